@@ -1,0 +1,25 @@
+"""The egg."""
+
+import numpy as np
+
+from tools.art.colliders import Capsule
+from tools.art.geometry import floats
+from tools.art.model import Model, centred
+from tools.art.surface import Surface, spindle
+
+LENGTH = 20.0
+WIDTH = 15.0
+# How much narrower the +X end is than an ellipsoid's, and the other end wider.
+TAPER = 0.13
+SHELL = Capsule("shell", floats((-2.7, 0, 0)), floats((2.2, 0, 0)), 7.15)
+
+
+def build() -> Model:
+    return centred(_shell(rings=20, sides=30), _shell(rings=7, sides=12, swell=1.02), [SHELL])
+
+
+def _shell(rings: int, sides: int, swell: float = 1.0) -> Surface:
+    """`swell` makes up for the volume that flat facets cut from a coarse mesh."""
+    latitudes = np.linspace(0, np.pi, rings + 2)
+    along = -np.cos(latitudes)
+    return spindle(along * LENGTH / 2, np.sin(latitudes) * (1 - TAPER * along) * swell * WIDTH / 2, sides)

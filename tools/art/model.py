@@ -1,0 +1,71 @@
+"""A finished model, its mass figures and its files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+import trimesh
+
+from tools.art.colliders import Capsule, Part
+from tools.art.geometry import floats
+from tools.art.surface import Surface
+
+GLTF_AXES = floats([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+
+
+@dataclass(frozen=True)
+class Model:
+    high: Surface
+    light: Surface
+    parts: Sequence[Part]
+    figures: Mapping[str, object] = field(default_factory=dict)
+
+    def write(self, assets: Path, name: str) -> None:
+        _write_glb(self.high, assets / "models" / f"{name}.glb")
+        _write_glb(self.light, assets / "models" / f"{name}-light.glb")
+        # One part a line keeps the file short and its changes readable.
+        header = _to_json({"format": 1, **self.figures}).removesuffix("}")
+        parts = ",\n".join(_to_json({"kind": type(p).__name__.lower(), **asdict(p)}) for p in self.parts)
+        (assets / "colliders" / f"{name}.json").write_text(f'{header}, "parts": [\n{parts}\n]}}\n')
+
+
+def mass_figures(surface: Surface) -> dict[str, object]:
+    """Volume, and inertia per unit mass about the origin."""
+    mesh = surface.as_trimesh()
+    if not mesh.is_volume:
+        raise ValueError("mass figures need a watertight mesh that faces outward")
+    inertia = np.diag(mesh.moment_inertia_frame(np.eye(4))) / mesh.volume
+    return {"volume_mm3": round(float(mesh.volume), 3), "inertia_mm2": inertia}
+
+
+def centred(high: Surface, light: Surface, capsules: Sequence[Capsule]) -> Model:
+    """A free body, moved to its centre of mass and turned to its principal axes as rigid-body engines expect."""
+    mesh = high.as_trimesh()
+    moments, vectors = np.linalg.eigh(mesh.moment_inertia)
+    axes = vectors.T[np.abs(vectors).argmax(axis=1)]
+    axes = axes * np.sign(np.diag(axes))[:, None]
+    if np.isclose(moments[1], moments[2], rtol=1e-3):
+        # Round about X, so the other two axes are arbitrary and may as well stay.
+        axes = np.eye(3)
+    origin = floats(mesh.center_mass)
+    high = high.in_frame(origin, axes)
+    parts = [capsule.in_frame(origin, axes) for capsule in capsules]
+    return Model(high, light.in_frame(origin, axes), parts, mass_figures(high))
+
+
+def _to_json(record: Mapping[str, object]) -> str:
+    return json.dumps(record, default=lambda array: (np.round(array, 4) + 0.0).tolist())
+
+
+def _write_glb(surface: Surface, path: Path) -> None:
+    turned = surface.in_frame(np.zeros(3), GLTF_AXES)
+    mesh = trimesh.Trimesh(
+        turned.vertices / 1000,
+        turned.faces,
+        vertex_normals=turned.normals,
+        vertex_colors=np.round(np.clip(turned.colours, 0, 1) * 255).astype(np.uint8),
+        process=False,
+    )
+    path.write_bytes(mesh.export(file_type="glb", include_normals=True))
