@@ -1,1 +1,1 @@
-"""Builds every model, collider and texture under assets/. Lengths are in mm, with Z up and the table at z=0."""
+"""Builds the models, colliders and textures under assets/. Lengths are in mm, with Z up from the table."""

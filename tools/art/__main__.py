@@ -1,13 +1,42 @@
 """Rebuild the named assets, or all of them: python -m tools.art [names...]"""
 
+import argparse
 from pathlib import Path
 
 from tools.art import dragon, egg, jaw, lizard
+from tools.art.textures import room, shadow, wood
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MODELS = {"dragon": dragon.build, "lizard": lizard.build, "egg": egg.build, "jaw": jaw.build}
+TEXTURES = {
+    "wood": ("wood.jpg", wood.write),
+    "gold": ("gold.png", room.write_gold),
+    "room": ("room.env", room.write_environment),
+    "dragon-shadow": ("dragon-shadow.png", shadow.write),
+}
 
-for name in __import__("sys").argv[1:] or MODELS:
-    m = MODELS[name]()
-    m.write(ASSETS, name)
-    print(name, len(m.high.faces), len(m.light.faces), m.figures)
+
+def main() -> None:
+    known = [*MODELS, *TEXTURES]
+    parser = argparse.ArgumentParser(prog="python -m tools.art", description="Rebuild the game's assets.")
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; the default is all")
+    names = parser.parse_args().names or known
+    if unknown := [name for name in names if name not in known]:
+        parser.error(f"no asset is called {', '.join(unknown)}; choose from {', '.join(known)}")
+
+    for folder in "models", "colliders", "textures":
+        (ASSETS / folder).mkdir(parents=True, exist_ok=True)
+    for name in names:
+        if name in MODELS:
+            model = MODELS[name]()
+            model.write(ASSETS, name)
+            triangles = f"{len(model.high.faces)} and {len(model.light.faces)} triangles"
+            print(f"{name}: {triangles}, {len(model.parts)} collider parts")
+        else:
+            filename, write = TEXTURES[name]
+            write(ASSETS / "textures" / filename)
+            print(f"{name}: {filename}")
+
+
+if __name__ == "__main__":
+    main()

@@ -10,7 +10,7 @@ from skimage.measure import marching_cubes
 
 from tools.art.geometry import Floats, floats, unit
 from tools.art.solids import Solid, bounds
-from tools.art.surface import Surface, smooth
+from tools.art.surface import Surface
 
 # Distances are kept only this far from the surface, so adding a solid touches few cells.
 BAND = 6.0
@@ -37,8 +37,8 @@ class Clay:
         self.grid[near] = np.minimum(old, new) - overlap**2 / (4 * blend)
 
     def distance(self, points: Floats) -> Floats:
-        cells = np.moveaxis((points - self.low) / self.cell, -1, 0)
-        return floats(map_coordinates(self.grid, cells, order=1, mode="nearest"))
+        cells = ((points - self.low) / self.cell).reshape(-1, 3).T
+        return floats(map_coordinates(self.grid, cells, order=1, mode="nearest")).reshape(points.shape[:-1])
 
     def normals(self, points: Floats, reach: float = 0.0) -> Floats:
         """Outward directions. A longer `reach` averages away detail that a coarse mesh cannot show."""
@@ -53,11 +53,10 @@ class Clay:
 
     def surface(self, triangles: int, normal_reach: float = 0.0) -> Surface:
         vertices, faces, _, _ = marching_cubes(self.grid, 0, spacing=(self.cell,) * 3)
-        vertices, faces = fast_simplification.simplify(
-            vertices + self.low, faces, target_count=triangles, agg=4
-        )
-        mesh = smooth(floats(vertices), faces.astype(np.int64))
-        return Surface(mesh.vertices, mesh.faces, self.normals(mesh.vertices, normal_reach), mesh.colours)
+        vertices, faces = fast_simplification.simplify(vertices + self.low, faces, target_count=triangles)
+        # Decimation shrinks convex forms, so the survivors go back onto the surface.
+        vertices = self.settle(floats(vertices))
+        return Surface(vertices, faces, self.normals(vertices, normal_reach), np.ones_like(vertices))
 
     def _around(self, solid: Solid) -> tuple[tuple[slice, ...], Floats]:
         low, high = bounds(solid)

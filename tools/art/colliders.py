@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-from tools.art.geometry import Floats
+import numpy as np
+from scipy.spatial import ConvexHull
+
+from tools.art.geometry import Floats, sphere_directions
+
+MAX_HULL_POINTS = 60
+HULL_TOLERANCE = 0.12
 
 
 @dataclass(frozen=True)
@@ -31,3 +37,18 @@ class Hull:
 
 
 Part = Capsule | Box | Hull
+
+
+def fit_hull(name: str, cloud: Floats) -> Hull:
+    """Wrap a cloud in few points, by adding whichever lies furthest outside those chosen so far."""
+    corners = cloud[ConvexHull(cloud).vertices]
+    directions = sphere_directions(12)
+    chosen = set((directions @ corners.T).argmax(axis=1))
+    while len(chosen) < MAX_HULL_POINTS:
+        # Joggling lets the first few points be coplanar.
+        planes = ConvexHull(corners[sorted(chosen)], qhull_options="QJ").equations
+        outside = (corners @ planes[:, :3].T + planes[:, 3]).max(axis=1)
+        if outside.max() < HULL_TOLERANCE:
+            break
+        chosen.add(outside.argmax())
+    return Hull(name, np.round(corners[sorted(chosen)], 2))

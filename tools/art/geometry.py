@@ -21,6 +21,8 @@ def unit(vectors: ArrayLike) -> Floats:
 
 
 UP = floats((0, 0, 1))
+# A reference for frames that must cope with pointing straight up.
+NEARLY_UP = unit((0.01, 0.02, 1))
 
 
 def smoothstep(start: float, end: float, values: ArrayLike) -> Floats:

@@ -41,7 +41,7 @@ def mass_figures(surface: Surface) -> dict[str, object]:
 
 
 def centred(high: Surface, light: Surface, capsules: Sequence[Capsule]) -> Model:
-    """A free body, moved to its centre of mass and turned to its principal axes as rigid-body engines expect."""
+    """A free body, placed on its centre of mass and principal axes as rigid-body engines expect."""
     mesh = high.as_trimesh()
     moments, vectors = np.linalg.eigh(mesh.moment_inertia)
     axes = vectors.T[np.abs(vectors).argmax(axis=1)]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tools.art.geometry import Floats, floats, frame, sphere_directions
+from tools.art.geometry import NEARLY_UP, Floats, floats, frame, sphere_directions
 from tools.art.surface import Surface, scatter
 
 
 def is_lit(points: Floats, blockers: Floats, toward_light: Floats, texel: float) -> Floats:
     """1 for each point that no blocker hides from a distant light, otherwise 0."""
-    seen = np.concatenate([points, blockers]) @ frame(toward_light, (0.01, 0.02, 1)).T
+    seen = np.concatenate([points, blockers]) @ frame(toward_light, NEARLY_UP).T
     depth = seen[:, 0]
     column, row = (((seen[:, axis] - seen[:, axis].min()) / texel).astype(int) for axis in (1, 2))
     cell = row * (column.max() + 1) + column

@@ -8,7 +8,7 @@ import trimesh
 from numpy.typing import ArrayLike
 
 from tools.art.colour import WHITE
-from tools.art.geometry import Floats, Indices, floats, frame, length, unit
+from tools.art.geometry import NEARLY_UP, Floats, Indices, floats, frame, length, unit
 from tools.art.solids import Ellipsoid
 
 
@@ -83,18 +83,23 @@ def circle(sides: int) -> Floats:
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
 
-def tube(joints: ArrayLike, sides: int, colours: ArrayLike = WHITE) -> Surface:
-    """A closed tube through rows of x, y, z and radius."""
+def tube_rings(joints: ArrayLike, sides: int) -> Floats:
+    """A ring of points round each row of x, y, z and radius, starting from the underside."""
     centres, radii = floats(joints)[:, :3], floats(joints)[:, 3]
-    tangents = unit(np.gradient(centres, axis=0))
-    up = unit((0.01, 0.02, 1))
+    up = NEARLY_UP
     rings = []
-    for centre, radius, tangent in zip(centres, radii, tangents, strict=True):
+    for centre, radius, tangent in zip(centres, radii, np.gradient(centres, axis=0), strict=True):
         # Carrying `up` from ring to ring keeps the tube from twisting.
         _, left, up = frame(tangent, up)
-        rings.append(centre + radius * circle(sides) @ np.stack([up, -left]))
-    first, last = centres[0] - tangents[0] * radii[0], centres[-1] + tangents[-1] * radii[-1]
-    return loft(first, np.stack(rings), last, colours)
+        rings.append(centre + radius * circle(sides) @ np.stack([-up, left]))
+    return np.stack(rings)
+
+
+def tube(joints: ArrayLike, sides: int, colours: ArrayLike = WHITE) -> Surface:
+    """A closed tube with pointed ends, through rows of x, y, z and radius."""
+    rows = floats(joints)
+    first, last = (rows[i, :3] + unit(rows[i, :3] - rows[j, :3]) * rows[i, 3] for i, j in ((0, 1), (-1, -2)))
+    return loft(first, tube_rings(rows, sides), last, colours)
 
 
 def spindle(along: Floats, radii: Floats, sides: int) -> Surface:

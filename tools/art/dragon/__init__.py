@@ -1,21 +1,25 @@
-"""The sleeping dragon."""
+"""The sleeping dragon. Its spine runs along X, and its neck and tail curl toward the player at -Y."""
 
-import numpy as np
+from functools import cache
 
-from tools.art.colour import linear
-from tools.art.dragon import trunk
+from tools.art.colliders import fit_hull
+from tools.art.dragon import body, head, trunk, wings
+from tools.art.dragon.figure import Figure
 from tools.art.model import Model
-from tools.art.surface import loft
+from tools.art.occlusion import shaded
+
+BACK = {"width_mm": trunk.WIDTH, "breadth_mm": trunk.BREADTH, "floor_mm": trunk.FLOOR, "depth_mm": trunk.DEPTH}
 
 
+@cache
 def build() -> Model:
-    profile = np.vstack([trunk.RIM, trunk.FLANK[1:]])[::-1]
-    rings = trunk.swept(np.arange(64) * np.pi / 32, profile[:, :1], profile[:, 1:])
-    body = loft((0, 0, 0), rings, (0, 0, trunk.FLOOR), linear("#2a8070"))
-    back = {
-        "width_mm": trunk.WIDTH,
-        "breadth_mm": trunk.BREADTH,
-        "floor_mm": trunk.FLOOR,
-        "depth_mm": trunk.DEPTH,
-    }
-    return Model(body, body, trunk.hulls(), {"back": back})
+    high, light = Figure(fine=True), Figure(fine=False)
+    for figure in high, light:
+        for part in body, wings, head:
+            part.add_to(figure)
+    return Model(
+        shaded(high.surface(), texel=0.9, darkest=0.22),
+        shaded(light.surface(), texel=1.4, darkest=0.42),
+        trunk.hulls() + [fit_hull(name, cloud) for name, cloud in high.clouds],
+        {"back": BACK},
+    )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tools.art.colliders import Hull
-from tools.art.geometry import Floats, floats, unit
+from tools.art.geometry import Floats, floats, length, unit
 
 WIDTH, BREADTH, FLOOR, DEPTH = 150, 124, 52, 8
 SEMI_AXES = floats((WIDTH, BREADTH)) / 2
@@ -24,6 +24,20 @@ def swept(angle: ArrayLike, outset: ArrayLike, height: ArrayLike) -> Floats:
     return np.concatenate([plan, heights[..., None]], axis=-1)
 
 
+def on_flank(angle: ArrayLike, height: ArrayLike, lift: ArrayLike) -> Floats:
+    """Points `lift` outside the flank, or the outer side of the rim above it."""
+    outsets, heights = np.vstack([RIM[-3:], FLANK[1:]])[::-1].T
+    return swept(angle, np.interp(floats(height), heights, outsets) + floats(lift), height)
+
+
+def on_tray(plan: Floats, lift: ArrayLike) -> Floats:
+    """Points `lift` above the floor, or the slope around it, at the given x and y."""
+    scaled = plan / SEMI_AXES + 1e-9
+    outset = length(scaled) * (length(scaled) - 1) / length(scaled / SEMI_AXES)
+    height = np.interp(outset, RIM[:, 0], RIM[:, 1]) + floats(lift)
+    return np.concatenate([plan, height[..., None]], axis=-1)
+
+
 def hulls() -> list[Hull]:
     floor = _rings(floats([(-5, FLOOR), (-5, FLOOR - 22)]), 16)[:-1]
     rim = _rings(np.vstack([RIM, (RIM[0, 0], RIM[-1, 1])]), 20)
@@ -37,7 +51,7 @@ def hulls() -> list[Hull]:
 
 
 def _rings(profile: Floats, sides: int) -> Floats:
-    """The profile at each corner of a closed polygon that strays equally inside and outside the true curve."""
+    """The profile at each corner of a closed polygon that strays equally to both sides of the curve."""
     points = swept(np.linspace(0, 2 * np.pi, sides + 1)[:, None], *profile.T)
     points[..., :2] *= 2 / (1 + np.cos(np.pi / sides))
     return points

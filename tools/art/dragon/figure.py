@@ -1,0 +1,42 @@
+"""Collects the dragon's surfaces at one level of detail, with the points that its colliders must wrap."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from tools.art.geometry import Floats
+from tools.art.surface import Surface, merge
+
+# Colliders other than the tray's stop here, so that the pile rests on the tray alone.
+COLLIDER_CEILING = 50.0
+
+
+@dataclass
+class Figure:
+    fine: bool
+    surfaces: list[Surface] = field(default_factory=list)
+    clouds: list[tuple[str, Floats]] = field(default_factory=list)
+
+    def count(self, fine: int, coarse: int) -> int:
+        return fine if self.fine else coarse
+
+    def draw(self, *surfaces: Surface) -> None:
+        """Add surfaces that lie close enough to an existing collider to need none of their own."""
+        self.surfaces.extend(surfaces)
+
+    def collide(self, name: str, points: Floats) -> None:
+        """Add one convex collider."""
+        cloud = points.reshape(-1, 3).copy()
+        cloud[:, 2] = np.clip(cloud[:, 2], 0, COLLIDER_CEILING)
+        self.clouds.append((name, cloud))
+
+    def solid(self, name: str, *surfaces: Surface) -> None:
+        """Add surfaces that are nearly convex together, and one collider round them."""
+        self.draw(*surfaces)
+        self.collide(name, merge(surfaces).vertices)
+
+    def surface(self) -> Surface:
+        """Everything drawn, less what is under the table."""
+        whole = merge(self.surfaces)
+        whole = whole.keeping((whole.vertices[whole.faces, 2] > 0).any(axis=1))
+        return replace(whole, vertices=np.maximum(whole.vertices, (-np.inf, -np.inf, 0)))

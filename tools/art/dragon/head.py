@@ -1,0 +1,138 @@
+"""The dragon's head: sculpted in clay, with the features as separate meshes so that they stay crisp."""
+
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tools.art.clay import Clay
+from tools.art.dragon import palette
+from tools.art.dragon.figure import Figure
+from tools.art.dragon.thorns import fin, leaf
+from tools.art.geometry import Floats, floats, frame, length, mix, smoothstep, sphere_directions, spline
+from tools.art.solids import Ellipsoid, Solid
+from tools.art.surface import Surface, ball, tube, tube_rings
+
+# Features are placed by their distances forward, left and up from the middle of the skull.
+CENTRE = floats((-40, -104, 23))
+SIZE = 1.12
+AXES = frame((0.84, -0.5, -0.12), (-0.05, -0.09, 1))
+SIDES = (-1, 1)
+EYE = floats((11.5, 11.3, 5.5))
+MOUTH = ((40.5, 0, -7), (37.5, 7.5, -7.3), (29, 12, -7.8), (20, 13.5, -7.4), (14, 16.5, -5.8), (11, 18.5, -3.6))
+LASH_LINE = ((18.3, 10.5, 6), (17, 13.6, 4), (13, 16.6, 3.2), (8.5, 17, 4.2), (5.6, 16, 6.5))
+HORN = ((-3, 8, 12, 4.8), (-11, 11, 16.5, 4.2), (-20, 13.5, 17, 2.8), (-27, 13, 19.5, 0.6))
+
+
+def add_to(figure: Figure) -> None:
+    clay = _clay()
+    skin = clay.surface(figure.count(8000, 1100), normal_reach=figure.count(0, 1))
+    figure.draw(skin.painted(_skin_colours(skin)))
+    _add_colliders(figure, skin)
+    for side in SIDES:
+        _add_face(figure, side)
+        _add_horn(figure, side)
+        for stalk, tip, width in ((-6, 15, 4), (-24, 23, 9), 4.6), ((-6, 17, -3), (-20, 24, -4), 3.6):
+            figure.solid("frill", leaf(figure, _at(stalk, side), _at(tip, side), AXES[2] * width, 4))
+    for place, height in ((9, 0, 16), 3.0), ((1, 0, 18), 4.2), ((-8, 0, 17), 5.0):
+        root = clay.settle(_at(place), -0.8)
+        tip = root + clay.normals(root[None])[0] * (height + 0.8) - AXES[0] * 0.4 * height
+        figure.solid("spine", fin(figure, root, tip, np.cross(AXES[1], clay.normals(root)) * height, 3.2))
+
+
+def _at(places: ArrayLike, side: int = 1) -> Floats:
+    """Positions on the table of places on the head. A fourth column, of radii, passes through."""
+    rows = floats(places) * SIZE
+    rows[..., :3] = CENTRE + rows[..., :3] * (1, side, 1) @ AXES
+    return rows
+
+
+def _oval(place: ArrayLike, radii: ArrayLike, side: int = 1) -> Ellipsoid:
+    return Ellipsoid(_at(place, side), floats(radii) * SIZE, AXES)
+
+
+@cache
+def _forms() -> list[tuple[str, Solid, float]]:
+    """The head's masses in the order that they are joined, each with its blend."""
+    forms: list[tuple[str, Solid, float]] = [
+        ("skull", _oval((0, 0, 1.5), (19, 17.5, 16.5)), 1),
+        ("snout", _oval((18, 0, -2), (17, 11, 9.5)), 5),
+        ("muzzle", _oval((30, 0, -2.5), (11.5, 12.5, 8.5)), 4),
+        ("chin", _oval((18, 0, -10), (21, 11.5, 6.5)), 1.5),
+    ]
+    for side in SIDES:
+        brow = Ellipsoid(_at((8, 10.3, 11.3), side), floats((10, 3.6, 3.4)), frame((1, -0.4 * side, -0.1)) @ AXES)
+        forms += [
+            ("cheek", _oval((2.5, 10.5, -6), (13, 10, 10), side), 3),
+            ("eye", _oval(EYE, (7.4, 6.2, 6.2), side), 1),
+            ("nostril", _oval((33.5, 6, 3.6), (5, 4.2, 3.8), side), 2.5),
+            ("brow", brow, 2.5),
+        ]
+    return forms
+
+
+@cache
+def _clay() -> Clay:
+    clay = Clay(CENTRE - (32, 46, 30), CENTRE + np.array((54, 32, 28)), cell=0.45)
+    for _, solid, blend in _forms():
+        clay.add([solid], blend)
+    return clay
+
+
+def _add_colliders(figure: Figure, skin: Surface) -> None:
+    """Each mass takes the skin nearest to it, so that the colliders include the fillets."""
+    owners = np.argmin([solid.distance(skin.vertices) for _, solid, _ in _forms()], axis=0)
+    for index, (name, solid, _) in enumerate(_forms()):
+        figure.collide(name, np.vstack([solid.support(sphere_directions(300)), skin.vertices[owners == index]]))
+
+
+def _skin_colours(skin: Surface) -> Floats:
+    places = (skin.vertices - CENTRE) @ AXES.T / SIZE
+    places[:, 1] = np.abs(places[:, 1])
+    forward, _, up = places.T
+    mouth = floats(MOUTH)[::-1]
+    colours = mix(palette.HIDE, palette.HIDE_DARK, 0.8 * smoothstep(4, 22, up - forward / 2))
+    colours = mix(colours, palette.HIDE_LIGHT, 0.6 * smoothstep(14, 42, forward))
+    colours = mix(colours, palette.HIDE_LIGHT, 0.85 * smoothstep(8.6, 6.6, length(places - EYE)))
+    colours = mix(colours, palette.BLUSH, 0.45 * smoothstep(7.5, 1, length(places - (5, 20, -3))))
+    under_mouth = np.interp(forward, (-5, 9, *mouth[1:, 0]), (-15, -9, *mouth[1:, 2])) - up
+    return mix(colours, palette.BELLY, smoothstep(-0.3, 0.9, under_mouth))
+
+
+def _stroke(figure: Figure, places: ArrayLike, side: int, radii: ArrayLike, rings: int) -> Surface:
+    """A line of ink on the skin, whose radius passes through `radii`."""
+    path = _clay().settle(spline(_at(places, side), figure.count(3 * rings, rings)), 0.05)
+    widths = np.interp(np.linspace(0, 1, len(path)), np.linspace(0, 1, np.size(radii)), floats(radii))
+    return tube(np.column_stack([path, widths]), figure.count(6, 3), palette.INK)
+
+
+def _add_face(figure: Figure, side: int) -> None:
+    clay = _clay()
+    figure.draw(
+        _stroke(figure, LASH_LINE, side, (0.35, 0.75, 0.8, 0.4), rings=7),
+        _stroke(figure, MOUTH, side, (0.5, 0.55, 0.6, 0.45), rings=10),
+    )
+    for root in floats(LASH_LINE)[2:] + np.array((0.6, 0, -0.2)):
+        figure.draw(_stroke(figure, (root, root + np.array((-1.5, 0.8, -2))), side, (0.5, 0.15), rings=2))
+
+    def stud(place: ArrayLike, radii: ArrayLike, colour: Floats, sides: int) -> Surface:
+        centre = clay.settle(_at(place, side), -0.1)
+        return ball(Ellipsoid(centre, floats(radii), frame(clay.normals(centre))), sides).painted(colour)
+
+    figure.draw(stud((36.8, 7.2, 5.4), (0.8, 2.1, 1.5), palette.INK, figure.count(14, 6)))
+    if figure.fine:
+        freckles = [(25, 2.5, 7), (21.5, 4.6, 7.5), (19, 1.8, 9.5), (-1, 19, 1), (-3, 20, -7), (1, 20.5, -9)]
+        figure.draw(*(stud(place, (0.6, 1.4, 1.4), palette.HIDE_LIGHT, 8) for place in freckles))
+
+
+def _add_horn(figure: Figure, side: int) -> None:
+    joints = spline(_at(HORN, side), figure.count(31, 7))
+    rings = tube_rings(joints, 16)
+    for start, end in pairwise(range(0, len(joints), len(joints) // 3)):
+        figure.collide("horn", rings[start : end + 1])
+    share = np.linspace(0, 1, len(joints))
+    groove = (np.arange(len(joints)) % 4 == 0) * (1 - share) * figure.fine
+    joints[:, 3] -= 0.45 * groove
+    colours = mix(palette.HORN_ROOT, palette.IVORY, smoothstep(0, 0.7, share)) * (1 - 0.45 * groove)[:, None]
+    figure.draw(tube(joints, figure.count(14, 7), colours))

@@ -1,0 +1,1 @@
+"""The table top, and the room's light in the forms that each renderer needs."""
