@@ -1,0 +1,111 @@
+"""Turns shapes and materials into Bullet's bodies."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from sim.engine.bullet import UNITS_PER_MM, Client, pybullet
+from sim.engine.geometry import ORIGIN, UNTURNED, Pose, along
+from sim.engine.layout import Layout, Material, Piece
+from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
+
+# Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
+FIXED_GROUP = 2
+
+
+def units(millimetres: Sequence[float]) -> list[float]:
+    return [length * UNITS_PER_MM for length in millimetres]
+
+
+def surface(material: Material) -> dict[str, float]:
+    """Bullet multiplies the two bodies' figures, so roots make them meet at the geometric mean."""
+    return {
+        "lateralFriction": math.sqrt(material.friction),
+        "restitution": math.sqrt(material.restitution),
+        # Without anchors a pile creeps by millimetres a second, however long the solver runs.
+        "frictionAnchor": True,
+    }
+
+
+class BodyFactory:
+    """Makes the bodies of one world, sharing each shape's colliders among them."""
+
+    def __init__(self, client: Client, layout: Layout) -> None:
+        self._client = client
+        self._layout = layout
+        self._colliders: dict[str, list[int]] = {}
+
+    def colliders(self, key: str) -> list[int]:
+        """One collider for all of a shape's primitives, and one for each of its hulls."""
+        if key not in self._colliders:
+            parts = self._layout.shapes[key].parts
+            primitives = [part for part in parts if not isinstance(part, Hull)]
+            self._colliders[key] = ([self._compound(primitives)] if primitives else []) + [
+                self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=list(map(units, part.points)))
+                for part in parts
+                if isinstance(part, Hull)
+            ]
+        return self._colliders[key]
+
+    def fixed(self, piece: Piece, at: Pose) -> list[int]:
+        """A body for each collider, so that the broad phase passes over those far from the pile."""
+        bodies = [self._body(0, collider, at) for collider in self.colliders(piece.shape)]
+        for body in bodies:
+            self._client.changeDynamics(body, -1, **surface(self._layout.materials[piece.material]))
+        return bodies
+
+    def moving(self, piece: Piece, at: Pose) -> int:
+        shape: Shape = self._layout.shapes[piece.shape]
+        material = self._layout.materials[piece.material]
+        mass = shape.volume_mm3 / 1000 * material.density_g_cm3
+        (collider,) = self.colliders(piece.shape)
+        body = self._body(mass, collider, at)
+        rolling = material.rolling_friction_mm * UNITS_PER_MM
+        self._client.changeDynamics(
+            body,
+            -1,
+            mass=mass,
+            localInertiaDiagonal=[mass * moment * UNITS_PER_MM**2 for moment in shape.inertia_mm2],
+            linearDamping=0,
+            angularDamping=1 - math.exp(-material.spin_damping_per_s),
+            rollingFriction=rolling,
+            spinningFriction=rolling,
+            **surface(material),
+        )
+        return body
+
+    def _body(self, mass: float, collider: int, at: Pose) -> int:
+        # Maximal coordinates make a plain rigid body, over twice as fast as a multibody.
+        body: int = self._client.createMultiBody(
+            mass, collider, -1, units(at[:3]), at[3:], useMaximalCoordinates=True
+        )
+        return body
+
+    def _compound(self, parts: Sequence[Capsule | Box | Cylinder]) -> int:
+        # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.
+        columns = map(list, zip(*map(_primitive, parts), strict=True))
+        kinds, radii, lengths, half_sizes, centres, rotations = columns
+        collider: int = self._client.createCollisionShapeArray(
+            kinds,
+            radii=units(radii),
+            lengths=units(lengths),
+            halfExtents=list(map(units, half_sizes)),
+            collisionFramePositions=list(map(units, centres)),
+            collisionFrameOrientations=rotations,
+        )
+        return collider
+
+
+def _primitive(
+    part: Capsule | Box | Cylinder,
+) -> tuple[int, float, float, Sequence[float], Sequence[float], Sequence[float]]:
+    """Bullet's kind, radius, length, half sizes, centre and rotation."""
+    if isinstance(part, Box):
+        return pybullet.GEOM_BOX, 0, 0, [side / 2 for side in part.size], part.centre, part.rotation
+    if isinstance(part, Cylinder):
+        return pybullet.GEOM_CYLINDER, part.radius, part.height, ORIGIN, ORIGIN, UNTURNED
+    a, b = np.array(part.a), np.array(part.b)
+    length = math.dist(part.a, part.b)
+    kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
+    return kind, part.radius, length, ORIGIN, ((a + b) / 2).tolist(), along(b - a)

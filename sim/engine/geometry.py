@@ -1,0 +1,69 @@
+"""Vectors, poses and quaternions. A quaternion is (x, y, z, w); a pose is a position and one."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array = NDArray[np.float64]
+Vector = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+Pose = tuple[float, float, float, float, float, float, float]
+
+ORIGIN: Vector = (0.0, 0.0, 0.0)
+UNTURNED: Quaternion = (0.0, 0.0, 0.0, 1.0)
+
+
+def vector(values: Sequence[float] | Array) -> Vector:
+    return (float(values[0]), float(values[1]), float(values[2]))
+
+
+def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = UNTURNED) -> Pose:
+    x, y, z, w = map(float, rotation)
+    return (*vector(position), x, y, z, w)
+
+
+def from_degrees(x: float, y: float, z: float) -> Quaternion:
+    """The turn about the fixed X, Y and Z axes, in that order."""
+    (sx, cx), (sy, cy), (sz, cz) = (
+        (math.sin(half), math.cos(half)) for half in (math.radians(angle) / 2 for angle in (x, y, z))
+    )
+    return (
+        sx * cy * cz - cx * sy * sz,
+        cx * sy * cz + sx * cy * sz,
+        cx * cy * sz - sx * sy * cz,
+        cx * cy * cz + sx * sy * sz,
+    )
+
+
+def along(direction: Array) -> Quaternion:
+    """The shortest turn that lays the Z axis along the line of `direction`."""
+    x, y, z = vector(direction if direction[2] >= 0 else -direction)
+    w = math.hypot(x, y, z) + z
+    size = math.hypot(x, y, w)
+    return (-y / size, x / size, 0.0, w / size) if size else UNTURNED
+
+
+def rotate(rotation: ArrayLike, points: ArrayLike) -> Array:
+    """Turn points by quaternions; leading dimensions broadcast."""
+    q, p = np.asarray(rotation, dtype=float), np.asarray(points, dtype=float)
+    twice = 2 * np.cross(q[..., :3], p)
+    turned: Array = p + q[..., 3:] * twice + np.cross(q[..., :3], twice)
+    return turned
+
+
+def transform(poses: ArrayLike, points: ArrayLike) -> Array:
+    """Carry points from a body's frame to the world; leading dimensions broadcast."""
+    placed = np.asarray(poses, dtype=float)
+    return rotate(placed[..., 3:], points) + placed[..., :3]
+
+
+def blend(before: Array, after: Array, share: float) -> Array:
+    """Poses part of the way between two frames. A piece missing from either takes the later pose."""
+    start = np.where(np.isnan(before), after, before)
+    opposed = (start[:, 3:] * after[:, 3:]).sum(axis=1) < 0
+    start[opposed, 3:] *= -1
+    between: Array = start + (after - start) * share
+    between[:, 3:] /= np.linalg.norm(between[:, 3:], axis=1, keepdims=True)
+    return between

@@ -1,0 +1,127 @@
+"""Everything that a world is built from, as plain data: pieces, materials and solver settings."""
+
+from functools import cached_property
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sim.engine.geometry import Array, Pose
+from sim.engine.shapes import Shape
+from sim.frozen import Frozen
+
+TICKS_PER_SECOND = 60
+MAX_PIECES = 2000
+TABLE = "table"
+JAWS = ("jaw-1", "jaw-2")
+
+Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+Factor = Annotated[float, Field(ge=0, le=100)]
+
+# Where each moving piece lies at rest. With the layout, all that is needed to build a world.
+Snapshot = dict[str, Pose]
+
+
+def ticks(seconds: float) -> int:
+    return round(seconds * TICKS_PER_SECOND)
+
+
+class Physics(Frozen):
+    gravity_mm_s2: Annotated[float, Field(ge=0, le=100_000)] = 9810
+    # More steps or iterations make contacts stiffer, at a proportional cost in time.
+    steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] = 240
+    solver_iterations: Annotated[int, Field(ge=1, le=1000)] = 50
+    # Whether a world in which everything is still stops being stepped.
+    sleeping: bool = True
+
+
+class Material(Frozen):
+    friction: Annotated[float, Field(ge=0, le=10)] = 0.5
+    restitution: Annotated[float, Field(ge=0, le=1)] = 0.2
+    density_g_cm3: Annotated[float, Field(ge=0.01, le=25)] = 1.0
+    # The lever by which the surface resists rolling and spinning; at 0 a ball rolls for ever.
+    rolling_friction_mm: Annotated[float, Field(ge=0, le=10)] = 0
+    # The rate at which spin dies away, standing in for the flex of a soft toy.
+    spin_damping_per_s: Annotated[float, Field(ge=0, le=30)] = 0
+
+
+class PincherSettings(Frozen):
+    """What a hand can do with the pincher."""
+
+    speed_mm_s: Annotated[float, Field(ge=20, le=500)] = 260
+    acceleration_mm_s2: Annotated[float, Field(ge=100, le=10_000)] = 2600
+    push_force_n: Annotated[float, Field(ge=0.2, le=5)] = 0.5
+    grip_force_n: Annotated[float, Field(ge=0.001, le=5)] = 0.5
+
+
+class PincherBuild(PincherSettings):
+    shape: str  # of one jaw, hanging from its hinge at the origin
+    material: str
+
+
+class Stretch(Frozen):
+    """Scales a model about its origin, then scales again whatever stands above a level."""
+
+    across: Factor = 1
+    up: Factor = 1
+    level_mm: float = 0
+    above_level: Factor = 1
+
+    def apply(self, points: Array) -> Array:
+        scaled = points * np.array([self.across, self.across, self.up])
+        scaled[:, 2] += np.maximum(scaled[:, 2] - self.level_mm, 0) * (self.above_level - 1)
+        return scaled
+
+
+class Look(Frozen):
+    """How to draw a piece. With no model, its collider is drawn."""
+
+    model: Annotated[str, Field(pattern=r"^[a-z-]+$")] | None = None
+    colour: Colour = "#ffffff"
+    stretch: Stretch = Stretch()
+
+
+class Piece(Frozen):
+    name: str
+    kind: str
+    shape: str
+    material: str
+    look: Look | None = None  # None: drawn as part of another piece
+    fixed_at: Pose | None = None
+
+
+class Layout(Frozen):
+    physics: Physics
+    materials: dict[str, Material]
+    shapes: dict[str, Shape]
+    pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES + 1)]
+    pincher: PincherBuild | None = None
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        for user in (*self.pieces, *([self.pincher] if self.pincher else [])):
+            if user.shape not in self.shapes or user.material not in self.materials:
+                raise ValueError(f"the shape {user.shape!r} or the material {user.material!r} is missing")
+        if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:
+            raise ValueError("a layout needs a table, and a different name for each piece")
+        return self
+
+    @cached_property
+    def by_name(self) -> dict[str, Piece]:
+        return {piece.name: piece for piece in self.pieces}
+
+    @cached_property
+    def moving(self) -> tuple[Piece, ...]:
+        return tuple(piece for piece in self.pieces if piece.fixed_at is None)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """The row of each moving piece, then of each jaw, in an array of poses."""
+        names = [piece.name for piece in self.moving] + list(JAWS if self.pincher else ())
+        return {name: row for row, name in enumerate(names)}
+
+    def names(self, kind: str) -> tuple[str, ...]:
+        return tuple(piece.name for piece in self.pieces if piece.kind == kind)
+
+    def shape_of(self, name: str) -> Shape:
+        return self.shapes[self.by_name[name].shape]

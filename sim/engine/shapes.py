@@ -1,0 +1,113 @@
+"""Colliders: convex parts, and the shapes that they make up. Lengths are in mm."""
+
+import math
+from typing import Annotated, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from sim.engine.geometry import ORIGIN, UNTURNED, Array, Quaternion, Vector, rotate, vector
+from sim.frozen import Frozen
+
+# Bullet silently drops the primitives of a compound beyond this number.
+MAX_PRIMITIVES = 16
+
+Length = Annotated[float, Field(gt=0, le=1e5)]
+
+
+class Capsule(Frozen):
+    """A sphere swept from `a` to `b`; a plain sphere where they coincide."""
+
+    kind: Literal["capsule"] = "capsule"
+    name: str = ""
+    a: Vector = ORIGIN
+    b: Vector = ORIGIN
+    radius: Length
+
+    def corners(self) -> Array:
+        ends = np.array([self.a, self.b])
+        return np.vstack([ends + step for step in np.vstack([np.eye(3), -np.eye(3)]) * self.radius])
+
+
+class Box(Frozen):
+    kind: Literal["box"] = "box"
+    name: str = ""
+    size: tuple[Length, Length, Length]
+    centre: Vector = ORIGIN
+    rotation: Quaternion = UNTURNED
+
+    def corners(self) -> Array:
+        signs = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+        return rotate(self.rotation, signs * np.array(self.size) / 2) + np.array(self.centre)
+
+
+class Cylinder(Frozen):
+    """Stands along Z, centred on the origin."""
+
+    kind: Literal["cylinder"] = "cylinder"
+    name: str = ""
+    radius: Length
+    height: Length
+
+    def corners(self) -> Array:
+        return Box(size=(2 * self.radius, 2 * self.radius, self.height)).corners()
+
+
+class Hull(Frozen):
+    kind: Literal["hull"] = "hull"
+    name: str = ""
+    points: Annotated[tuple[Vector, ...], Field(min_length=4, max_length=1024)]
+
+    def corners(self) -> Array:
+        return np.array(self.points)
+
+
+Part = Annotated[Capsule | Box | Cylinder | Hull, Field(discriminator="kind")]
+
+
+class Shape(Frozen):
+    """A solid about its centre of mass, along its principal axes.
+
+    Bullet would take both from the bounding box, so the true figures travel with the shape.
+    """
+
+    parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=512)]
+    volume_mm3: Annotated[float, Field(ge=0)] = 0
+    inertia_mm2: Vector = ORIGIN  # per unit of mass
+
+    @model_validator(mode="after")
+    def _fits_bullet(self) -> Self:
+        if sum(not isinstance(part, Hull) for part in self.parts) > MAX_PRIMITIVES:
+            raise ValueError(f"a shape has at most {MAX_PRIMITIVES} capsules, boxes and cylinders")
+        return self
+
+    def corners(self) -> Array:
+        """Points whose bounding box is the shape's."""
+        return np.vstack([part.corners() for part in self.parts])
+
+    def reach(self) -> float:
+        """About how far the surface extends from the origin."""
+        return float(np.linalg.norm(self.corners(), axis=1).max())
+
+
+def box(size: Vector) -> Shape:
+    x, y, z = (side**2 for side in size)
+    inertia = ((y + z) / 12, (x + z) / 12, (x + y) / 12)
+    return Shape(parts=(Box(size=size),), volume_mm3=math.prod(size), inertia_mm2=inertia)
+
+
+def sphere(diameter: float) -> Shape:
+    return Shape(
+        parts=(Capsule(radius=diameter / 2),),
+        volume_mm3=math.pi * diameter**3 / 6,
+        inertia_mm2=vector([diameter**2 / 10] * 3),
+    )
+
+
+def cylinder(diameter: float, height: float) -> Shape:
+    across = diameter**2 / 16 + height**2 / 12
+    return Shape(
+        parts=(Cylinder(radius=diameter / 2, height=height),),
+        volume_mm3=math.pi * diameter**2 * height / 4,
+        inertia_mm2=(across, across, diameter**2 / 8),
+    )

@@ -1,0 +1,242 @@
+"""A running simulation: built from a layout and a snapshot, and advanced a tick at a time."""
+
+import hashlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from sim.engine.bodies import FIXED_GROUP, BodyFactory, units
+from sim.engine.bullet import UNITS_PER_MM, Client
+from sim.engine.geometry import ORIGIN, Array, Pose, pose
+from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
+from sim.engine.pincher import JAW_LINKS, Command, Pincher
+
+TOUCH_MM = 0.25  # surfaces nearer than this touch
+STILL_MM = 0.2  # a piece is still while no point of it strays farther than this
+REST_TICKS = ticks(0.25)
+SLEEP_TICKS = ticks(0.75)
+FLOOR_MM = -750.0  # a piece that leaves the table is stopped here
+
+_BOUNCE_SPEED_MM_S = 100.0  # slower impacts do not bounce, or resting pieces would jitter
+_MAX_RAYS = 1000  # in one batch
+
+
+class Contact(NamedTuple):
+    a: str
+    b: str
+    gap_mm: float  # negative where they overlap
+    pressed: bool
+
+
+def state_hash(poses: Array) -> str:
+    """A digest of every bit of every pose."""
+    return hashlib.sha256(poses.astype("<f8").tobytes()).hexdigest()[:16]
+
+
+class World:
+    """The same layout, snapshot and commands give the same poses, bit for bit, on one build.
+
+    A world sleeps as a whole: once everything is still it is no longer stepped, which keeps its
+    contacts warm, until the pincher is about to touch something or a piece is added or removed.
+    """
+
+    def __init__(self, layout: Layout, snapshot: Snapshot) -> None:
+        self.layout = layout
+        self.asleep = False
+        self.touched = False  # whether the pincher has yet come up against anything but the table
+        self.pincher: Pincher | None = None
+        # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
+        self.poses: Array = np.full((len(layout.rows), 7), np.nan)
+        self._client = Client()
+        self._factory = BodyFactory(self._client, layout)
+        self._bodies: dict[str, int] = {}
+        self._names: dict[int, str] = {}
+        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
+        self._reach = np.array([reach[piece.shape] for piece in layout.moving])
+        self._still_at = np.zeros((len(layout.moving), 7))
+        self._still_ticks = np.zeros(len(layout.moving), dtype=int)
+        self._configure()
+        for piece in layout.pieces:
+            if piece.fixed_at is not None:
+                self._names |= dict.fromkeys(self._factory.fixed(piece, piece.fixed_at), piece.name)
+            elif piece.name in snapshot:
+                self.place(piece.name, snapshot[piece.name])
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._client.close()
+
+    @property
+    def present(self) -> tuple[str, ...]:
+        """The moving pieces that are being simulated."""
+        return tuple(self._bodies)
+
+    def pose_of(self, name: str) -> Pose:
+        row = self.poses[self.layout.rows[name]]
+        return pose(row[:3], row[3:])
+
+    def snapshot(self, without: Iterable[str] = ()) -> Snapshot:
+        left_out = set(without)
+        return {name: self.pose_of(name) for name in sorted(self._bodies) if name not in left_out}
+
+    def place(self, name: str, at: Pose) -> None:
+        """Put a moving piece into the world, at rest. For setting up; play goes through the pincher."""
+        self.remove(name)
+        body = self._factory.moving(self.layout.by_name[name], at)
+        self._bodies[name], self._names[body] = body, name
+        self._set_row(name, at)
+
+    def remove(self, name: str) -> None:
+        if name in self._bodies:
+            self._discard(name)
+        self._set_row(name, np.nan)
+        self.asleep = False
+        self._still_ticks[:] = 0
+
+    def add_pincher(self, start: Command) -> Pincher:
+        build = self.layout.pincher
+        if build is None:
+            raise ValueError("this layout has no pincher")
+        (jaw,) = self._factory.colliders(build.shape)
+        self.pincher = Pincher(self._client, self.layout, build, jaw, start)
+        self.poses = np.vstack([self.poses[: -len(JAWS)], self.pincher.jaw_poses()])
+        return self.pincher
+
+    def tick(self, command: Command | None = None) -> None:
+        """Advance by one sixtieth of a second."""
+        pincher = self.pincher
+        if self.at_rest(for_ticks=SLEEP_TICKS):
+            self.sleep()
+        if pincher:
+            pincher.steer(command)
+            if (self.asleep or not self.touched) and self._about_to_touch(pincher):
+                self.touched = True
+                self.asleep = False
+        poses = self.poses.copy()
+        if not self.asleep:
+            if pincher:
+                pincher.drive()
+            for _ in range(self.layout.physics.steps_per_second // TICKS_PER_SECOND):
+                self._client.stepSimulation()
+            self._read(poses)
+            if pincher:
+                pincher.sense()
+        elif pincher:
+            pincher.glide()
+        if pincher:
+            poses[-len(JAWS) :] = pincher.jaw_poses()
+        self.poses = poses
+
+    def seat(self, steps: int) -> None:
+        """Let contacts take up their load while no piece may gather speed.
+
+        A new world has no contact forces, so its pile would drop and rebound by a fraction of a mm.
+        """
+        for _ in range(steps):
+            self._client.stepSimulation()
+            for body in self._bodies.values():
+                self._client.resetBaseVelocity(body, ORIGIN, ORIGIN)
+
+    def sleep(self) -> None:
+        self.asleep = self.layout.physics.sleeping
+
+    def at_rest(self, ignoring: Iterable[str] = (), for_ticks: int = REST_TICKS) -> bool:
+        rows = [self.layout.rows[name] for name in self._bodies.keys() - set(ignoring)]
+        return self.asleep or bool((self._still_ticks[rows] >= for_ticks).all())
+
+    def contacts(self, of: str | None = None) -> list[Contact]:
+        """Every touching point, or those of one moving piece or the table, which is then `a`."""
+        if of is None:
+            return self._touching(self._client.getContactPoints())
+        body = self._table if of == TABLE else self._bodies[of]
+        return self._touching(self._client.getContactPoints(body))
+
+    def jaw_contacts(self) -> list[Contact]:
+        """Every point where a jaw, which is `a`, touches something."""
+        return self._touching(self._client.getContactPoints(self.pincher.body)) if self.pincher else []
+
+    def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
+        """Where each line first meets a fixed piece, or its end if it meets none."""
+        shares = [
+            hit[2]
+            for first in range(0, len(starts), _MAX_RAYS)
+            for hit in self._client.rayTestBatch(
+                (starts[first : first + _MAX_RAYS] * UNITS_PER_MM).tolist(),
+                (ends[first : first + _MAX_RAYS] * UNITS_PER_MM).tolist(),
+                collisionFilterMask=FIXED_GROUP,
+            )
+        ]
+        hits: Array = starts + (ends - starts) * np.array(shares)[:, None]
+        return hits
+
+    @property
+    def _table(self) -> int:
+        return next(body for body, name in self._names.items() if name == TABLE)
+
+    def _configure(self) -> None:
+        physics = self.layout.physics
+        self._client.setGravity(*units((0, 0, -physics.gravity_mm_s2)))
+        self._client.setPhysicsEngineParameter(
+            fixedTimeStep=1 / physics.steps_per_second,
+            numSolverIterations=physics.solver_iterations,
+            solverResidualThreshold=0,
+            warmStartingFactor=0.85,
+            deterministicOverlappingPairs=1,
+            restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,
+        )
+
+    def _set_row(self, name: str, value: Pose | float) -> None:
+        self.poses = self.poses.copy()
+        self.poses[self.layout.rows[name]] = value
+
+    def _discard(self, name: str) -> None:
+        body = self._bodies.pop(name)
+        del self._names[body]
+        self._client.removeBody(body)
+
+    def _read(self, poses: Array) -> None:
+        if not self._bodies:
+            return
+        locate = self._client.getBasePositionAndOrientation
+        rows = [self.layout.rows[name] for name in self._bodies]
+        read = np.array([place + turn for place, turn in map(locate, self._bodies.values())])
+        read[:, :3] /= UNITS_PER_MM
+        poses[rows] = read
+
+        was = self._still_at[rows]
+        alignment = np.minimum(np.abs((was[:, 3:] * read[:, 3:]).sum(axis=1)), 1)
+        swing = 2 * np.sqrt(1 - alignment**2) * self._reach[rows]
+        moved = np.linalg.norm(read[:, :3] - was[:, :3], axis=1) + swing > STILL_MM
+        self._still_at[rows] = np.where(moved[:, None], read, was)
+        self._still_ticks[rows] = np.where(moved, 0, self._still_ticks[rows] + 1)
+
+        if read[:, 2].min() < FLOOR_MM:
+            for name, height in zip(self.present, read[:, 2], strict=True):
+                if height < FLOOR_MM:
+                    self._discard(name)
+
+    def _about_to_touch(self, pincher: Pincher) -> bool:
+        margin = pincher.travel_mm + TOUCH_MM
+        low, high = pincher.bounds(margin)
+        near = self._client.getOverlappingObjects(units(low.tolist()), units(high.tolist())) or ()
+        return any(
+            self._client.getClosestPoints(pincher.body, body, margin * UNITS_PER_MM)
+            for body, _ in near
+            if self._names.get(body, TABLE) != TABLE
+        )
+
+    def _touching(self, points: Iterable[tuple[Any, ...]]) -> list[Contact]:
+        def name(body: int, link: int) -> str:
+            return self._names[body] if link < 0 else JAWS[JAW_LINKS.index(link)]
+
+        return [
+            Contact(name(a, link_a), name(b, link_b), gap / UNITS_PER_MM, force > 0)
+            for _, a, b, link_a, link_b, _, _, _, gap, force, *_ in points
+            if force > 0 or gap < TOUCH_MM * UNITS_PER_MM
+        ]

@@ -1,0 +1,17 @@
+"""The errors that a user can cause and put right."""
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the remedy; the command line exits 2 with it."""
+
+
+class SceneError(InputError):
+    """A scene file or a `--set` override is not valid."""
+
+
+class PileError(InputError):
+    """The scene is valid, but its dragon cannot hold its pile."""
+
+
+class RecordingError(InputError):
+    """A file is not a recording that this version can read."""

@@ -1,0 +1,43 @@
+"""Where the product's files lie, and how users' files are written."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sim.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the data inside the package; a checkout has it at the top.
+_DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+ASSETS = _DATA / "assets"
+SCENES = _DATA / "scenes"
+
+
+def why(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()
+
+
+def sibling_draft(path: Path) -> Path:
+    """An unused name beside `path`, with its suffix, from which a rename is atomic."""
+    return path.with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
+
+
+@contextmanager
+def written_atomically(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which becomes `path` only if the block finishes."""
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
+    draft = sibling_draft(path)
+    try:
+        draft.touch(exist_ok=False)
+        yield draft
+        with draft.open("rb+") as finished:
+            os.fsync(finished.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {why(error)}. Choose another place.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

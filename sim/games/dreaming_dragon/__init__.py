@@ -1,0 +1,1 @@
+"""Dreaming Dragon: lift lizards off the sleeping dragon without dropping its eggs."""

@@ -1,0 +1,116 @@
+"""Joins the rules, the pile, the referee and the bots into a game."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from sim.engine.layout import Layout
+from sim.engine.pincher import Command
+from sim.engine.world import World
+from sim.games.dreaming_dragon import messages, rules
+from sim.games.dreaming_dragon.bots import BOTS, Bot
+from sim.games.dreaming_dragon.contacts import Contacts
+from sim.games.dreaming_dragon.pile import PileBuilder, ease_in
+from sim.games.dreaming_dragon.referee import Referee
+from sim.games.dreaming_dragon.rules import Attempt, State
+from sim.games.dreaming_dragon.survey import Survey
+from sim.games.game import Checkpoint, Event, Player, Watcher
+from sim.scene.resolve import EGG, LIZARD
+
+# Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
+SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (200, 140, 340), 4: (200, 140, 40, 340)}
+
+_PILE_STREAM, _BOT_STREAM = range(2)
+_START_OUT_MM = 110.0
+_START_ABOVE_MM = 25.0
+
+
+def state_of(checkpoint: Checkpoint) -> State:
+    return State.model_validate(checkpoint.state)
+
+
+class DragonTurn:
+    def __init__(self, game: "DreamingDragon", state: State, world: World) -> None:
+        self.world = world
+        self.result: Checkpoint | None = None
+        self._game = game
+        self._state = state
+        bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
+        x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
+        start = Command(x, y, Survey(world).top_mm + _START_ABOVE_MM, 90, 10)
+        self._referee = Referee(world, world.add_pincher(start.rounded()))
+
+    @property
+    def listening(self) -> bool:
+        return self._referee.ending is None
+
+    def tick(self, command: Command | None) -> list[Event]:
+        events = self._referee.tick(command)
+        if attempt := self._referee.attempt:
+            events += self._finish(attempt)
+        return events
+
+    def _finish(self, attempt: Attempt) -> list[Event]:
+        after = rules.apply(self._state, attempt)
+        gone = (*attempt.fallen_eggs, *attempt.fallen_lizards)
+        if after.over:
+            gone += self.world.layout.names(LIZARD)
+        self.result = self._game.checkpoint(after, self.world.snapshot(without=gone))
+        mover = self._state.seats[self._state.mover]
+        events = [Event(kind="turn", text=messages.outcome(mover.name, attempt))]
+        if after.over:
+            events.append(Event(kind="over", text=messages.verdict(after)))
+        return events
+
+
+class DreamingDragon:
+    def __init__(self, layout: Layout, seed: int) -> None:
+        self.layout = layout
+        self._seed = seed
+
+    def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
+        state = rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG)))
+        builder = PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
+        return self.checkpoint(state, builder.build())
+
+    def checkpoint(self, state: State, pieces) -> Checkpoint:
+        rng = np.random.default_rng([self._seed, _PILE_STREAM, state.turns + 1])
+        pieces, world = PileBuilder(self.layout, rng).steady(pieces)
+        world.close()
+        return Checkpoint(turns=state.turns, pieces=pieces, state=state.model_dump(mode="json"))
+
+    def begin(self, checkpoint: Checkpoint) -> DragonTurn:
+        world = World(self.layout, checkpoint.pieces)
+        ease_in(world)
+        return DragonTurn(self, state_of(checkpoint), world)
+
+    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:
+        state = state_of(checkpoint)
+        kind = state.seats[state.mover].bot
+        if kind is None or world.pincher is None:
+            return None
+        rng = np.random.default_rng([self._seed, _BOT_STREAM, state.turns])
+        return Bot(BOTS[kind], world, world.pincher, rng).play(state.resisted)
+
+    def is_over(self, checkpoint: Checkpoint) -> bool:
+        return state_of(checkpoint).over
+
+    def fallen(self, world: World) -> set[str]:
+        return Contacts(world).fallen()
+
+    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+        state = state_of(checkpoint)
+        return {
+            "turns": state.turns,
+            "winners": [seat.name for seat in state.winners],
+            "players": [
+                {"name": seat.name, "lizards": len(seat.lizards), "eggs": len(seat.eggs), "score": seat.score}
+                for seat in state.seats
+            ],
+            "boxed_lizards": state.boxed_lizards,
+            "eggs_left": state.eggs_left,
+            "hooked_attempts": state.hooked_attempts,
+            "stalled": state.stalled,
+        }

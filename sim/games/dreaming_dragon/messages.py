@@ -1,0 +1,62 @@
+"""Plain words for every outcome."""
+
+from sim.games.dreaming_dragon.rules import IDLE_ROUNDS, Attempt, Ending, Seat, State
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
+
+
+def _some(number: int, noun: str) -> str:
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" if number == 1 else counted(number, noun)
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def missed(tries_left: int) -> str:
+    return f"The jaws closed on no lizard. {'One try' if tries_left == 1 else f'{tries_left} tries'} left."
+
+
+def fell(eggs: int, lizards: int) -> str:
+    what = _listed([_some(number, noun) for number, noun in ((eggs, "egg"), (lizards, "lizard")) if number])
+    return f"Oh no! {what.capitalize()} fell, which ends the turn."
+
+
+def removed(lizards: int) -> str:
+    return "Got it!" if lizards == 1 else f"{lizards} lizards hooked together!"
+
+
+def outcome(name: str, attempt: Attempt) -> str:
+    deeds = []
+    if attempt.removed:
+        deeds.append(f"took {_some(len(attempt.removed), 'lizard')}")
+    if attempt.fallen_eggs:
+        deeds.append(f"dropped {_some(len(attempt.fallen_eggs), 'egg')}")
+    if attempt.fallen_lizards:
+        deeds.append(f"knocked {_some(len(attempt.fallen_lizards), 'lizard')} off, into the box")
+    if deeds:
+        return f"{name} {_listed(deeds)}."
+    return {
+        Ending.LET_GO: f"{name} let go of the lizard, which ends the turn.",
+        Ending.SLIPPED: f"The lizard slipped out of {name}’s pincher.",
+    }.get(attempt.ending, f"{name} closed the pincher three times and gripped no lizard.")
+
+
+def arithmetic(seat: Seat) -> str:
+    sum_ = f"{counted(len(seat.lizards), 'lizard')} − {counted(len(seat.eggs), 'egg')} = {seat.score}"
+    return sum_ + (" (never below 0)" if len(seat.eggs) > len(seat.lizards) else "")
+
+
+def verdict(state: State) -> str:
+    names = [seat.name for seat in state.winners]
+    if len(state.seats) == 1:
+        return f"{names[0]} scored {state.seats[0].score}."
+    return f"{names[0]} wins!" if len(names) == 1 else f"{_listed(names)} share the win!"
+
+
+def why_over(state: State) -> str:
+    if state.stalled:
+        return f"Nothing came off for {IDLE_ROUNDS} rounds, so the last lizards went to the box."
+    return "The last lizard is off the dragon."

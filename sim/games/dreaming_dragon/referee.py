@@ -1,0 +1,151 @@
+"""Watches one attempt tick by tick, and reports what came of it."""
+
+from collections import deque
+from collections.abc import Collection
+
+from sim.engine.layout import ticks
+from sim.engine.pincher import MAX_GAP_MM, Command, Pincher
+from sim.engine.world import World
+from sim.games.dreaming_dragon import messages
+from sim.games.dreaming_dragon.contacts import Contacts
+from sim.games.dreaming_dragon.rules import EMPTY_CLOSINGS, Attempt, Ending
+from sim.games.game import Event
+from sim.scene.resolve import EGG, LIZARD
+
+CLEAR_TICKS = ticks(0.5)  # house rule: a lizard is removed once it has been clear this long
+MAX_WAIT_TICKS = ticks(8)  # for the pile to come to rest
+
+_GRIP_TICKS = ticks(0.1)  # a shorter squeeze is a graze
+_SLIP_TICKS = ticks(0.3)  # a shorter loss of grip is a wobble
+_CLOSING_TICKS = ticks(0.6)  # jaws that have gripped nothing by now have missed
+_SHOW_FALL_TICKS = ticks(0.6)
+_LIFT_MM_S = 55.0
+_LIFT_MM = 110.0  # enough for a lizard with another hanging from it
+_WITHDRAW_MM = 25.0
+
+
+class Referee:
+    """Passes the player's commands to the pincher until the attempt ends, then finishes the move."""
+
+    def __init__(self, world: World, pincher: Pincher) -> None:
+        self.ending: Ending | None = None
+        self.attempt: Attempt | None = None  # set once the pile is at rest again
+        self._world = world
+        self._pincher = pincher
+        self._lizards = set(world.layout.names(LIZARD))
+        self._eggs = set(world.layout.names(EGG))
+        self._tick = 0
+        self._removed: list[str] = []
+        self._fallen: list[str] = []
+        self._touched: set[str] = set()
+        self._last_fall = -_SHOW_FALL_TICKS
+        self._misses = 0
+        self._closing_ticks = 0
+        self._squeezed_ticks = 0
+        self._last_gripped: int | None = None  # in this closing
+        self._clear_ticks = 0
+        # A swinging lizard loses touch for a tick now and then, and still hangs on.
+        self._lately_carried: deque[set[str]] = deque(maxlen=3)
+        self._finish: Command = pincher.state  # the referee's own command, after the ending
+        self._finish_top = 0.0
+        self._ended_at = 0
+
+    def tick(self, command: Command | None) -> list[Event]:
+        if self.ending:
+            lifted = min(self._finish.z + _LIFT_MM_S / ticks(1), self._finish_top)
+            command = self._finish = self._finish._replace(z=lifted)
+        self._world.tick(command)
+        self._tick += 1
+        if not self._world.touched:
+            return []
+        squeezing = command is not None and command.squeezes
+        contacts = Contacts(self._world)
+        self._touched |= contacts.at_jaws & self._lizards
+        held = contacts.squeezed if squeezing else set()
+        events = self._watch_grip(squeezing, held) if not self.ending else []
+        events += self._watch_falls(contacts.fallen(held), holding=bool(held & self._lizards))
+        events += self._watch_load(contacts.carried())
+        if self.ending:
+            self._watch_rest(self.ending)
+        return events
+
+    def _watch_grip(self, squeezing: bool, held: set[str]) -> list[Event]:
+        if self._last_gripped is not None:
+            if not squeezing:
+                self._end(Ending.LET_GO)
+            elif held & self._lizards or self._clear_ticks:
+                self._last_gripped = self._tick
+            elif self._tick - self._last_gripped > _SLIP_TICKS:
+                self._end(Ending.SLIPPED)
+            return []
+        self._squeezed_ticks = self._squeezed_ticks + 1 if held & self._lizards else 0
+        if self._squeezed_ticks >= _GRIP_TICKS:
+            self._last_gripped = self._tick
+            return [Event(kind="gripped", pieces=tuple(sorted(held & self._lizards)))]
+        # A closing is judged once: when the jaws have had time to meet, or open before that.
+        missed = self._closing_ticks == _CLOSING_TICKS or (
+            not squeezing and 0 < self._closing_ticks < _CLOSING_TICKS
+        )
+        if not self._squeezed_ticks:
+            self._closing_ticks = self._closing_ticks + 1 if squeezing else 0
+            if missed:
+                self._misses += 1
+                if self._misses < EMPTY_CLOSINGS:
+                    return [Event(kind="missed", text=messages.missed(EMPTY_CLOSINGS - self._misses))]
+                self._end(Ending.MISSED)
+        return []
+
+    def _watch_falls(self, fallen: Collection[str], holding: bool) -> list[Event]:
+        fresh = sorted(set(fallen).difference(self._fallen))
+        if not fresh:
+            return []
+        self._fallen += fresh
+        self._last_fall = self._tick
+        if not self.ending:
+            self._end(Ending.FALL, keep_hold=holding)
+        eggs = len(self._eggs.intersection(self._fallen))
+        return [Event(kind="fell", text=messages.fell(eggs, len(self._fallen) - eggs), pieces=tuple(fresh))]
+
+    def _watch_load(self, carried: set[str]) -> list[Event]:
+        self._lately_carried.append(carried)
+        self._clear_ticks = self._clear_ticks + 1 if carried else 0
+        if self._clear_ticks < CLEAR_TICKS:
+            return []
+        load = set.union(*self._lately_carried).difference(self._fallen)
+        lizards, eggs = sorted(load & self._lizards), sorted(load & self._eggs)
+        self._removed += lizards
+        self._clear_ticks = 0
+        self._lately_carried.clear()
+        for name in (*lizards, *eggs):
+            self._world.remove(name)
+        self._end(self.ending or (Ending.REMOVAL if lizards else Ending.FALL))
+        events = self._watch_falls(eggs, holding=False)  # house rule: an egg taken off has fallen
+        if lizards:
+            events.append(Event(kind="removed", text=messages.removed(len(lizards)), pieces=tuple(lizards)))
+        return events
+
+    def _end(self, ending: Ending, keep_hold: bool = False) -> None:
+        """Take the pincher from the player and raise it, holding on or letting go."""
+        self.ending = ending
+        self._ended_at = self._tick
+        now = self._pincher.state
+        self._finish = now._replace(gap_mm=0 if keep_hold else min(now.gap_mm + 4, MAX_GAP_MM))
+        self._finish_top = now.z + (_LIFT_MM if keep_hold else _WITHDRAW_MM)
+
+    def _watch_rest(self, ending: Ending) -> None:
+        raised = self._finish.z >= self._finish_top and not self._clear_ticks
+        if self._finish.squeezes:
+            if raised:  # it never came clear
+                self._end(ending)
+            if self._tick - self._ended_at < MAX_WAIT_TICKS:
+                return
+        shown = self._tick - self._last_fall >= _SHOW_FALL_TICKS
+        settled = raised and shown and self._world.at_rest(ignoring=self._fallen)
+        if settled or self._tick - self._ended_at >= MAX_WAIT_TICKS:
+            self.attempt = Attempt(
+                ending=ending,
+                removed=tuple(self._removed),
+                fallen_lizards=tuple(name for name in self._fallen if name in self._lizards),
+                fallen_eggs=tuple(name for name in self._fallen if name in self._eggs),
+                touched=tuple(sorted(self._touched)),
+            )

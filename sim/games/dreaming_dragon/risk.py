@@ -1,0 +1,28 @@
+"""How likely each lizard is to cost an egg, judged from what touches it and what hooks it."""
+
+import numpy as np
+
+from sim.games.dreaming_dragon.survey import Survey
+
+_RISE_MM = 40.0  # whatever a lizard would meet in this much lift lies on it or hooks it
+_PASSED_ON = 0.7  # the share of a disturbance that reaches the next piece up
+_BRUSHED = 0.25  # the same, for an egg that only touches
+_TANGLE = 0.04  # the cost of dragging another lizard, in eggs
+
+
+def risks(survey: Survey) -> dict[str, float]:
+    """For each lizard, roughly the number of eggs that lifting it would endanger."""
+    index = {name: at for at, name in enumerate(survey.names)}
+    moves = np.array([survey.in_the_way(name, _RISE_MM) for name in survey.names], dtype=float)
+    for contact in survey.world.contacts():
+        for one, other in ((contact.a, contact.b), (contact.b, contact.a)):
+            if one in index and other in index and survey.is_egg[index[other]]:
+                moves[index[one], index[other]] = max(moves[index[one], index[other]], _BRUSHED)
+    disturbed = moves
+    for _ in range(3):
+        disturbed = np.maximum(disturbed, _PASSED_ON * (disturbed[:, :, None] * moves).max(axis=1))
+    np.fill_diagonal(disturbed, 0)
+    # An egg high up or near the edge has little to stop it.
+    height = np.clip((survey.places[:, 2] - survey.back.crest_mm) / 15, 0.1, 1.5)
+    stake = np.where(survey.is_egg, height * (0.3 + survey.back.outwardness(survey.places)), _TANGLE)
+    return {name: float(disturbed[index[name]] @ stake) for name in survey.lizards}

@@ -1,0 +1,106 @@
+"""The rules, as pure functions. What happened in an attempt arrives as a value."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import Field
+
+from sim.frozen import Frozen
+from sim.games.game import Player
+
+MAX_PLAYERS = 4
+EMPTY_CLOSINGS = 3  # house rule: the third closing that grips no lizard ends the attempt
+IDLE_ROUNDS = 3  # house rule: after this many rounds with no change, the game is scored
+
+Count = Annotated[int, Field(ge=0, le=10_000)]
+
+
+class Ending(StrEnum):
+    """What ended an attempt."""
+
+    REMOVAL = "removal"
+    FALL = "fall"
+    LET_GO = "let go"
+    SLIPPED = "slipped"
+    MISSED = "missed"
+
+
+class Attempt(Frozen):
+    ending: Ending
+    removed: tuple[str, ...] = ()
+    fallen_lizards: tuple[str, ...] = ()
+    fallen_eggs: tuple[str, ...] = ()
+    touched: tuple[str, ...] = ()  # the lizards that the jaws touched
+
+
+class Seat(Player):
+    lizards: tuple[str, ...] = ()
+    eggs: tuple[str, ...] = ()
+
+    @property
+    def score(self) -> int:
+        """Each egg sends a lizard back to the box, for as long as there are any."""
+        return max(len(self.lizards) - len(self.eggs), 0)
+
+
+class State(Frozen):
+    seats: Annotated[tuple[Seat, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
+    lizards_left: Count
+    eggs_left: Count
+    turns: Count = 0
+    boxed_lizards: Count = 0
+    hooked_attempts: Count = 0
+    idle_turns: Count = 0
+    resisted: tuple[str, ...] = ()  # lizards tried in vain since the pile last changed
+    last: Attempt | None = None
+
+    @property
+    def mover(self) -> int:
+        """The seat whose turn it is."""
+        return self.turns % len(self.seats)
+
+    @property
+    def over(self) -> bool:
+        return self.lizards_left == 0
+
+    @property
+    def stalled(self) -> bool:
+        return self.idle_turns >= IDLE_ROUNDS * len(self.seats)
+
+    @property
+    def winners(self) -> tuple[Seat, ...]:
+        """Nobody until the game is over; then all who share the best score."""
+        best = max(seat.score for seat in self.seats)
+        return tuple(seat for seat in self.seats if self.over and seat.score == best)
+
+
+def start(players: Sequence[Player], lizards: int, eggs: int) -> State:
+    seats = tuple(Seat(name=player.name, bot=player.bot) for player in players)
+    return State(seats=seats, lizards_left=lizards, eggs_left=eggs)
+
+
+def apply(state: State, attempt: Attempt) -> State:
+    """The state after the mover's attempt."""
+    if state.over:
+        raise ValueError("the game is over")
+    seats = list(state.seats)
+    seat = seats[state.mover]
+    seats[state.mover] = seat.but(
+        lizards=seat.lizards + attempt.removed, eggs=seat.eggs + attempt.fallen_eggs
+    )
+    changed = bool(attempt.removed or attempt.fallen_lizards or attempt.fallen_eggs)
+    after = State(
+        seats=tuple(seats),
+        lizards_left=state.lizards_left - len(attempt.removed) - len(attempt.fallen_lizards),
+        eggs_left=state.eggs_left - len(attempt.fallen_eggs),
+        turns=state.turns + 1,
+        boxed_lizards=state.boxed_lizards + len(attempt.fallen_lizards),
+        hooked_attempts=state.hooked_attempts + (len(attempt.removed) > 1),
+        idle_turns=0 if changed else state.idle_turns + 1,
+        resisted=() if changed else state.resisted + attempt.touched,
+        last=attempt,
+    )
+    if after.stalled:
+        return after.but(lizards_left=0, boxed_lizards=after.boxed_lizards + after.lizards_left)
+    return after

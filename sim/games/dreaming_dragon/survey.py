@@ -1,0 +1,127 @@
+"""What a player can see of the pile: how high it is where, and what lies on what."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.geometry import Array, transform
+from sim.engine.shapes import Capsule, Shape
+from sim.engine.world import World
+from sim.scene.resolve import BACK, EGG, LIZARD
+
+_SPACING = 1.1  # between beads, in radii
+_SKY_MM = 400.0
+
+
+class Beads(NamedTuple):
+    """Spheres strung along a shape's capsules, close enough to stand in for its surface."""
+
+    centres: Array
+    radii: Array
+
+    @classmethod
+    def of(cls, shape: Shape) -> "Beads":
+        strings = [
+            np.linspace(
+                (*part.a, part.radius),
+                (*part.b, part.radius),
+                math.ceil(math.dist(part.a, part.b) / (part.radius * _SPACING)) + 1,
+            )
+            for part in shape.parts
+            if isinstance(part, Capsule)
+        ]
+        beads = np.vstack(strings)
+        return cls(beads[:, :3], beads[:, 3])
+
+
+class Back(NamedTuple):
+    """The oval of the dragon's back, by the outside of its rim."""
+
+    half_axes: Array
+    crest_mm: float
+
+    @classmethod
+    def of(cls, shape: Shape) -> "Back":
+        corners = shape.corners()
+        return cls(np.abs(corners[:, :2]).max(axis=0), float(corners[:, 2].max()))
+
+    def outwardness(self, points: Array) -> Array:
+        """0 in the middle of the back and 1 at its edge."""
+        share: Array = np.linalg.norm(points[..., :2] / self.half_axes, axis=-1)
+        return share
+
+
+class Survey:
+    """The pieces of a world at one tick, as beads."""
+
+    def __init__(self, world: World) -> None:
+        layout = world.layout
+        self.world = world
+        self.names = world.present
+        self.back = Back.of(layout.shapes[BACK])
+        self.is_egg = np.array([layout.by_name[name].kind == EGG for name in self.names], dtype=bool)
+        self.places = world.poses[[layout.rows[name] for name in self.names], :3]
+        strings = {kind: Beads.of(layout.shapes[kind]) for kind in (LIZARD, EGG)}
+        beads = [strings[layout.by_name[name].kind] for name in self.names]
+        self.owner = np.repeat(np.arange(len(beads)), [len(string.radii) for string in beads])
+        local = np.vstack([np.empty((0, 3))] + [string.centres for string in beads])
+        self.radii: Array = np.concatenate([np.empty(0)] + [string.radii for string in beads])
+        rows = np.array([layout.rows[name] for name in self.names], dtype=int)
+        self.centres = transform(world.poses[rows[self.owner]], local)
+
+    @property
+    def lizards(self) -> list[str]:
+        return [name for name, egg in zip(self.names, self.is_egg, strict=True) if not egg]
+
+    @cached_property
+    def top_mm(self) -> float:
+        """The height above which nothing is in the pincher's way."""
+        return float((self.centres[:, 2] + self.radii).max(initial=self.back.crest_mm))
+
+    def ground(self, points: Array) -> Array:
+        """The height of the dragon or the table under each point."""
+        starts = np.column_stack([points[:, :2], np.full(len(points), _SKY_MM)])
+        return self.world.cast_at_fixed(starts, starts * np.array([1, 1, 0]))[:, 2]
+
+    def near(self, point: Array, distance: float) -> NDArray[np.intp]:
+        """The beads within a distance of a point, as seen from above."""
+        return np.flatnonzero(np.hypot(*(self.centres[:, :2] - point[:2]).T) < distance + self.radii)
+
+    def lift_to_clear(self, beads: Beads) -> float:
+        """How far beads must be raised to rest on top of the pieces; minus infinity over none."""
+        middle = beads.centres.mean(axis=0)
+        spread = np.linalg.norm(beads.centres - middle, axis=1) + beads.radii
+        under = self.near(middle, float(spread.max()))
+        offset = self.centres[under] - beads.centres[:, None]
+        room = (self.radii[under] + beads.radii[:, None]) ** 2 - offset[..., 0] ** 2 - offset[..., 1] ** 2
+        overlap = room > 0
+        return float((offset[overlap, 2] + np.sqrt(room[overlap])).max(initial=-np.inf))
+
+    def in_the_way(self, name: str, rise_mm: float) -> NDArray[np.bool_]:
+        """Which pieces this one would meet if it were raised straight up by so much."""
+        index = self.names.index(name)
+        own = self.owner == index
+        offset = self.centres - self.centres[own][:, None]
+        room = (self.radii + self.radii[own][:, None]) ** 2 - offset[..., 0] ** 2 - offset[..., 1] ** 2
+        met = (room > 0) & (offset[..., 2] > 0) & (offset[..., 2] - np.sqrt(np.abs(room)) < rise_mm)
+        blocking = np.zeros(len(self.names), dtype=bool)
+        blocking[self.owner[met.any(axis=0)]] = True
+        blocking[index] = False
+        return blocking
+
+    def sighted(self, eye: Array, direction: Array, slack_mm: float) -> tuple[str, Array] | None:
+        """The piece on a line of sight and the middle of its limb there; failing that, a near lizard."""
+        offset = self.centres - eye
+        depth = offset @ direction
+        wide_by = np.linalg.norm(offset - depth[:, None] * direction, axis=1) - self.radii
+        if (wide_by < 0).any():
+            bead = np.argmin(np.where(wide_by < 0, depth - self.radii, np.inf))
+        else:
+            wide_by[self.is_egg[self.owner]] = np.inf
+            if not (wide_by < slack_mm).any():
+                return None
+            bead = np.argmin(wide_by)
+        return self.names[self.owner[bead]], self.centres[bead]

@@ -1,0 +1,1 @@
+"""Scene files: their schema, loading and overrides, and the layout that each describes."""

@@ -1,0 +1,109 @@
+"""The keys of a scene file, with their defaults and limits. docs/scenes.md describes them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sim.engine.geometry import ORIGIN, Vector
+from sim.engine.layout import MAX_PIECES, TABLE, Colour, Material, Physics, PincherSettings
+from sim.frozen import Frozen
+
+FORMAT = 1
+SANDBOX = "sandbox"
+DREAMING_DRAGON = "dreaming-dragon"
+
+Name = Annotated[str, Field(min_length=1, max_length=80)]
+Size = Annotated[float, Field(ge=0.5, le=5000)]
+Place = Annotated[float, Field(ge=-100_000, le=100_000)]
+Scale = Annotated[float, Field(ge=0.5, le=2)]
+TableSide = Annotated[float, Field(ge=100, le=20_000)]
+
+
+class Table(Frozen):
+    size_mm: tuple[TableSide, TableSide] = (1200, 900)
+
+
+class SandboxPiece(Frozen):
+    name: Name
+    box_mm: tuple[Size, Size, Size] | None = None
+    sphere_mm: Size | None = None
+    cylinder_mm: tuple[Size, Size] | None = None
+    material: Name
+    position_mm: tuple[Place, Place, Place]
+    rotation_deg: Vector = ORIGIN
+    fixed: bool = False
+    colour: Colour | None = None
+
+    @model_validator(mode="after")
+    def _has_one_shape(self) -> Self:
+        if [self.box_mm, self.sphere_mm, self.cylinder_mm].count(None) != 2:
+            raise ValueError("give exactly one of box_mm, sphere_mm and cylinder_mm")
+        return self
+
+
+class Dragon(Frozen):
+    back_width_mm: Annotated[float, Field(ge=40, le=300)] = 150
+    back_depth_mm: Annotated[float, Field(ge=0.5, le=40)] = 8
+
+
+class Lizards(Frozen):
+    count: Annotated[int, Field(ge=1, le=60)] = 29
+    scale: Scale = 1
+
+
+class Eggs(Frozen):
+    count: Annotated[int, Field(ge=0, le=15)] = 15
+    scale: Scale = 1
+
+
+class _Common(Frozen):
+    format: Literal[1]
+    name: Name
+    physics: Physics = Physics()
+    table: Table = Table()
+    materials: dict[Name, Material] = Field(default_factory=dict)
+
+
+class SandboxScene(_Common):
+    game: Literal["sandbox"]
+    pieces: Annotated[tuple[SandboxPiece, ...], Field(max_length=MAX_PIECES)] = ()
+
+    @model_validator(mode="after")
+    def _pieces_are_known(self) -> Self:
+        taken = {TABLE}
+        for piece in self.pieces:
+            if piece.name in taken:
+                raise ValueError(f"the name {piece.name!r} is taken; give each piece its own")
+            taken.add(piece.name)
+            if piece.material not in {*self.materials, TABLE}:
+                raise ValueError(
+                    f"the piece {piece.name!r} is made of {piece.material!r}, which is not defined; "
+                    f"add a [materials.{piece.material}] section"
+                )
+        return self
+
+
+class DragonScene(_Common):
+    game: Literal["dreaming-dragon"]
+    dragon: Dragon = Dragon()
+    lizards: Lizards = Lizards()
+    eggs: Eggs = Eggs()
+    pincher: PincherSettings = PincherSettings()
+
+    @model_validator(mode="after")
+    def _materials_are_the_games(self) -> Self:
+        needed = ("dragon", "lizard", "egg", "pincher", TABLE)
+        if odd := sorted(set(needed) ^ set(self.materials)):
+            fault = "is missing" if odd[0] in needed else "is not used"
+            raise ValueError(
+                f"materials.{odd[0]} {fault}; this game's materials are {', '.join(needed)}, "
+                f'and extends = "{DREAMING_DRAGON}" brings them all'
+            )
+        return self
+
+
+Scene = SandboxScene | DragonScene
+SCHEMAS: dict[str, type[SandboxScene] | type[DragonScene]] = {
+    SANDBOX: SandboxScene,
+    DREAMING_DRAGON: DragonScene,
+}
