@@ -1,13 +1,20 @@
 """Rebuild the named assets, or all of them: python -m tools.art [names...]"""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 
 from tools.art import dragon, egg, jaw, lizard
+from tools.art.model import Model
 from tools.art.textures import room, shadow, wood
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
-MODELS = {"dragon": dragon.build, "lizard": lizard.build, "egg": egg.build, "jaw": jaw.build}
+MODELS: dict[str, Callable[[], Model]] = {
+    "dragon": dragon.build,
+    "lizard": lizard.build,
+    "egg": egg.build,
+    "jaw": jaw.build,
+}
 TEXTURES = {
     "wood": ("wood.jpg", wood.write),
     "gold": ("gold.png", room.write_gold),

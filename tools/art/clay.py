@@ -52,6 +52,7 @@ class Clay:
         return points
 
     def surface(self, triangles: int, normal_reach: float = 0.0) -> Surface:
+        """A white mesh of about this many triangles."""
         vertices, faces, _, _ = marching_cubes(self.grid, 0, spacing=(self.cell,) * 3)
         vertices, faces = fast_simplification.simplify(vertices + self.low, faces, target_count=triangles)
         # Decimation shrinks convex forms, so the survivors go back onto the surface.

@@ -42,13 +42,11 @@ Part = Capsule | Box | Hull
 def fit_hull(name: str, cloud: Floats) -> Hull:
     """Wrap a cloud in few points, by adding whichever lies furthest outside those chosen so far."""
     corners = cloud[ConvexHull(cloud).vertices]
-    directions = sphere_directions(12)
-    chosen = set((directions @ corners.T).argmax(axis=1))
-    while len(chosen) < MAX_HULL_POINTS:
+    chosen = set((sphere_directions(12) @ corners.T).argmax(axis=1))
+    while True:
         # Joggling lets the first few points be coplanar.
         planes = ConvexHull(corners[sorted(chosen)], qhull_options="QJ").equations
         outside = (corners @ planes[:, :3].T + planes[:, 3]).max(axis=1)
-        if outside.max() < HULL_TOLERANCE:
-            break
+        if outside.max() < HULL_TOLERANCE or len(chosen) == MAX_HULL_POINTS:
+            return Hull(name, np.round(corners[sorted(chosen)], 2))
         chosen.add(outside.argmax())
-    return Hull(name, np.round(corners[sorted(chosen)], 2))

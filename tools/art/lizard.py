@@ -53,7 +53,9 @@ def _sculpted() -> Surface:
     clay = Clay((-38, -24, -8), (34, 28, 12), cell=0.3)
     clay.add([Limb(BODY.a, BODY.b, BODY.radius - 0.1, BODY.radius - 0.1)], blend=1)
     clay.add(chain([(*BODY.b, 2.9), (*HEAD.a, 2.6)]), blend=0.8)
-    clay.add([Ellipsoid(HEAD_CENTRE, floats((7.0, HEAD.radius + 0.4, HEAD.radius - 0.3)), HEAD_AXES)], blend=1)
+    clay.add(
+        [Ellipsoid(HEAD_CENTRE, floats((7.0, HEAD.radius + 0.4, HEAD.radius - 0.3)), HEAD_AXES)], blend=1
+    )
     clay.add(chain(spline(_tail(), 24)), blend=1.5)
     for leg, foot in LEGS:
         ankle = mix(foot.a, foot.b, 0.7)
@@ -78,11 +80,11 @@ def _lofted() -> list[Surface]:
     tubes = [tube(np.vstack([trunk, _tail()[1:]]), 7, SKIN)]
     for leg, foot in LEGS:
         ankle = mix(foot.a, foot.b, 0.65)
-        joints = [(*leg.a, 1.2 * leg.radius), (*foot.a, 1.15 * leg.radius), (*ankle, 0.9 * foot.radius)]
+        joints = [(*leg.a, 1.2 * leg.radius), (*foot.a, 1.15 * leg.radius), (*ankle, foot.radius)]
         tubes.append(tube(joints, 5, SKIN))
         for toe in _toes(foot):
             axes = frame(toe - ankle)
-            pad = toe - axes[0] * 0.3 + 1.05 * circle(3) @ np.stack([axes[2], -axes[1]])
+            pad = toe - axes[0] * 0.3 + 1.2 * circle(3) @ np.stack([axes[2], -axes[1]])
             tubes.append(loft(ankle - axes[0] * 2, pad[None], toe + axes[0] * 0.9, SKIN))
     return tubes
 

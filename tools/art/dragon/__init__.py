@@ -8,7 +8,12 @@ from tools.art.dragon.figure import Figure
 from tools.art.model import Model
 from tools.art.occlusion import shaded
 
-BACK = {"width_mm": trunk.WIDTH, "breadth_mm": trunk.BREADTH, "floor_mm": trunk.FLOOR, "depth_mm": trunk.DEPTH}
+BACK = {
+    "width_mm": trunk.WIDTH,
+    "breadth_mm": trunk.BREADTH,
+    "floor_mm": trunk.FLOOR,
+    "depth_mm": trunk.DEPTH,
+}
 
 
 @cache

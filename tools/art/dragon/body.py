@@ -9,7 +9,7 @@ from tools.art.dragon import palette, trunk, wings
 from tools.art.dragon.figure import Figure
 from tools.art.dragon.scales import DIAMOND, ROUNDED, scales
 from tools.art.dragon.thorns import claw, fin, leaf
-from tools.art.geometry import UP, Floats, floats, frame, length, mix, smoothstep, spline, unit
+from tools.art.geometry import UP, Floats, floats, frame, length, mix, smoothstep, spline
 from tools.art.solids import Ellipsoid
 from tools.art.surface import Surface, ball, sheet, tube_rings
 
@@ -17,9 +17,9 @@ from tools.art.surface import Surface, ball, sheet, tube_rings
 # table, which leaves no undercut for a piece to roll into, and stands well clear of the flank.
 NECK = floats(
     [
-        (-46, -100, 18, 13),
-        (-68, -97, 13, 13),
-        (-90, -84, 11, 13.5),
+        (-46, -100, 21, 14),
+        (-68, -97, 15, 13.5),
+        (-90, -84, 11.5, 13.8),
         (-101, -58, 12, 15),
         (-94, -30, 16, 17.5),
         (-78, -13, 21, 19.5),
@@ -39,7 +39,7 @@ TAIL = floats(
 )
 FAR_FORELEG = floats([(-36, -50, 13, 12), (-27, -70, 6, 9), (-15, -87, 4.5, 7), (-3, -101, 4, 6.2)])
 NEAR_FORELEG = floats([(-80, -93, 8, 10), (-71, -113, 5, 8), (-57, -124, 4.2, 6.6), (-42, -127, 4, 6.2)])
-SHANK = floats([(60, -54, 6, 9), (57, -69, 4.5, 7.5), (47, -79, 4, 6.2)])
+SHANK = floats([(56, -47, 6, 9), (56, -68, 4.5, 7.5), (47, -79, 4, 6.2)])
 HAUNCH = Ellipsoid(floats((44, -56, 9)), floats((25, 24, 15)), frame((0.15, 0, -1), (0.5, -0.87, 0)))
 # Scales stand proud of the skin, so the collider splits the difference.
 SCALE_MARGIN = 0.3
@@ -48,11 +48,11 @@ SCALE_MARGIN = 0.3
 def add_to(figure: Figure) -> None:
     _add_flanks(figure)
     _add_limb(figure, "neck", NECK, hulls=8, rings=11, sides=14, scales_around=(15, 11))
-    _add_limb(figure, "tail", TAIL, hulls=12, rings=17, sides=10, scales_around=(9, 6))
+    _add_limb(figure, "tail", TAIL, hulls=12, rings=20, sides=10, scales_around=(9, 6))
     _add_spines(figure, NECK, np.linspace(0.17, 0.73, 7), np.array([5, 6, 7, 7.5, 8, 8, 7]))
     _add_spines(figure, TAIL, np.linspace(0.14, 0.93, 12), np.linspace(7, 4, 12))
     stalk = TAIL[-1, :3] + (3, -0.2, 0)
-    figure.solid("tail", leaf(figure, stalk, stalk + np.array((-27, 4, -0.8)), floats((1.4, 9.5, 0)), 7.5))
+    figure.solid("tail", leaf(figure, stalk, stalk + np.array((-27, 4, -0.8)), floats((1.4, 9.5, 0)), 7))
     for foreleg in FAR_FORELEG, NEAR_FORELEG:
         _add_leg(figure, foreleg, hulls=3)
     for mirror in floats((1, 1, 1)), floats((1, -1, 1)):
@@ -97,7 +97,13 @@ def _add_flanks(figure: Figure) -> None:
 
 
 def _add_limb(
-    figure: Figure, name: str, knots: Floats, hulls: int, rings: int, sides: int, scales_around: tuple[int, int]
+    figure: Figure,
+    name: str,
+    knots: Floats,
+    hulls: int,
+    rings: int,
+    sides: int,
+    scales_around: tuple[int, int],
 ) -> None:
     """`rings` and `sides` are for the coarse model, and `scales_around` is for the fine and the coarse."""
 
@@ -140,7 +146,7 @@ def _add_haunch(figure: Figure, mirror: Floats) -> None:
 
 
 def _add_leg(figure: Figure, knots: Floats, hulls: int) -> None:
-    _add_limb(figure, "leg", knots, hulls, rings=hulls + 2, sides=8, scales_around=(9, 6))
+    _add_limb(figure, "leg", knots, hulls, rings=5, sides=9, scales_around=(9, 6))
     wrist = knots[-1, :3]
     axes = frame((wrist - knots[-2, :3]) * (1, 1, 0))
     pad = Ellipsoid(wrist + axes[0], floats((8, 8.2, 6.9)), axes)

@@ -1,6 +1,6 @@
 """Collects the dragon's surfaces at one level of detail, with the points that its colliders must wrap."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -36,7 +36,6 @@ class Figure:
         self.collide(name, merge(surfaces).vertices)
 
     def surface(self) -> Surface:
-        """Everything drawn, less what is under the table."""
+        """Everything drawn, less the faces wholly under the table."""
         whole = merge(self.surfaces)
-        whole = whole.keeping((whole.vertices[whole.faces, 2] > 0).any(axis=1))
-        return replace(whole, vertices=np.maximum(whole.vertices, (-np.inf, -np.inf, 0)))
+        return whole.keeping((whole.vertices[whole.faces, 2] > 0).any(axis=1))

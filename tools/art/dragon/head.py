@@ -9,27 +9,38 @@ from numpy.typing import ArrayLike
 from tools.art.clay import Clay
 from tools.art.dragon import palette
 from tools.art.dragon.figure import Figure
+from tools.art.dragon.scales import ROUNDED, scales
 from tools.art.dragon.thorns import fin, leaf
 from tools.art.geometry import Floats, floats, frame, length, mix, smoothstep, sphere_directions, spline
 from tools.art.solids import Ellipsoid, Solid
 from tools.art.surface import Surface, ball, tube, tube_rings
 
-# Features are placed by their distances forward, left and up from the middle of the skull.
+# Features are placed by their distances forward, left and up from CENTRE, which SIZE then scales.
 CENTRE = floats((-40, -104, 23))
 SIZE = 1.12
 AXES = frame((0.84, -0.5, -0.12), (-0.05, -0.09, 1))
+SKULL = Ellipsoid(CENTRE + 1.7 * AXES[2], floats((19, 17.5, 16.5)) * SIZE, AXES)
 SIDES = (-1, 1)
 EYE = floats((11.5, 11.3, 5.5))
-MOUTH = ((40.5, 0, -7), (37.5, 7.5, -7.3), (29, 12, -7.8), (20, 13.5, -7.4), (14, 16.5, -5.8), (11, 18.5, -3.6))
+MOUTH = (
+    (40.5, 0, -7),
+    (37.5, 7.5, -7.3),
+    (29, 12, -7.8),
+    (20, 13.5, -7.4),
+    (14, 16.5, -5.8),
+    (11, 18.5, -3.6),
+)
 LASH_LINE = ((18.3, 10.5, 6), (17, 13.6, 4), (13, 16.6, 3.2), (8.5, 17, 4.2), (5.6, 16, 6.5))
 HORN = ((-3, 8, 12, 4.8), (-11, 11, 16.5, 4.2), (-20, 13.5, 17, 2.8), (-27, 13, 19.5, 0.6))
 
 
 def add_to(figure: Figure) -> None:
     clay = _clay()
-    skin = clay.surface(figure.count(8000, 1100), normal_reach=figure.count(0, 1))
-    figure.draw(skin.painted(_skin_colours(skin)))
+    skin = clay.surface(figure.count(10_000, 1070), normal_reach=figure.count(0, 1))
+    figure.draw(skin.painted(_skin_colours(skin.vertices)))
     _add_colliders(figure, skin)
+    if figure.fine:
+        _add_crown(figure)
     for side in SIDES:
         _add_face(figure, side)
         _add_horn(figure, side)
@@ -56,13 +67,15 @@ def _oval(place: ArrayLike, radii: ArrayLike, side: int = 1) -> Ellipsoid:
 def _forms() -> list[tuple[str, Solid, float]]:
     """The head's masses in the order that they are joined, each with its blend."""
     forms: list[tuple[str, Solid, float]] = [
-        ("skull", _oval((0, 0, 1.5), (19, 17.5, 16.5)), 1),
+        ("skull", SKULL, 1),
         ("snout", _oval((18, 0, -2), (17, 11, 9.5)), 5),
         ("muzzle", _oval((30, 0, -2.5), (11.5, 12.5, 8.5)), 4),
         ("chin", _oval((18, 0, -10), (21, 11.5, 6.5)), 1.5),
     ]
     for side in SIDES:
-        brow = Ellipsoid(_at((8, 10.3, 11.3), side), floats((10, 3.6, 3.4)), frame((1, -0.4 * side, -0.1)) @ AXES)
+        brow = Ellipsoid(
+            _at((8, 10.3, 11.3), side), floats((10, 3.6, 3.4)), frame((1, -0.4 * side, -0.1)) @ AXES
+        )
         forms += [
             ("cheek", _oval((2.5, 10.5, -6), (13, 10, 10), side), 3),
             ("eye", _oval(EYE, (7.4, 6.2, 6.2), side), 1),
@@ -82,13 +95,25 @@ def _clay() -> Clay:
 
 def _add_colliders(figure: Figure, skin: Surface) -> None:
     """Each mass takes the skin nearest to it, so that the colliders include the fillets."""
-    owners = np.argmin([solid.distance(skin.vertices) for _, solid, _ in _forms()], axis=0)
-    for index, (name, solid, _) in enumerate(_forms()):
-        figure.collide(name, np.vstack([solid.support(sphere_directions(300)), skin.vertices[owners == index]]))
+    distances = np.stack([solid.distance(skin.vertices) for _, solid, _ in _forms()])
+    for (name, solid, _), distance in zip(_forms(), distances, strict=True):
+        # Neighbours share a margin of skin, which leaves no crack between their hulls.
+        nearest = skin.vertices[distance < distances.min(axis=0) + 0.25]
+        figure.collide(name, np.vstack([solid.support(sphere_directions(120)), nearest]))
 
 
-def _skin_colours(skin: Surface) -> Floats:
-    places = (skin.vertices - CENTRE) @ AXES.T / SIZE
+def _add_crown(figure: Figure) -> None:
+    """Scales from the back of the face to the neck."""
+    latitude, longitude = np.meshgrid(np.linspace(1.5, 2.75, 20), np.linspace(-2, 2, 40), indexing="ij")
+    ring = np.sin(latitude)
+    sphere = np.stack([np.cos(latitude), ring * np.sin(longitude), ring * np.cos(longitude)], axis=-1)
+    grid = _clay().settle(SKULL.centre + sphere * SKULL.radii @ AXES, -0.1)
+    colours = _skin_colours(grid.reshape(-1, 3)).reshape(grid.shape)
+    figure.draw(scales(grid, colours, ROUNDED, 15, lambda centres: centres[:, 2] > 0, rise=0.45))
+
+
+def _skin_colours(points: Floats) -> Floats:
+    places = (points - CENTRE) @ AXES.T / SIZE
     places[:, 1] = np.abs(places[:, 1])
     forward, _, up = places.T
     mouth = floats(MOUTH)[::-1]
@@ -122,7 +147,7 @@ def _add_face(figure: Figure, side: int) -> None:
 
     figure.draw(stud((36.8, 7.2, 5.4), (0.8, 2.1, 1.5), palette.INK, figure.count(14, 6)))
     if figure.fine:
-        freckles = [(25, 2.5, 7), (21.5, 4.6, 7.5), (19, 1.8, 9.5), (-1, 19, 1), (-3, 20, -7), (1, 20.5, -9)]
+        freckles = [(25, 2.5, 7), (21.5, 4.6, 7.5), (19, 1.8, 9.5)]
         figure.draw(*(stud(place, (0.6, 1.4, 1.4), palette.HIDE_LIGHT, 8) for place in freckles))
 
 

@@ -69,7 +69,9 @@ def scales(
     ]
 
     def sample(grid: Floats) -> Floats:
-        return np.stack([map_coordinates(grid[..., i], places, order=1, mode="nearest") for i in range(3)], -1)
+        return np.stack(
+            [map_coordinates(grid[..., i], places, order=1, mode="nearest") for i in range(3)], -1
+        )
 
     points = sample(skin)
     normals = unit(sample(np.cross(np.gradient(skin, axis=1), np.gradient(skin, axis=0))))

@@ -4,7 +4,7 @@ import numpy as np
 
 from tools.art.dragon import palette
 from tools.art.dragon.figure import Figure
-from tools.art.geometry import Floats, length, mix, unit
+from tools.art.geometry import Floats, mix, unit
 from tools.art.surface import Surface, circle, loft, tube
 
 
@@ -25,7 +25,7 @@ def fin(figure: Figure, root: Floats, tip: Floats, half_base: Floats, thickness:
 
 def leaf(figure: Figure, stalk: Floats, tip: Floats, half_width: Floats, thickness: float) -> Surface:
     """A plate that is narrow at both ends and widest near its stalk."""
-    share = np.linspace(0.05, 0.92, figure.count(12, 4))
+    share = np.linspace(0.08, 0.93, figure.count(12, 5)) ** 1.2
     side = unit(np.cross(tip - stalk, half_width)) * thickness / 2
     section = circle(figure.count(12, 6)) @ np.stack([half_width, side])
     rings = mix(stalk, tip, share)[:, None] + section * np.sin(np.pi * share**0.6)[:, None, None]

@@ -39,6 +39,7 @@ def on_tray(plan: Floats, lift: ArrayLike) -> Floats:
 
 
 def hulls() -> list[Hull]:
+    """The floor, twenty lengths of rim and four quarters of trunk."""
     floor = _rings(floats([(-5, FLOOR), (-5, FLOOR - 22)]), 16)[:-1]
     rim = _rings(np.vstack([RIM, (RIM[0, 0], RIM[-1, 1])]), 20)
     flank = _rings(FLANK, 40)

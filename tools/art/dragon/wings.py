@@ -10,9 +10,9 @@ from scipy.spatial import KDTree
 
 from tools.art.dragon import palette, trunk
 from tools.art.dragon.figure import Figure
-from tools.art.dragon.scales import DIAMOND, ROUNDED, scales
+from tools.art.dragon.scales import ROUNDED, scales
 from tools.art.dragon.thorns import claw
-from tools.art.geometry import UP, Floats, floats, length, mix, smoothstep, spline, unit
+from tools.art.geometry import UP, Floats, floats, mix, smoothstep, spline, unit
 from tools.art.surface import Surface, sheet, tube, tube_rings
 
 WRIST = np.radians(52)
@@ -25,11 +25,11 @@ FINGER_ROOTS = (WRIST, WRIST, WRIST, WRIST, KNUCKLES[0])
 SCALLOP_RISES = floats([7, 10, 11, 9, 7, 4])
 # The fingers on the floor, as x and distance from the spine, from the wrist onward.
 FLOOR_FINGERS = (
-    ((-45, 48), (-45, 27), (-39, 4)),
-    ((-45, 48), (-25, 29), (-8, 4)),
-    ((-45, 48), (-6, 33), (28, 4)),
-    ((-45, 48), (12, 40), (62, 8)),
-    ((-45, 48), (-8, 50), (28, 45), (62, 30)),
+    ((-43, 46), (-45, 27), (-39, 4)),
+    ((-43, 46), (-25, 29), (-8, 4)),
+    ((-43, 46), (-6, 33), (28, 4)),
+    ((-43, 46), (12, 40), (62, 8)),
+    ((-43, 46), (-8, 47), (28, 42), (60, 28)),
 )
 BONE = mix(palette.HIDE, palette.HIDE_LIGHT, 0.08)
 # The tray's membrane lies this far under its collider, which leaves room for ribs to stand out.
@@ -48,7 +48,9 @@ def hem_height(sweep: Floats) -> Floats:
     place = np.interp(sweep, HEM_SWEEPS, np.arange(len(HEM_SWEEPS)))
     scallop = np.minimum(place.astype(int), len(SCALLOP_RISES) - 1)
     share = place - scallop
-    return floats(np.interp(sweep, HEM_SWEEPS, HEM_HEIGHTS) + SCALLOP_RISES[scallop] * 4 * share * (1 - share))
+    return floats(
+        np.interp(sweep, HEM_SWEEPS, HEM_HEIGHTS) + SCALLOP_RISES[scallop] * 4 * share * (1 - share)
+    )
 
 
 def _angle(sweep: ArrayLike, side: int) -> Floats:
@@ -63,12 +65,12 @@ def _membrane_colours(points: Floats, bones: Floats) -> Floats:
 
 def _add_leading_bone(figure: Figure, side: int) -> None:
     def joints(sweep: Floats) -> Floats:
-        knuckles = np.exp(-(((sweep[:, None] - (WRIST, *KNUCKLES)) / 0.06) ** 2)) @ (0.6, 0.6, 0.5)
-        radius = np.interp(sweep, (0, WRIST, np.pi), (4.4, 4.3, 3.9)) + knuckles
-        centres = trunk.swept(_angle(sweep, side), 0.5, trunk.FLOOR + trunk.DEPTH - radius + knuckles / 2)
+        knuckles = np.exp(-(((sweep[:, None] - (WRIST, *KNUCKLES)) / 0.06) ** 2)) @ (0.5, 0.6, 0.6)
+        radius = np.interp(sweep, (0, WRIST, np.pi), (4.0, 4.1, 3.9)) + knuckles
+        centres = trunk.swept(_angle(sweep, side), 0.1, trunk.FLOOR + trunk.DEPTH - radius + knuckles / 2)
         return np.column_stack([centres, radius])
 
-    sweep = np.linspace(0, np.pi, figure.count(72, 24))
+    sweep = np.linspace(0, np.pi, figure.count(96, 24))
     colours = mix(palette.HIDE_DARK, BONE, smoothstep(WRIST - 0.1, WRIST + 0.3, sweep) / 2 + 0.5)
     figure.draw(tube(joints(sweep), figure.count(12, 8), colours))
     if figure.fine:
@@ -83,7 +85,7 @@ def _flank_finger(side: int, root: float, tip_sweep: float, tip_height: float, s
     height = 55 + (tip_height - 55) * (0.5 * share + 0.5 * share**2.4)
     radius = 2.7 - 1.3 * share
     # Beside the rim a finger stays nearly flush, since only the rim may collide up there.
-    proud = 0.6 + 1.6 * smoothstep(51, 45, height)
+    proud = np.interp(height, (45, 50.5, 53.5, 55), (2.2, 0.5, 0.4, -0.8))
     centres = trunk.on_flank(_angle(root + (tip_sweep - root) * share, side), height, proud - radius)
     return np.column_stack([centres, radius])
 
@@ -108,19 +110,19 @@ def _add_drape(figure: Figure, side: int) -> None:
     colours = _membrane_colours(grid, np.vstack(bones))
     figure.draw(sheet(grid, mix(colours, palette.MEMBRANE_EDGE, 0.8 * smoothstep(17, -3, height - hem))))
     if figure.fine:
-        piping = trunk.on_flank(_angle(sweep, side), hem, 0.25)
+        piping = trunk.on_flank(_angle(sweep, side), hem, 0.25 - 0.6 * smoothstep(42, 50, hem))
         figure.draw(tube(np.column_stack([piping, np.full(len(hem), 0.7)]), 4, palette.AMBER))
 
 
 def _add_floor(figure: Figure) -> None:
     paths = [floats([(x, side * y, 0) for x, y in knots]) for knots in FLOOR_FINGERS for side in (-1, 1)]
-    figure.draw(*(_rib(figure, spline(path, figure.count(24, 9))[:, :2]) for path in paths))
+    figure.draw(*(_rib(figure, spline(path, figure.count(24, 10))[:, :2]) for path in paths))
 
-    angles = np.linspace(0, 2 * np.pi, figure.count(96, 32) + 1)
+    angles = np.linspace(0, 2 * np.pi, figure.count(128, 32) + 1)
     outsets = np.linspace(-1.5, -10.6, figure.count(3, 2))
     heights = np.interp(outsets + 10.6, (0, 9.1), (trunk.FLOOR - SAG, 58.6))
     slope = trunk.swept(angles, outsets[:, None], heights[:, None])
-    shrink = np.linspace(1, 0.01, figure.count(18, 4))[1:, None]
+    shrink = np.linspace(1, 0.01, figure.count(24, 4))[1:, None]
     grid = np.concatenate([slope, mix(UP * (trunk.FLOOR - SAG), slope[-1], shrink)])
     bones = trunk.on_tray(np.vstack([spline(path, 100)[:, :2] for path in paths]), 0)
     figure.draw(sheet(grid, _membrane_colours(grid, bones)))
@@ -144,7 +146,9 @@ def _add_seam(figure: Figure) -> None:
     plan = np.stack(np.meshgrid((-71.5, -63.8, 63.8, 71.5), (6, 0, -6), indexing="ij"), axis=-1)
     figure.draw(sheet(trunk.on_tray(floats(plan), 0), palette.HIDE_DARK))
     for x in np.linspace(-57, 57, 13):
-        outline = floats([(-4.4, 0), (-1.5, -3.6), (1, -2.9), (5, 0), (1, 2.9), (-1.5, 3.6)]) + np.array((x, 0))
+        outline = floats([(-4.4, 0), (-1.5, -3.6), (1, -2.9), (5, 0), (1, 2.9), (-1.5, 3.6)]) + np.array(
+            (x, 0)
+        )
         points = np.vstack([trunk.on_tray(outline, 0.2), (x, 0, trunk.FLOOR + 0.65)])
         faces = np.array([(6, corner, (corner + 1) % 6) for corner in range(6)])
         normals = unit(UP + 0.12 * (points - points[-1]))

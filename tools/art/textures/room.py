@@ -102,5 +102,9 @@ def _irradiance_basis(directions: Floats) -> Floats:
     x, y, z = directions.T
     constant = [np.full_like(x, 0.282095)]
     first = 0.488603 * np.stack([x, z, y])
-    second = [*(1.092548 * np.stack([x * z, y * z, x * y])), 0.315392 * (3 * z * z - 1), 0.546274 * (x * x - y * y)]
+    second = [
+        *(1.092548 * np.stack([x * z, y * z, x * y])),
+        0.315392 * (3 * z * z - 1),
+        0.546274 * (x * x - y * y),
+    ]
     return np.pi * np.vstack([constant, 2 / 3 * first, floats(second) / 4])

@@ -33,7 +33,9 @@ def _plank(random: np.random.Generator) -> Floats:
     # A plank is a slice through nested growth rings; its wandering depth draws their arches.
     row, column = np.mgrid[:breadth, :SIZE]
     depth = 75 + 26 * np.sin(2 * np.pi * (column / SIZE + random.random())) + 4 * noise(50, 90)
-    radius = np.hypot(row - breadth * random.uniform(0.25, 0.75), depth) + 1.1 * noise(7, 45) + 0.3 * noise(1, 6)
+    radius = (
+        np.hypot(row - breadth * random.uniform(0.25, 0.75), depth) + 1.1 * noise(7, 45) + 0.3 * noise(1, 6)
+    )
     season = (radius / 8 + 0.5 * np.sin(radius / 13)) % 1
     rings = smoothstep(0.2, 0.88, season) * smoothstep(1, 0.88, season)
     pores = smoothstep(1.1, 2.6, noise(0.55, 6))
