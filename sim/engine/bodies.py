@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim.engine.bullet import UNITS_PER_MM, Client, pybullet
+from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import ORIGIN, UNTURNED, Pose, along
 from sim.engine.layout import Layout, Material, Piece
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
@@ -58,7 +58,7 @@ class BodyFactory:
     def moving(self, piece: Piece, at: Pose) -> int:
         shape: Shape = self._layout.shapes[piece.shape]
         material = self._layout.materials[piece.material]
-        mass = shape.volume_mm3 / 1000 * material.density_g_cm3
+        mass = shape.volume_mm3 / 1000 * material.density_g_cm3 * UNITS_PER_GRAM
         (collider,) = self.colliders(piece.shape)
         body = self._body(mass, collider, at)
         rolling = material.rolling_friction_mm * UNITS_PER_MM

@@ -2,11 +2,14 @@
 
 import importlib
 import os
+import weakref
 from typing import Any
 
-# Bullet's margins and thresholds suit bodies of about one unit, so it works in cm, g and s.
+# Bullet's margins suit bodies of about one unit, so it works in cm. It caps rolling friction
+# wherever a contact's impulse is over one unit, so it works in kg.
 UNITS_PER_MM = 0.1
-UNITS_PER_NEWTON = 1e5
+UNITS_PER_GRAM = 0.001
+UNITS_PER_NEWTON = 100.0
 
 
 def _import_quietly() -> Any:
@@ -31,20 +34,16 @@ class Client:
     """One private physics server: `client.stepSimulation()` calls PyBullet on it."""
 
     def __init__(self) -> None:
-        self._id: int | None = pybullet.connect(pybullet.DIRECT)
+        self._id: int = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, pybullet.disconnect, physicsClientId=self._id)
 
     def __getattr__(self, name: str) -> Any:
         function = getattr(pybullet, name)
 
         def call(*args: Any, **kwargs: Any) -> Any:
             # Ids are reused, so a closed client must not reach the server that now has its id.
-            if self._id is None:
+            if not self.close.alive:
                 raise RuntimeError("this world has been closed")
             return function(*args, **kwargs, physicsClientId=self._id)
 
         return call
-
-    def close(self) -> None:
-        if self._id is not None:
-            pybullet.disconnect(physicsClientId=self._id)
-            self._id = None

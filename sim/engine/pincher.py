@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from sim.engine.bodies import surface
-from sim.engine.bullet import UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
+from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
 from sim.engine.geometry import ORIGIN, UNTURNED, Array, Vector, from_degrees, pose, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, PincherBuild
 
@@ -21,7 +21,7 @@ _TURN_SPEED_RAD_S = 7.0
 _JAW_SPEED_MM_S = 28.0
 _TURN_LEVER_MM = 30.0
 # Near the pieces' own masses, since the solver converges slowly across a large ratio.
-_LINK_MASS_G = 2.0
+_LINK_MASS = 2.0 * UNITS_PER_GRAM
 _JOINTS = range(6)
 
 Coordinate = Annotated[float, Field(ge=-1e4, le=1e4)]
@@ -150,7 +150,7 @@ class Pincher:
         hinge = (0, 0, length)
         body: int = client.createMultiBody(
             0,
-            linkMasses=[_LINK_MASS_G] * 6,
+            linkMasses=[_LINK_MASS] * 6,
             linkCollisionShapeIndices=[-1] * 4 + [jaw] * 2,
             linkVisualShapeIndices=[-1] * 6,
             linkPositions=[ORIGIN] * 4 + [hinge] * 2,
@@ -162,8 +162,8 @@ class Pincher:
             linkJointAxis=[(1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 1), (1, 0, 0), (1, 0, 0)],
         )
         for link in _JOINTS:
-            swing = _LINK_MASS_G * (length**2 if link in JAW_LINKS else 1)
-            client.changeDynamics(body, link, localInertiaDiagonal=[swing, _LINK_MASS_G, _LINK_MASS_G])
+            swing = _LINK_MASS * (length**2 if link in JAW_LINKS else 1)
+            client.changeDynamics(body, link, localInertiaDiagonal=[swing, _LINK_MASS, _LINK_MASS])
         # Geared, the jaws close on the middle; otherwise the pair would flop to one side.
         first, second = JAW_LINKS
         gear = client.createConstraint(body, first, body, second, pybullet.JOINT_GEAR, (1, 0, 0), ORIGIN, ORIGIN)

@@ -11,9 +11,9 @@ from sim.engine.bullet import UNITS_PER_MM, Client
 from sim.engine.geometry import ORIGIN, Array, Pose, pose
 from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
 from sim.engine.pincher import JAW_LINKS, Command, Pincher
+from sim.engine.stillness import Stillness
 
 TOUCH_MM = 0.25  # surfaces nearer than this touch
-STILL_MM = 0.2  # a piece is still while no point of it strays farther than this
 REST_TICKS = ticks(0.25)
 SLEEP_TICKS = ticks(0.75)
 FLOOR_MM = -750.0  # a piece that leaves the table is stopped here
@@ -52,10 +52,7 @@ class World:
         self._factory = BodyFactory(self._client, layout)
         self._bodies: dict[str, int] = {}
         self._names: dict[int, str] = {}
-        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
-        self._reach = np.array([reach[piece.shape] for piece in layout.moving])
-        self._still_at = np.zeros((len(layout.moving), 7))
-        self._still_ticks = np.zeros(len(layout.moving), dtype=int)
+        self._stillness = Stillness(layout)
         self._configure()
         for piece in layout.pieces:
             if piece.fixed_at is not None:
@@ -96,8 +93,7 @@ class World:
         if name in self._bodies:
             self._discard(name)
         self._set_row(name, np.nan)
-        self.asleep = False
-        self._still_ticks[:] = 0
+        self.wake()
 
     def add_pincher(self, start: Command) -> Pincher:
         build = self.layout.pincher
@@ -116,8 +112,7 @@ class World:
         if pincher:
             pincher.steer(command)
             if (self.asleep or not self.touched) and self._about_to_touch(pincher):
-                self.touched = True
-                self.asleep = False
+                self.touched, self.asleep = True, False
         poses = self.poses.copy()
         if not self.asleep:
             if pincher:
@@ -143,12 +138,16 @@ class World:
             for body in self._bodies.values():
                 self._client.resetBaseVelocity(body, ORIGIN, ORIGIN)
 
+    def wake(self) -> None:
+        self.asleep = False
+        self._stillness.disturb()
+
     def sleep(self) -> None:
         self.asleep = self.layout.physics.sleeping
 
     def at_rest(self, ignoring: Iterable[str] = (), for_ticks: int = REST_TICKS) -> bool:
         rows = [self.layout.rows[name] for name in self._bodies.keys() - set(ignoring)]
-        return self.asleep or bool((self._still_ticks[rows] >= for_ticks).all())
+        return self.asleep or bool((self._stillness.ticks[rows] >= for_ticks).all())
 
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Every touching point, or those of one moving piece or the table, which is then `a`."""
@@ -187,6 +186,7 @@ class World:
             numSolverIterations=physics.solver_iterations,
             solverResidualThreshold=0,
             warmStartingFactor=0.85,
+            frictionERP=0.5,  # how firmly a friction anchor draws a slipping contact back
             deterministicOverlappingPairs=1,
             restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,
         )
@@ -208,14 +208,7 @@ class World:
         read = np.array([place + turn for place, turn in map(locate, self._bodies.values())])
         read[:, :3] /= UNITS_PER_MM
         poses[rows] = read
-
-        was = self._still_at[rows]
-        alignment = np.minimum(np.abs((was[:, 3:] * read[:, 3:]).sum(axis=1)), 1)
-        swing = 2 * np.sqrt(1 - alignment**2) * self._reach[rows]
-        moved = np.linalg.norm(read[:, :3] - was[:, :3], axis=1) + swing > STILL_MM
-        self._still_at[rows] = np.where(moved[:, None], read, was)
-        self._still_ticks[rows] = np.where(moved, 0, self._still_ticks[rows] + 1)
-
+        self._stillness.watch(self.poses, poses)
         if read[:, 2].min() < FLOOR_MM:
             for name, height in zip(self.present, read[:, 2], strict=True):
                 if height < FLOOR_MM:

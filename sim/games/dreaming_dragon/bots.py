@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from sim.games.dreaming_dragon.contacts import Contacts
 from sim.games.dreaming_dragon.grips import Grip, grips_on
 from sim.games.dreaming_dragon.risk import risks
 from sim.games.dreaming_dragon.survey import Survey
+from sim.scene.resolve import EGG, LIZARD
 
 HOVER_MM = 10.0  # above the top of the pile
 _CARRY_MM = 110.0  # above the top of the pile: room for one lizard to hang from another
@@ -48,12 +50,13 @@ class Manner(NamedTuple):
     tremor_mm: float
     descent_mm_s: float
     lift_mm_s: float
-    slant: float  # mm sideways for each mm of lift
+    slant: float  # mm away from the middle of the back for each mm of lift; negative draws inwards
+    minds_eggs: bool  # sets a lizard down again when an egg comes up with it
 
 
 BOTS = {
-    "careless": Manner(_any_reachable, tremor_mm=0.35, descent_mm_s=130, lift_mm_s=220, slant=0.7),
-    "careful": Manner(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=55, slant=0),
+    "careless": Manner(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=240, slant=1.0, minds_eggs=False),
+    "careful": Manner(_safest, 0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True),
 }
 
 
@@ -78,9 +81,9 @@ class Bot:
             untried = [name for name in survey.lizards if tried.count(name) == least]
             grip = self._manner.choose(survey, untried, self._rng)
             tried.append(grip.lizard)
-            yield from self.take(grip, survey.top_mm)
+            yield from self.take(grip, survey.top_mm, wary=self._manner.minds_eggs and least < 2)
 
-    def take(self, grip: Grip, top_mm: float) -> Iterator[Command]:
+    def take(self, grip: Grip, top_mm: float, wary: bool = False) -> Iterator[Command]:
         manner = self._manner
         astride = grip.command()
         above = astride._replace(z=top_mm + HOVER_MM)
@@ -90,16 +93,33 @@ class Bot:
         yield from self._wait(0.08)
         yield from self._move(astride._replace(gap_mm=0), 0)
         yield from self._wait(0.35)
-        if not Contacts(self._world).squeezed.isdisjoint(self._world.layout.names("lizard")):
-            rise = top_mm + _CARRY_MM - astride.z
-            bearing = self._rng.uniform(0, math.tau)
-            x = astride.x + rise * manner.slant * math.cos(bearing)
-            y = astride.y + rise * manner.slant * math.sin(bearing)
-            yield from self._move(Command(x, y, astride.z + rise, astride.yaw_deg, 0), manner.lift_mm_s)
-            yield from self._wait(1.5)
+        if not Contacts(self._world).squeezed.isdisjoint(self._world.layout.names(LIZARD)):
+            yield from self._lift(astride._replace(gap_mm=0), top_mm + _CARRY_MM, wary)
         here = self._pincher.state._replace(gap_mm=grip.gap_mm)
         yield from self._move(here, 0)
         yield from self._move(here._replace(z=max(here.z, above.z)), manner.descent_mm_s)
+
+    def _lift(self, start: Command, height_mm: float, wary: bool) -> Iterator[Command]:
+        speed, eggs = self._manner.lift_mm_s, self._world.layout.names(EGG)
+        out = max(math.hypot(start.x, start.y), 1)
+        # Drawing inwards, the slant ends over the middle and the rest of the lift is straight up.
+        rise = min(height_mm - start.z, out / -self._manner.slant if self._manner.slant < 0 else math.inf)
+        spread = 1 + rise * self._manner.slant / out
+        bend = start._replace(x=start.x * spread, y=start.y * spread, z=start.z + rise)
+        top = bend._replace(z=height_mm)
+        for command in chain(self._move(bend, speed), self._move(top, speed), self._wait(1.5)):
+            if wary and not Contacts(self._world).carried().isdisjoint(eggs):
+                yield from self._set_down()
+                return
+            yield command
+
+    def _set_down(self) -> Iterator[Command]:
+        """Lower the load until it meets the pile, and brush the egg towards the middle."""
+        here = self._pincher.state._replace(gap_mm=0)
+        for command in self._move(here._replace(z=0), self._manner.descent_mm_s):
+            if not Contacts(self._world).carried():
+                return
+            yield command
 
     def _move(self, goal: Command, speed_mm_s: float) -> Iterator[Command]:
         """Carry the aim to a goal in a straight line; at once, with a speed of 0."""

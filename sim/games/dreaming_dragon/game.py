@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.layout import Layout
+from sim.engine.layout import Layout, Snapshot
 from sim.engine.pincher import Command
 from sim.engine.world import World
 from sim.games.dreaming_dragon import messages, rules
@@ -69,21 +69,27 @@ class DreamingDragon:
     def __init__(self, layout: Layout, seed: int) -> None:
         self.layout = layout
         self._seed = seed
+        # The world that proved the latest snapshot steady is the very one that `begin` would build.
+        self._ready: tuple[Snapshot, World] | None = None
 
     def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
         state = rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG)))
         builder = PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
         return self.checkpoint(state, builder.build())
 
-    def checkpoint(self, state: State, pieces) -> Checkpoint:
+    def checkpoint(self, state: State, pieces: Snapshot) -> Checkpoint:
         rng = np.random.default_rng([self._seed, _PILE_STREAM, state.turns + 1])
         pieces, world = PileBuilder(self.layout, rng).steady(pieces)
-        world.close()
+        self._ready = pieces, world
         return Checkpoint(turns=state.turns, pieces=pieces, state=state.model_dump(mode="json"))
 
     def begin(self, checkpoint: Checkpoint) -> DragonTurn:
-        world = World(self.layout, checkpoint.pieces)
-        ease_in(world)
+        ready, self._ready = self._ready, None
+        if ready and ready[0] == checkpoint.pieces:
+            world = ready[1]
+        else:
+            world = World(self.layout, checkpoint.pieces)
+            ease_in(world)
         return DragonTurn(self, state_of(checkpoint), world)
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:

@@ -1,7 +1,6 @@
 """Builds the pile by simulation, and brings it to a rest that survives being rebuilt."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -10,15 +9,16 @@ from sim.engine.world import REST_TICKS, World
 from sim.errors import PileError
 from sim.games.dreaming_dragon.contacts import Contacts
 from sim.games.dreaming_dragon.spots import Spots
+from sim.games.dreaming_dragon.survey import Back
 from sim.games.game import Watcher
-from sim.scene.resolve import EGG, LIZARD
+from sim.scene.resolve import BACK, EGG, LIZARD
 
 _BETWEEN_DROPS = ticks(0.07)
 _MAX_SETTLING = ticks(3)
 _ROUNDS = 12  # of putting fallen pieces back
 _SEATING_STEPS = 12
-_REBUILDS = 8
-_PROOF_TICKS = ticks(1.0)  # a new pile must be still for this long
+_REBUILDS = 5
+_PROOF_TICKS = ticks(0.7)  # a new pile must be still for this long
 
 
 class PileBuilder:
@@ -26,6 +26,7 @@ class PileBuilder:
         self._layout = layout
         self._rng = rng
         self._watch = watch
+        self._back = Back.of(layout.shapes[BACK])
 
     def build(self) -> Snapshot:
         """Lay the lizards on the dragon, then the eggs on the lizards.
@@ -34,8 +35,9 @@ class PileBuilder:
             PileError: saying how many fitted, when pieces go on falling off.
         """
         with World(self._layout, {}) as world:
-            self._lay(world, self._layout.names(LIZARD), REST_TICKS)
-            self._lay(world, self._layout.names(EGG), _PROOF_TICKS)
+            for kind, still_for in ((LIZARD, REST_TICKS), (EGG, _PROOF_TICKS)):
+                if left_over := self._lay(world, self._layout.names(kind), still_for, self._off_the_back):
+                    raise PileError(self._shortfall(set(world.present) - left_over))
             return world.snapshot()
 
     def steady(self, snapshot: Snapshot) -> tuple[Snapshot, World]:
@@ -43,55 +45,54 @@ class PileBuilder:
 
         Whatever a rebuild shakes off is put back, so that no player is charged for it.
         """
-        for rebuilds_left in reversed(range(_REBUILDS)):
-            with ExitStack() as cleanup:
-                world = cleanup.enter_context(World(self._layout, snapshot))
-                if ease_in(world) or not rebuilds_left:
-                    cleanup.pop_all()
-                    break
-                self._lay(world, (), REST_TICKS, insist=False)
-                snapshot = world.snapshot()
+        world = World(self._layout, snapshot)
+        for _ in range(_REBUILDS):
+            if ease_in(world):
+                return snapshot, world
+            world.wake()
+            self._lay(world, (), REST_TICKS, lambda world: Contacts(world).fallen())
+            snapshot = world.snapshot()
+            world = World(self._layout, snapshot)
+        ease_in(world)
         return snapshot, world
 
-    def _lay(self, world: World, names: Sequence[str], still_for: int, insist: bool = True) -> None:
+    def _lay(
+        self, world: World, names: Collection[str], still_for: int, astray: Callable[[World], set[str]]
+    ) -> set[str]:
+        """Set pieces down and let the pile settle, trying again with strays. Returns the last strays."""
         spots = Spots(world, self._rng)
+        strays: set[str] = set()
         for _ in range(_ROUNDS):
+            for name in names:
+                world.remove(name)
             for name in names:
                 world.place(name, spots.for_piece(name))
                 for _ in range(_BETWEEN_DROPS):
                     self._tick(world)
-            fallen = self._settle(world, still_for)
-            if not fallen:
-                return
-            names = sorted(fallen, key=self._layout.rows.__getitem__)
-            if insist:
-                for name in names:
-                    world.remove(name)
-        if insist:
-            raise PileError(self._shortfall(world))
-
-    def _settle(self, world: World, still_for: int) -> set[str]:
-        """Run until the pile is still or the wait is up, and return the pieces that are off the back."""
-        fallen: set[str] = set()
-        for _ in range(_MAX_SETTLING):
-            self._tick(world)
-            fallen |= self._astray(world)
-            if world.at_rest(fallen, REST_TICKS if fallen else still_for):
+            for _ in range(_MAX_SETTLING):
+                self._tick(world)
+                strays = astray(world)
+                if world.at_rest(strays, REST_TICKS if strays else still_for):
+                    break
+            if not strays:
                 break
-        return fallen
+            names = sorted(strays, key=self._layout.rows.__getitem__)
+        return strays
 
-    def _astray(self, world: World) -> set[str]:
-        return Contacts(world).fallen()
+    def _off_the_back(self, world: World) -> set[str]:
+        places = world.poses[: len(self._layout.moving)]
+        outside = self._back.outwardness(places) > 1
+        return {piece.name for piece, out in zip(self._layout.moving, outside, strict=True) if out}
 
     def _tick(self, world: World) -> None:
         world.tick()
         if self._watch:
             self._watch(world.poses)
 
-    def _shortfall(self, world: World) -> str:
+    def _shortfall(self, on_the_back: set[str]) -> str:
         def fitted(kind: str) -> str:
             names = self._layout.names(kind)
-            return f"{len(set(names) & set(world.present))} of {len(names)} {kind}s"
+            return f"{len(on_the_back.intersection(names))} of {len(names)} {kind}s"
 
         return (
             f"The dragon cannot hold this pile: {fitted(LIZARD)} and {fitted(EGG)} fitted. "
