@@ -19,17 +19,10 @@ def why(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def sibling_draft(path: Path) -> Path:
-    """An unused name beside `path`, with its suffix, from which a rename is atomic."""
-    return path.with_name(f".{secrets.token_hex(6)}.part{path.suffix}")
-
-
 @contextmanager
 def written_atomically(path: Path) -> Iterator[Path]:
     """Yield a draft to write, which becomes `path` only if the block finishes."""
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
-    draft = sibling_draft(path)
+    draft = path.parent / f".{secrets.token_hex(6)}.part{path.suffix}"
     try:
         draft.touch(exist_ok=False)
         yield draft
@@ -37,7 +30,7 @@ def written_atomically(path: Path) -> Iterator[Path]:
             os.fsync(finished.fileno())
         draft.replace(path)
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {why(error)}. Choose another place.") from error
+        raise InputError(f"Cannot write {path}: {why(error)}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()

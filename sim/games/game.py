@@ -58,9 +58,14 @@ class Game(Protocol):
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:
         """A command for each tick of this turn, if a bot is to play it."""
 
+    def waits_for_a_person(self, checkpoint: Checkpoint) -> bool: ...
+
     def is_over(self, checkpoint: Checkpoint) -> bool: ...
 
     def fallen(self, world: World) -> set[str]: ...
 
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
-        """The standing, ready for JSON. Raises ValueError if the checkpoint is not this game's."""
+        """The standing, ready for JSON."""
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        """Raise ValueError if a checkpoint from a file could not have come from this game."""

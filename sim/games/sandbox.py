@@ -38,6 +38,9 @@ class Sandbox:
     def bot(self, checkpoint: Checkpoint, world: World) -> None:
         return None
 
+    def waits_for_a_person(self, checkpoint: Checkpoint) -> bool:
+        return False
+
     def is_over(self, checkpoint: Checkpoint) -> bool:
         return False
 
@@ -47,3 +50,7 @@ class Sandbox:
 
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
         return {}
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        if checkpoint.pieces.keys() != {piece.name for piece in self.layout.moving}:
+            raise ValueError("the pieces are not the scene's")

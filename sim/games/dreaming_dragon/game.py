@@ -12,17 +12,17 @@ from sim.engine.world import World
 from sim.games.dreaming_dragon import messages, rules
 from sim.games.dreaming_dragon.bots import BOTS, Bot
 from sim.games.dreaming_dragon.contacts import Contacts
-from sim.games.dreaming_dragon.pile import PileBuilder, ease_in
+from sim.games.dreaming_dragon.pile import PileBuilder
 from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.survey import Survey
 from sim.games.game import Checkpoint, Event, Player, Watcher
-from sim.scene.resolve import EGG, LIZARD
+from sim.scene.resolve import BACK, EGG, LIZARD
 
 # Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
 SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (200, 140, 340), 4: (200, 140, 40, 340)}
 
-_PILE_STREAM, _BOT_STREAM = range(2)
+_PILE_STREAM, _BOT_STREAM, _STEADYING_STREAM = range(3)
 _START_OUT_MM = 110.0
 _START_ABOVE_MM = 25.0
 
@@ -31,11 +31,14 @@ def state_of(checkpoint: Checkpoint) -> State:
     return State.model_validate(checkpoint.state)
 
 
+def _checkpoint(state: State, pieces: Snapshot) -> Checkpoint:
+    return Checkpoint(turns=state.turns, pieces=pieces, state=state.model_dump(mode="json"))
+
+
 class DragonTurn:
-    def __init__(self, game: "DreamingDragon", state: State, world: World) -> None:
+    def __init__(self, state: State, world: World) -> None:
         self.world = world
         self.result: Checkpoint | None = None
-        self._game = game
         self._state = state
         bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
         x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
@@ -57,7 +60,7 @@ class DragonTurn:
         gone = (*attempt.fallen_eggs, *attempt.fallen_lizards)
         if after.over:
             gone += self.world.layout.names(LIZARD)
-        self.result = self._game.checkpoint(after, self.world.snapshot(without=gone))
+        self.result = _checkpoint(after, self.world.snapshot(without=gone))
         mover = self._state.seats[self._state.mover]
         events = [Event(kind="turn", text=messages.outcome(mover.name, attempt))]
         if after.over:
@@ -69,28 +72,15 @@ class DreamingDragon:
     def __init__(self, layout: Layout, seed: int) -> None:
         self.layout = layout
         self._seed = seed
-        # The world that proved the latest snapshot steady is the very one that `begin` would build.
-        self._ready: tuple[Snapshot, World] | None = None
 
     def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
         state = rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG)))
-        builder = PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
-        return self.checkpoint(state, builder.build())
-
-    def checkpoint(self, state: State, pieces: Snapshot) -> Checkpoint:
-        rng = np.random.default_rng([self._seed, _PILE_STREAM, state.turns + 1])
-        pieces, world = PileBuilder(self.layout, rng).steady(pieces)
-        self._ready = pieces, world
-        return Checkpoint(turns=state.turns, pieces=pieces, state=state.model_dump(mode="json"))
+        rng = np.random.default_rng([self._seed, _PILE_STREAM])
+        return _checkpoint(state, PileBuilder(self.layout, rng, watch).build())
 
     def begin(self, checkpoint: Checkpoint) -> DragonTurn:
-        ready, self._ready = self._ready, None
-        if ready and ready[0] == checkpoint.pieces:
-            world = ready[1]
-        else:
-            world = World(self.layout, checkpoint.pieces)
-            ease_in(world)
-        return DragonTurn(self, state_of(checkpoint), world)
+        rng = np.random.default_rng([self._seed, _STEADYING_STREAM, checkpoint.turns])
+        return DragonTurn(state_of(checkpoint), PileBuilder(self.layout, rng).steady(checkpoint.pieces))
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:
         state = state_of(checkpoint)
@@ -99,6 +89,10 @@ class DreamingDragon:
             return None
         rng = np.random.default_rng([self._seed, _BOT_STREAM, state.turns])
         return Bot(BOTS[kind], world, world.pincher, rng).play(state.resisted)
+
+    def waits_for_a_person(self, checkpoint: Checkpoint) -> bool:
+        state = state_of(checkpoint)
+        return state.seats[state.mover].bot is None
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
         return state_of(checkpoint).over
@@ -120,3 +114,17 @@ class DreamingDragon:
             "hooked_attempts": state.hooked_attempts,
             "stalled": state.stalled,
         }
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        state, layout = state_of(checkpoint), self.layout
+        if not (layout.pincher and {LIZARD, EGG, BACK} <= layout.shapes.keys()):
+            raise ValueError("the scene lacks a part of the game")
+        lizards, eggs = set(layout.names(LIZARD)), set(layout.names(EGG))
+        won = {name for seat in state.seats for name in (*seat.lizards, *seat.eggs)}
+        if (
+            not {*checkpoint.pieces, *won} <= lizards | eggs
+            or len(lizards.intersection(checkpoint.pieces)) != state.lizards_left
+            or state.turns != checkpoint.turns
+            or any(seat.bot not in (None, *BOTS) for seat in state.seats)
+        ):
+            raise ValueError("a turn's score does not fit its pieces or players")

@@ -17,7 +17,6 @@ _BETWEEN_DROPS = ticks(0.07)
 _MAX_SETTLING = ticks(3)
 _ROUNDS = 12  # of putting fallen pieces back
 _SEATING_STEPS = 12
-_REBUILDS = 5
 _PROOF_TICKS = ticks(0.7)  # a new pile must be still for this long
 
 
@@ -40,21 +39,16 @@ class PileBuilder:
                     raise PileError(self._shortfall(set(world.present) - left_over))
             return world.snapshot()
 
-    def steady(self, snapshot: Snapshot) -> tuple[Snapshot, World]:
-        """A snapshot like this one whose rebuilt world stays at rest, and that world.
+    def steady(self, snapshot: Snapshot) -> World:
+        """A world built from a snapshot, at rest and asleep.
 
-        Whatever a rebuild shakes off is put back, so that no player is charged for it.
+        Whatever the rebuild shakes off is put back, so that no player is charged for it.
         """
         world = World(self._layout, snapshot)
-        for _ in range(_REBUILDS):
-            if ease_in(world):
-                return snapshot, world
-            world.wake()
-            self._lay(world, (), REST_TICKS, lambda world: Contacts(world).fallen())
-            snapshot = world.snapshot()
-            world = World(self._layout, snapshot)
-        ease_in(world)
-        return snapshot, world
+        world.seat(_SEATING_STEPS)
+        self._lay(world, (), REST_TICKS, lambda world: Contacts(world).fallen())
+        world.sleep()
+        return world
 
     def _lay(
         self, world: World, names: Collection[str], still_for: int, astray: Callable[[World], set[str]]
@@ -99,15 +93,3 @@ class PileBuilder:
             "Raise dragon.back_width_mm, dragon.back_depth_mm or the friction, "
             "or lower lizards.count or eggs.count (--eggs)."
         )
-
-
-def ease_in(world: World) -> bool:
-    """Let a newly built pile take its own weight, and put it to sleep. Says whether it stayed at rest."""
-    world.seat(_SEATING_STEPS)
-    for _ in range(2 * REST_TICKS):
-        world.tick()
-        if world.at_rest():
-            break
-    stayed = world.at_rest() and not Contacts(world).fallen()
-    world.sleep()
-    return stayed

@@ -1,0 +1,69 @@
+"""Packs up to a second of poses into one message that can be read without any other."""
+
+import struct
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.geometry import Array
+
+MAX_FRAMES = 60
+
+# A position is kept to 0.01 mm, and a quaternion finely enough to match at the tip of a tail.
+_STEPS = np.array([100.0] * 3 + [16384.0] * 4)
+_LIMIT = 2**30
+_ABSENT = -(2**31)
+_HEAD = struct.Struct("<HH")  # frames, rows
+
+
+class Frames(NamedTuple):
+    poses: Array  # frame, row, 7
+    checks: NDArray[np.uint8]  # frame, row
+
+
+def checks(poses: Array) -> NDArray[np.uint8]:
+    """A byte for each pose that depends on all its bits, by which a difference is traced to a piece."""
+    octets = np.ascontiguousarray(np.nan_to_num(poses), dtype="<f8").view(np.uint8)
+    weighted: NDArray[np.uint8] = octets @ np.arange(1, 112, 2, dtype=np.uint8)
+    return weighted
+
+
+def pack(ticks: Sequence[int], frames: Sequence[Array]) -> bytes:
+    poses = np.array(frames)
+    steps = np.where(np.isnan(poses), _ABSENT, np.clip(np.rint(poses * _STEPS), -_LIMIT, _LIMIT)).astype("<i4")
+    change = np.diff(steps, axis=0, prepend=np.zeros_like(steps[:1]))
+    # Zigzag numbers, laid out by byte, then piece, then time, leave long runs of zeros to compress.
+    zigzag = ((change << 1) ^ (change >> 31)).view(np.uint8).reshape(*change.shape, 4)
+    body = zigzag.transpose(3, 1, 2, 0).tobytes() + checks(poses).T.tobytes()
+    return _HEAD.pack(*poses.shape[:2]) + np.array(ticks, dtype="<u4").tobytes() + zlib.compress(body, 3)
+
+
+class Clip:
+    """Stays packed until it is looked at, so that a long recording takes little memory."""
+
+    def __init__(self, data: bytes, rows: int) -> None:
+        frames, own_rows = _HEAD.unpack_from(data)
+        if not 0 < frames <= MAX_FRAMES or own_rows != rows:
+            raise ValueError("a clip does not fit the scene")
+        self.ticks = np.frombuffer(data, "<u4", frames, _HEAD.size).astype(np.int64)
+        self._body = data[_HEAD.size + 4 * frames :]
+        self._rows = rows
+
+    def unpack(self) -> Frames:
+        frames, rows = len(self.ticks), self._rows
+        size = frames * rows * 29
+        try:
+            body = np.frombuffer(zlib.decompressobj().decompress(self._body, size + 1), np.uint8)
+        except zlib.error as error:
+            raise ValueError("a clip's poses do not unpack") from error
+        if len(body) != size:
+            raise ValueError("a clip's poses are of the wrong size")
+        planes, marks = np.split(body, [frames * rows * 28])
+        zigzag = planes.reshape(4, rows, 7, frames).transpose(3, 1, 2, 0).copy().view("<u4")[..., 0]
+        steps = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), axis=0, dtype="<u4").view("<i4")
+        poses = np.where(steps == _ABSENT, np.nan, steps / _STEPS)
+        poses[..., 3:] /= np.maximum(np.linalg.norm(poses[..., 3:], axis=-1, keepdims=True), 1e-9)
+        return Frames(poses, marks.reshape(rows, frames).T)

@@ -1,0 +1,184 @@
+"""The MCAP file round a recording's messages: appended so that a crash loses little, read with bounds."""
+
+import io
+import os
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+import zstandard
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.opcode import Opcode
+from mcap.records import Channel, Chunk, Message
+from mcap.stream_reader import breakup_chunk
+from mcap.writer import MCAP0_MAGIC, IndexType, Writer
+
+from sim.errors import InputError, RecordingError
+from sim.files import why, written_atomically
+from sim.replay.format import Topic
+
+MAX_RECORD_BYTES = 16_000_000
+_MAX_INFLATION = 10  # real recordings inflate less than three times, beyond their set-up
+_CHUNK_BYTES = 256_000
+_RECORD_HEAD = struct.Struct("<BQ")
+
+
+class Entry(NamedTuple):
+    topic: str
+    nanoseconds: int
+    data: bytes
+
+
+class _Spool(io.BytesIO):
+    """Holds what the MCAP writer has written until it is drained, while counting from the file's start."""
+
+    drained = 0
+
+    def tell(self) -> int:
+        return self.drained + super().tell()
+
+    def drain(self) -> bytes:
+        data = self.getvalue()
+        self.drained += len(data)
+        self.seek(0)
+        self.truncate()
+        return data
+
+
+class Appender:
+    """Writes entries to a file. After the first failure it warns once and lets the game go on."""
+
+    def __init__(self, path: Path, warn: Callable[[str], None], replaces_size: int | None = None) -> None:
+        self._path = path
+        self._warn = warn
+        self._size_on_disk = replaces_size  # None: there must be no file yet
+        self._failed = False
+        self._spool = _Spool()
+        self._writer = Writer(self._spool, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
+        self._writer.start(library="dragon-tabletop")
+        self._channels: dict[str, int] = {
+            topic: self._writer.register_channel(topic, "tabletop-clip" if topic is Topic.POSES else "json", 0)
+            for topic in Topic
+        }
+
+    def add(self, entry: Entry) -> None:
+        if not self._failed:
+            self._writer.add_message(self._channels[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds)
+
+    def commit(self) -> None:
+        """Put everything so far on the disk."""
+        if not self._failed:
+            self._writer.flush()
+            self._store()
+
+    def close(self) -> None:
+        if not self._failed:
+            self._writer.finish()
+            self._store()
+
+    def _store(self) -> None:
+        first = not self._spool.drained
+        data = self._spool.drain()
+        try:
+            if (self._path.stat().st_size if self._path.exists() else None) != self._size_on_disk:
+                raise InputError(f"Cannot write {self._path}: something else has changed it.")
+            if first:
+                self._path.parent.mkdir(parents=True, exist_ok=True)
+                with written_atomically(self._path) as draft:
+                    draft.write_bytes(data)
+            else:
+                with self._path.open("ab") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+            self._size_on_disk = self._spool.drained
+        except (OSError, InputError) as error:
+            self._failed = True
+            cause = f"Cannot write {self._path}: {why(error)}." if isinstance(error, OSError) else error
+            self._warn(f"{cause} The game goes on unrecorded.")
+
+
+class Contents:
+    """Iterates over a file's entries, and then knows whether the file was closed or cut off.
+
+    The library's own readers trust the sizes that a file claims, so the records are framed here.
+
+    Raises:
+        RecordingError: if the file is not MCAP.
+        ValueError: if it is damaged.
+    """
+
+    def __init__(self, path: Path, file: BinaryIO) -> None:
+        self.complete = False
+        self.size = os.fstat(file.fileno()).st_size
+        self._file = file
+        self._allowance = 2 * MAX_RECORD_BYTES
+        if not self.size:
+            raise RecordingError(f"{path} is empty, so it is not a recording.")
+        if not MCAP0_MAGIC.startswith(file.read(len(MCAP0_MAGIC))):
+            raise RecordingError(f"{path} is not a recording: those are MCAP files made by play or --record.")
+
+    def __iter__(self) -> Iterator[Entry]:
+        topics: dict[int, str] = {}
+        try:
+            for record in self._records():
+                if isinstance(record, Channel):
+                    topics[record.id] = record.topic
+                elif isinstance(record, Message):
+                    yield Entry(topics[record.channel_id], record.log_time, record.data)
+        except (McapError, struct.error, zstandard.ZstdError, KeyError, OverflowError) as error:
+            raise ValueError("a record is malformed") from error
+
+    def _records(self) -> Iterator[object]:
+        file = self._file
+        start = file.tell()
+        file.seek(max(self.size - len(MCAP0_MAGIC), start))
+        has_its_end = file.read() == MCAP0_MAGIC
+        file.seek(start)
+        while len(head := file.read(_RECORD_HEAD.size)) == _RECORD_HEAD.size:
+            opcode, length = _RECORD_HEAD.unpack(head)
+            if not any(head) and not has_its_end:  # a power cut can leave zeros where the last write went
+                return
+            if length > MAX_RECORD_BYTES:
+                raise ValueError(f"a record claims to be {length} bytes long")
+            body = file.read(length)
+            if len(body) < length:
+                break
+            if opcode == Opcode.DATA_END and length == 4:
+                self.complete = has_its_end
+                return
+            yield from self._parse(opcode, body)
+        if has_its_end:
+            raise ValueError("a record runs past the end of the file")
+
+    def _parse(self, opcode: int, body: bytes) -> Iterator[object]:
+        stream = ReadDataStream(io.BytesIO(body))
+        self._allowance += _MAX_INFLATION * len(body)
+        if opcode == Opcode.CHUNK:
+            yield from breakup_chunk(self._inflated(Chunk.read(stream)), validate_crc=True)
+        elif opcode == Opcode.CHANNEL:
+            yield Channel.read(stream)
+        elif opcode == Opcode.MESSAGE:
+            yield Message.read(stream, len(body))
+        elif opcode == Opcode.MESSAGE_INDEX and int.from_bytes(body[2:6], "little") == len(body) - 6:
+            return
+        elif opcode not in (Opcode.HEADER, Opcode.SCHEMA, Opcode.METADATA, Opcode.ATTACHMENT):
+            raise ValueError("a record is of no known kind")
+        else:
+            return
+        if stream.count != len(body):
+            raise ValueError("a record is not of the length that it claims")
+
+    def _inflated(self, chunk: Chunk) -> Chunk:
+        self._allowance -= chunk.uncompressed_size
+        if chunk.uncompressed_size > MAX_RECORD_BYTES or self._allowance < 0:
+            raise ValueError(f"a chunk claims to unpack to {chunk.uncompressed_size} bytes")
+        if not chunk.compression:
+            return chunk
+        if chunk.compression != "zstd":
+            raise ValueError("a chunk is compressed in an unknown way")
+        with zstandard.ZstdDecompressor(max_window_size=2 * MAX_RECORD_BYTES).stream_reader(chunk.data) as reader:
+            return replace(chunk, compression="", data=reader.read(chunk.uncompressed_size))

@@ -1,0 +1,91 @@
+"""Writes a session down as it is played, holding no more than a second of it in memory."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Self
+
+from sim.engine.geometry import Array
+from sim.engine.layout import TICKS_PER_SECOND
+from sim.engine.pincher import Command
+from sim.engine.world import state_hash
+from sim.frozen import Frozen
+from sim.games.game import Event
+from sim.replay import clips
+from sim.replay.container import Appender, Entry
+from sim.replay.format import STOP, Hash, Inputs, Setup, Start, TimedEvent, Topic
+from sim.replay.recording import Recording
+
+_CLIPS_PER_COMMIT = 10  # so that a crash in a long turn, or in a sandbox, loses ten seconds at most
+
+
+class Recorder:
+    def __init__(self, file: Appender) -> None:
+        self._file = file
+        self._tick = 0
+        self._command: Command | None = None
+        self._poses = b""
+        self._commands: list[tuple[int, Command | None]] = []
+        self._ticks: list[int] = []
+        self._frames: list[Array] = []
+        self._uncommitted_clips = 0
+
+    @classmethod
+    def new(cls, path: Path, setup: Setup, warn: Callable[[str], None]) -> Self:
+        recorder = cls(Appender(path, warn))
+        recorder._write(Topic.SETUP, setup)
+        return recorder
+
+    @classmethod
+    def continuing(cls, recording: Recording, path: Path, warn: Callable[[str], None]) -> Self:
+        """A closed MCAP file cannot be added to, so it is copied, and replaced once the copy is whole."""
+        file = Appender(path, warn, replaces_size=recording.size if path == recording.path else None)
+        for entry in recording.entries:
+            file.add(entry)
+        return cls(file)
+
+    def start(self, start: Start, poses: Array) -> None:
+        self._end_clip()
+        self._tick, self._command, self._poses = start.tick, None, b""
+        self._write(Topic.TURNS, start)
+        self.tick(start.tick, None, poses, ())
+        self._end_clip()
+        self._commit()
+
+    def tick(self, tick: int, command: Command | None, poses: Array, events: Iterable[Event]) -> None:
+        self._tick = tick
+        if command != self._command:
+            self._command = command
+            self._commands.append((tick, command))
+        if (raw := poses.tobytes()) != self._poses:
+            self._poses = raw
+            self._ticks.append(tick)
+            self._frames.append(poses)
+        for event in events:
+            self._write(Topic.EVENTS, TimedEvent(tick=tick, **event.model_dump()))
+        if max(len(self._frames), len(self._commands)) >= clips.MAX_FRAMES:
+            self._end_clip()
+            self._uncommitted_clips += 1
+            if self._uncommitted_clips >= _CLIPS_PER_COMMIT:
+                self._commit()
+
+    def close(self) -> None:
+        self._end_clip()
+        self._write(Topic.EVENTS, TimedEvent(tick=self._tick, kind=STOP))
+        self._file.close()
+
+    def _commit(self) -> None:
+        self._uncommitted_clips = 0
+        self._file.commit()
+
+    def _end_clip(self) -> None:
+        # Inputs go first, so that a file cut off anywhere has the cause of every pose in it.
+        if self._commands:
+            self._write(Topic.INPUTS, Inputs(commands=self._commands))
+        if self._frames:
+            self._write(Topic.POSES, clips.pack(self._ticks, self._frames))
+            self._write(Topic.HASHES, Hash(tick=self._ticks[-1], state_hash=state_hash(self._frames[-1])))
+        self._commands, self._ticks, self._frames = [], [], []
+
+    def _write(self, topic: Topic, message: Frozen | bytes) -> None:
+        data = message if isinstance(message, bytes) else message.model_dump_json().encode()
+        self._file.add(Entry(topic, self._tick * 10**9 // TICKS_PER_SECOND, data))

@@ -1,0 +1,204 @@
+"""A recording as read from its file."""
+
+import json
+import struct
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import ValidationError
+
+from sim.engine.geometry import Array
+from sim.engine.layout import TICKS_PER_SECOND
+from sim.engine.pincher import Command
+from sim.errors import InputError, RecordingError
+from sim.files import why
+from sim.games.catalogue import game_for
+from sim.games.game import Checkpoint
+from sim.replay.clips import Clip, Frames
+from sim.replay.container import Contents, Entry
+from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
+
+
+@dataclass
+class Take:
+    """One go at a turn. A turn that was undone or interrupted has several."""
+
+    start: Start
+    end: int  # its last tick that is on record
+    commands: dict[int, Command | None] = field(default_factory=dict)
+    events: list[TimedEvent] = field(default_factory=list)
+    clips: list[Clip] = field(default_factory=list)
+    hashes: dict[int, str] = field(default_factory=dict)
+    result: Checkpoint | None = None
+    undone: bool = False
+
+    @property
+    def number(self) -> int:
+        """Of the turn, counted from 1."""
+        return self.start.checkpoint.turns + 1
+
+
+class Poses(NamedTuple):
+    """Every piece at each tick when anything moved. A piece that is out of play is NaN."""
+
+    names: tuple[str, ...]
+    seconds: Array  # frame
+    positions_mm: Array  # frame, piece, (x, y, z)
+    rotations: Array  # frame, piece, quaternion (x, y, z, w)
+
+
+class Recording:
+    """Only `seconds`, `turns`, `complete` and `poses` are public; the rest serves the product."""
+
+    def __init__(self, path: Path, contents: Contents) -> None:
+        self.path = path
+        self.entries: list[Entry] = []
+        self.takes: list[Take] = []
+        self._line: list[Take] = []  # the takes that led to the present, one for each turn
+        entries = iter(contents)
+        self.setup = self._read_setup(next(entries, None), contents)
+        self.game = game_for(self.setup.scene, self.setup.seed, self.setup.layout)
+        for entry in entries:
+            self._read(entry)
+        if not (self.takes and self.takes[0].clips):
+            raise RecordingError(f"{path} is cut off before its first turn, so there is nothing in it to use.")
+        self.size = contents.size
+        self.complete = contents.complete  # closed properly, not cut off
+
+    @property
+    def last_tick(self) -> int:
+        return self.takes[-1].end
+
+    @property
+    def seconds(self) -> float:
+        return self.last_tick / TICKS_PER_SECOND
+
+    @property
+    def history(self) -> list[Checkpoint]:
+        """The start of each turn that stands, the present one last."""
+        return [take.start.checkpoint for take in self._line]
+
+    @property
+    def turns(self) -> int:
+        """Finished, and not undone."""
+        return len(self._line) - 1
+
+    def takes_of(self, turn: int | None) -> list[Take]:
+        """The take that stands for a turn, or every take."""
+        if turn is None:
+            return self.takes
+        played = [take for take in self._line if take.end > take.start.tick]
+        if not 1 <= turn <= len(played):
+            choice = f"Choose one from 1 to {len(played)}." if played else "It has none yet."
+            raise InputError(f"{self.path} has no turn {turn}. {choice}")
+        return [played[turn - 1]]
+
+    def take_at(self, tick: int) -> Take:
+        return self.takes[max(bisect_right(self.takes, tick, key=lambda take: take.start.tick) - 1, 0)]
+
+    def unpack(self, clip: Clip) -> Frames:
+        try:
+            return clip.unpack()
+        except ValueError as error:
+            raise _damaged(self.path, error) from error
+
+    def frames(self, turn: int | None = None) -> Iterator[tuple[int, Array]]:
+        for take in self.takes_of(turn):
+            for clip in take.clips:
+                yield from zip(clip.ticks.tolist(), self.unpack(clip).poses, strict=True)
+
+    def poses(self, turn: int | None = None) -> Poses:
+        """The poses of the whole recording, or of one turn counted from 1, as numpy arrays."""
+        ticks, frames = map(np.array, zip(*self.frames(turn), strict=True))
+        return Poses(tuple(self.setup.layout.rows), ticks / TICKS_PER_SECOND, frames[..., :3], frames[..., 3:])
+
+    def _read_setup(self, entry: Entry | None, contents: Contents) -> Setup:
+        if entry is None and not contents.complete:
+            raise RecordingError(f"{self.path} is cut off before its scene, so there is nothing in it to use.")
+        if entry is None or entry.topic != Topic.SETUP:
+            raise RecordingError(f"{self.path} is an MCAP file from another program, not a tabletop recording.")
+        try:
+            self.entries.append(entry)
+            return Setup.model_validate_json(entry.data)
+        except ValidationError:
+            fields = json.loads(entry.data)
+            version = fields.get("format") if isinstance(fields, dict) else None
+            if isinstance(version, int) and version > FORMAT:
+                raise RecordingError(
+                    f"{self.path} is in recording format {version}, from a newer version; "
+                    f"this one reads format {FORMAT}. Upgrade dragon-tabletop."
+                ) from None
+            raise
+
+    def _read(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        if entry.topic == Topic.TURNS:
+            self._start(Start.model_validate_json(entry.data))
+            return
+        if not self.takes:
+            raise ValueError("something happens before the first turn")
+        take = self.takes[-1]
+        match entry.topic:
+            case Topic.INPUTS:
+                take.commands |= Inputs.model_validate_json(entry.data).commands
+            case Topic.EVENTS:
+                take.events.append(event := TimedEvent.model_validate_json(entry.data))
+                if event.kind == STOP:
+                    take.end = max(take.end, event.tick)
+            case Topic.HASHES:
+                digest = Hash.model_validate_json(entry.data)
+                take.hashes[digest.tick] = digest.state_hash
+            case Topic.POSES:
+                clip = Clip(entry.data, len(self.setup.layout.rows))
+                follows = clip.ticks[0] > take.end if take.clips else clip.ticks[0] == take.start.tick
+                if not follows or (np.diff(clip.ticks) <= 0).any() or clip.ticks[-1] > MAX_TICK:
+                    raise ValueError("poses are out of order")
+                take.clips.append(clip)
+                take.end = int(clip.ticks[-1])
+            case _:
+                raise ValueError("a message is on an unknown topic")
+
+    def _start(self, start: Start) -> None:
+        self.game.check(start.checkpoint)
+        turns, line = start.checkpoint.turns, self._line
+        in_order = {
+            Cause.SET_UP: not line and turns == 0,
+            Cause.PLAYED: turns == len(line) > 0,
+        }.get(start.cause, turns < len(line))
+        if not in_order or (line and start.tick <= self.last_tick):
+            raise ValueError("a turn is missing or out of order")
+        if start.cause is Cause.PLAYED:
+            line[-1].result, line[-1].end = start.checkpoint, start.tick - 1
+        for take in line[turns:]:
+            take.undone = True
+        self.takes.append(Take(start, end=start.tick))
+        line[turns:] = self.takes[-1:]
+
+
+def open_recording(path: str | Path) -> Recording:
+    """Read a recording. One that was cut off yields what it holds, with `complete` false.
+
+    Raises:
+        RecordingError: if the file is missing, empty, foreign, damaged or from a newer version.
+    """
+    path = Path(path)
+    try:
+        if path.exists() and not path.is_file():
+            raise RecordingError(f"{path} is not a file. Name a recording, which ends in .mcap.")
+        with path.open("rb") as file:
+            return Recording(path, Contents(path, file))
+    except OSError as error:
+        raise RecordingError(f"Cannot read {path}: {why(error)}.") from error
+    except RecordingError:
+        raise
+    except (ValueError, struct.error, RecursionError) as error:
+        raise _damaged(path, error) from error
+
+
+def _damaged(path: Path, error: Exception) -> RecordingError:
+    detail = str(error) if type(error) is ValueError else "its contents fail their checks"
+    return RecordingError(f"{path} is damaged: {detail}. Use another copy.")

@@ -1,0 +1,66 @@
+"""A recording as something to watch: its stored poses on a clock that skips the idle stretches."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.geometry import Array, blend
+from sim.engine.layout import ticks
+from sim.games.game import Checkpoint
+from sim.replay.recording import Recording, Take
+
+_LONGEST_PAUSE = ticks(0.75)
+_CAPTION_TICKS = ticks(2.5)
+
+
+class Moment(NamedTuple):
+    tick: int
+    poses: Array
+    checkpoint: Checkpoint
+    caption: str
+    undone: bool
+
+
+class Timeline:
+    """A position runs from 0 to `length`, in ticks of playing time."""
+
+    def __init__(self, recording: Recording, turn: int | None = None) -> None:
+        self._recording = recording
+        self.takes = recording.takes_of(turn)
+        self._clips = [clip for take in self.takes for clip in take.clips]
+        self._ticks = np.concatenate([clip.ticks for clip in self._clips])
+        self._first_frames = np.cumsum([0] + [len(clip.ticks) for clip in self._clips])
+        self._positions = np.concatenate([[0], np.cumsum(np.minimum(np.diff(self._ticks), _LONGEST_PAUSE))])
+        self.length = int(self._positions[-1])
+        self._told = [event for take in self.takes for event in take.events if event.text]
+        self._told_at = np.array([self.position_of(event.tick) for event in self._told])
+        self._unpack = lru_cache(maxsize=4)(recording.unpack)
+
+    def position_of(self, tick: int) -> float:
+        return float(np.interp(tick, self._ticks, self._positions))
+
+    def span(self, take: Take) -> tuple[float, float]:
+        return self.position_of(take.start.tick), self.position_of(take.end)
+
+    def falls(self) -> list[float]:
+        return [float(at) for at, event in zip(self._told_at, self._told, strict=True) if event.kind == "fell"]
+
+    def at(self, position: float) -> Moment:
+        position = min(max(position, 0), self.length)
+        frame = int(np.searchsorted(self._positions, position, side="right")) - 1
+        tick = int(self._ticks[frame])
+        take = self._recording.take_at(tick)
+        poses = self._frame(frame)
+        # Slow motion needs poses between ticks; a new turn or a pause has nothing to blend with.
+        share = position - self._positions[frame]
+        if 0 < share < 1 and self._ticks[frame + 1] == tick + 1 <= take.end:
+            poses = blend(poses, self._frame(frame + 1), share)
+        told = int(np.searchsorted(self._told_at, position, side="right")) - 1
+        fresh = told >= 0 and position - self._told_at[told] < _CAPTION_TICKS
+        return Moment(tick, poses, take.start.checkpoint, self._told[told].text if fresh else "", take.undone)
+
+    def _frame(self, frame: int) -> Array:
+        clip = int(np.searchsorted(self._first_frames, frame, side="right")) - 1
+        poses: Array = self._unpack(self._clips[clip]).poses[frame - self._first_frames[clip]]
+        return poses

@@ -1,0 +1,104 @@
+"""Simulates a recording again from its inputs, and finds the first place where the two part."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.engine.layout import ticks
+from sim.engine.pincher import Command
+from sim.engine.world import state_hash
+from sim.games.game import Event, Turn
+from sim.replay import clips
+from sim.replay.format import STOP, Cause, this_engine
+from sim.replay.recording import Recording, Take
+
+_IDLE_TICKS = ticks(2)  # after this long asleep and unchanged, only an input can change anything
+_VISIBLE_MM = 0.02  # more than the rounding of stored poses
+
+
+class Difference(NamedTuple):
+    tick: int
+    turn: int
+    piece: str | None  # None where the poses agree and the referee's findings do not
+
+
+class Verdict(NamedTuple):
+    first_difference: Difference | None
+    other_engine: str | None  # the engine that recorded the difference, if it is not this one
+
+    @property
+    def ok(self) -> bool:
+        return self.first_difference is None
+
+
+def verify(recording: Recording, progress: Callable[[], object] = lambda: None) -> Verdict:
+    """Each turn is run from its own snapshot, and must end in the next one."""
+    stood: dict[int, Take] = {}
+    for take in recording.takes:
+        start = take.start
+        returns = start.cause in (Cause.UNDO, Cause.RESUME)
+        if returns and stood[take.number].start.checkpoint != start.checkpoint:
+            return Verdict(Difference(start.tick, take.number, None), None)
+        stood[take.number] = take
+        turn = recording.game.begin(start.checkpoint)
+        with turn.world:
+            difference = _compare(recording, take, turn)
+        if difference:
+            return Verdict(difference, start.engine if start.engine != this_engine() else None)
+        progress()
+    return Verdict(None, None)
+
+
+def _compare(recording: Recording, take: Take, turn: Turn) -> Difference | None:
+    if not take.clips:
+        return None
+    names = list(recording.setup.layout.rows)
+    stored = (
+        frame for clip in take.clips for frame in zip(clip.ticks, *recording.unpack(clip), strict=True)
+    )
+    upcoming = next(stored, None)
+    assert upcoming, "a clip is never empty"
+    _, poses, checks = upcoming
+    noted: dict[int, list[tuple[str, tuple[str, ...]]]] = {}
+    for event in take.events:
+        if event.kind != STOP:
+            noted.setdefault(event.tick, []).append((event.kind, event.pieces))
+    tick = take.start.tick
+    for tick, events in _rerun(take, turn):
+        if upcoming and upcoming[0] <= tick:
+            _, poses, checks = upcoming
+            upcoming = next(stored, None)
+        now = turn.world.poses
+        astray = _distances(now, poses)
+        differs = (clips.checks(now) != checks) | (astray > _VISIBLE_MM)
+        if differs.any() or take.hashes.get(tick, state_hash(now)) != state_hash(now):
+            return Difference(tick, take.number, names[np.argmax(differs * (1 + astray) + astray)])
+        if [(event.kind, event.pieces) for event in events] != noted.get(tick, []):
+            return Difference(tick, take.number, None)
+    if upcoming or (take.result and (take.result != turn.result or tick != take.end)):
+        return Difference(tick, take.number, None)
+    return None
+
+
+def _rerun(take: Take, turn: Turn) -> Iterator[tuple[int, list[Event]]]:
+    tick = changed = take.start.tick
+    yield tick, []
+    command: Command | None = None
+    while tick < take.end and not turn.result:
+        tick += 1
+        if turn.world.asleep and tick - changed > _IDLE_TICKS:
+            tick = min((later for later in take.commands if tick <= later < take.end), default=take.end)
+        before = turn.world.poses
+        command = take.commands.get(tick, command)
+        events = turn.tick(command)
+        if tick in take.commands or before.tobytes() != turn.world.poses.tobytes():
+            changed = tick
+        yield tick, events
+
+
+def _distances(now: Array, stored: Array) -> Array:
+    """How far each piece is from its stored place; very far if only one of the two has it."""
+    apart: Array = np.linalg.norm(np.nan_to_num(now[:, :3], nan=1e6) - np.nan_to_num(stored[:, :3], nan=1e6), axis=1)
+    return apart
