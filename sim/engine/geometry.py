@@ -56,7 +56,8 @@ def rotate(rotation: ArrayLike, points: ArrayLike) -> Array:
 def transform(poses: ArrayLike, points: ArrayLike) -> Array:
     """Carry points from a body's frame to the world; leading dimensions broadcast."""
     placed = np.asarray(poses, dtype=float)
-    return rotate(placed[..., 3:], points) + placed[..., :3]
+    carried: Array = rotate(placed[..., 3:], points) + placed[..., :3]
+    return carried
 
 
 def blend(before: Array, after: Array, share: float) -> Array:

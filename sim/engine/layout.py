@@ -68,7 +68,7 @@ class Stretch(Frozen):
     above_level: Factor = 1
 
     def apply(self, points: Array) -> Array:
-        scaled = points * np.array([self.across, self.across, self.up])
+        scaled: Array = points * np.array([self.across, self.across, self.up])
         scaled[:, 2] += np.maximum(scaled[:, 2] - self.level_mm, 0) * (self.above_level - 1)
         return scaled
 
@@ -99,7 +99,8 @@ class Layout(Frozen):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        for user in (*self.pieces, *([self.pincher] if self.pincher else [])):
+        users: list[Piece | PincherBuild] = [*self.pieces, *filter(None, [self.pincher])]
+        for user in users:
             if user.shape not in self.shapes or user.material not in self.materials:
                 raise ValueError(f"the shape {user.shape!r} or the material {user.material!r} is missing")
         if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:

@@ -166,7 +166,9 @@ class Pincher:
             client.changeDynamics(body, link, localInertiaDiagonal=[swing, _LINK_MASS, _LINK_MASS])
         # Geared, the jaws close on the middle; otherwise the pair would flop to one side.
         first, second = JAW_LINKS
-        gear = client.createConstraint(body, first, body, second, pybullet.JOINT_GEAR, (1, 0, 0), ORIGIN, ORIGIN)
+        gear = client.createConstraint(
+            body, first, body, second, pybullet.JOINT_GEAR, (1, 0, 0), ORIGIN, ORIGIN
+        )
         client.changeConstraint(gear, gearRatio=-1, maxForce=1e9, erp=0.2)
         return body
 

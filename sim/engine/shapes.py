@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sim.engine.geometry import ORIGIN, UNTURNED, Array, Quaternion, Vector, rotate, vector
+from sim.engine.geometry import ORIGIN, UNTURNED, Array, Quaternion, Vector, transform, vector
 from sim.frozen import Frozen
 
 # Bullet silently drops the primitives of a compound beyond this number.
@@ -38,7 +38,7 @@ class Box(Frozen):
 
     def corners(self) -> Array:
         signs = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
-        return rotate(self.rotation, signs * np.array(self.size) / 2) + np.array(self.centre)
+        return transform((*self.centre, *self.rotation), signs * np.array(self.size) / 2)
 
 
 class Cylinder(Frozen):

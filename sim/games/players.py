@@ -43,7 +43,9 @@ def _player(entry: str) -> Player:
     if not name:
         raise InputError("A player has no name. Give each one a name, or a bot such as bot:careful.")
     if len(name) > MAX_NAME_LENGTH:
-        raise InputError(f"The name {name[:MAX_NAME_LENGTH]}… is too long. Use at most {MAX_NAME_LENGTH} letters.")
+        raise InputError(
+            f"The name {name[:MAX_NAME_LENGTH]}… is too long. Use at most {MAX_NAME_LENGTH} letters."
+        )
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
         raise InputError(f"The name {name!a} holds a control character or broken text. Type it again.")
     return Player(name=name)

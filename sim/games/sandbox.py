@@ -38,6 +38,9 @@ class Sandbox:
     def bot(self, checkpoint: Checkpoint, world: World) -> None:
         return None
 
+    def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
+        return ()
+
     def waits_for_a_person(self, checkpoint: Checkpoint) -> bool:
         return False
 

@@ -27,13 +27,14 @@ class Frames(NamedTuple):
 def checks(poses: Array) -> NDArray[np.uint8]:
     """A byte for each pose that depends on all its bits, by which a difference is traced to a piece."""
     octets = np.ascontiguousarray(np.nan_to_num(poses), dtype="<f8").view(np.uint8)
-    weighted: NDArray[np.uint8] = octets @ np.arange(1, 112, 2, dtype=np.uint8)
-    return weighted
+    return np.asarray(octets @ np.arange(1, 112, 2, dtype=np.uint8), dtype=np.uint8)
 
 
 def pack(ticks: Sequence[int], frames: Sequence[Array]) -> bytes:
     poses = np.array(frames)
-    steps = np.where(np.isnan(poses), _ABSENT, np.clip(np.rint(poses * _STEPS), -_LIMIT, _LIMIT)).astype("<i4")
+    steps = np.where(np.isnan(poses), _ABSENT, np.clip(np.rint(poses * _STEPS), -_LIMIT, _LIMIT)).astype(
+        "<i4"
+    )
     change = np.diff(steps, axis=0, prepend=np.zeros_like(steps[:1]))
     # Zigzag numbers, laid out by byte, then piece, then time, leave long runs of zeros to compress.
     zigzag = ((change << 1) ^ (change >> 31)).view(np.uint8).reshape(*change.shape, 4)

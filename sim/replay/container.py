@@ -60,13 +60,17 @@ class Appender:
         self._writer = Writer(self._spool, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
         self._writer.start(library="dragon-tabletop")
         self._channels: dict[str, int] = {
-            topic: self._writer.register_channel(topic, "tabletop-clip" if topic is Topic.POSES else "json", 0)
+            topic: self._writer.register_channel(
+                topic, "tabletop-clip" if topic is Topic.POSES else "json", 0
+            )
             for topic in Topic
         }
 
     def add(self, entry: Entry) -> None:
         if not self._failed:
-            self._writer.add_message(self._channels[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds)
+            self._writer.add_message(
+                self._channels[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds
+            )
 
     def commit(self) -> None:
         """Put everything so far on the disk."""
@@ -180,5 +184,7 @@ class Contents:
             return chunk
         if chunk.compression != "zstd":
             raise ValueError("a chunk is compressed in an unknown way")
-        with zstandard.ZstdDecompressor(max_window_size=2 * MAX_RECORD_BYTES).stream_reader(chunk.data) as reader:
+        with zstandard.ZstdDecompressor(max_window_size=2 * MAX_RECORD_BYTES).stream_reader(
+            chunk.data
+        ) as reader:
             return replace(chunk, compression="", data=reader.read(chunk.uncompressed_size))

@@ -38,7 +38,8 @@ class Recorder:
     @classmethod
     def continuing(cls, recording: Recording, path: Path, warn: Callable[[str], None]) -> Self:
         """A closed MCAP file cannot be added to, so it is copied, and replaced once the copy is whole."""
-        file = Appender(path, warn, replaces_size=recording.size if path == recording.path else None)
+        in_place = path.resolve() == recording.path.resolve()
+        file = Appender(path.resolve(), warn, replaces_size=recording.size if in_place else None)
         for entry in recording.entries:
             file.add(entry)
         return cls(file)

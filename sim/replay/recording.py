@@ -65,7 +65,9 @@ class Recording:
         for entry in entries:
             self._read(entry)
         if not (self.takes and self.takes[0].clips):
-            raise RecordingError(f"{path} is cut off before its first turn, so there is nothing in it to use.")
+            raise RecordingError(
+                f"{path} is cut off before its first turn, so there is nothing in it to use."
+            )
         self.size = contents.size
         self.complete = contents.complete  # closed properly, not cut off
 
@@ -114,13 +116,19 @@ class Recording:
     def poses(self, turn: int | None = None) -> Poses:
         """The poses of the whole recording, or of one turn counted from 1, as numpy arrays."""
         ticks, frames = map(np.array, zip(*self.frames(turn), strict=True))
-        return Poses(tuple(self.setup.layout.rows), ticks / TICKS_PER_SECOND, frames[..., :3], frames[..., 3:])
+        return Poses(
+            tuple(self.setup.layout.rows), ticks / TICKS_PER_SECOND, frames[..., :3], frames[..., 3:]
+        )
 
     def _read_setup(self, entry: Entry | None, contents: Contents) -> Setup:
         if entry is None and not contents.complete:
-            raise RecordingError(f"{self.path} is cut off before its scene, so there is nothing in it to use.")
+            raise RecordingError(
+                f"{self.path} is cut off before its scene, so there is nothing in it to use."
+            )
         if entry is None or entry.topic != Topic.SETUP:
-            raise RecordingError(f"{self.path} is an MCAP file from another program, not a tabletop recording.")
+            raise RecordingError(
+                f"{self.path} is an MCAP file from another program, not a tabletop recording."
+            )
         try:
             self.entries.append(entry)
             return Setup.model_validate_json(entry.data)

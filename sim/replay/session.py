@@ -1,5 +1,6 @@
 """A game being played: one clock, one input path, a history to undo, and a recorder listening."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -34,7 +35,7 @@ class Session:
         seed: int,
         players: Sequence[Player],
         record: Path | None = None,
-        warn: Warn = print,
+        warn: Warn = warnings.warn,
         watch: Watcher | None = None,
     ) -> Self:
         game = game_for(scene, seed)
@@ -44,7 +45,7 @@ class Session:
         return cls(game, [first], Recorder.new(record, setup, warn) if record else None, 0, Cause.SET_UP)
 
     @classmethod
-    def resumed(cls, recording: Recording, record: Path | None = None, warn: Warn = print) -> Self:
+    def resumed(cls, recording: Recording, record: Path | None = None, warn: Warn = warnings.warn) -> Self:
         """Go on from the last finished turn."""
         recorder = Recorder.continuing(recording, record, warn) if record else None
         return cls(recording.game, recording.history, recorder, recording.last_tick + 1, Cause.RESUME)

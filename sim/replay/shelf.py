@@ -1,6 +1,7 @@
 """Where recordings are kept, and how they are named so that none is overwritten."""
 
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -22,6 +23,11 @@ def shelf() -> Path:
 
 def default_path(game: str) -> Path:
     return unused(shelf() / f"{datetime.now():%Y-%m-%d_%H%M%S}_{game}{SUFFIX}")
+
+
+def fresh_seed() -> int:
+    """Short enough to read off the screen and type again."""
+    return secrets.randbelow(1_000_000)
 
 
 def numbered(path: Path, number: int) -> Path:

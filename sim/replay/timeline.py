@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.geometry import Array, blend
-from sim.engine.layout import ticks
+from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.games.game import Checkpoint
 from sim.replay.recording import Recording, Take
 
@@ -44,7 +44,15 @@ class Timeline:
         return self.position_of(take.start.tick), self.position_of(take.end)
 
     def falls(self) -> list[float]:
-        return [float(at) for at, event in zip(self._told_at, self._told, strict=True) if event.kind == "fell"]
+        return [
+            float(at) for at, event in zip(self._told_at, self._told, strict=True) if event.kind == "fell"
+        ]
+
+    def sampled(self, rate: int, speed: float) -> Array:
+        """A position for each picture of a film, which lingers on the last."""
+        return np.arange(
+            0, self.length + _LONGEST_PAUSE * speed, TICKS_PER_SECOND * speed / rate, dtype=float
+        )
 
     def at(self, position: float) -> Moment:
         position = min(max(position, 0), self.length)

@@ -55,9 +55,7 @@ def _compare(recording: Recording, take: Take, turn: Turn) -> Difference | None:
     if not take.clips:
         return None
     names = list(recording.setup.layout.rows)
-    stored = (
-        frame for clip in take.clips for frame in zip(clip.ticks, *recording.unpack(clip), strict=True)
-    )
+    stored = (frame for clip in take.clips for frame in zip(clip.ticks, *recording.unpack(clip), strict=True))
     upcoming = next(stored, None)
     assert upcoming, "a clip is never empty"
     _, poses, checks = upcoming
@@ -100,5 +98,7 @@ def _rerun(take: Take, turn: Turn) -> Iterator[tuple[int, list[Event]]]:
 
 def _distances(now: Array, stored: Array) -> Array:
     """How far each piece is from its stored place; very far if only one of the two has it."""
-    apart: Array = np.linalg.norm(np.nan_to_num(now[:, :3], nan=1e6) - np.nan_to_num(stored[:, :3], nan=1e6), axis=1)
+    apart: Array = np.linalg.norm(
+        np.nan_to_num(now[:, :3], nan=1e6) - np.nan_to_num(stored[:, :3], nan=1e6), axis=1
+    )
     return apart

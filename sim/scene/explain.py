@@ -22,7 +22,9 @@ def explain(error: ValidationError, schema: type[BaseModel]) -> str:
         return f"{key} is missing. Add it."
     if fault["type"] == "value_error":
         return f"{key}: {fault['ctx']['error']}.".removeprefix(": ")
-    need = fault["msg"].replace("Input should", "it must").replace("Tuple", "the list").replace("tuple", "list")
+    need = (
+        fault["msg"].replace("Input should", "it must").replace("Tuple", "the list").replace("tuple", "list")
+    )
     if fault["type"] in ("model_type", "dict_type"):
         need = "it must be a section of keys"
     return f"{key} is {reprlib.repr(fault['input'])}, but {need[0].lower()}{need[1:]}."

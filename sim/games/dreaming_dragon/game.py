@@ -90,6 +90,9 @@ class DreamingDragon:
         rng = np.random.default_rng([self._seed, _BOT_STREAM, state.turns])
         return Bot(BOTS[kind], world, world.pincher, rng).play(state.resisted)
 
+    def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
+        return state_of(checkpoint).seats
+
     def waits_for_a_person(self, checkpoint: Checkpoint) -> bool:
         state = state_of(checkpoint)
         return state.seats[state.mover].bot is None

@@ -16,6 +16,9 @@ from sim.scene.resolve import BACK, EGG, LIZARD
 _BETWEEN_DROPS = ticks(0.07)
 _MAX_SETTLING = ticks(3)
 _ROUNDS = 12  # of putting fallen pieces back
+# A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
+# share of it, as if patted down, every contact is left with some grip in hand.
+_BUILDING_FRICTION = 0.6
 _SEATING_STEPS = 12
 _PROOF_TICKS = ticks(0.7)  # a new pile must be still for this long
 
@@ -33,7 +36,11 @@ class PileBuilder:
         Raises:
             PileError: saying how many fitted, when pieces go on falling off.
         """
-        with World(self._layout, {}) as world:
+        slick = {
+            name: material.but(friction=material.friction * _BUILDING_FRICTION)
+            for name, material in self._layout.materials.items()
+        }
+        with World(self._layout.but(materials=slick), {}) as world:
             for kind, still_for in ((LIZARD, REST_TICKS), (EGG, _PROOF_TICKS)):
                 if left_over := self._lay(world, self._layout.names(kind), still_for, self._off_the_back):
                     raise PileError(self._shortfall(set(world.present) - left_over))

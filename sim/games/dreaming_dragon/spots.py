@@ -4,6 +4,7 @@ import math
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.engine.geometry import Array, Pose, from_degrees, pose, rotate
 from sim.engine.world import World
@@ -45,9 +46,9 @@ class Spots:
     def _ground(self) -> Array:
         return Survey(self._world).ground(self._cells.reshape(-1, 2)).reshape(self._cells.shape[:2])
 
-    def _cell_of(self, points: Array) -> np.ndarray:
-        cell = np.rint((points[..., :2] + self._back.half_axes) / _CELL_MM).astype(int)
-        return np.clip(cell, 0, np.array(self._ground.shape) - 1)
+    def _cell_of(self, points: Array) -> NDArray[np.intp]:
+        cell = np.rint((points[..., :2] + self._back.half_axes) / _CELL_MM)
+        return np.asarray(np.clip(cell, 0, np.array(self._ground.shape) - 1), dtype=np.intp)
 
     def _lowered(self, survey: Survey, beads: Beads, place: Array, heading_deg: float) -> Pose:
         rotation = from_degrees(0, 0, heading_deg)
@@ -61,7 +62,11 @@ class Spots:
     def _within_the_rim(self, beads: Beads) -> tuple[Array, float]:
         """A random place and heading, drawn towards the middle until the lizard lies inside the rim."""
         bearing, share, heading = self._rng.uniform(size=3)
-        place = self._back.half_axes * math.sqrt(share) * (math.cos(math.tau * bearing), math.sin(math.tau * bearing))
+        place = (
+            self._back.half_axes
+            * math.sqrt(share)
+            * (math.cos(math.tau * bearing), math.sin(math.tau * bearing))
+        )
         places = np.linspace(place, (0, 0), 24)
         outline = rotate(from_degrees(0, 0, 360 * heading), beads.centres)[:, :2]
         inside = self._back.outwardness(places[:, None] + outline).max(axis=1) < _OUTERMOST

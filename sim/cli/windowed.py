@@ -1,0 +1,78 @@
+"""The commands that open a window to play in."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim.cli import options
+from sim.cli.options import DEFAULT_SCENE, Quality
+from sim.cli.output import warn
+from sim.errors import InputError
+from sim.view.display import require_display
+
+_DEFAULT_PLAYERS = "Player 1,bot:careful"
+
+
+def menu(context: typer.Context, quality: options.QualityChoice = Quality.AUTO) -> None:
+    """A physics-driven tabletop. With no command, opens the menu."""
+    if context.invoked_subcommand is None:
+        require_display()
+        from sim.view.app import App
+
+        app = App(quality)
+        app.menu()
+        app.run()
+
+
+def play(
+    scene: Annotated[
+        str | None, typer.Argument(metavar="[SCENE]", help="A built-in name, or a TOML file.")
+    ] = None,
+    players: Annotated[
+        str | None, typer.Option(metavar="LIST", help="1 to 4, as in Ann,Bo,bot:careful. The first starts.")
+    ] = None,
+    eggs: options.Eggs = None,
+    seed: Annotated[int | None, options.SEED_OPTION] = None,
+    overrides: options.Overrides = None,
+    record: options.Record = None,
+    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a recorded game.")] = None,
+    quality: options.QualityChoice = Quality.AUTO,
+) -> None:
+    """Play in a window, straight away. Every game is recorded."""
+    from sim.games.players import seat_players
+    from sim.live.link import Link
+    from sim.live.messages import Match
+    from sim.replay import shelf
+    from sim.replay.recording import open_recording
+    from sim.scene.resolve import resolve
+
+    if record and not (resume and record.resolve() == resume.resolve()):
+        shelf.refuse_existing(record)
+    if resume:
+        if any(given is not None for given in (scene, players, eggs, seed)) or overrides:
+            raise InputError(
+                "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
+            )
+        recording = open_recording(resume)
+        if not recording.complete:
+            warn(f"{resume} is cut off. The game goes on after its {recording.turns} finished turns.")
+        match, layout = Match.resuming(recording, record), recording.setup.layout
+    else:
+        loaded = options.scene_from(scene or DEFAULT_SCENE, overrides, eggs)
+        seated = tuple(seat_players((_DEFAULT_PLAYERS if players is None else players).split(",")))
+        seed = shelf.fresh_seed() if seed is None else seed
+        match, layout = (
+            Match(loaded, seed, seated, record or shelf.default_path(loaded.game)),
+            resolve(loaded),
+        )
+    require_display()
+    link = Link(match)
+    try:
+        from sim.view.app import App
+
+        app = App(quality)
+        app.join(link, layout)
+        app.run()
+    finally:
+        link.close()

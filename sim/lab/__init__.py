@@ -1,0 +1,1 @@
+"""Runs many seeds with no screen, spread over processes."""

@@ -1,0 +1,55 @@
+"""Spreads work over this machine's cores."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from threading import Thread
+from typing import Protocol, TypeVar
+
+from sim.errors import InputError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+class Spread(Protocol):
+    """Like `map`: results come in the order of the jobs, however many workers there are."""
+
+    def __call__(self, work: Callable[[Job], Result], jobs: Iterable[Job], /) -> Iterator[Result]: ...
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local_workers(workers: int | None, jobs: int) -> Iterator[Spread]:
+    count = min(workers or cores(), jobs)
+    if count <= 1:
+        yield map
+        return
+    context = multiprocessing.get_context("spawn")
+    # The workers hold the reading end. When this process closes the other, or is killed, they stop.
+    lifeline, held = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(lifeline,))
+    try:
+        yield pool.map
+        pool.shutdown()
+    except BrokenProcessPool as error:
+        raise InputError("A worker was killed, perhaps for lack of memory. Try fewer --workers.") from error
+    finally:
+        held.close()
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:
+    def stop_when_cut() -> None:
+        multiprocessing.connection.wait([lifeline])
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
+    Thread(target=stop_when_cut, daemon=True).start()

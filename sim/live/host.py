@@ -1,0 +1,109 @@
+"""The simulation's side: obeys orders, ticks by the wall clock, and reports."""
+
+import signal
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from sim.engine.layout import TICKS_PER_SECOND
+from sim.errors import InputError
+from sim.games.dreaming_dragon.hand import Hand, Pointer
+from sim.live.messages import Began, Building, Frame, Match, Notice, Order, Refused, Run, Undo
+from sim.replay.format import Cause
+from sim.replay.recording import open_recording
+from sim.replay.session import Session
+
+_MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
+_BOT_PAUSE_S = 0.9  # time to read what the last turn came to
+
+
+def serve(orders: Connection, reports: Connection, match: Match) -> None:
+    """Play a match until the window hangs up or dies; either way the recording is closed properly."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer
+
+    def warn(text: str) -> None:
+        reports.send(Notice(text, is_warning=True))
+
+    with suppress(EOFError, ConnectionError):
+        try:
+            if match.resume:
+                session = Session.resumed(open_recording(match.resume), match.record, warn)
+            else:
+                scene, seed, players, record, _ = match
+                session = Session.new(
+                    scene, seed, players, record, warn, lambda at: reports.send(Building(at))
+                )
+        except InputError as error:
+            reports.send(Refused(str(error)))
+            return
+        with session:
+            Host(session, orders, reports).run(Cause.RESUME if match.resume else Cause.SET_UP)
+
+
+class Host:
+    def __init__(self, session: Session, orders: Connection, reports: Connection) -> None:
+        self._session = session
+        self._orders = orders
+        self._reports = reports
+        self._running = False
+        self._due = 0.0
+        self._pointer: Pointer | None = None
+        self._hand: Hand | None = None
+        self._shown: tuple[object, ...] = ()
+
+    def run(self, cause: Cause) -> None:
+        self._announce(cause)
+        while True:
+            ticking = self._running and not self._session.over
+            if self._orders.poll(max(self._due - time.monotonic(), 0) if ticking else None):
+                self._obey(self._orders.recv())
+            else:
+                self._due = max(self._due, time.monotonic() - _MAX_LAG_S) + 1 / TICKS_PER_SECOND
+                self._step()
+
+    def _obey(self, order: Order) -> None:
+        match order:
+            case Pointer():
+                self._pointer = order
+            case Run(running):
+                self._running, self._due = running, time.monotonic()
+            case Undo():
+                self._undo()
+
+    def _undo(self) -> None:
+        """Go back past the bots' turns, since a bot would only play its turn again."""
+        session = self._session
+        if not session.undo():
+            self._reports.send(Notice("There is nothing to undo."))
+            return
+        waits = session.game.waits_for_a_person
+        while not waits(session.checkpoint) and any(map(waits, session.history)):
+            session.undo()
+        self._announce(Cause.UNDO)
+
+    def _step(self) -> None:
+        session, turn = self._session, self._session.turn
+        hand = self._hand if turn.listening else None
+        events = session.step(hand.command(self._pointer) if hand else None)
+        frame = Frame(
+            session.tick,
+            turn.world.poses,
+            turn.world.touched,
+            hand.stage if hand else None,
+            hand.aim if hand else None,
+        )
+        if (shown := (frame.poses.tobytes(), frame.stage, frame.aim)) != self._shown:
+            self._shown = shown
+            self._reports.send(frame)
+        for event in events:
+            self._reports.send(event)
+        if session.turn is not turn:
+            self._announce(Cause.PLAYED)
+
+    def _announce(self, cause: Cause) -> None:
+        session, world = self._session, self._session.turn.world
+        person = session.game.waits_for_a_person(session.checkpoint)
+        self._hand = Hand(world, world.pincher) if person and world.pincher else None
+        self._due = time.monotonic() + (0 if person else _BOT_PAUSE_S)
+        self._shown = ()
+        self._reports.send(Began(session.checkpoint, cause, world.poses))

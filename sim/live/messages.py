@@ -1,0 +1,73 @@
+"""All that passes between the window and the simulation."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sim.engine.geometry import Array
+from sim.games.dreaming_dragon.hand import Aim, Pointer, Stage
+from sim.games.game import Checkpoint, Event, Player
+from sim.replay.format import Cause
+from sim.replay.recording import Recording
+from sim.scene.schema import Scene
+
+
+class Match(NamedTuple):
+    """What to play: a new game of the scene, or the game in `resume`, which is of that scene."""
+
+    scene: Scene
+    seed: int
+    players: tuple[Player, ...]
+    record: Path | None = None
+    resume: Path | None = None
+
+    @classmethod
+    def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":
+        """Goes on in the same file, unless another is named."""
+        setup = recording.setup
+        players = recording.game.players(recording.history[0])
+        return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
+
+
+class Run(NamedTuple):
+    """Start or stop the clock. It is stopped at first."""
+
+    running: bool
+
+
+class Undo(NamedTuple):
+    pass
+
+
+Order = Pointer | Run | Undo
+
+
+class Building(NamedTuple):
+    poses: Array
+
+
+class Began(NamedTuple):
+    checkpoint: Checkpoint
+    cause: Cause
+    poses: Array
+
+
+class Frame(NamedTuple):
+    tick: int
+    poses: Array
+    touched: bool  # the attempt has started
+    stage: Stage | None  # None unless the mouse has control
+    aim: Aim | None
+
+
+class Notice(NamedTuple):
+    text: str
+    is_warning: bool = False
+
+
+class Refused(NamedTuple):
+    """The match cannot be played, for a reason that the user can put right."""
+
+    text: str
+
+
+Report = Building | Began | Frame | Event | Notice | Refused

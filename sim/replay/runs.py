@@ -1,0 +1,96 @@
+"""Sessions that run by themselves: a scene left untouched, and a game between bots."""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.errors import InputError
+from sim.games.game import Player
+from sim.replay.session import Session, Warn
+from sim.replay.shelf import refuse_existing
+from sim.scene.schema import DragonScene, Scene
+
+ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
+
+_MAX_TURN_TICKS = ticks(120)  # several times what three slow tries and the longest wait can take
+
+
+def simulate(
+    scene: Scene,
+    seconds: float,
+    *,
+    seed: int = 0,
+    record: Path | None = None,
+    warn: Warn = warnings.warn,
+    progress: Callable[[], object] = lambda: None,
+) -> dict[str, Any]:
+    if record:
+        refuse_existing(record)
+    with Session.new(scene, seed, ONLOOKER, record, warn) as session:
+        world, moving = session.turn.world, session.game.layout.moving
+        starts = [world.pose_of(piece.name) for piece in moving]
+        for _ in range(ticks(seconds)):
+            session.step()
+            progress()
+        ends = [world.pose_of(piece.name) for piece in moving]
+        fallen = session.game.fallen(world)
+        return {
+            "seed": seed,
+            "seconds": session.tick / TICKS_PER_SECOND,
+            "state_hash": session.state_hash,
+            "pieces": [
+                {
+                    "name": piece.name,
+                    "kind": piece.kind,
+                    "start_mm": list(start[:3]),
+                    "end_mm": list(end[:3]),
+                    "end_rotation": list(end[3:]),
+                    "moved_mm": math.dist(start[:3], end[:3]),
+                    "fallen": piece.name in fallen,
+                }
+                for piece, start, end in zip(moving, starts, ends, strict=True)
+            ],
+        }
+
+
+def require_bots(scene: Scene, players: Sequence[Player]) -> None:
+    if not isinstance(scene, DragonScene):
+        raise InputError(f"{scene.name} is a sandbox, with no game for bots to play. Use simulate.")
+    for player in players:
+        if not player.bot:
+            raise InputError(f"{player.name} is not a bot, and nobody has a mouse here. Use bot:careful.")
+
+
+def play_out(
+    scene: Scene,
+    bots: Sequence[Player],
+    *,
+    seed: int = 0,
+    record: Path | None = None,
+    warn: Warn = warnings.warn,
+) -> dict[str, Any]:
+    require_bots(scene, bots)
+    if record:
+        refuse_existing(record)
+    with Session.new(scene, seed, bots, record, warn) as session:
+        while not session.over:
+            play_turn(session)
+        return {
+            "seed": seed,
+            "state_hash": session.state_hash,
+            "seconds": session.tick / TICKS_PER_SECOND,
+            **session.game.summary(session.checkpoint),
+        }
+
+
+def play_turn(session: Session) -> None:
+    """Let the bot whose turn it is finish it."""
+    turn = session.turn
+    for _ in range(_MAX_TURN_TICKS):
+        session.step()
+        if session.turn is not turn:
+            return
+    raise InputError("A bot could not finish its turn in two minutes. Check the scene's pincher settings.")

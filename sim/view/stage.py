@@ -1,0 +1,134 @@
+"""Draws a layout: the table, the fixed pieces, and each moving piece wherever it is told."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from panda3d.core import CardMaker, Quat
+
+from sim.engine import shapes
+from sim.engine.geometry import Array, vector
+from sim.engine.layout import JAWS, TABLE, Layout, Look, Piece
+from sim.scene.resolve import DRAGON
+from sim.view import meshes
+from sim.view.lighting import SHADOW_CAMERA, Lighting
+from sim.view.meshes import METRES
+from sim.view.orbit import DRAGON_VIEW, Orbit, focal_length
+
+_WOOD_TILE_MM = 450
+_PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
+
+
+def put(node: Any, pose: Any) -> None:
+    x, y, z, i, j, k, w = pose
+    node.set_pos_quat((x * METRES, y * METRES, z * METRES), Quat(w, i, j, k))
+
+
+class Stage:
+    def __init__(self, base: Any, lighting: Lighting, layout: Layout) -> None:
+        self.layout = layout
+        self.lighting = lighting
+        self.root = base.render.attach_new_node("stage")
+        self.dragon = layout.by_name[DRAGON].look if layout.pincher else None
+        self._base = base
+        self._models: dict[tuple[str, object], Any] = {}
+        self._nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
+        self._lit: str | None = None
+        if layout.pincher:
+            self._nodes |= {name: self.jaw("#ffffff") for name in JAWS}
+        self._moving = [self._nodes.get(name) for name in layout.rows]
+        self._lay_table()
+        self.show(np.full((len(layout.rows), 7), np.nan))
+
+    def destroy(self) -> None:
+        self.root.remove_node()
+
+    def show(self, poses: Array) -> None:
+        for node, pose in zip(self._moving, poses.tolist(), strict=True):
+            if node and pose[0] == pose[0]:  # NaN is out of play
+                node.show()
+                put(node, pose)
+            elif node:
+                node.hide()
+
+    def jaw(self, colour: str) -> Any:
+        return self._draw(
+            Piece(name="jaw", kind="jaw", shape="jaw", material=""), Look(model="jaw", colour=colour)
+        )
+
+    def colour_pincher(self, colour: str) -> None:
+        for name in JAWS:
+            self.lighting.paint(self._nodes[name], "jaw", colour)
+
+    def highlight(self, name: str | None) -> None:
+        if name != self._lit:
+            for which, glow in ((self._lit, 0.0), (name, 0.5)):
+                if which and (look := (piece := self.layout.by_name[which]).look):
+                    self.lighting.paint(self._nodes[which], piece.kind, look.colour, glow)
+            self._lit = name
+
+    def first_view(self, poses: Array) -> Orbit:
+        """A view that takes in the pieces as they lie; shadows are fitted to the same spread."""
+        if self.dragon:
+            wider = max(self.dragon.stretch.across, 1)
+            self.lighting.cover(0.36 * wider)
+            return replace(DRAGON_VIEW, distance_mm=DRAGON_VIEW.distance_mm * wider)
+        corners = [np.zeros(3)]
+        for piece in self.layout.pieces:
+            if piece.name != TABLE:
+                place = np.array(piece.fixed_at or poses[self.layout.rows[piece.name]])[:3]
+                reach = self.layout.shapes[piece.shape].reach()
+                corners += [place - reach, place + reach]
+        low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
+        low[2] = max(low[2], 0)
+        radius = max(float(np.linalg.norm(high - low)) / 2, 60)
+        self.lighting.cover((radius + float(np.linalg.norm(high + low)) / 2) * METRES * 1.3)
+        return Orbit(vector((low + high) / 2), 3 * radius, heading_deg=20, pitch_deg=32)
+
+    def look(self, orbit: Orbit) -> None:
+        base = self._base
+        size = (base.win.get_x_size(), base.win.get_y_size())
+        base.camera.set_pos(*orbit.eye * METRES)
+        base.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
+        base.camLens.set_film_size(max(size[0], 1), max(size[1], 1))
+        base.camLens.set_focal_length(focal_length(size))
+        base.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
+
+    def _draw(self, piece: Piece, look: Look) -> Any:
+        key = (look.model or piece.shape, look.stretch)
+        if key not in self._models:
+            shape = self.layout.shapes[piece.shape]
+            mesh = self.lighting.model(look.model).stretched(look.stretch) if look.model else None
+            self._models[key] = self.lighting.node(mesh or meshes.of_collider(shape))
+        node = self._models[key].copy_to(self.root)
+        self.lighting.paint(node, piece.kind, look.colour)
+        if piece.fixed_at:
+            put(node, piece.fixed_at)
+        return node
+
+    def _lay_table(self) -> None:
+        half_x, half_y, half_z = self.layout.shape_of(TABLE).corners().max(axis=0)
+        top = self._card(half_x, half_y, "wood.jpg", (2 * half_x / _WOOD_TILE_MM, 2 * half_y / _WOOD_TILE_MM))
+        self.lighting.paint(top, TABLE, "#e6e0dc")
+        slab = meshes.of_collider(shapes.box((2 * half_x, 2 * half_y, 2 * half_z)))
+        sides = slab.faces[np.abs(slab.normals[slab.faces[:, 0], 2]) < 0.5]
+        edge = self.lighting.node(slab._replace(faces=sides))
+        edge.reparent_to(self.root)
+        edge.set_z(-half_z * METRES)
+        self.lighting.paint(edge, TABLE, "#6b4529")
+        if self.dragon and self.lighting.quality == "low":
+            half = _PAINTED_SHADOW_MM * self.dragon.stretch.across
+            shadow = self._card(half, half, "dragon-shadow.png", (1, 1))
+            shadow.set_z(0.2 * METRES)
+            self.lighting.paint(shadow, "shadow", "#ffffff")
+
+    def _card(self, half_x: float, half_y: float, texture: str, repeats: tuple[float, float]) -> Any:
+        maker = CardMaker(texture)
+        maker.set_frame(-half_x * METRES, half_x * METRES, -half_y * METRES, half_y * METRES)
+        maker.set_uv_range((0, 0), repeats)
+        maker.set_has_normals(True)
+        card = self.root.attach_new_node(maker.generate())
+        card.set_p(-90)
+        card.set_texture(self.lighting.texture(texture))
+        card.hide(SHADOW_CAMERA)
+        return card

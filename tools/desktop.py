@@ -1,0 +1,155 @@
+"""Drives the real window on a private Xvfb with xdotool, for the tests and the benchmark."""
+
+import os
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from PIL import Image, ImageGrab
+
+from sim.errors import RecordingError
+from sim.games.dreaming_dragon.grips import grips_on
+from sim.games.dreaming_dragon.risk import risks
+from sim.games.dreaming_dragon.survey import Survey
+from sim.replay.recording import Recording, open_recording
+from sim.view.orbit import DRAGON_VIEW
+from sim.view.window import TITLE
+
+T = TypeVar("T")
+
+
+@contextmanager
+def xvfb(size: tuple[int, int] = (1280, 720)) -> Iterator[str]:
+    """Yields the name of a display that nothing else is using."""
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-screen",
+        "0",
+        f"{size[0]}x{size[1]}x24",
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        try:
+            assert server.stdout
+            yield f":{int(server.stdout.readline())}"
+        finally:
+            server.terminate()
+
+
+def wait_for(find: Callable[[], T | None], what: str, seconds: float = 90) -> T:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(RecordingError):  # not written yet
+            if found := find():
+                return found
+        time.sleep(0.05)
+    raise TimeoutError(f"waited {seconds} s for {what}")
+
+
+class Window:
+    """A program's window. Leaving the `with` block ends the program."""
+
+    def __init__(self, command: Sequence[str | Path], display: str) -> None:
+        self._display = display
+        self._env = os.environ | {"DISPLAY": display}
+        self.process = subprocess.Popen(
+            command, env=self._env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
+        self._id = ""
+
+    def __enter__(self) -> "Window":
+        try:
+            self._id = wait_for(self._find, "the window")
+            self.do("windowmove", self._id, 0, 0, "windowfocus", self._id)
+        except BaseException:
+            self.process.kill()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
+        self.process.communicate(timeout=30)
+
+    def do(self, *words: object) -> str:
+        command = ["xdotool", *map(str, words)]
+        done = subprocess.run(
+            command, env=self._env, capture_output=True, encoding="utf-8", errors="replace", timeout=30
+        )
+        return done.stdout.strip()
+
+    @property
+    def title(self) -> str:
+        return self.do("getwindowname", self._id)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        shown = dict(line.split("=") for line in self.do("getwindowgeometry", "--shell", self._id).split())
+        return int(shown["WIDTH"]), int(shown["HEIGHT"])
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self.do("windowsize", self._id, *size, "windowmove", self._id, 0, 0)
+
+    def wait_for_title(self, text: str) -> None:
+        wait_for(lambda: text in self.title, f"{text!r} in the title")
+
+    def point(self, x: float, y: float, pause: float = 0.25) -> None:
+        self.do("mousemove", "--window", self._id, round(x), round(y))
+        time.sleep(pause)
+
+    def click(self, x: float, y: float) -> None:
+        self.point(x, y)
+        self.do("click", 1)
+        time.sleep(0.4)
+
+    def picture(self) -> Image.Image:
+        return ImageGrab.grab((0, 0, *self.size), xdisplay=self._display)
+
+    def lift(self, x: float, y: float, during: Callable[[str], object] = lambda stage: None) -> None:
+        """Point, press, and drag upwards, as a player does. The caller releases the button."""
+        self.point(x, y, 1.0)
+        during("pointing")
+        self.do("mousedown", 1)
+        time.sleep(1.5)
+        during("gripping")
+        for step in range(1, 31):
+            self.point(x, max(y - 7 * step, 1), 0.05)
+            if step == 12:
+                during("lifting")
+
+    def _find(self) -> str | None:
+        if self.process.poll() is not None:
+            raise RuntimeError(f"the program ended: {self.process.communicate()[1]}")
+        return self.do("search", "--onlyvisible", "--name", TITLE) or None
+
+
+def safest_in_sight(recording: Recording, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
+    """The lizard that a careful player would go for in a game's present turn, and a pixel on it."""
+    with recording.game.begin(recording.history[-1]).world as world:
+        survey = Survey(world)
+        risk = risks(survey)
+        grips = [grip for lizard in survey.lizards for grip in grips_on(survey, lizard)]
+        grips.sort(key=lambda grip: risk[grip.lizard] + 0.2 * grip.awkwardness + 0.1 * (grip.limb != "body"))
+        for grip in grips:
+            pixel = DRAGON_VIEW.pixel(grip.centre, size)
+            seen = survey.sighted(DRAGON_VIEW.eye, np.array(DRAGON_VIEW.sight(pixel, size)), 0)
+            if seen and seen[0] == grip.lizard:
+                return grip.lizard, pixel
+    raise LookupError("no lizard is in sight")
+
+
+def after_turns(path: Path, turns: int) -> Recording:
+    """Wait until a game that is being recorded has finished so many turns."""
+
+    def finished() -> Recording | None:
+        recording = open_recording(path)
+        return recording if recording.turns >= turns else None
+
+    return wait_for(finished, f"{turns} finished turns")
