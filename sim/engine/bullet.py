@@ -1,9 +1,9 @@
 """PyBullet, imported quietly, and the one place where our units become its units."""
 
-import importlib
-import os
 import weakref
 from typing import Any
+
+from sim.quiet import silenced_stderr
 
 # Bullet's margins suit bodies of about one unit, so it works in cm. It caps rolling friction
 # wherever a contact's impulse is over one unit, so it works in kg.
@@ -11,23 +11,10 @@ UNITS_PER_MM = 0.1
 UNITS_PER_GRAM = 0.001
 UNITS_PER_NEWTON = 100.0
 
+with silenced_stderr():  # it prints a banner from C (bullet3 issue 4308)
+    import pybullet
 
-def _import_quietly() -> Any:
-    """Import PyBullet without the banner that its C code prints (bullet3 issue 4308)."""
-    try:
-        stderr = os.dup(2)
-    except OSError:  # no console at all, as under pythonw
-        return importlib.import_module("pybullet")
-    try:
-        with open(os.devnull, "wb") as nowhere:  # noqa: PTH123
-            os.dup2(nowhere.fileno(), 2)
-            return importlib.import_module("pybullet")
-    finally:
-        os.dup2(stderr, 2)
-        os.close(stderr)
-
-
-pybullet = _import_quietly()
+__all__ = ["UNITS_PER_GRAM", "UNITS_PER_MM", "UNITS_PER_NEWTON", "Client", "pybullet"]
 
 
 class Client:

@@ -10,7 +10,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-import sim
 from sim.engine.bullet import pybullet
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.pincher import Command
@@ -80,7 +79,7 @@ class Hash(Frozen):
 @cache
 def this_engine() -> str:
     """Names the version and build. Two runs are promised to agree only where this does."""
-    package = Path(sim.__file__).parent
+    package = Path(__file__).parents[1]
     code = hashlib.sha256()
     for source in sorted([*package.glob("engine/*.py"), *package.glob("games/**/*.py")]):
         code.update(source.read_text(encoding="utf-8").encode())

@@ -8,7 +8,7 @@ from typing import Any
 
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.errors import InputError
-from sim.games.game import Player
+from sim.games.game import Event, Player
 from sim.replay.session import Session, Warn
 from sim.replay.shelf import refuse_existing
 from sim.scene.schema import DragonScene, Scene
@@ -86,11 +86,11 @@ def play_out(
         }
 
 
-def play_turn(session: Session) -> None:
+def play_turn(session: Session) -> list[Event]:
     """Let the bot whose turn it is finish it."""
-    turn = session.turn
+    turn, events = session.turn, []
     for _ in range(_MAX_TURN_TICKS):
-        session.step()
+        events += session.step()
         if session.turn is not turn:
-            return
+            return events
     raise InputError("A bot could not finish its turn in two minutes. Check the scene's pincher settings.")

@@ -44,7 +44,7 @@ class Marker:
         self._root.show()
         self._root.set_pos(landing.x * METRES, landing.y * METRES, (landing.z + 2) * METRES)
         self._root.set_h(landing.yaw_deg)
-        self._root.set_color_scale(*rgba(_CLEAR if aim.clear or aim.piece is None else _BLOCKED))
+        self._root.set_color_scale(*rgba(_CLEAR if aim.clear else _BLOCKED))
         self._plumb.set_sz(max(tips_mm - landing.z - 2, 0.01))
         for tip, side in zip(self._tips, (-1, 1), strict=True):
             tip.set_y(side * (landing.gap_mm / 2 + 1))

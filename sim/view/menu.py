@@ -96,7 +96,7 @@ class MenuScreen:
         )
         if (poses := self._lapse.advance(seconds)) is not None:
             self._stage.show(poses)
-        self._stage.look(self._orbit.panned(-0.18 * self._orbit.distance_mm, 0))
+        self._stage.look(self._orbit.panned(-0.19 * self._orbit.distance_mm, 0))
 
     def _replace_layer(self, layer: Layer) -> None:
         self._layer.destroy()

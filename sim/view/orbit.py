@@ -72,4 +72,4 @@ def focal_length(size: tuple[int, int]) -> float:
     return height / 2 / math.tan(math.radians(FIELD_OF_VIEW_DEG / 2))
 
 
-DRAGON_VIEW = Orbit(target=(0, 0, 62), distance_mm=590)
+DRAGON_VIEW = Orbit(target=(0, -12, 60), distance_mm=580)

@@ -48,7 +48,7 @@ class PlayScreen:
         self._message, self._message_until = ("", INK), 0.0
         self._over_at = math.inf
         self._hud = Layer(base)
-        self._hint = Pill(self._hud.anchor(0, -1), 0.125, 0.04, 1.55)
+        self._hint = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._lay_buttons()
         self._keys = Input(base)
         self._bind_keys()
@@ -149,7 +149,7 @@ class PlayScreen:
         lizard = aim.piece if aim and aim.piece in self._layout.names(LIZARD) else None
         self._tableau.stage.highlight(lizard)
         tips = frame.poses[-1, 2] + self._layout.shapes["jaw"].corners()[:, 2].min() if frame and aim else 0
-        self._marker.show(aim, tips)
+        self._marker.show(aim if aim and aim.piece else None, tips)
 
     def _advice(self) -> str:
         """What to do next: all of it on a player's first turn, and after that only what goes wrong."""

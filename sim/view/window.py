@@ -9,6 +9,7 @@ from panda3d.core import Filename, ModifierButtons, load_prc_file_data
 from PIL import Image
 
 from sim.errors import InputError
+from sim.quiet import silenced_stderr
 from sim.view.display import NO_DISPLAY
 
 TITLE = "Dragon Tabletop"
@@ -33,7 +34,8 @@ def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Any
         # Without this Panda tries the X display :0 by itself, whoever's it is.
         load_prc_file_data("", "load-display p3headlessgl")
     try:
-        base = ShowBase(windowType="onscreen" if on_screen else "offscreen")
+        with silenced_stderr():  # Xlib and Mesa list the extensions that they lack
+            base = ShowBase(windowType="onscreen" if on_screen else "offscreen")
     except Exception as error:  # Panda raises the bare class
         no_gl = "Cannot draw without OpenGL. On Debian or Ubuntu: apt install libegl1 libgl1-mesa-dri"
         raise InputError(NO_DISPLAY if on_screen else no_gl) from error

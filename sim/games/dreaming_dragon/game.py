@@ -20,7 +20,7 @@ from sim.games.game import Checkpoint, Event, Player, Watcher
 from sim.scene.resolve import BACK, EGG, LIZARD
 
 # Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
-SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (200, 140, 340), 4: (200, 140, 40, 340)}
+SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
 
 _PILE_STREAM, _BOT_STREAM, _STEADYING_STREAM = range(3)
 _START_OUT_MM = 110.0

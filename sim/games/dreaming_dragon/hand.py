@@ -141,6 +141,8 @@ class Hand:
         (surface,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
         seen = survey.sighted(eye, direction, _SLACK_MM)
         if seen is None or math.dist(eye, seen[1]) > math.dist(eye, surface) + 4 * _SLACK_MM:
+            if surface[2] < 1 and direction[2] < 0:  # over the bare table, stay near the pointer on screen
+                surface = eye + direction * (survey.top_mm - eye[2]) / direction[2]
             x, y = surface[:2] * min(_OVER_NOTHING_MM / max(math.hypot(*surface[:2]), 1), 1)
             return Aim(Command(x, y, survey.ground(np.array([[x, y]]))[0] + 1, 90, _BARE_GAP_MM))
         name, point = seen

@@ -1,0 +1,43 @@
+import os
+import shutil
+
+import pytest
+from helpers import SMALL, bots
+from hypothesis import settings
+
+from sim.replay import runs
+from sim.scene.load import load_scene
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test sees the user's recordings, caches or display."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.delenv("DISPLAY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def needs_xvfb():
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        reason = "window tests need Xvfb: apt install xvfb xdotool libgl1 libegl1 libgl1-mesa-dri"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def needs_gl():
+    from ctypes.util import find_library
+
+    if os.uname().sysname == "Linux" and not (find_library("EGL") and find_library("GL")):
+        reason = "picture tests need OpenGL: apt install libgl1 libegl1 libgl1-mesa-dri"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def small_game(tmp_path_factory):
+    """A whole recorded game on a small pile: its file and its result. Copy the file before changing it."""
+    path = tmp_path_factory.mktemp("games") / "small.mcap"
+    return path, runs.play_out(load_scene(overrides=SMALL), bots("careful", "careless"), seed=1, record=path)

@@ -1,0 +1,80 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from sim.engine.geometry import from_degrees, pose
+from sim.engine.layout import ticks
+from sim.engine.world import World
+from sim.games.catalogue import game_for
+from sim.games.players import seat_players
+from sim.scene.load import load_scene
+from sim.scene.resolve import resolve
+from sim.scene.schema import SandboxScene
+
+SAMPLES = Path(__file__).parent / "samples"
+SMALL = ["lizards.count=5", "eggs.count=3"]
+SMALL_FLAGS = ["--set", "lizards.count=5", "--eggs", "3"]
+TABLETOP = [sys.executable, "-m", "sim.cli"]
+FLOOR_MM = 52  # of the dragon's back
+
+
+def tabletop(*words, **options):
+    command = [*TABLETOP, *map(str, words)]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=400, **options)
+
+
+def tabletop_json(*words, code=0):
+    done = tabletop(*words, "--json")
+    assert (done.returncode, done.stderr) == (code, "")
+    return json.loads(done.stdout)
+
+
+def assert_refused(done, *words):
+    assert done.returncode == 2, done.stderr
+    assert done.stdout == ""
+    assert "Traceback" not in done.stderr
+    for word in words:
+        assert word in done.stderr
+
+
+def bots(*kinds):
+    return seat_players([f"bot:{kind}" for kind in kinds])
+
+
+def sandbox(*pieces, physics=None, **material):
+    """A scene whose pieces and table are all of one material."""
+    named = [{"name": f"piece {n}", "material": "table"} | piece for n, piece in enumerate(pieces)]
+    keys = {"materials": {"table": material}, "pieces": named, "physics": physics or {}}
+    return SandboxScene.model_validate({"format": 1, "name": "Test", "game": "sandbox"} | keys)
+
+
+def started(scene):
+    game = game_for(scene, 0)
+    return game.begin(game.set_up([])).world
+
+
+def at(x, y, z, roll=0, pitch=0, yaw=0):
+    return pose((x, y, z), from_degrees(roll, pitch, yaw))
+
+
+def arranged(pieces, *overrides):
+    """The dragon with just these pieces, settled."""
+    counts = [f"{kind}s.count={max(sum(kind in name for name in pieces), 1)}" for kind in ("lizard", "egg")]
+    world = World(resolve(load_scene(overrides=[*counts, *overrides])), pieces)
+    run(world, 2)
+    return world
+
+
+def run(world, seconds, command=None):
+    frames = []
+    for _ in range(ticks(seconds)):
+        world.tick(command)
+        frames.append(world.poses)
+    return np.array(frames)
+
+
+def glide(start, end, seconds):
+    return [type(start)(*values) for values in np.linspace(start, end, ticks(seconds))]

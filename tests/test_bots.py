@@ -1,0 +1,36 @@
+import numpy as np
+from helpers import FLOOR_MM, arranged, at, bots, run
+
+from sim.games.dreaming_dragon.grips import grips_on
+from sim.games.dreaming_dragon.risk import risks
+from sim.games.dreaming_dragon.survey import Survey
+from sim.replay.runs import play_out
+from sim.scene.load import load_scene
+
+
+def test_a_whole_careless_game_on_the_full_pile_ends_and_loses_eggs():
+    game = play_out(load_scene(), bots("careless", "careless"), seed=0)
+    assert game["turns"] <= 80
+    assert not game["stalled"]
+    assert sum(seat["eggs"] for seat in game["players"]) == 15 - game["eggs_left"] >= 4
+    assert sum(seat["lizards"] for seat in game["players"]) + game["boxed_lizards"] == 29
+
+
+def test_risk_follows_what_lies_on_a_lizard():
+    world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
+    world.place("egg-01", at(-21, 41, FLOOR_MM + 13))
+    run(world, 1)
+    risk = risks(Survey(world))
+    assert risk["lizard-01"] > 0 == risk["lizard-02"]
+
+
+def test_there_is_no_grip_under_another_lizard():
+    world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4), "lizard-02": at(0, 0, FLOOR_MM + 12, yaw=90)})
+    survey = Survey(world)
+    crossing = np.array(world.pose_of("lizard-02")[:2])
+
+    def grip_at_the_crossing(lizard):
+        return min(grips_on(survey, lizard), key=lambda grip: np.linalg.norm(grip.centre[:2] - crossing))
+
+    assert not grip_at_the_crossing("lizard-01").reachable
+    assert any(grip.reachable for grip in grips_on(survey, "lizard-02"))

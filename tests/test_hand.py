@@ -1,0 +1,70 @@
+"""The mouse's way to the pincher, without a window."""
+
+import numpy as np
+from helpers import SMALL
+
+from sim.engine.geometry import vector
+from sim.games.dreaming_dragon.game import state_of
+from sim.games.dreaming_dragon.grips import grips_on
+from sim.games.dreaming_dragon.hand import Hand, Pointer, Stage
+from sim.games.dreaming_dragon.survey import Survey
+from sim.replay.runs import ONLOOKER
+from sim.replay.session import Session
+from sim.scene.load import load_scene
+from sim.view.orbit import DRAGON_VIEW
+
+SIZE = (1280, 720)
+
+
+def pointer_at(pixel, **rest):
+    return Pointer(vector(DRAGON_VIEW.eye), DRAGON_VIEW.sight(pixel, SIZE), **rest)
+
+
+def start(*overrides):
+    session = Session.new(load_scene(overrides=overrides), 2, ONLOOKER)
+    world = session.turn.world
+    return session, world, Hand(world, world.pincher)
+
+
+def hold(session, hand, pointer, ticks):
+    turn = session.turn
+    for _ in range(ticks):
+        if session.turn is turn:
+            session.step(hand.command(pointer) if turn.listening else None)
+
+
+def on_a_body(world):
+    grips = [grip for grip in grips_on(Survey(world), "lizard-01") if grip.limb == "body"]
+    return DRAGON_VIEW.pixel(grips[len(grips) // 2].centre, SIZE)
+
+
+def test_hovering_never_touches_the_pile_however_the_pointer_jumps():
+    session, world, hand = start(*SMALL)
+    rng = np.random.default_rng(0)
+    for spread in (60, 2000) * 40:
+        hold(session, hand, pointer_at(rng.normal((640, 340), spread), twist_deg=rng.uniform(0, 360)), 9)
+    assert not world.touched
+
+
+def test_pressing_and_dragging_at_once_still_takes_the_lizard():
+    session, world, hand = start("lizards.count=1", "eggs.count=0")
+    pixel = on_a_body(world)
+    hold(session, hand, pointer_at((0, 0)), 1)
+    hold(session, hand, pointer_at(pixel, pressed=True), 1)
+    hold(session, hand, pointer_at((pixel[0], 20), pressed=True, drag_mm=(0, 0, 90)), 400)
+    assert state_of(session.checkpoint).seats[0].score == 1
+
+
+def test_a_button_still_down_from_the_last_turn_is_no_press():
+    session, world, hand = start("lizards.count=1", "eggs.count=0")
+    hold(session, hand, pointer_at(on_a_body(world), pressed=True), 120)
+    assert (hand.stage, hand.aim.piece, world.touched) == (Stage.HOVERING, "lizard-01", False)
+
+
+def test_the_keys_turn_the_pincher():
+    session, world, hand = start("lizards.count=1", "eggs.count=0")
+    yaws = []
+    for twist in (0, 40):
+        hold(session, hand, pointer_at(on_a_body(world), twist_deg=twist), 60)
+        yaws.append(world.pincher.state.yaw_deg)
+    assert round(yaws[1] - yaws[0]) == 40

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+from helpers import FLOOR_MM, assert_refused, at, run, tabletop, tabletop_json
+
+from sim.engine.pincher import Command
+from sim.engine.world import World
+from sim.games.catalogue import game_for
+from sim.games.dreaming_dragon.pile import PileBuilder
+from sim.games.dreaming_dragon.survey import Survey
+from sim.replay.runs import ONLOOKER, simulate
+from sim.scene.load import load_scene
+from sim.scene.resolve import resolve
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
+    pieces = simulate(load_scene(overrides=["physics.sleeping=false"]), 10, seed=seed)["pieces"]
+    assert [piece["kind"] for piece in pieces] == ["lizard"] * 29 + ["egg"] * 15
+    assert all(piece["end_mm"][2] > FLOOR_MM and not piece["fallen"] for piece in pieces)
+    assert all(piece["end_mm"][2] > FLOOR_MM + 9 for piece in pieces[29:]), "an egg lies on the bare back"
+    assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 0.3
+
+
+def test_a_minute_untouched_drops_nothing_and_repeats_in_a_new_process():
+    here = simulate(load_scene(), 60, seed=5)
+    assert not any(piece["fallen"] or piece["moved_mm"] for piece in here["pieces"])
+    assert tabletop_json("simulate", "--seconds", 60, "--seed", 5) == here
+
+
+def test_another_seed_gives_another_pile():
+    scene = load_scene(overrides=["lizards.count=3", "eggs.count=0"])
+    assert simulate(scene, 0, seed=1)["state_hash"] != simulate(scene, 0, seed=2)["state_hash"]
+
+
+def test_a_back_too_small_says_how_many_fitted_and_what_to_change():
+    done = tabletop("simulate", "--set", "dragon.back_width_mm=40", "--set", "lizards.count=4")
+    assert_refused(done, "of 4 lizards", "of 15 eggs", "back_width_mm")
+
+
+def test_width_and_depth_move_the_colliders():
+    scene = load_scene(overrides=["dragon.back_width_mm=180", "dragon.back_depth_mm=14"])
+    ground = Survey(World(resolve(scene), {})).ground(np.array([[0.0, 0], [90, 0], [-90, 0], [0, 74.4]]))
+    assert ground == pytest.approx([FLOOR_MM, *[FLOOR_MM + 14] * 3], abs=0.7)
+
+
+def test_what_a_rebuild_shakes_off_is_put_back():
+    layout = resolve(load_scene(overrides=["lizards.count=1", "eggs.count=1"]))
+    teetering = {"lizard-01": at(0, 0, FLOOR_MM + 4), "egg-01": at(0, 68, 68)}
+    world = PileBuilder(layout, np.random.default_rng(0)).steady(teetering)
+    assert world.asleep
+    assert world.pose_of("egg-01")[2] > FLOOR_MM
+
+
+def test_ramming_the_pile_scatters_it_without_an_explosion():
+    game = game_for(load_scene(), 4)
+    world = game.begin(game.set_up(ONLOOKER)).world
+    blows = [(0, 0, 130), (0, 0, -900), (900, 0, 55), (-900, 0, 55), (0, 0, 55), (0, 900, 55), (0, 0, 300)]
+    frames = np.vstack([run(world, 0.7, Command(*tip, 40 * n, 12 * (n % 2))) for n, tip in enumerate(blows)])
+    places = frames[:, :44, :3]
+    assert np.isfinite(frames).all()
+    assert places[..., 2].max() < 330
+    sideways = np.linalg.norm(np.diff(places[..., :2], axis=0), axis=-1) * 60
+    assert sideways.max() < 2000
+    run(world, 6)
+    assert world.at_rest()
+    assert game.fallen(world)
+    assert min(contact.gap_mm for contact in world.contacts()) > -1

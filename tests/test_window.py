@@ -1,0 +1,170 @@
+"""The real window on Xvfb, driven by real mouse and key events."""
+
+import shutil
+import time
+
+import numpy as np
+import pytest
+from helpers import SMALL_FLAGS, TABLETOP, tabletop_json
+
+from sim import open_recording
+from sim.replay import shelf
+from tools.desktop import Window, after_turns, safest_in_sight, wait_for, xvfb
+
+# One at a time: two windows on two cores would each miss the other's clicks.
+pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("window")]
+
+
+@pytest.fixture
+def display():
+    with xvfb() as name:
+        yield name
+
+
+def pixel(x, y, anchor=(0, 0)):
+    """Where a widget is in a window of 1280x720."""
+    return 640 * (1 + anchor[0]) + 360 * x, 360 * (1 - anchor[1] - y)
+
+
+def difference(one, other):
+    return np.abs(np.asarray(one, dtype=int) - np.asarray(other, dtype=int)).max(axis=-1) > 12
+
+
+def shows_something_new(window, before, share=0.05):
+    return wait_for(lambda: difference(window.picture(), before).mean() > share, "the picture to change", 20)
+
+
+def quit_from_the_pause_menu(window):
+    before = window.picture()
+    window.do("key", "Escape")
+    shows_something_new(window, before, 0.5)
+    window.click(*pixel(0, -0.31))
+    assert window.process.communicate(timeout=30) == ("", "")
+    assert window.process.returncode == 0
+
+
+def test_the_mouse_lifts_a_lizard_off_the_pile_and_the_score_rises(display):
+    with Window([*TABLETOP, "play", "--players", "Ann,Bo", "--seed", "3"], display) as window:
+        window.wait_for_title("Ann 0 · Bo 0")
+        (path,) = shelf.shelf().iterdir()
+        lizard, where = safest_in_sight(open_recording(path), window.size)
+        window.lift(*where)
+        wait_for(lambda: "Ann 1" in window.title or "Ann 2" in window.title, "Ann's score to rise", 30)
+        window.do("mouseup", 1)
+        assert lizard in open_recording(path).history[-1].state["seats"][0]["lizards"]
+
+        time.sleep(1.5)
+        before = window.picture()
+        window.do("key", "r")  # the lizard is back on the pile, in slow motion
+        assert shows_something_new(window, before, 0.005)
+        window.do("key", "ctrl+z")
+        window.wait_for_title("Ann 0 · Bo 0")
+        quit_from_the_pause_menu(window)
+    assert open_recording(path).complete
+    assert tabletop_json("replay", "verify", path)["ok"]
+
+
+def test_the_menu_starts_a_game_with_the_players_and_eggs_chosen(display):
+    def click(x, y):
+        window.click(*pixel(x, y, (-1, 0)))
+
+    with Window([*TABLETOP], display) as window:
+        wait_for(lambda: window.picture().getpixel(pixel(0.2, -0.52, (-1, 0)))[0] > 240, "the menu")
+        click(1.1, 0.44)
+        window.do("key", "--delay", 40, *["BackSpace"] * 8)
+        window.do("type", "--delay", 60, "Ann")
+        click(0.54, 0)
+        click(0.66, -0.21)
+        click(0.66, -0.52)
+        window.wait_for_title("Careful bot 0 · Ann 0")
+        (path,) = shelf.shelf().iterdir()
+        assert open_recording(path).setup.scene.eggs.count == 14
+
+
+def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_again(display, small_game):
+    players = ["--players", "bot:careful,bot:careless", "--seed", "1"]
+    with Window([*TABLETOP, "play", *players, *SMALL_FLAGS], display):
+        path = wait_for(lambda: next(shelf.shelf().glob("2*.mcap"), None), "the recording")
+        after_turns(path, 2)
+    wait_for(lambda: open_recording(path).complete, "the simulation to notice, and close the file")
+    with Window([*TABLETOP], display) as window:
+        wait_for(lambda: window.picture().getpixel(pixel(0.2, -0.52, (-1, 0)))[0] > 240, "the menu")
+        window.click(*pixel(0.66, -0.63, (-1, 0)))
+        recording = after_turns(path, small_game[1]["turns"])
+        # Paced by the wall clock and interrupted, it is still the game that autoplay played.
+        assert recording.history == open_recording(small_game[0]).history
+        wait_for(lambda: window.picture().getpixel(pixel(-0.82, -0.19))[0] > 240, "the final score")
+        window.click(*pixel(-0.58, -0.19))
+        wait_for(lambda: len(list(shelf.shelf().glob("2*.mcap"))) == 2, "the next game")
+
+
+def test_the_viewer_pauses_steps_scrubs_and_changes_speed(display, small_game, tmp_path):
+    path = shutil.copy(small_game[0], tmp_path / "g.mcap")
+    with Window([*TABLETOP, "replay", "view", path], display) as window:
+        window.wait_for_title("Replay")
+        window.do("key", "space", "Home")
+        window.wait_for_title("paused at tick 0")
+        window.do("key", "period", "period", "period", "comma")
+        window.wait_for_title("paused at tick 2")
+        window.do("key", "Page_Down")
+        window.wait_for_title("Turn 2")
+        window.do("key", *["bracketright"] * 5)
+        window.wait_for_title("8×")
+        window.do("key", *["bracketleft"] * 9)
+        window.wait_for_title("0.1×")
+        window.click(*pixel(1.28, 0.225, (0, -1)))
+        window.wait_for_title(f"tick {open_recording(path).last_tick}")
+        before = window.picture()
+        window.point(600, 300)
+        window.do("mousedown", 3, "sleep", 0.4, "mousemove", 800, 330, "sleep", 0.4, "mouseup", 3)
+        assert shows_something_new(window, before)
+
+
+def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
+    path = tmp_path / "g.mcap"
+    words = [
+        "play",
+        "--players",
+        "Ann,Bo",
+        "--set",
+        "lizards.count=1",
+        "--eggs",
+        "0",
+        "--seed",
+        "1",
+        "--record",
+        path,
+    ]
+    with xvfb((3840, 2160)) as display, Window([*TABLETOP, *words], display) as window:
+        window.wait_for_title("Ann 0")
+        for size in ((800, 600), (3840, 2160), (600, 800)):
+            window.resize(size)
+            window.point(5, size[1] / 2)
+            _, (x, y) = safest_in_sight(open_recording(path), size)
+            reach = size[0] // 25
+
+            def pixels_of(match, x=int(x), y=int(y), reach=reach):
+                near = np.asarray(
+                    window.picture().crop((x - reach, y - reach, x + reach, y + reach)), dtype=int
+                )
+                return match(*np.moveaxis(near, -1, 0)).mean()
+
+            def red(r, g, b):
+                return (r > 150) & (g < 0.35 * r) & (b < 0.35 * r)
+
+            wait_for(lambda: pixels_of(red) > 0.03, f"the red lizard where it should be at {size}", 30)
+            window.point(x, y)
+            wait_for(lambda: pixels_of(red) < 0.005, f"the lizard to light up at {size}", 30)
+            # The cards and the turn's banner leave the table showing between them.
+            row = np.asarray(window.picture(), dtype=int)[int(min(size[1], size[0] * 0.75) * 0.047)]
+            wood = (row[:, 0] > 80) & (row[:, 0] < 170) & (row[:, 2] < 0.55 * row[:, 0])
+            assert wood[int(size[0] * 0.27) : int(size[0] * 0.33)].all()
+
+
+def test_a_pile_that_cannot_be_built_closes_the_window_with_its_reason(display):
+    import os
+
+    from helpers import assert_refused, tabletop
+
+    words = ["play", "--set", "dragon.back_width_mm=40", "--set", "lizards.count=4"]
+    assert_refused(tabletop(*words, env=os.environ | {"DISPLAY": display}), "fitted")
