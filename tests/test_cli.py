@@ -14,7 +14,7 @@ BLOCK = SAMPLES / "scene-1-sandbox.toml"
         (["check", "nowhere.toml"], "nowhere.toml"),
         (["check", "."], "not a file"),
         (["simulate", "--seconds", "-1"], "--seconds"),
-        (["simulate", "--seconds", "nan"], "finite"),
+        (["simulate", "--seconds", "nan"], "--seconds"),
         (["simulate", "--seed", "-1"], "--seed"),
         (["simulate", "--sekonds", "1"], "--sekonds"),
         (["simulate", BLOCK, "--eggs", "3"], "no eggs"),

@@ -23,7 +23,7 @@ def pointer_at(pixel, **rest):
 def start(*overrides):
     session = Session.new(load_scene(overrides=overrides), 2, ONLOOKER)
     world = session.turn.world
-    return session, world, Hand(world, world.pincher)
+    return session, world, Hand(world)
 
 
 def hold(session, hand, pointer, ticks):

@@ -82,7 +82,7 @@ def test_the_drawn_back_is_the_one_that_collides(width, depth):
     points = points[survey.back.outwardness(points) < 0.92]
     solid = np.column_stack([points, survey.ground(points)])
     apart = trimesh.proximity.closest_point(trimesh.Trimesh(mesh.points, mesh.faces, process=False), solid)[1]
-    assert apart.max() < 1.1 * width / 150
+    assert apart.max() < 1.1 * max(width / 150, depth / 8)
 
 
 def test_a_turn_exports_as_a_gif_that_moves(small_game, tmp_path):

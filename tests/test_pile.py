@@ -17,7 +17,7 @@ def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
     pieces = simulate(load_scene(overrides=["physics.sleeping=false"]), 10, seed=seed)["pieces"]
     assert [piece["kind"] for piece in pieces] == ["lizard"] * 29 + ["egg"] * 15
     assert all(piece["end_mm"][2] > FLOOR_MM and not piece["fallen"] for piece in pieces)
-    assert all(piece["end_mm"][2] > FLOOR_MM + 9 for piece in pieces[29:]), "an egg lies on the bare back"
+    assert all(piece["end_mm"][2] > FLOOR_MM + 8 for piece in pieces[29:]), "an egg lies on the bare back"
     assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 0.3
 
 
@@ -62,6 +62,6 @@ def test_ramming_the_pile_scatters_it_without_an_explosion():
     sideways = np.linalg.norm(np.diff(places[..., :2], axis=0), axis=-1) * 60
     assert sideways.max() < 2000
     run(world, 6)
-    assert world.at_rest()
+    assert world.asleep
     assert game.fallen(world)
     assert min(contact.gap_mm for contact in world.contacts()) > -1

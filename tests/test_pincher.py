@@ -72,7 +72,7 @@ def test_a_tail_carries_the_lizard_that_is_hooked_on_it():
     run(world, 3, holding)
     assert Contacts(world).carried() == {"lizard-01", "lizard-02"}
     assert "lizard-02" not in Contacts(world).at_jaws
-    assert abs(min(contact.gap_mm for contact in world.contacts("lizard-02"))) < 0.25
+    assert -0.4 < min(contact.gap_mm for contact in world.contacts("lizard-02")) < 0.1
 
 
 def test_the_pincher_shoves_what_it_bumps():

@@ -313,7 +313,8 @@ def test_a_cut_anywhere_yields_the_start_of_the_game_and_says_so(small_game, tmp
     try:
         whole, part = whole_and_changed(small_game, tmp_path, lambda data: data[: int(share * len(data))])
     except RecordingError as error:
-        assert share < 0.5
+        setup = sim.open_recording(small_game[0]).entries[0].data
+        assert share * small_game[0].stat().st_size < len(zstandard.compress(setup)) + 3000
         assert "cut off" in str(error) or "empty" in str(error)
     else:
         assert not part.complete

@@ -17,7 +17,8 @@ class Try:
     def __init__(self, world):
         self.world = world
         self.command = Command(0, 0, 110, 0, 10)
-        self.referee = Referee(world, world.add_pincher(self.command))
+        world.add_pincher(self.command)
+        self.referee = Referee(world)
         self.events = []
 
     def move(self, seconds, goal=None, **changes):

@@ -155,10 +155,12 @@ def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
             wait_for(lambda: pixels_of(red) > 0.03, f"the red lizard where it should be at {size}", 30)
             window.point(x, y)
             wait_for(lambda: pixels_of(red) < 0.005, f"the lizard to light up at {size}", 30)
-            # The cards and the turn's banner leave the table showing between them.
+            # Ann's card and the banner, both orange, are in the window and clear of each other.
             row = np.asarray(window.picture(), dtype=int)[int(min(size[1], size[0] * 0.75) * 0.047)]
-            wood = (row[:, 0] > 80) & (row[:, 0] < 170) & (row[:, 2] < 0.55 * row[:, 0])
-            assert wood[int(size[0] * 0.27) : int(size[0] * 0.33)].all()
+            orange = np.flatnonzero((row[:, 0] > 190) & (row[:, 2] < 90)) / size[0]
+            assert 0 < orange.min() < 0.02
+            assert not ((orange > 0.26) & (orange < 0.36)).any()
+            assert ((orange > 0.4) & (orange < 0.6)).any()
 
 
 def test_a_pile_that_cannot_be_built_closes_the_window_with_its_reason(display):

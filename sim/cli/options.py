@@ -29,9 +29,9 @@ def finite(value: float) -> float:
     return value
 
 
-SEED_OPTION = typer.Option("--seed", min=0, max=2**62, metavar="N", help="The same seed gives the same pile.")
+SEED_OPTION = typer.Option("--seed", min=0, max=2**53, metavar="N", help="The same seed gives the same pile.")
 
-SceneName = Annotated[str, typer.Argument(metavar="[SCENE]", help="A built-in scene's name, or a TOML file.")]
+SceneName = Annotated[str, typer.Argument(metavar="SCENE", help="A built-in scene's name, or a TOML file.")]
 Seed = Annotated[int, SEED_OPTION]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a scene key; may be repeated.")

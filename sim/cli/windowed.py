@@ -27,7 +27,7 @@ def menu(context: typer.Context, quality: options.QualityChoice = Quality.AUTO) 
 
 def play(
     scene: Annotated[
-        str | None, typer.Argument(metavar="[SCENE]", help="A built-in name, or a TOML file.")
+        str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")
     ] = None,
     players: Annotated[
         str | None, typer.Option(metavar="LIST", help="1 to 4, as in Ann,Bo,bot:careful. The first starts.")

@@ -8,10 +8,13 @@ import numpy as np
 from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import ORIGIN, UNTURNED, Pose, along
 from sim.engine.layout import Layout, Material, Piece
-from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
+from sim.engine.shapes import MAX_HULL_POINTS, Box, Capsule, Cylinder, Hull, Shape
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2
+
+# PyBullet never lets go of a vertex that it is given, so it is given the same ones every time.
+_VERTICES = [[0.0] * 3 for _ in range(MAX_HULL_POINTS)]
 
 
 def units(millimetres: Sequence[float]) -> list[float]:
@@ -23,8 +26,6 @@ def surface(material: Material) -> dict[str, float]:
     return {
         "lateralFriction": math.sqrt(material.friction),
         "restitution": math.sqrt(material.restitution),
-        # Without anchors a pile creeps by millimetres a second, however long the solver runs.
-        "frictionAnchor": True,
     }
 
 
@@ -41,11 +42,8 @@ class BodyFactory:
         if key not in self._colliders:
             parts = self._layout.shapes[key].parts
             primitives = [part for part in parts if not isinstance(part, Hull)]
-            self._colliders[key] = ([self._compound(primitives)] if primitives else []) + [
-                self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=list(map(units, part.points)))
-                for part in parts
-                if isinstance(part, Hull)
-            ]
+            hulls = [self._hull(part) for part in parts if isinstance(part, Hull)]
+            self._colliders[key] = ([self._compound(primitives)] if primitives else []) + hulls
         return self._colliders[key]
 
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
@@ -71,6 +69,9 @@ class BodyFactory:
             angularDamping=1 - math.exp(-material.spin_damping_per_s),
             rollingFriction=rolling,
             spinningFriction=rolling,
+            # Without anchors a pile creeps by millimetres a second, however long the solver runs.
+            # But an anchored contact lags behind a rolling piece, and drives it on for ever.
+            frictionAnchor=not shape.rolls,
             **surface(material),
         )
         return body
@@ -81,6 +82,13 @@ class BodyFactory:
             mass, collider, -1, units(at[:3]), at[3:], useMaximalCoordinates=True
         )
         return body
+
+    def _hull(self, hull: Hull) -> int:
+        vertices = _VERTICES[: len(hull.points)]
+        for vertex, point in zip(vertices, hull.points, strict=True):
+            vertex[:] = units(point)
+        collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
+        return collider
 
     def _compound(self, parts: Sequence[Capsule | Box | Cylinder]) -> int:
         # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.

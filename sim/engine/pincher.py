@@ -16,6 +16,7 @@ LOWEST_TIP_MM = 0.3  # the hand stops short of the table
 REACH_MM = 400.0
 JAW_LINKS = (4, 5)
 
+_HIGHEST_TIP_MM = 320.0  # a piece dropped from higher could pass through a part of the dragon
 _GAIN_PER_S = 24.0  # each tick closes 40% of the remaining distance
 _TURN_SPEED_RAD_S = 7.0
 _JAW_SPEED_MM_S = 28.0
@@ -58,7 +59,9 @@ class Pincher:
         self._length = -float(layout.shapes[build.shape].corners()[:, 2].min())
         self.body = self._assemble(jaw)
         for link in JAW_LINKS:
-            client.changeDynamics(self.body, link, **surface(layout.materials[build.material]))
+            client.changeDynamics(
+                self.body, link, frictionAnchor=True, **surface(layout.materials[build.material])
+            )
         # Joints in our units: x, y, z in mm, then yaw and the two jaws in radians.
         self._scale = np.array([UNITS_PER_MM] * 3 + [1.0] * 3)
         self._joints = self._wanted(start, math.radians(start.yaw_deg))
@@ -136,7 +139,9 @@ class Pincher:
         # The jaws are alike, so the nearer of the two opposite headings will do.
         yaw = yaw_now + math.remainder(math.radians(command.yaw_deg) - yaw_now, math.pi)
         jaw = min(max(command.gap_mm, 0), MAX_GAP_MM) / 2 / self._length
-        tip = np.clip(command.tip, (-REACH_MM, -REACH_MM, LOWEST_TIP_MM), REACH_MM)
+        tip = np.clip(
+            command.tip, (-REACH_MM, -REACH_MM, LOWEST_TIP_MM), (REACH_MM, REACH_MM, _HIGHEST_TIP_MM)
+        )
         return np.array([*tip, yaw, jaw, jaw])
 
     def _place(self) -> None:

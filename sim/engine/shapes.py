@@ -11,6 +11,7 @@ from sim.frozen import Frozen
 
 # Bullet silently drops the primitives of a compound beyond this number.
 MAX_PRIMITIVES = 16
+MAX_HULL_POINTS = 1024
 
 Length = Annotated[float, Field(gt=0, le=1e5)]
 
@@ -56,7 +57,7 @@ class Cylinder(Frozen):
 class Hull(Frozen):
     kind: Literal["hull"] = "hull"
     name: str = ""
-    points: Annotated[tuple[Vector, ...], Field(min_length=4, max_length=1024)]
+    points: Annotated[tuple[Vector, ...], Field(min_length=4, max_length=MAX_HULL_POINTS)]
 
     def corners(self) -> Array:
         return np.array(self.points)
@@ -80,6 +81,10 @@ class Shape(Frozen):
         if sum(not isinstance(part, Hull) for part in self.parts) > MAX_PRIMITIVES:
             raise ValueError(f"a shape has at most {MAX_PRIMITIVES} capsules, boxes and cylinders")
         return self
+
+    @property
+    def rolls(self) -> bool:
+        return len(self.parts) == 1 and isinstance(self.parts[0], Capsule | Cylinder)
 
     def corners(self) -> Array:
         """Points whose bounding box is the shape's."""

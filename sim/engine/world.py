@@ -185,9 +185,12 @@ class World:
             fixedTimeStep=1 / physics.steps_per_second,
             numSolverIterations=physics.solver_iterations,
             solverResidualThreshold=0,
-            warmStartingFactor=0.85,
+            # Hooked limbs converge slowly; carrying most of the last step's force keeps them apart.
+            warmStartingFactor=0.95,
             frictionERP=0.5,  # how firmly a friction anchor draws a slipping contact back
             deterministicOverlappingPairs=1,
+            # With split impulses, an overlap of over 0.4 mm is left as it is under load.
+            useSplitImpulse=0,
             restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,
         )
 

@@ -103,7 +103,7 @@ class Host:
     def _announce(self, cause: Cause) -> None:
         session, world = self._session, self._session.turn.world
         person = session.game.waits_for_a_person(session.checkpoint)
-        self._hand = Hand(world, world.pincher) if person and world.pincher else None
+        self._hand = Hand(world) if person else None
         self._due = time.monotonic() + (0 if person else _BOT_PAUSE_S)
         self._shown = ()
         self._reports.send(Began(session.checkpoint, cause, world.poses))

@@ -50,9 +50,7 @@ class Timeline:
 
     def sampled(self, rate: int, speed: float) -> Array:
         """A position for each picture of a film, which lingers on the last."""
-        return np.arange(
-            0, self.length + _LONGEST_PAUSE * speed, TICKS_PER_SECOND * speed / rate, dtype=float
-        )
+        return np.arange(0, self.length + _LONGEST_PAUSE, TICKS_PER_SECOND * speed / rate, dtype=float)
 
     def at(self, position: float) -> Moment:
         position = min(max(position, 0), self.length)

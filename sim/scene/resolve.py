@@ -15,7 +15,7 @@ from sim.scene.schema import DragonScene, SandboxPiece, SandboxScene, Scene
 
 LIZARD, EGG, DRAGON, BACK = "lizard", "egg", "dragon", "back"
 
-TABLE_THICKNESS_MM = 60
+TABLE_THICKNESS_MM = 120  # several steps of a piece that has fallen for metres
 LIZARD_COLOURS = {
     "red": "#e8392f",
     "blue": "#2f7fe8",

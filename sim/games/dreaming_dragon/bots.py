@@ -9,17 +9,21 @@ import numpy as np
 
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.pincher import Command, Pincher
+from sim.engine.pincher import Command
 from sim.engine.world import World
 from sim.games.dreaming_dragon.contacts import Contacts
-from sim.games.dreaming_dragon.grips import Grip, grips_on
-from sim.games.dreaming_dragon.risk import risks
+from sim.games.dreaming_dragon.grips import HOVER_MM, Grip, grips_on
+from sim.games.dreaming_dragon.risk import safest_grips
 from sim.games.dreaming_dragon.survey import Survey
 from sim.scene.resolve import EGG, LIZARD
 
-HOVER_MM = 10.0  # above the top of the pile
+EXPERT = "expert"
+
 _CARRY_MM = 110.0  # above the top of the pile: room for one lizard to hang from another
+_TRAVEL_MM_S = 240.0
 _TREMOR_HZ = (1.3, 3.1)
+_TUG_MM = 30.0  # to one side, to free a lizard that would not come the usual way
+_PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move the game on
 
 Chooser = Callable[[Survey, Sequence[str], np.random.Generator], Grip]
 
@@ -35,14 +39,7 @@ def _any_reachable(survey: Survey, lizards: Sequence[str], rng: np.random.Genera
 
 
 def _safest(survey: Survey, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
-    risk = risks(survey)
-
-    def cost(grip: Grip) -> float:
-        # Held far from its middle, a lizard swings and sweeps the pile.
-        off_balance = math.dist(grip.centre, survey.world.pose_of(grip.lizard)[:3])
-        return risk[grip.lizard] + 0.12 * grip.awkwardness + 0.01 * off_balance + rng.uniform(0, 0.02)
-
-    return min((grip for lizard in lizards for grip in grips_on(survey, lizard)), key=cost)
+    return safest_grips(survey, lizards, rng)[0]
 
 
 class Manner(NamedTuple):
@@ -54,58 +51,55 @@ class Manner(NamedTuple):
     minds_eggs: bool  # sets a lizard down again when an egg comes up with it
 
 
+_CAREFUL = Manner(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True)
 BOTS = {
     "careless": Manner(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=240, slant=1.0, minds_eggs=False),
-    "careful": Manner(_safest, 0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True),
+    "careful": _CAREFUL,
+    EXPERT: _CAREFUL,  # the same hand; what sets it apart is in rehearsal.py
 }
 
 
 class Bot:
     """Plays one turn."""
 
-    def __init__(self, manner: Manner, world: World, pincher: Pincher, rng: np.random.Generator) -> None:
+    def __init__(self, manner: Manner, world: World, rng: np.random.Generator) -> None:
+        assert world.pincher, "a turn has a pincher"
         self._manner = manner
         self._world = world
-        self._pincher = pincher
+        self._pincher = world.pincher
         self._rng = rng
-        self._aim = np.array(pincher.state)
+        self._aim = np.array(self._pincher.state)
         self._phases = rng.uniform(0, math.tau, size=(len(_TREMOR_HZ), 3))
         self._tick = 0
 
-    def play(self, resisted: Sequence[str]) -> Iterator[Command]:
+    def play(self, resisted: Sequence[str], first: Grip | None = None) -> Iterator[Command]:
         """Try for one lizard after another, those that have not yet resisted first, until told to stop."""
         tried = list(resisted)
         while True:
             survey = Survey(self._world)
             least = min(map(tried.count, survey.lizards))
             untried = [name for name in survey.lizards if tried.count(name) == least]
-            grip = self._manner.choose(survey, untried, self._rng)
+            grip, first = first or self._manner.choose(survey, untried, self._rng), None
+            yield from self._take(grip, survey.top_mm, tried.count(grip.lizard))
             tried.append(grip.lizard)
-            yield from self.take(grip, survey.top_mm, wary=self._manner.minds_eggs and least < 2)
 
-    def take(self, grip: Grip, top_mm: float, wary: bool = False) -> Iterator[Command]:
-        manner = self._manner
+    def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[Command]:
+        descent = self._manner.descent_mm_s
         astride = grip.command()
-        above = astride._replace(z=top_mm + HOVER_MM)
-        yield from self._move(above, 240)
-        yield from self._wait(0.15)
-        yield from self._move(astride, manner.descent_mm_s)
-        yield from self._wait(0.08)
-        yield from self._move(astride._replace(gap_mm=0), 0)
-        yield from self._wait(0.35)
+        above, closed = astride._replace(z=top_mm + HOVER_MM), astride._replace(gap_mm=0)
+        yield from chain(self._move(above, _TRAVEL_MM_S), self._wait(0.15))
+        yield from chain(self._move(astride, descent), self._wait(0.08))
+        yield from chain(self._move(closed, descent), self._wait(0.35))
         if not Contacts(self._world).squeezed.isdisjoint(self._world.layout.names(LIZARD)):
-            yield from self._lift(astride._replace(gap_mm=0), top_mm + _CARRY_MM, wary)
+            yield from self._lift(closed, top_mm + _CARRY_MM, earlier_tries)
         here = self._pincher.state._replace(gap_mm=grip.gap_mm)
-        yield from self._move(here, 0)
-        yield from self._move(here._replace(z=max(here.z, above.z)), manner.descent_mm_s)
+        self._aim = np.array(here)
+        yield from self._move(here._replace(z=max(here.z, above.z)), descent)
 
-    def _lift(self, start: Command, height_mm: float, wary: bool) -> Iterator[Command]:
+    def _lift(self, start: Command, height_mm: float, earlier_tries: int) -> Iterator[Command]:
         speed, eggs = self._manner.lift_mm_s, self._world.layout.names(EGG)
-        out = max(math.hypot(start.x, start.y), 1)
-        # Drawing inwards, the slant ends over the middle and the rest of the lift is straight up.
-        rise = min(height_mm - start.z, out / -self._manner.slant if self._manner.slant < 0 else math.inf)
-        spread = 1 + rise * self._manner.slant / out
-        bend = start._replace(x=start.x * spread, y=start.y * spread, z=start.z + rise)
+        wary = self._manner.minds_eggs and earlier_tries < _PATIENCE
+        bend = self._tugged(start) if earlier_tries else self._slanted(start, height_mm)
         top = bend._replace(z=height_mm)
         for command in chain(self._move(bend, speed), self._move(top, speed), self._wait(1.5)):
             if wary and not Contacts(self._world).carried().isdisjoint(eggs):
@@ -113,19 +107,30 @@ class Bot:
                 return
             yield command
 
+    def _slanted(self, start: Command, height_mm: float) -> Command:
+        """Where the slant ends. Drawing inwards, that is over the middle at the latest."""
+        slant, out = self._manner.slant, max(math.hypot(start.x, start.y), 1)
+        rise = min(height_mm - start.z, out / -slant if slant < 0 else math.inf)
+        spread = 1 + rise * slant / out
+        return start._replace(x=start.x * spread, y=start.y * spread, z=start.z + rise)
+
+    def _tugged(self, start: Command) -> Command:
+        bearing, turn = self._rng.uniform(0, math.tau), self._rng.uniform(-40, 40)
+        x, y = start.x + _TUG_MM * math.cos(bearing), start.y + _TUG_MM * math.sin(bearing)
+        return Command(x, y, start.z + _TUG_MM, start.yaw_deg + turn, 0)
+
     def _set_down(self) -> Iterator[Command]:
-        """Lower the load until it meets the pile, and brush the egg towards the middle."""
-        here = self._pincher.state._replace(gap_mm=0)
-        for command in self._move(here._replace(z=0), self._manner.descent_mm_s):
+        """Lower the load until it meets the pile."""
+        for command in self._move(self._pincher.state._replace(z=0, gap_mm=0), self._manner.descent_mm_s):
             if not Contacts(self._world).carried():
                 return
             yield command
 
     def _move(self, goal: Command, speed_mm_s: float) -> Iterator[Command]:
-        """Carry the aim to a goal in a straight line; at once, with a speed of 0."""
+        """Carry the aim to a goal in a straight line. The jaws take their heading and gap at once."""
         start: Array = np.array([*self._aim[:3], goal.yaw_deg, goal.gap_mm])
-        steps = ticks(math.dist(start[:3], goal.tip) / speed_mm_s) if speed_mm_s else 0
-        for self._aim in np.linspace(start, goal, steps + 2)[1:]:
+        for aim in np.linspace(start, goal, ticks(math.dist(start[:3], goal.tip) / speed_mm_s) + 2)[1:]:
+            self._aim = aim
             yield self._trembling()
 
     def _wait(self, seconds: float) -> Iterator[Command]:
@@ -136,4 +141,4 @@ class Bot:
         self._tick += 1
         angles = math.tau * np.array(_TREMOR_HZ)[:, None] * self._tick / TICKS_PER_SECOND + self._phases
         x, y, z = self._aim[:3] + np.sin(angles).mean(axis=0) * self._manner.tremor_mm
-        return Command(float(x), float(y), float(z), float(self._aim[3]), float(self._aim[4]))
+        return Command(float(x), float(y), float(z), float(self._aim[3]), float(self._aim[4])).rounded()

@@ -10,10 +10,11 @@ from sim.engine.layout import Layout, Snapshot
 from sim.engine.pincher import Command
 from sim.engine.world import World
 from sim.games.dreaming_dragon import messages, rules
-from sim.games.dreaming_dragon.bots import BOTS, Bot
+from sim.games.dreaming_dragon.bots import BOTS, EXPERT, Bot
 from sim.games.dreaming_dragon.contacts import Contacts
 from sim.games.dreaming_dragon.pile import PileBuilder
 from sim.games.dreaming_dragon.referee import Referee
+from sim.games.dreaming_dragon.rehearsal import Rehearsals
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.survey import Survey
 from sim.games.game import Checkpoint, Event, Player, Watcher
@@ -43,7 +44,8 @@ class DragonTurn:
         bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
         x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
         start = Command(x, y, Survey(world).top_mm + _START_ABOVE_MM, 90, 10)
-        self._referee = Referee(world, world.add_pincher(start.rounded()))
+        world.add_pincher(start.rounded())
+        self._referee = Referee(world)
 
     @property
     def listening(self) -> bool:
@@ -85,10 +87,18 @@ class DreamingDragon:
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:
         state = state_of(checkpoint)
         kind = state.seats[state.mover].bot
-        if kind is None or world.pincher is None:
+        if kind is None or state.over:
             return None
-        rng = np.random.default_rng([self._seed, _BOT_STREAM, state.turns])
-        return Bot(BOTS[kind], world, world.pincher, rng).play(state.resisted)
+        if kind == EXPERT:
+            return self.rehearsals(checkpoint).expert(world)
+        return Bot(BOTS[kind], world, np.random.default_rng(self._bot_seed(checkpoint))).play(state.resisted)
+
+    def rehearsals(self, checkpoint: Checkpoint) -> Rehearsals:
+        resisted = state_of(checkpoint).resisted
+        return Rehearsals(lambda: self.begin(checkpoint).world, self._bot_seed(checkpoint), resisted)
+
+    def _bot_seed(self, checkpoint: Checkpoint) -> list[int]:
+        return [self._seed, _BOT_STREAM, checkpoint.turns]
 
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
         return state_of(checkpoint).seats

@@ -10,6 +10,8 @@ from sim.engine.pincher import LOWEST_TIP_MM, Command
 from sim.engine.shapes import Capsule
 from sim.games.dreaming_dragon.survey import Survey
 
+HOVER_MM = 10.0  # how far above the top of the pile the pincher travels
+
 # The blade of a jaw as seen from above, with a little room for an unsteady hand.
 _BLADE_HALF_WIDTH_MM = 2.8
 _BLADE_THICKNESS_MM = 2.0

@@ -8,10 +8,9 @@ import numpy as np
 
 from sim.engine.geometry import ORIGIN, Array, Vector, vector
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.pincher import Command, Pincher
+from sim.engine.pincher import Command
 from sim.engine.world import World
-from sim.games.dreaming_dragon.bots import HOVER_MM
-from sim.games.dreaming_dragon.grips import Grip, grips_on
+from sim.games.dreaming_dragon.grips import HOVER_MM, Grip, grips_on
 from sim.games.dreaming_dragon.survey import Survey
 from sim.scene.resolve import EGG
 
@@ -52,16 +51,17 @@ class Stage(Enum):
 class Hand:
     """Plays one turn for the person at the mouse."""
 
-    def __init__(self, world: World, pincher: Pincher) -> None:
+    def __init__(self, world: World) -> None:
+        assert world.pincher, "a turn has a pincher"
         self.stage = Stage.HOVERING
         self.aim: Aim | None = None
         self._world = world
-        self._pincher = pincher
+        self._pincher = world.pincher
         self._survey = Survey(world)
         self._surveyed_asleep = world.asleep
         self._grips: dict[str, list[Grip]] = {}
         self._aimed_for: Pointer | None = None
-        self._command = pincher.state
+        self._command = self._pincher.state
         self._stage_ticks = 0
         self._released = False  # a button still down from the last turn is no press
         self._twist_at_press = 0.0
@@ -86,7 +86,7 @@ class Hand:
             case Stage.DESCENDING:
                 self._command = self._descend(self.aim)
             case Stage.CLOSING if self._stage_ticks >= _CLOSING_TICKS:
-                self._head_start = np.array(pointer.drag_mm)
+                self._head_start = np.array(pointer.drag_mm, dtype=float)
                 self._enter(Stage.HOLDING)
             case Stage.HOLDING:
                 return self._dragged(pointer)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 import numpy as np
 
 from sim.engine.layout import Layout, Snapshot, ticks
-from sim.engine.world import REST_TICKS, World
+from sim.engine.world import World
 from sim.errors import PileError
 from sim.games.dreaming_dragon.contacts import Contacts
 from sim.games.dreaming_dragon.spots import Spots
@@ -20,7 +20,7 @@ _ROUNDS = 12  # of putting fallen pieces back
 # share of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
 _SEATING_STEPS = 12
-_PROOF_TICKS = ticks(0.7)  # a new pile must be still for this long
+_EGG_ROUNDS = 3  # of lifting eggs from the bare back onto lizards; there may be too few of those
 
 
 class PileBuilder:
@@ -41,9 +41,12 @@ class PileBuilder:
             for name, material in self._layout.materials.items()
         }
         with World(self._layout.but(materials=slick), {}) as world:
-            for kind, still_for in ((LIZARD, REST_TICKS), (EGG, _PROOF_TICKS)):
-                if left_over := self._lay(world, self._layout.names(kind), still_for, self._off_the_back):
-                    raise PileError(self._shortfall(set(world.present) - left_over))
+            self._lay_all(world, self._layout.names(LIZARD))
+            eggs = self._layout.names(EGG)
+            for _ in range(_EGG_ROUNDS):
+                self._lay_all(world, eggs)
+                if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
+                    break
             return world.snapshot()
 
     def steady(self, snapshot: Snapshot) -> World:
@@ -53,13 +56,18 @@ class PileBuilder:
         """
         world = World(self._layout, snapshot)
         world.seat(_SEATING_STEPS)
-        self._lay(world, (), REST_TICKS, lambda world: Contacts(world).fallen())
+        self._lay(world, (), lambda world: Contacts(world).fallen())
         world.sleep()
         return world
 
-    def _lay(
-        self, world: World, names: Collection[str], still_for: int, astray: Callable[[World], set[str]]
-    ) -> set[str]:
+    def _lay_all(self, world: World, names: Collection[str]) -> None:
+        if left_over := self._lay(world, names, self._off_the_back):
+            raise PileError(self._shortfall(set(world.present) - left_over))
+
+    def _slipped_through(self, world: World, egg: str) -> bool:
+        return BACK in Contacts(world).touching(egg)
+
+    def _lay(self, world: World, names: Collection[str], astray: Callable[[World], set[str]]) -> set[str]:
         """Set pieces down and let the pile settle, trying again with strays. Returns the last strays."""
         spots = Spots(world, self._rng)
         strays: set[str] = set()
@@ -73,7 +81,7 @@ class PileBuilder:
             for _ in range(_MAX_SETTLING):
                 self._tick(world)
                 strays = astray(world)
-                if world.at_rest(strays, REST_TICKS if strays else still_for):
+                if world.at_rest(strays):
                     break
             if not strays:
                 break

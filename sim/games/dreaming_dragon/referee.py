@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Collection
 
 from sim.engine.layout import ticks
-from sim.engine.pincher import MAX_GAP_MM, Command, Pincher
+from sim.engine.pincher import MAX_GAP_MM, Command
 from sim.engine.world import World
 from sim.games.dreaming_dragon import messages
 from sim.games.dreaming_dragon.contacts import Contacts
@@ -13,7 +13,7 @@ from sim.games.game import Event
 from sim.scene.resolve import EGG, LIZARD
 
 CLEAR_TICKS = ticks(0.5)  # house rule: a lizard is removed once it has been clear this long
-MAX_WAIT_TICKS = ticks(8)  # for the pile to come to rest
+MAX_WAIT_TICKS = ticks(6)  # for the pile to come to rest
 
 _GRIP_TICKS = ticks(0.1)  # a shorter squeeze is a graze
 _SLIP_TICKS = ticks(0.3)  # a shorter loss of grip is a wobble
@@ -27,11 +27,12 @@ _WITHDRAW_MM = 25.0
 class Referee:
     """Passes the player's commands to the pincher until the attempt ends, then finishes the move."""
 
-    def __init__(self, world: World, pincher: Pincher) -> None:
+    def __init__(self, world: World) -> None:
+        assert world.pincher, "a turn has a pincher"
         self.ending: Ending | None = None
         self.attempt: Attempt | None = None  # set once the pile is at rest again
         self._world = world
-        self._pincher = pincher
+        self._pincher = world.pincher
         self._lizards = set(world.layout.names(LIZARD))
         self._eggs = set(world.layout.names(EGG))
         self._tick = 0
@@ -46,7 +47,7 @@ class Referee:
         self._clear_ticks = 0
         # A swinging lizard loses touch for a tick now and then, and still hangs on.
         self._lately_carried: deque[set[str]] = deque(maxlen=3)
-        self._finish: Command = pincher.state  # the referee's own command, after the ending
+        self._finish: Command = self._pincher.state  # the referee's own command, after the ending
         self._finish_top = 0.0
         self._ended_at = 0
 

@@ -1,7 +1,11 @@
 """How likely each lizard is to cost an egg, judged from what touches it and what hooks it."""
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
+from sim.games.dreaming_dragon.grips import Grip, grips_on
 from sim.games.dreaming_dragon.survey import Survey
 
 _RISE_MM = 40.0  # whatever a lizard would meet in this much lift lies on it or hooks it
@@ -26,3 +30,16 @@ def risks(survey: Survey) -> dict[str, float]:
     height = np.clip((survey.places[:, 2] - survey.back.crest_mm) / 15, 0.1, 1.5)
     stake = np.where(survey.is_egg, height * (0.3 + survey.back.outwardness(survey.places)), _TANGLE)
     return {name: float(disturbed[index[name]] @ stake) for name in survey.lizards}
+
+
+def safest_grips(survey: Survey, lizards: Sequence[str], rng: np.random.Generator) -> list[Grip]:
+    """The best grip on each of these lizards, the safest first. Chance settles near ties."""
+    risk = risks(survey)
+
+    def cost(grip: Grip) -> float:
+        # Held far from its middle, a lizard swings and sweeps the pile.
+        off_balance = math.dist(grip.centre, survey.world.pose_of(grip.lizard)[:3])
+        return risk[grip.lizard] + 0.12 * grip.awkwardness + 0.01 * off_balance + rng.uniform(0, 0.02)
+
+    best = [min((cost(grip), grip) for grip in grips_on(survey, lizard)) for lizard in lizards]
+    return [grip for _, grip in sorted(best)]
