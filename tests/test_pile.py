@@ -63,5 +63,5 @@ def test_ramming_the_pile_scatters_it_without_an_explosion():
     assert sideways.max() < 2000
     run(world, 6)
     assert world.asleep
-    assert game.fallen(world)
+    assert np.linalg.norm(places[-1] - places[0], axis=1).max() > 20
     assert min(contact.gap_mm for contact in world.contacts()) > -1

@@ -1,5 +1,6 @@
 """Each way that an attempt can go, played out on a few pieces placed by hand."""
 
+import numpy as np
 from helpers import FLOOR_MM, arranged, at, glide, run
 from test_pincher import best_grip
 
@@ -89,14 +90,13 @@ def test_a_fall_takes_control_away_but_the_lizard_in_the_grip_is_kept():
 
 
 def test_an_egg_that_rides_off_on_a_lizard_has_fallen():
-    world = arranged(TWO)
-    tail = world.layout.shapes["lizard"].parts[2:7]
-    x, y, z = transform(
-        world.pose_of("lizard-01"), [sum(part.b[axis] for part in tail) / 5 for axis in range(3)]
-    )
+    attempt = Try(arranged(TWO)).grip().move(0.2, z=FLOOR_MM + 12).move(0.1)
+    world = attempt.world
+    loop = np.mean([part.b for part in world.layout.shapes["lizard"].parts[2:7]], axis=0)
+    x, y, z = transform(world.pose_of("lizard-01"), loop)
     world.place("egg-01", at(x, y, z + 6))
-    run(world, 2)
-    outcome = Try(world).grip().move(2, z=100).outcome()
+    outcome = attempt.outcome()
+    assert "egg-01" not in world.present
     assert (outcome.removed, outcome.fallen_eggs) == (("lizard-01",), ("egg-01",))
 
 
@@ -108,10 +108,12 @@ def test_a_piece_that_leaves_the_table_is_counted_once_and_blocks_nothing():
 
 
 def test_on_the_table_is_fallen_even_against_the_dragon_but_lodged_on_it_is_not():
-    world = arranged(
-        {"lizard-01": at(0, 75, 30, roll=50), "lizard-02": at(-45, -95, 75), "egg-01": at(0, 0, 62)}
-    )
-    assert "table" in Contacts(world).touching("lizard-01")
+    world = arranged({"lizard-01": at(0, 84, 6), "lizard-02": at(-45, -95, 75), "egg-01": at(0, 0, 62)})
+    world.add_pincher(Command(0, 125, 1, 0, 0))
+    run(world, 0.1, Command(0, 125, 1, 0, 0))
+    for command in glide(Command(0, 125, 1, 0, 0), Command(0, 76, 1, 0, 0), 1.5):
+        world.tick(command)
+    assert {"table", "dragon"} <= Contacts(world).touching("lizard-01")
     assert Contacts(world).touching("lizard-02") == {"dragon"}
     assert Contacts(world).fallen() == {"lizard-01"}
 

@@ -40,7 +40,7 @@ class PlayScreen:
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion()
         self._checkpoint: Checkpoint | None = None
-        self._frame = Frame(0, nowhere, False, None, None)
+        self.frame = Frame(0, nowhere, False, None, None)
         self._earlier, self._arrived = nowhere, 0.0
         self._page: Layer | None = None
         self._sent: Pointer | None = None
@@ -92,9 +92,9 @@ class PlayScreen:
             self._link.send(pointer)
         now = time.monotonic()
         share = min((now - self._arrived) * TICKS_PER_SECOND + max(seconds * TICKS_PER_SECOND - 1, 0), 1)
-        self._tableau.show(blend(self._earlier, self._frame.poses, share), self._checkpoint, seconds)
+        self._tableau.show(blend(self._earlier, self.frame.poses, share), self._checkpoint, seconds)
         self._tableau.say(*self._message if now < self._message_until else ("", INK))
-        self._point_out(self._frame)
+        self._point_out(self.frame)
         self._hint.say(self._advice())
         state = self._tableau.state
         if state and state.over and now > self._over_at and not self._page:
@@ -114,7 +114,7 @@ class PlayScreen:
             case Began():
                 self._begin(report)
             case Frame():
-                self._earlier, self._arrived, self._frame = self._frame.poses, time.monotonic(), report
+                self._earlier, self._arrived, self.frame = self.frame.poses, time.monotonic(), report
                 self._gripping &= report.stage is not Stage.HOVERING
                 if report.touched and self._checkpoint:
                     self._slow_motion.keep(report.poses, self._checkpoint)
@@ -133,7 +133,7 @@ class PlayScreen:
         if self._checkpoint is None:
             self._camera.reset(self._tableau.stage.first_view(began.poses))
         self._checkpoint, self._earlier = began.checkpoint, began.poses
-        self._frame = Frame(0, began.poses, False, None, None)
+        self.frame = Frame(0, began.poses, False, None, None)
         self._gripping = False
         self._over_at = time.monotonic() + _FINAL_PAUSE_S
         self._pincher.new_turn()
@@ -153,9 +153,12 @@ class PlayScreen:
 
     def _advice(self) -> str:
         """What to do next: all of it on a player's first turn, and after that only what goes wrong."""
-        state, aim, stage = self._tableau.state, self._frame.aim, self._frame.stage
-        if not (state and stage):
+        state, aim, stage = self._tableau.state, self.frame.aim, self.frame.stage
+        if not state or state.over:
             return ""
+        if not stage:
+            mover = state.seats[state.mover]
+            return f"{mover.name} is choosing a lizard…" if mover.bot and not self.frame.touched else ""
         if stage is Stage.HOVERING and aim and aim.piece and not aim.clear:
             egg = aim.piece in self._layout.names(EGG)
             return "That is an egg: leave it be." if egg else "No room for the jaws there. Try another spot."

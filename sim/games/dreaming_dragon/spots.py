@@ -6,13 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.geometry import Array, Pose, from_degrees, pose, rotate
+from sim.engine.geometry import Array, Pose, Quaternion, from_degrees, pose, rotate
 from sim.engine.world import World
 from sim.games.dreaming_dragon.survey import Back, Beads, Survey
 from sim.scene.resolve import BACK, EGG
 
 _DROP_MM = 0.3
 _LIZARD_TRIES = 16  # the lowest wins, so more tries make a flatter pile
+_TILT_DEG = (50, 25)  # at most, in roll and pitch: tilted, legs and tails dip into the hooks below
 _OUTERMOST = 0.95  # the share of the back that a lizard is laid within
 _EGG_HEADINGS = 6
 _CELL_MM = 2.0
@@ -31,7 +32,10 @@ class Spots:
         if self._world.layout.by_name[name].kind == EGG:
             nest = self._nest(survey, float(beads.radii.max()))
             first = self._rng.uniform(0, 180)
-            tries = [(nest, first + 180 * step / _EGG_HEADINGS) for step in range(_EGG_HEADINGS)]
+            tries = [
+                (nest, from_degrees(0, 0, first + 180 * step / _EGG_HEADINGS))
+                for step in range(_EGG_HEADINGS)
+            ]
         else:
             tries = [self._within_the_rim(beads) for _ in range(_LIZARD_TRIES)]
         return min((self._lowered(survey, beads, *where) for where in tries), key=lambda at: at[2])
@@ -50,8 +54,7 @@ class Spots:
         cell = np.rint((points[..., :2] + self._back.half_axes) / _CELL_MM)
         return np.asarray(np.clip(cell, 0, np.array(self._ground.shape) - 1), dtype=np.intp)
 
-    def _lowered(self, survey: Survey, beads: Beads, place: Array, heading_deg: float) -> Pose:
-        rotation = from_degrees(0, 0, heading_deg)
+    def _lowered(self, survey: Survey, beads: Beads, place: Array, rotation: Quaternion) -> Pose:
         centres = rotate(rotation, beads.centres) + np.array([*place, 0])
         x, y = self._cell_of(centres).T
         # The margin covers the slope of the rim across a cell and under a bead.
@@ -59,7 +62,7 @@ class Spots:
         on_pieces = survey.lift_to_clear(Beads(centres, beads.radii))
         return pose((*place, max(on_dragon, on_pieces) + _DROP_MM), rotation)
 
-    def _within_the_rim(self, beads: Beads) -> tuple[Array, float]:
+    def _within_the_rim(self, beads: Beads) -> tuple[Array, Quaternion]:
         """A random place and heading, drawn towards the middle until the lizard lies inside the rim."""
         bearing, share, heading = self._rng.uniform(size=3)
         place = (
@@ -68,9 +71,11 @@ class Spots:
             * (math.cos(math.tau * bearing), math.sin(math.tau * bearing))
         )
         places = np.linspace(place, (0, 0), 24)
-        outline = rotate(from_degrees(0, 0, 360 * heading), beads.centres)[:, :2]
+        roll, pitch = self._rng.uniform(-1, 1, size=2) * _TILT_DEG
+        rotation = from_degrees(roll, pitch, 360 * heading)
+        outline = rotate(rotation, beads.centres)[:, :2]
         inside = self._back.outwardness(places[:, None] + outline).max(axis=1) < _OUTERMOST
-        return places[np.argmax(inside) if inside.any() else -1], 360 * heading
+        return places[np.argmax(inside) if inside.any() else -1], rotation
 
     def _nest(self, survey: Survey, radius: float) -> Array:
         """The bottom of a hollow among the lizards: any that is safe, or else the deepest."""

@@ -1,0 +1,1 @@
+"""The parts of tools/benchmark.py. Each has a `measure` function that returns figures ready for JSON."""

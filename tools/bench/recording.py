@@ -1,0 +1,87 @@
+"""What recording a whole game costs, how fast it seeks, and whether memory grows over ten games' length."""
+
+import gc
+import tempfile
+import time
+import warnings
+from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
+import psutil
+
+from sim.engine.geometry import Array
+from sim.engine.pincher import Command
+from sim.games.game import Event
+from sim.games.players import seat_players
+from sim.replay.format import Start
+from sim.replay.recorder import Recorder
+from sim.replay.recording import Recording, open_recording
+from sim.replay.runs import play_out
+from sim.replay.timeline import Timeline
+from sim.scene.load import load_scene
+
+
+def _timed_game(path: Path) -> float:
+    """The share of a game's time that is spent in the recorder, waits for the disk included."""
+    spent = 0.0
+    start, tick = Recorder.start, Recorder.tick
+
+    def timed_start(self: Recorder, begun: Start, poses: Array) -> None:
+        nonlocal spent
+        before, already = time.perf_counter(), spent
+        start(self, begun, poses)
+        spent = already + time.perf_counter() - before  # `start` calls `tick`
+
+    def timed_tick(
+        self: Recorder, at: int, command: Command | None, poses: Array, events: list[Event]
+    ) -> None:
+        nonlocal spent
+        before = time.perf_counter()
+        tick(self, at, command, poses, events)
+        spent += time.perf_counter() - before
+
+    with patch.object(Recorder, "start", timed_start), patch.object(Recorder, "tick", timed_tick):
+        began = time.perf_counter()
+        play_out(load_scene(), seat_players(["bot:careful"] * 2), record=path)
+    return spent / (time.perf_counter() - began - spent)
+
+
+def _growth_mb(game: Recording, path: Path) -> float:
+    """Feeds a game to one recorder ten times over, and compares memory after the first and the last."""
+    recorder, memory = Recorder.new(path, game.setup, warnings.warn), []
+    for lap in range(10):
+        later = lap * (game.last_tick + 1)
+        for take in game.takes:
+            for clip in take.clips:
+                for tick, poses in zip(clip.ticks.tolist(), game.unpack(clip).poses, strict=True):
+                    if tick == take.start.tick:
+                        recorder.start(take.start.but(tick=tick + later), poses)
+                    else:
+                        recorder.tick(tick + later, take.commands.get(tick), poses, ())
+        gc.collect()
+        memory.append(psutil.Process().memory_info().rss)
+    recorder.close()
+    return (memory[-1] - memory[0]) / 1e6
+
+
+def measure() -> dict[str, object]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "game.mcap")
+        share = _timed_game(path)
+        before = time.perf_counter()
+        game = open_recording(path)
+        timeline = Timeline(game)
+        opening, seeks = time.perf_counter() - before, []
+        for position in np.random.default_rng(0).uniform(0, timeline.length, 200):
+            before = time.perf_counter()
+            timeline.at(position)
+            seeks.append(time.perf_counter() - before)
+        return {
+            "game_s": round(game.seconds),
+            "file_mb": round(game.size / 1e6, 2),
+            "recording_share_percent": round(100 * share, 1),
+            "open_ms": round(1000 * opening),
+            "slowest_seek_ms": round(1000 * max(seeks), 1),
+            "growth_mb_over_ten_games": round(_growth_mb(game, Path(folder, "long.mcap")), 2),
+        }
