@@ -13,5 +13,9 @@ class PileError(InputError):
     """The scene is valid, but its dragon cannot hold its pile."""
 
 
+class StudyError(InputError):
+    """A file is not a tuning study, or not this search's."""
+
+
 class RecordingError(InputError):
     """A file is not a recording that this version can read."""

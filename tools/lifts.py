@@ -7,7 +7,8 @@ import numpy as np
 from sim.engine.geometry import from_degrees, pose, rotate
 from sim.games.dreaming_dragon import rules
 from sim.games.dreaming_dragon.game import DreamingDragon, state_of
-from sim.games.dreaming_dragon.survey import Back, Beads
+from sim.games.dreaming_dragon.limbs import beads_of
+from sim.games.dreaming_dragon.survey import Back
 from sim.games.game import Checkpoint, Player
 from sim.replay.format import Cause
 from sim.replay.runs import play_turn
@@ -23,7 +24,7 @@ def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
     rotation = from_degrees(rng.choice([0, 180]), 0, rng.uniform(0, 360))
     bearing = rng.uniform(0, math.tau)
     places = np.linspace(back.half_axes * (math.cos(bearing), math.sin(bearing)), (0, 0), 80)
-    outline = rotate(rotation, Beads.of(layout.shapes[LIZARD]).centres)[:, :2]
+    outline = rotate(rotation, beads_of(layout.shapes[LIZARD]).centres)[:, :2]
     inside = places[back.outwardness(places[:, None] + outline).max(axis=1) < 0.93]
     place = inside[0 if against_the_rim else rng.integers(len(inside))]
     state = rules.start([Player(name="Bot", bot="careful")], lizards=1, eggs=0)

@@ -2,10 +2,18 @@
 
 import typer
 
-from sim.cli import headless, replay, windowed
+from sim.cli import headless, lab, replay, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
-for command in (windowed.play, headless.autoplay, headless.simulate, headless.screenshot, headless.check):
+for command in (
+    windowed.play,
+    lab.autoplay,
+    headless.simulate,
+    headless.screenshot,
+    lab.stability,
+    lab.tune,
+    headless.check,
+):
     app.command()(command)
 app.add_typer(replay.app, name="replay")

@@ -1,7 +1,6 @@
 """The commands that run a scene with no screen."""
 
 from pathlib import Path
-from statistics import fmean
 from typing import Annotated
 
 import typer
@@ -55,46 +54,6 @@ def simulate(
         f"Fallen: {', '.join(fallen) or 'none'}.\nState hash: {result['state_hash']}"
     )
     output.report(result, as_json, text)
-
-
-def autoplay(
-    scene: options.SceneName = DEFAULT_SCENE,
-    players: Annotated[str, typer.Option(metavar="LIST", help="1 to 4 bots.")] = "bot:careful,bot:careless",
-    games: Annotated[
-        int, typer.Option(min=1, max=100_000, metavar="N", help="Seeds count up from --seed.")
-    ] = 1,
-    workers: options.Workers = None,
-    eggs: options.Eggs = None,
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    record: options.Record = None,
-    as_json: options.Json = False,
-) -> None:
-    """Let bots play whole games."""
-    from sim.games.players import seat_players
-    from sim.lab.matches import Fixture, play_fixtures
-    from sim.replay import shelf
-
-    loaded = options.scene_from(scene, overrides, eggs)
-    bots = tuple(seat_players(players.split(",")))
-    files = [record and (shelf.numbered(record, game + 1) if games > 1 else record) for game in range(games)]
-    fixtures = [Fixture(loaded, seed + game, bots, file) for game, file in enumerate(files)]
-    with output.progress("Playing", games) as advance:
-        played = play_fixtures(fixtures, workers, output.warn, advance)
-    rows = [
-        (
-            game["seed"],
-            game["turns"],
-            *(f"{seat['lizards']} − {seat['eggs']} = {seat['score']}" for seat in game["players"]),
-            ", ".join(game["winners"]),
-        )
-        for game in played
-    ]
-    dropped = fmean(sum(seat["eggs"] for seat in game["players"]) for game in played)
-    text = output.table(["Seed", "Turns", *(bot.name for bot in bots), "Won by"], rows)
-    output.report(
-        {"games": played}, as_json, f"{text}\nScores are lizards − eggs. Eggs dropped a game: {dropped:.1f}"
-    )
 
 
 def screenshot(

@@ -39,10 +39,6 @@ Overrides = Annotated[
 Eggs = Annotated[int | None, typer.Option(min=0, max=15, metavar="N", help="Play with this many eggs.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into this new file.")]
-Workers = Annotated[
-    int | None,
-    typer.Option(min=1, max=256, metavar="N", help="Processes to use; one for each core by default."),
-]
 QualityChoice = Annotated[Quality, typer.Option(help="auto is high on a GPU, and low on software GL.")]
 
 
@@ -65,10 +61,10 @@ def picture_size(text: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def suffix_of(out: Path, allowed: tuple[str, ...]) -> str:
+def suffix_of(out: Path, allowed: tuple[str, ...], flag: str = "--out") -> str:
     """Checks an output's name before any slow work is done for it."""
     if out.suffix.lower() not in allowed:
-        raise InputError(f"--out {out} must end in {' or '.join(allowed)}.")
+        raise InputError(f"{flag} {out} must end in {' or '.join(allowed)}.")
     if not out.parent.is_dir():
         raise InputError(f"Cannot write {out}: there is no folder {out.parent}.")
     return out.suffix.lower()

@@ -72,7 +72,7 @@ def play(
         from sim.view.app import App
 
         app = App(quality)
-        app.join(link, layout)
+        app.join(match, link, layout)
         app.run()
     finally:
         link.close()

@@ -1,7 +1,11 @@
 """Turns shapes and materials into Bullet's bodies."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
 
 import numpy as np
 
@@ -15,9 +19,10 @@ FIXED_GROUP = 2
 
 # PyBullet never lets go of a vertex that it is given, so it is given the same ones every time.
 _VERTICES = [[0.0] * 3 for _ in range(MAX_HULL_POINTS)]
+_VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
 
 
-def units(millimetres: Sequence[float]) -> list[float]:
+def units(millimetres: Iterable[float]) -> list[float]:
     return [length * UNITS_PER_MM for length in millimetres]
 
 
@@ -35,20 +40,23 @@ class BodyFactory:
     def __init__(self, client: Client, layout: Layout) -> None:
         self._client = client
         self._layout = layout
-        self._colliders: dict[str, list[int]] = {}
+        self._colliders: dict[str, int] = {}
 
-    def colliders(self, key: str) -> list[int]:
-        """One collider for all of a shape's primitives, and one for each of its hulls."""
+    def collider(self, key: str) -> int:
+        """One collider for the whole of a shape."""
         if key not in self._colliders:
             parts = self._layout.shapes[key].parts
+            hulls = [part for part in parts if isinstance(part, Hull)]
             primitives = [part for part in parts if not isinstance(part, Hull)]
-            hulls = [self._hull(part) for part in parts if isinstance(part, Hull)]
-            self._colliders[key] = ([self._compound(primitives)] if primitives else []) + hulls
+            self._colliders[key] = self._hulls(hulls) if hulls else self._compound(primitives)
         return self._colliders[key]
 
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
-        """A body for each collider, so that the broad phase passes over those far from the pile."""
-        bodies = [self._body(0, collider, at) for collider in self.colliders(piece.shape)]
+        """A body for each hull, so that the broad phase passes over those far from the pile."""
+        hulls = [
+            self._hull(part) for part in self._layout.shapes[piece.shape].parts if isinstance(part, Hull)
+        ]
+        bodies = [self._body(0, collider, at) for collider in hulls or [self.collider(piece.shape)]]
         for body in bodies:
             self._client.changeDynamics(body, -1, **surface(self._layout.materials[piece.material]))
         return bodies
@@ -57,8 +65,7 @@ class BodyFactory:
         shape: Shape = self._layout.shapes[piece.shape]
         material = self._layout.materials[piece.material]
         mass = shape.volume_mm3 / 1000 * material.density_g_cm3 * UNITS_PER_GRAM
-        (collider,) = self.colliders(piece.shape)
-        body = self._body(mass, collider, at)
+        body = self._body(mass, self.collider(piece.shape), at)
         rolling = material.rolling_friction_mm * UNITS_PER_MM
         self._client.changeDynamics(
             body,
@@ -84,11 +91,38 @@ class BodyFactory:
         return body
 
     def _hull(self, hull: Hull) -> int:
-        vertices = _VERTICES[: len(hull.points)]
-        for vertex, point in zip(vertices, hull.points, strict=True):
-            vertex[:] = units(point)
-        collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
+        with _VERTICES_IN_USE:
+            vertices = _VERTICES[: len(hull.points)]
+            for vertex, point in zip(vertices, hull.points, strict=True):
+                vertex[:] = units(point)
+            collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
         return collider
+
+    def _hulls(self, hulls: Sequence[Hull]) -> int:
+        """PyBullet makes a compound of hulls only from an OBJ file that has an object for each."""
+        lines, first = [], 1
+        for number, hull in enumerate(hulls):
+            last = first + len(hull.points) - 1
+            lines += [
+                f"o hull{number}",
+                *("v {:.6f} {:.6f} {:.6f}".format(*units(point)) for point in hull.points),
+            ]
+            # It reads only the points that faces use, and takes no notice of the faces' shape.
+            lines += [f"f {at} {at + 1} {at + 2}" for at in (*range(first, last - 2, 3), last - 2)]
+            first = last + 1
+        path = Path(self._scratch.name, f"{len(self._colliders)}.obj")
+        path.write_text("\n".join(lines), encoding="ascii")
+        collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path))
+        return collider
+
+    def close(self) -> None:
+        if "_scratch" in vars(self):
+            self._scratch.cleanup()
+
+    @cached_property
+    def _scratch(self) -> TemporaryDirectory[str]:
+        """Kept while the world lasts, since PyBullet reads the file again for each body."""
+        return TemporaryDirectory(prefix="tabletop-")
 
     def _compound(self, parts: Sequence[Capsule | Box | Cylinder]) -> int:
         # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.

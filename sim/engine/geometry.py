@@ -37,6 +37,12 @@ def from_degrees(x: float, y: float, z: float) -> Quaternion:
     )
 
 
+def compose(second: Quaternion, first: Quaternion) -> Quaternion:
+    """The turn that is one turn and then another."""
+    a, b = np.array(second[:3]), np.array(first[:3])
+    return (*vector(second[3] * b + first[3] * a + np.cross(a, b)), second[3] * first[3] - float(a @ b))
+
+
 def along(direction: Array) -> Quaternion:
     """The shortest turn that lays the Z axis along the line of `direction`."""
     x, y, z = vector(direction if direction[2] >= 0 else -direction)

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from sim.engine.geometry import Array, Pose
 from sim.engine.shapes import Shape
+from sim.engine.surface import Surface
 from sim.frozen import Frozen
 
 TICKS_PER_SECOND = 60
@@ -74,9 +75,10 @@ class Stretch(Frozen):
 
 
 class Look(Frozen):
-    """How to draw a piece. With no model, its collider is drawn."""
+    """How to draw a piece: by a built-in model, a surface in the layout, or else its collider."""
 
     model: Annotated[str, Field(pattern=r"^[a-z-]+$")] | None = None
+    surface: str | None = None
     colour: Colour = "#ffffff"
     stretch: Stretch = Stretch()
 
@@ -96,6 +98,7 @@ class Layout(Frozen):
     shapes: dict[str, Shape]
     pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES + 1)]
     pincher: PincherBuild | None = None
+    surfaces: dict[str, Surface] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -103,6 +106,8 @@ class Layout(Frozen):
         for user in users:
             if user.shape not in self.shapes or user.material not in self.materials:
                 raise ValueError(f"the shape {user.shape!r} or the material {user.material!r} is missing")
+        if any(piece.look and piece.look.surface not in (None, *self.surfaces) for piece in self.pieces):
+            raise ValueError("a piece's model is missing")
         if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:
             raise ValueError("a layout needs a table, and a different name for each piece")
         return self

@@ -75,16 +75,19 @@ class Shape(Frozen):
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=512)]
     volume_mm3: Annotated[float, Field(ge=0)] = 0
     inertia_mm2: Vector = ORIGIN  # per unit of mass
+    axes: Quaternion = UNTURNED  # how the principal axes lie in the model as its author drew it
 
     @model_validator(mode="after")
     def _fits_bullet(self) -> Self:
         if sum(not isinstance(part, Hull) for part in self.parts) > MAX_PRIMITIVES:
             raise ValueError(f"a shape has at most {MAX_PRIMITIVES} capsules, boxes and cylinders")
+        if len({isinstance(part, Hull) for part in self.parts}) > 1:
+            raise ValueError("a shape is all hulls, or has none")
         return self
 
     @property
     def rolls(self) -> bool:
-        return len(self.parts) == 1 and isinstance(self.parts[0], Capsule | Cylinder)
+        return len(self.parts) == 1 and not isinstance(self.parts[0], Box)
 
     def corners(self) -> Array:
         """Points whose bounding box is the shape's."""

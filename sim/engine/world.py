@@ -1,6 +1,7 @@
 """A running simulation: built from a layout and a snapshot, and advanced a tick at a time."""
 
 import hashlib
+import math
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from sim.engine.bodies import FIXED_GROUP, BodyFactory, units
 from sim.engine.bullet import UNITS_PER_MM, Client
-from sim.engine.geometry import ORIGIN, Array, Pose, pose
+from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
 from sim.engine.pincher import JAW_LINKS, Command, Pincher
 from sim.engine.stillness import Stillness
@@ -68,6 +69,7 @@ class World:
 
     def close(self) -> None:
         self._client.close()
+        self._factory.close()
 
     @property
     def present(self) -> tuple[str, ...]:
@@ -99,7 +101,7 @@ class World:
         build = self.layout.pincher
         if build is None:
             raise ValueError("this layout has no pincher")
-        (jaw,) = self._factory.colliders(build.shape)
+        jaw = self._factory.collider(build.shape)
         self.pincher = Pincher(self._client, self.layout, build, jaw, start)
         self.poses = np.vstack([self.poses[: -len(JAWS)], self.pincher.jaw_poses()])
         return self.pincher
@@ -137,6 +139,20 @@ class World:
             self._client.stepSimulation()
             for body in self._bodies.values():
                 self._client.resetBaseVelocity(body, ORIGIN, ORIGIN)
+
+    def tilt(self, uphill: Vector, degrees: float) -> None:
+        """Tip the table, by turning gravity. `uphill` is a level unit vector."""
+        angle = math.radians(degrees)
+        down = -math.sin(angle) * np.array(uphill) - np.array([0, 0, math.cos(angle)])
+        self._client.setGravity(*units(down * self.layout.physics.gravity_mm_s2))
+        self.wake()
+
+    def knock(self, velocity_mm_s: Vector) -> None:
+        """Jolt the table into this velocity at once. As the table sees it, each piece gains the opposite."""
+        for body in self._bodies.values():
+            linear, angular = self._client.getBaseVelocity(body)
+            self._client.resetBaseVelocity(body, np.subtract(linear, units(velocity_mm_s)).tolist(), angular)
+        self.wake()
 
     def wake(self) -> None:
         self.asleep = False
@@ -189,6 +205,7 @@ class World:
             warmStartingFactor=0.95,
             frictionERP=0.5,  # how firmly a friction anchor draws a slipping contact back
             deterministicOverlappingPairs=1,
+            enableFileCaching=0,
             # With split impulses, an overlap of over 0.4 mm is left as it is under load.
             useSplitImpulse=0,
             restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,

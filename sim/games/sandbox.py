@@ -30,7 +30,9 @@ class Sandbox:
 
     def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
         moving = (piece for piece in self._scene.pieces if not piece.fixed)
-        return Checkpoint(pieces={piece.name: written_pose(piece) for piece in moving})
+        return Checkpoint(
+            pieces={piece.name: written_pose(piece, self.layout.shape_of(piece.name)) for piece in moving}
+        )
 
     def begin(self, checkpoint: Checkpoint) -> FreeRun:
         return FreeRun(World(self.layout, checkpoint.pieces))

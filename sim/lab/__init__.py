@@ -1,1 +1,1 @@
-"""Runs many seeds with no screen, spread over processes."""
+"""Measures and tunes piles over many seeds, with no screen, on this machine or a cluster."""

@@ -2,41 +2,71 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from sim.engine.layout import Layout
+from sim.errors import InputError
+from sim.files import written_atomically
 from sim.games.game import Player
-from sim.lab.workers import local_workers
+from sim.lab.workers import Spread
 from sim.replay import runs, shelf
 from sim.replay.session import Warn
-from sim.scene.schema import Scene
+from sim.scene.schema import DragonScene
 
 
 class Fixture(NamedTuple):
-    scene: Scene
+    scene: DragonScene
+    layout: Layout
     seed: int
     bots: tuple[Player, ...]
     record: Path | None = None
+    far_away: bool = False  # played on another machine, so the recording must be sent back
+
+
+class Played(NamedTuple):
+    game: dict[str, Any]
+    warnings: list[str]
+    recording: bytes | None = None
+
+
+def check_fixtures(fixtures: Sequence[Fixture]) -> None:
+    """Before any is played."""
+    for fixture in fixtures:
+        if person := next((player for player in fixture.bots if not player.bot), None):
+            raise InputError(f"{person.name} is not a bot, and nobody has a mouse here. Use bot:careful.")
+        if fixture.record:
+            shelf.refuse_existing(fixture.record)
 
 
 def play_fixtures(
-    fixtures: Sequence[Fixture], workers: int | None, warn: Warn, progress: Callable[[], object]
+    fixtures: Sequence[Fixture], spread: Spread, warn: Warn, progress: Callable[[], object]
 ) -> list[dict[str, Any]]:
-    for fixture in fixtures:  # before any is played
-        runs.require_bots(fixture.scene, fixture.bots)
-        if fixture.record:
-            shelf.refuse_existing(fixture.record)
     games, warned = [], False
-    with local_workers(workers, len(fixtures)) as spread:
-        for game, warnings in spread(_play, fixtures):
-            games.append(game)
-            if warnings and not warned:  # a full disk is the same news for every game
-                warn(warnings[0])
-                warned = True
-            progress()
+    for fixture, (game, warnings, recording) in zip(fixtures, spread(_play, fixtures), strict=True):
+        if recording and fixture.record:
+            try:
+                shelf.refuse_existing(fixture.record)
+                with written_atomically(fixture.record) as draft:
+                    draft.write_bytes(recording)
+            except InputError as error:
+                warnings.append(f"{error} The game goes unrecorded.")
+        if warnings and not warned:  # a full disk is the same news for every game
+            warn(warnings[0])
+            warned = True
+        games.append(game)
+        progress()
     return games
 
 
-def _play(fixture: Fixture) -> tuple[dict[str, Any], list[str]]:
+def _play(fixture: Fixture) -> Played:
+    scene, layout, seed, bots, record, far_away = fixture
+    if record and far_away:
+        with TemporaryDirectory(prefix="tabletop-") as folder:
+            here = Path(folder, "game.mcap")
+            played = _play(fixture._replace(record=here, far_away=False))
+            return played._replace(recording=here.read_bytes() if here.exists() else None)
     warnings: list[str] = []
-    scene, seed, bots, record = fixture
-    return runs.play_out(scene, bots, seed=seed, record=record, warn=warnings.append), warnings
+    return Played(
+        runs.play_out(scene, bots, seed=seed, record=record, warn=warnings.append, layout=layout), warnings
+    )

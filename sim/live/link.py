@@ -6,20 +6,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from threading import Thread
 
-from sim.live.host import serve
-from sim.live.messages import Match, Order, Refused, Report
+from sim.live import host, scout
+from sim.live.messages import Match, Order, Question, Refused, Report
 
 _GOODBYE_S = 10.0
 
 
 class Link:
-    def __init__(self, match: Match) -> None:
-        self.match = match
+    def __init__(self, job: Match | Question) -> None:
+        serve = host.serve if isinstance(job, Match) else scout.scout
+        # A match has a recording to close; a question can simply be dropped.
+        self._patience = _GOODBYE_S if isinstance(job, Match) else 0
         # Spawned, since a fork would share the window's GL context.
         context = multiprocessing.get_context("spawn")
         their_orders, self._orders = context.Pipe(duplex=False)
         self._reports, their_reports = context.Pipe(duplex=False)
-        self._process = context.Process(target=serve, args=(their_orders, their_reports, match), daemon=True)
+        self._process = context.Process(target=serve, args=(their_orders, their_reports, job), daemon=True)
         self._process.start()
         their_orders.close()
         their_reports.close()
@@ -41,7 +43,7 @@ class Link:
         """Hang up, and wait for the recording to be closed."""
         self._closing = True
         self._orders.close()
-        self._process.join(_GOODBYE_S)
+        self._process.join(self._patience)
         self._process.kill()
 
     def _listen(self) -> None:

@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.engine.geometry import Array
+from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.hand import Aim, Pointer, Stage
+from sim.games.dreaming_dragon.rehearsal import Risk
 from sim.games.game import Checkpoint, Event, Player
 from sim.replay.format import Cause
 from sim.replay.recording import Recording
@@ -26,6 +28,14 @@ class Match(NamedTuple):
         setup = recording.setup
         players = recording.game.players(recording.history[0])
         return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
+
+
+class Question(NamedTuple):
+    """Asks how risky each lizard is at the start of a turn."""
+
+    layout: Layout
+    seed: int
+    checkpoint: Checkpoint
 
 
 class Run(NamedTuple):
@@ -70,4 +80,4 @@ class Refused(NamedTuple):
     text: str
 
 
-Report = Building | Began | Frame | Event | Notice | Refused
+Report = Building | Began | Frame | Event | Notice | Refused | Risk

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
 from sim.games.game import Event, Player
 from sim.replay.session import Session, Warn
 from sim.replay.shelf import refuse_existing
-from sim.scene.schema import DragonScene, Scene
+from sim.scene.schema import Scene
 
 ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
 
@@ -56,14 +56,6 @@ def simulate(
         }
 
 
-def require_bots(scene: Scene, players: Sequence[Player]) -> None:
-    if not isinstance(scene, DragonScene):
-        raise InputError(f"{scene.name} is a sandbox, with no game for bots to play. Use simulate.")
-    for player in players:
-        if not player.bot:
-            raise InputError(f"{player.name} is not a bot, and nobody has a mouse here. Use bot:careful.")
-
-
 def play_out(
     scene: Scene,
     bots: Sequence[Player],
@@ -71,11 +63,9 @@ def play_out(
     seed: int = 0,
     record: Path | None = None,
     warn: Warn = warnings.warn,
+    layout: Layout | None = None,
 ) -> dict[str, Any]:
-    require_bots(scene, bots)
-    if record:
-        refuse_existing(record)
-    with Session.new(scene, seed, bots, record, warn) as session:
+    with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
         while not session.over:
             play_turn(session)
         return {

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
+from sim.engine.layout import Layout
 from sim.engine.pincher import Command
 from sim.engine.world import state_hash
 from sim.games.catalogue import game_for
@@ -37,8 +38,9 @@ class Session:
         record: Path | None = None,
         warn: Warn = warnings.warn,
         watch: Watcher | None = None,
+        layout: Layout | None = None,
     ) -> Self:
-        game = game_for(scene, seed)
+        game = game_for(scene, seed, layout)
         first = game.set_up(players, watch)
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         setup = Setup(started=now, seed=seed, scene=scene, layout=game.layout)

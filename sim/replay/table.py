@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.files import written_atomically
+from sim.files import as_spreadsheet_text, written_atomically
 from sim.replay.recording import Recording
 
 COLUMNS = ("tick", "seconds", "turn", "piece", "x_mm", "y_mm", "z_mm", "qx", "qy", "qz", "qw")
@@ -14,7 +14,7 @@ COLUMNS = ("tick", "seconds", "turn", "piece", "x_mm", "y_mm", "z_mm", "qx", "qy
 
 def export_csv(recording: Recording, out: Path, turn: int | None = None) -> int:
     """Write a row for each piece in play at each tick when anything moved. Returns the number of rows."""
-    names = [_as_text(name) for name in recording.setup.layout.rows]
+    names = [as_spreadsheet_text(name) for name in recording.setup.layout.rows]
     rows = 0
     with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
@@ -26,8 +26,3 @@ def export_csv(recording: Recording, out: Path, turn: int | None = None) -> int:
             writer.writerows((*when, names[row], *pose) for row, pose in zip(present, values, strict=True))
             rows += len(present)
     return rows
-
-
-def _as_text(name: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
-    return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

@@ -2,8 +2,9 @@
 
 import codecs
 import difflib
+import json
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,28 @@ def load_scene(source: str | Path = DREAMING_DRAGON, overrides: Iterable[str] = 
     overrides = list(overrides)
     for override in overrides:
         _override(table, override)
-    return _validate(table, " ".join([str(source), *(f"--set {text}" for text in overrides)]))
+    return _validate(
+        _with_models_found(table, Path()), " ".join([str(source), *(f"--set {text}" for text in overrides)])
+    )
+
+
+def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
+    """A scene with some dotted keys changed."""
+    table, overrides = (
+        scene.model_dump(mode="json"),
+        [f"{key}={json.dumps(value)}" for key, value in values.items()],
+    )
+    for override in overrides:
+        _override(table, override)
+    return _validate(table, ", ".join(overrides))
+
+
+def value_at(scene: Scene, dotted: str) -> object:
+    """The value of a dotted key that `vary` accepts."""
+    here: Any = scene.model_dump(mode="json")
+    for key in dotted.split("."):
+        here = here[_slot(here, key, dotted)]
+    return here
 
 
 def _find(source: str, folder: Path) -> Path:
@@ -63,13 +85,29 @@ def _read(path: Path) -> Table:
         raise SceneError(f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB, too large for a scene file.")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        return tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig"))
+        return _with_models_found(tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig")), path.parent)
     except UnicodeDecodeError as error:
         raise SceneError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except RecursionError as error:
         raise SceneError(f"{path} is nested too deeply for a scene file.") from error
     except ValueError as error:
         raise SceneError(f"{path} is not valid TOML: {error}.") from error
+
+
+def modelled_sections(table: Table) -> list[Table]:
+    """The sections and pieces of a scene's table that name a model file."""
+    pieces = table.get("pieces")
+    sections = [*table.values(), *(pieces if isinstance(pieces, list) else ())]
+    return [
+        section for section in sections if isinstance(section, dict) and isinstance(section.get("model"), str)
+    ]
+
+
+def _with_models_found(table: Table, folder: Path) -> Table:
+    """A model's path counts from the file that names it, whichever file extends that one."""
+    for section in modelled_sections(table):
+        section["model"] = str((folder / section["model"].replace("\\", "/")).absolute())
+    return table
 
 
 def _read_with_parents(path: Path) -> Table:
@@ -118,11 +156,11 @@ def _slot(holder: Any, key: str, dotted: str) -> str | int:
     if isinstance(holder, dict):
         return key
     if not isinstance(holder, list):
-        raise SceneError(f"--set {dotted}: {key!r} follows a plain value, which has no keys.")
+        raise SceneError(f"{dotted}: {key!r} follows a plain value, which has no keys.")
     for index, item in enumerate(holder):
         if key == str(index) or (isinstance(item, dict) and item.get("name") == key):
             return index
-    raise SceneError(f"--set {dotted}: that list has no {key!r}. Use a piece's name, or a number from 0.")
+    raise SceneError(f"{dotted}: that list has no {key!r}. Use a piece's name, or a number from 0.")
 
 
 def _validate(table: Table, origin: str) -> Scene:

@@ -1,17 +1,23 @@
-"""Resolves a scene into the layout that the engine builds."""
+"""Resolves a scene into the layout that the engine builds.
+
+Users' models are imported on demand: trimesh and scipy take a second that most scenes need not wait.
+"""
 
 import json
+from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from sim.engine import shapes
-from sim.engine.geometry import ORIGIN, Pose, from_degrees, pose, vector
+from sim.engine.geometry import ORIGIN, Pose, compose, from_degrees, pose, vector
 from sim.engine.layout import TABLE, Layout, Look, Material, Piece, PincherBuild, Stretch
 from sim.engine.shapes import Capsule, Hull, Part, Shape
+from sim.engine.surface import Surface
+from sim.errors import SceneError
 from sim.files import ASSETS
-from sim.scene.schema import DragonScene, SandboxPiece, SandboxScene, Scene
+from sim.scene.schema import DragonScene, Eggs, Lizards, SandboxPiece, SandboxScene, Scene
 
 LIZARD, EGG, DRAGON, BACK = "lizard", "egg", "dragon", "back"
 
@@ -25,6 +31,10 @@ LIZARD_COLOURS = {
 }
 GOLD = "#ffd469"
 _SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
+_OWN_DRAGON_COLOUR = "#2a8f94"
+_SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
+_SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50), "model": (2, 2000)}  # of the longest side of a user's model
+MAX_SCENE_TRIANGLES = 300_000  # what a recording's first message can hold
 _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
 
 
@@ -32,8 +42,8 @@ def resolve(scene: Scene) -> Layout:
     return _dragon(scene) if isinstance(scene, DragonScene) else _sandbox(scene)
 
 
-def written_pose(piece: SandboxPiece) -> Pose:
-    return pose(piece.position_mm, from_degrees(*piece.rotation_deg))
+def written_pose(piece: SandboxPiece, shape: Shape) -> Pose:
+    return pose(piece.position_mm, compose(from_degrees(*piece.rotation_deg), shape.axes))
 
 
 def _table(scene: Scene) -> tuple[Piece, Shape]:
@@ -45,75 +55,103 @@ def _table(scene: Scene) -> tuple[Piece, Shape]:
 def _sandbox(scene: SandboxScene) -> Layout:
     table, slab = _table(scene)
     pieces, solids = [table], {TABLE: slab}
+    surfaces: dict[str, Surface] = {}
+    keys: dict[object, str] = {}
     for written, colour in zip(scene.pieces, cycle(_SANDBOX_COLOURS)):
-        kind, solid = _primitive(written)
-        key = f"{kind} {written.box_mm or written.sphere_mm or written.cylinder_mm}"
-        solids[key] = solid
+        kind = next(kind for kind, field in _SANDBOX_KINDS.items() if getattr(written, field))
+        form = (kind, getattr(written, _SANDBOX_KINDS[kind]), written.units, written.up, written.fixed)
+        key = keys.setdefault(form, f"{kind} {len(keys) + 1}")
+        if key not in solids and written.model:
+            from sim.scene.own_pieces import own_piece
+
+            solids[key], surfaces[key] = own_piece(written, _SIZES_MM[kind], written.fixed)
+        elif key not in solids:
+            solids[key] = _primitive(written)
         pieces.append(
             Piece(
                 name=written.name,
                 kind=kind,
                 shape=key,
                 material=written.material,
-                look=Look(colour=written.colour or colour),
-                fixed_at=written_pose(written) if written.fixed else None,
+                look=Look(surface=key if written.model else None, colour=written.colour or colour),
+                fixed_at=written_pose(written, solids[key]) if written.fixed else None,
             )
         )
+    if sum(len(surface.arrays()[1]) for surface in surfaces.values()) > MAX_SCENE_TRIANGLES:
+        raise SceneError(
+            f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
+        )
     materials = {TABLE: _TABLE_WOOD} | scene.materials
-    return Layout(physics=scene.physics, materials=materials, shapes=solids, pieces=tuple(pieces))
+    return Layout(
+        physics=scene.physics, materials=materials, shapes=solids, pieces=tuple(pieces), surfaces=surfaces
+    )
 
 
-def _primitive(piece: SandboxPiece) -> tuple[str, Shape]:
+def _primitive(piece: SandboxPiece) -> Shape:
     if piece.box_mm:
-        return "box", shapes.box(piece.box_mm)
+        return shapes.box(piece.box_mm)
     if piece.cylinder_mm:
-        return "cylinder", shapes.cylinder(*piece.cylinder_mm)
+        return shapes.cylinder(*piece.cylinder_mm)
     assert piece.sphere_mm, "the schema demands one shape"
-    return "sphere", shapes.sphere(piece.sphere_mm)
+    return shapes.sphere(piece.sphere_mm)
 
 
 def _dragon(scene: DragonScene) -> Layout:
     table, slab = _table(scene)
+    surfaces: dict[str, Surface] = {}
     whole, facts = _sculpted(DRAGON)
-    as_sculpted = facts[BACK]
     back = Stretch(
-        across=scene.dragon.back_width_mm / as_sculpted["width_mm"],
-        level_mm=as_sculpted["floor_mm"],
-        above_level=scene.dragon.back_depth_mm / as_sculpted["depth_mm"],
+        across=scene.dragon.back_width_mm / facts[BACK]["width_mm"],
+        level_mm=facts[BACK]["floor_mm"],
+        above_level=scene.dragon.back_depth_mm / facts[BACK]["depth_mm"],
     )
+    look = Look(model=DRAGON, stretch=back)
+    if scene.dragon.model:
+        from sim.scene.own_pieces import own_dragon
+
+        whole, surfaces[DRAGON] = own_dragon(scene.dragon, BACK)
+        look = Look(surface=DRAGON, colour=_OWN_DRAGON_COLOUR, stretch=back)
     parts = [_stretched(part, back) for part in whole.parts]
     solids = {
         TABLE: slab,
         DRAGON: Shape(parts=tuple(part for part in parts if part.name != BACK)),
         BACK: Shape(parts=tuple(part for part in parts if part.name == BACK)),
-        LIZARD: _scaled(_sculpted(LIZARD)[0], scene.lizards.scale),
-        EGG: _scaled(_sculpted(EGG)[0], scene.eggs.scale),
         "jaw": _sculpted("jaw")[0],
     }
     middle = pose(ORIGIN)
-    look = Look(model=DRAGON, stretch=back)
     pieces = [
         table,
         Piece(name=DRAGON, kind=DRAGON, shape=DRAGON, material=DRAGON, look=look, fixed_at=middle),
         Piece(name=BACK, kind=DRAGON, shape=BACK, material=DRAGON, fixed_at=middle),
-        *(
-            _toy(LIZARD, index, colour, scene.lizards.scale)
-            for index, colour in zip(range(scene.lizards.count), cycle(LIZARD_COLOURS.values()))
-        ),
-        *(_toy(EGG, index, GOLD, scene.eggs.scale) for index in range(scene.eggs.count)),
     ]
+    toys: tuple[tuple[str, Lizards | Eggs, Iterable[str]], ...] = (
+        (LIZARD, scene.lizards, LIZARD_COLOURS.values()),
+        (EGG, scene.eggs, [GOLD]),
+    )
+    for kind, toy, colours in toys:
+        size = Stretch(across=toy.scale, up=toy.scale)
+        if toy.model:
+            from sim.scene.own_pieces import own_piece
+
+            shape, surfaces[kind] = own_piece(toy, _SIZES_MM[kind])
+            look = Look(surface=kind, stretch=size)
+        else:
+            shape, look = _sculpted(kind)[0], Look(model=kind, stretch=size)
+        solids[kind] = _scaled(shape, toy.scale)
+        pieces += [
+            Piece(
+                name=f"{kind}-{number:02}", kind=kind, shape=kind, material=kind, look=look.but(colour=colour)
+            )
+            for number, colour in zip(range(1, toy.count + 1), cycle(colours))
+        ]
     return Layout(
         physics=scene.physics,
         materials=scene.materials,
         shapes=solids,
         pieces=tuple(pieces),
         pincher=PincherBuild(shape="jaw", material="pincher", **scene.pincher.model_dump()),
+        surfaces=surfaces,
     )
-
-
-def _toy(kind: str, index: int, colour: str, scale: float) -> Piece:
-    look = Look(model=kind, colour=colour, stretch=Stretch(across=scale, up=scale))
-    return Piece(name=f"{kind}-{index + 1:02}", kind=kind, shape=kind, material=kind, look=look)
 
 
 def _sculpted(name: str) -> tuple[Shape, dict[str, Any]]:

@@ -11,6 +11,7 @@ from sim.frozen import Frozen
 FORMAT = 1
 SANDBOX = "sandbox"
 DREAMING_DRAGON = "dreaming-dragon"
+MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
 Size = Annotated[float, Field(ge=0.5, le=5000)]
@@ -23,7 +24,21 @@ class Table(Frozen):
     size_mm: tuple[TableSide, TableSide] = (1200, 900)
 
 
-class SandboxPiece(Frozen):
+class Modelled(Frozen):
+    """A piece that may be the user's own model."""
+
+    model: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
+    units: Literal["mm", "cm", "m", "in"] | None = None
+    up: Literal["x", "y", "z"] | None = None
+
+    @model_validator(mode="after")
+    def _describes_a_model(self) -> Self:
+        if not self.model and (self.units or self.up):
+            raise ValueError('units and up describe a model file; add model = "my.stl", or remove them')
+        return self
+
+
+class SandboxPiece(Modelled):
     name: Name
     box_mm: tuple[Size, Size, Size] | None = None
     sphere_mm: Size | None = None
@@ -36,22 +51,28 @@ class SandboxPiece(Frozen):
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
-        if [self.box_mm, self.sphere_mm, self.cylinder_mm].count(None) != 2:
-            raise ValueError("give exactly one of box_mm, sphere_mm and cylinder_mm")
+        if [self.box_mm, self.sphere_mm, self.cylinder_mm, self.model].count(None) != 3:
+            raise ValueError("give exactly one of box_mm, sphere_mm, cylinder_mm and model")
         return self
 
 
-class Dragon(Frozen):
+class Dragon(Modelled):
     back_width_mm: Annotated[float, Field(ge=40, le=300)] = 150
     back_depth_mm: Annotated[float, Field(ge=0.5, le=40)] = 8
 
+    @model_validator(mode="after")
+    def _only_ours_has_a_rim(self) -> Self:
+        if self.model and self.back_depth_mm != Dragon.model_fields["back_depth_mm"].default:
+            raise ValueError("back_depth_mm shapes the built-in dragon only; change your model instead")
+        return self
 
-class Lizards(Frozen):
+
+class Lizards(Modelled):
     count: Annotated[int, Field(ge=1, le=60)] = 29
     scale: Scale = 1
 
 
-class Eggs(Frozen):
+class Eggs(Modelled):
     count: Annotated[int, Field(ge=0, le=15)] = 15
     scale: Scale = 1
 

@@ -50,17 +50,18 @@ class App:
             if self.screen:
                 self.screen.destroy()
 
-    def join(self, link: Link, layout: Layout) -> None:
+    def join(self, match: Match, link: Link, layout: Layout) -> None:
         """Play a match whose simulation was started early, to build the pile while the window opened."""
-        self._next = lambda: PlayScreen(self, link, layout)
+        self._next = lambda: PlayScreen(self, match, link, layout)
 
     def play(self, match: Match) -> None:
-        self._next = lambda: PlayScreen(self, Link(match), resolve(match.scene))
+        self._next = lambda: PlayScreen(self, match, Link(match), resolve(match.scene))
 
     def resume(self, recording: Path) -> None:
         def screen() -> Screen:
             opened = open_recording(recording)
-            return PlayScreen(self, Link(Match.resuming(opened)), opened.setup.layout)
+            match = Match.resuming(opened)
+            return PlayScreen(self, match, Link(match), opened.setup.layout)
 
         self._next = screen
 

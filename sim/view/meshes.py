@@ -21,11 +21,13 @@ from panda3d.core import (
 from sim.engine.geometry import Array, along, rotate
 from sim.engine.layout import Stretch
 from sim.engine.shapes import Box, Capsule, Cylinder, Part, Shape
+from sim.engine.surface import Surface
 from sim.errors import InputError
 from sim.files import ASSETS
 
 METRES = 0.001  # per mm
 _ROUNDNESS = 24
+_SMOOTH_WITHIN = math.cos(math.radians(28))
 
 
 class Mesh(NamedTuple):
@@ -39,7 +41,7 @@ class Mesh(NamedTuple):
         above = np.where(self.points[:, 2] * stretch.up > stretch.level_mm, stretch.above_level, 1)
         scales = np.column_stack([np.full((len(above), 2), stretch.across), stretch.up * above])
         normals = self.normals / np.maximum(scales, 1e-3)
-        normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-9)
         return self._replace(points=stretch.apply(self.points), normals=normals)
 
 
@@ -69,6 +71,18 @@ def of_collider(shape: Shape) -> Mesh:
     elif len(shape.parts) == 1 and isinstance(part, Cylinder):
         wall = np.abs(flat[:, 2]) < 0.5
         normals[wall] = points[wall] * (1, 1, 0) / part.radius
+    return _unshared(points, normals)
+
+
+def of_surface(surface: Surface) -> Mesh:
+    """Smooth where it curves, and sharp at its edges."""
+    solid = trimesh.Trimesh(*surface.arrays(), process=False)
+    flat, smooth = np.repeat(solid.face_normals, 3, axis=0), solid.vertex_normals[solid.faces.ravel()]
+    normals = np.where((flat * smooth).sum(axis=1, keepdims=True) > _SMOOTH_WITHIN, smooth, flat)
+    return _unshared(solid.triangles.reshape(-1, 3), normals)
+
+
+def _unshared(points: Array, normals: Array) -> Mesh:
     return Mesh(points, normals, np.ones((len(points), 4)), np.arange(len(points)).reshape(-1, 3))
 
 

@@ -27,6 +27,7 @@ PLAY_KEYS = (
     ("Middle drag, WASD", "Pan"),
     ("Wheel, + −", "Zoom"),
     ("Space", "Reset the view"),
+    ("H", "Hint: tint the lizards by risk"),
     ("R", "Last attempt in slow motion"),
     ("Ctrl+Z", "Undo"),
     ("Esc", "Menu"),
@@ -44,8 +45,8 @@ def help_page(base: Any, close: Action) -> Layer:
         y -= Label(page, rule, (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
     Label(page, "Controls", (-0.02, 0.57), 0.07, GOLD, bold=True)
     for row, (keys, does) in enumerate(PLAY_KEYS):
-        Label(page, keys, (-0.02, 0.45 - 0.078 * row), 0.04, bold=True, fit=0.47)
-        Label(page, does, (0.49, 0.45 - 0.078 * row), 0.04, FAINT, fit=0.72)
+        Label(page, keys, (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
+        Label(page, does, (0.49, 0.45 - 0.075 * row), 0.04, FAINT, fit=0.72)
     layer.button(page, "Got it", (0, -0.6), 0.5, close, main=True)
     return layer
 

@@ -11,12 +11,13 @@ from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.games.dreaming_dragon.hand import Pointer, Stage
 from sim.games.game import Checkpoint, Event
 from sim.live.link import Link
-from sim.live.messages import Began, Building, Frame, Notice, Refused, Report, Run, Undo
+from sim.live.messages import Began, Building, Frame, Match, Notice, Question, Refused, Report, Run, Undo
 from sim.replay import shelf
 from sim.replay.format import Cause
 from sim.scene.resolve import EGG, LIZARD
 from sim.view import pages
 from sim.view.controls import CameraControls, Input, PincherControls
+from sim.view.hints import Hints
 from sim.view.marker import Marker
 from sim.view.screen import Shell, TimeLapse
 from sim.view.slow_motion import SlowMotion
@@ -29,9 +30,9 @@ _TONES = {"removed": GOOD, "fell": BAD, "missed": GOLD}
 
 
 class PlayScreen:
-    def __init__(self, shell: Shell, link: Link, layout: Layout) -> None:
+    def __init__(self, shell: Shell, match: Match, link: Link, layout: Layout) -> None:
         base = shell.base
-        self._shell, self._link, self._layout = shell, link, layout
+        self._shell, self._match, self._link, self._layout = shell, match, link, layout
         self._tableau = Tableau(base, shell.lighting, layout)
         self._marker = Marker(self._tableau.stage.root)
         nowhere = np.full((len(layout.rows), 7), np.nan)
@@ -43,6 +44,7 @@ class PlayScreen:
         self.frame = Frame(0, nowhere, False, None, None)
         self._earlier, self._arrived = nowhere, 0.0
         self._page: Layer | None = None
+        self._hints: Hints | None = None
         self._sent: Pointer | None = None
         self._running = self._gripping = self._ignoring_press = False
         self._message, self._message_until = ("", INK), 0.0
@@ -54,7 +56,15 @@ class PlayScreen:
         self._bind_keys()
 
     def destroy(self) -> None:
-        for part in (self._tableau, self._camera, self._pincher, self._hud, self._keys, self._page):
+        for part in (
+            self._tableau,
+            self._camera,
+            self._pincher,
+            self._hud,
+            self._keys,
+            self._page,
+            self._hints,
+        ):
             if part:
                 part.destroy()
         self._link.close()
@@ -105,7 +115,7 @@ class PlayScreen:
             ]
             self._open(pages.final_page(self._shell.base, state, choices))
         scores = (f"{seat.name} {seat.score}" for seat in (state.seats if state else ()))
-        self._shell.title(" · ".join([self._link.match.scene.name, *scores]))
+        self._shell.title(" · ".join([self._match.scene.name, *scores]))
 
     def _take(self, report: Report) -> None:
         match report:
@@ -137,6 +147,8 @@ class PlayScreen:
         self._gripping = False
         self._over_at = time.monotonic() + _FINAL_PAUSE_S
         self._pincher.new_turn()
+        if self._hints:
+            self._toggle_hints()
         if began.cause in (Cause.UNDO, Cause.RESUME):
             how = "Undone. Back at" if began.cause is Cause.UNDO else "Welcome back. Going on from"
             self._say(f"{how} turn {began.checkpoint.turns + 1}.")
@@ -147,7 +159,9 @@ class PlayScreen:
     def _point_out(self, frame: Frame | None) -> None:
         aim = frame.aim if frame and frame.stage in (Stage.HOVERING, Stage.DESCENDING) else None
         lizard = aim.piece if aim and aim.piece in self._layout.names(LIZARD) else None
-        self._tableau.stage.highlight(lizard)
+        if self._hints:
+            self._hints.update()
+        self._tableau.stage.recolour(lizard, self._hints.tints if self._hints and frame else {})
         tips = frame.poses[-1, 2] + self._layout.shapes["jaw"].corners()[:, 2].min() if frame and aim else 0
         self._marker.show(aim if aim and aim.piece else None, tips)
 
@@ -159,6 +173,8 @@ class PlayScreen:
         if not stage:
             mover = state.seats[state.mover]
             return f"{mover.name} is choosing a lizard…" if mover.bot and not self.frame.touched else ""
+        if self._hints and stage is Stage.HOVERING:
+            return self._hints.legend
         if stage is Stage.HOVERING and aim and aim.piece and not aim.clear:
             egg = aim.piece in self._layout.names(EGG)
             return "That is an egg: leave it be." if egg else "No room for the jaws there. Try another spot."
@@ -180,6 +196,7 @@ class PlayScreen:
         self._hud.button(left, "Menu", (0.14, 0.075), 0.22, self._escape)
         self._hud.button(left, "Help", (0.38, 0.075), 0.22, self._help)
         if self._layout.pincher:
+            self._hud.button(right, "Hint", (-0.14, 0.175), 0.22, self._toggle_hints)
             self._hud.button(right, "Replay", (-0.38, 0.075), 0.22, self._replay)
             self._hud.button(right, "Undo", (-0.14, 0.075), 0.22, self._undo)
 
@@ -191,6 +208,7 @@ class PlayScreen:
         on("control-z", self._undo)
         on("meta-z", self._undo)
         on("r", self._replay)
+        on("h", self._toggle_hints)
         on("mouse1", self._skip)
         on("enter", self._skip)
 
@@ -210,7 +228,7 @@ class PlayScreen:
             self._open(None)
             self._slow_motion.stop()
             return
-        match, shell = self._link.match, self._shell
+        match, shell = self._match, self._shell
         choices = [("Go on", self._escape), ("Help", self._help), ("New game", self._again)]
         choices += [("Main menu", shell.menu), ("Quit", shell.quit)]
         self._open(pages.pause_page(shell.base, f"{match.scene.name}, seed {match.seed}", choices))
@@ -231,11 +249,18 @@ class PlayScreen:
         elif self._pincher.pressed or not self._slow_motion.start():
             self._say("There is no finished attempt to show yet.", GOLD)
 
+    def _toggle_hints(self) -> None:
+        if self._hints:
+            self._hints.destroy()
+            self._hints = None
+        elif self._checkpoint and self.frame.stage and not self._page:
+            self._hints = Hints(Question(self._layout, self._match.seed, self._checkpoint))
+
     def _again(self) -> None:
-        match = self._link.match
+        match = self._match
         record = shelf.default_path(match.scene.game)
         self._shell.play(match._replace(seed=shelf.fresh_seed(), record=record, resume=None))
 
     def _watch(self) -> None:
-        if record := self._link.match.record:
+        if record := self._match.record:
             self._shell.watch(record)

@@ -72,9 +72,8 @@ class Sides:
         self, seat: int, out_mm: float, along_mm: float, height_mm: float
     ) -> tuple[float, float, float]:
         side, depth = corner_of(seat, self._seats)
-        wider = self._stage.dragon.stretch.across if self._stage.dragon else 1
         middle = {-1: -52, 0: 0, 1: 92}[depth]
-        return side * (_OUT_MM * wider + 12 * depth + out_mm), middle + along_mm, height_mm
+        return side * (_OUT_MM * self._stage.spread + 12 * depth + out_mm), middle + along_mm, height_mm
 
     def _place(self, seat: int, kind: str, count: int) -> Pose:
         side, _ = corner_of(seat, self._seats)

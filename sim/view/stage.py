@@ -1,6 +1,8 @@
 """Draws a layout: the table, the fixed pieces, and each moving piece wherever it is told."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,13 +11,15 @@ from panda3d.core import CardMaker, Quat
 from sim.engine import shapes
 from sim.engine.geometry import Array, vector
 from sim.engine.layout import JAWS, TABLE, Layout, Look, Piece
-from sim.scene.resolve import DRAGON
+from sim.scene.resolve import BACK, DRAGON
 from sim.view import meshes
 from sim.view.lighting import SHADOW_CAMERA, Lighting
 from sim.view.meshes import METRES
 from sim.view.orbit import DRAGON_VIEW, Orbit, focal_length
 
+_GLOW = 0.5
 _WOOD_TILE_MM = 450
+_DRAGON_HALF_WIDTH_MM = 130
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
 
@@ -33,12 +37,20 @@ class Stage:
         self._base = base
         self._models: dict[tuple[str, object], Any] = {}
         self._nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
-        self._lit: str | None = None
+        self._painted: dict[str, tuple[str, float]] = {}
         if layout.pincher:
             self._nodes |= {name: self.jaw("#ffffff") for name in JAWS}
         self._moving = [self._nodes.get(name) for name in layout.rows]
         self._lay_table()
         self.show(np.full((len(layout.rows), 7), np.nan))
+
+    @cached_property
+    def spread(self) -> float:
+        """How much wider than the built-in one, as sculpted, the dragon is."""
+        if self.dragon and self.dragon.model:
+            return self.dragon.stretch.across
+        corners = np.vstack([self.layout.shapes[part].corners() for part in (DRAGON, BACK)])
+        return max(float(np.abs(corners[:, :2]).max()) / _DRAGON_HALF_WIDTH_MM, 1)
 
     def destroy(self) -> None:
         self.root.remove_node()
@@ -60,17 +72,19 @@ class Stage:
         for name in JAWS:
             self.lighting.paint(self._nodes[name], "jaw", colour)
 
-    def highlight(self, name: str | None) -> None:
-        if name != self._lit:
-            for which, glow in ((self._lit, 0.0), (name, 0.5)):
-                if which and (look := (piece := self.layout.by_name[which]).look):
-                    self.lighting.paint(self._nodes[which], piece.kind, look.colour, glow)
-            self._lit = name
+    def recolour(self, lit: str | None, tints: Mapping[str, str]) -> None:
+        """Light one piece up, and give some other colours than their own."""
+        for piece in self.layout.moving:
+            if piece.look:
+                paint = (tints.get(piece.name, piece.look.colour), _GLOW * (piece.name == lit))
+                if paint != self._painted.get(piece.name, (piece.look.colour, 0)):
+                    self._painted[piece.name] = paint
+                    self.lighting.paint(self._nodes[piece.name], piece.kind, *paint)
 
     def first_view(self, poses: Array) -> Orbit:
         """A view that takes in the pieces as they lie; shadows are fitted to the same spread."""
         if self.dragon:
-            wider = max(self.dragon.stretch.across, 1)
+            wider = max(self.spread, 1)
             self.lighting.cover(0.36 * wider)
             return replace(DRAGON_VIEW, distance_mm=DRAGON_VIEW.distance_mm * wider)
         corners = [np.zeros(3)]
@@ -97,9 +111,13 @@ class Stage:
     def _draw(self, piece: Piece, look: Look) -> Any:
         key = (look.model or piece.shape, look.stretch)
         if key not in self._models:
-            shape = self.layout.shapes[piece.shape]
-            mesh = self.lighting.model(look.model).stretched(look.stretch) if look.model else None
-            self._models[key] = self.lighting.node(mesh or meshes.of_collider(shape))
+            if look.surface:
+                mesh = meshes.of_surface(self.layout.surfaces[look.surface])
+            elif look.model:
+                mesh = self.lighting.model(look.model)
+            else:
+                mesh = meshes.of_collider(self.layout.shapes[piece.shape])
+            self._models[key] = self.lighting.node(mesh.stretched(look.stretch))
         node = self._models[key].copy_to(self.root)
         self.lighting.paint(node, piece.kind, look.colour)
         if piece.fixed_at:
@@ -116,7 +134,7 @@ class Stage:
         edge.reparent_to(self.root)
         edge.set_z(-half_z * METRES)
         self.lighting.paint(edge, TABLE, "#6b4529")
-        if self.dragon and self.lighting.quality == "low":
+        if self.dragon and self.dragon.model and self.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * self.dragon.stretch.across
             shadow = self._card(half, half, "dragon-shadow.png", (1, 1))
             shadow.set_z(0.2 * METRES)

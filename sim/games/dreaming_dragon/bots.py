@@ -53,7 +53,7 @@ class Manner(NamedTuple):
 
 _CAREFUL = Manner(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True)
 BOTS = {
-    "careless": Manner(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=190, slant=0.8, minds_eggs=False),
+    "careless": Manner(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=230, slant=1.0, minds_eggs=False),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # the same hand; what sets it apart is in rehearsal.py
 }

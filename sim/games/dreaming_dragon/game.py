@@ -75,10 +75,16 @@ class DreamingDragon:
         self.layout = layout
         self._seed = seed
 
+    def builder(self, watch: Watcher | None = None) -> PileBuilder:
+        return PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
+
     def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
-        state = rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG)))
-        rng = np.random.default_rng([self._seed, _PILE_STREAM])
-        return _checkpoint(state, PileBuilder(self.layout, rng, watch).build())
+        return self.first_checkpoint(players, self.builder(watch).build())
+
+    def first_checkpoint(self, players: Sequence[Player], pile: Snapshot) -> Checkpoint:
+        return _checkpoint(
+            rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG))), pile
+        )
 
     def begin(self, checkpoint: Checkpoint) -> DragonTurn:
         rng = np.random.default_rng([self._seed, _STEADYING_STREAM, checkpoint.turns])

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.engine.geometry import Array, Vector, transform, vector
 from sim.engine.pincher import LOWEST_TIP_MM, Command
-from sim.engine.shapes import Capsule
+from sim.games.dreaming_dragon.limbs import limbs_of
 from sim.games.dreaming_dragon.survey import Survey
 
 HOVER_MM = 10.0  # how far above the top of the pile the pincher travels
@@ -48,11 +48,10 @@ class Grip(NamedTuple):
 def grips_on(survey: Survey, lizard: str) -> list[Grip]:
     """A grip every few mm along each limb."""
     limbs, shares = [], []
-    for part in survey.world.layout.shape_of(lizard).parts:
-        if isinstance(part, Capsule):
-            count = max(round(math.dist(part.a, part.b) / _SPACING_MM), 1)
-            limbs += [part] * count
-            shares += [(step + 0.5) / count for step in range(count)]
+    for limb in limbs_of(survey.world.layout.shape_of(lizard)):
+        count = max(round(math.dist(limb.a, limb.b) / _SPACING_MM), 1)
+        limbs += [limb] * count
+        shares += [(step + 0.5) / count for step in range(count)]
     a, b = transform(survey.world.pose_of(lizard), [[limb.a for limb in limbs], [limb.b for limb in limbs]])
     centres = a + (b - a) * np.array(shares)[:, None]
     yaws = np.arctan2((b - a)[:, 1], (b - a)[:, 0])

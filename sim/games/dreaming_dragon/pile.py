@@ -28,6 +28,7 @@ class PileBuilder:
         self._layout = layout
         self._rng = rng
         self._watch = watch
+        self.settling_ticks = 0  # spent so far in waiting for the pile to come to rest
         self._back = Back.of(layout.shapes[BACK])
 
     def build(self) -> Snapshot:
@@ -80,6 +81,7 @@ class PileBuilder:
                     self._tick(world)
             for _ in range(_MAX_SETTLING):
                 self._tick(world)
+                self.settling_ticks += 1
                 strays = astray(world)
                 if world.at_rest(strays):
                     break

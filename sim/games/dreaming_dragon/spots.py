@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from sim.engine.geometry import Array, Pose, Quaternion, from_degrees, pose, rotate
 from sim.engine.world import World
-from sim.games.dreaming_dragon.survey import Back, Beads, Survey
+from sim.games.dreaming_dragon.limbs import Beads, beads_of
+from sim.games.dreaming_dragon.survey import Back, Survey
 from sim.scene.resolve import BACK, EGG
 
 _DROP_MM = 0.3
@@ -28,7 +29,7 @@ class Spots:
 
     def for_piece(self, name: str) -> Pose:
         survey = Survey(self._world)
-        beads = Beads.of(self._world.layout.shape_of(name))
+        beads = beads_of(self._world.layout.shape_of(name))
         if self._world.layout.by_name[name].kind == EGG:
             nest = self._nest(survey, float(beads.radii.max()))
             first = self._rng.uniform(0, 180)

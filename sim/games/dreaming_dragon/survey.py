@@ -1,6 +1,5 @@
 """What a player can see of the pile: how high it is where, and what lies on what."""
 
-import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,33 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.geometry import Array, transform
-from sim.engine.shapes import Capsule, Shape
+from sim.engine.shapes import Shape
 from sim.engine.world import World
+from sim.games.dreaming_dragon.limbs import Beads, beads_of
 from sim.scene.resolve import BACK, EGG, LIZARD
 
-_SPACING = 1.1  # between beads, in radii
 _SKY_MM = 400.0
-
-
-class Beads(NamedTuple):
-    """Spheres strung along a shape's capsules, close enough to stand in for its surface."""
-
-    centres: Array
-    radii: Array
-
-    @classmethod
-    def of(cls, shape: Shape) -> "Beads":
-        strings = [
-            np.linspace(
-                (*part.a, part.radius),
-                (*part.b, part.radius),
-                math.ceil(math.dist(part.a, part.b) / (part.radius * _SPACING)) + 1,
-            )
-            for part in shape.parts
-            if isinstance(part, Capsule)
-        ]
-        beads = np.vstack(strings)
-        return cls(beads[:, :3], beads[:, 3])
 
 
 class Back(NamedTuple):
@@ -64,7 +42,7 @@ class Survey:
         self.back = Back.of(layout.shapes[BACK])
         self.is_egg = np.array([layout.by_name[name].kind == EGG for name in self.names], dtype=bool)
         self.places = world.poses[[layout.rows[name] for name in self.names], :3]
-        strings = {kind: Beads.of(layout.shapes[kind]) for kind in (LIZARD, EGG)}
+        strings = {kind: beads_of(layout.shapes[kind]) for kind in (LIZARD, EGG)}
         beads = [strings[layout.by_name[name].kind] for name in self.names]
         self.owner = np.repeat(np.arange(len(beads)), [len(string.radii) for string in beads])
         local = np.vstack([np.empty((0, 3))] + [string.centres for string in beads])

@@ -1,0 +1,79 @@
+"""Means with their 95% intervals, and whether two scenes really differ."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from sim.lab.metrics import METRICS, Pile
+
+LEVEL = 0.95
+Estimate = dict[str, Any]  # n, mean, low, high
+
+
+def estimate(values: Sequence[float]) -> Estimate:
+    """Student's interval for the mean. One value has no interval, and none has no mean."""
+    count = len(values)
+    mean = float(np.mean(values)) if count else None
+    if mean is None or count < 2:
+        return {"n": count, "mean": mean, "low": None, "high": None}
+    half = float(stats.t.ppf((1 + LEVEL) / 2, count - 1) * np.std(values, ddof=1) / np.sqrt(count))
+    return {"n": count, "mean": mean, "low": mean - half, "high": mean + half}
+
+
+def values_of(piles: Sequence[Pile], metric: str) -> list[float]:
+    return [pile[metric] for pile in piles if pile[metric] is not None]
+
+
+def summarise(piles: Sequence[Pile]) -> dict[str, Any]:
+    built = sum(pile["built"] for pile in piles)
+    low, high = stats.binomtest(built, len(piles)).proportion_ci(LEVEL, method="wilson")
+    return {
+        "piles": len(piles),
+        "built": built,
+        "not_built": len(piles) - built,
+        "built_share": {"n": len(piles), "mean": built / len(piles), "low": float(low), "high": float(high)},
+        **{metric: estimate(values_of(piles, metric)) for metric in METRICS},
+    }
+
+
+def compare(piles: Sequence[Pile], others: Sequence[Pile]) -> dict[str, Any]:
+    """The other scene less the first, seed by seed: paired t-tests, and a sign test for building.
+
+    Ten tests would find a difference by chance in four comparisons of ten, so Holm's method holds
+    the whole family to 5%.
+    """
+    differences: dict[str, Estimate] = {}
+    for metric in ("built", *METRICS):
+        pairs = [(ours[metric], theirs[metric]) for ours, theirs in zip(piles, others, strict=True)]
+        changes = [theirs - ours for ours, theirs in pairs if ours is not None and theirs is not None]
+        if changes:
+            differences[metric] = estimate(changes) | {"p": _p_value(changes, by_sign=metric == "built")}
+    still_rejecting = True
+    for rank, found in enumerate(sorted(differences.values(), key=lambda found: found["p"])):
+        still_rejecting &= found["p"] < (1 - LEVEL) / (len(differences) - rank)
+        found["differs"] = still_rejecting
+    return {"differ": any(found["differs"] for found in differences.values()), "differences": differences}
+
+
+def _p_value(changes: Sequence[float], by_sign: bool) -> float:
+    changed = np.count_nonzero(changes)
+    if not changed or len(changes) < 2:
+        return 1.0
+    if by_sign:
+        return float(stats.binomtest(sum(change > 0 for change in changes), changed).pvalue)
+    return float(stats.ttest_1samp(changes, 0).pvalue) if np.ptp(changes) > 1e-9 else 0.0
+
+
+def shown(found: Estimate) -> tuple[str, str]:
+    """A mean and its interval, in words."""
+    if found["mean"] is None:
+        return "–", "–"
+    return figure(found["mean"]), "–" if found[
+        "low"
+    ] is None else f"{figure(found['low'])} to {figure(found['high'])}"
+
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -1,0 +1,21 @@
+"""Writes a scene file that holds every key, so that it means the same whatever the defaults become."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import tomli_w
+
+from sim.files import written_atomically
+from sim.scene.load import modelled_sections
+from sim.scene.schema import Scene
+
+
+def save_scene(scene: Scene, path: Path, comment: str) -> None:
+    table = scene.model_dump(mode="json", exclude_none=True)
+    for section in modelled_sections(table):
+        with suppress(ValueError):  # on another drive, the path stays whole
+            section["model"] = Path(os.path.relpath(section["model"], path.absolute().parent)).as_posix()
+    heading = "".join(f"# {line}\n" for line in comment.splitlines())
+    with written_atomically(path) as draft:
+        draft.write_text(f"{heading}\n{tomli_w.dumps(table)}", encoding="utf-8")
