@@ -6,8 +6,15 @@ import sys
 import av
 import numpy as np
 import pytest
+import trimesh
 from helpers import SMALL_FLAGS, assert_refused, tabletop_json
 from PIL import Image
+
+from sim.engine.world import World
+from sim.games.dreaming_dragon.survey import Survey
+from sim.scene.load import load_scene
+from sim.scene.resolve import resolve
+from sim.view.meshes import sculpted
 
 pytestmark = pytest.mark.usefixtures("needs_gl")
 
@@ -67,14 +74,6 @@ def test_a_sandbox_is_drawn(tmp_path):
 
 @pytest.mark.parametrize(("width", "depth"), [(150, 8), (190, 16)])
 def test_the_drawn_back_is_the_one_that_collides(width, depth):
-    import trimesh
-
-    from sim.engine.world import World
-    from sim.games.dreaming_dragon.survey import Survey
-    from sim.scene.load import load_scene
-    from sim.scene.resolve import resolve
-    from sim.view.meshes import sculpted
-
     layout = resolve(load_scene(overrides=[f"dragon.back_width_mm={width}", f"dragon.back_depth_mm={depth}"]))
     mesh = sculpted("dragon-light").stretched(layout.by_name["dragon"].look.stretch)
     survey = Survey(World(layout, {}))

@@ -1,11 +1,12 @@
 """The real window on Xvfb, driven by real mouse and key events."""
 
+import os
 import shutil
 import time
 
 import numpy as np
 import pytest
-from helpers import SMALL_FLAGS, TABLETOP, tabletop_json
+from helpers import SMALL_FLAGS, TABLETOP, assert_refused, tabletop, tabletop_json
 
 from sim import open_recording
 from sim.replay import shelf
@@ -164,9 +165,21 @@ def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
 
 
 def test_a_pile_that_cannot_be_built_closes_the_window_with_its_reason(display):
-    import os
-
-    from helpers import assert_refused, tabletop
-
     words = ["play", "--set", "dragon.back_width_mm=40", "--set", "lizards.count=4"]
     assert_refused(tabletop(*words, env=os.environ | {"DISPLAY": display}), "fitted")
+
+
+def test_the_hint_key_tints_a_safe_lizard_green(display):
+    def green():
+        r, g, b = np.moveaxis(np.asarray(window.picture().crop((440, 220, 840, 460)), dtype=int), -1, 0)
+        return ((g > 150) & (r < 0.45 * g) & (b < 0.65 * g)).sum()
+
+    words = ["play", "--players", "Ann", "--set", "lizards.count=1", "--eggs", "0", "--seed", "1"]
+    with Window([*TABLETOP, *words], display) as window:
+        window.wait_for_title("Ann 0")
+        window.point(20, 300, 1)
+        assert green() < 50
+        window.do("key", "h")
+        wait_for(lambda: green() > 300, "the tint", 40)
+        window.do("key", "h")
+        wait_for(lambda: green() < 50, "the lizard's own colour", 20)

@@ -33,6 +33,11 @@ def _dragon_scene(name: str, overrides: list[str] | None, eggs: int | None = Non
     return scene
 
 
+def _as_typed(name: str, overrides: list[str], eggs: int | None) -> str:
+    words = [name, *(word for text in overrides for word in ("--set", text))]
+    return shlex.join(words if eggs is None else [*words, "--eggs", str(eggs)])
+
+
 def _workers(workers: int | None, scheduler: str | None, jobs: int) -> "AbstractContextManager[Spread]":
     from sim.lab.cluster import cluster_workers
     from sim.lab.workers import local_workers
@@ -102,6 +107,9 @@ def stability(
     against: Annotated[
         str | None, typer.Option(metavar="SCENE", help="Compare with this, on the same seeds.")
     ] = None,
+    against_set: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Compare with the scene after this change.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each pile.")] = None,
     workers: Workers = None,
@@ -115,11 +123,13 @@ def stability(
     for flag, path, suffixes in (("--report", report, (".html", ".htm")), ("--csv", csv, (".csv",))):
         if path:
             options.suffix_of(path, suffixes, flag)
-    scenes = [(name, _dragon_scene(name, overrides, eggs)) for name in (scene, *filter(None, [against]))]
-    kind = _bot_kind(bot)
-    flags = [word for text in overrides or () for word in ("--set", text)] + ["--eggs", str(eggs)] * (
-        eggs is not None
-    )
+    variants = [(scene, overrides or [])]
+    if against or against_set:
+        variants.append((against or scene, [*(overrides or ()), *(against_set or ())]))
+    scenes = [
+        (_as_typed(name, changes, eggs), _dragon_scene(name, changes, eggs)) for name, changes in variants
+    ]
+    kind, seeds = _bot_kind(bot), range(seed, seed + piles)
     with (
         _workers(workers, scheduler, piles) as spread,
         output.progress("Measuring", piles * len(scenes)) as advance,
@@ -127,21 +137,16 @@ def stability(
         from sim.lab import stability as lab
         from sim.lab.statistics import compare
 
-        seeds = range(seed, seed + piles)
         findings = [
-            lab.Findings(
-                shlex.join([name, *flags]),
-                loaded,
-                lab.measure_piles(loaded, seeds, spread, bot=kind, progress=advance),
-            )
-            for name, loaded in scenes
+            lab.Findings(source, loaded, lab.measure_piles(loaded, seeds, spread, bot=kind, progress=advance))
+            for source, loaded in scenes
         ]
     result = findings[0].as_json()
     blocks = [
         f"{output.table(*each.by_pile())}\n\n{each.headline()}\n{output.table(*each.summary())}"
         for each in findings
     ]
-    if against:
+    if len(findings) == 2:
         result |= {
             "against": findings[1].as_json(),
             "comparison": compare(findings[0].piles, findings[1].piles),

@@ -39,6 +39,9 @@ _HOOK_RISE_MM = 10.0
 _OVER_THE_EDGE = 1.05  # of the way from the middle of the back to the outside of its rim
 _BEARING_STREAM = 3  # the game has the streams before it
 
+# The steps in which a metric moves, where they are coarse.
+RESOLUTIONS = {"lizards": 1, "eggs": 1, "hooked_pairs": 1, EGGS_LOST: 1, "knock_mm_s": _KNOCK_STEP_MM_S}
+
 Pile = dict[str, Any]
 
 

@@ -51,7 +51,7 @@ class Findings(NamedTuple):
 
     def headline(self) -> str:
         failed = [pile for pile in self.piles if not pile["built"]]
-        text = f"{self.scene.name}: {len(self.piles) - len(failed)} of {len(self.piles)} piles built."
+        text = f"{self.source}: {len(self.piles) - len(failed)} of {len(self.piles)} piles built."
         return f"{text} The means leave out {len(failed)}. {failed[0]['why_not']}" if failed else text
 
 
@@ -82,7 +82,7 @@ def comparison(first: Findings, second: Findings) -> tuple[str, Table]:
     verdict = (
         f"The scenes really differ, in: {differing}." if differing else "These piles show no real difference."
     )
-    return verdict, Table(["", f"{second.source} less {first.source}", "95% interval", "p", "Differs"], rows)
+    return verdict, Table(["", "Second less first", "95% interval", "p", "Differs"], rows)
 
 
 def write_csv(findings: Sequence[Findings], out: Path) -> None:

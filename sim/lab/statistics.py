@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from sim.lab.metrics import METRICS, Pile
+from sim.lab.metrics import METRICS, RESOLUTIONS, Pile
 
 LEVEL = 0.95
 Estimate = dict[str, Any]  # n, mean, low, high
@@ -26,6 +26,12 @@ def values_of(piles: Sequence[Pile], metric: str) -> list[float]:
     return [pile[metric] for pile in piles if pile[metric] is not None]
 
 
+def estimate_of(piles: Sequence[Pile], metric: str) -> Estimate:
+    """Over the piles that were built. No metric is negative, so neither is its interval."""
+    found = estimate(values_of(piles, metric))
+    return found | {"low": found["low"] and max(found["low"], 0.0)}
+
+
 def summarise(piles: Sequence[Pile]) -> dict[str, Any]:
     built = sum(pile["built"] for pile in piles)
     low, high = stats.binomtest(built, len(piles)).proportion_ci(LEVEL, method="wilson")
@@ -34,7 +40,7 @@ def summarise(piles: Sequence[Pile]) -> dict[str, Any]:
         "built": built,
         "not_built": len(piles) - built,
         "built_share": {"n": len(piles), "mean": built / len(piles), "low": float(low), "high": float(high)},
-        **{metric: estimate(values_of(piles, metric)) for metric in METRICS},
+        **{metric: estimate_of(piles, metric) for metric in METRICS},
     }
 
 
@@ -49,7 +55,7 @@ def compare(piles: Sequence[Pile], others: Sequence[Pile]) -> dict[str, Any]:
         pairs = [(ours[metric], theirs[metric]) for ours, theirs in zip(piles, others, strict=True)]
         changes = [theirs - ours for ours, theirs in pairs if ours is not None and theirs is not None]
         if changes:
-            differences[metric] = estimate(changes) | {"p": _p_value(changes, by_sign=metric == "built")}
+            differences[metric] = estimate(changes) | {"p": _p_value(changes, metric)}
     still_rejecting = True
     for rank, found in enumerate(sorted(differences.values(), key=lambda found: found["p"])):
         still_rejecting &= found["p"] < (1 - LEVEL) / (len(differences) - rank)
@@ -57,13 +63,15 @@ def compare(piles: Sequence[Pile], others: Sequence[Pile]) -> dict[str, Any]:
     return {"differ": any(found["differs"] for found in differences.values()), "differences": differences}
 
 
-def _p_value(changes: Sequence[float], by_sign: bool) -> float:
-    changed = np.count_nonzero(changes)
+def _p_value(changes: Sequence[float], metric: str) -> float:
+    changed = int(np.count_nonzero(changes))
     if not changed or len(changes) < 2:
         return 1.0
-    if by_sign:
+    if metric == "built":
         return float(stats.binomtest(sum(change > 0 for change in changes), changed).pvalue)
-    return float(stats.ttest_1samp(changes, 0).pvalue) if np.ptp(changes) > 1e-9 else 0.0
+    # A few whole numbers can agree by luck; they still scatter by at least their rounding.
+    scatter = max(float(np.std(changes, ddof=1)), RESOLUTIONS.get(metric, 1e-9) / np.sqrt(6))
+    return float(2 * stats.t.sf(abs(np.mean(changes)) / scatter * np.sqrt(len(changes)), len(changes) - 1))
 
 
 def shown(found: Estimate) -> tuple[str, str]:

@@ -41,7 +41,7 @@ def tune(
     def measured(settings: dict[str, float], first_seed: int, piles: int) -> Estimate:
         seeds = range(first_seed, first_seed + piles)
         found = measure_piles(tuned(search, settings), seeds, spread, (metric,), search.bot, progress)
-        return statistics.estimate(statistics.values_of(found, metric))
+        return statistics.estimate_of(found, metric)
 
     for _ in range(trials - len(study.outcomes)):
         settings = study.suggest()

@@ -18,11 +18,17 @@ from sim.scene.schema import DREAMING_DRAGON, FORMAT, SCHEMAS, Scene
 MAX_FILE_BYTES = 2_000_000
 MAX_EXTENDS = 16
 
+_LISTED_FIRST = (DREAMING_DRAGON, "easy", "normal", "hard")
+
 Table = dict[str, Any]
 
 
 def built_in_scenes() -> list[str]:
-    return sorted(path.stem for path in SCENES.glob("*.toml"))
+    """In the order for a menu."""
+    names = sorted(path.stem for path in SCENES.glob("*.toml"))
+    return [name for name in _LISTED_FIRST if name in names] + [
+        name for name in names if name not in _LISTED_FIRST
+    ]
 
 
 def load_scene(source: str | Path = DREAMING_DRAGON, overrides: Iterable[str] = ()) -> Scene:
