@@ -5,7 +5,7 @@ import json
 import os
 from importlib import import_module
 
-PARTS = ("piles", "grip", "window", "recording", "lab")
+PARTS = ("piles", "grip", "window", "recording", "lab", "expert")
 
 
 def main() -> None:
