@@ -1,5 +1,7 @@
 import os
 import shutil
+import sys
+from ctypes.util import find_library
 
 import pytest
 from helpers import SMALL, bots
@@ -29,9 +31,7 @@ def needs_xvfb():
 
 @pytest.fixture(scope="session")
 def needs_gl():
-    from ctypes.util import find_library
-
-    if os.uname().sysname == "Linux" and not (find_library("EGL") and find_library("GL")):
+    if sys.platform == "linux" and not (find_library("EGL") and find_library("GL")):
         reason = "picture tests need OpenGL: apt install libgl1 libegl1 libgl1-mesa-dri"
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 

@@ -106,6 +106,8 @@ class Layout(Frozen):
         for user in users:
             if user.shape not in self.shapes or user.material not in self.materials:
                 raise ValueError(f"the shape {user.shape!r} or the material {user.material!r} is missing")
+        if not all(self.shapes[piece.shape].volume_mm3 for piece in self.moving):
+            raise ValueError("a moving piece has no volume")
         if any(piece.look and piece.look.surface not in (None, *self.surfaces) for piece in self.pieces):
             raise ValueError("a piece's model is missing")
         if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:

@@ -32,7 +32,8 @@ class App:
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
         self._choices = Choices()
-        self._has_shown_menu = self._done = False
+        self._screens_made = 0
+        self._done = False
         self._title = TITLE
 
     def run(self, each_frame: Callable[[float], object] = lambda seconds: None) -> None:
@@ -71,12 +72,11 @@ class App:
         )
 
     def menu(self, complaint: str = "") -> None:
-        self._has_shown_menu = True
         self._next = lambda: MenuScreen(self, self._choices, complaint)
 
     def refuse(self, reason: str) -> None:
-        """Say why a game cannot go on: in the menu if the user came from there, else on the command line."""
-        if not self._has_shown_menu:
+        """Say why a game cannot go on: on the command line if that asked for it, and else in the menu."""
+        if self._screens_made <= 1:
             raise InputError(reason)
         if self._next is None:
             self.menu(reason)
@@ -96,6 +96,7 @@ class App:
             if self.screen:
                 self.screen.destroy()
             self.screen = self._next = None
+            self._screens_made += 1
             try:
                 self.screen = make()
             except InputError as error:

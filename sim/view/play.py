@@ -14,8 +14,9 @@ from sim.live.link import Link
 from sim.live.messages import Began, Building, Frame, Match, Notice, Question, Refused, Report, Run, Undo
 from sim.replay import shelf
 from sim.replay.format import Cause
-from sim.scene.resolve import EGG, LIZARD
+from sim.scene.resolve import LIZARD
 from sim.view import pages
+from sim.view.advice import advice
 from sim.view.controls import CameraControls, Input, PincherControls
 from sim.view.hints import Hints
 from sim.view.marker import Marker
@@ -44,13 +45,14 @@ class PlayScreen:
         self.frame = Frame(0, nowhere, False, None, None)
         self._earlier, self._arrived = nowhere, 0.0
         self._page: Layer | None = None
+        self._final: Layer | None = None
         self._hints: Hints | None = None
         self._sent: Pointer | None = None
         self._running = self._gripping = self._ignoring_press = False
         self._message, self._message_until = ("", INK), 0.0
         self._over_at = math.inf
         self._hud = Layer(base)
-        self._hint = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
+        self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._lay_buttons()
         self._keys = Input(base)
         self._bind_keys()
@@ -86,11 +88,11 @@ class PlayScreen:
             self._running = running
             self._link.send(Run(running))
         if building:
-            self._hint.say("Building the pile…" + " Click to skip." * (not self._lapse.skipped))
+            self._footer.say("Building the pile…" + " Click to skip." * (not self._lapse.skipped))
         elif again := self._slow_motion.advance(seconds):
             self._tableau.show(*again, seconds)
             self._tableau.say("Slow motion", GOLD)
-            self._hint.say("Click or press R to go back to the game.")
+            self._footer.say("Click or press R to go back to the game.")
             self._point_out(None)
         else:
             self._show_game(seconds)
@@ -105,15 +107,19 @@ class PlayScreen:
         self._tableau.show(blend(self._earlier, self.frame.poses, share), self._checkpoint, seconds)
         self._tableau.say(*self._message if now < self._message_until else ("", INK))
         self._point_out(self.frame)
-        self._hint.say(self._advice())
         state = self._tableau.state
+        if self._hints and self.frame.stage is Stage.HOVERING:
+            self._footer.say(self._hints.legend)
+        else:
+            self._footer.say(advice(self._layout, state, self.frame, self._gripping) if state else "")
         if state and state.over and now > self._over_at and not self._page:
             choices = [
                 ("Play again", self._again),
                 ("Watch the replay", self._watch),
                 ("Menu", self._shell.menu),
             ]
-            self._open(pages.final_page(self._shell.base, state, choices))
+            self._final = pages.final_page(self._shell.base, state, choices)
+            self._open(self._final)
         scores = (f"{seat.name} {seat.score}" for seat in (state.seats if state else ()))
         self._shell.title(" · ".join([self._match.scene.name, *scores]))
 
@@ -126,8 +132,8 @@ class PlayScreen:
             case Frame():
                 self._earlier, self._arrived, self.frame = self.frame.poses, time.monotonic(), report
                 self._gripping &= report.stage is not Stage.HOVERING
-                if report.touched and self._checkpoint:
-                    self._slow_motion.keep(report.poses, self._checkpoint)
+                if report.touched:
+                    self._slow_motion.keep(report.poses)
             case Event(kind="gripped"):
                 self._gripping = True
             case Event(kind=kind, text=text) if kind != "over":
@@ -142,6 +148,7 @@ class PlayScreen:
     def _begin(self, began: Began) -> None:
         if self._checkpoint is None:
             self._camera.reset(self._tableau.stage.first_view(began.poses))
+        self._slow_motion.end_attempt(self._checkpoint if began.cause is Cause.PLAYED else None)
         self._checkpoint, self._earlier = began.checkpoint, began.poses
         self.frame = Frame(0, began.poses, False, None, None)
         self._gripping = False
@@ -164,32 +171,6 @@ class PlayScreen:
         self._tableau.stage.recolour(lizard, self._hints.tints if self._hints and frame else {})
         tips = frame.poses[-1, 2] + self._layout.shapes["jaw"].corners()[:, 2].min() if frame and aim else 0
         self._marker.show(aim if aim and aim.piece else None, tips)
-
-    def _advice(self) -> str:
-        """What to do next: all of it on a player's first turn, and after that only what goes wrong."""
-        state, aim, stage = self._tableau.state, self.frame.aim, self.frame.stage
-        if not state or state.over:
-            return ""
-        if not stage:
-            mover = state.seats[state.mover]
-            return f"{mover.name} is choosing a lizard…" if mover.bot and not self.frame.touched else ""
-        if self._hints and stage is Stage.HOVERING:
-            return self._hints.legend
-        if stage is Stage.HOVERING and aim and aim.piece and not aim.clear:
-            egg = aim.piece in self._layout.names(EGG)
-            return "That is an egg: leave it be." if egg else "No room for the jaws there. Try another spot."
-        if state.turns >= len(state.seats):
-            return ""
-        if stage is Stage.HOVERING:
-            on_one = aim and aim.clear
-            return (
-                "Press and hold the left button to grip it."
-                if on_one
-                else "Point at a lizard with no egg on it."
-            )
-        if self._gripping:
-            return "Keep holding, and drag up slowly until it hangs clear."
-        return "Nothing in the jaws. Release, and try again." if stage is Stage.HOLDING else "Keep holding…"
 
     def _lay_buttons(self) -> None:
         left, right = self._hud.anchor(-1, -1), self._hud.anchor(1, -1)
@@ -225,6 +206,8 @@ class PlayScreen:
 
     def _escape(self) -> None:
         if self._page or self._slow_motion.showing:
+            # Esc puts the final score away to show the table, and the pause menu's Go on brings it back.
+            self._over_at = math.inf if self._page is self._final else 0
             self._open(None)
             self._slow_motion.stop()
             return
@@ -246,7 +229,7 @@ class PlayScreen:
         self._open(None)
         if self._slow_motion.showing:
             self._slow_motion.stop()
-        elif self._pincher.pressed or not self._slow_motion.start():
+        elif not (self._pincher.pressed or self._slow_motion.start()):
             self._say("There is no finished attempt to show yet.", GOLD)
 
     def _toggle_hints(self) -> None:

@@ -12,7 +12,8 @@ _KEPT = ticks(15)  # the end of a long attempt is the part worth seeing
 
 class SlowMotion:
     def __init__(self) -> None:
-        self._frames: deque[Array] = deque(maxlen=_KEPT)
+        self._under_way: deque[Array] = deque(maxlen=_KEPT)
+        self._frames: list[Array] = []
         self._checkpoint: Checkpoint | None = None
         self._position: float | None = None
 
@@ -20,11 +21,14 @@ class SlowMotion:
     def showing(self) -> bool:
         return self._position is not None
 
-    def keep(self, poses: Array, checkpoint: Checkpoint) -> None:
-        if checkpoint is not self._checkpoint:
-            self._frames.clear()
-            self._checkpoint = checkpoint
-        self._frames.append(poses)
+    def keep(self, poses: Array) -> None:
+        self._under_way.append(poses)
+
+    def end_attempt(self, played_from: Checkpoint | None) -> None:
+        """With no checkpoint, the attempt was abandoned, and the one before it stays."""
+        if played_from:
+            self._frames, self._checkpoint, self._position = list(self._under_way), played_from, None
+        self._under_way.clear()
 
     def start(self) -> bool:
         self._position = 0.0 if len(self._frames) > 1 else None

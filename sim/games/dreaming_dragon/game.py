@@ -18,7 +18,7 @@ from sim.games.dreaming_dragon.rehearsal import Rehearsals
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.survey import Survey
 from sim.games.game import Checkpoint, Event, Player, Watcher
-from sim.scene.resolve import BACK, EGG, LIZARD
+from sim.scene.resolve import BACK, DRAGON, EGG, LIZARD
 
 # Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
 SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
@@ -136,7 +136,7 @@ class DreamingDragon:
 
     def check(self, checkpoint: Checkpoint) -> None:
         state, layout = state_of(checkpoint), self.layout
-        if not (layout.pincher and {LIZARD, EGG, BACK} <= layout.shapes.keys()):
+        if not (layout.pincher and {LIZARD, EGG, BACK} <= layout.shapes.keys() and DRAGON in layout.by_name):
             raise ValueError("the scene lacks a part of the game")
         lizards, eggs = set(layout.names(LIZARD)), set(layout.names(EGG))
         won = {name for seat in state.seats for name in (*seat.lizards, *seat.eggs)}

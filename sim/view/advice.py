@@ -1,0 +1,29 @@
+"""The line at the foot of the window that says what to do next."""
+
+from sim.engine.layout import Layout
+from sim.games.dreaming_dragon.hand import Stage
+from sim.games.dreaming_dragon.rules import State
+from sim.live.messages import Frame
+from sim.scene.resolve import EGG
+
+
+def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
+    """Every step on a player's first turn, and after that only what is going wrong."""
+    aim, stage, mover = frame.aim, frame.stage, state.seats[state.mover]
+    if state.over or not stage:
+        choosing = mover.bot and not (state.over or frame.touched)
+        return f"{mover.name} is choosing a lizard…" if choosing else ""
+    if stage is Stage.HOVERING and aim and aim.piece and not aim.clear:
+        on_an_egg = layout.by_name[aim.piece].kind == EGG
+        return (
+            "That is an egg: leave it be." if on_an_egg else "No room for the jaws there. Try another spot."
+        )
+    if state.turns >= len(state.seats):
+        return ""
+    if stage is Stage.HOVERING and aim and aim.clear:
+        return "Press and hold the left button to grip it."
+    if stage is Stage.HOVERING:
+        return "Point at a lizard with no egg on it."
+    if gripping:
+        return "Keep holding, and drag up slowly until it hangs clear."
+    return "Nothing in the jaws. Release, and try again." if stage is Stage.HOLDING else "Keep holding…"
