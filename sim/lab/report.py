@@ -72,11 +72,16 @@ def _plots(findings: Sequence[Findings]) -> str:
         for row, (each, colour) in enumerate(zip(findings, _COLOURS, strict=False)):
             values = statistics.values_of(each.piles, metric)
             axes.scatter(values, np.linspace(-0.25, 0.25, len(values)) - row, s=16, color=colour, alpha=0.55)
-            found = statistics.estimate(values)
+            found = statistics.estimate_of(each.piles, metric)
             if found["low"] is not None:
-                axes.errorbar(
-                    found["mean"], -row, xerr=found["high"] - found["mean"], fmt="o", color="#222", capsize=4
+                axes.plot(
+                    [found["low"], found["mean"], found["high"]],
+                    [-row] * 3,
+                    "|-",
+                    color="#222",
+                    markersize=12,
                 )
+        axes.locator_params(axis="x", nbins=5)
         axes.set(yticks=[], ylim=(0.4 - len(findings), 0.6))
         axes.set_title(METRICS[metric], loc="left", fontsize=11)
         axes.spines[["left", "top", "right"]].set_visible(False)
