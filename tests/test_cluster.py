@@ -71,3 +71,8 @@ def test_an_unreachable_scheduler_is_a_clear_error():
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         assert_refused(tabletop("stability", "--scheduler", address), "Cannot reach", address)
+
+
+@pytest.mark.parametrize("address", ["127.0.0.1", "ftp://127.0.0.1:1", "127.0.0.1:99999", ""])
+def test_a_malformed_address_is_refused(address):
+    assert_refused(tabletop("autoplay", "--scheduler", address), "a host and a port")

@@ -1,9 +1,10 @@
 """Spreads work over a Dask cluster. Jobs and results travel whole, so workers need no shared disk."""
 
 import logging
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -14,6 +15,7 @@ from sim.replay.format import this_engine
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d{1,5})")
 _CONNECT_S = 4
 _WITHOUT_WORKERS_S = 30
 _POLL_S = 2
@@ -21,13 +23,16 @@ _POLL_S = 2
 
 @contextmanager
 def cluster_workers(address: str) -> Iterator[Spread]:
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or int(parts["port"]) > 65535:
+        raise InputError(f"--scheduler {address} must be a host and a port, such as tcp://host:8786.")
     try:
         import distributed
     except ImportError:
         raise InputError(
             '--scheduler needs the cluster extra. In the project\'s folder, run: pip install ".[cluster]"'
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # what matters comes back as an error
+    logging.disable()  # Dask and Tornado log tracebacks; what matters comes back as an error
     try:
         client: Any = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
@@ -38,7 +43,8 @@ def cluster_workers(address: str) -> Iterator[Spread]:
     try:
         yield partial(_spread, client, address)
     finally:
-        client.close(timeout=_CONNECT_S)
+        with suppress(OSError):  # the scheduler may be gone
+            client.close(timeout=_CONNECT_S)
 
 
 def _spread(
