@@ -1,0 +1,78 @@
+"""The keys of a Conan board: its areas, how they join, and where things stand in them."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sim.frozen import Frozen
+
+MAX_AREAS = 99
+
+AreaNumber = Annotated[int, Field(ge=1, le=MAX_AREAS)]
+Areas = Annotated[tuple[AreaNumber, ...], Field(max_length=MAX_AREAS)]
+Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+Point = tuple[Coordinate, Coordinate]  # mm east and north of the board's middle
+Crossing = Literal["borders", "flaps", "boulders", "walls", "stone_walls"]
+
+CROSSINGS: tuple[Crossing, ...] = ("borders", "flaps", "boulders", "walls", "stone_walls")
+
+
+class Area(Frozen):
+    name: Annotated[str, Field(min_length=1, max_length=80)]
+    kind: Literal["yard", "outside", "wooden-hut", "stone-hut"] = "yard"
+    # Each neighbour is in one of these five lists, and lists this area in the same one.
+    borders: Areas = ()
+    flaps: Areas = ()
+    boulders: Areas = ()
+    walls: Areas = ()  # wooden: Wall Wrecker and Teleportation cross them
+    stone_walls: Areas = ()  # only Teleportation crosses them
+    sees: Areas = ()  # besides itself
+    dot_mm: Point
+    outline_mm: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)]
+    spots_mm: Annotated[tuple[Point, ...], Field(min_length=1, max_length=60)]  # one for each base that fits
+    cache_mm: Point  # where a chest stands and dropped cards lie
+    # Where the Dragon stands, and its heading in degrees; None if it can only pass through.
+    dragon_spot: tuple[Coordinate, Coordinate, float] | None = None
+    dragon_covers: tuple[Annotated[int, Field(ge=0)], ...] = ()  # the spots that it then takes, from 0
+
+    @property
+    def capacity(self) -> int:
+        return len(self.spots_mm)
+
+    @property
+    def is_hut(self) -> bool:
+        return self.kind.endswith("hut")
+
+    def neighbours(self) -> Iterator[tuple[int, Crossing]]:
+        for crossing in CROSSINGS:
+            for number in getattr(self, crossing):
+                yield number, crossing
+
+    @model_validator(mode="after")
+    def _dragon_fits(self) -> Self:
+        if (
+            bool(self.dragon_spot) != bool(self.dragon_covers)
+            or max((0, *self.dragon_covers)) >= self.capacity
+        ):
+            raise ValueError("dragon_spot needs dragon_covers, which numbers some of spots_mm from 0")
+        return self
+
+
+class Board(Frozen):
+    areas: Annotated[dict[AreaNumber, Area], Field(min_length=1)]
+
+    @model_validator(mode="after")
+    def _areas_agree(self) -> Self:
+        for number, area in self.areas.items():
+            joined = [other for other, _ in area.neighbours()]
+            if unknown := {*joined, *area.sees} - self.areas.keys():
+                raise ValueError(f"area {number} names area {min(unknown)}, which is not on the board")
+            if len({number, *joined}) <= len(joined):
+                raise ValueError(f"area {number} lists itself, or a neighbour twice")
+            for other, crossing in area.neighbours():
+                if number not in getattr(self.areas[other], crossing):
+                    raise ValueError(
+                        f"area {number} has {other} in {crossing}; add {number} to {other}'s too"
+                    )
+        return self
