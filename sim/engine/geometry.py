@@ -24,6 +24,11 @@ def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = 
     return (*vector(position), x, y, z, w)
 
 
+def capped(velocity: Array, limit: float) -> Array:
+    size = math.hypot(*velocity)
+    return velocity * (limit / size) if size > limit else velocity
+
+
 def from_degrees(x: float, y: float, z: float) -> Quaternion:
     """The turn about the fixed X, Y and Z axes, in that order."""
     (sx, cx), (sy, cy), (sz, cz) = (
@@ -41,6 +46,19 @@ def compose(second: Quaternion, first: Quaternion) -> Quaternion:
     """The turn that is one turn and then another."""
     a, b = np.array(second[:3]), np.array(first[:3])
     return (*vector(second[3] * b + first[3] * a + np.cross(a, b)), second[3] * first[3] - float(a @ b))
+
+
+def inverse(rotation: Quaternion) -> Quaternion:
+    x, y, z, w = rotation
+    return (-x, -y, -z, w)
+
+
+def turn_between(start: Quaternion, end: Quaternion) -> Array:
+    """The shortest turn from one to the other, as its axis times its angle in radians."""
+    *axis, w = compose(end, inverse(start))
+    size = math.hypot(*axis)
+    angle = math.copysign(2 * math.atan2(size, abs(w)), w)
+    return np.array([part * angle / size if size else 0.0 for part in axis])
 
 
 def along(direction: Array) -> Quaternion:

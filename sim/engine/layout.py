@@ -77,7 +77,7 @@ class Stretch(Frozen):
 class Look(Frozen):
     """How to draw a piece: by a built-in model, a surface in the layout, or else its collider."""
 
-    model: Annotated[str, Field(pattern=r"^[a-z-]+$")] | None = None
+    model: Annotated[str, Field(pattern=r"^[a-z0-9-]+$")] | None = None
     surface: str | None = None
     colour: Colour = "#ffffff"
     stretch: Stretch = Stretch()

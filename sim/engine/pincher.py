@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sim.engine.bodies import surface
 from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
-from sim.engine.geometry import ORIGIN, UNTURNED, Array, Vector, from_degrees, pose, vector
+from sim.engine.geometry import ORIGIN, UNTURNED, Array, Vector, capped, from_degrees, pose, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, PincherBuild
 
 MAX_GAP_MM = 22.0
@@ -103,8 +103,8 @@ class Pincher:
         velocity = error * _GAIN_PER_S
         build = self._build
         braking = math.sqrt(build.acceleration_mm_s2 * math.hypot(*error[:3]))
-        wanted = _capped(velocity[:3], min(build.speed_mm_s, braking))
-        change = _capped(wanted - self._velocity[:3], build.acceleration_mm_s2 / TICKS_PER_SECOND)
+        wanted = capped(velocity[:3], min(build.speed_mm_s, braking))
+        change = capped(wanted - self._velocity[:3], build.acceleration_mm_s2 / TICKS_PER_SECOND)
         velocity[:3] = self._velocity[:3] + change
         velocity[3] = np.clip(velocity[3], -_TURN_SPEED_RAD_S, _TURN_SPEED_RAD_S)
         jaw_speed = _JAW_SPEED_MM_S / self._length
@@ -176,8 +176,3 @@ class Pincher:
         )
         client.changeConstraint(gear, gearRatio=-1, maxForce=1e9, erp=0.2)
         return body
-
-
-def _capped(velocity: Array, limit: float) -> Array:
-    size = math.hypot(*velocity)
-    return velocity * (limit / size) if size > limit else velocity

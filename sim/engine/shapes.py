@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sim.engine.geometry import ORIGIN, UNTURNED, Array, Quaternion, Vector, transform, vector
+from sim.engine.geometry import ORIGIN, UNTURNED, Array, Quaternion, Vector, rotate, transform, vector
 from sim.frozen import Frozen
 
 # Bullet silently drops the primitives of a compound beyond this number.
@@ -92,6 +92,10 @@ class Shape(Frozen):
     def corners(self) -> Array:
         """Points whose bounding box is the shape's."""
         return np.vstack([part.corners() for part in self.parts])
+
+    def below(self, rotation: Quaternion = UNTURNED) -> float:
+        """How far the origin is above the table when the shape stands on it, so turned."""
+        return -float(rotate(rotation, self.corners())[:, 2].min())
 
     def reach(self) -> float:
         """About how far the surface extends from the origin."""

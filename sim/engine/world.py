@@ -3,6 +3,7 @@
 import hashlib
 import math
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -49,17 +50,10 @@ class World:
         self.pincher: Pincher | None = None
         # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
         self.poses: Array = np.full((len(layout.rows), 7), np.nan)
-        self._client = Client()
-        self._factory = BodyFactory(self._client, layout)
         self._bodies: dict[str, int] = {}
         self._names: dict[int, str] = {}
         self._stillness = Stillness(layout)
-        self._configure()
-        for piece in layout.pieces:
-            if piece.fixed_at is not None:
-                self._names |= dict.fromkeys(self._factory.fixed(piece, piece.fixed_at), piece.name)
-            elif piece.name in snapshot:
-                self.place(piece.name, snapshot[piece.name])
+        self._build(snapshot)
 
     def __enter__(self) -> Self:
         return self
@@ -68,8 +62,9 @@ class World:
         self.close()
 
     def close(self) -> None:
-        self._client.close()
-        self._factory.close()
+        if "_factory" in vars(self):
+            self._client.close()
+            self._factory.close()
 
     @property
     def present(self) -> tuple[str, ...]:
@@ -82,13 +77,12 @@ class World:
 
     def snapshot(self, without: Iterable[str] = ()) -> Snapshot:
         left_out = set(without)
-        return {name: self.pose_of(name) for name in sorted(self._bodies) if name not in left_out}
+        return {name: self.pose_of(name) for name in sorted(self.present) if name not in left_out}
 
     def place(self, name: str, at: Pose) -> None:
-        """Put a moving piece into the world, at rest. For setting up; play goes through the pincher."""
+        """Put a moving piece into the world, at rest. For setting up; play goes through a hand."""
         self.remove(name)
-        body = self._factory.moving(self.layout.by_name[name], at)
-        self._bodies[name], self._names[body] = body, name
+        self._embody(name, at)
         self._set_row(name, at)
 
     def remove(self, name: str) -> None:
@@ -154,6 +148,11 @@ class World:
             self._client.resetBaseVelocity(body, np.subtract(linear, units(velocity_mm_s)).tolist(), angular)
         self.wake()
 
+    def impel(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
+        """Set a piece moving, as fingers do that carry or throw it."""
+        self.wake()
+        self._client.resetBaseVelocity(self._bodies[name], units(velocity_mm_s), spin_rad_s)
+
     def wake(self) -> None:
         self.asleep = False
         self._stillness.disturb()
@@ -194,6 +193,27 @@ class World:
     def _table(self) -> int:
         return next(body for body, name in self._names.items() if name == TABLE)
 
+    @cached_property
+    def _client(self) -> Client:
+        return Client()
+
+    @cached_property
+    def _factory(self) -> BodyFactory:
+        return BodyFactory(self._client, self.layout)
+
+    def _build(self, snapshot: Snapshot) -> None:
+        self._configure()
+        for piece in self.layout.pieces:
+            if piece.fixed_at is not None:
+                self._names |= dict.fromkeys(self._factory.fixed(piece, piece.fixed_at), piece.name)
+            elif piece.name in snapshot:
+                self.place(piece.name, snapshot[piece.name])
+
+    def _embody(self, name: str, at: Pose) -> int:
+        body = self._factory.moving(self.layout.by_name[name], at)
+        self._bodies[name], self._names[body] = body, name
+        return body
+
     def _configure(self) -> None:
         physics = self.layout.physics
         self._client.setGravity(*units((0, 0, -physics.gravity_mm_s2)))
@@ -230,7 +250,7 @@ class World:
         poses[rows] = read
         self._stillness.watch(self.poses, poses)
         if read[:, 2].min() < FLOOR_MM:
-            for name, height in zip(self.present, read[:, 2], strict=True):
+            for name, height in zip(tuple(self._bodies), read[:, 2], strict=True):
                 if height < FLOOR_MM:
                     self._discard(name)
 
