@@ -7,10 +7,12 @@ from pydantic import Field, model_validator
 from sim.engine.geometry import ORIGIN, Vector
 from sim.engine.layout import MAX_PIECES, TABLE, Colour, Material, Physics, PincherSettings
 from sim.frozen import Frozen
+from sim.scene.conan import Sections
 
 FORMAT = 1
 SANDBOX = "sandbox"
 DREAMING_DRAGON = "dreaming-dragon"
+CONAN = "conan"
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
@@ -121,6 +123,11 @@ class DragonScene(_Common):
                 f'and extends = "{DREAMING_DRAGON}" brings them all'
             )
         return self
+
+
+class ConanScene(Sections, _Common):
+    game: Literal["conan"]
+    referee: bool = True  # false is free mode: no rule is enforced
 
 
 Scene = SandboxScene | DragonScene

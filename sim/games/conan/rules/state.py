@@ -1,0 +1,222 @@
+"""One moment of a game, as plain immutable data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cache, cached_property
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+
+Side = Literal["heroes", "overlord"]
+Stance = Literal["aggressive", "cautious"]
+Count = Annotated[int, Field(ge=0, le=1000)]
+Wall = tuple[int, int]  # the areas on its two sides, the lower number first
+
+HEROES: Side = "heroes"
+OVERLORD: Side = "overlord"
+HERO_BOXES = ("melee", "ranged", "guard", "move", "manipulation", "reroll")
+OVERLORD_BOXES = ("move", "guard", "reroll")
+
+
+class Step(StrEnum):
+    """What the game is waiting for."""
+
+    STANCE = "stance"
+    ACT = "act"  # the main phase of either side's turn
+    THROW = "throw"  # chance
+    DRAW = "draw"  # chance
+    REROLL = "reroll"
+    GUARD = "guard"
+    STRIKE = "strike"  # the victim of a Circular Strike or an Attack from Beyond
+    KEEP = "keep"
+    CATCH = "catch"
+    UNLOAD = "unload"  # a hero carries too much
+    REINFORCE = "reinforce"
+    OVER = "over"
+
+
+@dataclass(frozen=True)
+class _Record:
+    __pydantic_config__ = ConfigDict(extra="forbid")
+
+    def but(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class Model(_Record):
+    id: str
+    area: int | None  # None when dead
+    life: Count  # for a hero, the gems that are not in Wounds
+    # These four start afresh with each turn of a hero, or activation of a unit.
+    walked: Count = 0  # MP
+    bought: Count = 0  # MP
+    halted: bool = False  # its base MP are lost
+    attacked: bool = False  # units only
+    eel_skin: bool = False
+    dizzied_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Gems(_Record):
+    reserve: Count
+    fatigue: Count
+    wounds: Count = 0  # for the Overlord, those destroyed by dredging
+    # By action box or spell id, with no entry for an empty one.
+    boxes: Mapping[str, Count] = field(default_factory=dict)
+    # Exertion limits count these, since a wound can take a gem off its box.
+    exerted: Mapping[str, Count] = field(default_factory=dict)
+
+    @property
+    def alive(self) -> int:
+        return self.reserve + self.fatigue + sum(self.boxes.values())
+
+
+@dataclass(frozen=True)
+class Hero(_Record):
+    id: str
+    gems: Gems
+    stance: Stance | None = None  # None until chosen, each turn
+
+
+@dataclass(frozen=True)
+class Card(_Record):
+    id: str
+    place: Literal["hero", "area", "deck", "weapon", "gone"]
+    holder: str | int | None = None  # the hero's id, the area's number, or the id of the weapon it poisons
+
+
+@dataclass(frozen=True)
+class Die(_Record):
+    colour: Literal["R", "O", "Y"]
+    star: bool = False
+    face: Annotated[int, Field(ge=0, le=5)] | None = None  # None while it is being thrown
+    had_free_reroll: bool = False
+
+
+@dataclass(frozen=True)
+class Roll(_Record):
+    model: str  # who rolls
+    dice: Annotated[tuple[Die, ...], Field(min_length=1, max_length=60)]
+
+
+@dataclass(frozen=True)
+class Deed(_Record):
+    """An attack or a complex Manipulation that is under way."""
+
+    kind: Literal["melee", "ranged", "sets-bite", "withering", "beyond", "chest", "toss"]
+    actor: str
+    area: int  # the target's or the chest's, or where the object is aimed
+    target: str | None = None
+    cards: tuple[str, ...] = ()  # the weapons, the object, or what the chest held
+    penalty: Count = 0
+    power: Count | None = None  # of an attack, once fixed; any roll after that is the defender's
+
+
+@dataclass(frozen=True)
+class State(_Record):
+    models: tuple[Model, ...]  # the heroes, then the units
+    heroes: tuple[Hero, ...]
+    overlord: Gems
+    river: tuple[str, ...]  # tile ids, the cheapest first
+    cards: tuple[Card, ...]
+    chests: tuple[int, ...]  # their areas
+    poison: Count  # tokens on the second Dragon tile
+    face_down: tuple[str, ...] = ()
+    dredged: tuple[str, ...] = ()
+    wrecked: tuple[Wall, ...] = ()
+    marker: Count = 0  # on the turn track
+    turns: Count = 0  # finished turns of either side
+    side: Side = HEROES  # whose turn it is
+    step: Step = Step.STANCE
+    active: str | None = None  # the tile whose models may act
+    activations: Count = 0
+    points: Count = 0  # reinforcement points left to spend
+    deed: Deed | None = None
+    roll: Roll | None = None  # stays until the next one begins
+    winner: Side | None = None
+    told: tuple[str, ...] = ()  # what the last transition did
+
+    @property
+    def round(self) -> int:
+        """From 1. The marker catches up with it in the Overlord's turn."""
+        return self.marker + (self.side == HEROES)
+
+    @property
+    def poisoned(self) -> tuple[str, ...]:
+        """The weapons that have an Elixir under them."""
+        return tuple(str(card.holder) for card in self.cards if card.place == "weapon")
+
+    @cached_property
+    def _models(self) -> dict[str | None, Model]:
+        return {model.id: model for model in self.models}
+
+    @cached_property
+    def _crowds(self) -> dict[int | None, list[str]]:
+        crowds: dict[int | None, list[str]] = {}
+        for model in self.models:
+            if model.area is not None:
+                crowds.setdefault(model.area, []).append(model.id)
+        return crowds
+
+    def model(self, name: str | None) -> Model:
+        return self._models[name]
+
+    def hero(self, name: str | None) -> Hero:
+        return next(hero for hero in self.heroes if hero.id == name)
+
+    def card(self, name: str | None) -> Card:
+        return next(card for card in self.cards if card.id == name)
+
+    def standing_in(self, area: int | None) -> list[str]:
+        return self._crowds.get(area, [])
+
+    def held_by(self, holder: str | int | None) -> list[str]:
+        """The cards that a hero carries, that lie in an area, or that are under a weapon."""
+        return [card.id for card in self.cards if card.holder == holder and holder is not None]
+
+    def gems_of(self, model: str | None) -> Gems:
+        """A hero's own gems; for anyone else, the Overlord's."""
+        return next((hero.gems for hero in self.heroes if hero.id == model), self.overlord)
+
+    def with_model(self, name: str | None, **changes: Any) -> Self:
+        return replace(self, models=tuple(m.but(**changes) if m.id == name else m for m in self.models))
+
+    def with_hero(self, name: str | None, **changes: Any) -> Self:
+        return replace(self, heroes=tuple(h.but(**changes) if h.id == name else h for h in self.heroes))
+
+    def with_card(self, name: str | None, place: str, holder: str | int | None = None) -> Self:
+        cards = tuple(c.but(place=place, holder=holder) if c.id == name else c for c in self.cards)
+        return replace(self, cards=cards)
+
+    def with_gems(self, model: str | None, gems: Gems) -> Self:
+        if any(hero.id == model for hero in self.heroes):
+            return self.with_hero(model, gems=gems)
+        return replace(self, overlord=gems)
+
+    def telling(self, line: str) -> Self:
+        return replace(self, told=(*self.told, line))
+
+
+@cache
+def _adapter() -> TypeAdapter[State]:
+    return TypeAdapter(State)
+
+
+def to_json(state: State) -> dict[str, Any]:
+    data: dict[str, Any] = _adapter().dump_python(state, mode="json")
+    return data
+
+
+def from_json(data: object) -> State:
+    """Checks the shape only; `Rules.check` says whether the state is possible.
+
+    Raises:
+        ValueError: naming the first key that is wrong.
+    """
+    try:
+        return _adapter().validate_python(data)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise ValueError(f"{'.'.join(map(str, ('state', *fault['loc'])))}: {fault['msg']}") from None
