@@ -1,0 +1,138 @@
+"""Finds standing room in each outline, and rewrites the board's file: python -m tools.art.conan.spots"""
+
+import json
+import textwrap
+
+import numpy as np
+
+from sim.scene.village import CROSSINGS, Area
+from tools.art.conan import plan
+from tools.art.geometry import Floats, floats, length, smoothstep
+
+HEADER = """\
+# The Pict village, in mm east and north of the board's middle. The board is 840 by 720.
+# Borders and sight follow a fan-made table; the outlines, and so the capacities, are our own.
+# Spots are listed best first. After moving an outline, `python -m tools.art.conan.spots` places them
+# afresh, and `python -m tools.art` rebuilds the scenery.
+"""
+MARGIN = 1.5
+# The three spots that the Dragon takes, in its own frame.
+UNDER_DRAGON = floats([(-13.8, -9), (13.8, -9), (0, 15)])
+HEADINGS = (180, 200, 210, 225, 240, 270, 300, 315, 330, 340, 0)  # none turns its back on the players
+TRIALS = 150
+MM2_PER_SPOT = 1900
+
+
+def main() -> None:
+    sections = [_section(number, _furnished(number, area)) for number, area in plan.board().areas.items()]
+    plan.BOARD_FILE.write_text("\n".join([HEADER, *sections]), encoding="utf-8")
+
+
+def _room(number: int, points: Floats) -> Floats:
+    """The radius of the largest thing that can stand at each point."""
+    walls = plan.distance_to(plan.wall_edges(), points) - plan.WALL_THICKNESS / 2
+    boulders = plan.distance_to(plan.boulder_edges(), points) - plan.BOULDER_RADIUS
+    return floats(np.min([plan.depth_in(plan.outline(number), points), walls, boulders], axis=0) - MARGIN)
+
+
+def _hidden(number: int, points: Floats) -> Floats:
+    """Near 1 where a roof stands between a point and the players."""
+    others = [plan.outline(hut) for hut in plan.huts() if hut != number]
+    return smoothstep(-12, 8, np.max([plan.depth_in(hut, points - (0, 22)) for hut in others], axis=0))
+
+
+def _axes(heading: float) -> Floats:
+    cos, sin = np.cos(np.radians(heading)), np.sin(np.radians(heading))
+    return floats([(cos, sin), (-sin, cos)])
+
+
+def _dragon_poses(number: int, points: Floats) -> Floats:
+    """Rows of x, y and heading at which it fits, as do the spots beneath it."""
+    corners = plan.DRAGON_HALF_FOOTPRINT * floats([(1, 1), (-1, 1), (-1, -1), (1, -1)])
+    rim = np.concatenate([np.linspace(*edge, 6) for edge in plan.edges(corners)])
+    poses = []
+    for heading in HEADINGS:
+        fits = _room(number, points[:, None] + rim @ _axes(heading)).min(axis=1) > 0
+        under = np.round(points[:, None] + UNDER_DRAGON @ _axes(heading))
+        fits &= _room(number, under).min(axis=1) > plan.BASE_RADIUS
+        poses += [(*point, heading) for point in points[fits]]
+    return floats(poses)
+
+
+def _pick(points: Floats, costs: Floats, spacing: float, count: int) -> Floats:
+    chosen: list[Floats] = []
+    points = points[np.argsort(costs, kind="stable")]
+    while len(points) and len(chosen) < count:
+        chosen.append(points[0])
+        points = points[length(points - points[0]) >= spacing]
+    return floats(chosen).reshape(-1, 2)
+
+
+def _furnished(number: int, area: Area) -> Area:
+    """The best of many random layouts: the fullest, and then the most central and visible."""
+    polygon = plan.outline(number)
+    low, high = polygon.min(axis=0).astype(int), polygon.max(axis=0).astype(int)
+    grid = floats(np.mgrid[low[0] : high[0] : 2, low[1] : high[1] : 2].reshape(2, -1).T)
+    size = 4 * plan.contains(polygon, grid).sum()
+    points = grid[_room(number, grid) > plan.BASE_RADIUS]
+    middle = points[length(points - points.mean(axis=0)).argmin()]
+    costs = length(points - middle) + 0.2 * (points[:, 1] - middle[1]) + 25 * _hidden(number, points)
+    costs += 60 * (length(points - area.dot_mm) < 19)  # the area's number is drawn there
+    capacity = 6 if area.is_hut else int(np.clip(round(size / MM2_PER_SPOT), 6, 12))
+    spacing = 27 if area.is_hut else 31
+    wanted = capacity - len(UNDER_DRAGON) + 1  # one more, for the cache
+
+    random = np.random.default_rng(number)
+    poses = _dragon_poses(number, points[::3])
+    layouts = []
+    for pose in random.choice(poses, TRIALS * (8 if area.is_hut else 1)):
+        under = np.round(pose[:2] + UNDER_DRAGON @ _axes(pose[2]))
+        beside = np.abs((points - pose[:2]) @ _axes(pose[2]).T) - plan.DRAGON_HALF_FOOTPRINT
+        free = length(np.maximum(beside, 0)) > plan.BASE_RADIUS + MARGIN
+        free &= length(points[:, None] - under).min(axis=1) >= spacing
+        # Filling from one side packs a tight place better than filling from the middle.
+        sweep = points[free] @ random.normal(size=2) * random.choice([0, 50])
+        picked = _pick(points[free], costs[free] + sweep, spacing, wanted)
+        ratings = costs[length(points - picked[:, None]).argmin(axis=1)]
+        # The Dragon is tall, and hides least from the north side.
+        misplaced = length(pose[:2] - middle - (0, 25)) + 25 * _hidden(number, pose[:2])
+        layouts.append(
+            (ratings.sum() + 2 * misplaced - 1e4 * len(picked), pose, under, picked[ratings.argsort()])
+        )
+    _, pose, under, picked = min(layouts, key=lambda layout: layout[0])
+    spots = np.vstack([picked[:-1], under[under[:, 1].argsort()]])
+    return area.model_copy(
+        update={
+            "spots_mm": spots.tolist(),
+            "cache_mm": picked[-1].tolist(),
+            "dragon_spot": pose.tolist(),
+            "dragon_covers": list(range(len(picked) - 1, len(spots))),
+        }
+    )
+
+
+def _section(number: int, area: Area) -> str:
+    lines = [f"[board.areas.{number}]", f'name = "{area.name}"', f'kind = "{area.kind}"']
+    keys = (
+        *CROSSINGS,
+        "sees",
+        "dot_mm",
+        "outline_mm",
+        "spots_mm",
+        "cache_mm",
+        "dragon_spot",
+        "dragon_covers",
+    )
+    for key in keys:
+        if value := getattr(area, key):
+            text = json.dumps(value).replace(".0", "")
+            if len(key) + len(text) > 107:
+                # Lines break between points, never within one.
+                rows = textwrap.wrap(text[1:-1].replace(", ", ",_").replace("],_", "], ") + ",", 104)
+                text = "\n    ".join(["[", *rows]).replace("_", " ") + "\n]"
+            lines.append(f"{key} = {text}")
+    return "\n".join(lines) + "\n"
+
+
+if __name__ == "__main__":
+    main()
