@@ -6,7 +6,7 @@ from sim.games.dreaming_dragon.game import state_of
 from sim.games.dreaming_dragon.grips import grips_on
 from sim.games.dreaming_dragon.risk import risks
 from sim.games.dreaming_dragon.survey import Survey
-from sim.replay.runs import play_out, play_turn
+from sim.replay.runs import play_move, play_out
 from sim.replay.session import Session
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -43,10 +43,10 @@ def test_there_is_no_grip_under_another_lizard():
 def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_path):
     scene = load_scene(overrides=["lizards.count=6", "eggs.count=6", "dragon.back_width_mm=110"])
     with Session.new(scene, 1, bots("expert"), tmp_path / "g.mcap") as session:
-        found = list(session.game.rehearsals(session.checkpoint).risks(session.turn.world))
+        found = list(session.game.rehearsals(session.checkpoint).risks(session.move.world))
         assert any(risk.worth < 1 for risk in found)
         chosen = next(risk for risk in found if risk.worth >= 1)
-        play_turn(session)
+        play_move(session)
         played = state_of(session.checkpoint).last
     assert chosen.lizard in played.removed
     assert (len(played.removed), len(played.fallen_eggs)) == chosen[1:]

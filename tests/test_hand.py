@@ -22,14 +22,14 @@ def pointer_at(pixel, **rest):
 
 def start(*overrides):
     session = Session.new(load_scene(overrides=overrides), 2, ONLOOKER)
-    world = session.turn.world
+    world = session.move.world
     return session, world, Hand(world)
 
 
 def hold(session, hand, pointer, ticks):
-    turn = session.turn
+    turn = session.move
     for _ in range(ticks):
-        if session.turn is turn:
+        if session.move is turn:
             session.step(hand.command(pointer) if turn.listening else None)
 
 

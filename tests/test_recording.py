@@ -30,7 +30,7 @@ from mcap.writer import MCAP0_MAGIC, Writer
 import sim
 from sim.errors import RecordingError
 from sim.replay import shelf
-from sim.replay.runs import play_turn, simulate
+from sim.replay.runs import play_move, simulate
 from sim.replay.session import Session
 from sim.replay.timeline import Timeline
 from sim.replay.verify import verify
@@ -117,7 +117,7 @@ def test_another_build_is_named_as_the_cause_and_still_plays_and_resumes(small_g
     )
     with Session.resumed(recording) as session:
         session.undo()
-        play_turn(session)
+        play_move(session)
 
 
 def test_a_recording_needs_neither_its_scene_file_nor_todays_colliders(tmp_path, monkeypatch):
@@ -138,15 +138,15 @@ def test_the_format_1_sample_opens_plays_and_resumes():
     assert timeline.at(timeline.length).checkpoint.turns == 2
     with Session.resumed(recording) as session:
         while not session.over:
-            play_turn(session)
+            play_move(session)
 
 
 def test_stored_poses_are_the_simulations_at_60_hz(tmp_path):
     with Session.new(load_scene(overrides=SMALL), 1, bots("careful"), tmp_path / "g.mcap") as session:
-        frames = [session.turn.world.poses]
+        frames = [session.move.world.poses]
         for _ in range(130):
             session.step()
-            frames.append(session.turn.world.poses)
+            frames.append(session.move.world.poses)
     names, seconds, positions, rotations = sim.open_recording(tmp_path / "g.mcap").poses()
     assert (names[0], names[-1]) == ("lizard-01", "jaw-2")
     assert seconds == pytest.approx(np.arange(131) / 60)
@@ -168,7 +168,10 @@ def test_the_timeline_gives_the_score_of_each_moment_in_any_order(small_game):
     recording = sim.open_recording(small_game[0])
     timeline = Timeline(recording)
     for take in reversed(recording.takes):
-        assert timeline.at(sum(timeline.span(take)) / 2).checkpoint == take.start.checkpoint
+        assert (
+            timeline.at(timeline.position_of((take.start.tick + take.end) // 2)).checkpoint
+            == take.start.checkpoint
+        )
     before, between, after = (timeline.at(at).poses[-1, :3] for at in (20, 20.5, 21))
     assert between == pytest.approx((before + after) / 2)
     assert not np.array_equal(before, after)
@@ -223,7 +226,7 @@ def test_after_kill_9_every_finished_turn_is_there_and_the_game_resumes(tmp_path
     assert not recording.complete
     with Session.resumed(recording, path) as session:
         while not session.over:
-            play_turn(session)
+            play_move(session)
         assert session.state_hash == small_game[1]["state_hash"]
     assert sim.open_recording(path).complete
 

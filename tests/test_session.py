@@ -6,7 +6,7 @@ import pytest
 from helpers import SMALL, bots
 
 from sim import open_recording
-from sim.replay.runs import play_turn
+from sim.replay.runs import play_move
 from sim.replay.session import Session
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -29,14 +29,14 @@ def test_undo_goes_back_turn_by_turn_to_the_start_and_the_game_then_repeats(tmp_
         assert not session.undo()
         stood = [seen(session)]
         while not session.over:
-            play_turn(session)
+            play_move(session)
             stood.append(seen(session))
         for earlier in reversed(stood[:-1]):
             assert session.undo()
             assert seen(session) == earlier
         assert not session.undo()
         while not session.over:
-            play_turn(session)
+            play_move(session)
         assert session.state_hash == small_game[1]["state_hash"]
     recording = open_recording(tmp_path / "g.mcap")
     assert recording.history == [checkpoint for checkpoint, _ in stood]
@@ -50,26 +50,26 @@ def test_undo_in_the_middle_of_an_attempt_restarts_that_turn(tmp_path, moment):
         turns = session.checkpoint.turns
         with session.game.begin(session.checkpoint).world as untouched:
             assert session.undo()
-            assert session.turn.world.poses.tobytes() == untouched.poses.tobytes()
+            assert session.move.world.poses.tobytes() == untouched.poses.tobytes()
         assert session.checkpoint.turns == turns
-        play_turn(session)
+        play_move(session)
     assert verify(open_recording(tmp_path / "g.mcap")).ok
 
 
 def test_twenty_saves_and_loads_change_nothing_and_the_game_ends_the_same(tmp_path, small_game):
     path = tmp_path / "g.mcap"
     with new(path) as session:
-        play_turn(session)
-        play_turn(session)
+        play_move(session)
+        play_move(session)
         saved = seen(session)
     for _ in range(20):
         with Session.resumed(open_recording(path), path) as session:
             assert seen(session) == saved
-            assert not session.game.fallen(session.turn.world)
+            assert not session.game.fallen(session.move.world)
     with Session.resumed(open_recording(path), path) as session:
         assert session.undo()
         while not session.over:
-            play_turn(session)
+            play_move(session)
         assert session.state_hash == small_game[1]["state_hash"]
     assert verify(open_recording(path)).ok
 

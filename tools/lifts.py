@@ -11,7 +11,7 @@ from sim.games.dreaming_dragon.limbs import beads_of
 from sim.games.dreaming_dragon.survey import Back
 from sim.games.game import Checkpoint, Player
 from sim.replay.format import Cause
-from sim.replay.runs import play_turn
+from sim.replay.runs import play_move
 from sim.replay.session import Session
 from sim.scene.load import load_scene
 from sim.scene.resolve import BACK, LIZARD, resolve
@@ -32,6 +32,6 @@ def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
         pieces={"lizard-01": pose((*place, back.crest_mm + 5), rotation)}, state=state.model_dump()
     )
     with Session(DreamingDragon(layout, seed), [start], None, 0, Cause.SET_UP) as session:
-        events = play_turn(session)
+        events = play_move(session)
         taken = state_of(session.checkpoint).seats[0].lizards
     return bool(taken) and all(event.kind != "missed" for event in events)

@@ -76,8 +76,8 @@ def screenshot(
     from sim.view.pictures import Studio
 
     with output.progress("Setting up", None), Session.new(loaded, seed, ONLOOKER) as session:
-        studio = Studio(session.game.layout, pixels, quality)
-        picture = studio.still(session.turn.world.poses)
+        studio = Studio(loaded, session.game.layout, pixels, quality)
+        picture = studio.still(session.move.world.poses, session.checkpoint)
     with written_atomically(out) as draft:
         picture.save(draft, quality=92)
     output.report({"out": str(out), "quality": studio.quality}, as_json, f"Wrote {out}")

@@ -139,7 +139,9 @@ def export(
         from sim.view.video import write_gif, write_mp4
 
         timeline = Timeline(recording, turn)
-        studio = Studio(recording.setup.layout, options.picture_size(size or usual_size), quality)
+        studio = Studio(
+            recording.setup.scene, recording.setup.layout, options.picture_size(size or usual_size), quality
+        )
         positions = timeline.sampled(rate, speed)
         with output.progress("Filming", len(positions)) as advance:
             pictures = studio.film(timeline, positions, speed / rate, advance)

@@ -17,6 +17,7 @@ _SPEED_MM_S = 1100.0
 _LOWERING_MM_S = 330.0
 _SPIN_RAD_S = 12.0
 _ARRIVED_MM = 2.0
+_RISE_FIRST_MM = 3.0  # a piece that is lower than this goes straight up, clear of its neighbours
 _MAX_CATCH_UP_TICKS = ticks(1.5)
 _MAX_LOWERING_TICKS = ticks(1.5)
 
@@ -65,6 +66,7 @@ class Fingers:
         now = world.pose_of(hold.piece)
         error = np.subtract(hold.at[:3], now[:3])
         velocity = capped(error * _GAIN_PER_S, _SPEED_MM_S)
+        velocity[:2] *= np.clip(2 - error[2] / _RISE_FIRST_MM, 0, 1)
         turn = turn_between(now[3:], hold.at[3:])
         if hold.letting_go:
             self._catching_up += 1

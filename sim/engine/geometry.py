@@ -61,6 +61,14 @@ def turn_between(start: Quaternion, end: Quaternion) -> Array:
     return np.array([part * angle / size if size else 0.0 for part in axis])
 
 
+def squared(rotation: Quaternion, upright: bool = False) -> Quaternion:
+    """The nearest turn in which one of a piece's axes is vertical, or its own Z points up."""
+    axes = rotate(rotation, np.eye(3))
+    if upright:
+        return from_degrees(0, 0, math.degrees(math.atan2(axes[0, 1], axes[0, 0])))
+    return compose(inverse(along(axes[np.abs(axes[:, 2]).argmax()])), rotation)
+
+
 def along(direction: Array) -> Quaternion:
     """The shortest turn that lays the Z axis along the line of `direction`."""
     x, y, z = vector(direction if direction[2] >= 0 else -direction)

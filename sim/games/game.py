@@ -5,6 +5,7 @@ from typing import Annotated, Any, Protocol
 
 from pydantic import Field
 
+from sim.engine.fingers import Hold
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot
 from sim.engine.pincher import Command
@@ -27,36 +28,58 @@ class Event(Frozen):
     pieces: tuple[str, ...] = ()
 
 
-class Checkpoint(Frozen):
-    """All that a turn starts from. Random streams derive from the seed and `turns`, so none is stored."""
+class Choice(Frozen):
+    """One of the actions that the rules list now, by its place in that list."""
 
-    turns: Annotated[int, Field(ge=0)] = 0  # finished so far
+    option: Annotated[int, Field(ge=0)]
+
+
+class Throw(Frozen):
+    """Throw these dice, where there is no referee to say which."""
+
+    dice: Annotated[tuple[str, ...], Field(max_length=64)]
+
+
+# All the ways in which a mouse, a bot or a replay acts on a game.
+Input = Command | Hold | Choice | Throw
+
+
+class Checkpoint(Frozen):
+    """All that a move starts from. Random streams derive from the seed and `moves`, so none is stored."""
+
+    moves: Annotated[int, Field(ge=0)] = 0  # finished so far
+    turns: Annotated[int, Field(ge=0)] = 0  # finished, as the players count them: each is one move or many
     pieces: Snapshot
     state: dict[str, Any] = Field(default_factory=dict)  # the game's own
 
 
-class Turn(Protocol):
-    """A function of its checkpoint and its commands: undo, resume and verification rely on that."""
+class Move(Protocol):
+    """A function of its checkpoint and its inputs: undo, resume and verification rely on that."""
 
     world: World
-    result: Checkpoint | None  # where the next turn starts, once this one is over
+    result: Checkpoint | None  # where the next move starts, once this one is over
 
     @property
     def listening(self) -> bool:
         """Whether the player has control."""
 
-    def tick(self, command: Command | None) -> list[Event]: ...
+    @property
+    def under_way(self) -> bool:
+        """Whether there is anything in it yet for an undo to take back."""
+
+    def tick(self, command: Input | None) -> list[Event]: ...
 
 
 class Game(Protocol):
     layout: Layout
+    bot_pause_s: float  # in the window, time to take in what the last move came to
 
     def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint: ...
 
-    def begin(self, checkpoint: Checkpoint) -> Turn: ...
+    def begin(self, checkpoint: Checkpoint) -> Move: ...
 
-    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:
-        """A command for each tick of this turn, if a bot is to play it."""
+    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Input] | None:
+        """An input for each tick of this move, if a bot is to play it."""
 
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]: ...
 
@@ -68,6 +91,9 @@ class Game(Protocol):
 
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
         """The standing, ready for JSON."""
+
+    def standing(self, checkpoint: Checkpoint) -> list[str]:
+        """The same in a few words, for a window's title or a list of games."""
 
     def check(self, checkpoint: Checkpoint) -> None:
         """Raise ValueError if a checkpoint from a file could not have come from this game."""

@@ -14,7 +14,7 @@ from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.survey import Survey
 from sim.games.players import BOT_PREFIX, seat_players
 from sim.replay.format import Cause
-from sim.replay.runs import ONLOOKER, play_turn
+from sim.replay.runs import ONLOOKER, play_move
 from sim.replay.session import Session
 
 METRICS = {
@@ -87,7 +87,7 @@ def measure(trial: Trial) -> Pile:
         first = game.first_checkpoint(seat_players([BOT_PREFIX + bot] * 2), pile)
         with Session(game, [first], None, 0, Cause.SET_UP) as session:
             while not session.over:
-                play_turn(session)
+                play_move(session)
             result[EGGS_LOST] = sum(seat["eggs"] for seat in game.summary(session.checkpoint)["players"])
     return result
 

@@ -2,19 +2,21 @@
 
 import signal
 import time
+from collections import deque
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from sim.engine.fingers import Hold
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError
 from sim.games.dreaming_dragon.hand import Hand, Pointer
-from sim.live.messages import Began, Building, Frame, Match, Notice, Order, Refused, Run, Undo
+from sim.games.game import Input
+from sim.live.messages import Act, Began, Building, Frame, Match, Notice, Order, Refused, Run, Undo
 from sim.replay.format import Cause
 from sim.replay.recording import open_recording
 from sim.replay.session import Session
 
 _MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
-_BOT_PAUSE_S = 0.9  # time to read what the last turn came to
 
 
 def serve(orders: Connection, reports: Connection, match: Match) -> None:
@@ -49,6 +51,9 @@ class Host:
         self._due = 0.0
         self._pointer: Pointer | None = None
         self._hand: Hand | None = None
+        self._person = False
+        self._inputs: deque[Input] = deque()
+        self._hold: Hold | None = None
         self._shown: tuple[object, ...] = ()
 
     def run(self, cause: Cause) -> None:
@@ -65,13 +70,32 @@ class Host:
         match order:
             case Pointer():
                 self._pointer = order
+            case Act(move, given) if move == self._session.checkpoint.moves:
+                self._take(given)
             case Run(running):
                 self._running, self._due = running, time.monotonic()
             case Undo():
                 self._undo()
 
+    def _take(self, given: Input) -> None:
+        """Each input gets a tick, except a place on a drag that a later one has overtaken."""
+        match self._inputs[-1] if self._inputs else None, given:
+            case Hold(letting_go=False), Hold(letting_go=False):
+                self._inputs[-1] = given
+            case _:
+                self._inputs.append(given)
+
+    def _input(self) -> Input | None:
+        if self._hand:
+            return self._hand.command(self._pointer)
+        if not self._inputs:
+            return self._hold
+        given = self._inputs.popleft()
+        self._hold = given if isinstance(given, Hold) else None
+        return given
+
     def _undo(self) -> None:
-        """Go back past the bots' turns, since a bot would only play its turn again."""
+        """Go back past the bots' moves, since a bot would only make its move again."""
         session = self._session
         if not session.undo():
             self._reports.send(Notice("There is nothing to undo."))
@@ -82,28 +106,28 @@ class Host:
         self._announce(Cause.UNDO)
 
     def _step(self) -> None:
-        session, turn = self._session, self._session.turn
-        hand = self._hand if turn.listening else None
-        events = session.step(hand.command(self._pointer) if hand else None)
-        frame = Frame(
-            session.tick,
-            turn.world.poses,
-            turn.world.touched,
-            hand.stage if hand else None,
-            hand.aim if hand else None,
-        )
-        if (shown := (frame.poses.tobytes(), frame.stage, frame.aim)) != self._shown:
+        session, move = self._session, self._session.move
+        number = session.checkpoint.moves
+        events = session.step(self._input() if move.listening else None)
+        listening = self._person and move.listening
+        frame = Frame(session.tick, move.world.poses, number, move.under_way, listening)
+        if self._hand and listening:
+            frame = frame._replace(stage=self._hand.stage, aim=self._hand.aim)
+        if (shown := (frame.poses.tobytes(), *frame[2:])) != self._shown:
             self._shown = shown
             self._reports.send(frame)
         for event in events:
             self._reports.send(event)
-        if session.turn is not turn:
+        if session.move is not move:
             self._announce(Cause.PLAYED)
 
     def _announce(self, cause: Cause) -> None:
-        session, world = self._session, self._session.turn.world
-        person = session.game.waits_for_a_person(session.checkpoint)
-        self._hand = Hand(world) if person else None
-        self._due = time.monotonic() + (0 if person else _BOT_PAUSE_S)
+        session, world = self._session, self._session.move.world
+        self._person = session.game.waits_for_a_person(session.checkpoint)
+        self._hand = Hand(world) if self._person and world.pincher else None
+        self._inputs.clear()
+        self._hold = None
+        self._due = time.monotonic() + (0 if self._person else session.game.bot_pause_s)
         self._shown = ()
-        self._reports.send(Began(session.checkpoint, cause, world.poses))
+        standing = session.game.standing(session.checkpoint)
+        self._reports.send(Began(session.checkpoint, cause, world.poses, standing))

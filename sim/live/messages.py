@@ -7,7 +7,7 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.hand import Aim, Pointer, Stage
 from sim.games.dreaming_dragon.rehearsal import Risk
-from sim.games.game import Checkpoint, Event, Player
+from sim.games.game import Checkpoint, Event, Input, Player
 from sim.replay.format import Cause
 from sim.replay.recording import Recording
 from sim.scene.schema import Scene
@@ -48,7 +48,12 @@ class Undo(NamedTuple):
     pass
 
 
-Order = Pointer | Run | Undo
+class Act(NamedTuple):
+    move: int  # that was on the screen; a click meant for it must not answer the next
+    input: Input
+
+
+Order = Pointer | Act | Run | Undo
 
 
 class Building(NamedTuple):
@@ -59,14 +64,17 @@ class Began(NamedTuple):
     checkpoint: Checkpoint
     cause: Cause
     poses: Array
+    standing: list[str]
 
 
 class Frame(NamedTuple):
     tick: int
     poses: Array
-    touched: bool  # the attempt has started
-    stage: Stage | None  # None unless the mouse has control
-    aim: Aim | None
+    move: int = 0  # how many came before this one
+    under_way: bool = False
+    listening: bool = False  # to a person
+    stage: Stage | None = None  # None unless the mouse has the pincher
+    aim: Aim | None = None
 
 
 class Notice(NamedTuple):

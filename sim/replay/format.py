@@ -12,9 +12,8 @@ from pydantic import Field
 
 from sim.engine.bullet import pybullet
 from sim.engine.layout import TICKS_PER_SECOND, Layout
-from sim.engine.pincher import Command
 from sim.frozen import Frozen
-from sim.games.game import Checkpoint, Event
+from sim.games.game import Checkpoint, Event, Input
 from sim.scene.schema import Scene
 
 FORMAT = 1
@@ -36,10 +35,10 @@ class Topic(StrEnum):
 
 
 class Cause(StrEnum):
-    """Why a turn starts from its checkpoint."""
+    """Why a move starts from its checkpoint."""
 
     SET_UP = "set-up"
-    PLAYED = "played"  # the turn before it finished
+    PLAYED = "played"  # the move before it finished
     UNDO = "undo"
     RESUME = "resume"
 
@@ -53,7 +52,7 @@ class Setup(Frozen):
 
 
 class Start(Frozen):
-    """A turn's start, which has a tick to itself: the poses of that tick are the rebuilt world's."""
+    """A move's start, which has a tick to itself: the poses of that tick are the rebuilt world's."""
 
     tick: Tick
     cause: Cause
@@ -62,9 +61,9 @@ class Start(Frozen):
 
 
 class Inputs(Frozen):
-    """Each command holds from its tick until the next, or until the turn ends."""
+    """Each command holds from its tick until the next, or until the move ends."""
 
-    commands: list[tuple[Tick, Command | None]]
+    commands: list[tuple[Tick, Input | None]]
 
 
 class TimedEvent(Event):

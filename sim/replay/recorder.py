@@ -6,10 +6,9 @@ from typing import Self
 
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.engine.pincher import Command
 from sim.engine.world import state_hash
 from sim.frozen import Frozen
-from sim.games.game import Event
+from sim.games.game import Event, Input
 from sim.replay import clips
 from sim.replay.container import Appender, Entry
 from sim.replay.format import STOP, Hash, Inputs, Setup, Start, TimedEvent, Topic
@@ -22,9 +21,9 @@ class Recorder:
     def __init__(self, file: Appender) -> None:
         self._file = file
         self._tick = 0
-        self._command: Command | None = None
+        self._command: Input | None = None
         self._poses = b""
-        self._commands: list[tuple[int, Command | None]] = []
+        self._commands: list[tuple[int, Input | None]] = []
         self._ticks: list[int] = []
         self._frames: list[Array] = []
         self._uncommitted_clips = 0
@@ -52,7 +51,7 @@ class Recorder:
         self._end_clip()
         self._commit()
 
-    def tick(self, tick: int, command: Command | None, poses: Array, events: Iterable[Event]) -> None:
+    def tick(self, tick: int, command: Input | None, poses: Array, events: Iterable[Event]) -> None:
         self._tick = tick
         if command != self._command:
             self._command = command

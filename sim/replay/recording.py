@@ -13,11 +13,10 @@ from pydantic import ValidationError
 
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.engine.pincher import Command
 from sim.errors import InputError, RecordingError
 from sim.files import why
 from sim.games.catalogue import game_for
-from sim.games.game import Checkpoint
+from sim.games.game import Checkpoint, Input
 from sim.replay.clips import Clip, Frames
 from sim.replay.container import Contents, Entry
 from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
@@ -25,11 +24,11 @@ from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup
 
 @dataclass
 class Take:
-    """One go at a turn. A turn that was undone or interrupted has several."""
+    """One go at a move. A move that was undone or interrupted has several."""
 
     start: Start
     end: int  # its last tick that is on record
-    commands: dict[int, Command | None] = field(default_factory=dict)
+    commands: dict[int, Input | None] = field(default_factory=dict)
     events: list[TimedEvent] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list)
     hashes: dict[int, str] = field(default_factory=dict)
@@ -38,7 +37,7 @@ class Take:
 
     @property
     def number(self) -> int:
-        """Of the turn, counted from 1."""
+        """Of the turn that it is in, counted from 1."""
         return self.start.checkpoint.turns + 1
 
 
@@ -58,7 +57,7 @@ class Recording:
         self.path = path
         self.entries: list[Entry] = []
         self.takes: list[Take] = []
-        self._line: list[Take] = []  # the takes that led to the present, one for each turn
+        self._line: list[Take] = []  # the takes that led to the present, one for each move
         entries = iter(contents)
         self.setup = self._read_setup(next(entries, None), contents)
         self.game = game_for(self.setup.scene, self.setup.seed, self.setup.layout)
@@ -81,23 +80,23 @@ class Recording:
 
     @property
     def history(self) -> list[Checkpoint]:
-        """The start of each turn that stands, the present one last."""
+        """The start of each move that stands, the present one last."""
         return [take.start.checkpoint for take in self._line]
 
     @property
     def turns(self) -> int:
         """Finished, and not undone."""
-        return len(self._line) - 1
+        return self._line[-1].start.checkpoint.turns
 
     def takes_of(self, turn: int | None) -> list[Take]:
-        """The take that stands for a turn, or every take."""
+        """The takes that stand for a turn, or every take."""
         if turn is None:
             return self.takes
         played = [take for take in self._line if take.end > take.start.tick]
-        if not 1 <= turn <= len(played):
-            choice = f"Choose one from 1 to {len(played)}." if played else "It has none yet."
-            raise InputError(f"{self.path} has no turn {turn}. {choice}")
-        return [played[turn - 1]]
+        if takes := [take for take in played if take.number == turn]:
+            return takes
+        choice = f"Choose one from 1 to {played[-1].number}." if played else "It has none yet."
+        raise InputError(f"{self.path} has no turn {turn}. {choice}")
 
     def take_at(self, tick: int) -> Take:
         return self.takes[max(bisect_right(self.takes, tick, key=lambda take: take.start.tick) - 1, 0)]
@@ -172,19 +171,19 @@ class Recording:
 
     def _start(self, start: Start) -> None:
         self.game.check(start.checkpoint)
-        turns, line = start.checkpoint.turns, self._line
+        moves, line = start.checkpoint.moves, self._line
         in_order = {
-            Cause.SET_UP: not line and turns == 0,
-            Cause.PLAYED: turns == len(line) > 0,
-        }.get(start.cause, turns < len(line))
+            Cause.SET_UP: not line and moves == 0,
+            Cause.PLAYED: moves == len(line) > 0,
+        }.get(start.cause, moves < len(line))
         if not in_order or (line and start.tick <= self.last_tick):
             raise ValueError("a turn is missing or out of order")
         if start.cause is Cause.PLAYED:
             line[-1].result, line[-1].end = start.checkpoint, start.tick - 1
-        for take in line[turns:]:
+        for take in line[moves:]:
             take.undone = True
         self.takes.append(Take(start, end=start.tick))
-        line[turns:] = self.takes[-1:]
+        line[moves:] = self.takes[-1:]
 
 
 def open_recording(path: str | Path) -> Recording:

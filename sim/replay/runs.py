@@ -30,7 +30,7 @@ def simulate(
     if record:
         refuse_existing(record)
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
-        world, moving = session.turn.world, session.game.layout.moving
+        world, moving = session.move.world, session.game.layout.moving
         starts = [world.pose_of(piece.name) for piece in moving]
         for _ in range(ticks(seconds)):
             session.step()
@@ -67,7 +67,7 @@ def play_out(
 ) -> dict[str, Any]:
     with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
         while not session.over:
-            play_turn(session)
+            play_move(session)
         return {
             "seed": seed,
             "state_hash": session.state_hash,
@@ -76,11 +76,11 @@ def play_out(
         }
 
 
-def play_turn(session: Session) -> list[Event]:
-    """Let the bot whose turn it is finish it."""
-    turn, events = session.turn, []
+def play_move(session: Session) -> list[Event]:
+    """Let the bot whose move it is finish it."""
+    move, events = session.move, []
     for _ in range(_MAX_TURN_TICKS):
         events += session.step()
-        if session.turn is not turn:
+        if session.move is not move:
             return events
     raise InputError("A bot could not finish its turn in two minutes. Check the scene's pincher settings.")

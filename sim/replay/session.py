@@ -10,7 +10,7 @@ from sim.engine.layout import Layout
 from sim.engine.pincher import Command
 from sim.engine.world import state_hash
 from sim.games.catalogue import game_for
-from sim.games.game import Checkpoint, Event, Game, Player, Watcher
+from sim.games.game import Checkpoint, Event, Game, Input, Player, Watcher
 from sim.replay.format import Cause, Setup, Start, this_engine
 from sim.replay.recorder import Recorder
 from sim.replay.recording import Recording
@@ -24,7 +24,7 @@ class Session:
         self, game: Game, history: list[Checkpoint], recorder: Recorder | None, tick: int, cause: Cause
     ) -> None:
         self.game = game
-        self.history = history  # the start of each turn so far, the present one last
+        self.history = history  # the start of each move so far, the present one last
         self.tick = tick
         self._recorder = recorder
         self._begin(cause)
@@ -48,7 +48,7 @@ class Session:
 
     @classmethod
     def resumed(cls, recording: Recording, record: Path | None = None, warn: Warn = warnings.warn) -> Self:
-        """Go on from the last finished turn."""
+        """Go on from the last finished move."""
         recorder = Recorder.continuing(recording, record, warn) if record else None
         return cls(recording.game, recording.history, recorder, recording.last_tick + 1, Cause.RESUME)
 
@@ -61,7 +61,7 @@ class Session:
     def close(self) -> None:
         if self._recorder:
             self._recorder.close()
-        self.turn.world.close()
+        self.move.world.close()
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -69,29 +69,30 @@ class Session:
 
     @property
     def state_hash(self) -> str:
-        return state_hash(self.turn.world.poses)
+        return state_hash(self.move.world.poses)
 
-    def step(self, command: Command | None = None) -> list[Event]:
-        """Advance one tick. A bot's seat ignores the command; after a turn's last tick, the next begins."""
+    def step(self, command: Input | None = None) -> list[Event]:
+        """Advance one tick. A bot's seat ignores the command; after a move's last tick, the next begins."""
         if self.over:
             return []
-        if not self.turn.listening:
+        if not self.move.listening:
             command = None
         elif self._bot:
             command = next(self._bot)
-        command = command and command.rounded()
-        events = self.turn.tick(command)
+        if isinstance(command, Command):
+            command = command.rounded()
+        events = self.move.tick(command)
         self.tick += 1
         if self._recorder:
-            self._recorder.tick(self.tick, command, self.turn.world.poses, events)
-        if self.turn.result:
-            self.history.append(self.turn.result)
+            self._recorder.tick(self.tick, command, self.move.world.poses, events)
+        if self.move.result:
+            self.history.append(self.move.result)
             self._next(Cause.PLAYED)
         return events
 
     def undo(self) -> bool:
-        """Take back the attempt under way, or else the last turn. Says whether there was either."""
-        if not self.turn.world.touched:
+        """Take back the move under way, or else the last one. Says whether there was either."""
+        if not self.move.under_way:
             if len(self.history) == 1:
                 return False
             self.history.pop()
@@ -99,14 +100,14 @@ class Session:
         return True
 
     def _next(self, cause: Cause) -> None:
-        self.turn.world.close()
+        self.move.world.close()
         self.tick += 1
         self._begin(cause)
 
     def _begin(self, cause: Cause) -> None:
-        self.turn = self.game.begin(self.checkpoint)
+        self.move = self.game.begin(self.checkpoint)
         self.over = self.game.is_over(self.checkpoint)
-        self._bot = self.game.bot(self.checkpoint, self.turn.world)
+        self._bot = self.game.bot(self.checkpoint, self.move.world)
         if self._recorder:
             start = Start(tick=self.tick, cause=cause, engine=this_engine(), checkpoint=self.checkpoint)
-            self._recorder.start(start, self.turn.world.poses)
+            self._recorder.start(start, self.move.world.poses)

@@ -1,6 +1,8 @@
 """A recording as something to watch: its stored poses on a clock that skips the idle stretches."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ import numpy as np
 from sim.engine.geometry import Array, blend
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.games.game import Checkpoint
-from sim.replay.recording import Recording, Take
+from sim.replay.recording import Recording
 
 _LONGEST_PAUSE = ticks(0.75)
 _CAPTION_TICKS = ticks(2.5)
@@ -19,6 +21,15 @@ class Moment(NamedTuple):
     poses: Array
     checkpoint: Checkpoint
     caption: str
+    undone: bool
+
+
+class Stretch(NamedTuple):
+    """The positions between which a turn, or a part of it that was taken back, lies."""
+
+    start: float
+    end: float
+    number: int
     undone: bool
 
 
@@ -40,8 +51,12 @@ class Timeline:
     def position_of(self, tick: int) -> float:
         return float(np.interp(tick, self._ticks, self._positions))
 
-    def span(self, take: Take) -> tuple[float, float]:
-        return self.position_of(take.start.tick), self.position_of(take.end)
+    def turns(self) -> Iterator[Stretch]:
+        for (number, undone), group in groupby(self.takes, lambda take: (take.number, take.undone)):
+            takes = list(group)
+            yield Stretch(
+                self.position_of(takes[0].start.tick), self.position_of(takes[-1].end), number, undone
+            )
 
     def falls(self) -> list[float]:
         return [

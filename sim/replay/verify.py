@@ -7,9 +7,8 @@ import numpy as np
 
 from sim.engine.geometry import Array
 from sim.engine.layout import ticks
-from sim.engine.pincher import Command
 from sim.engine.world import state_hash
-from sim.games.game import Event, Turn
+from sim.games.game import Event, Input, Move
 from sim.replay import clips
 from sim.replay.format import STOP, Cause, this_engine
 from sim.replay.recording import Recording, Take
@@ -34,24 +33,24 @@ class Verdict(NamedTuple):
 
 
 def verify(recording: Recording, progress: Callable[[], object] = lambda: None) -> Verdict:
-    """Each turn is run from its own snapshot, and must end in the next one."""
+    """Each move is run from its own snapshot, and must end in the next one."""
     stood: dict[int, Take] = {}
     for take in recording.takes:
         start = take.start
         returns = start.cause in (Cause.UNDO, Cause.RESUME)
-        if returns and stood[take.number].start.checkpoint != start.checkpoint:
+        if returns and stood[start.checkpoint.moves].start.checkpoint != start.checkpoint:
             return Verdict(Difference(start.tick, take.number, None), None)
-        stood[take.number] = take
-        turn = recording.game.begin(start.checkpoint)
-        with turn.world:
-            difference = _compare(recording, take, turn)
+        stood[start.checkpoint.moves] = take
+        move = recording.game.begin(start.checkpoint)
+        with move.world:
+            difference = _compare(recording, take, move)
         if difference:
             return Verdict(difference, start.engine if start.engine != this_engine() else None)
         progress()
     return Verdict(None, None)
 
 
-def _compare(recording: Recording, take: Take, turn: Turn) -> Difference | None:
+def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:
     if not take.clips:
         return None
     names = list(recording.setup.layout.rows)
@@ -64,34 +63,34 @@ def _compare(recording: Recording, take: Take, turn: Turn) -> Difference | None:
         if event.kind != STOP:
             noted.setdefault(event.tick, []).append((event.kind, event.pieces))
     tick = take.start.tick
-    for tick, events in _rerun(take, turn):
+    for tick, events in _rerun(take, move):
         if upcoming and upcoming[0] <= tick:
             _, poses, checks = upcoming
             upcoming = next(stored, None)
-        now = turn.world.poses
+        now = move.world.poses
         astray = _distances(now, poses)
         differs = (clips.checks(now) != checks) | (astray > _VISIBLE_MM)
         if differs.any() or take.hashes.get(tick, state_hash(now)) != state_hash(now):
             return Difference(tick, take.number, names[np.argmax(differs * (1 + astray) + astray)])
         if [(event.kind, event.pieces) for event in events] != noted.get(tick, []):
             return Difference(tick, take.number, None)
-    if upcoming or (take.result and (take.result != turn.result or tick != take.end)):
+    if upcoming or (take.result and (take.result != move.result or tick != take.end)):
         return Difference(tick, take.number, None)
     return None
 
 
-def _rerun(take: Take, turn: Turn) -> Iterator[tuple[int, list[Event]]]:
+def _rerun(take: Take, move: Move) -> Iterator[tuple[int, list[Event]]]:
     tick = changed = take.start.tick
     yield tick, []
-    command: Command | None = None
-    while tick < take.end and not turn.result:
+    command: Input | None = None
+    while tick < take.end and not move.result:
         tick += 1
-        if turn.world.asleep and tick - changed > _IDLE_TICKS:
+        if move.world.asleep and tick - changed > _IDLE_TICKS:
             tick = min((later for later in take.commands if tick <= later < take.end), default=take.end)
-        before = turn.world.poses
+        before = move.world.poses
         command = take.commands.get(tick, command)
-        events = turn.tick(command)
-        if tick in take.commands or before.tobytes() != turn.world.poses.tobytes():
+        events = move.tick(command)
+        if tick in take.commands or before.tobytes() != move.world.poses.tobytes():
             changed = tick
         yield tick, events
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from sim.engine import shapes
 from sim.engine.geometry import ORIGIN, Pose, compose, from_degrees, pose, vector
-from sim.engine.layout import TABLE, Layout, Look, Material, Piece, PincherBuild, Stretch
+from sim.engine.layout import TABLE, Layout, Look, Material, Piece, PincherBuild, Snapshot, Stretch
 from sim.engine.shapes import Capsule, Hull, Part, Shape
 from sim.engine.surface import Surface
 from sim.errors import SceneError
@@ -42,7 +42,12 @@ def resolve(scene: Scene) -> Layout:
     return _dragon(scene) if isinstance(scene, DragonScene) else _sandbox(scene)
 
 
-def written_pose(piece: SandboxPiece, shape: Shape) -> Pose:
+def written_poses(scene: SandboxScene, layout: Layout) -> Snapshot:
+    moving = (piece for piece in scene.pieces if piece.name in layout.rows)
+    return {piece.name: _written_pose(piece, layout.shape_of(piece.name)) for piece in moving}
+
+
+def _written_pose(piece: SandboxPiece, shape: Shape) -> Pose:
     return pose(piece.position_mm, compose(from_degrees(*piece.rotation_deg), shape.axes))
 
 
@@ -74,7 +79,7 @@ def _sandbox(scene: SandboxScene) -> Layout:
                 shape=key,
                 material=written.material,
                 look=Look(surface=key if written.model else None, colour=written.colour or colour),
-                fixed_at=written_pose(written, solids[key]) if written.fixed else None,
+                fixed_at=_written_pose(written, solids[key]) if written.fixed else None,
             )
         )
     if sum(len(surface.arrays()[1]) for surface in surfaces.values()) > MAX_SCENE_TRIANGLES:

@@ -1,4 +1,4 @@
-"""The mouse and keys that move the camera, and those that move the pincher."""
+"""The mouse and keys, and how they move the camera."""
 
 from collections.abc import Callable
 from typing import Any
@@ -6,18 +6,14 @@ from typing import Any
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
 
-from sim.engine.geometry import Array, vector
-from sim.games.dreaming_dragon.hand import Pointer
+from sim.engine.geometry import Array
 from sim.view.orbit import Orbit
 
 _DEGREES_PER_PIXEL = 0.3
 _KEY_TURN_DEG_S = 80.0
 _KEY_PAN_PIXELS_S = 450.0
 _ZOOM_STEP = 0.88
-_TWIST_DEG_S = 110.0
-_DEPTH_STEP_MM = 3.0
-_FINE = 0.25
-_NEARER_KEYS = {"wheel_up": 1, "wheel_down": -1, "=": 1, "+": 1, "-": -1}
+NEARER_KEYS = {"wheel_up": 1, "wheel_down": -1, "=": 1, "+": 1, "-": -1}
 
 
 class Input:
@@ -56,6 +52,11 @@ class Input:
     def has_pointer(self) -> bool:
         return bool(self._base.mouseWatcherNode.has_mouse())
 
+    @property
+    def on_the_table(self) -> bool:
+        """In the window, and over none of its controls."""
+        return bool(self._base.mouseWatcherNode.is_mouse_open())
+
 
 class CameraControls:
     def __init__(self, base: Any, home: Orbit, reset_key: str = "space") -> None:
@@ -67,7 +68,7 @@ class CameraControls:
         for button in ("mouse2", "mouse3"):
             self._input.on(button, self._drag, button)
             self._input.on(f"{button}-up", self._drag, None)
-        for key, sign in _NEARER_KEYS.items():
+        for key, sign in NEARER_KEYS.items():
             self._input.on(key, self._zoom, sign, repeat=True)
         self._input.on(reset_key, self.reset)
 
@@ -95,47 +96,3 @@ class CameraControls:
     def _zoom(self, sign: int) -> None:
         if self.may_zoom:
             self.orbit = self.orbit.zoomed(_ZOOM_STEP**sign)
-
-
-class PincherControls:
-    """While the button is down, the mouse moves the pincher in the upright plane that faces the camera."""
-
-    def __init__(self, base: Any) -> None:
-        self.pressed = False
-        self._input = Input(base)
-        self._last = self._input.pixel()
-        self._drag = np.zeros(3)
-        self._steps_away = 0
-        self._twist = 0.0
-        self._input.on("mouse1", self._press, True)
-        self._input.on("mouse1-up", self._press, False)
-        for key, sign in _NEARER_KEYS.items():
-            self._input.on(key, self._push, sign, repeat=True)
-
-    def destroy(self) -> None:
-        self._input.destroy()
-
-    def new_turn(self) -> None:
-        self._twist = 0
-
-    def pointer(self, orbit: Orbit, seconds: float) -> Pointer | None:
-        keys, pixel = self._input, self._input.pixel()
-        (right, down), self._last = pixel - self._last, pixel
-        pace = _FINE if keys.down("shift") else 1
-        self._twist += keys.axis("e", "q") * _TWIST_DEG_S * seconds * pace
-        if self.pressed and not keys.down("mouse3"):
-            # Height is foreshortened from above; this keeps the tips near the pointer.
-            rise = -down / max(orbit.axes[2, 2], 0.6)
-            move = (orbit.axes[0] * right + np.array([0, 0, rise])) * orbit.mm_per_pixel(keys.size)
-            self._drag += (move + orbit.away * self._steps_away * _DEPTH_STEP_MM) * pace
-        self._steps_away = 0
-        if not (keys.has_pointer or pixel.any()):
-            return None
-        sight = orbit.sight((pixel[0], pixel[1]), keys.size)
-        return Pointer(vector(orbit.eye), sight, self.pressed, vector(self._drag), self._twist)
-
-    def _press(self, pressed: bool) -> None:
-        self.pressed, self._drag, self._last = pressed, np.zeros(3), self._input.pixel()
-
-    def _push(self, sign: int) -> None:
-        self._steps_away += sign

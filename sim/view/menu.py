@@ -23,7 +23,8 @@ from sim.scene.resolve import resolve
 from sim.scene.schema import DREAMING_DRAGON, DragonScene
 from sim.view import pages
 from sim.view.screen import Shell, TimeLapse
-from sim.view.stage import Stage
+from sim.view.seats import seat_for
+from sim.view.tableau import Tableau
 from sim.view.widgets import BAD, DARK, FAINT, GOLD, Label, Layer, panel
 
 _PERSON, _NOBODY = "person", "nobody"
@@ -60,9 +61,7 @@ class Earlier(NamedTuple):
     @classmethod
     def of(cls, recording: Recording) -> "Earlier":
         setup, last = recording.setup, recording.history[-1]
-        scores = [
-            f"{seat['name']} {seat['score']}" for seat in recording.game.summary(last).get("players", ())
-        ]
+        scores = recording.game.standing(last)
         when = f"{datetime.fromtimestamp(recording.path.stat().st_mtime):%d %b, %H:%M}"
         unfinished = bool(scores) and not recording.game.is_over(last)
         return cls(recording.path, when, " · ".join(scores) or setup.scene.name, unfinished)
@@ -76,10 +75,10 @@ class MenuScreen:
         # A real pile builds itself behind the menu.
         backdrop = self._scenes[DREAMING_DRAGON]
         self._link = Link(Match(backdrop, shelf.fresh_seed(), (Player(name="menu"),)))
-        self._stage = Stage(shell.base, shell.lighting, resolve(backdrop))
-        self._orbit = replace(self._stage.first_view(np.empty(0)), target=(0, -20, 30), pitch_deg=38).zoomed(
-            1.25
-        )
+        self._tableau = Tableau(shell.base, shell.lighting, backdrop, resolve(backdrop))
+        self._orbit = replace(
+            self._tableau.dressing.first_view(np.empty(0)), target=(0, -20, 30), pitch_deg=38
+        ).zoomed(1.25)
         self._lapse = TimeLapse()
         self._layer = Layer(shell.base)
         self._draw(complaint)
@@ -87,7 +86,7 @@ class MenuScreen:
 
     def destroy(self) -> None:
         self._layer.destroy()
-        self._stage.destroy()
+        self._tableau.destroy()
         self._link.close()
 
     def update(self, seconds: float) -> None:
@@ -95,8 +94,8 @@ class MenuScreen:
             report.poses for report in self._link.reports() if isinstance(report, Building)
         )
         if (poses := self._lapse.advance(seconds)) is not None:
-            self._stage.show(poses)
-        self._stage.look(self._orbit.panned(-0.19 * self._orbit.distance_mm, 0))
+            self._tableau.show(poses)
+        self._tableau.stage.look(self._orbit.panned(-0.19 * self._orbit.distance_mm, 0))
 
     def _replace_layer(self, layer: Layer) -> None:
         self._layer.destroy()
@@ -165,7 +164,9 @@ class MenuScreen:
         layer.button(page, "Back", (0, -0.49), 0.5, self._draw, main=True)
 
     def _help(self) -> None:
-        self._replace_layer(pages.help_page(self._shell.base, self._draw))
+        self._replace_layer(
+            pages.help_page(self._shell.base, seat_for(self._scenes[self._choices.scene]).help, self._draw)
+        )
 
     def _change(self, **changes: object) -> None:
         vars(self._choices).update(changes)

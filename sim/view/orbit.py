@@ -19,6 +19,7 @@ class Orbit:
     distance_mm: float
     heading_deg: float = 0
     pitch_deg: float = 50
+    shift: float = 0  # how far left of the middle the target is drawn, in focal lengths
 
     @property
     def axes(self) -> Array:
@@ -57,13 +58,16 @@ class Orbit:
 
     def sight(self, pixel: tuple[float, float], size: tuple[int, int]) -> Vector:
         """The direction through a pixel, counted from the top left."""
-        line = np.array([pixel[0] - size[0] / 2, focal_length(size), size[1] / 2 - pixel[1]]) @ self.axes
+        focal = focal_length(size)
+        line = (
+            np.array([pixel[0] - size[0] / 2 + self.shift * focal, focal, size[1] / 2 - pixel[1]]) @ self.axes
+        )
         return vector(line / np.linalg.norm(line))
 
     def pixel(self, point: Vector, size: tuple[int, int]) -> tuple[float, float]:
         right, forward, up = self.axes @ (np.array(point) - self.eye)
         scale = focal_length(size) / forward
-        return size[0] / 2 + right * scale, size[1] / 2 - up * scale
+        return size[0] / 2 + (right - self.shift * forward) * scale, size[1] / 2 - up * scale
 
 
 def focal_length(size: tuple[int, int]) -> float:

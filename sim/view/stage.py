@@ -1,26 +1,21 @@
 """Draws a layout: the table, the fixed pieces, and each moving piece wherever it is told."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from panda3d.core import CardMaker, Quat
 
 from sim.engine import shapes
-from sim.engine.geometry import Array, vector
+from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, TABLE, Layout, Look, Piece
-from sim.scene.resolve import BACK, DRAGON
 from sim.view import meshes
 from sim.view.lighting import SHADOW_CAMERA, Lighting
 from sim.view.meshes import METRES
-from sim.view.orbit import DRAGON_VIEW, Orbit, focal_length
+from sim.view.orbit import Orbit, focal_length
 
 _GLOW = 0.5
 _WOOD_TILE_MM = 450
-_DRAGON_HALF_WIDTH_MM = 130
-_PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
 
 def put(node: Any, pose: Any) -> None:
@@ -33,24 +28,15 @@ class Stage:
         self.layout = layout
         self.lighting = lighting
         self.root = base.render.attach_new_node("stage")
-        self.dragon = layout.by_name[DRAGON].look if layout.pincher else None
-        self._base = base
+        self.base = base
         self._models: dict[tuple[str, object], Any] = {}
-        self._nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
+        self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
         self._painted: dict[str, tuple[str, float]] = {}
         if layout.pincher:
-            self._nodes |= {name: self.jaw("#ffffff") for name in JAWS}
-        self._moving = [self._nodes.get(name) for name in layout.rows]
+            self.nodes |= {name: self.jaw("#ffffff") for name in JAWS}
+        self._moving = [self.nodes.get(name) for name in layout.rows]
         self._lay_table()
         self.show(np.full((len(layout.rows), 7), np.nan))
-
-    @cached_property
-    def spread(self) -> float:
-        """How much wider than the built-in one, as sculpted, the dragon is."""
-        if self.dragon and self.dragon.model:
-            return self.dragon.stretch.across
-        corners = np.vstack([self.layout.shapes[part].corners() for part in (DRAGON, BACK)])
-        return max(float(np.abs(corners[:, :2]).max()) / _DRAGON_HALF_WIDTH_MM, 1)
 
     def destroy(self) -> None:
         self.root.remove_node()
@@ -70,7 +56,7 @@ class Stage:
 
     def colour_pincher(self, colour: str) -> None:
         for name in JAWS:
-            self.lighting.paint(self._nodes[name], "jaw", colour)
+            self.lighting.paint(self.nodes[name], "jaw", colour)
 
     def recolour(self, lit: str | None, tints: Mapping[str, str]) -> None:
         """Light one piece up, and give some other colours than their own."""
@@ -79,32 +65,15 @@ class Stage:
                 paint = (tints.get(piece.name, piece.look.colour), _GLOW * (piece.name == lit))
                 if paint != self._painted.get(piece.name, (piece.look.colour, 0)):
                     self._painted[piece.name] = paint
-                    self.lighting.paint(self._nodes[piece.name], piece.kind, *paint)
-
-    def first_view(self, poses: Array) -> Orbit:
-        """A view that takes in the pieces as they lie; shadows are fitted to the same spread."""
-        if self.dragon:
-            wider = max(self.spread, 1)
-            self.lighting.cover(0.36 * wider)
-            return replace(DRAGON_VIEW, distance_mm=DRAGON_VIEW.distance_mm * wider)
-        corners = [np.zeros(3)]
-        for piece in self.layout.pieces:
-            if piece.name != TABLE:
-                place = np.array(piece.fixed_at or poses[self.layout.rows[piece.name]])[:3]
-                reach = self.layout.shapes[piece.shape].reach()
-                corners += [place - reach, place + reach]
-        low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
-        low[2] = max(low[2], 0)
-        radius = max(float(np.linalg.norm(high - low)) / 2, 60)
-        self.lighting.cover((radius + float(np.linalg.norm(high + low)) / 2) * METRES * 1.3)
-        return Orbit(vector((low + high) / 2), 3 * radius, heading_deg=20, pitch_deg=32)
+                    self.lighting.paint(self.nodes[piece.name], piece.kind, *paint)
 
     def look(self, orbit: Orbit) -> None:
-        base = self._base
+        base = self.base
         size = (base.win.get_x_size(), base.win.get_y_size())
         base.camera.set_pos(*orbit.eye * METRES)
         base.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
         base.camLens.set_film_size(max(size[0], 1), max(size[1], 1))
+        base.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
         base.camLens.set_focal_length(focal_length(size))
         base.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
 
@@ -126,7 +95,12 @@ class Stage:
 
     def _lay_table(self) -> None:
         half_x, half_y, half_z = self.layout.shape_of(TABLE).corners().max(axis=0)
-        top = self._card(half_x, half_y, "wood.jpg", (2 * half_x / _WOOD_TILE_MM, 2 * half_y / _WOOD_TILE_MM))
+        top = self.card(
+            half_x,
+            half_y,
+            self.lighting.texture("wood.jpg"),
+            (2 * half_x / _WOOD_TILE_MM, 2 * half_y / _WOOD_TILE_MM),
+        )
         self.lighting.paint(top, TABLE, "#e6e0dc")
         slab = meshes.of_collider(shapes.box((2 * half_x, 2 * half_y, 2 * half_z)))
         sides = slab.faces[np.abs(slab.normals[slab.faces[:, 0], 2]) < 0.5]
@@ -134,19 +108,15 @@ class Stage:
         edge.reparent_to(self.root)
         edge.set_z(-half_z * METRES)
         self.lighting.paint(edge, TABLE, "#6b4529")
-        if self.dragon and self.dragon.model and self.lighting.quality == "low":
-            half = _PAINTED_SHADOW_MM * self.dragon.stretch.across
-            shadow = self._card(half, half, "dragon-shadow.png", (1, 1))
-            shadow.set_z(0.2 * METRES)
-            self.lighting.paint(shadow, "shadow", "#ffffff")
 
-    def _card(self, half_x: float, half_y: float, texture: str, repeats: tuple[float, float]) -> Any:
-        maker = CardMaker(texture)
+    def card(self, half_x: float, half_y: float, texture: Any, repeats: tuple[float, float] = (1, 1)) -> Any:
+        """A picture that lies flat, and casts no shadow."""
+        maker = CardMaker("card")
         maker.set_frame(-half_x * METRES, half_x * METRES, -half_y * METRES, half_y * METRES)
         maker.set_uv_range((0, 0), repeats)
         maker.set_has_normals(True)
         card = self.root.attach_new_node(maker.generate())
         card.set_p(-90)
-        card.set_texture(self.lighting.texture(texture))
+        card.set_texture(texture)
         card.hide(SHADOW_CAMERA)
         return card

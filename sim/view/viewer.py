@@ -26,8 +26,10 @@ class ViewerScreen:
         base = shell.base
         self._shell, self._recording = shell, recording
         self._timeline = Timeline(recording)
-        self._tableau = Tableau(base, shell.lighting, recording.setup.layout)
-        self._camera = CameraControls(base, self._tableau.stage.first_view(self._timeline.at(0).poses), "c")
+        self._tableau = Tableau(base, shell.lighting, recording.setup.scene, recording.setup.layout)
+        self._camera = CameraControls(
+            base, self._tableau.dressing.first_view(self._timeline.at(0).poses), "c"
+        )
         self._position, self._speed = 0.0, SPEEDS.index(1)
         self._playing, self._scrubbing, self._jumped = True, False, True
         self._layer = Layer(base)
@@ -80,9 +82,9 @@ class ViewerScreen:
         bar = self._bar = layer.anchor(0, -1)
         panel(bar, (-1.3, 1.3, 0.012, 0.29), DARK + "e8", 0.03)
         marks = bar.attach_new_node("marks")
-        for take in self._timeline.takes:
-            start, end = map(self._x, self._timeline.span(take))
-            colour = BUTTON if take.undone else ("#8d7a86", "#bba9b3")[take.number % 2]
+        for turn in self._timeline.turns():
+            start, end = self._x(turn.start), self._x(turn.end)
+            colour = BUTTON if turn.undone else ("#8d7a86", "#bba9b3")[turn.number % 2]
             panel(marks, (start, max(end - 0.004, start + 0.002), y - 0.013, y + 0.013), colour, 0.004)
         for x in map(self._x, self._timeline.falls()):
             panel(marks, (x - 0.009, x + 0.009, y + 0.022, y + 0.04), BAD)
@@ -127,7 +129,7 @@ class ViewerScreen:
         self._speed = min(max(self._speed + way, 0), len(SPEEDS) - 1)
 
     def _turn(self, way: int) -> None:
-        starts = [self._timeline.span(take)[0] for take in self._timeline.takes]
+        starts = [turn.start for turn in self._timeline.turns()]
         if way > 0:
             self._seek(min((at for at in starts if at > self._position), default=self._timeline.length))
         else:  # just after a start, "back" means the turn before

@@ -21,13 +21,13 @@ def _game(game: tuple[int, int]) -> tuple[int, list[float]]:
     thoughts = []
     with Session.new(load_scene(), seed, bots) as session:
         while not session.over:
-            turn, began = session.turn, time.process_time()
+            turn, began = session.move, time.process_time()
             waiting = turn.world.poses.tobytes()
             while turn.world.poses.tobytes() == waiting:
                 session.step()
             if state_of(session.checkpoint).mover == seat:
                 thoughts.append(time.process_time() - began)
-            while session.turn is turn:
+            while session.move is turn:
                 session.step()
         seats = state_of(session.checkpoint).seats
     return seats[seat].score - seats[1 - seat].score, thoughts

@@ -18,7 +18,7 @@ _AWAKE_S = 10
 def _pile(seed: int) -> tuple[float, float, float, int]:
     started = time.process_time()
     with Session.new(load_scene(overrides=["physics.sleeping=false"]), seed, ONLOOKER) as session:
-        built, world = time.process_time(), session.turn.world
+        built, world = time.process_time(), session.move.world
         before = world.poses
         for _ in range(ticks(_AWAKE_S)):
             world.tick()

@@ -17,7 +17,7 @@ from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rehearsal import Rehearsals
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.survey import Survey
-from sim.games.game import Checkpoint, Event, Player, Watcher
+from sim.games.game import Checkpoint, Event, Input, Player, Watcher
 from sim.scene.resolve import BACK, DRAGON, EGG, LIZARD
 
 # Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
@@ -33,7 +33,9 @@ def state_of(checkpoint: Checkpoint) -> State:
 
 
 def _checkpoint(state: State, pieces: Snapshot) -> Checkpoint:
-    return Checkpoint(turns=state.turns, pieces=pieces, state=state.model_dump(mode="json"))
+    return Checkpoint(
+        moves=state.turns, turns=state.turns, pieces=pieces, state=state.model_dump(mode="json")
+    )
 
 
 class DragonTurn:
@@ -51,8 +53,12 @@ class DragonTurn:
     def listening(self) -> bool:
         return self._referee.ending is None
 
-    def tick(self, command: Command | None) -> list[Event]:
-        events = self._referee.tick(command)
+    @property
+    def under_way(self) -> bool:
+        return self.world.touched
+
+    def tick(self, command: Input | None) -> list[Event]:
+        events = self._referee.tick(command if isinstance(command, Command) else None)
         if attempt := self._referee.attempt:
             events += self._finish(attempt)
         return events
@@ -71,6 +77,8 @@ class DragonTurn:
 
 
 class DreamingDragon:
+    bot_pause_s = 0.9
+
     def __init__(self, layout: Layout, seed: int) -> None:
         self.layout = layout
         self._seed = seed
@@ -134,6 +142,9 @@ class DreamingDragon:
             "stalled": state.stalled,
         }
 
+    def standing(self, checkpoint: Checkpoint) -> list[str]:
+        return [f"{seat.name} {seat.score}" for seat in state_of(checkpoint).seats]
+
     def check(self, checkpoint: Checkpoint) -> None:
         state, layout = state_of(checkpoint), self.layout
         if not (layout.pincher and {LIZARD, EGG, BACK} <= layout.shapes.keys() and DRAGON in layout.by_name):
@@ -143,7 +154,7 @@ class DreamingDragon:
         if (
             not {*checkpoint.pieces, *won} <= lizards | eggs
             or len(lizards.intersection(checkpoint.pieces)) != state.lizards_left
-            or state.turns != checkpoint.turns
+            or not state.turns == checkpoint.turns == checkpoint.moves
             or any(seat.bot not in (None, *BOTS) for seat in state.seats)
         ):
             raise ValueError("a turn's score does not fit its pieces or players")

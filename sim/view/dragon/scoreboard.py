@@ -4,7 +4,7 @@ from typing import Any
 
 from sim.games.dreaming_dragon.messages import counted
 from sim.games.dreaming_dragon.rules import State
-from sim.view.sides import SEAT_COLOURS, corner_of
+from sim.view.dragon.sides import SEAT_COLOURS, corner_of
 from sim.view.widgets import FAINT, GOLD, PANEL, Label, Layer, Pill, panel
 
 _WIDTH, _HEIGHT, _MARGIN = 0.62, 0.165, 0.03

@@ -11,7 +11,7 @@ def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
     """Every step on a player's first turn, and after that only what is going wrong."""
     aim, stage, mover = frame.aim, frame.stage, state.seats[state.mover]
     if state.over or not stage:
-        choosing = mover.bot and not (state.over or frame.touched)
+        choosing = mover.bot and not (state.over or frame.under_way)
         return f"{mover.name} is choosing a lizard…" if choosing else ""
     if stage is Stage.HOVERING and aim and aim.piece and not aim.clear:
         on_an_egg = layout.by_name[aim.piece].kind == EGG

@@ -31,7 +31,8 @@ def corner_of(seat: int, seats: int) -> tuple[int, int]:
 class Sides:
     """Only draws: pieces here are out of the physics."""
 
-    def __init__(self, stage: Stage, seats: int) -> None:
+    def __init__(self, stage: Stage, seats: int, spread: float) -> None:
+        self._spread = spread
         self._stage = stage
         self._seats = seats
         self._flights: dict[int, tuple[Array, float]] = {}
@@ -73,7 +74,7 @@ class Sides:
     ) -> tuple[float, float, float]:
         side, depth = corner_of(seat, self._seats)
         middle = {-1: -52, 0: 0, 1: 92}[depth]
-        return side * (_OUT_MM * self._stage.spread + 12 * depth + out_mm), middle + along_mm, height_mm
+        return side * (_OUT_MM * self._spread + 12 * depth + out_mm), middle + along_mm, height_mm
 
     def _place(self, seat: int, kind: str, count: int) -> Pose:
         side, _ = corner_of(seat, self._seats)

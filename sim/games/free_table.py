@@ -1,0 +1,90 @@
+"""A table with no referee, where any piece may be picked up. A move ends when all is at rest again."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sim.engine.fingers import Fingers, Hold
+from sim.engine.layout import Layout, Snapshot
+from sim.engine.world import World
+from sim.games.game import Checkpoint, Event, Input, Player, Watcher
+
+_DROP_MM = 5.0
+
+
+class FreeMove:
+    listening = True
+
+    def __init__(self, world: World, start: Checkpoint) -> None:
+        self.world = world
+        self.result: Checkpoint | None = None
+        self.under_way = False
+        self._start = start
+        self._fingers = Fingers(world)
+        self._fetched: set[str] = set()
+
+    def tick(self, command: Input | None) -> list[Event]:
+        self._fingers.steer(command if isinstance(command, Hold) else None)
+        self.under_way |= self._fingers.held is not None
+        self.world.tick()
+        if self.under_way and not self._fingers.held and self.world.at_rest() and not self._fetch():
+            done = self._start.moves + 1
+            self.result = Checkpoint(moves=done, turns=done, pieces=self.world.snapshot())
+        return []
+
+    def _fetch(self) -> bool:
+        """Put back a piece that has left the table, above where it was. Says whether there was one."""
+        world, layout = self.world, self.world.layout
+        lost = min(self._start.pieces.keys() - set(world.present) - self._fetched, default=None)
+        if lost is None:
+            return False
+        self._fetched.add(lost)  # once only, in case it lay where nothing can stay
+        x, y, z, *turned = self._start.pieces[lost]
+        reach = layout.shape_of(lost).reach()
+        for other, at in world.snapshot().items():
+            apart = reach + layout.shape_of(other).reach()
+            if np.hypot(at[0] - x, at[1] - y) < apart:
+                z = max(z, at[2] + apart)
+        world.place(lost, (x, y, z + _DROP_MM, turned[0], turned[1], turned[2], turned[3]))
+        return True
+
+
+class FreeTable:
+    bot_pause_s = 0.0
+
+    def __init__(self, layout: Layout, laid: Snapshot) -> None:
+        self.layout = layout
+        self._laid = laid
+
+    def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
+        return Checkpoint(pieces=self._laid)
+
+    def begin(self, checkpoint: Checkpoint) -> FreeMove:
+        return FreeMove(World(self.layout, checkpoint.pieces), checkpoint)
+
+    def bot(self, checkpoint: Checkpoint, world: World) -> None:
+        return None
+
+    def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
+        return ()
+
+    def waits_for_a_person(self, checkpoint: Checkpoint) -> bool:
+        return True
+
+    def is_over(self, checkpoint: Checkpoint) -> bool:
+        return False
+
+    def fallen(self, world: World) -> set[str]:
+        """The pieces that have left the table."""
+        return {piece.name for piece in self.layout.moving if world.pose_of(piece.name)[2] < 0}
+
+    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+        return {}
+
+    def standing(self, checkpoint: Checkpoint) -> list[str]:
+        return []
+
+    def check(self, checkpoint: Checkpoint) -> None:
+        if not checkpoint.pieces.keys() <= {piece.name for piece in self.layout.moving}:
+            raise ValueError("the pieces are not the scene's")

@@ -1,0 +1,1 @@
+"""What Dreaming Dragon adds to the window."""

@@ -1,0 +1,38 @@
+"""Dreaming Dragon's help, and its final score."""
+
+from typing import Any
+
+from sim.games.dreaming_dragon import messages
+from sim.games.dreaming_dragon.rules import State
+from sim.view.dragon.sides import SEAT_COLOURS
+from sim.view.pages import Choices, Help, result_page
+from sim.view.widgets import GOLD, INK, Label, Layer
+
+_RULES = (
+    "Take turns to lift a lizard off the dragon. Each is a point, and so is any that comes hooked to it.",
+    "Whatever falls ends your turn. Each fallen egg costs you a point; a fallen lizard goes to the box.",
+    "Letting go ends your turn too, and so does closing on nothing three times.",
+    "When the last lizard is off, the best score wins.",
+)
+_KEYS = (
+    ("Hold left button", "Lower the pincher and grip"),
+    ("… and drag up", "Lift, until the lizard hangs clear"),
+    ("… and wheel, + −", "Move it farther or nearer"),
+    ("… and Shift", "Move slowly"),
+    ("Q  E", "Turn the pincher"),
+    ("H", "Hint: tint the lizards by risk"),
+)
+HELP = Help(_RULES, _KEYS)
+
+
+def final_page(base: Any, state: State, choices: Choices) -> Layer:
+    layer = result_page(base, messages.verdict(state), messages.why_over(state), len(state.seats), choices)
+    page = layer.anchor()
+    ranked = sorted(enumerate(state.seats), key=lambda entry: -entry[1].score)
+    for row, (seat, player) in enumerate(ranked):
+        y, won = 0.11 - 0.1 * row, player in state.winners
+        Label(page, player.name, (-0.86, y), 0.056, SEAT_COLOURS[seat], bold=True, fit=0.6)
+        Label(
+            page, messages.arithmetic(player), (0.86, y), 0.056, GOLD if won else INK, align="right", fit=1.08
+        )
+    return layer

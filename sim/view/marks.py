@@ -1,0 +1,58 @@
+"""Flat marks on the table, which take no light and cast no shadow."""
+
+from typing import Any
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.view import meshes
+from sim.view.lighting import SHADOW_CAMERA
+from sim.view.meshes import METRES
+from sim.view.stage import Stage
+from sim.view.widgets import INK, rgba
+
+
+def unlit(node: Any, layer: int = 0) -> Any:
+    """Higher layers are drawn over lower ones, and pieces hide them all."""
+    node.set_light_off(1)
+    node.set_shader_off(1)
+    node.set_material_off(1)
+    node.set_two_sided(True)
+    node.set_transparency(True)
+    node.set_depth_write(False)
+    node.set_bin("fixed", layer)
+    node.hide(SHADOW_CAMERA)
+    return node
+
+
+def flat(points: Array, faces: Any) -> Any:
+    """White triangles between level points."""
+    count = len(points)
+    raised = np.column_stack([points, np.zeros(count)])
+    return meshes.node_of(meshes.Mesh(raised, np.tile((0.0, 0, 1), (count, 1)), np.ones((count, 4)), faces))
+
+
+def band(outer: Array, inner: Array) -> Any:
+    """What lies between two closed lines of as many points."""
+    here = np.arange(len(outer))
+    after, inside = (here + 1) % len(outer), len(outer)
+    faces = np.column_stack([here, after, here + inside, after, after + inside, here + inside])
+    return flat(np.vstack([outer, inner]), faces.reshape(-1, 3))
+
+
+class Ring:
+    def __init__(self, stage: Stage, colour: str = INK) -> None:
+        angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        self.node = unlit(band(circle, 0.8 * circle), 3)
+        self.node.reparent_to(stage.root)
+        self.node.set_color_scale(*rgba(colour))
+        self.node.hide()
+
+    def show(self, at: Array | None, radius_mm: float = 1) -> None:
+        if at is None:
+            self.node.hide()
+            return
+        self.node.show()
+        self.node.set_pos(at[0] * METRES, at[1] * METRES, (at[2] + 1.2) * METRES)
+        self.node.set_scale(radius_mm)

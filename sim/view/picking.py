@@ -1,0 +1,61 @@
+"""Finds pieces by the boxes round them: what the pointer is on, and what a carried piece must clear."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.geometry import Array, rotate, transform
+from sim.engine.layout import TABLE, Layout
+
+_SIGNS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)])
+_FARTHEST_MM = 5000.0
+
+
+class Hit(NamedTuple):
+    piece: str
+    point: Array
+
+
+def on_table(eye: Array, direction: Array) -> Array:
+    """Where a line of sight meets the table's plane, or far off if it rises."""
+    point: Array = eye + direction * min(eye[2] / max(-direction[2], 1e-6), _FARTHEST_MM)
+    return point
+
+
+class Boxes:
+    def __init__(self, layout: Layout) -> None:
+        fixed = [piece for piece in layout.pieces if piece.fixed_at and piece.name != TABLE]
+        pieces = [*layout.moving, *fixed]
+        corners = {key: layout.shapes[key].corners() for key in {piece.shape for piece in pieces}}
+        self._names = np.array([piece.name for piece in pieces], dtype=object)
+        self._low = np.array([corners[piece.shape].min(axis=0) for piece in pieces]).reshape(-1, 3)
+        self._high = np.array([corners[piece.shape].max(axis=0) for piece in pieces]).reshape(-1, 3)
+        self._fixed = np.array([piece.fixed_at for piece in fixed]).reshape(-1, 7)
+        self._moving = len(layout.moving)
+
+    def pick(self, poses: Array, eye: Array, direction: Array, among: Collection[str]) -> Hit | None:
+        """The nearest of these pieces along a line of sight."""
+        placed = self._placed(poses)
+        back = placed[:, 3:] * (-1, -1, -1, 1)
+        start, way = rotate(back, eye - placed[:, :3]), rotate(back, direction)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            one, other = (self._low - start) / way, (self._high - start) / way
+        enters, leaves = np.minimum(one, other).max(axis=1), np.maximum(one, other).min(axis=1)
+        hits = [row for row in np.flatnonzero((enters > 0) & (enters <= leaves)) if self._names[row] in among]
+        if not hits:
+            return None
+        nearest = min(hits, key=lambda row: enters[row])
+        return Hit(self._names[nearest], eye + direction * enters[nearest])
+
+    def top_along(self, poses: Array, start: Array, end: Array, piece: str, width_mm: float) -> float:
+        """The height of the tallest other piece within a width of the level line between two points."""
+        boxes = self._low[:, None] + _SIGNS * (self._high - self._low)[:, None]
+        corners = transform(self._placed(poses)[:, None], boxes)
+        low, high = corners.min(axis=1), corners.max(axis=1)
+        steps = np.linspace(start[:2], end[:2], int(np.hypot(*(end - start)[:2]) / width_mm) + 2)[:, None]
+        near = ((steps > low[:, :2] - width_mm) & (steps < high[:, :2] + width_mm)).all(axis=2).any(axis=0)
+        return float(high[near & (self._names != piece), 2].max(initial=0))
+
+    def _placed(self, poses: Array) -> Array:
+        return np.vstack([poses[: self._moving], self._fixed])
