@@ -157,8 +157,9 @@ def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
             window.point(x, y)
             wait_for(lambda: pixels_of(red) < 0.005, f"the lizard to light up at {size}", 30)
             # Ann's card and the banner, both orange, are in the window and clear of each other.
-            row = np.asarray(window.picture(), dtype=int)[int(min(size[1], size[0] * 0.75) * 0.047)]
-            orange = np.flatnonzero((row[:, 0] > 190) & (row[:, 2] < 90)) / size[0]
+            unit = min(size[1], size[0] * 0.75)
+            rows = np.asarray(window.picture(), dtype=int)[int(unit * 0.03) : int(unit * 0.05)]
+            orange = np.flatnonzero(((rows[..., 0] > 190) & (rows[..., 2] < 90)).any(axis=0)) / size[0]
             assert 0 < orange.min() < 0.02
             assert not ((orange > 0.26) & (orange < 0.36)).any()
             assert ((orange > 0.4) & (orange < 0.6)).any()
