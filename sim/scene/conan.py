@@ -231,6 +231,9 @@ class Sections(Frozen):
                 yield f"{key} must list each of these once: {', '.join(needed)}"
 
     def _odd_cast(self) -> Iterator[str]:
+        for spell in ("withering", "sets-bite"):
+            if spell in self.spells and not self.spells[spell].dice:
+                yield f'spells.{spell} needs dice, such as "O O"'
         dragons = [key for key, tile in self.tiles.items() if tile.figure == DRAGON_FIGURE]
         if len(dragons) != 1 or len(self.setup.tiles[dragons[0]]) != 1:
             yield f'exactly one tile needs figure = "{DRAGON_FIGURE}", and one area in setup.tiles'

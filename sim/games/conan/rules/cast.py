@@ -3,7 +3,7 @@
 from typing import NamedTuple, get_args
 
 from sim.games.conan.rules.state import HEROES, OVERLORD, Card, Gems, Hero, Model, Side, State
-from sim.scene.conan import DRAGON_FIGURE, EVENT, Equipment, Figure, Spell, numbered
+from sim.scene.conan import DRAGON_FIGURE, EVENT, Equipment, Figure, Spell, Tile, numbered
 from sim.scene.schema import ConanScene
 
 Pool = tuple[str, ...]  # dice such as "R*" and "Y"
@@ -52,6 +52,11 @@ class Cast:
             for tile, units in self.units.items()
             for index, unit in enumerate(units)
         }
+        self.skills_off_at: dict[tuple[str, str], int] = {
+            (hero, skill): load
+            for hero, sheet in scene.heroes.items()
+            for skill, load in sheet.skills_off_at.items()
+        }
         self.dragon = next(key for key, profile in self.profiles.items() if profile.figure == DRAGON_FIGURE)
         dealt: list[tuple[str, str | None]] = [
             (kind, hero) for hero in self.heroes for kind in scene.heroes[hero].equipment
@@ -91,6 +96,9 @@ class Cast:
 
     def is_hero(self, model: str | None) -> bool:
         return model in self.heroes
+
+    def tile_of(self, unit: str) -> Tile:
+        return self.scene.tiles[self.profiles[unit].tile or ""]
 
     def _hero_profile(self, hero: str) -> Profile:
         sheet = self.scene.heroes[hero]

@@ -1,0 +1,32 @@
+"""The exact odds of an action in a game, with Jinx, hindering and armour counted."""
+
+from sim.games.conan import odds
+from sim.games.conan.rules import Action, Rules, State, defending, handling, rolling
+from sim.games.conan.rules.cast import Pool
+from sim.games.conan.rules.state import Deed
+
+
+def usable(rules: Rules, state: State, model: str, dice: Pool) -> Pool:
+    return odds.plain(dice) if rolling.jinxed(rules, state, model) else dice
+
+
+def attack(rules: Rules, state: State, deed: Deed, dice: Pool) -> odds.Chances:
+    """The damage, if the target does not guard."""
+    armour = usable(rules, state, defending.target_of(deed), defending.defence_dice(rules, state, deed))
+    flat = defending.flat_defence(rules, state, deed)
+    return odds.damage(rules.faces, usable(rules, state, deed.actor, dice), flat, armour, deed.penalty)
+
+
+def guard(rules: Rules, state: State, action: Action) -> odds.Chances:
+    """The damage from the attack under way, after this answer to it."""
+    deed = rolling.deed_of(state)
+    dice = defending.defence_dice(rules, state, deed, action.gems, action.card)
+    dice = usable(rules, state, defending.target_of(deed), dice)
+    return odds.wounds(rules.faces, defending.unstopped(rules, state), dice)
+
+
+def manipulation(rules: Rules, state: State, deed: Deed, dice: Pool) -> float:
+    """The chance that a complex Manipulation succeeds."""
+    return odds.at_least(
+        rules.faces, usable(rules, state, deed.actor, dice), handling.needed(rules, state, deed)
+    )

@@ -1,0 +1,163 @@
+"""Exact odds of a roll, with its free rerolls used to best effect.
+
+A payoff says what each number of successes is worth, and never falls as they rise. Free rerolls are taken one
+at a time, each after seeing the last, so as to maximise the mean payoff; on a tie the dice are kept. A star's
+reroll serves any die of its colour, and no die takes two. Gems are not spent.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from itertools import product
+from math import prod
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.errors import InputError
+
+MAX_DICE = 16
+_TIE = 1e-12
+
+Pool = tuple[str, ...]  # dice such as "R*" and "Y"
+Faces = Mapping[str, tuple[int, ...]]  # the successes on each face, by R, O and Y
+Chances = tuple[float, ...]  # of 0, 1, 2...
+# For each colour, what the dice that may yet be rerolled show, lowest first. Rerolling a lower die is never
+# worse than rerolling a higher one, so a colour with k stars needs only its k lowest.
+Open = tuple[tuple[int, ...], ...]
+_Sides = tuple[tuple[int, ...], ...]
+_Vector = NDArray[np.float64]
+
+
+def parse(text: str) -> Pool:
+    """Reads dice such as "R* R Y".
+
+    Raises:
+        InputError: if the text is anything else.
+    """
+    packed = "".join(text.upper().replace(",", " ").split())
+    dice = tuple(re.findall(r"[ROY]\*?", packed))
+    if not dice or "".join(dice) != packed:
+        raise InputError(
+            f"Cannot read the dice {text[:60]!r}. Give R, O or Y for each red, orange or yellow die, "
+            'with * if it brings a free reroll, in quotes: "R* R Y".'
+        )
+    if len(dice) > MAX_DICE:
+        raise InputError(f"That is {len(dice)} dice. Give at most {MAX_DICE}.")
+    return dice
+
+
+def plain(dice: Pool) -> Pool:
+    """The same dice with no free rerolls."""
+    return tuple(die[0] for die in dice)
+
+
+def mean(chances: Sequence[float]) -> float:
+    return sum(count * chance for count, chance in enumerate(chances))
+
+
+def most(faces: Faces, dice: Pool) -> int:
+    return sum(max(faces[die[0]]) for die in dice)
+
+
+def successes(faces: Faces, dice: Pool, payoff: Callable[[int], float] = float) -> Chances:
+    """The chance of each number of successes."""
+    starred = any("*" in die for die in dice)
+    worth = tuple(payoff(count) if starred else 0.0 for count in range(most(faces, dice) + 1))
+    return _successes(tuple(faces[colour] for colour in "ROY"), tuple(sorted(dice)), worth)
+
+
+def at_least(faces: Faces, dice: Pool, needed: int) -> float:
+    """The chance of passing a test, when that is all that rerolls are used for."""
+    return sum(successes(faces, dice, lambda count: count >= needed)[needed:])
+
+
+def wounds(faces: Faces, power: int, defence: Pool) -> Chances:
+    """The damage of an attack of known power. The defender's rerolls minimise its mean."""
+    chances = [0.0] * (max(0, power) + 1)
+    for count, chance in enumerate(successes(faces, defence, lambda count: min(count, power))):
+        chances[max(0, power - count)] += chance
+    return tuple(chances)
+
+
+def damage(faces: Faces, dice: Pool, armour: int = 0, defence: Pool = (), penalty: int = 0) -> Chances:
+    """The damage of an attack. The attacker's rerolls maximise its mean."""
+    after = [wounds(faces, count - penalty - armour, defence) for count in range(most(faces, dice) + 1)]
+    chances = [0.0] * len(after[-1])
+    for count, chance in enumerate(successes(faces, dice, lambda count: mean(after[count]))):
+        for taken, share in enumerate(after[count]):
+            chances[taken] += chance * share
+    return tuple(chances)
+
+
+def best_reroll(faces: Faces, total: int, still_open: Open, worth: Sequence[float]) -> str | None:
+    """The colour whose lowest open die to reroll now, if any. `worth` is the payoff of each total."""
+    sides = tuple(faces[colour] for colour in "ROY")
+    choice = _Plan(sides, tuple(worth)).at(still_open)[1][total]
+    return None if choice < 0 else "ROY"[choice]
+
+
+class _Plan:
+    """For each set of open dice and each total: the mean payoff to come, and the colour to reroll or -1."""
+
+    def __init__(self, sides: _Sides, worth: tuple[float, ...]) -> None:
+        self._sides = sides
+        self._worth = np.array(worth, dtype=float)
+        self._known: dict[Open, tuple[_Vector, NDArray[np.int64]]] = {}
+
+    def at(self, still_open: Open) -> tuple[_Vector, NDArray[np.int64]]:
+        if still_open not in self._known:
+            best, choice = self._worth, np.full(len(self._worth), -1)
+            for colour, shown in enumerate(still_open):
+                if shown:
+                    later = self.at(_less(still_open, colour))[0]
+                    totals = np.add.outer(np.arange(len(later)) - shown[0], self._sides[colour])
+                    value = later.take(totals, mode="clip").mean(axis=1)  # clips only impossible totals
+                    better = value > best + _TIE
+                    best, choice = np.where(better, value, best), np.where(better, colour, choice)
+            self._known[still_open] = best, choice
+        return self._known[still_open]
+
+
+def _less(still_open: Open, colour: int) -> Open:
+    return tuple(shown[1:] if index == colour else shown for index, shown in enumerate(still_open))
+
+
+def _first_throw(sides: tuple[int, ...], count: int, stars: int) -> dict[tuple[tuple[int, ...], int], float]:
+    """For one colour, the chance of each pair of open dice and total."""
+    chances: dict[tuple[tuple[int, ...], int], float] = {((), 0): 1.0}
+    for _ in range(count):
+        before, chances = chances, defaultdict(float)
+        for (shown, total), chance in before.items():
+            for value, ways in Counter(sides).items():
+                lowest = tuple(sorted((*shown, value))[:stars]) if value < max(sides) else shown
+                chances[lowest, total + value] += chance * ways / len(sides)
+    return chances
+
+
+@lru_cache(maxsize=20_000)
+def _successes(sides: _Sides, dice: Pool, worth: tuple[float, ...]) -> Chances:
+    throws = [
+        _first_throw(faces, plain(dice).count(colour), dice.count(f"{colour}*")).items()
+        for colour, faces in zip("ROY", sides, strict=True)
+    ]
+    # By how many dice are open, since each reroll closes one.
+    waves: list[dict[Open, _Vector]] = [
+        defaultdict(lambda: np.zeros(len(worth))) for _ in range(len(dice) + 1)
+    ]
+    for colours in product(*throws):
+        still_open = tuple(shown for (shown, _), _ in colours)
+        total = sum(total for (_, total), _ in colours)
+        waves[sum(map(len, still_open))][still_open][total] += prod(chance for _, chance in colours)
+    plan, final = _Plan(sides, worth), np.zeros(len(worth))
+    for size in reversed(range(len(waves))):
+        for still_open, mass in waves[size].items():
+            choice = plan.at(still_open)[1]
+            final += mass * (choice < 0)
+            for colour, shown in enumerate(still_open):
+                if shown and (totals := np.flatnonzero(mass * (choice == colour))).size:
+                    later = waves[size - 1][_less(still_open, colour)]
+                    for value in sides[colour]:
+                        later[totals - shown[0] + value] += mass[totals] / len(sides[colour])
+    return tuple(final.tolist())
