@@ -65,7 +65,7 @@ def successes(faces: Faces, dice: Pool, payoff: Callable[[int], float] = float) 
     """The chance of each number of successes."""
     starred = any("*" in die for die in dice)
     worth = tuple(payoff(count) if starred else 0.0 for count in range(most(faces, dice) + 1))
-    return _successes(tuple(faces[colour] for colour in "ROY"), tuple(sorted(dice)), worth)
+    return _successes(_sides(faces), tuple(sorted(dice)), worth)
 
 
 def at_least(faces: Faces, dice: Pool, needed: int) -> float:
@@ -83,19 +83,28 @@ def wounds(faces: Faces, power: int, defence: Pool) -> Chances:
 
 def damage(faces: Faces, dice: Pool, armour: int = 0, defence: Pool = (), penalty: int = 0) -> Chances:
     """The damage of an attack. The attacker's rerolls maximise its mean."""
-    after = [wounds(faces, count - penalty - armour, defence) for count in range(most(faces, dice) + 1)]
+    return _damage(_sides(faces), dice, armour + penalty, defence)
+
+
+def best_reroll(faces: Faces, total: int, still_open: Open, worth: Sequence[float]) -> str | None:
+    """The colour whose lowest open die to reroll now, if any. `worth` is the payoff of each total."""
+    choice = _Plan(_sides(faces), tuple(worth)).at(still_open)[1][total]
+    return None if choice < 0 else "ROY"[choice]
+
+
+def _sides(faces: Faces) -> _Sides:
+    return faces["R"], faces["O"], faces["Y"]
+
+
+@lru_cache(maxsize=20_000)
+def _damage(sides: _Sides, dice: Pool, less: int, defence: Pool) -> Chances:
+    faces = dict(zip("ROY", sides, strict=True))
+    after = [wounds(faces, count - less, defence) for count in range(most(faces, dice) + 1)]
     chances = [0.0] * len(after[-1])
     for count, chance in enumerate(successes(faces, dice, lambda count: mean(after[count]))):
         for taken, share in enumerate(after[count]):
             chances[taken] += chance * share
     return tuple(chances)
-
-
-def best_reroll(faces: Faces, total: int, still_open: Open, worth: Sequence[float]) -> str | None:
-    """The colour whose lowest open die to reroll now, if any. `worth` is the payoff of each total."""
-    sides = tuple(faces[colour] for colour in "ROY")
-    choice = _Plan(sides, tuple(worth)).at(still_open)[1][total]
-    return None if choice < 0 else "ROY"[choice]
 
 
 class _Plan:

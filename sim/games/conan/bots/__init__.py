@@ -2,14 +2,34 @@
 
 from numpy.random import Generator
 
-from sim.games.conan.rules import Action, Rules, State
+from sim.games.conan.bots import answers, heroes, overlord
+from sim.games.conan.bots.appraisal import Appraisal
+from sim.games.conan.rules import HEROES, Action, Rules, State, Step
 
 BOTS = ("random", "tactician")
 
+_ANSWERS = {
+    Step.STANCE: heroes.stance,
+    Step.REROLL: answers.reroll,
+    Step.GUARD: answers.guard,
+    Step.STRIKE: answers.strike,
+    Step.KEEP: answers.keep,
+    Step.CATCH: answers.keep,
+    Step.UNLOAD: answers.unload,
+    Step.REINFORCE: overlord.reinforcement,
+}
+
 
 def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
-    """One of the legal actions, for whichever side decides now."""
-    if kind not in BOTS:
-        raise ValueError(f"no Conan bot is called {kind!r}")
+    """One of the legal actions, for whichever side decides now. Only `random` draws from `rng`."""
+    side = rules.decider(state)
+    if kind not in BOTS or side is None:
+        raise ValueError(f"no Conan bot is called {kind!r}" if side else "there is nothing to decide")
+    if kind == "random":
+        legal = rules.legal(state)
+        return legal[rng.integers(len(legal))]
+    judge = Appraisal(rules, state, side)
+    if state.step == Step.ACT:
+        return heroes.act(judge) if side == HEROES else overlord.act(judge)
     legal = rules.legal(state)
-    return legal[rng.integers(len(legal))]
+    return _ANSWERS[state.step](judge, legal) if len(legal) > 1 else legal[0]

@@ -131,12 +131,12 @@ def _kill(cast: Cast, state: State, deed: Deed, surplus: int) -> State:
         return turns.finish(state, HEROES, "The heroes win: the Dragon is dead.")
     if avenges:
         state = state.but(deed=Deed("beyond", dead, deed.area), step=Step.STRIKE)
-    elif surplus and _sweeps(cast, state, deed):
+    elif surplus and sweeps(cast, state, deed):
         state = state.but(deed=deed.but(target=None, power=surplus), step=Step.STRIKE)
     return state if state.step == Step.STRIKE and strikes(cast, state) else turns.carry_on(cast, state)
 
 
-def _sweeps(cast: Cast, state: State, deed: Deed) -> bool:
+def sweeps(cast: Cast, state: State, deed: Deed) -> bool:
     two_handed = any(cast.cards[card].encumbrance >= TWO_HANDED for card in deed.cards)
     return (
         deed.kind == "melee" and two_handed and standing.has_skill(cast, state, deed.actor, "circular-strike")

@@ -40,7 +40,7 @@ def manipulations(cast: Cast, state: State, hero: str) -> Iterator[Action]:
     if counts:
         if area in state.chests:
             yield from (Action(Kind.OPEN, hero, area=area, gems=count) for count in counts)
-        yield from _simple(cast, state, hero)
+        yield from simple(cast, state, hero)
         light = [card for card in held if cast.cards[card].encumbrance <= HEAVIEST_TOSS]
         for other in standing.in_sight(cast, state, area):
             if path := flight(cast, state, area, other):
@@ -51,7 +51,7 @@ def manipulations(cast: Cast, state: State, hero: str) -> Iterator[Action]:
     yield from drops(state, hero)
 
 
-def _simple(cast: Cast, state: State, hero: str) -> Iterator[Action]:
+def simple(cast: Cast, state: State, hero: str) -> Iterator[Action]:
     area, held = standing.area_of(state, hero), state.held_by(hero)
     for card in held:
         if cast.cards[card].special == "fetish" and cast.dragon in state.standing_in(area):

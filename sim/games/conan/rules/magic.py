@@ -7,6 +7,7 @@ from sim.games.conan.rules.actions import Action, Kind
 from sim.games.conan.rules.cast import Cast, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
+TELEPORTATION = "teleportation"
 HARMFUL = ("withering", "sets-bite")
 
 
@@ -15,22 +16,27 @@ def surcharge(state: State, caster: str | None) -> int:
     return int(state.model(caster).dizzied_by is not None)
 
 
-def spells(cast: Cast, state: State, caster: str) -> Iterator[Action]:
-    if not standing.has_skill(cast, state, caster, "spell-caster"):
-        return
-    extra = surcharge(state, caster)
-    purse = gems.tired(state.gems_of(caster), extra)
+def _casts(cast: Cast, state: State, caster: str, key: str) -> int:
+    """How many times the caster can pay a spell's cost, after any surcharge."""
+    if key not in cast.profiles[caster].spells or not standing.has_skill(cast, state, caster, "spell-caster"):
+        return 0
+    purse = gems.tired(state.gems_of(caster), surcharge(state, caster))
+    return gems.spare(purse, key, cast.spells[key].limit) // cast.spells[key].cost
+
+
+def teleports(cast: Cast, state: State, caster: str) -> Iterator[Action]:
+    for area, path in sorted(_hops(cast, state, caster, _casts(cast, state, caster, TELEPORTATION)).items()):
+        cost = len(path) * cast.spells[TELEPORTATION].cost + surcharge(state, caster)
+        yield Action(Kind.TELEPORT, caster, area=area, spell=TELEPORTATION, gems=cost, path=path)
+
+
+def targeted(cast: Cast, state: State, caster: str) -> Iterator[Action]:
     for key in cast.profiles[caster].spells:
-        spell = cast.spells[key]
-        casts = gems.spare(purse, key, spell.limit) // spell.cost
-        if key == "teleportation":
-            for area, path in sorted(_hops(cast, state, caster, casts).items()):
-                cost = len(path) * spell.cost + extra
-                yield Action(Kind.TELEPORT, caster, area=area, spell=key, gems=cost, path=path)
-        elif casts:
+        if key != TELEPORTATION and _casts(cast, state, caster, key):
+            cost = cast.spells[key].cost + surcharge(state, caster)
             for target in standing.seen_by(cast, state, caster):
                 if _affects(cast, state, caster, key, target):
-                    yield Action(Kind.CAST, caster, target, spell=key, gems=spell.cost + extra)
+                    yield Action(Kind.CAST, caster, target, spell=key, gems=cost)
 
 
 def _hops(cast: Cast, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:

@@ -97,7 +97,8 @@ class Rules(Cast):
 def _deeds(cast: Cast, state: State, model: str) -> Iterator[Action]:
     yield from moving.moves(cast, state, model)
     yield from attacking.attacks(cast, state, model)
-    yield from magic.spells(cast, state, model)
+    yield from magic.teleports(cast, state, model)
+    yield from magic.targeted(cast, state, model)
     if cast.is_hero(model):
         yield from handling.manipulations(cast, state, model)
 

@@ -96,8 +96,11 @@ def seen_by(cast: Cast, state: State, model: str) -> list[str]:
 
 def within_reach(cast: Cast, state: State, model: str, area: int) -> list[str]:
     """The enemies that a model here can hit in melee: those here, and next door where it cannot fit."""
-    beside = [other for other in adjacent(cast, state, area) if not fits(cast, state, model, other)]
-    return [enemy for place in (area, *beside) for enemy in enemies(cast, state, model, place)]
+    found = enemies(cast, state, model, area)
+    for other in adjacent(cast, state, area):
+        if state.standing_in(other) and not fits(cast, state, model, other):
+            found += enemies(cast, state, model, other)
+    return found
 
 
 def may_act(cast: Cast, state: State) -> list[str]:

@@ -1,7 +1,7 @@
 """One moment of a game, as plain immutable data."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache, cached_property
 from typing import Annotated, Any, Literal, Self
@@ -41,7 +41,16 @@ class _Record:
     __pydantic_config__ = ConfigDict(extra="forbid")
 
     def but(self, **changes: Any) -> Self:
-        return replace(self, **changes)
+        """As `dataclasses.replace`, which is several times slower; the bots try thousands of positions."""
+        copy = object.__new__(type(self))
+        values = vars(copy)
+        values.update(vars(self), **changes)
+        if len(values) != len(vars(self)):
+            raise TypeError(f"{type(self).__name__} lacks one of {', '.join(changes)}")
+        if "models" in changes:
+            values.pop("_models", None)
+            values.pop("_crowds", None)
+        return copy
 
 
 @dataclass(frozen=True)
@@ -181,22 +190,22 @@ class State(_Record):
         return next((hero.gems for hero in self.heroes if hero.id == model), self.overlord)
 
     def with_model(self, name: str | None, **changes: Any) -> Self:
-        return replace(self, models=tuple(m.but(**changes) if m.id == name else m for m in self.models))
+        return self.but(models=tuple({**self._models, name: self._models[name].but(**changes)}.values()))
 
     def with_hero(self, name: str | None, **changes: Any) -> Self:
-        return replace(self, heroes=tuple(h.but(**changes) if h.id == name else h for h in self.heroes))
+        return self.but(heroes=tuple(h.but(**changes) if h.id == name else h for h in self.heroes))
 
     def with_card(self, name: str | None, place: str, holder: str | int | None = None) -> Self:
         cards = tuple(c.but(place=place, holder=holder) if c.id == name else c for c in self.cards)
-        return replace(self, cards=cards)
+        return self.but(cards=cards)
 
     def with_gems(self, model: str | None, gems: Gems) -> Self:
         if any(hero.id == model for hero in self.heroes):
             return self.with_hero(model, gems=gems)
-        return replace(self, overlord=gems)
+        return self.but(overlord=gems)
 
     def telling(self, line: str) -> Self:
-        return replace(self, told=(*self.told, line))
+        return self.but(told=(*self.told, line))
 
 
 @cache

@@ -1,0 +1,137 @@
+"""The tactician's Overlord: it activates the tile that does most for its gems, and keeps some to guard."""
+
+from typing import NamedTuple
+
+from sim.games.conan.bots.appraisal import Appraisal
+from sim.games.conan.rules import Action, Kind, State, attacking, gems, magic, moving, river, standing
+from sim.scene.conan import EVENT
+
+_APPROACH = 0.15  # for each MP that a Pict comes nearer to a hero
+_CHEAPER = 0.15  # for the Dragon's tile sliding down one slot
+_DIZZINESS = 0.3
+
+
+class Plan(NamedTuple):
+    worth: float
+    first: Action | None
+
+
+def act(judge: Appraisal) -> Action:
+    rules, state = judge.rules, judge.state
+    if not judge.turns_left:  # nothing is left to gain, and a dying hero could still kill the Dragon
+        return Action(Kind.END_TURN)
+    blow = None
+    for unit in standing.may_act(rules, state):
+        first = _plan(judge, state, unit).first
+        if first and first.kind == Kind.MOVE:  # all move first, since an attack ends the free movement of all
+            return first
+        blow = blow or first
+    if blow:
+        return blow
+    activations = [action for action in river.choices(rules, state) if action.kind == Kind.ACTIVATE]
+    plans = [Plan(_activation(judge, action), action) for action in activations]
+    return max([Plan(0, None), *plans], key=lambda plan: plan.worth).first or Action(Kind.END_TURN)
+
+
+def _activation(judge: Appraisal, action: Action) -> float:
+    rules, state, tile = judge.rules, judge.state, action.tile or ""
+    worth = _CHEAPER * judge.horizon * (action.gems < river.cost(state, rules.dragon)) - judge.cost(
+        None, action.gems
+    )
+    if tile == EVENT:
+        points = rules.scene.overlord.reinforcement_points
+        dead = [unit for units in rules.units.values() for unit in units if not state.model(unit).life]
+        for price in sorted(filter(None, (rules.tile_of(unit).reinforcement_cost for unit in dead))):
+            points -= price
+            worth += judge.taste.pict * min(1.0, (judge.turns_left - 1) / 3) * (points >= 0)
+        return worth
+    after = river.activate(rules, state, action)
+    for unit in standing.may_act(rules, after):
+        plan = _plan(judge, after, unit, action.gems)
+        worth += plan.worth
+        if plan.first and plan.first.kind == Kind.MOVE:
+            after = after.with_model(unit, area=plan.first.area)
+    return worth
+
+
+def _plan(judge: Appraisal, state: State, unit: str, paid: int = 0) -> Plan:
+    """The best move and what follows it, over standing idle. An activation yet to be made costs `paid`."""
+    rules, sunk = judge.rules, judge.cost(None, paid)
+    here, best = _footing(judge, state, unit), _blows(judge, state, unit, paid)
+    if (
+        unit == rules.dragon and best.first and best.first.kind == Kind.MELEE
+    ):  # it can strike, and then buy its way out
+        best = Plan(
+            best.worth + _plan(judge, state.with_model(unit, halted=True, attacked=True), unit, paid).worth,
+            best.first,
+        )
+    posts = {standing.area_of(state, hero) for hero in judge.heroes}
+    if rules.tile_of(unit).ranged or rules.profiles[unit].spells:
+        posts.update(*(standing.in_sight(rules, state, post) for post in tuple(posts)))
+    for move in moving.moves(rules, state, unit):
+        if move.gems and unit != rules.dragon and move.area not in posts:
+            continue
+        there = state.with_model(unit, area=move.area).but(
+            overlord=gems.tired(state.overlord, move.gems), wrecked=state.wrecked + move.wrecks
+        )
+        worth = (
+            _footing(judge, there, unit)
+            - here
+            - (judge.cost(None, paid + move.gems) - sunk)
+            - 0.001 * move.mp
+        )
+        if move.area in posts or unit == rules.dragon:
+            worth += _blows(judge, there, unit, paid + move.gems).worth
+        if worth > best.worth:
+            best = Plan(worth, move)
+    return best
+
+
+def _footing(judge: Appraisal, state: State, unit: str) -> float:
+    """The Dragon wants to be far from the heroes; a Pict, near them and in their way."""
+    if unit == judge.rules.dragon:
+        return -judge.prospects(state)
+    area = standing.area_of(state, unit)
+    nearest = min(judge.distance(unit, area, standing.area_of(state, hero)) for hero in judge.heroes)
+    worth = -_APPROACH * nearest * min(1.0, (judge.turns_left - 1) / 2)
+    for hero in judge.heroes:
+        if state.model(hero).area == area:
+            reserve, without = state.gems_of(hero).reserve, state.with_model(unit, area=None)
+            worth += judge.prospect(hero, reserve, judge.way_in(without, hero))
+            worth -= judge.prospect(hero, reserve, judge.way_in(state, hero))
+    return worth
+
+
+def _blows(judge: Appraisal, state: State, unit: str, paid: int) -> Plan:
+    """A unit's best attack and best spell from where it stands."""
+    rules, sunk = judge.rules, judge.cost(None, paid)
+    plans = []
+    for actions in (magic.targeted(rules, state, unit), attacking.attacks(rules, state, unit)):
+        best = Plan(0, None)
+        for action in actions:
+            planned = rules.planned(state, action)
+            worth = (
+                judge.attack(state, *planned)
+                if planned
+                else _DIZZINESS * (action.spell == "magical-dizziness")
+            )
+            if action.spell == "sets-bite" and state.gems_of(action.target).reserve:
+                worth += judge.cost(action.target, 1)
+            worth -= judge.cost(None, paid + action.gems) - sunk
+            if worth > best.worth:
+                best = Plan(worth, action)
+        plans.append(best)
+    return Plan(plans[0].worth + plans[1].worth, plans[0].first or plans[1].first)
+
+
+def reinforcement(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+    """The cheapest Pict, as near to a hero as may be."""
+
+    def rank(action: Action) -> tuple[int, int]:
+        assert action.actor
+        assert action.area
+        posts = (standing.area_of(judge.state, hero) for hero in judge.heroes)
+        nearest = min(judge.distance(action.actor, action.area, post) for post in posts)
+        return judge.rules.tile_of(action.actor).reinforcement_cost or 0, nearest
+
+    return min((action for action in choices if action.kind == Kind.REINFORCE), key=rank)
