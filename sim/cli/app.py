@@ -2,13 +2,13 @@
 
 import typer
 
-from sim.cli import headless, lab, replay, windowed
+from sim.cli import autoplay, headless, lab, replay, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
 for command in (
     windowed.play,
-    lab.autoplay,
+    autoplay.autoplay,
     headless.simulate,
     headless.screenshot,
     lab.stability,

@@ -16,12 +16,6 @@ if TYPE_CHECKING:
     from sim.lab.workers import Spread
     from sim.scene.schema import DragonScene
 
-Workers = Annotated[
-    int | None,
-    typer.Option(min=1, max=256, metavar="N", help="Processes to use; one for each core by default."),
-]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster instead.")]
-_MOST = 100_000
 
 
 def _dragon_scene(name: str, overrides: list[str] | None, eggs: int | None = None) -> "DragonScene":
@@ -29,7 +23,7 @@ def _dragon_scene(name: str, overrides: list[str] | None, eggs: int | None = Non
 
     scene = options.scene_from(name, overrides, eggs)
     if not isinstance(scene, DragonScene):
-        raise InputError(f"{name} is a sandbox, with no pile to build or game to play. Use simulate.")
+        raise InputError(f"{name} is a {scene.game} scene, with no pile to build. Use simulate or autoplay.")
     return scene
 
 
@@ -38,68 +32,16 @@ def _as_typed(name: str, overrides: list[str], eggs: int | None) -> str:
     return shlex.join(words if eggs is None else [*words, "--eggs", str(eggs)])
 
 
-def _workers(workers: int | None, scheduler: str | None, jobs: int) -> "AbstractContextManager[Spread]":
-    from sim.lab.cluster import cluster_workers
-    from sim.lab.workers import local_workers
-
-    return local_workers(workers, jobs) if scheduler is None else cluster_workers(scheduler)
-
-
 def _bot_kind(name: str | None) -> str | None:
     from sim.games.players import BOT_PREFIX, seat_players
 
     return None if name is None else seat_players([BOT_PREFIX + name.removeprefix(BOT_PREFIX)])[0].bot
 
 
-def autoplay(
-    scene: options.SceneName = DEFAULT_SCENE,
-    players: Annotated[str, typer.Option(metavar="LIST", help="1 to 4 bots.")] = "bot:careful,bot:careless",
-    games: Annotated[
-        int, typer.Option(min=1, max=_MOST, metavar="N", help="Seeds count up from --seed.")
-    ] = 1,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
-    eggs: options.Eggs = None,
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    record: options.Record = None,
-    as_json: options.Json = False,
-) -> None:
-    """Let bots play whole games."""
-    from sim.games.players import seat_players
-    from sim.lab.matches import Fixture, check_fixtures, play_fixtures
-    from sim.replay import shelf
-    from sim.scene.resolve import resolve
-
-    loaded = _dragon_scene(scene, overrides, eggs)
-    layout, bots = resolve(loaded), tuple(seat_players(players.split(",")))
-    files = [record and (shelf.numbered(record, game + 1) if games > 1 else record) for game in range(games)]
-    fixtures = [
-        Fixture(loaded, layout, seed + game, bots, file, bool(scheduler)) for game, file in enumerate(files)
-    ]
-    check_fixtures(fixtures)
-    with _workers(workers, scheduler, games) as spread, output.progress("Playing", games) as advance:
-        played = play_fixtures(fixtures, spread, output.warn, advance)
-    rows = [
-        (
-            game["seed"],
-            game["turns"],
-            *(f"{seat['lizards']} − {seat['eggs']} = {seat['score']}" for seat in game["players"]),
-            ", ".join(game["winners"]),
-        )
-        for game in played
-    ]
-    dropped = fmean(sum(seat["eggs"] for seat in game["players"]) for game in played)
-    text = output.table(["Seed", "Turns", *(bot.name for bot in bots), "Won by"], rows)
-    output.report(
-        {"games": played}, as_json, f"{text}\nScores are lizards − eggs. Eggs dropped a game: {dropped:.1f}"
-    )
-
-
 def stability(
     scene: options.SceneName = DEFAULT_SCENE,
     piles: Annotated[
-        int, typer.Option(min=1, max=_MOST, metavar="N", help="Seeds count up from --seed.")
+        int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="Seeds count up from --seed.")
     ] = 10,
     bot: Annotated[
         str | None, typer.Option(metavar="KIND", help="Also count the eggs that this bot loses.")
@@ -112,8 +54,8 @@ def stability(
     ] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each pile.")] = None,
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     eggs: options.Eggs = None,
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
@@ -131,7 +73,7 @@ def stability(
     ]
     kind, seeds = _bot_kind(bot), range(seed, seed + piles)
     with (
-        _workers(workers, scheduler, piles) as spread,
+        options.spread_over(workers, scheduler, piles) as spread,
         output.progress("Measuring", piles * len(scenes)) as advance,
     ):
         from sim.lab import stability as lab
@@ -170,12 +112,12 @@ def tune(
     target: Annotated[str, typer.Option(metavar="METRIC=VALUE", help="A number, min or max: tilt_deg=12.")],
     scene: options.SceneName = DEFAULT_SCENE,
     trials: Annotated[
-        int, typer.Option(min=1, max=_MOST, metavar="N", help="In all, earlier runs included.")
+        int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="In all, earlier runs included.")
     ] = 20,
-    piles: Annotated[int, typer.Option(min=1, max=_MOST, metavar="N", help="For each trial.")] = 4,
+    piles: Annotated[int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="For each trial.")] = 4,
     check_piles: Annotated[
         int | None,
-        typer.Option(min=2, max=_MOST, metavar="N", help="For the winner; twice --piles by default."),
+        typer.Option(min=2, max=options.MOST_JOBS, metavar="N", help="For the winner; twice --piles by default."),
     ] = None,
     tolerance: Annotated[
         float | None, typer.Option(min=0, max=1e6, help="A tenth of the target by default.")
@@ -183,8 +125,8 @@ def tune(
     bot: Annotated[str, typer.Option(metavar="KIND", help="Who plays for eggs_lost.")] = "careless",
     study: Annotated[Path | None, typer.Option(metavar="FILE", help="Beside --out by default.")] = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The scene to write.")] = Path("tuned.toml"),
-    workers: Workers = None,
-    scheduler: Scheduler = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
@@ -218,7 +160,7 @@ def tune(
     from sim.lab.study import Study
 
     check_piles = check_piles or 2 * piles
-    with _workers(workers, scheduler, max(piles, check_piles)) as spread:
+    with options.spread_over(workers, scheduler, max(piles, check_piles)) as spread:
         kept = Study(search, study)
         if kept.from_other_engines:
             output.warn(

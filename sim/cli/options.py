@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import AbstractContextManager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,6 +12,7 @@ import typer
 from sim.errors import InputError
 
 if TYPE_CHECKING:
+    from sim.lab.workers import Spread
     from sim.scene.schema import Scene
 
 DEFAULT_SCENE = "dreaming-dragon"
@@ -40,6 +42,19 @@ Eggs = Annotated[int | None, typer.Option(min=0, max=15, metavar="N", help="Play
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into this new file.")]
 QualityChoice = Annotated[Quality, typer.Option(help="auto is high on a GPU, and low on software GL.")]
+Workers = Annotated[
+    int | None,
+    typer.Option(min=1, max=256, metavar="N", help="Processes to use; one for each core by default."),
+]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster instead.")]
+MOST_JOBS = 100_000
+
+
+def spread_over(workers: int | None, scheduler: str | None, jobs: int) -> "AbstractContextManager[Spread]":
+    from sim.lab.cluster import cluster_workers
+    from sim.lab.workers import local_workers
+
+    return local_workers(workers, jobs) if scheduler is None else cluster_workers(scheduler)
 
 
 def scene_from(name: str, overrides: list[str] | None, eggs: int | None = None) -> "Scene":
@@ -50,7 +65,7 @@ def scene_from(name: str, overrides: list[str] | None, eggs: int | None = None) 
     if eggs is None:
         return scene
     if not isinstance(scene, DragonScene):
-        raise InputError(f"{name} is a sandbox, which has no eggs. Leave out --eggs.")
+        raise InputError(f"{name} has no eggs. Leave out --eggs.")
     return scene.but(eggs=scene.eggs.but(count=eggs))
 
 

@@ -70,10 +70,7 @@ def info(file: File, as_json: options.Json = False) -> None:
         f"{setup.scene.name}, seed {setup.seed}, started {setup.started}",
         f"Finished turns: {recording.turns} in {recording.seconds:.1f} s"
         + ("; game over" * result["game_over"]),
-        *(
-            f"  {seat['name']}: {seat['lizards']} − {seat['eggs']} = {seat['score']}"
-            for seat in result.get("players", ())
-        ),
+        *(f"  {line}" for line in recording.game.standing(last)),
         f"Engine: {result['engine']}",
     ]
     output.report(result, as_json, "\n".join(lines))

@@ -11,7 +11,6 @@ from sim.cli.output import warn
 from sim.errors import InputError
 from sim.view.display import require_display
 
-_DEFAULT_PLAYERS = "Player 1,bot:careful"
 
 
 def menu(context: typer.Context, quality: options.QualityChoice = Quality.AUTO) -> None:
@@ -30,9 +29,10 @@ def play(
         str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")
     ] = None,
     players: Annotated[
-        str | None, typer.Option(metavar="LIST", help="1 to 4, as in Ann,Bo,bot:careful. The first starts.")
+        str | None, typer.Option(metavar="LIST", help="As in Ann,Bo,bot:careful. The first starts.")
     ] = None,
     eggs: options.Eggs = None,
+    free: Annotated[bool, typer.Option("--free", help="Conan with no referee.")] = False,
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
     record: options.Record = None,
@@ -40,17 +40,18 @@ def play(
     quality: options.QualityChoice = Quality.AUTO,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
-    from sim.games.players import seat_players
+    from sim.games.players import seat_players, seating
     from sim.live.link import Link
     from sim.live.messages import Match
     from sim.replay import shelf
     from sim.replay.recording import open_recording
     from sim.scene.resolve import resolve
+    from sim.scene.schema import ConanScene
 
     if record and not (resume and record.resolve() == resume.resolve()):
         shelf.refuse_existing(record)
     if resume:
-        if any(given is not None for given in (scene, players, eggs, seed)) or overrides:
+        if any(given is not None for given in (scene, players, eggs, seed)) or overrides or free:
             raise InputError(
                 "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
             )
@@ -60,7 +61,12 @@ def play(
         match, layout = Match.resuming(recording, record), recording.setup.layout
     else:
         loaded = options.scene_from(scene or DEFAULT_SCENE, overrides, eggs)
-        seated = tuple(seat_players((_DEFAULT_PLAYERS if players is None else players).split(",")))
+        if free:
+            if not isinstance(loaded, ConanScene):
+                raise InputError("--free turns Conan's referee off. Use it with conan-dragon, or leave it out.")
+            loaded = loaded.but(referee=False)
+        listed = f"Player 1,bot:{seating(loaded.game).opponent}" if players is None else players
+        seated = tuple(seat_players(listed.split(","), loaded.game))
         seed = shelf.fresh_seed() if seed is None else seed
         match, layout = (
             Match(loaded, seed, seated, record or shelf.default_path(loaded.game)),

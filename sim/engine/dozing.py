@@ -25,6 +25,10 @@ class DozingWorld(World):
         self.put_away(name)
         self._set_row(name, at)
 
+    def remove(self, name: str) -> None:
+        self.put_away(name)
+        self.wake()
+
     def put_away(self, name: str) -> None:
         self._laid.pop(name, None)
         if name in self._bodies:

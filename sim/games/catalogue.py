@@ -1,11 +1,13 @@
 """Picks the game that a scene asks for."""
 
 from sim.engine.layout import Layout
+from sim.games.conan.free import FreeConan
+from sim.games.conan.game import Conan
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.free_table import FreeTable
 from sim.games.game import Game
 from sim.scene.resolve import resolve, written_poses
-from sim.scene.schema import DragonScene, Scene
+from sim.scene.schema import ConanScene, DragonScene, Scene
 
 
 def game_for(scene: Scene, seed: int, layout: Layout | None = None) -> Game:
@@ -13,4 +15,6 @@ def game_for(scene: Scene, seed: int, layout: Layout | None = None) -> Game:
     layout = layout or resolve(scene)
     if isinstance(scene, DragonScene):
         return DreamingDragon(layout, seed)
+    if isinstance(scene, ConanScene):
+        return (Conan if scene.referee else FreeConan)(scene, layout, seed)
     return FreeTable(layout, written_poses(scene, layout))

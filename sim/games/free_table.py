@@ -13,6 +13,10 @@ from sim.games.game import Checkpoint, Event, Input, Player, Watcher
 _DROP_MM = 5.0
 
 
+def off_the_table(world: World) -> set[str]:
+    return {piece.name for piece in world.layout.moving if world.pose_of(piece.name)[2] < 0}
+
+
 class FreeMove:
     listening = True
 
@@ -21,14 +25,14 @@ class FreeMove:
         self.result: Checkpoint | None = None
         self.under_way = False
         self._start = start
-        self._fingers = Fingers(world)
+        self.fingers = Fingers(world)
         self._fetched: set[str] = set()
 
     def tick(self, command: Input | None) -> list[Event]:
-        self._fingers.steer(command if isinstance(command, Hold) else None)
-        self.under_way |= self._fingers.held is not None
+        self.fingers.steer(command if isinstance(command, Hold) else None)
+        self.under_way |= self.fingers.held is not None
         self.world.tick()
-        if self.under_way and not self._fingers.held and self.world.at_rest() and not self._fetch():
+        if self.under_way and not self.fingers.held and self.world.at_rest() and not self._fetch():
             done = self._start.moves + 1
             self.result = Checkpoint(moves=done, turns=done, pieces=self.world.snapshot())
         return []
@@ -76,8 +80,7 @@ class FreeTable:
         return False
 
     def fallen(self, world: World) -> set[str]:
-        """The pieces that have left the table."""
-        return {piece.name for piece in self.layout.moving if world.pose_of(piece.name)[2] < 0}
+        return off_the_table(world)
 
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
         return {}

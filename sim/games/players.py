@@ -4,8 +4,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
+from typing import NamedTuple
+
 from sim.errors import InputError
+from sim.games.conan.bots import BOTS as CONAN_BOTS
 from sim.games.dreaming_dragon.bots import BOTS
+from sim.scene.schema import CONAN, DREAMING_DRAGON
 from sim.games.dreaming_dragon.rules import MAX_PLAYERS
 from sim.games.game import Player
 
@@ -13,14 +17,31 @@ BOT_PREFIX = "bot:"
 MAX_NAME_LENGTH = 24
 
 
-def seat_players(entries: Sequence[str]) -> list[Player]:
+class Seating(NamedTuple):
+    bots: tuple[str, ...]
+    counts: range
+    how_many: str
+    opponent: str  # the bot that a person meets unless they say otherwise
+    roles: tuple[str, ...] = ()  # where the seats differ
+
+
+def seating(game: str) -> Seating:
+    if game == CONAN:
+        how_many = "2 players, the heroes and then the Overlord"
+        return Seating(tuple(CONAN_BOTS), range(2, 3), how_many, "tactician", ("Heroes", "Overlord"))
+    how_many = f"2 to {MAX_PLAYERS} players, or 1 for practice"
+    return Seating(tuple(BOTS), range(1, MAX_PLAYERS + 1), how_many, "careful")
+
+
+def seat_players(entries: Sequence[str], game: str = DREAMING_DRAGON) -> list[Player]:
     """Bots are named after their kind, and numbered where that is not enough."""
-    if not 1 <= len(entries) <= MAX_PLAYERS:
+    seats = seating(game)
+    if len(entries) not in seats.counts:
         raise InputError(
-            f"The game is for 2 to {MAX_PLAYERS} players, or 1 for practice, not {len(entries)}. "
-            "List them as in Ann,Bo,bot:careful."
+            f"The game is for {seats.how_many}, not {len(entries)}. "
+            f"List them as in Ann,{BOT_PREFIX}{seats.opponent}."
         )
-    players = [_player(entry.strip()) for entry in entries]
+    players = [_player(entry.strip(), seats) for entry in entries]
     wanted = Counter(player.name.casefold() for player in players)
     for seat, player in enumerate(players):
         if player.bot and wanted[player.name.casefold()] > 1:
@@ -32,16 +53,16 @@ def seat_players(entries: Sequence[str]) -> list[Player]:
     return players
 
 
-def _player(entry: str) -> Player:
+def _player(entry: str, seats: Seating) -> Player:
     if entry.lower().startswith(BOT_PREFIX):
         kind = entry[len(BOT_PREFIX) :].strip().lower()
-        if kind not in BOTS:
-            known = " or ".join(BOT_PREFIX + name for name in BOTS)
+        if kind not in seats.bots:
+            known = " or ".join(BOT_PREFIX + name for name in seats.bots)
             raise InputError(f"There is no bot called {kind!r}. Use {known}.")
         return Player(name=f"{kind.capitalize()} bot", bot=kind)
     name = unicodedata.normalize("NFC", entry)
     if not name:
-        raise InputError("A player has no name. Give each one a name, or a bot such as bot:careful.")
+        raise InputError(f"A player has no name. Give each one a name, or a bot such as bot:{seats.opponent}.")
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(
             f"The name {name[:MAX_NAME_LENGTH]}… is too long. Use at most {MAX_NAME_LENGTH} letters."

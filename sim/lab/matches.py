@@ -9,14 +9,15 @@ from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.files import written_atomically
 from sim.games.game import Player
+from sim.games.players import BOT_PREFIX, seating
 from sim.lab.workers import Spread
 from sim.replay import runs, shelf
 from sim.replay.session import Warn
-from sim.scene.schema import DragonScene
+from sim.scene.schema import Scene
 
 
 class Fixture(NamedTuple):
-    scene: DragonScene
+    scene: Scene
     layout: Layout
     seed: int
     bots: tuple[Player, ...]
@@ -34,7 +35,8 @@ def check_fixtures(fixtures: Sequence[Fixture]) -> None:
     """Before any is played."""
     for fixture in fixtures:
         if person := next((player for player in fixture.bots if not player.bot), None):
-            raise InputError(f"{person.name} is not a bot, and nobody has a mouse here. Use bot:careful.")
+            bot = BOT_PREFIX + seating(fixture.scene.game).opponent
+            raise InputError(f"{person.name} is not a bot, and nobody has a mouse here. Use {bot}.")
         if fixture.record:
             shelf.refuse_existing(fixture.record)
 

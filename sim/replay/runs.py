@@ -8,10 +8,11 @@ from typing import Any
 
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
+from sim.games.conan.game import play_without_a_table
 from sim.games.game import Event, Player
 from sim.replay.session import Session, Warn
 from sim.replay.shelf import refuse_existing
-from sim.scene.schema import Scene
+from sim.scene.schema import ConanScene, Scene
 
 ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
 
@@ -65,6 +66,8 @@ def play_out(
     warn: Warn = warnings.warn,
     layout: Layout | None = None,
 ) -> dict[str, Any]:
+    if isinstance(scene, ConanScene) and not record:
+        return {"seed": seed, **play_without_a_table(scene, bots, seed)}
     with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
         while not session.over:
             play_move(session)

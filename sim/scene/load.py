@@ -13,12 +13,12 @@ from pydantic import ValidationError
 from sim.errors import SceneError
 from sim.files import SCENES, why
 from sim.scene.explain import explain
-from sim.scene.schema import DREAMING_DRAGON, FORMAT, SCHEMAS, Scene
+from sim.scene.schema import CONAN_DRAGON, DREAMING_DRAGON, FORMAT, SCHEMAS, Scene
 
 MAX_FILE_BYTES = 2_000_000
 MAX_EXTENDS = 16
 
-_LISTED_FIRST = (DREAMING_DRAGON, "easy", "normal", "hard")
+_LISTED_FIRST = (DREAMING_DRAGON, "easy", "normal", "hard", CONAN_DRAGON)
 
 Table = dict[str, Any]
 

@@ -17,7 +17,9 @@ from sim.engine.shapes import Capsule, Hull, Part, Shape
 from sim.engine.surface import Surface
 from sim.errors import SceneError
 from sim.files import ASSETS
-from sim.scene.schema import DragonScene, Eggs, Lizards, SandboxPiece, SandboxScene, Scene
+from sim.scene.conan_pieces import conan_pieces
+from sim.scene.sculpted import sculpted
+from sim.scene.schema import ConanScene, DragonScene, Eggs, Lizards, SandboxPiece, SandboxScene, Scene
 
 LIZARD, EGG, DRAGON, BACK = "lizard", "egg", "dragon", "back"
 
@@ -39,6 +41,8 @@ _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
 
 
 def resolve(scene: Scene) -> Layout:
+    if isinstance(scene, ConanScene):
+        return _conan(scene)
     return _dragon(scene) if isinstance(scene, DragonScene) else _sandbox(scene)
 
 
@@ -55,6 +59,13 @@ def _table(scene: Scene) -> tuple[Piece, Shape]:
     top_at_zero = pose((0, 0, -TABLE_THICKNESS_MM / 2))
     piece = Piece(name=TABLE, kind=TABLE, shape=TABLE, material=TABLE, fixed_at=top_at_zero)
     return piece, shapes.box((*scene.table.size_mm, TABLE_THICKNESS_MM))
+
+
+def _conan(scene: ConanScene) -> Layout:
+    (table, slab), (pieces, solids) = _table(scene), conan_pieces(scene)
+    return Layout(
+        physics=scene.physics, materials=scene.materials, shapes={TABLE: slab} | solids, pieces=(table, *pieces)
+    )
 
 
 def _sandbox(scene: SandboxScene) -> Layout:
@@ -104,7 +115,7 @@ def _primitive(piece: SandboxPiece) -> Shape:
 def _dragon(scene: DragonScene) -> Layout:
     table, slab = _table(scene)
     surfaces: dict[str, Surface] = {}
-    whole, facts = _sculpted(DRAGON)
+    whole, facts = sculpted(DRAGON)
     back = Stretch(
         across=scene.dragon.back_width_mm / facts[BACK]["width_mm"],
         level_mm=facts[BACK]["floor_mm"],
@@ -121,7 +132,7 @@ def _dragon(scene: DragonScene) -> Layout:
         TABLE: slab,
         DRAGON: Shape(parts=tuple(part for part in parts if part.name != BACK)),
         BACK: Shape(parts=tuple(part for part in parts if part.name == BACK)),
-        "jaw": _sculpted("jaw")[0],
+        "jaw": sculpted("jaw")[0],
     }
     middle = pose(ORIGIN)
     pieces = [
@@ -141,7 +152,7 @@ def _dragon(scene: DragonScene) -> Layout:
             shape, surfaces[kind] = own_piece(toy, _SIZES_MM[kind])
             look = Look(surface=kind, stretch=size)
         else:
-            shape, look = _sculpted(kind)[0], Look(model=kind, stretch=size)
+            shape, look = sculpted(kind)[0], Look(model=kind, stretch=size)
         solids[kind] = _scaled(shape, toy.scale)
         pieces += [
             Piece(
@@ -157,12 +168,6 @@ def _dragon(scene: DragonScene) -> Layout:
         pincher=PincherBuild(shape="jaw", material="pincher", **scene.pincher.model_dump()),
         surfaces=surfaces,
     )
-
-
-def _sculpted(name: str) -> tuple[Shape, dict[str, Any]]:
-    """A built-in model's shape, and the other facts in its collider file."""
-    facts = json.loads((ASSETS / "colliders" / f"{name}.json").read_text(encoding="utf-8"))
-    return Shape.model_validate({key: facts[key] for key in Shape.model_fields if key in facts}), facts
 
 
 def _scaled(shape: Shape, scale: float) -> Shape:

@@ -13,7 +13,9 @@ FORMAT = 1
 SANDBOX = "sandbox"
 DREAMING_DRAGON = "dreaming-dragon"
 CONAN = "conan"
+CONAN_DRAGON = "conan-dragon"
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
+_CONAN_TABLE_MM = 1500
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
 Size = Annotated[float, Field(ge=0.5, le=5000)]
@@ -115,13 +117,7 @@ class DragonScene(_Common):
 
     @model_validator(mode="after")
     def _materials_are_the_games(self) -> Self:
-        needed = ("dragon", "lizard", "egg", "pincher", TABLE)
-        if odd := sorted(set(needed) ^ set(self.materials)):
-            fault = "is missing" if odd[0] in needed else "is not used"
-            raise ValueError(
-                f"materials.{odd[0]} {fault}; this game's materials are {', '.join(needed)}, "
-                f'and extends = "{DREAMING_DRAGON}" brings them all'
-            )
+        _check_materials(self, ("dragon", "lizard", "egg", "pincher", TABLE), DREAMING_DRAGON)
         return self
 
 
@@ -129,9 +125,24 @@ class ConanScene(Sections, _Common):
     game: Literal["conan"]
     referee: bool = True  # false is free mode: no rule is enforced
 
+    @model_validator(mode="after")
+    def _fits_the_table(self) -> Self:
+        _check_materials(self, ("miniature", "die", "gem", "card", "tray", TABLE), CONAN_DRAGON)
+        if "overlord" in self.heroes:
+            raise ValueError("heroes.overlord has the other side's name; rename it")
+        if min(self.table.size_mm) < _CONAN_TABLE_MM:
+            raise ValueError(f"table.size_mm is too small for this game; give each side {_CONAN_TABLE_MM}")
+        return self
 
-Scene = SandboxScene | DragonScene
-SCHEMAS: dict[str, type[SandboxScene] | type[DragonScene]] = {
-    SANDBOX: SandboxScene,
-    DREAMING_DRAGON: DragonScene,
-}
+
+def _check_materials(scene: _Common, needed: tuple[str, ...], built_in: str) -> None:
+    if odd := sorted(set(needed) ^ set(scene.materials)):
+        fault = "is missing" if odd[0] in needed else "is not used"
+        raise ValueError(
+            f"materials.{odd[0]} {fault}; this game's materials are {', '.join(needed)}, "
+            f'and extends = "{built_in}" brings them all'
+        )
+
+
+Scene = SandboxScene | DragonScene | ConanScene
+SCHEMAS: dict[str, type[Scene]] = {SANDBOX: SandboxScene, DREAMING_DRAGON: DragonScene, CONAN: ConanScene}

@@ -44,6 +44,13 @@ class Area(Frozen):
     def is_hut(self) -> bool:
         return self.kind.endswith("hut")
 
+    def holds(self, x: float, y: float) -> bool:
+        edges = zip(self.outline_mm, (*self.outline_mm[1:], self.outline_mm[0]), strict=True)
+        crossed = sum(
+            (ay > y) != (by > y) and x < ax + (bx - ax) * (y - ay) / (by - ay) for (ax, ay), (bx, by) in edges
+        )
+        return crossed % 2 == 1
+
     def neighbours(self) -> Iterator[tuple[int, Crossing]]:
         for crossing in CROSSINGS:
             for number in getattr(self, crossing):
@@ -61,6 +68,9 @@ class Area(Frozen):
 
 class Board(Frozen):
     areas: Annotated[dict[AreaNumber, Area], Field(min_length=1)]
+
+    def area_at(self, x: float, y: float) -> int | None:
+        return next((number for number, area in self.areas.items() if area.holds(x, y)), None)
 
     @model_validator(mode="after")
     def _areas_agree(self) -> Self:

@@ -13,6 +13,8 @@ from sim.view.stage import Stage
 class Dressing:
     """Adds nothing, which is right for a sandbox; each game has its own."""
 
+    caption_y = -0.3  # below the top of the window
+
     def __init__(self, stage: Stage) -> None:
         self.stage = stage
 

@@ -16,7 +16,7 @@ from panda3d.core import (
     TexturePool,
     TextureStage,
 )
-from PIL import ImageColor
+from PIL import Image, ImageColor
 
 from sim.files import ASSETS
 from sim.view import meshes
@@ -28,7 +28,7 @@ SHADOW_CAMERA = BitMask32.bit(1)  # hide a node from this, and it casts no shado
 _TO_SUN = (-0.45, -0.35, 0.82)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
 _GAMMA = 2.2
-_ROUGHNESS = {"dragon": 0.45, "table": 0.6, "egg": 0.2}
+_ROUGHNESS = {"dragon": 0.45, "table": 0.6, "egg": 0.2, "print": 0.9, "village": 0.85, "model": 0.55}
 _PLASTIC = 0.32
 
 
@@ -39,7 +39,8 @@ class Lighting(Protocol):
 
     def node(self, mesh: Mesh) -> Any: ...
 
-    def texture(self, name: str) -> Any: ...
+    def texture(self, picture: str | Image.Image) -> Any:
+        """From the name of a built-in file, or a picture."""
 
     def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None: ...
 
@@ -101,8 +102,15 @@ def _rgb(colour: str, glow: float) -> list[float]:
     return [value / 255 + (1 - value / 255) * glow for value in ImageColor.getrgb(colour)[:3]]
 
 
-def _texture(name: str) -> Any:
-    texture = TexturePool.load_texture(panda_path(ASSETS / "textures" / name))
+def texture_of(picture: str | Image.Image) -> Any:
+    if isinstance(picture, str):
+        texture = TexturePool.load_texture(panda_path(ASSETS / "textures" / picture))
+    else:
+        texture = Texture("picture")
+        layout = Texture.F_rgba if picture.mode == "RGBA" else Texture.F_rgb
+        texture.setup_2d_texture(*picture.size, Texture.T_unsigned_byte, layout)
+        texture.set_ram_image(picture.tobytes("raw", "BGRA" if picture.mode == "RGBA" else "BGR", 0, -1))
+        texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
     texture.minfilter = SamplerState.FT_linear_mipmap_linear
     return texture
 
@@ -122,9 +130,9 @@ class High:
     def node(self, mesh: Mesh) -> Any:
         return meshes.node_of(mesh)
 
-    def texture(self, name: str) -> Any:
-        texture = _texture(name)
-        texture.format = Texture.F_srgb
+    def texture(self, picture: str | Image.Image) -> Any:
+        texture = texture_of(picture)
+        texture.format = Texture.F_srgb_alpha if texture.num_components == 4 else Texture.F_srgb
         texture.anisotropic_degree = 8
         return texture
 
@@ -160,8 +168,8 @@ class Low:
     def node(self, mesh: Mesh) -> Any:
         return meshes.node_of(mesh, 1 / _GAMMA)
 
-    def texture(self, name: str) -> Any:
-        texture = _texture(name)
+    def texture(self, picture: str | Image.Image) -> Any:
+        texture = texture_of(picture)
         texture.minfilter = SamplerState.FT_linear_mipmap_nearest
         return texture
 
@@ -170,7 +178,7 @@ class Low:
             node.set_texture(self.texture("gold.png"))
             node.set_tex_gen(TextureStage.get_default(), TexGenAttrib.M_eye_sphere_map)
             node.set_light_off()
-        elif kind == "table":
+        elif kind in ("table", "print"):
             node.set_light_off()
             node.set_color_scale(*_rgb(colour, glow), 1)
         elif kind == "shadow":
@@ -181,7 +189,7 @@ class Low:
             node.set_bin("transparent", 0)
         else:
             shine = Material()
-            shine.specular = (0.12, 0.12, 0.12, 1) if kind == "dragon" else (0.5, 0.5, 0.5, 1)
+            shine.specular = (0.12, 0.12, 0.12, 1) if kind in ("dragon", "village", "model") else (0.5, 0.5, 0.5, 1)
             shine.shininess = 24
             node.set_material(shine, 1)
             node.set_color_scale(*_rgb(colour, glow), 1)

@@ -10,17 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.errors import InputError
-from sim.games.dreaming_dragon.bots import BOTS
 from sim.games.dreaming_dragon.rules import MAX_PLAYERS
 from sim.games.game import Player
-from sim.games.players import BOT_PREFIX, seat_players
+from sim.games.players import BOT_PREFIX, seat_players, seating
 from sim.live.link import Link
 from sim.live.messages import Building, Match
 from sim.replay import shelf
 from sim.replay.recording import Recording
 from sim.scene.load import built_in_scenes, load_scene
 from sim.scene.resolve import resolve
-from sim.scene.schema import DREAMING_DRAGON, DragonScene
+from sim.scene.schema import DREAMING_DRAGON, ConanScene, DragonScene, SandboxScene
 from sim.view import pages
 from sim.view.screen import Shell, TimeLapse
 from sim.view.seats import seat_for
@@ -28,7 +27,6 @@ from sim.view.tableau import Tableau
 from sim.view.widgets import BAD, DARK, FAINT, GOLD, Label, Layer, panel
 
 _PERSON, _NOBODY = "person", "nobody"
-_KINDS = (_PERSON, *BOTS, _NOBODY)
 _RECENT = 6
 _LEFT, _RIGHT = 0.1, 1.22
 
@@ -42,12 +40,19 @@ class Choices:
     names: list[str] = field(default_factory=lambda: [f"Player {seat + 1}" for seat in range(MAX_PLAYERS)])
     eggs: int | None = None  # None: as the scene says
     first: int = 0  # among those who play
+    game: str = DREAMING_DRAGON  # that the kinds are for
+    referee: bool = True
+
+    def seat_for(self, game: str) -> None:
+        if seating(game) != seating(self.game):
+            seats = seating(game)
+            self.kinds, self.first = [_PERSON, seats.opponent, *[_NOBODY] * (seats.counts[-1] - 2)], 0
+        self.game = game
 
     def players(self) -> list[Player]:
-        entries = zip(self.kinds, self.names, strict=True)
-        return seat_players(
-            [name if kind == _PERSON else BOT_PREFIX + kind for kind, name in entries if kind != _NOBODY]
-        )
+        entries = zip(self.kinds, self.names, strict=False)
+        listed = [name if kind == _PERSON else BOT_PREFIX + kind for kind, name in entries if kind != _NOBODY]
+        return seat_players(listed, self.game)
 
 
 class Earlier(NamedTuple):
@@ -117,6 +122,13 @@ class MenuScreen:
             layer.button(page, "+", (0.84, 0), 0.12, partial(self._change, eggs=min(eggs + 1, 15)))
             Label(page, "Who last saw a lizard? They start.", (_LEFT, -0.125), 0.042, FAINT)
             self._starter = layer.button(page, self._starter_name(), (0.66, -0.21), 1.12, self._next_starter)
+        elif isinstance(scene, ConanScene):
+            if self._choices.referee:
+                self._draw_players(page)
+            self._row(page, "Referee", 0.0)
+            caption = "On: the rules are enforced" if self._choices.referee else "Off: move anything"
+            flip = partial(self._change, referee=not self._choices.referee)
+            layer.button(page, f"{caption}  ›", (0.85, 0), 0.74, flip)
         Label(page, complaint, (_LEFT, -0.315), 0.036, BAD, wrap=_RIGHT - _LEFT)
         layer.button(page, "Start", (0.66, -0.52), 1.12, self._start, main=True)
         if last := next((game for game in self._earlier if game.unfinished), None):
@@ -135,10 +147,12 @@ class MenuScreen:
         Label(page, text, (_LEFT, y - 0.015), 0.042, FAINT)
 
     def _draw_players(self, page: Any) -> None:
-        self._row(page, "Players", 0.54)
+        seats = seating(self._choices.game)
+        for row, heading in enumerate(seats.roles or ["Players"]):
+            self._row(page, heading, 0.54 - 0.22 * row)
         for seat, kind in enumerate(self._choices.kinds):
-            y = 0.44 - 0.1 * seat
-            caption = f"{kind.capitalize()} bot" if kind in BOTS else kind.capitalize()
+            y = 0.44 - (0.22 if seats.roles else 0.1) * seat
+            caption = f"{kind.capitalize()} bot" if kind in seats.bots else kind.capitalize()
             self._layer.button(page, f"{caption}  ›", (0.32, y), 0.44, partial(self._next_kind, seat))
             if kind == _PERSON:
                 self._layer.entry(
@@ -173,10 +187,14 @@ class MenuScreen:
         self._draw()
 
     def _next_scene(self) -> None:
-        self._change(scene=_after(list(self._scenes), self._choices.scene), eggs=None)
+        scene = _after(list(self._scenes), self._choices.scene)
+        self._choices.seat_for(self._scenes[scene].game)
+        self._change(scene=scene, eggs=None)
 
     def _next_kind(self, seat: int) -> None:
-        self._choices.kinds[seat] = _after(_KINDS, self._choices.kinds[seat])
+        seats = seating(self._choices.game)
+        kinds = (_PERSON, *seats.bots, *[_NOBODY] * (not seats.roles))
+        self._choices.kinds[seat] = _after(kinds, self._choices.kinds[seat])
         self._change(first=0)
 
     def _next_starter(self) -> None:
@@ -184,7 +202,8 @@ class MenuScreen:
 
     def _rename(self, seat: int, name: str) -> None:
         self._choices.names[seat] = name
-        self._starter.say(self._starter_name())
+        if self._choices.game == DREAMING_DRAGON:
+            self._starter.say(self._starter_name())
 
     def _starter_name(self) -> str:
         try:
@@ -196,8 +215,10 @@ class MenuScreen:
     def _start(self) -> None:
         choices = self._choices
         scene = load_scene(choices.scene, [] if choices.eggs is None else [f"eggs.count={choices.eggs}"])
+        if isinstance(scene, ConanScene):
+            scene = scene.but(referee=choices.referee)
         try:
-            players = choices.players() if isinstance(scene, DragonScene) else []
+            players = [] if isinstance(scene, SandboxScene) else choices.players()
         except InputError as error:
             self._draw(str(error) if set(choices.kinds) != {_NOBODY} else "Choose at least one player.")
             return

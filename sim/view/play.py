@@ -46,7 +46,7 @@ class PlayScreen:
         self._over_at = math.inf
         self._hud = Layer(base)
         self._keys = Input(base)
-        desk = Desk(base, match, self._tableau, self._hud, self._keys, link.send, self._say)
+        desk = Desk(base, match, self._tableau, self._hud, self._keys, link.send, self._say, self._open)
         self._seat = seat_for(match.scene)(desk)
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._lay_buttons()

@@ -22,6 +22,7 @@ class Desk(NamedTuple):
     keys: Input
     send: Callable[[Order], None]
     say: Callable[[str, str], None]  # a passing message, and its colour
+    open: Callable[[Layer | None], None]  # a page over the paused game, or none
 
 
 class Seat:

@@ -35,6 +35,7 @@ class Stage:
         if layout.pincher:
             self.nodes |= {name: self.jaw("#ffffff") for name in JAWS}
         self._moving = [self.nodes.get(name) for name in layout.rows]
+        self._shown: Array = np.zeros((len(layout.rows), 7))
         self._lay_table()
         self.show(np.full((len(layout.rows), 7), np.nan))
 
@@ -42,7 +43,10 @@ class Stage:
         self.root.remove_node()
 
     def show(self, poses: Array) -> None:
-        for node, pose in zip(self._moving, poses.tolist(), strict=True):
+        changed = ((poses != self._shown) & ~(np.isnan(poses) & np.isnan(self._shown))).any(axis=1)
+        self._shown = poses.copy()
+        for row in np.flatnonzero(changed):
+            node, pose = self._moving[row], poses[row].tolist()
             if node and pose[0] == pose[0]:  # NaN is out of play
                 node.show()
                 put(node, pose)
@@ -50,9 +54,11 @@ class Stage:
                 node.hide()
 
     def jaw(self, colour: str) -> Any:
-        return self._draw(
-            Piece(name="jaw", kind="jaw", shape="jaw", material=""), Look(model="jaw", colour=colour)
-        )
+        return self.prop("jaw", colour)
+
+    def prop(self, model: str, colour: str = "#ffffff") -> Any:
+        """A built-in model that is only drawn."""
+        return self._draw(Piece(name=model, kind=model, shape=model, material=""), Look(model=model, colour=colour))
 
     def colour_pincher(self, colour: str) -> None:
         for name in JAWS:

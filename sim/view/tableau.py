@@ -5,7 +5,8 @@ from typing import Any
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout
 from sim.games.game import Checkpoint
-from sim.scene.schema import DragonScene, Scene
+from sim.scene.schema import ConanScene, DragonScene, Scene
+from sim.view.conan.dressing import ConanDressing
 from sim.view.dragon.dressing import DragonDressing
 from sim.view.dressing import Dressing
 from sim.view.lighting import Lighting
@@ -20,7 +21,7 @@ class Tableau:
         self.stage = Stage(base, lighting, layout)
         self.dressing = _dressing(scene, self.stage)
         self._layer = Layer(base)
-        self._caption = Pill(self._layer.anchor(0, 1), -0.3, 0.05, 1.25)
+        self._caption = Pill(self._layer.anchor(0, 1), self.dressing.caption_y, 0.05, 1.25)
 
     def destroy(self) -> None:
         for part in (self.dressing, self.stage, self._layer):
@@ -34,4 +35,6 @@ class Tableau:
 
 
 def _dressing(scene: Scene, stage: Stage) -> Dressing:
+    if isinstance(scene, ConanScene):
+        return ConanDressing(stage, scene)
     return DragonDressing(stage) if isinstance(scene, DragonScene) else Dressing(stage)

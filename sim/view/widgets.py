@@ -44,13 +44,16 @@ def rgba(colour: str) -> tuple[float, ...]:
     return tuple(value / 255 for value in (*ImageColor.getrgb(colour), 255)[:4])
 
 
-@cache
-def font(bold: bool = False) -> Any:
-    """DejaVu Sans, which has the letters of most names, from matplotlib without importing it."""
+def font_file(face: str) -> Path:
+    """DejaVu, which has the letters of most names, from matplotlib without importing it."""
     spec = find_spec("matplotlib")
     assert spec and spec.origin, "matplotlib is a dependency"
-    path = Path(spec.origin).parent / "mpl-data/fonts/ttf" / f"DejaVuSans{'-Bold' * bold}.ttf"
-    face = DynamicTextFont(panda_path(path))
+    return Path(spec.origin).parent / "mpl-data/fonts/ttf" / f"DejaVu{face}.ttf"
+
+
+@cache
+def font(bold: bool = False) -> Any:
+    face = DynamicTextFont(panda_path(font_file("Sans-Bold" if bold else "Sans")))
     face.set_pixels_per_unit(56)
     face.set_page_size(512, 512)
     face.minfilter = SamplerState.FT_linear_mipmap_linear

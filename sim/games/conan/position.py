@@ -1,0 +1,40 @@
+"""What a Conan checkpoint holds besides the pieces: the rules' state, the players and the log."""
+
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import Field
+
+from sim.engine.layout import Snapshot
+from sim.frozen import Frozen
+from sim.games.conan.rules import HEROES, Side, State, from_json, to_json
+from sim.games.game import Checkpoint, Player
+
+LOG_LINES = 40
+
+
+class _Stored(Frozen):
+    seats: tuple[Player, Player]
+    log: Annotated[tuple[str, ...], Field(max_length=LOG_LINES)]
+    rules: dict[str, Any]
+
+
+class Position(NamedTuple):
+    seats: tuple[Player, Player]  # the heroes', then the Overlord's
+    state: State
+    log: tuple[str, ...] = ()  # its latest lines
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint) -> "Position":
+        stored = _Stored.model_validate(checkpoint.state)
+        return cls(stored.seats, from_json(stored.rules), stored.log)
+
+    def seat(self, side: Side) -> Player:
+        return self.seats[side != HEROES]
+
+    def after(self, state: State) -> "Position":
+        return Position(self.seats, state, (*self.log, *state.told)[-LOG_LINES:])
+
+    def checkpoint(self, moves: int, pieces: Snapshot) -> Checkpoint:
+        stored = _Stored(seats=self.seats, log=self.log, rules=to_json(self.state))
+        turns = self.state.round - (self.state.winner is None)
+        return Checkpoint(moves=moves, turns=turns, pieces=pieces, state=stored.model_dump(mode="json"))

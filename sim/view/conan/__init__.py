@@ -1,0 +1,1 @@
+"""What Conan adds to the window."""

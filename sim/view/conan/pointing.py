@@ -1,0 +1,37 @@
+"""Says what the pointer is on."""
+
+from sim.engine.geometry import Array
+from sim.games.conan import words
+from sim.games.conan.rules import Rules, State
+from sim.scene import conan_pieces as kinds
+from sim.scene import furniture
+from sim.scene.conan_pieces import key_of
+
+_ZONES = {
+    "reserve": "Reserve\nGems that can be spent now.",
+    "fatigue": "Fatigue\nSpent gems. Some come back to the Reserve at the start of each turn.",
+    "wounds": "Lost gems\nEach wound takes a gem for good, and a hero with none left is dead.",
+    "recovery": "Recovery\nSo many of the Overlord's gems come back from Fatigue each turn.",
+}
+_BOX = "\nGems spent on this lie here until the turn ends, and then go to Fatigue."
+
+
+def explanation(rules: Rules, state: State, piece: str | None, spot: Array | None) -> str:
+    """Of a piece, or else of what is printed at a spot on the table."""
+    kind, key = (piece.partition(":")[0], key_of(piece)) if piece else ("", "")
+    if kind in (kinds.MODEL, kinds.TILE, kinds.ITEM, kinds.CHEST):
+        return words.explain(rules, state, rules.dragon if key == kinds.SECOND_DRAGON else key)
+    if key.startswith(kinds.POISON) and kind == kinds.TOKEN:
+        return "Poison\nEach token on the second Dragon tile takes a die from the Dragon's attack. One wears off when the turn token reaches a token on the track."
+    if spot is None:
+        return ""
+    x, y = spot[:2]
+    if furniture.TRACK.holds(x, y):
+        return f"The turn track\nThe heroes must kill the Dragon by the end of turn {rules.scenario.last_turn}."
+    for owner in (*rules.heroes, furniture.OVERLORD):
+        for name, zone in furniture.zones(rules.scene, owner).items():
+            if zone.holds(x, y):
+                thing = owner if name in ("portrait", "items") else name
+                return _ZONES.get(name) or words.explain(rules, state, thing) or name.capitalize() + _BOX
+    area = rules.scene.board.area_at(x, y)
+    return words.explain(rules, state, area) if area else ""
