@@ -42,7 +42,10 @@ def autoplay(
         Fixture(loaded, layout, seed + game, bots, file, bool(scheduler)) for game, file in enumerate(files)
     ]
     check_fixtures(fixtures)
-    with options.spread_over(workers, scheduler, games) as spread, output.progress("Playing", games) as advance:
+    with (
+        options.spread_over(workers, scheduler, games) as spread,
+        output.progress("Playing", games) as advance,
+    ):
         played = play_fixtures(fixtures, spread, output.warn, advance)
     table = _conan_table if loaded.game == "conan" else _dragon_table
     output.report({"games": played}, as_json, table(played, [bot.name for bot in bots]))

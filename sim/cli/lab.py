@@ -1,9 +1,7 @@
 """The commands that measure and tune over many seeds."""
 
 import shlex
-from contextlib import AbstractContextManager
 from pathlib import Path
-from statistics import fmean
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,9 +11,7 @@ from sim.cli.options import DEFAULT_SCENE
 from sim.errors import InputError
 
 if TYPE_CHECKING:
-    from sim.lab.workers import Spread
     from sim.scene.schema import DragonScene
-
 
 
 def _dragon_scene(name: str, overrides: list[str] | None, eggs: int | None = None) -> "DragonScene":
@@ -114,10 +110,14 @@ def tune(
     trials: Annotated[
         int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="In all, earlier runs included.")
     ] = 20,
-    piles: Annotated[int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="For each trial.")] = 4,
+    piles: Annotated[
+        int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="For each trial.")
+    ] = 4,
     check_piles: Annotated[
         int | None,
-        typer.Option(min=2, max=options.MOST_JOBS, metavar="N", help="For the winner; twice --piles by default."),
+        typer.Option(
+            min=2, max=options.MOST_JOBS, metavar="N", help="For the winner; twice --piles by default."
+        ),
     ] = None,
     tolerance: Annotated[
         float | None, typer.Option(min=0, max=1e6, help="A tenth of the target by default.")

@@ -12,7 +12,6 @@ from sim.errors import InputError
 from sim.view.display import require_display
 
 
-
 def menu(context: typer.Context, quality: options.QualityChoice = Quality.AUTO) -> None:
     """A physics-driven tabletop. With no command, opens the menu."""
     if context.invoked_subcommand is None:
@@ -63,7 +62,9 @@ def play(
         loaded = options.scene_from(scene or DEFAULT_SCENE, overrides, eggs)
         if free:
             if not isinstance(loaded, ConanScene):
-                raise InputError("--free turns Conan's referee off. Use it with conan-dragon, or leave it out.")
+                raise InputError(
+                    "--free turns Conan's referee off. Use it with conan-dragon, or leave it out."
+                )
             loaded = loaded.but(referee=False)
         listed = f"Player 1,bot:{seating(loaded.game).opponent}" if players is None else players
         seated = tuple(seat_players(listed.split(","), loaded.game))

@@ -56,8 +56,10 @@ class Checkpoint(Frozen):
 class Move(Protocol):
     """A function of its checkpoint and its inputs: undo, resume and verification rely on that."""
 
-    world: World
     result: Checkpoint | None  # where the next move starts, once this one is over
+
+    @property
+    def world(self) -> World: ...
 
     @property
     def listening(self) -> bool:

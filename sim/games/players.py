@@ -3,15 +3,14 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-
 from typing import NamedTuple
 
 from sim.errors import InputError
 from sim.games.conan.bots import BOTS as CONAN_BOTS
 from sim.games.dreaming_dragon.bots import BOTS
-from sim.scene.schema import CONAN, DREAMING_DRAGON
 from sim.games.dreaming_dragon.rules import MAX_PLAYERS
 from sim.games.game import Player
+from sim.scene.schema import CONAN, DREAMING_DRAGON
 
 BOT_PREFIX = "bot:"
 MAX_NAME_LENGTH = 24
@@ -62,7 +61,9 @@ def _player(entry: str, seats: Seating) -> Player:
         return Player(name=f"{kind.capitalize()} bot", bot=kind)
     name = unicodedata.normalize("NFC", entry)
     if not name:
-        raise InputError(f"A player has no name. Give each one a name, or a bot such as bot:{seats.opponent}.")
+        raise InputError(
+            f"A player has no name. Give each one a name, or a bot such as bot:{seats.opponent}."
+        )
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(
             f"The name {name[:MAX_NAME_LENGTH]}… is too long. Use at most {MAX_NAME_LENGTH} letters."

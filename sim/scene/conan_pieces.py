@@ -61,7 +61,9 @@ def conan_pieces(scene: ConanScene) -> tuple[list[Piece], dict[str, Shape]]:
         name = named(kind, key)
         solids[name] = shape
         material = TRAY if kind == TRAY else "card"
-        pieces.append(Piece(name=name, kind=kind, shape=name, material=material, look=look, fixed_at=pose(at)))
+        pieces.append(
+            Piece(name=name, kind=kind, shape=name, material=material, look=look, fixed_at=pose(at))
+        )
 
     fix(VILLAGE, VILLAGE, sculpted(VILLAGE)[0], Look(model=VILLAGE))
     fix(TRAY, TRAY, _tray(), Look(colour="#7a4a2a"))

@@ -49,12 +49,16 @@ class Zone(NamedTuple):
 
     def columns(self, count: int) -> list["Zone"]:
         width = self.size[0] / count
-        return [self._replace(left=self.left + width * n, right=self.left + width * (n + 1)) for n in range(count)]
+        return [
+            self._replace(left=self.left + width * n, right=self.left + width * (n + 1)) for n in range(count)
+        ]
 
     def rows(self, count: int) -> list["Zone"]:
         """From the far side."""
         depth = self.size[1] / count
-        return [self._replace(near=self.far - depth * (n + 1), far=self.far - depth * n) for n in range(count)]
+        return [
+            self._replace(near=self.far - depth * (n + 1), far=self.far - depth * n) for n in range(count)
+        ]
 
     def slot(self, number: int, pitch: tuple[float, float]) -> tuple[float, float, int]:
         """The place and layer of a thing in a grid under the zone's heading, which stacks when full."""
@@ -95,7 +99,11 @@ def zones(scene: ConanScene, owner: str) -> dict[str, Zone]:
     last = whole.inset(_PAD_MM)._replace(far=found["melee"].near)
     spells = list(dict.fromkeys(scene.heroes[owner].spells))
     cells = last.columns(len(_HERO_BOXES))
-    return found | dict(zip(spells, cells, strict=False)) | {"items": last._replace(left=cells[len(spells)].left)}
+    return (
+        found
+        | dict(zip(spells, cells, strict=False))
+        | {"items": last._replace(left=cells[len(spells)].left)}
+    )
 
 
 def _panel(whole: Zone, corner: str, boxes: Sequence[str]) -> dict[str, Zone]:

@@ -3,10 +3,8 @@
 Users' models are imported on demand: trimesh and scipy take a second that most scenes need not wait.
 """
 
-import json
 from collections.abc import Iterable
 from itertools import cycle
-from typing import Any
 
 import numpy as np
 
@@ -16,10 +14,9 @@ from sim.engine.layout import TABLE, Layout, Look, Material, Piece, PincherBuild
 from sim.engine.shapes import Capsule, Hull, Part, Shape
 from sim.engine.surface import Surface
 from sim.errors import SceneError
-from sim.files import ASSETS
 from sim.scene.conan_pieces import conan_pieces
-from sim.scene.sculpted import sculpted
 from sim.scene.schema import ConanScene, DragonScene, Eggs, Lizards, SandboxPiece, SandboxScene, Scene
+from sim.scene.sculpted import sculpted
 
 LIZARD, EGG, DRAGON, BACK = "lizard", "egg", "dragon", "back"
 
@@ -64,7 +61,10 @@ def _table(scene: Scene) -> tuple[Piece, Shape]:
 def _conan(scene: ConanScene) -> Layout:
     (table, slab), (pieces, solids) = _table(scene), conan_pieces(scene)
     return Layout(
-        physics=scene.physics, materials=scene.materials, shapes={TABLE: slab} | solids, pieces=(table, *pieces)
+        physics=scene.physics,
+        materials=scene.materials,
+        shapes={TABLE: slab} | solids,
+        pieces=(table, *pieces),
     )
 
 

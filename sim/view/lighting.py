@@ -189,7 +189,9 @@ class Low:
             node.set_bin("transparent", 0)
         else:
             shine = Material()
-            shine.specular = (0.12, 0.12, 0.12, 1) if kind in ("dragon", "village", "model") else (0.5, 0.5, 0.5, 1)
+            shine.specular = (
+                (0.12, 0.12, 0.12, 1) if kind in ("dragon", "village", "model") else (0.5, 0.5, 0.5, 1)
+            )
             shine.shininess = 24
             node.set_material(shine, 1)
             node.set_color_scale(*_rgb(colour, glow), 1)

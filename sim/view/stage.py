@@ -58,7 +58,9 @@ class Stage:
 
     def prop(self, model: str, colour: str = "#ffffff") -> Any:
         """A built-in model that is only drawn."""
-        return self._draw(Piece(name=model, kind=model, shape=model, material=""), Look(model=model, colour=colour))
+        return self._draw(
+            Piece(name=model, kind=model, shape=model, material=""), Look(model=model, colour=colour)
+        )
 
     def colour_pincher(self, colour: str) -> None:
         for name in JAWS:

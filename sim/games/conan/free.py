@@ -19,7 +19,9 @@ DICE_OF_A_COLOUR = 7  # a row of the rack
 
 
 class FreeConanMove(FreeMove):
-    def __init__(self, scene: ConanScene, world: DozingWorld, start: Checkpoint, rng: np.random.Generator) -> None:
+    def __init__(
+        self, scene: ConanScene, world: DozingWorld, start: Checkpoint, rng: np.random.Generator
+    ) -> None:
         super().__init__(world, start)
         self._faces, self._dozing, self._rng = scene.dice.by_letter, world, rng
         self._throwing: Iterator[list[Event]] | None = None

@@ -14,9 +14,9 @@ from sim.engine.world import World
 from sim.games.conan.bots import BOTS, choose
 from sim.games.conan.places import Places
 from sim.games.conan.position import Position
+from sim.games.conan.quick import play_out
 from sim.games.conan.referee import Decision
 from sim.games.conan.rules import HEROES, Rules, State, to_json
-from sim.games.conan.quick import play_out
 from sim.games.free_table import off_the_table
 from sim.games.game import Checkpoint, Choice, Player, Watcher
 from sim.scene.schema import ConanScene
@@ -57,7 +57,9 @@ class Conan:
 
     def begin(self, checkpoint: Checkpoint) -> Decision:
         rng = np.random.default_rng([self._seed, _CHANCE_STREAM, checkpoint.moves])
-        return Decision(self.rules, self._places, DozingWorld(self.layout, checkpoint.pieces), checkpoint, rng)
+        return Decision(
+            self.rules, self._places, DozingWorld(self.layout, checkpoint.pieces), checkpoint, rng
+        )
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Choice] | None:
         position = Position.of(checkpoint)

@@ -26,7 +26,7 @@ from sim.scene.conan_pieces import (
     poison_tokens,
 )
 from sim.scene.furniture import CARD_THICKNESS_MM, OVERLORD, Zone
-from sim.scene.village import Area, Board, Point
+from sim.scene.village import Board, Point
 
 _GEM_PITCH_MM = (12.0, 12.5)
 _ITEM_PITCH_MM = (25.0, 18.0)
@@ -53,16 +53,22 @@ class Places:
         for owner in self._zones:
             homes |= _kept(gems_of(self._scene, owner), self._gems(state, owner), before)
         homes |= self._tokens(state, before)
-        for place, (name, rolled) in enumerate(zip(dice_of(state.roll), state.roll.dice if state.roll else (), strict=True)):
+        for place, (name, rolled) in enumerate(
+            zip(dice_of(state.roll), state.roll.dice if state.roll else (), strict=True)
+        ):
             if rolled.face is not None:
                 homes[name] = racked(place, rolled.face)
         return dict(sorted(homes.items()))
 
-    def _standing(self, name: str, at: Sequence[float], on: float = 0, layer: int = 0, turned: Quaternion = UNTURNED) -> Pose:
+    def _standing(
+        self, name: str, at: Sequence[float], on: float = 0, layer: int = 0, turned: Quaternion = UNTURNED
+    ) -> Pose:
         low, high = self._heights[self._layout.by_name[name].shape]
         return pose([round(value, 3) for value in (at[0], at[1], on - low + layer * (high - low))], turned)
 
-    def _in(self, name: str, zone: Zone, number: int, pitch: tuple[float, float], on: float = CARD_THICKNESS_MM) -> Pose:
+    def _in(
+        self, name: str, zone: Zone, number: int, pitch: tuple[float, float], on: float = CARD_THICKNESS_MM
+    ) -> Pose:
         x, y, layer = zone.slot(number, pitch)
         return self._standing(name, (x, y), on, layer)
 
@@ -126,10 +132,19 @@ class Places:
             return self._standing(turn, (x, y - 8), CARD_THICKNESS_MM)
 
         tile = furniture.SECOND_TILE._replace(far=furniture.SECOND_TILE.near + 34)
-        wanted = [self._in(turn, tile, number, _TOKEN_PITCH_MM, furniture.TILE_MM[2]) for number in range(state.poison)]
-        wanted += [on_track(space) for space in sorted(set(self._scene.scenario.poison_shed_on)) if space > state.marker]
+        wanted = [
+            self._in(turn, tile, number, _TOKEN_PITCH_MM, furniture.TILE_MM[2])
+            for number in range(state.poison)
+        ]
+        wanted += [
+            on_track(space)
+            for space in sorted(set(self._scene.scenario.poison_shed_on))
+            if space > state.marker
+        ]
         spare = len(poison) - len(wanted)
-        wanted += [self._in(turn, furniture.SPARE_TOKENS, number, _TOKEN_PITCH_MM, 0) for number in range(spare)]
+        wanted += [
+            self._in(turn, furniture.SPARE_TOKENS, number, _TOKEN_PITCH_MM, 0) for number in range(spare)
+        ]
         return _kept(poison, wanted, before) | {
             turn: on_track(state.marker),
             recovery: self._standing(recovery, self._zones[OVERLORD][RECOVERY].middle, CARD_THICKNESS_MM),
@@ -150,4 +165,6 @@ def _kept(names: Sequence[str], wanted: Iterable[Pose], before: Snapshot) -> Sna
         if (was := before.get(name)) and open_places[was]:
             homes[name] = was
             open_places[was] -= 1
-    return homes | dict(zip((name for name in names if name not in homes), open_places.elements(), strict=True))
+    return homes | dict(
+        zip((name for name in names if name not in homes), open_places.elements(), strict=True)
+    )

@@ -31,7 +31,9 @@ def ways(rules: Rules, state: State, model: str) -> dict[int, Action]:
 class Decision:
     """Only a chosen action, a model set down, or a die at rest reaches the rules; a knock never does."""
 
-    def __init__(self, rules: Rules, places: Places, world: DozingWorld, start: Checkpoint, rng: np.random.Generator) -> None:
+    def __init__(
+        self, rules: Rules, places: Places, world: DozingWorld, start: Checkpoint, rng: np.random.Generator
+    ) -> None:
         self.world = world
         self.result: Checkpoint | None = None
         self.under_way = False
@@ -89,7 +91,9 @@ class Decision:
         while True:
             self._position = self._position.after(state)
             self._homes = self._places.homes(state, self._homes)
-            for name in set(self.world.layout.names(DIE)).intersection(self.world.present) - self._homes.keys():
+            for name in (
+                set(self.world.layout.names(DIE)).intersection(self.world.present) - self._homes.keys()
+            ):
                 self.world.put_away(name)  # back into the hand
             yield [Event(kind="told", text=" ".join(state.told))] if state.told else []
             yield from steward.arrange(self.world, self._homes)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sim.engine.geometry import Array
+from sim.files import ASSETS
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Rules
 from sim.games.conan.rules.state import Wall
@@ -19,7 +20,6 @@ from sim.view.dressing import Dressing
 from sim.view.meshes import METRES
 from sim.view.orbit import Orbit
 from sim.view.stage import Stage
-from sim.files import ASSETS
 
 _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carried over it
 
@@ -64,7 +64,9 @@ class ConanDressing(Dressing):
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         self._lift_roofs(poses)
-        return replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0)).zoomed(0.88), poses
+        return replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0)).zoomed(
+            0.88
+        ), poses
 
     def _lift_roofs(self, poses: Array) -> None:
         low = poses[poses[:, 2] < _UNDER_A_ROOF_MM, :2]

@@ -22,7 +22,9 @@ class FreeConanSeat(FreeSeat):
         for row, (colour, paint) in enumerate(DIE_COLOURS.items()):
             y = 0.17 - 0.11 * row
             panel(corner, (-0.285, -0.195, y - 0.045, y + 0.045), paint, 0.014)
-            self._labels[colour] = Label(corner, "1", (-0.24, y - 0.018), 0.052, DARK, align="centre", bold=True)
+            self._labels[colour] = Label(
+                corner, "1", (-0.24, y - 0.018), 0.052, DARK, align="centre", bold=True
+            )
             desk.hud.button(corner, "−", (-0.37, y), 0.11, partial(self._count, colour, -1))
             desk.hud.button(corner, "+", (-0.11, y), 0.11, partial(self._count, colour, 1))
         desk.hud.button(corner, "Throw", (-0.24, -0.17), 0.37, self._throw, main=True)

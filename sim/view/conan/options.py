@@ -1,7 +1,6 @@
 """Lays the legal actions out as buttons in the side panel. Needs no Panda3D."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from sim.games.conan import words
@@ -67,7 +66,9 @@ def chips(rules: Rules, state: State, legal: Sequence[Action], looking: Looking)
         found += _rows(rules, state, shown, looking, top, _LINES - bool(tabs))
     for action in legal:
         if action.kind in _LAST:
-            found.append(Chip(_box(LEFT, RIGHT, BOTTOM - _GAP), words.label(rules, state, action), action, main=True))
+            found.append(
+                Chip(_box(LEFT, RIGHT, BOTTOM - _GAP), words.label(rules, state, action), action, main=True)
+            )
     return found
 
 
@@ -110,7 +111,9 @@ class _Row(NamedTuple):
         return 2 + (len(self.does) - 1) // _COSTS_IN_A_LINE
 
 
-def _rows(rules: Rules, state: State, shown: Sequence[Action], looking: Looking, top: float, lines: int) -> Iterator[Chip]:
+def _rows(
+    rules: Rules, state: State, shown: Sequence[Action], looking: Looking, top: float, lines: int
+) -> Iterator[Chip]:
     by_label: dict[tuple[Kind, str], list[Action]] = {}
     for action in shown:
         by_label.setdefault((action.kind, words.label(rules, state, action)), []).append(action)

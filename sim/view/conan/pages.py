@@ -11,9 +11,9 @@ from sim.view.widgets import DARK, GOLD, Label, Layer, panel
 HELP = Help(
     (
         "The heroes have seven rounds to kill the Dragon. The Overlord wins by stopping them.",
-        "Gems are both energy and life. Spend them to move farther and to roll more dice; a few come back each turn.",
+        "Gems are energy and life. Spend them to move farther and roll more dice; some return each turn.",
         "The Dragon's armour is thick. The chests hold two Javelins that ignore it.",
-        "The Overlord activates two tiles a turn. A tile costs its place in the River, and then goes to the back.",
+        "The Overlord activates two tiles a turn. Each costs its place in the River, then goes to the back.",
     ),
     (
         ("Drag a model", "Move it to a lit area"),

@@ -34,7 +34,9 @@ class Paper:
 
     def box(self, zone: Zone, fill: str | None, edge: str | None = None, radius: float = 3) -> None:
         corners = (self._pixel(zone.left, zone.far), self._pixel(zone.right, zone.near))
-        self._pen.rounded_rectangle(corners, round(radius * self._scale), fill, edge, round(0.7 * self._scale))
+        self._pen.rounded_rectangle(
+            corners, round(radius * self._scale), fill, edge, round(0.7 * self._scale)
+        )
 
     def disc(self, at: Sequence[float], radius: float, fill: str) -> None:
         x, y = at
@@ -43,7 +45,15 @@ class Paper:
     def line(self, points: Sequence[Sequence[float]], colour: str, width: float) -> None:
         self._pen.line([self._pixel(*point) for point in points], colour, round(width * self._scale), "curve")
 
-    def write(self, text: str, at: Sequence[float], size: float, colour: str = INK, fit: float = 1000, face: str = "Serif-Bold") -> None:
+    def write(
+        self,
+        text: str,
+        at: Sequence[float],
+        size: float,
+        colour: str = INK,
+        fit: float = 1000,
+        face: str = "Serif-Bold",
+    ) -> None:
         """Centred on a point, and shrunk to fit a width."""
         text, pixels = plain(text), size * self._scale
         widest = max(_font(round(pixels), face).getlength(line) for line in text.split("\n"))

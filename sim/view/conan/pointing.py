@@ -13,6 +13,10 @@ _ZONES = {
     "wounds": "Lost gems\nEach wound takes a gem for good, and a hero with none left is dead.",
     "recovery": "Recovery\nSo many of the Overlord's gems come back from Fatigue each turn.",
 }
+_POISON = (
+    "Poison\nEach token on the second Dragon tile takes a die from the Dragon's attack. "
+    "One wears off whenever the turn token reaches a token on the track."
+)
 _BOX = "\nGems spent on this lie here until the turn ends, and then go to Fatigue."
 
 
@@ -22,12 +26,14 @@ def explanation(rules: Rules, state: State, piece: str | None, spot: Array | Non
     if kind in (kinds.MODEL, kinds.TILE, kinds.ITEM, kinds.CHEST):
         return words.explain(rules, state, rules.dragon if key == kinds.SECOND_DRAGON else key)
     if key.startswith(kinds.POISON) and kind == kinds.TOKEN:
-        return "Poison\nEach token on the second Dragon tile takes a die from the Dragon's attack. One wears off when the turn token reaches a token on the track."
+        return _POISON
     if spot is None:
         return ""
     x, y = spot[:2]
     if furniture.TRACK.holds(x, y):
-        return f"The turn track\nThe heroes must kill the Dragon by the end of turn {rules.scenario.last_turn}."
+        return (
+            f"The turn track\nThe heroes must kill the Dragon by the end of turn {rules.scenario.last_turn}."
+        )
     for owner in (*rules.heroes, furniture.OVERLORD):
         for name, zone in furniture.zones(rules.scene, owner).items():
             if zone.holds(x, y):

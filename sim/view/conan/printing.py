@@ -23,7 +23,9 @@ _UNDERSIDE = from_degrees(0, 180, 0)
 def print_everything(stage: Stage, cast: Cast) -> None:
     scene = cast.scene
     _print(stage, prints.board(scene), 0)
-    _print(stage, Paper(furniture.TRAY, "#27523f", 0.1), 0).set_pos(*(v * METRES for v in (*furniture.TRAY.middle, _PROUD_MM)))
+    _print(stage, Paper(furniture.TRAY, "#27523f", 0.1), 0).set_pos(
+        *(v * METRES for v in (*furniture.TRAY.middle, _PROUD_MM))
+    )
     dice = {colour: _die(stage, colour, faces) for colour, faces in cast.faces.items()}
     for piece in stage.layout.pieces:
         node, key = stage.nodes.get(piece.name), key_of(piece.name)
@@ -51,7 +53,10 @@ def _sides(cast: Cast, piece: Piece) -> list[tuple[Paper, Quaternion]]:
             face = prints.tile(scene, kinds.dragon_tile(scene) if key == kinds.SECOND_DRAGON else key)
             return [(face, UNTURNED), (prints.back(*furniture.TILE_MM[:2]), _UNDERSIDE)]
         case kinds.ITEM:
-            return [(prints.item(cast.cards[key].name), UNTURNED), (prints.back(*furniture.ITEM_MM[:2]), _UNDERSIDE)]
+            return [
+                (prints.item(cast.cards[key].name), UNTURNED),
+                (prints.back(*furniture.ITEM_MM[:2]), _UNDERSIDE),
+            ]
         case kinds.TOKEN:
             return [(prints.token(scene, key), UNTURNED)]
     return []
@@ -71,7 +76,9 @@ def _print(stage: Stage, paper: Paper, height_mm: float, turned: Quaternion = UN
     stage.lighting.paint(card, "print", "#ffffff")
     card.set_transparency(paper.image.mode == "RGBA")
     x, y, z, w = turned
-    card.set_pos_quat(tuple(rotate(turned, (0, 0, height_mm + _PROUD_MM)) * METRES), card.get_quat() * Quat(w, x, y, z))
+    card.set_pos_quat(
+        tuple(rotate(turned, (0, 0, height_mm + _PROUD_MM)) * METRES), card.get_quat() * Quat(w, x, y, z)
+    )
     # The piece's own colour must not tint its print.
     card.set_color_scale_off(1)
     card.set_material(card.get_material(), 2) if card.has_material() else card.set_material_off(2)

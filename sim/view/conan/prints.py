@@ -72,7 +72,9 @@ def track(scene: ConanScene) -> Paper:
 
 
 def tile(scene: ConanScene, key: str) -> Paper:
-    paper = Paper(Zone.around(0, 0, *furniture.TILE_MM[:2]), RUST if key == EVENT else scene.tiles[key].colour)
+    paper = Paper(
+        Zone.around(0, 0, *furniture.TILE_MM[:2]), RUST if key == EVENT else scene.tiles[key].colour
+    )
     paper.box(Zone(-28, 28, -42, -8), PARCHMENT)
     if key == EVENT:
         paper.write(f"+{scene.overlord.reinforcement_points}", (0, 18), 30, _PALE)
@@ -105,7 +107,11 @@ def item(name: str) -> Paper:
 def token(scene: ConanScene, key: str) -> Paper:
     side = furniture.TOKEN_MM[0]
     paper = Paper(Zone.around(0, 0, side, side), Image.new("RGBA", (96, 96), "#3b2a2000"))
-    faces = {TURN: ("#ffcf5c", "★"), RECOVERY: ("#f0a89c", str(scene.overlord.recovery)), POISON: (_VENOM, "☠")}
+    faces = {
+        TURN: ("#ffcf5c", "★"),
+        RECOVERY: ("#f0a89c", str(scene.overlord.recovery)),
+        POISON: (_VENOM, "☠"),
+    }
     colour, sign = faces[key.split()[0]]
     paper.disc((0, 0), side / 2, colour)
     paper.write(sign, (0, 0), 13, face="Sans-Bold")

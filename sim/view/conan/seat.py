@@ -7,7 +7,7 @@ from sim.games.conan.referee import ways
 from sim.games.conan.rules import Action, Kind, Step
 from sim.games.game import Checkpoint, Choice, Event
 from sim.live.messages import Act, Frame
-from sim.scene.conan_pieces import DIE, MODEL, TILE, key_of, named
+from sim.scene.conan_pieces import MODEL, TILE, key_of, named
 from sim.view.carrying import Carrying
 from sim.view.conan import options, pages
 from sim.view.conan.dressing import ConanDressing
@@ -118,7 +118,9 @@ class ConanSeat(Seat):
         assert self._position, "a move has begun"
         state, self._looking = self._position.state, looking
         self._ways = ways(self._rules, state, looking.actor) if looking.actor and self._legal else {}
-        self._panel.offer(state, options.chips(self._rules, state, self._legal, looking) if self._legal else ())
+        self._panel.offer(
+            state, options.chips(self._rules, state, self._legal, looking) if self._legal else ()
+        )
 
     def _choose(self, does: Action | Looking | None) -> None:
         if isinstance(does, Looking):
@@ -164,7 +166,10 @@ class ConanSeat(Seat):
             ring.show(None)
             return
         shape = self._layout.shape_of(piece)
-        ring.show(at - (0, 0, shape.below() - 3 * piece.startswith(TILE)), min(abs(shape.corners()[:, :2]).max(), 36) + 9)
+        ring.show(
+            at - (0, 0, shape.below() - 3 * piece.startswith(TILE)),
+            min(abs(shape.corners()[:, :2]).max(), 36) + 9,
+        )
 
     def _explain(self, chip: Chip | None, action: Action | None, seconds: float) -> None:
         assert self._position, "a move has begun"

@@ -86,7 +86,16 @@ class SidePanel:
             Label(self._buttons, chip.cost, (right - 0.02, y), 0.035, GOLD, align="right", bold=True)
         else:
             middle = ((left + right) / 2, y)
-            Label(self._buttons, chip.text, middle, 0.035, colour, align="centre", bold=True, fit=right - left - 0.012)
+            Label(
+                self._buttons,
+                chip.text,
+                middle,
+                0.035,
+                colour,
+                align="centre",
+                bold=True,
+                fit=right - left - 0.012,
+            )
         return face
 
     def _draw_die(self, chip: Chip, colour: str, face: int) -> Any:
@@ -96,5 +105,13 @@ class SidePanel:
         die = self._buttons.attach_new_node(card.generate())
         die.set_texture(texture_of(prints.die_face(colour, self._rules.faces[colour][face]).image))
         die.set_color(*rgba("#ffffff"))
-        Label(self._buttons, chip.cost, ((left + right) / 2, bottom - 0.04), 0.034, GOLD, align="centre", fit=right - left)
+        Label(
+            self._buttons,
+            chip.cost,
+            ((left + right) / 2, bottom - 0.04),
+            0.034,
+            GOLD,
+            align="centre",
+            fit=right - left,
+        )
         return die

@@ -23,7 +23,9 @@ class Status:
         self._layer = Layer(base)
         self._layer.root.set_bin("background", 0)  # under any page that is open
         self._rows: Any = None
-        self._faces = {profile.figure: texture_of(portrait(profile.figure)) for profile in rules.profiles.values()}
+        self._faces: dict[str, Any] = {
+            profile.figure: texture_of(portrait(profile.figure)) for profile in rules.profiles.values()
+        }
 
     def destroy(self) -> None:
         self._layer.destroy()
@@ -34,9 +36,18 @@ class Status:
         rules, state = self._rules, position.state
         page = self._rows = self._layer.anchor(1, 1).attach_new_node("status")
         panel(page, (-PANEL_WIDTH, 0.1, -0.535, 0.1), DARK, 0)
-        Label(page, f"Round {state.round} of {rules.scenario.last_turn}", (_LEFT, -0.062), 0.048, GOLD, bold=True)
+        Label(
+            page,
+            f"Round {state.round} of {rules.scenario.last_turn}",
+            (_LEFT, -0.062),
+            0.048,
+            GOLD,
+            bold=True,
+        )
         whose = "Game over" if state.winner else f"{position.seat(state.side).name}’s turn"
-        Label(page, whose, (_RIGHT, -0.062), 0.042, SIDE_COLOURS[state.side], align="right", bold=True, fit=0.52)
+        Label(
+            page, whose, (_RIGHT, -0.062), 0.042, SIDE_COLOURS[state.side], align="right", bold=True, fit=0.52
+        )
         pitch = 0.41 / (len(state.heroes) + 2)
         heights = [-0.125 - pitch * row for row in range(len(state.heroes) + 2)]
         for hero, y in zip(state.heroes, heights, strict=False):
@@ -67,6 +78,12 @@ class Status:
     def _gems(self, gems: Gems, side: str, y: float) -> None:
         bright, dim = _PIPS[side]
         x, size = -0.625, min(0.048, 0.54 / max(gems.alive + gems.wounds, 1))
-        for sign, count, colour in (("◆", gems.reserve, bright), ("◆", gems.alive - gems.reserve, dim), ("×", gems.wounds, BAD)):
+        for sign, count, colour in (
+            ("◆", gems.reserve, bright),
+            ("◆", gems.alive - gems.reserve, dim),
+            ("×", gems.wounds, BAD),
+        ):
             x += Label(self._rows, sign * count, (x, y - 0.014), size, colour).width
-        Label(self._rows, f"{gems.reserve} / {gems.alive}", (_RIGHT, y - 0.012), 0.036, align="right", fit=0.16)
+        Label(
+            self._rows, f"{gems.reserve} / {gems.alive}", (_RIGHT, y - 0.012), 0.036, align="right", fit=0.16
+        )

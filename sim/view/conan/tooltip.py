@@ -42,5 +42,8 @@ class Tooltip:
         head = Label(self._root, title, (_PAD, -_PAD - _SIZE), _SIZE * 1.1, GOLD, bold=True, wrap=_WIDTH)
         y = -_PAD - _SIZE * (1 + 1.35 * head.rows)
         rest = Label(self._root, body, (_PAD, y), _SIZE, wrap=_WIDTH)
-        self._size = max(head.width, rest.width) + 2 * _PAD, -y + _SIZE * 1.17 * (rest.rows - 1) + _PAD + 0.008
+        self._size = (
+            max(head.width, rest.width) + 2 * _PAD,
+            -y + _SIZE * 1.17 * (rest.rows - 1) + _PAD + 0.008,
+        )
         panel(back, (0, self._size[0], -self._size[1], 0), "#120c0ff2")

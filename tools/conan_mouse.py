@@ -1,0 +1,91 @@
+"""Makes Conan decisions in the real window with the mouse, for the tests and the benchmark."""
+
+from collections import deque
+from pathlib import Path
+
+from sim.engine.geometry import Vector
+from sim.games.conan.places import dice_of
+from sim.games.conan.position import Position
+from sim.games.conan.referee import ways
+from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.game import Checkpoint
+from sim.replay.recording import open_recording
+from sim.scene.conan_pieces import MODEL, named
+from sim.scene.schema import ConanScene
+from sim.view.conan import options
+from sim.view.conan.options import Chip, Looking
+from sim.view.conan.view import table_view
+from tools.desktop import Window, wait_for
+
+_SETTLE_S = 0.4  # for the window to catch up with the recording
+
+
+class ConanMouse:
+    """Reads the game from its recording, and acts only through the window."""
+
+    def __init__(self, window: Window, recording: Path) -> None:
+        self.window, self._path = window, recording
+        scene = wait_for(lambda: open_recording(recording), "the recording").setup.scene
+        assert isinstance(scene, ConanScene)
+        self.rules = Rules(scene)
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return wait_for(lambda: open_recording(self._path), "the recording").history[-1]
+
+    @property
+    def state(self) -> State:
+        return Position.of(self.checkpoint).state
+
+    def pixel(self, point: Vector) -> tuple[float, float]:
+        return table_view(self.window.size).pixel(point, self.window.size)
+
+    def drag(self, piece: str, to: tuple[float, float], release: bool = True) -> None:
+        x, y, z = self.checkpoint.pieces[piece][:3]
+        start, end = self.pixel((x, y, z + 24)), self.pixel((*to, 0))
+        self.window.point(*start)
+        self.window.do("mousedown", 1, "sleep", 0.2)
+        for share in (0.3, 0.6, 1):
+            self.window.point(*(a + (b - a) * share for a, b in zip(start, end, strict=True)))
+        if release:
+            self.window.do("mouseup", 1)
+
+    def decide(self, action: Action) -> State:
+        """Drags for a move, clicks the die itself for a reroll, and uses the panel for the rest."""
+        before, state = self.checkpoint, self.state
+        self.window.point(5, 5, _SETTLE_S)
+        if action.area and action.actor and ways(self.rules, state, action.actor).get(action.area) == action:
+            self.drag(named(MODEL, action.actor), self._room_in(action.area))
+        elif action.kind is Kind.REROLL and action.die is not None:
+            self.window.click(*self.pixel(before.pieces[dice_of(state.roll)[action.die]][:3]))
+        else:
+            for chip in self.route(state, action):
+                self.window.click(*self.middle(chip))
+        wait_for(lambda: self.checkpoint.moves > before.moves, f"{action} to be played", 40)
+        return self.state
+
+    def middle(self, chip: Chip) -> tuple[float, float]:
+        (left, right, bottom, top), (width, height) = chip.box, self.window.size
+        return width + (left + right) * height / 4, -(bottom + top) * height / 4
+
+    def route(self, state: State, action: Action) -> list[Chip]:
+        """The fewest buttons that lead to an action, whichever tab is open."""
+        legal = self.rules.legal(state)
+        actors = options.actors(state, legal)
+        start = Looking(action.actor or actors[0]) if actors else Looking()
+        tab = [chip for chip in options.chips(self.rules, state, legal, start) if actors and chip.does == start]
+        routes = deque([(start, tab[:1])])
+        seen = {start}
+        while routes:
+            looking, route = routes.popleft()
+            for chip in options.chips(self.rules, state, legal, looking):
+                if chip.does == action:
+                    return [*route, chip]
+                if isinstance(chip.does, Looking) and chip.does not in seen:
+                    seen.add(chip.does)
+                    routes.append((chip.does, [*route, chip]))
+        raise LookupError(f"no button leads to {action}")
+
+    def _room_in(self, area: int) -> tuple[float, float]:
+        taken = {pose[:2] for pose in self.checkpoint.pieces.values()}
+        return next(spot for spot in self.rules.areas[area].spots_mm if spot not in taken)
