@@ -120,7 +120,9 @@ def test_a_dragged_model_stands_on_a_free_spot_of_the_area_under_its_base(acting
 @pytest.mark.parametrize("model", ["conan", "zogar-sag"])
 def test_an_illegal_drop_returns_the_model_with_the_reason(acting, model):
     before, piece = acting.checkpoint, f"model:{model}"
-    far = next(number for number in RULES.areas if number not in (*ways(RULES, state_of(acting), "conan"), 6, 27))
+    far = next(
+        number for number in RULES.areas if number not in (*ways(RULES, state_of(acting), "conan"), 6, 27)
+    )
     for (x, y), area in ((RULES.areas[far].spots_mm[-1], far), ((600, 0), None)):
         events = drag(acting, piece, at(x, y, 110))
         reasons = [event.text for event in events if event.kind == "refused"]

@@ -14,7 +14,18 @@ pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("wi
 def test_the_mouse_moves_a_hero_and_resolves_an_attack(tmp_path):
     path = tmp_path / "g.mcap"
     near = ["--set", "setup.heroes.conan=27", "--set", "setup.tiles.blue-hunters=[25]"]
-    command = [*TABLETOP, "play", "conan-dragon", "--players", "Ann,Bo", "--seed", "2", "--record", path, *near]
+    command = [
+        *TABLETOP,
+        "play",
+        "conan-dragon",
+        "--players",
+        "Ann,Bo",
+        "--seed",
+        "2",
+        "--record",
+        path,
+        *near,
+    ]
     with xvfb() as display, Window(command, display) as window:
         window.wait_for_title("round 1")
         mouse = ConanMouse(window, path)

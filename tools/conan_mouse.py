@@ -73,7 +73,9 @@ class ConanMouse:
         legal = self.rules.legal(state)
         actors = options.actors(state, legal)
         start = Looking(action.actor or actors[0]) if actors else Looking()
-        tab = [chip for chip in options.chips(self.rules, state, legal, start) if actors and chip.does == start]
+        tab = [
+            chip for chip in options.chips(self.rules, state, legal, start) if actors and chip.does == start
+        ]
         routes = deque([(start, tab[:1])])
         seen = {start}
         while routes:
