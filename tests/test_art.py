@@ -142,4 +142,4 @@ def test_only_the_tray_reaches_the_pile():
 
 
 def test_assets_stay_small():
-    assert sum(path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()) < 5_000_000
+    assert sum(path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()) < 10_000_000

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tools.art import dragon, egg, jaw, lizard
+from tools.art.conan import catalogue
 from tools.art.model import Model
 from tools.art.textures import room, shadow, wood
 
@@ -14,12 +15,14 @@ MODELS: dict[str, Callable[[], Model]] = {
     "lizard": lizard.build,
     "egg": egg.build,
     "jaw": jaw.build,
+    **catalogue.MODELS,
 }
 TEXTURES = {
     "wood": ("wood.jpg", wood.write),
     "gold": ("gold.png", room.write_gold),
     "room": ("room.env", room.write_environment),
     "dragon-shadow": ("dragon-shadow.png", shadow.write),
+    **catalogue.TEXTURES,
 }
 
 
@@ -31,7 +34,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in known]:
         parser.error(f"no asset is called {', '.join(unknown)}; choose from {', '.join(known)}")
 
-    for folder in "models", "colliders", "textures":
+    for folder in "models", "colliders", "textures/portraits":
         (ASSETS / folder).mkdir(parents=True, exist_ok=True)
     for name in names:
         if name in MODELS:

@@ -39,7 +39,7 @@ class Hull:
 Part = Capsule | Box | Hull
 
 
-def fit_hull(name: str, cloud: Floats) -> Hull:
+def fit_hull(name: str, cloud: Floats, most: int = MAX_HULL_POINTS) -> Hull:
     """Wrap a cloud in few points, by adding whichever lies furthest outside those chosen so far."""
     corners = cloud[ConvexHull(cloud).vertices]
     chosen = set((sphere_directions(12) @ corners.T).argmax(axis=1))
@@ -47,6 +47,6 @@ def fit_hull(name: str, cloud: Floats) -> Hull:
         # Joggling lets the first few points be coplanar.
         planes = ConvexHull(corners[sorted(chosen)], qhull_options="QJ").equations
         outside = (corners @ planes[:, :3].T + planes[:, 3]).max(axis=1)
-        if outside.max() < HULL_TOLERANCE or len(chosen) == MAX_HULL_POINTS:
+        if outside.max() < HULL_TOLERANCE or len(chosen) >= most:
             return Hull(name, np.round(corners[sorted(chosen)], 2))
         chosen.add(outside.argmax())

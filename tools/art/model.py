@@ -25,6 +25,8 @@ class Model:
     def write(self, assets: Path, name: str) -> None:
         _write_glb(self.high, assets / "models" / f"{name}.glb")
         _write_glb(self.light, assets / "models" / f"{name}-light.glb")
+        if not self.parts:
+            return
         # One part a line keeps the file short and its changes readable.
         header = _to_json({"format": 1, **self.figures}).removesuffix("}")
         parts = ",\n".join(_to_json({"kind": type(p).__name__.lower(), **asdict(p)}) for p in self.parts)

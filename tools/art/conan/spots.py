@@ -49,7 +49,7 @@ def _axes(heading: float) -> Floats:
 def _dragon_poses(number: int, points: Floats) -> Floats:
     """Rows of x, y and heading at which it fits, as do the spots beneath it."""
     corners = plan.DRAGON_HALF_FOOTPRINT * floats([(1, 1), (-1, 1), (-1, -1), (1, -1)])
-    rim = np.concatenate([np.linspace(*edge, 6) for edge in plan.edges(corners)])
+    rim = np.concatenate([np.linspace(start, end, 6) for start, end in plan.edges(corners)])
     poses = []
     for heading in HEADINGS:
         fits = _room(number, points[:, None] + rim @ _axes(heading)).min(axis=1) > 0
