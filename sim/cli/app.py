@@ -2,7 +2,7 @@
 
 import typer
 
-from sim.cli import autoplay, headless, lab, replay, windowed
+from sim.cli import autoplay, headless, lab, odds, replay, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
@@ -13,6 +13,7 @@ for command in (
     headless.screenshot,
     lab.stability,
     lab.tune,
+    odds.odds,
     headless.check,
 ):
     app.command()(command)

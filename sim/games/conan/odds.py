@@ -17,7 +17,8 @@ from numpy.typing import NDArray
 
 from sim.errors import InputError
 
-MAX_DICE = 16
+MAX_DICE = 20
+MAX_STARS = 12
 _TIE = 1e-12
 
 Pool = tuple[str, ...]  # dice such as "R*" and "Y"
@@ -43,8 +44,8 @@ def parse(text: str) -> Pool:
             f"Cannot read the dice {text[:60]!r}. Give R, O or Y for each red, orange or yellow die, "
             'with * if it brings a free reroll, in quotes: "R* R Y".'
         )
-    if len(dice) > MAX_DICE:
-        raise InputError(f"That is {len(dice)} dice. Give at most {MAX_DICE}.")
+    if len(dice) > MAX_DICE or packed.count("*") > MAX_STARS:
+        raise InputError(f"Those are too many dice. Give at most {MAX_DICE}, and at most {MAX_STARS} stars.")
     return dice
 
 
@@ -117,20 +118,27 @@ class _Plan:
 
     def at(self, still_open: Open) -> tuple[_Vector, NDArray[np.int64]]:
         if still_open not in self._known:
-            best, choice = self._worth, np.full(len(self._worth), -1)
+            best, choice = self._worth.copy(), np.full(len(self._worth), -1)
             for colour, shown in enumerate(still_open):
                 if shown:
-                    later = self.at(_less(still_open, colour))[0]
-                    totals = np.add.outer(np.arange(len(later)) - shown[0], self._sides[colour])
-                    value = later.take(totals, mode="clip").mean(axis=1)  # clips only impossible totals
-                    better = value > best + _TIE
-                    best, choice = np.where(better, value, best), np.where(better, colour, choice)
+                    value = (
+                        _reroll(self._sides[colour], shown[0], len(best))
+                        @ self.at(_less(still_open, colour))[0]
+                    )
+                    choice[value > best + _TIE] = colour
+                    np.maximum(best, value, out=best)
             self._known[still_open] = best, choice
         return self._known[still_open]
 
 
+@lru_cache(maxsize=1024)
+def _reroll(sides: tuple[int, ...], shown: int, totals: int) -> _Vector:
+    """The chance of going from one total (the row) to another by rerolling a die that shows this."""
+    return np.mean([np.eye(totals, k=value - shown) for value in sides], axis=0, dtype=np.float64)
+
+
 def _less(still_open: Open, colour: int) -> Open:
-    return tuple(shown[1:] if index == colour else shown for index, shown in enumerate(still_open))
+    return (*still_open[:colour], still_open[colour][1:], *still_open[colour + 1 :])
 
 
 def _first_throw(sides: tuple[int, ...], count: int, stars: int) -> dict[tuple[tuple[int, ...], int], float]:
@@ -165,8 +173,7 @@ def _successes(sides: _Sides, dice: Pool, worth: tuple[float, ...]) -> Chances:
             choice = plan.at(still_open)[1]
             final += mass * (choice < 0)
             for colour, shown in enumerate(still_open):
-                if shown and (totals := np.flatnonzero(mass * (choice == colour))).size:
-                    later = waves[size - 1][_less(still_open, colour)]
-                    for value in sides[colour]:
-                        later[totals - shown[0] + value] += mass[totals] / len(sides[colour])
+                if shown and colour in choice:
+                    moved = (mass * (choice == colour)) @ _reroll(sides[colour], shown[0], len(worth))
+                    waves[size - 1][_less(still_open, colour)] += moved
     return tuple(final.tolist())
