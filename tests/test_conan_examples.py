@@ -1,4 +1,4 @@
-"""Worked examples: 1 to 9 are the publisher's, with its core-box heroes; 10 to 19 follow from the scenario."""
+"""Worked examples: 1 to 9 are the publisher's, with its core-box heroes; 10 to 19 are derived."""
 
 import pytest
 from conan_helpers import HUNTER, HUNTERS, PARKED, WARRIOR, Play, conan_rules

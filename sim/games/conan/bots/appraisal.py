@@ -19,7 +19,7 @@ class Taste(NamedTuple):
     overlord_gem: float  # one that the next recovery will not replace
 
 
-TASTES: dict[Side, Taste] = {"heroes": Taste(0.8, 1.4, 0.7), "overlord": Taste(0.8, 1.0, 0.7)}
+TASTES: dict[Side, Taste] = {"heroes": Taste(0.8, 0.9, 0.7), "overlord": Taste(1.5, 1.0, 0.8)}
 VICTORY = 12.0
 BLOCKED_MP = 4  # being held by a warrior is like this much more way to go
 _PETTY = 0.02  # keeps a gem or a life from being thrown away when the model says it is worth nothing

@@ -20,7 +20,7 @@ from sim.games.conan.rules import (
     turns,
 )
 
-CHEST = 3.5  # what a chest's card is worth, with turns left to use it
+CHEST = 2.2  # what a chest's card is worth, with turns left to use it
 _CHEST_GEMS = 3
 _JAVELIN_KEPT = 1.2  # what a Javelin is worth if it is saved for a better throw
 _JINX = 0.4  # of standing where the Dragon loses its rerolls
