@@ -65,8 +65,9 @@ class Fingers:
             return False
         now = world.pose_of(hold.piece)
         error = np.subtract(hold.at[:3], now[:3])
-        velocity = capped(error * _GAIN_PER_S, _SPEED_MM_S)
-        velocity[:2] *= np.clip(2 - error[2] / _RISE_FIRST_MM, 0, 1)
+        velocity = error * _GAIN_PER_S
+        velocity[:2] = capped(velocity[:2], _SPEED_MM_S) * np.clip(2 - error[2] / _RISE_FIRST_MM, 0, 1)
+        velocity = capped(velocity, _SPEED_MM_S)
         turn = turn_between(now[3:], hold.at[3:])
         if hold.letting_go:
             self._catching_up += 1
