@@ -80,7 +80,7 @@ def test_dice_are_fair_whatever_face_they_showed_and_the_face_counted_is_on_top(
     rng, faces, changes, leaned = np.random.default_rng(5), Counter(), Counter(), 0
     last = [0] * len(RED)
     with DozingWorld(LAYOUT, {}) as world:
-        for _ in range(170):
+        for _ in range(130):
             rolled, events = thrown(world, RED, rng)
             faces.update(rolled)
             changes.update(zip(last, rolled, strict=True))

@@ -70,9 +70,9 @@ class Zone(NamedTuple):
         return x, self.far - _HEADING_MM - (row + 0.5) * pitch[1], layer
 
 
-BOOK = Zone(-420, 420, 372, 504)
-RIVER = Zone(-414, 134, 377, 499).columns(RIVER_SLOTS)
-SECOND_TILE = Zone.around(-475, 438, *TILE_MM[:2])
+BOOK = Zone(-420, 420, 386, 518)
+RIVER = Zone(-414, 134, 391, 513).columns(RIVER_SLOTS)
+SECOND_TILE = Zone.around(-475, 452, *TILE_MM[:2])
 SPARE_TOKENS = Zone(-630, -520, 385, 495)
 TRACK = Zone(-630, -434, 164, 360)
 SPACES = [space for row in TRACK.inset(4).rows(4) for space in row.columns(4)]

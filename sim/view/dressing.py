@@ -13,7 +13,7 @@ from sim.view.stage import Stage
 class Dressing:
     """Adds nothing, which is right for a sandbox; each game has its own."""
 
-    caption_y = -0.3  # below the top of the window
+    caption = (0.0, -0.3, 0.05, 1.25)  # from the middle of the top edge; its letters' size, and its width
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage

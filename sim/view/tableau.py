@@ -21,7 +21,10 @@ class Tableau:
         self.stage = Stage(base, lighting, layout)
         self.dressing = _dressing(scene, self.stage)
         self._layer = Layer(base)
-        self._caption = Pill(self._layer.anchor(0, 1), self.dressing.caption_y, 0.05, 1.25)
+        x, y, size, width = self.dressing.caption
+        place = self._layer.anchor(0, 1).attach_new_node("caption")
+        place.set_x(x)
+        self._caption = Pill(place, y, size, width)
 
     def destroy(self) -> None:
         for part in (self.dressing, self.stage, self._layer):

@@ -25,7 +25,7 @@ _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carr
 
 
 class ConanDressing(Dressing):
-    caption_y = -0.09
+    caption = (-0.5, -0.06, 0.036, 2.2)
 
     def __init__(self, stage: Stage, scene: ConanScene) -> None:
         super().__init__(stage)
@@ -65,7 +65,7 @@ class ConanDressing(Dressing):
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         self._lift_roofs(poses)
         return replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0)).zoomed(
-            0.88
+            0.92
         ), poses
 
     def _lift_roofs(self, poses: Array) -> None:

@@ -53,7 +53,7 @@ class Lights:
         badge.set_depth_test(False)
         badge.set_billboard_point_eye()
         badge.set_pos(*(value * METRES for value in self._rules.areas[number].dot_mm), 4 * METRES)
-        badge.set_scale(METRES)
+        badge.set_scale(0.85 * METRES)
         how = "spell" if action.kind is Kind.TELEPORT else f"{action.mp} MP"
         text = f"{action.gems}◆" if action.gems else "free"
         back = badge.attach_new_node("back")

@@ -41,7 +41,7 @@ class ConanSeat(Seat):
         self._panel = SidePanel(desk, self._rules, lambda chip: self._choose(chip.does))
         self._lights = Lights(stage, self._rules)
         self._tooltip = Tooltip(desk)
-        self._actor_ring, self._target_ring = Ring(stage, GOLD), Ring(stage, "#ff5040")
+        self._actor_ring, self._target_ring = Ring(stage, GOLD), Ring(stage, "#ffffff")
         self._position: Position | None = None
         self._move = 0
         self._log: tuple[str, ...] = ()
@@ -104,7 +104,7 @@ class ConanSeat(Seat):
         self._ring(self._actor_ring, frame, self._actor())
         self._ring(self._target_ring, frame, self._target(action))
         self._explain(chip, action, seconds)
-        first = self._ways and state.round == 1 and not hand.held
+        first = self._ways and state.round == 1 and not (hand.held or chip)
         return f"Drag {words.name(self._rules, self._looking.actor)} to a lit area." if first else ""
 
     def rest(self) -> None:

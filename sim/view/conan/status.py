@@ -83,7 +83,8 @@ class Status:
             ("◆", gems.alive - gems.reserve, dim),
             ("×", gems.wounds, BAD),
         ):
-            x += Label(self._rows, sign * count, (x, y - 0.014), size, colour).width
+            if count:
+                x += Label(self._rows, sign * count, (x, y - 0.014), size, colour).width
         Label(
             self._rows, f"{gems.reserve} / {gems.alive}", (_RIGHT, y - 0.012), 0.036, align="right", fit=0.16
         )

@@ -32,7 +32,7 @@ class Tooltip:
             right, _, top = anchor.get_relative_point(window, (1, 0, 1))
             width, height = self._size
             if left_of is not None:
-                x = right - left_of - width - 0.02
+                x, y = right - left_of - width - 0.02, height - top + 0.02  # at the foot, clear of the board
             else:
                 x = x + 0.09 if x < -0.4 else x - width - 0.09
             self._root.set_pos(max(x, -right), 0, min(max(y, height - top), top))

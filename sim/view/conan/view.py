@@ -9,5 +9,5 @@ _TABLE_WIDTH_MM = 1230  # as the nearest edge looks, at the target's distance
 def table_view(size: tuple[int, int], beside_panel: bool = True) -> Orbit:
     focal = focal_length(size)
     panel = PANEL_WIDTH * min(size[1], size[0] * 0.75) / 2 * beside_panel
-    distance = max(_TABLE_WIDTH_MM * focal / max(size[0] - panel, 1), 1850)
-    return Orbit((-85, -75, 0), distance, pitch_deg=58, shift=panel / 2 / focal)
+    distance = max(_TABLE_WIDTH_MM * focal / max(size[0] - panel, 1), 1740)
+    return Orbit((-95, -72, 0), distance, pitch_deg=58, shift=panel / 2 / focal)

@@ -1,0 +1,109 @@
+"""Feeds the real window random mouse and key input, and reports what went wrong.
+
+python -m tools.soak conan-dragon --minutes 15
+"""
+
+import argparse
+import json
+import os
+import random
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import psutil
+
+from sim.errors import RecordingError
+from sim.replay.recording import open_recording
+from sim.replay.verify import verify
+from tools.desktop import Window, xvfb
+
+_KEYS = [*"qefthrlwasd", "space", "Return", "Left", "Up", "equal", "minus", "question", "ctrl+z", "Escape"]
+_SIZES = ((1280, 720), (800, 600), (640, 720), (1100, 500))
+
+
+def _gesture(window: Window, rng: random.Random) -> None:
+    width, height = window.size
+
+    def somewhere() -> tuple[float, float]:
+        """Mostly the middle, where the pieces are, or the side, where the choices are."""
+        x, y, spread = rng.choice([(0.5, 0.45, 0.08), (0.4, 0.5, 0.2), (0.86, 0.6, 0.12), (0.5, 0.5, 0.4)])
+        across, down = (min(max(rng.gauss(middle, spread), 0), 0.999) for middle in (x, y))
+        return across * width, down * height
+
+    match rng.choices(("click", "drag", "key", "wheel", "resize"), (40, 25, 18, 4, 1))[0]:
+        case "click":
+            window.point(*somewhere(), 0.1)
+            window.do("click", 1)
+        case "drag":
+            button = rng.choice((1,) * 10 + (2, 3))
+            window.point(*somewhere(), 0.1)
+            window.do("mousedown", button, "sleep", rng.uniform(0, 1.2))
+            for _ in range(rng.randint(1, 4)):
+                window.point(*somewhere(), rng.uniform(0, 0.4))
+                if rng.random() < 0.1:
+                    window.do("key", rng.choice(_KEYS))
+            window.do("mouseup", button, *(("key", "space") if button > 1 else ()))
+        case "key":
+            window.do("key", key := rng.choice(_KEYS))
+            if key in ("Escape", "question", "l") and rng.random() < 0.7:
+                window.do("sleep", 0.3, "key", "Escape")
+        case "wheel":
+            window.do("click", rng.choice((4, 5)))
+        case "resize":
+            window.resize(rng.choice(_SIZES))
+
+
+def _sitting(words: list[str], display: str, rng: random.Random, until: float) -> Iterator[float | str]:
+    """Yields the memory in MB now and then, and whatever the program printed. A chance Quit ends it early."""
+    with Window([sys.executable, "-m", "sim.cli", "play", *words], display) as window:
+        measured = time.monotonic()
+        while time.monotonic() < until and window.process.poll() is None:
+            try:
+                _gesture(window, rng)
+                if time.monotonic() > measured + 60:
+                    measured, process = time.monotonic(), psutil.Process(window.process.pid)
+                    yield sum(each.memory_info().rss for each in (process, *process.children())) / 1e6
+            except (KeyError, psutil.Error):  # the window has just closed
+                time.sleep(1)
+        window.process.kill()
+        yield "".join(window.process.communicate(timeout=30))
+
+
+def _audit(folder: Path) -> dict[str, object]:
+    """Opening a recording checks that every move has all its pieces; verifying, that it repeats."""
+    moves, faults = 0, []
+    paths = sorted(folder.rglob("[!.]*.mcap"))
+    for path in paths:
+        try:
+            recording = open_recording(path)
+            moves += sum(take.result is not None for take in recording.takes)
+            if difference := verify(recording).first_difference:
+                faults.append(f"{path.name}: {difference}")
+        except RecordingError as error:
+            faults.append(str(error))
+    return {"recordings": len(paths), "finished_moves": moves, "faults": faults}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=15)
+    parser.add_argument("--gestures-seed", type=int, default=0)
+    asked, words = parser.parse_known_args()
+    rng, until = random.Random(asked.gestures_seed), time.monotonic() + 60 * asked.minutes
+    with xvfb() as display, tempfile.TemporaryDirectory() as folder:
+        os.environ |= dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), folder)
+        seen: list[float | str] = []
+        while time.monotonic() < until:
+            seen += _sitting(words, display, rng, until)
+        printed = [text for text in seen if isinstance(text, str)]
+        memory = [round(each) if isinstance(each, float) else "restart" for each in seen[:-1]]
+        audit = _audit(Path(folder))
+    print(json.dumps({"printed": list(filter(None, printed)), "memory_mb": memory, **audit}, indent=1))
+    sys.exit(1 if any(printed) or audit["faults"] else 0)
+
+
+if __name__ == "__main__":
+    main()
