@@ -73,7 +73,8 @@ def _print(stage: Stage, paper: Paper, height_mm: float, turned: Quaternion = UN
     """On top of a piece, before that is turned."""
     width, depth = paper.zone.size
     card = stage.card(width / 2, depth / 2, stage.lighting.texture(paper.image))
-    stage.lighting.paint(card, "print", "#ffffff")
+    # Under the high quality's sun, white paper would bleach its lettering.
+    stage.lighting.paint(card, "print", "#cfcfcf" if stage.lighting.quality == "high" else "#ffffff")
     card.set_transparency(paper.image.mode == "RGBA")
     x, y, z, w = turned
     card.set_pos_quat(
