@@ -14,7 +14,7 @@ def game_for(scene: Scene, seed: int, layout: Layout | None = None) -> Game:
     """A recording passes its own layout, so that later changes to the built-in pieces do not reach it."""
     layout = layout or resolve(scene)
     if isinstance(scene, DragonScene):
-        return DreamingDragon(layout, seed)
+        return DreamingDragon(layout, seed, scene.eggs.by_hand)
     if isinstance(scene, ConanScene):
         return (Conan if scene.referee else FreeConan)(scene, layout, seed)
     return FreeTable(layout, written_poses(scene, layout))

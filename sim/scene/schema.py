@@ -79,6 +79,7 @@ class Lizards(Modelled):
 class Eggs(Modelled):
     count: Annotated[int, Field(ge=0, le=15)] = 15
     scale: Scale = 1
+    by_hand: bool = False  # the players set them on the pile with the pincher
 
 
 class _Common(Frozen):

@@ -13,6 +13,7 @@ from sim.games.dreaming_dragon import messages, rules
 from sim.games.dreaming_dragon.bots import BOTS, EXPERT, Bot
 from sim.games.dreaming_dragon.contacts import Contacts
 from sim.games.dreaming_dragon.pile import PileBuilder
+from sim.games.dreaming_dragon.placing import Placed, Placing, clutch
 from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rehearsal import Rehearsals
 from sim.games.dreaming_dragon.rules import Attempt, State
@@ -23,7 +24,7 @@ from sim.scene.resolve import BACK, DRAGON, EGG, LIZARD
 # Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
 SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
 
-_PILE_STREAM, _BOT_STREAM, _STEADYING_STREAM = range(3)
+_PILE_STREAM, _BOT_STREAM, _STEADYING_STREAM, _LAYING_STREAM = range(4)
 _START_OUT_MM = 110.0
 _START_ABOVE_MM = 25.0
 
@@ -32,21 +33,55 @@ def state_of(checkpoint: Checkpoint) -> State:
     return State.model_validate(checkpoint.state)
 
 
-def _checkpoint(state: State, pieces: Snapshot) -> Checkpoint:
-    return Checkpoint(
-        moves=state.turns, turns=state.turns, pieces=pieces, state=state.model_dump(mode="json")
-    )
+def _checkpoint(moves: int, state: State, pieces: Snapshot) -> Checkpoint:
+    # A turn of a recording from before eggs were laid by hand must still end in the state on record.
+    written = state.model_dump(mode="json", exclude=None if state.laying else {"laying"})
+    return Checkpoint(moves=moves, turns=state.turns, pieces=pieces, state=written)
+
+
+def _hand_over_the_pincher(state: State, world: World) -> None:
+    bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
+    x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
+    world.add_pincher(Command(x, y, Survey(world).top_mm + _START_ABOVE_MM, 90, 10).rounded())
+
+
+class EggMove:
+    """One go at setting an egg on the pile. It is a move, and no turn."""
+
+    def __init__(self, moves: int, state: State, world: World, rng: np.random.Generator) -> None:
+        assert state.laying, "there are eggs to lay"
+        self.world = world
+        self.result: Checkpoint | None = None
+        self._moves, self._state = moves, state
+        _hand_over_the_pincher(state, world)
+        self._placing = Placing(world, state.laying.waiting, rng)
+
+    @property
+    def listening(self) -> bool:
+        return self._placing.listening
+
+    @property
+    def under_way(self) -> bool:
+        return self.world.touched or not self.listening
+
+    def tick(self, command: Input | None) -> list[Event]:
+        events = self._placing.tick(command)
+        return events + self._finish(self._placing.placed) if self._placing.placed else events
+
+    def _finish(self, placed: Placed) -> list[Event]:
+        eggs = len(set(self.world.layout.names(EGG)).intersection(placed.boxed))
+        after = rules.without(self._state, len(placed.boxed) - eggs, eggs)
+        after = rules.with_eggs_to_lay(after, placed.waiting)
+        self.result = _checkpoint(self._moves + 1, after, placed.pile)
+        return [Event(kind="laid", text=messages.laid(self._state, after))]
 
 
 class DragonTurn:
-    def __init__(self, state: State, world: World) -> None:
+    def __init__(self, moves: int, state: State, world: World) -> None:
         self.world = world
         self.result: Checkpoint | None = None
-        self._state = state
-        bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
-        x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
-        start = Command(x, y, Survey(world).top_mm + _START_ABOVE_MM, 90, 10)
-        world.add_pincher(start.rounded())
+        self._moves, self._state = moves, state
+        _hand_over_the_pincher(state, world)
         self._referee = Referee(world)
 
     @property
@@ -68,7 +103,7 @@ class DragonTurn:
         gone = (*attempt.fallen_eggs, *attempt.fallen_lizards)
         if after.over:
             gone += self.world.layout.names(LIZARD)
-        self.result = _checkpoint(after, self.world.snapshot(without=gone))
+        self.result = _checkpoint(self._moves + 1, after, self.world.snapshot(without=gone))
         mover = self._state.seats[self._state.mover]
         events = [Event(kind="turn", text=messages.outcome(mover.name, attempt))]
         if after.over:
@@ -79,24 +114,34 @@ class DragonTurn:
 class DreamingDragon:
     bot_pause_s = 0.9
 
-    def __init__(self, layout: Layout, seed: int) -> None:
+    def __init__(self, layout: Layout, seed: int, eggs_by_hand: bool = False) -> None:
         self.layout = layout
+        self._eggs_by_hand = eggs_by_hand
         self._seed = seed
 
     def builder(self, watch: Watcher | None = None) -> PileBuilder:
         return PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
 
     def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
-        return self.first_checkpoint(players, self.builder(watch).build())
+        """Where eggs are placed by hand, the bots' share of them is laid with the lizards."""
+        people = sum(not player.bot for player in players)
+        eggs = list(clutch(self.layout)) if self._eggs_by_hand and people else []
+        waiting = eggs[: math.ceil(len(eggs) * people / max(len(players), 1))]
+        return self.first_checkpoint(players, self.builder(watch).build(without=waiting), waiting)
 
-    def first_checkpoint(self, players: Sequence[Player], pile: Snapshot) -> Checkpoint:
-        return _checkpoint(
-            rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG))), pile
-        )
+    def first_checkpoint(
+        self, players: Sequence[Player], pile: Snapshot, waiting: Sequence[str] = ()
+    ) -> Checkpoint:
+        state = rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG)))
+        return _checkpoint(0, rules.with_eggs_to_lay(state, waiting), pile)
 
-    def begin(self, checkpoint: Checkpoint) -> DragonTurn:
-        rng = np.random.default_rng([self._seed, _STEADYING_STREAM, checkpoint.turns])
-        return DragonTurn(state_of(checkpoint), PileBuilder(self.layout, rng).steady(checkpoint.pieces))
+    def begin(self, checkpoint: Checkpoint) -> DragonTurn | EggMove:
+        moves, state = checkpoint.moves, state_of(checkpoint)
+        rng = np.random.default_rng([self._seed, _STEADYING_STREAM, moves])
+        world = PileBuilder(self.layout, rng).steady(checkpoint.pieces)
+        if state.laying:
+            return EggMove(moves, state, world, np.random.default_rng([self._seed, _LAYING_STREAM, moves]))
+        return DragonTurn(moves, state, world)
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Command] | None:
         state = state_of(checkpoint)
@@ -151,10 +196,19 @@ class DreamingDragon:
             raise ValueError("the scene lacks a part of the game")
         lizards, eggs = set(layout.names(LIZARD)), set(layout.names(EGG))
         won = {name for seat in state.seats for name in (*seat.lizards, *seat.eggs)}
+        waiting = set(state.laying.waiting if state.laying else ())
+        if waiting and (
+            not self._eggs_by_hand
+            or state.turns
+            or state.seats[state.mover].bot
+            or not waiting <= eggs.difference(checkpoint.pieces)
+        ):
+            raise ValueError("the eggs that wait to be laid do not fit the game")
         if (
             not {*checkpoint.pieces, *won} <= lizards | eggs
             or len(lizards.intersection(checkpoint.pieces)) != state.lizards_left
-            or not state.turns == checkpoint.turns == checkpoint.moves
+            or not state.turns == checkpoint.turns <= checkpoint.moves
+            or (checkpoint.turns != checkpoint.moves and not self._eggs_by_hand)
             or any(seat.bot not in (None, *BOTS) for seat in state.seats)
         ):
             raise ValueError("a turn's score does not fit its pieces or players")

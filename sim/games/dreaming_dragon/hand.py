@@ -46,6 +46,7 @@ class Stage(Enum):
     DESCENDING = auto()
     CLOSING = auto()
     HOLDING = auto()
+    LOWERING = auto()  # an egg onto the pile
 
 
 class Hand:

@@ -44,6 +44,18 @@ def outcome(name: str, attempt: Attempt) -> str:
     }.get(attempt.ending, f"{name} closed the pincher three times and gripped no lizard.")
 
 
+def laid(before: State, after: State) -> str:
+    """What came of a go at laying the eggs."""
+    assert before.laying, "eggs were being laid"
+    boxed = before.eggs_left + before.lizards_left - after.eggs_left - after.lizards_left
+    note = f"{counted(boxed, 'piece')} would not stay on, and went to the box. " * bool(boxed)
+    if not after.laying:
+        return f"{note}The eggs are laid. {after.seats[after.mover].name} starts."
+    if len(after.laying.waiting) < len(before.laying.waiting):
+        return f"{note}It stays."
+    return f"{note}No harm done: an egg that is not on the dragon’s back waits again."
+
+
 def arithmetic(seat: Seat) -> str:
     sum_ = f"{counted(len(seat.lizards), 'lizard')} − {counted(len(seat.eggs), 'egg')} = {seat.score}"
     return sum_ + (" (never below 0)" if len(seat.eggs) > len(seat.lizards) else "")

@@ -31,8 +31,8 @@ class PileBuilder:
         self.settling_ticks = 0  # spent so far in waiting for the pile to come to rest
         self._back = Back.of(layout.shapes[BACK])
 
-    def build(self) -> Snapshot:
-        """Lay the lizards on the dragon, then the eggs on the lizards.
+    def build(self, without: Collection[str] = ()) -> Snapshot:
+        """Lay the lizards on the dragon, then the eggs on the lizards, except any that are named.
 
         Raises:
             PileError: saying how many fitted, when pieces go on falling off.
@@ -43,7 +43,7 @@ class PileBuilder:
         }
         with World(self._layout.but(materials=slick), {}) as world:
             self._lay_all(world, self._layout.names(LIZARD))
-            eggs = self._layout.names(EGG)
+            eggs = tuple(egg for egg in self._layout.names(EGG) if egg not in without)
             for _ in range(_EGG_ROUNDS):
                 self._lay_all(world, eggs)
                 if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):

@@ -44,6 +44,13 @@ class Seat(Player):
         return max(len(self.lizards) - len(self.eggs), 0)
 
 
+class Laying(Frozen):
+    """Before the first turn, people may take it in turns to set an egg on the pile."""
+
+    waiting: Annotated[tuple[str, ...], Field(min_length=1)]
+    seat: Count
+
+
 class State(Frozen):
     seats: Annotated[tuple[Seat, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
     lizards_left: Count
@@ -54,11 +61,12 @@ class State(Frozen):
     idle_turns: Count = 0
     resisted: tuple[str, ...] = ()  # lizards tried in vain since the pile last changed
     last: Attempt | None = None
+    laying: Laying | None = None
 
     @property
     def mover(self) -> int:
         """The seat whose turn it is."""
-        return self.turns % len(self.seats)
+        return (self.laying.seat if self.laying else self.turns) % len(self.seats)
 
     @property
     def over(self) -> bool:
@@ -78,6 +86,28 @@ class State(Frozen):
 def start(players: Sequence[Player], lizards: int, eggs: int) -> State:
     seats = tuple(Seat(name=player.name, bot=player.bot) for player in players)
     return State(seats=seats, lizards_left=lizards, eggs_left=eggs)
+
+
+def with_eggs_to_lay(state: State, waiting: Sequence[str]) -> State:
+    """The next person lays the next egg. It is the same one's go again until an egg stays on."""
+    if not waiting or state.over:
+        return state.but(laying=None)
+    if state.laying and len(waiting) >= len(state.laying.waiting):
+        first = state.mover
+    else:
+        first = state.mover + 1 if state.laying else 0
+    seats = ((first + step) % len(state.seats) for step in range(len(state.seats)))
+    seat = next(seat for seat in seats if not state.seats[seat].bot)
+    return state.but(laying=Laying(waiting=tuple(waiting), seat=seat))
+
+
+def without(state: State, lizards: int, eggs: int) -> State:
+    """Pieces that the dragon's back will not hold stay in the box."""
+    return state.but(
+        lizards_left=state.lizards_left - lizards,
+        boxed_lizards=state.boxed_lizards + lizards,
+        eggs_left=state.eggs_left - eggs,
+    )
 
 
 def apply(state: State, attempt: Attempt) -> State:

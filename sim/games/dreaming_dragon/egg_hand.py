@@ -1,0 +1,103 @@
+"""The mouse while eggs are being placed: it takes one, carries it where the pointer goes, and sets it down."""
+
+import math
+
+import numpy as np
+
+from sim.engine.geometry import Array, capped
+from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.pincher import Command
+from sim.engine.world import World
+from sim.games.dreaming_dragon.contacts import Contacts
+from sim.games.dreaming_dragon.grips import HOVER_MM, grips_on
+from sim.games.dreaming_dragon.hand import Aim, Hand, Pointer, Stage
+from sim.scene.resolve import EGG
+
+_REACH_MM = 260.0
+_NEAR_MM = 7.0  # a pointer this near an egg is on it
+_CARRY_MM_S = 200.0
+_LOWERING_MM_S = 55.0
+_MAX_LOWERING_TICKS = ticks(6)
+
+
+class EggHand(Hand):
+    """Like any hand it only steers the pincher: the egg stays in the jaws by friction."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._egg_mm = world.layout.shapes[EGG].reach()
+        self._carried: Command | None = None
+
+    def command(self, pointer: Pointer | None) -> Command:
+        if pointer is None:
+            return super().command(pointer)
+        if self.stage is Stage.HOLDING and not pointer.pressed and Contacts(self._world).squeezed:
+            self._enter(Stage.LOWERING)
+        if self.stage is Stage.LOWERING:
+            return self._lower()
+        if self.stage is Stage.HOVERING:
+            self._carried = None
+            self._take_aim(pointer)
+            if pointer.pressed and not (self.aim and self.aim.piece):
+                self._released = False  # a press on anything but an egg does nothing
+        return super().command(pointer)
+
+    def _aim_at(self, eye: Array, direction: Array) -> Aim:
+        survey = self._survey
+        offset = survey.places - eye
+        wide_by = np.linalg.norm(offset - (offset @ direction)[:, None] * direction, axis=1)
+        wide_by[~survey.is_egg] = np.inf
+        if wide_by.min(initial=np.inf) > self._egg_mm + _NEAR_MM:
+            return Aim(Command(*self._spot(eye, direction), 0, 10))
+        name = survey.names[wide_by.argmin()]
+        middle = survey.places[wide_by.argmin()]
+        grip = min(grips_on(survey, name), key=lambda grip: math.dist(grip.centre, middle))
+        # An egg that is held off its middle squirts out of the jaws.
+        return Aim(grip.command()._replace(x=middle[0], y=middle[1]), name, grip.reachable)
+
+    def _spot(self, eye: Array, direction: Array) -> tuple[float, float, float]:
+        """The point under the pointer, on the pile as it lay before the egg was taken."""
+        (point,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
+        if (seen := self._survey.sighted(eye, direction, 0)) and math.dist(eye, seen[1]) < math.dist(
+            eye, point
+        ):
+            point = eye + direction * ((seen[1] - eye) @ direction)
+        x, y = capped(point[:2], _REACH_MM)
+        return float(x), float(y), max(float(point[2]), 0)
+
+    def _dragged(self, pointer: Pointer) -> Command:
+        assert self.aim, "the egg was aimed at"
+        yaw = self._command.yaw_deg + pointer.twist_deg - self._twist_at_press
+        landing = Command(*self._spot(np.array(pointer.eye), np.array(pointer.direction)), yaw, 0)
+        self.aim = self.aim._replace(landing=landing)
+        return self._carry(landing)
+
+    def _carry(self, landing: Command) -> Command:
+        """Straight up until the egg is clear of the pile, and then across."""
+        now = self._carried or self._command
+        height = self._survey.top_mm + HOVER_MM + self._egg_mm
+        goal = (*landing[:2], height) if now.z > height - HOVER_MM else (now.x, now.y, height)
+        x, y, z = now.tip + capped(np.subtract(goal, now.tip), _CARRY_MM_S / TICKS_PER_SECOND)
+        self._carried = Command(x, y, z, landing.yaw_deg, 0)
+        return self._carried
+
+    def _lower(self) -> Command:
+        assert self.aim, "the egg was aimed at"
+        self._stage_ticks += 1
+        landing, held = self.aim.landing, self._carried or self._command
+        if not Contacts(self._world).carried() and math.dist(held[:2], landing[:2]) < self._egg_mm:
+            return self._let_go()
+        if self._stage_ticks > _MAX_LOWERING_TICKS:
+            return self._let_go()
+        if math.dist(held[:2], landing[:2]) > 0.01:
+            return self._carry(landing)
+        pace = _LOWERING_MM_S if held.z < landing.z + 3 * self._egg_mm else _CARRY_MM_S / 2
+        self._carried = held._replace(z=held.z - pace / TICKS_PER_SECOND)
+        return self._carried
+
+    def _let_go(self) -> Command:
+        self._enter(Stage.HOVERING)
+        self._released = False
+        now = self._pincher.state
+        self._command = now._replace(gap_mm=now.gap_mm + 3)
+        return self._command

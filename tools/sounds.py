@@ -1,0 +1,103 @@
+"""Synthesises every sound in assets/sounds: python -m tools.sounds"""
+
+import wave
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.files import ASSETS
+
+RATE = 22_050
+VARIANTS = 3  # of each click, so that a tumble does not sound like a machine
+
+Mode = tuple[float, float, float]  # Hz, seconds to fade to a third, and loudness
+
+# A struck body rings in a few modes: solid plastic briefly, and a hollow egg for longer and lower.
+_STRUCK: dict[str, Sequence[Mode]] = {
+    "plastic": ((1150, 0.005, 1), (2300, 0.004, 0.8), (3900, 0.003, 0.5)),
+    "egg": ((1480, 0.016, 1), (2650, 0.011, 0.55), (4300, 0.007, 0.3), (620, 0.008, 0.3)),
+    "die": ((2100, 0.007, 0.9), (3350, 0.006, 1), (5400, 0.004, 0.6), (7100, 0.002, 0.3)),
+    "wood": ((190, 0.028, 1), (410, 0.018, 0.7), (730, 0.011, 0.45), (1240, 0.006, 0.25)),
+}
+_SPRING: Sequence[Mode] = ((880, 0.012, 0.6), (3100, 0.009, 1), (5200, 0.005, 0.5))
+_FANFARE = ((0, 523.25), (0.13, 659.26), (0.26, 783.99), (0.42, 1046.5), (0.42, 659.26), (0.42, 261.63))
+
+
+def _clock(seconds: float) -> Array:
+    return np.arange(round(seconds * RATE), dtype=float) / RATE
+
+
+def _through(sound: Array, *bands: tuple[float, float]) -> Array:
+    """Keeps what lies in some bands, each a middle and a width in Hz."""
+    hertz = np.fft.rfftfreq(len(sound), 1 / RATE)
+    gain = sum(np.exp(-(((hertz - middle) / width) ** 2)) for middle, width in bands)
+    kept = np.fft.irfft(np.fft.rfft(sound) * gain, len(sound))
+    return np.asarray(kept / np.abs(kept).max())
+
+
+def _struck(modes: Sequence[Mode], rng: np.random.Generator) -> Array:
+    t = _clock(0.03 + 5 * max(fade for _, fade, _ in modes))
+    sound = 0.5 * _through(rng.normal(size=len(t)), (2 * modes[0][0], 2500)) * np.exp(-t / 0.0015)
+    for hertz, fade, loudness in modes:
+        sound += loudness * np.sin(2 * np.pi * hertz * rng.uniform(0.92, 1.08) * t) * np.exp(-t / fade)
+    return sound
+
+
+def _pincher(rng: np.random.Generator) -> Array:
+    """The hiss of the arms flexing, and then the tick of the spring."""
+    t = _clock(0.06)
+    flex = 0.25 * _through(rng.normal(size=len(t)), (3600, 1500)) * (t / t[-1]) ** 2
+    return np.concatenate([flex, _struck(_SPRING, rng)])
+
+
+def _breath(seconds: float, flutter_hz: tuple[float, float], rng: np.random.Generator) -> Array:
+    """Air through a soft palate that flaps at a gliding rate."""
+    t = _clock(seconds)
+    phase = np.cumsum(np.linspace(*flutter_hz, len(t))) / RATE
+    flaps = np.exp(-7 * (phase % 1)) * (1 + 0.5 * rng.normal(size=len(t)))
+    swell: Array = np.sin(np.pi * t / seconds) ** 2
+    return _through(flaps - flaps.mean(), (130, 90), (330, 130), (620, 110)) * swell
+
+
+def _snore(rng: np.random.Generator) -> Array:
+    t = _clock(1.3)
+    sigh = 0.16 * _through(rng.normal(size=len(t)), (750, 420)) * np.sin(np.pi * (t / 1.3) ** 0.6) ** 2
+    return np.concatenate([_breath(1.3, (24, 33), rng), np.zeros(RATE // 6), sigh])
+
+
+def _snort(rng: np.random.Generator) -> Array:
+    return np.concatenate([_breath(0.16, (45, 60), rng), 0.8 * _breath(0.5, (62, 105), rng)])
+
+
+def _win() -> Array:
+    t = _clock(1.7)
+    sound = np.zeros(len(t))
+    for start, hertz in _FANFARE:
+        since = np.maximum(t - start, 0)
+        for overtone, loudness in ((1, 1), (2, 0.3), (4, 0.12)):
+            sound += loudness * np.sin(2 * np.pi * hertz * overtone * since) * np.exp(-3.5 * since * overtone)
+    return sound
+
+
+def sounds() -> Iterator[tuple[str, Array]]:
+    rng = np.random.default_rng(0)
+    for name, modes in _STRUCK.items():
+        for variant in range(VARIANTS):
+            yield f"{name}-{variant + 1}", _struck(modes, rng)
+    yield from {"pincher": _pincher(rng), "snore": _snore(rng), "snort": _snort(rng), "win": _win()}.items()
+
+
+def write(folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, sound in sounds():
+        fade_out = np.minimum(np.arange(len(sound))[::-1] / (0.1 * len(sound)), 1)
+        samples = np.round(sound * fade_out / np.abs(sound).max() * 0.8 * 32767).astype("<i2")
+        with wave.open(str(folder / f"{name}.wav"), "wb") as file:
+            file.setparams((1, 2, RATE, 0, "NONE", ""))
+            file.writeframes(samples.tobytes())
+
+
+if __name__ == "__main__":
+    write(ASSETS / "sounds")
