@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from helpers import FLOOR_MM
 
 from sim import open_recording
 from sim.engine.geometry import vector
@@ -17,7 +18,7 @@ from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.view.orbit import DRAGON_VIEW
 
-ON_THE_BACK, ON_THE_TABLE = (5, 0, 56), (170, 60, 0)
+ON_THE_BACK, ON_THE_TABLE = (5, 0, 65), (170, 60, 65)
 
 
 def start(players="Ann,Bo", *overrides, record=None):
@@ -49,7 +50,7 @@ def test_eggs_are_carried_on_in_turns_and_the_game_undoes_resumes_and_verifies(t
         first = session.checkpoint
         assert len(state_of(first).laying.waiting) == 4  # the bot's is on already
         egg, _ = carry(session, ON_THE_BACK)
-        assert np.hypot(*session.checkpoint.pieces[egg][:2]) < 30
+        assert session.checkpoint.pieces[egg][2] > FLOOR_MM
         assert (session.checkpoint.moves, session.checkpoint.turns) == (1, 0)
         assert state_of(session.checkpoint).mover == 2
         session.undo()

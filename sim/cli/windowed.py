@@ -11,8 +11,13 @@ from sim.cli.output import warn
 from sim.errors import InputError
 from sim.view.display import require_display
 
+_SavedQuality = Annotated[
+    Quality | None,
+    typer.Option(help="In place of the saved one. auto is high on a GPU, and low on software GL."),
+]
 
-def menu(context: typer.Context, quality: options.QualityChoice = Quality.AUTO) -> None:
+
+def menu(context: typer.Context, quality: _SavedQuality = None) -> None:
     """A physics-driven tabletop. With no command, opens the menu."""
     if context.invoked_subcommand is None:
         require_display()
@@ -31,12 +36,15 @@ def play(
         str | None, typer.Option(metavar="LIST", help="As in Ann,Bo,bot:careful. The first starts.")
     ] = None,
     eggs: options.Eggs = None,
+    place_eggs: Annotated[
+        bool, typer.Option("--place-eggs", help="Set the eggs on the pile yourselves.")
+    ] = False,
     free: Annotated[bool, typer.Option("--free", help="Conan with no referee.")] = False,
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
     record: options.Record = None,
     resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a recorded game.")] = None,
-    quality: options.QualityChoice = Quality.AUTO,
+    quality: _SavedQuality = None,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
     from sim.games.players import seat_players, seating
@@ -45,12 +53,17 @@ def play(
     from sim.replay import shelf
     from sim.replay.recording import open_recording
     from sim.scene.resolve import resolve
-    from sim.scene.schema import ConanScene
+    from sim.scene.schema import ConanScene, DragonScene
 
     if record and not (resume and record.resolve() == resume.resolve()):
         shelf.refuse_existing(record)
     if resume:
-        if any(given is not None for given in (scene, players, eggs, seed)) or overrides or free:
+        if (
+            any(given is not None for given in (scene, players, eggs, seed))
+            or overrides
+            or free
+            or place_eggs
+        ):
             raise InputError(
                 "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
             )
@@ -60,6 +73,10 @@ def play(
         match, layout = Match.resuming(recording, record), recording.setup.layout
     else:
         loaded = options.scene_from(scene or DEFAULT_SCENE, overrides, eggs)
+        if place_eggs:
+            if not isinstance(loaded, DragonScene):
+                raise InputError(f"{loaded.name} has no eggs. Leave out --place-eggs.")
+            loaded = loaded.but(eggs=loaded.eggs.but(by_hand=True))
         if free:
             if not isinstance(loaded, ConanScene):
                 raise InputError(

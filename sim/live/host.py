@@ -7,16 +7,20 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from sim.engine.fingers import Hold
-from sim.engine.layout import TICKS_PER_SECOND
+from sim.engine.impacts import Impacts
+from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.errors import InputError
+from sim.games.dreaming_dragon.egg_hand import EggHand
+from sim.games.dreaming_dragon.game import EggMove
 from sim.games.dreaming_dragon.hand import Hand, Pointer
 from sim.games.game import Input
-from sim.live.messages import Act, Began, Building, Frame, Match, Notice, Order, Refused, Run, Undo
+from sim.live.messages import Act, Began, Building, Frame, Knocks, Match, Notice, Order, Refused, Run, Undo
 from sim.replay.format import Cause
 from sim.replay.recording import open_recording
 from sim.replay.session import Session
 
 _MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
+_DOZE_TICKS = ticks(2)  # after this long asleep and unchanged, only an order can change anything
 
 
 def serve(orders: Connection, reports: Connection, match: Match) -> None:
@@ -31,7 +35,7 @@ def serve(orders: Connection, reports: Connection, match: Match) -> None:
             if match.resume:
                 session = Session.resumed(open_recording(match.resume), match.record, warn)
             else:
-                scene, seed, players, record, _ = match
+                scene, seed, players, record, *_ = match
                 session = Session.new(
                     scene, seed, players, record, warn, lambda at: reports.send(Building(at))
                 )
@@ -55,11 +59,13 @@ class Host:
         self._inputs: deque[Input] = deque()
         self._hold: Hold | None = None
         self._shown: tuple[object, ...] = ()
+        self._impacts = Impacts(session.move.world)
+        self._idle_ticks = 0
 
     def run(self, cause: Cause) -> None:
         self._announce(cause)
         while True:
-            ticking = self._running and not self._session.over
+            ticking = self._running and not self._session.over and self._idle_ticks < _DOZE_TICKS
             if self._orders.poll(max(self._due - time.monotonic(), 0) if ticking else None):
                 self._obey(self._orders.recv())
             else:
@@ -67,6 +73,9 @@ class Host:
                 self._step()
 
     def _obey(self, order: Order) -> None:
+        if self._idle_ticks >= _DOZE_TICKS:
+            self._due = time.monotonic()
+        self._idle_ticks = 0
         match order:
             case Pointer():
                 self._pointer = order
@@ -86,7 +95,7 @@ class Host:
                 self._inputs.append(given)
 
     def _input(self) -> Input | None:
-        if self._hand:
+        if self._hand and not self._inputs:
             return self._hand.command(self._pointer)
         if not self._inputs:
             return self._hold
@@ -113,18 +122,23 @@ class Host:
         frame = Frame(session.tick, move.world.poses, number, move.under_way, listening)
         if self._hand and listening:
             frame = frame._replace(stage=self._hand.stage, aim=self._hand.aim)
+        self._idle_ticks = self._idle_ticks + 1 if listening and move.world.asleep and not events else 0
         if (shown := (frame.poses.tobytes(), *frame[2:])) != self._shown:
-            self._shown = shown
+            self._shown, self._idle_ticks = shown, 0
             self._reports.send(frame)
         for event in events:
             self._reports.send(event)
         if session.move is not move:
             self._announce(Cause.PLAYED)
+        elif impacts := self._impacts.read():
+            self._reports.send(Knocks(impacts))
 
     def _announce(self, cause: Cause) -> None:
         session, world = self._session, self._session.move.world
         self._person = session.game.waits_for_a_person(session.checkpoint)
-        self._hand = Hand(world) if self._person and world.pincher else None
+        hand = EggHand if isinstance(session.move, EggMove) else Hand
+        self._hand = hand(world) if self._person and world.pincher else None
+        self._impacts, self._idle_ticks = Impacts(world), 0
         self._inputs.clear()
         self._hold = None
         self._due = time.monotonic() + (0 if self._person else session.game.bot_pause_s)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.engine.geometry import Array
+from sim.engine.impacts import Impact
 from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.hand import Aim, Pointer, Stage
 from sim.games.dreaming_dragon.rehearsal import Risk
@@ -21,6 +22,7 @@ class Match(NamedTuple):
     players: tuple[Player, ...]
     record: Path | None = None
     resume: Path | None = None
+    guided: bool = False  # the window teaches the first turn
 
     @classmethod
     def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":
@@ -77,6 +79,10 @@ class Frame(NamedTuple):
     aim: Aim | None = None
 
 
+class Knocks(NamedTuple):
+    impacts: list[Impact]
+
+
 class Notice(NamedTuple):
     text: str
     is_warning: bool = False
@@ -88,4 +94,4 @@ class Refused(NamedTuple):
     text: str
 
 
-Report = Building | Began | Frame | Event | Notice | Refused | Risk
+Report = Building | Began | Frame | Knocks | Event | Notice | Refused | Risk

@@ -1,5 +1,7 @@
 """The window: shows one screen at a time, until it is closed."""
 
+import gc
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -12,40 +14,82 @@ from sim.live.link import Link
 from sim.live.messages import Match
 from sim.replay.recording import Recording, open_recording
 from sim.scene.resolve import resolve
+from sim.view import palette
+from sim.view.canvas import Canvas
+from sim.view.controls import Input
 from sim.view.lighting import light_up
 from sim.view.menu import Choices, MenuScreen
 from sim.view.play import PlayScreen
 from sim.view.screen import Screen
+from sim.view.settings import CHANGED, Settings, SettingsFile
+from sim.view.sound import Speaker
 from sim.view.viewer import ViewerScreen
 from sim.view.widgets import plain
-from sim.view.window import TITLE, open_window
+from sim.view.window import TITLE, fill_screen, open_window
 
 _FRAME_S = 1 / 60
+_IDLE_FRAME_S = 1 / 8
+_LIVELY_S = 0.5  # since the last change, after which the window is idle
 _LONGEST_FRAME_S = 0.25  # animations pause through a longer stall rather than jump
 
 
 class App:
-    def __init__(self, quality: str) -> None:
+    def __init__(self, quality: str | None = None) -> None:
+        """With no quality, the saved one is used."""
+        self._file = SettingsFile()
+        settings = self._file.load()
+        if self._file.notice:
+            print(f"Warning: {self._file.notice}", file=sys.stderr)
         self.base = open_window(on_screen=True)
         self.base.userExit = self.quit  # what the window's close button calls
-        self.lighting = light_up(self.base, quality)
+        self.lighting = light_up(self.base, quality or settings.quality)
+        self.speaker = Speaker(self.base)
+        self.canvas = Canvas(self.base)
+        self._apply(settings)
+        self._keys = Input(self.base)
+        self._keys.on("full_screen", self._flip_full_screen)
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
         self._choices = Choices()
         self._screens_made = 0
         self._done = False
         self._title = TITLE
+        gc.freeze()  # a collection that went through every library's objects would cost several frames
+
+    @property
+    def settings(self) -> Settings:
+        settings: Settings = self.base.settings
+        return settings
+
+    def change(self, settings: Settings) -> str:
+        self._apply(settings)
+        try:
+            return self._file.save(settings)
+        except InputError as error:
+            return f"{error} The change lasts until you quit."
+
+    def take_notice(self) -> str:
+        notice, self._file.notice = self._file.notice, ""
+        return notice
 
     def run(self, each_frame: Callable[[float], object] = lambda seconds: None) -> None:
-        last = time.monotonic()
+        """While nothing changes, nothing is drawn and the screen is seldom updated."""
+        polled = updated = lively = time.monotonic()
         try:
             while not self._done:
-                time.sleep(max(last + _FRAME_S - time.monotonic(), 0))
-                seconds, last = time.monotonic() - last, time.monotonic()
+                time.sleep(max(polled + _FRAME_S - time.monotonic(), 0))
+                polled = time.monotonic()
+                touched, idle = self.canvas.listen(), polled - lively > _LIVELY_S
+                if idle and not touched and polled - updated < _IDLE_FRAME_S:
+                    continue
+                seconds, updated = (_FRAME_S if idle and touched else polled - updated), polled
+                self.base.task_mgr.step()
                 self._change_screen()
                 if self.screen:
                     self.screen.update(min(seconds, _LONGEST_FRAME_S))
-                self.base.task_mgr.step()
+                # A button's face follows the pointer with no change to the scene.
+                if self.canvas.draw(regardless=touched):
+                    lively = polled
                 each_frame(seconds)
         finally:
             if self.screen:
@@ -72,7 +116,7 @@ class App:
         )
 
     def menu(self, complaint: str = "") -> None:
-        self._next = lambda: MenuScreen(self, self._choices, complaint)
+        self._next = lambda: MenuScreen(self, self._choices, complaint or self.take_notice())
 
     def refuse(self, reason: str) -> None:
         """Say why a game cannot go on: on the command line if that asked for it, and else in the menu."""
@@ -89,6 +133,17 @@ class App:
 
     def quit(self) -> None:
         self._done = True
+
+    def _apply(self, settings: Settings) -> None:
+        if settings.full_screen != self.settings.full_screen:
+            fill_screen(self.base, settings.full_screen)
+        self.base.settings = settings
+        palette.choose(settings.colour_blind)
+        self.speaker.set_volume(settings.volume)
+        self.base.messenger.send(CHANGED)
+
+    def _flip_full_screen(self) -> None:
+        self.change(self.settings.but(full_screen=not self.settings.full_screen))
 
     def _change_screen(self) -> None:
         """Between frames, so that no screen is destroyed inside one of its own buttons."""

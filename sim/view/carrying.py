@@ -86,6 +86,8 @@ class Carrying:
             return hit and hit.piece
 
         pixel = self._input.pixel()
+        if self._pressed_at is not None and self.held:  # it was taken by a click, and this one sets it down
+            self.let_go()
         if self._pressed_at is not None:
             self._press, self._pressed_at = _Press(piece_at(self._pressed_at), self._pressed_at), None
         support = self._boxes.pick(frame.poses, *sight(pixel), set(self.supports) - {self.held})
@@ -94,13 +96,15 @@ class Carrying:
         if self._press and self._press.piece in self.liftable and dragged and not self.held:
             self._lift(frame, self._press.piece, self.upright)
         if self.held:
-            self.turn(from_degrees(0, 0, self._input.axis("e", "q") * _TURN_DEG_S * seconds))
+            self.turn(from_degrees(0, 0, self._input.axis("turn_right", "turn_left") * _TURN_DEG_S * seconds))
             self._carry(frame, self.spot)
         self.pointed = self.held or (piece_at(pixel) if self._input.on_the_table else None)
         if self._press and not self._button_down:
             piece = self._press.piece
             self.let_go()
-            if not dragged:
+            if not dragged and self._input.click_to_grip and piece in self.liftable:
+                self._lift(frame, piece, self.upright)
+            elif not dragged:
                 self._clicked(piece)
 
     def _button(self, down: bool) -> None:

@@ -14,6 +14,7 @@ class Dressing:
     """Adds nothing, which is right for a sandbox; each game has its own."""
 
     caption = (0.0, -0.3, 0.05, 1.25)  # from the middle of the top edge; its letters' size, and its width
+    hud_half_height = 0.75  # what its controls need, which limits the interface scale
 
     def __init__(self, stage: Stage) -> None:
         self.stage = stage

@@ -9,7 +9,7 @@ from sim.view.pages import Help
 from sim.view.seat import Desk, Seat
 from sim.view.widgets import INK
 
-_TURNS = {"f": (0, 180, 0), "t": (0, 90, 0)}
+_TURNS = {"flip": (0, 180, 0), "tip": (0, 90, 0)}
 
 
 class FreeSeat(Seat):
@@ -20,10 +20,10 @@ class FreeSeat(Seat):
             "One that leaves the table is put back.",
         ),
         (
-            ("Left drag", "Carry a piece"),
-            ("… and Q  E, wheel", "Turn it"),
-            ("F", "Flip it, or the one pointed at"),
-            ("T", "Tip it by a quarter turn"),
+            ("{Left drag|Click, and click again}", "Carry a piece"),
+            ("… and {turn_left}  {turn_right}, wheel", "Turn it"),
+            ("{flip}", "Flip it, or the one pointed at"),
+            ("{tip}", "Tip it by a quarter turn"),
         ),
     )
 
@@ -60,8 +60,8 @@ class FreeSeat(Seat):
         self.hand.update(frame, orbit, seconds)
         self.desk.tableau.stage.recolour(self.hand.pointed, {})
         if self.holding:
-            return "Q and E turn it, F flips it, T tips it."
-        return "" if self._moves else "Drag any piece with the left button."
+            return "{turn_left} and {turn_right} turn it, {flip} flips it, {tip} tips it."
+        return "" if self._moves else "{Drag any piece with the left button|Click any piece to pick it up}."
 
     def rest(self) -> None:
         self.hand.let_go()

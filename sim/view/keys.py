@@ -18,6 +18,7 @@ ACTIONS = {
     "tip": Action("t", "Tip a piece"),
     "hint": Action("h", "Hint"),
     "replay": Action("r", "Slow motion"),
+    "log": Action("l", "Conan’s log"),
     "undo": Action("control-z", "Undo"),
     "pan_up": Action("w", "Pan away"),
     "pan_left": Action("a", "Pan left"),

@@ -19,7 +19,7 @@ from panda3d.core import (
 from PIL import Image, ImageColor
 
 from sim.files import ASSETS
-from sim.view import meshes
+from sim.view import meshes, palette
 from sim.view.meshes import Mesh
 from sim.view.window import panda_path
 
@@ -99,7 +99,7 @@ def _sun(base: Any, colour: tuple[float, float, float]) -> Any:
 
 
 def _rgb(colour: str, glow: float) -> list[float]:
-    return [value / 255 + (1 - value / 255) * glow for value in ImageColor.getrgb(colour)[:3]]
+    return [value / 255 + (1 - value / 255) * glow for value in ImageColor.getrgb(palette.seen(colour))[:3]]
 
 
 def texture_of(picture: str | Image.Image) -> Any:

@@ -1,4 +1,4 @@
-"""Flat marks on the table, which take no light and cast no shadow."""
+"""Flat marks on the table and round pieces, which take no light and cast no shadow."""
 
 from typing import Any
 
@@ -9,7 +9,10 @@ from sim.view import meshes
 from sim.view.lighting import SHADOW_CAMERA
 from sim.view.meshes import METRES
 from sim.view.stage import Stage
-from sim.view.widgets import INK, rgba
+from sim.view.widgets import DARK, INK, rgba
+
+_ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def unlit(node: Any, layer: int = 0) -> Any:
@@ -42,9 +45,7 @@ def band(outer: Array, inner: Array) -> Any:
 
 class Ring:
     def __init__(self, stage: Stage, colour: str = INK) -> None:
-        angles = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-        circle = np.column_stack([np.cos(angles), np.sin(angles)])
-        self.node = unlit(band(circle, 0.8 * circle), 3)
+        self.node = unlit(band(_CIRCLE, 0.8 * _CIRCLE), 3)
         self.node.reparent_to(stage.root)
         self.node.set_color_scale(*rgba(colour))
         self.node.hide()
@@ -56,3 +57,30 @@ class Ring:
         self.node.show()
         self.node.set_pos(at[0] * METRES, at[1] * METRES, (at[2] + 1.2) * METRES)
         self.node.set_scale(radius_mm)
+
+
+class Halo:
+    """A ring round a piece, which faces the camera and is never hidden."""
+
+    def __init__(self, stage: Stage, colour: str) -> None:
+        self._colour = colour
+        self._root = unlit(stage.root.attach_new_node("halo"), 4)
+        self._root.set_depth_test(False)
+        self._root.set_billboard_point_eye()
+        self._root.hide()
+        edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
+        edge.set_color_scale(*rgba(DARK + "a0"))
+        self._ring.set_bin("fixed", 5)
+        for ring in (edge, self._ring):
+            ring.reparent_to(self._root)
+            ring.set_p(90)
+
+    def show(self, at: Array | None, radius_mm: float = 1, strength: float = 1) -> None:
+        if at is None or np.isnan(at).any():
+            self._root.hide()
+            return
+        self._root.show()
+        self._root.set_pos(*at * METRES)
+        self._root.set_scale(radius_mm)
+        self._root.set_alpha_scale(strength)
+        self._ring.set_color_scale(*rgba(self._colour))

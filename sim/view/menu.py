@@ -21,8 +21,10 @@ from sim.scene.load import built_in_scenes, load_scene
 from sim.scene.resolve import resolve
 from sim.scene.schema import DREAMING_DRAGON, ConanScene, DragonScene, SandboxScene
 from sim.view import pages
+from sim.view.dragon.lesson import lesson_match
 from sim.view.screen import Shell, TimeLapse
 from sim.view.seats import seat_for
+from sim.view.settings_page import SettingsPages
 from sim.view.tableau import Tableau
 from sim.view.widgets import BAD, DARK, FAINT, GOLD, Label, Layer, panel
 
@@ -39,6 +41,7 @@ class Choices:
     kinds: list[str] = field(default_factory=lambda: [_PERSON, "careful", _NOBODY, _NOBODY])
     names: list[str] = field(default_factory=lambda: [f"Player {seat + 1}" for seat in range(MAX_PLAYERS)])
     eggs: int | None = None  # None: as the scene says
+    eggs_by_hand: bool = False
     first: int = 0  # among those who play
     game: str = DREAMING_DRAGON  # that the kinds are for
     referee: bool = True
@@ -107,7 +110,7 @@ class MenuScreen:
         self._layer = layer
 
     def _draw(self, complaint: str = "") -> None:
-        self._replace_layer(layer := Layer(self._shell.base))
+        self._replace_layer(layer := Layer(self._shell.base, half_height=0.97))
         page, scene = layer.anchor(-1, 0), self._scenes[self._choices.scene]
         panel(page, (0.04, 1.28, -0.95, 0.95), DARK + "ee", 0.04)
         Label(page, "Dragon Tabletop", (0.66, 0.79), 0.105, GOLD, align="centre", bold=True)
@@ -120,6 +123,9 @@ class MenuScreen:
             layer.button(page, "−", (0.54, 0), 0.12, partial(self._change, eggs=max(eggs - 1, 0)))
             Label(page, str(eggs), (0.69, -0.018), 0.052, align="centre", bold=True)
             layer.button(page, "+", (0.84, 0), 0.12, partial(self._change, eggs=min(eggs + 1, 15)))
+            by_hand = self._choices.eggs_by_hand
+            flip = partial(self._change, eggs_by_hand=not by_hand)
+            layer.button(page, "By hand  ›" if by_hand else "Ready laid  ›", (1.07, 0), 0.3, flip)
             Label(page, "Who last saw a lizard? They start.", (_LEFT, -0.125), 0.042, FAINT)
             self._starter = layer.button(page, self._starter_name(), (0.66, -0.21), 1.12, self._next_starter)
         elif isinstance(scene, ConanScene):
@@ -135,6 +141,10 @@ class MenuScreen:
             layer.button(
                 page, f"Continue: {last.what}", (0.66, -0.63), 1.12, partial(self._shell.resume, last.path)
             )
+        layer.button(page, "Learn to play", (0.375, -0.74), 0.55, self._learn)
+        layer.button(page, "Settings", (0.945, -0.74), 0.55, self._settings)
+        if self._shell.settings.offer_lesson:
+            self._offer_lesson()
         others: pages.Choices = (
             ("Recent games", self._draw_recent),
             ("Help", self._help),
@@ -142,6 +152,27 @@ class MenuScreen:
         )
         for column, (text, act) in enumerate(others):
             layer.button(page, text, (0.28 + 0.38 * column, -0.84), 0.36, act)
+
+    def _offer_lesson(self) -> None:
+        card = self._layer.anchor(1, 1)
+        panel(card, (-1.0, -0.05, -0.42, -0.05), DARK + "ee", 0.04)
+        Label(card, "New here?", (-0.95, -0.15), 0.058, GOLD, bold=True)
+        Label(card, "A guided first turn takes a minute.", (-0.95, -0.23), 0.044, fit=0.86)
+        self._layer.button(card, "Show me", (-0.745, -0.335), 0.41, self._learn, main=True)
+        self._layer.button(
+            card, "No, thanks", (-0.305, -0.335), 0.41, lambda: self._draw(self._stop_offering())
+        )
+
+    def _stop_offering(self) -> str:
+        settings = self._shell.settings
+        return self._shell.change(settings.but(offer_lesson=False)) if settings.offer_lesson else ""
+
+    def _learn(self) -> None:
+        self._stop_offering()
+        self._shell.play(lesson_match())
+
+    def _settings(self) -> None:
+        SettingsPages(self._shell, self._replace_layer, self._draw).general()
 
     def _row(self, page: Any, text: str, y: float) -> None:
         Label(page, text, (_LEFT, y - 0.015), 0.042, FAINT)
@@ -215,6 +246,8 @@ class MenuScreen:
     def _start(self) -> None:
         choices = self._choices
         scene = load_scene(choices.scene, [] if choices.eggs is None else [f"eggs.count={choices.eggs}"])
+        if isinstance(scene, DragonScene):
+            scene = scene.but(eggs=scene.eggs.but(by_hand=choices.eggs_by_hand))
         if isinstance(scene, ConanScene):
             scene = scene.but(referee=choices.referee)
         try:

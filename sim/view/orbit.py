@@ -10,6 +10,7 @@ from sim.engine.geometry import Array, Vector, vector
 FIELD_OF_VIEW_DEG = 32.0  # from top to bottom, in a window at least as wide as 4:3
 _NARROWEST = 4 / 3
 _PITCHES_DEG = (6.0, 88.0)
+_UNSEEN = 3e-4  # about half a pixel, as a share of the distance
 _DISTANCES_MM = (130.0, 60_000.0)
 
 
@@ -51,6 +52,19 @@ class Orbit:
         return replace(
             self, target=vector(np.array(self.target) + self.axes[0] * right_mm + self.away * away_mm)
         )
+
+    def towards(self, goal: "Orbit", share: float) -> "Orbit":
+        """Part of the way to another view, or that view once the rest of the way could not be seen."""
+        here, there = (
+            np.array([*view.target, view.distance_mm, view.heading_deg, view.pitch_deg, view.shift])
+            for view in (self, goal)
+        )
+        way = there - here
+        way[4] = math.remainder(way[4], 360)
+        if (np.abs(way) / (*[goal.distance_mm] * 4, 180, 180, 1)).max() < _UNSEEN:
+            return goal
+        now = there - way * (1 - share)
+        return Orbit(vector(now), *map(float, now[3:]))
 
     def mm_per_pixel(self, size: tuple[int, int]) -> float:
         """At the target's distance."""

@@ -9,17 +9,19 @@ Action = Callable[[], object]
 Choices = Sequence[tuple[str, Action]]
 
 _COMMON_KEYS = (
-    ("Right drag, arrows", "Circle the table"),
-    ("Middle drag, WASD", "Pan"),
-    ("Wheel, + −", "Zoom"),
-    ("Space", "Reset the view"),
-    ("R", "Last move in slow motion"),
-    ("Ctrl+Z", "Undo"),
-    ("Esc", "Menu"),
+    ("Right drag, {circle_left} {circle_right} {circle_up} {circle_down}", "Circle the table"),
+    ("Middle drag, {pan_up}{pan_left}{pan_down}{pan_right}", "Pan"),
+    ("Wheel, {zoom_in} {zoom_out}", "Zoom"),
+    ("{reset_view}", "Reset the view"),
+    ("{replay}", "Last move in slow motion"),
+    ("{undo}", "Undo"),
+    ("Esc", "Menu and settings"),
 )
 
 
 class Help(NamedTuple):
+    """Its text goes through `Settings.spell`."""
+
     rules: Sequence[str]
     keys: Sequence[tuple[str, str]]  # besides those of every game
 
@@ -32,10 +34,10 @@ def help_page(base: Any, text: Help, close: Action) -> Layer:
     Label(page, "How to play", (-1.19, 0.57), 0.07, GOLD, bold=True)
     y = 0.45
     for rule in text.rules:
-        y -= Label(page, rule, (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
+        y -= Label(page, base.settings.spell(rule), (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
     Label(page, "Controls", (-0.02, 0.57), 0.07, GOLD, bold=True)
     for row, (keys, does) in enumerate((*text.keys, *_COMMON_KEYS)):
-        Label(page, keys, (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
+        Label(page, base.settings.spell(keys), (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
         Label(page, does, (0.49, 0.45 - 0.075 * row), 0.04, FAINT, fit=0.72)
     layer.button(page, "Got it", (0, -0.6), 0.5, close, main=True)
     return layer
@@ -45,12 +47,12 @@ def pause_page(base: Any, note: str, choices: Choices) -> Layer:
     layer = Layer(base)
     layer.shade()
     page = layer.anchor()
-    bottom = 0.1 - 0.11 * len(choices)
-    panel(page, (-0.5, 0.5, bottom, 0.46), DARK, 0.04)
-    Label(page, "Paused", (0, 0.33), 0.07, GOLD, align="centre", bold=True)
-    Label(page, note, (0, 0.25), 0.036, FAINT, align="centre", fit=0.9)
+    first = 0.11 * len(choices) - 0.42
+    panel(page, (-0.5, 0.5, -0.43, first + 0.33), DARK, 0.04)
+    Label(page, "Paused", (0, first + 0.2), 0.07, GOLD, align="centre", bold=True)
+    Label(page, note, (0, first + 0.12), 0.036, FAINT, align="centre", fit=0.9)
     for row, (text, act) in enumerate(choices):
-        layer.button(page, text, (0, 0.13 - 0.11 * row), 0.8, act, main=row == 0)
+        layer.button(page, text, (0, first - 0.11 * row), 0.8, act, main=row == 0)
     return layer
 
 

@@ -10,7 +10,7 @@ from sim.engine.geometry import blend
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.games.game import Checkpoint, Event
 from sim.live.link import Link
-from sim.live.messages import Began, Building, Frame, Match, Notice, Refused, Report, Run, Undo
+from sim.live.messages import Began, Building, Frame, Knocks, Match, Notice, Refused, Report, Run, Undo
 from sim.replay import shelf
 from sim.replay.format import Cause
 from sim.view import pages
@@ -18,6 +18,7 @@ from sim.view.controls import CameraControls, Input
 from sim.view.screen import Shell, TimeLapse
 from sim.view.seat import Desk
 from sim.view.seats import seat_for
+from sim.view.settings_page import SettingsPages
 from sim.view.slow_motion import SlowMotion
 from sim.view.tableau import Tableau
 from sim.view.widgets import GOLD, INK, Layer, Pill
@@ -44,9 +45,20 @@ class PlayScreen:
         self._running = False
         self._message, self._message_until = ("", INK), 0.0
         self._over_at = math.inf
-        self._hud = Layer(base)
+        self._hud = Layer(base, self._tableau.dressing.hud_half_height)
         self._keys = Input(base)
-        desk = Desk(base, match, self._tableau, self._hud, self._keys, link.send, self._say, self._open)
+        desk = Desk(
+            base,
+            match,
+            self._tableau,
+            self._hud,
+            self._keys,
+            link.send,
+            self._say,
+            self._open,
+            shell.speaker,
+            shell.menu,
+        )
         self._seat = seat_for(match.scene)(desk)
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._lay_buttons()
@@ -79,21 +91,25 @@ class PlayScreen:
         elif again := self._slow_motion.advance(seconds):
             self._tableau.show(*again, seconds)
             self._tableau.say("Slow motion", GOLD)
-            self._footer.say("Click or press R to go back to the game.")
+            self._footer.say(self._shell.settings.spell("Click or press {replay} to go back to the game."))
         else:
             self._show_game(seconds)
 
     def _show_game(self, seconds: float) -> None:
-        self._footer.say(self._seat.update(self.frame, self._camera.orbit, seconds) if self._running else "")
+        advice = self._seat.update(self.frame, self._camera.orbit, seconds) if self._running else ""
+        self._footer.say(self._shell.settings.spell(advice))
+        if notice := self._shell.take_notice():
+            self._say(notice, GOLD, 3 * _MESSAGE_S)
         now = time.monotonic()
         share = min((now - self._arrived) * TICKS_PER_SECOND + max(seconds * TICKS_PER_SECOND - 1, 0), 1)
-        self._tableau.show(blend(self._earlier, self.frame.poses, share), self._checkpoint, seconds)
+        poses = blend(self._earlier, self.frame.poses, share) if share < 1 else self.frame.poses
+        self._tableau.show(poses, self._checkpoint, seconds)
         self._tableau.say(*self._message if now < self._message_until else ("", INK))
         if now > self._over_at and not self._page:
             self._over_at = math.inf
             choices = [
                 ("Play again", self._again),
-                ("Watch the replay", self._watch),
+                *[("Watch the replay", self._watch)] * bool(self._match.record),
                 ("Menu", self._shell.menu),
             ]
             self._final = self._seat.final_page(choices)
@@ -110,7 +126,11 @@ class PlayScreen:
                 self._earlier, self._arrived, self.frame = self.frame.poses, time.monotonic(), report
                 if report.under_way:
                     self._slow_motion.keep(report.poses)
+            case Knocks(impacts):
+                self._shell.speaker.knock(self._tableau.stage.layout, impacts)
             case Event():
+                if report.kind == "over":
+                    self._shell.speaker.play("win")
                 self._seat.hear(report)
             case Notice(text, is_warning):
                 self._say(text, GOLD, _MESSAGE_S * (3 if is_warning else 1))
@@ -146,9 +166,8 @@ class PlayScreen:
         on("escape", self._escape)
         on("f1", self._help)
         on("keystroke", lambda letter: self._help() if letter == "?" else None)
-        on("control-z", self._undo)
-        on("meta-z", self._undo)
-        on("r", self._replay)
+        on("undo", self._undo)
+        on("replay", self._replay)
         on("mouse1", self._skip)
         on("enter", self._skip)
 
@@ -169,12 +188,15 @@ class PlayScreen:
             self._slow_motion.stop()
             return
         match, shell = self._match, self._shell
-        choices = [("Go on", self._escape), ("Help", self._help), ("New game", self._again)]
-        choices += [("Main menu", shell.menu), ("Quit", shell.quit)]
+        choices = [("Go on", self._escape), ("Help", self._help), ("Settings", self._settings)]
+        choices += [("New game", self._again), ("Main menu", shell.menu), ("Quit", shell.quit)]
         self._open(pages.pause_page(shell.base, f"{match.scene.name}, seed {match.seed}", choices))
 
     def _help(self) -> None:
         self._open(pages.help_page(self._shell.base, self._seat.help, lambda: self._open(None)))
+
+    def _settings(self) -> None:
+        SettingsPages(self._shell, self._open, self._escape).general()
 
     def _undo(self) -> None:
         self._open(None)
@@ -192,7 +214,7 @@ class PlayScreen:
     def _again(self) -> None:
         match = self._match
         record = shelf.default_path(match.scene.game)
-        self._shell.play(match._replace(seed=shelf.fresh_seed(), record=record, resume=None))
+        self._shell.play(match._replace(seed=shelf.fresh_seed(), record=record, resume=None, guided=False))
 
     def _watch(self) -> None:
         if record := self._match.record:

@@ -8,6 +8,8 @@ from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.live.messages import Match
 from sim.view.lighting import Lighting
+from sim.view.settings import Settings
+from sim.view.sound import Speaker
 
 _BUILDING_SPEED = 3.0
 
@@ -23,6 +25,16 @@ class Shell(Protocol):
 
     base: Any
     lighting: Lighting
+    speaker: Speaker
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def change(self, settings: Settings) -> str:
+        """Apply and save them. Returns a notice, if there is anything to say."""
+
+    def take_notice(self) -> str:
+        """What was wrong with the settings file, once."""
 
     def play(self, match: Match) -> None: ...
 

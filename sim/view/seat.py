@@ -8,6 +8,7 @@ from sim.live.messages import Frame, Match, Order
 from sim.view.controls import Input
 from sim.view.orbit import Orbit
 from sim.view.pages import Choices, Help
+from sim.view.sound import Speaker
 from sim.view.tableau import Tableau
 from sim.view.widgets import Layer
 
@@ -23,6 +24,8 @@ class Desk(NamedTuple):
     send: Callable[[Order], None]
     say: Callable[[str, str], None]  # a passing message, and its colour
     open: Callable[[Layer | None], None]  # a page over the paused game, or none
+    speaker: Speaker
+    leave: Callable[[], None]  # for the main menu
 
 
 class Seat:
@@ -49,7 +52,7 @@ class Seat:
         """Something has happened in the move under way."""
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
-        """Act on the mouse while the game runs. Returns a line of advice."""
+        """Act on the mouse while the game runs. Returns a line of advice, for `Settings.spell`."""
         return ""
 
     def rest(self) -> None:

@@ -4,7 +4,6 @@ import os
 import re
 import tomllib
 from itertools import count
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import platformdirs

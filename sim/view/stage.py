@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from direct.showbase.DirectObject import DirectObject
 from panda3d.core import CardMaker, Quat
 
 from sim.engine import shapes
@@ -13,6 +14,7 @@ from sim.view import meshes
 from sim.view.lighting import SHADOW_CAMERA, Lighting
 from sim.view.meshes import METRES
 from sim.view.orbit import Orbit, focal_length
+from sim.view.settings import CHANGED
 
 _GLOW = 0.5
 _WOOD_TILE_MM = 450
@@ -29,6 +31,9 @@ class Stage:
         self.lighting = lighting
         self.root = base.render.attach_new_node("stage")
         self.base = base
+        self._paints: dict[int, tuple[Any, str, str, float]] = {}
+        self._events = DirectObject()
+        self._events.accept(CHANGED, self._repaint)
         self._models: dict[tuple[str, object], Any] = {}
         self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
         self._painted: dict[str, tuple[str, float]] = {}
@@ -40,7 +45,13 @@ class Stage:
         self.show(np.full((len(layout.rows), 7), np.nan))
 
     def destroy(self) -> None:
+        self._events.ignore_all()
         self.root.remove_node()
+
+    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+        """In a colour that follows the palette."""
+        self._paints[node.get_key()] = (node, kind, colour, glow)
+        self.lighting.paint(node, kind, colour, glow)
 
     def show(self, poses: Array) -> None:
         changed = ((poses != self._shown) & ~(np.isnan(poses) & np.isnan(self._shown))).any(axis=1)
@@ -64,7 +75,7 @@ class Stage:
 
     def colour_pincher(self, colour: str) -> None:
         for name in JAWS:
-            self.lighting.paint(self.nodes[name], "jaw", colour)
+            self.paint(self.nodes[name], "jaw", colour)
 
     def recolour(self, lit: str | None, tints: Mapping[str, str]) -> None:
         """Light one piece up, and give some other colours than their own."""
@@ -73,7 +84,7 @@ class Stage:
                 paint = (tints.get(piece.name, piece.look.colour), _GLOW * (piece.name == lit))
                 if paint != self._painted.get(piece.name, (piece.look.colour, 0)):
                     self._painted[piece.name] = paint
-                    self.lighting.paint(self.nodes[piece.name], piece.kind, *paint)
+                    self.paint(self.nodes[piece.name], piece.kind, *paint)
 
     def look(self, orbit: Orbit) -> None:
         base = self.base
@@ -84,6 +95,10 @@ class Stage:
         base.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
         base.camLens.set_focal_length(focal_length(size))
         base.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
+
+    def _repaint(self) -> None:
+        for paint in self._paints.values():
+            self.lighting.paint(*paint)
 
     def _draw(self, piece: Piece, look: Look) -> Any:
         key = (look.model or piece.shape, look.stretch)
@@ -96,7 +111,7 @@ class Stage:
                 mesh = meshes.of_collider(self.layout.shapes[piece.shape])
             self._models[key] = self.lighting.node(mesh.stretched(look.stretch))
         node = self._models[key].copy_to(self.root)
-        self.lighting.paint(node, piece.kind, look.colour)
+        self.paint(node, piece.kind, look.colour)
         if piece.fixed_at:
             put(node, piece.fixed_at)
         return node

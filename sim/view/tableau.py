@@ -20,7 +20,7 @@ class Tableau:
     def __init__(self, base: Any, lighting: Lighting, scene: Scene, layout: Layout) -> None:
         self.stage = Stage(base, lighting, layout)
         self.dressing = _dressing(scene, self.stage)
-        self._layer = Layer(base)
+        self._layer = Layer(base, self.dressing.hud_half_height)
         x, y, size, width = self.dressing.caption
         place = self._layer.anchor(0, 1).attach_new_node("caption")
         place.set_x(x)

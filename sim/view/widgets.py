@@ -24,6 +24,8 @@ from panda3d.core import (
 )
 from PIL import ImageColor
 
+from sim.view import palette
+from sim.view.settings import CHANGED
 from sim.view.window import panda_path
 
 INK = "#fff6e6"
@@ -41,7 +43,7 @@ _DESIGN_HALF_WIDTH = 4 / 3
 
 
 def rgba(colour: str) -> tuple[float, ...]:
-    return tuple(value / 255 for value in (*ImageColor.getrgb(colour), 255)[:4])
+    return tuple(value / 255 for value in (*ImageColor.getrgb(palette.seen(colour)), 255)[:4])
 
 
 def font_file(face: str) -> Path:
@@ -82,7 +84,7 @@ class Label:
         self._text = TextNode("label")
         self._text.font = font(bold)
         self._text.align = _ALIGN[align]
-        self._text.text_color = rgba(colour)
+        self._text.text_color = self._colour = rgba(colour)
         if wrap:
             self._text.wordwrap = wrap / size
         self._size, self._fit = size, fit
@@ -100,8 +102,9 @@ class Label:
         return int(self._text.get_num_rows())
 
     def say(self, text: str, colour: str | None = None) -> None:
-        if colour:
-            self._text.text_color = rgba(colour)
+        if colour and rgba(colour) != self._colour:
+            self._text.text_color = self._colour = rgba(colour)
+            self._text.mark_internal_bounds_stale()  # which is how the canvas sees a change
         if text != self._said:
             self._said = text
             self._text.text = plain(text)
@@ -159,13 +162,16 @@ class Pill:
 class Layer:
     """A sheet of widgets that is shown and destroyed as one, with anchors that follow the window's edges."""
 
-    def __init__(self, base: Any) -> None:
+    def __init__(self, base: Any, half_height: float = 0.75) -> None:
+        """The interface scale enlarges it only while `half_height` still fits in half the window."""
         self._base = base
+        self._half_height = half_height
         self._controls: list[Any] = []
         self.root = base.aspect2d.attach_new_node("layer")
         self._anchors: dict[tuple[int, int], Any] = {}
         self._events = DirectObject()
         self._events.accept("aspectRatioChanged", self._fit)
+        self._events.accept(CHANGED, self._fit)
         self._fit()
 
     def anchor(self, x: int = 0, y: int = 0) -> Any:
@@ -220,6 +226,7 @@ class Layer:
             frameSize=(-0.5, width / size - 0.5, -0.6, 1.3),
             text_fg=rgba(DARK),
         )
+        control.guiItem.set_blink_rate(0)  # a window that is left alone is not drawn again
         for event in (DGG.TYPE, DGG.ERASE):
             control.bind(event, lambda _: typed(control.get(plain=True)))
         self._controls.append(control)
@@ -239,6 +246,7 @@ class Layer:
 
     def _fit(self) -> None:
         half_width, half_height = self._base.a2dRight, self._base.a2dTop
+        room = min(half_width / _DESIGN_HALF_WIDTH, half_height / self._half_height)
         for (x, y), anchor in self._anchors.items():
             anchor.set_pos(x * half_width, 0, y * half_height)
-            anchor.set_scale(min(half_width / _DESIGN_HALF_WIDTH, 1))
+            anchor.set_scale(min(room, self._base.settings.interface_scale))

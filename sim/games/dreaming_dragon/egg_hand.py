@@ -1,4 +1,4 @@
-"""The mouse while eggs are being placed: it takes one, carries it where the pointer goes, and sets it down."""
+"""The mouse while eggs are placed: it takes one, carries it where the pointer goes, and sets it down."""
 
 import math
 
@@ -11,6 +11,7 @@ from sim.engine.world import World
 from sim.games.dreaming_dragon.contacts import Contacts
 from sim.games.dreaming_dragon.grips import HOVER_MM, grips_on
 from sim.games.dreaming_dragon.hand import Aim, Hand, Pointer, Stage
+from sim.games.dreaming_dragon.limbs import Beads
 from sim.scene.resolve import EGG
 
 _REACH_MM = 260.0
@@ -27,6 +28,8 @@ class EggHand(Hand):
         super().__init__(world)
         self._egg_mm = world.layout.shapes[EGG].reach()
         self._carried: Command | None = None
+        survey = self._survey
+        self._level_mm = (survey.top_mm + survey.back.crest_mm) / 2
 
     def command(self, pointer: Pointer | None) -> Command:
         if pointer is None:
@@ -56,14 +59,11 @@ class EggHand(Hand):
         return Aim(grip.command()._replace(x=middle[0], y=middle[1]), name, grip.reachable)
 
     def _spot(self, eye: Array, direction: Array) -> tuple[float, float, float]:
-        """The point under the pointer, on the pile as it lay before the egg was taken."""
-        (point,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
-        if (seen := self._survey.sighted(eye, direction, 0)) and math.dist(eye, seen[1]) < math.dist(
-            eye, point
-        ):
-            point = eye + direction * ((seen[1] - eye) @ direction)
-        x, y = capped(point[:2], _REACH_MM)
-        return float(x), float(y), max(float(point[2]), 0)
+        """Under the pointer at the level of the pile, so that it does not jump at every gap."""
+        point = eye + direction * max(eye[2] - self._level_mm, 0) / max(-direction[2], 1e-3)
+        x, y = map(float, capped(point[:2], _REACH_MM))
+        on_pieces = self._survey.lift_to_clear(Beads(np.array([[x, y, 0]]), np.array([self._egg_mm / 2])))
+        return x, y, max(on_pieces - self._egg_mm / 2, float(self._survey.ground(np.array([[x, y]]))[0]))
 
     def _dragged(self, pointer: Pointer) -> Command:
         assert self.aim, "the egg was aimed at"

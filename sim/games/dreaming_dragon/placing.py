@@ -1,4 +1,4 @@
-"""Setting the eggs on the pile by hand, before the first turn. Nothing is scored, and what falls goes back."""
+"""Setting the eggs on the pile by hand, before the first turn. What falls goes back, and costs nothing."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def clutch(layout: Layout) -> Snapshot:
     limits = np.minimum(layout.shape_of(TABLE).corners().max(axis=0)[:2], REACH_MM) - _ROOM_MM
     if any((np.abs(place[:2]) > limits).any() for place in places.values()):
         raise InputError(
-            "There is no room for the eggs beside the dragon. Raise table.size_mm, or do not place them by hand."
+            "There is no room for eggs by the dragon. Raise table.size_mm, or do not place them by hand."
         )
     return {name: pose(place) for name, place in places.items()}
 

@@ -26,6 +26,7 @@ _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carr
 
 class ConanDressing(Dressing):
     caption = (-0.5, -0.06, 0.036, 2.2)
+    hud_half_height = 1.0
 
     def __init__(self, stage: Stage, scene: ConanScene) -> None:
         super().__init__(stage)

@@ -16,18 +16,18 @@ HELP = Help(
         "The Overlord activates two tiles a turn. Each costs its place in the River, then goes to the back.",
     ),
     (
-        ("Drag a model", "Move it to a lit area"),
+        ("{Drag a model|Click a model, then an area}", "Move it to a lit area"),
         ("Click a model", "Show what it can do"),
         ("Point at a button", "See its dice and odds"),
         ("Point at anything", "See what it is"),
         ("Click a die", "Reroll it, when asked"),
-        ("L", "The log"),
+        ("{log}", "The log"),
     ),
 )
 
 
 def log_page(base: Any, log: Sequence[str], close: Action) -> Layer:
-    layer = Layer(base)
+    layer = Layer(base, half_height=0.98)
     layer.shade()
     page = layer.anchor()
     panel(page, (-1.15, 1.15, -0.97, 0.97), DARK, 0.04)

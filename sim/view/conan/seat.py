@@ -51,7 +51,7 @@ class ConanSeat(Seat):
         self._asked: tuple[object, str] = (None, "")
         self._lingering = (0.0, 0.0, 0.0)  # at this pixel, for so long
         desk.hud.button(desk.hud.anchor(1, -1), "Log", (-0.62, 0.075), 0.22, self._open_log)
-        desk.keys.on("l", self._open_log)
+        desk.keys.on("log", self._open_log)
 
     @property
     def holding(self) -> bool:

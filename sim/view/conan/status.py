@@ -20,7 +20,7 @@ _PIPS = {"heroes": ("#4aa3ff", "#3d4f66"), "overlord": ("#ff4d55", "#66403f")}
 class Status:
     def __init__(self, base: Any, rules: Rules) -> None:
         self._rules = rules
-        self._layer = Layer(base)
+        self._layer = Layer(base, half_height=1)
         self._layer.root.set_bin("background", 0)  # under any page that is open
         self._rows: Any = None
         self._faces: dict[str, Any] = {

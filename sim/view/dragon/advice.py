@@ -6,10 +6,14 @@ from sim.games.dreaming_dragon.rules import State
 from sim.live.messages import Frame
 from sim.scene.resolve import EGG
 
+_WAIT = "{Keep holding…|Closing…}"
+
 
 def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
     """Every step on a player's first turn, and after that only what is going wrong."""
     aim, stage, mover = frame.aim, frame.stage, state.seats[state.mover]
+    if state.laying:
+        return _laying(frame, gripping)
     if state.over or not stage:
         choosing = mover.bot and not (state.over or frame.under_way)
         return f"{mover.name} is choosing a lizard…" if choosing else ""
@@ -21,9 +25,20 @@ def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
     if state.turns >= len(state.seats):
         return ""
     if stage is Stage.HOVERING and aim and aim.clear:
-        return "Press and hold the left button to grip it."
+        return "{Press and hold the left button|Click} to grip it."
     if stage is Stage.HOVERING:
         return "Point at a lizard with no egg on it."
     if gripping:
-        return "Keep holding, and drag up slowly until it hangs clear."
-    return "Nothing in the jaws. Release, and try again." if stage is Stage.HOLDING else "Keep holding…"
+        return "{Keep holding, and drag|Move the mouse} up slowly until it hangs clear."
+    return "Nothing in the jaws. {Release|Click}, and try again." if stage is Stage.HOLDING else _WAIT
+
+
+def _laying(frame: Frame, gripping: bool) -> str:
+    if frame.stage is Stage.HOVERING:
+        on_an_egg = frame.aim and frame.aim.piece
+        return "{Press and hold|Click} to pick it up." if on_an_egg else "Point at an egg on the table."
+    if frame.stage is Stage.HOLDING and gripping:
+        return "Point at a hollow among the lizards, and {release|click} to set the egg down."
+    if frame.stage is Stage.HOLDING:
+        return "Nothing in the jaws. {Release|Click}, and try again."
+    return _WAIT if frame.stage in (Stage.DESCENDING, Stage.CLOSING) else ""

@@ -1,4 +1,4 @@
-"""The dragon's table: the players' sides, their scores, and the dragon's shadow."""
+"""The dragon's table: the players' sides, their scores, rolling eggs, and the dragon's eye and shadow."""
 
 from dataclasses import replace
 
@@ -10,13 +10,17 @@ from sim.games.dreaming_dragon.game import state_of
 from sim.games.dreaming_dragon.rules import State
 from sim.games.game import Checkpoint
 from sim.scene.resolve import BACK, DRAGON
+from sim.view.dragon.egg_watch import EggWatch
+from sim.view.dragon.eye import Eye
 from sim.view.dragon.scoreboard import Scoreboard
 from sim.view.dragon.sides import Sides
 from sim.view.dressing import Dressing
+from sim.view.marks import Halo
 from sim.view.meshes import METRES
 from sim.view.orbit import DRAGON_VIEW, Orbit
 from sim.view.stage import Stage
 
+_WARNING = "#ff4a36"
 _DRAGON_HALF_WIDTH_MM = 130
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
@@ -35,6 +39,9 @@ class DragonDressing(Dressing):
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
         self._scoreboard = Scoreboard(stage.base)
+        self.eye = Eye(stage, look.stretch) if look.model else None  # a user's dragon sleeps through it all
+        self._eggs = EggWatch(stage.layout)
+        self._halos = [Halo(stage, _WARNING) for _ in self._eggs.names]
         if look.model and stage.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * self._stretch
             shadow = stage.card(half, half, stage.lighting.texture("dragon-shadow.png"))
@@ -51,7 +58,18 @@ class DragonDressing(Dressing):
             self._checkpoint, self.state = checkpoint, state_of(checkpoint)
         self._sides = self._sides or Sides(self.stage, len(self.state.seats), self._spread)
         self._scoreboard.show(self.state)
+        self._mind_the_eggs(poses, checkpoint, seconds)
         return self._sides.arrange(poses, checkpoint, self.state, seconds)
+
+    def _mind_the_eggs(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> None:
+        eggs = self._eggs
+        fell = eggs.watch(poses, checkpoint, seconds)
+        for halo, row, rolling in zip(self._halos, eggs.rows, eggs.rolling, strict=True):
+            halo.show(poses[row, :3] if rolling else None, 1.35 * eggs.radius_mm, min(1.5 * rolling, 1))
+        if self.eye:
+            if fell:
+                self.eye.startle()
+            self.eye.update(seconds)
 
     def first_view(self, poses: Array) -> Orbit:
         wider = max(self._spread, 1)

@@ -6,7 +6,8 @@ from sim.live.messages import Question
 from sim.scene.resolve import LIZARD
 
 _SAFE, _STUCK, _COSTLY, _UNKNOWN = "#35e06b", "#4f86e8", "#e8281e", "#6f6a68"
-_LEGEND = "Green came away safely, red dropped an egg, blue stuck."
+_LEGEND = "{} came away safely, {} dropped an egg, {} stuck."
+_NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  # by the palette
 
 
 class Hints:
@@ -18,9 +19,9 @@ class Hints:
     def destroy(self) -> None:
         self._link.close()
 
-    @property
-    def legend(self) -> str:
-        return f"{_LEGEND} {'Still trying…' if self._measuring else 'Grey is buried.'}"
+    def legend(self, colour_blind: bool) -> str:
+        colours = _LEGEND.format(*_NAMES[colour_blind])
+        return f"{colours} {'Still trying…' if self._measuring else 'Grey is buried.'}"
 
     def update(self) -> None:
         for report in self._link.reports():

@@ -15,12 +15,12 @@ _RULES = (
     "When the last lizard is off, the best score wins.",
 )
 _KEYS = (
-    ("Hold left button", "Lower the pincher and grip"),
-    ("… and drag up", "Lift, until the lizard hangs clear"),
-    ("… and wheel, + −", "Move it farther or nearer"),
-    ("… and Shift", "Move slowly"),
-    ("Q  E", "Turn the pincher"),
-    ("H", "Hint: tint the lizards by risk"),
+    ("{Hold left button|Click, and click again}", "Lower the pincher and grip"),
+    ("… and {drag|move} up", "Lift, until the lizard hangs clear"),
+    ("… and wheel, {zoom_in} {zoom_out}", "Move it farther or nearer"),
+    ("… and {slow}", "Move slowly"),
+    ("{turn_left}  {turn_right}", "Turn the pincher"),
+    ("{hint}", "Hint: tint the lizards by risk"),
 )
 HELP = Help(_RULES, _KEYS)
 

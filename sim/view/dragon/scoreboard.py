@@ -10,19 +10,25 @@ from sim.view.widgets import FAINT, GOLD, PANEL, Label, Layer, Pill, panel
 _WIDTH, _HEIGHT, _MARGIN = 0.62, 0.165, 0.03
 
 
+def _whose(state: State) -> str:
+    name = state.seats[state.mover].name
+    return f"{name} places an egg" if state.laying else f"{name}’s turn"
+
+
 class Scoreboard:
     def __init__(self, base: Any) -> None:
         self._base = base
         self._layer = Layer(base)
         self._shown: State | None = None
+        self._colour_blind = False
 
     def destroy(self) -> None:
         self._layer.destroy()
 
     def show(self, state: State) -> None:
-        if state is self._shown:
+        if state is self._shown and self._colour_blind == self._base.settings.colour_blind:
             return
-        self._shown = state
+        self._shown, self._colour_blind = state, self._base.settings.colour_blind
         self._layer.destroy()
         self._layer = Layer(self._base)
         self._layer.root.set_bin("background", 0)  # under any page that is open
@@ -33,11 +39,13 @@ class Scoreboard:
         if state.over:
             Pill(top, -0.095, 0.052, 1.25, bold=True).say("Game over", GOLD)
         else:
-            whose = f"{state.seats[state.mover].name}’s turn"
+            whose = _whose(state)
             Pill(top, -0.095, 0.052 * min(30 / len(whose), 1), 1.9, bold=True).say(
                 whose, SEAT_COLOURS[state.mover]
             )
         left = f"{counted(state.lizards_left, 'lizard')} and {counted(state.eggs_left, 'egg')} left"
+        if state.laying:
+            left = f"{counted(len(state.laying.waiting), 'egg')} to place"
         Pill(top, -0.178, 0.034, 1.25).say(
             left + f" · {state.boxed_lizards} in the box" * bool(state.boxed_lizards)
         )

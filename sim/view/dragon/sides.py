@@ -37,18 +37,19 @@ class Sides:
         self._seats = seats
         self._flights: dict[int, tuple[Array, float]] = {}
         self._last: Array = np.full((len(stage.layout.rows), 7), np.nan)
-        self._mover: int | None = None
+        self._handed: tuple[int | None, bool] = (None, False)
         self._pinchers = [self._lay_pincher(seat) for seat in range(seats)]
 
     def arrange(self, poses: Array, checkpoint: Checkpoint, state: State, seconds: float) -> Array:
         """The poses to draw, with what has been won flying to its place, `seconds` after the last call."""
         layout, poses = self._stage.layout, poses.copy()
         in_hand = not (state.over or np.isnan(poses[-1, 0]))
-        self._hand_over(state.mover if in_hand else None)
+        self._hand_over(state.mover if in_hand else None, laying=state.laying is not None)
         if not in_hand:
             poses[-len(JAWS) :] = np.nan
+        at_stake = checkpoint.pieces if in_hand and not state.laying else ()
         # Whatever has left the world during this turn is the mover's already.
-        taken = [name for name in checkpoint.pieces if in_hand and np.isnan(poses[layout.rows[name], 0])]
+        taken = [name for name in at_stake if np.isnan(poses[layout.rows[name], 0])]
         flights = {}
         for seat, player in enumerate(state.seats):
             owned = [*player.lizards, *player.eggs, *(taken if seat == state.mover else ())]
@@ -61,11 +62,12 @@ class Sides:
         self._flights, self._last = flights, poses
         return poses
 
-    def _hand_over(self, mover: int | None) -> None:
-        if mover != self._mover:
-            self._mover = mover
+    def _hand_over(self, mover: int | None, laying: bool) -> None:
+        """While eggs are being placed, they lie where the idle pinchers would."""
+        if (mover, laying) != self._handed:
+            self._handed = mover, laying
             for seat, pincher in enumerate(self._pinchers):
-                pincher.hide() if seat == mover else pincher.show()
+                pincher.hide() if seat == mover or laying else pincher.show()
             if mover is not None:
                 self._stage.colour_pincher(SEAT_COLOURS[mover])
 
