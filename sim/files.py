@@ -1,7 +1,10 @@
-"""Where the product's files lie, and how users' files are written."""
+"""Where the product's files lie, and how users' files are read and written."""
 
+import json
 import os
 import secrets
+import stat
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,9 +17,36 @@ _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 ASSETS = _DATA / "assets"
 SCENES = _DATA / "scenes"
 
+_PAUSES_S = (0.02, 0.1, 0.4)
+
 
 def why(error: OSError) -> str:
-    return (error.strerror or str(error)).lower()
+    text = error.strerror or str(error)
+    return text[:1].lower() + text[1:]
+
+
+def read_bounded(path: Path, most_bytes: int) -> bytes:
+    """Read a file that someone else may have named: a pipe or a device would never end.
+
+    Raises:
+        OSError: also if it is not an ordinary file, or is too large.
+    """
+    facts = path.stat()
+    if not stat.S_ISREG(facts.st_mode):
+        raise OSError("it is not an ordinary file")
+    if facts.st_size > most_bytes:
+        raise OSError(f"it is over the limit of {most_bytes // 10**6} MB")
+    with path.open("rb") as file:
+        return file.read(facts.st_size)
+
+
+def as_text(data: bytes) -> str:
+    """From any UTF, or else Windows-1252, with any line endings."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager
@@ -28,12 +58,25 @@ def written_atomically(path: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as finished:
             os.fsync(finished.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {why(error)}.") from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while either file is open, and its virus scanner opens each new one for a moment."""
+    for pause in _PAUSES_S:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(pause)
+    try:
+        draft.replace(path)
+    except PermissionError as error:
+        raise OSError("it is read-only, or open in another program") from error
 
 
 def as_spreadsheet_text(name: str) -> str:

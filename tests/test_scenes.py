@@ -50,7 +50,11 @@ def test_a_byte_order_mark_changes_nothing(tmp_path, encoding):
     [
         ("friction", "fricton", "materials.wood.fricton is not a known key. Did you mean friction?"),
         ("position_mm", "position", "pieces.0.position is not a known key. Did you mean position_mm?"),
-        ("friction = 0.5", "friction = -1", "materials.wood.friction is -1, but it must be greater"),
+        (
+            "friction = 0.5",
+            "friction = -1",
+            "materials.wood.friction is -1, but it must be a finite number from 0 to 10",
+        ),
         ("friction = 0.5", "friction = nan", "finite"),
         ("friction = 0.5", "friction = 0,5", "line 6"),
         ("format = 1", "format = 2", "format 2"),
@@ -74,8 +78,8 @@ def test_a_bad_scene_names_its_fault(tmp_path, old, new, cause):
     [
         ("eggs.count", "key=value"),
         ("egg.count=3", "Did you mean eggs"),
-        ("eggs.count=16", "less than or equal to 15"),
-        ("eggs.count=many", "integer"),
+        ("eggs.count=16", "from 0 to 15"),
+        ("eggs.count=many", "whole number"),
         ("eggs=3", "section"),
         ("name.first=x", "plain value"),
         ("materials.eggs.friction=1", "materials.eggs is not used"),

@@ -27,7 +27,7 @@ def autoplay(
     as_json: options.Json = False,
 ) -> None:
     """Let bots play whole games."""
-    from sim.games.players import seat_players
+    from sim.games.players import listed_players
     from sim.lab.matches import Fixture, check_fixtures, play_fixtures
     from sim.replay import shelf
     from sim.scene.resolve import resolve
@@ -36,7 +36,7 @@ def autoplay(
     if loaded.game not in _USUAL_BOTS or not getattr(loaded, "referee", True):
         raise InputError(f"{scene} is a sandbox or has its referee off, so it has no game. Use simulate.")
     listed = _USUAL_BOTS[loaded.game] if players is None else players
-    layout, bots = resolve(loaded), tuple(seat_players(listed.split(","), loaded.game))
+    layout, bots = resolve(loaded), tuple(listed_players(listed, loaded.game))
     files = [record and (shelf.numbered(record, game + 1) if games > 1 else record) for game in range(games)]
     fixtures = [
         Fixture(loaded, layout, seed + game, bots, file, bool(scheduler)) for game, file in enumerate(files)

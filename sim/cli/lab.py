@@ -29,9 +29,9 @@ def _as_typed(name: str, overrides: list[str], eggs: int | None) -> str:
 
 
 def _bot_kind(name: str | None) -> str | None:
-    from sim.games.players import BOT_PREFIX, seat_players
+    from sim.games.players import bot_kind
 
-    return None if name is None else seat_players([BOT_PREFIX + name.removeprefix(BOT_PREFIX)])[0].bot
+    return None if name is None else bot_kind(name)
 
 
 def stability(

@@ -41,7 +41,9 @@ Overrides = Annotated[
 Eggs = Annotated[int | None, typer.Option(min=0, max=15, metavar="N", help="Play with this many eggs.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into this new file.")]
-QualityChoice = Annotated[Quality, typer.Option(help="auto is high on a GPU, and low on software GL.")]
+QualityChoice = Annotated[
+    Quality, typer.Option(case_sensitive=False, help="auto is high on a GPU, and low on software GL.")
+]
 Workers = Annotated[
     int | None,
     typer.Option(min=1, max=256, metavar="N", help="Processes to use; one for each core by default."),

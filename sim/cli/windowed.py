@@ -47,7 +47,7 @@ def play(
     quality: _SavedQuality = None,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
-    from sim.games.players import seat_players, seating
+    from sim.games.players import listed_players, seating
     from sim.live.link import Link
     from sim.live.messages import Match
     from sim.replay import shelf
@@ -84,7 +84,7 @@ def play(
                 )
             loaded = loaded.but(referee=False)
         listed = f"Player 1,bot:{seating(loaded.game).opponent}" if players is None else players
-        seated = tuple(seat_players(listed.split(","), loaded.game))
+        seated = tuple(listed_players(listed, loaded.game))
         seed = shelf.fresh_seed() if seed is None else seed
         match, layout = (
             Match(loaded, seed, seated, record or shelf.default_path(loaded.game)),

@@ -1,21 +1,17 @@
 """What a tuning search varies and what it aims at, as read from the command line."""
 
-import difflib
 import hashlib
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError
 from sim.frozen import Frozen
 from sim.lab.metrics import METRICS
-from sim.scene.load import value_at, vary
+from sim.scene.load import look_up, vary
 from sim.scene.schema import DragonScene
-
-_WHOLE_STEPS = {"physics.steps_per_second": TICKS_PER_SECOND}
+from sim.spelling import advice, comma_advice, meant, number
 
 
 class Range(Frozen):
@@ -54,37 +50,42 @@ def model_digests(scene: DragonScene) -> tuple[str, ...]:
 
 
 def parse_target(text: str) -> Target:
-    metric, _, value = (part.strip().lower() for part in text.partition("="))
-    if metric not in METRICS:
-        near = difflib.get_close_matches(metric, METRICS, n=1)
-        advice = f"Did you mean {near[0]}?" if near else f"The metrics are: {', '.join(METRICS)}."
-        raise InputError(f"--target {text}: there is no metric called {metric!r}. {advice}")
+    named, _, value = (part.strip().lower() for part in text.partition("="))
+    if not (metric := meant(named, METRICS)):
+        fix = advice(named, METRICS, "The metrics are")
+        raise InputError(f"--target {text}: there is no metric called {named!r}. {fix}")
+    goal = {"minimum": "min", "maximum": "max"}.get(value, value) if value.isalpha() else number(value)
     try:
-        return Target.model_validate(
-            {"metric": metric, "value": {"minimum": "min", "maximum": "max"}.get(value, value)}
-        )
+        return Target.model_validate({"metric": metric, "value": goal})
     except ValueError:
-        raise InputError(f"--target {text} needs a number, min or max, as in {metric}=12.") from None
+        need = f"--target {text} needs a number, min or max, as in {metric}=12."
+        raise InputError(f"{need} {comma_advice(value)}".strip()) from None
 
 
 def parse_ranges(texts: Sequence[str], scene: DragonScene) -> dict[str, Range]:
     ranges: dict[str, Range] = {}
     for text in texts:
-        key, _, span = (part.strip() for part in text.partition("="))
-        low = high = math.nan
-        with suppress(ValueError):
-            low, high = map(float, span.split(":"))
-        if not (math.isfinite(low) and math.isfinite(high) and low < high):
-            raise InputError(
-                f"--vary {text} must be KEY=LOW:HIGH with LOW below HIGH, as in eggs.count=5:15."
-            )
+        try:
+            key, span = _range(text, scene)
+        except InputError as error:
+            raise InputError(f"--vary {text}: {error}") from None
         if key in ranges:
             raise InputError(f"--vary names {key} twice. Give it one range.")
-        with suppress(KeyError):  # for an unknown key, the scene's own check below says more
-            if type(value_at(scene, key)) not in (int, float):
-                raise InputError(f"--vary {text}: {key} is not a number, so it cannot be searched.")
-        ends = [value_at(vary(scene, {key: end}), key) for end in (low, high)]
-        ranges[key] = Range(
-            low=low, high=high, step=_WHOLE_STEPS.get(key, 1) if type(ends[0]) is int else None
-        )
+        ranges[key] = span
     return ranges
+
+
+def _range(text: str, scene: DragonScene) -> tuple[str, Range]:
+    written, _, span = text.partition("=")
+    ends = [number(end.strip("\"' ")) for end in span.split(":")]
+    low, high = ends if len(ends) == 2 else (None, None)
+    if low is None or high is None or not -math.inf < low < high < math.inf:
+        need = "it must be KEY=LOW:HIGH with LOW below HIGH, as in eggs.count=5:15."
+        raise InputError(f"{need} {comma_advice(span)}".strip())
+    key, slot = look_up(scene, written)
+    if slot.kind not in ("number", "integer"):
+        raise InputError(f"{key} is not a number, so it cannot be searched.")
+    for end in (low, high):
+        vary(scene, {key: end})
+    step = slot.rules.get("multipleOf", 1) if slot.kind == "integer" else None
+    return key, Range(low=low, high=high, step=step)

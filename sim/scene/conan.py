@@ -37,7 +37,7 @@ SpellId = Literal["teleportation", "withering", "eel-skin", "sets-bite", "magica
 
 def _dice(fewest: int, most: int) -> AfterValidator:
     def checked(text: str) -> str:
-        dice = text.split()
+        dice = text.upper().split()
         if not fewest <= len(dice) <= most or not set(dice) <= set(DIE_NAMES):
             count = "one die" if most == 1 else f'up to {most} dice, such as "R* Y"'
             raise ValueError(f"give {count}; the dice are {', '.join(DIE_NAMES)}")

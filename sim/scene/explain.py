@@ -1,40 +1,69 @@
-"""Turns pydantic's findings into a sentence that names the key and the likely fix."""
+"""Turns one of pydantic's findings into a sentence that names the key and the likely fix."""
 
-import difflib
-import reprlib
-from collections.abc import Sequence
-from typing import Any, get_args
+from functools import reduce
 
-from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from sim.scene.slots import Slot
+from sim.scene.tidy import dotted
+from sim.spelling import advice, comma_advice, shortened
+
+_KINDS = {"object": "a section of keys", "boolean": "true or false", "string": "text, in quotes"}
+_ID = "start with a letter from a to z, and hold only those, digits and hyphens"
 
 
-def explain(error: ValidationError, schema: type[BaseModel]) -> str:
-    # A misspelt key is also a missing one, and the misspelling is the cause.
-    fault = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    place = fault["loc"]
-    key = ".".join(map(str, place))
-    if fault["type"] == "extra_forbidden":
-        known = _keys_at(schema, place[:-1])
-        near = difflib.get_close_matches(str(place[-1]).lower(), known, n=1)
-        advice = f"Did you mean {near[0]}?" if near else f"The keys there are: {', '.join(known)}."
-        return f"{key} is not a known key. {advice}"
-    if fault["type"] == "missing":
-        return f"{key} is missing. Add it."
+def explain(fault: ErrorDetails, top: Slot) -> str:
+    place, value = fault["loc"], fault["input"]
+    if place[-1:] == ("[key]",):
+        need = _ID if fault["type"] == "string_pattern_mismatch" else _reworded(fault)
+        return f"{dotted(place[:-1])} cannot have that name: it must {need}."
+    if fault["type"] == "missing" and isinstance(place[-1], str):
+        return f"{dotted(place)} is missing. Add it."
     if fault["type"] == "value_error":
-        return f"{key}: {fault['ctx']['error']}.".removeprefix(": ")
-    need = (
-        fault["msg"].replace("Input should", "it must").replace("Tuple", "the list").replace("tuple", "list")
-    )
-    if fault["type"] in ("model_type", "dict_type"):
-        need = "it must be a section of keys"
-    return f"{key} is {reprlib.repr(fault['input'])}, but {need[0].lower()}{need[1:]}."
+        return f"{dotted(place)}: {fault['ctx']['error']}.".removeprefix(": ")
+    if fault["type"] == "missing":  # an item of a list that is too short
+        place = place[:-1]
+    slot = reduce(Slot.inner, place, top)
+    sentence = f"{dotted(place)} is {_shown(value)}, but it must {_need(fault, slot)}."
+    if isinstance(value, str) and slot.kind == "string" and slot.choices:
+        return f"{dotted(place)} cannot be {_shown(value)}. {advice(value, slot.choices)}"
+    if isinstance(value, str) and slot.kind in ("number", "integer"):
+        return f"{sentence} {comma_advice(value)}".strip()
+    if fault["type"] == "too_long" and "prefixItems" in slot.rules:
+        return f"{sentence} Write decimals with a point, as in 0.5."
+    return sentence
 
 
-def _keys_at(schema: type[BaseModel], place: Sequence[str | int]) -> list[str]:
-    holder: Any = schema
-    for key in place:
-        if inner := get_args(holder):  # a list or a map of sections; `key` picks one of them
-            holder = next(kind for kind in inner if isinstance(kind, type) and issubclass(kind, BaseModel))
-        else:
-            holder = holder.model_fields[key].annotation
-    return list(holder.model_fields)
+def _need(fault: ErrorDetails, slot: Slot) -> str:
+    rules = slot.rules
+    if slot.choices:
+        return f"be {' or '.join(map(str, slot.choices))}"
+    if slot.kind in ("number", "integer"):
+        kind = "a whole number" if slot.kind == "integer" else "a finite number"
+        if "multipleOf" in rules:
+            kind = f"a multiple of {rules['multipleOf']}"
+        if "maximum" in rules:
+            return f"be {kind} from {rules['minimum']:g} to {rules['maximum']:g}"
+        return f"be {kind} of at least {rules['minimum']:g}" if "minimum" in rules else f"be {kind}"
+    if slot.kind == "array":
+        fewest, most = rules.get("minItems", 0), rules.get("maxItems")
+        count = most if fewest == most else f"{fewest} to {most}"
+        sections = ", each under its own [[heading]]" * (slot.inner(0).kind == "object")
+        return f"be a list of {count} items{sections}" if most else "be a list, in square brackets"
+    if fault["type"] == "string_pattern_mismatch":
+        return 'be a colour such as "#d95f4b"' if "#" in rules["pattern"] else _ID
+    if fault["type"].endswith(("_type", "_parsing")) and slot.kind in _KINDS:
+        return f"be {_KINDS[slot.kind]}"
+    return _reworded(fault)
+
+
+def _reworded(fault: ErrorDetails) -> str:
+    return fault["msg"].rpartition("should ")[2].replace(" after validation", "")
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list | dict):
+        return f"a list of {len(value)}" if isinstance(value, list) else "a section"
+    if isinstance(value, int) and value.bit_length() > 64:
+        return "enormous"
+    return repr(shortened(value)) if isinstance(value, str) else str(value).lower()

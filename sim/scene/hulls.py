@@ -12,7 +12,7 @@ from scipy.spatial import ConvexHull, QhullError
 
 from sim.engine.geometry import Array, vector
 from sim.engine.shapes import Hull
-from sim.errors import InputError
+from sim.errors import InputError, SceneError
 from sim.files import written_atomically
 
 _METHOD = 1  # raise it when a change here gives other hulls
@@ -60,8 +60,13 @@ def cut(hull: Hull, level_mm: float) -> tuple[Hull | None, Hull | None]:
 
 
 def _decomposed(mesh: Any, most: int) -> tuple[Hull, ...]:
-    import coacd
-
+    try:
+        import coacd
+    except (ImportError, OSError) as error:
+        raise SceneError(
+            "A concave model needs CoACD, which is not installed or has no build for this computer. "
+            "Use convex models, or the built-in pieces."
+        ) from error
     coacd.set_log_level("off")
     solid = coacd.Mesh(mesh.vertices, mesh.faces)
     parts = coacd.run_coacd(

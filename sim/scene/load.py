@@ -1,26 +1,37 @@
 """Finds and reads a scene file, follows `extends`, and applies `--set` overrides."""
 
-import codecs
-import difflib
-import json
-import tomllib
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from sim.errors import SceneError
-from sim.files import SCENES, why
+from sim.files import SCENES, as_text, read_bounded, why
 from sim.scene.explain import explain
+from sim.scene.overrides import changed, place_of, split, typed_value
+from sim.scene.paths import is_file, located, modelled_sections
 from sim.scene.schema import CONAN_DRAGON, DREAMING_DRAGON, FORMAT, SCHEMAS, Scene
+from sim.scene.slots import Slot, top_slot
+from sim.scene.syntax import Table, parse
+from sim.scene.tidy import dotted, given_twice, tidy
+from sim.spelling import advice, meant, nearest, number, shortened
 
-MAX_FILE_BYTES = 2_000_000
+MAX_FILE_BYTES = 2_000_000  # with the files that it extends
 MAX_EXTENDS = 16
 
 _LISTED_FIRST = (DREAMING_DRAGON, "easy", "normal", "hard", CONAN_DRAGON)
 
-Table = dict[str, Any]
+
+class _Stage(NamedTuple):
+    """The scene so far, after one more file or override."""
+
+    origin: str
+    table: Table
 
 
 def built_in_scenes() -> list[str]:
@@ -35,101 +46,145 @@ def load_scene(source: str | Path = DREAMING_DRAGON, overrides: Iterable[str] = 
     """Load a built-in scene by name, or a file, with `dotted.key=value` overrides.
 
     Raises:
-        SceneError: naming the file or override, the key, and the likely fix.
+        SceneError: naming the file or override that holds the fault, the key, and the likely fix.
     """
-    path = _find(str(source), Path())
-    table = _read_with_parents(path)
-    overrides = list(overrides)
+    given = Path(source)
+    is_a_path = str(source) not in built_in_scenes() and is_file(given)
+    files = _read_with_parents(given if is_a_path else _find(str(source), Path()))
+    schema = _schema_of(files)
+    top, table = top_slot(schema), Table()
+    stages = []
+    for path, written in reversed(files.items()):
+        with _blaming(path):
+            table = _merged(table, _with_models_found(tidy(written, top), path.parent))
+        stages.append(_Stage(str(path), table))
     for override in overrides:
-        _override(table, override)
-    return _validate(
-        _with_models_found(table, Path()), " ".join([str(source), *(f"--set {text}" for text in overrides)])
-    )
+        with _blaming(origin := f"--set {shortened(override)}"):
+            table = _overridden(table, top, override)
+        stages.append(_Stage(origin, table))
+    scene = _validate(schema, stages, len(files) - 1)
+    _require_models(stages)
+    return scene
 
 
 def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
     """A scene with some dotted keys changed."""
-    table, overrides = (
-        scene.model_dump(mode="json"),
-        [f"{key}={json.dumps(value)}" for key, value in values.items()],
-    )
-    for override in overrides:
-        _override(table, override)
-    return _validate(table, ", ".join(overrides))
+    top, table = top_slot(type(scene)), scene.model_dump(mode="json")
+    for key, value in values.items():
+        table = changed(table, top, place_of(key, table, top)[0], value)
+    origin = ", ".join(f"{key}={value}" for key, value in values.items())
+    return _validate(type(scene), [_Stage(origin, table)], 0)
 
 
-def value_at(scene: Scene, dotted: str) -> object:
-    """The value of a dotted key that `vary` accepts."""
-    here: Any = scene.model_dump(mode="json")
-    for key in dotted.split("."):
-        here = here[_slot(here, key, dotted)]
-    return here
+def look_up(scene: Scene, key: str) -> tuple[str, Slot]:
+    """A dotted key as the schema spells it, and what it may hold."""
+    place, slot = place_of(key, scene.model_dump(mode="json"), top_slot(type(scene)))
+    return dotted(place), slot
+
+
+@contextmanager
+def _blaming(origin: object) -> Iterator[None]:
+    try:
+        yield
+    except SceneError as error:
+        raise SceneError(f"{origin}: {error}") from None
 
 
 def _find(source: str, folder: Path) -> Path:
     names = built_in_scenes()
-    if source in names:
-        return SCENES / f"{source}.toml"
-    path = folder / source
-    try:
-        if path.is_file():
-            return path
-    except OSError as error:
-        raise SceneError(f"Cannot read the scene {path}: {why(error)}.") from error
-    near = difflib.get_close_matches(source, names, n=1)
-    advice = f"Did you mean {near[0]}?" if near else f"Give a TOML file or one of: {', '.join(names)}."
-    raise SceneError(f"No scene is called {source!r}, and {path} is not a file. {advice}")
+    if source not in names and is_file(path := located(source, folder)):
+        return path
+    if name := meant(source, names):
+        return SCENES / f"{name}.toml"
+    fix = advice(source, names, "Give a TOML file or one of")
+    raise SceneError(f"No scene is called {shortened(source)!r}, and {path} is not a file. {fix}")
 
 
-def _read(path: Path) -> Table:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise SceneError(f"Cannot read the scene {path}: {why(error)}.") from error
-    if len(data) > MAX_FILE_BYTES:
-        raise SceneError(f"{path} is over {MAX_FILE_BYTES // 1_000_000} MB, too large for a scene file.")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        return _with_models_found(tomllib.loads(data.decode("utf-16" if wide else "utf-8-sig")), path.parent)
-    except UnicodeDecodeError as error:
-        raise SceneError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except RecursionError as error:
-        raise SceneError(f"{path} is nested too deeply for a scene file.") from error
-    except ValueError as error:
-        raise SceneError(f"{path} is not valid TOML: {error}.") from error
+def _read_with_parents(path: Path) -> dict[Path, Table]:
+    files: dict[Path, Table] = {}
+    size = 0
+    while True:
+        try:
+            data = read_bounded(path, MAX_FILE_BYTES)
+        except OSError as error:
+            raise SceneError(f"Cannot read the scene {path}: {why(error)}.") from error
+        with _blaming(path):
+            if (size := size + len(data)) > MAX_FILE_BYTES:
+                raise SceneError(f"with the files that extend it, it is over {MAX_FILE_BYTES // 10**6} MB.")
+            files[path] = table = parse(as_text(data))
+            _check_format(table)
+            if (key := _key_for("extends", table)) is None:
+                return files
+            if not isinstance(parent := table.pop(key), str):
+                raise SceneError("extends must be a scene's name or path, in quotes.")
+            with _blaming("extends"):
+                path = _find(parent, path.parent)
+            if any(path.resolve() == earlier.resolve() for earlier in files):
+                raise SceneError(f"extends leads back to {path.name} in a loop. Remove one of them.")
+            if len(files) > MAX_EXTENDS:
+                raise SceneError(f"extends goes through more than {MAX_EXTENDS} files. Merge some.")
 
 
-def modelled_sections(table: Table) -> list[Table]:
-    """The sections and pieces of a scene's table that name a model file."""
-    pieces = table.get("pieces")
-    sections = [*table.values(), *(pieces if isinstance(pieces, list) else ())]
-    return [
-        section for section in sections if isinstance(section, dict) and isinstance(section.get("model"), str)
-    ]
+def _key_for(name: str, table: Table) -> str | None:
+    """How a file spells one of the keys that are needed before its schema is known."""
+    keys = [key for key in table if meant(key, [name])]
+    if len(keys) > 1:
+        raise given_twice(keys[0], keys[1])
+    return keys[0] if keys else None
+
+
+def _check_format(table: Table) -> None:
+    written = table.get(_key_for("format", table) or "format")
+    version = number(written) if isinstance(written, str) else written
+    if isinstance(version, int | float) and FORMAT + 1 <= version < 1000:
+        raise SceneError(f"it is in scene format {version:g}; this version reads {FORMAT}. Upgrade it.")
+
+
+def _schema_of(files: dict[Path, Table]) -> type[Scene]:
+    for path, table in files.items():
+        with _blaming(path):
+            if key := _key_for("game", table):
+                game = table[key] if isinstance(table[key], str) else ""
+                if name := meant(game, SCHEMAS):
+                    return SCHEMAS[name]
+                raise SceneError(f"game cannot be {shortened(game)!r}. {advice(game, SCHEMAS)}")
+    first, *_ = files
+    for path, table in files.items():
+        for key in table:
+            if (near := nearest(key, ["name", "game", "extends"])) in ("game", "extends"):
+                raise SceneError(f"{path}: {shortened(key)} is not a known key. Did you mean {near}?")
+    raise SceneError(
+        f'{first}: game is missing. At the top, put extends = "{DREAMING_DRAGON}", '
+        f"or a game from: {', '.join(SCHEMAS)}."
+    )
 
 
 def _with_models_found(table: Table, folder: Path) -> Table:
     """A model's path counts from the file that names it, whichever file extends that one."""
+    find = cache(_model_path)
     for section in modelled_sections(table):
-        section["model"] = str((folder / section["model"].replace("\\", "/")).absolute())
+        section["model"] = find(section["model"], folder)
     return table
 
 
-def _read_with_parents(path: Path) -> Table:
-    chain = [path.resolve()]
-    table = _read(path)
-    while (parent := table.pop("extends", None)) is not None:
-        if not isinstance(parent, str):
-            raise SceneError(f"{path}: extends must be a scene's name or path, in quotes.")
-        path = _find(parent, path.parent)
-        if path.resolve() in chain:
-            raise SceneError(f"{chain[-1]}: extends leads back to {path.name} in a loop. Remove one of them.")
-        if len(chain) > MAX_EXTENDS:
-            raise SceneError(f"{chain[0]}: extends goes through more than {MAX_EXTENDS} files.")
-        chain.append(path.resolve())
-        table = _merged(_read(path), table)
-    return table
+def _model_path(written: str, folder: Path) -> str:
+    with _blaming("model"):
+        return str(located(written, folder).absolute())
+
+
+def _require_models(stages: Sequence[_Stage]) -> None:
+    """Only those that nothing has replaced."""
+    for model in dict.fromkeys(section["model"] for section in modelled_sections(stages[-1].table)):
+        if not os.path.lexists(model):
+            origin = next(
+                origin
+                for origin, table in stages
+                if any(section["model"] == model for section in modelled_sections(table))
+            )
+            raise SceneError(
+                f"{origin}: the model {model} is missing. Check its name; its path counts from the "
+                "folder of the file that names it, or for --set from the current one."
+            )
 
 
 def _merged(base: Table, changes: Table) -> Table:
@@ -141,43 +196,38 @@ def _merged(base: Table, changes: Table) -> Table:
     return merged
 
 
-def _override(table: Table, override: str) -> None:
-    dotted, equals, text = (part.strip() for part in override.partition("="))
-    if not (dotted and equals and text):
-        raise SceneError(f"--set {override!r} must be key=value, such as eggs.count=10.")
+def _overridden(table: Table, top: Slot, override: str) -> Table:
+    key, text = split(override)
+    place, slot = place_of(key, table, top)
+    value = tidy(typed_value(text, slot), slot, place)
+    if place[-1] == "model":
+        value = _model_path(value, Path())
+    _with_models_found({"pieces": value if isinstance(value, list) else [value]}, Path())
+    result: Table = changed(table, top, place, value)
+    return result
+
+
+def _validate(schema: type[Scene], stages: Sequence[_Stage], own_file: int) -> Scene:
     try:
-        value = tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        value = text  # a shell strips the quotes from a word
-    *sections, last = dotted.split(".")
-    here: Any = table
-    for key in sections:
-        slot = _slot(here, key, dotted)
-        here = here.setdefault(slot, {}) if isinstance(here, dict) else here[slot]
-    here[_slot(here, last, dotted)] = value
-
-
-def _slot(holder: Any, key: str, dotted: str) -> str | int:
-    """The key in a section, or the place in a list, which is given by number or by a piece's name."""
-    if isinstance(holder, dict):
-        return key
-    if not isinstance(holder, list):
-        raise SceneError(f"{dotted}: {key!r} follows a plain value, which has no keys.")
-    for index, item in enumerate(holder):
-        if key == str(index) or (isinstance(item, dict) and item.get("name") == key):
-            return index
-    raise SceneError(f"{dotted}: that list has no {key!r}. Use a piece's name, or a number from 0.")
-
-
-def _validate(table: Table, origin: str) -> Scene:
-    version = table.get("format")
-    if isinstance(version, int) and version > FORMAT:
-        raise SceneError(f"{origin} is in scene format {version}; this version reads {FORMAT}. Upgrade it.")
-    game = table.get("game")
-    if not isinstance(game, str) or game not in SCHEMAS:
-        found = "is missing" if game is None else f"cannot be {game!r}"
-        raise SceneError(f"{origin}: game {found}. Use one of: {', '.join(SCHEMAS)}.")
-    try:
-        return SCHEMAS[game].model_validate(table)
+        return schema.model_validate(stages[-1].table)
     except ValidationError as error:
-        raise SceneError(f"{origin}: {explain(error, SCHEMAS[game])}") from None
+        fault = error.errors()[0]
+    # The stage to blame is the one since which the fault has been there.
+    blamed = len(stages) - 1
+    while blamed and _has_fault(schema, stages[blamed - 1].table, fault):
+        blamed -= 1
+    if fault["type"] == "missing" and len(fault["loc"]) == 1:
+        blamed = own_file
+    raise SceneError(f"{stages[blamed].origin}: {explain(fault, top_slot(schema))}")
+
+
+def _has_fault(schema: type[Scene], table: Table, fault: ErrorDetails) -> bool:
+    def marks(found: ErrorDetails) -> tuple[Any, ...]:
+        value = found["input"]
+        return found["loc"], found["msg"], None if isinstance(value, dict) else id(value)
+
+    try:
+        schema.model_validate(table)
+    except ValidationError as error:
+        return marks(fault) in map(marks, error.errors())
+    return False

@@ -1,7 +1,5 @@
-"""Reads a user's STL, OBJ, PLY or GLB file into a sound solid, in mm with Z up."""
+"""Makes a user's model into a sound solid, in mm with Z up."""
 
-import io
-import logging
 import warnings
 from pathlib import Path
 from typing import Any
@@ -11,13 +9,9 @@ import numpy as np
 import trimesh
 
 from sim.errors import SceneError
-from sim.files import why
+from sim.scene.model_files import read_mesh
 from sim.scene.schema import MM_PER_UNIT, Modelled
 
-MAX_TRIANGLES = 100_000
-MAX_FILE_BYTES = 40_000_000
-
-_FORMATS = ("stl", "obj", "ply", "glb")
 _THINNEST_MM = 0.2
 _SMALL_HOLE = 0.3  # across, as a share of the model's diagonal
 _TO_Z_UP = {"x": [1, 2, 0], "y": [0, 2, 1], "z": [0, 1, 2]}
@@ -31,50 +25,13 @@ def load_model(source: Modelled, sizes_mm: tuple[float, float]) -> Any:
     """
     assert source.model, "only called for a piece that has a model"
     path = Path(source.model)
-    mesh = _read(path)
+    mesh = read_mesh(path)
     # glTF defines its units and up axis; the other formats say nothing, and mostly mean these.
     units = source.units or ("m" if path.suffix.lower() == ".glb" else "mm")
     up = source.up or ("y" if path.suffix.lower() == ".glb" else "z")
     points = mesh.vertices[:, _TO_Z_UP[up]] * MM_PER_UNIT[units] * (1, -1 if up == "y" else 1, 1)
     _check_size(path, float(np.ptp(points[mesh.faces.ravel()], axis=0).max()), units, sizes_mm)
     return _repaired(path, trimesh.Trimesh(points, mesh.faces, process=False))
-
-
-def _read(path: Path) -> Any:
-    kind = path.suffix.lower().removeprefix(".")
-    if kind not in _FORMATS:
-        raise SceneError(f"The model {path} is not an STL, OBJ, PLY or GLB file. Export it as one.")
-    try:
-        if not path.is_file():
-            raise SceneError(f"The model {path} is missing. Its path counts from the scene file's folder.")
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise SceneError(f"The model {path} is over {MAX_FILE_BYTES // 10**6} MB. Simplify it.")
-        data = path.read_bytes()
-    except OSError as error:
-        raise SceneError(f"Cannot read the model {path}: {why(error)}.") from error
-    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    try:
-        # From bytes, so that the file can make trimesh open no other.
-        with warnings.catch_warnings(action="ignore"):
-            scene = trimesh.load_scene(io.BytesIO(data), file_type=kind, skip_materials=True, process=False)
-            placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-            count = sum(len(getattr(scene.geometry[name], "faces", ())) for _, name in placed)
-            mesh = scene.to_mesh() if 0 < count <= MAX_TRIANGLES else None
-    except Exception as error:  # each of trimesh's parsers fails in its own way
-        if data.strip():
-            raise SceneError(
-                f"The model {path} is not a readable {kind.upper()} file. Export it again."
-            ) from error
-        count, mesh = 0, None
-    if count > MAX_TRIANGLES:
-        raise SceneError(
-            f"The model {path} has {count:,} triangles; the limit is {MAX_TRIANGLES:,}. Simplify it."
-        )
-    if mesh is None:
-        raise SceneError(f"The model {path} is empty: it has no triangles. Export it again.")
-    if not np.isfinite(mesh.vertices).all() or mesh.faces.min() < 0 or mesh.faces.max() >= len(mesh.vertices):
-        raise SceneError(f"The model {path} has corners that are missing or not numbers. Export it again.")
-    return mesh
 
 
 def _check_size(path: Path, longest: float, units: str, sizes_mm: tuple[float, float]) -> None:
@@ -96,9 +53,27 @@ def _check_size(path: Path, longest: float, units: str, sizes_mm: tuple[float, f
         )
 
 
+def _is_touching_solids(mesh: Any) -> bool:
+    """Closed parts that share corners, as in a CAD assembly. Repairs would take their joints for faults."""
+    if not len(mesh.faces) or mesh.is_watertight:
+        return False
+    there, back = (np.sort(mesh.edges @ weights) for weights in ((2**32, 1), (1, 2**32)))
+    repeats = len(mesh.faces) - mesh.unique_faces().sum()
+    with warnings.catch_warnings(action="ignore"):
+        return bool(
+            np.array_equal(there, back)
+            and 2 * repeats < len(mesh.faces)
+            and mesh.volume > 1e-6 * mesh.scale**3
+        )
+
+
 def _repaired(path: Path, mesh: Any) -> Any:
     mesh.merge_vertices(digits_vertex=4)
-    mesh.update_faces(mesh.unique_faces() & (np.diff(np.sort(mesh.faces), axis=1) > 0).all(axis=1))
+    mesh.update_faces((np.diff(np.sort(mesh.faces), axis=1) > 0).all(axis=1))
+    if _is_touching_solids(mesh):
+        mesh.remove_unreferenced_vertices()
+        return mesh
+    mesh.update_faces(mesh.unique_faces())
     mesh.remove_unreferenced_vertices()
     centred = mesh.vertices - mesh.vertices.mean(axis=0) if len(mesh.vertices) else np.zeros((3, 3))
     if np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]) < _THINNEST_MM:

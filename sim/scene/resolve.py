@@ -5,6 +5,7 @@ Users' models are imported on demand: trimesh and scipy take a second that most 
 
 from collections.abc import Iterable
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 
@@ -71,6 +72,7 @@ def _conan(scene: ConanScene) -> Layout:
 def _sandbox(scene: SandboxScene) -> Layout:
     table, slab = _table(scene)
     pieces, solids = [table], {TABLE: slab}
+    _check_triangles(scene)
     surfaces: dict[str, Surface] = {}
     keys: dict[object, str] = {}
     for written, colour in zip(scene.pieces, cycle(_SANDBOX_COLOURS)):
@@ -93,14 +95,22 @@ def _sandbox(scene: SandboxScene) -> Layout:
                 fixed_at=_written_pose(written, solids[key]) if written.fixed else None,
             )
         )
-    if sum(len(surface.arrays()[1]) for surface in surfaces.values()) > MAX_SCENE_TRIANGLES:
-        raise SceneError(
-            f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
-        )
     materials = {TABLE: _TABLE_WOOD} | scene.materials
     return Layout(
         physics=scene.physics, materials=materials, shapes=solids, pieces=tuple(pieces), surfaces=surfaces
     )
+
+
+def _check_triangles(scene: SandboxScene) -> None:
+    """Before any model is split into hulls, which is slow."""
+    triangles = 0
+    for model, *_ in dict.fromkeys((p.model, p.units, p.up, p.fixed) for p in scene.pieces if p.model):
+        from sim.scene.model_files import read_mesh
+
+        if (triangles := triangles + len(read_mesh(Path(model)).faces)) > MAX_SCENE_TRIANGLES:
+            raise SceneError(
+                f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
+            )
 
 
 def _primitive(piece: SandboxPiece) -> Shape:

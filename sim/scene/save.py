@@ -7,7 +7,7 @@ from pathlib import Path
 import tomli_w
 
 from sim.files import written_atomically
-from sim.scene.load import modelled_sections
+from sim.scene.paths import modelled_sections
 from sim.scene.schema import Scene
 
 

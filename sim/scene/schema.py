@@ -15,6 +15,7 @@ DREAMING_DRAGON = "dreaming-dragon"
 CONAN = "conan"
 CONAN_DRAGON = "conan-dragon"
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
+MAX_MODELS = 50
 _CONAN_TABLE_MM = 1500
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
@@ -96,6 +97,8 @@ class SandboxScene(_Common):
 
     @model_validator(mode="after")
     def _pieces_are_known(self) -> Self:
+        if len({(p.model, p.units, p.up, p.fixed) for p in self.pieces if p.model}) > MAX_MODELS:
+            raise ValueError(f"the pieces have over {MAX_MODELS} different models; use fewer")
         taken = {TABLE}
         for piece in self.pieces:
             if piece.name in taken:

@@ -1,0 +1,60 @@
+"""Finds the files that a scene names, on whichever system it was written."""
+
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sim.errors import SceneError
+from sim.spelling import shortened
+
+_LONGEST = 4096
+# Windows connects to a server as soon as such a path is so much as looked at.
+_REMOTE = re.compile(r"\s*(?:[/\\]{2}|[/\\]\?\?|[a-z][a-z0-9+.-]+:[/\\]{2})", re.IGNORECASE)
+
+
+def is_remote(written: str) -> bool:
+    return bool(_REMOTE.match(written))
+
+
+def is_file(path: Path) -> bool:
+    with suppress(OSError):  # too long a name, or a folder that may not be entered
+        return path.is_file()
+    return False
+
+
+def located(written: str, folder: Path) -> Path:
+    """Windows and macOS ignore letter case, so a path written there may match its file only loosely."""
+    if is_remote(written):
+        raise SceneError(f"{shortened(written)} is on a network. Copy the file next to the scene.")
+    if len(written) > _LONGEST or "\0" in written:
+        raise SceneError(f"{shortened(written)!r} cannot be a file's name.")
+    path = folder / written.strip().replace("\\", "/")
+    if os.path.lexists(path):
+        return path
+    found = Path()
+    for part in path.parts:
+        found = found / part if os.path.lexists(found / part) else _namesake(found, part)
+    return found
+
+
+def modelled_sections(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """The sections and pieces of a scene's table that name a model file."""
+    pieces = table.get("pieces")
+    sections = [*table.values(), *(pieces if isinstance(pieces, list) else ())]
+    return [
+        section for section in sections if isinstance(section, dict) and isinstance(section.get("model"), str)
+    ]
+
+
+def _namesake(folder: Path, name: str) -> Path:
+    with suppress(OSError, ValueError):  # no folder, or not exactly one match
+        (only,) = (path for path in folder.iterdir() if _loosely(path.name) == _loosely(name))
+        return only
+    return folder / name
+
+
+def _loosely(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()
