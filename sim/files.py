@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 import stat
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,12 @@ ASSETS = _DATA / "assets"
 SCENES = _DATA / "scenes"
 
 _PAUSES_S = (0.02, 0.1, 0.4)
+
+
+def plain_temporary_folder() -> str:
+    """One with an ASCII path: on Windows, C libraries cannot open a file under a user such as José."""
+    folders = (tempfile.gettempdir(), os.environ.get("PROGRAMDATA", ""))
+    return next((folder for folder in folders if folder and folder.isascii()), folders[0])
 
 
 def why(error: OSError) -> str:

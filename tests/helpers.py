@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from mcap.reader import make_reader
+from mcap.writer import Writer
 
 from sim.engine.geometry import from_degrees, pose
 from sim.engine.layout import ticks
@@ -38,6 +40,23 @@ def assert_refused(done, *words):
     assert "Traceback" not in done.stderr
     for word in words:
         assert word in done.stderr
+
+
+def rewritten(source, target, topic, change):
+    """A copy made with the MCAP library alone, in which `change` has edited each message of a topic."""
+    with source.open("rb") as old, target.open("wb") as new:
+        writer, channels = Writer(new), {}
+        writer.start()
+        for _, channel, message in make_reader(old).iter_messages():
+            data = message.data
+            if channel.topic == topic:
+                change(fields := json.loads(data))
+                data = json.dumps(fields).encode()
+            if channel.id not in channels:
+                channels[channel.id] = writer.register_channel(channel.topic, channel.message_encoding, 0)
+            writer.add_message(channels[channel.id], message.log_time, data, message.publish_time)
+        writer.finish()
+    return target
 
 
 def bots(*kinds):

@@ -18,13 +18,13 @@ from helpers import (
     TABLETOP,
     assert_refused,
     bots,
+    rewritten,
     sandbox,
     tabletop,
     tabletop_json,
 )
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from mcap.reader import make_reader
 from mcap.writer import MCAP0_MAGIC, Writer
 
 import sim
@@ -38,23 +38,6 @@ from sim.scene.load import load_scene
 from tools.desktop import after_turns
 
 reusing_tmp_path = settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
-
-
-def rewritten(source, target, topic, change):
-    """A copy made with the MCAP library alone, in which `change` has edited each message of a topic."""
-    with source.open("rb") as old, target.open("wb") as new:
-        writer, channels = Writer(new), {}
-        writer.start()
-        for _, channel, message in make_reader(old).iter_messages():
-            data = message.data
-            if channel.topic == topic:
-                change(fields := json.loads(data))
-                data = json.dumps(fields).encode()
-            if channel.id not in channels:
-                channels[channel.id] = writer.register_channel(channel.topic, channel.message_encoding, 0)
-            writer.add_message(channels[channel.id], message.log_time, data, message.publish_time)
-        writer.finish()
-    return target
 
 
 def test_info_and_verify_agree_with_the_game(small_game):

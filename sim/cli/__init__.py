@@ -22,9 +22,13 @@ def main() -> None:
     sys.unraisablehook = _interrupt_again
     # Our arrays are small, and worker processes would fight over numpy's threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A spawned Python would import from the current folder first, which may hold a stranger's files.
+    os.environ["PYTHONSAFEPATH"] = "1"
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a name must not crash a narrow console
+            # Windows gives a pipe or a file its old code page. A name must not crash a narrow console.
+            chosen = stream.isatty() or "PYTHONIOENCODING" in os.environ
+            stream.reconfigure(encoding=None if chosen else "utf-8", errors="backslashreplace")
     from sim.cli.app import app
 
     try:

@@ -2,7 +2,7 @@
 
 import typer
 
-from sim.cli import autoplay, headless, lab, odds, replay, windowed
+from sim.cli import autoplay, doctor, headless, lab, odds, replay, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
@@ -15,6 +15,7 @@ for command in (
     lab.tune,
     odds.odds,
     headless.check,
+    doctor.doctor,
 ):
     app.command()(command)
 app.add_typer(replay.app, name="replay")

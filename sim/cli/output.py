@@ -6,6 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+# Scripts such as Persian and Japanese write names with these.
+_HARMLESS = "\n\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"
+
 
 def report(result: dict[str, Any], as_json: bool, text: str) -> None:
     print(json.dumps(result, allow_nan=False) if as_json else printable(text))
@@ -13,13 +16,15 @@ def report(result: dict[str, Any], as_json: bool, text: str) -> None:
 
 def printable(text: str) -> str:
     """A name from a file must not send commands to the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else "?" for letter in text)
+    return "".join(letter if letter.isprintable() or letter in _HARMLESS else "?" for letter in text)
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    from rich.cells import cell_len, set_cell_size  # some scripts' letters are two columns wide
+
     lines = [list(heads), *([str(cell) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join("  ".join(map(set_cell_size, line, widths)).rstrip() for line in lines)
 
 
 def warn(text: str) -> None:

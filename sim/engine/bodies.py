@@ -13,6 +13,7 @@ from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import ORIGIN, UNTURNED, Pose, along
 from sim.engine.layout import Layout, Material, Piece
 from sim.engine.shapes import MAX_HULL_POINTS, Box, Capsule, Cylinder, Hull, Shape
+from sim.files import plain_temporary_folder
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2
@@ -122,7 +123,7 @@ class BodyFactory:
     @cached_property
     def _scratch(self) -> TemporaryDirectory[str]:
         """Kept while the world lasts, since PyBullet reads the file again for each body."""
-        return TemporaryDirectory(prefix="tabletop-")
+        return TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder())
 
     def _compound(self, parts: Sequence[Capsule | Box | Cylinder]) -> int:
         # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.

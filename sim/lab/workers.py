@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -29,6 +30,8 @@ def cores() -> int:
 @contextmanager
 def local_workers(workers: int | None, jobs: int) -> Iterator[Spread]:
     count = min(workers or cores(), jobs)
+    if sys.platform == "win32":
+        count = min(count, 61)  # the most that Python's pool can wait for there
     if count <= 1:
         yield map
         return

@@ -17,6 +17,7 @@ from sim.errors import InputError, RecordingError
 from sim.files import why
 from sim.games.catalogue import game_for
 from sim.games.game import Checkpoint, Input
+from sim.replay import fit
 from sim.replay.clips import Clip, Frames
 from sim.replay.container import Contents, Entry
 from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
@@ -130,7 +131,7 @@ class Recording:
             )
         try:
             self.entries.append(entry)
-            return Setup.model_validate_json(entry.data)
+            return fit.checked(Setup.model_validate_json(entry.data))
         except ValidationError:
             fields = json.loads(entry.data)
             version = fields.get("format") if isinstance(fields, dict) else None
@@ -170,6 +171,7 @@ class Recording:
                 raise ValueError("a message is on an unknown topic")
 
     def _start(self, start: Start) -> None:
+        fit.check_start(start.checkpoint)
         self.game.check(start.checkpoint)
         moves, line = start.checkpoint.moves, self._line
         in_order = {

@@ -72,8 +72,10 @@ def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
     top, table = top_slot(type(scene)), scene.model_dump(mode="json")
     for key, value in values.items():
         table = changed(table, top, place_of(key, table, top)[0], value)
-    origin = ", ".join(f"{key}={value}" for key, value in values.items())
-    return _validate(type(scene), [_Stage(origin, table)], 0)
+    try:
+        return type(scene).model_validate(table)
+    except ValidationError as error:
+        raise SceneError(explain(error.errors()[0], top)) from None
 
 
 def look_up(scene: Scene, key: str) -> tuple[str, Slot]:

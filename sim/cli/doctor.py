@@ -1,0 +1,102 @@
+"""The command that says what works on this computer, and how to mend the rest."""
+
+import platform
+import subprocess
+import sys
+from typing import NamedTuple
+
+import typer
+
+from sim.cli import options, output
+from sim.view.display import has_display
+
+_PATIENCE_S = 30
+_PACKAGES = ("dragon-tabletop", "pybullet", "panda3d", "numpy", "pydantic", "trimesh")
+_EXTRAS = {"coacd": "concave models", "av": "MP4 export", "distributed": "clusters"}
+
+_REINSTALL = "Install it again; with no compiler, use environment.yml (see docs/installing.md)."
+_DESKTOP = "To play, use a desktop; on Wayland, turn XWayland on. Other commands need no display."
+_DRIVER = (
+    "Install OpenGL. On Debian or Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri"
+    if sys.platform == "linux"
+    else "Update the graphics driver. A remote desktop or virtual machine may have no OpenGL."
+)
+_SILENT = "The game plays silently. For sound, connect an output device and start it again."
+
+
+class Finding(NamedTuple):
+    ok: bool
+    detail: str
+    remedy: str | None = None
+
+
+def doctor(as_json: options.Json = False) -> None:
+    """Check the display, OpenGL, sound and versions. Exits 1 if the physics does not run."""
+    with output.progress("Checking", None):
+        findings = {"physics": _tried("sim.replay.format", "this_engine()", _REINSTALL), **_screen()}
+        findings["sound"] = _tried("sim.view.probe", "sound()", _SILENT)
+    versions = {"python": platform.python_version()} | {
+        name: _version(name) for name in (*_PACKAGES, *_EXTRAS)
+    }
+    system = f"{platform.system()} {platform.release()} {platform.machine()}"
+    lines = []
+    for name, (ok, detail, remedy) in findings.items():
+        lines += [f"{name:8} {'ok' if ok else 'NO'}  {detail}", *([f"{'':13}{remedy}"] if remedy else ())]
+    lines += ["", system, ", ".join(f"{name} {version}" for name, version in versions.items() if version)]
+    lines += [f"For {use}: pip install {name}" for name, use in _EXTRAS.items() if not versions[name]]
+    result = {
+        "ok": findings["physics"].ok,
+        "can_play": findings["physics"].ok and findings["display"].ok,
+        **{name: finding._asdict() for name, finding in findings.items()},
+        "system": system,
+        "versions": versions,
+    }
+    output.report(result, as_json, "\n".join(lines))
+    raise typer.Exit(0 if result["ok"] else 1)
+
+
+def _screen() -> dict[str, Finding]:
+    display = Finding(False, "DISPLAY is not set", _DESKTOP)
+    if has_display():
+        window = _tried("sim.view.probe", "renderer(on_screen=True)", _DESKTOP)
+        if window.ok:
+            return {"display": Finding(True, "a window opens"), "gl": _opengl(window)}
+        display = window
+    return {"display": display, "gl": _opengl(_tried("sim.view.probe", "renderer(on_screen=False)", _DRIVER))}
+
+
+def _opengl(renderer: Finding) -> Finding:
+    if renderer.ok and "tinypanda" in renderer.detail.lower():
+        return Finding(False, "only Panda3D's own plain renderer works", _DRIVER)
+    return renderer
+
+
+def _tried(module: str, call: str, remedy: str) -> Finding:
+    """In a process of its own, since a broken driver or library crashes or hangs whatever loads it."""
+    code = f"import {module} as module; print(module.{call}, flush=True); import os; os._exit(0)"
+    try:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", code],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_PATIENCE_S,
+        )
+    except subprocess.TimeoutExpired:
+        return Finding(False, f"no answer in {_PATIENCE_S} s", remedy)
+    if done.returncode == 0:
+        return Finding(True, done.stdout.strip().rpartition("\n")[2])
+    if "Traceback" not in done.stderr:
+        return Finding(False, f"it crashed with status {done.returncode}", remedy)
+    kind, _, cause = done.stderr.strip().rpartition("\n")[2].partition(": ")
+    return Finding(False, cause.partition(". ")[0], _REINSTALL if kind == "ModuleNotFoundError" else remedy)
+
+
+def _version(package: str) -> str | None:
+    from importlib import metadata
+
+    try:
+        return metadata.version(package)
+    except metadata.PackageNotFoundError:
+        return None
