@@ -108,7 +108,7 @@ def test_a_recording_needs_neither_its_scene_file_nor_todays_colliders(tmp_path,
     scene.write_text('extends = "dreaming-dragon"\n[lizards]\ncount = 2\nscale = 1.2\n[eggs]\ncount = 0')
     tabletop_json("autoplay", scene, "--record", tmp_path / "g.mcap")
     scene.unlink()
-    monkeypatch.setattr("sim.scene.resolve.ASSETS", tmp_path)
+    monkeypatch.setattr("sim.scene.sculpted.ASSETS", tmp_path)
     monkeypatch.setattr("sim.scene.load.SCENES", tmp_path)
     assert verify(sim.open_recording(tmp_path / "g.mcap")).ok
 
