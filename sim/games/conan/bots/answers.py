@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from sim.games.conan import forecast, odds
-from sim.games.conan.bots import heroes
+from sim.games.conan.bots import kit
 from sim.games.conan.bots.appraisal import Appraisal
 from sim.games.conan.rules import Action, defending, handling, rolling
 
@@ -17,10 +17,9 @@ def guard(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
     def loss(action: Action) -> float:
         chances = forecast.guard(judge.rules, judge.state, action)
         wounds = sum(chance * judge.harm(target, count) for count, chance in enumerate(chances))
-        # Gems cost nothing to one who dies anyway.
-        return wounds + judge.cost(target, action.gems) * (
-            1 if target not in judge.heroes else sum(chances[: judge.state.model(target).life]) + 0.01
-        )
+        # Gems cost nothing to a hero who dies anyway.
+        lives = sum(chances[: judge.state.model(target).life]) + 0.01 if target in judge.heroes else 1
+        return wounds + lives * judge.cost(target, action.gems)
 
     return min((action for action in choices if action.gems <= 2 * harm + 2), key=loss)
 
@@ -73,7 +72,7 @@ def _worth(judge: Appraisal, successes: int) -> float:
     """What the roll on the table would be worth to its roller with this total."""
     rules, state, deed = judge.rules, judge.state, rolling.deed_of(judge.state)
     if not deed.target:
-        return heroes.chest(judge) * (successes >= handling.needed(rules, state, deed))
+        return kit.chest(judge) * (successes >= handling.needed(rules, state, deed))
     if deed.power is not None:
         return -judge.harm(deed.target, defending.unstopped(rules, state) - successes)
     power = successes - deed.penalty - defending.flat_defence(rules, state, deed)
@@ -85,12 +84,12 @@ def _worth(judge: Appraisal, successes: int) -> float:
 def keep(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
     """Also for catching a card."""
     take, *_, leave = choices
-    return take if heroes.keeping(judge, judge.state, take.actor or "", take.card or "") > 0 else leave
+    return take if kit.keeping(judge, judge.state, take.actor or "", take.card or "") > 0 else leave
 
 
 def unload(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
     def missed(action: Action) -> float:
         without = judge.state.with_card(action.card, "gone")
-        return heroes.keeping(judge, without, action.actor or "", action.card or "")
+        return kit.keeping(judge, without, action.actor or "", action.card or "")
 
     return min(choices, key=missed)

@@ -6,22 +6,39 @@ from typing import NamedTuple
 
 from sim.games.conan import forecast, odds
 from sim.games.conan.bots import outlook
-from sim.games.conan.rules import HEROES, Kind, Rules, Side, State, attacking, defending, standing, turns
+from sim.games.conan.rules import (
+    HEROES,
+    Action,
+    Kind,
+    Rules,
+    Side,
+    State,
+    attacking,
+    defending,
+    standing,
+    turns,
+)
 from sim.games.conan.rules.cast import Pool
 from sim.games.conan.rules.state import Deed, Wall
 
 
+class Plan(NamedTuple):
+    worth: float
+    first: Action | None  # only this is played; the rest is planned afresh
+
+
 class Taste(NamedTuple):
-    """A side's weights, each found by playing the tacticians against each other."""
+    """A side's weights, tried by playing the tacticians against each other."""
 
     frailty: float  # see outlook.Build
     pict: float  # a living Pict with several turns ahead of it
     overlord_gem: float  # one that the next recovery will not replace
 
 
-TASTES: dict[Side, Taste] = {"heroes": Taste(0.8, 0.9, 0.7), "overlord": Taste(1.5, 1.0, 0.8)}
+TASTES: dict[Side, Taste] = {"heroes": Taste(0.8, 0.9, 0.7), "overlord": Taste(1.5, 1.0, 0.55)}
 VICTORY = 12.0
 BLOCKED_MP = 4  # being held by a warrior is like this much more way to go
+_BLOCKER, _HINDERER = 2.0, 0.4  # what a Pict is worth besides, for each hero that it holds up
 _PETTY = 0.02  # keeps a gem or a life from being thrown away when the model says it is worth nothing
 
 
@@ -42,18 +59,24 @@ class Appraisal:
         self._attacks: dict[tuple[Deed, Pool], float] = {}
         self._harms: dict[tuple[str, int], float] = {}
 
+    def gains(self, state: State, hero: str) -> tuple[float, ...]:
+        """With the hero's best weapons."""
+        choices = [tuple(filter(None, cards)) for cards in attacking.melee_weapons(self.rules, state, hero)]
+        return max(
+            (outlook.gains(self.rules, hero, cards, hero in self.casters) for cards in choices), key=sum
+        )
+
     def outlook(self, hero: str) -> outlook.Outlook:
         if hero not in self._outlooks:
             rules, state, sheet = self.rules, self.state, self.rules.scene.heroes[hero]
-            choices = [tuple(filter(None, cards)) for cards in attacking.melee_weapons(rules, state, hero)]
-            gains = max(
-                (outlook.gains(rules, hero, cards, hero in self.casters) for cards in choices), key=sum
+            active, rested = (turns.recovery(rules, state, kind) for kind in (Kind.AGGRESSIVE, Kind.CAUTIOUS))
+            build = outlook.Build(
+                self.gains(state, hero),
+                sheet.movement,
+                sheet.move_limit,
+                (active, rested),
+                self.taste.frailty,
             )
-            recovery = (
-                turns.recovery(rules, state, Kind.AGGRESSIVE),
-                turns.recovery(rules, state, Kind.CAUTIOUS),
-            )
-            build = outlook.Build(gains, sheet.movement, sheet.move_limit, recovery, self.taste.frailty)
             self._outlooks[hero] = outlook.solve(build, rules.scenario.last_turn)
         return self._outlooks[hero]
 
@@ -161,7 +184,7 @@ class Appraisal:
                 and self.ways[hero]
                 and self.delay(state, hero, now.area or 0)
             ):
-                worth += 2.0 if standing.has_skill(rules, state, model, "blocking") else 0.4
+                worth += _BLOCKER if standing.has_skill(rules, state, model, "blocking") else _HINDERER
         return worth if wounds >= now.life else worth * wounds / now.life / 2
 
     def payoff(self, deed: Deed, damage: int) -> float:

@@ -1,19 +1,12 @@
 """The tactician's Overlord: it activates the tile that does most for its gems, and keeps some to guard."""
 
-from typing import NamedTuple
-
-from sim.games.conan.bots.appraisal import Appraisal
+from sim.games.conan.bots.appraisal import Appraisal, Plan
 from sim.games.conan.rules import Action, Kind, State, attacking, gems, magic, moving, river, standing
 from sim.scene.conan import EVENT
 
 _APPROACH = 0.15  # for each MP that a Pict comes nearer to a hero
 _CHEAPER = 0.15  # for the Dragon's tile sliding down one slot
 _DIZZINESS = 0.3
-
-
-class Plan(NamedTuple):
-    worth: float
-    first: Action | None
 
 
 def act(judge: Appraisal) -> Action:
@@ -58,13 +51,9 @@ def _plan(judge: Appraisal, state: State, unit: str, paid: int = 0) -> Plan:
     """The best move and what follows it, over standing idle. An activation yet to be made costs `paid`."""
     rules, sunk = judge.rules, judge.cost(None, paid)
     here, best = _footing(judge, state, unit), _blows(judge, state, unit, paid)
-    if (
-        unit == rules.dragon and best.first and best.first.kind == Kind.MELEE
-    ):  # it can strike, and then buy its way out
-        best = Plan(
-            best.worth + _plan(judge, state.with_model(unit, halted=True, attacked=True), unit, paid).worth,
-            best.first,
-        )
+    if unit == rules.dragon and best.first and best.first.kind == Kind.MELEE:
+        escape = _plan(judge, state.with_model(unit, halted=True, attacked=True), unit, paid)
+        best = Plan(best.worth + escape.worth, best.first)
     posts = {standing.area_of(state, hero) for hero in judge.heroes}
     if rules.tile_of(unit).ranged or rules.profiles[unit].spells:
         posts.update(*(standing.in_sight(rules, state, post) for post in tuple(posts)))
@@ -74,12 +63,8 @@ def _plan(judge: Appraisal, state: State, unit: str, paid: int = 0) -> Plan:
         there = state.with_model(unit, area=move.area).but(
             overlord=gems.tired(state.overlord, move.gems), wrecked=state.wrecked + move.wrecks
         )
-        worth = (
-            _footing(judge, there, unit)
-            - here
-            - (judge.cost(None, paid + move.gems) - sunk)
-            - 0.001 * move.mp
-        )
+        price = judge.cost(None, paid + move.gems) - sunk + 0.001 * move.mp
+        worth = _footing(judge, there, unit) - here - price
         if move.area in posts or unit == rules.dragon:
             worth += _blows(judge, there, unit, paid + move.gems).worth
         if worth > best.worth:
