@@ -28,7 +28,7 @@ def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
     if kind == "random":
         legal = rules.legal(state)
         return legal[rng.integers(len(legal))]
-    judge = Appraisal(rules, state, side)
+    judge = Appraisal(rules, state)
     if state.step == Step.ACT:
         return heroes.act(judge) if side == HEROES else overlord.act(judge)
     legal = rules.legal(state)

@@ -11,7 +11,6 @@ from sim.games.conan.rules import (
     Action,
     Kind,
     Rules,
-    Side,
     State,
     attacking,
     defending,
@@ -27,15 +26,10 @@ class Plan(NamedTuple):
     first: Action | None  # only this is played; the rest is planned afresh
 
 
-class Taste(NamedTuple):
-    """A side's weights, tried by playing the tacticians against each other."""
-
-    frailty: float  # see outlook.Build
-    pict: float  # a living Pict with several turns ahead of it
-    overlord_gem: float  # one that the next recovery will not replace
-
-
-TASTES: dict[Side, Taste] = {"heroes": Taste(0.8, 0.9, 0.7), "overlord": Taste(1.5, 1.0, 0.55)}
+# These weights were tried by playing the tacticians against each other.
+FRAILTY = 0.8  # see outlook.Build
+PICT = 0.9  # a living one, with several turns ahead of it
+OVERLORD_GEM = 0.55  # one that the next recovery will not replace
 VICTORY = 12.0
 BLOCKED_MP = 4  # being held by a warrior is like this much more way to go
 _BLOCKER, _HINDERER = 2.0, 0.4  # what a Pict is worth besides, for each hero that it holds up
@@ -43,8 +37,8 @@ _PETTY = 0.02  # keeps a gem or a life from being thrown away when the model say
 
 
 class Appraisal:
-    def __init__(self, rules: Rules, state: State, side: Side) -> None:
-        self.rules, self.state, self.taste = rules, state, TASTES[side]
+    def __init__(self, rules: Rules, state: State) -> None:
+        self.rules, self.state = rules, state
         self.turns_left = rules.scenario.last_turn - state.round  # the heroes', after this round
         self.horizon = min(1.0, self.turns_left / 3)  # how much a lasting advantage still counts
         self.lair = standing.area_of(state, rules.dragon)
@@ -75,7 +69,7 @@ class Appraisal:
                 sheet.movement,
                 sheet.move_limit,
                 (active, rested),
-                self.taste.frailty,
+                FRAILTY,
             )
             self._outlooks[hero] = outlook.solve(build, rules.scenario.last_turn)
         return self._outlooks[hero]
@@ -161,7 +155,7 @@ class Appraisal:
             - self.threat
             - (0 if last else max(0, gems.alive - self.rules.scene.overlord.recovery))
         )
-        return _PETTY * count + self.taste.overlord_gem * max(0.0, count - max(0.0, spare))
+        return _PETTY * count + OVERLORD_GEM * max(0.0, count - max(0.0, spare))
 
     def harm(self, model: str, wounds: int) -> float:
         """What a model's side loses by these wounds."""
@@ -177,7 +171,7 @@ class Appraisal:
             return self.prospect(model, reserve, way) - self.prospect(model, reserve, way, wounds)
         if model == rules.dragon:
             return wounds + VICTORY * (wounds >= now.life)
-        worth = self.taste.pict * self.horizon * sqrt(rules.profiles[model].life)
+        worth = PICT * self.horizon * sqrt(rules.profiles[model].life)
         for hero in self.heroes:
             if (
                 state.model(hero).area == now.area

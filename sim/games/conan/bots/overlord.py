@@ -1,6 +1,6 @@
 """The tactician's Overlord: it activates the tile that does most for its gems, and keeps some to guard."""
 
-from sim.games.conan.bots.appraisal import Appraisal, Plan
+from sim.games.conan.bots.appraisal import PICT, Appraisal, Plan
 from sim.games.conan.rules import Action, Kind, State, attacking, gems, magic, moving, river, standing
 from sim.scene.conan import EVENT
 
@@ -36,7 +36,7 @@ def _activation(judge: Appraisal, action: Action) -> float:
         dead = [unit for units in rules.units.values() for unit in units if not state.model(unit).life]
         for price in sorted(filter(None, (rules.tile_of(unit).reinforcement_cost for unit in dead))):
             points -= price
-            worth += judge.taste.pict * min(1.0, (judge.turns_left - 1) / 3) * (points >= 0)
+            worth += PICT * min(1.0, (judge.turns_left - 1) / 3) * (points >= 0)
         return worth
     after = river.activate(rules, state, action)
     for unit in standing.may_act(rules, after):
