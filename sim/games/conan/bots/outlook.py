@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.games.conan import odds
-from sim.games.conan.rules import Rules, moving
+from sim.games.conan.rules import Rules, State, moving
 from sim.games.conan.rules.cast import pool
 from sim.games.conan.rules.state import Wall
 
@@ -82,7 +82,20 @@ def solve(build: Build, turns: int) -> Outlook:
 @lru_cache(maxsize=4096)
 def distances(rules: Rules, model: str, start: int, wrecked: tuple[Wall, ...]) -> dict[int, int]:
     """The MP from an area to every other, on an empty board."""
-    state = rules.start()
-    models = tuple(other.but(area=start if other.id == model else None) for other in state.models)
-    routes = moving.routes(rules, state.but(models=models, wrecked=wrecked), model)
+    like = next(other for other in rules.profiles if _gait(rules, other) == _gait(rules, model))
+    if like != model:
+        return distances(rules, like, start, wrecked)
+    alone = _empty_board(rules).with_model(model, area=start).but(wrecked=wrecked)
+    routes = moving.routes(rules, alone, model)
     return {area: min(routes[area].mp, FAR) if area in routes else FAR for area in rules.areas}
+
+
+def _gait(rules: Rules, model: str) -> tuple[bool, ...]:
+    skills = rules.profiles[model].skills
+    return "climb" in skills, "wall-wrecker" in skills, model == rules.dragon
+
+
+@lru_cache(maxsize=4)
+def _empty_board(rules: Rules) -> State:
+    state = rules.start()
+    return state.but(models=tuple(model.but(area=None) for model in state.models))
