@@ -9,6 +9,7 @@ from sim.engine.layout import TICKS_PER_SECOND
 from sim.engine.world import World
 
 _FAINTEST_MM_S = 30.0  # a smaller change of speed is a pile shifting its weight
+_PUT_THERE_MM_S = 4000.0  # faster than a fall to the floor, so the piece was placed afresh
 _RINGING_TICKS = 4  # a knock in the middle of a tick shows in the next one too
 _MOST_AT_ONCE = 4
 
@@ -49,6 +50,7 @@ class Impacts:
         self._tick += 1
         places = self._world.poses[: len(self._names), :3]
         velocities = np.nan_to_num(places - self._places) * TICKS_PER_SECOND
+        velocities[np.abs(velocities).max(axis=1) > _PUT_THERE_MM_S] = 0
         change, was_flying = velocities - self._velocities, self._flying
         self._places, self._velocities = places, velocities
         by_contact = np.linalg.norm(change - self._fall, axis=1)

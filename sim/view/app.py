@@ -44,7 +44,7 @@ class App:
         self.base.userExit = self.quit  # what the window's close button calls
         self.lighting = light_up(self.base, quality or settings.quality)
         self.speaker = Speaker(self.base)
-        self.canvas = Canvas(self.base)
+        self.canvas = Canvas(self.base, has_shadows=self.lighting.quality == "high")
         self._apply(settings)
         self._keys = Input(self.base)
         self._keys.on("full_screen", self._flip_full_screen)
@@ -87,8 +87,7 @@ class App:
                 self._change_screen()
                 if self.screen:
                     self.screen.update(min(seconds, _LONGEST_FRAME_S))
-                # A button's face follows the pointer with no change to the scene.
-                if self.canvas.draw(regardless=touched):
+                if self.canvas.draw() or touched:
                     lively = polled
                 each_frame(seconds)
         finally:

@@ -1,23 +1,37 @@
 """Draws the window only when its picture would differ, whatever is shown in it."""
 
+import sys
 import time
 from typing import Any
 
-from panda3d.core import UpdateSeq
+from panda3d.core import RenderState, ScissorAttrib
+
+from sim.view.damage import WHOLE, Damage, Rectangle, version
 
 # Panda3D does not say when a window is uncovered, so even a still picture is drawn again now and then.
-_REFRESH_S = 2.0
+_REFRESH_S = 3.0
 _REFRESH_SHARE = 0.01  # of the time, at most
+_LONGEST_REFRESH_S = 30.0
 
 
 class Canvas:
-    def __init__(self, base: Any) -> None:
+    def __init__(self, base: Any, has_shadows: bool) -> None:
         self.frames_drawn = 0
         self._base = base
         self._pointer: tuple[float, ...] = ()
-        self._shown: tuple[int, ...] = ()
+        self._clicked = False
+        self._table_shown = 0
+        self._controls_shown: object = None
         self._refresh_at = 0.0
         base.task_mgr.remove("igLoop")  # which would draw at every step
+        # Filling the window is half of llvmpipe's work. It copies each picture to the screen and keeps it,
+        # where a GPU swaps buffers, so only the part that has changed need be drawn again.
+        keeps_picture = sys.platform == "linux" and "llvmpipe" in base.win.gsg.driver_renderer
+        self._damage = Damage(base) if keeps_picture and not has_shadows else None
+        if self._damage:
+            self._eraser = base.win.make_display_region()
+            self._eraser.sort = -10
+            self._eraser.clear_color = base.win.clear_color
 
     def listen(self) -> bool:
         """Fetch what the mouse and keys have done, and say whether they have done anything."""
@@ -31,26 +45,41 @@ class Canvas:
             output.set_active(True)
         pointer = window.get_pointer(0)
         was, self._pointer = self._pointer, (pointer.x, pointer.y, pointer.in_window)
-        return was != self._pointer or bool(window.get_input_device(0).has_button_event())
+        self._clicked = bool(window.get_input_device(0).has_button_event())
+        return was != self._pointer or self._clicked
 
-    def draw(self, regardless: bool) -> bool:
+    def draw(self) -> bool:
         """Says whether anything had changed."""
-        started = time.monotonic()
-        changed = regardless or self._versions() != self._shown
-        if changed or started > self._refresh_at:
-            self._base.graphics_engine.render_frame()
-            self._base.graphics_engine.flip_frame()  # now, and not as the next frame starts
-            self.frames_drawn += 1
-            self._shown = self._versions()
-            self._refresh_at = started + max(
-                _REFRESH_S, min((time.monotonic() - started) / _REFRESH_SHARE, 30)
-            )
+        base, started = self._base, time.monotonic()
+        controls_changed = self._clicked or self._controls() != self._controls_shown
+        changed = controls_changed or version(base.render.node()) != self._table_shown
+        if not changed and started < self._refresh_at:
+            return False
+        area = WHOLE
+        if self._damage:
+            damaged = self._damage.since_last_asked()
+            area = WHOLE if controls_changed or started >= self._refresh_at else damaged
+            self._confine(area)
+        base.graphics_engine.render_frame()
+        base.graphics_engine.flip_frame()  # now, and not as the next frame starts
+        self.frames_drawn += 1
+        self._table_shown, self._controls_shown = version(base.render.node()), self._controls()
+        if area == WHOLE:
+            affordable = min((time.monotonic() - started) / _REFRESH_SHARE, _LONGEST_REFRESH_S)
+            self._refresh_at = started + max(_REFRESH_S, affordable)
         return changed
 
-    def _versions(self) -> tuple[int, ...]:
-        """A node's bounds get a new version when anything under it is moved, painted, hidden or added."""
-        base, versions = self._base, []
-        for root in (base.render, base.render2d):
-            root.node().get_bounds(version := UpdateSeq())
-            versions.append(version.get_seq())
-        return (*versions, *base.win.size)
+    def _controls(self) -> object:
+        """A button's face follows the pointer with no change to the scene, so that is asked too."""
+        base = self._base
+        pointed = base.mouseWatcherNode.get_over_region()
+        return version(base.render2d.node()), pointed.name if pointed else None, tuple(base.win.size)
+
+    def _confine(self, area: Rectangle) -> None:
+        base = self._base
+        base.win.set_clear_color_active(area == WHOLE)
+        self._eraser.set_clear_color_active(area != WHOLE)
+        self._eraser.set_dimensions(*area)
+        state = RenderState.make(ScissorAttrib.make(*area))
+        for camera in (base.cam, base.cam2d):
+            camera.node().set_initial_state(state)

@@ -64,12 +64,14 @@ class Halo:
 
     def __init__(self, stage: Stage, colour: str) -> None:
         self._colour = colour
+        # The high quality takes colours as linear light, and dims them as it maps their tones.
+        self._gamma, self._gain = (2.2, 2.5) if stage.lighting.quality == "high" else (1, 1)
         self._root = unlit(stage.root.attach_new_node("halo"), 4)
         self._root.set_depth_test(False)
         self._root.set_billboard_point_eye()
         self._root.hide()
         edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
-        edge.set_color_scale(*rgba(DARK + "a0"))
+        edge.set_color_scale(*self._tone(DARK), 0.6)
         self._ring.set_bin("fixed", 5)
         for ring in (edge, self._ring):
             ring.reparent_to(self._root)
@@ -83,4 +85,7 @@ class Halo:
         self._root.set_pos(*at * METRES)
         self._root.set_scale(radius_mm)
         self._root.set_alpha_scale(strength)
-        self._ring.set_color_scale(*rgba(self._colour))
+        self._ring.set_color_scale(*self._tone(self._colour), 1)
+
+    def _tone(self, colour: str) -> list[float]:
+        return [self._gain * value**self._gamma for value in rgba(colour)[:3]]

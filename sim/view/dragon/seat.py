@@ -21,7 +21,7 @@ from sim.view.widgets import BAD, GOLD, GOOD, INK, Layer
 
 _TONES = {"removed": GOOD, "fell": BAD, "missed": GOLD}
 _BETWEEN_SNORES_S = 6.5
-_SNORE_LOUDNESS = 0.22
+_SNORE_LOUDNESS = 0.14
 _UNANSWERED_S = 0.6  # a click that has started no grip by now was on nothing
 
 
