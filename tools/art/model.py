@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import trimesh
@@ -13,6 +14,7 @@ from tools.art.geometry import floats
 from tools.art.surface import Surface
 
 GLTF_AXES = floats([(1, 0, 0), (0, 0, 1), (0, -1, 0)])
+GLTF_UNSIGNED_SHORT = 5123
 
 
 @dataclass(frozen=True)
@@ -70,4 +72,17 @@ def _write_glb(surface: Surface, path: Path) -> None:
         vertex_colors=np.round(np.clip(turned.colours, 0, 1) * 255).astype(np.uint8),
         process=False,
     )
-    path.write_bytes(mesh.export(file_type="glb", include_normals=True))
+    path.write_bytes(
+        mesh.export(file_type="glb", include_normals=True, buffer_postprocessor=_shorten_indices)
+    )
+
+
+def _shorten_indices(buffers: dict[str, bytes], tree: dict[str, Any]) -> None:
+    """trimesh writes 32-bit indices, where 16 bits make a file a fifth smaller."""
+    accessor = list(tree["accessors"].values())[tree["meshes"][0]["primitives"][0]["indices"]]
+    key = list(buffers)[accessor["bufferView"]]
+    indices = np.frombuffer(buffers[key], "<u4")
+    if indices.max() < 0xFFFF:
+        # Buffers are padded to four bytes.
+        buffers[key] = np.pad(indices, (0, len(indices) % 2)).astype("<u2").tobytes()
+        accessor["componentType"] = GLTF_UNSIGNED_SHORT

@@ -143,8 +143,11 @@ def face(
         )
         head.light.append(surface.sheet(eye.reshape(2, 2, 3)[:, ::side], INK))
     head.light.append(forms.chunk([(3.4, 0, 0.8), (4, 0, -1), (3, 0.8, -1.1), (3, -0.8, -1.1)], skin))
-    mouth = [(3, -1, -2), (3.3, 0, -1.8), (3, 1, -2)]
-    head.stripe(clay, mouth, 0.28 if lips is None else 0.55, OCHRE * 0.35 if lips is None else lips)
+    if lips is None:
+        head.stripe(clay, [(3, -1, -2), (3.3, 0, -1.8), (3, 1, -2)], 0.28, OCHRE * 0.35)
+    else:
+        for z, width in (-1.65, 0.85), (-2, 0.65):
+            head.ball(clay.settle(floats((3.3, 0, z)), -0.06), (0.3, width, 0.24), lips)
     return head, clay
 
 

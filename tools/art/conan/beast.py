@@ -13,13 +13,13 @@ from tools.art.conan.palette import BONE, CHALK, GOLD, INK
 from tools.art.conan.pieces import free_piece, painted
 from tools.art.conan.plan import DRAGON_HALF_FOOTPRINT, HEADROOM
 from tools.art.conan.sculpture import SIDES, Sculpture, lump
-from tools.art.geometry import UP, Floats, floats, length, mix, smoothstep, spline, unit
+from tools.art.geometry import UP, Floats, floats, frame, length, mix, smoothstep, spline, unit
 from tools.art.model import Model
 from tools.art.solids import chain
 from tools.art.surface import Surface, scatter
 
-SCALES = linear("#b03c28")
-BANDS = linear("#4c1c1c")
+SCALES = linear("#a8402c")
+BANDS = linear("#3c181c")
 BELLY = linear("#e4bc7c")
 GULLET = linear("#701828")
 TONGUE = linear("#e87080")
@@ -37,10 +37,12 @@ TAIL = spline(
     ],
     20,
 )
-FORELEG = floats([(11, 10, 43, 8.5), (8.5, 13.4, 26, 5.6), (13.5, 13.5, 14, 4.9), (15, 13.5, 5, 4.5)])
-HIND_LEG = floats([(-12, 9, 41, 10.4), (-7.5, 13, 25, 6.3), (-18, 13.5, 13, 4.6), (-17.5, 13.5, 5, 4.5)])
+FORELEG = floats([(12, 10.4, 43, 8.3), (8.5, 13.4, 26, 5.6), (13.5, 13.5, 14, 4.9), (15, 13.5, 5, 4.5)])
+HIND_LEG = floats([(-13, 9, 41, 10), (-7.5, 13, 25, 6.3), (-18, 13.5, 13, 4.6), (-17.5, 13.5, 5, 4.5)])
 SNOUT = floats([(33, 0, 70, 6.8), (49, 0, 70.5, 4.6)])
 JAW = floats([(29, 0, 62, 5.6), (38, 0, 58.5, 3.6), (47.5, 0, 56.5, 3)])
+# A scale's tip, sides and root, and the top of its keel.
+SCALE = floats([(2.5, 0, 0.25), (0, 1.75, -0.05), (-2.1, 0, -0.15), (0, -1.75, -0.05), (0.9, 0, 0.6)])
 FEET_MM = 9.0
 
 
@@ -52,16 +54,16 @@ def build() -> Model:
 def sculpt() -> Sculpture:
     figure = Sculpture()
     clay = _flesh()
-    figure.high.append(_coloured(clay.surface(11_500)))
+    figure.high.append(_coloured(clay.surface(11_000)))
     figure.light.append(_coloured(clay.surface(1400, normal_reach=1.5)))
     for parts in figure.high, figure.light:
         parts[0].vertices[:, 2] = np.maximum(parts[0].vertices[:, 2], 0)  # flat soles
     _face(figure, clay)
     _spines(figure, clay)
-    _scutes(figure, clay)
+    _scales(figure, clay)
     for leg, side, splay in product((FORELEG, HIND_LEG), SIDES, (-1, 0, 1)):
         x, y = leg[-1, 0] - 1.2 * abs(splay), side * leg[-1, 1]
-        figure.spike((x + 6, y + 3.3 * splay, 2.2), (x + 10.6, y + 4.6 * splay, 0.2), 1.7, BONE, 3)
+        figure.spike((x + 6, y + 3.3 * splay, 2.2), (x + 10.8, y + 4.6 * splay, 0.2), 1.7, BONE, 3)
     return figure
 
 
@@ -72,6 +74,7 @@ def _mirrored(joints: Floats, side: int) -> Floats:
 def _flesh() -> Clay:
     clay = Clay((-54, -34, -4), (58, 23, 82), cell=0.55)
     clay.add([lump((7, 0, 45), (16, 14.5, 16.5)), lump((-8, 0, 44), (15.5, 14, 15))], 4)
+    clay.add([lump((0, 0, 41), (17, 16.5, 15))], 2)
     clay.add(chain(NECK), 3)
     clay.add(chain(TAIL), 3)
     clay.add([lump((31, 0, 68.5), (9.5, 9.6, 8))], 2)
@@ -97,7 +100,7 @@ def _coloured(hide: Surface) -> Surface:
     stripes = smoothstep(0, 0.7, np.sin(along * 0.62 + 0.8 * np.sin(z * 0.35))) * smoothstep(
         -0.3, 0.4, upward
     )
-    darkness = np.maximum(0.8 * stripes * (x < 27) * (z > 30), 0.7 * smoothstep(20, 3, z))
+    darkness = np.maximum(0.92 * stripes * (x < 27) * (z > 30), 0.7 * smoothstep(20, 3, z))
     colours = mix(SCALES, BANDS, np.maximum(darkness, 0.6 * smoothstep(0.8, 1, upward)))
     under = smoothstep(-0.1, -0.5, upward) * smoothstep(0.85, 0.55, abs(sideways)) * (z > 26)
     under *= np.maximum(smoothstep(10, 7, abs(y)), x < -28)
@@ -148,18 +151,32 @@ def _spines(figure: Sculpture, clay: Clay) -> None:
             figure.spike(TAIL[index, :3], TAIL[index, :3] + 9 * outward + 3 * UP, 1.6, BONE, 4)
 
 
-def _scutes(figure: Sculpture, clay: Clay) -> None:
-    """Bony studs over the flanks, legs and tail."""
+def _scales(figure: Sculpture, clay: Clay) -> None:
+    """Keeled scales that overlap toward the tail and the feet."""
     hide = figure.high[0]
-    points = scatter(hide, 1.2)
-    points = points[(clay.normals(points)[:, 2] > -0.15) & (points[:, 2] > 9) & (points[:, 0] < 26)]
-    colours = KDTree(hide.vertices)
+    points = scatter(hide, 0.9)
+    x, _, z = points.T
+    bare = (
+        (clay.normals(points)[:, 2] < -0.45)
+        | (z < 6)
+        | (x > 30)
+        | ((x > 14) & (abs(points[:, 1]) < 6) & (z < 60))
+    )
+    points = points[~bare]
+    roots = []
     while len(points):
-        point = points[0]
-        normal = clay.normals(point)
-        colour = hide.colours[colours.query(point)[1]] * 1.35 + 0.01
-        figure.spike(point - 0.3 * normal, point + 0.75 * normal, 1.65, colour)
-        points = points[length(points - point) > 3.7]
+        roots.append(points[0])
+        points = points[length(points - points[0]) > 2.5]
+    paints = hide.colours[KDTree(hide.vertices).query(roots)[1]]
+    faces = np.array([(0, 1, 4), (1, 2, 4), (2, 3, 4), (3, 0, 4)])
+    for root, normal, paint in zip(roots, clay.normals(floats(roots)), paints, strict=True):
+        flow = mix((-0.2, 0, -1), (-1, 0, -0.3), smoothstep(35, 55, root[2]))
+        axes = frame(flow - normal * (flow @ normal), normal)
+        corners = root + SCALE @ axes
+        normals = unit(normal + 0.2 * SCALE @ axes)
+        figure.high.append(
+            Surface(corners, faces, normals, paint * floats((1.5, 0.8, 0.55, 0.8, 1.35))[:, None])
+        )
 
 
 def _hulls(high: Surface) -> list[Hull]:

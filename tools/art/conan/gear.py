@@ -42,10 +42,10 @@ def _shaft(bottom: float, top: float, radius: float, colour: Floats) -> Sculptur
 
 
 def battle_axe() -> Sculpture:
-    axe = _shaft(-8, 16.5, 0.7, DARK_WOOD)
-    axe.tube([(0, 0, 11.6, 1.0), (0, 0, 15, 1.0)], IRON)
-    axe.spike((0, 0, 16), (0, 0, 19.5), 0.8, STEEL)
-    axe.ball((0, 0, -8.2), 1.1, GOLD)
+    axe = _shaft(-3, 20, 0.7, DARK_WOOD)
+    axe.tube([(0, 0, 15.6, 1.0), (0, 0, 19, 1.0)], IRON)
+    axe.spike((0, 0, 20), (0, 0, 23), 0.8, STEEL)
+    axe.ball((0, 0, -3.2), 1.1, GOLD)
     for parts, count in (axe.high, 9), (axe.light, 4):
         sweep = np.linspace(-1, 1, count)
         # From the haft to the edge: half thickness, reach, bulge and half height.
@@ -55,7 +55,7 @@ def battle_axe() -> Sculpture:
             for face in SIDES:
                 rows = [
                     np.column_stack(
-                        [np.full(count, face * x), side * (y + bulge * (1 - sweep**2)), 13.3 + z * sweep]
+                        [np.full(count, face * x), side * (y + bulge * (1 - sweep**2)), 17.3 + z * sweep]
                     )
                     for x, y, bulge, z in stations
                 ]
@@ -75,7 +75,7 @@ def sword(span: float, curve: float, breadth: float) -> Sculpture:
 
 
 def spear() -> Sculpture:
-    weapon = _shaft(-19, 15, 0.55, WOOD)
+    weapon = _shaft(-19.4, 15, 0.55, WOOD)
     weapon.add(
         forms.faceted(forms.vane([(0, 0, 14, 0), (0, 0, 16.3, 1.7), (0, 0, 22, 0)], FRONT, 1.2, FLINT * 1.8))
     )

@@ -88,8 +88,8 @@ def write(path: Path) -> None:
     colours = _littered(colours, grassiness, random)
     colours = _flooded(colours, points, random)
     colours = _floored(colours, points, random)
-    colours = mix(colours, ASH, smoothstep(22, 7, length(points - village.FIRE) + 2 * _noise(2, random)))
-    _image(colours * _daylight()[..., None]).save(path, quality=80, optimize=True)
+    colours = mix(colours, ASH, smoothstep(22, 7, length(points - plan.FIRE) + 2 * _noise(2, random)))
+    _image(colours * _daylight()[..., None]).save(path, quality=85, optimize=True)
 
 
 def _image(colours: Floats) -> Image.Image:

@@ -33,7 +33,7 @@ ORB = linear("#7cf0e8")
 
 def conan() -> Sculpture:
     figure = Sculpture()
-    left, right = Arm((-0.8, 8.8, 24), (3.6, 7.6, 20.6)), Arm((0, -8.6, 24), (4.6, -7.6, 25))
+    left, right = Arm((-0.8, 8.8, 24), (3.6, 7.6, 20.6)), Arm((1.4, -8.6, 23.8), (5.6, -7.2, 26.4))
     body = Body(BRONZED, left, right, brawn=1.22, boots=DARK_LEATHER)
     clay = flesh(figure, body)
     boots(figure, body, FUR)
@@ -50,12 +50,12 @@ def conan() -> Sculpture:
     )
     for stud in clay.settle(floats([(3, 2.8, 29.4), (3.8, 1, 27.5), (3.6, -1, 25.3)]), 0.35):
         figure.ball(stud, 0.42, GOLD)
-    figure.ball((0, 6.5, 30), (3.2, 3.1, 2.5), LEATHER, 6)
+    figure.ball((0, 6.5, 30.2), (3.2, 3.2, 2.3), STEEL * 0.6, 6)
     for x in -1.7, 0, 1.7:
         figure.spike((x, 7.2, 31.6), (1.3 * x, 8, 33.6), 0.6, STEEL)
     for arm in left, right:
         figure.tube(arm.forearm(0.42, 0.66, (2.05, 1.7)), DARK_LEATHER)
-    gear.wield(figure, gear.battle_axe(), right.hand, (-0.1, -0.04, 1), (0.62, -0.8, 0))
+    gear.wield(figure, gear.battle_axe(), right.hand, (-0.68, 0.13, 1))
 
     head, _ = face(BRONZED, jaw=1.08, iris=WOAD * 0.6)
     long_hair(head, RAVEN, 5.2, fringe=True)

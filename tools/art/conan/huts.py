@@ -1,5 +1,6 @@
 """The huts: low walls of logs or stones along their outlines, hide flaps, and roofs that lift off."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
@@ -19,8 +20,8 @@ WALL_HEIGHT = 16.0
 DOOR_WIDTH = 24.0
 ROOF_HEIGHT = 40.0
 EAVES = 4.0
-STRAW = linear("#d0a850")
-REED = linear("#a09c5c")
+STRAW = linear("#c8a458")
+REED = linear("#8c8858")
 
 
 @cache
@@ -72,7 +73,7 @@ def walls(random: Generator) -> Sculpture:
         for start, end in spans:
             (_stones if of_stone else _logs)(wall, start, end, random)
         if not of_stone:
-            wall.tube([(half, 0, 2.7, 2.7), (half, 0, 14.6, 2.6)], [DARK_WOOD, WOOD], 4)
+            wall.tube([(half, 0, 2.7, 2.7), (half, 0, 14.6, 2.6)], [DARK_WOOD, WOOD], 3)
         village.attach(wall, (*edge.mean(axis=0), 0), frame((*(edge[1] - edge[0]), 0)))
     return village
 
@@ -84,9 +85,9 @@ def _logs(wall: Sculpture, start: float, end: float, random: Generator) -> None:
             [np.linspace(start + 1, end - 1, 4), random.normal((0, z, 2.15), 0.12, (4, 3))]
         )
         wall.high.append(forms.mottled(tube(joints, 7, colour), 0.2, int(random.integers(99))))
-    for z in 2.7, 8, 13.3:
+    for z in 2.9, 6.9, 10.9, 14.9:
         colour = mix(DARK_WOOD, WOOD * 1.2, random.uniform(0.3, 1))
-        section = ((0, -2.9), (2.4, 0), (0, 2.9), (-2.4, 0), (0, -2.9))
+        section = ((1.2, -2.9), (2.4, 1), (-2.4, 1), (-1.2, -2.9))
         wall.light.append(
             sheet(floats([[(x, y, z + up) for y, up in section] for x in (start, end)]), colour)
         )
@@ -105,7 +106,7 @@ def _stones(wall: Sculpture, start: float, end: float, random: Generator) -> Non
         return block.keeping(block.normals[::3, 2] > -0.8)
 
     half = plan.WALL_THICKNESS / 2
-    for parts, courses, size, rounding in (wall.high, 3, 11, 1), (wall.light, 2, 16, 0):
+    for parts, courses, size, rounding in (wall.high, 3, 11, 1), (wall.light, 2, 20, 0):
         for course in range(courses):
             count = max(1, round((end - start) / size) - course % 2)
             joints = np.linspace(start - 0.4, end + 0.4, count + 1)
@@ -118,8 +119,8 @@ def _flap(wall: Sculpture) -> None:
     half = DOOR_WIDTH / 2
     wall.tube([(-half - 1, 0, 16.2, 1.3), (half + 1, 0, 16.2, 1.3)], BONE, 4)
     for side in SIDES:
-        wall.tube([(side * half, 0, 2, 2), (side * half, 0, 16, 1.8)], CUT_WOOD, 4)
-        for parts, columns in (wall.high, 17), (wall.light, 3):
+        wall.tube([(side * half, 0, 2, 2), (side * half, 0, 16, 1.8)], CUT_WOOD, 3)
+        for parts, columns in (wall.high, 17), (wall.light, 2):
             x, z = np.meshgrid(np.linspace(-half + 1.5, half - 1.5, columns), (1, 3.9, 4, 6, 6.1, 15.5, 17.8))
             y = -side * (1.5 + 0.7 * np.sin(x * 1.1) * (1 - z / 18)) * (z < 17)
             colours = np.repeat([OCHRE, OCHRE, CHALK, CHALK, OCHRE, OCHRE, OCHRE], columns, axis=0)
@@ -136,7 +137,7 @@ def roof(number: int) -> Model:
     straw = REED if plan.board().areas[number].kind == "stone-hut" else STRAW
     random = np.random.default_rng(number)
     cover = Sculpture()
-    for parts, tiers, step in (cover.high, 4, 3.2), (cover.light, 3, 26 if len(polygon) < 12 else 40):
+    for parts, tiers, step in (cover.high, 4, 3.2), (cover.light, 3, 11.5):
         parts += _thatch(eaves, peaks, straw, tiers, step, random)
     cap = forms.prism(peaks, ROOF_HEIGHT - 1, ROOF_HEIGHT - 1)
     cover.high.append(forms.chunk(np.vstack([cap, (*middle, ROOF_HEIGHT + 1)]), DARK_WOOD * 0.6))
@@ -174,25 +175,24 @@ def _thatch(
         for ring, z in ((eaves, WALL_HEIGHT), (peaks, ROOF_HEIGHT - 1))
     )
     count, fine = len(stations), step < 10
+    slopes = unit(np.cross(np.roll(low, -1, axis=0) - np.roll(low, 1, axis=0), high - low))
+    closed = [*range(count), 0]
+    if slopes[0, 2] < 0:  # the outline runs clockwise
+        slopes, closed = -slopes, closed[::-1]
     skirts = []
     for tier in range(tiers):
-        ragged = random.uniform(0, 0.06 if tier else 0.02, count)
+        ragged = random.uniform(0, 0.08 if tier else 0.02, count)
         hem, top = (
             mix(low, high, tier / tiers + ragged),
             mix(low, high, min((tier + 1.3) / tiers, 1) + 0 * ragged),
         )
-        streaks = straw * random.uniform(0.62, 1.15, (count, 1))
-        rows, colours = [hem + UP * 2, top], [streaks * 1.1, streaks * 0.42]
+        streaks = straw * random.uniform(0.5, 1.15, (count, 1))
+        rows, colours = [hem + UP * (2 if tier or fine else 0.5), top], [streaks * 1.1, streaks * 0.3]
         if fine:
             rows, colours = [hem - UP * 0.5, *rows], [streaks * 0.45, *colours]
-        if tier == 0 and not fine:
-            rows[0] = hem
-        closed = [*range(count), 0]
-        grid = floats(rows)[:, closed]
-        skirt = sheet(grid, floats(colours)[:, closed])
-        if skirt.normals[:, 2].mean() < 0:  # the outline runs clockwise
-            skirt = sheet(grid[:, ::-1], floats(colours)[:, closed[::-1]])
-        skirts.append(skirt)
+        skirt = sheet(floats(rows)[:, closed], floats(colours)[:, closed])
+        # The slope's own normals keep ragged hems from shading like folds in cloth.
+        skirts.append(replace(skirt, normals=np.tile(slopes[closed], (len(rows), 1))))
     return skirts
 
 
@@ -200,7 +200,7 @@ def _door_hide(cover: Sculpture, eave: Floats, peak: Floats) -> None:
     """A red hide over the door shows where it is while the roof hides it."""
     hide = Sculpture()
     rows = floats([(-1, 10.5, -3), (0, 11, 0), (7, 8, 0), (14, 8.5, 0), (19, 11, 0), (22, 3, 0)])
-    for parts, kept in (hide.high, rows), (hide.light, rows[[0, 1, 2, 4, 5]]):
+    for parts, kept in (hide.high, rows), (hide.light, rows[[0, 1, 2, 4]]):
         parts.append(sheet(floats([[(x, y, z), (x, -y, z)] for x, y, z in kept]), OCHRE))
     hide.light.append(sheet(floats([[(6, 0, 0.3), (11, -4, 0.3)], [(11, 4, 0.3), (16, 0, 0.3)]]), BONE))
     trophy = gear.skull()

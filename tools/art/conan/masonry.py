@@ -16,14 +16,14 @@ CLIFF = (
     floats([(178, 358), (178, 316), (212, 298), (418, 298), (418, 358)]),
     floats([(212, 298), (238, 176), (328, 116), (418, 96), (418, 298)]),
 )
-CLIFF_HEIGHTS = (17.0, 33.0)  # at its foot and in the corner
+CLIFF_HEIGHTS = (21.0, 33.0)  # at its foot and in the corner
 CRAG_SPACING = 40
 
 
-def _weathered(stone: Surface, random: Generator, moss: float) -> Surface:
-    tint = STONE * random.uniform(0.6, 1.15) * random.uniform(0.95, 1.05, 3)
-    damp = 0.55 + 0.45 * smoothstep(0, 12, stone.vertices[:, 2])
-    overgrown = moss * smoothstep(0.7, 0.95, stone.normals[:, 2])
+def _weathered(stone: Surface, random: Generator, moss: float, height: float) -> Surface:
+    tint = STONE * random.uniform(0.5, 1.0) * random.uniform(0.95, 1.05, 3)
+    damp = 0.25 + 0.75 * smoothstep(0.1 * height, height, stone.vertices[:, 2])
+    overgrown = moss * smoothstep(0.88, 0.99, stone.normals[:, 2])
     return forms.mottled(stone.painted(mix(tint * damp[:, None], MOSS, overgrown)), 0.12)
 
 
@@ -36,8 +36,8 @@ def rock(centre: ArrayLike, radius: float, height: float, random: Generator) -> 
     points += (*floats(centre), 0)
     seed = random.integers(1000)
     high, light = (
-        _weathered(forms.chunk(cloud, STONE), np.random.default_rng(seed), 0.3)
-        for cloud in (points, points[::2])
+        _weathered(forms.chunk(cloud, STONE), np.random.default_rng(seed), 0.3, 0.6 * height)
+        for cloud in (points, points[::3])
     )
     return Sculpture(*([stone.keeping(stone.normals[::3, 2] > -0.9)] for stone in (high, light)))
 
@@ -66,7 +66,7 @@ def crags() -> list[tuple[Floats, float]]:
             cell = half
             for other in own[length(own - seed) > 0]:
                 cell = _clipped(cell, (seed + other) / 2, other - seed)
-            height = np.interp(seed.sum(), (430, 660), CLIFF_HEIGHTS) + random.uniform(-4, 2)
+            height = np.interp(seed.sum(), (430, 660), CLIFF_HEIGHTS) + random.uniform(-7, 5)
             blocks.append((cell, float(height)))
     return blocks
 
@@ -75,19 +75,23 @@ def cliff(random: Generator) -> Sculpture:
     rocks = Sculpture()
     for cell, height in crags():
         middle = plan.centre_of(cell)
-        seed = random.integers(1000)
+        seed, moss = random.integers(1000), random.uniform(0, 0.9)
+        tilt = random.normal(0, 0.16, 2)
         fine = np.vstack([cell, plan.edges(cell).mean(axis=1)])
-        for parts, corners, tiers in (rocks.high, fine, (0.45, 0.85, 1)), (rocks.light, cell, (1,)):
-            rings = [forms.prism(cell, 0, 0)]
-            for tier in tiers:
-                shrink = random.uniform(0.95, 1.03, (len(corners), 1)) * (0.82 if tier == 1 else 0.97)
-                heights = height * tier - random.uniform(0, 2, len(corners))
-                rings.append(np.column_stack([middle + (corners - middle) * shrink, heights]))
-            block = forms.chunk(np.vstack(rings), STONE)
+        rings = [forms.prism(cell, 0, 0)]
+        for corners, size, rise in (
+            (cell, 0.92, 0.8),
+            (fine[::3], 0.4, 1),
+            (fine, 1.03, 0.4),
+            (fine[1::2], 0.72, 0.95),
+        ):
+            offsets = (corners - middle) * size * random.uniform(0.88, 1.06, (len(corners), 1))
+            heights = height * rise + offsets @ tilt - random.uniform(0, 3, len(corners))
+            rings.append(np.column_stack([middle + offsets, np.clip(heights, 1, CLIFF_HEIGHTS[1] + 6)]))
+        for parts, count in (rocks.high, 5), (rocks.light, 3):
+            block = forms.chunk(np.vstack(rings[:count]), STONE)
             block = block.keeping(block.normals[::3, 2] > -0.9)
-            parts.append(
-                _weathered(block, np.random.default_rng(seed), np.random.default_rng(seed).uniform(0.1, 0.8))
-            )
+            parts.append(_weathered(block, np.random.default_rng(seed), moss, height))
     return rocks
 
 

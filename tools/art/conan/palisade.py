@@ -67,7 +67,7 @@ def _stake(foot: Floats, radius: float, height: float, sides: int, random: Gener
 def build(random: Generator) -> Sculpture:
     fence = Sculpture()
     for start, end in segments():
-        for parts, spacing, radius, sides in (fence.high, 5.6, 3, 6), (fence.light, 7.4, 4.4, 4):
+        for parts, spacing, radius, sides in (fence.high, 5.6, 3, 6), (fence.light, 8.8, 5, 4):
             for foot in np.linspace(start, end, round(float(length(end - start)) / spacing), endpoint=False):
                 parts.append(_stake(foot, radius, HEIGHT + random.uniform(-3, 3), sides, random))
         for side in SIDES:

@@ -15,7 +15,6 @@ from tools.art.conan.palette import (
     DARK_LEATHER,
     DARK_WOOD,
     GOLD,
-    HIDE,
     INK,
     JADE,
     LEAF,
@@ -73,7 +72,7 @@ def _painted_face(paint: Floats, jaw: float = 1.0) -> tuple[Sculpture, Clay]:
 
 def hunter() -> Sculpture:
     left, right = Arm((-0.4, 8.2, 24.4), (4, 7.4, 22.4)), Arm((0.6, -8.2, 24.2), (5.2, -7.4, 23.2))
-    figure = _tribesman(Body(COPPER, left, right, brawn=0.95, stride=3.2), HIDE, CHALK)
+    figure = _tribesman(Body(COPPER, left, right, brawn=0.95, stride=3.2), CRIMSON * 0.7, CHALK)
     gear.wield(figure, gear.spear(), right.hand, (0.02, 0.03, 1))
     gear.wield(figure, gear.stone_axe(8, 0.9), left.hand, (0.3, 0, 1), (0.5, 1, 0))
 

@@ -19,7 +19,7 @@ from tools.art.surface import Surface, circle, merge, scatter
 
 BASE_DENSITY = 6.0  # against the figure's, so that a nudged miniature rights itself
 RIM = linear("#26221e")
-EARTH = linear("#77603e")
+EARTH = linear("#5c5034")
 
 
 def painted(sculpture: Sculpture, texel: float = 0.3) -> tuple[Surface, Surface]:

@@ -15,6 +15,8 @@ HALF_BOARD = floats((420, 360))
 BASE_RADIUS = 12.0
 WALL_THICKNESS = 5.0
 BOULDER_RADIUS = 11.0
+FIRE = floats((73, -68))
+FIRE_RADIUS = 14.0
 DRAGON_HALF_FOOTPRINT = floats((26, 20))
 HEADROOM = 48.0  # the Dragon overhangs its footprint only above this, and nothing else is as tall
 

@@ -19,7 +19,8 @@ MARGIN = 1.5
 # The three spots that the Dragon takes, in its own frame.
 UNDER_DRAGON = floats([(-13.8, -9), (13.8, -9), (0, 15)])
 HEADINGS = (180, 200, 210, 225, 240, 270, 300, 315, 330, 340, 0)  # none turns its back on the players
-TRIALS = 150
+IN_FILE = 22  # the cost of standing right behind another miniature, in mm from the middle
+TRIALS = 100
 MM2_PER_SPOT = 1900
 
 
@@ -30,9 +31,16 @@ def main() -> None:
 
 def _room(number: int, points: Floats) -> Floats:
     """The radius of the largest thing that can stand at each point."""
-    walls = plan.distance_to(plan.wall_edges(), points) - plan.WALL_THICKNESS / 2
-    boulders = plan.distance_to(plan.boulder_edges(), points) - plan.BOULDER_RADIUS
-    return floats(np.min([plan.depth_in(plan.outline(number), points), walls, boulders], axis=0) - MARGIN)
+    polygon = plan.outline(number)
+    room = plan.depth_in(polygon, points)
+    for segments, reach in (
+        (plan.wall_edges(), plan.WALL_THICKNESS / 2),
+        (plan.boulder_edges(), plan.BOULDER_RADIUS),
+    ):
+        near = plan.distance_to(plan.edges(polygon), segments).min(axis=1) < 20
+        room = np.minimum(room, plan.distance_to(segments[near], points) - reach)
+    room = np.minimum(room, length(points - plan.FIRE) - plan.FIRE_RADIUS)
+    return room - MARGIN
 
 
 def _hidden(number: int, points: Floats) -> Floats:
@@ -61,10 +69,13 @@ def _dragon_poses(number: int, points: Floats) -> Floats:
 
 def _pick(points: Floats, costs: Floats, spacing: float, count: int) -> Floats:
     chosen: list[Floats] = []
-    points = points[np.argsort(costs, kind="stable")]
     while len(points) and len(chosen) < count:
-        chosen.append(points[0])
-        points = points[length(points - points[0]) >= spacing]
+        chosen.append(points[costs.argmin()])
+        across, along = abs(points - chosen[-1]).T
+        # Miniatures in file hide each other from the south, where those in rank do not.
+        costs = costs + IN_FILE * (across < 18) * (along < 55)
+        free = np.hypot(across, along) >= spacing
+        points, costs = points[free], costs[free]
     return floats(chosen).reshape(-1, 2)
 
 
@@ -84,8 +95,11 @@ def _furnished(number: int, area: Area) -> Area:
 
     random = np.random.default_rng(number)
     poses = _dragon_poses(number, points[::3])
+    # The Dragon is tall, and hides least from the north side.
+    misplaced = length(poses[:, :2] - middle - (0, 25)) + 25 * _hidden(number, poses[:, :2])
     layouts = []
-    for pose in random.choice(poses, TRIALS * (8 if area.is_hut else 1)):
+    for trial in random.choice(len(poses), TRIALS * (12 if area.is_hut else 2)):
+        pose = poses[trial]
         under = np.round(pose[:2] + UNDER_DRAGON @ _axes(pose[2]))
         beside = np.abs((points - pose[:2]) @ _axes(pose[2]).T) - plan.DRAGON_HALF_FOOTPRINT
         free = length(np.maximum(beside, 0)) > plan.BASE_RADIUS + MARGIN
@@ -94,11 +108,10 @@ def _furnished(number: int, area: Area) -> Area:
         sweep = points[free] @ random.normal(size=2) * random.choice([0, 50])
         picked = _pick(points[free], costs[free] + sweep, spacing, wanted)
         ratings = costs[length(points - picked[:, None]).argmin(axis=1)]
-        # The Dragon is tall, and hides least from the north side.
-        misplaced = length(pose[:2] - middle - (0, 25)) + 25 * _hidden(number, pose[:2])
-        layouts.append(
-            (ratings.sum() + 2 * misplaced - 1e4 * len(picked), pose, under, picked[ratings.argsort()])
-        )
+        across, along = abs(picked - picked[:, None]).T
+        ratings += IN_FILE * np.tril((across < 18) & (along < 55), -1).sum(axis=1)
+        score = ratings.sum() + 2 * misplaced[trial] - 1e4 * len(picked)
+        layouts.append((score, pose, under, picked[ratings.argsort()]))
     _, pose, under, picked = min(layouts, key=lambda layout: layout[0])
     spots = np.vstack([picked[:-1], under[under[:, 1].argsort()]])
     return area.model_copy(

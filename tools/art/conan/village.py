@@ -7,12 +7,12 @@ from numpy.random import Generator
 
 from tools.art.conan import huts, masonry, palisade, plan, plants
 from tools.art.conan.palette import DARK_WOOD, GOLD, OCHRE
+from tools.art.conan.plan import FIRE
 from tools.art.conan.sculpture import Sculpture
-from tools.art.geometry import Floats, floats, length, smoothstep
+from tools.art.geometry import Floats, floats, length, mix, smoothstep
 from tools.art.model import Model
 from tools.art.surface import Surface, circle, merge
 
-FIRE = floats((73, -68))
 # Rows of x, y and radius.
 POOLS = floats(
     [(-408, 338, 46), (-402, -345, 46), (412, -345, 52), (402, 66, 26), (-40, 348, 20), (-8, 350, 24)]
@@ -93,6 +93,9 @@ def _undergrowth(random: Generator) -> Sculpture:
             plant = plants.bush if radius > 8 and luck < 0.75 else plants.fern
             wild.attach(plant(radius, random), (*centre, 0))
     for cell, height in masonry.crags():
-        if random.random() < 0.45:
-            wild.attach(plants.fern(random.uniform(6, 9), random), (*plan.centre_of(cell), height - 1.5))
+        if height < 29 and random.random() < 0.5:
+            wild.attach(
+                plants.fern(random.uniform(9, 14), random),
+                (*mix(plan.centre_of(cell), cell[0], 0.35), height - 3.5),
+            )
     return wild
