@@ -21,6 +21,7 @@ FIXED_GROUP = 2
 # PyBullet never lets go of a vertex that it is given, so it is given the same ones every time.
 _VERTICES = [[0.0] * 3 for _ in range(MAX_HULL_POINTS)]
 _VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
+_TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
 
 
 def units(millimetres: Iterable[float]) -> list[float]:
@@ -87,9 +88,15 @@ class BodyFactory:
     def _body(self, mass: float, collider: int, at: Pose) -> int:
         # Maximal coordinates make a plain rigid body, over twice as fast as a multibody.
         body: int = self._client.createMultiBody(
-            mass, collider, -1, units(at[:3]), at[3:], useMaximalCoordinates=True
+            mass, collider, self._stand_in, units(at[:3]), at[3:], useMaximalCoordinates=True
         )
         return body
+
+    @cached_property
+    def _stand_in(self) -> int:
+        """A body with no look has its colliders meshed for PyBullet's renderer, which triples a rebuild."""
+        look: int = self._client.createVisualShape(pybullet.GEOM_MESH, vertices=_TRIANGLE, indices=[0, 1, 2])
+        return look
 
     def _hull(self, hull: Hull) -> int:
         with _VERTICES_IN_USE:

@@ -1,6 +1,7 @@
 """PyBullet, imported quietly, and the one place where our units become its units."""
 
 import weakref
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from sim.quiet import silenced_stderr
@@ -24,13 +25,21 @@ class Client:
         self._id: int = pybullet.connect(pybullet.DIRECT)
         self.close = weakref.finalize(self, pybullet.disconnect, physicsClientId=self._id)
 
+    def for_each(self, function: Callable[[int, int], Any], bodies: Iterable[int]) -> list[Any]:
+        """Ask the same of many bodies, without a wrapper and keywords for each."""
+        client = self._open_id()
+        return [function(body, client) for body in bodies]
+
     def __getattr__(self, name: str) -> Any:
         function = getattr(pybullet, name)
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            # Ids are reused, so a closed client must not reach the server that now has its id.
-            if not self.close.alive:
-                raise RuntimeError("this world has been closed")
-            return function(*args, **kwargs, physicsClientId=self._id)
+            return function(*args, **kwargs, physicsClientId=self._open_id())
 
         return call
+
+    def _open_id(self) -> int:
+        # Ids are reused, so a closed client must not reach the server that now has its id.
+        if not self.close.alive:
+            raise RuntimeError("this world has been closed")
+        return self._id

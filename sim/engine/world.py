@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from sim.engine.bodies import FIXED_GROUP, BodyFactory, units
-from sim.engine.bullet import UNITS_PER_MM, Client
+from sim.engine.bullet import UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
 from sim.engine.pincher import JAW_LINKS, Command, Pincher
@@ -216,6 +216,7 @@ class World:
 
     def _configure(self) -> None:
         physics = self.layout.physics
+        self._client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
         self._client.setGravity(*units((0, 0, -physics.gravity_mm_s2)))
         self._client.setPhysicsEngineParameter(
             fixedTimeStep=1 / physics.steps_per_second,
@@ -243,9 +244,9 @@ class World:
     def _read(self, poses: Array) -> None:
         if not self._bodies:
             return
-        locate = self._client.getBasePositionAndOrientation
+        places = self._client.for_each(pybullet.getBasePositionAndOrientation, self._bodies.values())
         rows = [self.layout.rows[name] for name in self._bodies]
-        read = np.array([place + turn for place, turn in map(locate, self._bodies.values())])
+        read = np.array([place + turn for place, turn in places])
         read[:, :3] /= UNITS_PER_MM
         poses[rows] = read
         self._stillness.watch(self.poses, poses)

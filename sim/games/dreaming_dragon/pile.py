@@ -42,10 +42,11 @@ class PileBuilder:
             for name, material in self._layout.materials.items()
         }
         with World(self._layout.but(materials=slick), {}) as world:
-            self._lay_all(world, self._layout.names(LIZARD))
+            spots = Spots(world, self._rng)
+            self._lay_all(world, spots, self._layout.names(LIZARD))
             eggs = tuple(egg for egg in self._layout.names(EGG) if egg not in without)
             for _ in range(_EGG_ROUNDS):
-                self._lay_all(world, eggs)
+                self._lay_all(world, spots, eggs)
                 if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
                     break
             return world.snapshot()
@@ -57,20 +58,21 @@ class PileBuilder:
         """
         world = World(self._layout, snapshot)
         world.seat(_SEATING_STEPS)
-        self._lay(world, (), lambda world: Contacts(world).fallen())
+        self._lay(world, Spots(world, self._rng), (), lambda world: Contacts(world).fallen())
         world.sleep()
         return world
 
-    def _lay_all(self, world: World, names: Collection[str]) -> None:
-        if left_over := self._lay(world, names, self._off_the_back):
+    def _lay_all(self, world: World, spots: Spots, names: Collection[str]) -> None:
+        if left_over := self._lay(world, spots, names, self._off_the_back):
             raise PileError(self._shortfall(set(world.present) - left_over))
 
     def _slipped_through(self, world: World, egg: str) -> bool:
         return BACK in Contacts(world).touching(egg)
 
-    def _lay(self, world: World, names: Collection[str], astray: Callable[[World], set[str]]) -> set[str]:
+    def _lay(
+        self, world: World, spots: Spots, names: Collection[str], astray: Callable[[World], set[str]]
+    ) -> set[str]:
         """Set pieces down and let the pile settle, trying again with strays. Returns the last strays."""
-        spots = Spots(world, self._rng)
         strays: set[str] = set()
         for _ in range(_ROUNDS):
             for name in names:

@@ -99,16 +99,17 @@ class Spots:
         cells = self._cell_of(centres[:, None, :2] + np.arange(-span, span + 1)[:, None] * _CELL_MM)
         away = (cells * _CELL_MM - self._back.half_axes - centres[:, None, :2]) ** 2
         room = reach[:, None, None] ** 2 - away[:, :, None, 0] - away[:, None, :, 1]
-        bead, x, y = np.nonzero(room > 0)
-        height = np.full(self._ground.shape, -np.inf)
-        dome = centres[bead, 2] + np.sqrt(room[bead, x, y])
-        np.maximum.at(height, (cells[bead, x, 0], cells[bead, y, 1]), dome)
-        return height
+        dome = np.where(room > 0, centres[:, None, None, 2] + np.sqrt(np.abs(room)), -np.inf)
+        under = cells[:, :, None, 0] * self._ground.shape[1] + cells[:, None, :, 1]
+        height = np.full(self._ground.size, -np.inf)
+        np.maximum.at(height, under.ravel(), dome.ravel())  # ten times as fast on flat arrays
+        return height.reshape(self._ground.shape)
 
 
 def _lowest_neighbour(level: Array) -> Array:
     """The least of each cell and the eight round it. Beyond the grid is a sheer drop."""
-    padded = np.pad(level, 1, constant_values=-np.inf)
+    padded = np.full((level.shape[0] + 2, level.shape[1] + 2), -np.inf)
+    padded[1:-1, 1:-1] = level
     rows = np.minimum(np.minimum(padded[:-2], padded[1:-1]), padded[2:])
     lowest: Array = np.minimum(np.minimum(rows[:, :-2], rows[:, 1:-1]), rows[:, 2:])
     return lowest

@@ -70,23 +70,16 @@ class Survey:
 
     def lift_to_clear(self, beads: Beads) -> float:
         """How far beads must be raised to rest on top of the pieces; minus infinity over none."""
-        middle = beads.centres.mean(axis=0)
-        spread = np.linalg.norm(beads.centres - middle, axis=1) + beads.radii
-        under = self.near(middle, float(spread.max()))
-        offset = self.centres[under] - beads.centres[:, None]
-        room = (self.radii[under] + beads.radii[:, None]) ** 2 - offset[..., 0] ** 2 - offset[..., 1] ** 2
-        overlap = room > 0
-        return float((offset[overlap, 2] + np.sqrt(room[overlap])).max(initial=-np.inf))
+        _, above, reach = self._in_line(beads)
+        return float((above + reach).max(initial=-np.inf))
 
     def in_the_way(self, name: str, rise_mm: float) -> NDArray[np.bool_]:
         """Which pieces this one would meet if it were raised straight up by so much."""
         index = self.names.index(name)
         own = self.owner == index
-        offset = self.centres - self.centres[own][:, None]
-        room = (self.radii + self.radii[own][:, None]) ** 2 - offset[..., 0] ** 2 - offset[..., 1] ** 2
-        met = (room > 0) & (offset[..., 2] > 0) & (offset[..., 2] - np.sqrt(np.abs(room)) < rise_mm)
+        others, above, reach = self._in_line(Beads(self.centres[own], self.radii[own]))
         blocking = np.zeros(len(self.names), dtype=bool)
-        blocking[self.owner[met.any(axis=0)]] = True
+        blocking[self.owner[others[(above > 0) & (above - reach < rise_mm)]]] = True
         blocking[index] = False
         return blocking
 
@@ -103,3 +96,23 @@ class Survey:
                 return None
             bead = np.argmin(wide_by)
         return self.names[self.owner[bead]], self.centres[bead]
+
+    def _in_line(self, beads: Beads) -> tuple[NDArray[np.intp], Array, Array]:
+        """For each pair of a bead of the pile and one of these that overlap as seen from above: which the
+        first is, how far it is above the second, and how far apart in height they are when they touch.
+        """
+        (x, y, _), radii = beads.centres.T, beads.radii
+        # One matrix product gives the room of every pair. Its rounding varies by processor, so it only sifts.
+        rough = (
+            np.column_stack([2 * x, 2 * y, 2 * radii, radii**2 - x**2 - y**2, np.ones_like(x)]) @ self._terms
+        )
+        given, others = np.divmod(np.flatnonzero(rough > -1e-6), len(self.radii))
+        offset = self.centres[others] - beads.centres[given]
+        room = (self.radii[others] + radii[given]) ** 2 - offset[:, 0] ** 2 - offset[:, 1] ** 2
+        overlap = room > 0
+        return others[overlap], offset[overlap, 2], np.sqrt(room[overlap])
+
+    @cached_property
+    def _terms(self) -> Array:
+        x, y, _ = self.centres.T
+        return np.array([x, y, self.radii, np.ones_like(x), self.radii**2 - x**2 - y**2])
