@@ -3,9 +3,23 @@
 import argparse
 import json
 import os
+import sys
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 
-PARTS = ("piles", "grip", "window", "recording", "lab", "expert")
+PARTS = ("awake-pile", "piles", "games", "sandbox", "command", "grip", "window", "recording", "lab", "expert")
+
+
+def _print(figures: dict[str, object], indent: str = "") -> None:
+    for name, value in figures.items():
+        if not isinstance(value, dict):
+            print(f"{indent}{name}: {value}", flush=True)
+        elif indent and not any(isinstance(each, dict) for each in value.values()):
+            print(f"{indent}{name}:", ", ".join(f"{key} {each}" for key, each in value.items()), flush=True)
+        else:
+            print(f"{indent}{name}")
+            _print(value, indent + "  ")
 
 
 def main() -> None:
@@ -14,13 +28,16 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     asked = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the tabletop command does
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # a script sees only its own folder
+    parts = asked.only or PARTS
+    if "awake-pile" in parts and not find_spec("mujoco"):
+        parser.error("awake-pile needs mujoco: run `uv sync --group bench`, or `pip install mujoco`")
     results = {}
-    for part in asked.only or PARTS:
-        results[part] = import_module(f"tools.bench.{part}").measure()
+    for part in parts:
+        key = part.replace("-", "_")
+        results[key] = import_module(f"tools.bench.{key}").measure()
         if not asked.json:
-            print(
-                part, *(f"  {name}: {value}" for name, value in results[part].items()), sep="\n", flush=True
-            )
+            _print({key: results[key]})
     if asked.json:
         print(json.dumps(results))
 

@@ -1,7 +1,7 @@
 """Builds 20 piles, and leaves each awake for 10 s."""
 
 import time
-from statistics import median
+from statistics import fmean, median
 
 import numpy as np
 
@@ -15,25 +15,24 @@ _SEEDS = range(20)
 _AWAKE_S = 10
 
 
-def _pile(seed: int) -> tuple[float, float, float, int]:
+def _pile(seed: int) -> tuple[float, float, int]:
     started = time.process_time()
     with Session.new(load_scene(overrides=["physics.sleeping=false"]), seed, ONLOOKER) as session:
         built, world = time.process_time(), session.move.world
         before = world.poses
         for _ in range(ticks(_AWAKE_S)):
             world.tick()
-        speed = _AWAKE_S / (time.process_time() - built)
         creep = np.linalg.norm((world.poses - before)[: len(world.layout.moving), :3], axis=1)
-        return built - started, speed, float(np.median(creep)), len(session.game.fallen(world))
+        return built - started, float(np.median(creep)), len(session.game.fallen(world))
 
 
 def measure() -> dict[str, object]:
     with local_workers(None, len(_SEEDS)) as spread:
-        set_up, speed, creep, fallen = zip(*spread(_pile, _SEEDS), strict=True)
+        set_up, creep, fallen = zip(*spread(_pile, _SEEDS), strict=True)
     return {
         "built": len(set_up),
         "pieces_fallen": sum(fallen),
         "set_up_s_median_worst": [round(median(set_up), 1), round(max(set_up), 1)],
-        "awake_realtime_factor": round(median(speed), 2),
+        "piles_per_minute_on_one_core": round(60 / fmean(set_up)),
         "median_piece_creep_mm_median_worst": [round(median(creep), 3), round(max(creep), 3)],
     }

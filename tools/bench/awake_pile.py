@@ -1,0 +1,104 @@
+"""Our engine, stock PyBullet and MuJoCo on the same piles, with sleeping off."""
+
+import math
+import time
+from collections import defaultdict
+from statistics import median
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.world import World
+from sim.games.dreaming_dragon.game import DreamingDragon
+from sim.scene.load import load_scene
+from sim.scene.resolve import resolve
+from tools.bench.mujoco_peer import SETTINGS, MuJoCo
+from tools.bench.stepping import stepping_clock
+from tools.bench.stock_pybullet import StockPyBullet
+
+_SEEDS = range(5)
+_BEDDING_S = 1.0  # untimed, for each engine's contacts to take the weight in their own way
+_TIMED_S = 3.0
+_SLICE_S = 0.5  # the engines take turns, so that a busy spell of the machine slows them alike
+_MUJOCO_CREEP_MM = 1.0
+
+
+class Engine(Protocol):
+    def run(self, seconds: float) -> None: ...
+    def places_mm(self) -> Array: ...
+    def close(self) -> None: ...
+
+
+class Ours(World):
+    """Whole ticks, with all the Python that a game pays for."""
+
+    def run(self, seconds: float) -> None:
+        for _ in range(ticks(seconds)):
+            self.tick()
+
+    def places_mm(self) -> Array:
+        return self.poses[: len(self.layout.moving), :3]
+
+
+class Figures(NamedTuple):
+    realtime_factor: float
+    creep_mm: float  # of the median piece; infinite if the engine blew up
+
+    def rounded(self) -> dict[str, object]:
+        creep = round(self.creep_mm, 3) if math.isfinite(self.creep_mm) else None
+        return {"realtime_factor": round(self.realtime_factor, 2), "creep_mm": creep}
+
+
+def _race(layout: Layout, pile: Snapshot) -> dict[str, Figures]:
+    engines: dict[str, Engine] = {"ours": Ours(layout, pile), "stock": StockPyBullet(layout, pile)}
+    engines |= {str(settings): MuJoCo(layout, pile, settings) for settings in SETTINGS}
+    for engine in engines.values():
+        engine.run(_BEDDING_S)
+    starts = {name: engine.places_mm() for name, engine in engines.items()}
+    spent = dict.fromkeys(engines, 0.0)
+    for _ in range(round(_TIMED_S / _SLICE_S)):
+        for name, engine in engines.items():
+            began = time.process_time()
+            engine.run(_SLICE_S)
+            spent[name] += time.process_time() - began
+    figures = {}
+    for name, engine in engines.items():
+        creep = float(np.median(np.linalg.norm(engine.places_mm() - starts[name], axis=1)))
+        figures[name] = Figures(_TIMED_S / spent[name], math.inf if math.isnan(creep) else creep)
+        engine.close()
+    return figures
+
+
+def _python_share(layout: Layout, pile: Snapshot) -> float:
+    with stepping_clock() as stepping, Ours(layout, pile) as world:
+        began = time.process_time()
+        world.run(_TIMED_S)
+        return 1 - stepping() / (time.process_time() - began)
+
+
+def measure() -> dict[str, object]:
+    shipped = resolve(load_scene())
+    layout = shipped.but(physics=shipped.physics.but(sleeping=False))
+    piles = [DreamingDragon(shipped, seed).builder().build() for seed in _SEEDS]
+    runs = defaultdict(list)
+    for pile in piles:
+        for name, figures in _race(layout, pile).items():
+            runs[name].append(figures)
+    tried = {name: Figures(*map(median, zip(*each, strict=True))) for name, each in runs.items()}
+    ours, stock = tried.pop("ours"), tried.pop("stock")
+    if steady := [name for name in tried if tried[name].creep_mm < _MUJOCO_CREEP_MM]:
+        chosen = max(steady, key=lambda name: tried[name].realtime_factor)
+    else:
+        chosen = min(tried, key=lambda name: tried[name].creep_mm)
+    return {
+        "ours": ours.rounded(),
+        "stock_pybullet": stock.rounded(),
+        "mujoco": tried[chosen].rounded() | {"settings": chosen},
+        "mujoco_tried": {name: figures.rounded() for name, figures in tried.items()},
+        "times_stock_pybullet": round(ours.realtime_factor / stock.realtime_factor, 2),
+        "times_mujoco": round(ours.realtime_factor / tried[chosen].realtime_factor, 2),
+        "python_share_percent": round(100 * _python_share(layout, piles[0]), 1),
+        "seeds": len(piles),
+    }
