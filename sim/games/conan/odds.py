@@ -134,7 +134,7 @@ class _Plan:
 @lru_cache(maxsize=1024)
 def _reroll(sides: tuple[int, ...], shown: int, totals: int) -> _Vector:
     """The chance of going from one total (the row) to another by rerolling a die that shows this."""
-    return np.mean([np.eye(totals, k=value - shown) for value in sides], axis=0, dtype=np.float64)
+    return np.asarray(np.mean([np.eye(totals, k=value - shown) for value in sides], axis=0))
 
 
 def _less(still_open: Open, colour: int) -> Open:

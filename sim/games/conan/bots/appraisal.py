@@ -6,17 +6,7 @@ from typing import NamedTuple
 
 from sim.games.conan import forecast, odds
 from sim.games.conan.bots import outlook
-from sim.games.conan.rules import (
-    HEROES,
-    Action,
-    Kind,
-    Rules,
-    State,
-    attacking,
-    defending,
-    standing,
-    turns,
-)
+from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, attacking, defending, standing, turns
 from sim.games.conan.rules.cast import Pool
 from sim.games.conan.rules.state import Deed, Wall
 
@@ -56,21 +46,15 @@ class Appraisal:
     def gains(self, state: State, hero: str) -> tuple[float, ...]:
         """With the hero's best weapons."""
         choices = [tuple(filter(None, cards)) for cards in attacking.melee_weapons(self.rules, state, hero)]
-        return max(
-            (outlook.gains(self.rules, hero, cards, hero in self.casters) for cards in choices), key=sum
-        )
+        withers = hero in self.casters
+        return max((outlook.gains(self.rules, hero, cards, withers) for cards in choices), key=sum)
 
     def outlook(self, hero: str) -> outlook.Outlook:
         if hero not in self._outlooks:
             rules, state, sheet = self.rules, self.state, self.rules.scene.heroes[hero]
             active, rested = (turns.recovery(rules, state, kind) for kind in (Kind.AGGRESSIVE, Kind.CAUTIOUS))
-            build = outlook.Build(
-                self.gains(state, hero),
-                sheet.movement,
-                sheet.move_limit,
-                (active, rested),
-                FRAILTY,
-            )
+            gains = self.gains(state, hero)
+            build = outlook.Build(gains, sheet.movement, sheet.move_limit, (active, rested), FRAILTY)
             self._outlooks[hero] = outlook.solve(build, rules.scenario.last_turn)
         return self._outlooks[hero]
 
@@ -80,18 +64,14 @@ class Appraisal:
     def way(self, hero: str, start: int, lair: int, wrecked: tuple[Wall, ...]) -> int:
         """The MP on an empty board to where the hero can hurt the Dragon."""
         ways = outlook.distances(self.rules, hero, start, wrecked)
-        return (
-            min(ways[post] for post in (lair, *self.rules.areas[lair].sees))
-            if hero in self.casters
-            else ways[lair]
-        )
+        posts = (lair, *self.rules.areas[lair].sees) if hero in self.casters else (lair,)
+        return min(ways[post] for post in posts)
 
     def delay(self, state: State, hero: str, area: int) -> int:
         """The MP that the enemies in an area add to the hero's way out of it."""
         rules = self.rules
-        if "teleportation" in rules.profiles[hero].spells or standing.has_skill(
-            rules, state, hero, "evasive"
-        ):
+        teleports = "teleportation" in rules.profiles[hero].spells
+        if teleports or standing.has_skill(rules, state, hero, "evasive"):
             return 0
         blocked = standing.enemy_with(rules, state, hero, area, "blocking")
         return standing.hindering(rules, state, hero, area) + BLOCKED_MP * bool(blocked)
@@ -111,10 +91,8 @@ class Appraisal:
         if life <= 0 or not self.turns_left:
             return _PETTY * reserve * (self.state.side == HEROES)
         reserve = min(reserve, life)
-        table = self.outlook(hero).waiting
-        return table.item(self.turns_left, life, reserve, min(way, outlook.FAR)) + _PETTY * (
-            reserve + 5 * life
-        )
+        modelled = self.outlook(hero).waiting.item(self.turns_left, life, reserve, min(way, outlook.FAR))
+        return modelled + _PETTY * (reserve + 5 * life)
 
     def prospects(self, state: State) -> float:
         """Of all the heroes, were the models to stand as in this state."""
@@ -132,11 +110,9 @@ class Appraisal:
                 reserve = gems.reserve
             else:
                 continue
-            bought = max(0, self.ways[hero] - sheet.movement)
-            if bought <= min(sheet.move_limit, reserve):
-                total += self.outlook(hero).acting.item(
-                    0, gems.alive, reserve, min(self.ways[hero], outlook.FAR)
-                )
+            way = min(self.ways[hero], outlook.FAR)
+            if way - sheet.movement <= min(sheet.move_limit, reserve):
+                total += self.outlook(hero).acting.item(0, gems.alive, reserve, way)
         return total
 
     def cost(self, model: str | None, count: int) -> float:
