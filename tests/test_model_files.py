@@ -88,10 +88,11 @@ REFUSED = {
         glb(lambda head: head.update(extensionsRequired=["KHR_draco_mesh_compression"])),
         "compressed",
     ),
-    "claims.glb": (glb(lambda head: head["accessors"].append({"count": 10**9})), "unpacks to"),
+    "claims.glb": (glb(lambda head: head["accessors"].append({"count": 10**9})), "past the limit"),
     "crowd.glb": (glb(lambda head: head["nodes"].extend([{"mesh": 0}] * 3000)), "over 2,000 parts"),
+    "loop.glb": (glb(lambda head: head["nodes"][0].update(children=[0])), "nested over 64"),
     "claims.ply": (b"ply\nformat ascii 1.0\nelement vertex 999999999\nend_header\n", "not a readable PLY"),
-    "fan.obj": (obj() + "f" + " 1" * 200_000, "200,010 triangles"),
+    "fan.obj": (obj() + "f" + " 1" * 200_000, "past the limit"),
     "cut.stl": (BINARY_STL[:-9], "not a readable STL"),
 }
 

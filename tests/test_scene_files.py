@@ -62,6 +62,10 @@ def test_windows_1252_keeps_its_letters(tmp_path):
     assert load(tmp_path, f'{DRAGON}name = "Œufs à 5 €"'.encode("cp1252")).name == "Œufs à 5 €"
 
 
+def test_a_no_break_space_is_a_space_outside_quotes(tmp_path):
+    assert load(tmp_path, f'{DRAGON}name\xa0=\xa0"A\xa0B"').name == "A\xa0B"
+
+
 def test_extends_merges_what_is_spelt_otherwise(tmp_path):
     text = 'Extends = "Conan Dragon"\n[Tiles."Zogar Sag"]\nLife = "6"\n[Board.Areas.07]\nKind = "Stone hut"'
     clean = ["tiles.zogar-sag.life=6", "board.areas.7.kind=stone-hut"]
@@ -80,7 +84,7 @@ def test_a_path_from_windows_finds_its_file(tmp_path, written):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (DRAGON + "eggs.scale = 1,5", r"line 2 .*\n.*as in 1\.5\."),
+        (DRAGON + "eggs.scale = 1,5", r"line 2, .*as in 1\.5\."),
         (DRAGON + 'physics.gravity_mm_s2 = "9,810"', r"gravity_mm_s2 .* 9\.810, or 9810 for thousands"),
         (DRAGON + "table.size_mm = [900,5, 700]", "list of 2 items. Write decimals with a point"),
         (DRAGON + "table.size_mm = [900]", "size_mm is a list of 1, but it must be a list of 2"),
@@ -89,7 +93,7 @@ def test_a_path_from_windows_finds_its_file(tmp_path, written):
         (DRAGON + "physics.sleeping = True", "lower case"),
         (DRAGON + "dragon.back_depth_mm = 9 mm", "number alone"),
         (DRAGON + "dragon.back depth mm = 9", "Join a key's words"),
-        (DRAGON + "eggs.count = 1\neggs.count = 2", "line 3 .*\n.*twice"),
+        (DRAGON + "eggs.count = 1\neggs.count = 2", "line 3, .*twice"),
         (DRAGON + "eggs.count = 1\neggs.Count = 2", "eggs.count and eggs.Count are the same key"),
         (DRAGON + "eggs.count = true", "must be a number"),
         (DRAGON + 'eggs.scale = "NaN"', "eggs.scale is nan, but it must be a finite number from 0.5 to 2"),

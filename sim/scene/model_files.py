@@ -18,9 +18,11 @@ from sim.files import as_text, read_bounded, why
 MAX_TRIANGLES = 100_000
 MAX_FILE_BYTES = 40_000_000
 MAX_GLB_PARTS = 2000
+MAX_GLB_DEPTH = 64
 
 _STL_HEAD, _STL_TRIANGLE = 84, 50  # bytes
 _GLB_HEAD = struct.Struct("<4s8xI4x")  # the magic word, and the length of the JSON that follows
+_FAR_TOO_MUCH = f"is past the limit of {MAX_TRIANGLES:,} triangles and their corners. Simplify it."
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression"}
 
 
@@ -107,16 +109,16 @@ def _obj(data: bytes) -> bytes:
     faces: list[str] = []
     triangles = 0
     for line in re.finditer(r"(?m)^[ \t]*+([vf])[ \t]([^#\n]*+)", text):
-        words = line[2].split()
+        words = line[2].split(maxsplit=2 * MAX_TRIANGLES)
+        triangles += max(len(words) - 2, 1) * (line[1] == "f")
+        if triangles > MAX_TRIANGLES or len(corners) > 3 * MAX_TRIANGLES:
+            raise _Unfit(_FAR_TOO_MUCH)
         if line[1] == "v":
             corners.append("v " + " ".join(words[:3]))
-            continue
-        triangles += max(len(words) - 2, 0)
-        if len(words) > 2 and triangles <= MAX_TRIANGLES:
+        elif len(words) > 2:
             numbers = (int(word.partition("/")[0]) for word in words)
             # A negative number counts back from the latest corner, not from the file's last.
             faces.append("f " + " ".join(str(n if n >= 0 else len(corners) + 1 + n) for n in numbers))
-    _check_count(triangles)
     return "\n".join([*corners, *faces, ""]).encode()
 
 
@@ -143,6 +145,12 @@ def _glb(data: bytes) -> bytes:
     placed = sum(primitives[node["mesh"]] if "mesh" in node else 1 for node in head.get("nodes", ()))
     if max(placed, sum(primitives)) > MAX_GLB_PARTS:
         raise _Unfit(f"has over {MAX_GLB_PARTS:,} parts. Join them.")
+    nodes = head.get("nodes", [])
+    level = set(range(len(nodes)))
+    for _ in range(MAX_GLB_DEPTH):
+        level = {child for node in level for child in nodes[node].get("children", ())}
+    if level:
+        raise _Unfit(f"has parts nested over {MAX_GLB_DEPTH} deep. Join them.")
     # Views and accessors may overlap, so a small file could unpack to any size.
     counts = [accessor["count"] for accessor in head.get("accessors", ())]
     used = [
@@ -155,7 +163,7 @@ def _glb(data: bytes) -> bytes:
     if max(sum(map(abs, sizes)) for sizes in (counts, used)) > MAX_FILE_BYTES // 4 or (
         sum(map(abs, lengths)) > 2 * MAX_FILE_BYTES
     ):
-        raise _Unfit(f"unpacks to far more than the limit of {MAX_TRIANGLES:,} triangles. Simplify it.")
+        raise _Unfit(_FAR_TOO_MUCH)
     return data
 
 

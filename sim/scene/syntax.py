@@ -21,11 +21,12 @@ _STRING_OR_COMMENT = re.compile(
     r"|#[^\n]*+",
     re.DOTALL,
 )
+# As in text copied from a web page. Within quotes it stays.
+_ODD_SPACE = re.compile(rf"({_STRING_OR_COMMENT.pattern})|[^\S \t\n]|[\u200b\ufeff]", re.DOTALL)
 _PATH = re.compile(r'\b(?:model|extends)[ "\']{0,9}+\s*+=\s*+"[^"\n]*+', re.IGNORECASE)
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 _MENDS = {
     r"[“”„\u2018’]": 'Use straight quotes, as in "wood".',
-    r"[^\S \t]|[\u200b\ufeff]": "It holds an invisible character. Type its spaces again.",
     r"−": "Use - for a minus sign.",
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
     r"[=,\[]\s*-?\.\d|\d\.(?!\w)": "Put a digit on each side of a point, as in 0.5.",
@@ -39,6 +40,7 @@ _MENDS = {
 def parse(text: str) -> Table:
     """In a path a backslash is Windows's separator, though TOML would read `\\t` in it as a tab."""
     text = _PATH.sub(lambda path: _SEPARATOR.sub("/", path[0]), text)
+    text = _ODD_SPACE.sub(lambda found: found[1] or " ", text)
     _check_nesting(text)
     try:
         return tomllib.loads(f"{text}\n")  # so that a fault on the last line has a line number
@@ -68,4 +70,4 @@ def _mend(complaint: str, text: str) -> str:
         bare = _STRING_OR_COMMENT.sub('""', line)
         fixes = (fix for sign, fix in _MENDS.items() if re.search(sign, bare))
         fix = ("[" not in bare and comma_advice(bare)) or next(fixes, f"{shortened(found[1])}.")
-    return f"line {found[2]} is not valid TOML: {shortened(line.strip())}\n{fix}"
+    return f"line {found[2]}, `{shortened(line.strip())}`, is not valid TOML. {fix}"
