@@ -2,15 +2,23 @@
 
 import os
 import shutil
+import subprocess
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import SMALL_FLAGS, TABLETOP, assert_refused, tabletop, tabletop_json
 
 from sim import open_recording
+from sim.games.catalogue import game_for
+from sim.games.dreaming_dragon.placing import clutch
 from sim.replay import shelf
-from tools.desktop import Window, after_turns, safest_in_sight, wait_for, xvfb
+from sim.view.dragon.lesson import lesson_match
+from sim.view.orbit import DRAGON_VIEW
+from sim.view.settings import Settings, SettingsFile
+from tools.desktop import Window, after_turns, safest_at, safest_in_sight, wait_for, xvfb
 
 # One at a time: two windows on two cores would each miss the other's clicks.
 pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("window")]
@@ -184,3 +192,88 @@ def test_the_hint_key_tints_a_safe_lizard_green(display):
         wait_for(lambda: green() > 300, "the tint", 40)
         window.do("key", "h")
         wait_for(lambda: green() < 50, "the lizard's own colour", 20)
+
+
+def is_gold(window, x, y, anchor=(0, 0)):
+    red, green, blue = window.picture().getpixel(pixel(x, y, anchor))
+    return red > 240 and green > 190 and blue < 170
+
+
+def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(display):
+    match = lesson_match()
+    game = game_for(match.scene, match.seed)
+    with Window([*TABLETOP], display) as window:
+        _, (x, y) = safest_at(game, game.set_up(match.players), window.size)
+        wait_for(lambda: is_gold(window, -0.92, -0.335, (1, 1)), "the offer of a lesson")
+        for place, then in (
+            ((0.945, -0.74, (-1, 0)), (-0.2, -0.6)),  # Settings
+            ((-0.21, -0.3), (-0.4, -0.3)),  # Click to grip
+            ((-0.58, -0.6), (-0.2, -0.6)),  # Keys
+            ((0.23, 0.42), (0.13, 0.42)),  # Hint
+        ):
+            window.click(*pixel(*place))
+            wait_for(lambda then=then: is_gold(window, *then), f"the page after {place}", 20)
+        window.do("key", "ctrl+j")
+        wait_for(lambda: SettingsFile().load().keys, "the key to be saved", 20)
+        for place in (0, -0.6), (0, -0.6), (-0.745, -0.335, (1, 1)):  # Back, Done, Show me
+            window.click(*pixel(*place))
+        window.wait_for_title("Learner 0")
+        assert SettingsFile().load() == Settings(
+            click_to_grip=True, offer_lesson=False, keys={"hint": "control-j"}
+        )
+        window.point(x, y)
+        window.do("click", 1)
+        wait_for(lambda: is_gold(window, -0.15, -0.077, (1, 1)), "the last step", 30)
+        for step in range(1, 25):
+            window.point(x, max(y - 9 * step, 1), 0.05)
+        wait_for(lambda: "Learner 0" not in window.title, "the score to rise", 30)
+        assert not list(shelf.shelf().glob("*"))
+
+
+def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_path, monkeypatch):
+    settings, path, heard = SettingsFile().path, tmp_path / "g.mcap", tmp_path / "heard.wav"
+    settings.parent.mkdir(parents=True)
+    settings.write_text("volume = ")
+    (tmp_path / "openal").write_text(f"[general]\ndrivers=wave\nsample-type=int16\n[wave]\nfile={heard}\n")
+    monkeypatch.setenv("ALSOFT_CONF", str(tmp_path / "openal"))
+    words = [
+        "play",
+        "--players",
+        "Ann",
+        "--place-eggs",
+        "--set",
+        "lizards.count=1",
+        "--eggs",
+        "2",
+        "--seed",
+        "1",
+    ]
+    with Window([*TABLETOP, *words, "--record", path], display) as window:
+        window.wait_for_title("Ann 0")
+        egg = clutch(open_recording(path).setup.layout)["egg-02"]
+        window.point(*DRAGON_VIEW.pixel(egg[:3], window.size))
+        window.do("mousedown", 1)
+        x, y = DRAGON_VIEW.pixel(egg[:3], window.size)
+        wait_for(lambda: window.picture().getpixel((x + 12, y))[1] < 130, "the egg to leave the table", 30)
+        window.point(640, 340)
+        window.do("mouseup", 1)
+        wait_for(lambda: "egg-02" in open_recording(path).history[-1].pieces, "the egg to be laid", 30)
+        window.click(*pixel(-0.29, 0.175, (1, -1)))  # Place the rest for me
+        wait_for(lambda: "egg-01" in open_recording(path).history[-1].pieces, "the rest to be laid", 30)
+        window.process.terminate()
+        (warning,) = window.process.communicate(timeout=30)[1].splitlines()
+    assert "settings file is damaged" in warning
+    assert settings.read_text() == "volume = "
+    assert np.fromfile(heard, "<i2")[100:].max() > 4000  # louder than the snore
+
+
+def test_only_what_changes_is_drawn_again(display):
+    script = Path(__file__).with_name("redrawing.py")
+    done = subprocess.run(
+        [sys.executable, script],
+        env=os.environ | {"DISPLAY": display},
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+    assert (done.returncode, done.stderr) == (0, "")

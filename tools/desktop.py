@@ -15,6 +15,7 @@ from sim.errors import RecordingError
 from sim.games.dreaming_dragon.grips import grips_on
 from sim.games.dreaming_dragon.risk import risks
 from sim.games.dreaming_dragon.survey import Survey
+from sim.games.game import Checkpoint, Game
 from sim.replay.recording import Recording, open_recording
 from sim.view.orbit import DRAGON_VIEW
 from sim.view.window import TITLE
@@ -132,7 +133,11 @@ class Window:
 
 def safest_in_sight(recording: Recording, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
     """The lizard that a careful player would go for in a game's present turn, and a pixel on it."""
-    with recording.game.begin(recording.history[-1]).world as world:
+    return safest_at(recording.game, recording.history[-1], size)
+
+
+def safest_at(game: Game, checkpoint: Checkpoint, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
+    with game.begin(checkpoint).world as world:
         survey = Survey(world)
         risk = risks(survey)
         grips = [grip for lizard in survey.lizards for grip in grips_on(survey, lizard)]

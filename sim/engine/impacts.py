@@ -10,7 +10,7 @@ from sim.engine.world import World
 
 _FAINTEST_MM_S = 30.0  # a smaller change of speed is a pile shifting its weight
 _PUT_THERE_MM_S = 4000.0  # faster than a fall to the floor, so the piece was placed afresh
-_RINGING_TICKS = 4  # a knock in the middle of a tick shows in the next one too
+_RINGING_TICKS = 4  # for which a piece that has knocked is not heard again
 _MOST_AT_ONCE = 4
 
 
@@ -43,10 +43,11 @@ class Impacts:
         self._velocities: Array = np.zeros_like(self._places)
         self._flying = np.zeros(len(self._names), dtype=bool)
         self._heard = np.full(len(self._names), -_RINGING_TICKS)
+        self._begun: dict[int, float] = {}
         self._tick = 0
 
     def read(self) -> list[Impact]:
-        """Call after each tick. Returns its hardest knocks."""
+        """Call after each tick. Returns the hardest knocks of the one before, which may run on into this."""
         self._tick += 1
         places = self._world.poses[: len(self._names), :3]
         velocities = np.nan_to_num(places - self._places) * TICKS_PER_SECOND
@@ -59,12 +60,18 @@ class Impacts:
         jolts = np.minimum(by_contact, np.linalg.norm(change, axis=1))
         struck = np.flatnonzero((jolts > _FAINTEST_MM_S) & (self._tick - self._heard >= _RINGING_TICKS))
         impulses = jolts * self._grams
-        impacts: list[Impact] = []
+        impacts = [
+            Impact(
+                self._names[row], begun + float(impulses[row]), bool(places[row, 2] < self._reach[row] + 3)
+            )
+            for row, begun in self._begun.items()
+        ]
+        self._begun = {}
         for row in sorted(struck, key=lambda row: -impulses[row]):
-            if len(impacts) < _MOST_AT_ONCE and self._has_met_something(self._names[row], was_flying[row]):
-                self._heard[row] = self._tick
-                low = bool(places[row, 2] < self._reach[row] + 3)
-                impacts.append(Impact(self._names[row], float(impulses[row]), low))
+            if len(self._begun) < _MOST_AT_ONCE and self._has_met_something(
+                self._names[row], was_flying[row]
+            ):
+                self._heard[row], self._begun[row] = self._tick, float(impulses[row])
         return impacts
 
     def _has_met_something(self, name: str, was_flying: bool) -> bool:

@@ -73,7 +73,7 @@ class Host:
                 self._step()
 
     def _obey(self, order: Order) -> None:
-        if self._idle_ticks >= _DOZE_TICKS:
+        if self._idle_ticks:  # nothing is moving, so the answer need not wait for the next tick
             self._due = time.monotonic()
         self._idle_ticks = 0
         match order:

@@ -73,7 +73,10 @@ class App:
         return notice
 
     def run(self, each_frame: Callable[[float], object] = lambda seconds: None) -> None:
-        """While nothing changes, nothing is drawn and the screen is seldom updated."""
+        """While nothing changes, nothing is drawn and the screen is seldom updated.
+
+        `each_frame` is told how many seconds of work each update took.
+        """
         polled = updated = lively = time.monotonic()
         try:
             while not self._done:
@@ -84,12 +87,14 @@ class App:
                     continue
                 seconds, updated = (_FRAME_S if idle and touched else polled - updated), polled
                 self.base.task_mgr.step()
-                self._change_screen()
+                is_new = self._change_screen()
                 if self.screen:
                     self.screen.update(min(seconds, _LONGEST_FRAME_S))
+                if is_new:
+                    self.canvas.rehearse()
                 if self.canvas.draw() or touched:
                     lively = polled
-                each_frame(seconds)
+                each_frame(time.monotonic() - polled)
         finally:
             if self.screen:
                 self.screen.destroy()
@@ -144,7 +149,7 @@ class App:
     def _flip_full_screen(self) -> None:
         self.change(self.settings.but(full_screen=not self.settings.full_screen))
 
-    def _change_screen(self) -> None:
+    def _change_screen(self) -> bool:
         """Between frames, so that no screen is destroyed inside one of its own buttons."""
         if make := self._next:
             if self.screen:
@@ -155,3 +160,4 @@ class App:
                 self.screen = make()
             except InputError as error:
                 self.refuse(str(error))
+        return make is not None

@@ -69,6 +69,23 @@ class Canvas:
             self._refresh_at = started + max(_REFRESH_S, affordable)
         return changed
 
+    def rehearse(self) -> None:
+        """llvmpipe compiles code for each kind of surface as it is first drawn, which would stall a game.
+
+        So all that is hidden is drawn now, into one corner pixel.
+        """
+        if not self._damage:
+            return
+        base = self._base
+        hidden = [node for node in base.render.find_all_matches("**") if node.node().is_overall_hidden()]
+        for node in hidden:
+            node.node().set_overall_hidden(False)
+        self._confine((0, 1 / max(base.win.size[0], 1), 0, 1 / max(base.win.size[1], 1)))
+        base.graphics_engine.render_frame()
+        for node in hidden:
+            node.node().set_overall_hidden(True)
+        self._controls_shown = None
+
     def _controls(self) -> object:
         """A button's face follows the pointer with no change to the scene, so that is asked too."""
         base = self._base

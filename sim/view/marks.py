@@ -69,13 +69,14 @@ class Halo:
         self._root = unlit(stage.root.attach_new_node("halo"), 4)
         self._root.set_depth_test(False)
         self._root.set_billboard_point_eye()
-        self._root.hide()
         edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
         edge.set_color_scale(*self._tone(DARK), 0.6)
         self._ring.set_bin("fixed", 5)
         for ring in (edge, self._ring):
             ring.reparent_to(self._root)
             ring.set_p(90)
+        self.show(np.zeros(3))  # so that the canvas rehearses it as it will be drawn
+        self.show(None)
 
     def show(self, at: Array | None, radius_mm: float = 1, strength: float = 1) -> None:
         if at is None or np.isnan(at).any():
@@ -84,7 +85,7 @@ class Halo:
         self._root.show()
         self._root.set_pos(*at * METRES)
         self._root.set_scale(radius_mm)
-        self._root.set_alpha_scale(strength)
+        self._root.set_alpha_scale(0.95 * strength)
         self._ring.set_color_scale(*self._tone(self._colour), 1)
 
     def _tone(self, colour: str) -> list[float]:

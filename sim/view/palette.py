@@ -4,7 +4,7 @@ _SAFE = {
     # Lizards: red, green and purple
     "#e8392f": "#c24a00",
     "#74d12c": "#f4f4f4",
-    "#ab52e6": "#e39cc4",
+    "#ab52e6": "#cc79a7",
     # Hints: safe, stuck and costly
     "#35e06b": "#3aa0ff",
     "#4f86e8": "#ffffff",

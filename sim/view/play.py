@@ -6,8 +6,7 @@ import time
 
 import numpy as np
 
-from sim.engine.geometry import blend
-from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.layout import Layout
 from sim.games.game import Checkpoint, Event
 from sim.live.link import Link
 from sim.live.messages import Began, Building, Frame, Knocks, Match, Notice, Refused, Report, Run, Undo
@@ -31,26 +30,25 @@ class PlayScreen:
     def __init__(self, shell: Shell, match: Match, link: Link, layout: Layout) -> None:
         base = shell.base
         self._shell, self._match, self._link = shell, match, link
-        self._tableau = Tableau(base, shell.lighting, match.scene, layout)
+        self.tableau = Tableau(base, shell.lighting, match.scene, layout)
         nowhere = np.full((len(layout.rows), 7), np.nan)
-        self._camera = CameraControls(base, self._tableau.dressing.first_view(nowhere))
+        self._camera = CameraControls(base, self.tableau.dressing.first_view(nowhere))
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion()
         self._checkpoint: Checkpoint | None = None
         self._standing: list[str] = []
         self.frame = Frame(0, nowhere)
-        self._earlier, self._arrived = nowhere, 0.0
         self._page: Layer | None = None
         self._final: Layer | None = None
         self._running = False
         self._message, self._message_until = ("", INK), 0.0
         self._over_at = math.inf
-        self._hud = Layer(base, self._tableau.dressing.hud_half_height)
+        self._hud = Layer(base, self.tableau.dressing.hud_half_height)
         self._keys = Input(base)
         desk = Desk(
             base,
             match,
-            self._tableau,
+            self.tableau,
             self._hud,
             self._keys,
             link.send,
@@ -65,7 +63,7 @@ class PlayScreen:
         self._bind_keys()
 
     def destroy(self) -> None:
-        for part in (self._seat, self._tableau, self._camera, self._hud, self._keys, self._page):
+        for part in (self._seat, self.tableau, self._camera, self._hud, self._keys, self._page):
             if part:
                 part.destroy()
         self._link.close()
@@ -76,9 +74,9 @@ class PlayScreen:
         if not self._page:
             self._camera.may_zoom = not self._seat.holding
             self._camera.update(seconds)
-        self._tableau.stage.look(self._camera.orbit)
+        self.tableau.stage.look(self._camera.orbit)
         if (laid := self._lapse.advance(seconds)) is not None:
-            self._tableau.show(laid)
+            self.tableau.show(laid)
         building = laid is not None or self._checkpoint is None
         running = not (building or self._page or self._slow_motion.showing)
         if not (running and self._running):  # so the click that starts the game again is not a press
@@ -89,8 +87,8 @@ class PlayScreen:
         if building:
             self._footer.say(self._seat.waiting + " Click to skip." * (laid is not None))
         elif again := self._slow_motion.advance(seconds):
-            self._tableau.show(*again, seconds)
-            self._tableau.say("Slow motion", GOLD)
+            self.tableau.show(*again, seconds)
+            self.tableau.say("Slow motion", GOLD)
             self._footer.say(self._shell.settings.spell("Click or press {replay} to go back to the game."))
         else:
             self._show_game(seconds)
@@ -101,10 +99,8 @@ class PlayScreen:
         if notice := self._shell.take_notice():
             self._say(notice, GOLD, 3 * _MESSAGE_S)
         now = time.monotonic()
-        share = min((now - self._arrived) * TICKS_PER_SECOND + max(seconds * TICKS_PER_SECOND - 1, 0), 1)
-        poses = blend(self._earlier, self.frame.poses, share) if share < 1 else self.frame.poses
-        self._tableau.show(poses, self._checkpoint, seconds)
-        self._tableau.say(*self._message if now < self._message_until else ("", INK))
+        self.tableau.show(self.frame.poses, self._checkpoint, seconds)
+        self.tableau.say(*self._message if now < self._message_until else ("", INK))
         if now > self._over_at and not self._page:
             self._over_at = math.inf
             choices = [
@@ -123,11 +119,11 @@ class PlayScreen:
             case Began():
                 self._begin(report)
             case Frame():
-                self._earlier, self._arrived, self.frame = self.frame.poses, time.monotonic(), report
+                self.frame = report
                 if report.under_way:
                     self._slow_motion.keep(report.poses)
             case Knocks(impacts):
-                self._shell.speaker.knock(self._tableau.stage.layout, impacts)
+                self._shell.speaker.knock(self.tableau.stage.layout, impacts)
             case Event():
                 if report.kind == "over":
                     self._shell.speaker.play("win")
@@ -141,9 +137,9 @@ class PlayScreen:
 
     def _begin(self, began: Began) -> None:
         if self._checkpoint is None:
-            self._camera.reset(self._tableau.dressing.first_view(began.poses))
+            self._camera.reset(self.tableau.dressing.first_view(began.poses))
         self._slow_motion.end_attempt(self._checkpoint if began.cause is Cause.PLAYED else None)
-        self._checkpoint, self._earlier, self._standing = began.checkpoint, began.poses, began.standing
+        self._checkpoint, self._standing = began.checkpoint, began.standing
         self.frame = Frame(0, began.poses, began.checkpoint.moves)
         self._over_at = time.monotonic() + _FINAL_PAUSE_S
         self._seat.begin(began.checkpoint)

@@ -1,6 +1,7 @@
 """Text, panels and buttons in the product's one style. Sizes are in half window heights."""
 
 import math
+import string
 import unicodedata
 from collections.abc import Callable
 from functools import cache
@@ -39,6 +40,7 @@ BUTTON = "#4a3640"
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 _ALIGN = {"left": TextNode.A_left, "centre": TextNode.A_center, "right": TextNode.A_right}
+_USUAL_LETTERS = string.ascii_letters + string.digits + ".,:!’·−…"
 _DESIGN_HALF_WIDTH = 4 / 3
 
 
@@ -59,6 +61,8 @@ def font(bold: bool = False) -> Any:
     face.set_pixels_per_unit(56)
     face.set_page_size(512, 512)
     face.minfilter = SamplerState.FT_linear_mipmap_linear
+    for letter in _USUAL_LETTERS:  # one that is new in the middle of a game has its whole page sent again
+        face.get_glyph(ord(letter))
     return face
 
 

@@ -1,81 +1,200 @@
-"""Times the real window on Xvfb: from launch to play, and while a lizard is gripped in the full pile."""
+"""Times the real window on Xvfb: gripping, answering the mouse, changing turns, and doing nothing."""
 
 import json
+import signal
 import sys
 import tempfile
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING, NamedTuple
 
 import psutil
 
-from sim.engine.layout import TICKS_PER_SECOND
+from sim.engine.layout import JAWS, TICKS_PER_SECOND
+
+if TYPE_CHECKING:
+    from tools.desktop import Window
 
 _GRIP_S = 6
+_IDLE_S = 6
+_DOZING_OFF_S = 3.5
+_NUDGES = 7
+_BOT_TURNS = 4
+
+
+class Sample(NamedTuple):
+    """One pass of the window's loop."""
+
+    at: float
+    work_s: float  # from reading the mouse to showing the picture
+    cpu_s: float  # of the window's process, so far
+    drawn: int  # frames, so far
+    tick: int
+    holding: bool
+    pointer: list[float]
+    jaw_mm: list[float]  # where it is drawn
 
 
 def _play_and_time() -> None:
-    """The `tabletop` command with a stopwatch on each frame; prints its figures after a long grip."""
+    """The `tabletop` command with a stopwatch on each frame. It ends on SIGTERM, and prints its samples."""
     from sim.cli import main
     from sim.games.dreaming_dragon.hand import Stage
     from sim.view.app import App
     from sim.view.play import PlayScreen
 
-    run, frames = App.run, []
+    run, samples = App.run, []
 
     def timed(app: App) -> None:
-        def each_frame(seconds: float) -> None:
-            if isinstance(app.screen, PlayScreen) and app.screen.frame.stage is Stage.HOLDING:
-                frames.append((time.monotonic(), app.screen.frame.tick, seconds))
-                if frames[-1][0] - frames[0][0] > _GRIP_S:
-                    app.quit()
+        def each_frame(work_s: float) -> None:
+            if isinstance(app.screen, PlayScreen) and app.screen.frame.tick:
+                frame, pointer = app.screen.frame, app.base.win.get_pointer(0)
+                jaw = app.screen.tableau.stage.nodes.get(JAWS[0])
+                clocks = time.monotonic(), work_s, time.process_time(), app.canvas.frames_drawn, frame.tick
+                place = list(jaw.get_pos() * 1000) if jaw else []
+                samples.append(Sample(*clocks, frame.stage is Stage.HOLDING, [pointer.x, pointer.y], place))
 
+        signal.signal(signal.SIGTERM, lambda *_: app.quit())
         run(app, each_frame)
 
     App.run = timed  # type: ignore[method-assign, assignment]
     try:
         main()
     finally:
-        print(json.dumps(frames))
+        print(json.dumps(samples))
+
+
+@contextmanager
+def _playing(display: str, folder: str, *words: str) -> Iterator[tuple["Window", Path, list[Sample]]]:
+    """The list is filled as the block ends."""
+    from tools.desktop import Window
+
+    path, samples = Path(tempfile.mkdtemp(dir=folder), "game.mcap"), list[Sample]()
+    command = ["env", f"XDG_CONFIG_HOME={folder}", sys.executable, "-m", __name__, "play", *words]
+    with Window([*command, "--seed", "3", "--record", path], display) as window:
+        yield window, path, samples
+        window.process.terminate()
+        samples += [Sample(*row) for row in json.loads(window.process.communicate(timeout=60)[0])]
+
+
+def _processes(window: "Window") -> list[psutil.Process]:
+    process = psutil.Process(window.process.pid)
+    return [process, *process.children()]
+
+
+def _resting_percent(window: "Window") -> float:
+    time.sleep(_DOZING_OFF_S)
+    processes = _processes(window)
+    before = sum(sum(each.cpu_times()[:2]) for each in processes)
+    time.sleep(_IDLE_S)
+    return round(100 * (sum(sum(each.cpu_times()[:2]) for each in processes) - before) / _IDLE_S, 1)
+
+
+def _pace(samples: Sequence[Sample]) -> tuple[float, float]:
+    """Frames a second, and the ms of CPU for each."""
+    first, last = samples[0], samples[-1]
+    frames = last.drawn - first.drawn
+    return round(frames / (last.at - first.at), 1), round(1000 * (last.cpu_s - first.cpu_s) / frames, 1)
+
+
+def _between(samples: Sequence[Sample], start: float, end: float) -> list[Sample]:
+    return [sample for sample in samples if start <= sample.at <= end]
+
+
+def _answers(samples: Sequence[Sample]) -> Iterator[int]:
+    """For each move of the mouse, the frame that shows the pincher moving; the one that reads it is 1."""
+    for first, (before, moved) in enumerate(pairwise(samples), start=1):
+        if moved.pointer != before.pointer:
+            for count, later in enumerate(samples[first:], start=1):
+                if max(abs(a - b) for a, b in zip(later.jaw_mm, before.jaw_mm, strict=True)) > 0.1:
+                    yield count
+                    break
+
+
+def _a_person(display: str, folder: str) -> dict[str, object]:
+    from sim.replay.recording import open_recording
+    from tools.desktop import safest_in_sight
+
+    launched = time.monotonic()
+    with _playing(display, folder, "--players", "Ann,Bo") as (window, path, samples):
+        window.wait_for_title("Ann 0")
+        playable = time.monotonic() - launched
+        _, (x, y) = safest_in_sight(open_recording(path), window.size)
+        window.point(x, y)
+        idle = _resting_percent(window)
+        nudged = time.monotonic()
+        for nudge in range(_NUDGES):
+            window.point(x + 90 * (nudge % 2 == 0), y, 1.2)
+        window.point(x, y, 1.2)
+        pressed = time.monotonic()
+        window.do("mousedown", 1, "sleep", 1.5)
+        gripped = time.monotonic()
+        # A still picture is not drawn, so the hand trembles.
+        steps = [("mousemove_relative", "--", way, 0, "sleep", 0.05) for way in (1, 1, -1, -1) * 5 * _GRIP_S]
+        window.do(*(word for step in steps for word in step))
+        released = time.monotonic()
+        memory = sum(each.memory_info().rss for each in _processes(window))
+        window.do("mouseup", 1, "key", "Escape")
+        paused = _resting_percent(window)
+    grip = [sample for sample in _between(samples, gripped, released) if sample.holding]
+    answers = list(_answers(_between(samples, nudged - 1, pressed)))
+    rate, cpu_ms = _pace(grip)
+    ticks, seconds = grip[-1].tick - grip[0].tick, grip[-1].at - grip[0].at
+    return {
+        "playable_after_s": round(playable, 1),
+        "frames_a_second_gripping": rate,
+        "cpu_ms_a_frame_gripping": cpu_ms,
+        "longest_frame_ms": round(1000 * max(sample.work_s for sample in grip)),
+        "physics_realtime_factor": round(ticks / TICKS_PER_SECOND / seconds, 2),
+        "mouse_to_pincher_frames": {"median": median(answers), "most": max(answers)},
+        "idle_percent_of_a_core": idle,
+        "paused_percent_of_a_core": paused,
+        "memory_mb_all_processes": round(memory / 1e6),
+    }
+
+
+def _bots(display: str, folder: str) -> dict[str, object]:
+    from sim.replay.recording import open_recording
+    from tools.desktop import wait_for
+
+    with _playing(display, folder, "--players", "bot:expert,bot:careless") as (window, path, samples):
+        window.wait_for_title("Expert bot 0")
+
+        def finished() -> bool:
+            time.sleep(2)  # reading the recording takes from the cores that are being timed
+            return open_recording(path).turns >= _BOT_TURNS
+
+        wait_for(finished, "the bots' turns", 300)
+    return {
+        "longest_frame_ms_over_bots_turns": round(1000 * max(sample.work_s for sample in samples)),
+        "most_cpu_ms_in_such_a_frame": round(1000 * max(b.cpu_s - a.cpu_s for a, b in pairwise(samples))),
+    }
+
+
+def _conan(display: str, folder: str) -> dict[str, object]:
+    with _playing(display, folder, "conan-dragon", "--players", "Ann,Bo") as (window, _, samples):
+        window.wait_for_title("Ann")
+        window.point(400, 300)
+        idle = _resting_percent(window)
+        started = time.monotonic()
+        window.do("keydown", "Left", "sleep", 4, "keyup", "Left")  # every pixel changes
+        ended = time.monotonic()
+    rate, cpu_ms = _pace(_between(samples, started + 0.3, ended))
+    return {
+        "conan_frames_a_second_circling": rate,
+        "conan_cpu_ms_a_frame": cpu_ms,
+        "conan_idle_percent_of_a_core": idle,
+    }
 
 
 def measure() -> dict[str, object]:
-    from sim.replay.recording import open_recording
-    from tools.desktop import Window, safest_in_sight, xvfb
+    from tools.desktop import xvfb
 
     with xvfb() as display, tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "game.mcap")
-        command = [
-            sys.executable,
-            "-m",
-            __name__,
-            "play",
-            "--players",
-            "Ann,Bo",
-            "--seed",
-            "3",
-            "--record",
-            str(path),
-        ]
-        launched = time.monotonic()
-        with Window(command, display) as window:
-            window.wait_for_title("Ann 0")
-            playable = time.monotonic() - launched
-            _, (x, y) = safest_in_sight(open_recording(path), window.size)
-            window.point(x, y, 1)
-            window.do("mousedown", 1)
-            for wiggle in range(8):
-                window.point(x + 3 * (wiggle % 2), y, 0.6)
-            process = psutil.Process(window.process.pid)
-            memory = sum(each.memory_info().rss for each in (process, *process.children()))
-            frames = json.loads(window.process.communicate(timeout=60)[0])
-    seconds = frames[-1][0] - frames[0][0]
-    return {
-        "playable_after_s": round(playable, 1),
-        "frames_a_second_gripping": round((len(frames) - 1) / seconds, 1),
-        "longest_frame_ms": round(1000 * max(frame[2] for frame in frames)),
-        "physics_realtime_factor": round((frames[-1][1] - frames[0][1]) / TICKS_PER_SECOND / seconds, 2),
-        "memory_mb_all_processes": round(memory / 1e6),
-    }
+        return _a_person(display, folder) | _bots(display, folder) | _conan(display, folder)
 
 
 if __name__ == "__main__":

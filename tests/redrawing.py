@@ -1,0 +1,54 @@
+"""Run by test_window.py in a process of its own, since Panda3D opens one window in each."""
+
+from helpers import at, sandbox, started
+from panda3d.core import WindowProperties
+from PIL import ImageChops, ImageGrab
+
+from sim.view.canvas import Canvas
+from sim.view.lighting import light_up
+from sim.view.tableau import Tableau
+from sim.view.widgets import BAD, Label
+from sim.view.window import open_window
+
+scene = sandbox(*({"sphere_mm": 20, "position_mm": [x, 0, 10]} for x in (-60, 60)))
+world = started(scene)
+base = open_window((640, 480), on_screen=True)
+base.win.request_properties(WindowProperties(origin=(0, 0)))
+tableau = Tableau(base, light_up(base, "low"), scene, world.layout)
+canvas, label = Canvas(base, has_shadows=False), Label(base.aspect2d, "Over the ball", (-0.7, 0))
+view, poses = tableau.dressing.first_view(world.poses), world.poses.copy()
+
+
+def changed():
+    canvas.listen()
+    base.task_mgr.step()
+    tableau.stage.look(view)
+    tableau.show(poses)
+    return canvas.draw()
+
+
+def is_shown_once():
+    """And looks as it does when the whole window is drawn."""
+    if not changed() or changed():
+        return False
+    shown = ImageGrab.grab()
+    label.node.hide()
+    changed()
+    label.node.show()
+    changed()
+    return ImageChops.difference(shown, ImageGrab.grab()).getbbox() is None
+
+
+for _ in range(5):
+    changed()
+assert not changed()
+poses[0] = at(-30, 20, 10)
+assert is_shown_once()
+tableau.stage.recolour("piece 1", {})
+assert is_shown_once()
+poses[0] = float("nan")
+assert is_shown_once()
+label.say("Over the ball", BAD)
+assert is_shown_once()
+view = view.turned(5, 0)
+assert is_shown_once()
