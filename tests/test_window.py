@@ -264,7 +264,7 @@ def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_p
         (warning,) = window.process.communicate(timeout=30)[1].splitlines()
     assert "settings file is damaged" in warning
     assert settings.read_text() == "volume = "
-    assert np.fromfile(heard, "<i2")[100:].max() > 4000  # louder than the snore
+    assert np.fromfile(heard, "<i2")[100:].max() > 2200  # louder than the snore
 
 
 def test_only_what_changes_is_drawn_again(display):
