@@ -1,5 +1,8 @@
 """Run by test_window.py in a process of its own, since Panda3D opens one window in each."""
 
+import subprocess
+import time
+
 from helpers import at, sandbox, started
 from panda3d.core import WindowProperties
 from PIL import ImageChops, ImageGrab
@@ -7,7 +10,7 @@ from PIL import ImageChops, ImageGrab
 from sim.view.canvas import Canvas
 from sim.view.lighting import light_up
 from sim.view.tableau import Tableau
-from sim.view.widgets import BAD, Label
+from sim.view.widgets import BAD, Label, Layer
 from sim.view.window import open_window
 
 scene = sandbox(*({"sphere_mm": 20, "position_mm": [x, 0, 10]} for x in (-60, 60)))
@@ -41,6 +44,7 @@ def is_shown_once():
 
 for _ in range(5):
     changed()
+    time.sleep(0.2)
 assert not changed()
 poses[0] = at(-30, 20, 10)
 assert is_shown_once()
@@ -52,3 +56,15 @@ label.say("Over the ball", BAD)
 assert is_shown_once()
 view = view.turned(5, 0)
 assert is_shown_once()
+
+# A button far from what was last drawn still hears a click.
+clicks, layer = [], Layer(base)
+layer.button(layer.anchor(1, -1), "Undo", (-0.2, 0.1), 0.3, lambda: clicks.append("undo"))
+changed()
+poses[0] = at(-30, 20, 10)
+changed()
+subprocess.run(["xdotool", "mousemove", "592", "456", "sleep", "0.1", "click", "1"], check=True)
+for _ in range(5):
+    time.sleep(0.1)
+    changed()
+assert clicks == ["undo"]

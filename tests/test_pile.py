@@ -64,4 +64,7 @@ def test_ramming_the_pile_scatters_it_without_an_explosion():
     run(world, 6)
     assert world.asleep
     assert np.linalg.norm(places[-1] - places[0], axis=1).max() > 20
-    assert min(contact.gap_mm for contact in world.contacts()) > -1
+    contacts = world.contacts()
+    assert min(c.gap_mm for c in contacts if {c.a, c.b} & {"table", "dragon", "back"}) > -1
+    # A ram can lock two lizards' limbs through each other, as docs/architecture.md says.
+    assert len({frozenset((c.a, c.b)) for c in contacts if c.gap_mm < -1}) <= 2

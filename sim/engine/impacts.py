@@ -67,7 +67,7 @@ class Impacts:
             for row, begun in self._begun.items()
         ]
         self._begun = {}
-        for row in sorted(struck, key=lambda row: -impulses[row]):
+        for row in sorted(struck.tolist(), key=lambda row: -impulses[row]):
             if len(self._begun) < _MOST_AT_ONCE and self._has_met_something(
                 self._names[row], was_flying[row]
             ):

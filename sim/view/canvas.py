@@ -1,10 +1,11 @@
 """Draws the window only when its picture would differ, whatever is shown in it."""
 
+import math
 import sys
 import time
 from typing import Any
 
-from panda3d.core import RenderState, ScissorAttrib
+from panda3d.core import Camera, ColorWriteAttrib, RenderState, ScissorAttrib
 
 from sim.view.damage import WHOLE, Damage, Rectangle, version
 
@@ -12,6 +13,7 @@ from sim.view.damage import WHOLE, Damage, Rectangle, version
 _REFRESH_S = 3.0
 _REFRESH_SHARE = 0.01  # of the time, at most
 _LONGEST_REFRESH_S = 30.0
+_SETTLING_S = 0.5  # a window that has just opened or been resized may lose what is drawn in it
 
 
 class Canvas:
@@ -22,7 +24,8 @@ class Canvas:
         self._clicked = False
         self._table_shown = 0
         self._controls_shown: object = None
-        self._refresh_at = 0.0
+        self._size: tuple[int, ...] = ()
+        self._refresh_at = self._settled_at = 0.0
         base.task_mgr.remove("igLoop")  # which would draw at every step
         # Filling the window is half of llvmpipe's work. It copies each picture to the screen and keeps it,
         # where a GPU swaps buffers, so only the part that has changed need be drawn again.
@@ -32,6 +35,7 @@ class Canvas:
             self._eraser = base.win.make_display_region()
             self._eraser.sort = -10
             self._eraser.clear_color = base.win.clear_color
+            self._keep_buttons_live()
 
     def listen(self) -> bool:
         """Fetch what the mouse and keys have done, and say whether they have done anything."""
@@ -51,6 +55,8 @@ class Canvas:
     def draw(self) -> bool:
         """Says whether anything had changed."""
         base, started = self._base, time.monotonic()
+        if self._size != (size := tuple(base.win.size)):
+            self._size, self._refresh_at, self._settled_at = size, 0, math.inf
         controls_changed = self._clicked or self._controls() != self._controls_shown
         changed = controls_changed or version(base.render.node()) != self._table_shown
         if not changed and started < self._refresh_at:
@@ -64,7 +70,8 @@ class Canvas:
         base.graphics_engine.flip_frame()  # now, and not as the next frame starts
         self.frames_drawn += 1
         self._table_shown, self._controls_shown = version(base.render.node()), self._controls()
-        if area == WHOLE:
+        self._settled_at = min(self._settled_at, time.monotonic() + _SETTLING_S)
+        if area == WHOLE and started > self._settled_at:
             affordable = min((time.monotonic() - started) / _REFRESH_SHARE, _LONGEST_REFRESH_S)
             self._refresh_at = started + max(_REFRESH_S, affordable)
         return changed
@@ -86,11 +93,19 @@ class Canvas:
             node.node().set_overall_hidden(True)
         self._controls_shown = None
 
+    def _keep_buttons_live(self) -> None:
+        """A button hears the mouse only where it was last drawn, so all are drawn again, with no colour."""
+        camera = Camera("buttons", self._base.cam2d.node().get_lens())
+        camera.initial_state = RenderState.make(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
+        corner = self._base.win.make_display_region(0, 0.005, 0, 0.005)
+        corner.sort = 100
+        corner.camera = self._base.camera2d.attach_new_node(camera)
+
     def _controls(self) -> object:
         """A button's face follows the pointer with no change to the scene, so that is asked too."""
         base = self._base
         pointed = base.mouseWatcherNode.get_over_region()
-        return version(base.render2d.node()), pointed.name if pointed else None, tuple(base.win.size)
+        return version(base.render2d.node()), pointed.name if pointed else None
 
     def _confine(self, area: Rectangle) -> None:
         base = self._base

@@ -7,7 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.fingers import Hold
-from sim.engine.geometry import UNTURNED, Array, Quaternion, compose, from_degrees, pose, squared
+from sim.engine.geometry import (
+    UNTURNED,
+    Array,
+    Quaternion,
+    compose,
+    from_degrees,
+    pose,
+    squared,
+    turn_between,
+)
 from sim.live.messages import Act, Frame
 from sim.view.controls import NEARER_KEYS, Input
 from sim.view.marks import Ring
@@ -19,6 +28,7 @@ _DRAG_PIXELS = 6  # a press that moves less is a click
 _CLEARANCE_MM = 8.0
 _TURN_DEG_S = 180.0
 _WHEEL_DEG = 15.0
+_LEVEL_RAD = 0.3
 
 
 class _Press(NamedTuple):
@@ -74,7 +84,7 @@ class Carrying:
         if self.pointed and self.pointed in self.liftable:
             self._lift(frame, self.pointed, ())
             self.turn(by)
-            self._carry(frame, frame.poses[self._layout.rows[self.pointed], :3], tumbling=True)
+            self._carry(frame, frame.poses[self._layout.rows[self.pointed], :3])
             self.let_go()
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> None:
@@ -119,14 +129,16 @@ class Carrying:
             pose((0, 0, 0), frame.poses[self._layout.rows[piece], 3:])[3:], piece in upright
         )
 
-    def _carry(self, frame: Frame, spot: Array, tumbling: bool = False) -> None:
+    def _carry(self, frame: Frame, spot: Array) -> None:
         assert self.held, "a piece is in hand"
-        shape, now = self._layout.shape_of(self.held), frame.poses[self._layout.rows[self.held], :3]
+        shape, now = self._layout.shape_of(self.held), frame.poses[self._layout.rows[self.held]]
         if np.isnan(now).any():
             return
         width = float(np.abs(shape.corners()[:, :2]).max()) + 2
+        # A piece that is turning over needs room to swing.
+        tumbling = math.hypot(*turn_between(pose(now[:3], now[3:])[3:], self._rotation)[:2]) > _LEVEL_RAD
         below = shape.reach() if tumbling else shape.below(self._rotation)
-        height = self._boxes.top_along(frame.poses, now, spot, self.held, width) + _CLEARANCE_MM + below
+        height = self._boxes.top_along(frame.poses, now[:3], spot, self.held, width) + _CLEARANCE_MM + below
         rotation = np.round(np.array(self._rotation) / math.hypot(*self._rotation), 4)
         hold = Hold(piece=self.held, at=pose(np.round([spot[0], spot[1], height], 1), rotation))
         self._ring.show(spot, min(width, 25))

@@ -65,7 +65,9 @@ class Halo:
     def __init__(self, stage: Stage, colour: str) -> None:
         self._colour = colour
         # The high quality takes colours as linear light, and dims them as it maps their tones.
-        self._gamma, self._gain = (2.2, 2.5) if stage.lighting.quality == "high" else (1, 1)
+        high = stage.lighting.quality == "high"
+        self._gamma: float = 2.2 if high else 1
+        self._gain: float = 2.5 if high else 1
         self._root = unlit(stage.root.attach_new_node("halo"), 4)
         self._root.set_depth_test(False)
         self._root.set_billboard_point_eye()
