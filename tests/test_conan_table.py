@@ -27,6 +27,7 @@ from sim.scene import furniture
 from sim.scene.load import load_scene
 from sim.scene.resolve import resolve
 from sim.view.conan import options
+from sim.view.picking import Boxes
 
 SCENE = load_scene("conan-dragon")
 LAYOUT, RULES = resolve(SCENE), Rules(SCENE)
@@ -143,6 +144,16 @@ def test_a_knocked_model_changes_nothing_and_is_stood_up_again(acting):
     assert world.snapshot() == before.pieces
 
 
+def test_a_figure_is_picked_through_the_air_round_the_dragon_in_front_of_it():
+    poses, eye = np.full((len(LAYOUT.rows), 7), np.nan), np.array([0, -500, 500])
+    poses[LAYOUT.rows["model:dragon"]], poses[LAYOUT.rows["model:conan"]] = at(0, 0, 30), at(0, 60, 20)
+    for name in ("model:conan", "model:dragon"):
+        way = poses[LAYOUT.rows[name], :3] - eye
+        sight = poses, eye, way / np.linalg.norm(way)
+        assert Boxes(LAYOUT).pick(*sight, ["model:dragon"])
+        assert Boxes(LAYOUT).pick(*sight, LAYOUT.rows).piece == name
+
+
 def test_only_models_can_be_picked_up_under_the_referee(acting):
     before = acting.state_hash
     drag(acting, "gem:conan 1", at(0, 0, 50))
@@ -241,3 +252,12 @@ def test_autoplay_reports_each_games_winner_and_refuses_what_is_not_this_games()
     assert_refused(tabletop("autoplay", "conan-dragon", "--players", "bot:random"), "2 players")
     assert_refused(tabletop("autoplay", "conan-dragon", "--players", "bot:careful,bot:random"), "tactician")
     assert_refused(tabletop("stability", "conan-dragon"), "no pile")
+
+
+@pytest.mark.parametrize("referee", ["true", "false"])
+def test_simulate_reports_what_is_on_the_table_and_its_recording_verifies(tmp_path, referee):
+    words = ["conan-dragon", "--seconds", 0.1, "--set", f"referee={referee}", "--record", tmp_path / "g.mcap"]
+    pieces = tabletop_json("simulate", *words)["pieces"]
+    assert "model:conan" in {piece["name"] for piece in pieces}
+    assert all(piece["moved_mm"] == 0 and not piece["fallen"] for piece in pieces)
+    assert verify(open_recording(tmp_path / "g.mcap")).ok

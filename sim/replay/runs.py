@@ -31,7 +31,8 @@ def simulate(
     if record:
         refuse_existing(record)
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
-        world, moving = session.move.world, session.game.layout.moving
+        world = session.move.world
+        moving = [piece for piece in world.layout.moving if piece.name in world.present]  # no hidden cards
         starts = [world.pose_of(piece.name) for piece in moving]
         for _ in range(ticks(seconds)):
             session.step()

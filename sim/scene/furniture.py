@@ -14,7 +14,6 @@ TILE_MM = (60.0, 88.0, 3.0)
 ITEM_MM = (21.0, 15.0, 2.0)
 TOKEN_MM = (18.0, 3.0)
 TRAY_WALL_MM = (10.0, 30.0)  # thick and high
-TRACK_SPACES = 16
 
 _SHEET_MM = (272, 176)
 _PAD_MM = 5.0

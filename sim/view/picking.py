@@ -33,9 +33,10 @@ class Boxes:
         self._high = np.array([corners[piece.shape].max(axis=0) for piece in pieces]).reshape(-1, 3)
         self._fixed = np.array([piece.fixed_at for piece in fixed]).reshape(-1, 7)
         self._moving = len(layout.moving)
+        self._airy = [len(layout.shapes[piece.shape].parts) > 1 for piece in pieces]
 
     def pick(self, poses: Array, eye: Array, direction: Array, among: Collection[str]) -> Hit | None:
-        """The nearest of these pieces along a line of sight."""
+        """Which of these pieces is seen along a line of sight."""
         placed = self._placed(poses)
         back = placed[:, 3:] * (-1, -1, -1, 1)
         start, way = rotate(back, eye - placed[:, :3]), rotate(back, direction)
@@ -46,6 +47,9 @@ class Boxes:
         if not hits:
             return None
         nearest = min(hits, key=lambda row: enters[row])
+        if self._airy[nearest]:  # a figure's box is mostly air, through which one behind it is seen
+            aside = np.linalg.norm(np.cross(start, way), axis=1)
+            nearest = min((row for row in hits if self._airy[row]), key=lambda row: aside[row])
         return Hit(self._names[nearest], eye + direction * enters[nearest])
 
     def top_along(self, poses: Array, start: Array, end: Array, piece: str, width_mm: float) -> float:

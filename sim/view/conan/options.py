@@ -15,7 +15,8 @@ _LINES = int((TOP - BOTTOM) / _ROW)
 _COSTS_IN_A_LINE = int((RIGHT - LEFT + _GAP) / _COST)
 _DICE_IN_A_LINE = 7
 
-_LAST = (Kind.END_TURN, Kind.ACCEPT, Kind.DECLINE)
+# The big button goes on with the game, and must not be the one that throws a find away.
+_LAST = (Kind.KEEP, Kind.END_TURN, Kind.ACCEPT, Kind.DECLINE)
 # Kinds that may be folded into one button, the first to be folded first.
 _FOLDERS = {
     Kind.MOVE: "Move to…",
@@ -57,18 +58,16 @@ def actors(state: State, legal: Sequence[Action]) -> list[str]:
 
 def chips(rules: Rules, state: State, legal: Sequence[Action], looking: Looking) -> list[Chip]:
     tabs = actors(state, legal)
-    shown = [a for a in legal if a.kind not in _LAST and (not tabs or a.actor in (None, looking.actor))]
+    last = next((action for kind in _LAST for action in legal if action.kind is kind), None)
+    shown = [a for a in legal if a != last and (not tabs or a.actor in (None, looking.actor))]
     found = [*_tabs(rules, tabs, looking)]
     top = TOP - _ROW * bool(tabs)
     if state.step == Step.REROLL:
         found += _dice(state, shown)
     else:
         found += _rows(rules, state, shown, looking, top, _LINES - bool(tabs))
-    for action in legal:
-        if action.kind in _LAST:
-            found.append(
-                Chip(_box(LEFT, RIGHT, BOTTOM - _GAP), words.label(rules, state, action), action, main=True)
-            )
+    if last:
+        found.append(Chip(_box(LEFT, RIGHT, BOTTOM - _GAP), words.label(rules, state, last), last, main=True))
     return found
 
 

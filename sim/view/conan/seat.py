@@ -72,9 +72,7 @@ class ConanSeat(Seat):
         self._panel.tell(self._log)
         waiting = decider and decider.bot and f"{decider.name} is deciding…"
         self._panel.ask(waiting or words.prompt(rules, state), SIDE_COLOURS[side] if side else GOLD)
-        actors = options.actors(state, self._legal)
-        keeps = self._looking.actor in actors or not actors
-        self._look(Looking(self._looking.actor if keeps else actors[0]))
+        self._look(Looking(self._looking.actor))
 
     def hear(self, event: Event) -> None:
         if event.kind == "told":
@@ -93,6 +91,10 @@ class ConanSeat(Seat):
         hand.update(frame, orbit, seconds)
         if hand.held and key_of(hand.held) != self._looking.actor:
             self._look(Looking(key_of(hand.held)))
+        elif not hand.held:
+            actors = options.actors(state, self._legal)
+            if actors and self._looking.actor not in actors:
+                self._look(Looking(actors[0]))
         chip = None if hand.held else self._panel.pointed()
         action = chip.does if chip and isinstance(chip.does, Action) else self._reroll_of(hand.pointed)
         on_table = hand.spot is not None and (hand.held or self.desk.keys.on_the_table)

@@ -1,4 +1,4 @@
-"""The top of the side panel: the round, whose turn it is, and everyone's life and gems."""
+"""The top of the side panel: the round, whose decision it is, and everyone's life and gems."""
 
 from typing import Any
 
@@ -44,10 +44,10 @@ class Status:
             GOLD,
             bold=True,
         )
-        whose = "Game over" if state.winner else f"{position.seat(state.side).name}’s turn"
-        Label(
-            page, whose, (_RIGHT, -0.062), 0.042, SIDE_COLOURS[state.side], align="right", bold=True, fit=0.52
-        )
+        side = rules.decider(state) or state.side
+        whose = position.seat(side).name + ("’s turn" if side == state.side else " answers")
+        whose = "Game over" if state.winner else whose
+        Label(page, whose, (_RIGHT, -0.062), 0.042, SIDE_COLOURS[side], align="right", bold=True, fit=0.52)
         pitch = 0.41 / (len(state.heroes) + 2)
         heights = [-0.125 - pitch * row for row in range(len(state.heroes) + 2)]
         for hero, y in zip(state.heroes, heights, strict=False):
