@@ -44,6 +44,9 @@ class Lighting(Protocol):
 
     def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None: ...
 
+    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+        """The colour scale at which something white that takes no light is seen in this colour."""
+
     def cover(self, radius_m: float) -> None:
         """Say how far the pieces spread, which is as far as shadows need to."""
 
@@ -143,6 +146,10 @@ class High:
         material.metallic = kind == "egg"
         node.set_material(material, 1)
 
+    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+        """Here colours are linear light, in which a thin bright veil counts for more."""
+        return (*(value**_GAMMA for value in _rgb(colour, 0)), opacity**1.3)
+
     def cover(self, radius_m: float) -> None:
         self._sun.set_pos(*(2 * radius_m * axis for axis in _TO_SUN))
         lens = self._sun.node().get_lens()
@@ -195,6 +202,9 @@ class Low:
             shine.shininess = 24
             node.set_material(shine, 1)
             node.set_color_scale(*_rgb(colour, glow), 1)
+
+    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+        return (*_rgb(colour, 0), opacity)
 
     def cover(self, radius_m: float) -> None:
         """Its one shadow, the dragon's, is painted."""

@@ -9,7 +9,7 @@ from sim.view import meshes
 from sim.view.lighting import SHADOW_CAMERA
 from sim.view.meshes import METRES
 from sim.view.stage import Stage
-from sim.view.widgets import DARK, INK, rgba
+from sim.view.widgets import DARK, INK
 
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -47,7 +47,7 @@ class Ring:
     def __init__(self, stage: Stage, colour: str = INK) -> None:
         self.node = unlit(band(_CIRCLE, 0.8 * _CIRCLE), 3)
         self.node.reparent_to(stage.root)
-        self.node.set_color_scale(*rgba(colour))
+        self.node.set_color_scale(*stage.lighting.flat(colour))
         self.node.hide()
 
     def show(self, at: Array | None, radius_mm: float = 1) -> None:
@@ -63,16 +63,12 @@ class Halo:
     """A ring round a piece, which faces the camera and is never hidden."""
 
     def __init__(self, stage: Stage, colour: str) -> None:
-        self._colour = colour
-        # The high quality takes colours as linear light, and dims them as it maps their tones.
-        high = stage.lighting.quality == "high"
-        self._gamma: float = 2.2 if high else 1
-        self._gain: float = 2.5 if high else 1
+        self._colour, self._flat = colour, stage.lighting.flat
         self._root = unlit(stage.root.attach_new_node("halo"), 4)
         self._root.set_depth_test(False)
         self._root.set_billboard_point_eye()
         edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
-        edge.set_color_scale(*self._tone(DARK), 0.6)
+        edge.set_color_scale(*self._flat(DARK, 0.7))
         self._ring.set_bin("fixed", 5)
         for ring in (edge, self._ring):
             ring.reparent_to(self._root)
@@ -88,7 +84,4 @@ class Halo:
         self._root.set_pos(*at * METRES)
         self._root.set_scale(radius_mm)
         self._root.set_alpha_scale(0.95 * strength)
-        self._ring.set_color_scale(*self._tone(self._colour), 1)
-
-    def _tone(self, colour: str) -> list[float]:
-        return [self._gain * value**self._gamma for value in rgba(colour)[:3]]
+        self._ring.set_color_scale(*self._flat(self._colour))

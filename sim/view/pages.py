@@ -56,15 +56,16 @@ def pause_page(base: Any, note: str, choices: Choices) -> Layer:
     return layer
 
 
-def result_page(base: Any, verdict: str, reason: str, rows: int, choices: Choices) -> Layer:
+def result_page(base: Any, verdict: str, reason: str, rows: int, choices: Choices, x: float = 0) -> Layer:
     """Leaves room for so many rows, 0.1 apart from 0.11 down."""
     layer = Layer(base)
-    page = layer.anchor()
+    page = layer.anchor().attach_new_node("result")
+    page.set_x(x)
     bottom = -0.1 - 0.1 * rows
     panel(page, (-0.98, 0.98, bottom, 0.5), DARK + "f0", 0.04)
     Label(page, verdict, (0, 0.35), 0.095, GOLD, align="centre", bold=True, fit=1.8)
     Label(page, reason, (0, 0.26), 0.04, FAINT, align="centre", fit=1.8)
     for column, (text, act) in enumerate(choices):
-        x = 0.58 * (column - (len(choices) - 1) / 2)
-        layer.button(page, text, (x, bottom + 0.11), 0.54, act, main=column == 0)
+        across = 0.58 * (column - (len(choices) - 1) / 2)
+        layer.button(page, text, (across, bottom + 0.11), 0.54, act, main=column == 0)
     return layer

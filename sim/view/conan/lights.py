@@ -10,14 +10,14 @@ from sim.games.conan.rules import Action, Kind, Rules
 from sim.view import marks
 from sim.view.meshes import METRES
 from sim.view.stage import Stage
-from sim.view.widgets import DARK, Label, panel, rgba
+from sim.view.widgets import DARK, INK, Label, panel
 
-_FREE, _PAID = "#7dff8a", "#ffc93c"
+_FREE, _PAID, _WHITE = "#7dff8a", "#ffc93c", "#ffffff"
 
 
 class Lights:
     def __init__(self, stage: Stage, rules: Rules) -> None:
-        self._rules = rules
+        self._rules, self._flat = rules, stage.lighting.flat
         self._root = stage.root.attach_new_node("lights")
         self._fills: dict[int, Any] = {}
         self._shown: tuple[Mapping[int, Action], int | None] = ({}, None)
@@ -30,9 +30,9 @@ class Lights:
         self._root.get_children().detach()
         for number in {*ways, *filter(None, [pointed])}:
             action, fill = ways.get(number), self._fill(number)
-            colour = "#ffffff" if action is None else _PAID if action.gems else _FREE
+            colour = _WHITE if action is None else _PAID if action.gems else _FREE
             fill.reparent_to(self._root)
-            fill.set_color_scale(*rgba(colour)[:3], 0.5 if action and number == pointed else 0.24)
+            fill.set_color_scale(*self._flat(colour, 0.5 if action and number == pointed else 0.24))
             if action:
                 self._badge(number, action, colour)
 
@@ -58,10 +58,11 @@ class Lights:
         text = f"{action.gems}◆" if action.gems else "free"
         back = badge.attach_new_node("back")
         labels = [
-            Label(badge, text, (0, 0), 18, colour, align="centre", bold=True),
-            Label(badge, how, (0, -14), 13, align="centre"),
+            Label(badge, text, (0, 0), 18, _WHITE, align="centre", bold=True),
+            Label(badge, how, (0, -14), 13, _WHITE, align="centre"),
         ]
         half = max(label.width for label in labels) / 2 + 4
-        panel(back, (-half, half, -19, 18), DARK + "d8", 6)
-        for label in labels:
+        panel(back, (-half, half, -19, 18), _WHITE, 6).set_color_scale(*self._flat(DARK))
+        for label, ink in zip(labels, (colour, INK), strict=True):
+            label.node.set_color_scale(*self._flat(ink))
             label.node.set_bin("fixed", 6)

@@ -49,4 +49,5 @@ def final_page(base: Any, rules: Rules, position: Position, choices: Choices) ->
         side, reason = "The Overlord wins!", f"Time ran out, and the Dragon still has {life} life."
     else:
         side, reason = "The Overlord wins!", "Every hero is dead."
-    return result_page(base, side, f"{reason} Well played, {position.seat(state.winner).name}.", -1, choices)
+    reason += f" Well played, {position.seat(state.winner).name}."
+    return result_page(base, side, reason, -1, choices, x=-0.33)  # clear of the panel

@@ -32,7 +32,7 @@ class DragonSeat(Seat):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._stage = desk.tableau.stage
-        self._marker = Marker(self._stage.root)
+        self._marker = Marker(self._stage)
         self._pincher = PincherControls(desk.base)
         self._checkpoint: Checkpoint | None = None
         self._state: State | None = None
