@@ -18,22 +18,25 @@ import psutil
 from sim.errors import RecordingError
 from sim.replay.recording import open_recording
 from sim.replay.verify import verify
+from sim.view.window import TITLE
 from tools.desktop import Window, xvfb
 
 _KEYS = [*"qefthrlwasd", "space", "Return", "Left", "Up", "equal", "minus", "question", "ctrl+z", "Escape"]
 _SIZES = ((1280, 720), (800, 600), (640, 720), (1100, 500))
+# Where the pointer goes, and how widely: the pile, the board, Conan's choices and big button, and anywhere.
+_HAUNTS = ((0.5, 0.42, 0.06), (0.4, 0.5, 0.2), (0.8, 0.42, 0.06), (0.86, 0.77, 0.01), (0.5, 0.5, 0.4))
+_START = (238, 547)  # in the main menu
 
 
 def _gesture(window: Window, rng: random.Random) -> None:
     width, height = window.size
 
     def somewhere() -> tuple[float, float]:
-        """Mostly the middle, where the pieces are, or the side, where the choices are."""
-        x, y, spread = rng.choice([(0.5, 0.45, 0.08), (0.4, 0.5, 0.2), (0.86, 0.6, 0.12), (0.5, 0.5, 0.4)])
+        x, y, spread = rng.choice(_HAUNTS)
         across, down = (min(max(rng.gauss(middle, spread), 0), 0.999) for middle in (x, y))
         return across * width, down * height
 
-    match rng.choices(("click", "drag", "key", "wheel", "resize"), (40, 25, 18, 4, 1))[0]:
+    match rng.choices(("click", "drag", "key", "wheel", "resize", "return"), (40, 25, 14, 4, 1, 6))[0]:
         case "click":
             window.point(*somewhere(), 0.1)
             window.do("click", 1)
@@ -54,6 +57,12 @@ def _gesture(window: Window, rng: random.Random) -> None:
             window.do("click", rng.choice((4, 5)))
         case "resize":
             window.resize(rng.choice(_SIZES))
+        case "return":  # to the game, or most of the time would pass in some page or other
+            window.do("key", "r", "Return", "space")
+            if window.title == TITLE or window.title.startswith("Replay"):
+                window.resize(_SIZES[0])
+                window.click(*_START)
+                window.do("key", "Escape")
 
 
 def _sitting(words: list[str], display: str, rng: random.Random, until: float) -> Iterator[float | str]:

@@ -155,6 +155,7 @@ class App:
             if self.screen:
                 self.screen.destroy()
             self.screen = self._next = None
+            gc.collect()  # Python cannot see how large the old screen's textures are, and would not hurry
             self._screens_made += 1
             try:
                 self.screen = make()

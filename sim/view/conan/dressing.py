@@ -20,6 +20,7 @@ from sim.view.dressing import Dressing
 from sim.view.meshes import METRES
 from sim.view.orbit import Orbit
 from sim.view.stage import Stage
+from sim.view.widgets import DARK, GOLD
 
 _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carried over it
 
@@ -65,9 +66,8 @@ class ConanDressing(Dressing):
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         self._lift_roofs(poses)
-        return replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0)).zoomed(
-            0.92
-        ), poses
+        view = replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0))
+        return view.zoomed(0.92), poses
 
     def _lift_roofs(self, poses: Array) -> None:
         low = poses[poses[:, 2] < _UNDER_A_ROOF_MM, :2]
@@ -85,8 +85,8 @@ class ConanDressing(Dressing):
         x, y = shared[np.linalg.norm(shared - shared.mean(axis=0), axis=1).argmin()]
         angles = np.linspace(0, 2 * math.pi, 18, endpoint=False)
         star = np.column_stack([np.cos(angles), np.sin(angles)]) * np.tile([[17], [10]], (9, 1))
-        for layer, (size, colour) in enumerate(((1.0, (1, 0.8, 0.35, 1)), (0.72, (0.12, 0.08, 0.06, 1)))):
+        for layer, (size, colour) in enumerate(((1.0, GOLD), (0.72, DARK))):
             mark = marks.unlit(marks.band(star * size, star * 0), 1 + layer)
             mark.reparent_to(self._breaches)
             mark.set_pos(x * METRES, y * METRES, 19 * METRES)
-            mark.set_color_scale(*colour)
+            mark.set_color_scale(*self.stage.lighting.flat(colour))
