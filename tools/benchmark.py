@@ -8,7 +8,19 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-PARTS = ("awake-pile", "piles", "games", "sandbox", "command", "grip", "window", "recording", "lab", "expert")
+PARTS = (
+    "awake-pile",
+    "piles",
+    "games",
+    "sandbox",
+    "command",
+    "grip",
+    "window",
+    "recording",
+    "lab",
+    "expert",
+    "conan",
+)
 
 
 def _print(figures: dict[str, object], indent: str = "") -> None:

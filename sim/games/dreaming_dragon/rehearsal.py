@@ -15,8 +15,8 @@ from sim.games.dreaming_dragon.risk import safest_grips
 from sim.games.dreaming_dragon.survey import Survey
 
 # Thinking is rationed in pieces times ticks, not in seconds, so that every machine chooses alike.
-# This much takes about three seconds on one core of a server.
-_BUDGET = 24_000
+# This much takes about four seconds on one core of a slow server.
+_BUDGET = 20_000
 _OVERHEAD_PIECES = 8  # what a tick costs with no pieces at all
 _REBUILD_TICKS = 45
 _USUAL_TICKS = 170  # of a rehearsal; one that the budget could not finish is not begun
