@@ -46,11 +46,11 @@ def _play_and_time() -> None:
     from sim.view.app import App
     from sim.view.play import PlayScreen
 
-    run, samples = App.run, []
+    run, samples = App.run, list[Sample]()
 
     def timed(app: App) -> None:
         def each_frame(work_s: float) -> None:
-            if isinstance(app.screen, PlayScreen) and app.screen.frame.tick:
+            if isinstance(app.screen, PlayScreen) and (samples or app.screen.frame.tick):
                 frame, pointer = app.screen.frame, app.base.win.get_pointer(0)
                 jaw = app.screen.tableau.stage.nodes.get(JAWS[0])
                 clocks = time.monotonic(), work_s, time.process_time(), app.canvas.frames_drawn, frame.tick
@@ -168,10 +168,7 @@ def _bots(display: str, folder: str) -> dict[str, object]:
             return open_recording(path).turns >= _BOT_TURNS
 
         wait_for(finished, "the bots' turns", 300)
-    return {
-        "longest_frame_ms_over_bots_turns": round(1000 * max(sample.work_s for sample in samples)),
-        "most_cpu_ms_in_such_a_frame": round(1000 * max(b.cpu_s - a.cpu_s for a, b in pairwise(samples))),
-    }
+    return {"longest_frame_ms_over_bots_turns": round(1000 * max(sample.work_s for sample in samples))}
 
 
 def _conan(display: str, folder: str) -> dict[str, object]:
