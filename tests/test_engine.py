@@ -2,6 +2,7 @@
 
 import gc
 import math
+import sys
 
 import numpy as np
 import psutil
@@ -155,8 +156,9 @@ def test_200_rebuilds_add_under_20_mb():
         gc.collect()
         return psutil.Process().memory_info().rss
 
-    before = memory_after(5)
+    before, blocks = memory_after(5), sys.getallocatedblocks()
     assert memory_after(200) - before < 20e6
+    assert sys.getallocatedblocks() - blocks < 200 * 50  # one kept list for each hull would be 200 * 260
 
 
 def test_a_closed_world_cannot_reach_the_one_that_took_its_place():

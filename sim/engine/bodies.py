@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -12,16 +12,20 @@ import numpy as np
 from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import ORIGIN, UNTURNED, Pose, along
 from sim.engine.layout import Layout, Material, Piece
-from sim.engine.shapes import MAX_HULL_POINTS, Box, Capsule, Cylinder, Hull, Shape
+from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
 from sim.files import plain_temporary_folder
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2
 
-# PyBullet never lets go of a vertex that it is given, so it is given the same ones every time.
-_VERTICES = [[0.0] * 3 for _ in range(MAX_HULL_POINTS)]
 _VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
 _TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
+
+
+@cache
+def _vertices(count: int) -> list[list[float]]:
+    """PyBullet never lets go of a list that it is given, so it is given the same ones every time."""
+    return [[0.0] * 3 for _ in range(count)]
 
 
 def units(millimetres: Iterable[float]) -> list[float]:
@@ -100,7 +104,7 @@ class BodyFactory:
 
     def _hull(self, hull: Hull) -> int:
         with _VERTICES_IN_USE:
-            vertices = _VERTICES[: len(hull.points)]
+            vertices = _vertices(len(hull.points))
             for vertex, point in zip(vertices, hull.points, strict=True):
                 vertex[:] = units(point)
             collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
