@@ -32,7 +32,8 @@ def simulate(
         refuse_existing(record)
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
         world = session.move.world
-        moving = [piece for piece in world.layout.moving if piece.name in world.present]  # no hidden cards
+        in_play = set(world.present)  # which hidden cards are not
+        moving = [piece for piece in world.layout.moving if piece.name in in_play]
         starts = [world.pose_of(piece.name) for piece in moving]
         for _ in range(ticks(seconds)):
             session.step()

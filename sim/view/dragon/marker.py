@@ -34,9 +34,8 @@ class Marker:
         line.move_to(0, 0, 0)
         line.draw_to(0, 0, 1)
         self._plumb = self._root.attach_new_node(line.create())
-        self._root.set_color_scale(
-            *self._flat(_BLOCKED)
-        )  # so that the canvas rehearses it as it will be drawn
+        # So that the canvas rehearses it as it will be drawn.
+        self._root.set_color_scale(*self._flat(_BLOCKED))
         self._root.hide()
 
     def show(self, aim: Aim | None, tips_mm: float = math.nan) -> None:
