@@ -66,5 +66,4 @@ def test_ramming_the_pile_scatters_it_without_an_explosion():
     assert np.linalg.norm(places[-1] - places[0], axis=1).max() > 20
     contacts = world.contacts()
     assert min(c.gap_mm for c in contacts if {c.a, c.b} & {"table", "dragon", "back"}) > -1
-    # A ram can lock two lizards' limbs through each other, as docs/architecture.md says.
-    assert len({frozenset((c.a, c.b)) for c in contacts if c.gap_mm < -1}) <= 2
+    assert min(c.gap_mm for c in contacts) > -2, "limbs are locked through each other"

@@ -90,8 +90,9 @@ def test_a_fall_takes_control_away_but_the_lizard_in_the_grip_is_kept():
 
 
 def test_an_egg_that_rides_off_on_a_lizard_has_fallen():
-    attempt = Try(arranged(TWO)).grip().move(0.2, z=FLOOR_MM + 12).move(0.1)
-    world = attempt.world
+    # A full-weight egg on the tail is about as much as the grip bears before the lizard swivels.
+    world = arranged(TWO, "materials.egg.density_g_cm3=0.5")
+    attempt = Try(world).grip().move(0.2, z=FLOOR_MM + 12).move(0.1)
     loop = np.mean([part.b for part in world.layout.shapes["lizard"].parts[2:7]], axis=0)
     x, y, z = transform(world.pose_of("lizard-01"), loop)
     world.place("egg-01", at(x, y, z + 6))

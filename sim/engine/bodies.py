@@ -10,13 +10,14 @@ from threading import Lock
 import numpy as np
 
 from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet
-from sim.engine.geometry import ORIGIN, UNTURNED, Pose, along
+from sim.engine.geometry import ORIGIN, UNTURNED, Pose, from_degrees
 from sim.engine.layout import Layout, Material, Piece
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
 from sim.files import plain_temporary_folder
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2
+ASLEEP = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_SLEEP
 
 _VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
 _TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
@@ -32,11 +33,13 @@ def units(millimetres: Iterable[float]) -> list[float]:
     return [length * UNITS_PER_MM for length in millimetres]
 
 
-def surface(material: Material) -> dict[str, float]:
+def surface(material: Material, units_per_mm: float = UNITS_PER_MM) -> dict[str, float]:
     """Bullet multiplies the two bodies' figures, so roots make them meet at the geometric mean."""
     return {
         "lateralFriction": math.sqrt(material.friction),
         "restitution": math.sqrt(material.restitution),
+        "rollingFriction": material.rolling_friction_mm * units_per_mm,
+        "spinningFriction": material.rolling_friction_mm * units_per_mm,
     }
 
 
@@ -63,8 +66,10 @@ class BodyFactory:
             self._hull(part) for part in self._layout.shapes[piece.shape].parts if isinstance(part, Hull)
         ]
         bodies = [self._body(0, collider, at) for collider in hulls or [self.collider(piece.shape)]]
+        material = self._layout.materials[piece.material]
         for body in bodies:
-            self._client.changeDynamics(body, -1, **surface(self._layout.materials[piece.material]))
+            # Awake, even a fixed body has its bounds worked out at every step.
+            self._client.changeDynamics(body, -1, activationState=ASLEEP, **surface(material))
         return bodies
 
     def moving(self, piece: Piece, at: Pose) -> int:
@@ -72,7 +77,6 @@ class BodyFactory:
         material = self._layout.materials[piece.material]
         mass = shape.volume_mm3 / 1000 * material.density_g_cm3 * UNITS_PER_GRAM
         body = self._body(mass, self.collider(piece.shape), at)
-        rolling = material.rolling_friction_mm * UNITS_PER_MM
         self._client.changeDynamics(
             body,
             -1,
@@ -80,8 +84,6 @@ class BodyFactory:
             localInertiaDiagonal=[mass * moment * UNITS_PER_MM**2 for moment in shape.inertia_mm2],
             linearDamping=0,
             angularDamping=1 - math.exp(-material.spin_damping_per_s),
-            rollingFriction=rolling,
-            spinningFriction=rolling,
             # Without anchors a pile creeps by millimetres a second, however long the solver runs.
             # But an anchored contact lags behind a rolling piece, and drives it on for ever.
             frictionAnchor=not shape.rolls,
@@ -162,4 +164,7 @@ def _primitive(
     a, b = np.array(part.a), np.array(part.b)
     length = math.dist(part.a, part.b)
     kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
-    return kind, part.radius, length, ORIGIN, ((a + b) / 2).tolist(), along(b - a)
+    # Bullet bounds a capsule by the box round it, which is tightest with one side level.
+    x, y, z = b - a
+    turn = from_degrees(0, math.degrees(math.atan2(math.hypot(x, y), z)), math.degrees(math.atan2(y, x)))
+    return kind, part.radius, length, ORIGIN, ((a + b) / 2).tolist(), turn

@@ -1,9 +1,13 @@
 """PyBullet, imported quietly, and the one place where our units become its units."""
 
 import weakref
-from collections.abc import Callable, Iterable
+from collections.abc import Collection
+from itertools import chain, repeat
 from typing import Any
 
+import numpy as np
+
+from sim.engine.geometry import Array
 from sim.quiet import silenced_stderr
 
 # Bullet's margins suit bodies of about one unit, so it works in cm. It caps rolling friction
@@ -11,6 +15,8 @@ from sim.quiet import silenced_stderr
 UNITS_PER_MM = 0.1
 UNITS_PER_GRAM = 0.001
 UNITS_PER_NEWTON = 100.0
+
+_POSE_UNITS = np.array([UNITS_PER_MM] * 3 + [1] * 4)
 
 with silenced_stderr():  # it prints a banner from C (bullet3 issue 4308)
     import pybullet
@@ -25,10 +31,15 @@ class Client:
         self._id: int = pybullet.connect(pybullet.DIRECT)
         self.close = weakref.finalize(self, pybullet.disconnect, physicsClientId=self._id)
 
-    def for_each(self, function: Callable[[int, int], Any], bodies: Iterable[int]) -> list[Any]:
-        """Ask the same of many bodies, without a wrapper and keywords for each."""
-        client = self._open_id()
-        return [function(body, client) for body in bodies]
+    def step(self) -> None:
+        pybullet.stepSimulation(self._open_id())
+
+    def poses(self, bodies: Collection[int]) -> Array:
+        """A row for each body, in mm. Asked at every tick, so no line of Python runs for each."""
+        pairs = map(pybullet.getBasePositionAndOrientation, bodies, repeat(self._open_id()))
+        numbers = np.fromiter(chain.from_iterable(chain.from_iterable(pairs)), float, 7 * len(bodies))
+        rows: Array = numbers.reshape(-1, 7) / _POSE_UNITS
+        return rows
 
     def __getattr__(self, name: str) -> Any:
         function = getattr(pybullet, name)

@@ -1,11 +1,11 @@
 """A world for a laid table, where most pieces lie apart and only a few move at a time."""
 
+from sim.engine.bodies import ASLEEP
 from sim.engine.bullet import pybullet
 from sim.engine.geometry import Pose, Vector
 from sim.engine.layout import Snapshot
 from sim.engine.world import World
 
-_DOZING = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_SLEEP
 _ALERT = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING
 
 
@@ -31,9 +31,7 @@ class DozingWorld(World):
 
     def put_away(self, name: str) -> None:
         self._laid.pop(name, None)
-        if name in self._bodies:
-            self._discard(name)
-        self._set_row(name, float("nan"))
+        self.take_away([name])
 
     def set_down(self, name: str, at: Pose) -> None:
         """Lay a piece where it will rest."""
@@ -66,4 +64,4 @@ class DozingWorld(World):
         new += [self._embody(name, self._laid[name]) for name in sorted(self._laid)]
         self._laid.clear()
         for body in new if self.layout.physics.sleeping else ():
-            self._client.changeDynamics(body, -1, activationState=_DOZING)
+            self._client.changeDynamics(body, -1, activationState=ASLEEP)

@@ -81,7 +81,8 @@ class Fingers:
                     world.impel(hold.piece, ORIGIN, ORIGIN)
                     return False
         physics = world.layout.physics
+        rate = world.steps * TICKS_PER_SECOND or physics.steps_per_second
         # What gravity takes from the mean speed over the steps of one tick.
-        velocity[2] += physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / physics.steps_per_second) / 2
+        velocity[2] += physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
         world.impel(hold.piece, vector(velocity), vector(capped(turn * _GAIN_PER_S, _SPIN_RAD_S)))
         return True

@@ -32,6 +32,8 @@ class Physics(Frozen):
     # More steps or iterations make contacts stiffer, at a proportional cost in time.
     steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] = 240
     solver_iterations: Annotated[int, Field(ge=1, le=1000)] = 50
+    # A tick takes only as many of its steps as keep every piece within this distance a step. At 0, all.
+    stride_mm: Annotated[float, Field(ge=0, le=5)] = 0
     # Whether a world in which everything is still stops being stepped.
     sleeping: bool = True
 

@@ -1,36 +1,48 @@
-"""Tells a pile at rest from one that is moving."""
+"""Tells a pile at rest from one that is moving, and how fast it moves."""
 
-from collections import deque
+from collections.abc import Iterator
 
 import numpy as np
 
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, ticks
 
-# A piece is still if no point of it has moved this many mm over either span. Judged by distance,
-# since the solver leaves a resting piece with a speed that buzzes round zero. The long span is for
-# tightly hooked limbs, which can tremble for ever and go nowhere.
-_SHORT_TICKS, _SHORT_MM = ticks(0.1), 0.2
-_LONG_TICKS, _LONG_MM = ticks(1), 2.0
+# A piece is still while it stays this near to one pose. Judged by distance, since the solver leaves
+# a resting piece with a speed that buzzes round zero.
+_STILL_MM = 0.5
+# Tightly hooked limbs can tremble for ever and go nowhere, which after a while counts as still too.
+_TREMBLING_MM, _TREMBLING_TICKS = 2.0, ticks(1)
 
 
 class Stillness:
     def __init__(self, layout: Layout) -> None:
         reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
-        self._reach = np.array([reach[piece.shape] for piece in layout.moving])
-        self._recent: deque[Array] = deque(maxlen=_LONG_TICKS)
-        self.ticks = np.zeros(len(layout.moving), dtype=int)  # for which each moving piece has been still
+        self._names = [piece.name for piece in layout.moving]
+        self._span_mm2 = np.array([(2 * reach[piece.shape]) ** 2 for piece in layout.moving])
+        self._limits_mm2 = np.array([[_STILL_MM**2], [_TREMBLING_MM**2], [-np.inf]])
+        # Each piece's pose when it last broke each limit, and the tick. The third it breaks at every tick.
+        self._marks = np.zeros((3, len(self._names), 7))
+        self._marked = np.zeros((3, len(self._names)), dtype=int)
+        self._tick = 0
 
-    def watch(self, before: Array, after: Array) -> None:
-        recent, count = self._recent, len(self.ticks)
-        recent.append(before[:count])
-        was, now = np.array([recent[-min(_SHORT_TICKS, len(recent))], recent[0]]), after[:count]
-        alignment = np.minimum(np.abs((was[..., 3:] * now[:, 3:]).sum(axis=2)), 1)
-        swing = 2 * np.sqrt(1 - alignment**2) * self._reach
-        lately, long_since = np.linalg.norm(now[:, :3] - was[..., :3], axis=2) + swing
-        still = (lately < _SHORT_MM) | ((long_since < _LONG_MM) & (len(recent) == _LONG_TICKS))
-        self.ticks = np.where(still, self.ticks + 1, 0)
+    def watch(self, poses: Array) -> Array:
+        """Returns the square of how far each piece has gone in this tick, counting its turn."""
+        self._tick += 1
+        now = poses[: len(self._names)]
+        shift = self._marks[..., :3] - now[:, :3]
+        alignment = np.vecdot(self._marks[..., 3:], now[:, 3:])
+        away_mm2 = np.vecdot(shift, shift) + (1 - alignment * alignment) * self._span_mm2
+        strayed = away_mm2 > self._limits_mm2
+        np.copyto(self._marks, now, where=strayed[..., None])
+        self._marked[strayed] = self._tick
+        travels_mm2: Array = away_mm2[2]
+        return travels_mm2
 
-    def disturb(self) -> None:
-        self.ticks[:] = 0
-        self._recent.clear()
+    def disturb(self, poses: Array) -> None:
+        self._marks[:] = poses[: len(self._names)]
+        self._marked[:] = self._tick
+
+    def restless(self, for_ticks: int) -> Iterator[str]:
+        """The pieces that have not been still for so long."""
+        since = np.minimum(self._marked[0], self._marked[1] + _TREMBLING_TICKS)
+        return map(self._names.__getitem__, (since > self._tick - for_ticks).nonzero()[0].tolist())

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -11,7 +11,8 @@ import numpy as np
 from sim.engine.bodies import FIXED_GROUP, BodyFactory, units
 from sim.engine.bullet import UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
-from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
+from sim.engine.layout import JAWS, TABLE, Layout, Snapshot, ticks
+from sim.engine.pace import Pace
 from sim.engine.pincher import JAW_LINKS, Command, Pincher
 from sim.engine.stillness import Stillness
 
@@ -51,8 +52,10 @@ class World:
         # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
         self.poses: Array = np.full((len(layout.rows), 7), np.nan)
         self._bodies: dict[str, int] = {}
+        self._rows = np.empty(0, dtype=np.intp)  # of those bodies, in their order
         self._names: dict[int, str] = {}
         self._stillness = Stillness(layout)
+        self._settled = False  # whether all has come to rest since it was last woken
         self._build(snapshot)
 
     def __enter__(self) -> Self:
@@ -71,6 +74,11 @@ class World:
         """The moving pieces that are being simulated."""
         return tuple(self._bodies)
 
+    @property
+    def steps(self) -> int:
+        """How many of the solver's steps the latest tick took."""
+        return 0 if self.asleep else self._pace.steps
+
     def pose_of(self, name: str) -> Pose:
         row = self.poses[self.layout.rows[name]]
         return pose(row[:3], row[3:])
@@ -84,12 +92,18 @@ class World:
         self.remove(name)
         self._embody(name, at)
         self._set_row(name, at)
+        self.wake()
 
     def remove(self, name: str) -> None:
-        if name in self._bodies:
-            self._discard(name)
-        self._set_row(name, np.nan)
+        self.take_away([name])
         self.wake()
+
+    def take_away(self, names: Iterable[str]) -> None:
+        """Remove pieces that touch none of the others, which therefore rest on as they were."""
+        for name in names:
+            if name in self._bodies:
+                self._discard(name)
+            self._set_row(name, np.nan)
 
     def add_pincher(self, start: Command) -> Pincher:
         build = self.layout.pincher
@@ -103,7 +117,7 @@ class World:
     def tick(self, command: Command | None = None) -> None:
         """Advance by one sixtieth of a second."""
         pincher = self.pincher
-        if self.at_rest(for_ticks=SLEEP_TICKS):
+        if self.layout.physics.sleeping and self.at_rest(for_ticks=SLEEP_TICKS):
             self.sleep()
         if pincher:
             pincher.steer(command)
@@ -111,10 +125,12 @@ class World:
                 self.touched, self.asleep = True, False
         poses = self.poses.copy()
         if not self.asleep:
+            self._settled = self._settled or self.at_rest()
+            self._pace.choose(self._settled, pincher.travel_mm if pincher and self.touched else None)
             if pincher:
                 pincher.drive()
-            for _ in range(self.layout.physics.steps_per_second // TICKS_PER_SECOND):
-                self._client.stepSimulation()
+            for _ in range(self._pace.steps):
+                self._pace.step()
             self._read(poses)
             if pincher:
                 pincher.sense()
@@ -129,8 +145,9 @@ class World:
 
         A new world has no contact forces, so its pile would drop and rebound by a fraction of a mm.
         """
+        self._pace.choose(settled=False)
         for _ in range(steps):
-            self._client.stepSimulation()
+            self._pace.step()
             for body in self._bodies.values():
                 self._client.resetBaseVelocity(body, ORIGIN, ORIGIN)
 
@@ -154,15 +171,16 @@ class World:
         self._client.resetBaseVelocity(self._bodies[name], units(velocity_mm_s), spin_rad_s)
 
     def wake(self) -> None:
-        self.asleep = False
-        self._stillness.disturb()
+        self.asleep = self._settled = False
+        self._stillness.disturb(self.poses)
 
     def sleep(self) -> None:
         self.asleep = self.layout.physics.sleeping
 
-    def at_rest(self, ignoring: Iterable[str] = (), for_ticks: int = REST_TICKS) -> bool:
-        rows = [self.layout.rows[name] for name in self._bodies.keys() - set(ignoring)]
-        return self.asleep or bool((self._stillness.ticks[rows] >= for_ticks).all())
+    def at_rest(self, ignoring: Container[str] = (), for_ticks: int = REST_TICKS) -> bool:
+        return self.asleep or not any(
+            name in self._bodies and name not in ignoring for name in self._stillness.restless(for_ticks)
+        )
 
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Every touching point, or those of one moving piece or the table, which is then `a`."""
@@ -212,6 +230,7 @@ class World:
     def _embody(self, name: str, at: Pose) -> int:
         body = self._factory.moving(self.layout.by_name[name], at)
         self._bodies[name], self._names[body] = body, name
+        self._rows = np.append(self._rows, self.layout.rows[name])
         return body
 
     def _configure(self) -> None:
@@ -219,18 +238,16 @@ class World:
         self._client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
         self._client.setGravity(*units((0, 0, -physics.gravity_mm_s2)))
         self._client.setPhysicsEngineParameter(
-            fixedTimeStep=1 / physics.steps_per_second,
             numSolverIterations=physics.solver_iterations,
             solverResidualThreshold=0,
-            # Hooked limbs converge slowly; carrying most of the last step's force keeps them apart.
-            warmStartingFactor=0.95,
-            frictionERP=0.5,  # how firmly a friction anchor draws a slipping contact back
+            frictionERP=0.8,  # how firmly a friction anchor draws a slipping contact back
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             # With split impulses, an overlap of over 0.4 mm is left as it is under load.
             useSplitImpulse=0,
             restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,
         )
+        self._pace = Pace(self._client, self.layout)
 
     def _set_row(self, name: str, value: Pose | float) -> None:
         self.poses = self.poses.copy()
@@ -239,18 +256,13 @@ class World:
     def _discard(self, name: str) -> None:
         body = self._bodies.pop(name)
         del self._names[body]
+        self._rows = self._rows[self._rows != self.layout.rows[name]]
         self._client.removeBody(body)
 
     def _read(self, poses: Array) -> None:
-        if not self._bodies:
-            return
-        places = self._client.for_each(pybullet.getBasePositionAndOrientation, self._bodies.values())
-        rows = [self.layout.rows[name] for name in self._bodies]
-        read = np.array([place + turn for place, turn in places])
-        read[:, :3] /= UNITS_PER_MM
-        poses[rows] = read
-        self._stillness.watch(self.poses, poses)
-        if read[:, 2].min() < FLOOR_MM:
+        poses[self._rows] = read = self._client.poses(self._bodies.values())
+        self._pace.follow(self._stillness.watch(poses))
+        if read[:, 2].min(initial=0) < FLOOR_MM:
             for name, height in zip(tuple(self._bodies), read[:, 2], strict=True):
                 if height < FLOOR_MM:
                     self._discard(name)

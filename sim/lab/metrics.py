@@ -73,8 +73,10 @@ def measure(trial: Trial) -> Pile:
     bearing = (math.cos(angle), math.sin(angle), 0.0)
     with game.begin(start).world as world:
         result |= {"built": True, "state_hash": state_hash(world.poses), **_at_rest(world)}
-        result["settle_s"] = builder.settling_ticks / TICKS_PER_SECOND
-        if {"creep_mm", "lizards", "eggs"}.intersection(wanted):
+    result["settle_s"] = builder.settling_ticks / TICKS_PER_SECOND
+    if {"creep_mm", "lizards", "eggs"}.intersection(wanted):
+        awake = DreamingDragon(layout.but(physics=layout.physics.but(sleeping=False)), seed)
+        with awake.begin(start).world as world:
             result["creep_mm"] = _creep(world)
             stayed = set(world.present) - game.fallen(world)
             result |= {f"{kind}s": len(stayed.intersection(layout.names(kind))) for kind in ("lizard", "egg")}
@@ -106,7 +108,6 @@ def _at_rest(world: World) -> Pile:
 def _creep(world: World) -> float:
     before = world.poses
     for _ in range(_CREEP_TICKS):
-        world.wake()
         world.tick()
     return float(np.median(np.linalg.norm((world.poses - before)[: len(world.layout.moving), :3], axis=1)))
 

@@ -13,10 +13,10 @@ def stepping_clock() -> Iterator[Callable[[], float]]:
     """Yields a clock of the processor seconds spent inside Bullet's step."""
     spent, step = 0.0, pybullet.stepSimulation
 
-    def timed(**client: int) -> None:
+    def timed(client: int) -> None:
         nonlocal spent
         began = time.process_time()
-        step(**client)
+        step(client)
         spent += time.process_time() - began
 
     with patch.object(pybullet, "stepSimulation", timed):

@@ -12,11 +12,12 @@ from sim.engine.layout import Layout, Piece, Snapshot
 from sim.engine.shapes import Box, Capsule, Hull, Shape
 
 _STEPS_PER_SECOND = 240
+_METRES_PER_MM = 0.001
 _HULL_MARGIN_M = 1e-5  # as in our engine; the default would swell the dragon by 1 mm, into the pile
 
 
 def _metres(millimetres: Iterable[float]) -> list[float]:
-    return [length / 1000 for length in millimetres]
+    return [length * _METRES_PER_MM for length in millimetres]
 
 
 class StockPyBullet:
@@ -40,6 +41,9 @@ class StockPyBullet:
         places: Array = 1000 * np.array([locate(body)[0] for body in self._bodies])
         return places
 
+    def overlap_mm(self) -> float:
+        return -1000 * float(min(point[8] for point in self._client.getContactPoints()))
+
     def close(self) -> None:
         self._client.close()
 
@@ -56,7 +60,9 @@ class StockPyBullet:
                 0, collider, -1, _metres(at[:3]), at[3:], useMaximalCoordinates=True
             )
             material = self._layout.materials[piece.material]
-            self._client.changeDynamics(body, -1, collisionMargin=_HULL_MARGIN_M, **surface(material))
+            self._client.changeDynamics(
+                body, -1, collisionMargin=_HULL_MARGIN_M, **surface(material, _METRES_PER_MM)
+            )
 
     def _capsules(self, shape: Shape) -> int:
         capsules = [part for part in shape.parts if isinstance(part, Capsule)]
@@ -78,8 +84,6 @@ class StockPyBullet:
             body,
             -1,
             localInertiaDiagonal=[mass * moment / 1e6 for moment in shape.inertia_mm2],
-            rollingFriction=material.rolling_friction_mm / 1000,
-            spinningFriction=material.rolling_friction_mm / 1000,
-            **surface(material),
+            **surface(material, _METRES_PER_MM),
         )
         return body

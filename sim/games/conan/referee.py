@@ -16,6 +16,7 @@ from sim.scene.conan_pieces import DIE, MODEL, key_of
 
 _LOOK_TICKS = ticks(0.45)  # at the dice as they fell
 _MAX_TOPPLING_TICKS = ticks(2)
+_STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
 
 
 def ways(rules: Rules, state: State, model: str) -> dict[int, Action]:
@@ -76,7 +77,7 @@ class Decision:
             reason = self._rules.why_not_move(state, model, area)
             yield [Event(kind="refused", text=reason, pieces=(piece,))]
         for _ in range(_MAX_TOPPLING_TICKS):
-            if self.world.at_rest(for_ticks=1):
+            if self.world.at_rest(for_ticks=_STANDING_TICKS):
                 break
             yield []
         if action:

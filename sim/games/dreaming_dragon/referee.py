@@ -117,8 +117,7 @@ class Referee:
         self._removed += lizards
         self._clear_ticks = 0
         self._lately_carried.clear()
-        for name in (*lizards, *eggs):
-            self._world.remove(name)
+        self._world.take_away([*lizards, *eggs])
         self._end(self.ending or (Ending.REMOVAL if lizards else Ending.FALL))
         events = self._watch_falls(eggs, holding=False)  # house rule: an egg taken off has fallen
         if lizards:
@@ -140,6 +139,8 @@ class Referee:
                 self._end(ending)
             if self._tick - self._ended_at < MAX_WAIT_TICKS:
                 return
+        if self._removed and not self._finish.squeezes and self._world.at_rest():
+            self._world.sleep()  # all that is left to happen is the empty pincher's rise
         shown = self._tick - self._last_fall >= _SHOW_FALL_TICKS
         settled = raised and shown and self._world.at_rest(ignoring=self._fallen)
         if settled or self._tick - self._ended_at >= MAX_WAIT_TICKS:
