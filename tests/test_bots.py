@@ -4,7 +4,7 @@ from helpers import FLOOR_MM, arranged, at, bots, run
 from sim import open_recording
 from sim.games.dreaming_dragon.game import state_of
 from sim.games.dreaming_dragon.grips import grips_on
-from sim.games.dreaming_dragon.risk import risks
+from sim.games.dreaming_dragon.risk import risks, safest_grips
 from sim.games.dreaming_dragon.survey import Survey
 from sim.replay.runs import play_move, play_out
 from sim.replay.session import Session
@@ -26,6 +26,20 @@ def test_risk_follows_what_lies_on_a_lizard():
     run(world, 1)
     risk = risks(Survey(world))
     assert risk["lizard-01"] > 0 == risk["lizard-02"]
+
+
+def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it(monkeypatch):
+    world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
+    world.place("egg-01", at(-21, 41, FLOOR_MM + 13))
+    run(world, 1)
+    survey, searched = Survey(world), []
+    monkeypatch.setattr(
+        "sim.games.dreaming_dragon.risk.grips_on",
+        lambda survey, lizard: searched.append(lizard) or grips_on(survey, lizard),
+    )
+    grips = safest_grips(survey, survey.lizards, np.random.default_rng(0))
+    assert [next(grips).lizard] == searched == ["lizard-02"]
+    assert [grip.lizard for grip in grips] == ["lizard-01"]
 
 
 def test_there_is_no_grip_under_another_lizard():

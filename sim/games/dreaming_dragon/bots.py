@@ -39,7 +39,7 @@ def _any_reachable(survey: Survey, lizards: Sequence[str], rng: np.random.Genera
 
 
 def _safest(survey: Survey, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
-    return safest_grips(survey, lizards, rng)[0]
+    return next(safest_grips(survey, lizards, rng))
 
 
 class Manner(NamedTuple):

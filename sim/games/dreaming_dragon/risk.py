@@ -1,7 +1,8 @@
 """How likely each lizard is to cost an egg, judged from what touches it and what hooks it."""
 
+import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -32,7 +33,7 @@ def risks(survey: Survey) -> dict[str, float]:
     return {name: float(disturbed[index[name]] @ stake) for name in survey.lizards}
 
 
-def safest_grips(survey: Survey, lizards: Sequence[str], rng: np.random.Generator) -> list[Grip]:
+def safest_grips(survey: Survey, lizards: Sequence[str], rng: np.random.Generator) -> Iterator[Grip]:
     """The best grip on each of these lizards, the safest first. Chance settles near ties."""
     risk = risks(survey)
 
@@ -41,5 +42,10 @@ def safest_grips(survey: Survey, lizards: Sequence[str], rng: np.random.Generato
         off_balance = math.dist(grip.centre, survey.world.pose_of(grip.lizard)[:3])
         return risk[grip.lizard] + 0.12 * grip.awkwardness + 0.01 * off_balance + rng.uniform(0, 0.02)
 
-    best = [min((cost(grip), grip) for grip in grips_on(survey, lizard)) for lizard in lizards]
-    return [grip for _, grip in sorted(best)]
+    # Finding grips is slow, and none costs less than its lizard's risk, so most need never be found.
+    found: list[tuple[float, Grip]] = []
+    for lizard in sorted(lizards, key=risk.__getitem__):
+        while found and found[0][0] <= risk[lizard]:
+            yield heapq.heappop(found)[1]
+        heapq.heappush(found, min((cost(grip), grip) for grip in grips_on(survey, lizard)))
+    yield from (grip for _, grip in sorted(found))
