@@ -28,6 +28,7 @@ _MUJOCO_CREEP_MM = 1.0
 class Engine(Protocol):
     def run(self, seconds: float) -> None: ...
     def places_mm(self) -> Array: ...
+    def overlap_mm(self) -> float: ...
     def close(self) -> None: ...
 
 
@@ -41,14 +42,19 @@ class Ours(World):
     def places_mm(self) -> Array:
         return self.poses[: len(self.layout.moving), :3]
 
+    def overlap_mm(self) -> float:
+        return -min(contact.gap_mm for contact in self.contacts())
+
 
 class Figures(NamedTuple):
     realtime_factor: float
     creep_mm: float  # of the median piece; infinite if the engine blew up
+    overlap_mm: float  # the deepest, at the end
 
     def rounded(self) -> dict[str, object]:
         creep = round(self.creep_mm, 3) if math.isfinite(self.creep_mm) else None
-        return {"realtime_factor": round(self.realtime_factor, 2), "creep_mm": creep}
+        speed, overlap = round(self.realtime_factor, 2), round(self.overlap_mm, 2)
+        return {"realtime_factor": speed, "creep_mm": creep, "overlap_mm": overlap}
 
 
 def _race(layout: Layout, pile: Snapshot) -> dict[str, Figures]:
@@ -66,16 +72,19 @@ def _race(layout: Layout, pile: Snapshot) -> dict[str, Figures]:
     figures = {}
     for name, engine in engines.items():
         creep = float(np.median(np.linalg.norm(engine.places_mm() - starts[name], axis=1)))
-        figures[name] = Figures(_TIMED_S / spent[name], math.inf if math.isnan(creep) else creep)
+        creep = math.inf if math.isnan(creep) else creep
+        figures[name] = Figures(_TIMED_S / spent[name], creep, engine.overlap_mm())
         engine.close()
     return figures
 
 
 def _python_share(layout: Layout, pile: Snapshot) -> float:
     with stepping_clock() as stepping, Ours(layout, pile) as world:
+        world.run(_BEDDING_S)
+        bedded = stepping()
         began = time.process_time()
         world.run(_TIMED_S)
-        return 1 - stepping() / (time.process_time() - began)
+        return 1 - (stepping() - bedded) / (time.process_time() - began)
 
 
 def measure() -> dict[str, object]:

@@ -25,7 +25,6 @@ class Settings(NamedTuple):
         return " ".join(changes) or "defaults"
 
 
-# Contacts soften with the step. The longest here is 8.3 ms; at 12 ms limbs sink 2 mm into each other.
 SETTINGS = (
     Settings(),
     Settings(impratio=10),
@@ -34,9 +33,12 @@ SETTINGS = (
     Settings(steps_per_second=250, impratio=10, impedance=0.99, tolerance=1e-3),
     Settings(steps_per_second=120, impratio=100, tolerance=1e-5),
     Settings(steps_per_second=120, impratio=10, impedance=0.99, tolerance=1e-3),
-    Settings(steps_per_second=120, impratio=10, impedance=0.99, tolerance=1e-2),
     Settings(steps_per_second=120, impratio=10, impedance=0.99, tolerance=1e-3, solver="cg"),
     Settings(steps_per_second=120, impratio=10, impedance=0.99, iterations=30, solver="pgs"),
+    Settings(steps_per_second=90, impratio=10, impedance=0.99, tolerance=1e-3),
+    Settings(steps_per_second=90, impratio=100, impedance=0.99, tolerance=1e-3),
+    Settings(steps_per_second=60, impratio=10, impedance=0.99, tolerance=1e-3),
+    Settings(steps_per_second=60, impratio=100, impedance=0.99, tolerance=1e-3),
 )
 
 
@@ -65,6 +67,9 @@ class MuJoCo:
             return np.full((len(self._layout.moving), 3), np.nan)
         places: Array = 1000 * self._data.qpos.reshape(-1, 7)[:, :3]
         return places
+
+    def overlap_mm(self) -> float:
+        return -1000 * float(self._data.contact.dist.min(initial=0))
 
     def close(self) -> None:
         del self._data, self._model
