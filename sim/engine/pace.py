@@ -35,8 +35,11 @@ class Pace:
         self._needed = deque([1], maxlen=_MEMORY_TICKS)
         self._rescaled = False
 
-    def follow(self, travels_mm2: Array) -> None:
-        """Take in the square of how far each piece went in the last tick."""
+    def follow(self, travels_mm2: Array | None) -> None:
+        """Take in the square of how far each piece went in the last tick, if any stirred."""
+        if travels_mm2 is None:
+            self._needed.append(1)
+            return
         farthest = math.sqrt(np.fmax.reduce(travels_mm2, initial=0))
         rolling = farthest > _ROLLING_MM and (travels_mm2[self._rolls] > _ROLLING_MM**2).any()
         self._needed.append(max(self._steps_for(farthest), _STEPS_FOR_ROLLING if rolling else 1))

@@ -261,8 +261,9 @@ class World:
 
     def _read(self, poses: Array) -> None:
         poses[self._rows] = read = self._client.poses(self._bodies.values())
-        self._pace.follow(self._stillness.watch(poses))
-        if read[:, 2].min(initial=0) < FLOOR_MM:
+        travels_mm2 = self._stillness.watch(poses)
+        self._pace.follow(travels_mm2)
+        if travels_mm2 is not None and read[:, 2].min(initial=0) < FLOOR_MM:
             for name, height in zip(tuple(self._bodies), read[:, 2], strict=True):
                 if height < FLOOR_MM:
                     self._discard(name)

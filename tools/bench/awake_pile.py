@@ -108,6 +108,6 @@ def measure() -> dict[str, object]:
         "mujoco_tried": {name: figures.rounded() for name, figures in tried.items()},
         "times_stock_pybullet": round(ours.realtime_factor / stock.realtime_factor, 2),
         "times_mujoco": round(ours.realtime_factor / tried[chosen].realtime_factor, 2),
-        "python_share_percent": round(100 * _python_share(layout, piles[0]), 1),
+        "python_share_percent": round(100 * median(_python_share(layout, pile) for pile in piles), 1),
         "seeds": len(piles),
     }
