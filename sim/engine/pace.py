@@ -30,6 +30,7 @@ class Pace:
         self.steps = 0  # in the latest tick
         self._client = client
         self._stride_mm = layout.physics.stride_mm
+        self._iterations = layout.physics.solver_iterations
         self._most = layout.physics.steps_per_second // TICKS_PER_SECOND
         self._rolls = np.array([layout.shapes[piece.shape].rolls for piece in layout.moving], dtype=bool)
         self._needed = deque([1], maxlen=_MEMORY_TICKS)
@@ -57,6 +58,8 @@ class Pace:
             rate = steps * TICKS_PER_SECOND
             self._client.setPhysicsEngineParameter(
                 fixedTimeStep=1 / rate,
+                # With one step's iterations to a tick, a pile sags and creeps.
+                numSolverIterations=self._iterations * (2 if steps == 1 < self._most else 1),
                 contactERP=(_RECOVERY_PER_S if self._stride_mm else _GENTLE_RECOVERY_PER_S) / rate,
                 # Bullet remembers impulses, which stand for the same forces only if scaled with the step.
                 warmStartingFactor=_WARM_START * self.steps / steps,

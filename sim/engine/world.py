@@ -238,7 +238,6 @@ class World:
         self._client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
         self._client.setGravity(*units((0, 0, -physics.gravity_mm_s2)))
         self._client.setPhysicsEngineParameter(
-            numSolverIterations=physics.solver_iterations,
             solverResidualThreshold=0,
             frictionERP=0.8,  # how firmly a friction anchor draws a slipping contact back
             deterministicOverlappingPairs=1,
