@@ -107,8 +107,8 @@ class BodyFactory:
     def _hull(self, hull: Hull) -> int:
         with _VERTICES_IN_USE:
             vertices = _vertices(len(hull.points))
-            for vertex, point in zip(vertices, hull.points, strict=True):
-                vertex[:] = units(point)
+            for vertex, (x, y, z) in zip(vertices, hull.points, strict=True):
+                vertex[:] = x * UNITS_PER_MM, y * UNITS_PER_MM, z * UNITS_PER_MM
             collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
         return collider
 

@@ -14,6 +14,8 @@ Pose = tuple[float, float, float, float, float, float, float]
 ORIGIN: Vector = (0.0, 0.0, 0.0)
 UNTURNED: Quaternion = (0.0, 0.0, 0.0, 1.0)
 
+_NEXT_AXIS, _LAST_AXIS = np.array([1, 2, 0]), np.array([2, 0, 1])
+
 
 def vector(values: Sequence[float] | Array) -> Vector:
     return (float(values[0]), float(values[1]), float(values[2]))
@@ -24,6 +26,10 @@ def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = 
     return (*vector(position), x, y, z, w)
 
 
+def clamped(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
 def capped(velocity: Array, limit: float) -> Array:
     size = math.hypot(*velocity)
     return velocity * (limit / size) if size > limit else velocity
@@ -31,9 +37,8 @@ def capped(velocity: Array, limit: float) -> Array:
 
 def from_degrees(x: float, y: float, z: float) -> Quaternion:
     """The turn about the fixed X, Y and Z axes, in that order."""
-    (sx, cx), (sy, cy), (sz, cz) = (
-        (math.sin(half), math.cos(half)) for half in (math.radians(angle) / 2 for angle in (x, y, z))
-    )
+    halves = math.radians(x) / 2, math.radians(y) / 2, math.radians(z) / 2
+    (sx, sy, sz), (cx, cy, cz) = map(math.sin, halves), map(math.cos, halves)
     return (
         sx * cy * cz - cx * sy * sz,
         cx * sy * cz + sx * cy * sz,
@@ -80,8 +85,11 @@ def along(direction: Array) -> Quaternion:
 def rotate(rotation: ArrayLike, points: ArrayLike) -> Array:
     """Turn points by quaternions; leading dimensions broadcast."""
     q, p = np.asarray(rotation, dtype=float), np.asarray(points, dtype=float)
-    twice = 2 * np.cross(q[..., :3], p)
-    turned: Array = p + q[..., 3:] * twice + np.cross(q[..., :3], twice)
+    # Cross products by index, since np.cross spends most of its time checking its arguments.
+    ahead, behind = q.take(_NEXT_AXIS, -1), q.take(_LAST_AXIS, -1)
+    twice = 2 * (ahead * p.take(_LAST_AXIS, -1) - behind * p.take(_NEXT_AXIS, -1))
+    swing = ahead * twice.take(_LAST_AXIS, -1) - behind * twice.take(_NEXT_AXIS, -1)
+    turned: Array = p + q[..., 3:] * twice + swing
     return turned
 
 

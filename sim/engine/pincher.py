@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sim.engine.bodies import surface
 from sim.engine.bullet import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
-from sim.engine.geometry import ORIGIN, UNTURNED, Array, Vector, capped, from_degrees, pose, vector
+from sim.engine.geometry import ORIGIN, UNTURNED, Array, Vector, capped, clamped, from_degrees, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, PincherBuild
 
 MAX_GAP_MM = 22.0
@@ -87,12 +87,12 @@ class Pincher:
         return tip - np.array([side, side, margin_mm]), tip + np.array([side, side, self._length + side])
 
     def jaw_poses(self) -> Array:
-        x, y, z, yaw, first, second = self._joints
+        x, y, z, yaw, first, second = self._joints.tolist()
         hinge = (x, y, z + self._length)
         return np.array(
             [
-                pose(hinge, from_degrees(math.degrees(first), 0, math.degrees(yaw))),
-                pose(hinge, from_degrees(math.degrees(second), 0, math.degrees(yaw) + 180)),
+                hinge + from_degrees(math.degrees(first), 0, math.degrees(yaw)),
+                hinge + from_degrees(math.degrees(second), 0, math.degrees(yaw) + 180),
             ]
         )
 
@@ -106,9 +106,9 @@ class Pincher:
         wanted = capped(velocity[:3], min(build.speed_mm_s, braking))
         change = capped(wanted - self._velocity[:3], build.acceleration_mm_s2 / TICKS_PER_SECOND)
         velocity[:3] = self._velocity[:3] + change
-        velocity[3] = np.clip(velocity[3], -_TURN_SPEED_RAD_S, _TURN_SPEED_RAD_S)
+        velocity[3] = clamped(velocity[3], -_TURN_SPEED_RAD_S, _TURN_SPEED_RAD_S)
         jaw_speed = _JAW_SPEED_MM_S / self._length
-        velocity[4:] = np.clip(velocity[4:].mean(), -jaw_speed, jaw_speed)
+        velocity[4:] = clamped((velocity[4] + velocity[5]) / 2, -jaw_speed, jaw_speed)
         self._velocity = velocity
 
     def glide(self) -> None:
@@ -138,11 +138,9 @@ class Pincher:
     def _wanted(self, command: Command, yaw_now: float) -> Array:
         # The jaws are alike, so the nearer of the two opposite headings will do.
         yaw = yaw_now + math.remainder(math.radians(command.yaw_deg) - yaw_now, math.pi)
-        jaw = min(max(command.gap_mm, 0), MAX_GAP_MM) / 2 / self._length
-        tip = np.clip(
-            command.tip, (-REACH_MM, -REACH_MM, LOWEST_TIP_MM), (REACH_MM, REACH_MM, _HIGHEST_TIP_MM)
-        )
-        return np.array([*tip, yaw, jaw, jaw])
+        jaw = clamped(command.gap_mm, 0, MAX_GAP_MM) / 2 / self._length
+        x, y = clamped(command.x, -REACH_MM, REACH_MM), clamped(command.y, -REACH_MM, REACH_MM)
+        return np.array([x, y, clamped(command.z, LOWEST_TIP_MM, _HIGHEST_TIP_MM), yaw, jaw, jaw])
 
     def _place(self) -> None:
         places, speeds = self._joints * self._scale, self._velocity * self._scale

@@ -21,7 +21,7 @@ EXPERT = "expert"
 
 _CARRY_MM = 110.0  # above the top of the pile: room for one lizard to hang from another
 _TRAVEL_MM_S = 240.0
-_TREMOR_HZ = (1.3, 3.1)
+_TREMOR_RAD_S = math.tau * np.array([[1.3], [3.1]])
 _TUG_MM = 30.0  # to one side, to free a lizard that would not come the usual way
 _PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move the game on
 
@@ -69,7 +69,7 @@ class Bot:
         self._pincher = world.pincher
         self._rng = rng
         self._aim = np.array(self._pincher.state)
-        self._phases = rng.uniform(0, math.tau, size=(len(_TREMOR_HZ), 3))
+        self._phases = rng.uniform(0, math.tau, size=(len(_TREMOR_RAD_S), 3))
         self._tick = 0
 
     def play(self, resisted: Sequence[str], first: Grip | None = None) -> Iterator[Command]:
@@ -139,6 +139,7 @@ class Bot:
 
     def _trembling(self) -> Command:
         self._tick += 1
-        angles = math.tau * np.array(_TREMOR_HZ)[:, None] * self._tick / TICKS_PER_SECOND + self._phases
-        x, y, z = self._aim[:3] + np.sin(angles).mean(axis=0) * self._manner.tremor_mm
-        return Command(float(x), float(y), float(z), float(self._aim[3]), float(self._aim[4])).rounded()
+        slow, fast = np.sin(_TREMOR_RAD_S * self._tick / TICKS_PER_SECOND + self._phases)
+        aim = self._aim.copy()
+        aim[:3] += (slow + fast) / 2 * self._manner.tremor_mm
+        return Command(*aim.tolist()).rounded()

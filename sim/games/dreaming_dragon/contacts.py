@@ -42,7 +42,7 @@ class Contacts:
         world = self._world
         fallen = {
             piece.name
-            for piece, height in zip(world.layout.moving, world.poses[:, 2], strict=False)
+            for piece, height in zip(world.layout.moving, world.poses[:, 2].tolist(), strict=False)
             if height < _BELOW_TABLE_MM
         }
         grounded = self.touching(TABLE) - _NOT_PIECES
