@@ -1,6 +1,8 @@
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 from helpers import SAMPLES, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
@@ -101,3 +103,15 @@ def test_an_error_in_a_worker_still_shows():
 def test_a_name_does_not_crash_a_narrow_console():
     done = tabletop("check", "--set", "name=Дракон", env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_version_is_the_projects():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    assert tabletop("--version").stdout == f"tabletop {project['version']}\n"
+
+
+def test_help_waits_for_no_large_library():
+    imports = tabletop("--help", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "panda3d", "pybullet", "pydantic", "rich", "trimesh"}

@@ -3,7 +3,7 @@
 import platform
 import subprocess
 import sys
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
@@ -100,3 +100,14 @@ def _version(package: str) -> str | None:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
         return None
+
+
+def _say_version(asked: bool) -> None:
+    if asked:
+        print(f"tabletop {_version('dragon-tabletop') or '(not installed)'}")
+        raise typer.Exit
+
+
+Version = Annotated[
+    bool, typer.Option("--version", callback=_say_version, is_eager=True, help="Show the version and exit.")
+]

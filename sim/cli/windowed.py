@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sim.cli import options
+from sim.cli import doctor, options
 from sim.cli.options import DEFAULT_SCENE, Quality
 from sim.cli.output import warn
 from sim.errors import InputError
@@ -17,7 +17,7 @@ _SavedQuality = Annotated[
 ]
 
 
-def menu(context: typer.Context, quality: _SavedQuality = None) -> None:
+def menu(context: typer.Context, quality: _SavedQuality = None, version: doctor.Version = False) -> None:
     """A physics-driven tabletop. With no command, opens the menu."""
     if context.invoked_subcommand is None:
         require_display()
