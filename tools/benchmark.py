@@ -40,6 +40,7 @@ def main() -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     asked = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the tabletop command does
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every launch that we time compiles the libraries
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # a script sees only its own folder
     parts = asked.only or PARTS
     if "awake-pile" in parts and not find_spec("mujoco"):
