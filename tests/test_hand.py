@@ -68,3 +68,19 @@ def test_the_keys_turn_the_pincher():
         hold(session, hand, pointer_at(on_a_body(world), twist_deg=twist), 60)
         yaws.append(world.pincher.state.yaw_deg)
     assert round(yaws[1] - yaws[0]) == 40
+
+
+def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_search(monkeypatch):
+    session, world, rested = start(*SMALL)
+    hold(session, rested, pointer_at((0, 0)), 60)
+    pointers = [
+        pointer_at(DRAGON_VIEW.pixel(world.pose_of(name)[:3], SIZE)) for name in Survey(world).lizards
+    ]
+
+    def aims(hand):
+        return [hand.command(pointer) and hand.aim for pointer in pointers]
+
+    searched = aims(Hand(world))
+    assert any(aim.clear for aim in searched)
+    monkeypatch.delattr("sim.games.dreaming_dragon.hand.grips_on")
+    assert aims(rested) == searched

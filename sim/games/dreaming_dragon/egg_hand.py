@@ -45,6 +45,9 @@ class EggHand(Hand):
                 self._released = False  # a press on anything but an egg does nothing
         return super().command(pointer)
 
+    def _look_ahead(self) -> None:
+        """No lizard is gripped while eggs are placed."""
+
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
         survey = self._survey
         offset = survey.places - eye

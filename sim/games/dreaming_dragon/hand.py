@@ -131,11 +131,17 @@ class Hand:
             self._survey, self._surveyed_asleep = Survey(self._world), self._world.asleep
             self._grips.clear()
         elif pointer == self._aimed_for and self._world.asleep:
+            self._look_ahead()
             return
         self._surveyed_asleep &= self._world.asleep
         self._aimed_for = pointer
         aim = self._aim_at(np.array(pointer.eye), np.array(pointer.direction))
         self.aim = aim._replace(landing=aim.landing._replace(yaw_deg=aim.landing.yaw_deg + pointer.twist_deg))
+
+    def _look_ahead(self) -> None:
+        """Finding a lizard's grips would cost a frame, so one is done each tick that the pointer rests."""
+        if name := next((name for name in self._survey.lizards if name not in self._grips), None):
+            self._grips[name] = grips_on(self._survey, name)
 
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
         survey = self._survey
