@@ -10,5 +10,9 @@ class Frozen(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    def but(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+    def replace(self, **changes: Any) -> Self:
+        """Return a copy with some fields changed. The new values are not validated."""
+        copy = self.model_copy(update=changes)
+        for cached in vars(copy).keys() - type(self).model_fields.keys():  # it describes the old fields
+            del vars(copy)[cached]
+        return copy

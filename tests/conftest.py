@@ -7,8 +7,8 @@ import pytest
 from helpers import SMALL, bots
 from hypothesis import settings
 
-from sim.replay import runs
 from sim.scene.load import load_scene
+from sim.session import headless
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -41,4 +41,6 @@ def needs_gl():
 def small_game(tmp_path_factory):
     """A whole recorded game on a small pile: its file and its result. Copy the file before changing it."""
     path = tmp_path_factory.mktemp("games") / "small.mcap"
-    return path, runs.play_out(load_scene(overrides=SMALL), bots("careful", "careless"), seed=1, record=path)
+    return path, headless.play_out(
+        load_scene(overrides=SMALL), bots("careful", "careless"), seed=1, record=path
+    )

@@ -7,14 +7,16 @@ import numpy as np
 from mcap.reader import make_reader
 from mcap.writer import Writer
 
+from sim.core.definition import lay_out, start_game
+from sim.core.pincher.grips import grips_on
+from sim.core.players import seat_players
 from sim.engine.geometry import from_degrees, pose
 from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.catalogue import game_for
-from sim.games.players import seat_players
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.sandbox.schema import SandboxScene
 from sim.scene.load import load_scene
-from sim.scene.resolve import resolve
-from sim.scene.schema import SandboxScene
 
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = ["lizards.count=5", "eggs.count=3"]
@@ -60,7 +62,7 @@ def rewritten(source, target, topic, change):
 
 
 def bots(*kinds):
-    return seat_players([f"bot:{kind}" for kind in kinds])
+    return seat_players([f"bot:{kind}" for kind in kinds], SEATING)
 
 
 def sandbox(*pieces, physics=None, **material):
@@ -71,7 +73,7 @@ def sandbox(*pieces, physics=None, **material):
 
 
 def started(scene):
-    game = game_for(scene, 0)
+    game = start_game(scene, 0)
     return game.begin(game.set_up([])).world
 
 
@@ -82,7 +84,7 @@ def at(x, y, z, roll=0, pitch=0, yaw=0):
 def arranged(pieces, *overrides):
     """The dragon with just these pieces, settled."""
     counts = [f"{kind}s.count={max(sum(kind in name for name in pieces), 1)}" for kind in ("lizard", "egg")]
-    world = World(resolve(load_scene(overrides=[*counts, *overrides])), pieces)
+    world = World(lay_out(load_scene(overrides=[*counts, *overrides])), pieces)
     run(world, 2)
     return world
 
@@ -97,3 +99,8 @@ def run(world, seconds, command=None):
 
 def glide(start, end, seconds):
     return [type(start)(*values) for values in np.linspace(start, end, ticks(seconds))]
+
+
+def best_grip(world, limb, lizard="lizard-01"):
+    grips = [grip for grip in grips_on(DragonPile(world), lizard) if grip.limb == limb]
+    return min(grips, key=lambda grip: grip.awkwardness).command()

@@ -3,18 +3,18 @@
 from collections import deque
 from pathlib import Path
 
+from sim.core.records import Checkpoint
 from sim.engine.geometry import Vector
-from sim.games.conan.places import dice_of
 from sim.games.conan.position import Position
-from sim.games.conan.referee import ways
 from sim.games.conan.rules import Action, Kind, Rules, State
-from sim.games.game import Checkpoint
+from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.table.decision import ways
+from sim.games.conan.table.pieces import MODEL, named
+from sim.games.conan.table.places import dice_of
+from sim.games.conan.view import action_buttons
+from sim.games.conan.view.action_buttons import Chip, Looking
+from sim.games.conan.view.camera import table_camera
 from sim.replay.recording import open_recording
-from sim.scene.conan_pieces import MODEL, named
-from sim.scene.schema import ConanScene
-from sim.view.conan import options
-from sim.view.conan.options import Chip, Looking
-from sim.view.conan.view import table_view
 from tools.desktop import Window, wait_for
 
 _SETTLE_S = 0.4  # for the window to catch up with the recording
@@ -38,7 +38,7 @@ class ConanMouse:
         return Position.of(self.checkpoint).state
 
     def pixel(self, point: Vector) -> tuple[float, float]:
-        return table_view(self.window.size).pixel(point, self.window.size)
+        return table_camera(self.window.size).pixel(point, self.window.size)
 
     def drag(self, piece: str, to: tuple[float, float], release: bool = True) -> None:
         x, y, z = self.checkpoint.pieces[piece][:3]
@@ -71,16 +71,18 @@ class ConanMouse:
     def route(self, state: State, action: Action) -> list[Chip]:
         """The fewest buttons that lead to an action, whichever tab is open."""
         legal = self.rules.legal(state)
-        actors = options.actors(state, legal)
+        actors = action_buttons.actors(state, legal)
         start = Looking(action.actor or actors[0]) if actors else Looking()
         tab = [
-            chip for chip in options.chips(self.rules, state, legal, start) if actors and chip.does == start
+            chip
+            for chip in action_buttons.chips(self.rules, state, legal, start)
+            if actors and chip.does == start
         ]
         routes = deque([(start, tab[:1])])
         seen = {start}
         while routes:
             looking, route = routes.popleft()
-            for chip in options.chips(self.rules, state, legal, looking):
+            for chip in action_buttons.chips(self.rules, state, legal, looking):
                 if chip.does == action:
                     return [*route, chip]
                 if isinstance(chip.does, Looking) and chip.does not in seen:

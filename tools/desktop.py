@@ -11,13 +11,14 @@ from typing import TypeVar
 import numpy as np
 from PIL import Image, ImageGrab
 
+from sim.core.game import Game
+from sim.core.pincher.grips import grips_on
+from sim.core.records import Checkpoint
 from sim.errors import RecordingError
-from sim.games.dreaming_dragon.grips import grips_on
-from sim.games.dreaming_dragon.risk import risks
-from sim.games.dreaming_dragon.survey import Survey
-from sim.games.game import Checkpoint, Game
+from sim.games.dreaming_dragon.bots.risk import risks
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.replay.recording import Recording, open_recording
-from sim.view.orbit import DRAGON_VIEW
 from sim.view.window import TITLE
 
 T = TypeVar("T")
@@ -113,7 +114,7 @@ class Window:
     def picture(self) -> Image.Image:
         return ImageGrab.grab((0, 0, *self.size), xdisplay=self._display)
 
-    def lift(self, x: float, y: float, during: Callable[[str], object] = lambda stage: None) -> None:
+    def lift(self, x: float, y: float, during: Callable[[str], object] = lambda phase: None) -> None:
         """Point, press, and drag upwards, as a player does. The caller releases the button."""
         self.point(x, y, 1.0)
         during("pointing")
@@ -138,15 +139,15 @@ def safest_in_sight(recording: Recording, size: tuple[int, int]) -> tuple[str, t
 
 def safest_at(game: Game, checkpoint: Checkpoint, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
     with game.begin(checkpoint).world as world:
-        survey = Survey(world)
-        risk = risks(survey)
-        grips = [grip for lizard in survey.lizards for grip in grips_on(survey, lizard)]
-        grips.sort(key=lambda grip: risk[grip.lizard] + 0.2 * grip.awkwardness + 0.1 * (grip.limb != "body"))
+        geometry = DragonPile(world)
+        risk = risks(geometry)
+        grips = [grip for lizard in geometry.targets for grip in grips_on(geometry, lizard)]
+        grips.sort(key=lambda grip: risk[grip.piece] + 0.2 * grip.awkwardness + 0.1 * (grip.limb != "body"))
         for grip in grips:
             pixel = DRAGON_VIEW.pixel(grip.centre, size)
-            seen = survey.sighted(DRAGON_VIEW.eye, np.array(DRAGON_VIEW.sight(pixel, size)), 0)
-            if seen and seen[0] == grip.lizard:
-                return grip.lizard, pixel
+            seen = geometry.sighted(DRAGON_VIEW.eye, np.array(DRAGON_VIEW.sight(pixel, size)), 0)
+            if seen and seen[0] == grip.piece:
+                return grip.piece, pixel
     raise LookupError("no lizard is in sight")
 
 

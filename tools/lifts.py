@@ -4,22 +4,24 @@ import math
 
 import numpy as np
 
+from sim.core.definition import lay_out
+from sim.core.pincher.limbs import beads_of
+from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import from_degrees, pose, rotate
 from sim.games.dreaming_dragon import rules
-from sim.games.dreaming_dragon.game import DreamingDragon, state_of
-from sim.games.dreaming_dragon.limbs import beads_of
-from sim.games.dreaming_dragon.survey import Back
-from sim.games.game import Checkpoint, Player
+from sim.games.dreaming_dragon.game import DreamingDragon
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.pile.geometry import Back
+from sim.games.dreaming_dragon.schema import BACK, LIZARD
 from sim.replay.format import Cause
-from sim.replay.runs import play_move
-from sim.replay.session import Session
 from sim.scene.load import load_scene
-from sim.scene.resolve import BACK, LIZARD, resolve
+from sim.session.headless import play_move
+from sim.session.session import Session
 
 
 def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
     """Whether the careful bot's first closing takes a lizard that lies, either way up, on the bare back."""
-    layout = resolve(load_scene(overrides=["lizards.count=1", "eggs.count=0"]))
+    layout = lay_out(load_scene(overrides=["lizards.count=1", "eggs.count=0"]))
     back, rng = Back.of(layout.shapes[BACK]), np.random.default_rng(seed)
     rotation = from_degrees(rng.choice([0, 180]), 0, rng.uniform(0, 360))
     bearing = rng.uniform(0, math.tau)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from sim.engine.geometry import Array
-from sim.files import ASSETS
+from sim.files.locations import ASSETS
 
 RATE = 22_050
 VARIANTS = 3  # of each click, so that a tumble does not sound like a machine

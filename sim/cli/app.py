@@ -1,21 +1,25 @@
 """The list of commands."""
 
+from collections.abc import Callable
+
 import typer
 
-from sim.cli import autoplay, doctor, headless, lab, odds, replay, windowed
+from sim import registry
+from sim.cli import autoplay, doctor, headless, replay, stability, tune, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
-for command in (
+_COMMANDS: tuple[Callable[..., None], ...] = (
     windowed.play,
     autoplay.autoplay,
     headless.simulate,
     headless.screenshot,
-    lab.stability,
-    lab.tune,
-    odds.odds,
+    stability.stability,
+    tune.tune,
+    *registry.commands(),
     headless.check,
     doctor.doctor,
-):
+)
+for command in _COMMANDS:
     app.command()(command)
 app.add_typer(replay.app, name="replay")

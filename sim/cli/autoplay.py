@@ -1,15 +1,13 @@
 """The command that lets bots play whole games."""
 
-from statistics import fmean
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from sim import registry
 from sim.cli import options, output
-from sim.cli.options import DEFAULT_SCENE
 from sim.errors import InputError
-
-_USUAL_BOTS = {"dreaming-dragon": "bot:careful,bot:careless", "conan": "bot:tactician,bot:tactician"}
+from sim.registry import DEFAULT_SCENE
 
 
 def autoplay(
@@ -27,47 +25,27 @@ def autoplay(
     as_json: options.Json = False,
 ) -> None:
     """Let bots play whole games."""
-    from sim.games.players import listed_players
-    from sim.lab.matches import Fixture, check_fixtures, play_fixtures
-    from sim.replay import shelf
-    from sim.scene.resolve import resolve
+    from sim.core.definition import lay_out, seating_of
+    from sim.core.players import BOT_PREFIX, listed_players
+    from sim.lab.autoplay import GameJob, check_jobs, play_jobs
+    from sim.replay import storage
 
     loaded = options.scene_from(scene, overrides, eggs)
-    if loaded.game not in _USUAL_BOTS or not getattr(loaded, "referee", True):
+    if not (seats := seating_of(loaded)):
         raise InputError(f"{scene} is a sandbox or has its referee off, so it has no game. Use simulate.")
-    listed = _USUAL_BOTS[loaded.game] if players is None else players
-    layout, bots = resolve(loaded), tuple(listed_players(listed, loaded.game))
-    files = [record and (shelf.numbered(record, game + 1) if games > 1 else record) for game in range(games)]
-    fixtures = [
-        Fixture(loaded, layout, seed + game, bots, file, bool(scheduler)) for game, file in enumerate(files)
+    listed = ",".join(BOT_PREFIX + kind for kind in seats.autoplayers) if players is None else players
+    layout, bots = lay_out(loaded), tuple(listed_players(listed, seats))
+    files = [
+        record and (storage.numbered(record, game + 1) if games > 1 else record) for game in range(games)
     ]
-    check_fixtures(fixtures)
+    jobs = [
+        GameJob(loaded, layout, seed + game, bots, file, bool(scheduler)) for game, file in enumerate(files)
+    ]
+    check_jobs(jobs, seats)
     with (
-        options.spread_over(workers, scheduler, games) as spread,
+        options.parallel_map_over(workers, scheduler, games) as parallel_map,
         output.progress("Playing", games) as advance,
     ):
-        played = play_fixtures(fixtures, spread, output.warn, advance)
-    table = _conan_table if loaded.game == "conan" else _dragon_table
-    output.report({"games": played}, as_json, table(played, [bot.name for bot in bots]))
-
-
-def _dragon_table(played: list[dict[str, Any]], names: list[str]) -> str:
-    rows = [
-        (
-            game["seed"],
-            game["turns"],
-            *(f"{seat['lizards']} − {seat['eggs']} = {seat['score']}" for seat in game["players"]),
-            ", ".join(game["winners"]),
-        )
-        for game in played
-    ]
-    dropped = fmean(sum(seat["eggs"] for seat in game["players"]) for game in played)
-    text = output.table(["Seed", "Turns", *names, "Won by"], rows)
-    return f"{text}\nScores are lizards − eggs. Eggs dropped a game: {dropped:.1f}"
-
-
-def _conan_table(played: list[dict[str, Any]], names: list[str]) -> str:
-    rows = [(game["seed"], game["rounds"], game["dragon_life"], game["winner"]) for game in played]
-    won = sum(game["winner"] == "heroes" for game in played)
-    text = output.table(["Seed", "Rounds", "Dragon's life", "Won by"], rows)
-    return f"{text}\nHeroes ({names[0]}): {won}. Overlord ({names[1]}): {len(played) - won}."
+        played = play_jobs(jobs, parallel_map, output.warn, advance)
+    heads, rows, footer = registry.definition(loaded.game).results_table(played, [bot.name for bot in bots])
+    output.report({"games": played}, as_json, f"{output.table(heads, rows)}\n{footer}")

@@ -33,7 +33,10 @@ class Finding(NamedTuple):
 def doctor(as_json: options.Json = False) -> None:
     """Check the display, OpenGL, sound and versions. Exits 1 if the physics does not run."""
     with output.progress("Checking", None):
-        findings = {"physics": _tried("sim.replay.format", "this_engine()", _REINSTALL), **_screen()}
+        findings = {
+            "physics": _tried("sim.replay.fingerprint", "build_fingerprint()", _REINSTALL),
+            **_screen(),
+        }
         findings["sound"] = _tried("sim.view.probe", "sound()", _SILENT)
     versions = {"python": platform.python_version()} | {
         name: _version(name) for name in (*_PACKAGES, *_EXTRAS)

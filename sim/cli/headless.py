@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from sim.cli import options, output
-from sim.cli.options import DEFAULT_SCENE, Quality
+from sim.cli.options import Quality
+from sim.registry import DEFAULT_SCENE
 
 
 def check(
@@ -16,10 +17,10 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Validate a scene file."""
-    from sim.scene.resolve import resolve
+    from sim.core.definition import lay_out
 
     loaded = options.scene_from(scene, overrides)
-    moving = len(resolve(loaded).moving)
+    moving = len(lay_out(loaded).moving)
     result = {"ok": True, "name": loaded.name, "game": loaded.game, "moving_pieces": moving}
     output.report(
         result, as_json, f"{scene} is valid: {loaded.name} ({loaded.game}), moving pieces: {moving}."
@@ -40,11 +41,13 @@ def simulate(
 ) -> None:
     """Set a scene up, then run it untouched."""
     from sim.engine.layout import ticks
-    from sim.replay import runs
+    from sim.session import headless
 
     loaded = options.scene_from(scene, [*(overrides or ()), *["physics.sleeping=false"] * awake], eggs)
     with output.progress("Simulating", ticks(seconds)) as advance:
-        result = runs.simulate(loaded, seconds, seed=seed, record=record, warn=output.warn, progress=advance)
+        result = headless.simulate(
+            loaded, seconds, seed=seed, record=record, warn=output.warn, progress=advance
+        )
     pieces = result["pieces"]
     moved = sorted(piece["moved_mm"] for piece in pieces) or [0]
     fallen = [piece["name"] for piece in pieces if piece["fallen"]]
@@ -70,13 +73,13 @@ def screenshot(
     options.suffix_of(out, (".png", ".jpg", ".jpeg"))
     pixels = options.picture_size(size)
     loaded = options.scene_from(scene, overrides, eggs)
-    from sim.files import written_atomically
-    from sim.replay.runs import ONLOOKER
-    from sim.replay.session import Session
-    from sim.view.pictures import Studio
+    from sim.files.writing import written_atomically
+    from sim.session.headless import ONLOOKER
+    from sim.session.session import Session
+    from sim.view.export.pictures import OffscreenRenderer
 
     with output.progress("Setting up", None), Session.new(loaded, seed, ONLOOKER) as session:
-        studio = Studio(loaded, session.game.layout, pixels, quality)
+        studio = OffscreenRenderer(loaded, session.game.layout, pixels, quality)
         picture = studio.still(session.move.world.poses, session.checkpoint)
     with written_atomically(out) as draft:
         picture.save(draft, quality=92)

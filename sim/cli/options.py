@@ -12,10 +12,9 @@ import typer
 from sim.errors import InputError
 
 if TYPE_CHECKING:
-    from sim.lab.workers import Spread
+    from sim.lab.workers import ParallelMap
     from sim.scene.schema import Scene
 
-DEFAULT_SCENE = "dreaming-dragon"
 _PICTURE_SIDES = range(64, 4097)
 
 
@@ -52,7 +51,9 @@ Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this
 MOST_JOBS = 100_000
 
 
-def spread_over(workers: int | None, scheduler: str | None, jobs: int) -> "AbstractContextManager[Spread]":
+def parallel_map_over(
+    workers: int | None, scheduler: str | None, jobs: int
+) -> "AbstractContextManager[ParallelMap]":
     from sim.lab.cluster import cluster_workers
     from sim.lab.workers import local_workers
 
@@ -60,15 +61,36 @@ def spread_over(workers: int | None, scheduler: str | None, jobs: int) -> "Abstr
 
 
 def scene_from(name: str, overrides: list[str] | None, eggs: int | None = None) -> "Scene":
+    """Load a scene with its `--set` and `--eggs`."""
     from sim.scene.load import load_scene
-    from sim.scene.schema import DragonScene
 
     scene = load_scene(name, overrides or ())
-    if eggs is None:
-        return scene
-    if not isinstance(scene, DragonScene):
-        raise InputError(f"{name} has no eggs. Leave out --eggs.")
-    return scene.but(eggs=scene.eggs.but(count=eggs))
+    return (
+        scene
+        if eggs is None
+        else with_flag(scene, "eggs.count", eggs, f"{name} has no eggs. Leave out --eggs.")
+    )
+
+
+def with_flag(scene: "Scene", key: str, value: object, otherwise: str) -> "Scene":
+    """Apply a flag that is short for a scene key, or refuse it with a message if there is no such key."""
+    from sim.scene.load import value_of, vary
+
+    if value_of(scene, key) is None:
+        raise InputError(otherwise)
+    return vary(scene, {key: value})
+
+
+def bot_of(name: str | None, scene: "Scene") -> str | None:
+    """Read a `--bot` of a scene's game."""
+    from sim.core.definition import seating_of
+    from sim.core.players import bot_kind
+
+    if name is None:
+        return None
+    if not (seats := seating_of(scene)):
+        raise InputError(f"{scene.name} has no bots. Leave out --bot.")
+    return bot_kind(name, seats)
 
 
 def picture_size(text: str) -> tuple[int, int]:

@@ -70,7 +70,7 @@ def info(file: File, as_json: options.Json = False) -> None:
         f"{setup.scene.name}, seed {setup.seed}, started {setup.started}",
         f"Finished turns: {recording.turns} in {recording.seconds:.1f} s"
         + ("; game over" * result["game_over"]),
-        *(f"  {line}" for line in recording.game.standing(last)),
+        *(f"  {line}" for line in recording.game.score_lines(last)),
         f"Engine: {result['engine']}",
     ]
     output.report(result, as_json, "\n".join(lines))
@@ -80,7 +80,7 @@ def info(file: File, as_json: options.Json = False) -> None:
 def verify(file: File, as_json: options.Json = False) -> None:
     """Simulate a recording again from its inputs, and compare. Exits 1 on a difference."""
     from sim.replay import verify as verification
-    from sim.replay.format import this_engine
+    from sim.replay.fingerprint import build_fingerprint
 
     recording = _open(file)
     with output.progress("Verifying", len(recording.takes)) as advance:
@@ -90,7 +90,7 @@ def verify(file: File, as_json: options.Json = False) -> None:
     elif other_engine:
         text = (
             "This was recorded by another engine version or build, and this one does not repeat it. "
-            f"It still plays and resumes.\nRecorded by: {other_engine}\nThis one: {this_engine()}"
+            f"It still plays and resumes.\nRecorded by: {other_engine}\nThis one: {build_fingerprint()}"
         )
     else:
         what = difference.piece or "the referee's findings"
@@ -125,18 +125,18 @@ def export(
     if out.exists() and out.samefile(file):
         raise InputError(f"--out {out} is the recording itself. Choose another name.")
     if suffix == ".csv":
-        from sim.replay.table import export_csv
+        from sim.replay.csv_export import export_csv
 
         with output.progress("Exporting", None):
             count = {"rows": export_csv(recording, out, turn)}
     else:
         rate, usual_size = _FILMS[suffix]
         from sim.replay.timeline import Timeline
-        from sim.view.pictures import Studio
-        from sim.view.video import write_gif, write_mp4
+        from sim.view.export.pictures import OffscreenRenderer
+        from sim.view.export.video import write_gif, write_mp4
 
         timeline = Timeline(recording, turn)
-        studio = Studio(
+        studio = OffscreenRenderer(
             recording.setup.scene, recording.setup.layout, options.picture_size(size or usual_size), quality
         )
         positions = timeline.sampled(rate, speed)

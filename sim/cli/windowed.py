@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from sim.cli import doctor, options
-from sim.cli.options import DEFAULT_SCENE, Quality
+from sim.cli.options import Quality
 from sim.cli.output import warn
 from sim.errors import InputError
+from sim.registry import DEFAULT_SCENE
 from sim.view.display import require_display
 
 _SavedQuality = Annotated[
@@ -47,16 +48,16 @@ def play(
     quality: _SavedQuality = None,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
-    from sim.games.players import listed_players, seating
-    from sim.live.link import Link
-    from sim.live.messages import Match
-    from sim.replay import shelf
+    from sim.core.definition import lay_out, seating_of
+    from sim.core.players import listed_players
+    from sim.core.records import Player
+    from sim.live.transport import Transport
+    from sim.replay import storage
     from sim.replay.recording import open_recording
-    from sim.scene.resolve import resolve
-    from sim.scene.schema import ConanScene, DragonScene
+    from sim.session.match import Match
 
     if record and not (resume and record.resolve() == resume.resolve()):
-        shelf.refuse_existing(record)
+        storage.refuse_existing(record)
     if resume:
         if (
             any(given is not None for given in (scene, players, eggs, seed))
@@ -74,29 +75,27 @@ def play(
     else:
         loaded = options.scene_from(scene or DEFAULT_SCENE, overrides, eggs)
         if place_eggs:
-            if not isinstance(loaded, DragonScene):
-                raise InputError(f"{loaded.name} has no eggs. Leave out --place-eggs.")
-            loaded = loaded.but(eggs=loaded.eggs.but(by_hand=True))
+            loaded = options.with_flag(
+                loaded, "eggs.by_hand", True, f"{loaded.name} has no eggs. Leave out --place-eggs."
+            )
         if free:
-            if not isinstance(loaded, ConanScene):
-                raise InputError(
-                    "--free turns Conan's referee off. Use it with conan-dragon, or leave it out."
-                )
-            loaded = loaded.but(referee=False)
-        listed = f"Player 1,bot:{seating(loaded.game).opponent}" if players is None else players
-        seated = tuple(listed_players(listed, loaded.game))
-        seed = shelf.fresh_seed() if seed is None else seed
+            complaint = "--free turns Conan's referee off. Use it with conan-dragon, or leave it out."
+            loaded = options.with_flag(loaded, "referee", False, complaint)
+        seats, seated = seating_of(loaded), list[Player]()
+        if seats:
+            seated = listed_players(f"Player 1,bot:{seats.opponent}" if players is None else players, seats)
+        seed = storage.fresh_seed() if seed is None else seed
         match, layout = (
-            Match(loaded, seed, seated, record or shelf.default_path(loaded.game)),
-            resolve(loaded),
+            Match(loaded, seed, tuple(seated), record or storage.default_path(loaded.game)),
+            lay_out(loaded),
         )
     require_display()
-    link = Link(match)
+    transport = Transport(match)
     try:
         from sim.view.app import App
 
         app = App(quality)
-        app.join(match, link, layout)
+        app.join(match, transport, layout)
         app.run()
     finally:
-        link.close()
+        transport.close()

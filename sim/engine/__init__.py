@@ -1,1 +1,1 @@
-"""Rigid bodies on a table. Knows no game, speaks mm, g, s and degrees, and alone imports PyBullet."""
+"""Rigid bodies on a table. Knows no game, and works in mm, g, s and degrees."""

@@ -1,16 +1,13 @@
 """Fingers that pick a piece up and carry it. It stays a rigid body, and shoves what it bumps."""
 
 import math
-from typing import Annotated
 
 import numpy as np
-from pydantic import Field
 
-from sim.engine.geometry import ORIGIN, capped, turn_between, vector
+from sim.engine.geometry import ORIGIN, capped, rotation_between, vector
+from sim.engine.inputs import Hold
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.pincher import Coordinate
 from sim.engine.world import World
-from sim.frozen import Frozen
 
 _GAIN_PER_S = 30.0  # each tick closes half of the remaining distance
 _SPEED_MM_S = 1100.0
@@ -20,16 +17,6 @@ _ARRIVED_MM = 2.0
 _RISE_FIRST_MM = 3.0  # a piece that is lower than this goes straight up, clear of its neighbours
 _MAX_CATCH_UP_TICKS = ticks(1.5)
 _MAX_LOWERING_TICKS = ticks(1.5)
-
-Unit = Annotated[float, Field(ge=-1, le=1)]
-
-
-class Hold(Frozen):
-    """Where the hand wants a piece."""
-
-    piece: str
-    at: tuple[Coordinate, Coordinate, Coordinate, Unit, Unit, Unit, Unit]
-    letting_go: bool = False  # take it there, lower it until it touches, and release it
 
 
 class Fingers:
@@ -52,7 +39,7 @@ class Fingers:
             if hold and not hold.letting_go and hold.piece in self._world.present:
                 self._hold, self._catching_up, self._lowering = hold, 0, 0
         elif not self._hold.letting_go:
-            self._hold = hold if hold and hold.piece == self.held else self._hold.but(letting_go=True)
+            self._hold = hold if hold and hold.piece == self.held else self._hold.replace(letting_go=True)
         if self._hold is None or self._move(self._hold):
             return None
         released, self._hold = self.held, None
@@ -68,7 +55,7 @@ class Fingers:
         velocity = error * _GAIN_PER_S
         velocity[:2] = capped(velocity[:2], _SPEED_MM_S) * np.clip(2 - error[2] / _RISE_FIRST_MM, 0, 1)
         velocity = capped(velocity, _SPEED_MM_S)
-        turn = turn_between(now[3:], hold.at[3:])
+        turn = rotation_between(now[3:], hold.at[3:])
         if hold.letting_go:
             self._catching_up += 1
             arrived = math.hypot(*error) < _ARRIVED_MM and math.hypot(*turn) < 0.05
@@ -78,11 +65,11 @@ class Fingers:
                 if self._lowering > _MAX_LOWERING_TICKS or any(
                     contact.pressed for contact in world.contacts(hold.piece)
                 ):
-                    world.impel(hold.piece, ORIGIN, ORIGIN)
+                    world.set_velocity(hold.piece, ORIGIN, ORIGIN)
                     return False
         physics = world.layout.physics
         rate = world.steps * TICKS_PER_SECOND or physics.steps_per_second
         # What gravity takes from the mean speed over the steps of one tick.
         velocity[2] += physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
-        world.impel(hold.piece, vector(velocity), vector(capped(turn * _GAIN_PER_S, _SPIN_RAD_S)))
+        world.set_velocity(hold.piece, vector(velocity), vector(capped(turn * _GAIN_PER_S, _SPIN_RAD_S)))
         return True

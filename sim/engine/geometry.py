@@ -12,7 +12,7 @@ Quaternion = tuple[float, float, float, float]
 Pose = tuple[float, float, float, float, float, float, float]
 
 ORIGIN: Vector = (0.0, 0.0, 0.0)
-UNTURNED: Quaternion = (0.0, 0.0, 0.0, 1.0)
+IDENTITY: Quaternion = (0.0, 0.0, 0.0, 1.0)
 
 _NEXT_AXIS, _LAST_AXIS = np.array([1, 2, 0]), np.array([2, 0, 1])
 
@@ -21,7 +21,7 @@ def vector(values: Sequence[float] | Array) -> Vector:
     return (float(values[0]), float(values[1]), float(values[2]))
 
 
-def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = UNTURNED) -> Pose:
+def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = IDENTITY) -> Pose:
     x, y, z, w = map(float, rotation)
     return (*vector(position), x, y, z, w)
 
@@ -58,7 +58,7 @@ def inverse(rotation: Quaternion) -> Quaternion:
     return (-x, -y, -z, w)
 
 
-def turn_between(start: Quaternion, end: Quaternion) -> Array:
+def rotation_between(start: Quaternion, end: Quaternion) -> Array:
     """The shortest turn from one to the other, as its axis times its angle in radians."""
     *axis, w = compose(end, inverse(start))
     size = math.hypot(*axis)
@@ -66,7 +66,7 @@ def turn_between(start: Quaternion, end: Quaternion) -> Array:
     return np.array([part * angle / size if size else 0.0 for part in axis])
 
 
-def squared(rotation: Quaternion, upright: bool = False) -> Quaternion:
+def axis_aligned(rotation: Quaternion, upright: bool = False) -> Quaternion:
     """The nearest turn in which one of a piece's axes is vertical, or its own Z points up."""
     axes = rotate(rotation, np.eye(3))
     if upright:
@@ -79,7 +79,7 @@ def along(direction: Array) -> Quaternion:
     x, y, z = vector(direction if direction[2] >= 0 else -direction)
     w = math.hypot(x, y, z) + z
     size = math.hypot(x, y, w)
-    return (-y / size, x / size, 0.0, w / size) if size else UNTURNED
+    return (-y / size, x / size, 0.0, w / size) if size else IDENTITY
 
 
 def rotate(rotation: ArrayLike, points: ArrayLike) -> Array:
@@ -100,11 +100,11 @@ def transform(poses: ArrayLike, points: ArrayLike) -> Array:
     return carried
 
 
-def blend(before: Array, after: Array, share: float) -> Array:
+def interpolate(before: Array, after: Array, fraction: float) -> Array:
     """Poses part of the way between two frames. A piece missing from either takes the later pose."""
     start = np.where(np.isnan(before), after, before)
     opposed = (start[:, 3:] * after[:, 3:]).sum(axis=1) < 0
     start[opposed, 3:] *= -1
-    between: Array = start + (after - start) * share
+    between: Array = start + (after - start) * fraction
     between[:, 3:] /= np.linalg.norm(between[:, 3:], axis=1, keepdims=True)
     return between

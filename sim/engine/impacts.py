@@ -20,7 +20,7 @@ class Impact(NamedTuple):
     on_the_table: bool
 
 
-class Impacts:
+class ImpactDetector:
     """A piece's contact impulse over a tick is its change of momentum, less gravity's part.
 
     Bullet's own figures are for the last step of a tick alone, and so miss most bounces.

@@ -1,5 +1,6 @@
 """Everything that a world is built from, as plain data: pieces, materials and solver settings."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -8,7 +9,7 @@ from pydantic import Field, model_validator
 
 from sim.engine.geometry import Array, Pose
 from sim.engine.shapes import Shape
-from sim.engine.surface import Surface
+from sim.engine.visual_mesh import VisualMesh
 from sim.frozen import Frozen
 
 TICKS_PER_SECOND = 60
@@ -76,7 +77,7 @@ class Stretch(Frozen):
         return scaled
 
 
-class Look(Frozen):
+class Visual(Frozen):
     """How to draw a piece: by a built-in model, a surface in the layout, or else its collider."""
 
     model: Annotated[str, Field(pattern=r"^[a-z0-9-]+$")] | None = None
@@ -90,7 +91,7 @@ class Piece(Frozen):
     kind: str
     shape: str
     material: str
-    look: Look | None = None  # None: drawn as part of another piece
+    look: Visual | None = None  # None: drawn as part of another piece
     fixed_at: Pose | None = None
 
 
@@ -100,7 +101,7 @@ class Layout(Frozen):
     shapes: dict[str, Shape]
     pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES + 1)]
     pincher: PincherBuild | None = None
-    surfaces: dict[str, Surface] = Field(default_factory=dict)
+    surfaces: dict[str, VisualMesh] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -125,6 +126,11 @@ class Layout(Frozen):
         return tuple(piece for piece in self.pieces if piece.fixed_at is None)
 
     @cached_property
+    def fixed_names(self) -> frozenset[str]:
+        """The pieces that never move, the table among them."""
+        return frozenset(piece.name for piece in self.pieces if piece.fixed_at is not None)
+
+    @cached_property
     def rows(self) -> dict[str, int]:
         """The row of each moving piece, then of each jaw, in an array of poses."""
         names = [piece.name for piece in self.moving] + list(JAWS if self.pincher else ())
@@ -135,3 +141,8 @@ class Layout(Frozen):
 
     def shape_of(self, name: str) -> Shape:
         return self.shapes[self.by_name[name].shape]
+
+
+def inventory(pieces: Iterable[Piece]) -> set[tuple[str, str, bool]]:
+    """Return each piece's name, kind and whether it is fixed, leaving the table out."""
+    return {(piece.name, piece.kind, piece.fixed_at is not None) for piece in pieces if piece.name != TABLE}

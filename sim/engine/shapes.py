@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sim.engine.geometry import ORIGIN, UNTURNED, Array, Quaternion, Vector, rotate, transform, vector
+from sim.engine.geometry import IDENTITY, ORIGIN, Array, Quaternion, Vector, rotate, transform, vector
 from sim.frozen import Frozen
 
 # Bullet silently drops the primitives of a compound beyond this number.
@@ -35,7 +35,7 @@ class Box(Frozen):
     name: str = ""
     size: tuple[Length, Length, Length]
     centre: Vector = ORIGIN
-    rotation: Quaternion = UNTURNED
+    rotation: Quaternion = IDENTITY
 
     def corners(self) -> Array:
         signs = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
@@ -75,7 +75,7 @@ class Shape(Frozen):
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=512)]
     volume_mm3: Annotated[float, Field(ge=0)] = 0
     inertia_mm2: Vector = ORIGIN  # per unit of mass
-    axes: Quaternion = UNTURNED  # how the principal axes lie in the model as its author drew it
+    axes: Quaternion = IDENTITY  # how the principal axes lie in the model as its author drew it
 
     @model_validator(mode="after")
     def _fits_bullet(self) -> Self:
@@ -93,7 +93,7 @@ class Shape(Frozen):
         """Points whose bounding box is the shape's."""
         return np.vstack([part.corners() for part in self.parts])
 
-    def below(self, rotation: Quaternion = UNTURNED) -> float:
+    def below(self, rotation: Quaternion = IDENTITY) -> float:
         """How far the origin is above the table when the shape stands on it, so turned."""
         return -float(rotate(rotation, self.corners())[:, 2].min())
 

@@ -4,41 +4,31 @@ import hashlib
 import math
 from collections.abc import Container, Iterable
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from sim.engine.bodies import FIXED_GROUP, BodyFactory, units
-from sim.engine.bullet import UNITS_PER_MM, Client, pybullet
-from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
-from sim.engine.layout import JAWS, TABLE, Layout, Snapshot, ticks
-from sim.engine.pace import Pace
-from sim.engine.pincher import JAW_LINKS, Command, Pincher
-from sim.engine.stillness import Stillness
+from sim.engine.bullet.solver import Solver
+from sim.engine.contact import TOUCH_MM, Contact
+from sim.engine.geometry import Array, Pose, Vector, pose
+from sim.engine.inputs import PincherCommand
+from sim.engine.layout import JAWS, Layout, Snapshot, ticks
+from sim.engine.pincher import Pincher
+from sim.engine.rest import RestDetector
+from sim.engine.substeps import Substepper
 
-TOUCH_MM = 0.25  # surfaces nearer than this touch
 REST_TICKS = ticks(0.25)
 SLEEP_TICKS = ticks(0.75)
 FLOOR_MM = -750.0  # a piece that leaves the table is stopped here
 
-_BOUNCE_SPEED_MM_S = 100.0  # slower impacts do not bounce, or resting pieces would jitter
-_MAX_RAYS = 1000  # in one batch
-
-
-class Contact(NamedTuple):
-    a: str
-    b: str
-    gap_mm: float  # negative where they overlap
-    pressed: bool
-
 
 def state_hash(poses: Array) -> str:
-    """A digest of every bit of every pose."""
+    """Return a digest of every bit of every pose."""
     return hashlib.sha256(poses.astype("<f8").tobytes()).hexdigest()[:16]
 
 
 class World:
-    """The same layout, snapshot and commands give the same poses, bit for bit, on one build.
+    """Simulates the pieces of a layout. On one build, the same inputs give the same poses, bit for bit.
 
     A world sleeps as a whole: once everything is still it is no longer stepped, which keeps its
     contacts warm, until the pincher is about to touch something or a piece is added or removed.
@@ -51,10 +41,8 @@ class World:
         self.pincher: Pincher | None = None
         # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
         self.poses: Array = np.full((len(layout.rows), 7), np.nan)
-        self._bodies: dict[str, int] = {}
-        self._rows = np.empty(0, dtype=np.intp)  # of those bodies, in their order
-        self._names: dict[int, str] = {}
-        self._stillness = Stillness(layout)
+        self._rows: dict[str, int] = {}  # of the pieces that have a body, in the solver's order
+        self._rest = RestDetector(layout)
         self._settled = False  # whether all has come to rest since it was last woken
         self._build(snapshot)
 
@@ -65,56 +53,56 @@ class World:
         self.close()
 
     def close(self) -> None:
-        if "_factory" in vars(self):
-            self._client.close()
-            self._factory.close()
+        """Free the solver. The poses can still be read."""
+        if "_solver" in vars(self):
+            self._solver.close()
 
     @property
     def present(self) -> tuple[str, ...]:
         """The moving pieces that are being simulated."""
-        return tuple(self._bodies)
+        return tuple(self._rows)
 
     @property
     def steps(self) -> int:
-        """How many of the solver's steps the latest tick took."""
-        return 0 if self.asleep else self._pace.steps
+        """How many substeps the latest tick took."""
+        return 0 if self.asleep else self._substepper.steps
 
     def pose_of(self, name: str) -> Pose:
+        """Return where a moving piece is, or NaN while it is out of the world."""
         row = self.poses[self.layout.rows[name]]
         return pose(row[:3], row[3:])
 
     def snapshot(self, without: Iterable[str] = ()) -> Snapshot:
+        """Return the pose of each piece that is present, except those named."""
         left_out = set(without)
         return {name: self.pose_of(name) for name in sorted(self.present) if name not in left_out}
 
     def place(self, name: str, at: Pose) -> None:
-        """Put a moving piece into the world, at rest. For setting up; play goes through a hand."""
+        """Put a moving piece into the world, at rest. For setting up; play goes through inputs."""
         self.remove(name)
-        self._embody(name, at)
+        self._create_body(name, at)
         self._set_row(name, at)
         self.wake()
 
-    def remove(self, name: str) -> None:
-        self.take_away([name])
-        self.wake()
-
-    def take_away(self, names: Iterable[str]) -> None:
-        """Remove pieces that touch none of the others, which therefore rest on as they were."""
+    def remove(self, *names: str, wake: bool = True) -> None:
+        """Take pieces out of the world. Leave it unwoken only if they touch none of the others."""
         for name in names:
-            if name in self._bodies:
-                self._discard(name)
+            if name in self._rows:
+                self._destroy_body(name)
             self._set_row(name, np.nan)
+        if wake:
+            self.wake()
 
-    def add_pincher(self, start: Command) -> Pincher:
+    def add_pincher(self, start: PincherCommand) -> Pincher:
+        """Put the layout's pincher into the world."""
         build = self.layout.pincher
         if build is None:
             raise ValueError("this layout has no pincher")
-        jaw = self._factory.collider(build.shape)
-        self.pincher = Pincher(self._client, self.layout, build, jaw, start)
+        self.pincher = Pincher(self._solver.add_gantry(build), build, start)
         self.poses = np.vstack([self.poses[: -len(JAWS)], self.pincher.jaw_poses()])
         return self.pincher
 
-    def tick(self, command: Command | None = None) -> None:
+    def tick(self, command: PincherCommand | None = None) -> None:
         """Advance by one sixtieth of a second."""
         pincher = self.pincher
         if self.layout.physics.sleeping and self.at_rest(for_ticks=SLEEP_TICKS):
@@ -126,11 +114,11 @@ class World:
         poses = self.poses.copy()
         if not self.asleep:
             self._settled = self._settled or self.at_rest()
-            self._pace.choose(self._settled, pincher.travel_mm if pincher and self.touched else None)
+            self._substepper.choose(self._settled, pincher.travel_mm if pincher and self.touched else None)
             if pincher:
                 pincher.drive()
-            for _ in range(self._pace.steps):
-                self._pace.step()
+            for _ in range(self._substepper.steps):
+                self._solver.step()
             self._read(poses)
             if pincher:
                 pincher.sense()
@@ -140,149 +128,98 @@ class World:
             poses[-len(JAWS) :] = pincher.jaw_poses()
         self.poses = poses
 
-    def seat(self, steps: int) -> None:
+    def preload_contacts(self, steps: int) -> None:
         """Let contacts take up their load while no piece may gather speed.
 
         A new world has no contact forces, so its pile would drop and rebound by a fraction of a mm.
         """
-        self._pace.choose(settled=False)
+        self._substepper.choose(settled=False)
         for _ in range(steps):
-            self._pace.step()
-            for body in self._bodies.values():
-                self._client.resetBaseVelocity(body, ORIGIN, ORIGIN)
+            self._solver.step()
+            for name in self._rows:
+                self._solver.set_velocity(name)
 
     def tilt(self, uphill: Vector, degrees: float) -> None:
-        """Tip the table, by turning gravity. `uphill` is a level unit vector."""
+        """Tip the table, by rotating gravity. `uphill` is a level unit vector."""
         angle = math.radians(degrees)
         down = -math.sin(angle) * np.array(uphill) - np.array([0, 0, math.cos(angle)])
-        self._client.setGravity(*units(down * self.layout.physics.gravity_mm_s2))
+        self._solver.set_gravity(down * self.layout.physics.gravity_mm_s2)
         self.wake()
 
     def knock(self, velocity_mm_s: Vector) -> None:
         """Jolt the table into this velocity at once. As the table sees it, each piece gains the opposite."""
-        for body in self._bodies.values():
-            linear, angular = self._client.getBaseVelocity(body)
-            self._client.resetBaseVelocity(body, np.subtract(linear, units(velocity_mm_s)).tolist(), angular)
+        for name in self._rows:
+            self._solver.add_velocity(name, np.negative(velocity_mm_s))
         self.wake()
 
-    def impel(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
+    def set_velocity(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
         """Set a piece moving, as fingers do that carry or throw it."""
         self.wake()
-        self._client.resetBaseVelocity(self._bodies[name], units(velocity_mm_s), spin_rad_s)
+        self._solver.set_velocity(name, velocity_mm_s, spin_rad_s)
 
     def wake(self) -> None:
+        """Step the world again, at least until everything has been still for a while."""
         self.asleep = self._settled = False
-        self._stillness.disturb(self.poses)
+        self._rest.disturb(self.poses)
 
     def sleep(self) -> None:
+        """Stop stepping the world, unless its scene forbids sleeping."""
         self.asleep = self.layout.physics.sleeping
 
     def at_rest(self, ignoring: Container[str] = (), for_ticks: int = REST_TICKS) -> bool:
+        """Say whether every piece but those ignored has been still for so long."""
         return self.asleep or not any(
-            name in self._bodies and name not in ignoring for name in self._stillness.restless(for_ticks)
+            name in self._rows and name not in ignoring for name in self._rest.restless(for_ticks)
         )
 
     def contacts(self, of: str | None = None) -> list[Contact]:
-        """Every touching point, or those of one moving piece or the table, which is then `a`."""
-        if of is None:
-            return self._touching(self._client.getContactPoints())
-        body = self._table if of == TABLE else self._bodies[of]
-        return self._touching(self._client.getContactPoints(body))
+        """Return every touching point, or those of one moving piece or the table, which is then `a`."""
+        return self._solver.contacts(of)
 
     def jaw_contacts(self) -> list[Contact]:
-        """Every point where a jaw, which is `a`, touches something."""
-        return self._touching(self._client.getContactPoints(self.pincher.body)) if self.pincher else []
+        """Return every point where a jaw, which is `a`, touches something."""
+        return self._solver.jaw_contacts()
 
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
-        """Where each line first meets a fixed piece, or its end if it meets none."""
-        shares = [
-            hit[2]
-            for first in range(0, len(starts), _MAX_RAYS)
-            for hit in self._client.rayTestBatch(
-                (starts[first : first + _MAX_RAYS] * UNITS_PER_MM).tolist(),
-                (ends[first : first + _MAX_RAYS] * UNITS_PER_MM).tolist(),
-                collisionFilterMask=FIXED_GROUP,
-            )
-        ]
-        hits: Array = starts + (ends - starts) * np.array(shares)[:, None]
-        return hits
-
-    @property
-    def _table(self) -> int:
-        return next(body for body, name in self._names.items() if name == TABLE)
+        """Return where each line first meets a fixed piece, or its end if it meets none."""
+        return self._solver.cast_at_fixed(starts, ends)
 
     @cached_property
-    def _client(self) -> Client:
-        return Client()
+    def _solver(self) -> Solver:
+        return Solver(self.layout)
 
     @cached_property
-    def _factory(self) -> BodyFactory:
-        return BodyFactory(self._client, self.layout)
+    def _substepper(self) -> Substepper:
+        return Substepper(self._solver, self.layout)
 
     def _build(self, snapshot: Snapshot) -> None:
-        self._configure()
         for piece in self.layout.pieces:
             if piece.fixed_at is not None:
-                self._names |= dict.fromkeys(self._factory.fixed(piece, piece.fixed_at), piece.name)
+                self._solver.add_fixed(piece, piece.fixed_at)
             elif piece.name in snapshot:
                 self.place(piece.name, snapshot[piece.name])
 
-    def _embody(self, name: str, at: Pose) -> int:
-        body = self._factory.moving(self.layout.by_name[name], at)
-        self._bodies[name], self._names[body] = body, name
-        self._rows = np.append(self._rows, self.layout.rows[name])
-        return body
+    def _create_body(self, name: str, at: Pose) -> None:
+        self._solver.add_moving(self.layout.by_name[name], at)
+        self._rows[name] = self.layout.rows[name]
 
-    def _configure(self) -> None:
-        physics = self.layout.physics
-        self._client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
-        self._client.setGravity(*units((0, 0, -physics.gravity_mm_s2)))
-        self._client.setPhysicsEngineParameter(
-            solverResidualThreshold=0,
-            frictionERP=0.8,  # how firmly a friction anchor draws a slipping contact back
-            deterministicOverlappingPairs=1,
-            enableFileCaching=0,
-            # With split impulses, an overlap of over 0.4 mm is left as it is under load.
-            useSplitImpulse=0,
-            restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,
-        )
-        self._pace = Pace(self._client, self.layout)
+    def _destroy_body(self, name: str) -> None:
+        self._solver.remove(name)
+        del self._rows[name]
 
     def _set_row(self, name: str, value: Pose | float) -> None:
         self.poses = self.poses.copy()
         self.poses[self.layout.rows[name]] = value
 
-    def _discard(self, name: str) -> None:
-        body = self._bodies.pop(name)
-        del self._names[body]
-        self._rows = self._rows[self._rows != self.layout.rows[name]]
-        self._client.removeBody(body)
-
     def _read(self, poses: Array) -> None:
-        poses[self._rows] = read = self._client.poses(self._bodies.values())
-        travels_mm2 = self._stillness.watch(poses)
-        self._pace.follow(travels_mm2)
+        poses[list(self._rows.values())] = read = self._solver.poses()
+        travels_mm2 = self._rest.watch(poses)
+        self._substepper.follow(travels_mm2)
         if travels_mm2 is not None and read[:, 2].min(initial=0) < FLOOR_MM:
-            for name, height in zip(tuple(self._bodies), read[:, 2], strict=True):
+            for name, height in zip(tuple(self._rows), read[:, 2], strict=True):
                 if height < FLOOR_MM:
-                    self._discard(name)
+                    self._destroy_body(name)
 
     def _about_to_touch(self, pincher: Pincher) -> bool:
         margin = pincher.travel_mm + TOUCH_MM
-        low, high = pincher.bounds(margin)
-        near = self._client.getOverlappingObjects(units(low.tolist()), units(high.tolist())) or ()
-        return any(
-            self._client.getClosestPoints(pincher.body, body, margin * UNITS_PER_MM)
-            for body, _ in near
-            if self._names.get(body, TABLE) != TABLE
-        )
-
-    def _touching(self, points: Iterable[tuple[Any, ...]]) -> list[Contact]:
-        def name(body: int, link: int) -> str:
-            return self._names[body] if link < 0 else JAWS[JAW_LINKS.index(link)]
-
-        return [
-            Contact(name(a, link_a), name(b, link_b), gap / UNITS_PER_MM, force > 0)
-            for _, a, b, link_a, link_b, _, _, _, gap, force, *_ in points
-            if force > 0 or gap < TOUCH_MM * UNITS_PER_MM
-        ]
+        return self._solver.jaws_are_near_a_piece(*pincher.bounds(margin), margin)

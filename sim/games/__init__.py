@@ -1,1 +1,1 @@
-"""The games. Each turns the engine's facts into turns, scores and a winner."""
+"""The games, one to a folder. Shared code reaches them only through `sim.registry`."""

@@ -9,8 +9,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from sim.errors import InputError
-from sim.lab.workers import Spread
-from sim.replay.format import this_engine
+from sim.lab.workers import ParallelMap
+from sim.replay.fingerprint import build_fingerprint
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -22,7 +22,7 @@ _POLL_S = 2
 
 
 @contextmanager
-def cluster_workers(address: str) -> Iterator[Spread]:
+def cluster_workers(address: str) -> Iterator[ParallelMap]:
     parts = _ADDRESS.fullmatch(address)
     if not parts or int(parts["port"]) > 65535:
         raise InputError(f"--scheduler {address} must be a host and a port, such as tcp://host:8786.")
@@ -41,17 +41,15 @@ def cluster_workers(address: str) -> Iterator[Spread]:
             "and give the address that it prints, such as tcp://host:8786."
         ) from error
     try:
-        yield partial(_spread, client, address)
+        yield partial(_map, client, address)
     finally:
         with suppress(OSError):  # the scheduler may be gone
             client.close(timeout=_CONNECT_S)
 
 
-def _spread(
-    client: Any, address: str, work: Callable[[Job], Result], jobs: Iterable[Job]
-) -> Iterator[Result]:
+def _map(client: Any, address: str, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     # Dask runs a lost worker's jobs again elsewhere.
-    futures = [client.submit(_Errand(work, job, this_engine()), pure=False, key=None) for job in jobs]
+    futures = [client.submit(_Errand(work, job, build_fingerprint()), pure=False, key=None) for job in jobs]
     while futures:
         yield _awaited(client, address, futures.pop(0))
 
@@ -91,9 +89,9 @@ class _Errand:
         self._work, self._job, self._engine = work, job, engine
 
     def __call__(self) -> Any:
-        if this_engine() != self._engine:
+        if build_fingerprint() != self._engine:
             raise InputError(
-                f"A worker runs {this_engine()}, and this machine {self._engine}. "
+                f"A worker runs {build_fingerprint()}, and this machine {self._engine}. "
                 "Their figures would differ; install the same version everywhere."
             )
         return self._work(self._job)

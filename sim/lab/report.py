@@ -9,11 +9,10 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from sim.files import written_atomically
+from sim.files.writing import written_atomically
 from sim.lab import statistics
-from sim.lab.metrics import METRICS
-from sim.lab.stability import Findings, Table, comparison
-from sim.replay.format import this_engine
+from sim.lab.stability import Findings, TextTable, comparison
+from sim.replay.fingerprint import build_fingerprint
 
 _COLOURS = ("#12808a", "#d9731a")
 _STYLE = """
@@ -44,7 +43,7 @@ def write_report(findings: Sequence[Findings], out: Path) -> None:
         settings = escape(each.scene.model_dump_json(indent=2, exclude_none=True))
         body.append(f"<details><summary>Settings</summary><pre>{settings}</pre></details>")
     body.append(
-        f"<footer>Simulated pieces, not calibrated against a real toy. {escape(this_engine())}</footer>"
+        f"<footer>Simulated pieces, not calibrated against a real toy. {escape(build_fingerprint())}</footer>"
     )
     head = (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{_STYLE}</style>'
@@ -53,7 +52,7 @@ def write_report(findings: Sequence[Findings], out: Path) -> None:
         draft.write_text("\n".join([head, *body, "</html>"]), encoding="utf-8")
 
 
-def _table(table: Table) -> str:
+def _table(table: TextTable) -> str:
     def row(cells: Sequence[str], tag: str) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
@@ -63,7 +62,8 @@ def _table(table: Table) -> str:
 
 
 def _plots(findings: Sequence[Findings]) -> str:
-    metrics = [metric for metric in METRICS if any(metric in each.metrics for each in findings)]
+    known = findings[0].known
+    metrics = [metric for metric in known if any(metric in each.metrics for each in findings)]
     if not metrics:
         return "<p>No pile was built, so there is nothing to plot.</p>"
     figure = Figure(figsize=(10, 1.35 * ((len(metrics) + 1) // 2)), layout="constrained")
@@ -83,7 +83,7 @@ def _plots(findings: Sequence[Findings]) -> str:
                 )
         axes.locator_params(axis="x", nbins=5)
         axes.set(yticks=[], ylim=(0.4 - len(findings), 0.6))
-        axes.set_title(METRICS[metric], loc="left", fontsize=11)
+        axes.set_title(known[metric].label, loc="left", fontsize=11)
         axes.spines[["left", "top", "right"]].set_visible(False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=130)

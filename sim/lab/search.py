@@ -2,15 +2,15 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
 from sim.errors import InputError
 from sim.frozen import Frozen
-from sim.lab.metrics import METRICS
 from sim.scene.load import look_up, vary
-from sim.scene.schema import DragonScene
+from sim.scene.parsing.paths import modelled_sections
+from sim.scene.schema import AnyScene, Scene
 from sim.spelling import advice, comma_advice, meant, number
 
 
@@ -35,7 +35,7 @@ class Search(Frozen):
     """All that decides a trial's result. A study belongs to one search."""
 
     format: Literal[1] = 1
-    scene: DragonScene
+    scene: AnyScene
     model_digests: tuple[str, ...] = ()
     ranges: dict[str, Range]
     target: Target
@@ -44,15 +44,15 @@ class Search(Frozen):
     bot: str | None = None
 
 
-def model_digests(scene: DragonScene) -> tuple[str, ...]:
-    paths = [Path(part.model) for part in (scene.dragon, scene.lizards, scene.eggs) if part.model]
+def model_digests(scene: Scene) -> tuple[str, ...]:
+    paths = [Path(section["model"]) for section in modelled_sections(scene.model_dump(mode="json"))]
     return tuple(hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in paths)
 
 
-def parse_target(text: str) -> Target:
+def parse_target(text: str, metrics: Collection[str]) -> Target:
     named, _, value = (part.strip().lower() for part in text.partition("="))
-    if not (metric := meant(named, METRICS)):
-        fix = advice(named, METRICS, "The metrics are")
+    if not (metric := meant(named, metrics)):
+        fix = advice(named, metrics, "The metrics are")
         raise InputError(f"--target {text}: there is no metric called {named!r}. {fix}")
     goal = {"minimum": "min", "maximum": "max"}.get(value, value) if value.isalpha() else number(value)
     try:
@@ -62,7 +62,7 @@ def parse_target(text: str) -> Target:
         raise InputError(f"{need} {comma_advice(value)}".strip()) from None
 
 
-def parse_ranges(texts: Sequence[str], scene: DragonScene) -> dict[str, Range]:
+def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
     ranges: dict[str, Range] = {}
     for text in texts:
         try:
@@ -75,7 +75,7 @@ def parse_ranges(texts: Sequence[str], scene: DragonScene) -> dict[str, Range]:
     return ranges
 
 
-def _range(text: str, scene: DragonScene) -> tuple[str, Range]:
+def _range(text: str, scene: Scene) -> tuple[str, Range]:
     written, _, span = text.partition("=")
     ends = [number(end.strip("\"' ")) for end in span.split(":")]
     low, high = ends if len(ends) == 2 else (None, None)

@@ -1,38 +1,62 @@
 """Measures many piles of a scene, and lays the findings out as tables."""
 
 import csv
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sim.files import as_spreadsheet_text, written_atomically
+from sim import registry
+from sim.core.definition import lay_out
+from sim.core.metrics import Metric, Pile, PileJob, PileMetrics
+from sim.errors import InputError
+from sim.files.writing import as_spreadsheet_text, written_atomically
 from sim.lab import statistics
-from sim.lab.metrics import METRICS, Pile, Trial, measure
 from sim.lab.statistics import figure, shown
-from sim.lab.workers import Spread
-from sim.scene.resolve import resolve
-from sim.scene.schema import DragonScene
+from sim.lab.workers import ParallelMap
+from sim.scene.schema import Scene
 
 
-class Table(NamedTuple):
+def metrics_of(scene: Scene) -> PileMetrics:
+    """Return the metrics of a scene's game.
+
+    Raises:
+        InputError: if the game has none.
+    """
+    if metrics := registry.definition(scene.game).metrics:
+        return metrics
+    raise InputError(
+        f"{scene.name} is a {scene.game} scene, with no pile to build. Use simulate or autoplay."
+    )
+
+
+class TextTable(NamedTuple):
     heads: list[str]
     rows: list[list[str]]
 
 
 class Findings(NamedTuple):
     source: str  # the scene and its overrides, as a command line gives them
-    scene: DragonScene
+    scene: Scene
     piles: list[Pile]
+
+    @property
+    def known(self) -> Mapping[str, Metric]:
+        """All the metrics of the scene's game."""
+        return metrics_of(self.scene).known
 
     @property
     def metrics(self) -> list[str]:
         """Those that some pile has."""
-        return [metric for metric in METRICS if statistics.values_of(self.piles, metric)]
+        return [metric for metric in self.known if statistics.values_of(self.piles, metric)]
 
     def as_json(self) -> dict[str, Any]:
-        return {"scene": self.scene.name, "piles": self.piles, "summary": statistics.summarise(self.piles)}
+        return {
+            "scene": self.scene.name,
+            "piles": self.piles,
+            "summary": statistics.summarise(self.piles, self.known),
+        }
 
-    def by_pile(self) -> Table:
+    def by_pile(self) -> TextTable:
         metrics = self.metrics
         rows = [
             [
@@ -42,12 +66,14 @@ class Findings(NamedTuple):
             ]
             for pile in self.piles
         ]
-        return Table(["seed", "built", *metrics], rows)
+        return TextTable(["seed", "built", *metrics], rows)
 
-    def summary(self) -> Table:
-        summary = statistics.summarise(self.piles)
-        rows = [[METRICS[metric], *shown(summary[metric])] for metric in self.metrics]
-        return Table(["", "Mean", "95% interval"], [["Share built", *shown(summary["built_share"])], *rows])
+    def summary(self) -> TextTable:
+        summary = statistics.summarise(self.piles, self.known)
+        rows = [[self.known[metric].label, *shown(summary[metric])] for metric in self.metrics]
+        return TextTable(
+            ["", "Mean", "95% interval"], [["Share built", *shown(summary["built_share"])], *rows]
+        )
 
     def headline(self) -> str:
         failed = [pile for pile in self.piles if not pile["built"]]
@@ -56,24 +82,26 @@ class Findings(NamedTuple):
 
 
 def measure_piles(
-    scene: DragonScene,
+    scene: Scene,
     seeds: Iterable[int],
-    spread: Spread,
-    metrics: Collection[str] = tuple(METRICS),
+    parallel_map: ParallelMap,
+    metrics: Collection[str] | None = None,
     bot: str | None = None,
     progress: Callable[[], object] = lambda: None,
 ) -> list[Pile]:
-    layout, piles = resolve(scene), []
-    for pile in spread(measure, [Trial(layout, seed, metrics, bot) for seed in seeds]):
+    layout, (known, measure), piles = lay_out(scene), metrics_of(scene), []
+    for pile in parallel_map(
+        measure, [PileJob(layout, seed, metrics or tuple(known), bot) for seed in seeds]
+    ):
         piles.append(pile)
         progress()
     return piles
 
 
-def comparison(first: Findings, second: Findings) -> tuple[str, Table]:
+def comparison(first: Findings, second: Findings) -> tuple[str, TextTable]:
     """The verdict in a sentence, and the differences."""
-    found = statistics.compare(first.piles, second.piles)
-    names = {"built": "Share built"} | METRICS
+    found = statistics.compare(first.piles, second.piles, first.known)
+    names = {"built": "Share built"} | {name: metric.label for name, metric in first.known.items()}
     rows = [
         [names[metric], *shown(change), f"{change['p']:.2g}", "yes" if change["differs"] else "no"]
         for metric, change in found["differences"].items()
@@ -82,11 +110,11 @@ def comparison(first: Findings, second: Findings) -> tuple[str, Table]:
     verdict = (
         f"The scenes really differ, in: {differing}." if differing else "These piles show no real difference."
     )
-    return verdict, Table(["", "Second less first", "95% interval", "p", "Differs"], rows)
+    return verdict, TextTable(["", "Second less first", "95% interval", "p", "Differs"], rows)
 
 
 def write_csv(findings: Sequence[Findings], out: Path) -> None:
-    columns = ["seed", "built", *METRICS, "state_hash"]
+    columns = ["seed", "built", *findings[0].known, "state_hash"]
     with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["scene", *columns])

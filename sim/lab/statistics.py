@@ -1,12 +1,12 @@
 """Means with their 95% intervals, and whether two scenes really differ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from sim.lab.metrics import METRICS, RESOLUTIONS, Pile
+from sim.core.metrics import Metric, Pile
 
 LEVEL = 0.95
 Estimate = dict[str, Any]  # n, mean, low, high
@@ -32,7 +32,7 @@ def estimate_of(piles: Sequence[Pile], metric: str) -> Estimate:
     return found | {"low": found["low"] and max(found["low"], 0.0)}
 
 
-def summarise(piles: Sequence[Pile]) -> dict[str, Any]:
+def summarise(piles: Sequence[Pile], metrics: Iterable[str]) -> dict[str, Any]:
     built = sum(pile["built"] for pile in piles)
     low, high = stats.binomtest(built, len(piles)).proportion_ci(LEVEL, method="wilson")
     return {
@@ -40,22 +40,22 @@ def summarise(piles: Sequence[Pile]) -> dict[str, Any]:
         "built": built,
         "not_built": len(piles) - built,
         "built_share": {"n": len(piles), "mean": built / len(piles), "low": float(low), "high": float(high)},
-        **{metric: estimate_of(piles, metric) for metric in METRICS},
+        **{metric: estimate_of(piles, metric) for metric in metrics},
     }
 
 
-def compare(piles: Sequence[Pile], others: Sequence[Pile]) -> dict[str, Any]:
+def compare(piles: Sequence[Pile], others: Sequence[Pile], metrics: Mapping[str, Metric]) -> dict[str, Any]:
     """The other scene less the first, seed by seed: paired t-tests, and a sign test for building.
 
     Ten tests would find a difference by chance in four comparisons of ten, so Holm's method holds
     the whole family to 5%.
     """
     differences: dict[str, Estimate] = {}
-    for metric in ("built", *METRICS):
+    for metric in ("built", *metrics):
         pairs = [(ours[metric], theirs[metric]) for ours, theirs in zip(piles, others, strict=True)]
         changes = [theirs - ours for ours, theirs in pairs if ours is not None and theirs is not None]
         if changes:
-            differences[metric] = estimate(changes) | {"p": _p_value(changes, metric)}
+            differences[metric] = estimate(changes) | {"p": _p_value(changes, metrics.get(metric))}
     still_rejecting = True
     for rank, found in enumerate(sorted(differences.values(), key=lambda found: found["p"])):
         still_rejecting &= found["p"] < (1 - LEVEL) / (len(differences) - rank)
@@ -63,14 +63,15 @@ def compare(piles: Sequence[Pile], others: Sequence[Pile]) -> dict[str, Any]:
     return {"differ": any(found["differs"] for found in differences.values()), "differences": differences}
 
 
-def _p_value(changes: Sequence[float], metric: str) -> float:
+def _p_value(changes: Sequence[float], metric: Metric | None) -> float:
+    """With no metric, the changes are of whether the pile was built."""
     changed = int(np.count_nonzero(changes))
     if not changed or len(changes) < 2:
         return 1.0
-    if metric == "built":
+    if metric is None:
         return float(stats.binomtest(sum(change > 0 for change in changes), changed).pvalue)
     # A few whole numbers can agree by luck; they still scatter by at least their rounding.
-    scatter = max(float(np.std(changes, ddof=1)), RESOLUTIONS.get(metric, 1e-9) / np.sqrt(6))
+    scatter = max(float(np.std(changes, ddof=1)), metric.resolution / np.sqrt(6))
     return float(2 * stats.t.sf(abs(np.mean(changes)) / scatter * np.sqrt(len(changes)), len(changes) - 1))
 
 

@@ -14,9 +14,9 @@ from sqlalchemy.engine import URL
 from sqlalchemy.exc import SQLAlchemyError
 
 from sim.errors import StudyError
-from sim.files import written_atomically
+from sim.files.writing import written_atomically
 from sim.lab.search import Search
-from sim.replay.format import this_engine
+from sim.replay.fingerprint import build_fingerprint
 
 _NAME = "tabletop"
 _RANDOM_TRIALS = 5  # before the sampler starts to follow what it has seen
@@ -64,7 +64,7 @@ class Study:
 
     @property
     def from_other_engines(self) -> int:
-        return sum(trial.user_attrs["engine"] != this_engine() for trial in self._trials)
+        return sum(trial.user_attrs["engine"] != build_fingerprint() for trial in self._trials)
 
     def suggest(self) -> dict[str, float]:
         """Depends on the finished trials alone, so a resumed search goes the way of an unbroken one."""
@@ -87,7 +87,7 @@ class Study:
             params=outcome.settings,
             distributions=self._space,
             value=math.inf if failed else self._search.target.miss(outcome.mean or 0),
-            user_attrs={"mean": outcome.mean, "not_built": outcome.not_built, "engine": this_engine()},
+            user_attrs={"mean": outcome.mean, "not_built": outcome.not_built, "engine": build_fingerprint()},
         )
         with self._storing():
             self._study.add_trial(trial)

@@ -11,19 +11,12 @@ from sim.lab.search import Search
 from sim.lab.stability import measure_piles
 from sim.lab.statistics import Estimate, figure
 from sim.lab.study import Outcome, Study
-from sim.lab.workers import Spread
+from sim.lab.workers import ParallelMap
 from sim.scene.load import vary
-from sim.scene.schema import DragonScene
 
 _FRESH_SEEDS = 1_000_000  # after the search's own
 _USUAL_TOLERANCE = 0.1  # of the target
 _MOST_UNBUILT = 0.1  # of the fresh piles
-
-
-def tuned(search: Search, settings: dict[str, float]) -> DragonScene:
-    scene = vary(search.scene, settings)
-    assert isinstance(scene, DragonScene), "only numbers were changed"
-    return scene
 
 
 def tune(
@@ -32,7 +25,7 @@ def tune(
     trials: int,
     check_piles: int,
     tolerance: float | None,
-    spread: Spread,
+    parallel_map: ParallelMap,
     progress: Callable[[], object],
 ) -> dict[str, Any]:
     """Run trials until the study has so many. Every trial has the same seeds, so luck favours none."""
@@ -40,7 +33,9 @@ def tune(
 
     def measured(settings: dict[str, float], first_seed: int, piles: int) -> Estimate:
         seeds = range(first_seed, first_seed + piles)
-        found = measure_piles(tuned(search, settings), seeds, spread, (metric,), search.bot, progress)
+        found = measure_piles(
+            vary(search.scene, settings), seeds, parallel_map, (metric,), search.bot, progress
+        )
         return statistics.estimate_of(found, metric)
 
     for _ in range(trials - len(study.outcomes)):

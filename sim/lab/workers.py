@@ -17,7 +17,7 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
-class Spread(Protocol):
+class ParallelMap(Protocol):
     """Like `map`: results come in the order of the jobs, however many workers there are."""
 
     def __call__(self, work: Callable[[Job], Result], jobs: Iterable[Job], /) -> Iterator[Result]: ...
@@ -28,7 +28,7 @@ def cores() -> int:
 
 
 @contextmanager
-def local_workers(workers: int | None, jobs: int) -> Iterator[Spread]:
+def local_workers(workers: int | None, jobs: int) -> Iterator[ParallelMap]:
     count = min(workers or cores(), jobs)
     if sys.platform == "win32":
         count = min(count, 61)  # the most that Python's pool can wait for there

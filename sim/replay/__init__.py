@@ -1,1 +1,1 @@
-"""Sessions and their recordings. One recording is replay, saved game and undo history at once."""
+"""The recording format. One recording is replay, saved game and undo history at once."""

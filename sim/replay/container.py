@@ -17,7 +17,8 @@ from mcap.stream_reader import breakup_chunk
 from mcap.writer import MCAP0_MAGIC, IndexType, Writer
 
 from sim.errors import InputError, RecordingError
-from sim.files import why, written_atomically
+from sim.files.reading import describe_os_error
+from sim.files.writing import written_atomically
 from sim.replay.format import Topic
 
 MAX_RECORD_BYTES = 16_000_000
@@ -101,7 +102,11 @@ class Appender:
             self._size_on_disk = self._spool.drained
         except (OSError, InputError) as error:
             self._failed = True
-            cause = f"Cannot write {self._path}: {why(error)}." if isinstance(error, OSError) else error
+            cause = (
+                f"Cannot write {self._path}: {describe_os_error(error)}."
+                if isinstance(error, OSError)
+                else error
+            )
             self._warn(f"{cause} The game goes on unrecorded.")
 
 

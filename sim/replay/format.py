@@ -1,20 +1,15 @@
 """The messages in a recording. docs/replays.md describes the format."""
 
-import hashlib
-import platform
 from enum import StrEnum
-from functools import cache
-from importlib import metadata
-from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from sim.engine.bullet import pybullet
+from sim.core.inputs import Input, within_limits
+from sim.core.records import Checkpoint, Event
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.frozen import Frozen
-from sim.games.game import Checkpoint, Event, Input
-from sim.scene.schema import Scene
+from sim.scene.schema import AnyScene
 
 FORMAT = 1
 SUFFIX = ".mcap"
@@ -47,7 +42,7 @@ class Setup(Frozen):
     format: Literal[1] = 1
     started: str  # ISO 8601, with the offset from UTC
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
-    scene: Annotated[Scene, Field(discriminator="game")]
+    scene: AnyScene
     layout: Layout
 
 
@@ -60,10 +55,16 @@ class Start(Frozen):
     checkpoint: Checkpoint
 
 
+def _require_within_limits(given: Input | None) -> Input | None:
+    if within_limits(given) != given:
+        raise ValueError("an input is out of range")
+    return given
+
+
 class Inputs(Frozen):
     """Each command holds from its tick until the next, or until the move ends."""
 
-    commands: list[tuple[Tick, Input | None]]
+    commands: list[tuple[Tick, Annotated[Input | None, AfterValidator(_require_within_limits)]]]
 
 
 class TimedEvent(Event):
@@ -73,17 +74,3 @@ class TimedEvent(Event):
 class Hash(Frozen):
     tick: Tick
     state_hash: str
-
-
-@cache
-def this_engine() -> str:
-    """Names the version and build. Two runs are promised to agree only where this does."""
-    package = Path(__file__).parents[1]
-    code = hashlib.sha256()
-    for source in sorted([*package.glob("engine/*.py"), *package.glob("games/**/*.py")]):
-        code.update(source.read_text(encoding="utf-8").encode())
-    return (
-        f"dragon-tabletop {metadata.version('dragon-tabletop')} ({code.hexdigest()[:8]}), "
-        f"Bullet API {pybullet.getAPIVersion()} ({Path(pybullet.__file__).stat().st_size} bytes), "
-        f"numpy {metadata.version('numpy')}, {platform.system()} {platform.machine()}"
-    )

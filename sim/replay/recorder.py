@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Self
 
+from sim.core.inputs import Input
+from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.engine.world import state_hash
 from sim.frozen import Frozen
-from sim.games.game import Event, Input
 from sim.replay import clips
 from sim.replay.container import Appender, Entry
 from sim.replay.format import STOP, Hash, Inputs, Setup, Start, TimedEvent, Topic

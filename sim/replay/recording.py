@@ -11,13 +11,14 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
+from sim.core.definition import start_game
+from sim.core.inputs import Input
+from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError, RecordingError
-from sim.files import why
-from sim.games.catalogue import game_for
-from sim.games.game import Checkpoint, Input
-from sim.replay import fit
+from sim.files.reading import describe_os_error
+from sim.replay import validate
 from sim.replay.clips import Clip, Frames
 from sim.replay.container import Contents, Entry
 from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
@@ -61,7 +62,7 @@ class Recording:
         self._line: list[Take] = []  # the takes that led to the present, one for each move
         entries = iter(contents)
         self.setup = self._read_setup(next(entries, None), contents)
-        self.game = game_for(self.setup.scene, self.setup.seed, self.setup.layout)
+        self.game = start_game(self.setup.scene, self.setup.seed, self.setup.layout)
         for entry in entries:
             self._read(entry)
         if not (self.takes and self.takes[0].clips):
@@ -131,7 +132,7 @@ class Recording:
             )
         try:
             self.entries.append(entry)
-            return fit.checked(Setup.model_validate_json(entry.data))
+            return validate.checked(Setup.model_validate_json(entry.data))
         except ValidationError:
             fields = json.loads(entry.data)
             version = fields.get("format") if isinstance(fields, dict) else None
@@ -171,8 +172,8 @@ class Recording:
                 raise ValueError("a message is on an unknown topic")
 
     def _start(self, start: Start) -> None:
-        fit.check_start(start.checkpoint)
-        self.game.check(start.checkpoint)
+        validate.check_start(start.checkpoint)
+        self.game.validate(start.checkpoint)
         moves, line = start.checkpoint.moves, self._line
         in_order = {
             Cause.SET_UP: not line and moves == 0,
@@ -201,7 +202,7 @@ def open_recording(path: str | Path) -> Recording:
         with path.open("rb") as file:
             return Recording(path, Contents(path, file))
     except OSError as error:
-        raise RecordingError(f"Cannot read {path}: {why(error)}.") from error
+        raise RecordingError(f"Cannot read {path}: {describe_os_error(error)}.") from error
     except RecordingError:
         raise
     except (ValueError, struct.error, RecursionError) as error:

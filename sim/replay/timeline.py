@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.geometry import Array, blend
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array, interpolate
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.games.game import Checkpoint
 from sim.replay.recording import Recording
 
 _LONGEST_PAUSE = ticks(0.75)
@@ -24,7 +24,7 @@ class Moment(NamedTuple):
     undone: bool
 
 
-class Stretch(NamedTuple):
+class TurnSpan(NamedTuple):
     """The positions between which a turn, or a part of it that was taken back, lies."""
 
     start: float
@@ -51,10 +51,10 @@ class Timeline:
     def position_of(self, tick: int) -> float:
         return float(np.interp(tick, self._ticks, self._positions))
 
-    def turns(self) -> Iterator[Stretch]:
+    def turns(self) -> Iterator[TurnSpan]:
         for (number, undone), group in groupby(self.takes, lambda take: (take.number, take.undone)):
             takes = list(group)
-            yield Stretch(
+            yield TurnSpan(
                 self.position_of(takes[0].start.tick), self.position_of(takes[-1].end), number, undone
             )
 
@@ -76,7 +76,7 @@ class Timeline:
         # Slow motion needs poses between ticks; a new turn or a pause has nothing to blend with.
         share = position - self._positions[frame]
         if 0 < share < 1 and self._ticks[frame + 1] == tick + 1 <= take.end:
-            poses = blend(poses, self._frame(frame + 1), share)
+            poses = interpolate(poses, self._frame(frame + 1), share)
         told = int(np.searchsorted(self._told_at, position, side="right")) - 1
         fresh = told >= 0 and position - self._told_at[told] < _CAPTION_TICKS
         return Moment(tick, poses, take.start.checkpoint, self._told[told].text if fresh else "", take.undone)

@@ -5,12 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.core.game import Move
+from sim.core.inputs import Input
+from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.layout import ticks
 from sim.engine.world import state_hash
-from sim.games.game import Event, Input, Move
 from sim.replay import clips
-from sim.replay.format import STOP, Cause, this_engine
+from sim.replay.fingerprint import build_fingerprint
+from sim.replay.format import STOP, Cause
 from sim.replay.recording import Recording, Take
 
 _IDLE_TICKS = ticks(2)  # after this long asleep and unchanged, only an input can change anything
@@ -45,7 +48,7 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
         with move.world:
             difference = _compare(recording, take, move)
         if difference:
-            return Verdict(difference, start.engine if start.engine != this_engine() else None)
+            return Verdict(difference, start.engine if start.engine != build_fingerprint() else None)
         progress()
     return Verdict(None, None)
 

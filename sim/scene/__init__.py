@@ -1,1 +1,1 @@
-"""Scene files: their schema, loading and overrides, and the layout that each describes."""
+"""Scene files: the keys that all games share, loading, overrides and saving."""

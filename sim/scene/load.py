@@ -11,38 +11,38 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from sim.errors import SceneError
-from sim.files import SCENES, as_text, read_bounded, why
-from sim.scene.explain import explain
+from sim.files.locations import SCENES
+from sim.files.reading import decode_text, describe_os_error, read_bounded
+from sim.registry import DEFAULT_SCENE, FEATURED_SCENES, GAMES, definition
 from sim.scene.overrides import changed, place_of, split, typed_value
-from sim.scene.paths import is_file, located, modelled_sections
-from sim.scene.schema import CONAN_DRAGON, DREAMING_DRAGON, FORMAT, SCHEMAS, Scene
-from sim.scene.slots import Slot, top_slot
-from sim.scene.syntax import Table, parse
-from sim.scene.tidy import dotted, given_twice, tidy
+from sim.scene.parsing.explain import explain
+from sim.scene.parsing.normalise import dotted, given_twice, normalise
+from sim.scene.parsing.paths import is_file, located, modelled_sections
+from sim.scene.parsing.schema_nodes import SchemaNode, root_node
+from sim.scene.parsing.syntax import TomlTable, parse
+from sim.scene.schema import FORMAT, Scene
 from sim.spelling import advice, meant, nearest, number, shortened
 
 MAX_FILE_BYTES = 2_000_000  # with the files that it extends
 MAX_EXTENDS = 16
 
-_LISTED_FIRST = (DREAMING_DRAGON, "easy", "normal", "hard", CONAN_DRAGON)
 
-
-class _Stage(NamedTuple):
+class _MergeStep(NamedTuple):
     """The scene so far, after one more file or override."""
 
     origin: str
-    table: Table
+    table: TomlTable
 
 
 def built_in_scenes() -> list[str]:
     """In the order for a menu."""
     names = sorted(path.stem for path in SCENES.glob("*.toml"))
-    return [name for name in _LISTED_FIRST if name in names] + [
-        name for name in names if name not in _LISTED_FIRST
+    return [name for name in FEATURED_SCENES if name in names] + [
+        name for name in names if name not in FEATURED_SCENES
     ]
 
 
-def load_scene(source: str | Path = DREAMING_DRAGON, overrides: Iterable[str] = ()) -> Scene:
+def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()) -> Scene:
     """Load a built-in scene by name, or a file, with `dotted.key=value` overrides.
 
     Raises:
@@ -52,24 +52,24 @@ def load_scene(source: str | Path = DREAMING_DRAGON, overrides: Iterable[str] = 
     is_a_path = str(source) not in built_in_scenes() and is_file(given)
     files = _read_with_parents(given if is_a_path else _find(str(source), Path()))
     schema = _schema_of(files)
-    top, table = top_slot(schema), Table()
-    stages = []
+    top, table = root_node(schema), TomlTable()
+    steps = []
     for path, written in reversed(files.items()):
         with _blaming(path):
-            table = _merged(table, _with_models_found(tidy(written, top), path.parent))
-        stages.append(_Stage(str(path), table))
+            table = _merged(table, _with_models_found(normalise(written, top), path.parent))
+        steps.append(_MergeStep(str(path), table))
     for override in overrides:
         with _blaming(origin := f"--set {shortened(override)}"):
             table = _overridden(table, top, override)
-        stages.append(_Stage(origin, table))
-    scene = _validate(schema, stages, len(files) - 1)
-    _require_models(stages)
+        steps.append(_MergeStep(origin, table))
+    scene = _validate(schema, steps, len(files) - 1)
+    _require_models(steps)
     return scene
 
 
 def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
     """A scene with some dotted keys changed."""
-    top, table = top_slot(type(scene)), scene.model_dump(mode="json")
+    top, table = root_node(type(scene)), scene.model_dump(mode="json")
     for key, value in values.items():
         table = changed(table, top, place_of(key, table, top)[0], value)
     try:
@@ -78,10 +78,18 @@ def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
         raise SceneError(explain(error.errors()[0], top)) from None
 
 
-def look_up(scene: Scene, key: str) -> tuple[str, Slot]:
+def value_of(scene: Scene, key: str) -> Any:
+    """Return the value at a dotted key that is spelt as the schema spells it, or None if there is none."""
+    found: Any = scene
+    for name in key.split("."):
+        found = getattr(found, name, None)
+    return found
+
+
+def look_up(scene: Scene, key: str) -> tuple[str, SchemaNode]:
     """A dotted key as the schema spells it, and what it may hold."""
-    place, slot = place_of(key, scene.model_dump(mode="json"), top_slot(type(scene)))
-    return dotted(place), slot
+    place, node = place_of(key, scene.model_dump(mode="json"), root_node(type(scene)))
+    return dotted(place), node
 
 
 @contextmanager
@@ -102,18 +110,21 @@ def _find(source: str, folder: Path) -> Path:
     raise SceneError(f"No scene is called {shortened(source)!r}, and {path} is not a file. {fix}")
 
 
-def _read_with_parents(path: Path) -> dict[Path, Table]:
-    files: dict[Path, Table] = {}
+def _read_with_parents(path: Path) -> dict[Path, TomlTable]:
+    files: dict[Path, TomlTable] = {}
     size = 0
     while True:
         try:
             data = read_bounded(path, MAX_FILE_BYTES)
+            text = decode_text(data)
+        except UnicodeError as error:
+            raise SceneError(f"Cannot read the scene {path}: {error}. Save it as UTF-8.") from error
         except OSError as error:
-            raise SceneError(f"Cannot read the scene {path}: {why(error)}.") from error
+            raise SceneError(f"Cannot read the scene {path}: {describe_os_error(error)}.") from error
         with _blaming(path):
             if (size := size + len(data)) > MAX_FILE_BYTES:
                 raise SceneError(f"with the files that extend it, it is over {MAX_FILE_BYTES // 10**6} MB.")
-            files[path] = table = parse(as_text(data))
+            files[path] = table = parse(text)
             _check_format(table)
             if (key := _key_for("extends", table)) is None:
                 return files
@@ -127,7 +138,7 @@ def _read_with_parents(path: Path) -> dict[Path, Table]:
                 raise SceneError(f"extends goes through more than {MAX_EXTENDS} files. Merge some.")
 
 
-def _key_for(name: str, table: Table) -> str | None:
+def _key_for(name: str, table: TomlTable) -> str | None:
     """How a file spells one of the keys that are needed before its schema is known."""
     keys = [key for key in table if meant(key, [name])]
     if len(keys) > 1:
@@ -135,33 +146,34 @@ def _key_for(name: str, table: Table) -> str | None:
     return keys[0] if keys else None
 
 
-def _check_format(table: Table) -> None:
+def _check_format(table: TomlTable) -> None:
     written = table.get(_key_for("format", table) or "format")
     version = number(written) if isinstance(written, str) else written
     if isinstance(version, int | float) and FORMAT + 1 <= version < 1000:
         raise SceneError(f"it is in scene format {version:g}; this version reads {FORMAT}. Upgrade it.")
 
 
-def _schema_of(files: dict[Path, Table]) -> type[Scene]:
+def _schema_of(files: dict[Path, TomlTable]) -> type[Scene]:
     for path, table in files.items():
         with _blaming(path):
             if key := _key_for("game", table):
                 game = table[key] if isinstance(table[key], str) else ""
-                if name := meant(game, SCHEMAS):
-                    return SCHEMAS[name]
-                raise SceneError(f"game cannot be {shortened(game)!r}. {advice(game, SCHEMAS)}")
+                if name := meant(game, GAMES):
+                    scene_type: type[Scene] = definition(name).scene_type
+                    return scene_type
+                raise SceneError(f"game cannot be {shortened(game)!r}. {advice(game, GAMES)}")
     first, *_ = files
     for path, table in files.items():
         for key in table:
             if (near := nearest(key, ["name", "game", "extends"])) in ("game", "extends"):
                 raise SceneError(f"{path}: {shortened(key)} is not a known key. Did you mean {near}?")
     raise SceneError(
-        f'{first}: game is missing. At the top, put extends = "{DREAMING_DRAGON}", '
-        f"or a game from: {', '.join(SCHEMAS)}."
+        f'{first}: game is missing. At the top, put extends = "{DEFAULT_SCENE}", '
+        f"or a game from: {', '.join(GAMES)}."
     )
 
 
-def _with_models_found(table: Table, folder: Path) -> Table:
+def _with_models_found(table: TomlTable, folder: Path) -> TomlTable:
     """A model's path counts from the file that names it, whichever file extends that one."""
     find = cache(_model_path)
     for section in modelled_sections(table):
@@ -174,13 +186,13 @@ def _model_path(written: str, folder: Path) -> str:
         return str(located(written, folder).absolute())
 
 
-def _require_models(stages: Sequence[_Stage]) -> None:
+def _require_models(steps: Sequence[_MergeStep]) -> None:
     """Only those that nothing has replaced."""
-    for model in dict.fromkeys(section["model"] for section in modelled_sections(stages[-1].table)):
+    for model in dict.fromkeys(section["model"] for section in modelled_sections(steps[-1].table)):
         if not os.path.lexists(model):
             origin = next(
                 origin
-                for origin, table in stages
+                for origin, table in steps
                 if any(section["model"] == model for section in modelled_sections(table))
             )
             raise SceneError(
@@ -189,7 +201,7 @@ def _require_models(stages: Sequence[_Stage]) -> None:
             )
 
 
-def _merged(base: Table, changes: Table) -> Table:
+def _merged(base: TomlTable, changes: TomlTable) -> TomlTable:
     """Sections merge key by key; anything else, a list of pieces too, is replaced."""
     merged = dict(base)
     for key, value in changes.items():
@@ -198,32 +210,32 @@ def _merged(base: Table, changes: Table) -> Table:
     return merged
 
 
-def _overridden(table: Table, top: Slot, override: str) -> Table:
+def _overridden(table: TomlTable, top: SchemaNode, override: str) -> TomlTable:
     key, text = split(override)
-    place, slot = place_of(key, table, top)
-    value = tidy(typed_value(text, slot), slot, place)
+    place, node = place_of(key, table, top)
+    value = normalise(typed_value(text, node), node, place)
     if place[-1] == "model":
         value = _model_path(value, Path())
     _with_models_found({"pieces": value if isinstance(value, list) else [value]}, Path())
-    result: Table = changed(table, top, place, value)
+    result: TomlTable = changed(table, top, place, value)
     return result
 
 
-def _validate(schema: type[Scene], stages: Sequence[_Stage], own_file: int) -> Scene:
+def _validate(schema: type[Scene], steps: Sequence[_MergeStep], own_file: int) -> Scene:
     try:
-        return schema.model_validate(stages[-1].table)
+        return schema.model_validate(steps[-1].table)
     except ValidationError as error:
         fault = error.errors()[0]
-    # The stage to blame is the one since which the fault has been there.
-    blamed = len(stages) - 1
-    while blamed and _has_fault(schema, stages[blamed - 1].table, fault):
+    # The step to blame is the one since which the fault has been there.
+    blamed = len(steps) - 1
+    while blamed and _has_fault(schema, steps[blamed - 1].table, fault):
         blamed -= 1
     if fault["type"] == "missing" and len(fault["loc"]) == 1:
         blamed = own_file
-    raise SceneError(f"{stages[blamed].origin}: {explain(fault, top_slot(schema))}")
+    raise SceneError(f"{steps[blamed].origin}: {explain(fault, root_node(schema))}")
 
 
-def _has_fault(schema: type[Scene], table: Table, fault: ErrorDetails) -> bool:
+def _has_fault(schema: type[Scene], table: TomlTable, fault: ErrorDetails) -> bool:
     def marks(found: ErrorDetails) -> tuple[Any, ...]:
         value = found["input"]
         return found["loc"], found["msg"], None if isinstance(value, dict) else id(value)

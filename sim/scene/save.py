@@ -6,8 +6,8 @@ from pathlib import Path
 
 import tomli_w
 
-from sim.files import written_atomically
-from sim.scene.paths import modelled_sections
+from sim.files.writing import written_atomically
+from sim.scene.parsing.paths import modelled_sections
 from sim.scene.schema import Scene
 
 

@@ -8,23 +8,24 @@ from pathlib import Path
 
 from panda3d.core import WindowProperties
 
+from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.errors import InputError
-from sim.live.link import Link
-from sim.live.messages import Match
+from sim.live.transport import Transport
 from sim.replay.recording import Recording, open_recording
-from sim.scene.resolve import resolve
-from sim.view import palette
-from sim.view.canvas import Canvas
-from sim.view.controls import Input
-from sim.view.lighting import light_up
-from sim.view.menu import Choices, MenuScreen
-from sim.view.play import PlayScreen
-from sim.view.screen import Screen
+from sim.session.match import Match
+from sim.view.input.devices import MouseAndKeys
+from sim.view.render.canvas import Canvas
+from sim.view.render.lighting import light_up
+from sim.view.screens.menu import MenuScreen
+from sim.view.screens.menu_state import MenuState
+from sim.view.screens.play import PlayScreen
+from sim.view.screens.screen import Screen
+from sim.view.screens.viewer import ViewerScreen
 from sim.view.settings import CHANGED, Settings, SettingsFile
 from sim.view.sound import Speaker
-from sim.view.viewer import ViewerScreen
-from sim.view.widgets import plain
+from sim.view.ui import palette
+from sim.view.ui.widgets import plain
 from sim.view.window import TITLE, fill_screen, open_window
 
 _FRAME_S = 1 / 60
@@ -46,11 +47,11 @@ class App:
         self.speaker = Speaker(self.base)
         self.canvas = Canvas(self.base, has_shadows=self.lighting.quality == "high")
         self._apply(settings)
-        self._keys = Input(self.base)
+        self._keys = MouseAndKeys(self.base)
         self._keys.on("full_screen", self._flip_full_screen)
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
-        self._choices = Choices()
+        self._menu_state: MenuState | None = None
         self._screens_made = 0
         self._done = False
         self._title = TITLE
@@ -99,18 +100,18 @@ class App:
             if self.screen:
                 self.screen.destroy()
 
-    def join(self, match: Match, link: Link, layout: Layout) -> None:
+    def join(self, match: Match, transport: Transport, layout: Layout) -> None:
         """Play a match whose simulation was started early, to build the pile while the window opened."""
-        self._next = lambda: PlayScreen(self, match, link, layout)
+        self._next = lambda: PlayScreen(self, match, transport, layout)
 
     def play(self, match: Match) -> None:
-        self._next = lambda: PlayScreen(self, match, Link(match), resolve(match.scene))
+        self._next = lambda: PlayScreen(self, match, Transport(match), lay_out(match.scene))
 
     def resume(self, recording: Path) -> None:
         def screen() -> Screen:
             opened = open_recording(recording)
             match = Match.resuming(opened)
-            return PlayScreen(self, match, Link(match), opened.setup.layout)
+            return PlayScreen(self, match, Transport(match), opened.setup.layout)
 
         self._next = screen
 
@@ -120,7 +121,8 @@ class App:
         )
 
     def menu(self, complaint: str = "") -> None:
-        self._next = lambda: MenuScreen(self, self._choices, complaint or self.take_notice())
+        state = self._menu_state = self._menu_state or MenuState()
+        self._next = lambda: MenuScreen(self, state, complaint or self.take_notice())
 
     def refuse(self, reason: str) -> None:
         """Say why a game cannot go on: on the command line if that asked for it, and else in the menu."""
@@ -147,7 +149,7 @@ class App:
         self.base.messenger.send(CHANGED)
 
     def _flip_full_screen(self) -> None:
-        self.change(self.settings.but(full_screen=not self.settings.full_screen))
+        self.change(self.settings.replace(full_screen=not self.settings.full_screen))
 
     def _change_screen(self) -> bool:
         """Between frames, so that no screen is destroyed inside one of its own buttons."""

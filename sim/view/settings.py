@@ -11,9 +11,10 @@ import tomli_w
 from pydantic import Field, ValidationError, model_validator
 
 from sim.errors import InputError
-from sim.files import why, written_atomically
+from sim.files.reading import describe_os_error
+from sim.files.writing import written_atomically
 from sim.frozen import Frozen
-from sim.view import keys
+from sim.view.input import keys
 
 FORMAT = 1
 CHANGED = "settings-changed"  # the event that the window sends
@@ -61,7 +62,7 @@ class Settings(Frozen):
             if fault := keys.fault(changed, to):
                 raise InputError(f"{fault[0].upper()}{fault[1:]}. Choose another key.")
         chosen = self.keys | changes
-        return self.but(keys={name: to for name, to in chosen.items() if to != keys.ACTIONS[name].key})
+        return self.replace(keys={name: to for name, to in chosen.items() if to != keys.ACTIONS[name].key})
 
     def spell(self, text: str) -> str:
         """Puts the bound key for each `{action}`, and for `{a|b}` b with click-to-grip and a without."""
@@ -103,7 +104,7 @@ class SettingsFile:
                 kept = self.path.rename(next(name for name in names if not os.path.lexists(name)))
                 notice = f"The earlier settings file is kept as {kept.name}."
         except OSError as error:
-            raise InputError(f"Cannot write {self.path}: {why(error)}.") from error
+            raise InputError(f"Cannot write {self.path}: {describe_os_error(error)}.") from error
         self._unusable = False
         with written_atomically(self.path.resolve()) as draft:
             draft.write_text(tomli_w.dumps(settings.model_dump()), encoding="utf-8")
@@ -115,7 +116,7 @@ class SettingsFile:
                 raise InputError("is damaged")
             written = tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
         except OSError as error:
-            raise InputError(f"cannot be read ({why(error)})") from error
+            raise InputError(f"cannot be read ({describe_os_error(error)})") from error
         except (ValueError, RecursionError) as error:
             raise InputError("is damaged") from error
         version = written.get("format")

@@ -7,7 +7,7 @@ from typing import Any
 
 from sim.engine.impacts import Impact
 from sim.engine.layout import Layout
-from sim.files import ASSETS
+from sim.files.locations import ASSETS
 from sim.view.window import panda_path
 
 _VOICES = {"egg": "egg", "gem": "egg", "sphere": "egg", "die": "die", "box": "wood", "cylinder": "wood"}

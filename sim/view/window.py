@@ -9,7 +9,7 @@ from panda3d.core import Filename, ModifierButtons, WindowProperties, load_prc_f
 from PIL import Image
 
 from sim.errors import InputError
-from sim.quiet import silenced_stderr
+from sim.stderr import silenced_stderr
 from sim.view.display import NO_DISPLAY
 from sim.view.settings import Settings
 

@@ -8,12 +8,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from sim.core.definition import lay_out
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.scene.load import load_scene
-from sim.scene.resolve import resolve
 from tools.bench.mujoco_peer import SETTINGS, MuJoCo
 from tools.bench.stepping import stepping_clock
 from tools.bench.stock_pybullet import StockPyBullet
@@ -88,8 +88,8 @@ def _python_share(layout: Layout, pile: Snapshot) -> float:
 
 
 def measure() -> dict[str, object]:
-    shipped = resolve(load_scene())
-    layout = shipped.but(physics=shipped.physics.but(sleeping=False))
+    shipped = lay_out(load_scene())
+    layout = shipped.replace(physics=shipped.physics.replace(sleeping=False))
     piles = [DreamingDragon(shipped, seed).builder().build() for seed in _SEEDS]
     runs = defaultdict(list)
     for pile in piles:

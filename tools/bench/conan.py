@@ -3,10 +3,10 @@
 import time
 from statistics import fmean
 
-from sim.games.conan.quick import playing
+from sim.games.conan.bots.playout import playing
 from sim.games.conan.rules import HEROES, Rules
+from sim.games.conan.schema.scene import ConanScene
 from sim.scene.load import load_scene
-from sim.scene.schema import ConanScene
 
 _SEEDS = range(1000, 1100)
 _PAIRINGS = (("tactician", "tactician"), ("tactician", "random"), ("random", "tactician"))

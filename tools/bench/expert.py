@@ -4,12 +4,13 @@ import time
 from itertools import product
 from statistics import fmean
 
-from sim.games.dreaming_dragon.bots import EXPERT
-from sim.games.dreaming_dragon.game import state_of
-from sim.games.players import seat_players
+from sim.core.players import seat_players
+from sim.games.dreaming_dragon.bots.bot import EXPERT
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.seating import SEATING
 from sim.lab.workers import local_workers
-from sim.replay.session import Session
 from sim.scene.load import load_scene
+from sim.session.session import Session
 
 _GAMES = list(product(range(20), (0, 1)))  # the seed, and the expert's seat
 
@@ -17,7 +18,7 @@ _GAMES = list(product(range(20), (0, 1)))  # the seed, and the expert's seat
 def _game(game: tuple[int, int]) -> tuple[int, list[float]]:
     """The expert's lead, and how long it thought before each move."""
     seed, seat = game
-    bots = seat_players([f"bot:{EXPERT if at == seat else 'careful'}" for at in (0, 1)])
+    bots = seat_players([f"bot:{EXPERT if at == seat else 'careful'}" for at in (0, 1)], SEATING)
     thoughts = []
     with Session.new(load_scene(), seed, bots) as session:
         while not session.over:

@@ -5,18 +5,19 @@ from functools import partial
 from statistics import fmean, median
 from typing import Any
 
+from sim.core.players import seat_players
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.games.players import seat_players
+from sim.games.dreaming_dragon.seating import SEATING
 from sim.lab.workers import local_workers
-from sim.replay.session import Session
 from sim.scene.load import load_scene
+from sim.session.session import Session
 
 _SEEDS = range(10)
 
 
 def _game(kind: str, seed: int) -> dict[str, Any]:
     began, changes = time.process_time(), []
-    with Session.new(load_scene(), seed, seat_players([f"bot:{kind}"] * 2)) as session:
+    with Session.new(load_scene(), seed, seat_players([f"bot:{kind}"] * 2, SEATING)) as session:
         while not session.over:
             turn, before = session.move, time.process_time()
             session.step()

@@ -7,9 +7,9 @@ import numpy as np
 
 from sim.engine.layout import ticks
 from sim.lab.workers import local_workers
-from sim.replay.runs import ONLOOKER
-from sim.replay.session import Session
 from sim.scene.load import load_scene
+from sim.session.headless import ONLOOKER
+from sim.session.session import Session
 
 _SEEDS = range(20)
 _AWAKE_S = 10

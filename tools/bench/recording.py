@@ -10,16 +10,17 @@ from unittest.mock import patch
 import numpy as np
 import psutil
 
+from sim.core.players import seat_players
+from sim.core.records import Event
 from sim.engine.geometry import Array
-from sim.engine.pincher import Command
-from sim.games.game import Event
-from sim.games.players import seat_players
+from sim.engine.inputs import PincherCommand
+from sim.games.dreaming_dragon.seating import SEATING
 from sim.replay.format import Start
 from sim.replay.recorder import Recorder
 from sim.replay.recording import Recording, open_recording
-from sim.replay.runs import play_out
 from sim.replay.timeline import Timeline
 from sim.scene.load import load_scene
+from sim.session.headless import play_out
 
 
 def _timed_game(path: Path) -> float:
@@ -34,7 +35,7 @@ def _timed_game(path: Path) -> float:
         spent = already + time.perf_counter() - before  # `start` calls `tick`
 
     def timed_tick(
-        self: Recorder, at: int, command: Command | None, poses: Array, events: list[Event]
+        self: Recorder, at: int, command: PincherCommand | None, poses: Array, events: list[Event]
     ) -> None:
         nonlocal spent
         before = time.perf_counter()
@@ -43,7 +44,7 @@ def _timed_game(path: Path) -> float:
 
     with patch.object(Recorder, "start", timed_start), patch.object(Recorder, "tick", timed_tick):
         began = time.perf_counter()
-        play_out(load_scene(), seat_players(["bot:careful"] * 2), record=path)
+        play_out(load_scene(), seat_players(["bot:careful"] * 2, SEATING), record=path)
     return spent / (time.perf_counter() - began - spent)
 
 
@@ -56,7 +57,7 @@ def _growth_mb(game: Recording, path: Path) -> float:
             for clip in take.clips:
                 for tick, poses in zip(clip.ticks.tolist(), game.unpack(clip).poses, strict=True):
                     if tick == take.start.tick:
-                        recorder.start(take.start.but(tick=tick + later), poses)
+                        recorder.start(take.start.replace(tick=tick + later), poses)
                     else:
                         recorder.tick(tick + later, take.commands.get(tick), poses, ())
         gc.collect()

@@ -6,10 +6,10 @@ from itertools import cycle
 
 import numpy as np
 
+from sim.core.definition import start_game
 from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.catalogue import game_for
-from sim.scene.schema import SandboxScene
+from sim.games.sandbox.schema import SandboxScene
 
 _COUNTS = (44, 440)
 _LAYERS = 4
@@ -51,7 +51,7 @@ def _heap(count: int) -> World:
             "pieces": pieces,
         }
     )
-    game = game_for(scene, 0)
+    game = start_game(scene, 0)
     return game.begin(game.set_up([])).world
 
 

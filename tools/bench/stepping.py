@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from sim.engine.bullet import pybullet
+from sim.engine.bullet.client import pybullet
 
 
 @contextmanager

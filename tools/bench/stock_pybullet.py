@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sim.engine.bodies import surface
-from sim.engine.bullet import Client, pybullet
+from sim.engine.bullet.bodies import contact_properties
+from sim.engine.bullet.client import Client, pybullet
 from sim.engine.geometry import Array, Pose, along
 from sim.engine.layout import Layout, Piece, Snapshot
 from sim.engine.shapes import Box, Capsule, Hull, Shape
@@ -61,7 +61,7 @@ class StockPyBullet:
             )
             material = self._layout.materials[piece.material]
             self._client.changeDynamics(
-                body, -1, collisionMargin=_HULL_MARGIN_M, **surface(material, _METRES_PER_MM)
+                body, -1, collisionMargin=_HULL_MARGIN_M, **contact_properties(material, _METRES_PER_MM)
             )
 
     def _capsules(self, shape: Shape) -> int:
@@ -84,6 +84,6 @@ class StockPyBullet:
             body,
             -1,
             localInertiaDiagonal=[mass * moment / 1e6 for moment in shape.inertia_mm2],
-            **surface(material, _METRES_PER_MM),
+            **contact_properties(material, _METRES_PER_MM),
         )
         return body

@@ -42,9 +42,9 @@ class Sample(NamedTuple):
 def _play_and_time() -> None:
     """The `tabletop` command with a stopwatch on each frame. It ends on SIGTERM, and prints its samples."""
     from sim.cli import main
-    from sim.games.dreaming_dragon.hand import Stage
+    from sim.core.pointer import GripPhase
     from sim.view.app import App
-    from sim.view.play import PlayScreen
+    from sim.view.screens.play import PlayScreen
 
     run, samples = App.run, list[Sample]()
 
@@ -52,10 +52,12 @@ def _play_and_time() -> None:
         def each_frame(work_s: float) -> None:
             if isinstance(app.screen, PlayScreen) and (samples or app.screen.frame.tick):
                 frame, pointer = app.screen.frame, app.base.win.get_pointer(0)
-                jaw = app.screen.tableau.stage.nodes.get(JAWS[0])
+                jaw = app.screen.table_view.renderer.nodes.get(JAWS[0])
                 clocks = time.monotonic(), work_s, time.process_time(), app.canvas.frames_drawn, frame.tick
                 place = list(jaw.get_pos() * 1000) if jaw else []
-                samples.append(Sample(*clocks, frame.stage is Stage.HOLDING, [pointer.x, pointer.y], place))
+                samples.append(
+                    Sample(*clocks, frame.phase is GripPhase.HOLDING, [pointer.x, pointer.y], place)
+                )
 
         signal.signal(signal.SIGTERM, lambda *_: app.quit())
         run(app, each_frame)

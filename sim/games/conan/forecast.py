@@ -2,7 +2,7 @@
 
 from sim.games.conan import odds
 from sim.games.conan.rules import Action, Rules, State, defending, handling, rolling
-from sim.games.conan.rules.cast import Pool
+from sim.games.conan.rules.roster import Pool
 from sim.games.conan.rules.state import Deed
 
 

@@ -8,20 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.dozing import DozingWorld
+from sim.core.free_table import off_the_table
+from sim.core.game import Move, SetupObserver
+from sim.core.inputs import Choice
+from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
+from sim.engine.sparse_world import SparseWorld
 from sim.engine.world import World
 from sim.games.conan.bots import BOTS, choose
-from sim.games.conan.places import Places
+from sim.games.conan.bots.playout import play_out
 from sim.games.conan.position import Position
-from sim.games.conan.quick import play_out
-from sim.games.conan.referee import Decision
-from sim.games.conan.rules import HEROES, Rules, State, to_json
-from sim.games.free_table import off_the_table
-from sim.games.game import Checkpoint, Choice, Player, Watcher
-from sim.scene.schema import ConanScene
+from sim.games.conan.rules import HEROES, OVERLORD, Rules, State, to_json
+from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.table.decision import Decision
+from sim.games.conan.table.places import Places
 
 _CHANCE_STREAM, _BOT_STREAM = range(2)
+_SIDES = (HEROES, OVERLORD)  # by seat
 
 
 def summary(rules: Rules, state: State) -> dict[str, Any]:
@@ -33,12 +36,12 @@ def summary(rules: Rules, state: State) -> dict[str, Any]:
     }
 
 
-def play_without_a_table(scene: ConanScene, bots: Sequence[Player], seed: int) -> dict[str, Any]:
+def play_without_physics(scene: ConanScene, bots: Sequence[Player], seed: int) -> dict[str, Any]:
     """With seeded dice in place of thrown ones, so it is another game than the one that would be recorded."""
     rules = Rules(scene)
     state = play_out(rules, (str(bots[0].bot), str(bots[1].bot)), seed)
     digest = hashlib.sha256(json.dumps(to_json(state), sort_keys=True).encode()).hexdigest()
-    return {"state_hash": digest[:16], **summary(rules, state)}
+    return {"seed": seed, "state_hash": digest[:16], **summary(rules, state)}
 
 
 class Conan:
@@ -50,7 +53,7 @@ class Conan:
         self._seed = seed
         self._places = Places(self.rules, layout)
 
-    def set_up(self, players: Sequence[Player], watch: Watcher | None = None) -> Checkpoint:
+    def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
         state = self.rules.start()
         position = Position((players[0], players[-1]), state).after(state)
         return position.checkpoint(0, self._places.homes(state, {}))
@@ -58,7 +61,7 @@ class Conan:
     def begin(self, checkpoint: Checkpoint) -> Decision:
         rng = np.random.default_rng([self._seed, _CHANCE_STREAM, checkpoint.moves])
         return Decision(
-            self.rules, self._places, DozingWorld(self.layout, checkpoint.pieces), checkpoint, rng
+            self.rules, self._places, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng
         )
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Choice] | None:
@@ -70,13 +73,20 @@ class Conan:
         action = choose(kind, self.rules, position.state, rng)
         return repeat(Choice(option=self.rules.legal(position.state).index(action)))
 
+    def controller(self, move: Move) -> None:
+        return None
+
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
         return Position.of(checkpoint).seats
 
-    def waits_for_a_person(self, checkpoint: Checkpoint) -> bool:
-        position = Position.of(checkpoint)
-        side = self.rules.decider(position.state)
-        return side is not None and position.seat(side).bot is None
+    def mover(self, checkpoint: Checkpoint) -> int | None:
+        side = self.rules.decider(Position.of(checkpoint).state)
+        return None if side is None else _SIDES.index(side)
+
+    def scores(self, checkpoint: Checkpoint) -> tuple[int, ...]:
+        """Return 1 for the side that has won, and otherwise 0."""
+        winner = Position.of(checkpoint).state.winner
+        return tuple(int(side == winner) for side in _SIDES)
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
         return Position.of(checkpoint).state.winner is not None
@@ -87,14 +97,14 @@ class Conan:
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
         return summary(self.rules, Position.of(checkpoint).state)
 
-    def standing(self, checkpoint: Checkpoint) -> list[str]:
+    def score_lines(self, checkpoint: Checkpoint) -> list[str]:
         (heroes, overlord), state, _ = Position.of(checkpoint)
         lines = [f"{heroes.name} v {overlord.name}", f"round {state.round}"]
         if state.winner:
             return [*lines, "the heroes won" if state.winner == HEROES else "the Overlord won"]
         return [*lines, f"Dragon {state.model(self.rules.dragon).life}"]
 
-    def check(self, checkpoint: Checkpoint) -> None:
+    def validate(self, checkpoint: Checkpoint) -> None:
         position = Position.of(checkpoint)
         self.rules.check(position.state)
         if self.rules.chance(position.state) or any(seat.bot not in (None, *BOTS) for seat in position.seats):

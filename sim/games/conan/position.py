@@ -4,10 +4,10 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
+from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Snapshot
 from sim.frozen import Frozen
 from sim.games.conan.rules import HEROES, Side, State, from_json, to_json
-from sim.games.game import Checkpoint, Player
 
 LOG_LINES = 40
 

@@ -3,14 +3,15 @@
 from collections import deque
 from collections.abc import Collection
 
+from sim.core.records import Event
+from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
-from sim.engine.pincher import MAX_GAP_MM, Command
+from sim.engine.pincher import MAX_GAP_MM
 from sim.engine.world import World
-from sim.games.dreaming_dragon import messages
-from sim.games.dreaming_dragon.contacts import Contacts
+from sim.games.dreaming_dragon import wording
+from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.rules import EMPTY_CLOSINGS, Attempt, Ending
-from sim.games.game import Event
-from sim.scene.resolve import EGG, LIZARD
+from sim.games.dreaming_dragon.schema import EGG, LIZARD
 
 CLEAR_TICKS = ticks(0.5)  # house rule: a lizard is removed once it has been clear this long
 MAX_WAIT_TICKS = ticks(6)  # for the pile to come to rest
@@ -47,11 +48,11 @@ class Referee:
         self._clear_ticks = 0
         # A swinging lizard loses touch for a tick now and then, and still hangs on.
         self._lately_carried: deque[set[str]] = deque(maxlen=3)
-        self._finish: Command = self._pincher.state  # the referee's own command, after the ending
+        self._finish: PincherCommand = self._pincher.state  # the referee's own command, after the ending
         self._finish_top = 0.0
         self._ended_at = 0
 
-    def tick(self, command: Command | None) -> list[Event]:
+    def tick(self, command: PincherCommand | None) -> list[Event]:
         if self.ending:
             lifted = min(self._finish.z + _LIFT_MM_S / ticks(1), self._finish_top)
             command = self._finish = self._finish._replace(z=lifted)
@@ -60,7 +61,7 @@ class Referee:
         if not self._world.touched:
             return []
         squeezing = command is not None and command.squeezes
-        contacts = Contacts(self._world)
+        contacts = DragonContacts(self._world)
         self._touched |= contacts.at_jaws & self._lizards
         held = contacts.squeezed if squeezing else set()
         events = self._watch_grip(squeezing, held) if not self.ending else []
@@ -92,7 +93,7 @@ class Referee:
             if missed:
                 self._misses += 1
                 if self._misses < EMPTY_CLOSINGS:
-                    return [Event(kind="missed", text=messages.missed(EMPTY_CLOSINGS - self._misses))]
+                    return [Event(kind="missed", text=wording.missed(EMPTY_CLOSINGS - self._misses))]
                 self._end(Ending.MISSED)
         return []
 
@@ -105,7 +106,7 @@ class Referee:
         if not self.ending:
             self._end(Ending.FALL, keep_hold=holding)
         eggs = len(self._eggs.intersection(self._fallen))
-        return [Event(kind="fell", text=messages.fell(eggs, len(self._fallen) - eggs), pieces=tuple(fresh))]
+        return [Event(kind="fell", text=wording.fell(eggs, len(self._fallen) - eggs), pieces=tuple(fresh))]
 
     def _watch_load(self, carried: set[str]) -> list[Event]:
         self._lately_carried.append(carried)
@@ -117,11 +118,11 @@ class Referee:
         self._removed += lizards
         self._clear_ticks = 0
         self._lately_carried.clear()
-        self._world.take_away([*lizards, *eggs])
+        self._world.remove(*lizards, *eggs, wake=False)
         self._end(self.ending or (Ending.REMOVAL if lizards else Ending.FALL))
         events = self._watch_falls(eggs, holding=False)  # house rule: an egg taken off has fallen
         if lizards:
-            events.append(Event(kind="removed", text=messages.removed(len(lizards)), pieces=tuple(lizards)))
+            events.append(Event(kind="removed", text=wording.removed(len(lizards)), pieces=tuple(lizards)))
         return events
 
     def _end(self, ending: Ending, keep_hold: bool = False) -> None:

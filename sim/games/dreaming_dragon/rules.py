@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from sim.core.records import Player
 from sim.frozen import Frozen
-from sim.games.game import Player
 
 MAX_PLAYERS = 4
 EMPTY_CLOSINGS = 3  # house rule: the third closing that grips no lizard ends the attempt
@@ -91,19 +91,19 @@ def start(players: Sequence[Player], lizards: int, eggs: int) -> State:
 def with_eggs_to_lay(state: State, waiting: Sequence[str]) -> State:
     """The next person lays the next egg. It is the same one's go again until an egg stays on."""
     if not waiting or state.over:
-        return state.but(laying=None)
+        return state.replace(laying=None)
     if state.laying and len(waiting) >= len(state.laying.waiting):
         first = state.mover
     else:
         first = state.mover + 1 if state.laying else 0
     seats = ((first + step) % len(state.seats) for step in range(len(state.seats)))
     seat = next(seat for seat in seats if not state.seats[seat].bot)
-    return state.but(laying=Laying(waiting=tuple(waiting), seat=seat))
+    return state.replace(laying=Laying(waiting=tuple(waiting), seat=seat))
 
 
 def without(state: State, lizards: int, eggs: int) -> State:
     """Pieces that the dragon's back will not hold stay in the box."""
-    return state.but(
+    return state.replace(
         lizards_left=state.lizards_left - lizards,
         boxed_lizards=state.boxed_lizards + lizards,
         eggs_left=state.eggs_left - eggs,
@@ -116,7 +116,7 @@ def apply(state: State, attempt: Attempt) -> State:
         raise ValueError("the game is over")
     seats = list(state.seats)
     seat = seats[state.mover]
-    seats[state.mover] = seat.but(
+    seats[state.mover] = seat.replace(
         lizards=seat.lizards + attempt.removed, eggs=seat.eggs + attempt.fallen_eggs
     )
     changed = bool(attempt.removed or attempt.fallen_lizards or attempt.fallen_eggs)
@@ -132,5 +132,5 @@ def apply(state: State, attempt: Attempt) -> State:
         last=attempt,
     )
     if after.stalled:
-        return after.but(lizards_left=0, boxed_lizards=after.boxed_lizards + after.lizards_left)
+        return after.replace(lizards_left=0, boxed_lizards=after.boxed_lizards + after.lizards_left)
     return after

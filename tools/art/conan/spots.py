@@ -5,7 +5,7 @@ import textwrap
 
 import numpy as np
 
-from sim.scene.village import CROSSINGS, Area
+from sim.games.conan.schema.board import CROSSINGS, Area
 from tools.art.conan import plan
 from tools.art.geometry import Floats, floats, length, smoothstep
 

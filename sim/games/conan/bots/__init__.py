@@ -3,7 +3,7 @@
 from numpy.random import Generator
 
 from sim.games.conan.bots import answers, heroes, overlord
-from sim.games.conan.bots.appraisal import Appraisal
+from sim.games.conan.bots.evaluation import Evaluation
 from sim.games.conan.rules import HEROES, Action, Rules, State, Step
 
 BOTS = ("random", "tactician")
@@ -28,7 +28,7 @@ def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
     if kind == "random":
         legal = rules.legal(state)
         return legal[rng.integers(len(legal))]
-    judge = Appraisal(rules, state)
+    judge = Evaluation(rules, state)
     if state.step == Step.ACT:
         return heroes.act(judge) if side == HEROES else overlord.act(judge)
     legal = rules.legal(state)

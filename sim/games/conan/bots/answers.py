@@ -3,14 +3,14 @@
 from statistics import fmean
 
 from sim.games.conan import forecast, odds
-from sim.games.conan.bots import kit
-from sim.games.conan.bots.appraisal import Appraisal
+from sim.games.conan.bots import hero_options
+from sim.games.conan.bots.evaluation import Evaluation
 from sim.games.conan.rules import Action, defending, handling, rolling
 
 _NEEDED_FOR_MELEE = 0.8  # the least that a gem is worth to a hero who has yet to strike the Dragon this turn
 
 
-def guard(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def guard(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     target = defending.target_of(rolling.deed_of(judge.state))
     harm = defending.unstopped(judge.rules, judge.state)
 
@@ -24,19 +24,19 @@ def guard(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
     return min((action for action in choices if action.gems <= 2 * harm + 2), key=loss)
 
 
-def strike(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def strike(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     rules, state = judge.rules, judge.state
 
     def worth(action: Action) -> float:
         if planned := rules.planned(state, action):
             return judge.attack(state, *planned)
-        deed = rolling.deed_of(state).but(target=action.target)
-        return judge.payoff(deed, defending.unstopped(rules, state.but(deed=deed)))
+        deed = rolling.deed_of(state).replace(target=action.target)
+        return judge.payoff(deed, defending.unstopped(rules, state.replace(deed=deed)))
 
     return max(choices, key=worth)
 
 
-def reroll(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def reroll(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     """Free rerolls as the exact odds advise; then paid ones, while each gains more than its gem is worth."""
     rules, roll = judge.rules, rolling.roll_of(judge.state)
     *rerolls, accept = choices
@@ -61,18 +61,18 @@ def reroll(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
     return best if paid and gain(best) > _price(judge, roll.model) else accept
 
 
-def _price(judge: Appraisal, model: str) -> float:
+def _price(judge: Evaluation, model: str) -> float:
     state = judge.state
     to_strike = model in judge.heroes and state.model(model).area == judge.lair and state.side == "heroes"
     to_strike = to_strike and not state.gems_of(model).exerted.get("melee") and model not in judge.casters
     return max(judge.cost(model, 1), _NEEDED_FOR_MELEE * to_strike)
 
 
-def _worth(judge: Appraisal, successes: int) -> float:
+def _worth(judge: Evaluation, successes: int) -> float:
     """What the roll on the table would be worth to its roller with this total."""
     rules, state, deed = judge.rules, judge.state, rolling.deed_of(judge.state)
     if not deed.target:
-        return kit.chest(judge) * (successes >= handling.needed(rules, state, deed))
+        return hero_options.chest(judge) * (successes >= handling.needed(rules, state, deed))
     if deed.power is not None:
         return -judge.harm(deed.target, defending.unstopped(rules, state) - successes)
     power = successes - deed.penalty - defending.flat_defence(rules, state, deed)
@@ -81,15 +81,15 @@ def _worth(judge: Appraisal, successes: int) -> float:
     )
 
 
-def keep(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def keep(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     """Also for catching a card."""
     take, *_, leave = choices
-    return take if kit.keeping(judge, judge.state, take.actor or "", take.card or "") > 0 else leave
+    return take if hero_options.keeping(judge, judge.state, take.actor or "", take.card or "") > 0 else leave
 
 
-def unload(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def unload(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     def missed(action: Action) -> float:
         without = judge.state.with_card(action.card, "gone")
-        return kit.keeping(judge, without, action.actor or "", action.card or "")
+        return hero_options.keeping(judge, without, action.actor or "", action.card or "")
 
     return min(choices, key=missed)

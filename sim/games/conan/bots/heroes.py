@@ -1,8 +1,8 @@
 """The tactician's heroes: each weighs every place in reach with the best use of gems there."""
 
-from sim.games.conan.bots import kit, outlook
-from sim.games.conan.bots.appraisal import Appraisal, Plan
-from sim.games.conan.rules import Action, Kind, State, magic, moving, standing, turns
+from sim.games.conan.bots import damage_model, hero_options
+from sim.games.conan.bots.evaluation import Evaluation, Plan
+from sim.games.conan.rules import Action, Kind, State, conditions, magic, moving, turns
 
 _CHEST_GEMS = 3  # what opening one usually takes
 _CHEST_CHANCE = 0.8  # and how often that works
@@ -12,12 +12,12 @@ _JINX = 0.4  # the worth of standing where the Dragon loses its rerolls
 _ORDER = (Kind.PICK_UP, Kind.POISON, Kind.BURN, Kind.OPEN, Kind.CAST, Kind.RANGED, Kind.MELEE)
 
 
-def stance(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def stance(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     rules, state = judge.rules, judge.state
     aggressive, cautious = choices
     hero = aggressive.actor or ""
     rested, ready = (turns.take_stance(rules, state, action) for action in (cautious, aggressive))
-    gems, way = ready.gems_of(hero), min(judge.ways[hero], outlook.FAR)
+    gems, way = ready.gems_of(hero), min(judge.ways[hero], damage_model.FAR)
     # The outlook knows of paid rerolls, and a plan knows of chests and Picts.
     waiting, acting = judge.outlook(hero)
     modelled = acting.item(judge.turns_left, gems.alive, gems.reserve, way)
@@ -26,14 +26,14 @@ def stance(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
     return aggressive if modelled >= resting or plan(judge, ready, hero).worth >= resting else cautious
 
 
-def act(judge: Appraisal) -> Action:
-    for hero in standing.may_act(judge.rules, judge.state):
+def act(judge: Evaluation) -> Action:
+    for hero in conditions.may_act(judge.rules, judge.state):
         if first := plan(judge, judge.state, hero).first:
             return first
     return Action(Kind.END_TURN)
 
 
-def plan(judge: Appraisal, state: State, hero: str) -> Plan:
+def plan(judge: Evaluation, state: State, hero: str) -> Plan:
     rules, now = judge.rules, state.model(hero)
     best = _plan_here(judge, state, hero)
     cheapest: dict[int | None, Action] = {}
@@ -44,18 +44,18 @@ def plan(judge: Appraisal, state: State, hero: str) -> Plan:
     gems = state.gems_of(hero)
     for area, way in cheapest.items():
         there = state.with_model(hero, area=area, walked=now.walked + 1)
-        there = there.with_gems(hero, gems.but(reserve=gems.reserve - way.gems)) if way.gems else there
+        there = there.with_gems(hero, gems.replace(reserve=gems.reserve - way.gems)) if way.gems else there
         worth = _plan_here(judge, there, hero).worth - 0.001 * len(way.path)
         if worth > best.worth:
             best = Plan(worth, way)
     return best
 
 
-def _plan_here(judge: Appraisal, state: State, hero: str) -> Plan:
+def _plan_here(judge: Evaluation, state: State, hero: str) -> Plan:
     """The best set of deeds, at most one of each kind, that the hero's Reserve can pay for."""
     reserve = state.gems_of(hero).reserve
     by_kind: dict[Kind, dict[int, Plan]] = {}
-    for worth, action in kit.deeds(judge, state, hero):
+    for worth, action in hero_options.deeds(judge, state, hero):
         options = by_kind.setdefault(action.kind, {})
         if worth > options.get(action.gems, Plan(0, None)).worth:
             options[action.gems] = Plan(worth, action)
@@ -77,26 +77,26 @@ def _plan_here(judge: Appraisal, state: State, hero: str) -> Plan:
     return max(totals, key=lambda total: total.worth)
 
 
-def _ahead(judge: Appraisal, state: State, hero: str, head_start: int = 0) -> list[float]:
+def _ahead(judge: Evaluation, state: State, hero: str, head_start: int = 0) -> list[float]:
     """The worth of the turns to come, by the gems kept, going straight to the Dragon or by way of a chest."""
-    area, kept = standing.area_of(state, hero), range(state.gems_of(hero).reserve + 1)
+    area, kept = conditions.area_of(state, hero), range(state.gems_of(hero).reserve + 1)
     way = max(0, judge.way_in(state, hero) - head_start)
     jinx = _JINX * judge.horizon * (area == judge.lair and "jinx" in judge.rules.profiles[hero].skills)
     worths = [judge.prospect(hero, gems, way) + jinx for gems in kept]
     for chest in state.chests if judge.turns_left > 1 else ():
         there = judge.distance(hero, area, chest)
-        rivals = (judge.distance(h, standing.area_of(state, h), chest) for h in judge.heroes if h != hero)
+        rivals = (judge.distance(h, conditions.area_of(state, h), chest) for h in judge.heroes if h != hero)
         if there <= min(rivals, default=there) and area != judge.lair:
             # However near the chest is, opening it ends one turn's free movement.
             detour = there + judge.delay(state, hero, area) - head_start
             detour = max(detour, judge.rules.profiles[hero].movement)
             detour += judge.way(hero, chest, judge.lair, state.wrecked)
-            find = kit.CHEST * _CHEST_CHANCE - _CHEST_GEMS * _price(judge, hero) - 0.01 * there
+            find = hero_options.CHEST * _CHEST_CHANCE - _CHEST_GEMS * _price(judge, hero) - 0.01 * there
             worths = [max(worths[gems], judge.prospect(hero, gems, detour) + find) for gems in kept]
     return worths
 
 
-def _price(judge: Appraisal, hero: str) -> float:
+def _price(judge: Evaluation, hero: str) -> float:
     """What one of the hero's gems does on average."""
     life = judge.state.model(hero).life
     return (judge.prospect(hero, life, 0) - judge.prospect(hero, 0, 0)) / life

@@ -1,20 +1,20 @@
 """The tactician's Overlord: it activates the tile that does most for its gems, and keeps some to guard."""
 
-from sim.games.conan.bots.appraisal import PICT, Appraisal, Plan
-from sim.games.conan.rules import Action, Kind, State, attacking, gems, magic, moving, river, standing
-from sim.scene.conan import EVENT
+from sim.games.conan.bots.evaluation import PICT, Evaluation, Plan
+from sim.games.conan.rules import Action, Kind, State, attacking, conditions, gems, magic, moving, river
+from sim.games.conan.schema.sections import EVENT
 
 _APPROACH = 0.15  # for each MP that a Pict comes nearer to a hero
 _CHEAPER = 0.15  # for the Dragon's tile sliding down one slot
 _DIZZINESS = 0.3
 
 
-def act(judge: Appraisal) -> Action:
+def act(judge: Evaluation) -> Action:
     rules, state = judge.rules, judge.state
     if not judge.turns_left:  # nothing is left to gain, and a dying hero could still kill the Dragon
         return Action(Kind.END_TURN)
     blow = None
-    for unit in standing.may_act(rules, state):
+    for unit in conditions.may_act(rules, state):
         first = _plan(judge, state, unit).first
         if first and first.kind == Kind.MOVE:  # all move first, since an attack ends the free movement of all
             return first
@@ -26,7 +26,7 @@ def act(judge: Appraisal) -> Action:
     return max([Plan(0, None), *plans], key=lambda plan: plan.worth).first or Action(Kind.END_TURN)
 
 
-def _activation(judge: Appraisal, action: Action) -> float:
+def _activation(judge: Evaluation, action: Action) -> float:
     rules, state, tile = judge.rules, judge.state, action.tile or ""
     worth = _CHEAPER * judge.horizon * (action.gems < river.cost(state, rules.dragon)) - judge.cost(
         None, action.gems
@@ -39,7 +39,7 @@ def _activation(judge: Appraisal, action: Action) -> float:
             worth += PICT * min(1.0, (judge.turns_left - 1) / 3) * (points >= 0)
         return worth
     after = river.activate(rules, state, action)
-    for unit in standing.may_act(rules, after):
+    for unit in conditions.may_act(rules, after):
         plan = _plan(judge, after, unit, action.gems)
         worth += plan.worth
         if plan.first and plan.first.kind == Kind.MOVE:
@@ -47,20 +47,20 @@ def _activation(judge: Appraisal, action: Action) -> float:
     return worth
 
 
-def _plan(judge: Appraisal, state: State, unit: str, paid: int = 0) -> Plan:
+def _plan(judge: Evaluation, state: State, unit: str, paid: int = 0) -> Plan:
     """The best move and what follows it, over standing idle. An activation yet to be made costs `paid`."""
     rules, sunk = judge.rules, judge.cost(None, paid)
     here, best = _footing(judge, state, unit), _blows(judge, state, unit, paid)
     if unit == rules.dragon and best.first and best.first.kind == Kind.MELEE:
         escape = _plan(judge, state.with_model(unit, halted=True, attacked=True), unit, paid)
         best = Plan(best.worth + escape.worth, best.first)
-    posts = {standing.area_of(state, hero) for hero in judge.heroes}
+    posts = {conditions.area_of(state, hero) for hero in judge.heroes}
     if rules.tile_of(unit).ranged or rules.profiles[unit].spells:
-        posts.update(*(standing.in_sight(rules, state, post) for post in tuple(posts)))
+        posts.update(*(conditions.in_sight(rules, state, post) for post in tuple(posts)))
     for move in moving.moves(rules, state, unit):
         if move.gems and unit != rules.dragon and move.area not in posts:
             continue
-        there = state.with_model(unit, area=move.area).but(
+        there = state.with_model(unit, area=move.area).replace(
             overlord=gems.tired(state.overlord, move.gems), wrecked=state.wrecked + move.wrecks
         )
         price = judge.cost(None, paid + move.gems) - sunk + 0.001 * move.mp
@@ -72,12 +72,12 @@ def _plan(judge: Appraisal, state: State, unit: str, paid: int = 0) -> Plan:
     return best
 
 
-def _footing(judge: Appraisal, state: State, unit: str) -> float:
+def _footing(judge: Evaluation, state: State, unit: str) -> float:
     """The Dragon wants to be far from the heroes; a Pict, near them and in their way."""
     if unit == judge.rules.dragon:
         return -judge.prospects(state)
-    area = standing.area_of(state, unit)
-    nearest = min(judge.distance(unit, area, standing.area_of(state, hero)) for hero in judge.heroes)
+    area = conditions.area_of(state, unit)
+    nearest = min(judge.distance(unit, area, conditions.area_of(state, hero)) for hero in judge.heroes)
     worth = -_APPROACH * nearest * min(1.0, (judge.turns_left - 1) / 2)
     for hero in judge.heroes:
         if state.model(hero).area == area:
@@ -87,7 +87,7 @@ def _footing(judge: Appraisal, state: State, unit: str) -> float:
     return worth
 
 
-def _blows(judge: Appraisal, state: State, unit: str, paid: int) -> Plan:
+def _blows(judge: Evaluation, state: State, unit: str, paid: int) -> Plan:
     """A unit's best attack and best spell from where it stands."""
     rules, sunk = judge.rules, judge.cost(None, paid)
     plans = []
@@ -109,13 +109,13 @@ def _blows(judge: Appraisal, state: State, unit: str, paid: int) -> Plan:
     return Plan(plans[0].worth + plans[1].worth, plans[0].first or plans[1].first)
 
 
-def reinforcement(judge: Appraisal, choices: tuple[Action, ...]) -> Action:
+def reinforcement(judge: Evaluation, choices: tuple[Action, ...]) -> Action:
     """The cheapest Pict, as near to a hero as may be."""
 
     def rank(action: Action) -> tuple[int, int]:
         assert action.actor
         assert action.area
-        posts = (standing.area_of(judge.state, hero) for hero in judge.heroes)
+        posts = (conditions.area_of(judge.state, hero) for hero in judge.heroes)
         nearest = min(judge.distance(action.actor, action.area, post) for post in posts)
         return judge.rules.tile_of(action.actor).reinforcement_cost or 0, nearest
 

@@ -56,13 +56,13 @@ class Action(NamedTuple):
         return tuple(card for card in (self.card, self.second_card) if card)
 
 
-class Throw(NamedTuple):
+class PendingRoll(NamedTuple):
     """These dice of `state.roll` are thrown now."""
 
     dice: tuple[int, ...]
 
 
-class Draw(NamedTuple):
+class PendingDraw(NamedTuple):
     """One of these cards comes out of a chest now, each as likely as the others."""
 
     cards: tuple[str, ...]

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from sim.games.conan.rules import gems, rolling, standing
+from sim.games.conan.rules import conditions, gems, rolling
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.cast import Cast, Pool, plural, pool
+from sim.games.conan.rules.roster import Pool, Roster, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
 TWO_HANDED = 3  # from this encumbrance up
 
 
-def unit_dice(cast: Cast, state: State, unit: str, kind: Kind) -> Pool:
+def unit_dice(cast: Roster, state: State, unit: str, kind: Kind) -> Pool:
     tile = cast.tile_of(unit)
     dice = list(pool(tile.melee if kind == Kind.MELEE else tile.ranged))
     if unit == cast.dragon and kind == Kind.MELEE:
@@ -20,18 +20,18 @@ def unit_dice(cast: Cast, state: State, unit: str, kind: Kind) -> Pool:
     return tuple(dice)
 
 
-def melee_weapons(cast: Cast, state: State, hero: str) -> list[tuple[str | None, str | None]]:
+def melee_weapons(cast: Roster, state: State, hero: str) -> list[tuple[str | None, str | None]]:
     """Bare hands are offered only for want of a weapon, since they are never better."""
     weapons = [card for card in state.held_by(hero) if cast.cards[card].melee]
     choices: list[tuple[str | None, str | None]] = [(card, None) for card in weapons]
-    if standing.has_skill(cast, state, hero, "ambidextrous"):
+    if conditions.has_skill(cast, state, hero, "ambidextrous"):
         choices[:0] = combinations([c for c in weapons if cast.cards[c].encumbrance < TWO_HANDED], 2)
     return choices or [(None, None)]
 
 
-def attacks(cast: Cast, state: State, model: str) -> Iterator[Action]:
-    near = standing.within_reach(cast, state, model, standing.area_of(state, model))
-    seen = [other for other in standing.seen_by(cast, state, model) if cast.side(other) != cast.side(model)]
+def attacks(cast: Roster, state: State, model: str) -> Iterator[Action]:
+    near = conditions.within_reach(cast, state, model, conditions.area_of(state, model))
+    seen = [other for other in conditions.seen_by(cast, state, model) if cast.side(other) != cast.side(model)]
     if not cast.is_hero(model):
         for kind, targets in ((Kind.MELEE, near), (Kind.RANGED, seen)):
             if not state.model(model).attacked and unit_dice(cast, state, model, kind):
@@ -49,11 +49,11 @@ def attacks(cast: Cast, state: State, model: str) -> Iterator[Action]:
                     yield Action(Kind.RANGED, model, target, card=card, gems=count)
 
 
-def planned(cast: Cast, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(cast: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
     """The deed and the dice of a melee or ranged attack."""
     assert action.actor
     model, melee = action.actor, action.kind == Kind.MELEE
-    penalty = 0 if melee else standing.roll_penalty(cast, state, model)
+    penalty = 0 if melee else conditions.roll_penalty(cast, state, model)
     if cast.is_hero(model):
         sheet, weapons = cast.scene.heroes[model], [cast.cards[card] for card in action.cards]
         own = (sheet.melee if melee else sheet.ranged).die
@@ -61,18 +61,18 @@ def planned(cast: Cast, state: State, action: Action) -> tuple[Deed, Pool]:
         penalty += 0 if weapons else cast.scenario.unarmed_penalty
     else:
         dice = unit_dice(cast, state, model, action.kind)
-    area = standing.area_of(state, action.target)
+    area = conditions.area_of(state, action.target)
     return Deed("melee" if melee else "ranged", model, area, action.target, action.cards, penalty), dice
 
 
-def halt_tile(cast: Cast, state: State, unit: str) -> State:
+def halt_tile(cast: Roster, state: State, unit: str) -> State:
     """A tile's first attack ends the free movement of all its models."""
     for other in cast.units.get(cast.profiles[unit].tile or "", ()):
         state = state.with_model(other, halted=True)
     return state
 
 
-def attack(cast: Cast, state: State, action: Action) -> State:
+def attack(cast: Roster, state: State, action: Action) -> State:
     deed, dice = planned(cast, state, action)
     line = f"{cast.names[deed.actor]} attacks {cast.names[deed.target]}"
     if cast.is_hero(deed.actor):
@@ -81,4 +81,4 @@ def attack(cast: Cast, state: State, action: Action) -> State:
         line += f" with {weapons}, for {plural(action.gems, 'gem')}"
     else:
         state = halt_tile(cast, state, deed.actor).with_model(deed.actor, attacked=True)
-    return rolling.begin(state.but(deed=deed), deed.actor, dice).telling(f"{line}.")
+    return rolling.begin(state.replace(deed=deed), deed.actor, dice).telling(f"{line}.")

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from sim.games.conan.rules import gems, river, rolling, standing, turns
+from sim.games.conan.rules import conditions, gems, river, rolling, turns
 from sim.games.conan.rules.actions import Action, Kind
 from sim.games.conan.rules.attacking import TWO_HANDED
-from sim.games.conan.rules.cast import Cast, Pool, plural, pool
+from sim.games.conan.rules.roster import Pool, Roster, plural, pool
 from sim.games.conan.rules.state import HEROES, Deed, State, Step
 
 
@@ -14,28 +14,28 @@ def target_of(deed: Deed) -> str:
     return deed.target
 
 
-def pierces(cast: Cast, deed: Deed) -> bool:
+def pierces(cast: Roster, deed: Deed) -> bool:
     """Whether this is a Javelin thrown at the Dragon."""
     javelin = any(cast.cards[card].special == "javelin" for card in deed.cards)
     return javelin and deed.kind == "ranged" and deed.target == cast.dragon
 
 
-def flat_defence(cast: Cast, state: State, deed: Deed) -> int:
+def flat_defence(cast: Roster, state: State, deed: Deed) -> int:
     """What the target takes off the attack's power without rolling."""
     target = target_of(deed)
     if deed.kind == "withering":
         return 0
     armour = 0 if cast.is_hero(target) or pierces(cast, deed) else cast.tile_of(target).armour
-    return armour + (deed.kind == "ranged" and standing.has_skill(cast, state, target, "untouchable"))
+    return armour + (deed.kind == "ranged" and conditions.has_skill(cast, state, target, "untouchable"))
 
 
-def unstopped(cast: Cast, state: State) -> int:
+def unstopped(cast: Roster, state: State) -> int:
     """The damage that the attack under way does if no defence die succeeds."""
     deed = rolling.deed_of(state)
     return max(0, (deed.power or 0) - flat_defence(cast, state, deed))
 
 
-def defence_dice(cast: Cast, state: State, deed: Deed, count: int = 0, card: str | None = None) -> Pool:
+def defence_dice(cast: Roster, state: State, deed: Deed, count: int = 0, card: str | None = None) -> Pool:
     """With a Guard of so many gems, and one card."""
     target = target_of(deed)
     if deed.kind == "withering":
@@ -47,9 +47,9 @@ def defence_dice(cast: Cast, state: State, deed: Deed, count: int = 0, card: str
     return pool(*[cast.scene.heroes[target].guard] * count, cast.cards[card].guard if card else "", *best)
 
 
-def threaten(cast: Cast, state: State, power: int) -> State:
-    deed = rolling.deed_of(state).but(power=power)
-    state = state.but(deed=deed, step=Step.GUARD)
+def threaten(cast: Roster, state: State, power: int) -> State:
+    deed = rolling.deed_of(state).replace(power=power)
+    state = state.replace(deed=deed, step=Step.GUARD)
     if deed.kind == "sets-bite" and (purse := state.gems_of(deed.target)).reserve:
         state = state.with_gems(deed.target, gems.tired(purse, 1))
         state = state.telling(f"The venom tires {cast.names[deed.target]}: 1 gem goes to Fatigue.")
@@ -58,7 +58,7 @@ def threaten(cast: Cast, state: State, power: int) -> State:
     return state
 
 
-def guards(cast: Cast, state: State) -> Iterator[Action]:
+def guards(cast: Roster, state: State) -> Iterator[Action]:
     """A dodge is offered only for want of a card, since it is never better."""
     deed = rolling.deed_of(state)
     yield Action(Kind.DECLINE, deed.target)
@@ -70,7 +70,7 @@ def guards(cast: Cast, state: State) -> Iterator[Action]:
             yield Action(Kind.GUARD, deed.target, card=card, gems=count)
 
 
-def guard(cast: Cast, state: State, action: Action) -> State:
+def guard(cast: Roster, state: State, action: Action) -> State:
     deed = rolling.deed_of(state)
     target = target_of(deed)
     if action.gems:
@@ -81,7 +81,7 @@ def guard(cast: Cast, state: State, action: Action) -> State:
     return rolling.begin(state, target, dice) if dice else resolve(cast, state, 0)
 
 
-def resolve(cast: Cast, state: State, rolled: int) -> State:
+def resolve(cast: Roster, state: State, rolled: int) -> State:
     deed = rolling.deed_of(state)
     target, defence = state.model(deed.target), flat_defence(cast, state, deed) + rolled
     damage = max(0, (deed.power or 0) - defence)
@@ -99,15 +99,15 @@ def resolve(cast: Cast, state: State, rolled: int) -> State:
     return _kill(cast, state, deed, damage - target.life)
 
 
-def _poison(cast: Cast, state: State, deed: Deed) -> State:
+def _poison(cast: Roster, state: State, deed: Deed) -> State:
     for elixir in [under for card in deed.cards for under in state.held_by(card)]:
         poison = min(state.poison + 1, cast.scenario.poison_limit)
-        state = state.with_card(elixir, "gone").but(poison=poison)
+        state = state.with_card(elixir, "gone").replace(poison=poison)
         state = state.telling(f"The Elixir is spent, and the Dragon has {plural(poison, 'poison token')}.")
     return state
 
 
-def _let_fly(cast: Cast, state: State, deed: Deed) -> State:
+def _let_fly(cast: Roster, state: State, deed: Deed) -> State:
     for card in deed.cards if deed.kind == "ranged" else ():
         if pierces(cast, deed):
             for gone in (card, *state.held_by(card)):
@@ -118,9 +118,11 @@ def _let_fly(cast: Cast, state: State, deed: Deed) -> State:
     return state
 
 
-def _kill(cast: Cast, state: State, deed: Deed, surplus: int) -> State:
+def _kill(cast: Roster, state: State, deed: Deed, surplus: int) -> State:
     dead = target_of(deed)
-    avenges = standing.has_skill(cast, state, dead, "attack-from-beyond") and cast.scenario.attack_from_beyond
+    avenges = (
+        conditions.has_skill(cast, state, dead, "attack-from-beyond") and cast.scenario.attack_from_beyond
+    )
     state = state.with_model(dead, area=None, eel_skin=False, dizzied_by=None)
     state = state.telling(f"{cast.names[dead]} dies.")
     for card in state.held_by(dead):
@@ -130,31 +132,33 @@ def _kill(cast: Cast, state: State, deed: Deed, surplus: int) -> State:
     if dead == cast.dragon:
         return turns.finish(state, HEROES, "The heroes win: the Dragon is dead.")
     if avenges:
-        state = state.but(deed=Deed("beyond", dead, deed.area), step=Step.STRIKE)
+        state = state.replace(deed=Deed("beyond", dead, deed.area), step=Step.STRIKE)
     elif surplus and sweeps(cast, state, deed):
-        state = state.but(deed=deed.but(target=None, power=surplus), step=Step.STRIKE)
+        state = state.replace(deed=deed.replace(target=None, power=surplus), step=Step.STRIKE)
     return state if state.step == Step.STRIKE and strikes(cast, state) else turns.carry_on(cast, state)
 
 
-def sweeps(cast: Cast, state: State, deed: Deed) -> bool:
+def sweeps(cast: Roster, state: State, deed: Deed) -> bool:
     two_handed = any(cast.cards[card].encumbrance >= TWO_HANDED for card in deed.cards)
     return (
-        deed.kind == "melee" and two_handed and standing.has_skill(cast, state, deed.actor, "circular-strike")
+        deed.kind == "melee"
+        and two_handed
+        and conditions.has_skill(cast, state, deed.actor, "circular-strike")
     )
 
 
-def strikes(cast: Cast, state: State) -> list[Action]:
+def strikes(cast: Roster, state: State) -> list[Action]:
     deed = rolling.deed_of(state)
     if deed.kind == "beyond":
-        targets = standing.within_reach(cast, state, deed.actor, deed.area)
+        targets = conditions.within_reach(cast, state, deed.actor, deed.area)
     else:
-        targets = standing.enemies(cast, state, deed.actor, deed.area)
+        targets = conditions.enemies(cast, state, deed.actor, deed.area)
     return [Action(Kind.STRIKE, deed.actor, target) for target in targets]
 
 
-def strike(cast: Cast, state: State, action: Action) -> State:
-    deed = rolling.deed_of(state).but(target=action.target, area=standing.area_of(state, action.target))
-    state, actor, target = state.but(deed=deed), cast.names[deed.actor], cast.names[deed.target]
+def strike(cast: Roster, state: State, action: Action) -> State:
+    deed = rolling.deed_of(state).replace(target=action.target, area=conditions.area_of(state, action.target))
+    state, actor, target = state.replace(deed=deed), cast.names[deed.actor], cast.names[deed.target]
     if deed.power is None:
         state = state.telling(f"{actor} strikes a dying blow at {target}.")
         return rolling.begin(state, deed.actor, pool(cast.scenario.attack_from_beyond))

@@ -1,6 +1,6 @@
 """How gems move between Reserve, boxes, Fatigue and Wounds."""
 
-from sim.games.conan.rules.cast import Cast
+from sim.games.conan.rules.roster import Roster
 from sim.games.conan.rules.state import Gems, State
 
 
@@ -13,7 +13,7 @@ def spend(state: State, model: str, box: str, count: int) -> State:
     if not count:
         return state
     gems = state.gems_of(model)
-    spent = gems.but(
+    spent = gems.replace(
         reserve=gems.reserve - count,
         boxes={**gems.boxes, box: gems.boxes.get(box, 0) + count},
         exerted={**gems.exerted, box: gems.exerted.get(box, 0) + count},
@@ -21,7 +21,7 @@ def spend(state: State, model: str, box: str, count: int) -> State:
     return state.with_gems(model, spent)
 
 
-def act(cast: Cast, state: State, model: str, box: str, count: int) -> State:
+def act(cast: Roster, state: State, model: str, box: str, count: int) -> State:
     """Pay for an action other than moving. A hero who has begun to move loses the remaining base MP."""
     if cast.is_hero(model) and state.model(model).walked:
         state = state.with_model(model, halted=True)
@@ -30,12 +30,12 @@ def act(cast: Cast, state: State, model: str, box: str, count: int) -> State:
 
 def tired(gems: Gems, count: int) -> Gems:
     count = min(count, gems.reserve)
-    return gems.but(reserve=gems.reserve - count, fatigue=gems.fatigue + count)
+    return gems.replace(reserve=gems.reserve - count, fatigue=gems.fatigue + count)
 
 
 def recovered(gems: Gems, count: int) -> Gems:
     count = min(count, gems.fatigue)
-    return gems.but(reserve=gems.reserve + count, fatigue=gems.fatigue - count)
+    return gems.replace(reserve=gems.reserve + count, fatigue=gems.fatigue - count)
 
 
 def cleared(gems: Gems) -> Gems:

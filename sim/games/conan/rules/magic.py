@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from sim.games.conan.rules import attacking, gems, rolling, standing
+from sim.games.conan.rules import attacking, conditions, gems, rolling
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.cast import Cast, Pool, plural, pool
+from sim.games.conan.rules.roster import Pool, Roster, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
 TELEPORTATION = "teleportation"
@@ -16,42 +16,44 @@ def surcharge(state: State, caster: str | None) -> int:
     return int(state.model(caster).dizzied_by is not None)
 
 
-def _casts(cast: Cast, state: State, caster: str, key: str) -> int:
+def _casts(cast: Roster, state: State, caster: str, key: str) -> int:
     """How many times the caster can pay a spell's cost, after any surcharge."""
-    if key not in cast.profiles[caster].spells or not standing.has_skill(cast, state, caster, "spell-caster"):
+    if key not in cast.profiles[caster].spells or not conditions.has_skill(
+        cast, state, caster, "spell-caster"
+    ):
         return 0
     purse = gems.tired(state.gems_of(caster), surcharge(state, caster))
     return gems.spare(purse, key, cast.spells[key].limit) // cast.spells[key].cost
 
 
-def teleports(cast: Cast, state: State, caster: str) -> Iterator[Action]:
+def teleports(cast: Roster, state: State, caster: str) -> Iterator[Action]:
     for area, path in sorted(_hops(cast, state, caster, _casts(cast, state, caster, TELEPORTATION)).items()):
         cost = len(path) * cast.spells[TELEPORTATION].cost + surcharge(state, caster)
         yield Action(Kind.TELEPORT, caster, area=area, spell=TELEPORTATION, gems=cost, path=path)
 
 
-def targeted(cast: Cast, state: State, caster: str) -> Iterator[Action]:
+def targeted(cast: Roster, state: State, caster: str) -> Iterator[Action]:
     for key in cast.profiles[caster].spells:
         if key != TELEPORTATION and _casts(cast, state, caster, key):
             cost = cast.spells[key].cost + surcharge(state, caster)
-            for target in standing.seen_by(cast, state, caster):
+            for target in conditions.seen_by(cast, state, caster):
                 if _affects(cast, state, caster, key, target):
                     yield Action(Kind.CAST, caster, target, spell=key, gems=cost)
 
 
-def _hops(cast: Cast, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:
+def _hops(cast: Roster, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:
     """Every kind of border lets Teleportation through. The palisade is none, and a full area stops it."""
-    ways: dict[int, tuple[int, ...]] = {standing.area_of(state, caster): ()}
+    ways: dict[int, tuple[int, ...]] = {conditions.area_of(state, caster): ()}
     queue = list(ways)
     for area in queue:
         for other, _ in cast.neighbours[area] if len(ways[area]) < most else ():
-            if other not in ways and standing.places_free(cast, state, other) > 0:
+            if other not in ways and conditions.places_free(cast, state, other) > 0:
                 ways[other] = (*ways[area], other)
                 queue.append(other)
-    return {area: path for area, path in ways.items() if path and standing.fits(cast, state, caster, area)}
+    return {area: path for area, path in ways.items() if path and conditions.fits(cast, state, caster, area)}
 
 
-def _affects(cast: Cast, state: State, caster: str, spell: str, target: str) -> bool:
+def _affects(cast: Roster, state: State, caster: str, spell: str, target: str) -> bool:
     friend = cast.side(target) == cast.side(caster)
     if spell == "eel-skin":
         return friend and not state.model(target).eel_skin
@@ -61,18 +63,18 @@ def _affects(cast: Cast, state: State, caster: str, spell: str, target: str) -> 
     return not friend
 
 
-def planned(cast: Cast, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(cast: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
     """The deed and the dice of a harmful spell."""
     assert action.actor
     assert action.spell
-    area = standing.area_of(state, action.target)
+    area = conditions.area_of(state, action.target)
     deed = Deed(
         "withering" if action.spell == "withering" else "sets-bite", action.actor, area, action.target
     )
     return deed, pool(cast.spells[action.spell].dice)
 
 
-def cast_spell(cast: Cast, state: State, action: Action) -> State:
+def cast_spell(cast: Roster, state: State, action: Action) -> State:
     assert action.actor
     assert action.spell
     caster, extra = action.actor, surcharge(state, action.actor)
@@ -91,4 +93,4 @@ def cast_spell(cast: Cast, state: State, action: Action) -> State:
     if action.spell == "sets-bite":
         state = attacking.halt_tile(cast, state, caster)
     deed, dice = planned(cast, state, action)
-    return rolling.begin(state.but(deed=deed), caster, dice)
+    return rolling.begin(state.replace(deed=deed), caster, dice)

@@ -40,7 +40,7 @@ class Step(StrEnum):
 class _Record:
     __pydantic_config__ = ConfigDict(extra="forbid")
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """As `dataclasses.replace`, which is several times slower; the bots try thousands of positions."""
         copy = object.__new__(type(self))
         values = vars(copy)
@@ -190,22 +190,24 @@ class State(_Record):
         return next((hero.gems for hero in self.heroes if hero.id == model), self.overlord)
 
     def with_model(self, name: str | None, **changes: Any) -> Self:
-        return self.but(models=tuple({**self._models, name: self._models[name].but(**changes)}.values()))
+        return self.replace(
+            models=tuple({**self._models, name: self._models[name].replace(**changes)}.values())
+        )
 
     def with_hero(self, name: str | None, **changes: Any) -> Self:
-        return self.but(heroes=tuple(h.but(**changes) if h.id == name else h for h in self.heroes))
+        return self.replace(heroes=tuple(h.replace(**changes) if h.id == name else h for h in self.heroes))
 
     def with_card(self, name: str | None, place: str, holder: str | int | None = None) -> Self:
-        cards = tuple(c.but(place=place, holder=holder) if c.id == name else c for c in self.cards)
-        return self.but(cards=cards)
+        cards = tuple(c.replace(place=place, holder=holder) if c.id == name else c for c in self.cards)
+        return self.replace(cards=cards)
 
     def with_gems(self, model: str | None, gems: Gems) -> Self:
         if any(hero.id == model for hero in self.heroes):
             return self.with_hero(model, gems=gems)
-        return self.but(overlord=gems)
+        return self.replace(overlord=gems)
 
     def telling(self, line: str) -> Self:
-        return self.but(told=(*self.told, line))
+        return self.replace(told=(*self.told, line))
 
 
 @cache

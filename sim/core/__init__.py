@@ -1,0 +1,1 @@
+"""What every game implements, and the parts from which games are made. Knows no game."""

@@ -1,0 +1,45 @@
+"""Every input by which a mouse, a bot or a replay acts on a game, and the limits of each."""
+
+import math
+from typing import Annotated
+
+from pydantic import Field
+
+from sim.engine.geometry import clamped, pose
+from sim.engine.inputs import Hold, PincherCommand
+from sim.frozen import Frozen
+
+MAX_INPUT = 1e4  # the largest size of any length or angle in an input
+
+
+class Choice(Frozen):
+    """Takes one of the actions that the rules list now, by its place in that list."""
+
+    option: Annotated[int, Field(ge=0)]
+
+
+class Throw(Frozen):
+    """Throws these dice, where there is no referee to say which."""
+
+    dice: Annotated[tuple[str, ...], Field(max_length=64)]
+
+
+Input = PincherCommand | Hold | Choice | Throw
+
+
+def within_limits(given: Input | None) -> Input | None:
+    """Return the nearest input that a world can follow and a recording can hold, or None if there is none."""
+    match given:
+        case PincherCommand() if not all(map(math.isfinite, given)):
+            return None
+        case PincherCommand(x, y, z, yaw_deg, gap_mm):
+            yaw_deg = yaw_deg if abs(yaw_deg) <= MAX_INPUT else math.remainder(yaw_deg, 360)
+            return PincherCommand(*map(_limited, (x, y, z, yaw_deg, gap_mm)))
+        case Hold(at=at):
+            largest = max(1.0, *map(abs, at[3:]))
+            return given.replace(at=pose([*map(_limited, at[:3])], [part / largest for part in at[3:]]))
+    return given
+
+
+def _limited(value: float) -> float:
+    return clamped(value, -MAX_INPUT, MAX_INPUT)

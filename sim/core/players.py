@@ -1,0 +1,82 @@
+"""Reads a list of players such as `Ann,Bo,bot:careful`."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sim.core.records import Player
+from sim.errors import InputError
+from sim.spelling import meant
+
+BOT_PREFIX = "bot:"
+MAX_NAME_LENGTH = 24
+
+_BOT = re.compile(r"bot\s*[:\N{FULLWIDTH COLON}](.*)", re.IGNORECASE)
+_COMMA = re.compile("[,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}\N{ARABIC COMMA}]")
+
+
+class Seating(NamedTuple):
+    """How many may play a game, and its bots."""
+
+    bots: tuple[str, ...]  # the weakest first
+    counts: range
+    how_many: str  # the same, in words
+    opponent: str  # the bot that a person meets unless they say otherwise
+    autoplayers: tuple[str, ...]  # the bots that `autoplay` seats unless it is told otherwise
+    roles: tuple[str, ...] = ()  # where the seats differ
+    who_starts: str = ""  # the question by which the menu lets the players choose, if they may
+
+
+def listed_players(text: str, seats: Seating) -> list[Player]:
+    """Read a list of players, separated by the commas of any script."""
+    return seat_players(_COMMA.split(text), seats)
+
+
+def bot_kind(text: str, seats: Seating) -> str | None:
+    """Read a kind of bot, named with its prefix or without."""
+    return _player(text.strip() if _BOT.match(text.strip()) else BOT_PREFIX + text, seats).bot
+
+
+def seat_players(entries: Sequence[str], seats: Seating) -> list[Player]:
+    """Make a player of each entry. Bots are named after their kind, and numbered where that is not enough.
+
+    Raises:
+        InputError: if there are too many or too few, a bot is unknown, or a name is unfit or repeated.
+    """
+    if len(entries) not in seats.counts:
+        raise InputError(
+            f"The game is for {seats.how_many}, not {len(entries)}. "
+            f"List them as in Ann,{BOT_PREFIX}{seats.opponent}."
+        )
+    players = [_player(entry.strip(), seats) for entry in entries]
+    wanted = Counter(player.name.casefold() for player in players)
+    for seat, player in enumerate(players):
+        if player.bot and wanted[player.name.casefold()] > 1:
+            players[seat] = player.replace(name=f"{player.name} {seat + 1}")
+    names = [player.name.casefold() for player in players]
+    for player in players:
+        if names.count(player.name.casefold()) > 1:
+            raise InputError(f"Two players are called {player.name}. Give each a different name.")
+    return players
+
+
+def _player(entry: str, seats: Seating) -> Player:
+    if bot := _BOT.match(entry):
+        if not (kind := meant(bot[1], seats.bots)):
+            known = " or ".join(BOT_PREFIX + name for name in seats.bots)
+            raise InputError(f"There is no bot called {bot[1].strip()!r}. Use {known}.")
+        return Player(name=f"{kind.capitalize()} bot", bot=kind)
+    name = unicodedata.normalize("NFC", entry)
+    if all(unicodedata.category(letter) in ("Cf", "Zs") for letter in name):
+        raise InputError(
+            f"A player has no name. Give each one a name, or a bot such as bot:{seats.opponent}."
+        )
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(
+            f"The name {name[:MAX_NAME_LENGTH]}… is too long. Use at most {MAX_NAME_LENGTH} letters."
+        )
+    if any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in name):
+        raise InputError(f"The name {name!a} holds a control character or broken text. Type it again.")
+    return Player(name=name)

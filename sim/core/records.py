@@ -1,0 +1,32 @@
+"""The plain data that games, sessions and recordings exchange. Imports no physics."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from sim.engine.layout import Snapshot
+from sim.frozen import Frozen
+
+
+class Player(Frozen):
+    """A person, or a bot of some kind."""
+
+    name: str
+    bot: str | None = None
+
+
+class Event(Frozen):
+    """Something that the referee saw, with the words to tell the players."""
+
+    kind: str
+    text: str = ""
+    pieces: tuple[str, ...] = ()
+
+
+class Checkpoint(Frozen):
+    """All that a move starts from. Random streams derive from the seed and `moves`, so none is stored."""
+
+    moves: Annotated[int, Field(ge=0)] = 0  # finished so far
+    turns: Annotated[int, Field(ge=0)] = 0  # finished, as the players count them: each is one move or many
+    pieces: Snapshot
+    state: dict[str, Any] = Field(default_factory=dict)  # the game's own, ready for JSON

@@ -1,0 +1,80 @@
+"""The pincher's mechanism in Bullet: three slides, a swivel and two geared jaws, each with a motor."""
+
+import numpy as np
+
+from sim.engine.bullet.bodies import contact_properties
+from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
+from sim.engine.geometry import IDENTITY, ORIGIN, Array
+from sim.engine.layout import Material
+
+JAW_LINKS = (4, 5)
+
+_JOINTS = range(6)
+_JOINT_UNITS = np.array([UNITS_PER_MM] * 3 + [1.0] * 3)
+_SWIVEL_LEVER_MM = 30.0
+# Near the pieces' own masses, since the solver converges slowly across a large ratio.
+_LINK_MASS = 2.0 * UNITS_PER_GRAM
+
+
+class Gantry:
+    """Moves two jaws by motors. Its six joints are x, y and z in mm, then yaw and each jaw in radians."""
+
+    def __init__(self, client: Client, jaw_collider: int, jaw_length_mm: float, material: Material) -> None:
+        self._client = client
+        self.jaw_length_mm = jaw_length_mm
+        self.body = self._assemble(jaw_collider)
+        for link in JAW_LINKS:
+            client.changeDynamics(self.body, link, frictionAnchor=True, **contact_properties(material))
+
+    def joints(self) -> Array:
+        """Return where the latest step left the joints."""
+        states = self._client.getJointStates(self.body, _JOINTS)
+        joints: Array = np.array([state[0] for state in states]) / _JOINT_UNITS
+        return joints
+
+    def set_joints(self, joints: Array, velocities: Array) -> None:
+        """Put the joints in a state directly, with no collision on the way."""
+        places, speeds = joints * _JOINT_UNITS, velocities * _JOINT_UNITS
+        for joint in _JOINTS:
+            self._client.resetJointState(self.body, joint, places[joint], speeds[joint])
+
+    def set_motors(self, velocities: Array, push_force_n: float, grip_force_n: float) -> None:
+        """Make the motors aim for these joint velocities, with no more than these forces."""
+        push = push_force_n * UNITS_PER_NEWTON
+        swivel = push * _SWIVEL_LEVER_MM * UNITS_PER_MM
+        grip = grip_force_n * UNITS_PER_NEWTON * self.jaw_length_mm * UNITS_PER_MM
+        self._client.setJointMotorControlArray(
+            self.body,
+            _JOINTS,
+            pybullet.VELOCITY_CONTROL,
+            targetVelocities=(velocities * _JOINT_UNITS).tolist(),
+            forces=[push, push, push, swivel, grip, grip],
+        )
+
+    def _assemble(self, jaw: int) -> int:
+        client = self._client
+        length = self.jaw_length_mm * UNITS_PER_MM
+        hinge = (0, 0, length)
+        body: int = client.createMultiBody(
+            0,
+            linkMasses=[_LINK_MASS] * 6,
+            linkCollisionShapeIndices=[-1] * 4 + [jaw] * 2,
+            linkVisualShapeIndices=[-1] * 6,
+            linkPositions=[ORIGIN] * 4 + [hinge] * 2,
+            linkOrientations=[IDENTITY] * 5 + [(0, 0, 1, 0)],
+            linkInertialFramePositions=[ORIGIN] * 6,
+            linkInertialFrameOrientations=[IDENTITY] * 6,
+            linkParentIndices=[0, 1, 2, 3, 4, 4],
+            linkJointTypes=[pybullet.JOINT_PRISMATIC] * 3 + [pybullet.JOINT_REVOLUTE] * 3,
+            linkJointAxis=[(1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 1), (1, 0, 0), (1, 0, 0)],
+        )
+        for link in _JOINTS:
+            swing = _LINK_MASS * (length**2 if link in JAW_LINKS else 1)
+            client.changeDynamics(body, link, localInertiaDiagonal=[swing, _LINK_MASS, _LINK_MASS])
+        # Geared, the jaws close on the middle; otherwise the pair would flop to one side.
+        first, second = JAW_LINKS
+        gear = client.createConstraint(
+            body, first, body, second, pybullet.JOINT_GEAR, (1, 0, 0), ORIGIN, ORIGIN
+        )
+        client.changeConstraint(gear, gearRatio=-1, maxForce=1e9, erp=0.2)
+        return body

@@ -1,0 +1,53 @@
+"""Tells a pile at rest from one that is moving, and how fast it moves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.engine.layout import Layout, ticks
+
+# A piece is still while it stays this near to one pose. Judged by distance, since the solver leaves
+# a resting piece with a speed that buzzes round zero.
+_STILL_MM = 0.5
+# Tightly hooked limbs can tremble for ever and go nowhere, which after a while counts as still too.
+_TREMBLING_MM, _TREMBLING_TICKS = 2.0, ticks(1)
+_NOTICED_MM = 0.2  # along or about any axis. A tick in which nothing goes so far is not studied
+
+
+class RestDetector:
+    def __init__(self, layout: Layout) -> None:
+        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
+        self._names = [piece.name for piece in layout.moving]
+        self._span_mm2 = np.array([(2 * reach[piece.shape]) ** 2 for piece in layout.moving])
+        self._limits_mm2 = np.array([[_STILL_MM**2], [_TREMBLING_MM**2], [-np.inf]])
+        self._noticed = np.full((len(self._names), 7), _NOTICED_MM)
+        self._noticed[:, 3:] /= np.sqrt(self._span_mm2)[:, None]
+        # Each piece's pose when it last broke each limit, and the tick. The third it always breaks.
+        self._marks = np.zeros((3, len(self._names), 7))
+        self._marked = np.zeros((3, len(self._names)), dtype=int)
+        self._tick = 0
+
+    def watch(self, poses: Array) -> Array | None:
+        """Returns the square of how far each piece has gone, counting its turn, if any has stirred."""
+        self._tick += 1
+        now = poses[: len(self._names)]
+        if not np.count_nonzero(np.abs(now - self._marks[2]) > self._noticed):
+            return None
+        shift = self._marks[..., :3] - now[:, :3]
+        alignment = np.vecdot(self._marks[..., 3:], now[:, 3:])
+        away_mm2 = np.vecdot(shift, shift) + (1 - alignment * alignment) * self._span_mm2
+        strayed = away_mm2 > self._limits_mm2
+        np.copyto(self._marks, now, where=strayed[..., None])
+        self._marked[strayed] = self._tick
+        travels_mm2: Array = away_mm2[2]
+        return travels_mm2
+
+    def disturb(self, poses: Array) -> None:
+        self._marks[:] = poses[: len(self._names)]
+        self._marked[:] = self._tick
+
+    def restless(self, for_ticks: int) -> Iterator[str]:
+        """The pieces that have not been still for so long."""
+        since = np.minimum(self._marked[0], self._marked[1] + _TREMBLING_TICKS)
+        return map(self._names.__getitem__, (since > self._tick - for_ticks).nonzero()[0].tolist())

@@ -1,0 +1,61 @@
+"""A world for a laid table, where most pieces lie apart and only a few move at a time."""
+
+from sim.engine.geometry import Pose, Vector
+from sim.engine.layout import Snapshot
+from sim.engine.world import World
+
+
+class SparseWorld(World):
+    """Starts asleep, and once woken solves only what moves and what that bumps into.
+
+    Pieces get their bodies at the first waking, so a move that knocks nothing costs no physics.
+    Taking a support away wakes nothing here, so it does not suit piles.
+    """
+
+    @property
+    def present(self) -> tuple[str, ...]:
+        return (*self._rows, *self._without_bodies)
+
+    def carry(self, name: str, at: Pose) -> None:
+        """Hold a piece in the air, where it touches nothing."""
+        self.remove(name, wake=False)
+        self._set_row(name, at)
+
+    def remove(self, *names: str, wake: bool = True) -> None:
+        for name in names:
+            self._without_bodies.pop(name, None)
+        super().remove(*names, wake=wake)
+
+    def set_down(self, name: str, at: Pose) -> None:
+        """Lay a piece where it will rest."""
+        self.carry(name, at)
+        self._without_bodies[name] = at
+        if not self.asleep:
+            self._create_missing_bodies()
+
+    def set_velocity(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
+        super().set_velocity(name, velocity_mm_s, spin_rad_s)
+        self._solver.activate(name)
+
+    def wake(self) -> None:
+        self._create_missing_bodies()
+        super().wake()
+
+    def _build(self, snapshot: Snapshot) -> None:
+        self._without_bodies: Snapshot = {}
+        self._has_fixed_bodies = False
+        self.asleep = True
+        for name, at in snapshot.items():
+            self._without_bodies[name] = self.poses[self.layout.rows[name]] = at
+        if not self.layout.physics.sleeping:
+            self.wake()
+
+    def _create_missing_bodies(self) -> None:
+        if not self._has_fixed_bodies:
+            self._has_fixed_bodies = True
+            super()._build({})
+        names = sorted(self._without_bodies)
+        for name in names:
+            self._create_body(name, self._without_bodies.pop(name))
+        for name in names if self.layout.physics.sleeping else ():
+            self._solver.deactivate(name)

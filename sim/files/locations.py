@@ -1,0 +1,17 @@
+"""Where the product's own files lie."""
+
+import os
+import tempfile
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+# A wheel carries the data inside the package; a checkout has it at the top.
+_DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+ASSETS = _DATA / "assets"
+SCENES = _DATA / "scenes"
+
+
+def plain_temporary_folder() -> str:
+    """One with an ASCII path: on Windows, C libraries cannot open a file under a user such as José."""
+    folders = (tempfile.gettempdir(), os.environ.get("PROGRAMDATA", ""))
+    return next((folder for folder in folders if folder and folder.isascii()), folders[0])

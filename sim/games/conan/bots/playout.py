@@ -1,0 +1,31 @@
+"""Whole games between bots, with seeded dice in place of thrown ones."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from sim.games.conan.bots import choose
+from sim.games.conan.rules import HEROES, Action, PendingDraw, PendingRoll, Rules, State
+
+
+def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[Action | None, State]]:
+    """Each state of a game after its start, with the action that led to it, unless chance did."""
+    dice, deck, whims = (np.random.default_rng(stream) for stream in np.random.SeedSequence(seed).spawn(3))
+    state = rules.start()
+    while not state.winner:
+        action = None
+        match rules.chance(state):
+            case PendingRoll(thrown):
+                state = rules.rolled(state, dice.integers(6, size=len(thrown)).tolist())
+            case PendingDraw(cards):
+                state = rules.drew(state, cards[deck.integers(len(cards))])
+            case None:
+                action = choose(kinds[rules.decider(state) != HEROES], rules, state, whims)
+                state = rules.apply(state, action)
+        yield action, state
+
+
+def play_out(rules: Rules, kinds: Sequence[str], seed: int) -> State:
+    """The final state. `kinds` names the heroes' bot, then the Overlord's."""
+    return deque(playing(rules, kinds, seed), maxlen=1)[0][1]

@@ -1,0 +1,30 @@
+"""Conan's entry in the registry."""
+
+from sim.core.definition import GameDef, Switch
+from sim.core.players import Seating
+from sim.games.conan.bots import BOTS
+from sim.games.conan.game import Conan, play_without_physics
+from sim.games.conan.results import results_table
+from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.table.free_mode import FreeConan
+from sim.games.conan.table.pieces import fits, lay_out
+
+SEATING = Seating(
+    bots=BOTS,
+    counts=range(2, 3),
+    how_many="2 players, the heroes and then the Overlord",
+    opponent="tactician",
+    autoplayers=("tactician", "tactician"),
+    roles=("Heroes", "Overlord"),
+)
+
+DEFINITION = GameDef(
+    scene_type=ConanScene,
+    lay_out=lay_out,
+    fits=fits,
+    start=lambda scene, layout, seed: (Conan if scene.referee else FreeConan)(scene, layout, seed),
+    seating=lambda scene: SEATING if scene.referee else None,
+    menu_options=(Switch("Referee", "referee", off="Off: move anything", on="On: the rules are enforced"),),
+    results_table=results_table,
+    play_without_physics=play_without_physics,
+)

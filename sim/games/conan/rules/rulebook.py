@@ -1,0 +1,174 @@
+"""The rules' one door: whose decision it is, what they may do, and what comes of it."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from sim.games.conan.rules import (
+    attacking,
+    conditions,
+    defending,
+    handling,
+    magic,
+    moving,
+    river,
+    rolling,
+    turns,
+    validation,
+)
+from sim.games.conan.rules.actions import Action, Kind, PendingDraw, PendingRoll
+from sim.games.conan.rules.roster import Pool, Roster, pool
+from sim.games.conan.rules.state import OVERLORD, Deed, Side, State, Step
+
+
+class Rules(Roster):
+    """The rules of one scene. `apply`, `rolled` and `drew` raise ValueError for what cannot happen now."""
+
+    def decider(self, state: State) -> Side | None:
+        """None while chance decides, and once the game is over."""
+        match state.step:
+            case Step.THROW | Step.DRAW | Step.OVER:
+                return None
+            case Step.REROLL:
+                return self.side(rolling.roll_of(state).model)
+            case Step.GUARD:
+                return self.side(defending.target_of(rolling.deed_of(state)))
+            case Step.STRIKE:
+                return self.side(rolling.deed_of(state).actor)
+        return state.side
+
+    def legal(self, state: State) -> tuple[Action, ...]:
+        return tuple(_CHOICES[state.step](self, state)) if state.step in _CHOICES else ()
+
+    def apply(self, state: State, action: Action) -> State:
+        if action not in self._like(state, action):
+            raise ValueError(f"{action.kind} is not legal now")
+        return self._settled(_EFFECTS[action.kind](self, state.replace(told=()), action))
+
+    def chance(self, state: State) -> PendingRoll | PendingDraw | None:
+        if state.step == Step.THROW:
+            return PendingRoll(rolling.in_the_air(rolling.roll_of(state)))
+        return PendingDraw(handling.deck(state)) if state.step == Step.DRAW else None
+
+    def rolled(self, state: State, faces: Sequence[int]) -> State:
+        """`faces` has a face number, 0 to 5, for each die of the `Throw`."""
+        if state.step != Step.THROW:
+            raise ValueError("no dice are being thrown")
+        return self._settled(rolling.landed(self, state.replace(told=()), faces))
+
+    def drew(self, state: State, card: str) -> State:
+        if state.step != Step.DRAW or card not in handling.deck(state):
+            raise ValueError(f"{card} cannot be drawn now")
+        return self._settled(handling.draw(self, state.replace(told=()), card))
+
+    def check(self, state: State) -> None:
+        """Raises ValueError if the state is impossible."""
+        validation.check(self, state)
+
+    def why_not_move(self, state: State, model: str, area: int | None) -> str:
+        """Why a model may not walk to an area; empty if it may."""
+        return moving.why_not(self, state, model, area)
+
+    def planned(self, state: State, action: Action) -> tuple[Deed, Pool] | None:
+        """The deed that an action would begin, and the dice that its actor would roll."""
+        if action.kind in (Kind.MELEE, Kind.RANGED):
+            return attacking.planned(self, state, action)
+        if action.kind in (Kind.OPEN, Kind.TOSS):
+            return handling.planned(self, state, action)
+        if action.spell in magic.HARMFUL:
+            return magic.planned(self, state, action)
+        if action.kind == Kind.STRIKE and state.deed and state.deed.kind == "beyond":
+            return state.deed.replace(target=action.target), pool(self.scenario.attack_from_beyond)
+        return None
+
+    def _like(self, state: State, action: Action) -> Iterable[Action]:
+        """The legal actions, less those of other models, which are slow to list."""
+        if state.step != Step.ACT:
+            return self.legal(state)
+        if action.actor in conditions.may_act(self, state):
+            return _deeds(self, state, action.actor)
+        return _orders(self, state)
+
+    def _settled(self, state: State) -> State:
+        """Answers the questions that have one answer."""
+        while state.step != Step.ACT and len(answers := self.legal(state)) == 1:
+            state = _EFFECTS[answers[0].kind](self, state, answers[0])
+        return state
+
+
+def _deeds(cast: Roster, state: State, model: str) -> Iterator[Action]:
+    yield from moving.moves(cast, state, model)
+    yield from attacking.attacks(cast, state, model)
+    yield from magic.teleports(cast, state, model)
+    yield from magic.targeted(cast, state, model)
+    if cast.is_hero(model):
+        yield from handling.manipulations(cast, state, model)
+
+
+def _orders(cast: Roster, state: State) -> Iterator[Action]:
+    if state.side == OVERLORD:
+        yield from river.choices(cast, state)
+    yield Action(Kind.END_TURN)
+
+
+def _main_phase(cast: Roster, state: State) -> Iterator[Action]:
+    for model in conditions.may_act(cast, state):
+        yield from _deeds(cast, state, model)
+    yield from _orders(cast, state)
+
+
+def enough(cast: Roster, state: State) -> int | None:
+    """The successes beyond which the roll on the table gains nothing; an attack has no such number."""
+    deed = rolling.deed_of(state)
+    if deed.kind in ("chest", "toss"):
+        return handling.needed(cast, state, deed)
+    return None if deed.power is None else defending.unstopped(cast, state)
+
+
+def _rerolls(cast: Roster, state: State) -> Iterator[Action]:
+    roll, goal = rolling.roll_of(state), enough(cast, state)
+    if goal is None or rolling.successes(cast, roll) < goal:
+        yield from rolling.rerolls(cast, state)
+    yield Action(Kind.ACCEPT, roll.model)
+
+
+def _accept(cast: Roster, state: State, action: Action) -> State:
+    deed, successes = rolling.deed_of(state), rolling.successes(cast, rolling.roll_of(state))
+    if deed.kind in ("chest", "toss"):
+        return handling.conclude(cast, state, successes)
+    if deed.power is None:
+        return defending.threaten(cast, state, max(0, successes - deed.penalty))
+    return defending.resolve(cast, state, successes)
+
+
+def _decline(cast: Roster, state: State, action: Action) -> State:
+    return defending.guard(cast, state, action) if state.step == Step.GUARD else turns.carry_on(cast, state)
+
+
+_CHOICES: dict[Step, Callable[[Roster, State], Iterable[Action]]] = {
+    Step.STANCE: turns.stances,
+    Step.ACT: _main_phase,
+    Step.REROLL: _rerolls,
+    Step.GUARD: defending.guards,
+    Step.STRIKE: defending.strikes,
+    Step.KEEP: handling.keeps,
+    Step.CATCH: handling.catches,
+    Step.UNLOAD: lambda cast, state: handling.drops(state, conditions.overloaded(cast, state)[0]),
+    Step.REINFORCE: river.reinforcements,
+}
+_EFFECTS: dict[Kind, Callable[[Roster, State, Action], State]] = {
+    **dict.fromkeys((Kind.AGGRESSIVE, Kind.CAUTIOUS), turns.take_stance),
+    **dict.fromkeys((Kind.MELEE, Kind.RANGED), attacking.attack),
+    **dict.fromkeys((Kind.TELEPORT, Kind.CAST), magic.cast_spell),
+    **dict.fromkeys((Kind.OPEN, Kind.TOSS), handling.attempt),
+    **dict.fromkeys((Kind.PICK_UP, Kind.GIVE, Kind.TAKE, Kind.DROP), handling.handle),
+    **dict.fromkeys((Kind.BURN, Kind.POISON, Kind.KEEP, Kind.CATCH), handling.handle),
+    Kind.MOVE: moving.move,
+    Kind.ACTIVATE: river.activate,
+    Kind.DREDGE: river.dredge,
+    Kind.REINFORCE: river.reinforce,
+    Kind.END_TURN: turns.end_turn,
+    Kind.REROLL: rolling.reroll,
+    Kind.ACCEPT: _accept,
+    Kind.GUARD: defending.guard,
+    Kind.STRIKE: defending.strike,
+    Kind.DECLINE: _decline,
+}

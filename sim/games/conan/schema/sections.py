@@ -1,0 +1,275 @@
+"""The keys of a Conan scenario: dice, heroes, cards, tiles and set-up. docs/conan-rules.md describes them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from sim.engine.layout import Colour
+from sim.frozen import Frozen
+from sim.games.conan.schema.board import AreaNumber, Board
+
+EVENT = "event"  # the River's one tile that has no models
+DRAGON_FIGURE = "marches-dragon"
+RIVER_SLOTS = 8
+DIE_NAMES = ("R", "R*", "O", "O*", "Y", "Y*")
+
+Figure = Literal[
+    "conan", "belit", "pelias", "zogar-sag", "pict-hunter", "pict-warrior", "pict-archer", "marches-dragon"
+]
+TileSkill = Literal[
+    "blocking",
+    "climb",
+    "concentration",
+    "evasive",
+    "jinx",
+    "leadership",
+    "leap",
+    "spell-caster",
+    "swimming",
+    "untouchable",
+    "wall-wrecker",
+]
+Skill = Literal[TileSkill, "ambidextrous", "attack-from-beyond", "circular-strike"]
+SpellId = Literal["teleportation", "withering", "eel-skin", "sets-bite", "magical-dizziness"]
+
+
+def _dice(fewest: int, most: int) -> AfterValidator:
+    def checked(text: str) -> str:
+        dice = text.upper().split()
+        if not fewest <= len(dice) <= most or not set(dice) <= set(DIE_NAMES):
+            count = "one die" if most == 1 else f'up to {most} dice, such as "R* Y"'
+            raise ValueError(f"give {count}; the dice are {', '.join(DIE_NAMES)}")
+        return " ".join(dice)
+
+    return AfterValidator(checked)
+
+
+Id = Annotated[str, Field(pattern=r"^[a-z][a-z0-9-]{0,39}$")]
+Title = Annotated[str, Field(min_length=1, max_length=40)]
+OneDie = Annotated[str, _dice(1, 1)]
+CardDice = Annotated[str, _dice(0, 4)]
+TileDice = Annotated[str, _dice(0, 8)]
+Small = Annotated[int, Field(ge=0, le=10)]
+GemCount = Annotated[int, Field(ge=0, le=20)]
+Load = Annotated[int, Field(ge=0, le=40)]
+Successes = Annotated[int, Field(ge=0, le=3)]
+Faces = Annotated[tuple[Successes, ...], Field(min_length=6, max_length=6)]
+Turn = Annotated[int, Field(ge=1, le=15)]
+Recovery = Annotated[tuple[GemCount, ...], Field(min_length=1, max_length=6)]
+
+
+class Dice(Frozen):
+    """The successes on each die's six faces."""
+
+    red: Faces
+    orange: Faces
+    yellow: Faces
+
+    @property
+    def by_letter(self) -> dict[str, tuple[int, ...]]:
+        return {"R": self.red, "O": self.orange, "Y": self.yellow}
+
+
+class ActionBox(Frozen):
+    die: OneDie  # rolled once for each gem
+    limit: Small  # gems in one turn
+
+
+class HeroSheet(Frozen):
+    name: Title
+    figure: Figure
+    colour: Colour
+    gems: Annotated[int, Field(ge=1, le=20)]
+    fatigue: GemCount  # how many of them start in Fatigue
+    melee: ActionBox
+    ranged: ActionBox
+    manipulation: ActionBox
+    guard: OneDie
+    movement: Small
+    move_limit: Small
+    max_load: Load
+    slowed_at: Annotated[tuple[Load, ...], Field(max_length=4)] = ()  # each load reached costs 1 base MP
+    skills: tuple[Skill, ...] = ()
+    skills_off_at: dict[Skill, Load] = Field(default_factory=dict)
+    equipment: Annotated[tuple[Id, ...], Field(max_length=6)] = ()
+    spells: tuple[SpellId, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_the_gems(self) -> Self:
+        if self.fatigue > self.gems:
+            raise ValueError(f"fatigue is {self.fatigue}, but the hero has only {self.gems} gems")
+        return self
+
+
+class Equipment(Frozen):
+    name: Title
+    encumbrance: Small
+    melee: CardDice = ""
+    ranged: CardDice = ""
+    thrown: bool = False  # a ranged attack leaves it in the target's area
+    guard: CardDice = ""
+    shield: bool = False  # its guard dice also count against ranged attacks and spells
+    armour: CardDice = ""
+    special: Literal["javelin", "fetish", "elixir"] | None = None
+
+    @property
+    def is_weapon(self) -> bool:
+        return bool(self.melee or self.ranged)
+
+
+class Spell(Frozen):
+    name: Title
+    cost: Annotated[int, Field(ge=1, le=10)]  # for Teleportation, of each step
+    limit: GemCount | None = None
+    dice: CardDice = ""
+
+
+class Tile(Frozen):
+    name: Title
+    model_name: Title | None = None  # of one of its models, if it has several
+    figure: Figure
+    colour: Colour
+    life: Annotated[int, Field(ge=1, le=40)] = 1
+    movement: Small
+    armour: Small
+    melee: TileDice = ""
+    ranged: TileDice = ""
+    skills: tuple[TileSkill, ...] = ()
+    spells: tuple[SpellId, ...] = ()
+    reinforcement_cost: Annotated[int, Field(ge=1, le=10)] | None = None
+
+
+class Overlord(Frozen):
+    reserve: GemCount
+    fatigue: GemCount
+    recovery: GemCount
+    guard: OneDie
+    river: Annotated[tuple[Id, ...], Field(min_length=1, max_length=RIVER_SLOTS)]
+    activations: Annotated[int, Field(ge=1, le=4)]
+    dredge_cost: Small
+    reinforcement_points: Small
+
+
+class Scenario(Frozen):
+    last_turn: Turn
+    aggressive_recovery: Recovery  # with no hero dead, one dead, and so on
+    cautious_recovery: Recovery
+    unarmed_penalty: Small
+    attack_from_beyond: CardDice
+    chest_difficulty: Small
+    deck: Annotated[tuple[Id, ...], Field(max_length=8)]
+    poison_tokens: Small
+    poison_limit: Small
+    poison_shed_on: Annotated[tuple[Turn, ...], Field(max_length=15)]
+    flap_mp: Small  # these three are on top of a border's 1 MP
+    boulder_mp: Small
+    wall_mp: Small
+
+    @model_validator(mode="after")
+    def _poison_is_within_its_limit(self) -> Self:
+        if self.poison_tokens > self.poison_limit:
+            raise ValueError(f"poison_tokens is over poison_limit, {self.poison_limit}")
+        return self
+
+
+class Setup(Frozen):
+    """The areas where things start. A tile has as many models as it has areas here."""
+
+    heroes: dict[Id, AreaNumber]
+    tiles: dict[Id, Annotated[tuple[AreaNumber, ...], Field(min_length=1, max_length=8)]]
+    chests: Annotated[tuple[AreaNumber, ...], Field(max_length=8)]
+    reinforcements: Annotated[tuple[AreaNumber, ...], Field(max_length=8)]
+
+
+def numbered(kinds: Iterable[str]) -> list[str]:
+    """Unique ids for models or cards: a kind that repeats becomes kind-1, kind-2 and so on."""
+    kinds = list(kinds)
+    return [
+        f"{kind}-{kinds[: index + 1].count(kind)}" if kinds.count(kind) > 1 else kind
+        for index, kind in enumerate(kinds)
+    ]
+
+
+class Sections(Frozen):
+    """All of a Conan scene that the rules read."""
+
+    board: Board
+    dice: Dice
+    scenario: Scenario
+    overlord: Overlord
+    heroes: Annotated[dict[Id, HeroSheet], Field(min_length=1, max_length=4)]
+    equipment: Annotated[dict[Id, Equipment], Field(max_length=40)]
+    spells: dict[SpellId, Spell]
+    tiles: dict[Id, Tile]
+    setup: Setup
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        # Each check relies on those before it, so only the first fault is looked for.
+        for faults in (self._unknown_names(), self._odd_cast(), self._odd_setup()):
+            for fault in faults:
+                raise ValueError(fault)
+        return self
+
+    def _unknown_names(self) -> Iterator[str]:
+        uses: list[tuple[str, Iterable[str], str]] = [("scenario.deck", self.scenario.deck, "equipment")]
+        for key, hero in self.heroes.items():
+            uses += [(f"heroes.{key}", hero.equipment, "equipment"), (f"heroes.{key}", hero.spells, "spells")]
+        uses += [(f"tiles.{key}", tile.spells, "spells") for key, tile in self.tiles.items()]
+        for user, names, section in uses:
+            for name in names:
+                if name not in getattr(self, section):
+                    yield f"{user} names {name!r}, which is not defined; add a [{section}.{name}] section"
+        for key, listed, needed in (
+            ("setup.heroes", self.setup.heroes, [*self.heroes]),
+            ("setup.tiles", self.setup.tiles, [*self.tiles]),
+            ("overlord.river", self.overlord.river, [*self.tiles, EVENT]),
+        ):
+            if sorted(listed) != sorted(needed):
+                yield f"{key} must list each of these once: {', '.join(needed)}"
+
+    def _odd_cast(self) -> Iterator[str]:
+        for spell in ("withering", "sets-bite"):
+            if spell in self.spells and not self.spells[spell].dice:
+                yield f'spells.{spell} needs dice, such as "O O"'
+        dragons = [key for key, tile in self.tiles.items() if tile.figure == DRAGON_FIGURE]
+        if len(dragons) != 1 or len(self.setup.tiles[dragons[0]]) != 1:
+            yield f'exactly one tile needs figure = "{DRAGON_FIGURE}", and one area in setup.tiles'
+        cards = list(self.scenario.deck)
+        for key, hero in self.heroes.items():
+            cards += hero.equipment
+            if hero.figure == DRAGON_FIGURE:
+                yield f"heroes.{key} cannot be the Dragon; choose another figure"
+            if sum(self.equipment[card].encumbrance for card in hero.equipment) > hero.max_load:
+                yield f"heroes.{key} starts with equipment heavier than its max_load, {hero.max_load}"
+        units = numbered(key for key, areas in self.setup.tiles.items() for _ in areas)
+        ids = [
+            *self.heroes,
+            *{*self.tiles, *units},
+            *{*self.equipment, *numbered(cards)},
+            *self.spells,
+            EVENT,
+        ]
+        for names in (ids, units, numbered(cards)):
+            for name, count in sorted(Counter(names).items()):
+                if count > 1:
+                    yield f"two things have the id {name!r}; rename one"
+
+    def _odd_setup(self) -> Iterator[str]:
+        setup, areas = self.setup, self.board.areas
+        standing = [*setup.heroes.values(), *(area for many in setup.tiles.values() for area in many)]
+        for number in (*standing, *setup.chests, *setup.reinforcements):
+            if number not in areas:
+                yield f"setup names area {number}, which is not on the board"
+        if len(set(setup.chests)) < len(setup.chests):
+            yield "setup.chests lists an area twice; an area holds one chest"
+        if len(setup.chests) > len(self.scenario.deck):
+            yield f"setup.chests has {len(setup.chests)} chests; give scenario.deck a card for each"
+        lair = next(setup.tiles[key][0] for key, tile in self.tiles.items() if tile.figure == DRAGON_FIGURE)
+        if not areas[lair].dragon_spot:
+            yield f"the Dragon does not fit in area {lair}; start it in one that has a dragon_spot"
+        for number, taken in Counter(standing + [lair] * (len(areas[lair].dragon_covers) - 1)).items():
+            if taken > areas[number].capacity:
+                yield f"setup needs {taken} places in area {number}, which has {areas[number].capacity}"

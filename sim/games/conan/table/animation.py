@@ -1,0 +1,54 @@
+"""Moves the pieces as the rules move them, and stands up whatever was knocked over."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from sim.core.records import Event
+from sim.engine.geometry import Pose, interpolate, pose, rotation_between
+from sim.engine.layout import Snapshot, ticks
+from sim.engine.sparse_world import SparseWorld
+from sim.games.conan.table.floor_plan import BOX
+from sim.games.conan.table.pieces import MODEL
+
+_UNSEEN_MM = 0.3
+_STAGGER_TICKS = 3
+_MOST_STAGGERED = 8
+
+
+def arrange(world: SparseWorld, homes: Snapshot) -> Iterator[list[Event]]:
+    """Carries each piece home through the air, tick by tick, and those with no home to the box."""
+    world.sleep()
+    flights: dict[str, tuple[Pose, Pose]] = {}
+    present = set(world.present)
+    for name in sorted(present | homes.keys()):
+        start = world.pose_of(name) if name in present else pose(BOX, homes[name][3:])
+        end = homes.get(name) or pose(BOX, start[3:])
+        if (
+            math.dist(start[:3], end[:3]) + 20 * math.hypot(*rotation_between(start[3:], end[3:]))
+            > _UNSEEN_MM
+        ):
+            flights[name] = start, end
+        elif start != end:
+            world.set_down(name, end)
+    delays = {name: _STAGGER_TICKS * min(order, _MOST_STAGGERED) for order, name in enumerate(flights)}
+    tick = 0
+    while flights:
+        tick += 1
+        for name, (start, end) in list(flights.items()):
+            distance = math.dist(start[:3], end[:3])
+            share = (tick - delays[name]) / ticks(0.35 + distance / 1400)
+            if share >= 1:
+                del flights[name]
+                world.set_down(name, end) if name in homes else world.remove(name, wake=False)
+            elif share > 0:
+                tallest = 70 if world.layout.by_name[name].kind == MODEL else 35
+                world.carry(name, _in_flight(start, end, share, min(tallest, 10 + distance)))
+        yield []
+
+
+def _in_flight(start: Pose, end: Pose, share: float, arc_mm: float) -> Pose:
+    (between,) = interpolate(np.array([start]), np.array([end]), share * share * (3 - 2 * share))
+    between[2] += arc_mm * math.sin(math.pi * share)
+    return pose(between[:3], between[3:])

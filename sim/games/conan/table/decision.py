@@ -1,0 +1,119 @@
+"""One decision at the table, and all that follows from it until somebody must decide again."""
+
+from collections.abc import Generator, Iterator
+
+import numpy as np
+
+from sim.core.inputs import Choice, Input
+from sim.core.records import Checkpoint, Event
+from sim.engine.fingers import Fingers
+from sim.engine.inputs import Hold
+from sim.engine.layout import ticks
+from sim.engine.sparse_world import SparseWorld
+from sim.games.conan.position import Position
+from sim.games.conan.rules import Action, Kind, PendingDraw, Rules, State
+from sim.games.conan.table import animation, dice
+from sim.games.conan.table.pieces import DIE, MODEL, key_of
+from sim.games.conan.table.places import Places, dice_of
+
+_LOOK_TICKS = ticks(0.45)  # at the dice as they fell
+_MAX_TOPPLING_TICKS = ticks(2)
+_STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
+
+
+def ways(rules: Rules, state: State, model: str) -> dict[int, Action]:
+    """The cheapest way for a model to get to each area that it can reach: what a drag there would do."""
+    found: dict[int, Action] = {}
+    going = [a for a in rules.legal(state) if a.actor == model and a.kind in (Kind.MOVE, Kind.TELEPORT)]
+    for action in sorted(going, key=lambda a: (a.gems, a.kind is Kind.TELEPORT, len(a.wrecks), a.mp)):
+        assert action.area, "a move has an end"
+        found.setdefault(action.area, action)
+    return found
+
+
+class Decision:
+    """Only a chosen action, a model set down, or a die at rest reaches the rules; a knock never does."""
+
+    def __init__(
+        self, rules: Rules, places: Places, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
+    ) -> None:
+        self.world = world
+        self.result: Checkpoint | None = None
+        self.under_way = False
+        self._rules, self._places, self._rng = rules, places, rng
+        self._start = start
+        self._position = Position.of(start)
+        self._homes = start.pieces
+        self._fingers = Fingers(world)
+        self._script: Iterator[list[Event]] | None = None
+
+    @property
+    def accepts_input(self) -> bool:
+        return self._script is None
+
+    def tick(self, given: Input | None) -> list[Event]:
+        if self._script is None:
+            self._listen(given)
+        events = next(self._script, None) if self._script else []
+        if events is None:
+            self._script = None
+        if not self.result:
+            self.world.tick()
+        return events or []
+
+    def _listen(self, given: Input | None) -> None:
+        state = self._position.state
+        holds_a_model = isinstance(given, Hold) and given.piece in self.world.layout.names(MODEL)
+        if dropped := self._fingers.steer(given if isinstance(given, Hold) and holds_a_model else None):
+            self._script = self._dropped(dropped)
+        elif isinstance(given, Choice) and not self._fingers.held:
+            legal = self._rules.legal(state)
+            if given.option < len(legal):
+                self._script = self._play(legal[given.option])
+
+    def _dropped(self, piece: str) -> Iterator[list[Event]]:
+        state, model, at = self._position.state, key_of(piece), self.world.pose_of(piece)
+        area = self._rules.scene.board.area_at(at[0], at[1])
+        action = ways(self._rules, state, model).get(area or 0)
+        if not action and area != state.model(model).area:
+            reason = self._rules.why_not_move(state, model, area)
+            yield [Event(kind="refused", text=reason, pieces=(piece,))]
+        for _ in range(_MAX_TOPPLING_TICKS):
+            if self.world.at_rest(for_ticks=_STANDING_TICKS):
+                break
+            yield []
+        if action:
+            self._homes = self._homes | {piece: at}
+            yield from self._play(action)
+        else:
+            yield from animation.arrange(self.world, self._homes)
+
+    def _play(self, action: Action) -> Iterator[list[Event]]:
+        self.under_way = True
+        state = self._rules.apply(self._position.state, action)
+        while True:
+            self._position = self._position.after(state)
+            self._homes = self._places.homes(state, self._homes)
+            for name in (
+                set(self.world.layout.names(DIE)).intersection(self.world.present) - self._homes.keys()
+            ):
+                self.world.remove(name, wake=False)  # back into the hand
+            yield [Event(kind="told", text=" ".join(state.told))] if state.told else []
+            yield from animation.arrange(self.world, self._homes)
+            chance = self._rules.chance(state)
+            if chance is None:
+                break
+            if isinstance(chance, PendingDraw):
+                state = self._rules.drew(state, chance.cards[self._rng.integers(len(chance.cards))])
+            else:
+                state = self._rules.rolled(state, (yield from self._throw(state, chance.dice)))
+        self.result = self._position.checkpoint(self._start.moves + 1, self._homes)
+        yield [Event(kind="over")] if state.winner else []
+
+    def _throw(self, state: State, which: tuple[int, ...]) -> Generator[list[Event], None, tuple[int, ...]]:
+        names = dice_of(state.roll)
+        faces = yield from dice.throw(self.world, [names[index] for index in which], self._rng)
+        self.world.sleep()
+        for _ in range(_LOOK_TICKS):
+            yield []
+        return tuple(faces)

@@ -1,0 +1,74 @@
+"""The Conan table with its referee off."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sim.core.free_table import FreeMove, FreeTable
+from sim.core.inputs import Input, Throw
+from sim.core.records import Checkpoint, Event
+from sim.engine.layout import Layout, Snapshot
+from sim.engine.sparse_world import SparseWorld
+from sim.games.conan.rules.roster import Roster, plural
+from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.table import dice
+from sim.games.conan.table.floor_plan import ITEM_MM, RACK, TRAY
+from sim.games.conan.table.pieces import DIE, DIE_COLOURS, ITEM, die, key_of, named
+from sim.games.conan.table.places import Places
+
+DICE_OF_A_COLOUR = 7  # a row of the rack
+
+
+class FreeConanMove(FreeMove):
+    def __init__(
+        self, scene: ConanScene, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
+    ) -> None:
+        super().__init__(world, start)
+        self._faces, self._dozing, self._rng = scene.dice.by_letter, world, rng
+        self._throwing: Iterator[list[Event]] | None = None
+
+    def tick(self, given: Input | None) -> list[Event]:
+        if isinstance(given, Throw) and not (self._throwing or self.fingers.held):
+            there = set(self.world.layout.names(DIE)).intersection(self.world.present, given.dice)
+            self._throwing = self._throw(sorted(there)) if there else None
+        if self._throwing and (events := next(self._throwing, None)) is not None:
+            self.under_way = True
+            self.world.tick()
+            return events
+        self._throwing = None
+        return super().tick(given)
+
+    def _throw(self, names: list[str]) -> Iterator[list[Event]]:
+        for name in self.world.layout.names(DIE):  # clear the tray, as a player would
+            at = self.world.pose_of(name)
+            if name in names:
+                self._dozing.remove(name, wake=False)
+            elif name in self.world.present and TRAY.holds(at[0], at[1]):
+                self._dozing.set_down(name, _rack()[name])
+        faces = yield from dice.throw(self._dozing, names, self._rng)
+        shown = [self._faces[key_of(name)[0]][face] for name, face in zip(names, faces, strict=True)]
+        sums = f"{' + '.join(map(str, shown))} = " * (len(shown) > 1)
+        yield [Event(kind="rolled", text=f"{sums}{plural(sum(shown), 'success')}", pieces=tuple(names))]
+
+
+class FreeConan(FreeTable):
+    def __init__(self, scene: ConanScene, layout: Layout, seed: int) -> None:
+        roster = Roster(scene)
+        state = roster.start()
+        deck = [named(ITEM, card.id) for card in state.cards if card.place == "deck"]
+        np.random.default_rng(seed).shuffle(deck)
+        face_down = {
+            name: (RACK.middle[0], RACK.near - 30, ITEM_MM[2] * (layer + 0.5), 0.0, 1.0, 0.0, 0.0)
+            for layer, name in enumerate(deck)
+        }
+        super().__init__(layout, Places(roster, layout).homes(state, {}) | _rack() | face_down)
+        self._scene, self._seed = scene, seed
+
+    def begin(self, checkpoint: Checkpoint) -> FreeConanMove:
+        rng = np.random.default_rng([self._seed, checkpoint.moves])
+        return FreeConanMove(self._scene, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng)
+
+
+def _rack() -> Snapshot:
+    names = [die(colour, number) for colour in DIE_COLOURS for number in range(DICE_OF_A_COLOUR)]
+    return {name: dice.racked(place, 5) for place, name in enumerate(names)}

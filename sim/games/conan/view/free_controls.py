@@ -1,0 +1,39 @@
+"""Playing Conan with no referee: the free hand, and a way to throw any dice."""
+
+from functools import partial
+
+from sim.core.inputs import Throw
+from sim.games.conan.table.free_mode import DICE_OF_A_COLOUR
+from sim.games.conan.table.pieces import DIE_COLOURS, MODEL, die
+from sim.live.protocol import PlayInput
+from sim.view.input.free_table import FreeTableControls
+from sim.view.input.play_controls import PlayContext
+from sim.view.ui.widgets import DARK, PANEL, Label, panel
+
+
+class FreeConanControls(FreeTableControls):
+    def __init__(self, context: PlayContext) -> None:
+        super().__init__(context)
+        self.hand.upright = context.table_view.renderer.layout.names(MODEL)
+        self._counts = dict.fromkeys(DIE_COLOURS, 1)
+        self._labels: dict[str, Label] = {}
+        corner = context.hud.anchor(1, 0)
+        panel(corner, (-0.45, -0.03, -0.24, 0.24), PANEL)
+        for row, (colour, paint) in enumerate(DIE_COLOURS.items()):
+            y = 0.17 - 0.11 * row
+            panel(corner, (-0.285, -0.195, y - 0.045, y + 0.045), paint, 0.014)
+            self._labels[colour] = Label(
+                corner, "1", (-0.24, y - 0.018), 0.052, DARK, align="centre", bold=True
+            )
+            context.hud.button(corner, "−", (-0.37, y), 0.11, partial(self._count, colour, -1))
+            context.hud.button(corner, "+", (-0.11, y), 0.11, partial(self._count, colour, 1))
+        context.hud.button(corner, "Throw", (-0.24, -0.17), 0.37, self._throw, main=True)
+
+    def _count(self, colour: str, change: int) -> None:
+        self._counts[colour] = min(max(self._counts[colour] + change, 0), DICE_OF_A_COLOUR)
+        self._labels[colour].say(str(self._counts[colour]))
+
+    def _throw(self) -> None:
+        dice = tuple(die(colour, number) for colour, count in self._counts.items() for number in range(count))
+        if self.frame:
+            self.context.send(PlayInput(self.frame.move, Throw(dice=dice)))

@@ -1,0 +1,92 @@
+"""The Conan table: prints, roofs that lift, broken walls, and the standing at the side."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array
+from sim.files.locations import ASSETS
+from sim.games.conan.position import Position
+from sim.games.conan.rules import Rules
+from sim.games.conan.rules.state import Wall
+from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.view.camera import table_camera
+from sim.games.conan.view.prints.decals import print_everything
+from sim.games.conan.view.status import Status
+from sim.view.render import marks
+from sim.view.render.meshes import METRES
+from sim.view.render.orbit import Orbit
+from sim.view.render.overlay import GameOverlay
+from sim.view.render.pieces import PieceRenderer
+from sim.view.ui.widgets import DARK, GOLD
+
+_UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carried over it
+
+
+class ConanOverlay(GameOverlay):
+    caption = (-0.5, -0.06, 0.036, 2.2)
+    hud_half_height = 1.0
+
+    def __init__(self, renderer: PieceRenderer, scene: ConanScene) -> None:
+        super().__init__(renderer)
+        self.rules = Rules(scene)
+        self.opened: set[int] = set()  # huts to be seen into, besides those with something inside
+        self._checkpoint: Checkpoint | None = None
+        self._status = Status(renderer.base, self.rules) if scene.referee else None
+        self._breaches = renderer.root.attach_new_node("breaches")
+        print_everything(renderer, self.rules)
+        self._roofs = {}
+        for number, area in self.rules.areas.items():
+            if area.is_hut and (ASSETS / "models" / f"roof-{number}.glb").exists():
+                outline = np.array(area.outline_mm)
+                middle = outline.mean(axis=0)
+                reach = np.linalg.norm(outline - middle, axis=1).max()
+                self._roofs[number] = renderer.prop(f"roof-{number}"), middle, reach
+
+    def destroy(self) -> None:
+        if self._status:
+            self._status.destroy()
+
+    def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
+        if self._status and checkpoint and checkpoint is not self._checkpoint:
+            self._checkpoint, position = checkpoint, Position.of(checkpoint)
+            self._status.show(position)
+            self._breaches.get_children().detach()
+            for wall in position.state.wrecked:
+                self._mark_breach(wall)
+        self._lift_roofs(poses)
+        return poses
+
+    def first_view(self, poses: Array) -> Orbit:
+        self.renderer.lighting.cover(0.85)
+        window = self.renderer.base.win
+        return table_camera((window.get_x_size(), window.get_y_size()), beside_panel=self._status is not None)
+
+    def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
+        self._lift_roofs(poses)
+        view = replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0))
+        return view.zoomed(0.92), poses
+
+    def _lift_roofs(self, poses: Array) -> None:
+        low = poses[poses[:, 2] < _UNDER_A_ROOF_MM, :2]
+        for number, (roof, middle, reach) in self._roofs.items():
+            near = low[np.linalg.norm(low - middle, axis=1) < reach]
+            occupied = any(self.rules.areas[number].holds(x, y) for x, y in near)
+            roof.hide() if occupied or number in self.opened else roof.show()
+
+    def _mark_breach(self, wall: Wall) -> None:
+        """A path through the wall, where the two areas' outlines run together."""
+        one, other = (np.array(self.rules.areas[number].outline_mm) for number in wall)
+        along = [np.linspace(line, np.roll(line, -1, axis=0), 12).reshape(-1, 2) for line in (one, other)]
+        apart = np.linalg.norm(along[0][:, None] - along[1], axis=2).min(axis=1)
+        shared = along[0][apart < apart.min() + 6]
+        x, y = shared[np.linalg.norm(shared - shared.mean(axis=0), axis=1).argmin()]
+        angles = np.linspace(0, 2 * math.pi, 18, endpoint=False)
+        star = np.column_stack([np.cos(angles), np.sin(angles)]) * np.tile([[17], [10]], (9, 1))
+        for layer, (size, colour) in enumerate(((1.0, GOLD), (0.72, DARK))):
+            mark = marks.unlit(marks.band(star * size, star * 0), 1 + layer)
+            mark.reparent_to(self._breaches)
+            mark.set_pos(x * METRES, y * METRES, 19 * METRES)
+            mark.set_color_scale(*self.renderer.lighting.flat(colour))

@@ -1,0 +1,53 @@
+"""Conan's help, its log and its result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sim.games.conan.position import Position
+from sim.games.conan.rules import HEROES, Rules
+from sim.view.ui.pages import Buttons, Callback, Help, result_page
+from sim.view.ui.widgets import DARK, GOLD, Label, Layer, panel
+
+HELP = Help(
+    (
+        "The heroes have seven rounds to kill the Dragon. The Overlord wins by stopping them.",
+        "Gems are energy and life. Spend them to move farther and roll more dice; some return each turn.",
+        "The Dragon's armour is thick. The chests hold two Javelins that ignore it.",
+        "The Overlord activates two tiles a turn. Each costs its place in the River, then goes to the back.",
+    ),
+    (
+        ("{Drag a model|Click a model, then an area}", "Move it to a lit area"),
+        ("Click a model", "Show what it can do"),
+        ("Point at a button", "See its dice and odds"),
+        ("Point at anything", "See what it is"),
+        ("Click a die", "Reroll it, when asked"),
+        ("{log}", "The log"),
+    ),
+)
+
+
+def log_page(base: Any, log: Sequence[str], close: Callback) -> Layer:
+    layer = Layer(base, half_height=0.98)
+    layer.shade()
+    page = layer.anchor()
+    panel(page, (-1.15, 1.15, -0.97, 0.97), DARK, 0.04)
+    Label(page, "The latest events", (0, 0.86), 0.06, GOLD, align="centre", bold=True)
+    for row, line in enumerate(log):
+        Label(page, line, (-1.08, 0.78 - 0.04 * row), 0.033, fit=2.16)
+    layer.button(page, "Close", (0, -0.89), 0.5, close, main=True)
+    return layer
+
+
+def final_page(base: Any, rules: Rules, position: Position, choices: Buttons) -> Layer | None:
+    state = position.state
+    if not state.winner:
+        return None
+    life = state.model(rules.dragon).life
+    if state.winner == HEROES:
+        side, reason = "The heroes win!", f"The Dragon fell in round {state.round}."
+    elif any(hero.gems.alive for hero in state.heroes):
+        side, reason = "The Overlord wins!", f"Time ran out, and the Dragon still has {life} life."
+    else:
+        side, reason = "The Overlord wins!", "Every hero is dead."
+    reason += f" Well played, {position.seat(state.winner).name}."
+    return result_page(base, side, reason, -1, choices, x=-0.33)  # clear of the panel

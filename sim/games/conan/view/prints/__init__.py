@@ -1,0 +1,1 @@
+"""Draws what is printed on the board, sheets, tiles, cards, tokens and dice."""

@@ -1,0 +1,143 @@
+"""What is printed on the board, sheets, tiles, cards, tokens and dice. All of it comes from the scene."""
+
+import textwrap
+
+from PIL import Image
+
+from sim.files.locations import ASSETS
+from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema.sections import EVENT
+from sim.games.conan.table import floor_plan
+from sim.games.conan.table.floor_plan import OVERLORD, Zone
+from sim.games.conan.table.pieces import DIE_COLOURS, POISON, RECOVERY, TURN
+from sim.games.conan.view.prints.paper import INK, LEATHER, PARCHMENT, RUST, Paper, portrait
+
+BOARD = Zone.around(0, 0, *floor_plan.BOARD_MM)
+_PALE, _VENOM = "#fff3d6", "#4f9d2f"
+_ZONE_COLOURS = {"reserve": "#b9d49b", "fatigue": "#e0b070", "wounds": "#c9847a"}
+_PIPS = {0: (), 1: ((0, 0),), 2: ((-4.5, -4.5), (4.5, 4.5)), 3: ((-5.5, -5.5), (0, 0), (5.5, 5.5))}
+
+
+def board(scene: ConanScene) -> Paper:
+    with Image.open(ASSETS / "textures" / "village.jpg") as ground:
+        paper = Paper(BOARD, ground.convert("RGB"))
+    for colour, width in (("#1d141870", 3.6), ("#fff3d6d0", 1.6)):
+        for area in scene.board.areas.values():
+            paper.line([*area.outline_mm, *area.outline_mm[:2]], colour, width)
+    for number, area in scene.board.areas.items():
+        paper.disc(area.dot_mm, 10.5, RUST if number in scene.setup.reinforcements else "#1d1418a8")
+        paper.write(str(number), area.dot_mm, 12.5, _PALE, face="Sans-Bold")
+    return paper
+
+
+def sheet(scene: ConanScene, key: str) -> Paper:
+    hero, zones = scene.heroes[key], floor_plan.zones(scene, key)
+    paper = Paper(floor_plan.sheet(scene, key), hero.colour)
+    paper.box(paper.zone.inset(2.5), PARCHMENT)
+    _zones(paper, scene, zones)
+    frame = zones["portrait"].inset(1)
+    paper.box(frame, LEATHER)
+    paper.paste(portrait(hero.figure), (frame.middle[0], frame.middle[1] + 5), 52)
+    paper.box(frame._replace(far=frame.near + 13), hero.colour)
+    paper.write(hero.name, (frame.middle[0], frame.near + 6.5), 10, fit=58)
+    boxes = {"melee": hero.melee, "ranged": hero.ranged, "manipulation": hero.manipulation}
+    notes = {name: (box.die, f"max {box.limit}") for name, box in boxes.items()}
+    notes |= {"guard": (hero.guard, ""), "move": ("", f"{hero.movement} free\nmax {hero.move_limit}")}
+    for name, (die, words) in notes.items():
+        x, y = zones[name].middle[0], zones[name].near
+        _dice(paper, die, (x, y + 25), 12)
+        paper.write(words, (x, y + 12), 7.5, face="Sans")
+    return paper
+
+
+def book(scene: ConanScene) -> Paper:
+    paper = Paper(floor_plan.BOOK, LEATHER, 3)
+    paper.box(paper.zone.inset(3), "#cdb88c")
+    for cost, slot in enumerate(floor_plan.RIVER, 1):
+        paper.box(slot.inset(1.5), "#39464f")
+        paper.write(f"◆ {cost}", (slot.middle[0], slot.far - 15), 17, _PALE, face="Sans-Bold")
+    zones = floor_plan.zones(scene, OVERLORD)
+    _zones(paper, scene, zones, wounds="Destroyed")
+    paper.write("The Book of Skelos", (zones[RECOVERY].middle[0], zones[RECOVERY].near + 9), 6.5, RUST, 60)
+    return paper
+
+
+def track(scene: ConanScene) -> Paper:
+    paper = Paper(floor_plan.TRACK, LEATHER)
+    for number, space in enumerate(floor_plan.SPACES):
+        last = scene.scenario.last_turn
+        paper.box(space.inset(1), "#c9847a" if number == last else PARCHMENT if number < last else "#8d7a5c")
+        paper.write(str(number), (space.middle[0], space.far - 10), 14)
+    return paper
+
+
+def tile(scene: ConanScene, key: str) -> Paper:
+    paper = Paper(
+        Zone.around(0, 0, *floor_plan.TILE_MM[:2]), RUST if key == EVENT else scene.tiles[key].colour
+    )
+    paper.box(Zone(-28, 28, -42, -8), PARCHMENT)
+    if key == EVENT:
+        paper.write(f"+{scene.overlord.reinforcement_points}", (0, 18), 30, _PALE)
+        paper.write("Event", (0, -17), 10)
+        paper.write("Picts return", (0, -31), 7, face="Sans")
+        return paper
+    unit = scene.tiles[key]
+    paper.paste(portrait(unit.figure), (0, 18), 52)
+    paper.write(unit.name, (0, -14), 8.5, fit=53)
+    _dice(paper, unit.melee or unit.ranged, (0, -25), 9)
+    paper.write(f"Move {unit.movement}  Armour {unit.armour}", (0, -36), 6, fit=53, face="Sans")
+    return paper
+
+
+def back(width: float, depth: float) -> Paper:
+    paper = Paper(Zone.around(0, 0, width, depth), "#2a1d1a")
+    paper.box(paper.zone.inset(width / 12), None, "#a8864f")
+    paper.write("◆", (0, 0), width / 2.5, "#a8864f", face="Sans")
+    return paper
+
+
+def item(name: str) -> Paper:
+    width, depth, _ = floor_plan.ITEM_MM
+    paper = Paper(Zone.around(0, 0, width, depth), RUST, 8)
+    paper.box(paper.zone.inset(0.8), _PALE, radius=1)
+    paper.write("\n".join(textwrap.wrap(name, 10)[:2]), (0, 0), 5, fit=width - 3, face="Sans-Bold")
+    return paper
+
+
+def token(scene: ConanScene, key: str) -> Paper:
+    side = floor_plan.TOKEN_MM[0]
+    paper = Paper(Zone.around(0, 0, side, side), Image.new("RGBA", (96, 96), "#3b2a2000"))
+    faces = {
+        TURN: ("#ffcf5c", "★"),
+        RECOVERY: ("#f0a89c", str(scene.overlord.recovery)),
+        POISON: (_VENOM, "☠"),
+    }
+    colour, sign = faces[key.split()[0]]
+    paper.disc((0, 0), side / 2, colour)
+    paper.write(sign, (0, 0), 13, face="Sans-Bold")
+    return paper
+
+
+def die_face(colour: str, successes: int) -> Paper:
+    paper = Paper(Zone.around(0, 0, floor_plan.DIE_MM, floor_plan.DIE_MM), DIE_COLOURS[colour], 5)
+    paper.box(paper.zone, "#00000040", radius=0)
+    paper.box(paper.zone.inset(0.9), DIE_COLOURS[colour], radius=2.5)
+    for pip in _PIPS[successes]:
+        paper.disc(pip, 3.2, _PALE if colour == "R" else INK)
+    return paper
+
+
+def _zones(paper: Paper, scene: ConanScene, zones: dict[str, Zone], wounds: str = "Wounds") -> None:
+    names = {"wounds": wounds} | {str(key): spell.name for key, spell in scene.spells.items()}
+    for key, zone in zones.items():
+        shade = _ZONE_COLOURS.get(key, "#c3b0d6" if key in scene.spells else "#f3e6c4")
+        paper.box(zone.inset(1), shade, "#2b1c1280")
+        paper.write(names.get(key, key.capitalize()), (zone.middle[0], zone.far - 6), 8, fit=zone.size[0] - 5)
+
+
+def _dice(paper: Paper, dice: str, at: tuple[float, float], side: float) -> None:
+    each = dice.split()
+    for number, die in enumerate(each):
+        x = at[0] + (number - (len(each) - 1) / 2) * min(side * 1.2, 50 / len(each))
+        paper.box(Zone.around(x, at[1], side, side), DIE_COLOURS[die[0]], INK, 1.5)
+        paper.write("↻" * ("*" in die), (x, at[1]), side * 0.9, face="Sans-Bold")

@@ -1,0 +1,148 @@
+"""The short texts: names, the question on the screen, and the captions of its buttons."""
+
+from collections import Counter
+
+from sim.games.conan.rules import (
+    HEROES,
+    Action,
+    Kind,
+    Rules,
+    State,
+    Step,
+    conditions,
+    defending,
+    rolling,
+    turns,
+)
+from sim.games.conan.rules.roster import Pool, plural, pool
+from sim.games.conan.rules.rulebook import enough
+
+
+def name(rules: Rules, thing: str | int | None) -> str:
+    """Of a model, tile, card or spell by its id, or of an area by its number."""
+    return rules.names.get(thing, str(thing))
+
+
+def dice_words(dice: Pool | str) -> str:
+    """Such as "2 red and 1 yellow dice (1 free reroll)"."""
+    dice = pool(dice) if isinstance(dice, str) else dice
+    if not dice:
+        return "no dice"
+    colours = Counter(die[0] for die in dice)
+    *some, last = (f"{colours[letter]} {word}" for letter, word in rolling.COLOURS.items() if colours[letter])
+    stars = sum("*" in die for die in dice)
+    text = " and ".join([", ".join(some), last] if some else [last]) + (" dice" if len(dice) > 1 else " die")
+    return f"{text} ({plural(stars, 'free reroll')})" if stars else text
+
+
+def prompt(rules: Rules, state: State) -> str:
+    """Whose decision it is, and what it is about."""
+    match state.step:
+        case Step.STANCE:
+            hero = name(rules, turns.undecided(rules, state)[0])
+            return f"Heroes: does {hero} act this turn, or rest to recover more gems?"
+        case Step.ACT:
+            return _main_phase(rules, state)
+        case Step.THROW:
+            return f"{name(rules, rolling.roll_of(state).model)} rolls."
+        case Step.REROLL:
+            return _roll(rules, state)
+        case Step.UNLOAD:
+            return f"{name(rules, conditions.overloaded(rules, state)[0])} carries too much. Drop something."
+        case Step.REINFORCE:
+            return f"Overlord: bring back dead Picts, with {plural(state.points, 'point')} left."
+        case Step.OVER:
+            return "The heroes win: the Dragon is dead." if state.winner == HEROES else "The Overlord wins."
+    return _about_the_deed(rules, state)
+
+
+def _main_phase(rules: Rules, state: State) -> str:
+    if state.side == HEROES:
+        if not conditions.may_act(rules, state):
+            return "Heroes: everyone is resting. End the turn."
+        return "Heroes: move and act in any order, then end the turn."
+    left = rules.scene.overlord.activations - state.activations
+    then = f"activate a tile in the River ({left} left), or end the turn" if left else "end the turn"
+    if conditions.may_act(rules, state):
+        return f"Overlord: move and attack with {name(rules, state.active)}; then {then}."
+    return f"Overlord: {then}."
+
+
+def _roll(rules: Rules, state: State) -> str:
+    roll, deed, goal = rolling.roll_of(state), rolling.deed_of(state), enough(rules, state)
+    count = rolling.successes(rules, roll)
+    if goal is None:
+        defence = defending.flat_defence(rules, state, deed)
+        aim = f": power {max(0, count - deed.penalty)}" + f" against defence {defence}" * bool(defence)
+    else:
+        aim = f", and needs {goal}" + ("" if deed.power is None else " to escape unhurt")
+    return f"{name(rules, roll.model)} has {plural(count, 'success')}{aim}. Reroll a die, or keep the roll?"
+
+
+def _about_the_deed(rules: Rules, state: State) -> str:
+    deed = rolling.deed_of(state)
+    actor = name(rules, deed.actor)
+    match state.step:
+        case Step.GUARD:
+            return f"{actor} attacks {name(rules, deed.target)} with power {deed.power}. Guard?"
+        case Step.STRIKE if deed.power is None:
+            return f"{actor} has one dying blow. At whom?"
+        case Step.STRIKE:
+            return f"{actor}'s blow sweeps on with power {deed.power}. Into whom?"
+        case Step.KEEP:
+            return f"{actor} finds {name(rules, deed.cards[0])}. Keep it?"
+        case Step.CATCH:
+            return f"{name(rules, deed.cards[0])} comes down in {name(rules, deed.area)}. Catch it?"
+    return f"{actor} looks into the chest."
+
+
+def _card(rules: Rules, state: State, card: str) -> str:
+    """Two cards of a kind in one place are numbered, so that their buttons differ."""
+    twins = [c for c in state.held_by(state.card(card).holder) if name(rules, c) == name(rules, card)]
+    number = f" {twins.index(card) + 1}" if len(twins) > 1 else ""
+    return "poisoned " * (card in state.poisoned) + name(rules, card) + number
+
+
+_CAPTIONS = {
+    Kind.AGGRESSIVE: "Aggressive: act",
+    Kind.CAUTIOUS: "Cautious: rest",
+    Kind.MOVE: "Move to {area}",
+    Kind.TELEPORT: "Teleport to {area}",
+    Kind.MELEE: "Attack {target}{using}",
+    Kind.RANGED: "Shoot at {target}{using}",
+    Kind.CAST: "{spell} on {target}",
+    Kind.OPEN: "Open the chest",
+    Kind.PICK_UP: "Pick up {card}",
+    Kind.GIVE: "Give {card} to {target}",
+    Kind.TAKE: "Take {card} from {target}",
+    Kind.DROP: "Drop {card}",
+    Kind.TOSS: "Toss {card} to {area}",
+    Kind.BURN: "Burn {card}",
+    Kind.POISON: "Poison {card}",
+    Kind.ACTIVATE: "Activate {tile}",
+    Kind.DREDGE: "Dredge {tile}",
+    Kind.END_TURN: "End turn",
+    Kind.ACCEPT: "Keep the roll",
+    Kind.GUARD: "Guard{using}",
+    Kind.KEEP: "Keep {card}",
+    Kind.CATCH: "{actor} catches it",
+    Kind.STRIKE: "Strike {target}",
+    Kind.REINFORCE: "{actor} in {area}",
+}
+_REFUSALS = {Step.GUARD: "No guard", Step.KEEP: "Leave it", Step.CATCH: "Let it fall"}
+
+
+def label(rules: Rules, state: State, action: Action) -> str:
+    """A button's caption. Two actions of one actor share it only if they differ in nothing but gems."""
+    if action.kind == Kind.DECLINE:
+        return _REFUSALS.get(state.step, "No more")
+    if action.kind == Kind.REROLL and action.die is not None:
+        die = rolling.roll_of(state).dice[action.die]
+        return f"Reroll die {action.die + 1} ({rolling.COLOURS[die.colour]} {rolling.shown(rules, die)})"
+    cards = [_card(rules, state, card) for card in action.cards]
+    thrown = action.kind == Kind.RANGED and action.card and rules.cards[action.card].thrown
+    return ("Throw {card} at {target}" if thrown else _CAPTIONS[action.kind]).format(
+        **{key: name(rules, getattr(action, key)) for key in ("actor", "target", "area", "spell", "tile")},
+        card=cards[0] if cards else "",
+        using=f" with {' and '.join(cards)}" if cards else "",
+    )

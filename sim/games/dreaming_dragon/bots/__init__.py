@@ -1,0 +1,1 @@
+"""The bots, and the look-ahead that the expert and the hints share."""

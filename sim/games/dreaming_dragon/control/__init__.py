@@ -1,0 +1,1 @@
+"""Setting the eggs on the pile by hand."""

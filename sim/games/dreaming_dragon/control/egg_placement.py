@@ -1,0 +1,155 @@
+"""Setting the eggs on the pile by hand, before the first turn. What falls goes back, and costs nothing."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.core.inputs import Choice, Input
+from sim.core.pincher.limbs import limbs_of
+from sim.core.records import Event
+from sim.engine.geometry import pose
+from sim.engine.inputs import PincherCommand
+from sim.engine.layout import TABLE, Layout, Snapshot, ticks
+from sim.engine.pincher import MAX_GAP_MM, REACH_MM
+from sim.engine.world import World
+from sim.errors import InputError
+from sim.games.dreaming_dragon.pile.contacts import DragonContacts
+from sim.games.dreaming_dragon.pile.drop_planner import DropPlanner
+from sim.games.dreaming_dragon.pile.geometry import Back
+from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
+
+THE_REST = Choice(option=0)  # lay all the eggs that are still waiting
+
+_IN_A_COLUMN = 5
+_ROOM_MM = 12.0  # round each waiting egg, for the jaws
+_SPARE_GAP_MM = 3.0
+_MOVED_MM = 3.0
+_RISE_MM_S = 120.0
+_CLEAR_MM = 60.0
+_BETWEEN_DROPS = ticks(0.12)
+_MAX_WAIT_TICKS = ticks(4)
+_ROUNDS = 10  # of putting strays back
+
+
+def waiting_poses(layout: Layout) -> Snapshot:
+    """Where each egg waits: in rows on the table, to the left of the dragon.
+
+    Raises:
+        InputError: if the pincher could not take them from there.
+    """
+    egg, names = layout.shapes[EGG], layout.names(EGG)
+    if names and 2 * max(limb.radius for limb in limbs_of(egg)) > MAX_GAP_MM - _SPARE_GAP_MM:
+        raise InputError(
+            "These eggs are too wide for the pincher. Lower eggs.scale, or do not place them by hand."
+        )
+    length, width, _ = np.ptp(egg.corners(), axis=0) + _ROOM_MM
+    edge = min(layout.shapes[part].corners()[:, 0].min() for part in (DRAGON, BACK))
+    places = {
+        name: (
+            edge - length * (0.8 + number // _IN_A_COLUMN),
+            width * (number % _IN_A_COLUMN - 2),
+            egg.below(),
+        )
+        for number, name in enumerate(names)
+    }
+    limits = np.minimum(layout.shape_of(TABLE).corners().max(axis=0)[:2], REACH_MM) - _ROOM_MM
+    if any((np.abs(place[:2]) > limits).any() for place in places.values()):
+        raise InputError(
+            "There is no room for eggs by the dragon. Raise table.size_mm, or do not place them by hand."
+        )
+    return {name: pose(place) for name, place in places.items()}
+
+
+class Placed(NamedTuple):
+    """What came of one go."""
+
+    pile: Snapshot
+    waiting: tuple[str, ...]
+    boxed: tuple[str, ...]  # pieces that would not stay on, however they were laid
+
+
+class EggPlacement:
+    """Passes commands to the pincher until it has moved something and let go, then tidies up."""
+
+    def __init__(self, world: World, waiting: Collection[str], rng: np.random.Generator) -> None:
+        assert world.pincher, "eggs are placed with the pincher"
+        self.placed: Placed | None = None
+        self.accepts_input = True
+        self._world, self._pincher = world, world.pincher
+        self._back = Back.of(world.layout.shapes[BACK])
+        self._spots = DropPlanner(world, rng)
+        self._pieces = sorted({*world.present, *waiting})
+        for name, at in waiting_poses(world.layout).items():
+            if name in waiting:
+                world.place(name, at)
+        world.sleep()
+        self._start = world.poses
+        self._by_hand = True
+        self._gripped = False
+        self._withdrawal = self._pincher.state
+        self._clear_mm = self._withdrawal.z + _CLEAR_MM
+        self._to_lay: list[str] = []
+        self._rounds = self._waited = 0
+
+    def tick(self, given: Input | None) -> list[Event]:
+        if self.accepts_input and given != THE_REST:
+            return self._obey(given if isinstance(given, PincherCommand) else None)
+        if self.accepts_input:
+            self._by_hand = False
+            self._take_the_pincher()
+        height = min(self._withdrawal.z + _RISE_MM_S / ticks(1), self._clear_mm)
+        self._withdrawal = self._withdrawal._replace(z=height)
+        self._world.tick(self._withdrawal)
+        self._waited += 1
+        self._tidy()
+        return []
+
+    def _obey(self, command: PincherCommand | None) -> list[Event]:
+        self._world.tick(command)
+        if not self._world.touched:
+            return []
+        squeezing = command is not None and command.squeezes
+        held = DragonContacts(self._world).squeezed if squeezing else set()
+        if held and not self._gripped:
+            self._gripped = True
+            return [Event(kind="gripped", pieces=tuple(sorted(held)))]
+        if not squeezing:
+            self._gripped = False
+            moved = np.linalg.norm(
+                (self._world.poses - self._start)[: len(self._world.layout.moving), :3], axis=1
+            )
+            if (moved > _MOVED_MM).any():
+                self._take_the_pincher()
+        return []
+
+    def _take_the_pincher(self) -> None:
+        self.accepts_input = False
+        now = self._pincher.state
+        self._withdrawal = now._replace(gap_mm=min(now.gap_mm + 3, MAX_GAP_MM))
+
+    def _tidy(self) -> None:
+        world = self._world
+        if self._to_lay:
+            if self._waited >= _BETWEEN_DROPS and self._withdrawal.z >= self._clear_mm:
+                name = self._to_lay.pop(0)
+                world.remove(name)
+                world.place(name, self._spots.for_piece(name))
+                self._waited = 0
+            return
+        strays = self._strays()
+        rising = self._withdrawal.z < self._clear_mm - _CLEAR_MM
+        if (rising or not world.at_rest(strays)) and self._waited < _MAX_WAIT_TICKS:
+            return
+        lizards = [name for name in strays if world.layout.by_name[name].kind == LIZARD]
+        eggs = [name for name in strays if name not in lizards]
+        again, waiting = (lizards, eggs) if self._by_hand else (lizards + eggs, [])
+        if again and self._rounds < _ROUNDS:
+            self._to_lay, self._rounds = again, self._rounds + 1
+        else:
+            self.placed = Placed(world.snapshot(without=strays), tuple(waiting), tuple(again))
+
+    def _strays(self) -> list[str]:
+        places = self._world.poses[[self._world.layout.rows[name] for name in self._pieces]]
+        on_the_back = self._back.outwardness(places) <= 1
+        return [name for name, on in zip(self._pieces, on_the_back, strict=True) if not on]

@@ -1,0 +1,33 @@
+"""Dreaming Dragon's entry in the registry."""
+
+from collections.abc import Iterator
+
+from sim.core.definition import Counter, GameDef, Hint, Switch
+from sim.core.metrics import PileMetrics
+from sim.core.records import Checkpoint
+from sim.engine.layout import Layout
+from sim.games.dreaming_dragon.game import DreamingDragon
+from sim.games.dreaming_dragon.layout import fits, lay_out
+from sim.games.dreaming_dragon.metrics import METRICS, measure
+from sim.games.dreaming_dragon.results import results_table
+from sim.games.dreaming_dragon.schema import DragonScene
+from sim.games.dreaming_dragon.seating import SEATING
+
+
+def _hints(layout: Layout, seed: int, checkpoint: Checkpoint) -> Iterator[Hint]:
+    game = DreamingDragon(layout, seed)
+    with game.begin(checkpoint).world as world:
+        yield from game.lookahead(checkpoint).hints(world)
+
+
+DEFINITION = GameDef(
+    scene_type=DragonScene,
+    lay_out=lay_out,
+    fits=fits,
+    start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.eggs.by_hand),
+    seating=lambda scene: SEATING,
+    menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),
+    results_table=results_table,
+    metrics=PileMetrics(METRICS, measure),
+    hints=_hints,
+)

@@ -1,0 +1,114 @@
+"""Turns a Dreaming Dragon scene into the layout that the engine builds."""
+
+from collections.abc import Iterable
+from itertools import cycle
+
+import numpy as np
+
+from sim.engine.geometry import ORIGIN, pose, vector
+from sim.engine.layout import TABLE, Layout, Piece, PincherBuild, Stretch, Visual, inventory
+from sim.engine.shapes import Capsule, Hull, Part, Shape
+from sim.engine.visual_mesh import VisualMesh
+from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD, DragonScene, Eggs, Lizards
+from sim.scene.meshes.built_in import built_in_shape
+from sim.scene.table_top import table_top
+
+LIZARD_COLOURS = {
+    "red": "#e8392f",
+    "blue": "#2f7fe8",
+    "green": "#74d12c",
+    "yellow": "#ffd92e",
+    "purple": "#ab52e6",
+}
+GOLD = "#ffd469"
+_OWN_DRAGON_COLOUR = "#2a8f94"
+_SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}  # of the longest side of a user's model
+
+
+def lay_out(scene: DragonScene) -> Layout:
+    table, slab = table_top(scene)
+    surfaces: dict[str, VisualMesh] = {}
+    whole, facts = built_in_shape(DRAGON)
+    back = Stretch(
+        across=scene.dragon.back_width_mm / facts[BACK]["width_mm"],
+        level_mm=facts[BACK]["floor_mm"],
+        above_level=scene.dragon.back_depth_mm / facts[BACK]["depth_mm"],
+    )
+    look = Visual(model=DRAGON, stretch=back)
+    if scene.dragon.model:
+        from sim.games.dreaming_dragon.own_dragon import own_dragon
+
+        whole, surfaces[DRAGON] = own_dragon(scene.dragon, BACK)
+        look = Visual(surface=DRAGON, colour=_OWN_DRAGON_COLOUR, stretch=back)
+    parts = [_stretched(part, back) for part in whole.parts]
+    solids = {
+        TABLE: slab,
+        DRAGON: Shape(parts=tuple(part for part in parts if part.name != BACK)),
+        BACK: Shape(parts=tuple(part for part in parts if part.name == BACK)),
+        "jaw": built_in_shape("jaw")[0],
+    }
+    middle = pose(ORIGIN)
+    pieces = [
+        table,
+        Piece(name=DRAGON, kind=DRAGON, shape=DRAGON, material=DRAGON, look=look, fixed_at=middle),
+        Piece(name=BACK, kind=DRAGON, shape=BACK, material=DRAGON, fixed_at=middle),
+    ]
+    toys: tuple[tuple[str, Lizards | Eggs, Iterable[str]], ...] = (
+        (LIZARD, scene.lizards, LIZARD_COLOURS.values()),
+        (EGG, scene.eggs, [GOLD]),
+    )
+    for kind, toy, colours in toys:
+        size = Stretch(across=toy.scale, up=toy.scale)
+        if toy.model:
+            from sim.scene.meshes.model_shapes import model_shape
+
+            shape, surfaces[kind] = model_shape(toy, _SIZES_MM[kind])
+            look = Visual(surface=kind, stretch=size)
+        else:
+            shape, look = built_in_shape(kind)[0], Visual(model=kind, stretch=size)
+        solids[kind] = _scaled(shape, toy.scale)
+        pieces += [
+            Piece(
+                name=f"{kind}-{number:02}",
+                kind=kind,
+                shape=kind,
+                material=kind,
+                look=look.replace(colour=colour),
+            )
+            for number, colour in zip(range(1, toy.count + 1), cycle(colours))
+        ]
+    return Layout(
+        physics=scene.physics,
+        materials=scene.materials,
+        shapes=solids,
+        pieces=tuple(pieces),
+        pincher=PincherBuild(shape="jaw", material="pincher", **scene.pincher.model_dump()),
+        surfaces=surfaces,
+    )
+
+
+def _scaled(shape: Shape, scale: float) -> Shape:
+    return Shape(
+        parts=tuple(_stretched(part, Stretch(across=scale, up=scale)) for part in shape.parts),
+        volume_mm3=shape.volume_mm3 * scale**3,
+        inertia_mm2=vector([moment * scale**2 for moment in shape.inertia_mm2]),
+    )
+
+
+def _stretched(part: Part, stretch: Stretch) -> Part:
+    if isinstance(part, Hull):
+        return part.replace(points=tuple(map(vector, stretch.apply(part.corners()))))
+    assert isinstance(part, Capsule), "only capsules and hulls are sculpted to be stretched"
+    a, b = map(vector, stretch.apply(np.array([part.a, part.b])))
+    return part.replace(a=a, b=b, radius=part.radius * stretch.up)
+
+
+def fits(scene: DragonScene, layout: Layout) -> bool:
+    """Say whether a recorded layout has the pincher, the dragon, and the scene's lizards and eggs."""
+    toys = ((LIZARD, scene.lizards.count), (EGG, scene.eggs.count))
+    wanted = {(f"{kind}-{number + 1:02}", kind, False) for kind, count in toys for number in range(count)}
+    return (
+        layout.pincher is not None
+        and inventory(layout.pieces) == wanted | {(DRAGON, DRAGON, True), (BACK, DRAGON, True)}
+        and all(piece.shape == (piece.name if piece.fixed_at else piece.kind) for piece in layout.pieces)
+    )

@@ -1,0 +1,104 @@
+"""The two kinds of move: a turn, and a go at setting an egg on the pile."""
+
+import math
+
+import numpy as np
+
+from sim.core.inputs import Input
+from sim.core.records import Checkpoint, Event
+from sim.engine.inputs import PincherCommand
+from sim.engine.layout import Snapshot
+from sim.engine.world import World
+from sim.games.dreaming_dragon import rules, wording
+from sim.games.dreaming_dragon.control.egg_placement import EggPlacement, Placed
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.referee import Referee
+from sim.games.dreaming_dragon.rules import Attempt, State
+from sim.games.dreaming_dragon.schema import EGG, LIZARD
+
+# Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
+SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
+_START_OUT_MM = 110.0
+_START_ABOVE_MM = 25.0
+
+
+def state_of(checkpoint: Checkpoint) -> State:
+    return State.model_validate(checkpoint.state)
+
+
+def checkpoint_of(moves: int, state: State, pieces: Snapshot) -> Checkpoint:
+    # A turn of a recording from before eggs were laid by hand must still end in the state on record.
+    written = state.model_dump(mode="json", exclude=None if state.laying else {"laying"})
+    return Checkpoint(moves=moves, turns=state.turns, pieces=pieces, state=written)
+
+
+def _hand_over_the_pincher(state: State, world: World) -> None:
+    bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
+    x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
+    world.add_pincher(PincherCommand(x, y, DragonPile(world).top_mm + _START_ABOVE_MM, 90, 10).rounded())
+
+
+class EggMove:
+    """One go at setting an egg on the pile. It is a move, and no turn."""
+
+    def __init__(self, moves: int, state: State, world: World, rng: np.random.Generator) -> None:
+        assert state.laying, "there are eggs to lay"
+        self.world = world
+        self.result: Checkpoint | None = None
+        self._moves, self._state = moves, state
+        _hand_over_the_pincher(state, world)
+        self._placing = EggPlacement(world, state.laying.waiting, rng)
+
+    @property
+    def accepts_input(self) -> bool:
+        return self._placing.accepts_input
+
+    @property
+    def under_way(self) -> bool:
+        return self.world.touched or not self.accepts_input
+
+    def tick(self, given: Input | None) -> list[Event]:
+        events = self._placing.tick(given)
+        return events + self._finish(self._placing.placed) if self._placing.placed else events
+
+    def _finish(self, placed: Placed) -> list[Event]:
+        eggs = len(set(self.world.layout.names(EGG)).intersection(placed.boxed))
+        after = rules.without(self._state, len(placed.boxed) - eggs, eggs)
+        after = rules.with_eggs_to_lay(after, placed.waiting)
+        self.result = checkpoint_of(self._moves + 1, after, placed.pile)
+        return [Event(kind="laid", text=wording.laid(self._state, after))]
+
+
+class DragonTurn:
+    def __init__(self, moves: int, state: State, world: World) -> None:
+        self.world = world
+        self.result: Checkpoint | None = None
+        self._moves, self._state = moves, state
+        _hand_over_the_pincher(state, world)
+        self._referee = Referee(world)
+
+    @property
+    def accepts_input(self) -> bool:
+        return self._referee.ending is None
+
+    @property
+    def under_way(self) -> bool:
+        return self.world.touched
+
+    def tick(self, given: Input | None) -> list[Event]:
+        events = self._referee.tick(given if isinstance(given, PincherCommand) else None)
+        if attempt := self._referee.attempt:
+            events += self._finish(attempt)
+        return events
+
+    def _finish(self, attempt: Attempt) -> list[Event]:
+        after = rules.apply(self._state, attempt)
+        gone = (*attempt.fallen_eggs, *attempt.fallen_lizards)
+        if after.over:
+            gone += self.world.layout.names(LIZARD)
+        self.result = checkpoint_of(self._moves + 1, after, self.world.snapshot(without=gone))
+        mover = self._state.seats[self._state.mover]
+        events = [Event(kind="turn", text=wording.outcome(mover.name, attempt))]
+        if after.over:
+            events.append(Event(kind="over", text=wording.verdict(after)))
+        return events

@@ -1,0 +1,31 @@
+"""Makes a user's model into the dragon."""
+
+import numpy as np
+
+from sim.engine.geometry import vector
+from sim.engine.shapes import Hull, Shape
+from sim.engine.visual_mesh import VisualMesh
+from sim.scene.meshes.hulls import cut, hulls_of
+from sim.scene.meshes.model_shapes import HULLS_FIXED
+from sim.scene.meshes.solids import load_model
+from sim.scene.schema import ModelSource
+
+_DRAGON_SIZES_MM = (60, 600)
+_BACK_ABOVE = 0.5  # of a dragon's height
+
+
+def own_dragon(source: ModelSource, back: str) -> tuple[Shape, VisualMesh]:
+    """Stood on the table with its upper half, whose parts are named `back`, in the middle."""
+    mesh = load_model(source, _DRAGON_SIZES_MM)
+    foot, top = mesh.bounds[:, 2]
+    level = foot + _BACK_ABOVE * (top - foot)
+    lower, upper = zip(*(cut(hull, level) for hull in hulls_of(mesh, HULLS_FIXED)), strict=True)
+    outline = np.vstack([hull.corners() for hull in upper if hull])
+    origin = np.array([*(outline.min(axis=0) + outline.max(axis=0))[:2] / 2, foot])
+    parts = tuple(
+        Hull(name=name, points=tuple(map(vector, hull.corners() - origin)))
+        for name, hulls in (("", lower), (back, upper))
+        for hull in hulls
+        if hull
+    )
+    return Shape(parts=parts), VisualMesh.of(mesh.vertices - origin, mesh.faces)

@@ -1,0 +1,1 @@
+"""Builds the pile, and reads what lies where in it."""

@@ -1,0 +1,114 @@
+"""Builds the pile by simulation, and brings it to a rest that survives being rebuilt."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from sim.core.game import SetupObserver
+from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.world import World
+from sim.errors import PileError
+from sim.games.dreaming_dragon.pile.contacts import DragonContacts
+from sim.games.dreaming_dragon.pile.drop_planner import DropPlanner
+from sim.games.dreaming_dragon.pile.geometry import Back
+from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
+
+_BETWEEN_DROPS = ticks(0.07)
+_MAX_SETTLING = ticks(3)
+_ROUNDS = 12  # of putting fallen pieces back
+# A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
+# share of it, as if patted down, every contact is left with some grip in hand.
+_BUILDING_FRICTION = 0.6
+_SEATING_STEPS = 12
+_EGG_ROUNDS = 3  # of lifting eggs from the bare back onto lizards; there may be too few of those
+
+
+class PileBuilder:
+    def __init__(self, layout: Layout, rng: np.random.Generator, watch: SetupObserver | None = None) -> None:
+        self._layout = layout
+        self._rng = rng
+        self._watch = watch
+        self.settling_ticks = 0  # spent so far in waiting for the pile to come to rest
+        self._back = Back.of(layout.shapes[BACK])
+
+    def build(self, without: Collection[str] = ()) -> Snapshot:
+        """Lay the lizards on the dragon, then the eggs on the lizards, except any that are named.
+
+        Raises:
+            PileError: saying how many fitted, when pieces go on falling off.
+        """
+        slick = {
+            name: material.replace(friction=material.friction * _BUILDING_FRICTION)
+            for name, material in self._layout.materials.items()
+        }
+        with World(self._layout.replace(materials=slick), {}) as world:
+            spots = DropPlanner(world, self._rng)
+            self._lay_all(world, spots, self._layout.names(LIZARD))
+            eggs = tuple(egg for egg in self._layout.names(EGG) if egg not in without)
+            for _ in range(_EGG_ROUNDS):
+                self._lay_all(world, spots, eggs)
+                if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
+                    break
+            return world.snapshot()
+
+    def steady(self, snapshot: Snapshot) -> World:
+        """A world built from a snapshot, at rest and asleep.
+
+        Whatever the rebuild shakes off is put back, so that no player is charged for it.
+        """
+        world = World(self._layout, snapshot)
+        world.preload_contacts(_SEATING_STEPS)
+        self._lay(world, DropPlanner(world, self._rng), (), lambda world: DragonContacts(world).fallen())
+        world.sleep()
+        return world
+
+    def _lay_all(self, world: World, spots: DropPlanner, names: Collection[str]) -> None:
+        if left_over := self._lay(world, spots, names, self._off_the_back):
+            raise PileError(self._shortfall(set(world.present) - left_over))
+
+    def _slipped_through(self, world: World, egg: str) -> bool:
+        return BACK in DragonContacts(world).touching(egg)
+
+    def _lay(
+        self, world: World, spots: DropPlanner, names: Collection[str], astray: Callable[[World], set[str]]
+    ) -> set[str]:
+        """Set pieces down and let the pile settle, trying again with strays. Returns the last strays."""
+        strays: set[str] = set()
+        for _ in range(_ROUNDS):
+            for name in names:
+                world.remove(name)
+            for name in names:
+                world.place(name, spots.for_piece(name))
+                for _ in range(_BETWEEN_DROPS):
+                    self._tick(world)
+            for _ in range(_MAX_SETTLING):
+                self._tick(world)
+                self.settling_ticks += 1
+                strays = astray(world)
+                if world.at_rest(strays):
+                    break
+            if not strays:
+                break
+            names = sorted(strays, key=self._layout.rows.__getitem__)
+        return strays
+
+    def _off_the_back(self, world: World) -> set[str]:
+        places = world.poses[: len(self._layout.moving)]
+        outside = self._back.outwardness(places) > 1
+        return {piece.name for piece, out in zip(self._layout.moving, outside, strict=True) if out}
+
+    def _tick(self, world: World) -> None:
+        world.tick()
+        if self._watch:
+            self._watch(world.poses)
+
+    def _shortfall(self, on_the_back: set[str]) -> str:
+        def fitted(kind: str) -> str:
+            names = self._layout.names(kind)
+            return f"{len(on_the_back.intersection(names))} of {len(names)} {kind}s"
+
+        return (
+            f"The dragon cannot hold this pile: {fitted(LIZARD)} and {fitted(EGG)} fitted. "
+            "Raise dragon.back_width_mm, dragon.back_depth_mm or the friction, "
+            "or lower lizards.count or eggs.count (--eggs)."
+        )

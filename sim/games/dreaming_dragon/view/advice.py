@@ -1,0 +1,44 @@
+"""The line at the foot of the window that says what to do next."""
+
+from sim.core.pointer import GripPhase
+from sim.engine.layout import Layout
+from sim.games.dreaming_dragon.rules import State
+from sim.games.dreaming_dragon.schema import EGG
+from sim.live.protocol import Frame
+
+_WAIT = "{Keep holding…|Closing…}"
+
+
+def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
+    """Every step on a player's first turn, and after that only what is going wrong."""
+    aim, phase, mover = frame.aim, frame.phase, state.seats[state.mover]
+    if state.laying:
+        return _laying(frame, gripping)
+    if state.over or not phase:
+        choosing = mover.bot and not (state.over or frame.under_way)
+        return f"{mover.name} is choosing a lizard…" if choosing else ""
+    if phase is GripPhase.HOVERING and aim and aim.piece and not aim.clear:
+        on_an_egg = layout.by_name[aim.piece].kind == EGG
+        return (
+            "That is an egg: leave it be." if on_an_egg else "No room for the jaws there. Try another spot."
+        )
+    if state.turns >= len(state.seats):
+        return ""
+    if phase is GripPhase.HOVERING and aim and aim.clear:
+        return "{Press and hold the left button|Click} to grip it."
+    if phase is GripPhase.HOVERING:
+        return "Point at a lizard with no egg on it."
+    if gripping:
+        return "{Keep holding, and drag|Move the mouse} up slowly until it hangs clear."
+    return "Nothing in the jaws. {Release|Click}, and try again." if phase is GripPhase.HOLDING else _WAIT
+
+
+def _laying(frame: Frame, gripping: bool) -> str:
+    if frame.phase is GripPhase.HOVERING:
+        on_an_egg = frame.aim and frame.aim.piece
+        return "{Press and hold|Click} to pick it up." if on_an_egg else "Point at an egg on the table."
+    if frame.phase is GripPhase.HOLDING and gripping:
+        return "Point at a hollow among the lizards, and {release|click} to set the egg down."
+    if frame.phase is GripPhase.HOLDING:
+        return "Nothing in the jaws. {Release|Click}, and try again."
+    return _WAIT if frame.phase in (GripPhase.DESCENDING, GripPhase.CLOSING) else ""

@@ -1,0 +1,75 @@
+"""The eye that the dragon opens when an egg falls. It is drawn over the sculpted, closed one."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sim.engine.geometry import Array
+from sim.engine.layout import Stretch
+from sim.view.render.lighting import SHADOW_CAMERA
+from sim.view.render.meshes import Mesh
+from sim.view.render.pieces import PieceRenderer
+
+# The lid that faces the players, as sculpted: its middle, its forward, outward and upward axes, its radii.
+_MIDDLE = np.array([-35.27, -122.20, 26.22])
+_AXES = np.array([(0.853, -0.508, -0.122), (-0.52, -0.848, -0.102), (0.051, -0.151, 0.987)])
+_RADII = np.array([7.4, 6.2, 6.2]) * 1.12 + 0.55
+_AMBER, _RUST, _INK, _GLINT = np.array([(1, 0.72, 0.08), (0.85, 0.25, 0.02), (0.005, 0.009, 0.02), (1, 1, 1)])
+
+_STEPS = 8
+_OPENING_S, _CLOSING_S, _AWAKE_S = 0.25, 0.9, 3.0
+
+
+def eye_mesh(opened: float) -> Mesh:
+    """An almond on the lid, whose upper edge has risen by a share of the way."""
+    along, up = (grid.ravel() for grid in np.meshgrid(np.linspace(-1, 1, 33), np.linspace(0, 1, 19)))
+    fullness = 1 - along**2
+    bearing, rise = 0.3 + along, 0.12 - 0.42 * fullness + 1.2 * opened * up * fullness**0.8
+    sphere = np.column_stack([np.sin(bearing) * np.cos(rise), np.cos(bearing) * np.cos(rise), np.sin(rise)])
+    across, above = along, rise - 0.3
+
+    def tinted(colours: Array, colour: Array, share: ArrayLike) -> Array:
+        mixed: Array = colours + (colour - colours) * np.clip(np.asarray(share, dtype=float), 0, 1)[:, None]
+        return mixed
+
+    colours = tinted(np.tile(_AMBER, (len(up), 1)), _RUST, 2 * np.hypot(across, above) - 0.8)
+    colours = tinted(colours, _INK, 5 - 4.5 * np.hypot(across / 0.17, above / 0.52))
+    colours = tinted(colours, _GLINT, 3 - 20 * np.hypot(across + 0.2, above - 0.2))
+    colours = tinted(colours, _INK, (up < 0.06) | (up > 0.88) | (fullness < 0.13))
+    corner = np.arange(len(up)).reshape(19, 33)[:-1, :-1].ravel()
+    faces = np.column_stack([corner, corner + 1, corner + 33, corner + 1, corner + 34, corner + 33])
+    return Mesh(
+        _MIDDLE + sphere * _RADII @ _AXES,
+        sphere @ _AXES,
+        np.column_stack([colours, np.ones(len(up))]),
+        faces.reshape(-1, 3),
+    )
+
+
+class Eye:
+    def __init__(self, renderer: PieceRenderer, stretch: Stretch) -> None:
+        self._awake_s = self._opened = 0.0
+        self._steps: list[Any] = []
+        for step in range(_STEPS):
+            node = renderer.lighting.node(eye_mesh((step + 1) / _STEPS).stretched(stretch))
+            node.reparent_to(renderer.root)
+            node.set_two_sided(True)
+            node.hide(SHADOW_CAMERA)
+            node.hide()
+            renderer.paint(node, "eye", "#ffffff")
+            self._steps.append(node)
+
+    @property
+    def is_open(self) -> bool:
+        return self._opened > 0
+
+    def startle(self) -> None:
+        self._awake_s = _AWAKE_S
+
+    def update(self, seconds: float) -> None:
+        self._awake_s -= seconds
+        change = seconds / _OPENING_S if self._awake_s > 0 else -seconds / _CLOSING_S
+        self._opened = min(max(self._opened + change, 0), 1)
+        for step, node in enumerate(self._steps, start=1):
+            node.show() if step == round(self._opened * _STEPS) else node.hide()

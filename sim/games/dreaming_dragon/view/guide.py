@@ -1,0 +1,92 @@
+"""Shows the lesson on a card, and rings a lizard that came away safely in a copy of the world."""
+
+from sim.core.definition import Hint
+from sim.core.pointer import GripPhase
+from sim.core.records import Checkpoint
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.schema import DREAMING_DRAGON
+from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson, LessonCard
+from sim.live.protocol import Frame, HintRequest
+from sim.live.transport import Transport
+from sim.view.input.play_controls import PlayContext
+from sim.view.render.marks import Halo
+from sim.view.render.orbit import Orbit
+from sim.view.ui.widgets import BUTTON, DARK, FAINT, GOLD, Label, Layer, panel
+
+_WIDTH, _MARGIN = 0.86, 0.045
+_HALO_MM = 15.0
+
+
+class Guide:
+    def __init__(self, context: PlayContext) -> None:
+        self.dismissed = False
+        self._context = context
+        self._lesson = Lesson()
+        self._layer = Layer(context.base)
+        self._halo = Halo(context.table_view.renderer, "#ffffff")
+        self._shown: LessonCard | None = None
+        self._scout: Transport | None = None
+        self._lizard: str | None = None
+
+    def destroy(self) -> None:
+        self._layer.destroy()
+        self._halo.show(None)
+        self._recall_scout()
+
+    def begin(self, checkpoint: Checkpoint) -> None:
+        self._lesson.judge(state_of(checkpoint).last)
+        self._recall_scout()
+        self._lizard = None
+        if not self._lesson.done:
+            self._scout = Transport(
+                HintRequest(
+                    DREAMING_DRAGON,
+                    self._context.table_view.renderer.layout,
+                    self._context.match.seed,
+                    checkpoint,
+                )
+            )
+
+    def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
+        for report in self._scout.received() if self._scout else ():
+            if isinstance(report, Hint) and report.gained and not report.lost:
+                self._lizard = report.piece
+                self._recall_scout()
+                break
+        card = self._lesson.card(frame, gripping, orbit, seconds)
+        ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None
+        rows = self._context.table_view.renderer.layout.rows
+        self._halo.show(frame.poses[rows[ringed], :3] if ringed else None, _HALO_MM)
+        card = card._replace(text=self._context.base.settings.spell(card.text))
+        if card != self._shown:
+            self._shown = card
+            self._draw(card)
+
+    def _recall_scout(self) -> None:
+        if self._scout:
+            self._scout.close()
+            self._scout = None
+
+    def _draw(self, card: LessonCard) -> None:
+        self._layer.destroy()
+        layer = self._layer = Layer(self._context.base)
+        layer.root.set_bin("background", 0)  # under any page that is open
+        page = layer.anchor(1, 1).attach_new_node("card")
+        page.set_pos(-_WIDTH - 0.03, 0, -0.03)
+        back, inner = page.attach_new_node("back"), _WIDTH - 2 * _MARGIN
+        for step in range(STEPS):
+            left = _MARGIN + step * (inner + 0.015) / STEPS
+            box = (left, left + (inner + 0.015) / STEPS - 0.015, -0.055, -0.04)
+            panel(page, box, GOLD if step < card.step else BUTTON)
+        Label(page, card.title, (_MARGIN, -0.14), 0.058, GOLD, bold=True, fit=inner)
+        y = -0.25 - 0.051 * Label(page, card.text, (_MARGIN, -0.22), 0.044, wrap=inner).rows
+        if card.step > STEPS:
+            layer.button(page, "To the menu", (0.235, y), 0.38, self._context.leave, main=True)
+            layer.button(page, "Keep going", (0.635, y), 0.36, self._dismiss)
+        else:
+            Label(page, f"Step {card.step} of {STEPS}", (_MARGIN, y - 0.013), 0.036, FAINT)
+            layer.button(page, "Skip", (0.705, y), 0.22, self._context.leave)
+        panel(back, (0, _WIDTH, y - 0.08, 0), DARK, 0.03)
+
+    def _dismiss(self) -> None:
+        self.dismissed = True

@@ -1,0 +1,32 @@
+"""Tints the lizards by what came of trying for each in a copy of the world."""
+
+from sim.core.definition import Hint
+from sim.games.dreaming_dragon.schema import LIZARD
+from sim.live.protocol import HintRequest, HintsFinished
+from sim.live.transport import Transport
+
+_SAFE, _STUCK, _COSTLY, _UNKNOWN = "#35e06b", "#4f86e8", "#e8281e", "#6f6a68"
+_LEGEND = "{} came away safely, {} dropped an egg, {} stuck."
+_TRYING, _FINISHED, _CRASHED = "Still trying…", "Grey is buried.", "The hints broke off, so grey is untried."
+_NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  # by the palette
+
+
+class Hints:
+    def __init__(self, question: HintRequest) -> None:
+        self._transport = Transport(question)
+        self._status = _TRYING
+        self.tints = dict.fromkeys(question.layout.names(LIZARD), _UNKNOWN)
+
+    def destroy(self) -> None:
+        self._transport.close()
+
+    def legend(self, colour_blind: bool) -> str:
+        colours = _LEGEND.format(*_NAMES[colour_blind])
+        return f"{colours} {self._status}"
+
+    def update(self) -> None:
+        for report in self._transport.received():
+            if isinstance(report, Hint):
+                self.tints[report.piece] = _COSTLY if report.lost else _SAFE if report.gained else _STUCK
+            elif self._status == _TRYING:
+                self._status = _FINISHED if isinstance(report, HintsFinished) else _CRASHED

@@ -1,0 +1,88 @@
+"""The dragon's table: the players' sides, their scores, rolling eggs, and the dragon's eye and shadow."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array
+from sim.engine.layout import JAWS
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.rules import State
+from sim.games.dreaming_dragon.schema import BACK, DRAGON
+from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.games.dreaming_dragon.view.egg_watch import EggWatch
+from sim.games.dreaming_dragon.view.eye import Eye
+from sim.games.dreaming_dragon.view.scoreboard import Scoreboard
+from sim.games.dreaming_dragon.view.sides import Sides
+from sim.view.render.marks import Halo
+from sim.view.render.meshes import METRES
+from sim.view.render.orbit import Orbit
+from sim.view.render.overlay import GameOverlay
+from sim.view.render.pieces import PieceRenderer
+
+_WARNING = "#ff4a36"
+_DRAGON_HALF_WIDTH_MM = 130
+_PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
+
+
+class DragonOverlay(GameOverlay):
+    def __init__(self, renderer: PieceRenderer) -> None:
+        super().__init__(renderer)
+        look = renderer.layout.by_name[DRAGON].look
+        assert look, "the dragon is drawn"
+        self.state: State | None = None  # until the pile is built
+        self._stretch = look.stretch.across
+        corners = np.vstack([renderer.layout.shapes[part].corners() for part in (DRAGON, BACK)])
+        own_spread = max(float(np.abs(corners[:, :2]).max()) / _DRAGON_HALF_WIDTH_MM, 1)
+        # How much wider than the built-in one, as sculpted, the dragon is.
+        self._spread = self._stretch if look.model else own_spread
+        self._checkpoint: Checkpoint | None = None
+        self._sides: Sides | None = None
+        self._scoreboard = Scoreboard(renderer.base)
+        self.eye = (
+            Eye(renderer, look.stretch) if look.model else None
+        )  # a user's dragon sleeps through it all
+        self._eggs = EggWatch(renderer.layout)
+        self._halos = [Halo(renderer, _WARNING) for _ in self._eggs.names]
+        if look.model and renderer.lighting.quality == "low":
+            half = _PAINTED_SHADOW_MM * self._stretch
+            shadow = renderer.card(half, half, renderer.lighting.texture("dragon-shadow.png"))
+            shadow.set_z(0.2 * METRES)
+            renderer.lighting.paint(shadow, "shadow", "#ffffff")
+
+    def destroy(self) -> None:
+        self._scoreboard.destroy()
+
+    def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
+        if checkpoint is None:
+            return poses
+        if checkpoint is not self._checkpoint or self.state is None:
+            self._checkpoint, self.state = checkpoint, state_of(checkpoint)
+        self._sides = self._sides or Sides(self.renderer, len(self.state.seats), self._spread)
+        self._scoreboard.show(self.state)
+        self._mind_the_eggs(poses, checkpoint, seconds)
+        return self._sides.arrange(poses, checkpoint, self.state, seconds)
+
+    def _mind_the_eggs(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> None:
+        eggs = self._eggs
+        fell = eggs.watch(poses, checkpoint, seconds)
+        for halo, row, rolling in zip(self._halos, eggs.rows, eggs.rolling, strict=True):
+            halo.show(poses[row, :3] if rolling else None, 1.35 * eggs.radius_mm, min(1.5 * rolling, 1))
+        if self.eye:
+            if fell:
+                self.eye.startle()
+            self.eye.update(seconds)
+
+    def first_view(self, poses: Array) -> Orbit:
+        wider = max(self._spread, 1)
+        self.renderer.lighting.cover(0.36 * wider)
+        return replace(DRAGON_VIEW, distance_mm=DRAGON_VIEW.distance_mm * wider)
+
+    def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
+        """Framed on the whole dragon rather than on its pile."""
+        view = replace(self.first_view(poses), target=(0, -24 * self._stretch, 36), pitch_deg=42)
+        return view.zoomed(0.76), np.vstack([poses[: -len(JAWS)], np.full((len(JAWS), 7), np.nan)])
+
+    def backdrop_view(self) -> Orbit:
+        return replace(super().backdrop_view(), target=(0, -20, 30), pitch_deg=38).zoomed(1.25)

@@ -1,0 +1,1 @@
+"""The sandbox: any pieces on a table, with no rules."""

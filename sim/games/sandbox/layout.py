@@ -1,0 +1,87 @@
+"""Turns a sandbox scene into the layout that the engine builds."""
+
+from itertools import cycle
+from pathlib import Path
+
+from sim.engine import shapes
+from sim.engine.geometry import Pose, compose, from_degrees, pose
+from sim.engine.layout import TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
+from sim.engine.shapes import Shape
+from sim.engine.visual_mesh import VisualMesh
+from sim.errors import SceneError
+from sim.games.sandbox.schema import SandboxPiece, SandboxScene
+from sim.scene.table_top import table_top
+
+_SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
+_SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
+_MODEL_SIZES_MM = (2, 2000)  # of the longest side
+MAX_SCENE_TRIANGLES = 300_000  # what a recording's first message can hold
+_TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
+
+
+def written_poses(scene: SandboxScene, layout: Layout) -> Snapshot:
+    moving = (piece for piece in scene.pieces if piece.name in layout.rows)
+    return {piece.name: _written_pose(piece, layout.shape_of(piece.name)) for piece in moving}
+
+
+def _written_pose(piece: SandboxPiece, shape: Shape) -> Pose:
+    return pose(piece.position_mm, compose(from_degrees(*piece.rotation_deg), shape.axes))
+
+
+def lay_out(scene: SandboxScene) -> Layout:
+    table, slab = table_top(scene)
+    pieces, solids = [table], {TABLE: slab}
+    _check_triangles(scene)
+    surfaces: dict[str, VisualMesh] = {}
+    keys: dict[object, str] = {}
+    for written, colour in zip(scene.pieces, cycle(_SANDBOX_COLOURS)):
+        kind = next(kind for kind, field in _SANDBOX_KINDS.items() if getattr(written, field))
+        form = (kind, getattr(written, _SANDBOX_KINDS[kind]), written.units, written.up, written.fixed)
+        key = keys.setdefault(form, f"{kind} {len(keys) + 1}")
+        if key not in solids and written.model:
+            from sim.scene.meshes.model_shapes import model_shape
+
+            solids[key], surfaces[key] = model_shape(written, _MODEL_SIZES_MM, written.fixed)
+        elif key not in solids:
+            solids[key] = _primitive(written)
+        pieces.append(
+            Piece(
+                name=written.name,
+                kind=kind,
+                shape=key,
+                material=written.material,
+                look=Visual(surface=key if written.model else None, colour=written.colour or colour),
+                fixed_at=_written_pose(written, solids[key]) if written.fixed else None,
+            )
+        )
+    materials = {TABLE: _TABLE_WOOD} | scene.materials
+    return Layout(
+        physics=scene.physics, materials=materials, shapes=solids, pieces=tuple(pieces), surfaces=surfaces
+    )
+
+
+def _check_triangles(scene: SandboxScene) -> None:
+    """Before any model is split into hulls, which is slow."""
+    triangles = 0
+    for model, *_ in dict.fromkeys((p.model, p.units, p.up, p.fixed) for p in scene.pieces if p.model):
+        from sim.scene.meshes.model_files import read_mesh
+
+        if (triangles := triangles + len(read_mesh(Path(model)).faces)) > MAX_SCENE_TRIANGLES:
+            raise SceneError(
+                f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
+            )
+
+
+def _primitive(piece: SandboxPiece) -> Shape:
+    if piece.box_mm:
+        return shapes.box(piece.box_mm)
+    if piece.cylinder_mm:
+        return shapes.cylinder(*piece.cylinder_mm)
+    assert piece.sphere_mm, "the schema demands one shape"
+    return shapes.sphere(piece.sphere_mm)
+
+
+def fits(scene: SandboxScene, layout: Layout) -> bool:
+    """Say whether a recorded layout has the scene's pieces, and no pincher."""
+    written = {(piece.name, piece.fixed) for piece in scene.pieces}
+    return not layout.pincher and {(name, fixed) for name, _, fixed in inventory(layout.pieces)} == written

@@ -1,0 +1,53 @@
+"""The keys of a sandbox scene. docs/scenes.md describes them."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from sim.engine.geometry import ORIGIN, Vector
+from sim.engine.layout import MAX_PIECES, TABLE, Colour
+from sim.scene.schema import ModelSource, Name, Scene
+
+SANDBOX = "sandbox"
+MAX_MODELS = 50
+Size = Annotated[float, Field(ge=0.5, le=5000)]
+Place = Annotated[float, Field(ge=-100_000, le=100_000)]
+
+
+class SandboxPiece(ModelSource):
+    name: Name
+    box_mm: tuple[Size, Size, Size] | None = None
+    sphere_mm: Size | None = None
+    cylinder_mm: tuple[Size, Size] | None = None
+    material: Name
+    position_mm: tuple[Place, Place, Place]
+    rotation_deg: Vector = ORIGIN
+    fixed: bool = False
+    colour: Colour | None = None
+
+    @model_validator(mode="after")
+    def _has_one_shape(self) -> Self:
+        if [self.box_mm, self.sphere_mm, self.cylinder_mm, self.model].count(None) != 3:
+            raise ValueError("give exactly one of box_mm, sphere_mm, cylinder_mm and model")
+        return self
+
+
+class SandboxScene(Scene):
+    game: Literal["sandbox"]
+    pieces: Annotated[tuple[SandboxPiece, ...], Field(max_length=MAX_PIECES)] = ()
+
+    @model_validator(mode="after")
+    def _pieces_are_known(self) -> Self:
+        if len({(p.model, p.units, p.up, p.fixed) for p in self.pieces if p.model}) > MAX_MODELS:
+            raise ValueError(f"the pieces have over {MAX_MODELS} different models; use fewer")
+        taken = {TABLE}
+        for piece in self.pieces:
+            if piece.name in taken:
+                raise ValueError(f"the name {piece.name!r} is taken; give each piece its own")
+            taken.add(piece.name)
+            if piece.material not in {*self.materials, TABLE}:
+                raise ValueError(
+                    f"the piece {piece.name!r} is made of {piece.material!r}, which is not defined; "
+                    f"add a [materials.{piece.material}] section"
+                )
+        return self

@@ -1,0 +1,56 @@
+"""The window's side: starts the simulation's process, sends it orders and collects its reports."""
+
+import multiprocessing
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from threading import Thread
+
+from sim.live import hint_worker, host
+from sim.live.protocol import ClientMessage, Failed, HintRequest, HostMessage
+from sim.session.match import Match
+
+_GOODBYE_S = 10.0
+
+
+class Transport:
+    def __init__(self, job: Match | HintRequest) -> None:
+        serve = host.serve if isinstance(job, Match) else hint_worker.serve
+        # A match has a recording to close; a question can simply be dropped.
+        self._patience = _GOODBYE_S if isinstance(job, Match) else 0
+        # Spawned, since a fork would share the window's GL context.
+        context = multiprocessing.get_context("spawn")
+        from_client, self._to_host = context.Pipe(duplex=False)
+        self._from_host, to_client = context.Pipe(duplex=False)
+        self._process = context.Process(target=serve, args=(from_client, to_client, job), daemon=True)
+        self._process.start()
+        from_client.close()
+        to_client.close()
+        self._inbox: deque[HostMessage] = deque()
+        self._closing = False
+        # A thread drains the pipe, so that a slow frame never holds the simulation up.
+        Thread(target=self._listen, daemon=True).start()
+
+    def send(self, message: ClientMessage) -> None:
+        with suppress(OSError):  # the listener reports a dead simulation
+            self._to_host.send(message)
+
+    def received(self) -> Iterator[HostMessage]:
+        """What has arrived so far."""
+        for _ in range(len(self._inbox)):
+            yield self._inbox.popleft()
+
+    def close(self) -> None:
+        """Hang up, and wait for the recording to be closed."""
+        self._closing = True
+        self._to_host.close()
+        self._process.join(self._patience)
+        self._process.kill()
+
+    def _listen(self) -> None:
+        with self._from_host, suppress(EOFError, OSError):
+            while not self._closing:
+                self._inbox.append(self._from_host.recv())
+        self._inbox.append(
+            Failed("The simulation stopped unexpectedly. Finished turns are in the recording.")
+        )

@@ -1,0 +1,1 @@
+"""Turns model files into shapes that the engine can simulate."""

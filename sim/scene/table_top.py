@@ -1,0 +1,15 @@
+"""The table top, which every layout has."""
+
+from sim.engine import shapes
+from sim.engine.geometry import pose
+from sim.engine.layout import TABLE, Piece
+from sim.engine.shapes import Shape
+from sim.scene.schema import Scene
+
+TABLE_THICKNESS_MM = 120  # several steps of a piece that has fallen for metres
+
+
+def table_top(scene: Scene) -> tuple[Piece, Shape]:
+    top_at_zero = pose((0, 0, -TABLE_THICKNESS_MM / 2))
+    piece = Piece(name=TABLE, kind=TABLE, shape=TABLE, material=TABLE, fixed_at=top_at_zero)
+    return piece, shapes.box((*scene.table.size_mm, TABLE_THICKNESS_MM))

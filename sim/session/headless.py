@@ -1,0 +1,91 @@
+"""Sessions that run by themselves: a scene left untouched, and a game between bots."""
+
+import math
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from sim import registry
+from sim.core.records import Event, Player
+from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
+from sim.errors import InputError
+from sim.replay.storage import refuse_existing
+from sim.scene.schema import Scene
+from sim.session.session import Session, Warn
+
+ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
+
+_MAX_TURN_TICKS = ticks(120)  # several times what three slow tries and the longest wait can take
+
+
+def simulate(
+    scene: Scene,
+    seconds: float,
+    *,
+    seed: int = 0,
+    record: Path | None = None,
+    warn: Warn = warnings.warn,
+    progress: Callable[[], object] = lambda: None,
+) -> dict[str, Any]:
+    if record:
+        refuse_existing(record)
+    with Session.new(scene, seed, ONLOOKER, record, warn) as session:
+        world = session.move.world
+        in_play = set(world.present)  # which hidden cards are not
+        moving = [piece for piece in world.layout.moving if piece.name in in_play]
+        starts = [world.pose_of(piece.name) for piece in moving]
+        for _ in range(ticks(seconds)):
+            session.step()
+            progress()
+        ends = [world.pose_of(piece.name) for piece in moving]
+        fallen = session.game.fallen(world)
+        return {
+            "seed": seed,
+            "seconds": session.tick / TICKS_PER_SECOND,
+            "state_hash": session.state_hash,
+            "pieces": [
+                {
+                    "name": piece.name,
+                    "kind": piece.kind,
+                    "start_mm": list(start[:3]),
+                    "end_mm": list(end[:3]),
+                    "end_rotation": list(end[3:]),
+                    "moved_mm": math.dist(start[:3], end[:3]),
+                    "fallen": piece.name in fallen,
+                }
+                for piece, start, end in zip(moving, starts, ends, strict=True)
+            ],
+        }
+
+
+def play_out(
+    scene: Scene,
+    bots: Sequence[Player],
+    *,
+    seed: int = 0,
+    record: Path | None = None,
+    warn: Warn = warnings.warn,
+    layout: Layout | None = None,
+) -> dict[str, Any]:
+    if (play_without_physics := registry.definition(scene.game).play_without_physics) and not record:
+        return play_without_physics(scene, bots, seed)
+    with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
+        while not session.over:
+            play_move(session)
+        return {
+            "seed": seed,
+            "state_hash": session.state_hash,
+            "seconds": session.tick / TICKS_PER_SECOND,
+            **session.game.summary(session.checkpoint),
+        }
+
+
+def play_move(session: Session) -> list[Event]:
+    """Let the bot whose move it is finish it."""
+    move, events = session.move, []
+    for _ in range(_MAX_TURN_TICKS):
+        events += session.step()
+        if session.move is not move:
+            return events
+    raise InputError("A bot could not finish its turn in two minutes. Check the scene's pincher settings.")

@@ -1,0 +1,130 @@
+"""A game being played: one clock, one input path, a history to undo, and a recorder listening."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from sim.core.definition import start_game
+from sim.core.game import Game, SetupObserver, waits_for_a_person
+from sim.core.inputs import Input, within_limits
+from sim.core.records import Checkpoint, Event, Player
+from sim.engine.inputs import PincherCommand
+from sim.engine.layout import Layout
+from sim.engine.world import state_hash
+from sim.replay.fingerprint import build_fingerprint
+from sim.replay.format import Cause, Setup, Start
+from sim.replay.recorder import Recorder
+from sim.replay.recording import Recording
+from sim.scene.schema import Scene
+
+Warn = Callable[[str], None]
+
+
+class Session:
+    def __init__(
+        self, game: Game, history: list[Checkpoint], recorder: Recorder | None, tick: int, cause: Cause
+    ) -> None:
+        self.game = game
+        self.history = history  # the start of each move so far, the present one last
+        self.tick = tick
+        self._recorder = recorder
+        self._begin(cause)
+
+    @classmethod
+    def new(
+        cls,
+        scene: Scene,
+        seed: int,
+        players: Sequence[Player],
+        record: Path | None = None,
+        warn: Warn = warnings.warn,
+        watch: SetupObserver | None = None,
+        layout: Layout | None = None,
+    ) -> Self:
+        game = start_game(scene, seed, layout)
+        first = game.set_up(players, watch)
+        now = datetime.now().astimezone().isoformat(timespec="seconds")
+        setup = Setup(started=now, seed=seed, scene=scene, layout=game.layout)
+        return cls(game, [first], Recorder.new(record, setup, warn) if record else None, 0, Cause.SET_UP)
+
+    @classmethod
+    def resumed(cls, recording: Recording, record: Path | None = None, warn: Warn = warnings.warn) -> Self:
+        """Go on from the last finished move."""
+        recorder = Recorder.continuing(recording, record, warn) if record else None
+        return cls(recording.game, recording.history, recorder, recording.last_tick + 1, Cause.RESUME)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._recorder:
+            self._recorder.close()
+        self.move.world.close()
+
+    @property
+    def checkpoint(self) -> Checkpoint:
+        return self.history[-1]
+
+    @property
+    def state_hash(self) -> str:
+        return state_hash(self.move.world.poses)
+
+    def step(self, given: Input | None = None) -> list[Event]:
+        """Advance one tick, and begin the next move if that ends this one. A bot's seat ignores `given`.
+
+        Every input enters here, and is brought within its limits before the game or the recorder sees it.
+        """
+        if self.over:
+            return []
+        if not self.move.accepts_input:
+            given = None
+        elif self._bot:
+            given = next(self._bot)
+        given = within_limits(given)
+        if isinstance(given, PincherCommand):
+            given = given.rounded()
+        events = self.move.tick(given)
+        self.tick += 1
+        if self._recorder:
+            self._recorder.tick(self.tick, given, self.move.world.poses, events)
+        if self.move.result:
+            self.history.append(self.move.result)
+            self._next(Cause.PLAYED)
+        return events
+
+    def undo(self) -> bool:
+        """Take back the move under way, or else the last one. Says whether there was either."""
+        if not self.move.under_way:
+            if len(self.history) == 1:
+                return False
+            self.history.pop()
+        self._next(Cause.UNDO)
+        return True
+
+    def undo_to_a_person(self) -> bool:
+        """Undo, and go on back past the bots' moves, since a bot would only make its move again."""
+        if not self.undo():
+            return False
+        waits = partial(waits_for_a_person, self.game)
+        while not waits(self.checkpoint) and any(map(waits, self.history)):
+            self.undo()
+        return True
+
+    def _next(self, cause: Cause) -> None:
+        self.move.world.close()
+        self.tick += 1
+        self._begin(cause)
+
+    def _begin(self, cause: Cause) -> None:
+        self.move = self.game.begin(self.checkpoint)
+        self.over = self.game.is_over(self.checkpoint)
+        self._bot = self.game.bot(self.checkpoint, self.move.world)
+        if self._recorder:
+            start = Start(tick=self.tick, cause=cause, engine=build_fingerprint(), checkpoint=self.checkpoint)
+            self._recorder.start(start, self.move.world.poses)

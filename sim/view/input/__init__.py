@@ -1,0 +1,1 @@
+"""The mouse and keys, and the controls that games make of them."""

@@ -1,0 +1,64 @@
+"""The mouse and keys, and how they move the camera."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
+from sim.view.render.orbit import Orbit
+
+_DEGREES_PER_PIXEL = 0.3
+_KEY_TURN_DEG_S = 80.0
+_KEY_PAN_PIXELS_S = 450.0
+_EASE_S = 0.09  # for the camera to go two thirds of the way to where it is sent
+_DRAGGED_EASE_S = 0.03
+_ZOOM_STEP = 0.88
+
+
+class CameraControls:
+    def __init__(self, base: Any, home: Orbit, reset_key: str = "reset_view") -> None:
+        self.orbit = self.home = self._goal = home
+        self.may_zoom = True  # the wheel belongs to the pincher while it grips
+        self._input = MouseAndKeys(base)
+        self._dragging: str | None = None
+        self._last = self._input.pixel()
+        for button in ("mouse2", "mouse3"):
+            self._input.on(button, self._drag, button)
+            self._input.on(f"{button}-up", self._drag, None)
+        for key, sign in NEARER_KEYS.items():
+            self._input.on(key, self._zoom, sign, repeat=True)
+        self._input.on(reset_key, self.reset)
+
+    def destroy(self) -> None:
+        self._input.destroy()
+
+    def reset(self, home: Orbit | None = None) -> None:
+        """Glide back to the first view, or jump to a new one."""
+        self._goal = self.home = home or self.home
+        self.orbit = home or self.orbit
+
+    def update(self, seconds: float) -> None:
+        held, pixel = self._input, self._input.pixel()
+        (right, down), self._last = pixel - self._last, pixel
+        turn = np.array([held.axis("circle_left", "circle_right"), held.axis("circle_down", "circle_up")])
+        turn = turn * _KEY_TURN_DEG_S * seconds
+        pan = (
+            np.array([held.axis("pan_left", "pan_right"), held.axis("pan_down", "pan_up")])
+            * _KEY_PAN_PIXELS_S
+            * seconds
+        )
+        if self._dragging == "mouse3":
+            turn += np.array([-right, down]) * _DEGREES_PER_PIXEL * held.sensitivity
+        elif self._dragging == "mouse2":
+            pan += np.array([-right, down])
+        self._goal = self._goal.turned(*turn).panned(*pan * self._goal.mm_per_pixel(held.size))
+        ease = _DRAGGED_EASE_S if self._dragging else _EASE_S
+        self.orbit = self.orbit.towards(self._goal, 1 - math.exp(-seconds / ease))
+
+    def _drag(self, button: str | None) -> None:
+        self._dragging, self._last = button, self._input.pixel()
+
+    def _zoom(self, sign: int) -> None:
+        if self.may_zoom:
+            self._goal = self._goal.zoomed(_ZOOM_STEP**sign)

@@ -1,0 +1,149 @@
+"""The mouse as a hand: it clicks pieces, and drags them clear of whatever lies in the way."""
+
+import math
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.geometry import (
+    IDENTITY,
+    Array,
+    Quaternion,
+    axis_aligned,
+    compose,
+    from_degrees,
+    pose,
+    rotation_between,
+)
+from sim.engine.inputs import Hold
+from sim.live.protocol import Frame, PlayInput
+from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
+from sim.view.input.picking import Boxes, on_table
+from sim.view.input.play_controls import PlayContext
+from sim.view.render.marks import Ring
+from sim.view.render.orbit import Orbit
+
+_DRAG_PIXELS = 6  # a press that moves less is a click
+_CLEARANCE_MM = 8.0
+_TURN_DEG_S = 180.0
+_WHEEL_DEG = 15.0
+_LEVEL_RAD = 0.3
+
+
+class _Press(NamedTuple):
+    piece: str | None
+    pixel: Array
+
+
+class Carrying:
+    """Tell it what may be pointed at, lifted and stacked on; it reports what is `pointed` at and `held`."""
+
+    def __init__(
+        self, context: PlayContext, clicked: Callable[[str | None], object] = lambda piece: None
+    ) -> None:
+        self.pointable: Collection[str] = ()
+        self.liftable: Collection[str] = ()
+        self.supports: Collection[str] = ()
+        self.upright: Collection[str] = ()  # these stand up as they are lifted
+        self.pointed: str | None = None
+        self.held: str | None = None
+        self.spot: Array | None = None  # on the table or a support, under the pointer
+        self._context, self._clicked = context, clicked
+        self._layout = context.table_view.renderer.layout
+        self._boxes = Boxes(self._layout)
+        self._ring = Ring(context.table_view.renderer)
+        self._rotation = IDENTITY
+        self._hold: Hold | None = None
+        self._move = 0
+        self._pressed_at: Array | None = None
+        self._press: _Press | None = None
+        self._button_down = False
+        self._input = MouseAndKeys(context.base)
+        self._input.on("mouse1", self._button, True)
+        self._input.on("mouse1-up", self._button, False)
+        for key, sign in NEARER_KEYS.items():
+            self._input.on(key, self.turn, from_degrees(0, 0, sign * _WHEEL_DEG), repeat=True)
+
+    def destroy(self) -> None:
+        self._input.destroy()
+
+    def turn(self, by: Quaternion) -> None:
+        self._rotation = compose(by, self._rotation)
+
+    def forget(self) -> None:
+        """Whatever was in hand no longer is."""
+        self.held = self.pointed = self._press = self._pressed_at = self._hold = None
+        self._ring.show(None)
+
+    def let_go(self) -> None:
+        if self._hold:
+            self._context.send(PlayInput(self._move, self._hold.replace(letting_go=True)))
+        self.forget()
+
+    def turn_in_place(self, frame: Frame, by: Quaternion) -> None:
+        """Lift the piece that is pointed at, turn it, and set it down again."""
+        if self.pointed and self.pointed in self.liftable:
+            self._lift(frame, self.pointed, ())
+            self.turn(by)
+            self._carry(frame, frame.poses[self._layout.rows[self.pointed], :3])
+            self.let_go()
+
+    def update(self, frame: Frame, orbit: Orbit, seconds: float) -> None:
+        def sight(pixel: Array) -> tuple[Array, Array]:
+            return orbit.eye, np.array(orbit.sight((pixel[0], pixel[1]), self._input.size))
+
+        def piece_at(pixel: Array) -> str | None:
+            hit = self._boxes.pick(frame.poses, *sight(pixel), self.pointable)
+            return hit and hit.piece
+
+        pixel = self._input.pixel()
+        if self._pressed_at is not None and self.held:  # it was taken by a click, and this one sets it down
+            self.let_go()
+        if self._pressed_at is not None:
+            self._press, self._pressed_at = _Press(piece_at(self._pressed_at), self._pressed_at), None
+        support = self._boxes.pick(frame.poses, *sight(pixel), set(self.supports) - {self.held})
+        self.spot = support.point if support else on_table(*sight(pixel))
+        dragged = self._press is not None and math.dist(pixel, self._press.pixel) > _DRAG_PIXELS
+        if self._press and self._press.piece in self.liftable and dragged and not self.held:
+            self._lift(frame, self._press.piece, self.upright)
+        if self.held:
+            self.turn(from_degrees(0, 0, self._input.axis("turn_right", "turn_left") * _TURN_DEG_S * seconds))
+            self._carry(frame, self.spot)
+        self.pointed = self.held or (piece_at(pixel) if self._input.on_the_table else None)
+        if self._press and not self._button_down:
+            piece = self._press.piece
+            self.let_go()
+            if not dragged and self._input.click_to_grip and piece in self.liftable:
+                self._lift(frame, piece, self.upright)
+            elif not dragged:
+                self._clicked(piece)
+
+    def _button(self, down: bool) -> None:
+        self._button_down = down
+        if down:
+            self._pressed_at = self._input.pixel()
+
+    def _lift(self, frame: Frame, piece: str | None, upright: Collection[str]) -> None:
+        assert piece, "only a piece can be lifted"
+        self.held = piece
+        self._rotation = axis_aligned(
+            pose((0, 0, 0), frame.poses[self._layout.rows[piece], 3:])[3:], piece in upright
+        )
+
+    def _carry(self, frame: Frame, spot: Array) -> None:
+        assert self.held, "a piece is in hand"
+        shape, now = self._layout.shape_of(self.held), frame.poses[self._layout.rows[self.held]]
+        if np.isnan(now).any():
+            return
+        width = float(np.abs(shape.corners()[:, :2]).max()) + 2
+        # A piece that is turning over needs room to swing.
+        tumbling = math.hypot(*rotation_between(pose(now[:3], now[3:])[3:], self._rotation)[:2]) > _LEVEL_RAD
+        below = shape.reach() if tumbling else shape.below(self._rotation)
+        height = self._boxes.top_along(frame.poses, now[:3], spot, self.held, width) + _CLEARANCE_MM + below
+        rotation = np.round(np.array(self._rotation) / math.hypot(*self._rotation), 4)
+        hold = Hold(piece=self.held, at=pose(np.round([spot[0], spot[1], height], 1), rotation))
+        self._ring.show(spot, min(width, 25))
+        if (hold, frame.move) != (self._hold, self._move):
+            self._hold, self._move = hold, frame.move
+            self._context.send(PlayInput(frame.move, hold))

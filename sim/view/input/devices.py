@@ -1,0 +1,76 @@
+"""Reads the window's mouse and keys."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from direct.showbase.DirectObject import DirectObject
+
+from sim.engine.geometry import Array
+from sim.view.input import keys
+from sim.view.settings import CHANGED
+
+NEARER_KEYS = {"wheel_up": 1, "wheel_down": -1, "zoom_in": 1, "zoom_out": -1}
+
+
+class MouseAndKeys:
+    """The window's mouse and keys. Buttons come as events, since polling misses a short click.
+
+    A key is named by its action in `keys.ACTIONS`, and so follows the settings, or else by its own name.
+    """
+
+    def __init__(self, base: Any) -> None:
+        self._base = base
+        self._events = DirectObject()
+        self._pixel = np.zeros(2)
+        self._wanted: list[tuple[str, bool, Callable[..., object], list[object]]] = []
+        self._listen()
+
+    def destroy(self) -> None:
+        self._events.ignore_all()
+
+    def on(self, key: str, act: Callable[..., object], *args: object, repeat: bool = False) -> None:
+        self._wanted.append((key, repeat, act, list(args)))
+        self._listen()
+
+    def down(self, key: str) -> bool:
+        return bool(self._base.mouseWatcherNode.is_button_down(self._base.settings.key(key)))
+
+    def axis(self, less: str, more: str) -> int:
+        return self.down(more) - self.down(less)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._base.win.get_x_size(), self._base.win.get_y_size()
+
+    def pixel(self) -> Array:
+        """Where the pointer is, or was when it left the window."""
+        watcher = self._base.mouseWatcherNode
+        if watcher.has_mouse():
+            self._pixel = (np.array([watcher.get_mouse_x(), -watcher.get_mouse_y()]) + 1) / 2 * self.size
+        return self._pixel
+
+    @property
+    def has_pointer(self) -> bool:
+        return bool(self._base.mouseWatcherNode.has_mouse())
+
+    @property
+    def on_the_table(self) -> bool:
+        """In the window, and over none of its controls."""
+        return bool(self._base.mouseWatcherNode.is_mouse_open())
+
+    @property
+    def sensitivity(self) -> float:
+        return float(self._base.settings.mouse_sensitivity)
+
+    @property
+    def click_to_grip(self) -> bool:
+        return bool(self._base.settings.click_to_grip)
+
+    def _listen(self) -> None:
+        self._events.ignore_all()
+        self._events.accept(CHANGED, self._listen)
+        for name, repeat, act, args in self._wanted:
+            for event in keys.events(self._base.settings.key(name)):
+                for suffix in ("", "-repeat") if repeat else ("",):
+                    self._events.accept(event + suffix, act, args)

@@ -1,0 +1,64 @@
+"""How the person at the mouse takes part in a game."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sim.core.records import Checkpoint, Event
+from sim.live.protocol import ClientMessage, Frame
+from sim.session.match import Match
+from sim.view.input.devices import MouseAndKeys
+from sim.view.render.orbit import Orbit
+from sim.view.render.table_view import TableView
+from sim.view.sound import Speaker
+from sim.view.ui.pages import Buttons, Help
+from sim.view.ui.widgets import Layer
+
+
+class PlayContext(NamedTuple):
+    """What the play screen lends a seat, and destroys afterwards."""
+
+    base: Any
+    match: Match
+    table_view: TableView
+    hud: Layer
+    keys: MouseAndKeys
+    send: Callable[[ClientMessage], None]
+    say: Callable[[str, str], None]  # a passing message, and its colour
+    open: Callable[[Layer | None], None]  # a page over the paused game, or none
+    speaker: Speaker
+    leave: Callable[[], None]  # for the main menu
+
+
+class PlayControls:
+    """Each game has its own."""
+
+    help: Help
+    waiting = "Setting up…"
+
+    def __init__(self, context: PlayContext) -> None:
+        self.context = context
+
+    @property
+    def holding(self) -> bool:
+        """Whether a piece or the pincher is in hand, and so has the wheel."""
+        return False
+
+    def destroy(self) -> None:
+        """Whatever is not the desk's."""
+
+    def begin(self, checkpoint: Checkpoint) -> None:
+        """A move starts from here."""
+
+    def hear(self, event: Event) -> None:
+        """Something has happened in the move under way."""
+
+    def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
+        """Act on the mouse while the game runs. Returns a line of advice, for `Settings.spell`."""
+        return ""
+
+    def rest(self) -> None:
+        """Called in place of `update` while the game is paused, or something else is being shown."""
+
+    def final_page(self, choices: Buttons) -> Layer | None:
+        """The result, once there is one."""
+        return None

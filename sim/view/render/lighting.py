@@ -1,0 +1,211 @@
+"""The two qualities: physically based with shadows, and a light one for software GL."""
+
+from typing import Any, Protocol
+
+from panda3d.core import (
+    AmbientLight,
+    BitMask32,
+    CardMaker,
+    ColorBlendAttrib,
+    DirectionalLight,
+    Material,
+    SamplerState,
+    ShaderAttrib,
+    TexGenAttrib,
+    Texture,
+    TexturePool,
+    TextureStage,
+)
+from PIL import Image, ImageColor
+
+from sim.files.locations import ASSETS
+from sim.view.render import meshes
+from sim.view.render.meshes import Mesh
+from sim.view.ui import palette
+from sim.view.window import panda_path
+
+SHADOW_CAMERA = BitMask32.bit(1)  # hide a node from this, and it casts no shadow
+
+_TO_SUN = (-0.45, -0.35, 0.82)
+_SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
+_GAMMA = 2.2
+_ROUGHNESS = {"dragon": 0.45, "table": 0.6, "egg": 0.2, "print": 0.9, "village": 0.85, "model": 0.55}
+_PLASTIC = 0.32
+
+
+class Lighting(Protocol):
+    quality: str
+
+    def model(self, name: str) -> Mesh: ...
+
+    def node(self, mesh: Mesh) -> Any: ...
+
+    def texture(self, picture: str | Image.Image) -> Any:
+        """From the name of a built-in file, or a picture."""
+
+    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None: ...
+
+    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+        """The colour scale at which something white that takes no light is seen in this colour."""
+
+    def cover(self, radius_m: float) -> None:
+        """Say how far the pieces spread, which is as far as shadows need to."""
+
+
+def light_up(base: Any, quality: str) -> Lighting:
+    """`auto` is high on a GPU. High falls back to low where its shaders do not work."""
+    gsg = base.win.gsg
+    software = any(name in gsg.driver_renderer.lower() for name in _SOFTWARE_GL)
+    base.set_background_color(0.05, 0.035, 0.03, 1)
+    base.cam.node().set_camera_mask(BitMask32.bit(0))
+    if gsg.supports_glsl and (quality == "high" or (quality == "auto" and not software)) and _start_pbr(base):
+        return High(base)
+    return Low(base)
+
+
+def _start_pbr(base: Any) -> bool:
+    import simplepbr  # a tenth of a second that the light quality can save
+
+    room = simplepbr.EnvMap.from_file_path(panda_path(ASSETS / "textures" / "room.env"))
+    try:
+        # More than one light crashes Mesa's shader compiler.
+        pipeline = simplepbr.init(
+            max_lights=1, msaa_samples=4, shadow_bias=0.002, exposure=-0.4, env_map=room
+        )
+    except RuntimeError:  # no floating-point buffer
+        base.render.clear_material()
+        base.render.clear_attrib(ShaderAttrib)
+        return False
+    shaders = (base.render.get_shader(), pipeline._post_process_quad.get_shader())
+    # A shader is compiled, and so found wanting, only when something is drawn with it.
+    probe = base.camera.attach_new_node(CardMaker("probe").generate())
+    probe.set_pos(-0.5, 5, -0.5)
+    base.task_mgr.step()
+    probe.remove_node()
+    if not any(shader.get_error_flag() for shader in shaders):
+        return True
+    # simplepbr has no way to stop, so this undoes what it set up.
+    base.task_mgr.remove("simplepbr update")
+    pipeline._filtermgr.cleanup()
+    base.render.clear_material()
+    base.render.clear_attrib(ShaderAttrib)
+    return False
+
+
+def _sun(base: Any, colour: tuple[float, float, float]) -> Any:
+    light = DirectionalLight("sun")
+    light.color = (*colour, 1)
+    sun = base.render.attach_new_node(light)
+    sun.set_pos(*_TO_SUN)
+    sun.look_at(0, 0, 0)
+    base.render.set_light(sun)
+    return sun
+
+
+def _rgb(colour: str, glow: float) -> list[float]:
+    return [value / 255 + (1 - value / 255) * glow for value in ImageColor.getrgb(palette.seen(colour))[:3]]
+
+
+def texture_of(picture: str | Image.Image) -> Any:
+    if isinstance(picture, str):
+        texture = TexturePool.load_texture(panda_path(ASSETS / "textures" / picture))
+    else:
+        texture = Texture("picture")
+        layout = Texture.F_rgba if picture.mode == "RGBA" else Texture.F_rgb
+        texture.setup_2d_texture(*picture.size, Texture.T_unsigned_byte, layout)
+        texture.set_ram_image(picture.tobytes("raw", "BGRA" if picture.mode == "RGBA" else "BGR", 0, -1))
+        texture.wrap_u = texture.wrap_v = SamplerState.WM_clamp
+    texture.minfilter = SamplerState.FT_linear_mipmap_linear
+    return texture
+
+
+class High:
+    quality = "high"
+
+    def __init__(self, base: Any) -> None:
+        self._sun = _sun(base, (2.9, 2.65, 2.25))
+        self._sun.node().set_shadow_caster(True, 4096, 4096)
+        self._sun.node().set_camera_mask(SHADOW_CAMERA)
+        base.set_background_color(0.006, 0.004, 0.003, 1)
+
+    def model(self, name: str) -> Mesh:
+        return meshes.sculpted(name)
+
+    def node(self, mesh: Mesh) -> Any:
+        return meshes.node_of(mesh)
+
+    def texture(self, picture: str | Image.Image) -> Any:
+        texture = texture_of(picture)
+        texture.format = Texture.F_srgb_alpha if texture.num_components == 4 else Texture.F_srgb
+        texture.anisotropic_degree = 8
+        return texture
+
+    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+        material = Material()
+        material.base_color = (*(value**_GAMMA for value in _rgb(colour, glow)), 1)
+        material.roughness = _ROUGHNESS.get(kind, _PLASTIC)
+        material.metallic = kind == "egg"
+        node.set_material(material, 1)
+
+    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+        """Here colours are linear light, in which a thin bright veil counts for more."""
+        return (*(value**_GAMMA for value in _rgb(colour, 0)), opacity**1.3)
+
+    def cover(self, radius_m: float) -> None:
+        self._sun.set_pos(*(2 * radius_m * axis for axis in _TO_SUN))
+        lens = self._sun.node().get_lens()
+        lens.set_film_size(2 * radius_m, 2 * radius_m)
+        lens.set_near_far(radius_m, 3 * radius_m)
+
+
+class Low:
+    """Fixed-function GL has no tone mapping, so colours are gamma-encoded beforehand."""
+
+    quality = "low"
+
+    def __init__(self, base: Any) -> None:
+        _sun(base, (0.62, 0.58, 0.52))
+        ambient = AmbientLight("room")
+        ambient.color = (0.56, 0.56, 0.58, 1)
+        base.render.set_light(base.render.attach_new_node(ambient))
+        self._has_sphere_maps = base.win.gsg.max_lights > 0  # a core profile has no fixed functions
+
+    def model(self, name: str) -> Mesh:
+        return meshes.sculpted(f"{name}-light")
+
+    def node(self, mesh: Mesh) -> Any:
+        return meshes.node_of(mesh, 1 / _GAMMA)
+
+    def texture(self, picture: str | Image.Image) -> Any:
+        texture = texture_of(picture)
+        texture.minfilter = SamplerState.FT_linear_mipmap_nearest
+        return texture
+
+    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+        if kind == "egg" and self._has_sphere_maps:
+            node.set_texture(self.texture("gold.png"))
+            node.set_tex_gen(TextureStage.get_default(), TexGenAttrib.M_eye_sphere_map)
+            node.set_light_off()
+        elif kind in ("table", "print"):
+            node.set_light_off()
+            node.set_color_scale(*_rgb(colour, glow), 1)
+        elif kind == "shadow":
+            darken = (ColorBlendAttrib.M_add, ColorBlendAttrib.O_zero, ColorBlendAttrib.O_incoming_color)
+            node.set_attrib(ColorBlendAttrib.make(*darken))
+            node.set_light_off()
+            node.set_depth_write(False)
+            node.set_bin("transparent", 0)
+        else:
+            shine = Material()
+            shine.specular = (
+                (0.12, 0.12, 0.12, 1) if kind in ("dragon", "village", "model") else (0.5, 0.5, 0.5, 1)
+            )
+            shine.shininess = 24
+            node.set_material(shine, 1)
+            node.set_color_scale(*_rgb(colour, glow), 1)
+
+    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+        return (*_rgb(colour, 0), opacity)
+
+    def cover(self, radius_m: float) -> None:
+        """Its one shadow, the dragon's, is painted."""

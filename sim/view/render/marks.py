@@ -1,0 +1,87 @@
+"""Flat marks on the table and round pieces, which take no light and cast no shadow."""
+
+from typing import Any
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.view.render import meshes
+from sim.view.render.lighting import SHADOW_CAMERA
+from sim.view.render.meshes import METRES
+from sim.view.render.pieces import PieceRenderer
+from sim.view.ui.widgets import DARK, INK
+
+_ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def unlit(node: Any, layer: int = 0) -> Any:
+    """Higher layers are drawn over lower ones, and pieces hide them all."""
+    node.set_light_off(1)
+    node.set_shader_off(1)
+    node.set_material_off(1)
+    node.set_two_sided(True)
+    node.set_transparency(True)
+    node.set_depth_write(False)
+    node.set_bin("fixed", layer)
+    node.hide(SHADOW_CAMERA)
+    return node
+
+
+def flat(points: Array, faces: Any) -> Any:
+    """White triangles between level points."""
+    count = len(points)
+    raised = np.column_stack([points, np.zeros(count)])
+    return meshes.node_of(meshes.Mesh(raised, np.tile((0.0, 0, 1), (count, 1)), np.ones((count, 4)), faces))
+
+
+def band(outer: Array, inner: Array) -> Any:
+    """What lies between two closed lines of as many points."""
+    here = np.arange(len(outer))
+    after, inside = (here + 1) % len(outer), len(outer)
+    faces = np.column_stack([here, after, here + inside, after, after + inside, here + inside])
+    return flat(np.vstack([outer, inner]), faces.reshape(-1, 3))
+
+
+class Ring:
+    def __init__(self, renderer: PieceRenderer, colour: str = INK) -> None:
+        self.node = unlit(band(_CIRCLE, 0.8 * _CIRCLE), 3)
+        self.node.reparent_to(renderer.root)
+        self.node.set_color_scale(*renderer.lighting.flat(colour))
+        self.node.hide()
+
+    def show(self, at: Array | None, radius_mm: float = 1) -> None:
+        if at is None:
+            self.node.hide()
+            return
+        self.node.show()
+        self.node.set_pos(at[0] * METRES, at[1] * METRES, (at[2] + 1.2) * METRES)
+        self.node.set_scale(radius_mm)
+
+
+class Halo:
+    """A ring round a piece, which faces the camera and is never hidden."""
+
+    def __init__(self, renderer: PieceRenderer, colour: str) -> None:
+        self._colour, self._flat = colour, renderer.lighting.flat
+        self._root = unlit(renderer.root.attach_new_node("halo"), 4)
+        self._root.set_depth_test(False)
+        self._root.set_billboard_point_eye()
+        edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
+        edge.set_color_scale(*self._flat(DARK, 0.7))
+        self._ring.set_bin("fixed", 5)
+        for ring in (edge, self._ring):
+            ring.reparent_to(self._root)
+            ring.set_p(90)
+        self.show(np.zeros(3))  # so that the canvas rehearses it as it will be drawn
+        self.show(None)
+
+    def show(self, at: Array | None, radius_mm: float = 1, strength: float = 1) -> None:
+        if at is None or np.isnan(at).any():
+            self._root.hide()
+            return
+        self._root.show()
+        self._root.set_pos(*at * METRES)
+        self._root.set_scale(radius_mm)
+        self._root.set_alpha_scale(0.95 * strength)
+        self._ring.set_color_scale(*self._flat(self._colour))

@@ -1,0 +1,119 @@
+"""Loads models and draws colliders as triangles that Panda3D can show."""
+
+import math
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import trimesh
+from panda3d.core import (
+    ColorAttrib,
+    Geom,
+    GeomNode,
+    GeomTriangles,
+    GeomVertexArrayFormat,
+    GeomVertexData,
+    GeomVertexFormat,
+    NodePath,
+    RenderState,
+)
+
+from sim.engine.geometry import Array, along, rotate
+from sim.engine.layout import Stretch
+from sim.engine.shapes import Box, Capsule, Cylinder, Part, Shape
+from sim.engine.visual_mesh import VisualMesh
+from sim.errors import InputError
+from sim.files.locations import ASSETS
+
+METRES = 0.001  # per mm
+_ROUNDNESS = 24
+_SMOOTH_WITHIN = math.cos(math.radians(28))
+
+
+class Mesh(NamedTuple):
+    points: Array  # mm, Z up
+    normals: Array
+    colours: Array  # linear RGBA
+    faces: Any
+
+    def stretched(self, stretch: Stretch) -> "Mesh":
+        # A normal scales by the inverse of what its surface does.
+        above = np.where(self.points[:, 2] * stretch.up > stretch.level_mm, stretch.above_level, 1)
+        scales = np.column_stack([np.full((len(above), 2), stretch.across), stretch.up * above])
+        normals = self.normals / np.maximum(scales, 1e-3)
+        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-9)
+        return self._replace(points=stretch.apply(self.points), normals=normals)
+
+
+@cache
+def sculpted(name: str) -> Mesh:
+    path = ASSETS / "models" / f"{name}.glb"
+    if not path.is_file():
+        raise InputError(f"This version has no model called {name}. Upgrade dragon-tabletop.")
+    (model,) = trimesh.load(path, process=False).geometry.values()
+
+    def z_up(vectors: Array) -> Array:
+        return np.column_stack([vectors[:, 0], -vectors[:, 2], vectors[:, 1]])
+
+    colours = model.visual.vertex_colors / 255
+    return Mesh(z_up(model.vertices) / METRES, z_up(model.vertex_normals), colours, model.faces)
+
+
+def of_collider(shape: Shape) -> Mesh:
+    solid = trimesh.util.concatenate([_solid(part) for part in shape.parts])
+    # Each corner takes its vertex's normal where the surface curves, and its face's at an edge.
+    flat = np.repeat(solid.face_normals, 3, axis=0)
+    points = solid.triangles.reshape(-1, 3)
+    normals = flat.copy()
+    part = shape.parts[0]
+    if len(shape.parts) == 1 and isinstance(part, Capsule) and part.a == part.b:
+        normals = (points - part.a) / part.radius
+    elif len(shape.parts) == 1 and isinstance(part, Cylinder):
+        wall = np.abs(flat[:, 2]) < 0.5
+        normals[wall] = points[wall] * (1, 1, 0) / part.radius
+    return _unshared(points, normals)
+
+
+def of_surface(surface: VisualMesh) -> Mesh:
+    """Smooth where it curves, and sharp at its edges."""
+    solid = trimesh.Trimesh(*surface.arrays(), process=False)
+    flat, smooth = np.repeat(solid.face_normals, 3, axis=0), solid.vertex_normals[solid.faces.ravel()]
+    normals = np.where((flat * smooth).sum(axis=1, keepdims=True) > _SMOOTH_WITHIN, smooth, flat)
+    return _unshared(solid.triangles.reshape(-1, 3), normals)
+
+
+def _unshared(points: Array, normals: Array) -> Mesh:
+    return Mesh(points, normals, np.ones((len(points), 4)), np.arange(len(points)).reshape(-1, 3))
+
+
+def _solid(part: Part) -> Any:
+    if isinstance(part, Box):
+        solid = trimesh.creation.box(part.size)
+        solid.vertices = rotate(part.rotation, solid.vertices) + part.centre
+    elif isinstance(part, Cylinder):
+        solid = trimesh.creation.cylinder(part.radius, part.height, sections=2 * _ROUNDNESS)
+    elif isinstance(part, Capsule):
+        a, b = np.array(part.a), np.array(part.b)
+        solid = trimesh.creation.capsule(math.dist(part.a, part.b), part.radius, count=(_ROUNDNESS,) * 2)
+        solid.vertices = rotate(along(b - a), solid.vertices) + (a + b) / 2
+    else:
+        solid = trimesh.convex.convex_hull(part.corners())
+    return solid
+
+
+def node_of(mesh: Mesh, gamma: float = 1) -> Any:
+    columns = GeomVertexArrayFormat()
+    columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
+    columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
+    columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
+    vertices = GeomVertexData("mesh", GeomVertexFormat.register_format(columns), Geom.UH_static)
+    table = np.hstack([mesh.points * METRES, mesh.normals, mesh.colours**gamma])
+    vertices.modify_array(0).modify_handle().set_data(table.astype("f4").tobytes())
+    triangles = GeomTriangles(Geom.UH_static)
+    triangles.set_index_type(Geom.NT_uint32)
+    triangles.modify_vertices().modify_handle().set_data(np.asarray(mesh.faces, dtype="u4").tobytes())
+    geom = Geom(vertices)
+    geom.add_primitive(triangles)
+    node = GeomNode("mesh")
+    node.add_geom(geom, RenderState.make(ColorAttrib.make_vertex()))
+    return NodePath(node)

@@ -1,0 +1,49 @@
+"""What a game shows besides its pieces, whether it is being played or watched."""
+
+import numpy as np
+
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array, vector
+from sim.engine.layout import TABLE
+from sim.view.render.meshes import METRES
+from sim.view.render.orbit import Orbit
+from sim.view.render.pieces import PieceRenderer
+
+
+class GameOverlay:
+    """Adds nothing, which is right for a sandbox; each game has its own."""
+
+    caption = (0.0, -0.3, 0.05, 1.25)  # from the middle of the top edge; its letters' size, and its width
+    hud_half_height = 0.75  # what its controls need, which limits the interface scale
+
+    def __init__(self, renderer: PieceRenderer) -> None:
+        self.renderer = renderer
+
+    def destroy(self) -> None:
+        """Whatever is not on the stage."""
+
+    def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
+        """Bring everything up to date, `seconds` after the last call. Returns the poses to draw."""
+        return poses
+
+    def first_view(self, poses: Array) -> Orbit:
+        """A view that takes in the pieces as they lie; shadows are fitted to the same spread."""
+        layout, corners = self.renderer.layout, [np.zeros(3)]
+        for piece in layout.pieces:
+            if piece.name != TABLE:
+                place = np.array(piece.fixed_at or poses[layout.rows[piece.name]])[:3]
+                reach = layout.shapes[piece.shape].reach()
+                corners += [place - reach, place + reach]
+        low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
+        low[2] = max(low[2], 0)
+        radius = max(float(np.linalg.norm(high - low)) / 2, 60)
+        self.renderer.lighting.cover((radius + float(np.linalg.norm(high + low)) / 2) * METRES * 1.3)
+        return Orbit(vector((low + high) / 2), 3 * radius, heading_deg=20, pitch_deg=32)
+
+    def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
+        """The view and the poses for a picture of the scene alone."""
+        return self.first_view(poses), poses
+
+    def backdrop_view(self) -> Orbit:
+        """Return the view from which the table is seen being set up behind the menu."""
+        return self.first_view(np.full((len(self.renderer.layout.rows), 7), np.nan))

@@ -1,0 +1,145 @@
+"""Draws a layout: the table, the fixed pieces, and each moving piece wherever it is told."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from direct.showbase.DirectObject import DirectObject
+from panda3d.core import CardMaker, Quat
+
+from sim.engine import shapes
+from sim.engine.geometry import Array
+from sim.engine.layout import JAWS, TABLE, Layout, Piece, Visual
+from sim.view.render import meshes
+from sim.view.render.lighting import SHADOW_CAMERA, Lighting
+from sim.view.render.meshes import METRES
+from sim.view.render.orbit import Orbit, focal_length
+from sim.view.settings import CHANGED
+
+_GLOW = 0.5
+_WOOD_TILE_MM = 450
+
+
+def put(node: Any, pose: Any) -> None:
+    x, y, z, i, j, k, w = pose
+    node.set_pos_quat((x * METRES, y * METRES, z * METRES), Quat(w, i, j, k))
+
+
+class PieceRenderer:
+    def __init__(self, base: Any, lighting: Lighting, layout: Layout) -> None:
+        self.layout = layout
+        self.lighting = lighting
+        self.root = base.render.attach_new_node("stage")
+        self.base = base
+        self._paints: dict[int, tuple[Any, str, str, float]] = {}
+        self._events = DirectObject()
+        self._events.accept(CHANGED, self._repaint)
+        self._models: dict[tuple[str, object], Any] = {}
+        self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
+        self._painted: dict[str, tuple[str, float]] = {}
+        if layout.pincher:
+            self.nodes |= {name: self.jaw("#ffffff") for name in JAWS}
+        self._moving = [self.nodes.get(name) for name in layout.rows]
+        self._shown: Array = np.zeros((len(layout.rows), 7))
+        self._lay_table()
+        self.show(np.full((len(layout.rows), 7), np.nan))
+
+    def destroy(self) -> None:
+        self._events.ignore_all()
+        self.root.remove_node()
+
+    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+        """In a colour that follows the palette."""
+        self._paints[node.get_key()] = (node, kind, colour, glow)
+        self.lighting.paint(node, kind, colour, glow)
+
+    def show(self, poses: Array) -> None:
+        changed = ((poses != self._shown) & ~(np.isnan(poses) & np.isnan(self._shown))).any(axis=1)
+        self._shown = poses.copy()
+        for row in np.flatnonzero(changed):
+            node, pose = self._moving[row], poses[row].tolist()
+            if node and pose[0] == pose[0]:  # NaN is out of play
+                node.show()
+                put(node, pose)
+            elif node:
+                node.hide()
+
+    def jaw(self, colour: str) -> Any:
+        return self.prop("jaw", colour)
+
+    def prop(self, model: str, colour: str = "#ffffff") -> Any:
+        """A built-in model that is only drawn."""
+        return self._draw(
+            Piece(name=model, kind=model, shape=model, material=""), Visual(model=model, colour=colour)
+        )
+
+    def colour_pincher(self, colour: str) -> None:
+        for name in JAWS:
+            self.paint(self.nodes[name], "jaw", colour)
+
+    def recolour(self, lit: str | None, tints: Mapping[str, str]) -> None:
+        """Light one piece up, and give some other colours than their own."""
+        for piece in self.layout.moving:
+            if piece.look:
+                paint = (tints.get(piece.name, piece.look.colour), _GLOW * (piece.name == lit))
+                if paint != self._painted.get(piece.name, (piece.look.colour, 0)):
+                    self._painted[piece.name] = paint
+                    self.paint(self.nodes[piece.name], piece.kind, *paint)
+
+    def look(self, orbit: Orbit) -> None:
+        base = self.base
+        size = (base.win.get_x_size(), base.win.get_y_size())
+        base.camera.set_pos(*orbit.eye * METRES)
+        base.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
+        base.camLens.set_film_size(max(size[0], 1), max(size[1], 1))
+        base.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
+        base.camLens.set_focal_length(focal_length(size))
+        base.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
+
+    def _repaint(self) -> None:
+        for paint in self._paints.values():
+            self.lighting.paint(*paint)
+
+    def _draw(self, piece: Piece, look: Visual) -> Any:
+        key = (look.model or piece.shape, look.stretch)
+        if key not in self._models:
+            if look.surface:
+                mesh = meshes.of_surface(self.layout.surfaces[look.surface])
+            elif look.model:
+                mesh = self.lighting.model(look.model)
+            else:
+                mesh = meshes.of_collider(self.layout.shapes[piece.shape])
+            self._models[key] = self.lighting.node(mesh.stretched(look.stretch))
+        node = self._models[key].copy_to(self.root)
+        self.paint(node, piece.kind, look.colour)
+        if piece.fixed_at:
+            put(node, piece.fixed_at)
+        return node
+
+    def _lay_table(self) -> None:
+        half_x, half_y, half_z = self.layout.shape_of(TABLE).corners().max(axis=0)
+        top = self.card(
+            half_x,
+            half_y,
+            self.lighting.texture("wood.jpg"),
+            (2 * half_x / _WOOD_TILE_MM, 2 * half_y / _WOOD_TILE_MM),
+        )
+        self.lighting.paint(top, TABLE, "#e6e0dc")
+        slab = meshes.of_collider(shapes.box((2 * half_x, 2 * half_y, 2 * half_z)))
+        sides = slab.faces[np.abs(slab.normals[slab.faces[:, 0], 2]) < 0.5]
+        edge = self.lighting.node(slab._replace(faces=sides))
+        edge.reparent_to(self.root)
+        edge.set_z(-half_z * METRES)
+        self.lighting.paint(edge, TABLE, "#6b4529")
+
+    def card(self, half_x: float, half_y: float, texture: Any, repeats: tuple[float, float] = (1, 1)) -> Any:
+        """A picture that lies flat, and casts no shadow."""
+        maker = CardMaker("card")
+        maker.set_frame(-half_x * METRES, half_x * METRES, -half_y * METRES, half_y * METRES)
+        maker.set_uv_range((0, 0), repeats)
+        maker.set_has_normals(True)
+        card = self.root.attach_new_node(maker.generate())
+        card.set_p(-90)
+        card.set_texture(texture)
+        card.hide(SHADOW_CAMERA)
+        return card

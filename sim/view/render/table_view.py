@@ -1,0 +1,35 @@
+"""One moment of any game, drawn whole. Play, replays, screenshots and video all draw through this."""
+
+from typing import Any
+
+from sim import registry
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array
+from sim.engine.layout import Layout
+from sim.scene.schema import Scene
+from sim.view.render.lighting import Lighting
+from sim.view.render.pieces import PieceRenderer
+from sim.view.ui.widgets import INK, Layer, Pill
+
+AT_ONCE = 60.0  # seconds enough for any animation to finish
+
+
+class TableView:
+    def __init__(self, base: Any, lighting: Lighting, scene: Scene, layout: Layout) -> None:
+        self.renderer = PieceRenderer(base, lighting, layout)
+        self.overlay = registry.view(scene.game).overlay(self.renderer, scene)
+        self._layer = Layer(base, self.overlay.hud_half_height)
+        x, y, size, width = self.overlay.caption
+        place = self._layer.anchor(0, 1).attach_new_node("caption")
+        place.set_x(x)
+        self._caption = Pill(place, y, size, width)
+
+    def destroy(self) -> None:
+        for part in (self.overlay, self.renderer, self._layer):
+            part.destroy()
+
+    def show(self, poses: Array, checkpoint: Checkpoint | None = None, seconds: float = AT_ONCE) -> None:
+        self.renderer.show(self.overlay.arrange(poses, checkpoint, seconds))
+
+    def say(self, text: str, colour: str = INK) -> None:
+        self._caption.say(text, colour)

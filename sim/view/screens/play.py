@@ -1,0 +1,230 @@
+"""The screen on which a game is played."""
+
+import math
+import sys
+import time
+
+import numpy as np
+
+from sim import registry
+from sim.core.records import Checkpoint, Event
+from sim.engine.layout import Layout
+from sim.live.protocol import (
+    Failed,
+    Frame,
+    HostMessage,
+    Impacts,
+    MoveStarted,
+    Notice,
+    SetRunning,
+    SetupFrame,
+    Undo,
+)
+from sim.live.transport import Transport
+from sim.replay import storage
+from sim.replay.format import Cause
+from sim.session.match import Match
+from sim.view.input.camera import CameraControls
+from sim.view.input.devices import MouseAndKeys
+from sim.view.input.play_controls import PlayContext
+from sim.view.render.table_view import TableView
+from sim.view.screens.screen import AppContext
+from sim.view.screens.slow_motion import SlowMotion
+from sim.view.screens.time_lapse import TimeLapse
+from sim.view.ui import pages
+from sim.view.ui.settings_page import SettingsPages
+from sim.view.ui.widgets import GOLD, INK, Layer, Pill
+
+_MESSAGE_S = 5.0
+_FINAL_PAUSE_S = 1.5  # to see the last lizard land before the score covers it
+
+
+class PlayScreen:
+    def __init__(self, app: AppContext, match: Match, transport: Transport, layout: Layout) -> None:
+        base = app.base
+        self._app, self._match, self._transport = app, match, transport
+        self.table_view = TableView(base, app.lighting, match.scene, layout)
+        nowhere = np.full((len(layout.rows), 7), np.nan)
+        self._camera = CameraControls(base, self.table_view.overlay.first_view(nowhere))
+        self._lapse = TimeLapse()
+        self._slow_motion = SlowMotion()
+        self._checkpoint: Checkpoint | None = None
+        self._score_lines: list[str] = []
+        self.frame = Frame(0, nowhere)
+        self._page: Layer | None = None
+        self._final: Layer | None = None
+        self._running = False
+        self._message, self._message_until = ("", INK), 0.0
+        self._over_at = math.inf
+        self._hud = Layer(base, self.table_view.overlay.hud_half_height)
+        self._keys = MouseAndKeys(base)
+        context = PlayContext(
+            base,
+            match,
+            self.table_view,
+            self._hud,
+            self._keys,
+            transport.send,
+            self._say,
+            self._open,
+            app.speaker,
+            app.menu,
+        )
+        self._controls = registry.view(match.scene.game).controls(match.scene)(context)
+        self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
+        self._lay_buttons()
+        self._bind_keys()
+
+    def destroy(self) -> None:
+        for part in (self._controls, self.table_view, self._camera, self._hud, self._keys, self._page):
+            if part:
+                part.destroy()
+        self._transport.close()
+
+    def update(self, seconds: float) -> None:
+        for message in self._transport.received():
+            self._take(message)
+        if not self._page:
+            self._camera.may_zoom = not self._controls.holding
+            self._camera.update(seconds)
+        self.table_view.renderer.look(self._camera.orbit)
+        if (laid := self._lapse.advance(seconds)) is not None:
+            self.table_view.show(laid)
+        building = laid is not None or self._checkpoint is None
+        running = not (building or self._page or self._slow_motion.showing)
+        if not (running and self._running):  # so the click that starts the game again is not a press
+            self._controls.rest()
+        if running != self._running:
+            self._running = running
+            self._transport.send(SetRunning(running))
+        if building:
+            self._footer.say(self._controls.waiting + " Click to skip." * (laid is not None))
+        elif again := self._slow_motion.advance(seconds):
+            self.table_view.show(*again, seconds)
+            self.table_view.say("Slow motion", GOLD)
+            self._footer.say(self._app.settings.spell("Click or press {replay} to go back to the game."))
+        else:
+            self._show_game(seconds)
+
+    def _show_game(self, seconds: float) -> None:
+        advice = self._controls.update(self.frame, self._camera.orbit, seconds) if self._running else ""
+        self._footer.say(self._app.settings.spell(advice))
+        if notice := self._app.take_notice():
+            self._say(notice, GOLD, 3 * _MESSAGE_S)
+        now = time.monotonic()
+        self.table_view.show(self.frame.poses, self._checkpoint, seconds)
+        self.table_view.say(*self._message if now < self._message_until else ("", INK))
+        if now > self._over_at and not self._page:
+            self._over_at = math.inf
+            choices = [
+                ("Play again", self._again),
+                *[("Watch the replay", self._watch)] * bool(self._match.record),
+                ("Menu", self._app.menu),
+            ]
+            self._final = self._controls.final_page(choices)
+            self._open(self._final)
+        self._app.title(" · ".join([self._match.scene.name, *self._score_lines]))
+
+    def _take(self, message: HostMessage) -> None:
+        match message:
+            case SetupFrame(poses):
+                self._lapse.frames.append(poses)
+            case MoveStarted():
+                self._begin(message)
+            case Frame():
+                self.frame = message
+                if message.under_way:
+                    self._slow_motion.keep(message.poses)
+            case Impacts(impacts):
+                self._app.speaker.knock(self.table_view.renderer.layout, impacts)
+            case Event():
+                if message.kind == "over":
+                    self._app.speaker.play("win")
+                self._controls.hear(message)
+            case Notice(text, is_warning):
+                self._say(text, GOLD, _MESSAGE_S * (3 if is_warning else 1))
+                if is_warning:
+                    print(f"Warning: {text}", file=sys.stderr)
+            case Failed(text):
+                self._app.refuse(text)
+
+    def _begin(self, began: MoveStarted) -> None:
+        if self._checkpoint is None:
+            self._camera.reset(self.table_view.overlay.first_view(began.poses))
+        self._slow_motion.end_attempt(self._checkpoint if began.cause is Cause.PLAYED else None)
+        self._checkpoint, self._score_lines = began.checkpoint, began.score_lines
+        self.frame = Frame(0, began.poses, began.checkpoint.moves)
+        self._over_at = time.monotonic() + _FINAL_PAUSE_S
+        self._controls.begin(began.checkpoint)
+        if began.cause in (Cause.UNDO, Cause.RESUME):
+            how = "Undone. Back in" if began.cause is Cause.UNDO else "Welcome back. Going on from"
+            self._say(f"{how} turn {began.checkpoint.turns + 1}.")
+
+    def _say(self, text: str, colour: str = INK, seconds: float = _MESSAGE_S) -> None:
+        self._message, self._message_until = (text, colour), time.monotonic() + seconds
+
+    def _lay_buttons(self) -> None:
+        left, right = self._hud.anchor(-1, -1), self._hud.anchor(1, -1)
+        self._hud.button(left, "Menu", (0.14, 0.075), 0.22, self._escape)
+        self._hud.button(left, "Help", (0.38, 0.075), 0.22, self._help)
+        self._hud.button(right, "Replay", (-0.38, 0.075), 0.22, self._replay)
+        self._hud.button(right, "Undo", (-0.14, 0.075), 0.22, self._undo)
+
+    def _bind_keys(self) -> None:
+        on = self._keys.on
+        on("escape", self._escape)
+        on("f1", self._help)
+        on("keystroke", lambda letter: self._help() if letter == "?" else None)
+        on("undo", self._undo)
+        on("replay", self._replay)
+        on("mouse1", self._skip)
+        on("enter", self._skip)
+
+    def _open(self, page: Layer | None) -> None:
+        if self._page:
+            self._page.destroy()
+        self._page = page
+
+    def _skip(self) -> None:
+        self._lapse.skipped = True
+        self._slow_motion.stop()
+
+    def _escape(self) -> None:
+        if self._page or self._slow_motion.showing:
+            # Esc puts the final score away to show the table, and the pause menu's Go on brings it back.
+            self._over_at = math.inf if self._page is self._final else 0
+            self._open(None)
+            self._slow_motion.stop()
+            return
+        match, app = self._match, self._app
+        choices = [("Go on", self._escape), ("Help", self._help), ("Settings", self._settings)]
+        choices += [("New game", self._again), ("Main menu", app.menu), ("Quit", app.quit)]
+        self._open(pages.pause_page(app.base, f"{match.scene.name}, seed {match.seed}", choices))
+
+    def _help(self) -> None:
+        self._open(pages.help_page(self._app.base, self._controls.help, lambda: self._open(None)))
+
+    def _settings(self) -> None:
+        SettingsPages(self._app, self._open, self._escape).general()
+
+    def _undo(self) -> None:
+        self._open(None)
+        self._slow_motion.stop()
+        self._over_at = math.inf
+        self._transport.send(Undo())
+
+    def _replay(self) -> None:
+        self._open(None)
+        if self._slow_motion.showing:
+            self._slow_motion.stop()
+        elif not (self._controls.holding or self._slow_motion.start()):
+            self._say("There is no finished move to show yet.", GOLD)
+
+    def _again(self) -> None:
+        match = self._match
+        record = storage.default_path(match.scene.game)
+        self._app.play(match._replace(seed=storage.fresh_seed(), record=record, resume=None, guided=False))
+
+    def _watch(self) -> None:
+        if record := self._match.record:
+            self._app.watch(record)

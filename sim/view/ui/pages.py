@@ -1,0 +1,71 @@
+"""The pages that open over the table: help, the pause menu and the result."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from sim.view.ui.widgets import DARK, FAINT, GOLD, Label, Layer, panel
+
+Callback = Callable[[], object]
+Buttons = Sequence[tuple[str, Callback]]
+
+_COMMON_KEYS = (
+    ("Right drag, {circle_left} {circle_right} {circle_up} {circle_down}", "Circle the table"),
+    ("Middle drag, {pan_up}{pan_left}{pan_down}{pan_right}", "Pan"),
+    ("Wheel, {zoom_in} {zoom_out}", "Zoom"),
+    ("{reset_view}", "Reset the view"),
+    ("{replay}", "Last move in slow motion"),
+    ("{undo}", "Undo"),
+    ("Esc", "Menu and settings"),
+)
+
+
+class Help(NamedTuple):
+    """Its text goes through `Settings.spell`."""
+
+    rules: Sequence[str]
+    keys: Sequence[tuple[str, str]]  # besides those of every game
+
+
+def help_page(base: Any, text: Help, close: Callback) -> Layer:
+    layer = Layer(base)
+    layer.shade()
+    page = layer.anchor()
+    panel(page, (-1.27, 1.27, -0.72, 0.72), DARK, 0.04)
+    Label(page, "How to play", (-1.19, 0.57), 0.07, GOLD, bold=True)
+    y = 0.45
+    for rule in text.rules:
+        y -= Label(page, base.settings.spell(rule), (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
+    Label(page, "Controls", (-0.02, 0.57), 0.07, GOLD, bold=True)
+    for row, (keys, does) in enumerate((*text.keys, *_COMMON_KEYS)):
+        Label(page, base.settings.spell(keys), (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
+        Label(page, does, (0.49, 0.45 - 0.075 * row), 0.04, FAINT, fit=0.72)
+    layer.button(page, "Got it", (0, -0.6), 0.5, close, main=True)
+    return layer
+
+
+def pause_page(base: Any, note: str, choices: Buttons) -> Layer:
+    layer = Layer(base)
+    layer.shade()
+    page = layer.anchor()
+    first = 0.11 * len(choices) - 0.42
+    panel(page, (-0.5, 0.5, -0.43, first + 0.33), DARK, 0.04)
+    Label(page, "Paused", (0, first + 0.2), 0.07, GOLD, align="centre", bold=True)
+    Label(page, note, (0, first + 0.12), 0.036, FAINT, align="centre", fit=0.9)
+    for row, (text, act) in enumerate(choices):
+        layer.button(page, text, (0, first - 0.11 * row), 0.8, act, main=row == 0)
+    return layer
+
+
+def result_page(base: Any, verdict: str, reason: str, rows: int, choices: Buttons, x: float = 0) -> Layer:
+    """Leaves room for so many rows, 0.1 apart from 0.11 down."""
+    layer = Layer(base)
+    page = layer.anchor().attach_new_node("result")
+    page.set_x(x)
+    bottom = -0.1 - 0.1 * rows
+    panel(page, (-0.98, 0.98, bottom, 0.5), DARK + "f0", 0.04)
+    Label(page, verdict, (0, 0.35), 0.095, GOLD, align="centre", bold=True, fit=1.8)
+    Label(page, reason, (0, 0.26), 0.04, FAINT, align="centre", fit=1.8)
+    for column, (text, act) in enumerate(choices):
+        across = 0.58 * (column - (len(choices) - 1) / 2)
+        layer.button(page, text, (across, bottom + 0.11), 0.54, act, main=column == 0)
+    return layer

@@ -1,0 +1,256 @@
+"""Text, panels and buttons in the product's one style. Sizes are in half window heights."""
+
+import math
+import string
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from direct.gui.DirectGui import DGG, DirectButton, DirectEntry, DirectFrame
+from direct.showbase.DirectObject import DirectObject
+from panda3d.core import (
+    DynamicTextFont,
+    Geom,
+    GeomNode,
+    GeomTrifans,
+    GeomVertexData,
+    GeomVertexFormat,
+    GeomVertexWriter,
+    NodePath,
+    SamplerState,
+    TextNode,
+)
+from PIL import ImageColor
+
+from sim.view.settings import CHANGED
+from sim.view.ui import palette
+from sim.view.window import panda_path
+
+INK = "#fff6e6"
+FAINT = "#c9bba6"
+GOLD = "#ffcf5c"
+GOOD = "#9be88a"
+BAD = "#ff9c85"
+DARK = "#1d1418"
+PANEL = "#1d1418e0"
+BUTTON = "#4a3640"
+
+Rect = tuple[float, float, float, float]  # left, right, bottom, top
+_ALIGN = {"left": TextNode.A_left, "centre": TextNode.A_center, "right": TextNode.A_right}
+_USUAL_LETTERS = string.ascii_letters + string.digits + ".,:!’·−…"
+_DESIGN_HALF_WIDTH = 4 / 3
+
+
+def rgba(colour: str) -> tuple[float, ...]:
+    return tuple(value / 255 for value in (*ImageColor.getrgb(palette.seen(colour)), 255)[:4])
+
+
+def font_file(face: str) -> Path:
+    """DejaVu, which has the letters of most names, from matplotlib without importing it."""
+    spec = find_spec("matplotlib")
+    assert spec and spec.origin, "matplotlib is a dependency"
+    return Path(spec.origin).parent / "mpl-data/fonts/ttf" / f"DejaVu{face}.ttf"
+
+
+@cache
+def font(bold: bool = False) -> Any:
+    face = DynamicTextFont(panda_path(font_file("Sans-Bold" if bold else "Sans")))
+    face.set_pixels_per_unit(56)
+    face.set_page_size(512, 512)
+    face.minfilter = SamplerState.FT_linear_mipmap_linear
+    for letter in _USUAL_LETTERS:  # one that is new in the middle of a game has its whole page sent again
+        face.get_glyph(ord(letter))
+    return face
+
+
+def plain(text: str) -> str:
+    """Panda reads control characters as mark-up, and users' text must stay text."""
+    return "".join(c for c in text if c == "\n" or unicodedata.category(c) not in ("Cc", "Cs"))
+
+
+class Label:
+    def __init__(
+        self,
+        parent: Any,
+        text: str,
+        at: tuple[float, float],
+        size: float = 0.045,
+        colour: str = INK,
+        *,
+        align: str = "left",
+        bold: bool = False,
+        fit: float | None = None,  # the width that it shrinks to stay within
+        wrap: float | None = None,
+    ) -> None:
+        self._text = TextNode("label")
+        self._text.font = font(bold)
+        self._text.align = _ALIGN[align]
+        self._text.text_color = self._colour = rgba(colour)
+        if wrap:
+            self._text.wordwrap = wrap / size
+        self._size, self._fit = size, fit
+        self._said: str | None = None
+        self.node = parent.attach_new_node(self._text)
+        self.node.set_pos(at[0], 0, at[1])
+        self.say(text)
+
+    @property
+    def width(self) -> float:
+        return float(self._text.get_width() * self.node.get_sx())
+
+    @property
+    def rows(self) -> int:
+        return int(self._text.get_num_rows())
+
+    def say(self, text: str, colour: str | None = None) -> None:
+        if colour and rgba(colour) != self._colour:
+            self._text.text_color = self._colour = rgba(colour)
+            self._text.mark_internal_bounds_stale()  # which is how the canvas sees a change
+        if text != self._said:
+            self._said = text
+            self._text.text = plain(text)
+            self.node.set_scale(min(self._size, (self._fit or math.inf) / max(self._text.get_width(), 1e-6)))
+
+
+def panel(parent: Any, box: Rect, colour: str = PANEL, radius: float = 0.022) -> Any:
+    """A rounded rectangle, drawn behind whatever is added to `parent` after it."""
+    left, right, bottom, top = box
+    radius = min(radius, (right - left) / 2, (top - bottom) / 2)
+    points = GeomVertexData("panel", GeomVertexFormat.get_v3(), Geom.UH_static)
+    writer = GeomVertexWriter(points, "vertex")
+    for quarter, (x, y) in enumerate(((right, top), (left, top), (left, bottom), (right, bottom))):
+        x, y = x + (radius if x == left else -radius), y + (radius if y == bottom else -radius)
+        for step in range(6):
+            angle = (quarter + step / 5) * math.pi / 2
+            writer.add_data3(x + radius * math.cos(angle), 0, y + radius * math.sin(angle))
+    fan = GeomTrifans(Geom.UH_static)
+    fan.add_next_vertices(points.get_num_rows())
+    fan.close_primitive()
+    geom = Geom(points)
+    geom.add_primitive(fan)
+    node = GeomNode("panel")
+    node.add_geom(geom)
+    shape = NodePath(node)
+    shape.set_color(*rgba(colour))
+    shape.set_transparency(True)
+    if parent is not None:
+        shape.reparent_to(parent)
+    return shape
+
+
+class Pill:
+    """A line or two of centred text on a panel that fits it; nothing while it is empty."""
+
+    def __init__(self, parent: Any, y: float, size: float, width: float, bold: bool = False) -> None:
+        self._root = parent.attach_new_node("pill")
+        self._root.set_z(y)
+        self._back = self._root.attach_new_node("back")
+        self._label = Label(self._root, "", (0, 0), size, align="centre", bold=bold, wrap=width)
+        self._size = size
+        self._said = ("", "")
+
+    def say(self, text: str, colour: str = INK) -> None:
+        if (text, colour) == self._said:
+            return
+        self._said = (text, colour)
+        self._label.say(text, colour)
+        self._back.get_children().detach()
+        if text:
+            half, size = self._label.width / 2 + 0.035, self._size
+            panel(self._back, (-half, half, size * (0.6 - 1.17 * self._label.rows), 1.25 * size))
+
+
+class Layer:
+    """A sheet of widgets that is shown and destroyed as one, with anchors that follow the window's edges."""
+
+    def __init__(self, base: Any, half_height: float = 0.75) -> None:
+        """The interface scale enlarges it only while `half_height` still fits in half the window."""
+        self._base = base
+        self._half_height = half_height
+        self._controls: list[Any] = []
+        self.root = base.aspect2d.attach_new_node("layer")
+        self._anchors: dict[tuple[int, int], Any] = {}
+        self._events = DirectObject()
+        self._events.accept("aspectRatioChanged", self._fit)
+        self._events.accept(CHANGED, self._fit)
+        self._fit()
+
+    def anchor(self, x: int = 0, y: int = 0) -> Any:
+        """A node at the middle, an edge or a corner of the window, given as signs."""
+        if (x, y) not in self._anchors:
+            self._anchors[x, y] = self.root.attach_new_node("anchor")
+            self._fit()
+        return self._anchors[x, y]
+
+    def shade(self) -> None:
+        """Dim what is behind, and keep the mouse from it."""
+        everywhere = (-20, 20, -20, 20)
+        self._controls.append(
+            DirectFrame(self.anchor(), frameSize=everywhere, frameColor=(0, 0, 0, 0.45), state=DGG.NORMAL)
+        )
+
+    def button(
+        self,
+        parent: Any,
+        text: str,
+        at: tuple[float, float],
+        width: float,
+        act: Callable[[], object],
+        main: bool = False,
+    ) -> Label:
+        """`at` is its middle. Returns its caption, which can be changed."""
+        box = (-width / 2, width / 2, -0.043, 0.043)
+        faces = [panel(None, box, GOLD if main else BUTTON) for _ in range(3)]
+        faces[1].set_color_scale(0.8, 0.8, 0.8, 1)
+        faces[2].set_color(*rgba("#ffe29a" if main else "#6b4f5d"))
+        control = DirectButton(
+            parent, geom=(*faces, faces[0]), relief=None, frameSize=box, pos=(at[0], 0, at[1]), command=act
+        )
+        self._controls.append(control)
+        colour = DARK if main else INK
+        return Label(control, text, (0, -0.015), 0.042, colour, align="centre", bold=main, fit=width - 0.04)
+
+    def entry(
+        self, parent: Any, text: str, at: tuple[float, float], width: float, typed: Callable[[str], object]
+    ) -> None:
+        size = 0.044
+        panel(parent, (at[0], at[0] + width, at[1] - 0.043, at[1] + 0.043), INK)
+        control = DirectEntry(
+            parent,
+            initialText=text,
+            entryFont=font(),
+            scale=size,
+            width=(width - 0.05) / size,
+            overflow=1,
+            pos=(at[0] + 0.025, 0, at[1] - 0.015),
+            relief=None,
+            frameSize=(-0.5, width / size - 0.5, -0.6, 1.3),
+            text_fg=rgba(DARK),
+        )
+        control.guiItem.set_blink_rate(0)  # a window that is left alone is not drawn again
+        for event in (DGG.TYPE, DGG.ERASE):
+            control.bind(event, lambda _: typed(control.get(plain=True)))
+        self._controls.append(control)
+
+    def region(self, parent: Any, box: Rect, pressed: Callable[[bool], object]) -> None:
+        """An invisible area that reports the left button going down in it, and coming up again."""
+        control = DirectFrame(parent, frameSize=box, relief=None, state=DGG.NORMAL)
+        control.bind(DGG.B1PRESS, lambda _: pressed(True))
+        control.bind(DGG.B1RELEASE, lambda _: pressed(False))
+        self._controls.append(control)
+
+    def destroy(self) -> None:
+        self._events.ignore_all()
+        for control in self._controls:
+            control.destroy()
+        self.root.remove_node()
+
+    def _fit(self) -> None:
+        half_width, half_height = self._base.a2dRight, self._base.a2dTop
+        room = min(half_width / _DESIGN_HALF_WIDTH, half_height / self._half_height)
+        for (x, y), anchor in self._anchors.items():
+            anchor.set_pos(x * half_width, 0, y * half_height)
+            anchor.set_scale(min(room, self._base.settings.interface_scale))

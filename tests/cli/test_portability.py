@@ -1,0 +1,66 @@
+"""Other computers: what they lack, and where they differ."""
+
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from helpers import tabletop
+
+from sim.cli import doctor
+from sim.errors import InputError
+from sim.files import locations, writing
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_doctor_reports_what_is_missing_and_runs_nothing_from_the_folder(tmp_path, monkeypatch, capsys):
+    (tmp_path / "panda3d.py").write_text("raise SystemExit(9)")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("ALSOFT_DRIVERS", "none")
+    with pytest.raises(doctor.typer.Exit):
+        doctor.doctor(as_json=True)
+    found = json.loads(capsys.readouterr().out)
+    assert (found["ok"], found["can_play"], found["display"]["ok"]) == (True, False, False)
+    assert "no sound device" in found["sound"]["detail"]
+    assert "silently" in found["sound"]["remedy"]
+    assert found["versions"]["pybullet"]
+
+
+def test_doctor_outlives_a_try_that_crashes_or_hangs(monkeypatch):
+    assert doctor._tried("os", "_exit(3)", "Mend it.") == (False, "it crashed with status 3", "Mend it.")
+    monkeypatch.setattr(doctor, "_PATIENCE_S", 0.1)
+    assert "no answer" in doctor._tried("time", "sleep(600)", "").detail
+
+
+def test_a_pipe_gets_utf_8_whatever_the_locale(tmp_path):
+    (tmp_path / "s.toml").write_text('extends = "toy-blocks"\nname = "Дракон"', encoding="utf-8")
+    narrow = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "Дракон" in tabletop("check", tmp_path / "s.toml", env=narrow).stdout
+
+
+def test_a_file_that_is_open_for_a_moment_is_still_replaced(tmp_path, monkeypatch):
+    refusals, replace = [PermissionError()] * 5, Path.replace
+
+    def as_on_windows(draft, path):
+        if refusals:
+            raise refusals.pop()
+        replace(draft, path)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    monkeypatch.setattr(writing, "_PAUSES_S", (0, 0))
+    with (
+        pytest.raises(InputError, match="open in another program"),
+        writing.written_atomically(tmp_path / "a"),
+    ):
+        pass
+    with writing.written_atomically(tmp_path / "a") as draft:
+        draft.write_text("new")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["new"]
+
+
+def test_bullet_is_given_an_ascii_folder_where_there_is_one(monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", r"C:\Users\José\Temp")
+    monkeypatch.setenv("PROGRAMDATA", r"C:\ProgramData")
+    assert locations.plain_temporary_folder() == r"C:\ProgramData"

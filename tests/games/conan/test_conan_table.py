@@ -1,0 +1,264 @@
+"""Conan on its physical table: dice, dragging, the steward, recording and free mode."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from helpers import SAMPLES, assert_refused, at, tabletop, tabletop_json
+from scipy.stats import chisquare
+
+from sim import open_recording
+from sim.core.definition import lay_out
+from sim.core.inputs import Choice, Throw
+from sim.core.players import seat_players
+from sim.engine.geometry import rotate
+from sim.engine.inputs import Hold
+from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
+from sim.games.conan.bots import playout
+from sim.games.conan.definition import SEATING
+from sim.games.conan.position import Position
+from sim.games.conan.rules import Kind, Rules, Step
+from sim.games.conan.table import dice, floor_plan
+from sim.games.conan.table.decision import ways
+from sim.games.conan.table.places import Places, dice_of
+from sim.games.conan.view import action_buttons
+from sim.replay.verify import verify
+from sim.scene.load import load_scene
+from sim.session.headless import play_move
+from sim.session.session import Session
+from sim.view.input.picking import Boxes
+
+SCENE = load_scene("conan-dragon")
+LAYOUT, RULES = lay_out(SCENE), Rules(SCENE)
+RED = [f"die:R{number}" for number in range(1, 13)]
+
+
+def session_of(players="Ann,Bo", record=None, scene=SCENE):
+    return Session.new(scene, 1, seat_players(players.split(","), SEATING), record, layout=LAYOUT)
+
+
+def state_of(session):
+    return Position.of(session.checkpoint).state
+
+
+def run(session, command, ticks=1):
+    """Stops where the move ends."""
+    move, events = session.move, []
+    for _ in range(ticks):
+        if session.move is move:
+            events += session.step(command)
+    return events
+
+
+def drag(session, piece, *places):
+    for place in places:
+        run(session, hold := Hold(piece=piece, at=place), 50)
+    return run(session, hold.replace(letting_go=True), 600)
+
+
+@pytest.fixture
+def acting():
+    """A game between two people, once every hero has taken the Aggressive stance."""
+    with session_of() as session:
+        while state_of(session).step == Step.STANCE:
+            kinds = [action.kind for action in RULES.legal(state_of(session))]
+            run(session, Choice(option=kinds.index(Kind.AGGRESSIVE)), 600)
+        yield session
+
+
+def thrown(world, names, rng):
+    throw, events = dice.throw(world, names, rng), []
+    while True:
+        try:
+            events += next(throw)
+        except StopIteration as done:
+            return done.value, events
+        world.tick()
+
+
+def test_dice_are_fair_whatever_face_they_showed_and_the_face_counted_is_on_top():
+    rng, faces, changes, leaned = np.random.default_rng(5), Counter(), Counter(), 0
+    last = [0] * len(RED)
+    with SparseWorld(LAYOUT, {}) as world:
+        for _ in range(130):
+            rolled, events = thrown(world, RED, rng)
+            faces.update(rolled)
+            changes.update(zip(last, rolled, strict=True))
+            last, leaned = rolled, leaned + len(events)
+            for name, face in zip(RED, rolled, strict=True):
+                assert rotate(world.pose_of(name)[3:], dice.NORMALS[face])[2] > math.cos(math.radians(10))
+                assert floor_plan.TRAY.holds(*world.pose_of(name)[:2])
+    assert chisquare([faces[face] for face in range(6)]).pvalue > 0.01
+    assert chisquare([changes[was, now] for was in range(6) for now in range(6)]).pvalue > 0.01
+    assert leaned > 0
+
+
+def test_a_die_that_always_leans_is_thrown_again_a_bounded_number_of_times(monkeypatch):
+    monkeypatch.setattr(dice, "MAX_LEAN_DEG", -1)
+    with SparseWorld(LAYOUT, {}) as world:
+        _, events = thrown(world, RED[:1], np.random.default_rng(0))
+    assert [event.kind for event in events] == ["leaned"] * (dice.MAX_THROWS - 1)
+
+
+def test_a_die_set_down_keeps_its_face():
+    with World(LAYOUT, {name: dice.racked(face, face) for face, name in enumerate(RED[:6])}) as world:
+        for _ in range(120):
+            world.wake()
+            world.tick()
+        assert [dice.face_of(world.pose_of(name))[0] for name in RED[:6]] == list(range(6))
+
+
+def test_a_dragged_model_stands_on_a_free_spot_of_the_area_under_its_base(acting):
+    area, action = next(iter(ways(RULES, state_of(acting), "conan").items()))
+    expected = RULES.apply(state_of(acting), action)
+    x, y = RULES.areas[area].spots_mm[-1]
+    drag(acting, "model:conan", at(x + 2, y - 2, 110))
+    assert state_of(acting) == expected
+    assert acting.checkpoint.pieces["model:conan"][:2] == (x, y)
+
+
+@pytest.mark.parametrize("model", ["conan", "zogar-sag"])
+def test_an_illegal_drop_returns_the_model_with_the_reason(acting, model):
+    before, piece = acting.checkpoint, f"model:{model}"
+    far = next(
+        number for number in RULES.areas if number not in (*ways(RULES, state_of(acting), "conan"), 6, 27)
+    )
+    for (x, y), area in ((RULES.areas[far].spots_mm[-1], far), ((600, 0), None)):
+        events = drag(acting, piece, at(x, y, 110))
+        reasons = [event.text for event in events if event.kind == "refused"]
+        assert reasons == [RULES.why_not_move(state_of(acting), model, area)] != [""]
+        assert acting.checkpoint == before
+        assert acting.move.world.snapshot() == before.pieces
+
+
+def test_a_knocked_model_changes_nothing_and_is_stood_up_again(acting):
+    before, world = acting.checkpoint, acting.move.world
+    home, other = before.pieces["model:conan"], before.pieces["model:belit"]
+    beyond = np.array(other[:2]) + (np.array(other[:2]) - home[:2])
+    run(acting, hold := Hold(piece="model:conan", at=at(*beyond, home[2] + 2)), 40)
+    assert math.dist(world.pose_of("model:belit")[:3], other[:3]) > 10
+    run(acting, hold.replace(at=at(*home[:2], 70)), 60)
+    run(acting, hold.replace(at=at(*home[:2], 70), letting_go=True), 500)
+    assert acting.checkpoint == before
+    assert world.snapshot() == before.pieces
+
+
+def test_a_figure_is_picked_through_the_air_round_the_dragon_in_front_of_it():
+    poses, eye = np.full((len(LAYOUT.rows), 7), np.nan), np.array([0, -500, 500])
+    poses[LAYOUT.rows["model:dragon"]], poses[LAYOUT.rows["model:conan"]] = at(0, 0, 30), at(0, 60, 20)
+    for name in ("model:conan", "model:dragon"):
+        way = poses[LAYOUT.rows[name], :3] - eye
+        sight = poses, eye, way / np.linalg.norm(way)
+        assert Boxes(LAYOUT).pick(*sight, ["model:dragon"])
+        assert Boxes(LAYOUT).pick(*sight, LAYOUT.rows).piece == name
+
+
+def test_only_models_can_be_picked_up_under_the_referee(acting):
+    before = acting.state_hash
+    drag(acting, "gem:conan 1", at(0, 0, 50))
+    run(acting, Choice(option=10**6), 5)
+    assert acting.state_hash == before
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_every_state_has_a_place_for_everything_and_a_button_for_every_action(seed):
+    places, homes = Places(RULES, LAYOUT), {}
+    for step, (_, state) in enumerate(playout.playing(RULES, ("random", "tactician")[:: 1 - 2 * seed], seed)):
+        homes = places.homes(state, homes)
+        assert len(set(homes.values())) == len(homes)
+        for model in state.models:
+            place = homes.get(f"model:{model.id}")
+            assert (place and SCENE.board.area_at(*place[:2])) == model.area
+        for owner in (*RULES.heroes, "overlord"):
+            gems = [pose for name, pose in homes.items() if name.startswith(f"gem:{owner} ")]
+            reserve = floor_plan.zones(SCENE, owner)["reserve"]
+            assert sum(reserve.holds(*pose[:2]) for pose in gems) == state.gems_of(owner).reserve
+        assert not {f"item:{card.id}" for card in state.cards if card.place == "deck"} & homes.keys()
+        if step % 4 == 0 and (legal := RULES.legal(state)):
+            offered, seen = set(), set()
+            waiting = [action_buttons.Looking(next(iter(action_buttons.actors(state, legal)), None))]
+            while waiting:
+                seen.add(looking := waiting.pop())
+                for chip in action_buttons.chips(RULES, state, legal, looking):
+                    assert chip.box[2] > action_buttons.BOTTOM - 0.1
+                    if not isinstance(chip.does, action_buttons.Looking):
+                        offered.add(chip.does)
+                    elif chip.does not in seen:
+                        waiting.append(chip.does)
+            assert offered - {None} == set(legal)
+
+
+def test_the_table_as_laid_stays_put_with_every_piece_awake():
+    with session_of() as session, World(LAYOUT, session.checkpoint.pieces) as world:
+        for _ in range(60):
+            world.wake()
+            world.tick()
+        for name, home in session.checkpoint.pieces.items():
+            assert math.dist(world.pose_of(name)[:3], home[:3]) < 0.5, name
+
+
+def test_a_recorded_game_verifies_across_undo_and_resume_and_counts_the_dice_as_they_lie(tmp_path):
+    path = tmp_path / "g.mcap"
+    with session_of("bot:tactician,bot:tactician", path) as session:
+        while not state_of(session).roll:
+            play_move(session)
+        rolled = session.checkpoint
+        roll = state_of(session).roll
+        assert [dice.face_of(rolled.pieces[name])[0] for name in dice_of(roll)] == [d.face for d in roll.dice]
+        assert session.undo()
+        play_move(session)
+        assert session.checkpoint == rolled
+    with Session.resumed(open_recording(path), path) as session:
+        assert session.checkpoint == rolled
+        while session.checkpoint.turns < 1:
+            play_move(session)
+    recording = open_recording(path)
+    assert recording.turns == 1
+    assert len(recording.takes_of(1)) == recording.history[-1].moves > 5
+    assert verify(recording).ok
+
+
+def test_the_format_1_sample_opens_and_resumes():
+    recording = open_recording(SAMPLES / "recording-1-conan.mcap")
+    assert np.isfinite(recording.poses().positions_mm).any()
+    with Session.resumed(recording) as session:
+        play_move(session)
+        assert session.checkpoint.moves == recording.history[-1].moves + 1
+
+
+def test_in_free_mode_anything_is_moved_stacked_and_thrown_and_it_all_verifies(tmp_path):
+    with session_of(record=tmp_path / "g.mcap", scene=SCENE.replace(referee=False)) as session:
+        start = session.checkpoint.pieces
+        x, y, z = start["tile:event"][:3]
+        drag(session, "token:turn", at(x, y, 120, roll=180))
+        assert session.checkpoint.pieces["token:turn"][:3] == pytest.approx((x, y, z + 3), abs=1)
+        drag(session, "model:conan", at(1500, 0, 120))
+        assert session.checkpoint.pieces["model:conan"][:2] == pytest.approx(start["model:conan"][:2], abs=40)
+        events = run(session, Throw(dice=("die:R1", "die:Y1", "no such die"))) + run(session, None, 900)
+        faces = [dice.face_of(session.checkpoint.pieces[f"die:{colour}1"])[0] for colour in "RY"]
+        assert events[-1].text.startswith(f"{SCENE.dice.red[faces[0]]} + {SCENE.dice.yellow[faces[1]]} = ")
+        assert session.checkpoint.moves == 3
+    assert verify(open_recording(tmp_path / "g.mcap")).ok
+
+
+def test_autoplay_reports_each_games_winner_and_refuses_what_is_not_this_games():
+    games = tabletop_json("autoplay", "conan-dragon", "--players", "bot:random,bot:tactician", "--games", 2)
+    assert [game["seed"] for game in games["games"]] == [0, 1]
+    for game in games["games"]:
+        assert (game["winner"] == "heroes") == (game["dragon_life"] == 0)
+        assert 1 <= game["rounds"] <= 7
+    assert len({game["state_hash"] for game in games["games"]}) == 2
+    assert_refused(tabletop("autoplay", "conan-dragon", "--players", "bot:random"), "2 players")
+    assert_refused(tabletop("autoplay", "conan-dragon", "--players", "bot:careful,bot:random"), "tactician")
+    assert_refused(tabletop("stability", "conan-dragon"), "no pile")
+
+
+@pytest.mark.parametrize("referee", ["true", "false"])
+def test_simulate_reports_what_is_on_the_table_and_its_recording_verifies(tmp_path, referee):
+    words = ["conan-dragon", "--seconds", 0.1, "--set", f"referee={referee}", "--record", tmp_path / "g.mcap"]
+    pieces = tabletop_json("simulate", *words)["pieces"]
+    assert "model:conan" in {piece["name"] for piece in pieces}
+    assert all(piece["moved_mm"] == 0 and not piece["fallen"] for piece in pieces)
+    assert verify(open_recording(tmp_path / "g.mcap")).ok

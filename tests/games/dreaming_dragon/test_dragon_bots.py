@@ -1,0 +1,67 @@
+import numpy as np
+from helpers import FLOOR_MM, arranged, at, bots, run
+
+from sim import open_recording
+from sim.core.pincher.grips import grips_on
+from sim.games.dreaming_dragon.bots.risk import risks, safest_grips
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.replay.verify import verify
+from sim.scene.load import load_scene
+from sim.session.headless import play_move, play_out
+from sim.session.session import Session
+
+
+def test_a_whole_careless_game_on_the_full_pile_ends_and_loses_eggs():
+    game = play_out(load_scene(), bots("careless", "careless"), seed=0)
+    assert game["turns"] <= 80
+    assert not game["stalled"]
+    assert sum(seat["eggs"] for seat in game["players"]) == 15 - game["eggs_left"] >= 4
+    assert sum(seat["lizards"] for seat in game["players"]) + game["boxed_lizards"] == 29
+
+
+def test_risk_follows_what_lies_on_a_lizard():
+    world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
+    world.place("egg-01", at(-21, 41, FLOOR_MM + 13))
+    run(world, 1)
+    risk = risks(DragonPile(world))
+    assert risk["lizard-01"] > 0 == risk["lizard-02"]
+
+
+def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it(monkeypatch):
+    world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
+    world.place("egg-01", at(-21, 41, FLOOR_MM + 13))
+    run(world, 1)
+    geometry, searched = DragonPile(world), []
+    monkeypatch.setattr(
+        "sim.games.dreaming_dragon.bots.risk.grips_on",
+        lambda geometry, lizard: searched.append(lizard) or grips_on(geometry, lizard),
+    )
+    grips = safest_grips(geometry, geometry.targets, np.random.default_rng(0))
+    assert [next(grips).lizard] == searched == ["lizard-02"]
+    assert [grip.piece for grip in grips] == ["lizard-01"]
+
+
+def test_there_is_no_grip_under_another_lizard():
+    world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4), "lizard-02": at(0, 0, FLOOR_MM + 12, yaw=90)})
+    geometry = DragonPile(world)
+    crossing = np.array(world.pose_of("lizard-02")[:2])
+
+    def grip_at_the_crossing(lizard):
+        return min(grips_on(geometry, lizard), key=lambda grip: np.linalg.norm(grip.centre[:2] - crossing))
+
+    assert not grip_at_the_crossing("lizard-01").reachable
+    assert any(grip.reachable for grip in grips_on(geometry, "lizard-02"))
+
+
+def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_path):
+    scene = load_scene(overrides=["lizards.count=6", "eggs.count=6", "dragon.back_width_mm=110"])
+    with Session.new(scene, 1, bots("expert"), tmp_path / "g.mcap") as session:
+        found = list(session.game.rehearsals(session.checkpoint).risks(session.move.world))
+        assert any(risk.worth < 1 for risk in found)
+        chosen = next(risk for risk in found if risk.worth >= 1)
+        play_move(session)
+        played = state_of(session.checkpoint).last
+    assert chosen.lizard in played.removed
+    assert (len(played.removed), len(played.fallen_eggs)) == chosen[1:]
+    assert verify(open_recording(tmp_path / "g.mcap")).ok

@@ -1,0 +1,75 @@
+"""What makes the window lively and cheap, without a window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import at
+
+from sim.core.definition import lay_out
+from sim.core.pointer import Aim, GripPhase
+from sim.core.records import Checkpoint
+from sim.games.dreaming_dragon.rules import Attempt, Ending
+from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.games.dreaming_dragon.view.egg_watch import EggWatch
+from sim.games.dreaming_dragon.view.eye import eye_mesh
+from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
+from sim.live.protocol import Frame
+from sim.scene.load import load_scene
+from sim.view.render.meshes import sculpted
+
+TINY = ["lizards.count=1", "eggs.count=1"]
+
+
+def test_the_camera_eases_the_short_way_round_and_arrives():
+    orbit, headings = replace(DRAGON_VIEW, heading_deg=700).zoomed(2), []
+    while orbit != DRAGON_VIEW and len(headings) < 60:
+        orbit = orbit.towards(DRAGON_VIEW, 0.2)
+        headings.append(orbit.heading_deg)
+    assert orbit == DRAGON_VIEW
+    assert headings[0] == pytest.approx(-16)
+    assert headings == sorted(headings)
+
+
+def test_an_egg_is_ringed_while_it_rolls_and_noticed_once_when_it_falls():
+    watch = EggWatch(lay_out(load_scene(overrides=TINY)))
+    checkpoint = Checkpoint(pieces={"egg-01": at(0, 0, 60)})
+
+    def see(eggs):
+        return sum(watch.watch(np.array([at(0, 0, 55), egg]), checkpoint, 1 / 60) for egg in eggs)
+
+    assert (see(at(0, 0, 60, roll=0.5 * (tick % 2)) for tick in range(60)), watch.rolling[0]) == (0, 0)
+    assert see(at(0, 0, 60, roll=2 * tick) for tick in range(20)) == 0
+    assert watch.rolling[0] > 0.5
+    assert (see([at(0, 0, 60, roll=38)] * 60), watch.rolling[0]) == (0, 0)
+    assert see([at(100, 0, 7)] * 10 + [[np.nan] * 7]) == 1
+
+
+def test_an_egg_that_waits_on_the_table_startles_nobody():
+    watch = EggWatch(lay_out(load_scene(overrides=TINY)))
+    assert not watch.watch(np.array([at(0, 0, 55), at(-150, 0, 7)]), Checkpoint(pieces={}), 1 / 60)
+
+
+def test_the_open_eye_lies_on_the_sculpted_head():
+    dragon = sculpted("dragon-light")
+    skin = trimesh.Trimesh(dragon.points, dragon.faces, process=False)
+    assert trimesh.proximity.closest_point(skin, eye_mesh(1).points[::7])[1].max() < 1.2
+
+
+def test_the_lesson_follows_the_player_through_a_failure_to_a_point():
+    lesson, poses = Lesson(), np.empty(0)
+
+    def card(phase, clear=False, gripping=False, orbit=DRAGON_VIEW):
+        frame = Frame(0, poses, phase=phase, aim=Aim(None, "lizard-01", clear))
+        return lesson.card(frame, gripping, orbit, 0.1)
+
+    assert card(GripPhase.HOVERING, clear=True).step == 1
+    assert card(GripPhase.HOVERING, orbit=DRAGON_VIEW.turned(30, 0)).step == 2
+    assert card(GripPhase.HOVERING, clear=True).step == 3
+    assert "Nothing" in card(GripPhase.HOLDING, clear=True).title
+    assert card(GripPhase.HOLDING, gripping=True).step == 4
+    lesson.judge(Attempt(ending=Ending.FALL, removed=("lizard-01",), fallen_eggs=("egg-01",)))
+    assert "fallen egg" in card(GripPhase.HOVERING).text
+    lesson.judge(Attempt(ending=Ending.REMOVAL, removed=("lizard-02",)))
+    assert card(GripPhase.HOVERING).step > STEPS

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from helpers import FLOOR_MM, assert_refused, at, run, tabletop, tabletop_json
+
+from sim.core.definition import lay_out, start_game
+from sim.engine.inputs import PincherCommand
+from sim.engine.world import World
+from sim.games.dreaming_dragon.pile.builder import PileBuilder
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.scene.load import load_scene
+from sim.session.headless import ONLOOKER, simulate
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
+    pieces = simulate(load_scene(overrides=["physics.sleeping=false"]), 10, seed=seed)["pieces"]
+    assert [piece["kind"] for piece in pieces] == ["lizard"] * 29 + ["egg"] * 15
+    assert all(piece["end_mm"][2] > FLOOR_MM and not piece["fallen"] for piece in pieces)
+    assert all(piece["end_mm"][2] > FLOOR_MM + 8 for piece in pieces[29:]), "an egg lies on the bare back"
+    assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 0.3
+
+
+def test_a_minute_untouched_drops_nothing_and_repeats_in_a_new_process():
+    here = simulate(load_scene(), 60, seed=5)
+    assert not any(piece["fallen"] or piece["moved_mm"] for piece in here["pieces"])
+    assert tabletop_json("simulate", "--seconds", 60, "--seed", 5) == here
+
+
+def test_another_seed_gives_another_pile():
+    scene = load_scene(overrides=["lizards.count=3", "eggs.count=0"])
+    assert simulate(scene, 0, seed=1)["state_hash"] != simulate(scene, 0, seed=2)["state_hash"]
+
+
+def test_a_back_too_small_says_how_many_fitted_and_what_to_change():
+    done = tabletop("simulate", "--set", "dragon.back_width_mm=40", "--set", "lizards.count=4")
+    assert_refused(done, "of 4 lizards", "of 15 eggs", "back_width_mm")
+
+
+def test_width_and_depth_move_the_colliders():
+    scene = load_scene(overrides=["dragon.back_width_mm=180", "dragon.back_depth_mm=14"])
+    ground = DragonPile(World(lay_out(scene), {})).ground(np.array([[0.0, 0], [90, 0], [-90, 0], [0, 74.4]]))
+    assert ground == pytest.approx([FLOOR_MM, *[FLOOR_MM + 14] * 3], abs=0.7)
+
+
+def test_what_a_rebuild_shakes_off_is_put_back():
+    layout = lay_out(load_scene(overrides=["lizards.count=1", "eggs.count=1"]))
+    teetering = {"lizard-01": at(0, 0, FLOOR_MM + 4), "egg-01": at(0, 68, 68)}
+    world = PileBuilder(layout, np.random.default_rng(0)).steady(teetering)
+    assert world.asleep
+    assert world.pose_of("egg-01")[2] > FLOOR_MM
+
+
+def test_ramming_the_pile_scatters_it_without_an_explosion():
+    game = start_game(load_scene(), 4)
+    world = game.begin(game.set_up(ONLOOKER)).world
+    blows = [(0, 0, 130), (0, 0, -900), (900, 0, 55), (-900, 0, 55), (0, 0, 55), (0, 900, 55), (0, 0, 300)]
+    frames = np.vstack(
+        [run(world, 0.7, PincherCommand(*tip, 40 * n, 12 * (n % 2))) for n, tip in enumerate(blows)]
+    )
+    places = frames[:, :44, :3]
+    assert np.isfinite(frames).all()
+    assert places[..., 2].max() < 330
+    sideways = np.linalg.norm(np.diff(places[..., :2], axis=0), axis=-1) * 60
+    assert sideways.max() < 2000
+    run(world, 6)
+    assert world.asleep
+    assert np.linalg.norm(places[-1] - places[0], axis=1).max() > 20
+    contacts = world.contacts()
+    assert min(c.gap_mm for c in contacts if {c.a, c.b} & {"table", "dragon", "back"}) > -1
+    assert min(c.gap_mm for c in contacts) > -2, "limbs are locked through each other"

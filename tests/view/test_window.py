@@ -1,0 +1,279 @@
+"""The real window on Xvfb, driven by real mouse and key events."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import SAMPLES, SMALL_FLAGS, TABLETOP, assert_refused, tabletop, tabletop_json
+
+from sim import open_recording
+from sim.core.definition import start_game
+from sim.games.dreaming_dragon.control.egg_placement import waiting_poses
+from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.games.dreaming_dragon.view.lesson import lesson_match
+from sim.replay import storage
+from sim.view.settings import Settings, SettingsFile
+from tools.desktop import Window, after_turns, safest_at, safest_in_sight, wait_for, xvfb
+
+# One at a time: two windows on two cores would each miss the other's clicks.
+pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("window")]
+
+
+@pytest.fixture
+def display():
+    with xvfb() as name:
+        yield name
+
+
+def pixel(x, y, anchor=(0, 0)):
+    """Where a widget is in a window of 1280x720."""
+    return 640 * (1 + anchor[0]) + 360 * x, 360 * (1 - anchor[1] - y)
+
+
+def difference(one, other):
+    return np.abs(np.asarray(one, dtype=int) - np.asarray(other, dtype=int)).max(axis=-1) > 12
+
+
+def shows_something_new(window, before, share=0.05):
+    return wait_for(lambda: difference(window.picture(), before).mean() > share, "the picture to change", 20)
+
+
+def quit_from_the_pause_menu(window):
+    before = window.picture()
+    window.do("key", "Escape")
+    shows_something_new(window, before, 0.5)
+    window.click(*pixel(0, -0.31))
+    assert window.process.communicate(timeout=30) == ("", "")
+    assert window.process.returncode == 0
+
+
+def test_the_mouse_lifts_a_lizard_off_the_pile_and_the_score_rises(display):
+    with Window([*TABLETOP, "play", "--players", "Ann,Bo", "--seed", "3"], display) as window:
+        window.wait_for_title("Ann 0 · Bo 0")
+        (path,) = storage.shelf().iterdir()
+        lizard, where = safest_in_sight(open_recording(path), window.size)
+        window.lift(*where)
+        wait_for(lambda: "Ann 1" in window.title or "Ann 2" in window.title, "Ann's score to rise", 30)
+        window.do("mouseup", 1)
+        assert lizard in open_recording(path).history[-1].state["seats"][0]["lizards"]
+
+        time.sleep(1.5)
+        before = window.picture()
+        window.do("key", "r")  # the lizard is back on the pile, in slow motion
+        assert shows_something_new(window, before, 0.005)
+        window.do("key", "ctrl+z")
+        window.wait_for_title("Ann 0 · Bo 0")
+        quit_from_the_pause_menu(window)
+    assert open_recording(path).complete
+    assert tabletop_json("replay", "verify", path)["ok"]
+
+
+def test_the_menu_starts_a_game_with_the_players_and_eggs_chosen(display):
+    def click(x, y):
+        window.click(*pixel(x, y, (-1, 0)))
+
+    with Window([*TABLETOP], display) as window:
+        wait_for(lambda: window.picture().getpixel(pixel(0.2, -0.52, (-1, 0)))[0] > 240, "the menu")
+        click(1.1, 0.44)
+        window.do("key", "--delay", 40, *["BackSpace"] * 8)
+        window.do("type", "--delay", 60, "Ann")
+        click(0.54, 0)
+        click(0.66, -0.21)
+        click(0.66, -0.52)
+        window.wait_for_title("Careful bot 0 · Ann 0")
+        (path,) = storage.shelf().iterdir()
+        assert open_recording(path).setup.scene.eggs.count == 14
+
+
+def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_again(display, small_game):
+    players = ["--players", "bot:careful,bot:careless", "--seed", "1"]
+    with Window([*TABLETOP, "play", *players, *SMALL_FLAGS], display):
+        path = wait_for(lambda: next(storage.shelf().glob("2*.mcap"), None), "the recording")
+        after_turns(path, 2)
+    wait_for(lambda: open_recording(path).complete, "the simulation to notice, and close the file")
+    with Window([*TABLETOP], display) as window:
+        wait_for(lambda: window.picture().getpixel(pixel(0.2, -0.52, (-1, 0)))[0] > 240, "the menu")
+        window.click(*pixel(0.66, -0.63, (-1, 0)))
+        recording = after_turns(path, small_game[1]["turns"])
+        # Paced by the wall clock and interrupted, it is still the game that autoplay played.
+        assert recording.history == open_recording(small_game[0]).history
+        wait_for(lambda: window.picture().getpixel(pixel(-0.82, -0.19))[0] > 240, "the final score")
+        window.click(*pixel(-0.58, -0.19))
+        wait_for(lambda: len(list(storage.shelf().glob("2*.mcap"))) == 2, "the next game")
+
+
+def test_the_viewer_pauses_steps_scrubs_and_changes_speed(display, small_game, tmp_path):
+    path = shutil.copy(small_game[0], tmp_path / "g.mcap")
+    with Window([*TABLETOP, "replay", "view", path], display) as window:
+        window.wait_for_title("Replay")
+        window.do("key", "space", "Home")
+        window.wait_for_title("paused at tick 0")
+        window.do("key", "period", "period", "period", "comma")
+        window.wait_for_title("paused at tick 2")
+        window.do("key", "Page_Down")
+        window.wait_for_title("Turn 2")
+        window.do("key", *["bracketright"] * 5)
+        window.wait_for_title("8×")
+        window.do("key", *["bracketleft"] * 9)
+        window.wait_for_title("0.1×")
+        window.click(*pixel(1.28, 0.225, (0, -1)))
+        window.wait_for_title(f"tick {open_recording(path).last_tick}")
+        before = window.picture()
+        window.point(600, 300)
+        window.do("mousedown", 3, "sleep", 0.4, "mousemove", 800, 330, "sleep", 0.4, "mouseup", 3)
+        assert shows_something_new(window, before)
+
+
+def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
+    path = tmp_path / "g.mcap"
+    words = [
+        "play",
+        "--players",
+        "Ann,Bo",
+        "--set",
+        "lizards.count=1",
+        "--eggs",
+        "0",
+        "--seed",
+        "1",
+        "--record",
+        path,
+    ]
+    with xvfb((3840, 2160)) as display, Window([*TABLETOP, *words], display) as window:
+        window.wait_for_title("Ann 0")
+        for size in ((800, 600), (3840, 2160), (600, 800)):
+            window.resize(size)
+            window.point(5, size[1] / 2)
+            _, (x, y) = safest_in_sight(open_recording(path), size)
+            reach = size[0] // 25
+
+            def pixels_of(match, x=int(x), y=int(y), reach=reach):
+                near = np.asarray(
+                    window.picture().crop((x - reach, y - reach, x + reach, y + reach)), dtype=int
+                )
+                return match(*np.moveaxis(near, -1, 0)).mean()
+
+            def red(r, g, b):
+                return (r > 150) & (g < 0.35 * r) & (b < 0.35 * r)
+
+            wait_for(lambda: pixels_of(red) > 0.03, f"the red lizard where it should be at {size}", 30)
+            window.point(x, y)
+            wait_for(lambda: pixels_of(red) < 0.005, f"the lizard to light up at {size}", 30)
+            # Ann's card and the banner, both orange, are in the window and clear of each other.
+            unit = min(size[1], size[0] * 0.75)
+            rows = np.asarray(window.picture(), dtype=int)[int(unit * 0.03) : int(unit * 0.05)]
+            orange = np.flatnonzero(((rows[..., 0] > 190) & (rows[..., 2] < 90)).any(axis=0)) / size[0]
+            assert 0 < orange.min() < 0.02
+            assert not ((orange > 0.26) & (orange < 0.36)).any()
+            assert ((orange > 0.4) & (orange < 0.6)).any()
+
+
+def test_a_pile_that_cannot_be_built_closes_the_window_with_its_reason(display):
+    words = ["play", "--set", "dragon.back_width_mm=40", "--set", "lizards.count=4"]
+    assert_refused(tabletop(*words, env=os.environ | {"DISPLAY": display}), "fitted")
+
+
+def test_the_hint_key_tints_a_safe_lizard_green(display):
+    def green():
+        r, g, b = np.moveaxis(np.asarray(window.picture().crop((440, 220, 840, 460)), dtype=int), -1, 0)
+        return ((g > 150) & (r < 0.45 * g) & (b < 0.65 * g)).sum()
+
+    words = ["play", "--players", "Ann", "--set", "lizards.count=1", "--eggs", "0", "--seed", "1"]
+    with Window([*TABLETOP, *words], display) as window:
+        window.wait_for_title("Ann 0")
+        window.point(20, 300, 1)
+        assert green() < 50
+        window.do("key", "h")
+        wait_for(lambda: green() > 300, "the tint", 40)
+        window.do("key", "h")
+        wait_for(lambda: green() < 50, "the lizard's own colour", 20)
+
+
+def is_gold(window, x, y, anchor=(0, 0)):
+    red, green, blue = window.picture().getpixel(pixel(x, y, anchor))
+    return red > 240 and green > 190 and blue < 170
+
+
+def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(display):
+    match = lesson_match()
+    game = start_game(match.scene, match.seed)
+    with Window([*TABLETOP], display) as window:
+        _, (x, y) = safest_at(game, game.set_up(match.players), window.size)
+        wait_for(lambda: is_gold(window, -0.92, -0.335, (1, 1)), "the offer of a lesson")
+        for place, then in (
+            ((0.945, -0.74, (-1, 0)), (-0.2, -0.6)),  # Settings
+            ((-0.21, -0.3), (-0.4, -0.3)),  # Click to grip
+            ((-0.58, -0.6), (-0.2, -0.6)),  # Keys
+            ((0.23, 0.42), (0.13, 0.42)),  # Hint
+        ):
+            window.click(*pixel(*place))
+            wait_for(lambda then=then: is_gold(window, *then), f"the page after {place}", 20)
+        window.do("key", "ctrl+j")
+        wait_for(lambda: SettingsFile().load().keys, "the key to be saved", 20)
+        for place in (0, -0.6), (0, -0.6), (-0.745, -0.335, (1, 1)):  # Back, Done, Show me
+            window.click(*pixel(*place))
+        window.wait_for_title("Learner 0")
+        assert SettingsFile().load() == Settings(
+            click_to_grip=True, offer_lesson=False, keys={"hint": "control-j"}
+        )
+        window.point(x, y)
+        window.do("click", 1)
+        wait_for(lambda: is_gold(window, -0.15, -0.077, (1, 1)), "the last step", 30)
+        for step in range(1, 25):
+            window.point(x, max(y - 9 * step, 1), 0.05)
+        wait_for(lambda: "Learner 0" not in window.title, "the score to rise", 30)
+        assert not list(storage.shelf().glob("*"))
+
+
+def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_path, monkeypatch):
+    settings, path, heard = SettingsFile().path, tmp_path / "g.mcap", tmp_path / "heard.wav"
+    settings.parent.mkdir(parents=True)
+    settings.write_text("volume = ")
+    (tmp_path / "openal").write_text(f"[general]\ndrivers=wave\nsample-type=int16\n[wave]\nfile={heard}\n")
+    monkeypatch.setenv("ALSOFT_CONF", str(tmp_path / "openal"))
+    words = [
+        "play",
+        "--players",
+        "Ann",
+        "--place-eggs",
+        "--set",
+        "lizards.count=1",
+        "--eggs",
+        "2",
+        "--seed",
+        "1",
+    ]
+    with Window([*TABLETOP, *words, "--record", path], display) as window:
+        window.wait_for_title("Ann 0")
+        egg = waiting_poses(open_recording(path).setup.layout)["egg-02"]
+        window.point(*DRAGON_VIEW.pixel(egg[:3], window.size))
+        window.do("mousedown", 1)
+        x, y = DRAGON_VIEW.pixel(egg[:3], window.size)
+        wait_for(lambda: window.picture().getpixel((x + 12, y))[1] < 130, "the egg to leave the table", 30)
+        window.point(640, 340)
+        window.do("mouseup", 1)
+        wait_for(lambda: "egg-02" in open_recording(path).history[-1].pieces, "the egg to be laid", 30)
+        window.click(*pixel(-0.29, 0.175, (1, -1)))  # Place the rest for me
+        wait_for(lambda: "egg-01" in open_recording(path).history[-1].pieces, "the rest to be laid", 30)
+        window.process.terminate()
+        (warning,) = window.process.communicate(timeout=30)[1].splitlines()
+    assert "settings file is damaged" in warning
+    assert settings.read_text() == "volume = "
+    assert np.fromfile(heard, "<i2")[100:].max() > 2200  # louder than the snore
+
+
+def test_only_what_changes_is_drawn_again(display):
+    script = Path(__file__).with_name("redrawing.py")
+    done = subprocess.run(
+        [sys.executable, script],
+        env=os.environ | {"DISPLAY": display, "PYTHONPATH": str(SAMPLES.parent)},
+        capture_output=True,
+        text=True,
+        timeout=100,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
