@@ -20,6 +20,7 @@ _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
 
 
 def written_poses(scene: SandboxScene, layout: Layout) -> Snapshot:
+    """Return the pose in which the scene puts each moving piece."""
     moving = (piece for piece in scene.pieces if piece.name in layout.rows)
     return {piece.name: _written_pose(piece, layout.shape_of(piece.name)) for piece in moving}
 
@@ -29,6 +30,7 @@ def _written_pose(piece: SandboxPiece, shape: Shape) -> Pose:
 
 
 def lay_out(scene: SandboxScene) -> Layout:
+    """Return the table and the scene's pieces. Pieces of the same form share one shape."""
     table, slab = table_top(scene)
     pieces, solids = [table], {TABLE: slab}
     _check_triangles(scene)
@@ -61,7 +63,7 @@ def lay_out(scene: SandboxScene) -> Layout:
 
 
 def _check_triangles(scene: SandboxScene) -> None:
-    """Before any model is split into hulls, which is slow."""
+    """Refuse a scene with too many triangles, before the slow work of splitting any model into hulls."""
     triangles = 0
     for model, *_ in dict.fromkeys((p.model, p.units, p.up, p.fixed) for p in scene.pieces if p.model):
         from sim.scene.meshes.model_files import read_mesh

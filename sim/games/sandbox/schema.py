@@ -15,6 +15,8 @@ Place = Annotated[float, Field(ge=-100_000, le=100_000)]
 
 
 class SandboxPiece(ModelSource):
+    """A box, sphere, cylinder or model, with its material and the place where it starts."""
+
     name: Name
     box_mm: tuple[Size, Size, Size] | None = None
     sphere_mm: Size | None = None
@@ -33,6 +35,8 @@ class SandboxPiece(ModelSource):
 
 
 class SandboxScene(Scene):
+    """A scene that lists its own pieces, and has no rules."""
+
     game: Literal["sandbox"]
     pieces: Annotated[tuple[SandboxPiece, ...], Field(max_length=MAX_PIECES)] = ()
 

@@ -8,6 +8,6 @@ from sim.files.locations import ASSETS
 
 
 def built_in_shape(name: str) -> tuple[Shape, dict[str, Any]]:
-    """A built-in model's shape, and the other facts in its collider file."""
+    """Return a built-in model's shape, and the other facts in its collider file."""
     facts = json.loads((ASSETS / "colliders" / f"{name}.json").read_text(encoding="utf-8"))
     return Shape.model_validate({key: facts[key] for key in Shape.model_fields if key in facts}), facts

@@ -23,10 +23,12 @@ _STORED = TypeAdapter(tuple[Hull, ...])
 
 
 def cache_folder() -> Path:
+    """Return the folder in which the hulls of concave models are kept."""
     return platformdirs.user_cache_path("dragon-tabletop", appauthor=False) / "hulls"
 
 
 def hulls_of(mesh: Any, most: int) -> tuple[Hull, ...]:
+    """Return at most `most` convex hulls that together stand in for a solid."""
     if mesh.volume > _CONVEX_ENOUGH * mesh.convex_hull.volume:
         return (_hull(mesh.vertices, _POINTS_FOR_A_CONVEX_MODEL),)
     digest = hashlib.sha256(mesh.vertices.astype("<f4").tobytes() + mesh.faces.astype("<u4").tobytes())
@@ -43,7 +45,7 @@ def hulls_of(mesh: Any, most: int) -> tuple[Hull, ...]:
 
 
 def cut(hull: Hull, level_mm: float) -> tuple[Hull | None, Hull | None]:
-    """The parts of a hull below and above a level."""
+    """Return the parts of a hull below and above a level. A side with no volume is None."""
     points = hull.corners()
     below, above = points[points[:, 2] <= level_mm], points[points[:, 2] > level_mm]
     if not (len(below) and len(above)):
@@ -86,7 +88,7 @@ def _decomposed(mesh: Any, most: int) -> tuple[Hull, ...]:
 
 
 def _hull(points: Array, most: int) -> Hull:
-    """Keeps adding the corner that sticks out farthest, until there are enough."""
+    """Return a hull of at most `most` corners, by adding the one that sticks out farthest each time."""
     corners = np.asarray(points)[ConvexHull(points).vertices]
     if len(corners) > most:
         kept = list(

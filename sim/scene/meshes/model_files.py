@@ -27,11 +27,11 @@ _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression"}
 
 
 class _Unfit(Exception):
-    """Finishes the sentence "The model X ..."."""
+    """A fault in a model file, worded to finish the sentence "The model X ..."."""
 
 
 def read_mesh(path: Path) -> Any:
-    """All of a file's parts as one mesh, in its own units.
+    """Return all of a file's parts as one mesh, in the file's own units.
 
     Raises:
         SceneError: naming the file and what is wrong with it.
@@ -103,7 +103,7 @@ def _stl(data: bytes) -> bytes:
 
 
 def _obj(data: bytes) -> bytes:
-    """Only its corners and faces: materials, groups, normals and lines have no bearing on a solid."""
+    """Keep only the corners and faces: materials, groups, normals and lines have no bearing on a solid."""
     text = decode_text(data).replace("\\\n", " ")
     corners: list[str] = []
     faces: list[str] = []

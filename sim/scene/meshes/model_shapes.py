@@ -16,7 +16,7 @@ _HULLS_MOVING, HULLS_FIXED = 12, 48
 def model_shape(
     source: ModelSource, sizes_mm: tuple[float, float], fixed: bool = False
 ) -> tuple[Shape, VisualMesh]:
-    """About its centre of mass, lying long along X and flat across Z."""
+    """Return a model's shape and visual mesh, about its centre of mass, long along X and flat across Z."""
     mesh = load_model(source, sizes_mm)
     moments, axes = np.linalg.eigh(mesh.moment_inertia / mesh.mass)
     axes = axes * np.where(axes[np.abs(axes).argmax(axis=0), range(3)] < 0, -1, 1)  # the same way up as drawn

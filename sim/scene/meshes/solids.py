@@ -13,12 +13,12 @@ from sim.scene.meshes.model_files import read_mesh
 from sim.scene.schema import MM_PER_UNIT, ModelSource
 
 _THINNEST_MM = 0.2
-_SMALL_HOLE = 0.3  # across, as a share of the model's diagonal
+_SMALL_HOLE = 0.3  # across, as a fraction of the model's diagonal
 _TO_Z_UP = {"x": [1, 2, 0], "y": [0, 2, 1], "z": [0, 1, 2]}
 
 
 def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Any:
-    """`sizes_mm` bounds its longest side. Small holes and flipped faces are repaired.
+    """Read a model, and repair its small holes and flipped faces. `sizes_mm` bounds its longest side.
 
     Raises:
         SceneError: naming the file and what is wrong with it.
@@ -54,7 +54,10 @@ def _check_size(path: Path, longest: float, units: str, sizes_mm: tuple[float, f
 
 
 def _is_touching_solids(mesh: Any) -> bool:
-    """Closed parts that share corners, as in a CAD assembly. Repairs would take their joints for faults."""
+    """Say whether a mesh is closed parts that share corners, as in a CAD assembly.
+
+    Repairs would take their joints for faults.
+    """
     if not len(mesh.faces) or mesh.is_watertight:
         return False
     there, back = (np.sort(mesh.edges @ weights) for weights in ((2**32, 1), (1, 2**32)))
