@@ -20,6 +20,8 @@ _MAX_LOWERING_TICKS = ticks(1.5)
 
 
 class Fingers:
+    """Carries one piece at a time towards the pose that a `Hold` asks for, by setting its velocity."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._hold: Hold | None = None
@@ -27,11 +29,13 @@ class Fingers:
 
     @property
     def held(self) -> str | None:
+        """The name of the piece being carried, if any."""
         return self._hold.piece if self._hold else None
 
     def steer(self, hold: Hold | None) -> str | None:
-        """Call before each tick of the world. Returns the piece that has just been released, if any.
+        """Follow a hold for the coming tick, and return the piece that has just been released, if any.
 
+        Call it before each tick of the world.
         A piece that is being let go is set down before another is taken.
         """
         if self._hold is None:
@@ -46,7 +50,7 @@ class Fingers:
         return released
 
     def _move(self, hold: Hold) -> bool:
-        """Says whether the piece is still in hand."""
+        """Set the held piece's velocity for one tick, and say whether it is still held."""
         world = self._world
         if hold.piece not in world.present:
             return False
@@ -55,10 +59,10 @@ class Fingers:
         velocity = error * _GAIN_PER_S
         velocity[:2] = capped(velocity[:2], _SPEED_MM_S) * np.clip(2 - error[2] / _RISE_FIRST_MM, 0, 1)
         velocity = capped(velocity, _SPEED_MM_S)
-        turn = rotation_between(now[3:], hold.at[3:])
+        rotation = rotation_between(now[3:], hold.at[3:])
         if hold.letting_go:
             self._catching_up += 1
-            arrived = math.hypot(*error) < _ARRIVED_MM and math.hypot(*turn) < 0.05
+            arrived = math.hypot(*error) < _ARRIVED_MM and math.hypot(*rotation) < 0.05
             if self._lowering or arrived or self._catching_up > _MAX_CATCH_UP_TICKS:
                 self._lowering += 1
                 velocity[2] = -_LOWERING_MM_S
@@ -69,7 +73,7 @@ class Fingers:
                     return False
         physics = world.layout.physics
         rate = world.steps * TICKS_PER_SECOND or physics.steps_per_second
-        # What gravity takes from the mean speed over the steps of one tick.
+        # What gravity takes from the mean speed over the substeps of one tick.
         velocity[2] += physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
-        world.set_velocity(hold.piece, vector(velocity), vector(capped(turn * _GAIN_PER_S, _SPIN_RAD_S)))
+        world.set_velocity(hold.piece, vector(velocity), vector(capped(rotation * _GAIN_PER_S, _SPIN_RAD_S)))
         return True

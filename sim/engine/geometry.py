@@ -1,4 +1,4 @@
-"""Vectors, poses and quaternions. A quaternion is (x, y, z, w); a pose is a position and one."""
+"""Vectors, poses and quaternions. A quaternion is (x, y, z, w); a pose is a position, then a quaternion."""
 
 import math
 from collections.abc import Sequence
@@ -18,25 +18,29 @@ _NEXT_AXIS, _LAST_AXIS = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def vector(values: Sequence[float] | Array) -> Vector:
+    """Return the first three values as a tuple of plain floats."""
     return (float(values[0]), float(values[1]), float(values[2]))
 
 
 def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = IDENTITY) -> Pose:
+    """Join a position and a rotation into one tuple of seven plain floats."""
     x, y, z, w = map(float, rotation)
     return (*vector(position), x, y, z, w)
 
 
 def clamped(value: float, low: float, high: float) -> float:
+    """Return the value, or the nearer limit if it lies outside them."""
     return min(max(value, low), high)
 
 
 def capped(velocity: Array, limit: float) -> Array:
+    """Return the vector, shortened to the limit if it is longer."""
     size = math.hypot(*velocity)
     return velocity * (limit / size) if size > limit else velocity
 
 
 def from_degrees(x: float, y: float, z: float) -> Quaternion:
-    """The turn about the fixed X, Y and Z axes, in that order."""
+    """Return the rotation by these angles about the fixed X, Y and Z axes, in that order."""
     halves = math.radians(x) / 2, math.radians(y) / 2, math.radians(z) / 2
     (sx, sy, sz), (cx, cy, cz) = map(math.sin, halves), map(math.cos, halves)
     return (
@@ -48,18 +52,19 @@ def from_degrees(x: float, y: float, z: float) -> Quaternion:
 
 
 def compose(second: Quaternion, first: Quaternion) -> Quaternion:
-    """The turn that is one turn and then another."""
+    """Return the rotation that applies `first` and then `second`."""
     a, b = np.array(second[:3]), np.array(first[:3])
     return (*vector(second[3] * b + first[3] * a + np.cross(a, b)), second[3] * first[3] - float(a @ b))
 
 
 def inverse(rotation: Quaternion) -> Quaternion:
+    """Return the rotation that undoes this one."""
     x, y, z, w = rotation
     return (-x, -y, -z, w)
 
 
 def rotation_between(start: Quaternion, end: Quaternion) -> Array:
-    """The shortest turn from one to the other, as its axis times its angle in radians."""
+    """Return the shortest rotation from `start` to `end`, as its axis times its angle in radians."""
     *axis, w = compose(end, inverse(start))
     size = math.hypot(*axis)
     angle = math.copysign(2 * math.atan2(size, abs(w)), w)
@@ -67,7 +72,7 @@ def rotation_between(start: Quaternion, end: Quaternion) -> Array:
 
 
 def axis_aligned(rotation: Quaternion, upright: bool = False) -> Quaternion:
-    """The nearest turn in which one of a piece's axes is vertical, or its own Z points up."""
+    """Return the nearest rotation with one of a piece's axes vertical; if `upright`, with its Z up."""
     axes = rotate(rotation, np.eye(3))
     if upright:
         return from_degrees(0, 0, math.degrees(math.atan2(axes[0, 1], axes[0, 0])))
@@ -75,7 +80,7 @@ def axis_aligned(rotation: Quaternion, upright: bool = False) -> Quaternion:
 
 
 def along(direction: Array) -> Quaternion:
-    """The shortest turn that lays the Z axis along the line of `direction`."""
+    """Return the shortest rotation that lays the Z axis along the line of `direction`."""
     x, y, z = vector(direction if direction[2] >= 0 else -direction)
     w = math.hypot(x, y, z) + z
     size = math.hypot(x, y, w)
@@ -83,14 +88,14 @@ def along(direction: Array) -> Quaternion:
 
 
 def rotate(rotation: ArrayLike, points: ArrayLike) -> Array:
-    """Turn points by quaternions; leading dimensions broadcast."""
+    """Rotate points by quaternions; leading dimensions broadcast."""
     q, p = np.asarray(rotation, dtype=float), np.asarray(points, dtype=float)
     # Cross products by index, since np.cross spends most of its time checking its arguments.
     ahead, behind = q.take(_NEXT_AXIS, -1), q.take(_LAST_AXIS, -1)
     twice = 2 * (ahead * p.take(_LAST_AXIS, -1) - behind * p.take(_NEXT_AXIS, -1))
     swing = ahead * twice.take(_LAST_AXIS, -1) - behind * twice.take(_NEXT_AXIS, -1)
-    turned: Array = p + q[..., 3:] * twice + swing
-    return turned
+    rotated: Array = p + q[..., 3:] * twice + swing
+    return rotated
 
 
 def transform(poses: ArrayLike, points: ArrayLike) -> Array:
@@ -101,7 +106,10 @@ def transform(poses: ArrayLike, points: ArrayLike) -> Array:
 
 
 def interpolate(before: Array, after: Array, fraction: float) -> Array:
-    """Poses part of the way between two frames. A piece missing from either takes the later pose."""
+    """Return the poses a fraction of the way from `before` to `after`.
+
+    A piece that is missing from either takes its pose in `after`.
+    """
     start = np.where(np.isnan(before), after, before)
     opposed = (start[:, 3:] * after[:, 3:]).sum(axis=1) < 0
     start[opposed, 3:] *= -1

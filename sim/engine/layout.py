@@ -25,21 +25,26 @@ Snapshot = dict[str, Pose]
 
 
 def ticks(seconds: float) -> int:
+    """Return the whole number of ticks nearest to a time in seconds."""
     return round(seconds * TICKS_PER_SECOND)
 
 
 class Physics(Frozen):
+    """Gravity, and the solver's settings that trade accuracy for speed."""
+
     gravity_mm_s2: Annotated[float, Field(ge=0, le=100_000)] = 9810
-    # More steps or iterations make contacts stiffer, at a proportional cost in time.
+    # More substeps or iterations make contacts stiffer, at a proportional cost in time.
     steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] = 240
     solver_iterations: Annotated[int, Field(ge=1, le=1000)] = 50
-    # A tick takes only as many of its steps as keep every piece within this distance a step. At 0, all.
+    # A tick takes only as many substeps as keep every piece within this distance in each. At 0, all.
     stride_mm: Annotated[float, Field(ge=0, le=5)] = 0
     # Whether a world in which everything is still stops being stepped.
     sleeping: bool = True
 
 
 class Material(Frozen):
+    """How a piece slides, bounces and rolls, and how dense it is."""
+
     friction: Annotated[float, Field(ge=0, le=10)] = 0.5
     restitution: Annotated[float, Field(ge=0, le=1)] = 0.2
     density_g_cm3: Annotated[float, Field(ge=0.01, le=25)] = 1.0
@@ -50,7 +55,7 @@ class Material(Frozen):
 
 
 class PincherSettings(Frozen):
-    """What a hand can do with the pincher."""
+    """The limits on the pincher's speed and force."""
 
     speed_mm_s: Annotated[float, Field(ge=20, le=500)] = 260
     acceleration_mm_s2: Annotated[float, Field(ge=100, le=10_000)] = 2600
@@ -59,6 +64,8 @@ class PincherSettings(Frozen):
 
 
 class PincherBuild(PincherSettings):
+    """The pincher's limits, with the shape and material of its jaws."""
+
     shape: str  # of one jaw, hanging from its hinge at the origin
     material: str
 
@@ -72,13 +79,14 @@ class Stretch(Frozen):
     above_level: Factor = 1
 
     def apply(self, points: Array) -> Array:
+        """Return a stretched copy of the points."""
         scaled: Array = points * np.array([self.across, self.across, self.up])
         scaled[:, 2] += np.maximum(scaled[:, 2] - self.level_mm, 0) * (self.above_level - 1)
         return scaled
 
 
 class Visual(Frozen):
-    """How to draw a piece: by a built-in model, a surface in the layout, or else its collider."""
+    """How to draw a piece: as a built-in model, a mesh in `Layout.surfaces`, or else its collider."""
 
     model: Annotated[str, Field(pattern=r"^[a-z0-9-]+$")] | None = None
     surface: str | None = None
@@ -87,6 +95,8 @@ class Visual(Frozen):
 
 
 class Piece(Frozen):
+    """One rigid body, which names its shape and material. It moves unless `fixed_at` gives it a pose."""
+
     name: str
     kind: str
     shape: str
@@ -96,6 +106,8 @@ class Piece(Frozen):
 
 
 class Layout(Frozen):
+    """The pieces of a scene, with the shapes, materials and settings needed to simulate and draw them."""
+
     physics: Physics
     materials: dict[str, Material]
     shapes: dict[str, Shape]
@@ -104,7 +116,7 @@ class Layout(Frozen):
     surfaces: dict[str, VisualMesh] = Field(default_factory=dict)
 
     @model_validator(mode="after")
-    def _is_whole(self) -> Self:
+    def _check_references(self) -> Self:
         users: list[Piece | PincherBuild] = [*self.pieces, *filter(None, [self.pincher])]
         for user in users:
             if user.shape not in self.shapes or user.material not in self.materials:
@@ -119,10 +131,12 @@ class Layout(Frozen):
 
     @cached_property
     def by_name(self) -> dict[str, Piece]:
+        """Every piece, keyed by its name."""
         return {piece.name: piece for piece in self.pieces}
 
     @cached_property
     def moving(self) -> tuple[Piece, ...]:
+        """The pieces that are not fixed, in the order of their rows."""
         return tuple(piece for piece in self.pieces if piece.fixed_at is None)
 
     @cached_property
@@ -137,9 +151,11 @@ class Layout(Frozen):
         return {name: row for row, name in enumerate(names)}
 
     def names(self, kind: str) -> tuple[str, ...]:
+        """Return the names of the pieces of one kind, in the layout's order."""
         return tuple(piece.name for piece in self.pieces if piece.kind == kind)
 
     def shape_of(self, name: str) -> Shape:
+        """Return the shape of the named piece."""
         return self.shapes[self.by_name[name].shape]
 
 

@@ -13,7 +13,7 @@ MAX_GAP_MM = 22.0
 LOWEST_TIP_MM = 0.3  # the hand stops short of the table
 REACH_MM = 400.0
 
-_HIGHEST_TIP_MM = 320.0  # a piece dropped from higher could pass through a part of the dragon
+_HIGHEST_TIP_MM = 320.0  # a piece dropped from higher could pass through a thin fixed part
 _GAIN_PER_S = 24.0  # each tick closes 40% of the remaining distance
 _YAW_SPEED_RAD_S = 7.0
 _JAW_SPEED_MM_S = 28.0
@@ -26,13 +26,13 @@ class Pincher:
         self._gantry = gantry
         self._settings = settings
         self._length = gantry.jaw_length_mm
-        self._joints = self._wanted(start, math.radians(start.yaw_deg))
+        self._joints = self._target_joints(start, math.radians(start.yaw_deg))
         self._velocity = np.zeros(6)
         gantry.set_joints(self._joints, self._velocity)
 
     @property
     def state(self) -> PincherCommand:
-        """Where the pincher really is."""
+        """The pincher's actual position, heading and gap, which lag behind its command."""
         gap = (self._joints[4] + self._joints[5]) * self._length
         return PincherCommand(*vector(self._joints), math.degrees(self._joints[3]), float(gap))
 
@@ -43,12 +43,13 @@ class Pincher:
         return float(speed + abs(self._velocity[4]) * self._length) / TICKS_PER_SECOND
 
     def bounds(self, margin_mm: float) -> tuple[Array, Array]:
-        """A box round the whole pincher, in mm."""
+        """Return the low and high corners of a box round the whole pincher and a margin, in mm."""
         side = MAX_GAP_MM / 2 + 6 + margin_mm
         tip = self._joints[:3]
         return tip - np.array([side, side, margin_mm]), tip + np.array([side, side, self._length + side])
 
     def jaw_poses(self) -> Array:
+        """Return the pose of each jaw, whose origin is at the hinge."""
         x, y, z, yaw, first, second = self._joints.tolist()
         hinge = (x, y, z + self._length)
         return np.array(
@@ -60,7 +61,7 @@ class Pincher:
 
     def steer(self, command: PincherCommand | None) -> None:
         """Choose the speeds for the coming tick. With no command, the pincher holds where it is."""
-        error = self._wanted(command or self.state, self._joints[3]) - self._joints
+        error = self._target_joints(command or self.state, self._joints[3]) - self._joints
         error[np.abs(error) < 1e-5] = 0  # arrive in the end, so that a still hand records nothing
         velocity = error * _GAIN_PER_S
         settings = self._settings
@@ -87,7 +88,8 @@ class Pincher:
         """Read back where the substeps left the joints."""
         self._joints = self._gantry.joints()
 
-    def _wanted(self, command: PincherCommand, yaw_now: float) -> Array:
+    def _target_joints(self, command: PincherCommand, yaw_now: float) -> Array:
+        """Return the joint positions that a command asks for, kept within the pincher's reach."""
         # The jaws are alike, so the nearer of the two opposite headings will do.
         yaw = yaw_now + math.remainder(math.radians(command.yaw_deg) - yaw_now, math.pi)
         jaw = clamped(command.gap_mm, 0, MAX_GAP_MM) / 2 / self._length

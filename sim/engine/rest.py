@@ -16,6 +16,8 @@ _NOTICED_MM = 0.2  # along or about any axis. A tick in which nothing goes so fa
 
 
 class RestDetector:
+    """Tracks how long each moving piece of a layout has been still."""
+
     def __init__(self, layout: Layout) -> None:
         reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
         self._names = [piece.name for piece in layout.moving]
@@ -24,30 +26,34 @@ class RestDetector:
         self._noticed = np.full((len(self._names), 7), _NOTICED_MM)
         self._noticed[:, 3:] /= np.sqrt(self._span_mm2)[:, None]
         # Each piece's pose when it last broke each limit, and the tick. The third it always breaks.
-        self._marks = np.zeros((3, len(self._names), 7))
-        self._marked = np.zeros((3, len(self._names)), dtype=int)
+        self._reference_poses = np.zeros((3, len(self._names), 7))
+        self._reference_ticks = np.zeros((3, len(self._names)), dtype=int)
         self._tick = 0
 
     def watch(self, poses: Array) -> Array | None:
-        """Returns the square of how far each piece has gone, counting its turn, if any has stirred."""
+        """Take in one tick's poses, and return each piece's squared travel, or None if none has moved.
+
+        Travel is in mm, includes rotation, and counts from the last tick in which anything moved.
+        """
         self._tick += 1
         now = poses[: len(self._names)]
-        if not np.count_nonzero(np.abs(now - self._marks[2]) > self._noticed):
+        if not np.count_nonzero(np.abs(now - self._reference_poses[2]) > self._noticed):
             return None
-        shift = self._marks[..., :3] - now[:, :3]
-        alignment = np.vecdot(self._marks[..., 3:], now[:, 3:])
+        shift = self._reference_poses[..., :3] - now[:, :3]
+        alignment = np.vecdot(self._reference_poses[..., 3:], now[:, 3:])
         away_mm2 = np.vecdot(shift, shift) + (1 - alignment * alignment) * self._span_mm2
         strayed = away_mm2 > self._limits_mm2
-        np.copyto(self._marks, now, where=strayed[..., None])
-        self._marked[strayed] = self._tick
+        np.copyto(self._reference_poses, now, where=strayed[..., None])
+        self._reference_ticks[strayed] = self._tick
         travels_mm2: Array = away_mm2[2]
         return travels_mm2
 
     def disturb(self, poses: Array) -> None:
-        self._marks[:] = poses[: len(self._names)]
-        self._marked[:] = self._tick
+        """Count every piece as having just moved to these poses."""
+        self._reference_poses[:] = poses[: len(self._names)]
+        self._reference_ticks[:] = self._tick
 
     def restless(self, for_ticks: int) -> Iterator[str]:
-        """The pieces that have not been still for so long."""
-        since = np.minimum(self._marked[0], self._marked[1] + _TREMBLING_TICKS)
+        """Return the pieces that have been still for fewer than this many ticks."""
+        since = np.minimum(self._reference_ticks[0], self._reference_ticks[1] + _TREMBLING_TICKS)
         return map(self._names.__getitem__, (since > self._tick - for_ticks).nonzero()[0].tolist())

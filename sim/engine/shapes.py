@@ -26,11 +26,14 @@ class Capsule(Frozen):
     radius: Length
 
     def corners(self) -> Array:
+        """Return the points of each end's sphere that lie farthest along each axis."""
         ends = np.array([self.a, self.b])
         return np.vstack([ends + step for step in np.vstack([np.eye(3), -np.eye(3)]) * self.radius])
 
 
 class Box(Frozen):
+    """A cuboid with sides of `size`, rotated about its centre."""
+
     kind: Literal["box"] = "box"
     name: str = ""
     size: tuple[Length, Length, Length]
@@ -38,12 +41,13 @@ class Box(Frozen):
     rotation: Quaternion = IDENTITY
 
     def corners(self) -> Array:
+        """Return the eight corners, in the shape's frame."""
         signs = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
         return transform((*self.centre, *self.rotation), signs * np.array(self.size) / 2)
 
 
 class Cylinder(Frozen):
-    """Stands along Z, centred on the origin."""
+    """A cylinder that stands along Z, centred on the origin."""
 
     kind: Literal["cylinder"] = "cylinder"
     name: str = ""
@@ -51,15 +55,19 @@ class Cylinder(Frozen):
     height: Length
 
     def corners(self) -> Array:
+        """Return the eight corners of the box round the cylinder."""
         return Box(size=(2 * self.radius, 2 * self.radius, self.height)).corners()
 
 
 class Hull(Frozen):
+    """The convex hull of some points."""
+
     kind: Literal["hull"] = "hull"
     name: str = ""
     points: Annotated[tuple[Vector, ...], Field(min_length=4, max_length=MAX_HULL_POINTS)]
 
     def corners(self) -> Array:
+        """Return the hull's points as an array."""
         return np.array(self.points)
 
 
@@ -87,28 +95,31 @@ class Shape(Frozen):
 
     @property
     def rolls(self) -> bool:
+        """Whether the shape is treated as one that rolls: a single part that is not a box."""
         return len(self.parts) == 1 and not isinstance(self.parts[0], Box)
 
     def corners(self) -> Array:
-        """Points whose bounding box is the shape's."""
+        """Return points whose bounding box is the shape's."""
         return np.vstack([part.corners() for part in self.parts])
 
     def below(self, rotation: Quaternion = IDENTITY) -> float:
-        """How far the origin is above the table when the shape stands on it, so turned."""
+        """Return how far the origin is above the table when the shape stands on it in this rotation."""
         return -float(rotate(rotation, self.corners())[:, 2].min())
 
     def reach(self) -> float:
-        """About how far the surface extends from the origin."""
+        """Return about how far the surface extends from the origin."""
         return float(np.linalg.norm(self.corners(), axis=1).max())
 
 
 def box(size: Vector) -> Shape:
+    """Return a solid cuboid with these sides, with its volume and inertia."""
     x, y, z = (side**2 for side in size)
     inertia = ((y + z) / 12, (x + z) / 12, (x + y) / 12)
     return Shape(parts=(Box(size=size),), volume_mm3=math.prod(size), inertia_mm2=inertia)
 
 
 def sphere(diameter: float) -> Shape:
+    """Return a solid ball, with its volume and inertia."""
     return Shape(
         parts=(Capsule(radius=diameter / 2),),
         volume_mm3=math.pi * diameter**3 / 6,
@@ -117,6 +128,7 @@ def sphere(diameter: float) -> Shape:
 
 
 def cylinder(diameter: float, height: float) -> Shape:
+    """Return a solid cylinder that stands along Z, with its volume and inertia."""
     across = diameter**2 / 16 + height**2 / 12
     return Shape(
         parts=(Cylinder(radius=diameter / 2, height=height),),

@@ -14,6 +14,7 @@ class SparseWorld(World):
 
     @property
     def present(self) -> tuple[str, ...]:
+        """The moving pieces on the table, whether or not they have a body yet."""
         return (*self._rows, *self._without_bodies)
 
     def carry(self, name: str, at: Pose) -> None:
@@ -22,6 +23,7 @@ class SparseWorld(World):
         self._set_row(name, at)
 
     def remove(self, *names: str, wake: bool = True) -> None:
+        """Take pieces out of the world, including any that have no body yet."""
         for name in names:
             self._without_bodies.pop(name, None)
         super().remove(*names, wake=wake)
@@ -34,10 +36,12 @@ class SparseWorld(World):
             self._create_missing_bodies()
 
     def set_velocity(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
+        """Set a piece moving, and keep it in the solving from then on."""
         super().set_velocity(name, velocity_mm_s, spin_rad_s)
         self._solver.activate(name)
 
     def wake(self) -> None:
+        """Give a body to each piece that lacks one, and step the world again."""
         self._create_missing_bodies()
         super().wake()
 

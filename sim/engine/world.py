@@ -64,7 +64,7 @@ class World:
 
     @property
     def steps(self) -> int:
-        """How many substeps the latest tick took."""
+        """The number of substeps that the latest tick took."""
         return 0 if self.asleep else self._substepper.steps
 
     def pose_of(self, name: str) -> Pose:
@@ -129,7 +129,7 @@ class World:
         self.poses = poses
 
     def preload_contacts(self, steps: int) -> None:
-        """Let contacts take up their load while no piece may gather speed.
+        """Let contacts take up their load for some substeps, while no piece may gather speed.
 
         A new world has no contact forces, so its pile would drop and rebound by a fraction of a mm.
         """

@@ -1,4 +1,4 @@
-"""Turns shapes and materials into Bullet's bodies."""
+"""Makes Bullet's bodies from shapes and materials."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -25,16 +25,23 @@ _TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
 
 @cache
 def _vertices(count: int) -> list[list[float]]:
-    """PyBullet never lets go of a list that it is given, so it is given the same ones every time."""
+    """Return the one reusable list of this many vertices.
+
+    PyBullet never lets go of a list that it is given, so it is given the same ones every time.
+    """
     return [[0.0] * 3 for _ in range(count)]
 
 
 def units(millimetres: Iterable[float]) -> list[float]:
+    """Convert lengths in mm to Bullet's units."""
     return [length * UNITS_PER_MM for length in millimetres]
 
 
 def contact_properties(material: Material, units_per_mm: float = UNITS_PER_MM) -> dict[str, float]:
-    """Bullet multiplies the two bodies' figures, so roots make them meet at the geometric mean."""
+    """Return a material's friction and restitution as keywords for `changeDynamics`.
+
+    Bullet multiplies the two bodies' figures, so roots make them meet at the geometric mean.
+    """
     return {
         "lateralFriction": math.sqrt(material.friction),
         "restitution": math.sqrt(material.restitution),
@@ -52,7 +59,7 @@ class BodyFactory:
         self._colliders: dict[str, int] = {}
 
     def collider(self, key: str) -> int:
-        """One collider for the whole of a shape."""
+        """Return the id of the collider for a whole shape, making it on first use."""
         if key not in self._colliders:
             parts = self._layout.shapes[key].parts
             hulls = [part for part in parts if isinstance(part, Hull)]
@@ -61,18 +68,22 @@ class BodyFactory:
         return self._colliders[key]
 
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
-        """A body for each hull, so that the broad phase passes over those far from the pile."""
+        """Create the bodies of a fixed piece, and return their ids.
+
+        Each hull gets its own body, so that the broad phase passes over those far from the pile.
+        """
         hulls = [
             self._hull(part) for part in self._layout.shapes[piece.shape].parts if isinstance(part, Hull)
         ]
         bodies = [self._body(0, collider, at) for collider in hulls or [self.collider(piece.shape)]]
         material = self._layout.materials[piece.material]
         for body in bodies:
-            # Awake, even a fixed body has its bounds worked out at every step.
+            # Awake, even a fixed body has its bounds worked out at every substep.
             self._client.changeDynamics(body, -1, activationState=ASLEEP, **contact_properties(material))
         return bodies
 
     def moving(self, piece: Piece, at: Pose) -> int:
+        """Create the body of a moving piece, and return its id."""
         shape: Shape = self._layout.shapes[piece.shape]
         material = self._layout.materials[piece.material]
         mass = shape.volume_mm3 / 1000 * material.density_g_cm3 * UNITS_PER_GRAM
@@ -94,15 +105,20 @@ class BodyFactory:
     def _body(self, mass: float, collider: int, at: Pose) -> int:
         # Maximal coordinates make a plain rigid body, over twice as fast as a multibody.
         body: int = self._client.createMultiBody(
-            mass, collider, self._stand_in, units(at[:3]), at[3:], useMaximalCoordinates=True
+            mass, collider, self._placeholder_visual, units(at[:3]), at[3:], useMaximalCoordinates=True
         )
         return body
 
     @cached_property
-    def _stand_in(self) -> int:
-        """A body with no look has its colliders meshed for PyBullet's renderer, which triples a rebuild."""
-        look: int = self._client.createVisualShape(pybullet.GEOM_MESH, vertices=_TRIANGLE, indices=[0, 1, 2])
-        return look
+    def _placeholder_visual(self) -> int:
+        """A one-triangle visual that every body shares.
+
+        A body with no visual has its colliders meshed for PyBullet's renderer, which triples a rebuild.
+        """
+        visual: int = self._client.createVisualShape(
+            pybullet.GEOM_MESH, vertices=_TRIANGLE, indices=[0, 1, 2]
+        )
+        return visual
 
     def _hull(self, hull: Hull) -> int:
         with _VERTICES_IN_USE:
@@ -113,7 +129,10 @@ class BodyFactory:
         return collider
 
     def _hulls(self, hulls: Sequence[Hull]) -> int:
-        """PyBullet makes a compound of hulls only from an OBJ file that has an object for each."""
+        """Create one collider from several hulls, and return its id.
+
+        PyBullet makes a compound of hulls only from an OBJ file that has an object for each.
+        """
         lines, first = [], 1
         for number, hull in enumerate(hulls):
             last = first + len(hull.points) - 1
@@ -130,12 +149,16 @@ class BodyFactory:
         return collider
 
     def close(self) -> None:
+        """Delete the temporary files that colliders were read from."""
         if "_scratch" in vars(self):
             self._scratch.cleanup()
 
     @cached_property
     def _scratch(self) -> TemporaryDirectory[str]:
-        """Kept while the world lasts, since PyBullet reads the file again for each body."""
+        """The temporary folder for OBJ files.
+
+        It is kept while the world lasts, since PyBullet reads the file again for each body.
+        """
         return TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder())
 
     def _compound(self, parts: Sequence[Capsule | Box | Cylinder]) -> int:
@@ -156,7 +179,7 @@ class BodyFactory:
 def _primitive(
     part: Capsule | Box | Cylinder,
 ) -> tuple[int, float, float, Sequence[float], Sequence[float], Sequence[float]]:
-    """Bullet's kind, radius, length, half sizes, centre and rotation."""
+    """Return Bullet's kind, radius, length, half sizes, centre and rotation for a part."""
     if isinstance(part, Box):
         return pybullet.GEOM_BOX, 0, 0, [side / 2 for side in part.size], part.centre, part.rotation
     if isinstance(part, Cylinder):
@@ -166,5 +189,5 @@ def _primitive(
     kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
     # Bullet bounds a capsule by the box round it, which is tightest with one side level.
     x, y, z = b - a
-    turn = from_degrees(0, math.degrees(math.atan2(math.hypot(x, y), z)), math.degrees(math.atan2(y, x)))
-    return kind, part.radius, length, ORIGIN, ((a + b) / 2).tolist(), turn
+    rotation = from_degrees(0, math.degrees(math.atan2(math.hypot(x, y), z)), math.degrees(math.atan2(y, x)))
+    return kind, part.radius, length, ORIGIN, ((a + b) / 2).tolist(), rotation

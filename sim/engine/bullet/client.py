@@ -32,10 +32,14 @@ class Client:
         self.close = weakref.finalize(self, pybullet.disconnect, physicsClientId=self._id)
 
     def step(self) -> None:
+        """Advance the simulation by one substep."""
         pybullet.stepSimulation(self._open_id())
 
     def poses(self, bodies: Collection[int]) -> Array:
-        """A row for each body, in mm. Asked at every tick, so no line of Python runs for each."""
+        """Return the pose of each body as a row, in mm.
+
+        It is called at every tick, so no line of Python runs for each body.
+        """
         pairs = map(pybullet.getBasePositionAndOrientation, bodies, repeat(self._open_id()))
         numbers = np.fromiter(chain.from_iterable(chain.from_iterable(pairs)), float, 7 * len(bodies))
         rows: Array = numbers.reshape(-1, 7) / _POSE_UNITS

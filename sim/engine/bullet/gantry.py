@@ -27,7 +27,7 @@ class Gantry:
             client.changeDynamics(self.body, link, frictionAnchor=True, **contact_properties(material))
 
     def joints(self) -> Array:
-        """Return where the latest step left the joints."""
+        """Return where the latest substep left the joints."""
         states = self._client.getJointStates(self.body, _JOINTS)
         joints: Array = np.array([state[0] for state in states]) / _JOINT_UNITS
         return joints

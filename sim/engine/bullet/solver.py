@@ -14,7 +14,7 @@ from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Piece, Pinc
 
 _BOUNCE_SPEED_MM_S = 100.0  # slower impacts do not bounce, or resting pieces would jitter
 _MAX_RAYS = 1000  # in one batch
-# Hooked limbs converge slowly; carrying most of the last step's force keeps them apart.
+# Hooked limbs converge slowly; carrying most of the last substep's force keeps them apart.
 _WARM_START = 0.98
 
 
@@ -74,7 +74,7 @@ class Solver:
         self.client.changeDynamics(self.bodies[name], -1, activationState=ASLEEP)
 
     def activate(self, name: str) -> None:
-        """Solve a piece at every step from now on."""
+        """Solve a piece at every substep from now on."""
         always = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING
         self.client.changeDynamics(self.bodies[name], -1, activationState=always)
 
@@ -100,7 +100,7 @@ class Solver:
             fixedTimeStep=1 / steps_per_second,
             numSolverIterations=iterations,
             contactERP=recovery_per_s / steps_per_second,
-            # Bullet remembers impulses, which stand for the same forces only if scaled with the step.
+            # Bullet remembers impulses, which stand for the same forces only if scaled with the substep.
             warmStartingFactor=_WARM_START * self._substeps / substeps,
         )
         self._substeps, self._rate_has_changed = substeps, True
