@@ -33,7 +33,7 @@ class Switch(NamedTuple):
 
 
 class Hint(NamedTuple):
-    """What came of going for one piece in a copy of the world."""
+    """The points gained and lost by trying for one piece in a copy of the world."""
 
     piece: str
     gained: int  # points

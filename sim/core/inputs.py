@@ -13,13 +13,13 @@ MAX_INPUT = 1e4  # the largest size of any length or angle in an input
 
 
 class Choice(Frozen):
-    """Takes one of the actions that the rules list now, by its place in that list."""
+    """An input that takes one of the actions that the rules list, by its index in that list."""
 
     option: Annotated[int, Field(ge=0)]
 
 
 class Throw(Frozen):
-    """Throws these dice, where there is no referee to say which."""
+    """An input that throws the named dice, where there is no referee to say which."""
 
     dice: Annotated[tuple[str, ...], Field(max_length=64)]
 

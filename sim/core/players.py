@@ -35,7 +35,7 @@ def listed_players(text: str, seats: Seating) -> list[Player]:
 
 
 def bot_kind(text: str, seats: Seating) -> str | None:
-    """Read a kind of bot, named with its prefix or without."""
+    """Return the kind of bot that a text names, with its prefix or without."""
     return _player(text.strip() if _BOT.match(text.strip()) else BOT_PREFIX + text, seats).bot
 
 
@@ -63,6 +63,7 @@ def seat_players(entries: Sequence[str], seats: Seating) -> list[Player]:
 
 
 def _player(entry: str, seats: Seating) -> Player:
+    """Return the bot or person that one entry names, or raise InputError."""
     if bot := _BOT.match(entry):
         if not (kind := meant(bot[1], seats.bots)):
             known = " or ".join(BOT_PREFIX + name for name in seats.bots)

@@ -24,7 +24,10 @@ class Event(Frozen):
 
 
 class Checkpoint(Frozen):
-    """All that a move starts from. Random streams derive from the seed and `moves`, so none is stored."""
+    """The state of a game between two moves, which is all that the next one starts from.
+
+    Random streams derive from the seed and `moves`, so none is stored.
+    """
 
     moves: Annotated[int, Field(ge=0)] = 0  # finished so far
     turns: Annotated[int, Field(ge=0)] = 0  # finished, as the players count them: each is one move or many

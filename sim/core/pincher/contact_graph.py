@@ -22,22 +22,23 @@ class ContactGraph:
                 self.at_jaws.add(contact.b)
                 if contact.pressed:
                     pressed_by[contact.a].add(contact.b)
-        # Two lizards side by side are both gripped, though each touches only one jaw.
+        # Two pieces side by side are both gripped, though each touches only one jaw.
         self.squeezed = set.union(*pressed_by.values()) if len(pressed_by) == len(JAWS) else set()
 
     def touching(self, name: str) -> set[str]:
+        """Return the names of everything that touches a moving piece or the table."""
         if name not in self._neighbours:
             self._neighbours[name] = {contact.b for contact in self._world.contacts(name)}
         return self._neighbours[name]
 
     def carried(self) -> set[str]:
-        """All that hangs from the jaws, provided that it is clear of the pile and of every fixed piece."""
+        """Return the pieces that hang from the jaws, or none if contacts link them to a fixed piece."""
         return self._chained(self.at_jaws, unless_touching=self._fixed)
 
     def _chained(
         self, start: Iterable[str], unless_touching: Collection[str], stopping_at: Collection[str] = ()
     ) -> set[str]:
-        """The pieces linked to `start` by contacts, or none if any of them touches one of those named."""
+        """Return the pieces linked to `start` by contacts, or none if one touches `unless_touching`."""
         found = set(start)
         waiting = list(found)
         while waiting:

@@ -25,7 +25,7 @@ _BARE_GAP_MM = 10.0
 
 
 class PincherController:
-    """Plays one turn for the person at the mouse."""
+    """A `PointerController` that hovers over the pile, grips on a press, and follows the drag."""
 
     def __init__(self, world: World, geometry_of: Callable[[World], PileGeometry]) -> None:
         assert world.pincher, "a turn has a pincher"
@@ -35,7 +35,7 @@ class PincherController:
         self._pincher = world.pincher
         self._geometry_of = geometry_of
         self._geometry = geometry_of(world)
-        self._surveyed_asleep = world.asleep
+        self._geometry_is_current = world.asleep
         self._grips: dict[str, list[Grip]] = {}
         self._aimed_for: Pointer | None = None
         self._command = self._pincher.state
@@ -45,6 +45,7 @@ class PincherController:
         self._head_start: Array = np.zeros(3)
 
     def command(self, pointer: Pointer | None) -> PincherCommand:
+        """Advance the grip by one tick of the pointer, and return the pincher's command."""
         if pointer is None:
             return self._command
         self._phase_ticks += 1
@@ -74,6 +75,7 @@ class PincherController:
             self.phase, self._phase_ticks = phase, 0
 
     def _hover(self, landing: PincherCommand) -> PincherCommand:
+        """Return the command that holds the pincher above the pile, over its landing place."""
         height = self._geometry.top_mm + HOVER_MM
         now = self._pincher.state
         if now.z < height - HOVER_MM + 2:  # straight up first, so as not to rake the pile
@@ -81,9 +83,10 @@ class PincherController:
         return landing._replace(z=height)
 
     def _descend(self, aim: Aim) -> PincherCommand:
+        """Return the command that lowers the jaws, and close them once they arrive or are stopped."""
         landing, now = aim.landing, self._pincher.state
-        turned = abs(math.remainder(now.yaw_deg - landing.yaw_deg, 180)) < 4
-        over_it = turned and math.dist(now[:2], landing[:2]) < 0.8
+        aligned = abs(math.remainder(now.yaw_deg - landing.yaw_deg, 180)) < 4
+        over_it = aligned and math.dist(now[:2], landing[:2]) < 0.8
         started = self._command[:2] == landing[:2] and self._command.z < self._geometry.top_mm + HOVER_MM
         if not (over_it or started or self._phase_ticks > _MAX_TRAVEL_TICKS):
             return self._hover(landing)
@@ -97,6 +100,7 @@ class PincherController:
         return landing._replace(z=max(height, landing.z))
 
     def _dragged(self, pointer: Pointer) -> PincherCommand:
+        """Return the command that makes the closed pincher follow the drag."""
         left = float(np.linalg.norm(self._head_start))
         self._head_start *= max(1 - _CATCH_UP_MM_S / TICKS_PER_SECOND / left, 0) if left else 0
         tip = np.array(self._command.tip) + np.array(pointer.drag_mm) - self._head_start
@@ -105,23 +109,28 @@ class PincherController:
         )
 
     def _take_aim(self, pointer: Pointer) -> None:
-        if not self._surveyed_asleep:  # the pile may have moved
-            self._geometry, self._surveyed_asleep = self._geometry_of(self._world), self._world.asleep
+        """Update `aim` for the pointer, measuring the pile again if it may have moved."""
+        if not self._geometry_is_current:  # the pile may have moved
+            self._geometry, self._geometry_is_current = self._geometry_of(self._world), self._world.asleep
             self._grips.clear()
         elif pointer == self._aimed_for and self._world.asleep:
-            self._look_ahead()
+            self._precompute_grips()
             return
-        self._surveyed_asleep &= self._world.asleep
+        self._geometry_is_current &= self._world.asleep
         self._aimed_for = pointer
         aim = self._aim_at(np.array(pointer.eye), np.array(pointer.direction))
         self.aim = aim._replace(landing=aim.landing._replace(yaw_deg=aim.landing.yaw_deg + pointer.twist_deg))
 
-    def _look_ahead(self) -> None:
-        """Finding a piece's grips would cost a frame, so one is done each tick that the pointer rests."""
+    def _precompute_grips(self) -> None:
+        """Find and cache the grips of one more piece.
+
+        Finding a piece's grips would cost a frame, so one is done each tick that the pointer rests.
+        """
         if name := next((name for name in self._geometry.targets if name not in self._grips), None):
             self._grips[name] = grips_on(self._geometry, name)
 
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
+        """Return the aim for a line of sight: the handiest grip near it, or else a bare landing place."""
         geometry = self._geometry
         (surface,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
         seen = geometry.sighted(eye, direction, _SLACK_MM)

@@ -23,6 +23,8 @@ _SPACING_MM = 3.0
 
 
 class Grip(NamedTuple):
+    """A place on one limb of a piece where the jaws could close, and how much room they have there."""
+
     piece: str
     limb: str
     centre: Vector  # of the limb, between the jaws
@@ -33,31 +35,35 @@ class Grip(NamedTuple):
 
     @property
     def reachable(self) -> bool:
+        """Whether the tips can get far enough below the limb's middle to hold it."""
         return self.bite_mm >= _GOOD_BITE_MM
 
     @property
     def awkwardness(self) -> float:
-        """0 for a full, clean bite, and some 10 for a blocked one."""
+        """A cost for choosing among grips: 0 for a full, clean bite, and about 10 for a blocked one."""
         return min(_FULL_BITE_MM - self.bite_mm, 6) + 3 * self.crowded + 4 * (not self.reachable)
 
     def command(self) -> PincherCommand:
-        """The open pincher, astride the limb. At a blocked grip it will stop on whatever is in the way."""
+        """Return the command that puts the open jaws astride the limb.
+
+        At a blocked grip they will stop on whatever is in the way.
+        """
         x, y, z = self.centre
         return PincherCommand(x, y, z - max(self.bite_mm, _GOOD_BITE_MM), self.yaw_deg, self.gap_mm)
 
 
 def grips_on(geometry: PileGeometry, piece: str) -> list[Grip]:
-    """A grip every few mm along each limb."""
-    limbs, shares = [], []
+    """Return a grip every few mm along each limb of a piece, reachable or not."""
+    limbs, fractions = [], []
     for limb in limbs_of(geometry.world.layout.shape_of(piece)):
         count = max(round(math.dist(limb.a, limb.b) / _SPACING_MM), 1)
         limbs += [limb] * count
-        shares += [(step + 0.5) / count for step in range(count)]
+        fractions += [(step + 0.5) / count for step in range(count)]
     a, b = transform(geometry.world.pose_of(piece), [[limb.a for limb in limbs], [limb.b for limb in limbs]])
-    centres = a + (b - a) * np.array(shares)[:, None]
+    centres = a + (b - a) * np.array(fractions)[:, None]
     yaws = np.arctan2((b - a)[:, 1], (b - a)[:, 0])
     half_gaps = np.array([limb.radius for limb in limbs]) + _SIDE_ROOM_MM
-    bites, crowded = _room(geometry, piece, centres, yaws, half_gaps)
+    bites, crowded = _bites_and_crowding(geometry, piece, centres, yaws, half_gaps)
     return [
         Grip(piece, limb.name, vector(centre), math.degrees(yaw), 2 * float(half), float(bite), bool(crowd))
         for limb, centre, yaw, half, bite, crowd in zip(
@@ -66,10 +72,10 @@ def grips_on(geometry: PileGeometry, piece: str) -> list[Grip]:
     ]
 
 
-def _room(
+def _bites_and_crowding(
     geometry: PileGeometry, piece: str, centres: Array, yaws: Array, half_gaps: Array
 ) -> tuple[Array, Array]:
-    """For each grip, its bite and whether it is crowded."""
+    """Return each grip's bite, and whether it is crowded."""
     middle = centres.mean(axis=0)
     beads = geometry.near(middle, float(np.linalg.norm(centres - middle, axis=1).max()) + 10)
     places, radii = geometry.centres[beads], geometry.radii[beads]

@@ -1,4 +1,4 @@
-"""Sees any piece as capsules, which is how bots and the mouse judge where it is and where to grip it."""
+"""Approximates any piece by capsules and spheres, from which bots and the mouse judge where to grip it."""
 
 import math
 from functools import lru_cache
@@ -22,6 +22,7 @@ class Beads(NamedTuple):
 
 @lru_cache(maxsize=8)
 def beads_of(shape: Shape) -> Beads:
+    """Return the spheres that approximate a shape, in its own frame."""
     strings = [
         np.linspace(
             (*capsule.a, capsule.radius),
@@ -29,7 +30,7 @@ def beads_of(shape: Shape) -> Beads:
             math.ceil(math.dist(capsule.a, capsule.b) / (capsule.radius * _SPACING)) + 1,
         )
         for part in shape.parts
-        for capsule in _filling(part)
+        for capsule in _filling_capsules(part)
     ]
     beads = np.vstack(strings)
     return Beads(beads[:, :3], beads[:, 3])
@@ -37,22 +38,22 @@ def beads_of(shape: Shape) -> Beads:
 
 @lru_cache(maxsize=8)
 def limbs_of(shape: Shape) -> tuple[Capsule, ...]:
-    """One capsule for each part, as wide as the jaws must open to straddle it."""
+    """Return one capsule for each part, as wide as the jaws must open to straddle it."""
     limbs = []
     for part in shape.parts:
         if isinstance(part, Capsule):
             limbs.append(part)
         else:
-            middle, axes, halves = _boxed(part)
+            middle, axes, halves = _oriented_box(part)
             limbs.append(_capsule(middle, axes[0], halves[0], halves[1]))
     return tuple(limbs)
 
 
-def _filling(part: Part) -> list[Capsule]:
-    """A flat part takes several capsules, side by side."""
+def _filling_capsules(part: Part) -> list[Capsule]:
+    """Return capsules that fill a part. A flat part takes several, side by side."""
     if isinstance(part, Capsule):
         return [part]
-    middle, axes, halves = _boxed(part)
+    middle, axes, halves = _oriented_box(part)
     radius = max(halves[2], _SMALLEST_BEAD_MM)
     spare = max(halves[1] - radius, 0)
     rows = round(2 * spare / radius) + 1
@@ -60,8 +61,8 @@ def _filling(part: Part) -> list[Capsule]:
     return [_capsule(middle + axes[1] * offset, axes[0], halves[0], radius) for offset in offsets]
 
 
-def _boxed(part: Part) -> tuple[Array, Array, Array]:
-    """The middle, axes and half sizes of a box round a part, longest first."""
+def _oriented_box(part: Part) -> tuple[Array, Array, Array]:
+    """Return the middle, axes and half sizes of a box round a part, longest first."""
     points = part.corners()
     axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2]
     axes = axes[np.argsort(-np.ptp(points @ axes.T, axis=0))]

@@ -16,7 +16,10 @@ class PileGeometry:
     """The pieces of a world at one tick, each approximated by spheres."""
 
     def __init__(self, world: World, target_kind: str, floor_mm: float = 0) -> None:
-        """Pieces of `target_kind` are there to be lifted. `floor_mm` is the top of what the pile lies on."""
+        """Measure the pile as it lies.
+
+        Pieces of `target_kind` are there to be lifted. `floor_mm` is the top of what the pile lies on.
+        """
         layout = world.layout
         self.world = world
         self.names = world.present
@@ -43,21 +46,21 @@ class PileGeometry:
         return float((self.centres[:, 2] + self.radii).max(initial=self._floor_mm))
 
     def ground(self, points: Array) -> Array:
-        """The height of the fixed piece or the table under each point."""
+        """Return the height of the fixed piece or the table under each point."""
         starts = np.column_stack([points[:, :2], np.full(len(points), _SKY_MM)])
         return self.world.cast_at_fixed(starts, starts * np.array([1, 1, 0]))[:, 2]
 
     def near(self, point: Array, distance: float) -> NDArray[np.intp]:
-        """The beads within a distance of a point, as seen from above."""
+        """Return the indices of the beads within a distance of a point, as seen from above."""
         return np.flatnonzero(np.hypot(*(self.centres[:, :2] - point[:2]).T) < distance + self.radii)
 
     def lift_to_clear(self, beads: Beads) -> float:
-        """How far beads must be raised to rest on top of the pieces; minus infinity over none."""
+        """Return how far beads must be raised to rest on top of the pieces; minus infinity over none."""
         _, above, reach = self._in_line(beads)
         return float((above + reach).max(initial=-np.inf))
 
     def in_the_way(self, name: str, rise_mm: float) -> NDArray[np.bool_]:
-        """Which pieces this one would meet if it were raised straight up by so much."""
+        """Return a mask of the pieces that this one would meet if it were raised straight up by so much."""
         index = self.names.index(name)
         own = self.owner == index
         others, above, reach = self._in_line(Beads(self.centres[own], self.radii[own]))
@@ -67,7 +70,10 @@ class PileGeometry:
         return blocking
 
     def sighted(self, eye: Array, direction: Array, slack_mm: float) -> tuple[str, Array] | None:
-        """The piece on a line of sight and the middle of its limb there; failing that, a near target."""
+        """Return the first piece on a line of sight, and the middle of its limb there.
+
+        If the line hits nothing, return the nearest target within `slack_mm` of it, or else None.
+        """
         offset = self.centres - eye
         depth = offset @ direction
         wide_by = np.linalg.norm(offset - depth[:, None] * direction, axis=1) - self.radii
@@ -81,8 +87,10 @@ class PileGeometry:
         return self.names[self.owner[bead]], self.centres[bead]
 
     def _in_line(self, beads: Beads) -> tuple[NDArray[np.intp], Array, Array]:
-        """For each pair of a bead of the pile and one of these that overlap as seen from above: which the
-        first is, how far it is above the second, and how far apart in height they are when they touch.
+        """Find each pair of a bead of the pile and a given bead that overlap as seen from above.
+
+        Return the index of the first, how far it is above the second, and how far apart in height they are
+        when they touch.
         """
         (x, y, _), radii = beads.centres.T, beads.radii
         # One matrix product gives the room of every pair. Its rounding varies by processor, so it only sifts.

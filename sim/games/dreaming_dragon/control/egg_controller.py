@@ -47,7 +47,7 @@ class EggController(PincherController):
                 self._released = False  # a press on anything but an egg does nothing
         return super().command(pointer)
 
-    def _look_ahead(self) -> None:
+    def _precompute_grips(self) -> None:
         """No lizard is gripped while eggs are placed."""
 
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
