@@ -6,8 +6,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from panda3d.core import WindowProperties
-
 from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.errors import InputError
@@ -26,7 +24,7 @@ from sim.view.settings import CHANGED, Settings, SettingsFile
 from sim.view.sound import Speaker
 from sim.view.ui import palette
 from sim.view.ui.widgets import plain
-from sim.view.window import TITLE, fill_screen, open_window
+from sim.view.window import TITLE, open_window
 
 _FRAME_S = 1 / 60
 _IDLE_FRAME_S = 1 / 8
@@ -41,13 +39,13 @@ class App:
         settings = self._file.load()
         if self._file.notice:
             print(f"Warning: {self._file.notice}", file=sys.stderr)
-        self.base = open_window(on_screen=True)
-        self.base.userExit = self.quit  # what the window's close button calls
-        self.lighting = light_up(self.base, quality or settings.quality)
-        self.speaker = Speaker(self.base)
-        self.canvas = Canvas(self.base, has_shadows=self.lighting.quality == "high")
+        self.window = open_window(on_screen=True)
+        self.window.on_close = self.quit
+        self.lighting = light_up(self.window, quality or settings.quality)
+        self.speaker = Speaker(self.window)
+        self.canvas = Canvas(self.window, has_shadows=self.lighting.quality == "high")
         self._apply(settings)
-        self._keys = MouseAndKeys(self.base)
+        self._keys = MouseAndKeys(self.window)
         self._keys.on("full_screen", self._flip_full_screen)
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
@@ -59,8 +57,7 @@ class App:
 
     @property
     def settings(self) -> Settings:
-        settings: Settings = self.base.settings
-        return settings
+        return self.window.settings
 
     def change(self, settings: Settings) -> str:
         self._apply(settings)
@@ -87,7 +84,7 @@ class App:
                 if idle and not touched and polled - updated < _IDLE_FRAME_S:
                     continue
                 seconds, updated = (_FRAME_S if idle and touched else polled - updated), polled
-                self.base.task_mgr.step()
+                self.window.task_mgr.step()
                 is_new = self._change_screen()
                 if self.screen:
                     self.screen.update(min(seconds, _LONGEST_FRAME_S))
@@ -135,18 +132,18 @@ class App:
         title = f"{plain(text)} – {TITLE}" if text else TITLE
         if title != self._title:
             self._title = title
-            self.base.win.request_properties(WindowProperties(title=title))
+            self.window.set_title(title)
 
     def quit(self) -> None:
         self._done = True
 
     def _apply(self, settings: Settings) -> None:
         if settings.full_screen != self.settings.full_screen:
-            fill_screen(self.base, settings.full_screen)
-        self.base.settings = settings
+            self.window.fill_screen(settings.full_screen)
+        self.window.settings = settings
         palette.choose(settings.colour_blind)
         self.speaker.set_volume(settings.volume)
-        self.base.messenger.send(CHANGED)
+        self.window.messenger.send(CHANGED)
 
     def _flip_full_screen(self) -> None:
         self.change(self.settings.replace(full_screen=not self.settings.full_screen))

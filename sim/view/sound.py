@@ -3,12 +3,13 @@
 import random
 from collections import deque
 from collections.abc import Iterable
-from typing import Any
+
+from panda3d.core import AudioSound
 
 from sim.engine.impacts import Impact
 from sim.engine.layout import Layout
 from sim.files.locations import ASSETS
-from sim.view.window import panda_path
+from sim.view.window import Window, panda_path
 
 _VOICES = {"egg": "egg", "gem": "egg", "sphere": "egg", "die": "die", "box": "wood", "cylinder": "wood"}
 _PITCHES = {"gem": 1.6, "token": 1.3, "tile": 0.7, "item": 0.7, "chest": 0.8, "box": 2.2, "cylinder": 2.2}
@@ -18,10 +19,10 @@ _MOST_AT_ONCE = 16
 
 
 class Speaker:
-    def __init__(self, base: Any) -> None:
-        self._manager = base.sfxManagerList[0]
+    def __init__(self, window: Window) -> None:
+        self._manager = window.sfxManagerList[0]
         self._manager.set_concurrent_sound_limit(_MOST_AT_ONCE)
-        self._takes: dict[str, deque[Any]] = {}
+        self._takes: dict[str, deque[AudioSound]] = {}
         for path in sorted((ASSETS / "sounds").glob("*.wav")):
             take = self._manager.get_sound(panda_path(path))
             self._takes.setdefault(path.stem.partition("-")[0], deque()).append(take)

@@ -1,11 +1,20 @@
 """Opens Panda3D, on the screen or off it, and keeps it quiet."""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from direct.showbase.ShowBase import ShowBase
-from panda3d.core import Filename, ModifierButtons, WindowProperties, load_prc_file_data
+from panda3d.core import (
+    ButtonThrower,
+    Filename,
+    GraphicsWindow,
+    ModifierButtons,
+    NodePath,
+    WindowProperties,
+    load_prc_file_data,
+)
 from PIL import Image
 
 from sim.errors import InputError
@@ -28,7 +37,58 @@ aux-display p3tinydisplay
 """
 
 
-def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Any:
+class Window(ShowBase):
+    """Panda3D's window and scene graphs, with the player's settings. A process can have only one."""
+
+    def __init__(self, on_screen: bool) -> None:
+        self.settings = Settings()  # here, since whatever draws or listens has the window
+        self.on_close: Callable[[], object] = super().userExit
+        super().__init__(windowType="onscreen" if on_screen else "offscreen")
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and height in pixels."""
+        return self.win.get_x_size(), self.win.get_y_size()
+
+    @property
+    def desktop_window(self) -> GraphicsWindow:
+        """The window on the desktop, which has a title and a pointer. One that is off screen has none."""
+        assert isinstance(self.win, GraphicsWindow), "the window is on screen"
+        return self.win
+
+    @property
+    def button_thrower(self) -> ButtonThrower:
+        """The node that turns presses of keys and buttons into events."""
+        return cast("NodePath[ButtonThrower]", self.buttonThrowers[0]).node()  # the stubs omit the path
+
+    def userExit(self) -> None:
+        """Call `on_close`. Panda3D calls this for the window's close button."""
+        self.on_close()
+
+    def set_title(self, title: str) -> None:
+        """Set the text of the title bar."""
+        self.desktop_window.request_properties(WindowProperties(title=title))
+
+    def fill_screen(self, full: bool) -> None:
+        """Fill the whole screen, or go back to the default size."""
+        size = (self.pipe.get_display_width(), self.pipe.get_display_height()) if full else DEFAULT_SIZE
+        self.desktop_window.request_properties(WindowProperties(fullscreen=full, size=size))
+
+    def photograph(self, frames: int = 1) -> Image.Image:
+        """Draw so many frames, and return the last as a picture."""
+        for _ in range(frames):
+            self.task_mgr.step()
+        shot = self.win.get_screenshot()
+        image = Image.frombytes("RGB", (shot.x_size, shot.y_size), bytes(shot.get_ram_image_as("RGB")))
+        return image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+
+def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Window:
+    """Open the process's one window, on the desktop or off screen.
+
+    Raises:
+        InputError: if there is no display, or no OpenGL.
+    """
     load_prc_file_data("", f"{_SETTINGS}\nwin-size {size[0]} {size[1]}")
     load_prc_file_data("", f"audio-library-name {'p3openal_audio' if on_screen else 'null'}")
     if not on_screen and sys.platform == "linux":
@@ -36,35 +96,21 @@ def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Any
         load_prc_file_data("", "load-display p3headlessgl")
     try:
         with silenced_stderr():  # Xlib, Mesa and ALSA list the extensions and devices that they lack
-            base = ShowBase(windowType="onscreen" if on_screen else "offscreen")
+            window = Window(on_screen)
     except Exception as error:  # Panda raises the bare class
         no_gl = "Cannot draw without OpenGL. On Debian or Ubuntu: apt install libegl1 libgl1-mesa-dri"
         raise InputError(NO_DISPLAY if on_screen else no_gl) from error
-    base.disable_mouse()
-    base.settings = Settings()  # here, since whatever draws or listens has the base
+    window.disable_mouse()
     if on_screen:
         # With Shift as a modifier, a fine drag would send shift-mouse1 in place of mouse1.
         only_control = ModifierButtons()
         only_control.add_button("control")
         only_control.add_button("meta")
-        thrower = base.buttonThrowers[0].node()
-        thrower.set_modifier_buttons(only_control)
-        thrower.set_keystroke_event("keystroke")
-    return base
+        window.button_thrower.set_modifier_buttons(only_control)
+        window.button_thrower.set_keystroke_event("keystroke")
+    return window
 
 
-def fill_screen(base: Any, full: bool) -> None:
-    size = (base.pipe.get_display_width(), base.pipe.get_display_height()) if full else DEFAULT_SIZE
-    base.win.request_properties(WindowProperties(fullscreen=full, size=size))
-
-
-def panda_path(path: Path) -> Any:
+def panda_path(path: Path) -> Filename:
+    """Return a path in the form that Panda3D's loaders take."""
     return Filename.from_os_specific(str(path))
-
-
-def photograph(base: Any, frames: int = 1) -> Image.Image:
-    for _ in range(frames):
-        base.task_mgr.step()
-    shot = base.win.get_screenshot()
-    image = Image.frombytes("RGB", (shot.x_size, shot.y_size), bytes(shot.get_ram_image_as("RGB")))
-    return image.transpose(Image.Transpose.FLIP_TOP_BOTTOM)

@@ -15,16 +15,16 @@ from sim.view.window import open_window
 
 scene = sandbox(*({"sphere_mm": 20, "position_mm": [x, 0, 10]} for x in (-60, 60)))
 world = started(scene)
-base = open_window((640, 480), on_screen=True)
-base.win.request_properties(WindowProperties(origin=(0, 0)))
-table_view = TableView(base, light_up(base, "low"), scene, world.layout)
-canvas, label = Canvas(base, has_shadows=False), Label(base.aspect2d, "Over the ball", (-0.7, 0))
+window = open_window((640, 480), on_screen=True)
+window.win.request_properties(WindowProperties(origin=(0, 0)))
+table_view = TableView(window, light_up(window, "low"), scene, world.layout)
+canvas, label = Canvas(window, has_shadows=False), Label(window.aspect2d, "Over the ball", (-0.7, 0))
 view, poses = table_view.overlay.first_view(world.poses), world.poses.copy()
 
 
 def changed():
     canvas.listen()
-    base.task_mgr.step()
+    window.task_mgr.step()
     table_view.renderer.look(view)
     table_view.show(poses)
     return canvas.draw()
@@ -58,7 +58,7 @@ view = view.turned(5, 0)
 assert is_shown_once()
 
 # A button far from what was last drawn still hears a click.
-clicks, layer = [], Layer(base)
+clicks, layer = [], Layer(window)
 layer.button(layer.anchor(1, -1), "Undo", (-0.2, 0.1), 0.3, lambda: clicks.append("undo"))
 changed()
 poses[0] = at(-30, 20, 10)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _GRIP_S = 6
 _IDLE_S = 6
-_DOZING_OFF_S = 3.5
+_UNTIL_IDLE_S = 3.5
 _NUDGES = 7
 _BOT_TURNS = 4
 
@@ -40,7 +40,7 @@ class Sample(NamedTuple):
 
 
 def _play_and_time() -> None:
-    """The `tabletop` command with a stopwatch on each frame. It ends on SIGTERM, and prints its samples."""
+    """Run the `tabletop` command, timing each frame. On SIGTERM, end and print the samples."""
     from sim.cli import main
     from sim.core.pointer import GripPhase
     from sim.view.app import App
@@ -51,7 +51,7 @@ def _play_and_time() -> None:
     def timed(app: App) -> None:
         def each_frame(work_s: float) -> None:
             if isinstance(app.screen, PlayScreen) and (samples or app.screen.frame.tick):
-                frame, pointer = app.screen.frame, app.base.win.get_pointer(0)
+                frame, pointer = app.screen.frame, app.window.desktop_window.get_pointer(0)
                 jaw = app.screen.table_view.renderer.nodes.get(JAWS[0])
                 clocks = time.monotonic(), work_s, time.process_time(), app.canvas.frames_drawn, frame.tick
                 place = list(jaw.get_pos() * 1000) if jaw else []
@@ -71,7 +71,10 @@ def _play_and_time() -> None:
 
 @contextmanager
 def _playing(display: str, folder: str, *words: str) -> Iterator[tuple["Window", Path, list[Sample]]]:
-    """The list is filled as the block ends."""
+    """Play a game in a timed window, and yield the window, the recording's path and a list of samples.
+
+    The list is filled as the block ends.
+    """
     from tools.desktop import Window
 
     path, samples = Path(tempfile.mkdtemp(dir=folder), "game.mcap"), list[Sample]()
@@ -88,15 +91,15 @@ def _processes(window: "Window") -> list[psutil.Process]:
 
 
 def _resting_percent(window: "Window") -> float:
-    time.sleep(_DOZING_OFF_S)
+    time.sleep(_UNTIL_IDLE_S)
     processes = _processes(window)
     before = sum(sum(each.cpu_times()[:2]) for each in processes)
     time.sleep(_IDLE_S)
     return round(100 * (sum(sum(each.cpu_times()[:2]) for each in processes) - before) / _IDLE_S, 1)
 
 
-def _pace(samples: Sequence[Sample]) -> tuple[float, float]:
-    """Frames a second, and the ms of CPU for each."""
+def _frame_rate(samples: Sequence[Sample]) -> tuple[float, float]:
+    """Return the frames a second, and the ms of CPU for each."""
     first, last = samples[0], samples[-1]
     frames = last.drawn - first.drawn
     return round(frames / (last.at - first.at), 1), round(1000 * (last.cpu_s - first.cpu_s) / frames, 1)
@@ -106,8 +109,8 @@ def _between(samples: Sequence[Sample], start: float, end: float) -> list[Sample
     return [sample for sample in samples if start <= sample.at <= end]
 
 
-def _answers(samples: Sequence[Sample]) -> Iterator[int]:
-    """For each move of the mouse, the frame that shows the pincher moving; the one that reads it is 1."""
+def _latencies_in_frames(samples: Sequence[Sample]) -> Iterator[int]:
+    """Yield, for each mouse move, the frame that shows the pincher moving; the one that reads it is 1."""
     for first, (before, moved) in enumerate(pairwise(samples), start=1):
         if moved.pointer != before.pointer:
             for count, later in enumerate(samples[first:], start=1):
@@ -142,8 +145,8 @@ def _a_person(display: str, folder: str) -> dict[str, object]:
         window.do("mouseup", 1, "key", "Escape")
         paused = _resting_percent(window)
     grip = [sample for sample in _between(samples, gripped, released) if sample.holding]
-    answers = list(_answers(_between(samples, nudged - 1, pressed)))
-    rate, cpu_ms = _pace(grip)
+    latencies = list(_latencies_in_frames(_between(samples, nudged - 1, pressed)))
+    rate, cpu_ms = _frame_rate(grip)
     ticks, seconds = grip[-1].tick - grip[0].tick, grip[-1].at - grip[0].at
     return {
         "playable_after_s": round(playable, 1),
@@ -151,7 +154,7 @@ def _a_person(display: str, folder: str) -> dict[str, object]:
         "cpu_ms_a_frame_gripping": cpu_ms,
         "longest_frame_ms": round(1000 * max(sample.work_s for sample in grip)),
         "physics_realtime_factor": round(ticks / TICKS_PER_SECOND / seconds, 2),
-        "mouse_to_pincher_frames": {"median": median(answers), "most": max(answers)},
+        "mouse_to_pincher_frames": {"median": median(latencies), "most": max(latencies)},
         "idle_percent_of_a_core": idle,
         "paused_percent_of_a_core": paused,
         "memory_mb_all_processes": round(memory / 1e6),
@@ -181,7 +184,7 @@ def _conan(display: str, folder: str) -> dict[str, object]:
         started = time.monotonic()
         window.do("keydown", "Left", "sleep", 4, "keyup", "Left")  # every pixel changes
         ended = time.monotonic()
-    rate, cpu_ms = _pace(_between(samples, started + 0.3, ended))
+    rate, cpu_ms = _frame_rate(_between(samples, started + 0.3, ended))
     return {
         "conan_frames_a_second_circling": rate,
         "conan_cpu_ms_a_frame": cpu_ms,
@@ -190,6 +193,7 @@ def _conan(display: str, folder: str) -> dict[str, object]:
 
 
 def measure() -> dict[str, object]:
+    """Return the window's frame rate, latency, idle load and memory, for a person, for bots and in Conan."""
     from tools.desktop import xvfb
 
     with xvfb() as display, tempfile.TemporaryDirectory() as folder:

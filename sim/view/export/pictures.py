@@ -11,7 +11,7 @@ from sim.replay.timeline import Timeline
 from sim.scene.schema import Scene
 from sim.view.render.lighting import light_up
 from sim.view.render.table_view import AT_ONCE, TableView
-from sim.view.window import open_window, photograph
+from sim.view.window import open_window
 
 Size = tuple[int, int]
 _WARM_UP_FRAMES = 3  # shadows and shaders take this many to appear
@@ -19,16 +19,16 @@ _WARM_UP_FRAMES = 3  # shadows and shaders take this many to appear
 
 class OffscreenRenderer:
     def __init__(self, scene: Scene, layout: Layout, size: Size, quality: str) -> None:
-        self._base = open_window(size, on_screen=False)
-        lighting = light_up(self._base, quality)
+        self._window = open_window(size, on_screen=False)
+        lighting = light_up(self._window, quality)
         self.quality = lighting.quality
-        self._table_view = TableView(self._base, lighting, scene, layout)
+        self._table_view = TableView(self._window, lighting, scene, layout)
 
     def still(self, poses: Array, checkpoint: Checkpoint) -> Image.Image:
         view, poses = self._table_view.overlay.portrait(poses, checkpoint)
         self._table_view.renderer.look(view)
         self._table_view.renderer.show(poses)
-        return photograph(self._base, _WARM_UP_FRAMES)
+        return self._window.photograph(_WARM_UP_FRAMES)
 
     def film(
         self, timeline: Timeline, positions: Array, seconds: float, progress: Callable[[], object]
@@ -39,5 +39,5 @@ class OffscreenRenderer:
             moment = timeline.at(position)
             self._table_view.show(moment.poses, moment.checkpoint, seconds if number else AT_ONCE)
             self._table_view.say(moment.caption)
-            yield photograph(self._base, 1 if number else _WARM_UP_FRAMES)
+            yield self._window.photograph(1 if number else _WARM_UP_FRAMES)
             progress()

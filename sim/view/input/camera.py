@@ -1,12 +1,12 @@
 """The mouse and keys, and how they move the camera."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
 from sim.view.render.orbit import Orbit
+from sim.view.window import Window
 
 _DEGREES_PER_PIXEL = 0.3
 _KEY_TURN_DEG_S = 80.0
@@ -17,10 +17,10 @@ _ZOOM_STEP = 0.88
 
 
 class CameraControls:
-    def __init__(self, base: Any, home: Orbit, reset_key: str = "reset_view") -> None:
+    def __init__(self, window: Window, home: Orbit, reset_key: str = "reset_view") -> None:
         self.orbit = self.home = self._goal = home
         self.may_zoom = True  # the wheel belongs to the pincher while it grips
-        self._input = MouseAndKeys(base)
+        self._input = MouseAndKeys(window)
         self._dragging: str | None = None
         self._last = self._input.pixel()
         for button in ("mouse2", "mouse3"):

@@ -59,7 +59,7 @@ class Carrying:
         self._pressed_at: Array | None = None
         self._press: _Press | None = None
         self._button_down = False
-        self._input = MouseAndKeys(context.base)
+        self._input = MouseAndKeys(context.window)
         self._input.on("mouse1", self._button, True)
         self._input.on("mouse1-up", self._button, False)
         for key, sign in NEARER_KEYS.items():

@@ -1,7 +1,6 @@
 """Reads the window's mouse and keys."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
@@ -9,6 +8,7 @@ from direct.showbase.DirectObject import DirectObject
 from sim.engine.geometry import Array
 from sim.view.input import keys
 from sim.view.settings import CHANGED
+from sim.view.window import Window
 
 NEARER_KEYS = {"wheel_up": 1, "wheel_down": -1, "zoom_in": 1, "zoom_out": -1}
 
@@ -19,8 +19,8 @@ class MouseAndKeys:
     A key is named by its action in `keys.ACTIONS`, and so follows the settings, or else by its own name.
     """
 
-    def __init__(self, base: Any) -> None:
-        self._base = base
+    def __init__(self, window: Window) -> None:
+        self._window = window
         self._events = DirectObject()
         self._pixel = np.zeros(2)
         self._wanted: list[tuple[str, bool, Callable[..., object], list[object]]] = []
@@ -34,43 +34,43 @@ class MouseAndKeys:
         self._listen()
 
     def down(self, key: str) -> bool:
-        return bool(self._base.mouseWatcherNode.is_button_down(self._base.settings.key(key)))
+        return self._window.mouseWatcherNode.is_button_down(self._window.settings.key(key))
 
     def axis(self, less: str, more: str) -> int:
         return self.down(more) - self.down(less)
 
     @property
     def size(self) -> tuple[int, int]:
-        return self._base.win.get_x_size(), self._base.win.get_y_size()
+        return self._window.size
 
     def pixel(self) -> Array:
         """Where the pointer is, or was when it left the window."""
-        watcher = self._base.mouseWatcherNode
+        watcher = self._window.mouseWatcherNode
         if watcher.has_mouse():
             self._pixel = (np.array([watcher.get_mouse_x(), -watcher.get_mouse_y()]) + 1) / 2 * self.size
         return self._pixel
 
     @property
     def has_pointer(self) -> bool:
-        return bool(self._base.mouseWatcherNode.has_mouse())
+        return self._window.mouseWatcherNode.has_mouse()
 
     @property
     def on_the_table(self) -> bool:
         """In the window, and over none of its controls."""
-        return bool(self._base.mouseWatcherNode.is_mouse_open())
+        return self._window.mouseWatcherNode.is_mouse_open()
 
     @property
     def sensitivity(self) -> float:
-        return float(self._base.settings.mouse_sensitivity)
+        return self._window.settings.mouse_sensitivity
 
     @property
     def click_to_grip(self) -> bool:
-        return bool(self._base.settings.click_to_grip)
+        return self._window.settings.click_to_grip
 
     def _listen(self) -> None:
         self._events.ignore_all()
         self._events.accept(CHANGED, self._listen)
         for name, repeat, act, args in self._wanted:
-            for event in keys.events(self._base.settings.key(name)):
+            for event in keys.events(self._window.settings.key(name)):
                 for suffix in ("", "-repeat") if repeat else ("",):
                     self._events.accept(event + suffix, act, args)

@@ -1,13 +1,12 @@
 """The mouse and keys that move the pincher."""
 
-from typing import Any
-
 import numpy as np
 
 from sim.core.pointer import Pointer
 from sim.engine.geometry import vector
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
 from sim.view.render.orbit import Orbit
+from sim.view.window import Window
 
 _TWIST_DEG_S = 110.0
 _DEPTH_STEP_MM = 3.0
@@ -17,9 +16,9 @@ _FINE = 0.25
 class PincherMouse:
     """While it grips, the mouse moves the pincher in the upright plane that faces the camera."""
 
-    def __init__(self, base: Any) -> None:
+    def __init__(self, window: Window) -> None:
         self.pressed = False
-        self._input = MouseAndKeys(base)
+        self._input = MouseAndKeys(window)
         self._last = self._input.pixel()
         self._drag = np.zeros(3)
         self._steps_away = 0

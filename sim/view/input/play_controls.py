@@ -1,7 +1,7 @@
 """How the person at the mouse takes part in a game."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sim.core.records import Checkpoint, Event
 from sim.live.protocol import ClientMessage, Frame
@@ -12,12 +12,13 @@ from sim.view.render.table_view import TableView
 from sim.view.sound import Speaker
 from sim.view.ui.pages import Buttons, Help
 from sim.view.ui.widgets import Layer
+from sim.view.window import Window
 
 
 class PlayContext(NamedTuple):
     """What the play screen lends a seat, and destroys afterwards."""
 
-    base: Any
+    window: Window
     match: Match
     table_view: TableView
     hud: Layer

@@ -28,14 +28,14 @@ class AimMarker:
         self._tips = [self._root.attach_new_node("tip") for _ in range(2)]
         for tip in self._tips:
             tip.set_p(-90)
-            panel(tip, (-3.2, 3.2, -1.6, 1.6), _CLEAR, 1.2).set_color_scale(*self._flat(DARK))
+            panel(tip, (-3.2, 3.2, -1.6, 1.6), _CLEAR, 1.2).set_color_scale(self._flat(DARK))
             panel(tip, (-2.6, 2.6, -1, 1), _CLEAR, 0.8)
         line = LineSegs()
         line.move_to(0, 0, 0)
         line.draw_to(0, 0, 1)
         self._plumb = self._root.attach_new_node(line.create())
         # So that the canvas rehearses it as it will be drawn.
-        self._root.set_color_scale(*self._flat(_BLOCKED))
+        self._root.set_color_scale(self._flat(_BLOCKED))
         self._root.hide()
 
     def show(self, aim: Aim | None, tips_mm: float = math.nan) -> None:
@@ -47,7 +47,7 @@ class AimMarker:
         self._root.show()
         self._root.set_pos(landing.x * METRES, landing.y * METRES, (landing.z + 2) * METRES)
         self._root.set_h(landing.yaw_deg)
-        self._root.set_color_scale(*self._flat(_CLEAR if aim.clear else _BLOCKED))
+        self._root.set_color_scale(self._flat(_CLEAR if aim.clear else _BLOCKED))
         self._plumb.set_sz(max(tips_mm - landing.z - 2, 0.01))
         for tip, side in zip(self._tips, (-1, 1), strict=True):
             tip.set_y(side * (landing.gap_mm / 2 + 1))

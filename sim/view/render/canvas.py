@@ -3,11 +3,11 @@
 import math
 import sys
 import time
-from typing import Any
 
 from panda3d.core import Camera, ColorWriteAttrib, RenderState, ScissorAttrib
 
 from sim.view.render.damage import WHOLE, Damage, Rectangle, version
+from sim.view.window import Window
 
 # Panda3D does not say when a window is uncovered, so even a still picture is drawn again now and then.
 _REFRESH_S = 3.0
@@ -17,29 +17,29 @@ _SETTLING_S = 0.5  # a window that has just opened or been resized may lose what
 
 
 class Canvas:
-    def __init__(self, base: Any, has_shadows: bool) -> None:
+    def __init__(self, window: Window, has_shadows: bool) -> None:
         self.frames_drawn = 0
-        self._base = base
+        self._window = window
         self._pointer: tuple[float, ...] = ()
         self._clicked = False
         self._table_shown = 0
         self._controls_shown: object = None
         self._size: tuple[int, ...] = ()
         self._refresh_at = self._settled_at = 0.0
-        base.task_mgr.remove("igLoop")  # which would draw at every step
+        window.task_mgr.remove("igLoop")  # which would draw at every step
         # Filling the window is half of llvmpipe's work. It copies each picture to the screen and keeps it,
         # where a GPU swaps buffers, so only the part that has changed need be drawn again.
-        keeps_picture = sys.platform == "linux" and "llvmpipe" in base.win.gsg.driver_renderer
-        self._damage = Damage(base) if keeps_picture and not has_shadows else None
+        keeps_picture = sys.platform == "linux" and "llvmpipe" in window.win.gsg.driver_renderer
+        self._damage = Damage(window) if keeps_picture and not has_shadows else None
         if self._damage:
-            self._eraser = base.win.make_display_region()
+            self._eraser = window.win.make_display_region()
             self._eraser.sort = -10
-            self._eraser.clear_color = base.win.clear_color
+            self._eraser.clear_color = window.win.clear_color
             self._keep_buttons_live()
 
     def listen(self) -> bool:
         """Fetch what the mouse and keys have done, and say whether they have done anything."""
-        engine, window = self._base.graphics_engine, self._base.win
+        engine, desktop = self._window.graphics_engine, self._window.desktop_window
         # Panda3D fetches events only in rendering a frame, so it is given one with nothing to draw.
         active = [output for output in engine.windows if output.is_active()]
         for output in active:
@@ -47,18 +47,18 @@ class Canvas:
         engine.render_frame()
         for output in active:
             output.set_active(True)
-        pointer = window.get_pointer(0)
+        pointer = desktop.get_pointer(0)
         was, self._pointer = self._pointer, (pointer.x, pointer.y, pointer.in_window)
-        self._clicked = bool(window.get_input_device(0).has_button_event())
+        self._clicked = bool(desktop.get_input_device(0).has_button_event())
         return was != self._pointer or self._clicked
 
     def draw(self) -> bool:
         """Says whether anything had changed."""
-        base, started = self._base, time.monotonic()
-        if self._size != (size := tuple(base.win.size)):
+        window, started = self._window, time.monotonic()
+        if self._size != (size := window.size):
             self._size, self._refresh_at, self._settled_at = size, 0, math.inf
         controls_changed = self._clicked or self._controls() != self._controls_shown
-        changed = controls_changed or version(base.render.node()) != self._table_shown
+        changed = controls_changed or version(window.render.node()) != self._table_shown
         if not changed and started < self._refresh_at:
             return False
         area = WHOLE
@@ -66,10 +66,10 @@ class Canvas:
             damaged = self._damage.since_last_asked()
             area = WHOLE if controls_changed or started >= self._refresh_at else damaged
             self._confine(area)
-        base.graphics_engine.render_frame()
-        base.graphics_engine.flip_frame()  # now, and not as the next frame starts
+        window.graphics_engine.render_frame()
+        window.graphics_engine.flip_frame()  # now, and not as the next frame starts
         self.frames_drawn += 1
-        self._table_shown, self._controls_shown = version(base.render.node()), self._controls()
+        self._table_shown, self._controls_shown = version(window.render.node()), self._controls()
         self._settled_at = min(self._settled_at, time.monotonic() + _SETTLING_S)
         if area == WHOLE and started > self._settled_at:
             affordable = min((time.monotonic() - started) / _REFRESH_SHARE, _LONGEST_REFRESH_S)
@@ -83,35 +83,35 @@ class Canvas:
         """
         if not self._damage:
             return
-        base = self._base
-        hidden = [node for node in base.render.find_all_matches("**") if node.node().is_overall_hidden()]
+        window = self._window
+        hidden = [node for node in window.render.find_all_matches("**") if node.node().is_overall_hidden()]
         for node in hidden:
             node.node().set_overall_hidden(False)
-        self._confine((0, 1 / max(base.win.size[0], 1), 0, 1 / max(base.win.size[1], 1)))
-        base.graphics_engine.render_frame()
+        self._confine((0, 1 / max(window.size[0], 1), 0, 1 / max(window.size[1], 1)))
+        window.graphics_engine.render_frame()
         for node in hidden:
             node.node().set_overall_hidden(True)
         self._controls_shown = None
 
     def _keep_buttons_live(self) -> None:
         """A button hears the mouse only where it was last drawn, so all are drawn again, with no colour."""
-        camera = Camera("buttons", self._base.cam2d.node().get_lens())
+        camera = Camera("buttons", self._window.cam2d.node().get_lens())
         camera.initial_state = RenderState.make(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
-        corner = self._base.win.make_display_region(0, 0.005, 0, 0.005)
+        corner = self._window.win.make_display_region(0, 0.005, 0, 0.005)
         corner.sort = 100
-        corner.camera = self._base.camera2d.attach_new_node(camera)
+        corner.camera = self._window.camera2d.attach_new_node(camera)
 
     def _controls(self) -> object:
         """A button's face follows the pointer with no change to the scene, so that is asked too."""
-        base = self._base
-        pointed = base.mouseWatcherNode.get_over_region()
-        return version(base.render2d.node()), pointed.name if pointed else None
+        window = self._window
+        pointed = window.mouseWatcherNode.get_over_region()
+        return version(window.render2d.node()), pointed.name if pointed else None
 
     def _confine(self, area: Rectangle) -> None:
-        base = self._base
-        base.win.set_clear_color_active(area == WHOLE)
+        window = self._window
+        window.win.set_clear_color_active(area == WHOLE)
         self._eraser.set_clear_color_active(area != WHOLE)
         self._eraser.set_dimensions(*area)
         state = RenderState.make(ScissorAttrib.make(*area))
-        for camera in (base.cam, base.cam2d):
+        for camera in (window.cam, window.cam2d):
             camera.node().set_initial_state(state)

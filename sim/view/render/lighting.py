@@ -1,6 +1,6 @@
 """The two qualities: physically based with shadows, and a light one for software GL."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
 from panda3d.core import (
     AmbientLight,
@@ -9,6 +9,7 @@ from panda3d.core import (
     ColorBlendAttrib,
     DirectionalLight,
     Material,
+    NodePath,
     SamplerState,
     ShaderAttrib,
     TexGenAttrib,
@@ -16,19 +17,20 @@ from panda3d.core import (
     TexturePool,
     TextureStage,
 )
-from PIL import Image, ImageColor
+from PIL import Image
 
 from sim.files.locations import ASSETS
 from sim.view.render import meshes
 from sim.view.render.meshes import Mesh
-from sim.view.ui import palette
-from sim.view.window import panda_path
+from sim.view.ui.widgets import Rgba, rgba
+from sim.view.window import Window, panda_path
 
 SHADOW_CAMERA = BitMask32.bit(1)  # hide a node from this, and it casts no shadow
 
 _TO_SUN = (-0.45, -0.35, 0.82)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
 _GAMMA = 2.2
+_Rgb = tuple[float, float, float]
 _ROUGHNESS = {"dragon": 0.45, "table": 0.6, "egg": 0.2, "print": 0.9, "village": 0.85, "model": 0.55}
 _PLASTIC = 0.32
 
@@ -38,32 +40,36 @@ class Lighting(Protocol):
 
     def model(self, name: str) -> Mesh: ...
 
-    def node(self, mesh: Mesh) -> Any: ...
+    def node(self, mesh: Mesh) -> NodePath: ...
 
-    def texture(self, picture: str | Image.Image) -> Any:
+    def texture(self, picture: str | Image.Image) -> Texture:
         """From the name of a built-in file, or a picture."""
 
-    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None: ...
+    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None: ...
 
-    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+    def flat(self, colour: str, opacity: float = 1) -> Rgba:
         """The colour scale at which something white that takes no light is seen in this colour."""
 
     def cover(self, radius_m: float) -> None:
         """Say how far the pieces spread, which is as far as shadows need to."""
 
 
-def light_up(base: Any, quality: str) -> Lighting:
+def light_up(window: Window, quality: str) -> Lighting:
     """`auto` is high on a GPU. High falls back to low where its shaders do not work."""
-    gsg = base.win.gsg
+    gsg = window.win.gsg
     software = any(name in gsg.driver_renderer.lower() for name in _SOFTWARE_GL)
-    base.set_background_color(0.05, 0.035, 0.03, 1)
-    base.cam.node().set_camera_mask(BitMask32.bit(0))
-    if gsg.supports_glsl and (quality == "high" or (quality == "auto" and not software)) and _start_pbr(base):
-        return High(base)
-    return Low(base)
+    window.set_background_color(0.05, 0.035, 0.03, 1)
+    window.cam.node().set_camera_mask(BitMask32.bit(0))
+    if (
+        gsg.supports_glsl
+        and (quality == "high" or (quality == "auto" and not software))
+        and _start_pbr(window)
+    ):
+        return High(window)
+    return Low(window)
 
 
-def _start_pbr(base: Any) -> bool:
+def _start_pbr(window: Window) -> bool:
     import simplepbr  # a tenth of a second that the light quality can save
 
     room = simplepbr.EnvMap.from_file_path(panda_path(ASSETS / "textures" / "room.env"))
@@ -73,40 +79,46 @@ def _start_pbr(base: Any) -> bool:
             max_lights=1, msaa_samples=4, shadow_bias=0.002, exposure=-0.4, env_map=room
         )
     except RuntimeError:  # no floating-point buffer
-        base.render.clear_material()
-        base.render.clear_attrib(ShaderAttrib)
+        window.render.clear_material()
+        window.render.clear_attrib(ShaderAttrib)
         return False
-    shaders = (base.render.get_shader(), pipeline._post_process_quad.get_shader())
+    shaders = (window.render.get_shader(), pipeline._post_process_quad.get_shader())
     # A shader is compiled, and so found wanting, only when something is drawn with it.
-    probe = base.camera.attach_new_node(CardMaker("probe").generate())
+    probe = window.camera.attach_new_node(CardMaker("probe").generate())
     probe.set_pos(-0.5, 5, -0.5)
-    base.task_mgr.step()
+    window.task_mgr.step()
     probe.remove_node()
     if not any(shader.get_error_flag() for shader in shaders):
         return True
     # simplepbr has no way to stop, so this undoes what it set up.
-    base.task_mgr.remove("simplepbr update")
+    window.task_mgr.remove("simplepbr update")
     pipeline._filtermgr.cleanup()
-    base.render.clear_material()
-    base.render.clear_attrib(ShaderAttrib)
+    window.render.clear_material()
+    window.render.clear_attrib(ShaderAttrib)
     return False
 
 
-def _sun(base: Any, colour: tuple[float, float, float]) -> Any:
+def _sun(window: Window, colour: _Rgb) -> "NodePath[DirectionalLight]":
     light = DirectionalLight("sun")
-    light.color = (*colour, 1)
-    sun = base.render.attach_new_node(light)
+    light.set_color((*colour, 1))
+    sun = window.render.attach_new_node(light)
     sun.set_pos(*_TO_SUN)
     sun.look_at(0, 0, 0)
-    base.render.set_light(sun)
+    window.render.set_light(sun)
     return sun
 
 
-def _rgb(colour: str, glow: float) -> list[float]:
-    return [value / 255 + (1 - value / 255) * glow for value in ImageColor.getrgb(palette.seen(colour))[:3]]
+def _rgb(colour: str, glow: float) -> _Rgb:
+    red, green, blue = (value + (1 - value) * glow for value in rgba(colour)[:3])
+    return red, green, blue
 
 
-def texture_of(picture: str | Image.Image) -> Any:
+def _linear(colour: _Rgb) -> _Rgb:
+    red, green, blue = colour
+    return red**_GAMMA, green**_GAMMA, blue**_GAMMA
+
+
+def texture_of(picture: str | Image.Image) -> Texture:
     if isinstance(picture, str):
         texture = TexturePool.load_texture(panda_path(ASSETS / "textures" / picture))
     else:
@@ -122,34 +134,34 @@ def texture_of(picture: str | Image.Image) -> Any:
 class High:
     quality = "high"
 
-    def __init__(self, base: Any) -> None:
-        self._sun = _sun(base, (2.9, 2.65, 2.25))
+    def __init__(self, window: Window) -> None:
+        self._sun = _sun(window, (2.9, 2.65, 2.25))
         self._sun.node().set_shadow_caster(True, 4096, 4096)
         self._sun.node().set_camera_mask(SHADOW_CAMERA)
-        base.set_background_color(0.006, 0.004, 0.003, 1)
+        window.set_background_color(0.006, 0.004, 0.003, 1)
 
     def model(self, name: str) -> Mesh:
         return meshes.sculpted(name)
 
-    def node(self, mesh: Mesh) -> Any:
+    def node(self, mesh: Mesh) -> NodePath:
         return meshes.node_of(mesh)
 
-    def texture(self, picture: str | Image.Image) -> Any:
+    def texture(self, picture: str | Image.Image) -> Texture:
         texture = texture_of(picture)
         texture.format = Texture.F_srgb_alpha if texture.num_components == 4 else Texture.F_srgb
         texture.anisotropic_degree = 8
         return texture
 
-    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None:
         material = Material()
-        material.base_color = (*(value**_GAMMA for value in _rgb(colour, glow)), 1)
+        material.set_base_color((*_linear(_rgb(colour, glow)), 1))
         material.roughness = _ROUGHNESS.get(kind, _PLASTIC)
         material.metallic = kind == "egg"
         node.set_material(material, 1)
 
-    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+    def flat(self, colour: str, opacity: float = 1) -> Rgba:
         """Here colours are linear light, in which a thin bright veil counts for more."""
-        return (*(value**_GAMMA for value in _rgb(colour, 0)), opacity**1.3)
+        return (*_linear(_rgb(colour, 0)), opacity**1.3)
 
     def cover(self, radius_m: float) -> None:
         self._sun.set_pos(*(2 * radius_m * axis for axis in _TO_SUN))
@@ -163,48 +175,48 @@ class Low:
 
     quality = "low"
 
-    def __init__(self, base: Any) -> None:
-        _sun(base, (0.62, 0.58, 0.52))
+    def __init__(self, window: Window) -> None:
+        _sun(window, (0.62, 0.58, 0.52))
         ambient = AmbientLight("room")
-        ambient.color = (0.56, 0.56, 0.58, 1)
-        base.render.set_light(base.render.attach_new_node(ambient))
-        self._has_sphere_maps = base.win.gsg.max_lights > 0  # a core profile has no fixed functions
+        ambient.set_color((0.56, 0.56, 0.58, 1))
+        window.render.set_light(window.render.attach_new_node(ambient))
+        self._has_sphere_maps = window.win.gsg.max_lights > 0  # a core profile has no fixed functions
 
     def model(self, name: str) -> Mesh:
         return meshes.sculpted(f"{name}-light")
 
-    def node(self, mesh: Mesh) -> Any:
+    def node(self, mesh: Mesh) -> NodePath:
         return meshes.node_of(mesh, 1 / _GAMMA)
 
-    def texture(self, picture: str | Image.Image) -> Any:
+    def texture(self, picture: str | Image.Image) -> Texture:
         texture = texture_of(picture)
         texture.minfilter = SamplerState.FT_linear_mipmap_nearest
         return texture
 
-    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None:
         if kind == "egg" and self._has_sphere_maps:
             node.set_texture(self.texture("gold.png"))
             node.set_tex_gen(TextureStage.get_default(), TexGenAttrib.M_eye_sphere_map)
             node.set_light_off()
         elif kind in ("table", "print"):
             node.set_light_off()
-            node.set_color_scale(*_rgb(colour, glow), 1)
+            node.set_color_scale((*_rgb(colour, glow), 1))
         elif kind == "shadow":
-            darken = (ColorBlendAttrib.M_add, ColorBlendAttrib.O_zero, ColorBlendAttrib.O_incoming_color)
-            node.set_attrib(ColorBlendAttrib.make(*darken))
+            blend = ColorBlendAttrib
+            node.set_attrib(blend.make(blend.M_add, blend.O_zero, blend.O_incoming_color))
             node.set_light_off()
             node.set_depth_write(False)
             node.set_bin("transparent", 0)
         else:
             shine = Material()
-            shine.specular = (
+            shine.set_specular(
                 (0.12, 0.12, 0.12, 1) if kind in ("dragon", "village", "model") else (0.5, 0.5, 0.5, 1)
             )
             shine.shininess = 24
             node.set_material(shine, 1)
-            node.set_color_scale(*_rgb(colour, glow), 1)
+            node.set_color_scale((*_rgb(colour, glow), 1))
 
-    def flat(self, colour: str, opacity: float = 1) -> tuple[float, ...]:
+    def flat(self, colour: str, opacity: float = 1) -> Rgba:
         return (*_rgb(colour, 0), opacity)
 
     def cover(self, radius_m: float) -> None:

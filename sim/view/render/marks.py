@@ -1,8 +1,7 @@
 """Flat marks on the table and round pieces, which take no light and cast no shadow."""
 
-from typing import Any
-
 import numpy as np
+from panda3d.core import NodePath, TransparencyAttrib
 
 from sim.engine.geometry import Array
 from sim.view.render import meshes
@@ -15,27 +14,27 @@ _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
-def unlit(node: Any, layer: int = 0) -> Any:
+def unlit(node: NodePath, layer: int = 0) -> NodePath:
     """Higher layers are drawn over lower ones, and pieces hide them all."""
     node.set_light_off(1)
     node.set_shader_off(1)
     node.set_material_off(1)
     node.set_two_sided(True)
-    node.set_transparency(True)
+    node.set_transparency(TransparencyAttrib.M_alpha)
     node.set_depth_write(False)
     node.set_bin("fixed", layer)
     node.hide(SHADOW_CAMERA)
     return node
 
 
-def flat(points: Array, faces: Any) -> Any:
+def flat(points: Array, faces: meshes.Faces) -> NodePath:
     """White triangles between level points."""
     count = len(points)
     raised = np.column_stack([points, np.zeros(count)])
     return meshes.node_of(meshes.Mesh(raised, np.tile((0.0, 0, 1), (count, 1)), np.ones((count, 4)), faces))
 
 
-def band(outer: Array, inner: Array) -> Any:
+def band(outer: Array, inner: Array) -> NodePath:
     """What lies between two closed lines of as many points."""
     here = np.arange(len(outer))
     after, inside = (here + 1) % len(outer), len(outer)
@@ -47,7 +46,7 @@ class Ring:
     def __init__(self, renderer: PieceRenderer, colour: str = INK) -> None:
         self.node = unlit(band(_CIRCLE, 0.8 * _CIRCLE), 3)
         self.node.reparent_to(renderer.root)
-        self.node.set_color_scale(*renderer.lighting.flat(colour))
+        self.node.set_color_scale(renderer.lighting.flat(colour))
         self.node.hide()
 
     def show(self, at: Array | None, radius_mm: float = 1) -> None:
@@ -68,7 +67,7 @@ class Halo:
         self._root.set_depth_test(False)
         self._root.set_billboard_point_eye()
         edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
-        edge.set_color_scale(*self._flat(DARK, 0.7))
+        edge.set_color_scale(self._flat(DARK, 0.7))
         self._ring.set_bin("fixed", 5)
         for ring in (edge, self._ring):
             ring.reparent_to(self._root)
@@ -84,4 +83,4 @@ class Halo:
         self._root.set_pos(*at * METRES)
         self._root.set_scale(radius_mm)
         self._root.set_alpha_scale(0.95 * strength)
-        self._ring.set_color_scale(*self._flat(self._colour))
+        self._ring.set_color_scale(self._flat(self._colour))

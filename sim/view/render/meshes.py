@@ -2,10 +2,11 @@
 
 import math
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import trimesh
+from numpy.typing import NDArray
 from panda3d.core import (
     ColorAttrib,
     Geom,
@@ -29,12 +30,14 @@ METRES = 0.001  # per mm
 _ROUNDNESS = 24
 _SMOOTH_WITHIN = math.cos(math.radians(28))
 
+Faces = NDArray[np.int_]  # three rows of a mesh's points for each triangle
+
 
 class Mesh(NamedTuple):
     points: Array  # mm, Z up
     normals: Array
     colours: Array  # linear RGBA
-    faces: Any
+    faces: Faces
 
     def stretched(self, stretch: Stretch) -> "Mesh":
         # A normal scales by the inverse of what its surface does.
@@ -86,7 +89,7 @@ def _unshared(points: Array, normals: Array) -> Mesh:
     return Mesh(points, normals, np.ones((len(points), 4)), np.arange(len(points)).reshape(-1, 3))
 
 
-def _solid(part: Part) -> Any:
+def _solid(part: Part) -> trimesh.Trimesh:
     if isinstance(part, Box):
         solid = trimesh.creation.box(part.size)
         solid.vertices = rotate(part.rotation, solid.vertices) + part.centre
@@ -101,7 +104,7 @@ def _solid(part: Part) -> Any:
     return solid
 
 
-def node_of(mesh: Mesh, gamma: float = 1) -> Any:
+def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
     columns = GeomVertexArrayFormat()
     columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
     columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)

@@ -1,11 +1,10 @@
 """Draws a layout: the table, the fixed pieces, and each moving piece wherever it is told."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
-from panda3d.core import CardMaker, Quat
+from panda3d.core import CardMaker, NodePath, Quat, Texture
 
 from sim.engine import shapes
 from sim.engine.geometry import Array
@@ -15,26 +14,27 @@ from sim.view.render.lighting import SHADOW_CAMERA, Lighting
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit, focal_length
 from sim.view.settings import CHANGED
+from sim.view.window import Window
 
 _GLOW = 0.5
 _WOOD_TILE_MM = 450
 
 
-def put(node: Any, pose: Any) -> None:
+def put(node: NodePath, pose: Sequence[float]) -> None:
     x, y, z, i, j, k, w = pose
     node.set_pos_quat((x * METRES, y * METRES, z * METRES), Quat(w, i, j, k))
 
 
 class PieceRenderer:
-    def __init__(self, base: Any, lighting: Lighting, layout: Layout) -> None:
+    def __init__(self, window: Window, lighting: Lighting, layout: Layout) -> None:
         self.layout = layout
         self.lighting = lighting
-        self.root = base.render.attach_new_node("stage")
-        self.base = base
-        self._paints: dict[int, tuple[Any, str, str, float]] = {}
+        self.root = window.render.attach_new_node("stage")
+        self.window = window
+        self._paints: dict[int, tuple[NodePath, str, str, float]] = {}
         self._events = DirectObject()
         self._events.accept(CHANGED, self._repaint)
-        self._models: dict[tuple[str, object], Any] = {}
+        self._models: dict[tuple[str, object], NodePath] = {}
         self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
         self._painted: dict[str, tuple[str, float]] = {}
         if layout.pincher:
@@ -48,7 +48,7 @@ class PieceRenderer:
         self._events.ignore_all()
         self.root.remove_node()
 
-    def paint(self, node: Any, kind: str, colour: str, glow: float = 0) -> None:
+    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None:
         """In a colour that follows the palette."""
         self._paints[node.get_key()] = (node, kind, colour, glow)
         self.lighting.paint(node, kind, colour, glow)
@@ -64,10 +64,10 @@ class PieceRenderer:
             elif node:
                 node.hide()
 
-    def jaw(self, colour: str) -> Any:
+    def jaw(self, colour: str) -> NodePath:
         return self.prop("jaw", colour)
 
-    def prop(self, model: str, colour: str = "#ffffff") -> Any:
+    def prop(self, model: str, colour: str = "#ffffff") -> NodePath:
         """A built-in model that is only drawn."""
         return self._draw(
             Piece(name=model, kind=model, shape=model, material=""), Visual(model=model, colour=colour)
@@ -87,20 +87,19 @@ class PieceRenderer:
                     self.paint(self.nodes[piece.name], piece.kind, *paint)
 
     def look(self, orbit: Orbit) -> None:
-        base = self.base
-        size = (base.win.get_x_size(), base.win.get_y_size())
-        base.camera.set_pos(*orbit.eye * METRES)
-        base.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
-        base.camLens.set_film_size(max(size[0], 1), max(size[1], 1))
-        base.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
-        base.camLens.set_focal_length(focal_length(size))
-        base.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
+        window, size = self.window, self.window.size
+        window.camera.set_pos(*orbit.eye * METRES)
+        window.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
+        window.camLens.set_film_size(max(size[0], 1), max(size[1], 1))
+        window.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
+        window.camLens.set_focal_length(focal_length(size))
+        window.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
 
     def _repaint(self) -> None:
         for paint in self._paints.values():
             self.lighting.paint(*paint)
 
-    def _draw(self, piece: Piece, look: Visual) -> Any:
+    def _draw(self, piece: Piece, look: Visual) -> NodePath:
         key = (look.model or piece.shape, look.stretch)
         if key not in self._models:
             if look.surface:
@@ -132,7 +131,9 @@ class PieceRenderer:
         edge.set_z(-half_z * METRES)
         self.lighting.paint(edge, TABLE, "#6b4529")
 
-    def card(self, half_x: float, half_y: float, texture: Any, repeats: tuple[float, float] = (1, 1)) -> Any:
+    def card(
+        self, half_x: float, half_y: float, texture: Texture, repeats: tuple[float, float] = (1, 1)
+    ) -> NodePath:
         """A picture that lies flat, and casts no shadow."""
         maker = CardMaker("card")
         maker.set_frame(-half_x * METRES, half_x * METRES, -half_y * METRES, half_y * METRES)

@@ -1,7 +1,5 @@
 """One moment of any game, drawn whole. Play, replays, screenshots and video all draw through this."""
 
-from typing import Any
-
 from sim import registry
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
@@ -10,15 +8,16 @@ from sim.scene.schema import Scene
 from sim.view.render.lighting import Lighting
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import INK, Layer, Pill
+from sim.view.window import Window
 
 AT_ONCE = 60.0  # seconds enough for any animation to finish
 
 
 class TableView:
-    def __init__(self, base: Any, lighting: Lighting, scene: Scene, layout: Layout) -> None:
-        self.renderer = PieceRenderer(base, lighting, layout)
+    def __init__(self, window: Window, lighting: Lighting, scene: Scene, layout: Layout) -> None:
+        self.renderer = PieceRenderer(window, lighting, layout)
         self.overlay = registry.view(scene.game).overlay(self.renderer, scene)
-        self._layer = Layer(base, self.overlay.hud_half_height)
+        self._layer = Layer(window, self.overlay.hud_half_height)
         x, y, size, width = self.overlay.caption
         place = self._layer.anchor(0, 1).attach_new_node("caption")
         place.set_x(x)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+
+from panda3d.core import NodePath
 
 from sim import registry
 from sim.core.definition import Counter, lay_out
@@ -35,11 +36,11 @@ class MenuScreen:
         self._recent = recent_games()
         backdrop = load_scene()
         self._transport = Transport(Match(backdrop, storage.fresh_seed(), ONLOOKER))
-        self._table_view = TableView(app.base, app.lighting, backdrop, lay_out(backdrop))
+        self._table_view = TableView(app.window, app.lighting, backdrop, lay_out(backdrop))
         self._orbit = self._table_view.overlay.backdrop_view()
         self._lesson = registry.view(backdrop.game).lesson
         self._lapse = TimeLapse()
-        self._layer = Layer(app.base)
+        self._layer = Layer(app.window)
         self._starter: Label | None = None
         self._draw(complaint)
         app.title("")
@@ -62,7 +63,7 @@ class MenuScreen:
         self._layer, self._starter = layer, None
 
     def _draw(self, complaint: str = "") -> None:
-        self._replace_layer(layer := Layer(self._app.base, half_height=0.97))
+        self._replace_layer(layer := Layer(self._app.window, half_height=0.97))
         page = layer.anchor(-1, 0)
         panel(page, (0.04, 1.28, -0.95, 0.95), DARK + "ee", 0.04)
         Label(page, "Dragon Tabletop", (0.66, 0.79), 0.105, GOLD, align="centre", bold=True)
@@ -91,7 +92,7 @@ class MenuScreen:
         for column, (text, act) in enumerate(others):
             layer.button(page, text, (0.28 + 0.38 * column, -0.84), 0.36, act)
 
-    def _draw_players(self, page: Any, seats: Seating) -> None:
+    def _draw_players(self, page: NodePath, seats: Seating) -> None:
         state, layer = self._state, self._layer
         for row, heading in enumerate(seats.roles or ["Players"]):
             self._heading(page, heading, 0.54 - 0.22 * row)
@@ -107,7 +108,7 @@ class MenuScreen:
                 page, self._starter_name(), (0.66, -0.21), 1.12, self._edit(state.next_starter)
             )
 
-    def _draw_options(self, page: Any) -> None:
+    def _draw_options(self, page: NodePath) -> None:
         """They share one row, of which a switch takes all that is left."""
         scene, layer, x = self._state.scene, self._layer, _OPTIONS_LEFT
         options = registry.definition(scene.game).menu_options
@@ -149,7 +150,7 @@ class MenuScreen:
     def _settings(self) -> None:
         SettingsPages(self._app, self._replace_layer, self._draw).general()
 
-    def _heading(self, page: Any, text: str, y: float) -> None:
+    def _heading(self, page: NodePath, text: str, y: float) -> None:
         Label(page, text, (_LEFT, y - 0.015), 0.042, FAINT)
 
     def _draw_recent(self) -> None:
@@ -158,7 +159,7 @@ class MenuScreen:
     def _help(self) -> None:
         scene = self._state.scene
         controls = registry.view(scene.game).controls(scene)
-        self._replace_layer(pages.help_page(self._app.base, controls.help, self._draw))
+        self._replace_layer(pages.help_page(self._app.window, controls.help, self._draw))
 
     def _edit(self, change: Callable[..., None], *arguments: object) -> pages.Callback:
         """Return a button's callback, which makes a change to the state and draws the menu again."""

@@ -41,11 +41,11 @@ _FINAL_PAUSE_S = 1.5  # to see the last lizard land before the score covers it
 
 class PlayScreen:
     def __init__(self, app: AppContext, match: Match, transport: Transport, layout: Layout) -> None:
-        base = app.base
+        window = app.window
         self._app, self._match, self._transport = app, match, transport
-        self.table_view = TableView(base, app.lighting, match.scene, layout)
+        self.table_view = TableView(window, app.lighting, match.scene, layout)
         nowhere = np.full((len(layout.rows), 7), np.nan)
-        self._camera = CameraControls(base, self.table_view.overlay.first_view(nowhere))
+        self._camera = CameraControls(window, self.table_view.overlay.first_view(nowhere))
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion()
         self._checkpoint: Checkpoint | None = None
@@ -56,10 +56,10 @@ class PlayScreen:
         self._running = False
         self._message, self._message_until = ("", INK), 0.0
         self._over_at = math.inf
-        self._hud = Layer(base, self.table_view.overlay.hud_half_height)
-        self._keys = MouseAndKeys(base)
+        self._hud = Layer(window, self.table_view.overlay.hud_half_height)
+        self._keys = MouseAndKeys(window)
         context = PlayContext(
-            base,
+            window,
             match,
             self.table_view,
             self._hud,
@@ -199,10 +199,10 @@ class PlayScreen:
         match, app = self._match, self._app
         choices = [("Go on", self._escape), ("Help", self._help), ("Settings", self._settings)]
         choices += [("New game", self._again), ("Main menu", app.menu), ("Quit", app.quit)]
-        self._open(pages.pause_page(app.base, f"{match.scene.name}, seed {match.seed}", choices))
+        self._open(pages.pause_page(app.window, f"{match.scene.name}, seed {match.seed}", choices))
 
     def _help(self) -> None:
-        self._open(pages.help_page(self._app.base, self._controls.help, lambda: self._open(None)))
+        self._open(pages.help_page(self._app.window, self._controls.help, lambda: self._open(None)))
 
     def _settings(self) -> None:
         SettingsPages(self._app, self._open, self._escape).general()

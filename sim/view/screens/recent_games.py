@@ -40,7 +40,7 @@ def recent_games() -> list[RecentGame]:
 
 def recent_games_page(app: AppContext, games: Sequence[RecentGame], back: Callback) -> Layer:
     """Draw the list, with buttons to watch each game or go on with it."""
-    layer = Layer(app.base)
+    layer = Layer(app.window)
     page = layer.anchor()
     panel(page, (-1.2, 1.2, -0.6, 0.62), DARK + "f0", 0.04)
     Label(page, "Recent games", (0, 0.48), 0.07, GOLD, align="centre", bold=True)

@@ -1,12 +1,13 @@
 """What the screens share: the application as they see it, and the pile being built."""
 
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Protocol
 
 from sim.session.match import Match
 from sim.view.render.lighting import Lighting
 from sim.view.settings import Settings
 from sim.view.sound import Speaker
+from sim.view.window import Window
 
 
 class Screen(Protocol):
@@ -18,7 +19,7 @@ class Screen(Protocol):
 class AppContext(Protocol):
     """Screens ask for one another through this, and so need not know one another."""
 
-    base: Any
+    window: Window
     lighting: Lighting
     speaker: Speaker
 

@@ -24,18 +24,18 @@ def clock(ticks: float) -> str:
 
 class ViewerScreen:
     def __init__(self, app: AppContext, recording: Recording) -> None:
-        base = app.base
+        window = app.window
         self._app, self._recording = app, recording
         self._timeline = Timeline(recording)
-        self._table_view = TableView(base, app.lighting, recording.setup.scene, recording.setup.layout)
+        self._table_view = TableView(window, app.lighting, recording.setup.scene, recording.setup.layout)
         self._camera = CameraControls(
-            base, self._table_view.overlay.first_view(self._timeline.at(0).poses), "c"
+            window, self._table_view.overlay.first_view(self._timeline.at(0).poses), "c"
         )
         self._position, self._speed = 0.0, SPEEDS.index(1)
         self._playing, self._scrubbing, self._jumped = True, False, True
-        self._layer = Layer(base)
+        self._layer = Layer(window)
         self._draw_bar()
-        self._keys = MouseAndKeys(base)
+        self._keys = MouseAndKeys(window)
         self._keys.on("space", self._pause)
         self._keys.on("escape", app.menu)
         self._keys.on("home", self._seek, 0)
@@ -112,9 +112,9 @@ class ViewerScreen:
 
     def _scrub(self, pressed: bool) -> None:
         self._scrubbing = pressed
-        base = self._app.base
+        window = self._app.window
         across = 2 * self._keys.pixel()[0] / self._keys.size[0] - 1
-        x = self._bar.get_relative_point(base.render2d, (across, 0, 0)).x
+        x = self._bar.get_relative_point(window.render2d, (across, 0, 0)).x
         self._seek(round((x / _HALF + 1) / 2 * self._timeline.length))
 
     def _pause(self) -> None:

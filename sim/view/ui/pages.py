@@ -1,9 +1,10 @@
 """The pages that open over the table: help, the pause menu and the result."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sim.view.ui.widgets import DARK, FAINT, GOLD, Label, Layer, panel
+from sim.view.window import Window
 
 Callback = Callable[[], object]
 Buttons = Sequence[tuple[str, Callback]]
@@ -26,25 +27,25 @@ class Help(NamedTuple):
     keys: Sequence[tuple[str, str]]  # besides those of every game
 
 
-def help_page(base: Any, text: Help, close: Callback) -> Layer:
-    layer = Layer(base)
+def help_page(window: Window, text: Help, close: Callback) -> Layer:
+    layer = Layer(window)
     layer.shade()
     page = layer.anchor()
     panel(page, (-1.27, 1.27, -0.72, 0.72), DARK, 0.04)
     Label(page, "How to play", (-1.19, 0.57), 0.07, GOLD, bold=True)
     y = 0.45
     for rule in text.rules:
-        y -= Label(page, base.settings.spell(rule), (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
+        y -= Label(page, window.settings.spell(rule), (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
     Label(page, "Controls", (-0.02, 0.57), 0.07, GOLD, bold=True)
     for row, (keys, does) in enumerate((*text.keys, *_COMMON_KEYS)):
-        Label(page, base.settings.spell(keys), (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
+        Label(page, window.settings.spell(keys), (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
         Label(page, does, (0.49, 0.45 - 0.075 * row), 0.04, FAINT, fit=0.72)
     layer.button(page, "Got it", (0, -0.6), 0.5, close, main=True)
     return layer
 
 
-def pause_page(base: Any, note: str, choices: Buttons) -> Layer:
-    layer = Layer(base)
+def pause_page(window: Window, note: str, choices: Buttons) -> Layer:
+    layer = Layer(window)
     layer.shade()
     page = layer.anchor()
     first = 0.11 * len(choices) - 0.42
@@ -56,9 +57,11 @@ def pause_page(base: Any, note: str, choices: Buttons) -> Layer:
     return layer
 
 
-def result_page(base: Any, verdict: str, reason: str, rows: int, choices: Buttons, x: float = 0) -> Layer:
+def result_page(
+    window: Window, verdict: str, reason: str, rows: int, choices: Buttons, x: float = 0
+) -> Layer:
     """Leaves room for so many rows, 0.1 apart from 0.11 down."""
-    layer = Layer(base)
+    layer = Layer(window)
     page = layer.anchor().attach_new_node("result")
     page.set_x(x)
     bottom = -0.1 - 0.1 * rows

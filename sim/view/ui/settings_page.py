@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+
+from panda3d.core import NodePath
 
 from sim.errors import InputError
 from sim.view.input import keys
 from sim.view.screens.screen import AppContext
 from sim.view.settings import RANGES, Settings
 from sim.view.ui.widgets import DARK, FAINT, GOLD, Label, Layer, panel
+from sim.view.window import Window
 
 _QUALITIES = ("auto", "low", "high")
 _STEPS = {"volume": 0.1, "mouse_sensitivity": 0.25, "interface_scale": 0.1}
@@ -29,9 +31,9 @@ _ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # the pla
 class _Listening(Layer):
     """Hears the next key, which meanwhile does nothing else."""
 
-    def __init__(self, base: Any, pressed: Callable[[str], object]) -> None:
-        super().__init__(base)
-        self._thrower = base.buttonThrowers[0].node()
+    def __init__(self, window: Window, pressed: Callable[[str], object]) -> None:
+        super().__init__(window)
+        self._thrower = window.button_thrower
         self._thrower.set_specific_flag(False)
         self._thrower.set_button_down_event("any-key")
         self._events.accept("any-key", pressed)
@@ -47,7 +49,7 @@ class SettingsPages:
         self._app, self._show, self._close = app, show, close
 
     def general(self, notice: str = "") -> None:
-        layer, settings = Layer(self._app.base), self._app.settings
+        layer, settings = Layer(self._app.window), self._app.settings
         page = self._sheet(layer, "Settings", notice)
         for row, (name, caption, note) in enumerate(_ROWS):
             y, value = 0.42 - 0.12 * row, getattr(settings, name)
@@ -71,8 +73,8 @@ class SettingsPages:
         self._show(layer)
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
-        base, settings = self._app.base, self._app.settings
-        layer = _Listening(base, partial(self._bind, asking)) if asking else Layer(base)
+        window, settings = self._app.window, self._app.settings
+        layer = _Listening(window, partial(self._bind, asking)) if asking else Layer(window)
         page = self._sheet(layer, "Keys", notice or "Click an action’s key, and press another.")
         for number, (name, action) in enumerate(keys.ACTIONS.items()):
             column, row = divmod(number, _KEYS_IN_A_COLUMN)
@@ -84,7 +86,7 @@ class SettingsPages:
         layer.button(page, "Defaults", (0.58, -0.6), 0.5, self._reset_keys)
         self._show(layer)
 
-    def _sheet(self, layer: Layer, title: str, notice: str) -> Any:
+    def _sheet(self, layer: Layer, title: str, notice: str) -> NodePath:
         layer.shade()
         page = layer.anchor()
         panel(page, (-1.27, 1.27, -0.72, 0.72), DARK, 0.04)

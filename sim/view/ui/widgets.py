@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Literal, cast
 
 from direct.gui.DirectGui import DGG, DirectButton, DirectEntry, DirectFrame
 from direct.showbase.DirectObject import DirectObject
@@ -20,14 +20,16 @@ from panda3d.core import (
     GeomVertexFormat,
     GeomVertexWriter,
     NodePath,
+    PGEntry,
     SamplerState,
     TextNode,
+    TransparencyAttrib,
 )
 from PIL import ImageColor
 
 from sim.view.settings import CHANGED
 from sim.view.ui import palette
-from sim.view.window import panda_path
+from sim.view.window import Window, panda_path
 
 INK = "#fff6e6"
 FAINT = "#c9bba6"
@@ -39,13 +41,19 @@ PANEL = "#1d1418e0"
 BUTTON = "#4a3640"
 
 Rect = tuple[float, float, float, float]  # left, right, bottom, top
-_ALIGN = {"left": TextNode.A_left, "centre": TextNode.A_center, "right": TextNode.A_right}
+Rgba = tuple[float, float, float, float]  # each from 0 to 1
+_ALIGN: dict[str, Literal[0, 1, 2]] = {
+    "left": TextNode.A_left,
+    "centre": TextNode.A_center,
+    "right": TextNode.A_right,
+}
 _USUAL_LETTERS = string.ascii_letters + string.digits + ".,:!’·−…"
 _DESIGN_HALF_WIDTH = 4 / 3
 
 
-def rgba(colour: str) -> tuple[float, ...]:
-    return tuple(value / 255 for value in (*ImageColor.getrgb(palette.seen(colour)), 255)[:4])
+def rgba(colour: str) -> Rgba:
+    red, green, blue, alpha = (value / 255 for value in (*ImageColor.getrgb(palette.seen(colour)), 255)[:4])
+    return red, green, blue, alpha
 
 
 def font_file(face: str) -> Path:
@@ -56,7 +64,7 @@ def font_file(face: str) -> Path:
 
 
 @cache
-def font(bold: bool = False) -> Any:
+def font(bold: bool = False) -> DynamicTextFont:
     face = DynamicTextFont(panda_path(font_file("Sans-Bold" if bold else "Sans")))
     face.set_pixels_per_unit(56)
     face.set_page_size(512, 512)
@@ -74,7 +82,7 @@ def plain(text: str) -> str:
 class Label:
     def __init__(
         self,
-        parent: Any,
+        parent: NodePath,
         text: str,
         at: tuple[float, float],
         size: float = 0.045,
@@ -88,7 +96,8 @@ class Label:
         self._text = TextNode("label")
         self._text.font = font(bold)
         self._text.align = _ALIGN[align]
-        self._text.text_color = self._colour = rgba(colour)
+        self._colour = rgba(colour)
+        self._text.set_text_color(self._colour)
         if wrap:
             self._text.wordwrap = wrap / size
         self._size, self._fit = size, fit
@@ -99,15 +108,16 @@ class Label:
 
     @property
     def width(self) -> float:
-        return float(self._text.get_width() * self.node.get_sx())
+        return self._text.get_width() * self.node.get_sx()
 
     @property
     def rows(self) -> int:
-        return int(self._text.get_num_rows())
+        return self._text.get_num_rows()
 
     def say(self, text: str, colour: str | None = None) -> None:
         if colour and rgba(colour) != self._colour:
-            self._text.text_color = self._colour = rgba(colour)
+            self._colour = rgba(colour)
+            self._text.set_text_color(self._colour)
             self._text.mark_internal_bounds_stale()  # which is how the canvas sees a change
         if text != self._said:
             self._said = text
@@ -115,7 +125,7 @@ class Label:
             self.node.set_scale(min(self._size, (self._fit or math.inf) / max(self._text.get_width(), 1e-6)))
 
 
-def panel(parent: Any, box: Rect, colour: str = PANEL, radius: float = 0.022) -> Any:
+def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float = 0.022) -> NodePath:
     """A rounded rectangle, drawn behind whatever is added to `parent` after it."""
     left, right, bottom, top = box
     radius = min(radius, (right - left) / 2, (top - bottom) / 2)
@@ -134,8 +144,8 @@ def panel(parent: Any, box: Rect, colour: str = PANEL, radius: float = 0.022) ->
     node = GeomNode("panel")
     node.add_geom(geom)
     shape = NodePath(node)
-    shape.set_color(*rgba(colour))
-    shape.set_transparency(True)
+    shape.set_color(rgba(colour))
+    shape.set_transparency(TransparencyAttrib.M_alpha)
     if parent is not None:
         shape.reparent_to(parent)
     return shape
@@ -144,7 +154,7 @@ def panel(parent: Any, box: Rect, colour: str = PANEL, radius: float = 0.022) ->
 class Pill:
     """A line or two of centred text on a panel that fits it; nothing while it is empty."""
 
-    def __init__(self, parent: Any, y: float, size: float, width: float, bold: bool = False) -> None:
+    def __init__(self, parent: NodePath, y: float, size: float, width: float, bold: bool = False) -> None:
         self._root = parent.attach_new_node("pill")
         self._root.set_z(y)
         self._back = self._root.attach_new_node("back")
@@ -166,19 +176,19 @@ class Pill:
 class Layer:
     """A sheet of widgets that is shown and destroyed as one, with anchors that follow the window's edges."""
 
-    def __init__(self, base: Any, half_height: float = 0.75) -> None:
+    def __init__(self, window: Window, half_height: float = 0.75) -> None:
         """The interface scale enlarges it only while `half_height` still fits in half the window."""
-        self._base = base
+        self._window = window
         self._half_height = half_height
-        self._controls: list[Any] = []
-        self.root = base.aspect2d.attach_new_node("layer")
-        self._anchors: dict[tuple[int, int], Any] = {}
+        self._controls: list[DirectFrame] = []
+        self.root = window.aspect2d.attach_new_node("layer")
+        self._anchors: dict[tuple[int, int], NodePath] = {}
         self._events = DirectObject()
         self._events.accept("aspectRatioChanged", self._fit)
         self._events.accept(CHANGED, self._fit)
         self._fit()
 
-    def anchor(self, x: int = 0, y: int = 0) -> Any:
+    def anchor(self, x: int = 0, y: int = 0) -> NodePath:
         """A node at the middle, an edge or a corner of the window, given as signs."""
         if (x, y) not in self._anchors:
             self._anchors[x, y] = self.root.attach_new_node("anchor")
@@ -194,7 +204,7 @@ class Layer:
 
     def button(
         self,
-        parent: Any,
+        parent: NodePath,
         text: str,
         at: tuple[float, float],
         width: float,
@@ -205,7 +215,7 @@ class Layer:
         box = (-width / 2, width / 2, -0.043, 0.043)
         faces = [panel(None, box, GOLD if main else BUTTON) for _ in range(3)]
         faces[1].set_color_scale(0.8, 0.8, 0.8, 1)
-        faces[2].set_color(*rgba("#ffe29a" if main else "#6b4f5d"))
+        faces[2].set_color(rgba("#ffe29a" if main else "#6b4f5d"))
         control = DirectButton(
             parent, geom=(*faces, faces[0]), relief=None, frameSize=box, pos=(at[0], 0, at[1]), command=act
         )
@@ -214,7 +224,12 @@ class Layer:
         return Label(control, text, (0, -0.015), 0.042, colour, align="centre", bold=main, fit=width - 0.04)
 
     def entry(
-        self, parent: Any, text: str, at: tuple[float, float], width: float, typed: Callable[[str], object]
+        self,
+        parent: NodePath,
+        text: str,
+        at: tuple[float, float],
+        width: float,
+        typed: Callable[[str], object],
     ) -> None:
         size = 0.044
         panel(parent, (at[0], at[0] + width, at[1] - 0.043, at[1] + 0.043), INK)
@@ -230,12 +245,12 @@ class Layer:
             frameSize=(-0.5, width / size - 0.5, -0.6, 1.3),
             text_fg=rgba(DARK),
         )
-        control.guiItem.set_blink_rate(0)  # a window that is left alone is not drawn again
+        cast(PGEntry, control.guiItem).set_blink_rate(0)  # a window that is left alone is not drawn again
         for event in (DGG.TYPE, DGG.ERASE):
             control.bind(event, lambda _: typed(control.get(plain=True)))
         self._controls.append(control)
 
-    def region(self, parent: Any, box: Rect, pressed: Callable[[bool], object]) -> None:
+    def region(self, parent: NodePath, box: Rect, pressed: Callable[[bool], object]) -> None:
         """An invisible area that reports the left button going down in it, and coming up again."""
         control = DirectFrame(parent, frameSize=box, relief=None, state=DGG.NORMAL)
         control.bind(DGG.B1PRESS, lambda _: pressed(True))
@@ -249,8 +264,8 @@ class Layer:
         self.root.remove_node()
 
     def _fit(self) -> None:
-        half_width, half_height = self._base.a2dRight, self._base.a2dTop
+        half_width, half_height = self._window.a2dRight, self._window.a2dTop
         room = min(half_width / _DESIGN_HALF_WIDTH, half_height / self._half_height)
         for (x, y), anchor in self._anchors.items():
             anchor.set_pos(x * half_width, 0, y * half_height)
-            anchor.set_scale(min(room, self._base.settings.interface_scale))
+            anchor.set_scale(min(room, self._window.settings.interface_scale))

@@ -1,10 +1,9 @@
 """Lights up the areas that a model can reach, each with what it costs to get there."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
-from panda3d.core import Triangulator
+from panda3d.core import NodePath, Triangulator
 
 from sim.games.conan.rules import Action, Kind, Rules
 from sim.view.render import marks
@@ -19,7 +18,7 @@ class AreaHighlights:
     def __init__(self, renderer: PieceRenderer, rules: Rules) -> None:
         self._rules, self._flat = rules, renderer.lighting.flat
         self._root = renderer.root.attach_new_node("lights")
-        self._fills: dict[int, Any] = {}
+        self._fills: dict[int, NodePath] = {}
         self._shown: tuple[Mapping[int, Action], int | None] = ({}, None)
 
     def show(self, ways: Mapping[int, Action], pointed: int | None) -> None:
@@ -32,11 +31,11 @@ class AreaHighlights:
             action, fill = ways.get(number), self._fill(number)
             colour = _WHITE if action is None else _PAID if action.gems else _FREE
             fill.reparent_to(self._root)
-            fill.set_color_scale(*self._flat(colour, 0.5 if action and number == pointed else 0.24))
+            fill.set_color_scale(self._flat(colour, 0.5 if action and number == pointed else 0.24))
             if action:
                 self._badge(number, action, colour)
 
-    def _fill(self, number: int) -> Any:
+    def _fill(self, number: int) -> NodePath:
         if number not in self._fills:
             outline, cutter = self._rules.areas[number].outline_mm, Triangulator()
             for point in outline:
@@ -44,7 +43,7 @@ class AreaHighlights:
             cutter.triangulate()
             corners = (cutter.get_triangle_v0, cutter.get_triangle_v1, cutter.get_triangle_v2)
             faces = [[corner(n) for corner in corners] for n in range(cutter.get_num_triangles())]
-            self._fills[number] = marks.unlit(marks.flat(np.array(outline), faces))
+            self._fills[number] = marks.unlit(marks.flat(np.array(outline), np.array(faces)))
             self._fills[number].set_z(0.8 * METRES)
         return self._fills[number]
 
@@ -52,7 +51,8 @@ class AreaHighlights:
         badge = marks.unlit(self._root.attach_new_node("badge"), 5)
         badge.set_depth_test(False)
         badge.set_billboard_point_eye()
-        badge.set_pos(*(value * METRES for value in self._rules.areas[number].dot_mm), 4 * METRES)
+        x, y = self._rules.areas[number].dot_mm
+        badge.set_pos(x * METRES, y * METRES, 4 * METRES)
         badge.set_scale(0.85 * METRES)
         how = "spell" if action.kind is Kind.TELEPORT else f"{action.mp} MP"
         text = f"{action.gems}◆" if action.gems else "free"
@@ -62,7 +62,7 @@ class AreaHighlights:
             Label(badge, how, (0, -14), 13, _WHITE, align="centre"),
         ]
         half = max(label.width for label in labels) / 2 + 4
-        panel(back, (-half, half, -19, 18), _WHITE, 6).set_color_scale(*self._flat(DARK))
+        panel(back, (-half, half, -19, 18), _WHITE, 6).set_color_scale(self._flat(DARK))
         for label, ink in zip(labels, (colour, INK), strict=True):
-            label.node.set_color_scale(*self._flat(ink))
+            label.node.set_color_scale(self._flat(ink))
             label.node.set_bin("fixed", 6)

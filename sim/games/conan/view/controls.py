@@ -115,7 +115,7 @@ class ConanControls(PlayControls):
         self._tooltip.show("")
 
     def final_page(self, choices: Buttons) -> Layer | None:
-        return self._position and pages.final_page(self.context.base, self._rules, self._position, choices)
+        return self._position and pages.final_page(self.context.window, self._rules, self._position, choices)
 
     def _look(self, looking: Looking) -> None:
         assert self._position, "a move has begun"
@@ -195,4 +195,4 @@ class ConanControls(PlayControls):
         self._tooltip.show(self._asked[1], PANEL_WIDTH if chip else None)
 
     def _open_log(self) -> None:
-        self.context.open(pages.log_page(self.context.base, self._log, lambda: self.context.open(None)))
+        self.context.open(pages.log_page(self.context.window, self._log, lambda: self.context.open(None)))

@@ -34,7 +34,7 @@ class ConanOverlay(GameOverlay):
         self.rules = Rules(scene)
         self.opened: set[int] = set()  # huts to be seen into, besides those with something inside
         self._checkpoint: Checkpoint | None = None
-        self._status = Status(renderer.base, self.rules) if scene.referee else None
+        self._status = Status(renderer.window, self.rules) if scene.referee else None
         self._breaches = renderer.root.attach_new_node("breaches")
         print_everything(renderer, self.rules)
         self._roofs = {}
@@ -61,8 +61,7 @@ class ConanOverlay(GameOverlay):
 
     def first_view(self, poses: Array) -> Orbit:
         self.renderer.lighting.cover(0.85)
-        window = self.renderer.base.win
-        return table_camera((window.get_x_size(), window.get_y_size()), beside_panel=self._status is not None)
+        return table_camera(self.renderer.window.size, beside_panel=self._status is not None)
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         self._lift_roofs(poses)
@@ -89,4 +88,4 @@ class ConanOverlay(GameOverlay):
             mark = marks.unlit(marks.band(star * size, star * 0), 1 + layer)
             mark.reparent_to(self._breaches)
             mark.set_pos(x * METRES, y * METRES, 19 * METRES)
-            mark.set_color_scale(*self.renderer.lighting.flat(colour))
+            mark.set_color_scale(self.renderer.lighting.flat(colour))

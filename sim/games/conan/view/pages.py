@@ -1,12 +1,12 @@
 """Conan's help, its log and its result."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, Rules
 from sim.view.ui.pages import Buttons, Callback, Help, result_page
 from sim.view.ui.widgets import DARK, GOLD, Label, Layer, panel
+from sim.view.window import Window
 
 HELP = Help(
     (
@@ -26,8 +26,8 @@ HELP = Help(
 )
 
 
-def log_page(base: Any, log: Sequence[str], close: Callback) -> Layer:
-    layer = Layer(base, half_height=0.98)
+def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
+    layer = Layer(window, half_height=0.98)
     layer.shade()
     page = layer.anchor()
     panel(page, (-1.15, 1.15, -0.97, 0.97), DARK, 0.04)
@@ -38,7 +38,7 @@ def log_page(base: Any, log: Sequence[str], close: Callback) -> Layer:
     return layer
 
 
-def final_page(base: Any, rules: Rules, position: Position, choices: Buttons) -> Layer | None:
+def final_page(window: Window, rules: Rules, position: Position, choices: Buttons) -> Layer | None:
     state = position.state
     if not state.winner:
         return None
@@ -50,4 +50,4 @@ def final_page(base: Any, rules: Rules, position: Position, choices: Buttons) ->
     else:
         side, reason = "The Overlord wins!", "Every hero is dead."
     reason += f" Well played, {position.seat(state.winner).name}."
-    return result_page(base, side, reason, -1, choices, x=-0.33)  # clear of the panel
+    return result_page(window, side, reason, -1, choices, x=-0.33)  # clear of the panel

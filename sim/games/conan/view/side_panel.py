@@ -1,9 +1,8 @@
 """The rest of the side panel: the question, the buttons that answer it, and the log."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from panda3d.core import CardMaker
+from panda3d.core import CardMaker, NodePath
 
 from sim.games.conan.rules import Rules, State, Step
 from sim.games.conan.view.action_buttons import BOTTOM, LEFT, RIGHT, Chip
@@ -27,8 +26,8 @@ class SidePanel:
         self._buttons = corner.attach_new_node("buttons")
         self._log = corner.attach_new_node("log")
         self._chips: list[Chip] = []
-        self._faces: list[Any] = []
-        self._lit: Any = None
+        self._faces: list[NodePath | None] = []
+        self._lit: NodePath | None = None
 
     def ask(self, prompt: str, colour: str) -> None:
         self._prompt.say(prompt, colour)
@@ -58,7 +57,7 @@ class SidePanel:
         """The button under the pointer, which lights up."""
         keys = self._context.keys
         across, down = 2 * keys.pixel() / keys.size - 1
-        x, _, y = self._corner.get_relative_point(self._context.base.render2d, (across, 0, -down))
+        x, _, y = self._corner.get_relative_point(self._context.window.render2d, (across, 0, -down))
         under = [
             (chip, face)
             for chip, face in zip(self._chips, self._faces, strict=True)
@@ -77,7 +76,7 @@ class SidePanel:
         if down and (chip := self.pointed()):
             self._chosen(chip)
 
-    def _draw(self, chip: Chip) -> Any:
+    def _draw(self, chip: Chip) -> NodePath | None:
         left, right, bottom, top = chip.box
         face = panel(self._buttons, chip.box, GOLD if chip.main else "#5c4450", 0.014) if chip.does else None
         y, colour = (bottom + top) / 2 - 0.012, DARK if chip.main else INK
@@ -98,13 +97,13 @@ class SidePanel:
             )
         return face
 
-    def _draw_die(self, chip: Chip, colour: str, face: int) -> Any:
+    def _draw_die(self, chip: Chip, colour: str, face: int) -> NodePath:
         left, right, bottom, _ = chip.box
         card = CardMaker("die")
         card.set_frame(*chip.box)
         die = self._buttons.attach_new_node(card.generate())
         die.set_texture(texture_of(artwork.die_face(colour, self._rules.faces[colour][face]).image))
-        die.set_color(*rgba("#ffffff"))
+        die.set_color(rgba("#ffffff"))
         Label(
             self._buttons,
             chip.cost,

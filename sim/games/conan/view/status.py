@@ -1,8 +1,6 @@
 """The top of the side panel: the round, whose decision it is, and everyone's life and gems."""
 
-from typing import Any
-
-from panda3d.core import CardMaker
+from panda3d.core import CardMaker, Texture, TransparencyAttrib
 
 from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, Rules
@@ -11,6 +9,7 @@ from sim.games.conan.view.camera import PANEL_WIDTH
 from sim.games.conan.view.prints.paper import portrait
 from sim.view.render.lighting import texture_of
 from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, Label, Layer, panel
+from sim.view.window import Window
 
 SIDE_COLOURS = {"heroes": "#7cc0ff", "overlord": "#ff8f80"}
 _LEFT, _RIGHT = 0.03 - PANEL_WIDTH, -0.03
@@ -18,12 +17,12 @@ _PIPS = {"heroes": ("#4aa3ff", "#3d4f66"), "overlord": ("#ff4d55", "#66403f")}
 
 
 class Status:
-    def __init__(self, base: Any, rules: Rules) -> None:
+    def __init__(self, window: Window, rules: Rules) -> None:
         self._rules = rules
-        self._layer = Layer(base, half_height=1)
+        self._layer = Layer(window, half_height=1)
         self._layer.root.set_bin("background", 0)  # under any page that is open
-        self._rows: Any = None
-        self._faces: dict[str, Any] = {
+        self._rows = self._layer.anchor(1, 1).attach_new_node("status")
+        self._faces: dict[str, Texture] = {
             profile.figure: texture_of(portrait(profile.figure)) for profile in rules.profiles.values()
         }
 
@@ -31,10 +30,9 @@ class Status:
         self._layer.destroy()
 
     def show(self, position: Position) -> None:
-        if self._rows:
-            self._rows.remove_node()
+        self._rows.get_children().detach()
         rules, state = self._rules, position.state
-        page = self._rows = self._layer.anchor(1, 1).attach_new_node("status")
+        page = self._rows
         panel(page, (-PANEL_WIDTH, 0.1, -0.535, 0.1), DARK, 0)
         Label(
             page,
@@ -71,7 +69,7 @@ class Status:
             card.set_frame(_LEFT, _LEFT + 0.075, y - 0.0375, y + 0.0375)
             face = self._rows.attach_new_node(card.generate())
             face.set_texture(self._faces[figure])
-            face.set_transparency(True)
+            face.set_transparency(TransparencyAttrib.M_alpha)
         Label(self._rows, name, (_LEFT + 0.09, y - 0.012 + 0.012 * bool(note)), 0.038, bold=True, fit=0.23)
         Label(self._rows, note, (_LEFT + 0.09, y - 0.03), 0.029, FAINT, fit=0.23)
 

@@ -9,7 +9,7 @@ _SIZE, _WIDTH, _PAD = 0.034, 0.95, 0.025
 class Tooltip:
     def __init__(self, context: PlayContext) -> None:
         self._context = context
-        self._layer = Layer(context.base)
+        self._layer = Layer(context.window)
         self._layer.root.set_bin("gui-popup", 0)
         self._root = self._layer.anchor().attach_new_node("tooltip")
         self._text = ""
@@ -26,10 +26,10 @@ class Tooltip:
             if text:
                 self._draw(*text.partition("\n")[::2])
         if text:
-            anchor, window, keys = self._layer.anchor(), self._context.base.render2d, self._context.keys
+            anchor, screen, keys = self._layer.anchor(), self._context.window.render2d, self._context.keys
             across, down = 2 * keys.pixel() / keys.size - 1
-            x, _, y = anchor.get_relative_point(window, (across, 0, -down))
-            right, _, top = anchor.get_relative_point(window, (1, 0, 1))
+            x, _, y = anchor.get_relative_point(screen, (across, 0, -down))
+            right, _, top = anchor.get_relative_point(screen, (1, 0, 1))
             width, height = self._size
             if left_of is not None:
                 x, y = right - left_of - width - 0.02, height - top + 0.02  # at the foot, clear of the board

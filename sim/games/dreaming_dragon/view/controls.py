@@ -33,7 +33,7 @@ class DragonControls(PlayControls):
         super().__init__(context)
         self._renderer = context.table_view.renderer
         self._marker = AimMarker(self._renderer)
-        self._pincher = PincherMouse(context.base)
+        self._pincher = PincherMouse(context.window)
         self._checkpoint: Checkpoint | None = None
         self._state: State | None = None
         self._hints: Hints | None = None
@@ -101,7 +101,7 @@ class DragonControls(PlayControls):
         if self._guide:
             self._guide.update(frame, self._gripping, orbit, seconds)
         if self._hints and frame.phase is GripPhase.HOVERING:
-            return self._hints.legend(self.context.base.settings.colour_blind)
+            return self._hints.legend(self.context.window.settings.colour_blind)
         if self._guide:
             return ""
         return advice(self._renderer.layout, self._state, frame, self._gripping) if self._state else ""
@@ -113,7 +113,7 @@ class DragonControls(PlayControls):
 
     def final_page(self, choices: Buttons) -> Layer | None:
         state = self._state
-        return pages.final_page(self.context.base, state, choices) if state and state.over else None
+        return pages.final_page(self.context.window, state, choices) if state and state.over else None
 
     def _point_out(self, frame: Frame) -> None:
         layout = self._renderer.layout

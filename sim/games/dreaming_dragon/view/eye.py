@@ -1,9 +1,8 @@
 """The eye that the dragon opens when an egg falls. It is drawn over the sculpted, closed one."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
+from panda3d.core import NodePath
 
 from sim.engine.geometry import Array
 from sim.engine.layout import Stretch
@@ -50,7 +49,7 @@ def eye_mesh(opened: float) -> Mesh:
 class Eye:
     def __init__(self, renderer: PieceRenderer, stretch: Stretch) -> None:
         self._awake_s = self._opened = 0.0
-        self._steps: list[Any] = []
+        self._steps: list[NodePath] = []
         for step in range(_STEPS):
             node = renderer.lighting.node(eye_mesh((step + 1) / _STEPS).stretched(stretch))
             node.reparent_to(renderer.root)

@@ -22,7 +22,7 @@ class Guide:
         self.dismissed = False
         self._context = context
         self._lesson = Lesson()
-        self._layer = Layer(context.base)
+        self._layer = Layer(context.window)
         self._halo = Halo(context.table_view.renderer, "#ffffff")
         self._shown: LessonCard | None = None
         self._scout: Transport | None = None
@@ -57,7 +57,7 @@ class Guide:
         ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None
         rows = self._context.table_view.renderer.layout.rows
         self._halo.show(frame.poses[rows[ringed], :3] if ringed else None, _HALO_MM)
-        card = card._replace(text=self._context.base.settings.spell(card.text))
+        card = card._replace(text=self._context.window.settings.spell(card.text))
         if card != self._shown:
             self._shown = card
             self._draw(card)
@@ -69,7 +69,7 @@ class Guide:
 
     def _draw(self, card: LessonCard) -> None:
         self._layer.destroy()
-        layer = self._layer = Layer(self._context.base)
+        layer = self._layer = Layer(self._context.window)
         layer.root.set_bin("background", 0)  # under any page that is open
         page = layer.anchor(1, 1).attach_new_node("card")
         page.set_pos(-_WIDTH - 0.03, 0, -0.03)

@@ -39,7 +39,7 @@ class DragonOverlay(GameOverlay):
         self._spread = self._stretch if look.model else own_spread
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
-        self._scoreboard = Scoreboard(renderer.base)
+        self._scoreboard = Scoreboard(renderer.window)
         self.eye = (
             Eye(renderer, look.stretch) if look.model else None
         )  # a user's dragon sleeps through it all

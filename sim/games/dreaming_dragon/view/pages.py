@@ -1,12 +1,11 @@
 """Dreaming Dragon's help, and its final score."""
 
-from typing import Any
-
 from sim.games.dreaming_dragon import wording
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
 from sim.view.ui.pages import Buttons, Help, result_page
 from sim.view.ui.widgets import GOLD, INK, Label, Layer
+from sim.view.window import Window
 
 _RULES = (
     "Take turns to lift a lizard off the dragon. Each is a point, and so is any that comes hooked to it.",
@@ -25,8 +24,8 @@ _KEYS = (
 HELP = Help(_RULES, _KEYS)
 
 
-def final_page(base: Any, state: State, choices: Buttons) -> Layer:
-    layer = result_page(base, wording.verdict(state), wording.why_over(state), len(state.seats), choices)
+def final_page(window: Window, state: State, choices: Buttons) -> Layer:
+    layer = result_page(window, wording.verdict(state), wording.why_over(state), len(state.seats), choices)
     page = layer.anchor()
     ranked = sorted(enumerate(state.seats), key=lambda entry: -entry[1].score)
     for row, (seat, player) in enumerate(ranked):

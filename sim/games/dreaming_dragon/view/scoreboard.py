@@ -1,11 +1,10 @@
 """A card for each player, on their side of the window, and whose turn it is."""
 
-from typing import Any
-
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS, corner_of
 from sim.games.dreaming_dragon.wording import counted
 from sim.view.ui.widgets import FAINT, GOLD, PANEL, Label, Layer, Pill, panel
+from sim.view.window import Window
 
 _WIDTH, _HEIGHT, _MARGIN = 0.62, 0.165, 0.03
 
@@ -16,9 +15,9 @@ def _whose(state: State) -> str:
 
 
 class Scoreboard:
-    def __init__(self, base: Any) -> None:
-        self._base = base
-        self._layer = Layer(base)
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._layer = Layer(window)
         self._shown: State | None = None
         self._colour_blind = False
 
@@ -26,11 +25,11 @@ class Scoreboard:
         self._layer.destroy()
 
     def show(self, state: State) -> None:
-        if state is self._shown and self._colour_blind == self._base.settings.colour_blind:
+        if state is self._shown and self._colour_blind == self._window.settings.colour_blind:
             return
-        self._shown, self._colour_blind = state, self._base.settings.colour_blind
+        self._shown, self._colour_blind = state, self._window.settings.colour_blind
         self._layer.destroy()
-        self._layer = Layer(self._base)
+        self._layer = Layer(self._window)
         self._layer.root.set_bin("background", 0)  # under any page that is open
         corners = [corner_of(seat, len(state.seats)) for seat in range(len(state.seats))]
         for seat, (side, depth) in enumerate(corners):

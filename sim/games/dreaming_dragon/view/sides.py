@@ -1,9 +1,9 @@
 """Each player's side of the table: their pincher when it is idle, and what they have taken."""
 
 import math
-from typing import Any
 
 import numpy as np
+from panda3d.core import NodePath
 
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, Pose, from_degrees, interpolate, pose
@@ -89,7 +89,7 @@ class Sides:
         place = self._spot(seat, 3 * (layer % 2), 24 - 19 * row + 9 * (layer % 2), 4.2 + 5 * layer)
         return pose(place, from_degrees(4, 0, 90 + 90 * side + 37 * count % 24 - 12))
 
-    def _lay_pincher(self, seat: int) -> Any:
+    def _lay_pincher(self, seat: int) -> NodePath:
         side, _ = corner_of(seat, self._seats)
         pincher = self._renderer.root.attach_new_node("idle pincher")
         for heading in (0, 180):

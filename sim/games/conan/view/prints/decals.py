@@ -1,8 +1,6 @@
 """Puts the prints on the pieces."""
 
-from typing import Any
-
-from panda3d.core import Quat
+from panda3d.core import NodePath, Quat, TransparencyAttrib
 
 from sim.engine.geometry import IDENTITY, Quaternion, from_degrees, inverse, rotate
 from sim.engine.layout import Piece
@@ -29,6 +27,8 @@ def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
     dice = {colour: _die(renderer, colour, faces) for colour, faces in roster.faces.items()}
     for piece in renderer.layout.pieces:
         node, key = renderer.nodes.get(piece.name), key_of(piece.name)
+        if node is None:  # it is drawn as part of another piece
+            continue
         if piece.kind == kinds.DIE:
             dice[key[0]].copy_to(node)
         elif piece.kind == kinds.MODEL and key != roster.dragon:
@@ -64,7 +64,7 @@ def _sides(roster: Roster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
     return []
 
 
-def _die(renderer: PieceRenderer, colour: str, faces: tuple[int, ...]) -> Any:
+def _die(renderer: PieceRenderer, colour: str, faces: tuple[int, ...]) -> NodePath:
     cube = renderer.root.attach_new_node("faces")
     for successes, up in zip(faces, FACE_UP, strict=True):
         _print(renderer, artwork.die_face(colour, successes), floor_plan.DIE_MM / 2, inverse(up)).reparent_to(
@@ -73,13 +73,17 @@ def _die(renderer: PieceRenderer, colour: str, faces: tuple[int, ...]) -> Any:
     return cube
 
 
-def _print(renderer: PieceRenderer, paper: Paper, height_mm: float, turned: Quaternion = IDENTITY) -> Any:
+def _print(
+    renderer: PieceRenderer, paper: Paper, height_mm: float, turned: Quaternion = IDENTITY
+) -> NodePath:
     """On top of a piece, before that is turned."""
     width, depth = paper.zone.size
     card = renderer.card(width / 2, depth / 2, renderer.lighting.texture(paper.image))
     # Under the high quality's sun, white paper would bleach its lettering.
     renderer.lighting.paint(card, "print", "#cfcfcf" if renderer.lighting.quality == "high" else "#ffffff")
-    card.set_transparency(paper.image.mode == "RGBA")
+    card.set_transparency(
+        TransparencyAttrib.M_alpha if paper.image.mode == "RGBA" else TransparencyAttrib.M_none
+    )
     x, y, z, w = turned
     card.set_pos_quat(
         tuple(rotate(turned, (0, 0, height_mm + _PROUD_MM)) * METRES), card.get_quat() * Quat(w, x, y, z)
