@@ -28,6 +28,8 @@ _PILE_STREAM, _BOT_STREAM, _STEADYING_STREAM, _LAYING_STREAM = range(4)
 
 
 class DreamingDragon:
+    """The `Game` in which players take turns to lift lizards off a pile without dropping eggs."""
+
     bot_pause_s = 0.9
 
     def __init__(self, layout: Layout, seed: int, eggs_by_hand: bool = False) -> None:
@@ -36,10 +38,14 @@ class DreamingDragon:
         self._seed = seed
 
     def builder(self, watch: SetupObserver | None = None) -> PileBuilder:
+        """Return the builder of this seed's pile."""
         return PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
 
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
-        """Where eggs are placed by hand, the bots' share of them is laid with the lizards."""
+        """Build the pile, and return the first checkpoint.
+
+        Where eggs are placed by hand, the people's eggs wait, and the bots' are laid with the lizards.
+        """
         people = sum(not player.bot for player in players)
         eggs = list(waiting_poses(self.layout)) if self._eggs_by_hand and people else []
         waiting = eggs[: math.ceil(len(eggs) * people / max(len(players), 1))]
@@ -48,10 +54,12 @@ class DreamingDragon:
     def first_checkpoint(
         self, players: Sequence[Player], pile: Snapshot, waiting: Sequence[str] = ()
     ) -> Checkpoint:
+        """Return the checkpoint that starts a game on a built pile, with any eggs still to be laid."""
         state = rules.start(players, len(self.layout.names(LIZARD)), len(self.layout.names(EGG)))
         return checkpoint_of(0, rules.with_eggs_to_lay(state, waiting), pile)
 
     def begin(self, checkpoint: Checkpoint) -> DragonTurn | EggMove:
+        """Rebuild the pile at rest, and return a move that lays an egg if any waits, or else a turn."""
         moves, state = checkpoint.moves, state_of(checkpoint)
         rng = np.random.default_rng([self._seed, _STEADYING_STREAM, moves])
         world = PileBuilder(self.layout, rng).steady(checkpoint.pieces)
@@ -60,6 +68,7 @@ class DreamingDragon:
         return DragonTurn(moves, state, world)
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[PincherCommand] | None:
+        """Return the pincher commands of the bot that is to move, or None if no bot is."""
         state = state_of(checkpoint)
         kind = state.seats[state.mover].bot
         if kind is None or state.over:
@@ -69,6 +78,7 @@ class DreamingDragon:
         return Bot(BOTS[kind], world, np.random.default_rng(self._bot_seed(checkpoint))).play(state.resisted)
 
     def lookahead(self, checkpoint: Checkpoint) -> Lookahead:
+        """Return a look-ahead that tries grips in copies of this checkpoint's world."""
         resisted = state_of(checkpoint).resisted
         return Lookahead(lambda: self.begin(checkpoint).world, self._bot_seed(checkpoint), resisted)
 
@@ -76,6 +86,7 @@ class DreamingDragon:
         return [self._seed, _BOT_STREAM, checkpoint.turns]
 
     def controller(self, move: Move) -> PointerController:
+        """Return the mouse's controller for carrying an egg or for gripping a lizard, as the move needs."""
         return (
             EggController(move.world)
             if isinstance(move, EggMove)
@@ -83,22 +94,28 @@ class DreamingDragon:
         )
 
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
+        """Return the players, in the order in which they take turns."""
         return state_of(checkpoint).seats
 
     def mover(self, checkpoint: Checkpoint) -> int | None:
+        """Return the seat that takes the next turn or lays the next egg, or None if the game is over."""
         state = state_of(checkpoint)
         return None if state.over else state.mover
 
     def scores(self, checkpoint: Checkpoint) -> tuple[int, ...]:
+        """Return each seat's lizards less its eggs, never below zero."""
         return tuple(seat.score for seat in state_of(checkpoint).seats)
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
+        """Say whether no lizard is left on the dragon."""
         return state_of(checkpoint).over
 
     def fallen(self, world: World) -> set[str]:
+        """Return the lizards and eggs that have fallen off the dragon."""
         return DragonContacts(world).fallen()
 
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+        """Return the turns, winners, each player's lizards and eggs, and other totals, ready for JSON."""
         state = state_of(checkpoint)
         return {
             "turns": state.turns,
@@ -114,9 +131,11 @@ class DreamingDragon:
         }
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
+        """Return each player's name and score, such as "Ann 3"."""
         return [f"{seat.name} {seat.score}" for seat in state_of(checkpoint).seats]
 
     def validate(self, checkpoint: Checkpoint) -> None:
+        """Raise ValueError if the checkpoint's pieces, counts, bots or waiting eggs do not fit the game."""
         state, layout = state_of(checkpoint), self.layout
         if not (layout.pincher and {LIZARD, EGG, BACK} <= layout.shapes.keys() and DRAGON in layout.by_name):
             raise ValueError("the scene lacks a part of the game")

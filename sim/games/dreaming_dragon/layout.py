@@ -26,6 +26,7 @@ _SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}  # of the longest side of a user's
 
 
 def lay_out(scene: DragonScene) -> Layout:
+    """Return the layout of a scene: the table, the dragon, the lizards, the eggs and the pincher."""
     table, slab = table_top(scene)
     surfaces: dict[str, VisualMesh] = {}
     whole, facts = built_in_shape(DRAGON)
@@ -34,12 +35,12 @@ def lay_out(scene: DragonScene) -> Layout:
         level_mm=facts[BACK]["floor_mm"],
         above_level=scene.dragon.back_depth_mm / facts[BACK]["depth_mm"],
     )
-    look = Visual(model=DRAGON, stretch=back)
+    visual = Visual(model=DRAGON, stretch=back)
     if scene.dragon.model:
         from sim.games.dreaming_dragon.own_dragon import own_dragon
 
         whole, surfaces[DRAGON] = own_dragon(scene.dragon, BACK)
-        look = Visual(surface=DRAGON, colour=_OWN_DRAGON_COLOUR, stretch=back)
+        visual = Visual(surface=DRAGON, colour=_OWN_DRAGON_COLOUR, stretch=back)
     parts = [_stretched(part, back) for part in whole.parts]
     solids = {
         TABLE: slab,
@@ -50,7 +51,7 @@ def lay_out(scene: DragonScene) -> Layout:
     middle = pose(ORIGIN)
     pieces = [
         table,
-        Piece(name=DRAGON, kind=DRAGON, shape=DRAGON, material=DRAGON, look=look, fixed_at=middle),
+        Piece(name=DRAGON, kind=DRAGON, shape=DRAGON, material=DRAGON, look=visual, fixed_at=middle),
         Piece(name=BACK, kind=DRAGON, shape=BACK, material=DRAGON, fixed_at=middle),
     ]
     toys: tuple[tuple[str, Lizards | Eggs, Iterable[str]], ...] = (
@@ -63,9 +64,9 @@ def lay_out(scene: DragonScene) -> Layout:
             from sim.scene.meshes.model_shapes import model_shape
 
             shape, surfaces[kind] = model_shape(toy, _SIZES_MM[kind])
-            look = Visual(surface=kind, stretch=size)
+            visual = Visual(surface=kind, stretch=size)
         else:
-            shape, look = built_in_shape(kind)[0], Visual(model=kind, stretch=size)
+            shape, visual = built_in_shape(kind)[0], Visual(model=kind, stretch=size)
         solids[kind] = _scaled(shape, toy.scale)
         pieces += [
             Piece(
@@ -73,7 +74,7 @@ def lay_out(scene: DragonScene) -> Layout:
                 kind=kind,
                 shape=kind,
                 material=kind,
-                look=look.replace(colour=colour),
+                look=visual.replace(colour=colour),
             )
             for number, colour in zip(range(1, toy.count + 1), cycle(colours))
         ]

@@ -42,7 +42,10 @@ METRICS = {
 
 
 def measure(job: PileJob) -> Pile:
-    """Each test starts from the pile as `play` deals it. What is not asked for or to be had is None."""
+    """Build the pile of a job's seed, and return its metrics.
+
+    Each test starts from the pile as `play` deals it. A metric that was not measured is None.
+    """
     layout, seed, wanted, bot = job
     game = DreamingDragon(layout, seed)
     builder = game.builder()
@@ -84,6 +87,7 @@ def measure(job: PileJob) -> Pile:
 
 
 def _at_rest(world: World) -> Pile:
+    """Return the metrics that can be read from the pile without advancing it."""
     geometry = DragonPile(world)
     lizards = ~geometry.is_egg
     blocks = np.array([geometry.in_the_way(name, _HOOK_RISE_MM)[lizards] for name in geometry.targets])
@@ -97,6 +101,7 @@ def _at_rest(world: World) -> Pile:
 
 
 def _creep(world: World) -> float:
+    """Return the median distance in mm that the pieces drift when left alone."""
     before = world.poses
     for _ in range(_CREEP_TICKS):
         world.tick()
@@ -104,7 +109,7 @@ def _creep(world: World) -> float:
 
 
 def _first_fall(world: World, disturb: Callable[[int], float], limit: float) -> float:
-    """Disturb the pile more at each tick, and say how much it took for a piece to go over the edge."""
+    """Disturb the pile more at each tick, and return how much it took for a piece to go over the edge."""
     back, count = DragonPile(world).back, len(world.layout.moving)
     tick = 0
     while (amount := disturb(tick)) < limit:

@@ -1,4 +1,4 @@
-"""The two kinds of move: a turn, and a go at setting an egg on the pile."""
+"""The two kinds of move: a turn, and a try at setting an egg on the pile."""
 
 import math
 
@@ -23,23 +23,26 @@ _START_ABOVE_MM = 25.0
 
 
 def state_of(checkpoint: Checkpoint) -> State:
+    """Return the rules' state that a checkpoint holds."""
     return State.model_validate(checkpoint.state)
 
 
 def checkpoint_of(moves: int, state: State, pieces: Snapshot) -> Checkpoint:
+    """Return the checkpoint for this state and these pieces, after so many moves."""
     # A turn of a recording from before eggs were laid by hand must still end in the state on record.
     written = state.model_dump(mode="json", exclude=None if state.laying else {"laying"})
     return Checkpoint(moves=moves, turns=state.turns, pieces=pieces, state=written)
 
 
 def _hand_over_the_pincher(state: State, world: World) -> None:
+    """Add the pincher to the world, above the pile on the mover's side."""
     bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
     x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
     world.add_pincher(PincherCommand(x, y, DragonPile(world).top_mm + _START_ABOVE_MM, 90, 10).rounded())
 
 
 class EggMove:
-    """One go at setting an egg on the pile. It is a move, and no turn."""
+    """One try at setting an egg on the pile. It counts as a move, but not as a turn."""
 
     def __init__(self, moves: int, state: State, world: World, rng: np.random.Generator) -> None:
         assert state.laying, "there are eggs to lay"
@@ -51,13 +54,16 @@ class EggMove:
 
     @property
     def accepts_input(self) -> bool:
+        """Whether the player still has the pincher."""
         return self._placing.accepts_input
 
     @property
     def under_way(self) -> bool:
+        """Whether the pincher has touched anything, or the remaining eggs are being laid."""
         return self.world.touched or not self.accepts_input
 
     def tick(self, given: Input | None) -> list[Event]:
+        """Advance the placing by one tick. The last tick sets `result`, and says what was laid."""
         events = self._placing.tick(given)
         return events + self._finish(self._placing.placed) if self._placing.placed else events
 
@@ -70,6 +76,8 @@ class EggMove:
 
 
 class DragonTurn:
+    """One player's turn: an attempt to lift a lizard, watched by the referee."""
+
     def __init__(self, moves: int, state: State, world: World) -> None:
         self.world = world
         self.result: Checkpoint | None = None
@@ -79,13 +87,16 @@ class DragonTurn:
 
     @property
     def accepts_input(self) -> bool:
+        """Whether the attempt is still going on."""
         return self._referee.ending is None
 
     @property
     def under_way(self) -> bool:
+        """Whether the pincher has touched anything but the table."""
         return self.world.touched
 
     def tick(self, given: Input | None) -> list[Event]:
+        """Advance the attempt by one tick. Once the pile is at rest again, score it and set `result`."""
         events = self._referee.tick(given if isinstance(given, PincherCommand) else None)
         if attempt := self._referee.attempt:
             events += self._finish(attempt)

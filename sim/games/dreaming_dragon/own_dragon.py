@@ -15,7 +15,10 @@ _BACK_ABOVE = 0.5  # of a dragon's height
 
 
 def own_dragon(source: ModelSource, back: str) -> tuple[Shape, VisualMesh]:
-    """Stood on the table with its upper half, whose parts are named `back`, in the middle."""
+    """Return the collider and the visual mesh of a user's dragon.
+
+    It stands on the table with its upper half, whose parts are named `back`, in the middle.
+    """
     mesh = load_model(source, _DRAGON_SIZES_MM)
     foot, top = mesh.bounds[:, 2]
     level = foot + _BACK_ABOVE * (top - foot)

@@ -53,6 +53,10 @@ class Referee:
         self._ended_at = 0
 
     def tick(self, command: PincherCommand | None) -> list[Event]:
+        """Advance the world by one tick, and return what was gripped, missed, dropped or removed.
+
+        Once the attempt has ended, the command is ignored and the referee raises the pincher itself.
+        """
         if self.ending:
             lifted = min(self._finish.z + _LIFT_MM_S / ticks(1), self._finish_top)
             command = self._finish = self._finish._replace(z=lifted)
@@ -72,6 +76,7 @@ class Referee:
         return events
 
     def _watch_grip(self, squeezing: bool, held: set[str]) -> list[Event]:
+        """Note a grip or a miss, and end the attempt on letting go, a slip or the last miss."""
         if self._last_gripped is not None:
             if not squeezing:
                 self._end(Ending.LET_GO)
@@ -98,6 +103,7 @@ class Referee:
         return []
 
     def _watch_falls(self, fallen: Collection[str], holding: bool) -> list[Event]:
+        """Note pieces that have newly fallen, which ends the attempt."""
         fresh = sorted(set(fallen).difference(self._fallen))
         if not fresh:
             return []
@@ -109,6 +115,7 @@ class Referee:
         return [Event(kind="fell", text=wording.fell(eggs, len(self._fallen) - eggs), pieces=tuple(fresh))]
 
     def _watch_load(self, carried: set[str]) -> list[Event]:
+        """Take what the pincher carries out of the world, once it has been clear for long enough."""
         self._lately_carried.append(carried)
         self._clear_ticks = self._clear_ticks + 1 if carried else 0
         if self._clear_ticks < CLEAR_TICKS:
@@ -134,6 +141,7 @@ class Referee:
         self._finish_top = now.z + (_LIFT_MM if keep_hold else _WITHDRAW_MM)
 
     def _watch_rest(self, ending: Ending) -> None:
+        """Set `attempt` once the pincher has risen and the pile is at rest, or the wait runs out."""
         raised = self._finish.z >= self._finish_top and not self._clear_ticks
         if self._finish.squeezes:
             if raised:  # it never came clear

@@ -27,6 +27,8 @@ class Ending(StrEnum):
 
 
 class Attempt(Frozen):
+    """What the referee saw in one turn: how it ended, and which pieces were removed or fell."""
+
     ending: Ending
     removed: tuple[str, ...] = ()
     fallen_lizards: tuple[str, ...] = ()
@@ -35,23 +37,30 @@ class Attempt(Frozen):
 
 
 class Seat(Player):
+    """A player, with the lizards that they have taken and the eggs that they have dropped."""
+
     lizards: tuple[str, ...] = ()
     eggs: tuple[str, ...] = ()
 
     @property
     def score(self) -> int:
-        """Each egg sends a lizard back to the box, for as long as there are any."""
+        """The lizards taken less the eggs dropped, and never below zero.
+
+        Each egg sends a lizard back to the box, for as long as there are any.
+        """
         return max(len(self.lizards) - len(self.eggs), 0)
 
 
 class Laying(Frozen):
-    """Before the first turn, people may take it in turns to set an egg on the pile."""
+    """The eggs still to be set on the pile by hand before the first turn, and who sets the next."""
 
     waiting: Annotated[tuple[str, ...], Field(min_length=1)]
     seat: Count
 
 
 class State(Frozen):
+    """Everything about a game in progress except where the pieces lie."""
+
     seats: Annotated[tuple[Seat, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
     lizards_left: Count
     eggs_left: Count
@@ -70,26 +79,32 @@ class State(Frozen):
 
     @property
     def over(self) -> bool:
+        """Whether no lizard is left on the dragon."""
         return self.lizards_left == 0
 
     @property
     def stalled(self) -> bool:
+        """Whether nothing has come off the dragon for so many rounds that the game ends."""
         return self.idle_turns >= IDLE_ROUNDS * len(self.seats)
 
     @property
     def winners(self) -> tuple[Seat, ...]:
-        """Nobody until the game is over; then all who share the best score."""
+        """The seats with the best score, or none until the game is over."""
         best = max(seat.score for seat in self.seats)
         return tuple(seat for seat in self.seats if self.over and seat.score == best)
 
 
 def start(players: Sequence[Player], lizards: int, eggs: int) -> State:
+    """Return the state before the first turn, with so many lizards and eggs in play."""
     seats = tuple(Seat(name=player.name, bot=player.bot) for player in players)
     return State(seats=seats, lizards_left=lizards, eggs_left=eggs)
 
 
 def with_eggs_to_lay(state: State, waiting: Sequence[str]) -> State:
-    """The next person lays the next egg. It is the same one's go again until an egg stays on."""
+    """Return the state in which these eggs wait to be laid, and choose who lays the next.
+
+    People take it in turns, but the same one tries again until an egg stays on.
+    """
     if not waiting or state.over:
         return state.replace(laying=None)
     if state.laying and len(waiting) >= len(state.laying.waiting):
@@ -102,7 +117,7 @@ def with_eggs_to_lay(state: State, waiting: Sequence[str]) -> State:
 
 
 def without(state: State, lizards: int, eggs: int) -> State:
-    """Pieces that the dragon's back will not hold stay in the box."""
+    """Return the state with so many lizards and eggs left in the box, as the back will not hold them."""
     return state.replace(
         lizards_left=state.lizards_left - lizards,
         boxed_lizards=state.boxed_lizards + lizards,
@@ -111,7 +126,7 @@ def without(state: State, lizards: int, eggs: int) -> State:
 
 
 def apply(state: State, attempt: Attempt) -> State:
-    """The state after the mover's attempt."""
+    """Return the state after the mover's attempt, or raise ValueError if the game is over."""
     if state.over:
         raise ValueError("the game is over")
     seats = list(state.seats)

@@ -15,6 +15,8 @@ Scale = Annotated[float, Field(ge=0.5, le=2)]
 
 
 class Dragon(ModelSource):
+    """The `[dragon]` table: its model, and the size of the hollow in its back."""
+
     back_width_mm: Annotated[float, Field(ge=40, le=300)] = 150
     back_depth_mm: Annotated[float, Field(ge=0.5, le=40)] = 8
 
@@ -26,17 +28,23 @@ class Dragon(ModelSource):
 
 
 class Lizards(ModelSource):
+    """The `[lizards]` table: their model, number and size."""
+
     count: Annotated[int, Field(ge=1, le=60)] = 29
     scale: Scale = 1
 
 
 class Eggs(ModelSource):
+    """The `[eggs]` table: their model, number and size, and who lays them."""
+
     count: Annotated[int, Field(ge=0, le=15)] = 15
     scale: Scale = 1
     by_hand: bool = False  # the players set them on the pile with the pincher
 
 
 class DragonScene(Scene):
+    """A whole Dreaming Dragon scene file."""
+
     game: Literal["dreaming-dragon"]
     dragon: Dragon = Dragon()
     lizards: Lizards = Lizards()

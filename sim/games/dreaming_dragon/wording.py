@@ -4,6 +4,7 @@ from sim.games.dreaming_dragon.rules import IDLE_ROUNDS, Attempt, Ending, Seat, 
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, such as "1 egg" or "3 eggs"."""
     return f"{number} {noun}" + "s" * (number != 1)
 
 
@@ -16,19 +17,23 @@ def _listed(words: list[str]) -> str:
 
 
 def missed(tries_left: int) -> str:
+    """Return the message for a closing of the jaws that gripped no lizard."""
     return f"The jaws closed on no lizard. {'One try' if tries_left == 1 else f'{tries_left} tries'} left."
 
 
 def fell(eggs: int, lizards: int) -> str:
+    """Return the message that so many eggs and lizards have fallen."""
     what = _listed([_some(number, noun) for number, noun in ((eggs, "egg"), (lizards, "lizard")) if number])
     return f"Oh no! {what.capitalize()} fell, which ends the turn."
 
 
 def removed(lizards: int) -> str:
+    """Return the message that so many lizards have been lifted clear."""
     return "Got it!" if lizards == 1 else f"{lizards} lizards hooked together!"
 
 
 def outcome(name: str, attempt: Attempt) -> str:
+    """Return the sentence that sums up a player's turn."""
     deeds = []
     if attempt.removed:
         deeds.append(f"took {_some(len(attempt.removed), 'lizard')}")
@@ -45,7 +50,7 @@ def outcome(name: str, attempt: Attempt) -> str:
 
 
 def laid(before: State, after: State) -> str:
-    """What came of a go at laying the eggs."""
+    """Return the message for what came of a try at laying the eggs."""
     assert before.laying, "eggs were being laid"
     boxed = before.eggs_left + before.lizards_left - after.eggs_left - after.lizards_left
     note = f"{counted(boxed, 'piece')} would not stay on, and went to the box. " * bool(boxed)
@@ -57,11 +62,13 @@ def laid(before: State, after: State) -> str:
 
 
 def arithmetic(seat: Seat) -> str:
+    """Return a seat's score as a sum, such as "5 lizards − 1 egg = 4"."""
     sum_ = f"{counted(len(seat.lizards), 'lizard')} − {counted(len(seat.eggs), 'egg')} = {seat.score}"
     return sum_ + (" (never below 0)" if len(seat.eggs) > len(seat.lizards) else "")
 
 
 def verdict(state: State) -> str:
+    """Return the announcement of who has won, or of a lone player's score."""
     names = [seat.name for seat in state.winners]
     if len(state.seats) == 1:
         return f"{names[0]} scored {state.seats[0].score}."
@@ -69,6 +76,7 @@ def verdict(state: State) -> str:
 
 
 def why_over(state: State) -> str:
+    """Return the sentence that says why the game has ended."""
     if state.stalled:
         return f"Nothing came off for {IDLE_ROUNDS} rounds, so the last lizards went to the box."
     return "The last lizard is off the dragon."

@@ -29,6 +29,7 @@ Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
 
 
 def _any_reachable(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
+    """Choose a reachable grip on a random lizard, or the least awkward grip if none is reachable."""
     seen: list[Grip] = []
     for index in rng.permutation(len(lizards)):
         grips = grips_on(geometry, lizards[index])
@@ -43,6 +44,8 @@ def _safest(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generat
 
 
 class BotStyle(NamedTuple):
+    """How a kind of bot chooses its grip, and how steadily and fast it moves the pincher."""
+
     choose: Chooser
     tremor_mm: float
     descent_mm_s: float
@@ -55,12 +58,12 @@ _CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slan
 BOTS = {
     "careless": BotStyle(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=230, slant=1.0, minds_eggs=False),
     "careful": _CAREFUL,
-    EXPERT: _CAREFUL,  # the same hand; what sets it apart is in rehearsal.py
+    EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
 }
 
 
 class Bot:
-    """Plays one turn."""
+    """Plays one turn in a given style, by yielding a pincher command for each tick."""
 
     def __init__(self, style: BotStyle, world: World, rng: np.random.Generator) -> None:
         assert world.pincher, "a turn has a pincher"
@@ -84,6 +87,7 @@ class Bot:
             tried.append(grip.piece)
 
     def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
+        """Yield the commands for one try: travel, descend, close, lift if a lizard is held, and withdraw."""
         descent = self._style.descent_mm_s
         astride = grip.command()
         above, closed = astride._replace(z=top_mm + HOVER_MM), astride._replace(gap_mm=0)
@@ -108,16 +112,17 @@ class Bot:
             yield command
 
     def _slanted(self, start: PincherCommand, height_mm: float) -> PincherCommand:
-        """Where the slant ends. Drawing inwards, that is over the middle at the latest."""
+        """Return where the slanting part of a lift ends. Drawing inwards, that is over the middle at most."""
         slant, out = self._style.slant, max(math.hypot(start.x, start.y), 1)
         rise = min(height_mm - start.z, out / -slant if slant < 0 else math.inf)
-        spread = 1 + rise * slant / out
-        return start._replace(x=start.x * spread, y=start.y * spread, z=start.z + rise)
+        scale = 1 + rise * slant / out
+        return start._replace(x=start.x * scale, y=start.y * scale, z=start.z + rise)
 
     def _tugged(self, start: PincherCommand) -> PincherCommand:
-        bearing, turn = self._rng.uniform(0, math.tau), self._rng.uniform(-40, 40)
+        """Return where a tug in a random direction ends, for a lizard that has resisted before."""
+        bearing, twist_deg = self._rng.uniform(0, math.tau), self._rng.uniform(-40, 40)
         x, y = start.x + _TUG_MM * math.cos(bearing), start.y + _TUG_MM * math.sin(bearing)
-        return PincherCommand(x, y, start.z + _TUG_MM, start.yaw_deg + turn, 0)
+        return PincherCommand(x, y, start.z + _TUG_MM, start.yaw_deg + twist_deg, 0)
 
     def _set_down(self) -> Iterator[PincherCommand]:
         """Lower the load until it meets the pile."""

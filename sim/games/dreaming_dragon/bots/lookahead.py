@@ -19,14 +19,17 @@ from sim.games.dreaming_dragon.referee import Referee
 _BUDGET = 20_000
 _OVERHEAD_PIECES = 8  # what a tick costs with no pieces at all
 _REBUILD_TICKS = 45
-_USUAL_TICKS = 170  # of a rehearsal; one that the budget could not finish is not begun
+_USUAL_TICKS = 170  # of trying one grip; one that the budget could not finish is not begun
 _LONGEST_TICKS = ticks(12)
-_UNTRIED_WORTH = 0.4  # a grip that nobody has rehearsed is better than a known failure
-_TICKS_PER_BREATH = 10  # between chances for the caller to attend to the window
+_UNTRIED_WORTH = 0.4  # a grip that has not been tried is better than a known failure
+_TICKS_PER_YIELD = 10  # between chances for the caller to attend to the window
 
 
 class Lookahead:
-    """`rebuild` gives the turn's world afresh, so a move that is played as rehearsed ends as rehearsed."""
+    """Tries grips in copies of one turn's world, to learn what each would gain and lose.
+
+    `rebuild` gives the turn's world afresh, so a move that is played as it was tried ends the same way.
+    """
 
     def __init__(self, rebuild: Callable[[], World], seed: Sequence[int], resisted: Sequence[str]) -> None:
         self._rebuild = rebuild
@@ -35,7 +38,7 @@ class Lookahead:
         self._work = 0
 
     def expert(self, world: World) -> Iterator[PincherCommand]:
-        """Holds the pincher still while it thinks, then plays the best move that it found."""
+        """Yield commands that hold the pincher still while grips are tried, then play the best one."""
         assert world.pincher, "a turn has a pincher"
         still = world.pincher.state.rounded()
         needed = (_REBUILD_TICKS + _USUAL_TICKS) * (len(world.present) + _OVERHEAD_PIECES)
@@ -44,7 +47,7 @@ class Lookahead:
             worths[grip] = _UNTRIED_WORTH * grip.reachable
             if self._work and self._work + needed > _BUDGET:
                 break
-            for hint in self._rehearse(grip, give_up_at=_BUDGET):
+            for hint in self._try_grip(grip, give_up_at=_BUDGET):
                 if hint:
                     worths[grip] = hint.worth
                 yield still
@@ -53,10 +56,10 @@ class Lookahead:
         yield from self._play(world, max(worths, key=worths.__getitem__))
 
     def hints(self, world: World) -> Iterator[Hint]:
-        """The outcome for each lizard that the jaws can reach, the likeliest first."""
+        """Yield the outcome for each lizard that the jaws can reach, the likeliest first."""
         for grip in self._candidates(world):
             if grip.reachable:
-                yield next(filter(None, self._rehearse(grip, give_up_at=np.inf)), Hint(grip.piece, 0, 0))
+                yield next(filter(None, self._try_grip(grip, give_up_at=np.inf)), Hint(grip.piece, 0, 0))
 
     def _candidates(self, world: World) -> list[Grip]:
         geometry = DragonPile(world)
@@ -66,8 +69,11 @@ class Lookahead:
     def _play(self, world: World, grip: Grip) -> Iterator[PincherCommand]:
         return Bot(BOTS[EXPERT], world, np.random.default_rng(self._seed)).play(self._resisted, grip)
 
-    def _rehearse(self, grip: Grip, give_up_at: float) -> Iterator[Hint | None]:
-        """Yields None now and then while it works, and last the outcome, unless it was cut short."""
+    def _try_grip(self, grip: Grip, give_up_at: float) -> Iterator[Hint | None]:
+        """Play one grip in a copy of the world, and yield its outcome last unless it is cut short.
+
+        It yields None now and then while it works.
+        """
         with self._rebuild() as world:
             referee, cost = Referee(world), len(world.present) + _OVERHEAD_PIECES
             commands = self._play(world, grip)
@@ -79,5 +85,5 @@ class Lookahead:
                     yield Hint(grip.piece, len(referee.attempt.removed), len(referee.attempt.fallen_eggs))
                 if referee.attempt or self._work > give_up_at:
                     return
-                if tick % _TICKS_PER_BREATH == 0:
+                if tick % _TICKS_PER_YIELD == 0:
                     yield None

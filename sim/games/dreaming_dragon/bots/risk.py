@@ -10,22 +10,23 @@ from sim.core.pincher.grips import Grip, grips_on
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 
 _RISE_MM = 40.0  # whatever a lizard would meet in this much lift lies on it or hooks it
-_PASSED_ON = 0.7  # the share of a disturbance that reaches the next piece up
+_PASSED_ON = 0.7  # the fraction of a disturbance that reaches the next piece up
 _BRUSHED = 0.25  # the same, for an egg that only touches
 _TANGLE = 0.04  # the cost of dragging another lizard, in eggs
 
 
 def risks(geometry: DragonPile) -> dict[str, float]:
-    """For each lizard, roughly the number of eggs that lifting it would endanger."""
+    """Return, for each lizard, roughly the number of eggs that lifting it would endanger."""
     index = {name: at for at, name in enumerate(geometry.names)}
-    moves = np.array([geometry.in_the_way(name, _RISE_MM) for name in geometry.names], dtype=float)
+    displaces = np.array([geometry.in_the_way(name, _RISE_MM) for name in geometry.names], dtype=float)
     for contact in geometry.world.contacts():
         for one, other in ((contact.a, contact.b), (contact.b, contact.a)):
             if one in index and other in index and geometry.is_egg[index[other]]:
-                moves[index[one], index[other]] = max(moves[index[one], index[other]], _BRUSHED)
-    disturbed = moves
+                pair = index[one], index[other]
+                displaces[pair] = max(displaces[pair], _BRUSHED)
+    disturbed = displaces
     for _ in range(3):
-        disturbed = np.maximum(disturbed, _PASSED_ON * (disturbed[:, :, None] * moves).max(axis=1))
+        disturbed = np.maximum(disturbed, _PASSED_ON * (disturbed[:, :, None] * displaces).max(axis=1))
     np.fill_diagonal(disturbed, 0)
     # An egg high up or near the edge has little to stop it.
     height = np.clip((geometry.places[:, 2] - geometry.back.crest_mm) / 15, 0.1, 1.5)
@@ -34,7 +35,7 @@ def risks(geometry: DragonPile) -> dict[str, float]:
 
 
 def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Iterator[Grip]:
-    """The best grip on each of these lizards, the safest first. Chance settles near ties."""
+    """Yield the best grip on each of these lizards, the safest first. Chance settles near ties."""
     risk = risks(geometry)
 
     def cost(grip: Grip) -> float:

@@ -24,7 +24,10 @@ _MAX_LOWERING_TICKS = ticks(6)
 
 
 class EggController(PincherController):
-    """Like any hand it only steers the pincher: the egg stays in the jaws by friction."""
+    """Turns the pointer into pincher commands that pick up an egg, carry it and set it down.
+
+    It only steers the pincher: the egg stays in the jaws by friction.
+    """
 
     def __init__(self, world: World) -> None:
         super().__init__(world, DragonPile)
@@ -34,6 +37,7 @@ class EggController(PincherController):
         self._level_mm = (geometry.top_mm + geometry.back.crest_mm) / 2
 
     def command(self, pointer: Pointer | None) -> PincherCommand:
+        """Return the command for the coming tick. Releasing the button lowers a held egg."""
         if pointer is None:
             return super().command(pointer)
         if self.phase is GripPhase.HOLDING and not pointer.pressed and DragonContacts(self._world).squeezed:
@@ -48,7 +52,7 @@ class EggController(PincherController):
         return super().command(pointer)
 
     def _precompute_grips(self) -> None:
-        """No lizard is gripped while eggs are placed."""
+        """Do nothing, since no lizard is gripped while eggs are placed."""
 
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
         geometry = self._geometry
@@ -56,15 +60,18 @@ class EggController(PincherController):
         wide_by = np.linalg.norm(offset - (offset @ direction)[:, None] * direction, axis=1)
         wide_by[geometry.is_target] = np.inf
         if wide_by.min(initial=np.inf) > self._egg_mm + _NEAR_MM:
-            return Aim(PincherCommand(*self._spot(eye, direction), 0, 10))
+            return Aim(PincherCommand(*self._point_under_pointer(eye, direction), 0, 10))
         name = geometry.names[wide_by.argmin()]
         middle = geometry.places[wide_by.argmin()]
         grip = min(grips_on(geometry, name), key=lambda grip: math.dist(grip.centre, middle))
         # An egg that is held off its middle squirts out of the jaws.
         return Aim(grip.command()._replace(x=middle[0], y=middle[1]), name, grip.reachable)
 
-    def _spot(self, eye: Array, direction: Array) -> tuple[float, float, float]:
-        """Under the pointer at the level of the pile, so that it does not jump at every gap."""
+    def _point_under_pointer(self, eye: Array, direction: Array) -> tuple[float, float, float]:
+        """Return the point on the pile that is under the pointer.
+
+        The pointer is followed at one level, so that the point does not jump at every gap.
+        """
         point = eye + direction * max(eye[2] - self._level_mm, 0) / max(-direction[2], 1e-3)
         x, y = map(float, capped(point[:2], _REACH_MM))
         on_pieces = self._geometry.lift_to_clear(Beads(np.array([[x, y, 0]]), np.array([self._egg_mm / 2])))
@@ -73,12 +80,14 @@ class EggController(PincherController):
     def _dragged(self, pointer: Pointer) -> PincherCommand:
         assert self.aim, "the egg was aimed at"
         yaw = self._command.yaw_deg + pointer.twist_deg - self._twist_at_press
-        landing = PincherCommand(*self._spot(np.array(pointer.eye), np.array(pointer.direction)), yaw, 0)
+        landing = PincherCommand(
+            *self._point_under_pointer(np.array(pointer.eye), np.array(pointer.direction)), yaw, 0
+        )
         self.aim = self.aim._replace(landing=landing)
         return self._carry(landing)
 
     def _carry(self, landing: PincherCommand) -> PincherCommand:
-        """Straight up until the egg is clear of the pile, and then across."""
+        """Return the next command of a carry: straight up until clear of the pile, then across."""
         now = self._carried or self._command
         height = self._geometry.top_mm + HOVER_MM + self._egg_mm
         goal = (*landing[:2], height) if now.z > height - HOVER_MM else (now.x, now.y, height)
@@ -96,8 +105,8 @@ class EggController(PincherController):
             return self._let_go()
         if math.dist(held[:2], landing[:2]) > 0.01:
             return self._carry(landing)
-        pace = _LOWERING_MM_S if held.z < landing.z + 3 * self._egg_mm else _CARRY_MM_S / 2
-        self._carried = held._replace(z=held.z - pace / TICKS_PER_SECOND)
+        speed = _LOWERING_MM_S if held.z < landing.z + 3 * self._egg_mm else _CARRY_MM_S / 2
+        self._carried = held._replace(z=held.z - speed / TICKS_PER_SECOND)
         return self._carried
 
     def _let_go(self) -> PincherCommand:

@@ -33,7 +33,7 @@ _ROUNDS = 10  # of putting strays back
 
 
 def waiting_poses(layout: Layout) -> Snapshot:
-    """Where each egg waits: in rows on the table, to the left of the dragon.
+    """Return where each egg waits: in rows on the table, to the left of the dragon.
 
     Raises:
         InputError: if the pincher could not take them from there.
@@ -62,7 +62,7 @@ def waiting_poses(layout: Layout) -> Snapshot:
 
 
 class Placed(NamedTuple):
-    """What came of one go."""
+    """The result of one move of placing eggs."""
 
     pile: Snapshot
     waiting: tuple[str, ...]
@@ -70,7 +70,7 @@ class Placed(NamedTuple):
 
 
 class EggPlacement:
-    """Passes commands to the pincher until it has moved something and let go, then tidies up."""
+    """Passes commands to the pincher until it has moved something and let go, then puts strays back."""
 
     def __init__(self, world: World, waiting: Collection[str], rng: np.random.Generator) -> None:
         assert world.pincher, "eggs are placed with the pincher"
@@ -78,7 +78,7 @@ class EggPlacement:
         self.accepts_input = True
         self._world, self._pincher = world, world.pincher
         self._back = Back.of(world.layout.shapes[BACK])
-        self._spots = DropPlanner(world, rng)
+        self._planner = DropPlanner(world, rng)
         self._pieces = sorted({*world.present, *waiting})
         for name, at in waiting_poses(world.layout).items():
             if name in waiting:
@@ -93,8 +93,9 @@ class EggPlacement:
         self._rounds = self._waited = 0
 
     def tick(self, given: Input | None) -> list[Event]:
+        """Advance by one tick, and return its events. `placed` is set when the move is over."""
         if self.accepts_input and given != THE_REST:
-            return self._obey(given if isinstance(given, PincherCommand) else None)
+            return self._follow_player(given if isinstance(given, PincherCommand) else None)
         if self.accepts_input:
             self._by_hand = False
             self._take_the_pincher()
@@ -102,10 +103,10 @@ class EggPlacement:
         self._withdrawal = self._withdrawal._replace(z=height)
         self._world.tick(self._withdrawal)
         self._waited += 1
-        self._tidy()
+        self._put_strays_back()
         return []
 
-    def _obey(self, command: PincherCommand | None) -> list[Event]:
+    def _follow_player(self, command: PincherCommand | None) -> list[Event]:
         self._world.tick(command)
         if not self._world.touched:
             return []
@@ -128,13 +129,14 @@ class EggPlacement:
         now = self._pincher.state
         self._withdrawal = now._replace(gap_mm=min(now.gap_mm + 3, MAX_GAP_MM))
 
-    def _tidy(self) -> None:
+    def _put_strays_back(self) -> None:
+        """Lay strays on the pile again, one at a time, and set `placed` once all is at rest."""
         world = self._world
         if self._to_lay:
             if self._waited >= _BETWEEN_DROPS and self._withdrawal.z >= self._clear_mm:
                 name = self._to_lay.pop(0)
                 world.remove(name)
-                world.place(name, self._spots.for_piece(name))
+                world.place(name, self._planner.for_piece(name))
                 self._waited = 0
             return
         strays = self._strays()

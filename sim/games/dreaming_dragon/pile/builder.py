@@ -17,13 +17,15 @@ _BETWEEN_DROPS = ticks(0.07)
 _MAX_SETTLING = ticks(3)
 _ROUNDS = 12  # of putting fallen pieces back
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
-# share of it, as if patted down, every contact is left with some grip in hand.
+# fraction of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
-_SEATING_STEPS = 12
+_PRELOAD_SUBSTEPS = 12
 _EGG_ROUNDS = 3  # of lifting eggs from the bare back onto lizards; there may be too few of those
 
 
 class PileBuilder:
+    """Drops lizards and eggs onto the dragon one by one, and puts back any that fall off."""
+
     def __init__(self, layout: Layout, rng: np.random.Generator, watch: SetupObserver | None = None) -> None:
         self._layout = layout
         self._rng = rng
@@ -37,48 +39,48 @@ class PileBuilder:
         Raises:
             PileError: saying how many fitted, when pieces go on falling off.
         """
-        slick = {
+        slippery = {
             name: material.replace(friction=material.friction * _BUILDING_FRICTION)
             for name, material in self._layout.materials.items()
         }
-        with World(self._layout.replace(materials=slick), {}) as world:
-            spots = DropPlanner(world, self._rng)
-            self._lay_all(world, spots, self._layout.names(LIZARD))
+        with World(self._layout.replace(materials=slippery), {}) as world:
+            planner = DropPlanner(world, self._rng)
+            self._lay_all(world, planner, self._layout.names(LIZARD))
             eggs = tuple(egg for egg in self._layout.names(EGG) if egg not in without)
             for _ in range(_EGG_ROUNDS):
-                self._lay_all(world, spots, eggs)
+                self._lay_all(world, planner, eggs)
                 if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
                     break
             return world.snapshot()
 
     def steady(self, snapshot: Snapshot) -> World:
-        """A world built from a snapshot, at rest and asleep.
+        """Build a world from a snapshot, and return it at rest and asleep.
 
         Whatever the rebuild shakes off is put back, so that no player is charged for it.
         """
         world = World(self._layout, snapshot)
-        world.preload_contacts(_SEATING_STEPS)
+        world.preload_contacts(_PRELOAD_SUBSTEPS)
         self._lay(world, DropPlanner(world, self._rng), (), lambda world: DragonContacts(world).fallen())
         world.sleep()
         return world
 
-    def _lay_all(self, world: World, spots: DropPlanner, names: Collection[str]) -> None:
-        if left_over := self._lay(world, spots, names, self._off_the_back):
+    def _lay_all(self, world: World, planner: DropPlanner, names: Collection[str]) -> None:
+        if left_over := self._lay(world, planner, names, self._off_the_back):
             raise PileError(self._shortfall(set(world.present) - left_over))
 
     def _slipped_through(self, world: World, egg: str) -> bool:
         return BACK in DragonContacts(world).touching(egg)
 
     def _lay(
-        self, world: World, spots: DropPlanner, names: Collection[str], astray: Callable[[World], set[str]]
+        self, world: World, planner: DropPlanner, names: Collection[str], astray: Callable[[World], set[str]]
     ) -> set[str]:
-        """Set pieces down and let the pile settle, trying again with strays. Returns the last strays."""
+        """Set pieces down and let the pile settle, trying again with strays. Return the last strays."""
         strays: set[str] = set()
         for _ in range(_ROUNDS):
             for name in names:
                 world.remove(name)
             for name in names:
-                world.place(name, spots.for_piece(name))
+                world.place(name, planner.for_piece(name))
                 for _ in range(_BETWEEN_DROPS):
                     self._tick(world)
             for _ in range(_MAX_SETTLING):

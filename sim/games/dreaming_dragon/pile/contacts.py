@@ -13,7 +13,7 @@ class DragonContacts(ContactGraph):
     """What touches what at one tick, and so what has fallen."""
 
     def fallen(self, held: Collection[str] = ()) -> set[str]:
-        """The pieces off the table, or down on it with no chain of contacts to the back or the grip."""
+        """Return the pieces off the table, or on it and not linked by contacts to the back or grip."""
         world = self._world
         fallen = {
             piece.name

@@ -15,19 +15,22 @@ from sim.games.dreaming_dragon.schema import BACK, EGG
 _DROP_MM = 0.3
 _LIZARD_TRIES = 16  # the lowest wins, so more tries make a flatter pile
 _TILT_DEG = (50, 25)  # at most, in roll and pitch: tilted, legs and tails dip into the hooks below
-_OUTERMOST = 0.95  # the share of the back that a lizard is laid within
+_OUTERMOST = 0.95  # the fraction of the back that a lizard is laid within
 _EGG_HEADINGS = 6
 _CELL_MM = 2.0
 _SAFE_NEST_MM = 2.5  # how far an egg should have to climb to get out
 
 
 class DropPlanner:
+    """Plans where to release each piece: a lizard low on the pile, an egg in a hollow."""
+
     def __init__(self, world: World, rng: np.random.Generator) -> None:
         self._world = world
         self._rng = rng
         self._back = Back.of(world.layout.shapes[BACK])
 
     def for_piece(self, name: str) -> Pose:
+        """Return the pose from which to drop a piece, just above the pile as it lies."""
         geometry = DragonPile(self._world)
         beads = beads_of(self._world.layout.shape_of(name))
         if self._world.layout.by_name[name].kind == EGG:
@@ -56,6 +59,7 @@ class DropPlanner:
         return np.asarray(np.clip(cell, 0, np.array(self._ground.shape) - 1), dtype=np.intp)
 
     def _lowered(self, geometry: DragonPile, beads: Beads, place: Array, rotation: Quaternion) -> Pose:
+        """Return the pose in which a piece, lowered at this place, is just clear of what is below."""
         centres = rotate(rotation, beads.centres) + np.array([*place, 0])
         x, y = self._cell_of(centres).T
         # The margin covers the slope of the rim across a cell and under a bead.
@@ -64,11 +68,11 @@ class DropPlanner:
         return pose((*place, max(on_dragon, on_pieces) + _DROP_MM), rotation)
 
     def _within_the_rim(self, beads: Beads) -> tuple[Array, Quaternion]:
-        """A random place and heading, drawn towards the middle until the lizard lies inside the rim."""
-        bearing, share, heading = self._rng.uniform(size=3)
+        """Return a random place and rotation, drawn inwards until the lizard lies inside the rim."""
+        bearing, fraction, heading = self._rng.uniform(size=3)
         place = (
             self._back.half_axes
-            * math.sqrt(share)
+            * math.sqrt(fraction)
             * (math.cos(math.tau * bearing), math.sin(math.tau * bearing))
         )
         places = np.linspace(place, (0, 0), 24)
@@ -79,8 +83,8 @@ class DropPlanner:
         return places[np.argmax(inside) if inside.any() else -1], rotation
 
     def _nest(self, geometry: DragonPile, radius: float) -> Array:
-        """The bottom of a hollow among the lizards: any that is safe, or else the deepest."""
-        on_lizards, on_eggs = (self._resting(geometry, radius, eggs) for eggs in (False, True))
+        """Return the bottom of a hollow among the lizards: any that is safe, or else the deepest."""
+        on_lizards, on_eggs = (self._resting_heights(geometry, radius, eggs) for eggs in (False, True))
         on_others = np.maximum(on_eggs, self._ground + radius)
         height = np.maximum(on_lizards, on_others)
         depth = _flooded(height) - height
@@ -90,8 +94,8 @@ class DropPlanner:
         nest: Array = self._cells.reshape(-1, 2)[np.argmax(merit)]
         return nest
 
-    def _resting(self, geometry: DragonPile, radius: float, eggs: bool) -> Array:
-        """For each cell, the height at which a ball would rest on the eggs, or on the lizards."""
+    def _resting_heights(self, geometry: DragonPile, radius: float, eggs: bool) -> Array:
+        """Return, for each cell, the height at which a ball would rest on the eggs, or on the lizards."""
         chosen = geometry.is_egg[geometry.owner] == eggs
         centres, reach = geometry.centres[chosen], geometry.radii[chosen] + radius
         span = math.ceil(reach.max(initial=0) / _CELL_MM)
@@ -107,7 +111,7 @@ class DropPlanner:
 
 
 def _lowest_neighbour(level: Array) -> Array:
-    """The least of each cell and the eight round it. Beyond the grid is a sheer drop."""
+    """Return the least of each cell and the eight round it. Beyond the grid is a sheer drop."""
     padded = np.full((level.shape[0] + 2, level.shape[1] + 2), -np.inf)
     padded[1:-1, 1:-1] = level
     rows = np.minimum(np.minimum(padded[:-2], padded[1:-1]), padded[2:])
@@ -116,7 +120,7 @@ def _lowest_neighbour(level: Array) -> Array:
 
 
 def _flooded(height: Array) -> Array:
-    """The level at which water would stand in each cell, which is what a ball must climb to escape."""
+    """Return the level at which water would stand in each cell, which a ball must climb to escape."""
     level = np.full_like(height, np.inf)
     for _ in range(sum(height.shape)):
         level, before = np.maximum(height, _lowest_neighbour(level)), level

@@ -19,13 +19,14 @@ class Back(NamedTuple):
 
     @classmethod
     def of(cls, shape: Shape) -> "Back":
+        """Measure the back from its collider."""
         corners = shape.corners()
         return cls(np.abs(corners[:, :2]).max(axis=0), float(corners[:, 2].max()))
 
     def outwardness(self, points: Array) -> Array:
-        """0 in the middle of the back and 1 at its edge."""
-        share: Array = np.linalg.norm(points[..., :2] / self.half_axes, axis=-1)
-        return share
+        """Return how far out each point is, seen from above: 0 in the middle and 1 at the edge."""
+        fraction: Array = np.linalg.norm(points[..., :2] / self.half_axes, axis=-1)
+        return fraction
 
 
 class DragonPile(PileGeometry):
