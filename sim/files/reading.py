@@ -1,21 +1,34 @@
 """Reads users' files, within bounds."""
 
 import io
+import math
 import stat
 from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be", "cp1252"]
+# Latin-1 takes any bytes, so that a comment in some other code page does not keep a file from loading.
+_ENCODINGS = [
+    "utf_8",
+    "utf_16",
+    "utf_16_le",
+    "utf_16_be",
+    "utf_32",
+    "utf_32_le",
+    "utf_32_be",
+    "cp1252",
+    "latin_1",
+]
 
 
 def describe_os_error(error: OSError) -> str:
+    """Return the system's reason for an error, worded to follow a colon in a message."""
     text = error.strerror or str(error)
     return text[:1].lower() + text[1:]
 
 
 def read_bounded(path: Path, most_bytes: int) -> bytes:
-    """Read a file that someone else may have named: a pipe or a device would never end.
+    """Return a file's bytes, refusing a huge file, or a pipe or a device, which would never end.
 
     Raises:
         OSError: also if it is not an ordinary file, or is too large.
@@ -30,12 +43,6 @@ def read_bounded(path: Path, most_bytes: int) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Decode any form of UTF, or Windows-1252, and make every line end in a newline alone.
-
-    Raises:
-        UnicodeError: if the bytes are not text.
-    """
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1).best()
-    if text is None:
-        raise UnicodeError("it is not text in UTF-8, UTF-16 or Windows-1252")
+    """Decode any form of UTF, or Windows-1252, and make every line end in a newline alone."""
+    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     return io.StringIO(str(text), newline=None).read()

@@ -14,10 +14,10 @@ from sim.errors import SceneError
 from sim.files.locations import SCENES
 from sim.files.reading import decode_text, describe_os_error, read_bounded
 from sim.registry import DEFAULT_SCENE, FEATURED_SCENES, GAMES, definition
-from sim.scene.overrides import changed, place_of, split, typed_value
+from sim.scene.overrides import resolve_key, split_override, typed_value, with_value
 from sim.scene.parsing.explain import explain
 from sim.scene.parsing.normalise import dotted, given_twice, normalise
-from sim.scene.parsing.paths import is_file, located, modelled_sections
+from sim.scene.parsing.paths import is_file, locate, sections_with_models
 from sim.scene.parsing.schema_nodes import SchemaNode, root_node
 from sim.scene.parsing.syntax import TomlTable, parse
 from sim.scene.schema import FORMAT, Scene
@@ -35,7 +35,7 @@ class _MergeStep(NamedTuple):
 
 
 def built_in_scenes() -> list[str]:
-    """In the order for a menu."""
+    """Return the built-in scenes' names, the featured ones first, in the order for a menu."""
     names = sorted(path.stem for path in SCENES.glob("*.toml"))
     return [name for name in FEATURED_SCENES if name in names] + [
         name for name in names if name not in FEATURED_SCENES
@@ -52,15 +52,15 @@ def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()
     is_a_path = str(source) not in built_in_scenes() and is_file(given)
     files = _read_with_parents(given if is_a_path else _find(str(source), Path()))
     schema = _schema_of(files)
-    top, table = root_node(schema), TomlTable()
+    root, table = root_node(schema), TomlTable()
     steps = []
     for path, written in reversed(files.items()):
         with _blaming(path):
-            table = _merged(table, _with_models_found(normalise(written, top), path.parent))
+            table = _merged(table, _resolve_model_paths(normalise(written, root), path.parent))
         steps.append(_MergeStep(str(path), table))
     for override in overrides:
         with _blaming(origin := f"--set {shortened(override)}"):
-            table = _overridden(table, top, override)
+            table = _overridden(table, root, override)
         steps.append(_MergeStep(origin, table))
     scene = _validate(schema, steps, len(files) - 1)
     _require_models(steps)
@@ -68,14 +68,14 @@ def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()
 
 
 def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
-    """A scene with some dotted keys changed."""
-    top, table = root_node(type(scene)), scene.model_dump(mode="json")
+    """Return a validated copy of a scene with some dotted keys changed."""
+    root, table = root_node(type(scene)), scene.model_dump(mode="json")
     for key, value in values.items():
-        table = changed(table, top, place_of(key, table, top)[0], value)
+        table = with_value(table, root, resolve_key(key, table, root)[0], value)
     try:
         return type(scene).model_validate(table)
     except ValidationError as error:
-        raise SceneError(explain(error.errors()[0], top)) from None
+        raise SceneError(explain(error.errors()[0], root)) from None
 
 
 def value_of(scene: Scene, key: str) -> Any:
@@ -87,13 +87,14 @@ def value_of(scene: Scene, key: str) -> Any:
 
 
 def look_up(scene: Scene, key: str) -> tuple[str, SchemaNode]:
-    """A dotted key as the schema spells it, and what it may hold."""
-    place, node = place_of(key, scene.model_dump(mode="json"), root_node(type(scene)))
-    return dotted(place), node
+    """Return a dotted key as the schema spells it, and the schema node that says what it may hold."""
+    key_path, node = resolve_key(key, scene.model_dump(mode="json"), root_node(type(scene)))
+    return dotted(key_path), node
 
 
 @contextmanager
 def _blaming(origin: object) -> Iterator[None]:
+    """Put the name of a file, key or override in front of any SceneError raised in the block."""
     try:
         yield
     except SceneError as error:
@@ -102,7 +103,7 @@ def _blaming(origin: object) -> Iterator[None]:
 
 def _find(source: str, folder: Path) -> Path:
     names = built_in_scenes()
-    if source not in names and is_file(path := located(source, folder)):
+    if source not in names and is_file(path := locate(source, folder)):
         return path
     if name := meant(source, names):
         return SCENES / f"{name}.toml"
@@ -111,20 +112,18 @@ def _find(source: str, folder: Path) -> Path:
 
 
 def _read_with_parents(path: Path) -> dict[Path, TomlTable]:
+    """Read a scene file and each that it extends, and return their tables, the file's own first."""
     files: dict[Path, TomlTable] = {}
     size = 0
     while True:
         try:
             data = read_bounded(path, MAX_FILE_BYTES)
-            text = decode_text(data)
-        except UnicodeError as error:
-            raise SceneError(f"Cannot read the scene {path}: {error}. Save it as UTF-8.") from error
         except OSError as error:
             raise SceneError(f"Cannot read the scene {path}: {describe_os_error(error)}.") from error
         with _blaming(path):
             if (size := size + len(data)) > MAX_FILE_BYTES:
                 raise SceneError(f"with the files that extend it, it is over {MAX_FILE_BYTES // 10**6} MB.")
-            files[path] = table = parse(text)
+            files[path] = table = parse(decode_text(data))
             _check_format(table)
             if (key := _key_for("extends", table)) is None:
                 return files
@@ -139,7 +138,7 @@ def _read_with_parents(path: Path) -> dict[Path, TomlTable]:
 
 
 def _key_for(name: str, table: TomlTable) -> str | None:
-    """How a file spells one of the keys that are needed before its schema is known."""
+    """Return a file's spelling of a key that is needed before its schema is known, or None."""
     keys = [key for key in table if meant(key, [name])]
     if len(keys) > 1:
         raise given_twice(keys[0], keys[1])
@@ -173,27 +172,30 @@ def _schema_of(files: dict[Path, TomlTable]) -> type[Scene]:
     )
 
 
-def _with_models_found(table: TomlTable, folder: Path) -> TomlTable:
-    """A model's path counts from the file that names it, whichever file extends that one."""
+def _resolve_model_paths(table: TomlTable, folder: Path) -> TomlTable:
+    """Make each model's path in a table absolute, in place, and return the table.
+
+    A model's path counts from the file that names it, whichever file extends that one.
+    """
     find = cache(_model_path)
-    for section in modelled_sections(table):
+    for section in sections_with_models(table):
         section["model"] = find(section["model"], folder)
     return table
 
 
 def _model_path(written: str, folder: Path) -> str:
     with _blaming("model"):
-        return str(located(written, folder).absolute())
+        return str(locate(written, folder).absolute())
 
 
 def _require_models(steps: Sequence[_MergeStep]) -> None:
-    """Only those that nothing has replaced."""
-    for model in dict.fromkeys(section["model"] for section in modelled_sections(steps[-1].table)):
+    """Raise SceneError if a model file is missing. One that a later step has replaced is not needed."""
+    for model in dict.fromkeys(section["model"] for section in sections_with_models(steps[-1].table)):
         if not os.path.lexists(model):
             origin = next(
                 origin
                 for origin, table in steps
-                if any(section["model"] == model for section in modelled_sections(table))
+                if any(section["model"] == model for section in sections_with_models(table))
             )
             raise SceneError(
                 f"{origin}: the model {model} is missing. Check its name; its path counts from the "
@@ -202,7 +204,7 @@ def _require_models(steps: Sequence[_MergeStep]) -> None:
 
 
 def _merged(base: TomlTable, changes: TomlTable) -> TomlTable:
-    """Sections merge key by key; anything else, a list of pieces too, is replaced."""
+    """Return a table with changes merged in: sections key by key, and all else, lists too, replaced."""
     merged = dict(base)
     for key, value in changes.items():
         both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
@@ -210,18 +212,19 @@ def _merged(base: TomlTable, changes: TomlTable) -> TomlTable:
     return merged
 
 
-def _overridden(table: TomlTable, top: SchemaNode, override: str) -> TomlTable:
-    key, text = split(override)
-    place, node = place_of(key, table, top)
-    value = normalise(typed_value(text, node), node, place)
-    if place[-1] == "model":
+def _overridden(table: TomlTable, root: SchemaNode, override: str) -> TomlTable:
+    key, text = split_override(override)
+    key_path, node = resolve_key(key, table, root)
+    value = normalise(typed_value(text, node), node, key_path)
+    if key_path[-1] == "model":
         value = _model_path(value, Path())
-    _with_models_found({"pieces": value if isinstance(value, list) else [value]}, Path())
-    result: TomlTable = changed(table, top, place, value)
+    _resolve_model_paths({"pieces": value if isinstance(value, list) else [value]}, Path())
+    result: TomlTable = with_value(table, root, key_path, value)
     return result
 
 
 def _validate(schema: type[Scene], steps: Sequence[_MergeStep], own_file: int) -> Scene:
+    """Return the scene that the last step gives, or raise SceneError naming the step that is at fault."""
     try:
         return schema.model_validate(steps[-1].table)
     except ValidationError as error:
@@ -236,12 +239,12 @@ def _validate(schema: type[Scene], steps: Sequence[_MergeStep], own_file: int) -
 
 
 def _has_fault(schema: type[Scene], table: TomlTable, fault: ErrorDetails) -> bool:
-    def marks(found: ErrorDetails) -> tuple[Any, ...]:
+    def identity(found: ErrorDetails) -> tuple[Any, ...]:
         value = found["input"]
         return found["loc"], found["msg"], None if isinstance(value, dict) else id(value)
 
     try:
         schema.model_validate(table)
     except ValidationError as error:
-        return marks(fault) in map(marks, error.errors())
+        return identity(fault) in map(identity, error.errors())
     return False

@@ -189,10 +189,10 @@ def test_an_existing_file_is_never_overwritten(words, tmp_path):
 
 
 def test_the_shelf_names_files_apart_and_lists_only_readable_ones(small_game):
-    storage.shelf().mkdir(parents=True)
+    storage.recordings_folder().mkdir(parents=True)
     first = shutil.copy(small_game[0], storage.default_path("dreaming-dragon"))
     storage.unused(first).write_text("junk")
-    assert len(list(storage.shelf().iterdir())) == 2
+    assert len(list(storage.recordings_folder().iterdir())) == 2
     assert [recording.path for recording in storage.recent()] == [first]
 
 

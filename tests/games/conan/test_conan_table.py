@@ -262,3 +262,11 @@ def test_simulate_reports_what_is_on_the_table_and_its_recording_verifies(tmp_pa
     assert "model:conan" in {piece["name"] for piece in pieces}
     assert all(piece["moved_mm"] == 0 and not piece["fallen"] for piece in pieces)
     assert verify(open_recording(tmp_path / "g.mcap")).ok
+
+
+@pytest.mark.parametrize("referee", ["true", "false"])
+def test_the_laid_table_stands_when_it_is_awake(referee):
+    words = ["conan-dragon", "--seconds", 3, "--awake", "--set", f"referee={referee}"]
+    pieces = tabletop_json("simulate", *words)["pieces"]
+    assert not any(piece["fallen"] for piece in pieces)
+    assert 0 < max(piece["moved_mm"] for piece in pieces) < 0.3

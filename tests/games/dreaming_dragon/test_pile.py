@@ -20,7 +20,13 @@ def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
     assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 0.3
 
 
-def test_a_minute_untouched_drops_nothing_and_repeats_in_a_new_process():
+def test_a_minute_awake_and_untouched_drops_nothing():
+    pieces = simulate(load_scene(overrides=["physics.sleeping=false"]), 60, seed=5)["pieces"]
+    assert not any(piece["fallen"] for piece in pieces)
+    assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 1
+
+
+def test_a_sleeping_pile_stays_exactly_as_it_is_and_repeats_in_a_new_process():
     here = simulate(load_scene(), 60, seed=5)
     assert not any(piece["fallen"] or piece["moved_mm"] for piece in here["pieces"])
     assert tabletop_json("simulate", "--seconds", 60, "--seed", 5) == here

@@ -1,0 +1,23 @@
+"""The game's entry in the registry."""
+
+from sim.core.definition import GameDef
+from sim.core.players import Seating
+from sticks.game import Sticks
+from sticks.layout import fits, lay_out
+from sticks.schema import SticksScene
+
+SEATING = Seating(
+    bots=("random",),
+    counts=range(1, 5),
+    how_many="1 to 4 players",
+    opponent="random",
+    autoplayers=("random", "random"),
+)
+
+DEFINITION = GameDef(
+    scene_type=SticksScene,
+    lay_out=lay_out,
+    fits=fits,
+    start=lambda scene, layout, seed: Sticks(layout, seed),
+    seating=lambda scene: SEATING,
+)

@@ -1,0 +1,1 @@
+"""What Sticks adds to the window."""
