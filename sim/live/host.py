@@ -48,18 +48,18 @@ def serve(from_client: Connection, to_client: Connection, match: Match) -> None:
 
 
 class Host:
-    """Steps one session sixty times a second, for one client."""
+    """The loop that steps one session sixty times a second, for one client."""
 
     def __init__(self, session: Session, from_client: Connection, to_client: Connection) -> None:
         self._session = session
         self._from_client = from_client
         self._to_client = to_client
         self._running = False
-        self._due = 0.0
+        self._next_tick_at = 0.0
         self._pointer: Pointer | None = None
-        self._person = False
+        self._persons_move = False
         self._inputs = InputQueue(None)
-        self._shown: tuple[object, ...] = ()
+        self._last_sent: tuple[object, ...] = ()
         self._impacts = ImpactDetector(session.move.world)
         self._idle_ticks = 0
 
@@ -68,15 +68,17 @@ class Host:
         self._start_move(cause)
         while True:
             ticking = self._running and not self._session.over and self._idle_ticks < _IDLE_TICKS
-            if self._from_client.poll(max(self._due - time.monotonic(), 0) if ticking else None):
+            if self._from_client.poll(max(self._next_tick_at - time.monotonic(), 0) if ticking else None):
                 self._handle(self._from_client.recv())
             else:
-                self._due = max(self._due, time.monotonic() - _MAX_LAG_S) + 1 / TICKS_PER_SECOND
+                self._next_tick_at = (
+                    max(self._next_tick_at, time.monotonic() - _MAX_LAG_S) + 1 / TICKS_PER_SECOND
+                )
                 self._step()
 
     def _handle(self, message: ClientMessage) -> None:
         if self._idle_ticks:  # nothing is moving, so the answer need not wait for the next tick
-            self._due = time.monotonic()
+            self._next_tick_at = time.monotonic()
         self._idle_ticks = 0
         match message:
             case Pointer():
@@ -84,7 +86,7 @@ class Host:
             case PlayInput(move, given) if move == self._session.checkpoint.moves:
                 self._inputs.put(given)
             case SetRunning(running):
-                self._running, self._due = running, time.monotonic()
+                self._running, self._next_tick_at = running, time.monotonic()
             case Undo():
                 if self._session.undo_to_a_person():
                     self._start_move(Cause.UNDO)
@@ -95,13 +97,13 @@ class Host:
         session, move = self._session, self._session.move
         number = session.checkpoint.moves
         events = session.step(self._inputs.take(self._pointer) if move.accepts_input else None)
-        in_control = self._person and move.accepts_input
+        in_control = self._persons_move and move.accepts_input
         frame = Frame(session.tick, move.world.poses, number, move.under_way, in_control)
         if in_control and (controller := self._inputs.controller):
             frame = frame._replace(phase=controller.phase, aim=controller.aim)
         self._idle_ticks = self._idle_ticks + 1 if in_control and move.world.asleep and not events else 0
-        if (shown := (frame.poses.tobytes(), *frame[2:])) != self._shown:
-            self._shown, self._idle_ticks = shown, 0
+        if (shown := (frame.poses.tobytes(), *frame[2:])) != self._last_sent:
+            self._last_sent, self._idle_ticks = shown, 0
             self._to_client.send(frame)
         for event in events:
             self._to_client.send(event)
@@ -112,9 +114,10 @@ class Host:
 
     def _start_move(self, cause: Cause) -> None:
         game, checkpoint, move = self._session.game, self._session.checkpoint, self._session.move
-        self._person = waits_for_a_person(game, checkpoint)
-        self._inputs = InputQueue(game.controller(move) if self._person else None)
+        self._persons_move = waits_for_a_person(game, checkpoint)
+        self._inputs = InputQueue(game.controller(move) if self._persons_move else None)
         self._impacts, self._idle_ticks = ImpactDetector(move.world), 0
-        self._due = time.monotonic() + (0 if self._person else game.bot_pause_s)
-        self._shown = ()
-        self._to_client.send(MoveStarted(checkpoint, cause, move.world.poses, game.score_lines(checkpoint)))
+        self._next_tick_at = time.monotonic() + (0 if self._persons_move else game.bot_pause_s)
+        self._last_sent = ()
+        lines, over = game.score_lines(checkpoint), game.is_over(checkpoint)
+        self._to_client.send(MoveStarted(checkpoint, cause, move.world.poses, lines, over))

@@ -1,4 +1,4 @@
-"""All that passes between the window and the simulation."""
+"""The messages that pass between the window (the client) and the simulation (the host)."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from sim.replay.format import Cause
 
 
 class HintRequest(NamedTuple):
-    """Asks for a game's hints at the start of a move."""
+    """A request for a game's hints at the start of a move."""
 
     game: str
     layout: Layout
@@ -22,16 +22,18 @@ class HintRequest(NamedTuple):
 
 
 class SetRunning(NamedTuple):
-    """Start or stop the clock. It is stopped at first."""
+    """A request to start or stop the clock. It is stopped at first."""
 
     running: bool
 
 
 class Undo(NamedTuple):
-    pass
+    """A request to take back the move under way, or else a person's last one."""
 
 
 class PlayInput(NamedTuple):
+    """An input from a person, with the number of the move that it is meant for."""
+
     move: int  # that was on the screen; a click meant for it must not answer the next
     input: Input
 
@@ -40,17 +42,24 @@ ClientMessage = Pointer | PlayInput | SetRunning | Undo
 
 
 class SetupFrame(NamedTuple):
+    """The poses at one tick of setting the table up, before the first move."""
+
     poses: Array
 
 
 class MoveStarted(NamedTuple):
+    """The news that a move has begun: from which checkpoint, why, and how the game stands."""
+
     checkpoint: Checkpoint
     cause: Cause
     poses: Array
     score_lines: list[str]
+    over: bool  # the game has ended, so this move only shows the table
 
 
 class Frame(NamedTuple):
+    """The poses and the state of control after a tick. It is sent only when either has changed."""
+
     tick: int
     poses: Array
     move: int = 0  # how many came before this one
@@ -61,10 +70,14 @@ class Frame(NamedTuple):
 
 
 class Impacts(NamedTuple):
+    """The collisions of one tick, from which the window makes sounds."""
+
     impacts: list[Impact]
 
 
 class Notice(NamedTuple):
+    """A line of text to show to the player."""
+
     text: str
     is_warning: bool = False
 

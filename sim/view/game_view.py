@@ -1,19 +1,29 @@
 """What a game tells the registry about how it is shown and played in the window."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from sim.session.match import Match
 from sim.view.input.play_controls import PlayControls
+from sim.view.render.finish import Finish
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
+from sim.view.sound import Voice
 
 
 @dataclass(frozen=True)
 class GameView:
-    """Everything that the window needs from a game. Each function is given a scene of that game."""
+    """Everything that the window needs from a game. Only `controls` is required.
+
+    `controls` and `overlay` are given a scene of that game.
+    """
 
     controls: Callable[[Any], type[PlayControls]]
     overlay: Callable[[PieceRenderer, Any], GameOverlay] = lambda renderer, scene: GameOverlay(renderer)
     lesson: Callable[[], Match] | None = None  # a guided first game
+    # How each kind of piece looks and sounds. A kind that is not listed is plastic.
+    finishes: Mapping[str, Finish] = field(default_factory=dict)
+    voices: Mapping[str, Voice] = field(default_factory=dict)
+    # The colour to draw in place of each of the game's own, as `#rrggbb`, with the colour-blind palette.
+    colour_blind: Mapping[str, str] = field(default_factory=dict)

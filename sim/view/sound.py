@@ -2,7 +2,8 @@
 
 import random
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from panda3d.core import AudioSound
 
@@ -11,11 +12,16 @@ from sim.engine.layout import Layout
 from sim.files.locations import ASSETS
 from sim.view.window import Window, panda_path
 
-_VOICES = {"egg": "egg", "gem": "egg", "sphere": "egg", "die": "die", "box": "wood", "cylinder": "wood"}
-_PITCHES = {"gem": 1.6, "token": 1.3, "tile": 0.7, "item": 0.7, "chest": 0.8, "box": 2.2, "cylinder": 2.2}
-_LOUDEST_G_MM_S = 2500.0  # an egg that falls from the dragon's back
-_TABLE_SHARE = 0.7
+_LOUDEST_G_MM_S = 2500.0  # a piece of a few grams that falls from the top of a pile
+_TABLE_LOUDNESS = 0.7  # as a fraction of that of the piece that strikes it
 _MOST_AT_ONCE = 16
+
+
+class Voice(NamedTuple):
+    """The sound that a kind of piece makes when it strikes something."""
+
+    sound: str = "plastic"  # a name in assets/sounds, without the number of its take
+    pitch: float = 1
 
 
 class Speaker:
@@ -41,11 +47,11 @@ class Speaker:
         for take in self._takes[name]:
             take.stop()
 
-    def knock(self, layout: Layout, impacts: Iterable[Impact]) -> None:
+    def play_impacts(self, layout: Layout, impacts: Iterable[Impact], voices: Mapping[str, Voice]) -> None:
         for impact in impacts:
-            kind = layout.by_name[impact.piece].kind
+            voice = voices.get(layout.by_name[impact.piece].kind, Voice())
             loudness = min(impact.impulse_g_mm_s / _LOUDEST_G_MM_S, 1) ** 0.7
             pitch = random.uniform(0.94, 1.06)
-            self.play(_VOICES.get(kind, "plastic"), loudness, pitch * _PITCHES.get(kind, 1))
+            self.play(voice.sound, loudness, pitch * voice.pitch)
             if impact.on_the_table:
-                self.play("wood", loudness * _TABLE_SHARE, pitch)
+                self.play("wood", loudness * _TABLE_LOUDNESS, pitch)

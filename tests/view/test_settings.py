@@ -11,6 +11,7 @@ from PIL import ImageColor
 from sim.errors import InputError
 from sim.games.dreaming_dragon.layout import LIZARD_COLOURS
 from sim.games.dreaming_dragon.view import hints
+from sim.games.dreaming_dragon.view.definition import VIEW
 from sim.games.dreaming_dragon.view.pages import HELP
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
 from sim.view.settings import Settings, SettingsFile
@@ -118,6 +119,7 @@ def least_difference(colours):
 )
 def test_the_palette_parts_colours_that_the_colour_blind_confuse(colours):
     usual = least_difference(colours)
+    palette.set_game_colours(VIEW.colour_blind)
     palette.choose(colour_blind=True)
     try:
         assert least_difference(colours) > max(usual, 0.24)

@@ -18,7 +18,7 @@ ACTIONS = {
     "tip": Binding("t", "Tip a piece"),
     "hint": Binding("h", "Hint"),
     "replay": Binding("r", "Slow motion"),
-    "log": Binding("l", "Conan’s log"),
+    "log": Binding("l", "Show the log"),
     "undo": Binding("control-z", "Undo"),
     "pan_up": Binding("w", "Pan away"),
     "pan_left": Binding("a", "Pan left"),

@@ -1,6 +1,6 @@
 """How the person at the mouse takes part in a game."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sim.core.records import Checkpoint, Event
@@ -10,8 +10,8 @@ from sim.view.input.devices import MouseAndKeys
 from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import TableView
 from sim.view.sound import Speaker
-from sim.view.ui.pages import Buttons, Help
-from sim.view.ui.widgets import Layer
+from sim.view.ui.pages import Buttons, Help, result_page
+from sim.view.ui.widgets import Label, Layer
 from sim.view.window import Window
 
 
@@ -60,6 +60,12 @@ class PlayControls:
     def rest(self) -> None:
         """Called in place of `update` while the game is paused, or something else is being shown."""
 
-    def final_page(self, choices: Buttons) -> Layer | None:
-        """The result, once there is one."""
-        return None
+    def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
+        """Draw the result, with a button for each choice. It is called only once the game is over.
+
+        This one lists the game's score lines.
+        """
+        layer = result_page(self.context.window, "Game over", "", len(score_lines), choices)
+        for row, line in enumerate(score_lines):
+            Label(layer.anchor(), line, (0, 0.11 - 0.1 * row), 0.056, align="centre", fit=1.72)
+        return layer

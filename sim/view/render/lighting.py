@@ -21,6 +21,7 @@ from PIL import Image
 
 from sim.files.locations import ASSETS
 from sim.view.render import meshes
+from sim.view.render.finish import Finish
 from sim.view.render.meshes import Mesh
 from sim.view.ui.widgets import Rgba, rgba
 from sim.view.window import Window, panda_path
@@ -31,8 +32,6 @@ _TO_SUN = (-0.45, -0.35, 0.82)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
 _GAMMA = 2.2
 _Rgb = tuple[float, float, float]
-_ROUGHNESS = {"dragon": 0.45, "table": 0.6, "egg": 0.2, "print": 0.9, "village": 0.85, "model": 0.55}
-_PLASTIC = 0.32
 
 
 class Lighting(Protocol):
@@ -45,7 +44,7 @@ class Lighting(Protocol):
     def texture(self, picture: str | Image.Image) -> Texture:
         """From the name of a built-in file, or a picture."""
 
-    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None: ...
+    def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None: ...
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
         """The colour scale at which something white that takes no light is seen in this colour."""
@@ -65,8 +64,8 @@ def light_up(window: Window, quality: str) -> Lighting:
         and (quality == "high" or (quality == "auto" and not software))
         and _start_pbr(window)
     ):
-        return High(window)
-    return Low(window)
+        return HighQuality(window)
+    return LowQuality(window)
 
 
 def _start_pbr(window: Window) -> bool:
@@ -131,7 +130,7 @@ def texture_of(picture: str | Image.Image) -> Texture:
     return texture
 
 
-class High:
+class HighQuality:
     quality = "high"
 
     def __init__(self, window: Window) -> None:
@@ -152,11 +151,11 @@ class High:
         texture.anisotropic_degree = 8
         return texture
 
-    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None:
+    def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
         material = Material()
         material.set_base_color((*_linear(_rgb(colour, glow)), 1))
-        material.roughness = _ROUGHNESS.get(kind, _PLASTIC)
-        material.metallic = kind == "egg"
+        material.roughness = finish.roughness
+        material.metallic = finish.metallic
         node.set_material(material, 1)
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
@@ -170,7 +169,7 @@ class High:
         lens.set_near_far(radius_m, 3 * radius_m)
 
 
-class Low:
+class LowQuality:
     """Fixed-function GL has no tone mapping, so colours are gamma-encoded beforehand."""
 
     quality = "low"
@@ -193,15 +192,15 @@ class Low:
         texture.minfilter = SamplerState.FT_linear_mipmap_nearest
         return texture
 
-    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None:
-        if kind == "egg" and self._has_sphere_maps:
-            node.set_texture(self.texture("gold.png"))
+    def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
+        if finish.sphere_map and self._has_sphere_maps:
+            node.set_texture(self.texture(finish.sphere_map))
             node.set_tex_gen(TextureStage.get_default(), TexGenAttrib.M_eye_sphere_map)
             node.set_light_off()
-        elif kind in ("table", "print"):
+        elif not finish.lit:
             node.set_light_off()
             node.set_color_scale((*_rgb(colour, glow), 1))
-        elif kind == "shadow":
+        elif finish.darkens:
             blend = ColorBlendAttrib
             node.set_attrib(blend.make(blend.M_add, blend.O_zero, blend.O_incoming_color))
             node.set_light_off()
@@ -209,9 +208,7 @@ class Low:
             node.set_bin("transparent", 0)
         else:
             shine = Material()
-            shine.set_specular(
-                (0.12, 0.12, 0.12, 1) if kind in ("dragon", "village", "model") else (0.5, 0.5, 0.5, 1)
-            )
+            shine.set_specular((finish.specular, finish.specular, finish.specular, 1))
             shine.shininess = 24
             node.set_material(shine, 1)
             node.set_color_scale((*_rgb(colour, glow), 1))

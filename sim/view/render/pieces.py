@@ -10,6 +10,7 @@ from sim.engine import shapes
 from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, TABLE, Layout, Piece, Visual
 from sim.view.render import meshes
+from sim.view.render.finish import PLASTIC, TABLE_TOP, Finish
 from sim.view.render.lighting import SHADOW_CAMERA, Lighting
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit, focal_length
@@ -26,12 +27,15 @@ def put(node: NodePath, pose: Sequence[float]) -> None:
 
 
 class PieceRenderer:
-    def __init__(self, window: Window, lighting: Lighting, layout: Layout) -> None:
+    def __init__(
+        self, window: Window, lighting: Lighting, layout: Layout, finishes: Mapping[str, Finish]
+    ) -> None:
+        self._finishes = finishes
         self.layout = layout
         self.lighting = lighting
-        self.root = window.render.attach_new_node("stage")
+        self.root = window.render.attach_new_node("pieces")
         self.window = window
-        self._paints: dict[int, tuple[NodePath, str, str, float]] = {}
+        self._paints: dict[int, tuple[NodePath, Finish, str, float]] = {}
         self._events = DirectObject()
         self._events.accept(CHANGED, self._repaint)
         self._models: dict[tuple[str, object], NodePath] = {}
@@ -48,10 +52,10 @@ class PieceRenderer:
         self._events.ignore_all()
         self.root.remove_node()
 
-    def paint(self, node: NodePath, kind: str, colour: str, glow: float = 0) -> None:
+    def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
         """In a colour that follows the palette."""
-        self._paints[node.get_key()] = (node, kind, colour, glow)
-        self.lighting.paint(node, kind, colour, glow)
+        self._paints[node.get_key()] = (node, finish, colour, glow)
+        self.lighting.paint(node, finish, colour, glow)
 
     def show(self, poses: Array) -> None:
         changed = ((poses != self._shown) & ~(np.isnan(poses) & np.isnan(self._shown))).any(axis=1)
@@ -75,7 +79,7 @@ class PieceRenderer:
 
     def colour_pincher(self, colour: str) -> None:
         for name in JAWS:
-            self.paint(self.nodes[name], "jaw", colour)
+            self.paint(self.nodes[name], PLASTIC, colour)
 
     def recolour(self, lit: str | None, tints: Mapping[str, str]) -> None:
         """Light one piece up, and give some other colours than their own."""
@@ -84,7 +88,7 @@ class PieceRenderer:
                 paint = (tints.get(piece.name, piece.look.colour), _GLOW * (piece.name == lit))
                 if paint != self._painted.get(piece.name, (piece.look.colour, 0)):
                     self._painted[piece.name] = paint
-                    self.paint(self.nodes[piece.name], piece.kind, *paint)
+                    self.paint(self.nodes[piece.name], self._finish_of(piece), *paint)
 
     def look(self, orbit: Orbit) -> None:
         window, size = self.window, self.window.size
@@ -94,6 +98,9 @@ class PieceRenderer:
         window.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
         window.camLens.set_focal_length(focal_length(size))
         window.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
+
+    def _finish_of(self, piece: Piece) -> Finish:
+        return self._finishes.get(piece.kind, PLASTIC)
 
     def _repaint(self) -> None:
         for paint in self._paints.values():
@@ -110,7 +117,7 @@ class PieceRenderer:
                 mesh = meshes.of_collider(self.layout.shapes[piece.shape])
             self._models[key] = self.lighting.node(mesh.stretched(look.stretch))
         node = self._models[key].copy_to(self.root)
-        self.paint(node, piece.kind, look.colour)
+        self.paint(node, self._finish_of(piece), look.colour)
         if piece.fixed_at:
             put(node, piece.fixed_at)
         return node
@@ -123,13 +130,13 @@ class PieceRenderer:
             self.lighting.texture("wood.jpg"),
             (2 * half_x / _WOOD_TILE_MM, 2 * half_y / _WOOD_TILE_MM),
         )
-        self.lighting.paint(top, TABLE, "#e6e0dc")
+        self.lighting.paint(top, TABLE_TOP, "#e6e0dc")
         slab = meshes.of_collider(shapes.box((2 * half_x, 2 * half_y, 2 * half_z)))
         sides = slab.faces[np.abs(slab.normals[slab.faces[:, 0], 2]) < 0.5]
         edge = self.lighting.node(slab._replace(faces=sides))
         edge.reparent_to(self.root)
         edge.set_z(-half_z * METRES)
-        self.lighting.paint(edge, TABLE, "#6b4529")
+        self.lighting.paint(edge, TABLE_TOP, "#6b4529")
 
     def card(
         self, half_x: float, half_y: float, texture: Texture, repeats: tuple[float, float] = (1, 1)

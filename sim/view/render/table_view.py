@@ -7,6 +7,7 @@ from sim.engine.layout import Layout
 from sim.scene.schema import Scene
 from sim.view.render.lighting import Lighting
 from sim.view.render.pieces import PieceRenderer
+from sim.view.ui import palette
 from sim.view.ui.widgets import INK, Layer, Pill
 from sim.view.window import Window
 
@@ -15,8 +16,10 @@ AT_ONCE = 60.0  # seconds enough for any animation to finish
 
 class TableView:
     def __init__(self, window: Window, lighting: Lighting, scene: Scene, layout: Layout) -> None:
-        self.renderer = PieceRenderer(window, lighting, layout)
-        self.overlay = registry.view(scene.game).overlay(self.renderer, scene)
+        view = registry.view(scene.game)
+        palette.set_game_colours(view.colour_blind)
+        self.renderer = PieceRenderer(window, lighting, layout, view.finishes)
+        self.overlay = view.overlay(self.renderer, scene)
         self._layer = Layer(window, self.overlay.hud_half_height)
         x, y, size, width = self.overlay.caption
         place = self._layer.anchor(0, 1).attach_new_node("caption")

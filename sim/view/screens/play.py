@@ -36,7 +36,7 @@ from sim.view.ui.settings_page import SettingsPages
 from sim.view.ui.widgets import GOLD, INK, Layer, Pill
 
 _MESSAGE_S = 5.0
-_FINAL_PAUSE_S = 1.5  # to see the last lizard land before the score covers it
+_FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
 
 
 class PlayScreen:
@@ -55,7 +55,7 @@ class PlayScreen:
         self._final: Layer | None = None
         self._running = False
         self._message, self._message_until = ("", INK), 0.0
-        self._over_at = math.inf
+        self._over, self._final_due = False, math.inf
         self._hud = Layer(window, self.table_view.overlay.hud_half_height)
         self._keys = MouseAndKeys(window)
         context = PlayContext(
@@ -70,7 +70,8 @@ class PlayScreen:
             app.speaker,
             app.menu,
         )
-        self._controls = registry.view(match.scene.game).controls(match.scene)(context)
+        view = registry.view(match.scene.game)
+        self._controls, self._voices = view.controls(match.scene)(context), view.voices
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._lay_buttons()
         self._bind_keys()
@@ -83,7 +84,7 @@ class PlayScreen:
 
     def update(self, seconds: float) -> None:
         for message in self._transport.received():
-            self._take(message)
+            self._handle(message)
         if not self._page:
             self._camera.may_zoom = not self._controls.holding
             self._camera.update(seconds)
@@ -114,18 +115,18 @@ class PlayScreen:
         now = time.monotonic()
         self.table_view.show(self.frame.poses, self._checkpoint, seconds)
         self.table_view.say(*self._message if now < self._message_until else ("", INK))
-        if now > self._over_at and not self._page:
-            self._over_at = math.inf
+        if self._over and now > self._final_due and not self._page:
+            self._final_due = math.inf
             choices = [
                 ("Play again", self._again),
                 *[("Watch the replay", self._watch)] * bool(self._match.record),
                 ("Menu", self._app.menu),
             ]
-            self._final = self._controls.final_page(choices)
+            self._final = self._controls.final_page(self._score_lines, choices)
             self._open(self._final)
         self._app.title(" · ".join([self._match.scene.name, *self._score_lines]))
 
-    def _take(self, message: HostMessage) -> None:
+    def _handle(self, message: HostMessage) -> None:
         match message:
             case SetupFrame(poses):
                 self._lapse.frames.append(poses)
@@ -136,7 +137,7 @@ class PlayScreen:
                 if message.under_way:
                     self._slow_motion.keep(message.poses)
             case Impacts(impacts):
-                self._app.speaker.knock(self.table_view.renderer.layout, impacts)
+                self._app.speaker.play_impacts(self.table_view.renderer.layout, impacts, self._voices)
             case Event():
                 if message.kind == "over":
                     self._app.speaker.play("win")
@@ -148,17 +149,17 @@ class PlayScreen:
             case Failed(text):
                 self._app.refuse(text)
 
-    def _begin(self, began: MoveStarted) -> None:
+    def _begin(self, started: MoveStarted) -> None:
         if self._checkpoint is None:
-            self._camera.reset(self.table_view.overlay.first_view(began.poses))
-        self._slow_motion.end_attempt(self._checkpoint if began.cause is Cause.PLAYED else None)
-        self._checkpoint, self._score_lines = began.checkpoint, began.score_lines
-        self.frame = Frame(0, began.poses, began.checkpoint.moves)
-        self._over_at = time.monotonic() + _FINAL_PAUSE_S
-        self._controls.begin(began.checkpoint)
-        if began.cause in (Cause.UNDO, Cause.RESUME):
-            how = "Undone. Back in" if began.cause is Cause.UNDO else "Welcome back. Going on from"
-            self._say(f"{how} turn {began.checkpoint.turns + 1}.")
+            self._camera.reset(self.table_view.overlay.first_view(started.poses))
+        self._slow_motion.end_attempt(self._checkpoint if started.cause is Cause.PLAYED else None)
+        self._checkpoint, self._score_lines = started.checkpoint, started.score_lines
+        self.frame = Frame(0, started.poses, started.checkpoint.moves)
+        self._over, self._final_due = started.over, time.monotonic() + _FINAL_PAUSE_S
+        self._controls.begin(started.checkpoint)
+        if started.cause in (Cause.UNDO, Cause.RESUME):
+            how = "Undone. Back in" if started.cause is Cause.UNDO else "Welcome back. Going on from"
+            self._say(f"{how} turn {started.checkpoint.turns + 1}.")
 
     def _say(self, text: str, colour: str = INK, seconds: float = _MESSAGE_S) -> None:
         self._message, self._message_until = (text, colour), time.monotonic() + seconds
@@ -192,7 +193,7 @@ class PlayScreen:
     def _escape(self) -> None:
         if self._page or self._slow_motion.showing:
             # Esc puts the final score away to show the table, and the pause menu's Go on brings it back.
-            self._over_at = math.inf if self._page is self._final else 0
+            self._final_due = math.inf if self._page is self._final else 0
             self._open(None)
             self._slow_motion.stop()
             return
@@ -210,7 +211,7 @@ class PlayScreen:
     def _undo(self) -> None:
         self._open(None)
         self._slow_motion.stop()
-        self._over_at = math.inf
+        self._final_due = math.inf
         self._transport.send(Undo())
 
     def _replay(self) -> None:

@@ -1,33 +1,37 @@
 """Other colours for those who confuse red and green. Everything that is drawn asks here."""
 
-_SAFE = {
-    # Lizards: red, green and purple
-    "#e8392f": "#c24a00",
-    "#74d12c": "#f4f4f4",
-    "#ab52e6": "#cc79a7",
-    # Hints: safe, stuck and costly
-    "#35e06b": "#3aa0ff",
-    "#4f86e8": "#ffffff",
-    "#e8281e": "#ff9d00",
-    # The third and fourth seats
-    "#ff6fb5": "#fff04a",
-    "#45e0d2": "#56a8ff",
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+_SHARED = {
     # Good and bad news, and the marks of jaws that have no room
     "#9be88a": "#8fd0ff",
     "#ff9c85": "#ffb04a",
     "#ff4a36": "#ff9d00",
-    # Conan: an area that is free to reach, and the red and yellow dice
-    "#7dff8a": "#56b4ff",
-    "#cf2f28": "#8f1410",
-    "#f5d636": "#fff3a0",
 }
-_in_use: dict[str, str] = {}
+
+
+@dataclass
+class _Palette:
+    colour_blind: bool = False
+    replacements: dict[str, str] = field(default_factory=_SHARED.copy)
+
+
+_current = _Palette()
 
 
 def choose(colour_blind: bool) -> None:
-    _in_use.clear()
-    _in_use.update(_SAFE if colour_blind else {})
+    """Switch the colour-blind palette on or off."""
+    _current.colour_blind = colour_blind
+
+
+def set_game_colours(replacements: Mapping[str, str]) -> None:
+    """Add the replacements of the game that is being shown, in place of the last game's."""
+    _current.replacements = {**_SHARED, **replacements}
 
 
 def seen(colour: str) -> str:
-    return _in_use.get(colour[:7], colour[:7]) + colour[7:]
+    """Return the colour to draw for `#rrggbb` or `#rrggbbaa`, keeping its opacity."""
+    if not _current.colour_blind:
+        return colour
+    return _current.replacements.get(colour[:7], colour[:7]) + colour[7:]

@@ -9,6 +9,7 @@ from sim.errors import InputError
 from sim.view.input import keys
 from sim.view.screens.screen import AppContext
 from sim.view.settings import RANGES, Settings
+from sim.view.sound import Voice
 from sim.view.ui.widgets import DARK, FAINT, GOLD, Label, Layer, panel
 from sim.view.window import Window
 
@@ -101,7 +102,7 @@ class SettingsPages:
         low, high = RANGES[name]
         self._set(name, round(min(max(getattr(self._app.settings, name) + way * _STEPS[name], low), high), 2))
         if name == "volume":
-            self._app.speaker.play("egg")
+            self._app.speaker.play(Voice().sound)
 
     def _reset(self) -> None:
         now = self._app.settings

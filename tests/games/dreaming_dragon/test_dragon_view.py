@@ -1,5 +1,7 @@
 """What makes the window lively and cheap, without a window."""
 
+import multiprocessing
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -7,15 +9,16 @@ import pytest
 import trimesh
 from helpers import at
 
-from sim.core.definition import lay_out
+from sim.core.definition import lay_out, start_game
 from sim.core.pointer import Aim, GripPhase
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Player
 from sim.games.dreaming_dragon.rules import Attempt, Ending
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.games.dreaming_dragon.view.egg_watch import EggWatch
 from sim.games.dreaming_dragon.view.eye import eye_mesh
+from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
-from sim.live.protocol import Frame
+from sim.live.protocol import Frame, HintRequest
 from sim.scene.load import load_scene
 from sim.view.render.meshes import sculpted
 
@@ -73,3 +76,27 @@ def test_the_lesson_follows_the_player_through_a_failure_to_a_point():
     assert "fallen egg" in card(GripPhase.HOVERING).text
     lesson.judge(Attempt(ending=Ending.REMOVAL, removed=("lizard-02",)))
     assert card(GripPhase.HOVERING).step > STEPS
+
+
+@pytest.mark.parametrize(("killed", "words"), [(False, "Grey is buried"), (True, "broke off")])
+def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, words):
+    scene = load_scene(overrides=TINY)
+    game = start_game(scene, 1)
+    request = HintRequest(scene.game, game.layout, 1, game.set_up([Player(name="Ann")]))
+    others = set(multiprocessing.active_children())
+    hints = Hints(request)
+    try:
+        (worker,) = set(multiprocessing.active_children()) - others
+        if killed:
+            worker.kill()
+        deadline = time.monotonic() + 120
+        while "Still trying" in hints.legend(colour_blind=False) and time.monotonic() < deadline:
+            time.sleep(0.05)
+            hints.update()
+        # A worker that has finished hangs up too, which must not then be taken for a crash.
+        worker.join(30)
+        time.sleep(0.2)
+        hints.update()
+        assert words in hints.legend(colour_blind=False)
+    finally:
+        hints.destroy()

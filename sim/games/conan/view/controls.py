@@ -1,5 +1,7 @@
 """Playing Conan with the referee: drag a model, click a die, or choose from the panel."""
 
+from collections.abc import Sequence
+
 from sim.core.inputs import Choice
 from sim.core.records import Checkpoint, Event
 from sim.games.conan import wording
@@ -34,7 +36,7 @@ class ConanControls(PlayControls):
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)
         overlay, renderer = context.table_view.overlay, context.table_view.renderer
-        assert isinstance(overlay, ConanOverlay), "the table is dressed for its scene"
+        assert isinstance(overlay, ConanOverlay), "the overlay is this game's"
         self._overlay, self._rules, self._layout = overlay, overlay.rules, renderer.layout
         self._hand = Carrying(context, self._click)
         self._hand.pointable = set(self._layout.rows)
@@ -114,7 +116,7 @@ class ConanControls(PlayControls):
         self._hand.let_go()
         self._tooltip.show("")
 
-    def final_page(self, choices: Buttons) -> Layer | None:
+    def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
         return self._position and pages.final_page(self.context.window, self._rules, self._position, choices)
 
     def _look(self, looking: Looking) -> None:

@@ -1,10 +1,28 @@
 """Conan's view, as the registry finds it."""
 
+from sim.games.conan.table.pieces import CHEST, DIE, GEM, ITEM, MODEL, TILE, TOKEN, VILLAGE
 from sim.games.conan.view.controls import ConanControls
 from sim.games.conan.view.free_controls import FreeConanControls
 from sim.games.conan.view.overlay import ConanOverlay
 from sim.view.game_view import GameView
+from sim.view.render.finish import SATIN, Finish
+from sim.view.sound import Voice
 
 VIEW = GameView(
-    controls=lambda scene: ConanControls if scene.referee else FreeConanControls, overlay=ConanOverlay
+    controls=lambda scene: ConanControls if scene.referee else FreeConanControls,
+    overlay=ConanOverlay,
+    finishes={VILLAGE: Finish(roughness=0.85, specular=0.12), MODEL: SATIN},
+    voices={
+        GEM: Voice("egg", 1.6),
+        DIE: Voice("die"),
+        TOKEN: Voice(pitch=1.3),
+        TILE: Voice(pitch=0.7),
+        ITEM: Voice(pitch=0.7),
+        CHEST: Voice(pitch=0.8),
+    },
+    colour_blind={
+        "#7dff8a": "#56b4ff",  # an area that is free to reach
+        "#cf2f28": "#8f1410",  # red dice
+        "#f5d636": "#fff3a0",  # yellow dice
+    },
 )

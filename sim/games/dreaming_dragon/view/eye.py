@@ -6,6 +6,7 @@ from panda3d.core import NodePath
 
 from sim.engine.geometry import Array
 from sim.engine.layout import Stretch
+from sim.view.render.finish import PLASTIC
 from sim.view.render.lighting import SHADOW_CAMERA
 from sim.view.render.meshes import Mesh
 from sim.view.render.pieces import PieceRenderer
@@ -56,7 +57,7 @@ class Eye:
             node.set_two_sided(True)
             node.hide(SHADOW_CAMERA)
             node.hide()
-            renderer.paint(node, "eye", "#ffffff")
+            renderer.paint(node, PLASTIC, "#ffffff")
             self._steps.append(node)
 
     @property

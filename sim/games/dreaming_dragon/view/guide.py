@@ -25,20 +25,20 @@ class Guide:
         self._layer = Layer(context.window)
         self._halo = Halo(context.table_view.renderer, "#ffffff")
         self._shown: LessonCard | None = None
-        self._scout: Transport | None = None
+        self._hint_worker: Transport | None = None
         self._lizard: str | None = None
 
     def destroy(self) -> None:
         self._layer.destroy()
         self._halo.show(None)
-        self._recall_scout()
+        self._stop_hint_worker()
 
     def begin(self, checkpoint: Checkpoint) -> None:
         self._lesson.judge(state_of(checkpoint).last)
-        self._recall_scout()
+        self._stop_hint_worker()
         self._lizard = None
         if not self._lesson.done:
-            self._scout = Transport(
+            self._hint_worker = Transport(
                 HintRequest(
                     DREAMING_DRAGON,
                     self._context.table_view.renderer.layout,
@@ -48,11 +48,7 @@ class Guide:
             )
 
     def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
-        for report in self._scout.received() if self._scout else ():
-            if isinstance(report, Hint) and report.gained and not report.lost:
-                self._lizard = report.piece
-                self._recall_scout()
-                break
+        self._take_hints()
         card = self._lesson.card(frame, gripping, orbit, seconds)
         ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None
         rows = self._context.table_view.renderer.layout.rows
@@ -62,10 +58,20 @@ class Guide:
             self._shown = card
             self._draw(card)
 
-    def _recall_scout(self) -> None:
-        if self._scout:
-            self._scout.close()
-            self._scout = None
+    def _take_hints(self) -> None:
+        """Keep the first safe lizard. If the worker finishes or crashes first, none is ringed."""
+        for message in self._hint_worker.received() if self._hint_worker else ():
+            if isinstance(message, Hint):
+                if message.lost or not message.gained:
+                    continue
+                self._lizard = message.piece
+            self._stop_hint_worker()
+            return
+
+    def _stop_hint_worker(self) -> None:
+        if self._hint_worker:
+            self._hint_worker.close()
+            self._hint_worker = None
 
     def _draw(self, card: LessonCard) -> None:
         self._layer.destroy()

@@ -12,10 +12,10 @@ _NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  #
 
 
 class Hints:
-    def __init__(self, question: HintRequest) -> None:
-        self._transport = Transport(question)
+    def __init__(self, request: HintRequest) -> None:
+        self._transport = Transport(request)
         self._status = _TRYING
-        self.tints = dict.fromkeys(question.layout.names(LIZARD), _UNKNOWN)
+        self.tints = dict.fromkeys(request.layout.names(LIZARD), _UNKNOWN)
 
     def destroy(self) -> None:
         self._transport.close()
@@ -25,8 +25,8 @@ class Hints:
         return f"{colours} {self._status}"
 
     def update(self) -> None:
-        for report in self._transport.received():
-            if isinstance(report, Hint):
-                self.tints[report.piece] = _COSTLY if report.lost else _SAFE if report.gained else _STUCK
+        for message in self._transport.received():
+            if isinstance(message, Hint):
+                self.tints[message.piece] = _COSTLY if message.lost else _SAFE if message.gained else _STUCK
             elif self._status == _TRYING:
-                self._status = _FINISHED if isinstance(report, HintsFinished) else _CRASHED
+                self._status = _FINISHED if isinstance(message, HintsFinished) else _CRASHED

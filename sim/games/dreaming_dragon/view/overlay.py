@@ -15,6 +15,7 @@ from sim.games.dreaming_dragon.view.egg_watch import EggWatch
 from sim.games.dreaming_dragon.view.eye import Eye
 from sim.games.dreaming_dragon.view.scoreboard import Scoreboard
 from sim.games.dreaming_dragon.view.sides import Sides
+from sim.view.render.finish import PAINTED_SHADOW
 from sim.view.render.marks import Halo
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
@@ -49,7 +50,7 @@ class DragonOverlay(GameOverlay):
             half = _PAINTED_SHADOW_MM * self._stretch
             shadow = renderer.card(half, half, renderer.lighting.texture("dragon-shadow.png"))
             shadow.set_z(0.2 * METRES)
-            renderer.lighting.paint(shadow, "shadow", "#ffffff")
+            renderer.lighting.paint(shadow, PAINTED_SHADOW, "#ffffff")
 
     def destroy(self) -> None:
         self._scoreboard.destroy()

@@ -3,6 +3,7 @@
 from sim.games.dreaming_dragon import wording
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
+from sim.view.input.pincher_controls import PINCHER_KEYS
 from sim.view.ui.pages import Buttons, Help, result_page
 from sim.view.ui.widgets import GOLD, INK, Label, Layer
 from sim.view.window import Window
@@ -13,15 +14,7 @@ _RULES = (
     "Letting go ends your turn too, and so does closing on nothing three times.",
     "When the last lizard is off, the best score wins.",
 )
-_KEYS = (
-    ("{Hold left button|Click, and click again}", "Lower the pincher and grip"),
-    ("… and {drag|move} up", "Lift, until the lizard hangs clear"),
-    ("… and wheel, {zoom_in} {zoom_out}", "Move it farther or nearer"),
-    ("… and {slow}", "Move slowly"),
-    ("{turn_left}  {turn_right}", "Turn the pincher"),
-    ("{hint}", "Hint: tint the lizards by risk"),
-)
-HELP = Help(_RULES, _KEYS)
+HELP = Help(_RULES, (*PINCHER_KEYS, ("{hint}", "Hint: tint the lizards by risk")))
 
 
 def final_page(window: Window, state: State, choices: Buttons) -> Layer:

@@ -11,10 +11,12 @@ from sim.games.conan.table.dice import FACE_UP
 from sim.games.conan.table.pieces import key_of
 from sim.games.conan.view.prints import artwork
 from sim.games.conan.view.prints.paper import Paper
+from sim.view.render.finish import Finish
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 
 _PROUD_MM = 0.15  # of the surface under it, which would otherwise show through
+_PAPER = Finish(roughness=0.9, lit=False)
 _UNDERSIDE = from_degrees(0, 180, 0)
 
 
@@ -80,7 +82,7 @@ def _print(
     width, depth = paper.zone.size
     card = renderer.card(width / 2, depth / 2, renderer.lighting.texture(paper.image))
     # Under the high quality's sun, white paper would bleach its lettering.
-    renderer.lighting.paint(card, "print", "#cfcfcf" if renderer.lighting.quality == "high" else "#ffffff")
+    renderer.lighting.paint(card, _PAPER, "#cfcfcf" if renderer.lighting.quality == "high" else "#ffffff")
     card.set_transparency(
         TransparencyAttrib.M_alpha if paper.image.mode == "RGBA" else TransparencyAttrib.M_none
     )
