@@ -24,7 +24,7 @@ def pointer_at(pixel, **rest):
 def start(*overrides):
     session = Session.new(load_scene(overrides=overrides), 2, ONLOOKER)
     world = session.move.world
-    return session, world, PincherController(world)
+    return session, world, PincherController(world, DragonPile)
 
 
 def hold(session, hand, pointer, ticks):
@@ -81,7 +81,7 @@ def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_sear
     def aims(hand):
         return [hand.command(pointer) and hand.aim for pointer in pointers]
 
-    searched = aims(PincherController(world))
+    searched = aims(PincherController(world, DragonPile))
     assert any(aim.clear for aim in searched)
     monkeypatch.delattr("sim.core.pincher.controller.grips_on")
     assert aims(rested) == searched
