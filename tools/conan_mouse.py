@@ -12,7 +12,7 @@ from sim.games.conan.table.decision import ways
 from sim.games.conan.table.pieces import MODEL, named
 from sim.games.conan.table.places import dice_of
 from sim.games.conan.view import action_buttons
-from sim.games.conan.view.action_buttons import Chip, Looking
+from sim.games.conan.view.action_buttons import Chip, Selection
 from sim.games.conan.view.camera import table_camera
 from sim.replay.recording import open_recording
 from tools.desktop import Window, wait_for
@@ -21,7 +21,7 @@ _SETTLE_S = 0.4  # for the window to catch up with the recording
 
 
 class ConanMouse:
-    """Reads the game from its recording, and acts only through the window."""
+    """A player of Conan that reads the game from its recording, and acts only through the window."""
 
     def __init__(self, window: Window, recording: Path) -> None:
         self.window, self._path = window, recording
@@ -31,27 +31,34 @@ class ConanMouse:
 
     @property
     def checkpoint(self) -> Checkpoint:
+        """The start of the present move, read afresh from the recording."""
         return wait_for(lambda: open_recording(self._path), "the recording").history[-1]
 
     @property
     def state(self) -> State:
+        """The rules' state at the start of the present move."""
         return Position.of(self.checkpoint).state
 
     def pixel(self, point: Vector) -> tuple[float, float]:
+        """Return the pixel at which the default camera shows a point, given in mm."""
         return table_camera(self.window.size).pixel(point, self.window.size)
 
     def drag(self, piece: str, to: tuple[float, float], release: bool = True) -> None:
+        """Drag a piece to a point on the table, and let it go unless `release` is false."""
         x, y, z = self.checkpoint.pieces[piece][:3]
         start, end = self.pixel((x, y, z + 24)), self.pixel((*to, 0))
         self.window.point(*start)
         self.window.do("mousedown", 1, "sleep", 0.2)
-        for share in (0.3, 0.6, 1):
-            self.window.point(*(a + (b - a) * share for a, b in zip(start, end, strict=True)))
+        for fraction in (0.3, 0.6, 1):
+            self.window.point(*(a + (b - a) * fraction for a, b in zip(start, end, strict=True)))
         if release:
             self.window.do("mouseup", 1)
 
     def decide(self, action: Action) -> State:
-        """Drags for a move, clicks the die itself for a reroll, and uses the panel for the rest."""
+        """Play an action with the mouse, wait for it to be recorded, and return the new state.
+
+        It drags for a move, clicks the die itself for a reroll, and uses the panel for the rest.
+        """
         before, state = self.checkpoint, self.state
         self.window.point(5, 5, _SETTLE_S)
         if action.area and action.actor and ways(self.rules, state, action.actor).get(action.area) == action:
@@ -65,14 +72,15 @@ class ConanMouse:
         return self.state
 
     def middle(self, chip: Chip) -> tuple[float, float]:
+        """Return the pixel at the middle of one of the panel's buttons."""
         (left, right, bottom, top), (width, height) = chip.box, self.window.size
         return width + (left + right) * height / 4, -(bottom + top) * height / 4
 
     def route(self, state: State, action: Action) -> list[Chip]:
-        """The fewest buttons that lead to an action, whichever tab is open."""
+        """Return the fewest buttons that lead to an action, whichever tab is open."""
         legal = self.rules.legal(state)
         actors = action_buttons.actors(state, legal)
-        start = Looking(action.actor or actors[0]) if actors else Looking()
+        start = Selection(action.actor or actors[0]) if actors else Selection()
         tab = [
             chip
             for chip in action_buttons.chips(self.rules, state, legal, start)
@@ -85,7 +93,7 @@ class ConanMouse:
             for chip in action_buttons.chips(self.rules, state, legal, looking):
                 if chip.does == action:
                     return [*route, chip]
-                if isinstance(chip.does, Looking) and chip.does not in seen:
+                if isinstance(chip.does, Selection) and chip.does not in seen:
                     seen.add(chip.does)
                     routes.append((chip.does, [*route, chip]))
         raise LookupError(f"no button leads to {action}")

@@ -1,1 +1,1 @@
-"""The window, the pictures and the video. Alone imports Panda3D; draws in metres."""
+"""The window, the pictures and the video, drawn in metres. Only this and games' views import Panda3D."""

@@ -33,8 +33,10 @@ _LONGEST_FRAME_S = 0.25  # animations pause through a longer stall rather than j
 
 
 class App:
+    """The application: it owns the window, the settings and the sound, and runs the current screen."""
+
     def __init__(self, quality: str | None = None) -> None:
-        """With no quality, the saved one is used."""
+        """Open the window. With no quality, the saved one is used."""
         self._file = SettingsFile()
         settings = self._file.load()
         if self._file.notice:
@@ -57,9 +59,11 @@ class App:
 
     @property
     def settings(self) -> Settings:
+        """The settings in force."""
         return self.window.settings
 
     def change(self, settings: Settings) -> str:
+        """Apply and save new settings. Return a notice, if there is anything to say."""
         self._apply(settings)
         try:
             return self._file.save(settings)
@@ -67,12 +71,14 @@ class App:
             return f"{error} The change lasts until you quit."
 
     def take_notice(self) -> str:
+        """Return what was wrong with the settings file, the first time only."""
         notice, self._file.notice = self._file.notice, ""
         return notice
 
     def run(self, each_frame: Callable[[float], object] = lambda seconds: None) -> None:
-        """While nothing changes, nothing is drawn and the screen is seldom updated.
+        """Update and draw the screen until the player quits.
 
+        While nothing changes, nothing is drawn and the screen is seldom updated.
         `each_frame` is told how many seconds of work each update took.
         """
         polled = updated = lively = time.monotonic()
@@ -89,7 +95,7 @@ class App:
                 if self.screen:
                     self.screen.update(min(seconds, _LONGEST_FRAME_S))
                 if is_new:
-                    self.canvas.rehearse()
+                    self.canvas.warm_up()
                 if self.canvas.draw() or touched:
                     lively = polled
                 each_frame(time.monotonic() - polled)
@@ -102,9 +108,12 @@ class App:
         self._next = lambda: PlayScreen(self, match, transport, layout)
 
     def play(self, match: Match) -> None:
+        """Start a match, from the next frame."""
         self._next = lambda: PlayScreen(self, match, Transport(match), lay_out(match.scene))
 
     def resume(self, recording: Path) -> None:
+        """Go on with a recorded game, from the next frame."""
+
         def screen() -> Screen:
             opened = open_recording(recording)
             match = Match.resuming(opened)
@@ -113,13 +122,15 @@ class App:
         self._next = screen
 
     def watch(self, recording: Path | Recording) -> None:
+        """Show a recording in the replay viewer, from the next frame."""
         self._next = lambda: ViewerScreen(
             self, open_recording(recording) if isinstance(recording, Path) else recording
         )
 
-    def menu(self, complaint: str = "") -> None:
+    def menu(self, problem: str = "") -> None:
+        """Show the menu from the next frame, with a problem to report if there is one."""
         state = self._menu_state = self._menu_state or MenuState()
-        self._next = lambda: MenuScreen(self, state, complaint or self.take_notice())
+        self._next = lambda: MenuScreen(self, state, problem or self.take_notice())
 
     def refuse(self, reason: str) -> None:
         """Say why a game cannot go on: on the command line if that asked for it, and else in the menu."""
@@ -129,12 +140,14 @@ class App:
             self.menu(reason)
 
     def title(self, text: str) -> None:
+        """Put some text before the product's name in the title bar."""
         title = f"{plain(text)} – {TITLE}" if text else TITLE
         if title != self._title:
             self._title = title
             self.window.set_title(title)
 
     def quit(self) -> None:
+        """End `run` after this frame."""
         self._done = True
 
     def _apply(self, settings: Settings) -> None:
@@ -149,7 +162,10 @@ class App:
         self.change(self.settings.replace(full_screen=not self.settings.full_screen))
 
     def _change_screen(self) -> bool:
-        """Between frames, so that no screen is destroyed inside one of its own buttons."""
+        """Swap in the screen that was asked for, and say whether there was one.
+
+        It is done between frames, so that no screen is destroyed inside one of its own buttons.
+        """
         if make := self._next:
             if self.screen:
                 self.screen.destroy()

@@ -28,6 +28,8 @@ def _within(name: str) -> object:
 
 
 class Settings(Frozen):
+    """Everything that the player can set, as it is stored in the settings file."""
+
     format: Literal[1] = 1
     quality: Literal["auto", "low", "high"] = "auto"
     full_screen: bool = False
@@ -51,11 +53,17 @@ class Settings(Frozen):
         return self
 
     def key(self, name: str) -> str:
-        """The key for an action. Any other name is taken for a key's own."""
+        """Return the key bound to an action. Any other name is taken for a key's own."""
         return self.keys.get(name, keys.ACTIONS[name].key) if name in keys.ACTIONS else name
 
     def bound(self, action: str, key: str) -> Self:
-        """An action that had the key takes the old one in exchange."""
+        """Return these settings with a key bound to an action.
+
+        An action that had the key takes the old one in exchange.
+
+        Raises:
+            InputError: if either action cannot have its new key.
+        """
         changes = {other: self.key(action) for other in keys.ACTIONS if self.key(other) == key}
         changes[action] = key
         for changed, to in changes.items():
@@ -65,7 +73,10 @@ class Settings(Frozen):
         return self.replace(keys={name: to for name, to in chosen.items() if to != keys.ACTIONS[name].key})
 
     def spell(self, text: str) -> str:
-        """Puts the bound key for each `{action}`, and for `{a|b}` b with click-to-grip and a without."""
+        """Fill in a text's placeholders for keys and for the way of gripping.
+
+        Each `{action}` becomes its key. `{a|b}` becomes b with click-to-grip, and a without.
+        """
         text = re.sub(r"\{([^{}|]*)\|([^{}|]*)\}", lambda found: found[1 + self.click_to_grip], text)
         return re.sub(
             r"\{(\w+)\}",
@@ -75,7 +86,10 @@ class Settings(Frozen):
 
 
 class SettingsFile:
-    """A file that cannot be used is left as it is, and set aside only when there is something to save."""
+    """The file in the user's configuration folder that keeps the settings.
+
+    A file that cannot be used is left as it is, and set aside only when there is something to save.
+    """
 
     def __init__(self) -> None:
         self.path = platformdirs.user_config_path("dragon-tabletop", appauthor=False) / "settings.toml"
@@ -83,6 +97,7 @@ class SettingsFile:
         self._unusable = False
 
     def load(self) -> Settings:
+        """Return the saved settings or else the defaults, leaving a `notice` if the file is unusable."""
         try:
             return self._read() if os.path.lexists(self.path) else Settings()
         except InputError as error:
@@ -91,7 +106,7 @@ class SettingsFile:
             return Settings(offer_lesson=False)
 
     def save(self, settings: Settings) -> str:
-        """Returns a notice if an unusable file was set aside.
+        """Write the settings, and return a notice if an unusable file was set aside.
 
         Raises:
             InputError: if the file cannot be written.

@@ -25,6 +25,8 @@ class Voice(NamedTuple):
 
 
 class Speaker:
+    """The player of the built-in sounds. It goes through a sound's takes in order, for variety."""
+
     def __init__(self, window: Window) -> None:
         self._manager = window.sfxManagerList[0]
         self._manager.set_concurrent_sound_limit(_MOST_AT_ONCE)
@@ -34,9 +36,11 @@ class Speaker:
             self._takes.setdefault(path.stem.partition("-")[0], deque()).append(take)
 
     def set_volume(self, volume: float) -> None:
+        """Set the overall volume, from 0 to 1."""
         self._manager.set_volume(volume**2)  # so that equal steps sound about equal
 
     def play(self, name: str, loudness: float = 1, pitch: float = 1) -> None:
+        """Play the next take of a sound, at a loudness from 0 to 1."""
         takes = self._takes[name]
         takes.rotate()
         takes[0].set_volume(loudness)
@@ -44,10 +48,12 @@ class Speaker:
         takes[0].play()
 
     def stop(self, name: str) -> None:
+        """Silence every take of a sound."""
         for take in self._takes[name]:
             take.stop()
 
     def play_impacts(self, layout: Layout, impacts: Iterable[Impact], voices: Mapping[str, Voice]) -> None:
+        """Play each impact in the voice of its piece's kind, louder as it is harder."""
         for impact in impacts:
             voice = voices.get(layout.by_name[impact.piece].kind, Voice())
             loudness = min(impact.impulse_g_mm_s / _LOUDEST_G_MM_S, 1) ** 0.7

@@ -25,7 +25,7 @@ view, poses = table_view.overlay.first_view(world.poses), world.poses.copy()
 def changed():
     canvas.listen()
     window.task_mgr.step()
-    table_view.renderer.look(view)
+    table_view.renderer.point_camera(view)
     table_view.show(poses)
     return canvas.draw()
 
@@ -54,7 +54,7 @@ poses[0] = float("nan")
 assert is_shown_once()
 label.say("Over the ball", BAD)
 assert is_shown_once()
-view = view.turned(5, 0)
+view = view.rotated(5, 0)
 assert is_shown_once()
 
 # A button far from what was last drawn still hears a click.

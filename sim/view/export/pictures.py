@@ -18,6 +18,8 @@ _WARM_UP_FRAMES = 3  # shadows and shaders take this many to appear
 
 
 class OffscreenRenderer:
+    """Draws one scene's table into pictures. It opens the process's one window, off screen."""
+
     def __init__(self, scene: Scene, layout: Layout, size: Size, quality: str) -> None:
         self._window = open_window(size, on_screen=False)
         lighting = light_up(self._window, quality)
@@ -25,16 +27,17 @@ class OffscreenRenderer:
         self._table_view = TableView(self._window, lighting, scene, layout)
 
     def still(self, poses: Array, checkpoint: Checkpoint) -> Image.Image:
+        """Return a picture of the pieces, framed as the game prefers."""
         view, poses = self._table_view.overlay.portrait(poses, checkpoint)
-        self._table_view.renderer.look(view)
+        self._table_view.renderer.point_camera(view)
         self._table_view.renderer.show(poses)
         return self._window.photograph(_WARM_UP_FRAMES)
 
     def film(
         self, timeline: Timeline, positions: Array, seconds: float, progress: Callable[[], object]
     ) -> Iterator[Image.Image]:
-        """A picture for each position, `seconds` of the game apart."""
-        self._table_view.renderer.look(self._table_view.overlay.first_view(timeline.at(0).poses))
+        """Yield a picture for each position in a timeline, `seconds` of the game apart."""
+        self._table_view.renderer.point_camera(self._table_view.overlay.first_view(timeline.at(0).poses))
         for number, position in enumerate(positions):
             moment = timeline.at(position)
             self._table_view.show(moment.poses, moment.checkpoint, seconds if number else AT_ONCE)

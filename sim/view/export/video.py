@@ -12,6 +12,7 @@ from sim.files.writing import written_atomically
 
 
 def write_mp4(pictures: Iterator[Image.Image], out: Path, rate: int) -> None:
+    """Write pictures as H.264 video, at `rate` frames a second."""
     import av
 
     with written_atomically(out) as draft, av.open(str(draft), "w", format="mp4") as file:
@@ -25,7 +26,10 @@ def write_mp4(pictures: Iterator[Image.Image], out: Path, rate: int) -> None:
 
 
 def write_gif(pictures: Iterator[Image.Image], out: Path, rate: int) -> None:
-    """Writes each picture's changed part as it comes: Pillow's own saver holds a whole game in memory."""
+    """Write pictures as a looping GIF, at `rate` frames a second.
+
+    Each picture's changed part is written as it comes: Pillow's own saver holds a whole game in memory.
+    """
     with written_atomically(out) as draft, draft.open("wb") as file:
         first = next(pictures)
         palette = first.quantize(256, Image.Quantize.FASTOCTREE, kmeans=4)

@@ -9,7 +9,7 @@ from sim.view.render.orbit import Orbit
 from sim.view.window import Window
 
 _DEGREES_PER_PIXEL = 0.3
-_KEY_TURN_DEG_S = 80.0
+_KEY_ROTATION_DEG_S = 80.0
 _KEY_PAN_PIXELS_S = 450.0
 _EASE_S = 0.09  # for the camera to go two thirds of the way to where it is sent
 _DRAGGED_EASE_S = 0.03
@@ -17,6 +17,8 @@ _ZOOM_STEP = 0.88
 
 
 class CameraControls:
+    """Circles, pans and zooms a view by mouse and keys, easing it to where it is sent."""
+
     def __init__(self, window: Window, home: Orbit, reset_key: str = "reset_view") -> None:
         self.orbit = self.home = self._goal = home
         self.may_zoom = True  # the wheel belongs to the pincher while it grips
@@ -31,6 +33,7 @@ class CameraControls:
         self._input.on(reset_key, self.reset)
 
     def destroy(self) -> None:
+        """Stop listening to the mouse and keys."""
         self._input.destroy()
 
     def reset(self, home: Orbit | None = None) -> None:
@@ -39,20 +42,21 @@ class CameraControls:
         self.orbit = home or self.orbit
 
     def update(self, seconds: float) -> None:
+        """Move `orbit` by what the mouse and keys have done in the last `seconds`."""
         held, pixel = self._input, self._input.pixel()
         (right, down), self._last = pixel - self._last, pixel
-        turn = np.array([held.axis("circle_left", "circle_right"), held.axis("circle_down", "circle_up")])
-        turn = turn * _KEY_TURN_DEG_S * seconds
+        rotation = np.array([held.axis("circle_left", "circle_right"), held.axis("circle_down", "circle_up")])
+        rotation = rotation * _KEY_ROTATION_DEG_S * seconds
         pan = (
             np.array([held.axis("pan_left", "pan_right"), held.axis("pan_down", "pan_up")])
             * _KEY_PAN_PIXELS_S
             * seconds
         )
         if self._dragging == "mouse3":
-            turn += np.array([-right, down]) * _DEGREES_PER_PIXEL * held.sensitivity
+            rotation += np.array([-right, down]) * _DEGREES_PER_PIXEL * held.sensitivity
         elif self._dragging == "mouse2":
             pan += np.array([-right, down])
-        self._goal = self._goal.turned(*turn).panned(*pan * self._goal.mm_per_pixel(held.size))
+        self._goal = self._goal.rotated(*rotation).panned(*pan * self._goal.mm_per_pixel(held.size))
         ease = _DRAGGED_EASE_S if self._dragging else _EASE_S
         self.orbit = self.orbit.towards(self._goal, 1 - math.exp(-seconds / ease))
 

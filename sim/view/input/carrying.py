@@ -26,7 +26,7 @@ from sim.view.render.orbit import Orbit
 
 _DRAG_PIXELS = 6  # a press that moves less is a click
 _CLEARANCE_MM = 8.0
-_TURN_DEG_S = 180.0
+_ROTATION_DEG_S = 180.0
 _WHEEL_DEG = 15.0
 _LEVEL_RAD = 0.3
 
@@ -36,8 +36,11 @@ class _Press(NamedTuple):
     pixel: Array
 
 
-class Carrying:
-    """Tell it what may be pointed at, lifted and stacked on; it reports what is `pointed` at and `held`."""
+class Carrier:
+    """Picks pieces up and carries them with the mouse.
+
+    Tell it what may be pointed at, lifted and stacked on; it reports what is `pointed` at and `held`.
+    """
 
     def __init__(
         self, context: PlayContext, clicked: Callable[[str | None], object] = lambda piece: None
@@ -63,33 +66,38 @@ class Carrying:
         self._input.on("mouse1", self._button, True)
         self._input.on("mouse1-up", self._button, False)
         for key, sign in NEARER_KEYS.items():
-            self._input.on(key, self.turn, from_degrees(0, 0, sign * _WHEEL_DEG), repeat=True)
+            self._input.on(key, self.rotate, from_degrees(0, 0, sign * _WHEEL_DEG), repeat=True)
 
     def destroy(self) -> None:
+        """Stop listening to the mouse and keys."""
         self._input.destroy()
 
-    def turn(self, by: Quaternion) -> None:
+    def rotate(self, by: Quaternion) -> None:
+        """Rotate the piece that is held, about the table's axes."""
         self._rotation = compose(by, self._rotation)
 
     def forget(self) -> None:
-        """Whatever was in hand no longer is."""
+        """Forget the piece that is held and any press, without telling the simulation."""
         self.held = self.pointed = self._press = self._pressed_at = self._hold = None
         self._ring.show(None)
 
     def let_go(self) -> None:
+        """Set down the piece that is held, if any."""
         if self._hold:
             self._context.send(PlayInput(self._move, self._hold.replace(letting_go=True)))
         self.forget()
 
-    def turn_in_place(self, frame: Frame, by: Quaternion) -> None:
-        """Lift the piece that is pointed at, turn it, and set it down again."""
+    def rotate_in_place(self, frame: Frame, by: Quaternion) -> None:
+        """Lift the piece that is pointed at, rotate it, and set it down again."""
         if self.pointed and self.pointed in self.liftable:
             self._lift(frame, self.pointed, ())
-            self.turn(by)
+            self.rotate(by)
             self._carry(frame, frame.poses[self._layout.rows[self.pointed], :3])
             self.let_go()
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> None:
+        """Point at, click, lift, carry or set down a piece, by what the mouse has done."""
+
         def sight(pixel: Array) -> tuple[Array, Array]:
             return orbit.eye, np.array(orbit.sight((pixel[0], pixel[1]), self._input.size))
 
@@ -108,7 +116,9 @@ class Carrying:
         if self._press and self._press.piece in self.liftable and dragged and not self.held:
             self._lift(frame, self._press.piece, self.upright)
         if self.held:
-            self.turn(from_degrees(0, 0, self._input.axis("turn_right", "turn_left") * _TURN_DEG_S * seconds))
+            self.rotate(
+                from_degrees(0, 0, self._input.axis("turn_right", "turn_left") * _ROTATION_DEG_S * seconds)
+            )
             self._carry(frame, self.spot)
         self.pointed = self.held or (piece_at(pixel) if self._input.on_the_table else None)
         if self._press and not self._button_down:
@@ -137,7 +147,7 @@ class Carrying:
         if np.isnan(now).any():
             return
         width = float(np.abs(shape.corners()[:, :2]).max()) + 2
-        # A piece that is turning over needs room to swing.
+        # A piece that is rolling over needs room to swing.
         tumbling = math.hypot(*rotation_between(pose(now[:3], now[3:])[3:], self._rotation)[:2]) > _LEVEL_RAD
         below = shape.reach() if tumbling else shape.below(self._rotation)
         height = self._boxes.top_along(frame.poses, now[:3], spot, self.held, width) + _CLEARANCE_MM + below

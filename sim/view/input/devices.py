@@ -27,24 +27,29 @@ class MouseAndKeys:
         self._listen()
 
     def destroy(self) -> None:
+        """Stop calling everything that was given to `on`."""
         self._events.ignore_all()
 
     def on(self, key: str, act: Callable[..., object], *args: object, repeat: bool = False) -> None:
+        """Call `act` with `args` whenever a key is pressed, and with `repeat` also while it is held."""
         self._wanted.append((key, repeat, act, list(args)))
         self._listen()
 
     def down(self, key: str) -> bool:
+        """Say whether a key or a mouse button is held down."""
         return self._window.mouseWatcherNode.is_button_down(self._window.settings.key(key))
 
     def axis(self, less: str, more: str) -> int:
+        """Return -1 or 1 while only one of two opposite keys is down, and otherwise 0."""
         return self.down(more) - self.down(less)
 
     @property
     def size(self) -> tuple[int, int]:
+        """The window's width and height in pixels."""
         return self._window.size
 
     def pixel(self) -> Array:
-        """Where the pointer is, or was when it left the window."""
+        """Return where the pointer is, or was when it left the window, counted from the top left."""
         watcher = self._window.mouseWatcherNode
         if watcher.has_mouse():
             self._pixel = (np.array([watcher.get_mouse_x(), -watcher.get_mouse_y()]) + 1) / 2 * self.size
@@ -52,19 +57,22 @@ class MouseAndKeys:
 
     @property
     def has_pointer(self) -> bool:
+        """Whether the pointer is in the window."""
         return self._window.mouseWatcherNode.has_mouse()
 
     @property
     def on_the_table(self) -> bool:
-        """In the window, and over none of its controls."""
+        """Whether the pointer is in the window, and over none of its widgets."""
         return self._window.mouseWatcherNode.is_mouse_open()
 
     @property
     def sensitivity(self) -> float:
+        """The factor by which the player has scaled the mouse's movements."""
         return self._window.settings.mouse_sensitivity
 
     @property
     def click_to_grip(self) -> bool:
+        """Whether one click grips and the next lets go, in place of holding the button."""
         return self._window.settings.click_to_grip
 
     def _listen(self) -> None:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Binding(NamedTuple):
+    """An action's default key, and its caption on the page of keys."""
+
     key: str  # until the player chooses another; as Panda3D names it
     does: str
 
@@ -48,13 +50,14 @@ _CONTROL = "control-"
 
 
 def spelt(key: str) -> str:
+    """Return a key's name as the player is shown it, such as Ctrl+Z."""
     if key.startswith(_CONTROL):
         return f"Ctrl+{spelt(key.removeprefix(_CONTROL))}"
     return _SPELT.get(key, key.capitalize())
 
 
 def fault(action: str, key: str) -> str | None:
-    """Why a key cannot do an action, if it cannot."""
+    """Return why a key cannot do an action, or None if it can."""
     bare = key.removeprefix(_CONTROL)
     if key in _RESERVED:
         return f"{spelt(key).replace('_', ' ')} has a job of its own"
@@ -66,7 +69,10 @@ def fault(action: str, key: str) -> str | None:
 
 
 def events(key: str) -> tuple[str, ...]:
-    """With the keys that players expect to do the same: Cmd on a Mac, and the keypad's plus."""
+    """Return the names of the events that count as a key.
+
+    They include keys that players expect to do the same: Cmd on a Mac, and the keypad's plus.
+    """
     if key.startswith(_CONTROL):
         return key, f"meta-{key.removeprefix(_CONTROL)}"
     return (key, "+") if key == "=" else (key,)

@@ -13,17 +13,21 @@ _FARTHEST_MM = 5000.0
 
 
 class Hit(NamedTuple):
+    """A piece, and the point at which a line of sight enters its box."""
+
     piece: str
     point: Array
 
 
 def on_table(eye: Array, direction: Array) -> Array:
-    """Where a line of sight meets the table's plane, or far off if it rises."""
+    """Return where a line of sight meets the table's plane, or a point far off if it rises."""
     point: Array = eye + direction * min(eye[2] / max(-direction[2], 1e-6), _FARTHEST_MM)
     return point
 
 
 class Boxes:
+    """The bounding box of each of a layout's pieces, in the piece's own frame."""
+
     def __init__(self, layout: Layout) -> None:
         fixed = [piece for piece in layout.pieces if piece.fixed_at and piece.name != TABLE]
         pieces = [*layout.moving, *fixed]
@@ -36,7 +40,7 @@ class Boxes:
         self._airy = [len(layout.shapes[piece.shape].parts) > 1 for piece in pieces]
 
     def pick(self, poses: Array, eye: Array, direction: Array, among: Collection[str]) -> Hit | None:
-        """Which of these pieces is seen along a line of sight."""
+        """Return which of these pieces is seen along a line of sight, if any."""
         placed = self._placed(poses)
         back = placed[:, 3:] * (-1, -1, -1, 1)
         start, way = rotate(back, eye - placed[:, :3]), rotate(back, direction)
@@ -53,7 +57,7 @@ class Boxes:
         return Hit(self._names[nearest], eye + direction * enters[nearest])
 
     def top_along(self, poses: Array, start: Array, end: Array, piece: str, width_mm: float) -> float:
-        """The height of the tallest other piece within a width of the level line between two points."""
+        """Return the height of the tallest other piece within a width of the line between two points."""
         boxes = self._low[:, None] + _SIGNS * (self._high - self._low)[:, None]
         corners = transform(self._placed(poses)[:, None], boxes)
         low, high = corners.min(axis=1), corners.max(axis=1)

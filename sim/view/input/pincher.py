@@ -14,7 +14,10 @@ _FINE = 0.25
 
 
 class PincherMouse:
-    """While it grips, the mouse moves the pincher in the upright plane that faces the camera."""
+    """Reads the mouse and keys as a `Pointer`.
+
+    While it grips, the mouse moves the pincher in the upright plane that faces the camera.
+    """
 
     def __init__(self, window: Window) -> None:
         self.pressed = False
@@ -29,9 +32,11 @@ class PincherMouse:
             self._input.on(key, self._push, sign, repeat=True)
 
     def destroy(self) -> None:
+        """Stop listening to the mouse and keys."""
         self._input.destroy()
 
-    def new_turn(self) -> None:
+    def new_move(self) -> None:
+        """Undo the twist, and end a grip that a click began."""
         self._twist = 0
         self.unlatch()
 
@@ -40,15 +45,16 @@ class PincherMouse:
         self.pressed &= not self._input.click_to_grip
 
     def pointer(self, orbit: Orbit, seconds: float) -> Pointer | None:
+        """Return the pointer, `seconds` after the last call, or None until the mouse has been seen."""
         keys, pixel = self._input, self._input.pixel()
         (right, down), self._last = pixel - self._last, pixel
-        pace = _FINE if keys.down("slow") else 1
-        self._twist += keys.axis("turn_right", "turn_left") * _TWIST_DEG_S * seconds * pace
+        speed = _FINE if keys.down("slow") else 1
+        self._twist += keys.axis("turn_right", "turn_left") * _TWIST_DEG_S * seconds * speed
         if self.pressed and not keys.down("mouse3"):
             # Height is foreshortened from above; this keeps the tips near the pointer.
             rise = -down / max(orbit.axes[2, 2], 0.6)
             move = (orbit.axes[0] * right + np.array([0, 0, rise])) * orbit.mm_per_pixel(keys.size)
-            self._drag += (move * keys.sensitivity + orbit.away * self._steps_away * _DEPTH_STEP_MM) * pace
+            self._drag += (move * keys.sensitivity + orbit.away * self._steps_away * _DEPTH_STEP_MM) * speed
         self._steps_away = 0
         if not (keys.has_pointer or pixel.any()):
             return None

@@ -60,7 +60,7 @@ class PincherControls(PlayControls):
     def begin(self, checkpoint: Checkpoint) -> None:
         """Start a move with the pincher untwisted and empty."""
         self.gripping = False
-        self._mouse.new_turn()
+        self._mouse.new_move()
 
     def hear(self, event: Event) -> None:
         """Show the event's text, unless it is "gripped" or "over", and note a grip."""

@@ -16,7 +16,7 @@ from sim.view.window import Window
 
 
 class PlayContext(NamedTuple):
-    """What the play screen lends a seat, and destroys afterwards."""
+    """What the play screen lends a game's controls, and destroys afterwards."""
 
     window: Window
     match: Match
@@ -31,7 +31,7 @@ class PlayContext(NamedTuple):
 
 
 class PlayControls:
-    """Each game has its own."""
+    """Turns the mouse and keys into a game's inputs. Each game extends it, and must set `help`."""
 
     help: Help
     waiting = "Setting up…"
@@ -45,20 +45,20 @@ class PlayControls:
         return False
 
     def destroy(self) -> None:
-        """Whatever is not the desk's."""
+        """Remove whatever was made here and does not belong to the context."""
 
     def begin(self, checkpoint: Checkpoint) -> None:
-        """A move starts from here."""
+        """Get ready for the move that starts at a checkpoint, which may follow an undo."""
 
     def hear(self, event: Event) -> None:
-        """Something has happened in the move under way."""
+        """React to an event of the move under way."""
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
-        """Act on the mouse while the game runs. Returns a line of advice, for `Settings.spell`."""
+        """Act on the mouse while the game runs, and return a line of advice for `Settings.spell`."""
         return ""
 
     def rest(self) -> None:
-        """Called in place of `update` while the game is paused, or something else is being shown."""
+        """Let go of everything. It replaces `update` while the game is paused or something else is shown."""
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
         """Draw the result, with a button for each choice. It is called only once the game is over.

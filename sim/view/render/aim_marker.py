@@ -14,6 +14,8 @@ _CLEAR, _BLOCKED = "#ffffff", "#ff4a36"
 
 
 class AimMarker:
+    """Two marks where the tips will land, with a plumb line. They are red where there is no room."""
+
     def __init__(self, renderer: PieceRenderer) -> None:
         self._flat = renderer.lighting.flat
         self._root = renderer.root.attach_new_node("marker")
@@ -34,12 +36,15 @@ class AimMarker:
         line.move_to(0, 0, 0)
         line.draw_to(0, 0, 1)
         self._plumb = self._root.attach_new_node(line.create())
-        # So that the canvas rehearses it as it will be drawn.
+        # So that the canvas warms it up as it will be drawn.
         self._root.set_color_scale(self._flat(_BLOCKED))
         self._root.hide()
 
     def show(self, aim: Aim | None, tips_mm: float = math.nan) -> None:
-        """`tips_mm` is the height of the hovering tips, down from which a plumb line hangs."""
+        """Move the marks to an aim, or hide them for None.
+
+        `tips_mm` is the height of the hovering tips, down from which the plumb line hangs.
+        """
         if aim is None:
             self._root.hide()
             return

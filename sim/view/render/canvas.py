@@ -11,12 +11,14 @@ from sim.view.window import Window
 
 # Panda3D does not say when a window is uncovered, so even a still picture is drawn again now and then.
 _REFRESH_S = 3.0
-_REFRESH_SHARE = 0.01  # of the time, at most
+_REFRESH_FRACTION = 0.01  # of the time, at most
 _LONGEST_REFRESH_S = 30.0
 _SETTLING_S = 0.5  # a window that has just opened or been resized may lose what is drawn in it
 
 
 class Canvas:
+    """Takes over drawing from Panda3D's own loop, so that an unchanged frame costs nothing."""
+
     def __init__(self, window: Window, has_shadows: bool) -> None:
         self.frames_drawn = 0
         self._window = window
@@ -53,7 +55,7 @@ class Canvas:
         return was != self._pointer or self._clicked
 
     def draw(self) -> bool:
-        """Says whether anything had changed."""
+        """Draw a frame if one is needed, and say whether anything had changed."""
         window, started = self._window, time.monotonic()
         if self._size != (size := window.size):
             self._size, self._refresh_at, self._settled_at = size, 0, math.inf
@@ -72,14 +74,14 @@ class Canvas:
         self._table_shown, self._controls_shown = version(window.render.node()), self._controls()
         self._settled_at = min(self._settled_at, time.monotonic() + _SETTLING_S)
         if area == WHOLE and started > self._settled_at:
-            affordable = min((time.monotonic() - started) / _REFRESH_SHARE, _LONGEST_REFRESH_S)
+            affordable = min((time.monotonic() - started) / _REFRESH_FRACTION, _LONGEST_REFRESH_S)
             self._refresh_at = started + max(_REFRESH_S, affordable)
         return changed
 
-    def rehearse(self) -> None:
-        """llvmpipe compiles code for each kind of surface as it is first drawn, which would stall a game.
+    def warm_up(self) -> None:
+        """Draw all that is hidden into one corner pixel, so that it is quick to show later.
 
-        So all that is hidden is drawn now, into one corner pixel.
+        llvmpipe compiles code for each kind of surface as it is first drawn, which would stall a game.
         """
         if not self._damage:
             return
@@ -94,7 +96,10 @@ class Canvas:
         self._controls_shown = None
 
     def _keep_buttons_live(self) -> None:
-        """A button hears the mouse only where it was last drawn, so all are drawn again, with no colour."""
+        """Have every button drawn in every frame, with no colour.
+
+        A button hears the mouse only where it was last drawn.
+        """
         camera = Camera("buttons", self._window.cam2d.node().get_lens())
         camera.initial_state = RenderState.make(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
         corner = self._window.win.make_display_region(0, 0.005, 0, 0.005)
@@ -102,7 +107,10 @@ class Canvas:
         corner.camera = self._window.camera2d.attach_new_node(camera)
 
     def _controls(self) -> object:
-        """A button's face follows the pointer with no change to the scene, so that is asked too."""
+        """Return a value that changes whenever the interface would look different.
+
+        A button's face follows the pointer with no change to the scene, so that is part of it.
+        """
         window = self._window
         pointed = window.mouseWatcherNode.get_over_region()
         return version(window.render2d.node()), pointed.name if pointed else None

@@ -10,12 +10,12 @@ from sim.view.window import Window
 _GRID = 32  # pixels; Panda3D keeps a render state for each rectangle, so they should recur
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
-Rectangle = tuple[float, float, float, float]  # left, right, bottom and top, as shares of the window
+Rectangle = tuple[float, float, float, float]  # left, right, bottom and top, as fractions of the window
 WHOLE: Rectangle = (0, 1, 0, 1)
 
 
 def version(node: PandaNode) -> int:
-    """A node's bounds get a new version when anything under it is moved, painted, hidden or added."""
+    """Return a number that changes when anything under a node is moved, painted, hidden or added."""
     node.get_bounds(found := UpdateSeq())
     return int(found.get_seq())
 
@@ -32,7 +32,7 @@ class _Seen(NamedTuple):
 
 
 class Damage:
-    """Watches what stands on each stage. Any other change is to the whole window."""
+    """Tracks the nodes under each `PieceRenderer`. Any other change is to the whole window."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
@@ -40,6 +40,7 @@ class Damage:
         self._seen: dict[int, _Seen] = {}
 
     def since_last_asked(self) -> Rectangle:
+        """Return a rectangle that covers all that has changed since the last call."""
         window = self._window
         roots = window.render.node().children
         lens = np.array(window.render.get_mat(window.cam) * window.camLens.get_projection_mat())

@@ -35,26 +35,34 @@ _Rgb = tuple[float, float, float]
 
 
 class Lighting(Protocol):
+    """One quality of drawing: its lights, and the models, textures and materials that suit them."""
+
     quality: str
 
-    def model(self, name: str) -> Mesh: ...
+    def model(self, name: str) -> Mesh:
+        """Return a built-in model, in as much detail as this quality draws."""
 
-    def node(self, mesh: Mesh) -> NodePath: ...
+    def node(self, mesh: Mesh) -> NodePath:
+        """Return a new node that draws a mesh, with its colours encoded for this quality."""
 
     def texture(self, picture: str | Image.Image) -> Texture:
-        """From the name of a built-in file, or a picture."""
+        """Return a texture made from the name of a built-in file, or from a picture."""
 
-    def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None: ...
+    def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
+        """Give a node a finish and a colour, lightened towards white by the fraction `glow`."""
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
-        """The colour scale at which something white that takes no light is seen in this colour."""
+        """Return the colour scale at which something white that takes no light is seen in this colour."""
 
     def cover(self, radius_m: float) -> None:
         """Say how far the pieces spread, which is as far as shadows need to."""
 
 
 def light_up(window: Window, quality: str) -> Lighting:
-    """`auto` is high on a GPU. High falls back to low where its shaders do not work."""
+    """Light the window in a quality, and return the lighting that is in force.
+
+    `auto` is high on a GPU. High falls back to low where its shaders do not work.
+    """
     gsg = window.win.gsg
     software = any(name in gsg.driver_renderer.lower() for name in _SOFTWARE_GL)
     window.set_background_color(0.05, 0.035, 0.03, 1)
@@ -69,6 +77,7 @@ def light_up(window: Window, quality: str) -> Lighting:
 
 
 def _start_pbr(window: Window) -> bool:
+    """Start physically based rendering, and say whether it works. If not, leave no trace of it."""
     import simplepbr  # a tenth of a second that the light quality can save
 
     room = simplepbr.EnvMap.from_file_path(panda_path(ASSETS / "textures" / "room.env"))
@@ -118,6 +127,7 @@ def _linear(colour: _Rgb) -> _Rgb:
 
 
 def texture_of(picture: str | Image.Image) -> Texture:
+    """Return a mipmapped texture made from the name of a built-in file, or from a picture."""
     if isinstance(picture, str):
         texture = TexturePool.load_texture(panda_path(ASSETS / "textures" / picture))
     else:
@@ -131,6 +141,8 @@ def texture_of(picture: str | Image.Image) -> Texture:
 
 
 class HighQuality:
+    """Physically based lighting, with the sun's shadows and a room's reflections."""
+
     quality = "high"
 
     def __init__(self, window: Window) -> None:
@@ -140,18 +152,22 @@ class HighQuality:
         window.set_background_color(0.006, 0.004, 0.003, 1)
 
     def model(self, name: str) -> Mesh:
+        """Return a built-in model in full detail."""
         return meshes.sculpted(name)
 
     def node(self, mesh: Mesh) -> NodePath:
+        """Return a new node that draws a mesh in linear colours."""
         return meshes.node_of(mesh)
 
     def texture(self, picture: str | Image.Image) -> Texture:
+        """Return an sRGB texture that stays sharp at a slant."""
         texture = texture_of(picture)
         texture.format = Texture.F_srgb_alpha if texture.num_components == 4 else Texture.F_srgb
         texture.anisotropic_degree = 8
         return texture
 
     def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
+        """Give a node a physically based material."""
         material = Material()
         material.set_base_color((*_linear(_rgb(colour, glow)), 1))
         material.roughness = finish.roughness
@@ -159,10 +175,11 @@ class HighQuality:
         node.set_material(material, 1)
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
-        """Here colours are linear light, in which a thin bright veil counts for more."""
+        """Return a colour as linear light, in which a thin bright veil counts for more."""
         return (*_linear(_rgb(colour, 0)), opacity**1.3)
 
     def cover(self, radius_m: float) -> None:
+        """Fit the sun's shadow map to a radius round the middle of the table."""
         self._sun.set_pos(*(2 * radius_m * axis for axis in _TO_SUN))
         lens = self._sun.node().get_lens()
         lens.set_film_size(2 * radius_m, 2 * radius_m)
@@ -170,7 +187,10 @@ class HighQuality:
 
 
 class LowQuality:
-    """Fixed-function GL has no tone mapping, so colours are gamma-encoded beforehand."""
+    """Fixed-function lighting with no shadows, quick enough for software GL.
+
+    It has no tone mapping, so colours are gamma-encoded beforehand.
+    """
 
     quality = "low"
 
@@ -182,17 +202,21 @@ class LowQuality:
         self._has_sphere_maps = window.win.gsg.max_lights > 0  # a core profile has no fixed functions
 
     def model(self, name: str) -> Mesh:
+        """Return the version of a built-in model that has fewer triangles."""
         return meshes.sculpted(f"{name}-light")
 
     def node(self, mesh: Mesh) -> NodePath:
+        """Return a new node that draws a mesh in gamma-encoded colours."""
         return meshes.node_of(mesh, 1 / _GAMMA)
 
     def texture(self, picture: str | Image.Image) -> Texture:
+        """Return a texture that is cheap to filter."""
         texture = texture_of(picture)
         texture.minfilter = SamplerState.FT_linear_mipmap_nearest
         return texture
 
     def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
+        """Give a node the fixed-function state that comes nearest to a finish."""
         if finish.sphere_map and self._has_sphere_maps:
             node.set_texture(self.texture(finish.sphere_map))
             node.set_tex_gen(TextureStage.get_default(), TexGenAttrib.M_eye_sphere_map)
@@ -214,7 +238,8 @@ class LowQuality:
             node.set_color_scale((*_rgb(colour, glow), 1))
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
+        """Return a colour as it is written."""
         return (*_rgb(colour, 0), opacity)
 
     def cover(self, radius_m: float) -> None:
-        """Its one shadow, the dragon's, is painted."""
+        """Do nothing, since this quality casts no shadows."""

@@ -15,7 +15,10 @@ _CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def unlit(node: NodePath, layer: int = 0) -> NodePath:
-    """Higher layers are drawn over lower ones, and pieces hide them all."""
+    """Make a node a mark that takes no light, and return it.
+
+    Higher layers are drawn over lower ones, and pieces hide them all.
+    """
     node.set_light_off(1)
     node.set_shader_off(1)
     node.set_material_off(1)
@@ -28,14 +31,14 @@ def unlit(node: NodePath, layer: int = 0) -> NodePath:
 
 
 def flat(points: Array, faces: meshes.Faces) -> NodePath:
-    """White triangles between level points."""
+    """Return a node of white triangles between level points."""
     count = len(points)
     raised = np.column_stack([points, np.zeros(count)])
     return meshes.node_of(meshes.Mesh(raised, np.tile((0.0, 0, 1), (count, 1)), np.ones((count, 4)), faces))
 
 
 def band(outer: Array, inner: Array) -> NodePath:
-    """What lies between two closed lines of as many points."""
+    """Return a node that fills the space between two closed lines of as many points."""
     here = np.arange(len(outer))
     after, inside = (here + 1) % len(outer), len(outer)
     faces = np.column_stack([here, after, here + inside, after, after + inside, here + inside])
@@ -43,6 +46,8 @@ def band(outer: Array, inner: Array) -> NodePath:
 
 
 class Ring:
+    """A ring that lies flat, to mark a place."""
+
     def __init__(self, renderer: PieceRenderer, colour: str = INK) -> None:
         self.node = unlit(band(_CIRCLE, 0.8 * _CIRCLE), 3)
         self.node.reparent_to(renderer.root)
@@ -50,6 +55,7 @@ class Ring:
         self.node.hide()
 
     def show(self, at: Array | None, radius_mm: float = 1) -> None:
+        """Move the ring to just above a point, or hide it for None."""
         if at is None:
             self.node.hide()
             return
@@ -72,10 +78,11 @@ class Halo:
         for ring in (edge, self._ring):
             ring.reparent_to(self._root)
             ring.set_p(90)
-        self.show(np.zeros(3))  # so that the canvas rehearses it as it will be drawn
+        self.show(np.zeros(3))  # so that the canvas warms it up as it will be drawn
         self.show(None)
 
     def show(self, at: Array | None, radius_mm: float = 1, strength: float = 1) -> None:
+        """Move the halo to a point, or hide it for None or NaN. `strength` is from 0 to 1."""
         if at is None or np.isnan(at).any():
             self._root.hide()
             return

@@ -34,12 +34,15 @@ Faces = NDArray[np.int_]  # three rows of a mesh's points for each triangle
 
 
 class Mesh(NamedTuple):
+    """Triangles, with a normal and a colour at each point."""
+
     points: Array  # mm, Z up
     normals: Array
     colours: Array  # linear RGBA
     faces: Faces
 
     def stretched(self, stretch: Stretch) -> "Mesh":
+        """Return the mesh scaled by a stretch, with its normals to match."""
         # A normal scales by the inverse of what its surface does.
         above = np.where(self.points[:, 2] * stretch.up > stretch.level_mm, stretch.above_level, 1)
         scales = np.column_stack([np.full((len(above), 2), stretch.across), stretch.up * above])
@@ -50,6 +53,11 @@ class Mesh(NamedTuple):
 
 @cache
 def sculpted(name: str) -> Mesh:
+    """Load a built-in model by its name.
+
+    Raises:
+        InputError: if there is no such model.
+    """
     path = ASSETS / "models" / f"{name}.glb"
     if not path.is_file():
         raise InputError(f"This version has no model called {name}. Upgrade dragon-tabletop.")
@@ -63,6 +71,7 @@ def sculpted(name: str) -> Mesh:
 
 
 def of_collider(shape: Shape) -> Mesh:
+    """Return a white mesh of a collision shape."""
     solid = trimesh.util.concatenate([_solid(part) for part in shape.parts])
     # Each corner takes its vertex's normal where the surface curves, and its face's at an edge.
     flat = np.repeat(solid.face_normals, 3, axis=0)
@@ -77,9 +86,9 @@ def of_collider(shape: Shape) -> Mesh:
     return _unshared(points, normals)
 
 
-def of_surface(surface: VisualMesh) -> Mesh:
-    """Smooth where it curves, and sharp at its edges."""
-    solid = trimesh.Trimesh(*surface.arrays(), process=False)
+def of_visual_mesh(visual: VisualMesh) -> Mesh:
+    """Return a white mesh of a user's model, smooth where it curves and sharp at its edges."""
+    solid = trimesh.Trimesh(*visual.arrays(), process=False)
     flat, smooth = np.repeat(solid.face_normals, 3, axis=0), solid.vertex_normals[solid.faces.ravel()]
     normals = np.where((flat * smooth).sum(axis=1, keepdims=True) > _SMOOTH_WITHIN, smooth, flat)
     return _unshared(solid.triangles.reshape(-1, 3), normals)
@@ -105,6 +114,7 @@ def _solid(part: Part) -> trimesh.Trimesh:
 
 
 def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
+    """Return a new node that draws a mesh in metres, with its colours raised to the power `gamma`."""
     columns = GeomVertexArrayFormat()
     columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
     columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)

@@ -10,12 +10,14 @@ from sim.engine.geometry import Array, Vector, vector
 FIELD_OF_VIEW_DEG = 32.0  # from top to bottom, in a window at least as wide as 4:3
 _NARROWEST = 4 / 3
 _PITCHES_DEG = (6.0, 88.0)
-_UNSEEN = 3e-4  # about half a pixel, as a share of the distance
+_UNSEEN = 3e-4  # about half a pixel, as a fraction of the distance
 _DISTANCES_MM = (130.0, 60_000.0)
 
 
 @dataclass(frozen=True)
 class Orbit:
+    """A camera's place: the point that it looks at, its distance and its direction."""
+
     target: Vector
     distance_mm: float
     heading_deg: float = 0
@@ -24,7 +26,7 @@ class Orbit:
 
     @property
     def axes(self) -> Array:
-        """Right, forward and up."""
+        """The unit vectors right, forward and up, as rows."""
         heading, pitch = math.radians(self.heading_deg), math.radians(self.pitch_deg)
         right = np.array([math.cos(heading), math.sin(heading), 0])
         forward = np.array([-right[1] * math.cos(pitch), right[0] * math.cos(pitch), -math.sin(pitch)])
@@ -32,29 +34,33 @@ class Orbit:
 
     @property
     def away(self) -> Array:
-        """Forward along the table."""
+        """The unit vector that points forward along the table."""
         x, y, _ = self.axes[0]
         return np.array([-y, x, 0])
 
     @property
     def eye(self) -> Array:
+        """The camera's position."""
         eye: Array = np.array(self.target) - self.axes[1] * self.distance_mm
         return eye
 
-    def turned(self, heading_deg: float, pitch_deg: float) -> "Orbit":
+    def rotated(self, heading_deg: float, pitch_deg: float) -> "Orbit":
+        """Return the view circled by these angles, within the limits of pitch."""
         pitch = float(np.clip(self.pitch_deg + pitch_deg, *_PITCHES_DEG))
         return replace(self, heading_deg=self.heading_deg + heading_deg, pitch_deg=pitch)
 
     def zoomed(self, factor: float) -> "Orbit":
+        """Return the view with its distance multiplied, within limits."""
         return replace(self, distance_mm=float(np.clip(self.distance_mm * factor, *_DISTANCES_MM)))
 
     def panned(self, right_mm: float, away_mm: float) -> "Orbit":
+        """Return the view with its target moved along the table."""
         return replace(
             self, target=vector(np.array(self.target) + self.axes[0] * right_mm + self.away * away_mm)
         )
 
-    def towards(self, goal: "Orbit", share: float) -> "Orbit":
-        """Part of the way to another view, or that view once the rest of the way could not be seen."""
+    def towards(self, goal: "Orbit", fraction: float) -> "Orbit":
+        """Return a view part of the way to another, or that one once the rest could not be seen."""
         here, there = (
             np.array([*view.target, view.distance_mm, view.heading_deg, view.pitch_deg, view.shift])
             for view in (self, goal)
@@ -63,15 +69,15 @@ class Orbit:
         way[4] = math.remainder(way[4], 360)
         if (np.abs(way) / (*[goal.distance_mm] * 4, 180, 180, 1)).max() < _UNSEEN:
             return goal
-        now = there - way * (1 - share)
+        now = there - way * (1 - fraction)
         return Orbit(vector(now), *map(float, now[3:]))
 
     def mm_per_pixel(self, size: tuple[int, int]) -> float:
-        """At the target's distance."""
+        """Return the width of a pixel at the target's distance, in a window of this size."""
         return self.distance_mm / focal_length(size)
 
     def sight(self, pixel: tuple[float, float], size: tuple[int, int]) -> Vector:
-        """The direction through a pixel, counted from the top left."""
+        """Return the direction through a pixel, counted from the top left."""
         focal = focal_length(size)
         line = (
             np.array([pixel[0] - size[0] / 2 + self.shift * focal, focal, size[1] / 2 - pixel[1]]) @ self.axes
@@ -79,12 +85,16 @@ class Orbit:
         return vector(line / np.linalg.norm(line))
 
     def pixel(self, point: Vector, size: tuple[int, int]) -> tuple[float, float]:
+        """Return the pixel at which a point is seen, counted from the top left."""
         right, forward, up = self.axes @ (np.array(point) - self.eye)
         scale = focal_length(size) / forward
         return size[0] / 2 + (right - self.shift * forward) * scale, size[1] / 2 - up * scale
 
 
 def focal_length(size: tuple[int, int]) -> float:
-    """In pixels. A narrow window sees more above and below, never less at the sides."""
+    """Return the focal length in pixels for a window of this size.
+
+    A narrow window sees more above and below, never less at the sides.
+    """
     height = max(min(size[1], size[0] / _NARROWEST), 1)
     return height / 2 / math.tan(math.radians(FIELD_OF_VIEW_DEG / 2))

@@ -11,7 +11,7 @@ from sim.view.render.pieces import PieceRenderer
 
 
 class GameOverlay:
-    """Adds nothing, which is right for a sandbox; each game has its own."""
+    """A game's additions to the drawn table, and its camera. This one adds nothing; a game extends it."""
 
     caption = (0.0, -0.3, 0.05, 1.25)  # from the middle of the top edge; its letters' size, and its width
     hud_half_height = 0.75  # what its controls need, which limits the interface scale
@@ -20,14 +20,17 @@ class GameOverlay:
         self.renderer = renderer
 
     def destroy(self) -> None:
-        """Whatever is not on the stage."""
+        """Remove whatever was added outside the renderer's root, which is removed for it."""
 
     def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
-        """Bring everything up to date, `seconds` after the last call. Returns the poses to draw."""
+        """Bring everything up to date, `seconds` after the last call, and return the poses to draw.
+
+        The checkpoint is None while the table is being set up.
+        """
         return poses
 
     def first_view(self, poses: Array) -> Orbit:
-        """A view that takes in the pieces as they lie; shadows are fitted to the same spread."""
+        """Return a view that takes in the pieces as they lie, and fit the shadows to them."""
         layout, corners = self.renderer.layout, [np.zeros(3)]
         for piece in layout.pieces:
             if piece.name != TABLE:
@@ -41,7 +44,7 @@ class GameOverlay:
         return Orbit(vector((low + high) / 2), 3 * radius, heading_deg=20, pitch_deg=32)
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
-        """The view and the poses for a picture of the scene alone."""
+        """Return the view and the poses for a picture of the scene alone."""
         return self.first_view(poses), poses
 
     def backdrop_view(self) -> Orbit:

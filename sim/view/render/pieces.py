@@ -21,12 +21,15 @@ _GLOW = 0.5
 _WOOD_TILE_MM = 450
 
 
-def put(node: NodePath, pose: Sequence[float]) -> None:
+def set_pose(node: NodePath, pose: Sequence[float]) -> None:
+    """Place a node at a pose that is given in millimetres."""
     x, y, z, i, j, k, w = pose
     node.set_pos_quat((x * METRES, y * METRES, z * METRES), Quat(w, i, j, k))
 
 
 class PieceRenderer:
+    """The nodes that draw one layout, under one root. `finishes` is by kind of piece."""
+
     def __init__(
         self, window: Window, lighting: Lighting, layout: Layout, finishes: Mapping[str, Finish]
     ) -> None:
@@ -49,35 +52,39 @@ class PieceRenderer:
         self.show(np.full((len(layout.rows), 7), np.nan))
 
     def destroy(self) -> None:
+        """Remove the table and all that is under its root."""
         self._events.ignore_all()
         self.root.remove_node()
 
     def paint(self, node: NodePath, finish: Finish, colour: str, glow: float = 0) -> None:
-        """In a colour that follows the palette."""
+        """Give a node a finish, and a colour that follows changes of palette."""
         self._paints[node.get_key()] = (node, finish, colour, glow)
         self.lighting.paint(node, finish, colour, glow)
 
     def show(self, poses: Array) -> None:
+        """Move each piece to its row of the poses, and hide those whose row is NaN."""
         changed = ((poses != self._shown) & ~(np.isnan(poses) & np.isnan(self._shown))).any(axis=1)
         self._shown = poses.copy()
         for row in np.flatnonzero(changed):
             node, pose = self._moving[row], poses[row].tolist()
             if node and pose[0] == pose[0]:  # NaN is out of play
                 node.show()
-                put(node, pose)
+                set_pose(node, pose)
             elif node:
                 node.hide()
 
     def jaw(self, colour: str) -> NodePath:
+        """Add a model of one jaw of a pincher, and return it."""
         return self.prop("jaw", colour)
 
     def prop(self, model: str, colour: str = "#ffffff") -> NodePath:
-        """A built-in model that is only drawn."""
+        """Add a built-in model that is only drawn, and return it."""
         return self._draw(
             Piece(name=model, kind=model, shape=model, material=""), Visual(model=model, colour=colour)
         )
 
     def colour_pincher(self, colour: str) -> None:
+        """Paint both jaws of the pincher that is in play."""
         for name in JAWS:
             self.paint(self.nodes[name], PLASTIC, colour)
 
@@ -90,7 +97,8 @@ class PieceRenderer:
                     self._painted[piece.name] = paint
                     self.paint(self.nodes[piece.name], self._finish_of(piece), *paint)
 
-    def look(self, orbit: Orbit) -> None:
+    def point_camera(self, orbit: Orbit) -> None:
+        """Set the window's camera and lens to a view."""
         window, size = self.window, self.window.size
         window.camera.set_pos(*orbit.eye * METRES)
         window.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
@@ -106,20 +114,20 @@ class PieceRenderer:
         for paint in self._paints.values():
             self.lighting.paint(*paint)
 
-    def _draw(self, piece: Piece, look: Visual) -> NodePath:
-        key = (look.model or piece.shape, look.stretch)
+    def _draw(self, piece: Piece, visual: Visual) -> NodePath:
+        key = (visual.model or piece.shape, visual.stretch)
         if key not in self._models:
-            if look.surface:
-                mesh = meshes.of_surface(self.layout.surfaces[look.surface])
-            elif look.model:
-                mesh = self.lighting.model(look.model)
+            if visual.surface:
+                mesh = meshes.of_visual_mesh(self.layout.surfaces[visual.surface])
+            elif visual.model:
+                mesh = self.lighting.model(visual.model)
             else:
                 mesh = meshes.of_collider(self.layout.shapes[piece.shape])
-            self._models[key] = self.lighting.node(mesh.stretched(look.stretch))
+            self._models[key] = self.lighting.node(mesh.stretched(visual.stretch))
         node = self._models[key].copy_to(self.root)
-        self.paint(node, self._finish_of(piece), look.colour)
+        self.paint(node, self._finish_of(piece), visual.colour)
         if piece.fixed_at:
-            put(node, piece.fixed_at)
+            set_pose(node, piece.fixed_at)
         return node
 
     def _lay_table(self) -> None:
@@ -141,7 +149,7 @@ class PieceRenderer:
     def card(
         self, half_x: float, half_y: float, texture: Texture, repeats: tuple[float, float] = (1, 1)
     ) -> NodePath:
-        """A picture that lies flat, and casts no shadow."""
+        """Add a picture that lies flat and casts no shadow, and return it. Sizes are in millimetres."""
         maker = CardMaker("card")
         maker.set_frame(-half_x * METRES, half_x * METRES, -half_y * METRES, half_y * METRES)
         maker.set_uv_range((0, 0), repeats)

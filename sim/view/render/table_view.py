@@ -15,6 +15,8 @@ AT_ONCE = 60.0  # seconds enough for any animation to finish
 
 
 class TableView:
+    """The drawn table: its pieces, the game's overlay and a caption."""
+
     def __init__(self, window: Window, lighting: Lighting, scene: Scene, layout: Layout) -> None:
         view = registry.view(scene.game)
         palette.set_game_colours(view.colour_blind)
@@ -27,11 +29,14 @@ class TableView:
         self._caption = Pill(place, y, size, width)
 
     def destroy(self) -> None:
+        """Remove all of it from the window."""
         for part in (self.overlay, self.renderer, self._layer):
             part.destroy()
 
     def show(self, poses: Array, checkpoint: Checkpoint | None = None, seconds: float = AT_ONCE) -> None:
+        """Draw the pieces at these poses, with the overlay's animations `seconds` further on."""
         self.renderer.show(self.overlay.arrange(poses, checkpoint, seconds))
 
     def say(self, text: str, colour: str = INK) -> None:
+        """Set the caption over the table. An empty one is hidden."""
         self._caption.say(text, colour)

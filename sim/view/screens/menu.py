@@ -31,7 +31,7 @@ _OPTIONS_LEFT = 0.48
 class MenuScreen:
     """Draws the menu, while the default scene sets itself up behind it."""
 
-    def __init__(self, app: AppContext, state: MenuState, complaint: str = "") -> None:
+    def __init__(self, app: AppContext, state: MenuState, problem: str = "") -> None:
         self._app, self._state = app, state
         self._recent = recent_games()
         backdrop = load_scene()
@@ -42,27 +42,29 @@ class MenuScreen:
         self._lapse = TimeLapse()
         self._layer = Layer(app.window)
         self._starter: Label | None = None
-        self._draw(complaint)
+        self._draw(problem)
         app.title("")
 
     def destroy(self) -> None:
+        """Remove the menu, and stop the simulation behind it."""
         self._layer.destroy()
         self._table_view.destroy()
         self._transport.close()
 
     def update(self, seconds: float) -> None:
+        """Show more of the table being set up behind the menu."""
         self._lapse.frames.extend(
             message.poses for message in self._transport.received() if isinstance(message, SetupFrame)
         )
         if (poses := self._lapse.advance(seconds)) is not None:
             self._table_view.show(poses)
-        self._table_view.renderer.look(self._orbit.panned(-0.19 * self._orbit.distance_mm, 0))
+        self._table_view.renderer.point_camera(self._orbit.panned(-0.19 * self._orbit.distance_mm, 0))
 
     def _replace_layer(self, layer: Layer) -> None:
         self._layer.destroy()
         self._layer, self._starter = layer, None
 
-    def _draw(self, complaint: str = "") -> None:
+    def _draw(self, problem: str = "") -> None:
         self._replace_layer(layer := Layer(self._app.window, half_height=0.97))
         page = layer.anchor(-1, 0)
         panel(page, (0.04, 1.28, -0.95, 0.95), DARK + "ee", 0.04)
@@ -74,7 +76,7 @@ class MenuScreen:
         if seats := self._state.seating:
             self._draw_players(page, seats)
         self._draw_options(page)
-        Label(page, complaint, (_LEFT, -0.315), 0.036, BAD, wrap=_RIGHT - _LEFT)
+        Label(page, problem, (_LEFT, -0.315), 0.036, BAD, wrap=_RIGHT - _LEFT)
         layer.button(page, "Start", (0.66, -0.52), 1.12, self._start, main=True)
         if last := next((game for game in self._recent if game.unfinished), None):
             layer.button(
@@ -109,7 +111,7 @@ class MenuScreen:
             )
 
     def _draw_options(self, page: NodePath) -> None:
-        """They share one row, of which a switch takes all that is left."""
+        """Draw the game's options in one row, of which a switch takes all that is left."""
         scene, layer, x = self._state.scene, self._layer, _OPTIONS_LEFT
         options = registry.definition(scene.game).menu_options
         self._heading(page, ", ".join(option.label for option in options if option.label), 0)

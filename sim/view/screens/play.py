@@ -40,6 +40,8 @@ _FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
 
 
 class PlayScreen:
+    """Shows a match that runs in another process, and passes the player's inputs to it."""
+
     def __init__(self, app: AppContext, match: Match, transport: Transport, layout: Layout) -> None:
         window = app.window
         self._app, self._match, self._transport = app, match, transport
@@ -77,18 +79,20 @@ class PlayScreen:
         self._bind_keys()
 
     def destroy(self) -> None:
+        """Remove the screen, and wait for the simulation to close its recording."""
         for part in (self._controls, self.table_view, self._camera, self._hud, self._keys, self._page):
             if part:
                 part.destroy()
         self._transport.close()
 
     def update(self, seconds: float) -> None:
+        """Handle the simulation's messages, then show the set-up, the slow motion or the game."""
         for message in self._transport.received():
             self._handle(message)
         if not self._page:
             self._camera.may_zoom = not self._controls.holding
             self._camera.update(seconds)
-        self.table_view.renderer.look(self._camera.orbit)
+        self.table_view.renderer.point_camera(self._camera.orbit)
         if (laid := self._lapse.advance(seconds)) is not None:
             self.table_view.show(laid)
         building = laid is not None or self._checkpoint is None
@@ -152,7 +156,7 @@ class PlayScreen:
     def _begin(self, started: MoveStarted) -> None:
         if self._checkpoint is None:
             self._camera.reset(self.table_view.overlay.first_view(started.poses))
-        self._slow_motion.end_attempt(self._checkpoint if started.cause is Cause.PLAYED else None)
+        self._slow_motion.end_move(self._checkpoint if started.cause is Cause.PLAYED else None)
         self._checkpoint, self._score_lines = started.checkpoint, started.score_lines
         self.frame = Frame(0, started.poses, started.checkpoint.moves)
         self._over, self._final_due = started.over, time.monotonic() + _FINAL_PAUSE_S

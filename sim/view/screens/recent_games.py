@@ -26,6 +26,7 @@ class RecentGame(NamedTuple):
 
     @classmethod
     def of(cls, recording: Recording) -> "RecentGame":
+        """Return the line that describes a recording."""
         setup, last = recording.setup, recording.history[-1]
         scores = recording.game.score_lines(last)
         when = f"{datetime.fromtimestamp(recording.path.stat().st_mtime):%d %b, %H:%M}"

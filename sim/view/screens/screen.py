@@ -1,4 +1,4 @@
-"""What the screens share: the application as they see it, and the pile being built."""
+"""The protocols between the application and its screens."""
 
 from pathlib import Path
 from typing import Protocol
@@ -11,37 +11,49 @@ from sim.view.window import Window
 
 
 class Screen(Protocol):
-    def update(self, seconds: float) -> None: ...
+    """One thing that fills the window: the menu, a game or a replay."""
 
-    def destroy(self) -> None: ...
+    def update(self, seconds: float) -> None:
+        """Bring the screen up to date, `seconds` after the last call. The application then draws it."""
+
+    def destroy(self) -> None:
+        """Remove all that the screen added to the window, and stop any process that it started."""
 
 
 class AppContext(Protocol):
-    """Screens ask for one another through this, and so need not know one another."""
+    """The application as screens see it. They ask for one another through it, and so need not meet."""
 
     window: Window
     lighting: Lighting
     speaker: Speaker
 
     @property
-    def settings(self) -> Settings: ...
+    def settings(self) -> Settings:
+        """The settings in force."""
 
     def change(self, settings: Settings) -> str:
-        """Apply and save them. Returns a notice, if there is anything to say."""
+        """Apply and save new settings. Return a notice, if there is anything to say."""
 
     def take_notice(self) -> str:
-        """What was wrong with the settings file, once."""
+        """Return what was wrong with the settings file, the first time only."""
 
-    def play(self, match: Match) -> None: ...
+    def play(self, match: Match) -> None:
+        """Start a match, from the next frame."""
 
-    def resume(self, recording: Path) -> None: ...
+    def resume(self, recording: Path) -> None:
+        """Go on with a recorded game, from the next frame."""
 
-    def watch(self, recording: Path) -> None: ...
+    def watch(self, recording: Path) -> None:
+        """Show a recording in the replay viewer, from the next frame."""
 
-    def menu(self) -> None: ...
+    def menu(self) -> None:
+        """Show the menu, from the next frame."""
 
-    def refuse(self, reason: str) -> None: ...
+    def refuse(self, reason: str) -> None:
+        """Leave a game that cannot go on, and tell the player why."""
 
-    def title(self, text: str) -> None: ...
+    def title(self, text: str) -> None:
+        """Put some text before the product's name in the title bar."""
 
-    def quit(self) -> None: ...
+    def quit(self) -> None:
+        """Close the window after this frame."""

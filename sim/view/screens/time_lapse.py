@@ -9,13 +9,14 @@ _BUILDING_SPEED = 3.0
 
 
 class TimeLapse:
-    """Plays the building of the pile sped up, never ahead of the simulation."""
+    """Plays the frames of a set-up sped up, never ahead of the simulation."""
 
     def __init__(self) -> None:
         self.frames: deque[Array] = deque()
         self.skipped = False
 
     def advance(self, seconds: float) -> Array | None:
+        """Return the poses to draw after `seconds` more, or None if no frame is waiting."""
         due = (
             len(self.frames) if self.skipped else max(round(seconds * TICKS_PER_SECOND * _BUILDING_SPEED), 1)
         )

@@ -18,11 +18,14 @@ _KEYS = "Space pause   ,  . step   [  ] speed   Page Up, Page Down turn   right 
 
 
 def clock(ticks: float) -> str:
+    """Return a number of ticks as minutes and seconds, such as 1:05.25."""
     minutes, seconds = divmod(ticks / TICKS_PER_SECOND, 60)
     return f"{minutes:.0f}:{seconds:05.2f}"
 
 
 class ViewerScreen:
+    """Plays a recording, with a bar to pause, step, seek and change speed."""
+
     def __init__(self, app: AppContext, recording: Recording) -> None:
         window = app.window
         self._app, self._recording = app, recording
@@ -42,17 +45,19 @@ class ViewerScreen:
         self._keys.on("end", self._seek, self._timeline.length)
         for act, back, on in (
             (self._step, ",", "."),
-            (self._pace, "[", "]"),
-            (self._turn, "page_up", "page_down"),
+            (self._change_speed, "[", "]"),
+            (self._skip_turn, "page_up", "page_down"),
         ):
             self._keys.on(back, act, -1, repeat=True)
             self._keys.on(on, act, 1, repeat=True)
 
     def destroy(self) -> None:
+        """Remove the table and the bar, and stop listening to the keys."""
         for part in (self._table_view, self._camera, self._layer, self._keys):
             part.destroy()
 
     def update(self, seconds: float) -> None:
+        """Play on or follow the scrubbing, and show the moment that is reached."""
         timeline, speed = self._timeline, SPEEDS[self._speed]
         if self._scrubbing:
             self._scrub(True)
@@ -65,10 +70,10 @@ class ViewerScreen:
         cut_off = self._position >= timeline.length and not self._recording.complete
         self._table_view.say("The recording is cut off here." if cut_off else moment.caption)
         self._camera.update(seconds)
-        self._table_view.renderer.look(self._camera.orbit)
+        self._table_view.renderer.point_camera(self._camera.orbit)
         self._knob.set_x(self._x(self._position))
         self._pause_caption.say("Pause" if self._playing else "Play")
-        self._pace_caption.say(f"{speed:g}×")
+        self._speed_caption.say(f"{speed:g}×")
         turn = f"Turn {moment.checkpoint.turns + 1}{' (taken back)' * moment.undone}"
         self._where.say(f"{turn} · {clock(self._position)} / {clock(timeline.length)}")
         self._app.title(
@@ -93,16 +98,16 @@ class ViewerScreen:
         layer.region(bar, (-1.3, 1.3, y - 0.05, y + 0.06), self._scrub)
         self._pause_caption = layer.button(bar, "Pause", (-1.13, 0.12), 0.22, self._pause, main=True)
         buttons = (
-            ("‹ Turn", -0.9, 0.2, self._turn, -1),
+            ("‹ Turn", -0.9, 0.2, self._skip_turn, -1),
             ("‹", -0.74, 0.09, self._step, -1),
             ("›", -0.635, 0.09, self._step, 1),
-            ("Turn ›", -0.475, 0.2, self._turn, 1),
-            ("−", -0.28, 0.09, self._pace, -1),
-            ("+", -0.01, 0.09, self._pace, 1),
+            ("Turn ›", -0.475, 0.2, self._skip_turn, 1),
+            ("−", -0.28, 0.09, self._change_speed, -1),
+            ("+", -0.01, 0.09, self._change_speed, 1),
         )
         for text, x, width, act, way in buttons:
             layer.button(bar, text, (x, 0.12), width, partial(act, way))
-        self._pace_caption = Label(bar, "", (-0.145, 0.105), 0.042, align="centre", bold=True)
+        self._speed_caption = Label(bar, "", (-0.145, 0.105), 0.042, align="centre", bold=True)
         self._where = Label(bar, "", (0.97, 0.105), 0.04, INK, align="right", fit=0.9)
         layer.button(bar, "Menu", (1.13, 0.12), 0.22, self._app.menu)
         Label(bar, f"{_KEYS}   ● a fall", (0, 0.032), 0.03, FAINT, align="centre")
@@ -126,10 +131,10 @@ class ViewerScreen:
         self._playing = False
         self._seek(int(self._position) + way)
 
-    def _pace(self, way: int) -> None:
+    def _change_speed(self, way: int) -> None:
         self._speed = min(max(self._speed + way, 0), len(SPEEDS) - 1)
 
-    def _turn(self, way: int) -> None:
+    def _skip_turn(self, way: int) -> None:
         starts = [turn.start for turn in self._timeline.turns()]
         if way > 0:
             self._seek(min((at for at in starts if at > self._position), default=self._timeline.length))

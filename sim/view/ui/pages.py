@@ -21,13 +21,14 @@ _COMMON_KEYS = (
 
 
 class Help(NamedTuple):
-    """Its text goes through `Settings.spell`."""
+    """A game's text for the help page. It goes through `Settings.spell`."""
 
     rules: Sequence[str]
     keys: Sequence[tuple[str, str]]  # besides those of every game
 
 
 def help_page(window: Window, text: Help, close: Callback) -> Layer:
+    """Draw a game's rules beside its keys and those of every game."""
     layer = Layer(window)
     layer.shade()
     page = layer.anchor()
@@ -45,6 +46,7 @@ def help_page(window: Window, text: Help, close: Callback) -> Layer:
 
 
 def pause_page(window: Window, note: str, choices: Buttons) -> Layer:
+    """Draw the pause menu: a note, and a button for each choice."""
     layer = Layer(window)
     layer.shade()
     page = layer.anchor()
@@ -60,7 +62,10 @@ def pause_page(window: Window, note: str, choices: Buttons) -> Layer:
 def result_page(
     window: Window, verdict: str, reason: str, rows: int, choices: Buttons, x: float = 0
 ) -> Layer:
-    """Leaves room for so many rows, 0.1 apart from 0.11 down."""
+    """Draw the frame of a game's result: its verdict, its reason and a button for each choice.
+
+    It leaves room for so many rows, 0.1 apart from 0.11 down.
+    """
     layer = Layer(window)
     page = layer.anchor().attach_new_node("result")
     page.set_x(x)

@@ -30,7 +30,7 @@ _ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # the pla
 
 
 class _Listening(Layer):
-    """Hears the next key, which meanwhile does nothing else."""
+    """A layer that hears the next key, which meanwhile does nothing else."""
 
     def __init__(self, window: Window, pressed: Callable[[str], object]) -> None:
         super().__init__(window)
@@ -46,10 +46,13 @@ class _Listening(Layer):
 
 
 class SettingsPages:
+    """The page of settings and the page of keys. Each is handed to `show` whenever it is drawn."""
+
     def __init__(self, app: AppContext, show: Callable[[Layer], object], close: Callable[[], object]) -> None:
         self._app, self._show, self._close = app, show, close
 
     def general(self, notice: str = "") -> None:
+        """Draw the page of settings."""
         layer, settings = Layer(self._app.window), self._app.settings
         page = self._sheet(layer, "Settings", notice)
         for row, (name, caption, note) in enumerate(_ROWS):
@@ -74,6 +77,7 @@ class SettingsPages:
         self._show(layer)
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
+        """Draw the page of keys, waiting for a new key if `asking` names an action."""
         window, settings = self._app.window, self._app.settings
         layer = _Listening(window, partial(self._bind, asking)) if asking else Layer(window)
         page = self._sheet(layer, "Keys", notice or "Click an action’s key, and press another.")

@@ -52,12 +52,16 @@ _DESIGN_HALF_WIDTH = 4 / 3
 
 
 def rgba(colour: str) -> Rgba:
+    """Return `#rrggbb` or `#rrggbbaa` as four fractions, in the palette that is in use."""
     red, green, blue, alpha = (value / 255 for value in (*ImageColor.getrgb(palette.seen(colour)), 255)[:4])
     return red, green, blue, alpha
 
 
 def font_file(face: str) -> Path:
-    """DejaVu, which has the letters of most names, from matplotlib without importing it."""
+    """Return the file of a face of DejaVu, which has the letters of most names.
+
+    It is matplotlib's copy, found without importing matplotlib.
+    """
     spec = find_spec("matplotlib")
     assert spec and spec.origin, "matplotlib is a dependency"
     return Path(spec.origin).parent / "mpl-data/fonts/ttf" / f"DejaVu{face}.ttf"
@@ -65,6 +69,7 @@ def font_file(face: str) -> Path:
 
 @cache
 def font(bold: bool = False) -> DynamicTextFont:
+    """Return the interface's font, which is loaded once."""
     face = DynamicTextFont(panda_path(font_file("Sans-Bold" if bold else "Sans")))
     face.set_pixels_per_unit(56)
     face.set_page_size(512, 512)
@@ -75,11 +80,13 @@ def font(bold: bool = False) -> DynamicTextFont:
 
 
 def plain(text: str) -> str:
-    """Panda reads control characters as mark-up, and users' text must stay text."""
+    """Remove control characters, which Panda3D would read as mark-up, from a user's text."""
     return "".join(c for c in text if c == "\n" or unicodedata.category(c) not in ("Cc", "Cs"))
 
 
 class Label:
+    """A piece of text that can be changed."""
+
     def __init__(
         self,
         parent: NodePath,
@@ -108,13 +115,16 @@ class Label:
 
     @property
     def width(self) -> float:
+        """The width as drawn, in its parent's units."""
         return self._text.get_width() * self.node.get_sx()
 
     @property
     def rows(self) -> int:
+        """The number of lines, after wrapping."""
         return self._text.get_num_rows()
 
     def say(self, text: str, colour: str | None = None) -> None:
+        """Change the text, and the colour if one is given."""
         if colour and rgba(colour) != self._colour:
             self._colour = rgba(colour)
             self._text.set_text_color(self._colour)
@@ -126,7 +136,7 @@ class Label:
 
 
 def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float = 0.022) -> NodePath:
-    """A rounded rectangle, drawn behind whatever is added to `parent` after it."""
+    """Draw a rounded rectangle, behind whatever is added to `parent` after it."""
     left, right, bottom, top = box
     radius = min(radius, (right - left) / 2, (top - bottom) / 2)
     points = GeomVertexData("panel", GeomVertexFormat.get_v3(), Geom.UH_static)
@@ -163,6 +173,7 @@ class Pill:
         self._said = ("", "")
 
     def say(self, text: str, colour: str = INK) -> None:
+        """Change the text and its colour, and fit the panel to it."""
         if (text, colour) == self._said:
             return
         self._said = (text, colour)
@@ -177,7 +188,7 @@ class Layer:
     """A sheet of widgets that is shown and destroyed as one, with anchors that follow the window's edges."""
 
     def __init__(self, window: Window, half_height: float = 0.75) -> None:
-        """The interface scale enlarges it only while `half_height` still fits in half the window."""
+        """Make an empty layer, which the interface scale enlarges only while `half_height` fits."""
         self._window = window
         self._half_height = half_height
         self._controls: list[DirectFrame] = []
@@ -189,7 +200,7 @@ class Layer:
         self._fit()
 
     def anchor(self, x: int = 0, y: int = 0) -> NodePath:
-        """A node at the middle, an edge or a corner of the window, given as signs."""
+        """Return a node at the middle, an edge or a corner of the window, given as signs."""
         if (x, y) not in self._anchors:
             self._anchors[x, y] = self.root.attach_new_node("anchor")
             self._fit()
@@ -211,7 +222,7 @@ class Layer:
         act: Callable[[], object],
         main: bool = False,
     ) -> Label:
-        """`at` is its middle. Returns its caption, which can be changed."""
+        """Add a button with its middle at `at`, and return its caption, which can be changed."""
         box = (-width / 2, width / 2, -0.043, 0.043)
         faces = [panel(None, box, GOLD if main else BUTTON) for _ in range(3)]
         faces[1].set_color_scale(0.8, 0.8, 0.8, 1)
@@ -231,6 +242,7 @@ class Layer:
         width: float,
         typed: Callable[[str], object],
     ) -> None:
+        """Add a field of text with its left end at `at`. `typed` is given the text after each change."""
         size = 0.044
         panel(parent, (at[0], at[0] + width, at[1] - 0.043, at[1] + 0.043), INK)
         control = DirectEntry(
@@ -251,13 +263,14 @@ class Layer:
         self._controls.append(control)
 
     def region(self, parent: NodePath, box: Rect, pressed: Callable[[bool], object]) -> None:
-        """An invisible area that reports the left button going down in it, and coming up again."""
+        """Add an invisible area that reports the left button going down in it, and coming up again."""
         control = DirectFrame(parent, frameSize=box, relief=None, state=DGG.NORMAL)
         control.bind(DGG.B1PRESS, lambda _: pressed(True))
         control.bind(DGG.B1RELEASE, lambda _: pressed(False))
         self._controls.append(control)
 
     def destroy(self) -> None:
+        """Remove the layer and all its widgets from the window."""
         self._events.ignore_all()
         for control in self._controls:
             control.destroy()

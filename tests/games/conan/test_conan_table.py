@@ -178,12 +178,12 @@ def test_every_state_has_a_place_for_everything_and_a_button_for_every_action(se
         assert not {f"item:{card.id}" for card in state.cards if card.place == "deck"} & homes.keys()
         if step % 4 == 0 and (legal := RULES.legal(state)):
             offered, seen = set(), set()
-            waiting = [action_buttons.Looking(next(iter(action_buttons.actors(state, legal)), None))]
+            waiting = [action_buttons.Selection(next(iter(action_buttons.actors(state, legal)), None))]
             while waiting:
                 seen.add(looking := waiting.pop())
                 for chip in action_buttons.chips(RULES, state, legal, looking):
                     assert chip.box[2] > action_buttons.BOTTOM - 0.1
-                    if not isinstance(chip.does, action_buttons.Looking):
+                    if not isinstance(chip.does, action_buttons.Selection):
                         offered.add(chip.does)
                     elif chip.does not in seen:
                         waiting.append(chip.does)

@@ -68,7 +68,7 @@ def test_the_lesson_follows_the_player_through_a_failure_to_a_point():
         return lesson.card(frame, gripping, orbit, 0.1)
 
     assert card(GripPhase.HOVERING, clear=True).step == 1
-    assert card(GripPhase.HOVERING, orbit=DRAGON_VIEW.turned(30, 0)).step == 2
+    assert card(GripPhase.HOVERING, orbit=DRAGON_VIEW.rotated(30, 0)).step == 2
     assert card(GripPhase.HOVERING, clear=True).step == 3
     assert "Nothing" in card(GripPhase.HOLDING, clear=True).title
     assert card(GripPhase.HOLDING, gripping=True).step == 4

@@ -35,8 +35,8 @@ _FOLDERS = {
 _ALWAYS_FOLDED = 6
 
 
-class Looking(NamedTuple):
-    """Which of the actions the panel shows."""
+class Selection(NamedTuple):
+    """Which of the actions the panel shows: whose, from which folder, and which page of them."""
 
     actor: str | None = None
     folder: Kind | None = None
@@ -44,28 +44,31 @@ class Looking(NamedTuple):
 
 
 class Chip(NamedTuple):
+    """A button or a caption in the side panel."""
+
     box: tuple[float, float, float, float]  # left, right, bottom, top
     text: str
-    does: Action | Looking | None  # None for a caption
+    does: Action | Selection | None  # None for a caption
     cost: str = ""
     main: bool = False
 
 
 def actors(state: State, legal: Sequence[Action]) -> list[str]:
-    """Those who have a tab."""
+    """Return the models that have a tab: those that can act, when it is the step for acting."""
     return list(dict.fromkeys(a.actor for a in legal if a.actor)) if state.step == Step.ACT else []
 
 
-def chips(rules: Rules, state: State, legal: Sequence[Action], looking: Looking) -> list[Chip]:
+def chips(rules: Rules, state: State, legal: Sequence[Action], selection: Selection) -> list[Chip]:
+    """Lay out the tabs, the selected actions or the dice, and the main button."""
     tabs = actors(state, legal)
     last = next((action for kind in _LAST for action in legal if action.kind is kind), None)
-    shown = [a for a in legal if a != last and (not tabs or a.actor in (None, looking.actor))]
-    found = [*_tabs(rules, tabs, looking)]
+    shown = [a for a in legal if a != last and (not tabs or a.actor in (None, selection.actor))]
+    found = [*_tabs(rules, tabs, selection)]
     top = TOP - _ROW * bool(tabs)
     if state.step == Step.REROLL:
         found += _dice(state, shown)
     else:
-        found += _rows(rules, state, shown, looking, top, _LINES - bool(tabs))
+        found += _rows(rules, state, shown, selection, top, _LINES - bool(tabs))
     if last:
         found.append(
             Chip(_box(LEFT, RIGHT, BOTTOM - _GAP), wording.label(rules, state, last), last, main=True)
@@ -77,15 +80,15 @@ def _box(left: float, right: float, top: float) -> tuple[float, float, float, fl
     return left, right, top - _ROW + _GAP, top
 
 
-def _tabs(rules: Rules, tabs: Sequence[str], looking: Looking) -> Iterator[Chip]:
+def _tabs(rules: Rules, tabs: Sequence[str], selection: Selection) -> Iterator[Chip]:
     for place, actor in enumerate(tabs):
         width = (RIGHT - LEFT + _GAP) / len(tabs)
         box = _box(LEFT + width * place, LEFT + width * (place + 1) - _GAP, TOP)
-        yield Chip(box, wording.name(rules, actor), Looking(actor), main=actor == looking.actor)
+        yield Chip(box, wording.name(rules, actor), Selection(actor), main=actor == selection.actor)
 
 
 def _dice(state: State, rerolls: Sequence[Action]) -> Iterator[Chip]:
-    """One for each die of the roll, in its order, whether or not it may be rerolled."""
+    """Yield a chip for each die of the roll, in its order, whether or not it may be rerolled."""
     count = len(state.roll.dice) if state.roll else 0
     across = _DICE_IN_A_LINE if count <= 4 * _DICE_IN_A_LINE else 2 * _DICE_IN_A_LINE
     side = (RIGHT - LEFT) / across
@@ -102,46 +105,46 @@ def _cost(action: Action) -> str:
 
 class _Row(NamedTuple):
     text: str
-    does: Sequence[Action] | Looking
+    does: Sequence[Action] | Selection
 
     @property
     def lines(self) -> int:
-        """A choice of costs goes on lines of its own, under the caption."""
-        if isinstance(self.does, Looking) or len(self.does) == 1:
+        """The number of lines that it takes. A choice of costs goes on lines under the caption."""
+        if isinstance(self.does, Selection) or len(self.does) == 1:
             return 1
         return 2 + (len(self.does) - 1) // _COSTS_IN_A_LINE
 
 
 def _rows(
-    rules: Rules, state: State, shown: Sequence[Action], looking: Looking, top: float, lines: int
+    rules: Rules, state: State, shown: Sequence[Action], selection: Selection, top: float, lines: int
 ) -> Iterator[Chip]:
     by_label: dict[tuple[Kind, str], list[Action]] = {}
     for action in shown:
         by_label.setdefault((action.kind, wording.label(rules, state, action)), []).append(action)
     rows = {key: _Row(key[1], actions) for key, actions in by_label.items()}
-    if looking.folder:
-        listed = [row for (kind, _), row in rows.items() if kind == looking.folder]
-        yield Chip(_box(LEFT, RIGHT, top), "‹ Back", Looking(looking.actor))
+    if selection.folder:
+        listed = [row for (kind, _), row in rows.items() if kind == selection.folder]
+        yield Chip(_box(LEFT, RIGHT, top), "‹ Back", Selection(selection.actor))
         top, lines = top - _ROW, lines - 1
     else:
-        listed = _folded(rows, looking, lines) if state.step == Step.ACT else list(rows.values())
+        listed = _folded(rows, selection, lines) if state.step == Step.ACT else list(rows.values())
     pages = _pages(listed, lines)
-    page = looking.page % len(pages)
+    page = selection.page % len(pages)
     for row in pages[page]:
         yield from _chips_of(row, top)
         top -= _ROW * row.lines
     if len(pages) > 1:
-        more = looking._replace(page=page + 1)
+        more = selection._replace(page=page + 1)
         yield Chip(_box(LEFT, RIGHT, TOP - _ROW * (_LINES - 1)), f"More ({page + 1} of {len(pages)}) ›", more)
 
 
-def _folded(rows: dict[tuple[Kind, str], _Row], looking: Looking, lines: int) -> list[_Row]:
-    """Folds kinds until the rest fits, and lists the folders last."""
+def _folded(rows: dict[tuple[Kind, str], _Row], selection: Selection, lines: int) -> list[_Row]:
+    """Fold kinds until the rest fits, and return the rows with the folders last."""
     kinds, listed = list(_FOLDERS), []
     for count in range(_ALWAYS_FOLDED, len(kinds) + 1):
         folded = [kind for kind in kinds[:count] if any(key[0] == kind for key in rows)]
         listed = [row for (kind, _), row in rows.items() if kind not in folded]
-        listed += [_Row(_FOLDERS[kind], Looking(looking.actor, kind)) for kind in reversed(folded)]
+        listed += [_Row(_FOLDERS[kind], Selection(selection.actor, kind)) for kind in reversed(folded)]
         if sum(row.lines for row in listed) <= lines:
             break
     return listed
@@ -159,7 +162,7 @@ def _pages(rows: Sequence[_Row], lines: int) -> list[list[_Row]]:
 
 def _chips_of(row: _Row, top: float) -> Iterator[Chip]:
     whole = _box(LEFT, RIGHT, top)
-    if isinstance(row.does, Looking):
+    if isinstance(row.does, Selection):
         yield Chip(whole, row.text, row.does, "›")
     elif len(row.does) == 1:
         yield Chip(whole, row.text, row.does[0], _cost(row.does[0]) or " ")

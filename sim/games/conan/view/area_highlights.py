@@ -15,6 +15,8 @@ _FREE, _PAID, _WHITE = "#7dff8a", "#ffc93c", "#ffffff"
 
 
 class AreaHighlights:
+    """A tint and a badge of cost on each area that can be reached."""
+
     def __init__(self, renderer: PieceRenderer, rules: Rules) -> None:
         self._rules, self._flat = rules, renderer.lighting.flat
         self._root = renderer.root.attach_new_node("lights")
@@ -22,7 +24,10 @@ class AreaHighlights:
         self._shown: tuple[Mapping[int, Action], int | None] = ({}, None)
 
     def show(self, ways: Mapping[int, Action], pointed: int | None) -> None:
-        """The area pointed at is brighter, or white if it is not among the ways."""
+        """Light each area that has a way to it.
+
+        The area pointed at is brighter, or white if it is not among the ways.
+        """
         if (ways, pointed) == self._shown:
             return
         self._shown = (ways, pointed)

@@ -7,6 +7,7 @@ _TABLE_WIDTH_MM = 1230  # as the nearest edge looks, at the target's distance
 
 
 def table_camera(size: tuple[int, int], beside_panel: bool = True) -> Orbit:
+    """Return the view that fits the whole table into a window of this size."""
     focal = focal_length(size)
     panel = PANEL_WIDTH * min(size[1], size[0] * 0.75) / 2 * beside_panel
     distance = max(_TABLE_WIDTH_MM * focal / max(size[0] - panel, 1), 1740)

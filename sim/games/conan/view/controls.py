@@ -1,4 +1,4 @@
-"""Playing Conan with the referee: drag a model, click a die, or choose from the panel."""
+"""Conan's controls with the referee: drag a model, click a die, or choose from the panel."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from sim.games.conan.table.decision import ways
 from sim.games.conan.table.pieces import MODEL, TILE, key_of, named
 from sim.games.conan.table.places import dice_of
 from sim.games.conan.view import action_buttons, pages
-from sim.games.conan.view.action_buttons import Chip, Looking
+from sim.games.conan.view.action_buttons import Chip, Selection
 from sim.games.conan.view.area_highlights import AreaHighlights
 from sim.games.conan.view.camera import PANEL_WIDTH
 from sim.games.conan.view.overlay import ConanOverlay
@@ -20,7 +20,7 @@ from sim.games.conan.view.side_panel import SidePanel
 from sim.games.conan.view.status import SIDE_COLOURS
 from sim.games.conan.view.tooltip import Tooltip
 from sim.live.protocol import Frame, PlayInput
-from sim.view.input.carrying import Carrying
+from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.marks import Ring
 from sim.view.render.orbit import Orbit
@@ -31,6 +31,8 @@ _AREA_DELAY_S = 0.7  # areas are everywhere, so only a pointer that lingers asks
 
 
 class ConanControls(PlayControls):
+    """Offers a person the legal actions, on the table and in the side panel."""
+
     help = pages.HELP
 
     def __init__(self, context: PlayContext) -> None:
@@ -38,11 +40,11 @@ class ConanControls(PlayControls):
         overlay, renderer = context.table_view.overlay, context.table_view.renderer
         assert isinstance(overlay, ConanOverlay), "the overlay is this game's"
         self._overlay, self._rules, self._layout = overlay, overlay.rules, renderer.layout
-        self._hand = Carrying(context, self._click)
-        self._hand.pointable = set(self._layout.rows)
-        self._hand.upright = set(self._layout.names(MODEL))
+        self._carrier = Carrier(context, self._click)
+        self._carrier.pointable = set(self._layout.rows)
+        self._carrier.upright = set(self._layout.names(MODEL))
         self._panel = SidePanel(context, self._rules, lambda chip: self._choose(chip.does))
-        self._lights = AreaHighlights(renderer, self._rules)
+        self._highlights = AreaHighlights(renderer, self._rules)
         self._tooltip = Tooltip(context)
         self._actor_ring, self._target_ring = Ring(renderer, GOLD), Ring(renderer, "#ffffff")
         self._position: Position | None = None
@@ -50,7 +52,7 @@ class ConanControls(PlayControls):
         self._log: tuple[str, ...] = ()
         self._legal: tuple[Action, ...] = ()  # empty unless a person is to decide
         self._ways: dict[int, Action] = {}
-        self._looking = Looking()
+        self._selection = Selection()
         self._asked: tuple[object, str] = (None, "")
         self._lingering = (0.0, 0.0, 0.0)  # at this pixel, for so long
         context.hud.button(context.hud.anchor(1, -1), "Log", (-0.62, 0.075), 0.22, self._open_log)
@@ -58,26 +60,30 @@ class ConanControls(PlayControls):
 
     @property
     def holding(self) -> bool:
-        return self._hand.held is not None
+        """Whether a model is being carried."""
+        return self._carrier.held is not None
 
     def destroy(self) -> None:
-        self._hand.destroy()
+        """Stop listening to the mouse, and remove the tooltip."""
+        self._carrier.destroy()
         self._tooltip.destroy()
 
     def begin(self, checkpoint: Checkpoint) -> None:
+        """Show the next decision, with its actions if a person is to make it."""
         position = self._position = Position.of(checkpoint)
         state, rules = position.state, self._rules
         side = rules.decider(state)
         decider = position.seat(side) if side else None
         self._move, self._log, self._asked = checkpoint.moves, position.log, (None, "")
         self._legal = rules.legal(state) if decider and not decider.bot else ()
-        self._hand.forget()
+        self._carrier.forget()
         self._panel.tell(self._log)
         waiting = decider and decider.bot and f"{decider.name} is deciding…"
         self._panel.ask(waiting or wording.prompt(rules, state), SIDE_COLOURS[side] if side else GOLD)
-        self._look(Looking(self._looking.actor))
+        self._select(Selection(self._selection.actor))
 
     def hear(self, event: Event) -> None:
+        """Show the event's text, and add what the referee tells to the log."""
         if event.kind == "told":
             self._log = (*self._log, event.text)[-LOG_LINES:]
             self._panel.tell(self._log)
@@ -85,58 +91,65 @@ class ConanControls(PlayControls):
             self.context.say(event.text, BAD if event.kind == "refused" else INK)
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
+        """Carry models, mark and explain what is pointed at, and return advice in the first round."""
         if self._position is None:
             return ""
-        hand, state = self._hand, self._position.state
+        carrier, state = self._carrier, self._position.state
         if frame.under_way and self._legal:
             self._withdraw()
-        hand.liftable = hand.upright if self._legal and frame.accepts_input else ()
-        hand.update(frame, orbit, seconds)
-        if hand.held and key_of(hand.held) != self._looking.actor:
-            self._look(Looking(key_of(hand.held)))
-        elif not hand.held:
+        carrier.liftable = carrier.upright if self._legal and frame.accepts_input else ()
+        carrier.update(frame, orbit, seconds)
+        if carrier.held and key_of(carrier.held) != self._selection.actor:
+            self._select(Selection(key_of(carrier.held)))
+        elif not carrier.held:
             actors = action_buttons.actors(state, self._legal)
-            if actors and self._looking.actor not in actors:
-                self._look(Looking(actors[0]))
-        chip = None if hand.held else self._panel.pointed()
-        action = chip.does if chip and isinstance(chip.does, Action) else self._reroll_of(hand.pointed)
-        on_table = hand.spot is not None and (hand.held or self.context.keys.on_the_table)
-        area = self._rules.scene.board.area_at(*hand.spot[:2]) if hand.spot is not None and on_table else None
+            if actors and self._selection.actor not in actors:
+                self._select(Selection(actors[0]))
+        chip = None if carrier.held else self._panel.pointed()
+        action = chip.does if chip and isinstance(chip.does, Action) else self._reroll_of(carrier.pointed)
+        on_table = carrier.spot is not None and (carrier.held or self.context.keys.on_the_table)
+        area = (
+            self._rules.scene.board.area_at(*carrier.spot[:2])
+            if carrier.spot is not None and on_table
+            else None
+        )
         if action and action.area:
             area = action.area
-        self._lights.show(self._ways, area if hand.held or action else None)
+        self._highlights.show(self._ways, area if carrier.held or action else None)
         self._overlay.opened = {*self._ways, *filter(None, [area])}
         self._ring(self._actor_ring, frame, self._actor())
         self._ring(self._target_ring, frame, self._target(action))
         self._explain(chip, action, seconds)
-        first = self._ways and state.round == 1 and not (hand.held or chip)
-        return f"Drag {wording.name(self._rules, self._looking.actor)} to a lit area." if first else ""
+        first = self._ways and state.round == 1 and not (carrier.held or chip)
+        return f"Drag {wording.name(self._rules, self._selection.actor)} to a lit area." if first else ""
 
     def rest(self) -> None:
-        self._hand.let_go()
+        """Set down the model that is held, and hide the tooltip."""
+        self._carrier.let_go()
         self._tooltip.show("")
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
+        """Draw which side has won, and why."""
         return self._position and pages.final_page(self.context.window, self._rules, self._position, choices)
 
-    def _look(self, looking: Looking) -> None:
+    def _select(self, selection: Selection) -> None:
         assert self._position, "a move has begun"
-        state, self._looking = self._position.state, looking
-        self._ways = ways(self._rules, state, looking.actor) if looking.actor and self._legal else {}
+        state, self._selection = self._position.state, selection
+        self._ways = ways(self._rules, state, selection.actor) if selection.actor and self._legal else {}
         self._panel.offer(
-            state, action_buttons.chips(self._rules, state, self._legal, looking) if self._legal else ()
+            state, action_buttons.chips(self._rules, state, self._legal, selection) if self._legal else ()
         )
 
-    def _choose(self, does: Action | Looking | None) -> None:
-        if isinstance(does, Looking):
-            self._look(does)
+    def _choose(self, does: Action | Selection | None) -> None:
+        if isinstance(does, Selection):
+            self._select(does)
         elif does in self._legal and not self.holding:
             self.context.send(PlayInput(self._move, Choice(option=self._legal.index(does))))
 
     def _withdraw(self) -> None:
-        """The question has been answered."""
+        """Take the question and its buttons away, once it has been answered."""
         self._legal = ()
-        self._look(self._looking)
+        self._select(self._selection)
         self._panel.ask("", INK)
 
     def _click(self, piece: str | None) -> None:
@@ -145,7 +158,7 @@ class ConanControls(PlayControls):
             and piece
             and key_of(piece) in action_buttons.actors(self._position.state, self._legal)
         ):
-            self._look(Looking(key_of(piece)))
+            self._select(Selection(key_of(piece)))
         else:
             self._choose(self._reroll_of(piece))
 
@@ -155,11 +168,11 @@ class ConanControls(PlayControls):
         return min(rerolls, key=lambda action: action.gems, default=None)
 
     def _actor(self) -> str | None:
-        """The model that the question is about."""
+        """Return the model that the question is about."""
         if not self._legal or not self._position or self.holding:
             return None
         in_main_phase = self._position.state.step == Step.ACT
-        actor = self._looking.actor if in_main_phase else self._legal[0].actor
+        actor = self._selection.actor if in_main_phase else self._legal[0].actor
         return named(MODEL, actor) if any(action.actor == actor for action in self._legal) and actor else None
 
     def _target(self, action: Action | None) -> str | None:
@@ -182,17 +195,17 @@ class ConanControls(PlayControls):
 
     def _explain(self, chip: Chip | None, action: Action | None, seconds: float) -> None:
         assert self._position, "a move has begun"
-        rules, state, hand = self._rules, self._position.state, self._hand
+        rules, state, carrier = self._rules, self._position.state, self._carrier
         x, y = self.context.keys.pixel()
         self._lingering = (x, y, self._lingering[2] + seconds if (x, y) == self._lingering[:2] else 0)
         lingers = self._lingering[2] > _AREA_DELAY_S and self.context.keys.on_the_table
-        about = None if hand.held else action or hand.pointed or ((x, y) if lingers else None)
+        about = None if carrier.held else action or carrier.pointed or ((x, y) if lingers else None)
         if about != self._asked[0]:
             if action:
                 cost = f" ({action.gems}◆)" * bool(action.gems)
                 text = f"{wording.label(rules, state, action)}{cost}\n{wording.detail(rules, state, action)}"
             else:
-                text = explanation(rules, state, hand.pointed, hand.spot) if about else ""
+                text = explanation(rules, state, carrier.pointed, carrier.spot) if about else ""
             self._asked = (about, text)
         self._tooltip.show(self._asked[1], PANEL_WIDTH if chip else None)
 

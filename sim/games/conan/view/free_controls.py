@@ -1,4 +1,4 @@
-"""Playing Conan with no referee: the free hand, and a way to throw any dice."""
+"""Conan's controls with no referee: carry any piece, and throw any dice."""
 
 from functools import partial
 
@@ -12,9 +12,11 @@ from sim.view.ui.widgets import DARK, PANEL, Label, panel
 
 
 class FreeConanControls(FreeTableControls):
+    """Adds a panel for choosing and throwing dice to the free table's controls."""
+
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)
-        self.hand.upright = context.table_view.renderer.layout.names(MODEL)
+        self.carrier.upright = context.table_view.renderer.layout.names(MODEL)
         self._counts = dict.fromkeys(DIE_COLOURS, 1)
         self._labels: dict[str, Label] = {}
         corner = context.hud.anchor(1, 0)

@@ -1,4 +1,4 @@
-"""The Conan table: prints, roofs that lift, broken walls, and the standing at the side."""
+"""The Conan table: prints, roofs that lift, broken walls, and the status at the side."""
 
 import math
 from dataclasses import replace
@@ -26,6 +26,8 @@ _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carr
 
 
 class ConanOverlay(GameOverlay):
+    """Draws all that Conan shows besides the bare pieces."""
+
     caption = (-0.5, -0.06, 0.036, 2.2)
     hud_half_height = 1.0
 
@@ -46,10 +48,12 @@ class ConanOverlay(GameOverlay):
                 self._roofs[number] = renderer.prop(f"roof-{number}"), middle, reach
 
     def destroy(self) -> None:
+        """Remove the status from the side panel."""
         if self._status:
             self._status.destroy()
 
     def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
+        """Update the status, the broken walls and the roofs, and return the poses unchanged."""
         if self._status and checkpoint and checkpoint is not self._checkpoint:
             self._checkpoint, position = checkpoint, Position.of(checkpoint)
             self._status.show(position)
@@ -60,10 +64,12 @@ class ConanOverlay(GameOverlay):
         return poses
 
     def first_view(self, poses: Array) -> Orbit:
+        """Return a view of the whole table, beside the panel if there is one."""
         self.renderer.lighting.cover(0.85)
         return table_camera(self.renderer.window.size, beside_panel=self._status is not None)
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
+        """Return a closer view with no room for a panel, and lift the roofs of occupied huts."""
         self._lift_roofs(poses)
         view = replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0))
         return view.zoomed(0.92), poses
@@ -76,7 +82,7 @@ class ConanOverlay(GameOverlay):
             roof.hide() if occupied or number in self.opened else roof.show()
 
     def _mark_breach(self, wall: Wall) -> None:
-        """A path through the wall, where the two areas' outlines run together."""
+        """Mark a path through a wall, where the two areas' outlines run together."""
         one, other = (np.array(self.rules.areas[number].outline_mm) for number in wall)
         along = [np.linspace(line, np.roll(line, -1, axis=0), 12).reshape(-1, 2) for line in (one, other)]
         apart = np.linalg.norm(along[0][:, None] - along[1], axis=2).min(axis=1)

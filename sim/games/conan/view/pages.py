@@ -27,6 +27,7 @@ HELP = Help(
 
 
 def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
+    """Draw the log's lines on a page of their own."""
     layer = Layer(window, half_height=0.98)
     layer.shade()
     page = layer.anchor()
@@ -39,6 +40,7 @@ def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
 
 
 def final_page(window: Window, rules: Rules, position: Position, choices: Buttons) -> Layer | None:
+    """Draw which side has won and why, or return None if neither has."""
     state = position.state
     if not state.winner:
         return None

@@ -21,7 +21,7 @@ _BOX = "\nGems spent on this lie here until the turn ends, and then go to Fatigu
 
 
 def explanation(rules: Rules, state: State, piece: str | None, spot: Array | None) -> str:
-    """Of a piece, or else of what is printed at a spot on the table."""
+    """Return a tooltip's text for a piece, or else for what is printed at a spot on the table."""
     kind, key = (piece.partition(":")[0], key_of(piece)) if piece else ("", "")
     if kind in (kinds.MODEL, kinds.TILE, kinds.ITEM, kinds.CHEST):
         return wording.explain(rules, state, rules.dragon if key == kinds.SECOND_DRAGON else key)

@@ -16,6 +16,8 @@ _LOG_ROWS, _LOG_SIZE = 7, 0.031
 
 
 class SidePanel:
+    """Draws the question, its buttons and the log, and calls `chosen` with a button that is clicked."""
+
     def __init__(self, context: PlayContext, rules: Rules, chosen: Callable[[Chip], object]) -> None:
         self._context, self._rules, self._chosen = context, rules, chosen
         self._corner = corner = context.hud.anchor(1, 1)
@@ -30,9 +32,11 @@ class SidePanel:
         self._lit: NodePath | None = None
 
     def ask(self, prompt: str, colour: str) -> None:
+        """Set the question at the top."""
         self._prompt.say(prompt, colour)
 
     def offer(self, state: State, chips: Sequence[Chip]) -> None:
+        """Draw these buttons in place of the last. One with no text is the next die of the roll."""
         self._buttons.get_children().detach()
         self._chips, self._lit = list(chips), None
         dice = iter(state.roll.dice if state.roll and state.step == Step.REROLL else ())
@@ -42,7 +46,7 @@ class SidePanel:
             self._faces.append(self._draw_die(chip, die.colour, die.face or 0) if die else self._draw(chip))
 
     def tell(self, log: Sequence[str]) -> None:
-        """As many of the latest lines as fit, the last one last."""
+        """Show as many of the log's latest lines as fit, the last one last."""
         self._log.get_children().detach()
         rows = 0
         for age, line in enumerate(reversed(log)):
@@ -54,7 +58,7 @@ class SidePanel:
             label.node.set_z(BOTTOM - 0.385 + rows * _LOG_SIZE * 1.2)
 
     def pointed(self) -> Chip | None:
-        """The button under the pointer, which lights up."""
+        """Light up the button under the pointer, and return it."""
         keys = self._context.keys
         across, down = 2 * keys.pixel() / keys.size - 1
         x, _, y = self._corner.get_relative_point(self._context.window.render2d, (across, 0, -down))

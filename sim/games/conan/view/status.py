@@ -17,6 +17,8 @@ _PIPS = {"heroes": ("#4aa3ff", "#3d4f66"), "overlord": ("#ff4d55", "#66403f")}
 
 
 class Status:
+    """Draws a row for each hero, the Overlord and the Dragon, under the round."""
+
     def __init__(self, window: Window, rules: Rules) -> None:
         self._rules = rules
         self._layer = Layer(window, half_height=1)
@@ -27,9 +29,11 @@ class Status:
         }
 
     def destroy(self) -> None:
+        """Remove the status from the window."""
         self._layer.destroy()
 
     def show(self, position: Position) -> None:
+        """Draw a position in place of the last."""
         self._rows.get_children().detach()
         rules, state = self._rules, position.state
         page = self._rows

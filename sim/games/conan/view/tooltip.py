@@ -7,6 +7,8 @@ _SIZE, _WIDTH, _PAD = 0.034, 0.95, 0.025
 
 
 class Tooltip:
+    """A titled note beside the pointer, kept within the window."""
+
     def __init__(self, context: PlayContext) -> None:
         self._context = context
         self._layer = Layer(context.window)
@@ -16,10 +18,14 @@ class Tooltip:
         self._size = (0.0, 0.0)
 
     def destroy(self) -> None:
+        """Remove the tooltip from the window."""
         self._layer.destroy()
 
     def show(self, text: str, left_of: float | None = None) -> None:
-        """The first line is its title. `left_of` keeps it clear of a panel that wide."""
+        """Show a text whose first line is its title, or nothing if it is empty.
+
+        `left_of` keeps it clear of a panel that wide.
+        """
         if text != self._text:
             self._text = text
             self._root.get_children().detach()

@@ -10,7 +10,7 @@ _WAIT = "{Keep holding…|Closing…}"
 
 
 def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
-    """Every step on a player's first turn, and after that only what is going wrong."""
+    """Return what to do next: every step on a player's first turn, and then only what is going wrong."""
     aim, phase, mover = frame.aim, frame.phase, state.seats[state.mover]
     if state.laying:
         return _laying(frame, gripping)

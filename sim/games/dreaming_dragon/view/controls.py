@@ -1,4 +1,4 @@
-"""Playing Dreaming Dragon: the pincher, where it will land, the hints and the dragon's noises."""
+"""Dreaming Dragon's controls: the pincher, the hints, the lesson and the dragon's noises."""
 
 from collections.abc import Mapping, Sequence
 
@@ -25,6 +25,8 @@ _SNORE_LOUDNESS = 0.14
 
 
 class DragonControls(PincherControls):
+    """Adds hints, advice, placing the eggs and the dragon's noises to the pincher's controls."""
+
     help = pages.HELP
     waiting = "Building the pile…"
 
@@ -47,6 +49,7 @@ class DragonControls(PincherControls):
         context.keys.on("hint", self._toggle_hints)
 
     def destroy(self) -> None:
+        """Stop the snoring, the lesson and any hint worker."""
         super().destroy()
         self.context.speaker.stop("snore")
         if self._guide:
@@ -54,6 +57,7 @@ class DragonControls(PincherControls):
         self._drop_hints()
 
     def begin(self, checkpoint: Checkpoint) -> None:
+        """Drop the last move's hints, and offer the button that suits this one."""
         super().begin(checkpoint)
         self._checkpoint, self._state = checkpoint, state_of(checkpoint)
         self._drop_hints()
@@ -63,6 +67,7 @@ class DragonControls(PincherControls):
             self._guide.begin(checkpoint)
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
+        """Work the pincher and the lesson, and return the hints' legend or a line of advice."""
         if self._hints:
             self._hints.update()
         super().update(frame, orbit, seconds)

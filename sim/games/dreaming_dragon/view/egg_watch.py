@@ -13,6 +13,8 @@ _FADE_S = 0.5
 
 
 class EggWatch:
+    """Follows each egg from frame to frame."""
+
     def __init__(self, layout: Layout) -> None:
         self.names = layout.names(EGG)
         self.rows = [layout.rows[name] for name in self.names]
@@ -20,14 +22,14 @@ class EggWatch:
         self.rolling: Array = np.zeros(len(self.names))  # 1 while it rolls, fading to 0 afterwards
         self._checkpoint: Checkpoint | None = None
         self._on_the_pile = np.zeros(len(self.names), dtype=bool)
-        self._turns: Array = np.zeros((len(self.names), 4))
+        self._rotations: Array = np.zeros((len(self.names), 4))
         self._waited = 0.0
 
     def watch(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> bool:
-        """Says whether an egg has fallen since the last call."""
+        """Update `rolling` from new poses, and say whether an egg has fallen since the last call."""
         eggs = poses[self.rows]
         if checkpoint is not self._checkpoint:
-            self._checkpoint, self._turns, self._waited = checkpoint, eggs[:, 3:], 0.0
+            self._checkpoint, self._rotations, self._waited = checkpoint, eggs[:, 3:], 0.0
             self._on_the_pile = np.array([name in checkpoint.pieces for name in self.names], dtype=bool)
         down = ~(eggs[:, 2] > 1.5 * self.radius_mm)  # or out of play
         fell = bool((self._on_the_pile & down).any())
@@ -35,7 +37,7 @@ class EggWatch:
         self.rolling = np.maximum(self.rolling - seconds / _FADE_S, 0) * self._on_the_pile
         self._waited += seconds
         if self._waited >= _SPAN_S:
-            angles = 2 * np.arccos(np.minimum(np.abs((eggs[:, 3:] * self._turns).sum(axis=1)), 1))
+            angles = 2 * np.arccos(np.minimum(np.abs((eggs[:, 3:] * self._rotations).sum(axis=1)), 1))
             self.rolling[self._on_the_pile & (angles * self.radius_mm > _ROLLING_MM_S * self._waited)] = 1
-            self._turns, self._waited = eggs[:, 3:], 0.0
+            self._rotations, self._waited = eggs[:, 3:], 0.0
         return fell

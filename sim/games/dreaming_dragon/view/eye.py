@@ -22,15 +22,17 @@ _OPENING_S, _CLOSING_S, _AWAKE_S = 0.25, 0.9, 3.0
 
 
 def eye_mesh(opened: float) -> Mesh:
-    """An almond on the lid, whose upper edge has risen by a share of the way."""
+    """Return an almond on the lid, whose upper edge has risen by the fraction `opened`."""
     along, up = (grid.ravel() for grid in np.meshgrid(np.linspace(-1, 1, 33), np.linspace(0, 1, 19)))
     fullness = 1 - along**2
     bearing, rise = 0.3 + along, 0.12 - 0.42 * fullness + 1.2 * opened * up * fullness**0.8
     sphere = np.column_stack([np.sin(bearing) * np.cos(rise), np.cos(bearing) * np.cos(rise), np.sin(rise)])
     across, above = along, rise - 0.3
 
-    def tinted(colours: Array, colour: Array, share: ArrayLike) -> Array:
-        mixed: Array = colours + (colour - colours) * np.clip(np.asarray(share, dtype=float), 0, 1)[:, None]
+    def tinted(colours: Array, colour: Array, fraction: ArrayLike) -> Array:
+        mixed: Array = (
+            colours + (colour - colours) * np.clip(np.asarray(fraction, dtype=float), 0, 1)[:, None]
+        )
         return mixed
 
     colours = tinted(np.tile(_AMBER, (len(up), 1)), _RUST, 2 * np.hypot(across, above) - 0.8)
@@ -48,6 +50,8 @@ def eye_mesh(opened: float) -> Mesh:
 
 
 class Eye:
+    """The dragon's eye, as a few meshes from nearly shut to wide open."""
+
     def __init__(self, renderer: PieceRenderer, stretch: Stretch) -> None:
         self._awake_s = self._opened = 0.0
         self._steps: list[NodePath] = []
@@ -62,12 +66,15 @@ class Eye:
 
     @property
     def is_open(self) -> bool:
+        """Whether any of the eye shows."""
         return self._opened > 0
 
     def startle(self) -> None:
+        """Wake the dragon for a few seconds."""
         self._awake_s = _AWAKE_S
 
     def update(self, seconds: float) -> None:
+        """Open or close the eye by `seconds` more."""
         self._awake_s -= seconds
         change = seconds / _OPENING_S if self._awake_s > 0 else -seconds / _CLOSING_S
         self._opened = min(max(self._opened + change, 0), 1)

@@ -18,6 +18,8 @@ _HALO_MM = 15.0
 
 
 class Guide:
+    """The lesson's card and its ring round a safe lizard. It is `dismissed` when the player closes it."""
+
     def __init__(self, context: PlayContext) -> None:
         self.dismissed = False
         self._context = context
@@ -29,11 +31,13 @@ class Guide:
         self._lizard: str | None = None
 
     def destroy(self) -> None:
+        """Remove the card and the ring, and stop the hint worker."""
         self._layer.destroy()
         self._halo.show(None)
         self._stop_hint_worker()
 
     def begin(self, checkpoint: Checkpoint) -> None:
+        """Tell the lesson how the last attempt went, and start looking for a safe lizard."""
         self._lesson.judge(state_of(checkpoint).last)
         self._stop_hint_worker()
         self._lizard = None
@@ -48,6 +52,7 @@ class Guide:
             )
 
     def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
+        """Show the card for what the player is doing, and the ring once a safe lizard is known."""
         self._take_hints()
         card = self._lesson.card(frame, gripping, orbit, seconds)
         ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None

@@ -12,19 +12,24 @@ _NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  #
 
 
 class Hints:
+    """One move's hints, as a colour for each lizard. A hint worker fills them in."""
+
     def __init__(self, request: HintRequest) -> None:
         self._transport = Transport(request)
         self._status = _TRYING
         self.tints = dict.fromkeys(request.layout.names(LIZARD), _UNKNOWN)
 
     def destroy(self) -> None:
+        """Stop the hint worker."""
         self._transport.close()
 
     def legend(self, colour_blind: bool) -> str:
+        """Return what the colours mean, and whether the worker is busy, has finished or has crashed."""
         colours = _LEGEND.format(*_NAMES[colour_blind])
         return f"{colours} {self._status}"
 
     def update(self) -> None:
+        """Take in the hints that have arrived."""
         for message in self._transport.received():
             if isinstance(message, Hint):
                 self.tints[message.piece] = _COSTLY if message.lost else _SAFE if message.gained else _STUCK

@@ -16,6 +16,8 @@ _LOOKED_DEG = 20.0
 
 
 class LessonCard(NamedTuple):
+    """What the lesson says at one step. Its text goes through `Settings.spell`."""
+
     step: int  # past the last once the lesson is over
     title: str
     text: str
@@ -53,13 +55,15 @@ _DONE = LessonCard(
 
 
 def lesson_match() -> Match:
-    """A thin pile, alone, and not recorded."""
+    """Return the lesson's match: a thin pile, one player, and no recording."""
     return Match(
         load_scene(overrides=["lizards.count=7", "eggs.count=4"]), 3, (Player(name="Learner"),), guided=True
     )
 
 
 class Lesson:
+    """How far the player has got in the lesson. It is `done` once a lizard has been lifted safely."""
+
     def __init__(self) -> None:
         self._first_view: Orbit | None = None
         self._looking_s = _LOOKING_S
@@ -67,7 +71,7 @@ class Lesson:
         self.done = False
 
     def judge(self, attempt: Attempt | None) -> None:
-        """Give it each turn's outcome."""
+        """Take in a turn's outcome: end the lesson, or note what went wrong."""
         if attempt is None:
             return
         if attempt.fallen_eggs:
@@ -80,12 +84,13 @@ class Lesson:
         self._point = LessonCard(_POINT.step, "Try again", f"{why} {_POINT.text}")
 
     def card(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> LessonCard:
+        """Return the card for what the player is doing, `seconds` after the last call."""
         if self.done:
             return _DONE
         first = self._first_view = self._first_view or orbit
-        turned = abs(orbit.heading_deg - first.heading_deg) + abs(orbit.pitch_deg - first.pitch_deg)
+        circled = abs(orbit.heading_deg - first.heading_deg) + abs(orbit.pitch_deg - first.pitch_deg)
         self._looking_s -= seconds
-        if turned > _LOOKED_DEG or frame.phase not in (None, GripPhase.HOVERING):
+        if circled > _LOOKED_DEG or frame.phase not in (None, GripPhase.HOVERING):
             self._looking_s = 0
         if self._looking_s > 0:
             return _LOOK

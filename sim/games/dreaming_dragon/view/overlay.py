@@ -28,44 +28,48 @@ _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow 
 
 
 class DragonOverlay(GameOverlay):
+    """Draws all that Dreaming Dragon shows besides the pieces in play."""
+
     def __init__(self, renderer: PieceRenderer) -> None:
         super().__init__(renderer)
-        look = renderer.layout.by_name[DRAGON].look
-        assert look, "the dragon is drawn"
+        visual = renderer.layout.by_name[DRAGON].look
+        assert visual, "the dragon is drawn"
         self.state: State | None = None  # until the pile is built
-        self._stretch = look.stretch.across
+        self._stretch = visual.stretch.across
         corners = np.vstack([renderer.layout.shapes[part].corners() for part in (DRAGON, BACK)])
-        own_spread = max(float(np.abs(corners[:, :2]).max()) / _DRAGON_HALF_WIDTH_MM, 1)
+        own_scale = max(float(np.abs(corners[:, :2]).max()) / _DRAGON_HALF_WIDTH_MM, 1)
         # How much wider than the built-in one, as sculpted, the dragon is.
-        self._spread = self._stretch if look.model else own_spread
+        self._scale = self._stretch if visual.model else own_scale
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
         self._scoreboard = Scoreboard(renderer.window)
         self.eye = (
-            Eye(renderer, look.stretch) if look.model else None
+            Eye(renderer, visual.stretch) if visual.model else None
         )  # a user's dragon sleeps through it all
         self._eggs = EggWatch(renderer.layout)
         self._halos = [Halo(renderer, _WARNING) for _ in self._eggs.names]
-        if look.model and renderer.lighting.quality == "low":
+        if visual.model and renderer.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * self._stretch
             shadow = renderer.card(half, half, renderer.lighting.texture("dragon-shadow.png"))
             shadow.set_z(0.2 * METRES)
             renderer.lighting.paint(shadow, PAINTED_SHADOW, "#ffffff")
 
     def destroy(self) -> None:
+        """Remove the scoreboard."""
         self._scoreboard.destroy()
 
     def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
+        """Update the scores, the eggs' rings and the eye, and put what has been won at the sides."""
         if checkpoint is None:
             return poses
         if checkpoint is not self._checkpoint or self.state is None:
             self._checkpoint, self.state = checkpoint, state_of(checkpoint)
-        self._sides = self._sides or Sides(self.renderer, len(self.state.seats), self._spread)
+        self._sides = self._sides or Sides(self.renderer, len(self.state.seats), self._scale)
         self._scoreboard.show(self.state)
-        self._mind_the_eggs(poses, checkpoint, seconds)
+        self._watch_eggs(poses, checkpoint, seconds)
         return self._sides.arrange(poses, checkpoint, self.state, seconds)
 
-    def _mind_the_eggs(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> None:
+    def _watch_eggs(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> None:
         eggs = self._eggs
         fell = eggs.watch(poses, checkpoint, seconds)
         for halo, row, rolling in zip(self._halos, eggs.rows, eggs.rolling, strict=True):
@@ -76,14 +80,16 @@ class DragonOverlay(GameOverlay):
             self.eye.update(seconds)
 
     def first_view(self, poses: Array) -> Orbit:
-        wider = max(self._spread, 1)
+        """Return a view of the pile, from farther off for a wider dragon."""
+        wider = max(self._scale, 1)
         self.renderer.lighting.cover(0.36 * wider)
         return replace(DRAGON_VIEW, distance_mm=DRAGON_VIEW.distance_mm * wider)
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
-        """Framed on the whole dragon rather than on its pile."""
+        """Return a view of the whole dragon rather than of its pile, and poses without the pincher."""
         view = replace(self.first_view(poses), target=(0, -24 * self._stretch, 36), pitch_deg=42)
         return view.zoomed(0.76), np.vstack([poses[: -len(JAWS)], np.full((len(JAWS), 7), np.nan)])
 
     def backdrop_view(self) -> Orbit:
+        """Return a lower and more distant view, to go behind the menu."""
         return replace(super().backdrop_view(), target=(0, -20, 30), pitch_deg=38).zoomed(1.25)

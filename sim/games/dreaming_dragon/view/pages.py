@@ -18,6 +18,7 @@ HELP = Help(_RULES, (*PINCHER_KEYS, ("{hint}", "Hint: tint the lizards by risk")
 
 
 def final_page(window: Window, state: State, choices: Buttons) -> Layer:
+    """Draw the verdict, and each player's score with how it was made, the best first."""
     layer = result_page(window, wording.verdict(state), wording.why_over(state), len(state.seats), choices)
     page = layer.anchor()
     ranked = sorted(enumerate(state.seats), key=lambda entry: -entry[1].score)

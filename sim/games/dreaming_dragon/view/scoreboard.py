@@ -15,6 +15,8 @@ def _whose(state: State) -> str:
 
 
 class Scoreboard:
+    """The players' cards, and the lines that say whose turn it is and what is left."""
+
     def __init__(self, window: Window) -> None:
         self._window = window
         self._layer = Layer(window)
@@ -22,9 +24,11 @@ class Scoreboard:
         self._colour_blind = False
 
     def destroy(self) -> None:
+        """Remove the scoreboard from the window."""
         self._layer.destroy()
 
     def show(self, state: State) -> None:
+        """Draw a state, unless it is drawn already in the palette that is in use."""
         if state is self._shown and self._colour_blind == self._window.settings.colour_blind:
             return
         self._shown, self._colour_blind = state, self._window.settings.colour_blind

@@ -11,7 +11,7 @@ from sim.engine.layout import JAWS
 from sim.games.dreaming_dragon.moves import SEAT_BEARINGS_DEG
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
-from sim.view.render.pieces import PieceRenderer, put
+from sim.view.render.pieces import PieceRenderer, set_pose
 
 SEAT_COLOURS = ("#ff8a2b", "#f2f2ee", "#ff6fb5", "#45e0d2")
 
@@ -23,28 +23,28 @@ _EGGS_IN_A_ROW = 4
 
 
 def corner_of(seat: int, seats: int) -> tuple[int, int]:
-    """Left or right, and near, level or far, as signs."""
+    """Return where a seat is, as signs: left or right, and near, level or far."""
     bearing = math.radians(SEAT_BEARINGS_DEG[seats][seat])
     return (1 if math.cos(bearing) > 0 else -1), (0 if seats <= 2 else 1 if math.sin(bearing) > 0 else -1)
 
 
 class Sides:
-    """Only draws: pieces here are out of the physics."""
+    """Draws the idle pinchers and the pieces that have been won, which are out of the physics."""
 
-    def __init__(self, renderer: PieceRenderer, seats: int, spread: float) -> None:
-        self._spread = spread
+    def __init__(self, renderer: PieceRenderer, seats: int, dragon_scale: float) -> None:
+        self._dragon_scale = dragon_scale
         self._renderer = renderer
         self._seats = seats
         self._flights: dict[int, tuple[Array, float]] = {}
         self._last: Array = np.full((len(renderer.layout.rows), 7), np.nan)
-        self._handed: tuple[int | None, bool] = (None, False)
+        self._given: tuple[int | None, bool] = (None, False)
         self._pinchers = [self._lay_pincher(seat) for seat in range(seats)]
 
     def arrange(self, poses: Array, checkpoint: Checkpoint, state: State, seconds: float) -> Array:
-        """The poses to draw, with what has been won flying to its place, `seconds` after the last call."""
+        """Return the poses to draw, with what has been won flying to its place for `seconds` more."""
         layout, poses = self._renderer.layout, poses.copy()
         in_hand = not (state.over or np.isnan(poses[-1, 0]))
-        self._hand_over(state.mover if in_hand else None, laying=state.laying is not None)
+        self._give_pincher(state.mover if in_hand else None, laying=state.laying is not None)
         if not in_hand:
             poses[-len(JAWS) :] = np.nan
         at_stake = checkpoint.pieces if in_hand and not state.laying else ()
@@ -62,10 +62,13 @@ class Sides:
         self._flights, self._last = flights, poses
         return poses
 
-    def _hand_over(self, mover: int | None, laying: bool) -> None:
-        """While eggs are being placed, they lie where the idle pinchers would."""
-        if (mover, laying) != self._handed:
-            self._handed = mover, laying
+    def _give_pincher(self, mover: int | None, laying: bool) -> None:
+        """Colour the pincher in play for the mover, and show the others' idle ones.
+
+        None shows while eggs are being placed, since the eggs lie where they would.
+        """
+        if (mover, laying) != self._given:
+            self._given = mover, laying
             for seat, pincher in enumerate(self._pinchers):
                 pincher.hide() if seat == mover or laying else pincher.show()
             if mover is not None:
@@ -76,7 +79,7 @@ class Sides:
     ) -> tuple[float, float, float]:
         side, depth = corner_of(seat, self._seats)
         middle = {-1: -52, 0: 0, 1: 92}[depth]
-        return side * (_OUT_MM * self._spread + 12 * depth + out_mm), middle + along_mm, height_mm
+        return side * (_OUT_MM * self._dragon_scale + 12 * depth + out_mm), middle + along_mm, height_mm
 
     def _place(self, seat: int, kind: str, count: int) -> Pose:
         side, _ = corner_of(seat, self._seats)
@@ -96,7 +99,7 @@ class Sides:
             jaw = self._renderer.jaw(SEAT_COLOURS[seat])
             jaw.reparent_to(pincher)
             jaw.set_hpr(heading, 3, 0)
-        put(pincher, pose(self._spot(seat, 58, 56, 5.5), from_degrees(0, 90, 90 - 90 * side + 4)))
+        set_pose(pincher, pose(self._spot(seat, 58, 56, 5.5), from_degrees(0, 90, 90 - 90 * side + 4)))
         return pincher
 
 

@@ -19,6 +19,7 @@ _PIPS = {0: (), 1: ((0, 0),), 2: ((-4.5, -4.5), (4.5, 4.5)), 3: ((-5.5, -5.5), (
 
 
 def board(scene: ConanScene) -> Paper:
+    """Draw the village, with each area's outline and number."""
     with Image.open(ASSETS / "textures" / "village.jpg") as ground:
         paper = Paper(BOARD, ground.convert("RGB"))
     for colour, width in (("#1d141870", 3.6), ("#fff3d6d0", 1.6)):
@@ -31,6 +32,7 @@ def board(scene: ConanScene) -> Paper:
 
 
 def sheet(scene: ConanScene, key: str) -> Paper:
+    """Draw a hero's sheet: the portrait, the zones for gems, and each action's die and limit."""
     hero, zones = scene.heroes[key], floor_plan.zones(scene, key)
     paper = Paper(floor_plan.sheet(scene, key), hero.colour)
     paper.box(paper.zone.inset(2.5), PARCHMENT)
@@ -51,6 +53,7 @@ def sheet(scene: ConanScene, key: str) -> Paper:
 
 
 def book(scene: ConanScene) -> Paper:
+    """Draw the Book of Skelos: the River's slots with their costs, and the Overlord's zones."""
     paper = Paper(floor_plan.BOOK, LEATHER, 3)
     paper.box(paper.zone.inset(3), "#cdb88c")
     for cost, slot in enumerate(floor_plan.RIVER, 1):
@@ -63,6 +66,7 @@ def book(scene: ConanScene) -> Paper:
 
 
 def track(scene: ConanScene) -> Paper:
+    """Draw the turn track, with the last turn in red."""
     paper = Paper(floor_plan.TRACK, LEATHER)
     for number, space in enumerate(floor_plan.SPACES):
         last = scene.scenario.last_turn
@@ -72,6 +76,7 @@ def track(scene: ConanScene) -> Paper:
 
 
 def tile(scene: ConanScene, key: str) -> Paper:
+    """Draw the face of a unit's tile, or of the event tile."""
     paper = Paper(
         Zone.around(0, 0, *floor_plan.TILE_MM[:2]), RUST if key == EVENT else scene.tiles[key].colour
     )
@@ -90,6 +95,7 @@ def tile(scene: ConanScene, key: str) -> Paper:
 
 
 def back(width: float, depth: float) -> Paper:
+    """Draw the back of a tile or a card of this size in millimetres."""
     paper = Paper(Zone.around(0, 0, width, depth), "#2a1d1a")
     paper.box(paper.zone.inset(width / 12), None, "#a8864f")
     paper.write("◆", (0, 0), width / 2.5, "#a8864f", face="Sans")
@@ -97,6 +103,7 @@ def back(width: float, depth: float) -> Paper:
 
 
 def item(name: str) -> Paper:
+    """Draw the face of an item's card."""
     width, depth, _ = floor_plan.ITEM_MM
     paper = Paper(Zone.around(0, 0, width, depth), RUST, 8)
     paper.box(paper.zone.inset(0.8), _PALE, radius=1)
@@ -105,6 +112,7 @@ def item(name: str) -> Paper:
 
 
 def token(scene: ConanScene, key: str) -> Paper:
+    """Draw the face of a turn, recovery or poison token."""
     side = floor_plan.TOKEN_MM[0]
     paper = Paper(Zone.around(0, 0, side, side), Image.new("RGBA", (96, 96), "#3b2a2000"))
     faces = {
@@ -119,6 +127,7 @@ def token(scene: ConanScene, key: str) -> Paper:
 
 
 def die_face(colour: str, successes: int) -> Paper:
+    """Draw a face of a die, with a pip for each success."""
     paper = Paper(Zone.around(0, 0, floor_plan.DIE_MM, floor_plan.DIE_MM), DIE_COLOURS[colour], 5)
     paper.box(paper.zone, "#00000040", radius=0)
     paper.box(paper.zone.inset(0.9), DIE_COLOURS[colour], radius=2.5)

@@ -21,6 +21,7 @@ _UNDERSIDE = from_degrees(0, 180, 0)
 
 
 def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
+    """Put the board and the tray on the table, prints on the pieces, and coloured rings on the models."""
     scene = roster.scene
     _print(renderer, artwork.board(scene), 0)
     _print(renderer, Paper(floor_plan.TRAY, "#27523f", 0.1), 0).set_pos(
@@ -38,8 +39,8 @@ def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
             ring.reparent_to(node)
             ring.set_z(-renderer.layout.shape_of(piece.name).below() * METRES)
         else:
-            for paper, turned in _sides(roster, piece):
-                _print(renderer, paper, renderer.layout.shape_of(piece.name).below(), turned).reparent_to(
+            for paper, rotation in _sides(roster, piece):
+                _print(renderer, paper, renderer.layout.shape_of(piece.name).below(), rotation).reparent_to(
                     node
                 )
     for cube in dice.values():
@@ -76,9 +77,9 @@ def _die(renderer: PieceRenderer, colour: str, faces: tuple[int, ...]) -> NodePa
 
 
 def _print(
-    renderer: PieceRenderer, paper: Paper, height_mm: float, turned: Quaternion = IDENTITY
+    renderer: PieceRenderer, paper: Paper, height_mm: float, rotation: Quaternion = IDENTITY
 ) -> NodePath:
-    """On top of a piece, before that is turned."""
+    """Add a print at a height above a piece's middle, then rotate it about that middle."""
     width, depth = paper.zone.size
     card = renderer.card(width / 2, depth / 2, renderer.lighting.texture(paper.image))
     # Under the high quality's sun, white paper would bleach its lettering.
@@ -86,9 +87,9 @@ def _print(
     card.set_transparency(
         TransparencyAttrib.M_alpha if paper.image.mode == "RGBA" else TransparencyAttrib.M_none
     )
-    x, y, z, w = turned
+    x, y, z, w = rotation
     card.set_pos_quat(
-        tuple(rotate(turned, (0, 0, height_mm + _PROUD_MM)) * METRES), card.get_quat() * Quat(w, x, y, z)
+        tuple(rotate(rotation, (0, 0, height_mm + _PROUD_MM)) * METRES), card.get_quat() * Quat(w, x, y, z)
     )
     # The piece's own colour must not tint its print.
     card.set_color_scale_off(1)

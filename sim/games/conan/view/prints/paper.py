@@ -19,11 +19,14 @@ def _font(pixels: int, face: str) -> ImageFont.FreeTypeFont:
 
 @cache
 def portrait(figure: str) -> Image.Image:
+    """Load the built-in picture of a figure."""
     with Image.open(ASSETS / "textures" / "portraits" / f"{figure}.png") as picture:
         return picture.convert("RGBA")
 
 
 class Paper:
+    """A picture that covers a zone of the table, on a ground of one colour or another picture."""
+
     def __init__(self, zone: Zone, ground: str | Image.Image, per_mm: float = 4) -> None:
         self.zone = zone
         if isinstance(ground, str):
@@ -33,16 +36,19 @@ class Paper:
         self._pen = ImageDraw.Draw(ground, "RGBA")
 
     def box(self, zone: Zone, fill: str | None, edge: str | None = None, radius: float = 3) -> None:
+        """Draw a rounded rectangle."""
         corners = (self._pixel(zone.left, zone.far), self._pixel(zone.right, zone.near))
         self._pen.rounded_rectangle(
             corners, round(radius * self._scale), fill, edge, round(0.7 * self._scale)
         )
 
     def disc(self, at: Sequence[float], radius: float, fill: str) -> None:
+        """Draw a filled circle."""
         x, y = at
         self._pen.ellipse((self._pixel(x - radius, y + radius), self._pixel(x + radius, y - radius)), fill)
 
     def line(self, points: Sequence[Sequence[float]], colour: str, width: float) -> None:
+        """Draw a line through some points."""
         self._pen.line([self._pixel(*point) for point in points], colour, round(width * self._scale), "curve")
 
     def write(
@@ -54,13 +60,14 @@ class Paper:
         fit: float = 1000,
         face: str = "Serif-Bold",
     ) -> None:
-        """Centred on a point, and shrunk to fit a width."""
+        """Write text centred on a point, and shrunk to fit a width."""
         text, pixels = plain(text), size * self._scale
         widest = max(_font(round(pixels), face).getlength(line) for line in text.split("\n"))
         font = _font(round(pixels * min(fit * self._scale / max(widest, 1), 1)), face)
         self._pen.text(self._pixel(*at), text, colour, font, "mm", align="center", spacing=pixels / 8)
 
     def paste(self, picture: Image.Image, at: Sequence[float], side: float) -> None:
+        """Paste a picture with transparency as a square, centred on a point."""
         small = picture.resize((round(side * self._scale),) * 2, Image.Resampling.LANCZOS)
         left, top = self._pixel(at[0] - side / 2, at[1] + side / 2)
         self.image.paste(small, (round(left), round(top)), small)
