@@ -11,6 +11,7 @@ import numpy as np
 from sim.core.free_table import off_the_table
 from sim.core.game import Move, SetupObserver
 from sim.core.inputs import Choice
+from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
 from sim.engine.sparse_world import SparseWorld
@@ -28,6 +29,7 @@ _SIDES = (HEROES, OVERLORD)  # by seat
 
 
 def summary(rules: Rules, state: State) -> dict[str, Any]:
+    """Return the winner, the round and the life of the Dragon and each hero, ready for JSON."""
     return {
         "winner": state.winner,
         "rounds": state.round,
@@ -37,7 +39,10 @@ def summary(rules: Rules, state: State) -> dict[str, Any]:
 
 
 def play_without_physics(scene: ConanScene, bots: Sequence[Player], seed: int) -> dict[str, Any]:
-    """With seeded dice in place of thrown ones, so it is another game than the one that would be recorded."""
+    """Play a whole game between two bots by the rules alone, and return its summary and state hash.
+
+    Seeded dice stand in for thrown ones, so it is another game than the one that would be recorded.
+    """
     rules = Rules(scene)
     state = play_out(rules, (str(bots[0].bot), str(bots[1].bot)), seed)
     digest = hashlib.sha256(json.dumps(to_json(state), sort_keys=True).encode()).hexdigest()
@@ -45,6 +50,8 @@ def play_without_physics(scene: ConanScene, bots: Sequence[Player], seed: int) -
 
 
 class Conan:
+    """A refereed game of Conan. Seat 0 plays the heroes, and seat 1 the Overlord."""
+
     bot_pause_s = 0.5
 
     def __init__(self, scene: ConanScene, layout: Layout, seed: int) -> None:
@@ -54,17 +61,20 @@ class Conan:
         self._places = Places(self.rules, layout)
 
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
+        """Return the scenario's starting position. A lone player takes both seats."""
         state = self.rules.start()
         position = Position((players[0], players[-1]), state).after(state)
         return position.checkpoint(0, self._places.homes(state, {}))
 
     def begin(self, checkpoint: Checkpoint) -> Decision:
+        """Build a world from the checkpoint, and return the next decision to be played in it."""
         rng = np.random.default_rng([self._seed, _CHANCE_STREAM, checkpoint.moves])
         return Decision(
             self.rules, self._places, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng
         )
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Choice] | None:
+        """Return the bot's choice, repeated for each tick, or None if no bot is to decide."""
         position = Position.of(checkpoint)
         side = self.rules.decider(position.state)
         if not (side and (kind := position.seat(side).bot)):
@@ -73,13 +83,16 @@ class Conan:
         action = choose(kind, self.rules, position.state, rng)
         return repeat(Choice(option=self.rules.legal(position.state).index(action)))
 
-    def controller(self, move: Move) -> None:
+    def controller(self, move: Move) -> PointerController | None:
+        """Return None, since the view sends choices and holds as inputs itself."""
         return None
 
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
+        """Return the heroes' player, then the Overlord's."""
         return Position.of(checkpoint).seats
 
     def mover(self, checkpoint: Checkpoint) -> int | None:
+        """Return the seat that must decide, which may be a defender out of turn; None if none must."""
         side = self.rules.decider(Position.of(checkpoint).state)
         return None if side is None else _SIDES.index(side)
 
@@ -89,15 +102,19 @@ class Conan:
         return tuple(int(side == winner) for side in _SIDES)
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
+        """Say whether either side has won."""
         return Position.of(checkpoint).state.winner is not None
 
     def fallen(self, world: World) -> set[str]:
+        """Return the pieces that are off the table."""
         return off_the_table(world)
 
     def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+        """Return the winner, the round and the life of the Dragon and each hero."""
         return summary(self.rules, Position.of(checkpoint).state)
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
+        """Return the players' names, the round, and the winner or else the Dragon's life."""
         (heroes, overlord), state, _ = Position.of(checkpoint)
         lines = [f"{heroes.name} v {overlord.name}", f"round {state.round}"]
         if state.winner:
@@ -105,6 +122,7 @@ class Conan:
         return [*lines, f"Dragon {state.model(self.rules.dragon).life}"]
 
     def validate(self, checkpoint: Checkpoint) -> None:
+        """Raise ValueError unless the state is possible, awaits no chance event and fits the pieces."""
         position = Position.of(checkpoint)
         self.rules.check(position.state)
         if self.rules.chance(position.state) or any(seat.bot not in (None, *BOTS) for seat in position.seats):

@@ -32,7 +32,7 @@ _Vector = NDArray[np.float64]
 
 
 def parse(text: str) -> Pool:
-    """Reads dice such as "R* R Y".
+    """Read dice such as "R* R Y".
 
     Raises:
         InputError: if the text is anything else.
@@ -50,32 +50,37 @@ def parse(text: str) -> Pool:
 
 
 def plain(dice: Pool) -> Pool:
-    """The same dice with no free rerolls."""
+    """Return the same dice with no free rerolls."""
     return tuple(die[0] for die in dice)
 
 
 def mean(chances: Sequence[float]) -> float:
+    """Return the mean of a distribution, given the chances of 0, 1, 2 and so on."""
     return sum(count * chance for count, chance in enumerate(chances))
 
 
 def most(faces: Faces, dice: Pool) -> int:
+    """Return the most successes that these dice can show."""
     return sum(max(faces[die[0]]) for die in dice)
 
 
 def successes(faces: Faces, dice: Pool, payoff: Callable[[int], float] = float) -> Chances:
-    """The chance of each number of successes."""
+    """Return the chance of each number of successes, with free rerolls used to maximise `payoff`."""
     starred = any("*" in die for die in dice)
     worth = tuple(payoff(count) if starred else 0.0 for count in range(most(faces, dice) + 1))
     return _successes(_sides(faces), tuple(sorted(dice)), worth)
 
 
 def at_least(faces: Faces, dice: Pool, needed: int) -> float:
-    """The chance of passing a test, when that is all that rerolls are used for."""
+    """Return the chance of at least `needed` successes, when that is all that rerolls are used for."""
     return sum(successes(faces, dice, lambda count: count >= needed)[needed:])
 
 
 def wounds(faces: Faces, power: int, defence: Pool) -> Chances:
-    """The damage of an attack of known power. The defender's rerolls minimise its mean."""
+    """Return the chance of each amount of damage from an attack of known power.
+
+    The defender's rerolls minimise its mean.
+    """
     chances = [0.0] * (max(0, power) + 1)
     for count, chance in enumerate(successes(faces, defence, lambda count: min(count, power))):
         chances[max(0, power - count)] += chance
@@ -83,12 +88,15 @@ def wounds(faces: Faces, power: int, defence: Pool) -> Chances:
 
 
 def damage(faces: Faces, dice: Pool, armour: int = 0, defence: Pool = (), penalty: int = 0) -> Chances:
-    """The damage of an attack. The attacker's rerolls maximise its mean."""
+    """Return the chance of each amount of damage from an attack whose rerolls maximise its mean."""
     return _damage(_sides(faces), dice, armour + penalty, defence)
 
 
 def best_reroll(faces: Faces, total: int, still_open: Open, worth: Sequence[float]) -> str | None:
-    """The colour whose lowest open die to reroll now, if any. `worth` is the payoff of each total."""
+    """Return the colour whose lowest open die is best rerolled next, or None to keep the roll.
+
+    `worth` is the payoff of each total.
+    """
     choice = _Plan(_sides(faces), tuple(worth)).at(still_open)[1][total]
     return None if choice < 0 else "ROY"[choice]
 
@@ -103,13 +111,13 @@ def _damage(sides: _Sides, dice: Pool, less: int, defence: Pool) -> Chances:
     after = [wounds(faces, count - less, defence) for count in range(most(faces, dice) + 1)]
     chances = [0.0] * len(after[-1])
     for count, chance in enumerate(successes(faces, dice, lambda count: mean(after[count]))):
-        for taken, share in enumerate(after[count]):
-            chances[taken] += chance * share
+        for taken, damage_chance in enumerate(after[count]):
+            chances[taken] += chance * damage_chance
     return tuple(chances)
 
 
 class _Plan:
-    """For each set of open dice and each total: the mean payoff to come, and the colour to reroll or -1."""
+    """The best use of free rerolls for one payoff, solved on demand."""
 
     def __init__(self, sides: _Sides, worth: tuple[float, ...]) -> None:
         self._sides = sides
@@ -117,6 +125,7 @@ class _Plan:
         self._known: dict[Open, tuple[_Vector, NDArray[np.int64]]] = {}
 
     def at(self, still_open: Open) -> tuple[_Vector, NDArray[np.int64]]:
+        """Return, for each total, the mean payoff to come and the colour to reroll or -1."""
         if still_open not in self._known:
             best, choice = self._worth.copy(), np.full(len(self._worth), -1)
             for colour, shown in enumerate(still_open):
@@ -133,7 +142,7 @@ class _Plan:
 
 @lru_cache(maxsize=1024)
 def _reroll(sides: tuple[int, ...], shown: int, totals: int) -> _Vector:
-    """The chance of going from one total (the row) to another by rerolling a die that shows this."""
+    """Return the chance of going from each total (the row) to another by rerolling a die that shows this."""
     return np.asarray(np.mean([np.eye(totals, k=value - shown) for value in sides], axis=0))
 
 
@@ -142,7 +151,7 @@ def _less(still_open: Open, colour: int) -> Open:
 
 
 def _first_throw(sides: tuple[int, ...], count: int, stars: int) -> dict[tuple[tuple[int, ...], int], float]:
-    """For one colour, the chance of each pair of open dice and total."""
+    """Return, for one colour, the chance of each pair of open dice and total."""
     chances: dict[tuple[tuple[int, ...], int], float] = {((), 0): 1.0}
     for _ in range(count):
         before, chances = chances, defaultdict(float)

@@ -72,7 +72,9 @@ class Play:
 
     def kill(self, *units):
         for unit in units:
-            self.state = river.bury(self.rules, self.state.with_model(unit, area=None, life=0), unit)
+            self.state = river.flip_dead_tile(
+                self.rules, self.state.with_model(unit, area=None, life=0), unit
+            )
         return self
 
     def offered(self, kind, actor=None, **fields):

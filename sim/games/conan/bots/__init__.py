@@ -21,15 +21,18 @@ _ANSWERS = {
 
 
 def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
-    """One of the legal actions, for whichever side decides now. Only `random` draws from `rng`."""
+    """Return the legal action that a bot of this kind picks for the side that must decide.
+
+    Only `random` draws from `rng`.
+    """
     side = rules.decider(state)
     if kind not in BOTS or side is None:
         raise ValueError(f"no Conan bot is called {kind!r}" if side else "there is nothing to decide")
     if kind == "random":
         legal = rules.legal(state)
         return legal[rng.integers(len(legal))]
-    judge = Evaluation(rules, state)
+    evaluation = Evaluation(rules, state)
     if state.step == Step.ACT:
-        return heroes.act(judge) if side == HEROES else overlord.act(judge)
+        return heroes.act(evaluation) if side == HEROES else overlord.act(evaluation)
     legal = rules.legal(state)
-    return _ANSWERS[state.step](judge, legal) if len(legal) > 1 else legal[0]
+    return _ANSWERS[state.step](evaluation, legal) if len(legal) > 1 else legal[0]

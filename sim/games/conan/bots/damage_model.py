@@ -16,13 +16,13 @@ from sim.games.conan.rules.roster import pool
 from sim.games.conan.rules.state import Wall
 
 FAR = 20  # MP; any longer way counts as this
-_PAID_REROLLS = (0.7, 0.5, 0.3)  # what each adds to a full attack, as a share of a die's mean
+_PAID_REROLLS = (0.7, 0.5, 0.3)  # what each adds to a full attack, as a fraction of a die's mean
 
 Table = NDArray[np.float64]  # by turns left, life, gems in Reserve, and MP to the Dragon
 
 
-class Build(NamedTuple):
-    """All of a hero that the model reads."""
+class HeroStats(NamedTuple):
+    """The figures of a hero that the model reads."""
 
     gains: tuple[float, ...]  # the mean damage in one turn, by the gems spent
     movement: int
@@ -31,21 +31,27 @@ class Build(NamedTuple):
     frailty: float  # a hero lives through a round with the chance life / (life + frailty)
 
 
-class Outlook(NamedTuple):
+class DamageTables(NamedTuple):
+    """The damage that a hero can still be expected to do to the Dragon, at two moments of a turn."""
+
     waiting: Table  # once this turn is over
     acting: Table  # at the start of this turn's main phase
 
 
 @lru_cache(maxsize=256)
 def gains(rules: Rules, hero: str, weapons: tuple[str, ...], withers: bool) -> tuple[float, ...]:
+    """Return a hero's mean damage to the Dragon in one turn, for each number of gems spent.
+
+    `withers` says whether the hero can cast Withering.
+    """
     sheet, faces = rules.scene.heroes[hero], rules.faces
     armour = rules.tile_of(rules.dragon).armour + (0 if weapons else rules.scenario.unarmed_penalty)
     own, added = sheet.melee.die, pool(*(rules.cards[card].melee for card in weapons))
     melee = [0.0]
     for count in range(1, sheet.melee.limit + 1):
         melee.append(odds.mean(odds.damage(faces, (own,) * count + added, armour)))
-    for share in _PAID_REROLLS:
-        melee.append(melee[-1] + share * min(melee[-1] / 3, 1) * sum(faces[own[0]]) / 6)
+    for fraction in _PAID_REROLLS:
+        melee.append(melee[-1] + fraction * min(melee[-1] / 3, 1) * sum(faces[own[0]]) / 6)
     best = [max(melee[: count + 1]) for count in range(sheet.gems + 1)]
     if not withers:
         return tuple(best)
@@ -58,31 +64,34 @@ def gains(rules: Rules, hero: str, weapons: tuple[str, ...], withers: bool) -> t
 
 
 @lru_cache(maxsize=64)
-def solve(build: Build, turns: int) -> Outlook:
-    size = len(build.gains)
+def solve(stats: HeroStats, turns: int) -> DamageTables:
+    """Solve the model for one hero by backward induction over this many turns."""
+    size = len(stats.gains)
     life, reserve, way = np.indices((size, size, FAR + 1), sparse=True)
     waiting, acting = [np.zeros((size, size, FAR + 1))], []
     for _ in range(turns):
         later = waiting[-1]
         arrived = later.copy()
-        for count, gain in enumerate(build.gains):
+        for count, gain in enumerate(stats.gains):
             arrived[:, count:, 0] = np.maximum(arrived[:, count:, 0], gain + later[:, : size - count, 0])
         now = np.zeros_like(later)
-        for count in range(min(build.move_limit + 1, size)):
-            left = np.maximum(way.ravel() - build.movement - count, 0)
+        for count in range(min(stats.move_limit + 1, size)):
+            left = np.maximum(way.ravel() - stats.movement - count, 0)
             now[:, count:] = np.maximum(now[:, count:], arrived[:, : size - count, left])
-        active, rested = (np.minimum(reserve + back, life) for back in build.recovery)
+        active, rested = (np.minimum(reserve + back, life) for back in stats.recovery)
         acting.append(now)
         waiting.append(
-            np.maximum(now[life, active, way], later[life, rested, way]) * life / (life + build.frailty)
+            np.maximum(now[life, active, way], later[life, rested, way]) * life / (life + stats.frailty)
         )
-    return Outlook(np.array(waiting), np.array(acting))
+    return DamageTables(np.array(waiting), np.array(acting))
 
 
 @lru_cache(maxsize=4096)
 def distances(rules: Rules, model: str, start: int, wrecked: tuple[Wall, ...]) -> dict[int, int]:
-    """The MP from an area to every other, on an empty board."""
-    like = next(other for other in rules.profiles if _gait(rules, other) == _gait(rules, model))
+    """Return the MP that a model needs from an area to every other, on an empty board."""
+    like = next(
+        other for other in rules.profiles if _movement_traits(rules, other) == _movement_traits(rules, model)
+    )
     if like != model:
         return distances(rules, like, start, wrecked)
     alone = _empty_board(rules).with_model(model, area=start).replace(wrecked=wrecked)
@@ -90,7 +99,8 @@ def distances(rules: Rules, model: str, start: int, wrecked: tuple[Wall, ...]) -
     return {area: min(routes[area].mp, FAR) if area in routes else FAR for area in rules.areas}
 
 
-def _gait(rules: Rules, model: str) -> tuple[bool, ...]:
+def _movement_traits(rules: Rules, model: str) -> tuple[bool, ...]:
+    """Return the traits that decide which routes a model can take."""
     skills = rules.profiles[model].skills
     return "climb" in skills, "wall-wrecker" in skills, model == rules.dragon
 

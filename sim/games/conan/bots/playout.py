@@ -10,8 +10,8 @@ from sim.games.conan.rules import HEROES, Action, PendingDraw, PendingRoll, Rule
 
 
 def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[Action | None, State]]:
-    """Each state of a game after its start, with the action that led to it, unless chance did."""
-    dice, deck, whims = (np.random.default_rng(stream) for stream in np.random.SeedSequence(seed).spawn(3))
+    """Play a game, and yield each action (None for a chance event) with the state that follows it."""
+    dice, deck, bot_rng = (np.random.default_rng(stream) for stream in np.random.SeedSequence(seed).spawn(3))
     state = rules.start()
     while not state.winner:
         action = None
@@ -21,11 +21,11 @@ def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[Act
             case PendingDraw(cards):
                 state = rules.drew(state, cards[deck.integers(len(cards))])
             case None:
-                action = choose(kinds[rules.decider(state) != HEROES], rules, state, whims)
+                action = choose(kinds[rules.decider(state) != HEROES], rules, state, bot_rng)
                 state = rules.apply(state, action)
         yield action, state
 
 
 def play_out(rules: Rules, kinds: Sequence[str], seed: int) -> State:
-    """The final state. `kinds` names the heroes' bot, then the Overlord's."""
+    """Play a whole game and return its final state. `kinds` names the heroes' bot, then the Overlord's."""
     return deque(playing(rules, kinds, seed), maxlen=1)[0][1]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Kind(StrEnum):
-    """Each comment lists the fields of the action that matter, besides `gems`."""
+    """The kinds of action. Each comment lists the fields of `Action` that matter, besides `gems`."""
 
     AGGRESSIVE = "aggressive"  # actor
     CAUTIOUS = "cautious"  # actor
@@ -37,6 +37,8 @@ class Kind(StrEnum):
 
 
 class Action(NamedTuple):
+    """One choice that a side can make. Its kind says which of the other fields matter."""
+
     kind: Kind
     actor: str | None = None
     target: str | None = None
@@ -53,16 +55,17 @@ class Action(NamedTuple):
 
     @property
     def cards(self) -> tuple[str, ...]:
+        """The cards that the action uses: none, one or two."""
         return tuple(card for card in (self.card, self.second_card) if card)
 
 
 class PendingRoll(NamedTuple):
-    """These dice of `state.roll` are thrown now."""
+    """A chance event: these dice of `state.roll` must be thrown."""
 
     dice: tuple[int, ...]
 
 
 class PendingDraw(NamedTuple):
-    """One of these cards comes out of a chest now, each as likely as the others."""
+    """A chance event: one of these cards comes out of a chest, each as likely as the others."""
 
     cards: tuple[str, ...]

@@ -1,112 +1,123 @@
-"""How a model stands: its load, its skills, its company, what it sees and where it fits."""
+"""Questions about a model: its load, its skills, the enemies near it, what it sees and where it fits."""
 
 from sim.games.conan.rules.roster import Roster
 from sim.games.conan.rules.state import State, Wall
 
 
 def wall(one: int, other: int) -> Wall:
+    """Return the key of the wall between two areas, which is the same from either side."""
     return min(one, other), max(one, other)
 
 
 def area_of(state: State, model: str | None) -> int:
+    """Return the area of a model, which must be alive."""
     area = state.model(model).area
     assert area is not None, f"{model} is dead"
     return area
 
 
-def living_heroes(cast: Roster, state: State) -> list[str]:
-    return [hero for hero in cast.heroes if state.model(hero).area is not None]
+def living_heroes(roster: Roster, state: State) -> list[str]:
+    """Return the ids of the heroes who are still on the board."""
+    return [hero for hero in roster.heroes if state.model(hero).area is not None]
 
 
-def load(cast: Roster, state: State, hero: str) -> int:
+def load(roster: Roster, state: State, hero: str) -> int:
+    """Return the encumbrance of all that a hero carries, any Elixir on a weapon included."""
     carried = state.held_by(hero)
     under = [card.id for card in state.cards if card.place == "weapon" and card.holder in carried]
-    return sum(cast.cards[card].encumbrance for card in carried + under)
+    return sum(roster.cards[card].encumbrance for card in carried + under)
 
 
-def overloaded(cast: Roster, state: State) -> list[str]:
-    return [hero for hero in cast.heroes if load(cast, state, hero) > cast.scene.heroes[hero].max_load]
+def overloaded(roster: Roster, state: State) -> list[str]:
+    """Return the heroes who carry more than their maximum load."""
+    return [hero for hero in roster.heroes if load(roster, state, hero) > roster.scene.heroes[hero].max_load]
 
 
-def has_skill(cast: Roster, state: State, model: str, skill: str) -> bool:
+def has_skill(roster: Roster, state: State, model: str, skill: str) -> bool:
+    """Say whether a model can use a skill, given its load and any Eel Skin."""
     if skill == "evasive" and state.model(model).eel_skin:
         return True
-    if skill not in cast.profiles[model].skills:
+    if skill not in roster.profiles[model].skills:
         return False
-    off_at = cast.skills_off_at.get((model, skill))
-    return off_at is None or load(cast, state, model) < off_at
+    off_at = roster.skills_off_at.get((model, skill))
+    return off_at is None or load(roster, state, model) < off_at
 
 
-def enemies(cast: Roster, state: State, model: str, area: int | None) -> list[str]:
-    side = cast.side(model)
-    return [other for other in state.standing_in(area) if cast.side(other) != side]
+def enemies(roster: Roster, state: State, model: str, area: int | None) -> list[str]:
+    """Return the model's enemies in an area."""
+    side = roster.side(model)
+    return [other for other in state.standing_in(area) if roster.side(other) != side]
 
 
-def hindering(cast: Roster, state: State, model: str, area: int) -> int:
-    """What the model suffers, or would suffer, in an area."""
+def hindering(roster: Roster, state: State, model: str, area: int) -> int:
+    """Return the hindering that a model suffers, or would suffer, in an area: enemies less friends."""
     others = [other for other in state.standing_in(area) if other != model]
-    return max(0, 2 * len(enemies(cast, state, model, area)) - len(others)) if others else 0
+    return max(0, 2 * len(enemies(roster, state, model, area)) - len(others)) if others else 0
 
 
-def roll_penalty(cast: Roster, state: State, model: str) -> int:
-    """The successes that hindering takes from a ranged attack or a complex Manipulation."""
-    if has_skill(cast, state, model, "concentration"):
+def roll_penalty(roster: Roster, state: State, model: str) -> int:
+    """Return the successes that hindering takes from a ranged attack or a complex Manipulation."""
+    if has_skill(roster, state, model, "concentration"):
         return 0
-    return hindering(cast, state, model, area_of(state, model))
+    return hindering(roster, state, model, area_of(state, model))
 
 
-def enemy_with(cast: Roster, state: State, model: str, area: int | None, skill: str) -> str | None:
-    return next((e for e in enemies(cast, state, model, area) if has_skill(cast, state, e, skill)), None)
+def enemy_with(roster: Roster, state: State, model: str, area: int | None, skill: str) -> str | None:
+    """Return the first of the model's enemies in an area that has this skill, or None."""
+    return next((e for e in enemies(roster, state, model, area) if has_skill(roster, state, e, skill)), None)
 
 
-def places_needed(cast: Roster, model: str, area: int) -> int:
-    return len(cast.areas[area].dragon_covers) if model == cast.dragon else 1
+def places_needed(roster: Roster, model: str, area: int) -> int:
+    """Return the places that a model takes in an area: 0 where the Dragon cannot stop."""
+    return len(roster.areas[area].dragon_covers) if model == roster.dragon else 1
 
 
-def places_free(cast: Roster, state: State, area: int, but_for: str | None = None) -> int:
-    taken = sum(places_needed(cast, other, area) for other in state.standing_in(area) if other != but_for)
-    return cast.areas[area].capacity - taken
+def places_free(roster: Roster, state: State, area: int, but_for: str | None = None) -> int:
+    """Return the number of empty places in an area, counting those of `but_for` as empty."""
+    taken = sum(places_needed(roster, other, area) for other in state.standing_in(area) if other != but_for)
+    return roster.areas[area].capacity - taken
 
 
-def fits(cast: Roster, state: State, model: str, area: int) -> bool:
-    return 0 < places_needed(cast, model, area) <= places_free(cast, state, area, model)
+def fits(roster: Roster, state: State, model: str, area: int) -> bool:
+    """Say whether a model has room to stop in an area."""
+    return 0 < places_needed(roster, model, area) <= places_free(roster, state, area, model)
 
 
-def adjacent(cast: Roster, state: State, area: int) -> list[int]:
-    """The areas that anyone may step to."""
+def adjacent(roster: Roster, state: State, area: int) -> list[int]:
+    """Return the areas that anyone may step to from this one."""
     return [
         other
-        for other, crossing in cast.neighbours[area]
+        for other, crossing in roster.neighbours[area]
         if crossing in ("borders", "flaps") or wall(area, other) in state.wrecked
     ]
 
 
-def in_sight(cast: Roster, state: State, area: int) -> list[int]:
-    """An area sees itself, and through the openings that Wall Wrecker leaves."""
+def in_sight(roster: Roster, state: State, area: int) -> list[int]:
+    """Return the areas that an area sees, itself and those beyond its wrecked walls included."""
     opened = (side for sides in state.wrecked if area in sides for side in sides)
-    return sorted({area, *cast.areas[area].sees, *opened})
+    return sorted({area, *roster.areas[area].sees, *opened})
 
 
-def seen_by(cast: Roster, state: State, model: str) -> list[str]:
-    """Friends and enemies, and the model itself."""
+def seen_by(roster: Roster, state: State, model: str) -> list[str]:
+    """Return the models in a model's sight: friends, enemies and itself."""
     return [
-        other for area in in_sight(cast, state, area_of(state, model)) for other in state.standing_in(area)
+        other for area in in_sight(roster, state, area_of(state, model)) for other in state.standing_in(area)
     ]
 
 
-def within_reach(cast: Roster, state: State, model: str, area: int) -> list[str]:
-    """The enemies that a model here can hit in melee: those here, and next door where it cannot fit."""
-    found = enemies(cast, state, model, area)
-    for other in adjacent(cast, state, area):
-        if state.standing_in(other) and not fits(cast, state, model, other):
-            found += enemies(cast, state, model, other)
+def within_reach(roster: Roster, state: State, model: str, area: int) -> list[str]:
+    """Return the enemies that a model here can hit in melee: here, and next door where it cannot fit."""
+    found = enemies(roster, state, model, area)
+    for other in adjacent(roster, state, area):
+        if state.standing_in(other) and not fits(roster, state, model, other):
+            found += enemies(roster, state, model, other)
     return found
 
 
-def may_act(cast: Roster, state: State) -> list[str]:
-    """The Aggressive heroes in their turn; the living models of the activated tile in the Overlord's."""
+def may_act(roster: Roster, state: State) -> list[str]:
+    """Return the living models that may act: the Aggressive heroes, or those of the activated tile."""
     if state.side == "heroes":
         models = [hero.id for hero in state.heroes if hero.stance == "aggressive"]
     else:
-        models = list(cast.units.get(state.active or "", ()))
+        models = list(roster.units.get(state.active or "", ()))
     return [model for model in models if state.model(model).area is not None]

@@ -10,156 +10,175 @@ from sim.games.conan.rules.state import HEROES, Deed, State, Step
 
 
 def target_of(deed: Deed) -> str:
+    """Return the target of a deed, which must have one."""
     assert deed.target
     return deed.target
 
 
-def pierces(cast: Roster, deed: Deed) -> bool:
-    """Whether this is a Javelin thrown at the Dragon."""
-    javelin = any(cast.cards[card].special == "javelin" for card in deed.cards)
-    return javelin and deed.kind == "ranged" and deed.target == cast.dragon
+def pierces(roster: Roster, deed: Deed) -> bool:
+    """Say whether this is a Javelin thrown at the Dragon, which ignores its armour."""
+    javelin = any(roster.cards[card].special == "javelin" for card in deed.cards)
+    return javelin and deed.kind == "ranged" and deed.target == roster.dragon
 
 
-def flat_defence(cast: Roster, state: State, deed: Deed) -> int:
-    """What the target takes off the attack's power without rolling."""
+def flat_defence(roster: Roster, state: State, deed: Deed) -> int:
+    """Return what the target takes off the attack's power without rolling."""
     target = target_of(deed)
     if deed.kind == "withering":
         return 0
-    armour = 0 if cast.is_hero(target) or pierces(cast, deed) else cast.tile_of(target).armour
-    return armour + (deed.kind == "ranged" and conditions.has_skill(cast, state, target, "untouchable"))
+    armour = 0 if roster.is_hero(target) or pierces(roster, deed) else roster.tile_of(target).armour
+    return armour + (deed.kind == "ranged" and conditions.has_skill(roster, state, target, "untouchable"))
 
 
-def unstopped(cast: Roster, state: State) -> int:
-    """The damage that the attack under way does if no defence die succeeds."""
+def unstopped(roster: Roster, state: State) -> int:
+    """Return the damage that the attack under way does if no defence die succeeds."""
     deed = rolling.deed_of(state)
-    return max(0, (deed.power or 0) - flat_defence(cast, state, deed))
+    return max(0, (deed.power or 0) - flat_defence(roster, state, deed))
 
 
-def defence_dice(cast: Roster, state: State, deed: Deed, count: int = 0, card: str | None = None) -> Pool:
-    """With a Guard of so many gems, and one card."""
+def defence_dice(roster: Roster, state: State, deed: Deed, count: int = 0, card: str | None = None) -> Pool:
+    """Return the dice that the target rolls: its armour, and a Guard of `count` gems with `card`."""
     target = target_of(deed)
     if deed.kind == "withering":
         return ()
-    if not cast.is_hero(target):
-        return pool(*[cast.scene.overlord.guard] * count)
-    armours = [pool(cast.cards[worn].armour) for worn in state.held_by(target)]
-    best = max(armours, key=lambda dice: sum(sum(cast.faces[die[0]]) for die in dice), default=())
-    return pool(*[cast.scene.heroes[target].guard] * count, cast.cards[card].guard if card else "", *best)
+    if not roster.is_hero(target):
+        return pool(*[roster.scene.overlord.guard] * count)
+    armours = [pool(roster.cards[worn].armour) for worn in state.held_by(target)]
+    best = max(armours, key=lambda dice: sum(sum(roster.faces[die[0]]) for die in dice), default=())
+    return pool(*[roster.scene.heroes[target].guard] * count, roster.cards[card].guard if card else "", *best)
 
 
-def threaten(cast: Roster, state: State, power: int) -> State:
+def threaten(roster: Roster, state: State, power: int) -> State:
+    """Fix the attack's power and ask for a Guard, or resolve it at once if no Guard could matter."""
     deed = rolling.deed_of(state).replace(power=power)
     state = state.replace(deed=deed, step=Step.GUARD)
     if deed.kind == "sets-bite" and (purse := state.gems_of(deed.target)).reserve:
         state = state.with_gems(deed.target, gems.tired(purse, 1))
-        state = state.telling(f"The venom tires {cast.names[deed.target]}: 1 gem goes to Fatigue.")
-    if deed.kind == "withering" or not unstopped(cast, state):
-        return resolve(cast, state, 0)
+        state = state.with_message(f"The venom tires {roster.names[deed.target]}: 1 gem goes to Fatigue.")
+    if deed.kind == "withering" or not unstopped(roster, state):
+        return resolve(roster, state, 0)
     return state
 
 
-def guards(cast: Roster, state: State) -> Iterator[Action]:
-    """A dodge is offered only for want of a card, since it is never better."""
+def guards(roster: Roster, state: State) -> Iterator[Action]:
+    """Yield the target's answers to an attack: no Guard, or one for each card and number of gems.
+
+    A dodge is offered only for want of a card, since it is never better.
+    """
     deed = rolling.deed_of(state)
     yield Action(Kind.DECLINE, deed.target)
     melee = deed.kind in ("melee", "beyond")
     held = state.held_by(deed.target)
-    cards: list[str | None] = [c for c in held if cast.cards[c].guard and (melee or cast.cards[c].shield)]
+    cards: list[str | None] = [c for c in held if roster.cards[c].guard and (melee or roster.cards[c].shield)]
     for card in cards or [None]:
         for count in range(1, state.gems_of(deed.target).reserve + 1):
             yield Action(Kind.GUARD, deed.target, card=card, gems=count)
 
 
-def guard(cast: Roster, state: State, action: Action) -> State:
+def guard(roster: Roster, state: State, action: Action) -> State:
+    """Pay for the Guard, if any, and begin the defence roll; with no dice to roll, resolve the attack."""
     deed = rolling.deed_of(state)
     target = target_of(deed)
     if action.gems:
-        card = f" with {cast.names[action.card]}" if action.card else ""
+        card = f" with {roster.names[action.card]}" if action.card else ""
         state = gems.spend(state, target, "guard", action.gems)
-        state = state.telling(f"{cast.names[target]} guards{card}, for {plural(action.gems, 'gem')}.")
-    dice = defence_dice(cast, state, deed, action.gems, action.card)
-    return rolling.begin(state, target, dice) if dice else resolve(cast, state, 0)
+        state = state.with_message(f"{roster.names[target]} guards{card}, for {plural(action.gems, 'gem')}.")
+    dice = defence_dice(roster, state, deed, action.gems, action.card)
+    return rolling.begin(state, target, dice) if dice else resolve(roster, state, 0)
 
 
-def resolve(cast: Roster, state: State, rolled: int) -> State:
+def resolve(roster: Roster, state: State, rolled: int) -> State:
+    """Deal the attack's damage after `rolled` defence successes, and apply any poison and death."""
     deed = rolling.deed_of(state)
-    target, defence = state.model(deed.target), flat_defence(cast, state, deed) + rolled
+    target, defence = state.model(deed.target), flat_defence(roster, state, deed) + rolled
     damage = max(0, (deed.power or 0) - defence)
     outcome = f"takes {plural(damage, 'wound')}" if damage else "is unhurt"
-    state = state.telling(f"Power {deed.power} against defence {defence}: {cast.names[target.id]} {outcome}.")
+    state = state.with_message(
+        f"Power {deed.power} against defence {defence}: {roster.names[target.id]} {outcome}."
+    )
     if damage:
         state = state.with_model(target.id, life=max(0, target.life - damage))
-        if cast.is_hero(target.id):
+        if roster.is_hero(target.id):
             state = state.with_gems(target.id, gems.wounded(state.gems_of(target.id), damage))
-        if target.id == cast.dragon:
-            state = _poison(cast, state, deed)
-    state = _let_fly(cast, state, deed)
+        if target.id == roster.dragon:
+            state = _poison(roster, state, deed)
+    state = _land_thrown_weapons(roster, state, deed)
     if damage < target.life:
-        return turns.carry_on(cast, state)
-    return _kill(cast, state, deed, damage - target.life)
+        return turns.resume_main_phase(roster, state)
+    return _kill(roster, state, deed, damage - target.life)
 
 
-def _poison(cast: Roster, state: State, deed: Deed) -> State:
+def _poison(roster: Roster, state: State, deed: Deed) -> State:
     for elixir in [under for card in deed.cards for under in state.held_by(card)]:
-        poison = min(state.poison + 1, cast.scenario.poison_limit)
+        poison = min(state.poison + 1, roster.scenario.poison_limit)
         state = state.with_card(elixir, "gone").replace(poison=poison)
-        state = state.telling(f"The Elixir is spent, and the Dragon has {plural(poison, 'poison token')}.")
+        state = state.with_message(
+            f"The Elixir is spent, and the Dragon has {plural(poison, 'poison token')}."
+        )
     return state
 
 
-def _let_fly(cast: Roster, state: State, deed: Deed) -> State:
+def _land_thrown_weapons(roster: Roster, state: State, deed: Deed) -> State:
+    """Put each thrown weapon in the target's area, or out of the game if it pierced the Dragon."""
     for card in deed.cards if deed.kind == "ranged" else ():
-        if pierces(cast, deed):
+        if pierces(roster, deed):
             for gone in (card, *state.held_by(card)):
-                state = state.with_card(gone, "gone").telling(f"{cast.names[gone]} leaves the game.")
-        elif cast.cards[card].thrown:
+                state = state.with_card(gone, "gone").with_message(f"{roster.names[gone]} leaves the game.")
+        elif roster.cards[card].thrown:
             state = state.with_card(card, "area", deed.area)
-            state = state.telling(f"{cast.names[card]} lands in {cast.names[deed.area]}.")
+            state = state.with_message(f"{roster.names[card]} lands in {roster.names[deed.area]}.")
     return state
 
 
-def _kill(cast: Roster, state: State, deed: Deed, surplus: int) -> State:
+def _kill(roster: Roster, state: State, deed: Deed, surplus: int) -> State:
     dead = target_of(deed)
     avenges = (
-        conditions.has_skill(cast, state, dead, "attack-from-beyond") and cast.scenario.attack_from_beyond
+        conditions.has_skill(roster, state, dead, "attack-from-beyond") and roster.scenario.attack_from_beyond
     )
     state = state.with_model(dead, area=None, eel_skin=False, dizzied_by=None)
-    state = state.telling(f"{cast.names[dead]} dies.")
+    state = state.with_message(f"{roster.names[dead]} dies.")
     for card in state.held_by(dead):
         state = state.with_card(card, "area", deed.area)
-    if not cast.is_hero(dead):
-        state = river.bury(cast, state, dead)
-    if dead == cast.dragon:
+    if not roster.is_hero(dead):
+        state = river.flip_dead_tile(roster, state, dead)
+    if dead == roster.dragon:
         return turns.finish(state, HEROES, "The heroes win: the Dragon is dead.")
     if avenges:
         state = state.replace(deed=Deed("beyond", dead, deed.area), step=Step.STRIKE)
-    elif surplus and sweeps(cast, state, deed):
+    elif surplus and sweeps(roster, state, deed):
         state = state.replace(deed=deed.replace(target=None, power=surplus), step=Step.STRIKE)
-    return state if state.step == Step.STRIKE and strikes(cast, state) else turns.carry_on(cast, state)
-
-
-def sweeps(cast: Roster, state: State, deed: Deed) -> bool:
-    two_handed = any(cast.cards[card].encumbrance >= TWO_HANDED for card in deed.cards)
     return (
-        deed.kind == "melee"
-        and two_handed
-        and conditions.has_skill(cast, state, deed.actor, "circular-strike")
+        state
+        if state.step == Step.STRIKE and strikes(roster, state)
+        else turns.resume_main_phase(roster, state)
     )
 
 
-def strikes(cast: Roster, state: State) -> list[Action]:
+def sweeps(roster: Roster, state: State, deed: Deed) -> bool:
+    """Say whether Circular Strike would carry this attack on after a kill."""
+    two_handed = any(roster.cards[card].encumbrance >= TWO_HANDED for card in deed.cards)
+    return (
+        deed.kind == "melee"
+        and two_handed
+        and conditions.has_skill(roster, state, deed.actor, "circular-strike")
+    )
+
+
+def strikes(roster: Roster, state: State) -> list[Action]:
+    """Return an action for each target of a Circular Strike or an Attack from Beyond."""
     deed = rolling.deed_of(state)
     if deed.kind == "beyond":
-        targets = conditions.within_reach(cast, state, deed.actor, deed.area)
+        targets = conditions.within_reach(roster, state, deed.actor, deed.area)
     else:
-        targets = conditions.enemies(cast, state, deed.actor, deed.area)
+        targets = conditions.enemies(roster, state, deed.actor, deed.area)
     return [Action(Kind.STRIKE, deed.actor, target) for target in targets]
 
 
-def strike(cast: Roster, state: State, action: Action) -> State:
+def strike(roster: Roster, state: State, action: Action) -> State:
+    """Carry a Circular Strike into the chosen target, or begin the roll of an Attack from Beyond."""
     deed = rolling.deed_of(state).replace(target=action.target, area=conditions.area_of(state, action.target))
-    state, actor, target = state.replace(deed=deed), cast.names[deed.actor], cast.names[deed.target]
+    state, actor, target = state.replace(deed=deed), roster.names[deed.actor], roster.names[deed.target]
     if deed.power is None:
-        state = state.telling(f"{actor} strikes a dying blow at {target}.")
-        return rolling.begin(state, deed.actor, pool(cast.scenario.attack_from_beyond))
-    return threaten(cast, state.telling(f"{actor}'s blow sweeps on into {target}."), deed.power)
+        state = state.with_message(f"{actor} strikes a dying blow at {target}.")
+        return rolling.begin(state, deed.actor, pool(roster.scenario.attack_from_beyond))
+    return threaten(roster, state.with_message(f"{actor}'s blow sweeps on into {target}."), deed.power)

@@ -5,11 +5,12 @@ from sim.games.conan.rules.state import Gems, State
 
 
 def spare(gems: Gems, box: str, limit: int | None) -> int:
-    """How many more gems may go on a box."""
+    """Return how many more gems may go on a box this turn."""
     return gems.reserve if limit is None else max(0, min(gems.reserve, limit - gems.exerted.get(box, 0)))
 
 
 def spend(state: State, model: str, box: str, count: int) -> State:
+    """Move gems from the Reserve of a model's owner to a box."""
     if not count:
         return state
     gems = state.gems_of(model)
@@ -21,29 +22,35 @@ def spend(state: State, model: str, box: str, count: int) -> State:
     return state.with_gems(model, spent)
 
 
-def act(cast: Roster, state: State, model: str, box: str, count: int) -> State:
+def pay_for_action(roster: Roster, state: State, model: str, box: str, count: int) -> State:
     """Pay for an action other than moving. A hero who has begun to move loses the remaining base MP."""
-    if cast.is_hero(model) and state.model(model).walked:
+    if roster.is_hero(model) and state.model(model).walked:
         state = state.with_model(model, halted=True)
     return spend(state, model, box, count)
 
 
 def tired(gems: Gems, count: int) -> Gems:
+    """Return the gems with up to `count` moved from Reserve to Fatigue."""
     count = min(count, gems.reserve)
     return gems.replace(reserve=gems.reserve - count, fatigue=gems.fatigue + count)
 
 
 def recovered(gems: Gems, count: int) -> Gems:
+    """Return the gems with up to `count` moved from Fatigue to Reserve."""
     count = min(count, gems.fatigue)
     return gems.replace(reserve=gems.reserve + count, fatigue=gems.fatigue - count)
 
 
 def cleared(gems: Gems) -> Gems:
+    """Return the gems with every box emptied into Fatigue, and the exertion counts reset."""
     return Gems(gems.reserve, gems.fatigue + sum(gems.boxes.values()), gems.wounds)
 
 
 def wounded(gems: Gems, count: int) -> Gems:
-    """Wounds, and dredging, take from Fatigue first, then from the boxes, then from the Reserve."""
+    """Return the gems with up to `count` moved to Wounds.
+
+    Wounds, and dredging, take from Fatigue first, then from the boxes, then from the Reserve.
+    """
     left = lost = min(count, gems.alive)
     kept = []
     for held in (gems.fatigue, *(gems.boxes[box] for box in sorted(gems.boxes)), gems.reserve):

@@ -11,33 +11,40 @@ COLOURS = {"R": "red", "O": "orange", "Y": "yellow"}
 
 
 def roll_of(state: State) -> Roll:
+    """Return the roll on the table, which must exist."""
     assert state.roll
     return state.roll
 
 
 def deed_of(state: State) -> Deed:
+    """Return the deed under way, which must exist."""
     assert state.deed
     return state.deed
 
 
 def begin(state: State, model: str, dice: Pool) -> State:
+    """Start a roll of these dice for a model, and wait for them to be thrown."""
     roll = Roll(model, tuple(Die(colour=die[0], star="*" in die) for die in dice))  # type: ignore[arg-type]
     return state.replace(roll=roll, step=Step.THROW)
 
 
 def in_the_air(roll: Roll) -> tuple[int, ...]:
+    """Return the indices of the dice that have yet to land."""
     return tuple(index for index, die in enumerate(roll.dice) if die.face is None)
 
 
-def shown(cast: Roster, die: Die) -> int:
-    return 0 if die.face is None else cast.faces[die.colour][die.face]
+def shown(roster: Roster, die: Die) -> int:
+    """Return the successes that a die shows, or 0 while it is being thrown."""
+    return 0 if die.face is None else roster.faces[die.colour][die.face]
 
 
-def successes(cast: Roster, roll: Roll) -> int:
-    return sum(shown(cast, die) for die in roll.dice)
+def successes(roster: Roster, roll: Roll) -> int:
+    """Return the successes that a roll shows in all."""
+    return sum(shown(roster, die) for die in roll.dice)
 
 
-def landed(cast: Roster, state: State, faces: Sequence[int]) -> State:
+def landed(roster: Roster, state: State, faces: Sequence[int]) -> State:
+    """Give each thrown die its face and offer rerolls, or raise ValueError if the faces do not fit."""
     roll = roll_of(state)
     thrown = in_the_air(roll)
     if len(faces) != len(thrown) or not all(face in range(6) for face in faces):
@@ -46,31 +53,34 @@ def landed(cast: Roster, state: State, faces: Sequence[int]) -> State:
     for index, face in zip(thrown, faces, strict=True):
         dice[index] = dice[index].replace(face=int(face))
     roll = roll.replace(dice=tuple(dice))
-    values = ", ".join(f"{COLOURS[dice[index].colour]} {shown(cast, dice[index])}" for index in thrown)
-    line = f"{cast.names[roll.model]} rolls {values}: {plural(successes(cast, roll), 'success')} in all."
-    return state.replace(roll=roll, step=Step.REROLL).telling(line)
+    values = ", ".join(f"{COLOURS[dice[index].colour]} {shown(roster, dice[index])}" for index in thrown)
+    line = f"{roster.names[roll.model]} rolls {values}: {plural(successes(roster, roll), 'success')} in all."
+    return state.replace(roll=roll, step=Step.REROLL).with_message(line)
 
 
-def jinxed(cast: Roster, state: State, model: str) -> bool:
-    return bool(conditions.enemy_with(cast, state, model, state.model(model).area, "jinx"))
+def jinxed(roster: Roster, state: State, model: str) -> bool:
+    """Say whether an enemy with Jinx in the model's area denies it rerolls."""
+    return bool(conditions.enemy_with(roster, state, model, state.model(model).area, "jinx"))
 
 
 def free_rerolls(roll: Roll, colour: str) -> int:
+    """Return the free rerolls that a roll has left for dice of one colour."""
     return sum(die.star - die.had_free_reroll for die in roll.dice if die.colour == colour)
 
 
-def rerolls(cast: Roster, state: State) -> Iterator[Action]:
-    """One for each die that could do better."""
+def rerolls(roster: Roster, state: State) -> Iterator[Action]:
+    """Yield a reroll for each die that could do better, if it is free or the roller can pay."""
     roll = roll_of(state)
-    if jinxed(cast, state, roll.model):
+    if jinxed(roster, state, roll.model):
         return
     for index, die in enumerate(roll.dice):
         cost = int(die.had_free_reroll or free_rerolls(roll, die.colour) < 1)
-        if shown(cast, die) < max(cast.faces[die.colour]) and cost <= state.gems_of(roll.model).reserve:
+        if shown(roster, die) < max(roster.faces[die.colour]) and cost <= state.gems_of(roll.model).reserve:
             yield Action(Kind.REROLL, roll.model, die=index, gems=cost)
 
 
-def reroll(cast: Roster, state: State, action: Action) -> State:
+def reroll(roster: Roster, state: State, action: Action) -> State:
+    """Pay for a reroll unless it is free, and wait for that die to be thrown again."""
     roll = roll_of(state)
     dice = tuple(
         die.replace(face=None, had_free_reroll=die.had_free_reroll or not action.gems)
@@ -81,6 +91,6 @@ def reroll(cast: Roster, state: State, action: Action) -> State:
     state = gems.spend(state, roll.model, "reroll", action.gems).replace(
         roll=roll.replace(dice=dice), step=Step.THROW
     )
-    return state.telling(
-        f"{cast.names[roll.model]} rerolls a die {'for 1 gem' if action.gems else 'for free'}."
+    return state.with_message(
+        f"{roster.names[roll.model]} rerolls a die {'for 1 gem' if action.gems else 'for free'}."
     )

@@ -10,7 +10,7 @@ Pool = tuple[str, ...]  # dice such as "R*" and "Y"
 
 
 class Profile(NamedTuple):
-    """What heroes and units have in common."""
+    """The fixed figures of one model, in the same form for a hero and a unit."""
 
     name: str
     side: Side
@@ -25,14 +25,18 @@ class Profile(NamedTuple):
 
 
 def pool(*dice: str) -> Pool:
+    """Join texts of dice, such as "R* Y" and "O", into one pool."""
     return tuple(" ".join(dice).split())
 
 
 def plural(count: int, noun: str) -> str:
+    """Write a count with its noun, such as "1 gem" or "2 successes"."""
     return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
 class Roster:
+    """A scene's models, cards, spells and areas, indexed by their ids in the rules."""
+
     def __init__(self, scene: ConanScene) -> None:
         self.scene = scene
         self.scenario = scene.scenario
@@ -74,6 +78,7 @@ class Roster:
         self.names.update({number: f"{area.name} ({number})" for number, area in self.areas.items()})
 
     def start(self) -> State:
+        """Return the state in which the scenario begins."""
         scene = self.scene
         sheets = [(hero, scene.heroes[hero]) for hero in self.heroes]
         return State(
@@ -92,12 +97,15 @@ class Roster:
         )
 
     def side(self, model: str) -> Side:
+        """Return the side that a model fights for."""
         return self.profiles[model].side
 
     def is_hero(self, model: str | None) -> bool:
+        """Say whether an id is a hero's."""
         return model in self.heroes
 
     def tile_of(self, unit: str) -> Tile:
+        """Return the tile that a unit belongs to."""
         return self.scene.tiles[self.profiles[unit].tile or ""]
 
     def _hero_profile(self, hero: str) -> Profile:

@@ -1,4 +1,4 @@
-"""The rules' one door: whose decision it is, what they may do, and what comes of it."""
+"""The rules' entry point: whose decision it is, what they may do, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
@@ -23,7 +23,7 @@ class Rules(Roster):
     """The rules of one scene. `apply`, `rolled` and `drew` raise ValueError for what cannot happen now."""
 
     def decider(self, state: State) -> Side | None:
-        """None while chance decides, and once the game is over."""
+        """Return the side that must decide, or None while chance decides and once the game is over."""
         match state.step:
             case Step.THROW | Step.DRAW | Step.OVER:
                 return None
@@ -36,39 +36,43 @@ class Rules(Roster):
         return state.side
 
     def legal(self, state: State) -> tuple[Action, ...]:
+        """Return the legal actions, in the fixed order by which recordings number them."""
         return tuple(_CHOICES[state.step](self, state)) if state.step in _CHOICES else ()
 
     def apply(self, state: State, action: Action) -> State:
-        if action not in self._like(state, action):
+        """Return the state after a legal action, and after any forced answers that follow it."""
+        if action not in self._candidates(state, action):
             raise ValueError(f"{action.kind} is not legal now")
-        return self._settled(_EFFECTS[action.kind](self, state.replace(told=()), action))
+        return self._apply_forced(_EFFECTS[action.kind](self, state.replace(told=()), action))
 
     def chance(self, state: State) -> PendingRoll | PendingDraw | None:
+        """Return the throw or draw that the state is waiting for, or None."""
         if state.step == Step.THROW:
             return PendingRoll(rolling.in_the_air(rolling.roll_of(state)))
         return PendingDraw(handling.deck(state)) if state.step == Step.DRAW else None
 
     def rolled(self, state: State, faces: Sequence[int]) -> State:
-        """`faces` has a face number, 0 to 5, for each die of the `Throw`."""
+        """Return the state after a throw. `faces` has a face, 0 to 5, for each die of the `PendingRoll`."""
         if state.step != Step.THROW:
             raise ValueError("no dice are being thrown")
-        return self._settled(rolling.landed(self, state.replace(told=()), faces))
+        return self._apply_forced(rolling.landed(self, state.replace(told=()), faces))
 
     def drew(self, state: State, card: str) -> State:
+        """Return the state after this card comes out of the opened chest."""
         if state.step != Step.DRAW or card not in handling.deck(state):
             raise ValueError(f"{card} cannot be drawn now")
-        return self._settled(handling.draw(self, state.replace(told=()), card))
+        return self._apply_forced(handling.draw(self, state.replace(told=()), card))
 
     def check(self, state: State) -> None:
-        """Raises ValueError if the state is impossible."""
+        """Raise ValueError if the state is impossible."""
         validation.check(self, state)
 
     def why_not_move(self, state: State, model: str, area: int | None) -> str:
-        """Why a model may not walk to an area; empty if it may."""
+        """Return a sentence on why a model may not walk to an area, or an empty one if it may."""
         return moving.why_not(self, state, model, area)
 
     def planned(self, state: State, action: Action) -> tuple[Deed, Pool] | None:
-        """The deed that an action would begin, and the dice that its actor would roll."""
+        """Return the deed that an action would begin and its actor's dice, or None if it rolls none."""
         if action.kind in (Kind.MELEE, Kind.RANGED):
             return attacking.planned(self, state, action)
         if action.kind in (Kind.OPEN, Kind.TOSS):
@@ -79,68 +83,73 @@ class Rules(Roster):
             return state.deed.replace(target=action.target), pool(self.scenario.attack_from_beyond)
         return None
 
-    def _like(self, state: State, action: Action) -> Iterable[Action]:
-        """The legal actions, less those of other models, which are slow to list."""
+    def _candidates(self, state: State, action: Action) -> Iterable[Action]:
+        """Return the legal actions, less those of other models, which are slow to list."""
         if state.step != Step.ACT:
             return self.legal(state)
         if action.actor in conditions.may_act(self, state):
-            return _deeds(self, state, action.actor)
-        return _orders(self, state)
+            return _model_actions(self, state, action.actor)
+        return _side_actions(self, state)
 
-    def _settled(self, state: State) -> State:
-        """Answers the questions that have one answer."""
+    def _apply_forced(self, state: State) -> State:
+        """Answer each question that has only one answer."""
         while state.step != Step.ACT and len(answers := self.legal(state)) == 1:
             state = _EFFECTS[answers[0].kind](self, state, answers[0])
         return state
 
 
-def _deeds(cast: Roster, state: State, model: str) -> Iterator[Action]:
-    yield from moving.moves(cast, state, model)
-    yield from attacking.attacks(cast, state, model)
-    yield from magic.teleports(cast, state, model)
-    yield from magic.targeted(cast, state, model)
-    if cast.is_hero(model):
-        yield from handling.manipulations(cast, state, model)
+def _model_actions(roster: Roster, state: State, model: str) -> Iterator[Action]:
+    yield from moving.moves(roster, state, model)
+    yield from attacking.attacks(roster, state, model)
+    yield from magic.teleports(roster, state, model)
+    yield from magic.targeted(roster, state, model)
+    if roster.is_hero(model):
+        yield from handling.manipulations(roster, state, model)
 
 
-def _orders(cast: Roster, state: State) -> Iterator[Action]:
+def _side_actions(roster: Roster, state: State) -> Iterator[Action]:
+    """Yield the main phase's actions that belong to no model."""
     if state.side == OVERLORD:
-        yield from river.choices(cast, state)
+        yield from river.choices(roster, state)
     yield Action(Kind.END_TURN)
 
 
-def _main_phase(cast: Roster, state: State) -> Iterator[Action]:
-    for model in conditions.may_act(cast, state):
-        yield from _deeds(cast, state, model)
-    yield from _orders(cast, state)
+def _main_phase(roster: Roster, state: State) -> Iterator[Action]:
+    for model in conditions.may_act(roster, state):
+        yield from _model_actions(roster, state, model)
+    yield from _side_actions(roster, state)
 
 
-def enough(cast: Roster, state: State) -> int | None:
-    """The successes beyond which the roll on the table gains nothing; an attack has no such number."""
+def successes_needed(roster: Roster, state: State) -> int | None:
+    """Return the successes beyond which the roll on the table gains nothing, or None for an attack."""
     deed = rolling.deed_of(state)
     if deed.kind in ("chest", "toss"):
-        return handling.needed(cast, state, deed)
-    return None if deed.power is None else defending.unstopped(cast, state)
+        return handling.needed(roster, state, deed)
+    return None if deed.power is None else defending.unstopped(roster, state)
 
 
-def _rerolls(cast: Roster, state: State) -> Iterator[Action]:
-    roll, goal = rolling.roll_of(state), enough(cast, state)
-    if goal is None or rolling.successes(cast, roll) < goal:
-        yield from rolling.rerolls(cast, state)
+def _rerolls(roster: Roster, state: State) -> Iterator[Action]:
+    roll, goal = rolling.roll_of(state), successes_needed(roster, state)
+    if goal is None or rolling.successes(roster, roll) < goal:
+        yield from rolling.rerolls(roster, state)
     yield Action(Kind.ACCEPT, roll.model)
 
 
-def _accept(cast: Roster, state: State, action: Action) -> State:
-    deed, successes = rolling.deed_of(state), rolling.successes(cast, rolling.roll_of(state))
+def _accept(roster: Roster, state: State, action: Action) -> State:
+    deed, successes = rolling.deed_of(state), rolling.successes(roster, rolling.roll_of(state))
     if deed.kind in ("chest", "toss"):
-        return handling.conclude(cast, state, successes)
+        return handling.conclude(roster, state, successes)
     if deed.power is None:
-        return defending.threaten(cast, state, max(0, successes - deed.penalty))
-    return defending.resolve(cast, state, successes)
+        return defending.threaten(roster, state, max(0, successes - deed.penalty))
+    return defending.resolve(roster, state, successes)
 
 
-def _decline(cast: Roster, state: State, action: Action) -> State:
-    return defending.guard(cast, state, action) if state.step == Step.GUARD else turns.carry_on(cast, state)
+def _decline(roster: Roster, state: State, action: Action) -> State:
+    return (
+        defending.guard(roster, state, action)
+        if state.step == Step.GUARD
+        else turns.resume_main_phase(roster, state)
+    )
 
 
 _CHOICES: dict[Step, Callable[[Roster, State], Iterable[Action]]] = {
@@ -151,7 +160,7 @@ _CHOICES: dict[Step, Callable[[Roster, State], Iterable[Action]]] = {
     Step.STRIKE: defending.strikes,
     Step.KEEP: handling.keeps,
     Step.CATCH: handling.catches,
-    Step.UNLOAD: lambda cast, state: handling.drops(state, conditions.overloaded(cast, state)[0]),
+    Step.UNLOAD: lambda roster, state: handling.drops(state, conditions.overloaded(roster, state)[0]),
     Step.REINFORCE: river.reinforcements,
 }
 _EFFECTS: dict[Kind, Callable[[Roster, State, Action], State]] = {

@@ -41,7 +41,10 @@ class _Record:
     __pydantic_config__ = ConfigDict(extra="forbid")
 
     def replace(self, **changes: Any) -> Self:
-        """As `dataclasses.replace`, which is several times slower; the bots try thousands of positions."""
+        """Return a copy with these fields changed.
+
+        `dataclasses.replace` is several times slower, and the bots try thousands of positions.
+        """
         copy = object.__new__(type(self))
         values = vars(copy)
         values.update(vars(self), **changes)
@@ -55,6 +58,8 @@ class _Record:
 
 @dataclass(frozen=True)
 class Model(_Record):
+    """The changing state of one hero or unit on the board."""
+
     id: str
     area: int | None  # None when dead
     life: Count  # for a hero, the gems that are not in Wounds
@@ -69,6 +74,8 @@ class Model(_Record):
 
 @dataclass(frozen=True)
 class Gems(_Record):
+    """The number of a hero's or the Overlord's gems in each zone and box."""
+
     reserve: Count
     fatigue: Count
     wounds: Count = 0  # for the Overlord, those destroyed by dredging
@@ -79,11 +86,14 @@ class Gems(_Record):
 
     @property
     def alive(self) -> int:
+        """The number of gems that are not in Wounds."""
         return self.reserve + self.fatigue + sum(self.boxes.values())
 
 
 @dataclass(frozen=True)
 class Hero(_Record):
+    """A hero's gems and stance. The hero's place on the board is in the `Model` of the same id."""
+
     id: str
     gems: Gems
     stance: Stance | None = None  # None until chosen, each turn
@@ -91,6 +101,8 @@ class Hero(_Record):
 
 @dataclass(frozen=True)
 class Card(_Record):
+    """The whereabouts of one equipment card."""
+
     id: str
     place: Literal["hero", "area", "deck", "weapon", "gone"]
     holder: str | int | None = None  # the hero's id, the area's number, or the id of the weapon it poisons
@@ -98,6 +110,8 @@ class Card(_Record):
 
 @dataclass(frozen=True)
 class Die(_Record):
+    """One die of a roll. A star brings a free reroll for any die of its colour."""
+
     colour: Literal["R", "O", "Y"]
     star: bool = False
     face: Annotated[int, Field(ge=0, le=5)] | None = None  # None while it is being thrown
@@ -106,6 +120,8 @@ class Die(_Record):
 
 @dataclass(frozen=True)
 class Roll(_Record):
+    """The dice on the table, and the model that rolls them."""
+
     model: str  # who rolls
     dice: Annotated[tuple[Die, ...], Field(min_length=1, max_length=60)]
 
@@ -125,6 +141,8 @@ class Deed(_Record):
 
 @dataclass(frozen=True)
 class State(_Record):
+    """All that changes in a game. Its `with_` methods return changed copies."""
+
     models: tuple[Model, ...]  # the heroes, then the units
     heroes: tuple[Hero, ...]
     overlord: Gems
@@ -149,7 +167,7 @@ class State(_Record):
 
     @property
     def round(self) -> int:
-        """From 1. The marker catches up with it in the Overlord's turn."""
+        """The round, from 1. The marker catches up with it in the Overlord's turn."""
         return self.marker + (self.side == HEROES)
 
     @property
@@ -170,43 +188,52 @@ class State(_Record):
         return crowds
 
     def model(self, name: str | None) -> Model:
+        """Return the model with this id, living or dead."""
         return self._models[name]
 
     def hero(self, name: str | None) -> Hero:
+        """Return the gems and stance of the hero with this id."""
         return next(hero for hero in self.heroes if hero.id == name)
 
     def card(self, name: str | None) -> Card:
+        """Return the whereabouts of the card with this id."""
         return next(card for card in self.cards if card.id == name)
 
     def standing_in(self, area: int | None) -> list[str]:
+        """Return the ids of the models in an area. The list is cached, so do not change it."""
         return self._crowds.get(area, [])
 
     def held_by(self, holder: str | int | None) -> list[str]:
-        """The cards that a hero carries, that lie in an area, or that are under a weapon."""
+        """Return the cards that a hero carries, that lie in an area, or that are under a weapon."""
         return [card.id for card in self.cards if card.holder == holder and holder is not None]
 
     def gems_of(self, model: str | None) -> Gems:
-        """A hero's own gems; for anyone else, the Overlord's."""
+        """Return a hero's own gems; for anyone else, the Overlord's."""
         return next((hero.gems for hero in self.heroes if hero.id == model), self.overlord)
 
     def with_model(self, name: str | None, **changes: Any) -> Self:
+        """Return a copy with these fields of one model changed."""
         return self.replace(
             models=tuple({**self._models, name: self._models[name].replace(**changes)}.values())
         )
 
     def with_hero(self, name: str | None, **changes: Any) -> Self:
+        """Return a copy with these fields of one hero changed."""
         return self.replace(heroes=tuple(h.replace(**changes) if h.id == name else h for h in self.heroes))
 
     def with_card(self, name: str | None, place: str, holder: str | int | None = None) -> Self:
+        """Return a copy with one card moved to another place and holder."""
         cards = tuple(c.replace(place=place, holder=holder) if c.id == name else c for c in self.cards)
         return self.replace(cards=cards)
 
     def with_gems(self, model: str | None, gems: Gems) -> Self:
+        """Return a copy with a hero's gems replaced; for anyone else, the Overlord's."""
         if any(hero.id == model for hero in self.heroes):
             return self.with_hero(model, gems=gems)
         return self.replace(overlord=gems)
 
-    def telling(self, line: str) -> Self:
+    def with_message(self, line: str) -> Self:
+        """Return a copy with a line for the log added to `told`."""
         return self.replace(told=(*self.told, line))
 
 
@@ -216,12 +243,13 @@ def _adapter() -> TypeAdapter[State]:
 
 
 def to_json(state: State) -> dict[str, Any]:
+    """Return a state as plain data, ready for JSON."""
     data: dict[str, Any] = _adapter().dump_python(state, mode="json")
     return data
 
 
 def from_json(data: object) -> State:
-    """Checks the shape only; `Rules.check` says whether the state is possible.
+    """Read a state from plain data, checking its shape only: `Rules.check` says whether it is possible.
 
     Raises:
         ValueError: naming the first key that is wrong.

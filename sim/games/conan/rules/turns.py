@@ -8,33 +8,37 @@ from sim.games.conan.rules.roster import Roster, plural
 from sim.games.conan.rules.state import HEROES, OVERLORD, Model, Side, State, Step
 
 
-def undecided(cast: Roster, state: State) -> list[str]:
-    return [hero for hero in conditions.living_heroes(cast, state) if not state.hero(hero).stance]
+def undecided(roster: Roster, state: State) -> list[str]:
+    """Return the living heroes who have yet to choose a stance this turn."""
+    return [hero for hero in conditions.living_heroes(roster, state) if not state.hero(hero).stance]
 
 
-def recovery(cast: Roster, state: State, stance: Kind) -> int:
-    scenario = cast.scenario
+def recovery(roster: Roster, state: State, stance: Kind) -> int:
+    """Return the gems that a stance recovers, which depends on how many heroes are dead."""
+    scenario = roster.scenario
     table = scenario.aggressive_recovery if stance == Kind.AGGRESSIVE else scenario.cautious_recovery
-    return table[min(len(cast.heroes) - len(conditions.living_heroes(cast, state)), len(table) - 1)]
+    return table[min(len(roster.heroes) - len(conditions.living_heroes(roster, state)), len(table) - 1)]
 
 
-def stances(cast: Roster, state: State) -> Iterator[Action]:
-    hero = undecided(cast, state)[0]
+def stances(roster: Roster, state: State) -> Iterator[Action]:
+    """Yield the next undecided hero's two stances: Aggressive, then Cautious."""
+    hero = undecided(roster, state)[0]
     yield Action(Kind.AGGRESSIVE, hero)
     yield Action(Kind.CAUTIOUS, hero)
 
 
-def take_stance(cast: Roster, state: State, action: Action) -> State:
+def take_stance(roster: Roster, state: State, action: Action) -> State:
+    """Set a hero's stance and recover its gems. The main phase begins once every hero has one."""
     before = state.gems_of(action.actor)
-    after = gems.recovered(before, recovery(cast, state, action.kind))
+    after = gems.recovered(before, recovery(roster, state, action.kind))
     state = state.with_hero(action.actor, gems=after, stance=action.kind.value)
     back = plural(after.reserve - before.reserve, "gem")
-    state = state.telling(f"{cast.names[action.actor]} is {action.kind.title()} and recovers {back}.")
-    return state if undecided(cast, state) else state.replace(step=Step.ACT)
+    state = state.with_message(f"{roster.names[action.actor]} is {action.kind.title()} and recovers {back}.")
+    return state if undecided(roster, state) else state.replace(step=Step.ACT)
 
 
 def refreshed(state: State, fresh: Collection[str]) -> State:
-    """These models begin a turn or an activation, which ends any Magical Dizziness that they cast."""
+    """Begin a turn or an activation for these models, which ends any Magical Dizziness of their casting."""
     models = (
         Model(m.id, m.area, m.life, eel_skin=m.eel_skin, dizzied_by=m.dizzied_by) if m.id in fresh else m
         for m in state.models
@@ -44,12 +48,15 @@ def refreshed(state: State, fresh: Collection[str]) -> State:
     )
 
 
-def end_turn(cast: Roster, state: State, action: Action) -> State:
-    """Both sides clear their boxes, since one's End phase is followed at once by the other's Start."""
-    ending, scenario = state.side, cast.scenario
+def end_turn(roster: Roster, state: State, action: Action) -> State:
+    """End one side's turn and begin the other's, or end the game if that was the last.
+
+    Both sides clear their boxes, since one's End phase is followed at once by the other's Start.
+    """
+    ending, scenario = state.side, roster.scenario
     if ending == OVERLORD and state.marker >= scenario.last_turn:
         return finish(state, OVERLORD, f"The Overlord wins: the Dragon has outlived turn {state.marker}.")
-    state = refreshed(state, [model for model in cast.profiles if cast.side(model) != ending])
+    state = refreshed(state, [model for model in roster.profiles if roster.side(model) != ending])
     state = state.replace(
         models=tuple(model.replace(eel_skin=False) if model.eel_skin else model for model in state.models),
         heroes=tuple(hero.replace(gems=gems.cleared(hero.gems)) for hero in state.heroes),
@@ -61,25 +68,26 @@ def end_turn(cast: Roster, state: State, action: Action) -> State:
     if ending == OVERLORD:
         heroes = tuple(hero.replace(stance=None) for hero in state.heroes)
         state = state.replace(heroes=heroes, side=HEROES, step=Step.STANCE)
-        return state.telling(f"Round {state.round} of {scenario.last_turn}: the heroes' turn.")
-    rested = gems.recovered(state.overlord, cast.scene.overlord.recovery)
+        return state.with_message(f"Round {state.round} of {scenario.last_turn}: the heroes' turn.")
+    rested = gems.recovered(state.overlord, roster.scene.overlord.recovery)
     back = plural(rested.reserve - state.overlord.reserve, "gem")
     state = state.replace(overlord=rested, side=OVERLORD, marker=state.marker + 1)
-    state = state.telling(f"Round {state.round} of {scenario.last_turn}: the Overlord recovers {back}.")
+    state = state.with_message(f"Round {state.round} of {scenario.last_turn}: the Overlord recovers {back}.")
     if state.marker in scenario.poison_shed_on and state.poison:
         state = state.replace(poison=state.poison - 1)
-        state = state.telling(f"The Dragon sheds a poison token, which leaves {state.poison}.")
+        state = state.with_message(f"The Dragon sheds a poison token, which leaves {state.poison}.")
     return state
 
 
-def carry_on(cast: Roster, state: State) -> State:
-    """Back to the main phase, once a deed or a question is settled."""
-    if not conditions.living_heroes(cast, state):
+def resume_main_phase(roster: Roster, state: State) -> State:
+    """Go back to the main phase after a deed or a question, unless a hero is overloaded or all are dead."""
+    if not conditions.living_heroes(roster, state):
         return finish(state, OVERLORD, "The Overlord wins: every hero is dead.")
     return state.replace(
-        step=Step.UNLOAD if conditions.overloaded(cast, state) else Step.ACT, deed=None, points=0
+        step=Step.UNLOAD if conditions.overloaded(roster, state) else Step.ACT, deed=None, points=0
     )
 
 
 def finish(state: State, winner: Side, line: str) -> State:
-    return state.replace(step=Step.OVER, winner=winner, turns=state.turns + 1, deed=None).telling(line)
+    """End the game with this winner, and log the line that says why."""
+    return state.replace(step=Step.OVER, winner=winner, turns=state.turns + 1, deed=None).with_message(line)

@@ -19,6 +19,8 @@ CROSSINGS: tuple[Crossing, ...] = ("borders", "flaps", "boulders", "walls", "sto
 
 
 class Area(Frozen):
+    """One area of the board: its outline, its neighbours, what it sees and where models stand in it."""
+
     name: Annotated[str, Field(min_length=1, max_length=80)]
     kind: Literal["yard", "outside", "wooden-hut", "stone-hut"] = "yard"
     # Each neighbour is in one of these five lists, and lists this area in the same one.
@@ -38,13 +40,16 @@ class Area(Frozen):
 
     @property
     def capacity(self) -> int:
+        """The number of ordinary bases that fit in the area."""
         return len(self.spots_mm)
 
     @property
     def is_hut(self) -> bool:
+        """Whether the area is a hut, of wood or of stone."""
         return self.kind.endswith("hut")
 
     def holds(self, x: float, y: float) -> bool:
+        """Say whether a point, in mm, is inside the area's outline."""
         edges = zip(self.outline_mm, (*self.outline_mm[1:], self.outline_mm[0]), strict=True)
         crossed = sum(
             (ay > y) != (by > y) and x < ax + (bx - ax) * (y - ay) / (by - ay) for (ax, ay), (bx, by) in edges
@@ -52,6 +57,7 @@ class Area(Frozen):
         return crossed % 2 == 1
 
     def neighbours(self) -> Iterator[tuple[int, Crossing]]:
+        """Yield each neighbour's number, and what must be crossed to reach it."""
         for crossing in CROSSINGS:
             for number in getattr(self, crossing):
                 yield number, crossing
@@ -67,9 +73,12 @@ class Area(Frozen):
 
 
 class Board(Frozen):
+    """The board's areas, by number."""
+
     areas: Annotated[dict[AreaNumber, Area], Field(min_length=1)]
 
     def area_at(self, x: float, y: float) -> int | None:
+        """Return the number of the area that holds a point, in mm, or None if none does."""
         return next((number for number, area in self.areas.items() if area.holds(x, y)), None)
 
     @model_validator(mode="after")

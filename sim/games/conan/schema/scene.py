@@ -14,6 +14,8 @@ _CONAN_TABLE_MM = 1500
 
 
 class ConanScene(Sections, Scene):
+    """A validated scene file whose game is Conan."""
+
     game: Literal["conan"]
     referee: bool = True  # false is free mode: no rule is enforced
 

@@ -69,15 +69,20 @@ class Dice(Frozen):
 
     @property
     def by_letter(self) -> dict[str, tuple[int, ...]]:
+        """The faces of each die, keyed by R, O and Y."""
         return {"R": self.red, "O": self.orange, "Y": self.yellow}
 
 
 class ActionBox(Frozen):
+    """A box on a hero's sheet, where gems are spent to roll dice for one kind of action."""
+
     die: OneDie  # rolled once for each gem
     limit: Small  # gems in one turn
 
 
 class HeroSheet(Frozen):
+    """A hero's printed figures and skills, and the gems and cards that the hero starts with."""
+
     name: Title
     figure: Figure
     colour: Colour
@@ -104,6 +109,8 @@ class HeroSheet(Frozen):
 
 
 class Equipment(Frozen):
+    """An equipment card: its encumbrance, and the dice that it adds to each kind of roll."""
+
     name: Title
     encumbrance: Small
     melee: CardDice = ""
@@ -116,10 +123,13 @@ class Equipment(Frozen):
 
     @property
     def is_weapon(self) -> bool:
+        """Whether the card adds dice to a melee or ranged attack."""
         return bool(self.melee or self.ranged)
 
 
 class Spell(Frozen):
+    """A spell card: its cost, its limit of gems in one turn, and any dice that it rolls."""
+
     name: Title
     cost: Annotated[int, Field(ge=1, le=10)]  # for Teleportation, of each step
     limit: GemCount | None = None
@@ -127,6 +137,8 @@ class Spell(Frozen):
 
 
 class Tile(Frozen):
+    """A unit tile in the River, with the figures that all its models have."""
+
     name: Title
     model_name: Title | None = None  # of one of its models, if it has several
     figure: Figure
@@ -142,6 +154,8 @@ class Tile(Frozen):
 
 
 class Overlord(Frozen):
+    """The Overlord's starting gems and River, and the limits and costs of the Overlord's turn."""
+
     reserve: GemCount
     fatigue: GemCount
     recovery: GemCount
@@ -153,6 +167,8 @@ class Overlord(Frozen):
 
 
 class Scenario(Frozen):
+    """The scenario's own numbers: its length, recovery, chests, poison and terrain costs."""
+
     last_turn: Turn
     aggressive_recovery: Recovery  # with no hero dead, one dead, and so on
     cautious_recovery: Recovery
@@ -184,7 +200,7 @@ class Setup(Frozen):
 
 
 def numbered(kinds: Iterable[str]) -> list[str]:
-    """Unique ids for models or cards: a kind that repeats becomes kind-1, kind-2 and so on."""
+    """Return unique ids for models or cards: a kind that repeats becomes kind-1, kind-2 and so on."""
     kinds = list(kinds)
     return [
         f"{kind}-{kinds[: index + 1].count(kind)}" if kinds.count(kind) > 1 else kind
@@ -208,7 +224,7 @@ class Sections(Frozen):
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
         # Each check relies on those before it, so only the first fault is looked for.
-        for faults in (self._unknown_names(), self._odd_cast(), self._odd_setup()):
+        for faults in (self._unknown_names(), self._roster_faults(), self._setup_faults()):
             for fault in faults:
                 raise ValueError(fault)
         return self
@@ -230,7 +246,7 @@ class Sections(Frozen):
             if sorted(listed) != sorted(needed):
                 yield f"{key} must list each of these once: {', '.join(needed)}"
 
-    def _odd_cast(self) -> Iterator[str]:
+    def _roster_faults(self) -> Iterator[str]:
         for spell in ("withering", "sets-bite"):
             if spell in self.spells and not self.spells[spell].dice:
                 yield f'spells.{spell} needs dice, such as "O O"'
@@ -257,10 +273,10 @@ class Sections(Frozen):
                 if count > 1:
                     yield f"two things have the id {name!r}; rename one"
 
-    def _odd_setup(self) -> Iterator[str]:
+    def _setup_faults(self) -> Iterator[str]:
         setup, areas = self.setup, self.board.areas
-        standing = [*setup.heroes.values(), *(area for many in setup.tiles.values() for area in many)]
-        for number in (*standing, *setup.chests, *setup.reinforcements):
+        occupied = [*setup.heroes.values(), *(area for many in setup.tiles.values() for area in many)]
+        for number in (*occupied, *setup.chests, *setup.reinforcements):
             if number not in areas:
                 yield f"setup names area {number}, which is not on the board"
         if len(set(setup.chests)) < len(setup.chests):
@@ -270,6 +286,6 @@ class Sections(Frozen):
         lair = next(setup.tiles[key][0] for key, tile in self.tiles.items() if tile.figure == DRAGON_FIGURE)
         if not areas[lair].dragon_spot:
             yield f"the Dragon does not fit in area {lair}; start it in one that has a dragon_spot"
-        for number, taken in Counter(standing + [lair] * (len(areas[lair].dragon_covers) - 1)).items():
+        for number, taken in Counter(occupied + [lair] * (len(areas[lair].dragon_covers) - 1)).items():
             if taken > areas[number].capacity:
                 yield f"setup needs {taken} places in area {number}, which has {areas[number].capacity}"

@@ -18,7 +18,7 @@ _MOST_STAGGERED = 8
 
 
 def arrange(world: SparseWorld, homes: Snapshot) -> Iterator[list[Event]]:
-    """Carries each piece home through the air, tick by tick, and those with no home to the box."""
+    """Carry each piece home through the air, tick by tick, and those with no home to the box."""
     world.sleep()
     flights: dict[str, tuple[Pose, Pose]] = {}
     present = set(world.present)
@@ -38,17 +38,17 @@ def arrange(world: SparseWorld, homes: Snapshot) -> Iterator[list[Event]]:
         tick += 1
         for name, (start, end) in list(flights.items()):
             distance = math.dist(start[:3], end[:3])
-            share = (tick - delays[name]) / ticks(0.35 + distance / 1400)
-            if share >= 1:
+            fraction = (tick - delays[name]) / ticks(0.35 + distance / 1400)
+            if fraction >= 1:
                 del flights[name]
                 world.set_down(name, end) if name in homes else world.remove(name, wake=False)
-            elif share > 0:
+            elif fraction > 0:
                 tallest = 70 if world.layout.by_name[name].kind == MODEL else 35
-                world.carry(name, _in_flight(start, end, share, min(tallest, 10 + distance)))
+                world.carry(name, _in_flight(start, end, fraction, min(tallest, 10 + distance)))
         yield []
 
 
-def _in_flight(start: Pose, end: Pose, share: float, arc_mm: float) -> Pose:
-    (between,) = interpolate(np.array([start]), np.array([end]), share * share * (3 - 2 * share))
-    between[2] += arc_mm * math.sin(math.pi * share)
+def _in_flight(start: Pose, end: Pose, fraction: float, arc_mm: float) -> Pose:
+    (between,) = interpolate(np.array([start]), np.array([end]), fraction * fraction * (3 - 2 * fraction))
+    between[2] += arc_mm * math.sin(math.pi * fraction)
     return pose(between[:3], between[3:])

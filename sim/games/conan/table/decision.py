@@ -16,13 +16,13 @@ from sim.games.conan.table import animation, dice
 from sim.games.conan.table.pieces import DIE, MODEL, key_of
 from sim.games.conan.table.places import Places, dice_of
 
-_LOOK_TICKS = ticks(0.45)  # at the dice as they fell
+_SHOW_DICE_TICKS = ticks(0.45)  # to see the dice as they fell
 _MAX_TOPPLING_TICKS = ticks(2)
 _STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
 
 
 def ways(rules: Rules, state: State, model: str) -> dict[int, Action]:
-    """The cheapest way for a model to get to each area that it can reach: what a drag there would do."""
+    """Return the cheapest move or Teleportation to each area in reach: what a drag there would do."""
     found: dict[int, Action] = {}
     going = [a for a in rules.legal(state) if a.actor == model and a.kind in (Kind.MOVE, Kind.TELEPORT)]
     for action in sorted(going, key=lambda a: (a.gems, a.kind is Kind.TELEPORT, len(a.wrecks), a.mp)):
@@ -32,7 +32,10 @@ def ways(rules: Rules, state: State, model: str) -> dict[int, Action]:
 
 
 class Decision:
-    """Only a chosen action, a model set down, or a die at rest reaches the rules; a knock never does."""
+    """One move of a refereed game: a choice, and the throws and animations that follow it.
+
+    Only a chosen action, a model set down, or a die at rest reaches the rules; a knock never does.
+    """
 
     def __init__(
         self, rules: Rules, places: Places, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
@@ -49,9 +52,11 @@ class Decision:
 
     @property
     def accepts_input(self) -> bool:
+        """Whether the player has control, which is so until an action or a dropped model plays out."""
         return self._script is None
 
     def tick(self, given: Input | None) -> list[Event]:
+        """Take a choice or a hold on a model, or go on with what one began, and advance by one tick."""
         if self._script is None:
             self._listen(given)
         events = next(self._script, None) if self._script else []
@@ -114,6 +119,6 @@ class Decision:
         names = dice_of(state.roll)
         faces = yield from dice.throw(self.world, [names[index] for index in which], self._rng)
         self.world.sleep()
-        for _ in range(_LOOK_TICKS):
+        for _ in range(_SHOW_DICE_TICKS):
             yield []
         return tuple(faces)

@@ -11,7 +11,7 @@ from sim.engine.layout import ticks
 from sim.engine.sparse_world import SparseWorld
 from sim.games.conan.table.floor_plan import DIE_MM, RACK, TRAY, TRAY_WALL_MM
 
-# The turn that brings each face to the top, and so where that face is on the die.
+# The rotation that brings each face to the top, and so where that face is on the die.
 FACE_UP: tuple[Quaternion, ...] = tuple(
     from_degrees(x, y, 0) for x, y in ((0, 0), (90, 0), (0, 90), (0, -90), (-90, 0), (180, 0))
 )
@@ -20,17 +20,17 @@ MAX_LEAN_DEG = 10.0
 MAX_THROWS = 8  # of one die; after that it is pressed flat, with the face that leans least
 _AT_ONCE = 12  # as many as a hand holds
 _MAX_ROLLING_TICKS = ticks(4)
-_PITCH_MM = DIE_MM * math.sqrt(3) + 1  # apart enough however they are turned
+_PITCH_MM = DIE_MM * math.sqrt(3) + 1  # apart enough however they are rotated
 
 
 def face_of(at: Pose) -> tuple[int, float]:
-    """The face that is most nearly up, and how far it leans, in degrees."""
+    """Return the face that is most nearly up, and how far it leans, in degrees."""
     heights = rotate(at[3:], NORMALS)[:, 2]
     return int(heights.argmax()), math.degrees(math.acos(min(heights.max(), 1)))
 
 
 def racked(place: int, face: int) -> Pose:
-    """In a row beside the tray, where a later throw does not knock it."""
+    """Return a die's pose in a row beside the tray, where a later throw does not knock it."""
     x, y, layer = RACK.slot(place, (DIE_MM + 7,) * 2)
     return pose((x, y, DIE_MM * (layer + 0.5)), FACE_UP[face])
 
@@ -38,12 +38,12 @@ def racked(place: int, face: int) -> Pose:
 def throw(
     world: SparseWorld, dice: Sequence[str], rng: np.random.Generator
 ) -> Generator[list[Event], None, list[int]]:
-    """Yields the events of each tick until every die lies flat in the tray, and returns their faces."""
+    """Throw dice, yield the events of each tick until all lie flat in the tray, and return their faces."""
     faces: dict[str, int] = {}
     throws = dict.fromkeys(dice, 0)
     while waiting := [die for die in dice if die not in faces][:_AT_ONCE]:
         for place, die in enumerate(waiting):
-            _cast(world, die, place, rng)
+            _release(world, die, place, rng)
             throws[die] += 1
         for _ in range(_MAX_ROLLING_TICKS):
             yield []
@@ -64,12 +64,15 @@ def throw(
     return [faces[die] for die in dice]
 
 
-def _cast(world: SparseWorld, die: str, place: int, rng: np.random.Generator) -> None:
-    """Every way up is as likely as any other when it leaves the hand, as after a good shake."""
+def _release(world: SparseWorld, die: str, place: int, rng: np.random.Generator) -> None:
+    """Release a die over the tray with a random rotation and velocity.
+
+    Every way up is as likely as any other when it leaves the hand, as after a good shake.
+    """
     layer, column = divmod(place, 4)
     x = TRAY.middle[0] + (column - 1.5) * _PITCH_MM
     start = (x, TRAY.near + _PITCH_MM * (0.6 + layer % 2), 2 * DIE_MM + _PITCH_MM * (0.4 + layer // 2))
-    turned = rng.normal(size=4)
-    world.set_down(die, pose(start, turned / np.linalg.norm(turned)))
+    rotation = rng.normal(size=4)
+    world.set_down(die, pose(start, rotation / np.linalg.norm(rotation)))
     velocity = rng.uniform((-120, 380, -150), (120, 680, 0))
     world.set_velocity(die, vector(velocity), vector(rng.uniform(-18, 18, 3)))

@@ -23,6 +23,8 @@ _OVERLORD_BOXES = ("move", "guard", "reroll")
 
 
 class Zone(NamedTuple):
+    """A rectangle on the table, in mm. Its near edge has the lower y."""
+
     left: float
     right: float
     near: float
@@ -30,37 +32,43 @@ class Zone(NamedTuple):
 
     @classmethod
     def around(cls, x: float, y: float, width: float, depth: float) -> "Zone":
+        """Return the zone of this size whose middle is at a point."""
         return cls(x - width / 2, x + width / 2, y - depth / 2, y + depth / 2)
 
     @property
     def middle(self) -> tuple[float, float]:
+        """The x and y of the zone's centre."""
         return (self.left + self.right) / 2, (self.near + self.far) / 2
 
     @property
     def size(self) -> tuple[float, float]:
+        """The zone's width and depth."""
         return self.right - self.left, self.far - self.near
 
     def holds(self, x: float, y: float) -> bool:
+        """Say whether a point is in the zone or on its edge."""
         return self.left <= x <= self.right and self.near <= y <= self.far
 
     def inset(self, margin: float) -> "Zone":
+        """Return the zone shrunk by a margin on every side. A negative margin grows it."""
         return Zone(self.left + margin, self.right - margin, self.near + margin, self.far - margin)
 
     def columns(self, count: int) -> list["Zone"]:
+        """Split the zone into equal columns, from the left."""
         width = self.size[0] / count
         return [
             self._replace(left=self.left + width * n, right=self.left + width * (n + 1)) for n in range(count)
         ]
 
     def rows(self, count: int) -> list["Zone"]:
-        """From the far side."""
+        """Split the zone into equal rows, from the far side."""
         depth = self.size[1] / count
         return [
             self._replace(near=self.far - depth * (n + 1), far=self.far - depth * n) for n in range(count)
         ]
 
     def slot(self, number: int, pitch: tuple[float, float]) -> tuple[float, float, int]:
-        """The place and layer of a thing in a grid under the zone's heading, which stacks when full."""
+        """Return the x, y and layer of a thing in a grid under the zone's heading, which stacks when full."""
         width, depth = self.size
         across, down = max(int(width // pitch[0]), 1), max(int((depth - _HEADING_MM) // pitch[1]), 1)
         layer, place = divmod(number, across * down)
@@ -82,6 +90,7 @@ BOX = (-560.0, 560.0, 90.0)
 
 
 def sheet(scene: ConanScene, hero: str) -> Zone:
+    """Return where a hero's sheet lies, along the near edge of the board."""
     heroes = sorted(scene.heroes, key=lambda key: (scene.heroes[key].figure != "conan", key))
     pitch = _SHEET_MM[0] + 12
     x = pitch * ((min(len(heroes), 3) - 1) / 2 - (len(heroes) - 1 - heroes.index(hero)))
@@ -89,7 +98,10 @@ def sheet(scene: ConanScene, hero: str) -> Zone:
 
 
 def zones(scene: ConanScene, owner: str) -> dict[str, Zone]:
-    """A hero's or the Overlord's places for gems, by zone, action box or spell, and for the rest."""
+    """Return the zones of a hero's sheet or the Overlord's panel, by name.
+
+    There is one for each gem zone, action box and spell, and for the portrait, items or recovery token.
+    """
     if owner == OVERLORD:
         spells = sorted({spell for tile in scene.tiles.values() for spell in tile.spells})
         return _panel(BOOK._replace(left=BOOK.right - _SHEET_MM[0]), "recovery", (*_OVERLORD_BOXES, *spells))

@@ -20,14 +20,17 @@ DICE_OF_A_COLOUR = 7  # a row of the rack
 
 
 class FreeConanMove(FreeMove):
+    """A move in free mode, in which the player may move any piece or throw dice."""
+
     def __init__(
         self, scene: ConanScene, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
     ) -> None:
         super().__init__(world, start)
-        self._faces, self._dozing, self._rng = scene.dice.by_letter, world, rng
+        self._faces, self._sparse_world, self._rng = scene.dice.by_letter, world, rng
         self._throwing: Iterator[list[Event]] | None = None
 
     def tick(self, given: Input | None) -> list[Event]:
+        """Advance by one tick, playing out a throw of dice if one is asked for or under way."""
         if isinstance(given, Throw) and not (self._throwing or self.fingers.held):
             there = set(self.world.layout.names(DIE)).intersection(self.world.present, given.dice)
             self._throwing = self._throw(sorted(there)) if there else None
@@ -42,16 +45,18 @@ class FreeConanMove(FreeMove):
         for name in self.world.layout.names(DIE):  # clear the tray, as a player would
             at = self.world.pose_of(name)
             if name in names:
-                self._dozing.remove(name, wake=False)
+                self._sparse_world.remove(name, wake=False)
             elif name in self.world.present and TRAY.holds(at[0], at[1]):
-                self._dozing.set_down(name, _rack()[name])
-        faces = yield from dice.throw(self._dozing, names, self._rng)
+                self._sparse_world.set_down(name, _rack()[name])
+        faces = yield from dice.throw(self._sparse_world, names, self._rng)
         shown = [self._faces[key_of(name)[0]][face] for name, face in zip(names, faces, strict=True)]
         sums = f"{' + '.join(map(str, shown))} = " * (len(shown) > 1)
         yield [Event(kind="rolled", text=f"{sums}{plural(sum(shown), 'success')}", pieces=tuple(names))]
 
 
 class FreeConan(FreeTable):
+    """The Conan table laid for the scenario, with a shuffled deck and a rack of dice, and no rules."""
+
     def __init__(self, scene: ConanScene, layout: Layout, seed: int) -> None:
         roster = Roster(scene)
         state = roster.start()
@@ -65,6 +70,7 @@ class FreeConan(FreeTable):
         self._scene, self._seed = scene, seed
 
     def begin(self, checkpoint: Checkpoint) -> FreeConanMove:
+        """Build a world from the checkpoint, and return a free move to be played in it."""
         rng = np.random.default_rng([self._seed, checkpoint.moves])
         return FreeConanMove(self._scene, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng)
 

@@ -25,30 +25,34 @@ _HERO_GEM, _OVERLORD_GEM = "#3d9bff", "#ff3540"
 
 
 def named(kind: str, key: object) -> str:
+    """Return the name of the piece of this kind and id, such as `model:conan`."""
     return f"{kind}:{key}"
 
 
 def key_of(piece: str) -> str:
+    """Return the id in a piece's name, without its kind."""
     return piece.partition(":")[2]
 
 
 def gems_of(scene: ConanScene, owner: str) -> list[str]:
+    """Return the names of a hero's or the Overlord's gem pieces."""
     count = scene.overlord.reserve + scene.overlord.fatigue if owner == OVERLORD else scene.heroes[owner].gems
     return [named(GEM, f"{owner} {number + 1}") for number in range(count)]
 
 
 def die(colour: str, number: int) -> str:
-    """Counted from 0 within its colour."""
+    """Return the name of a die, numbered from 0 within its colour."""
     return named(DIE, f"{colour}{number + 1}")
 
 
 def poison_tokens(scene: ConanScene) -> list[str]:
-    """Enough for the second Dragon tile and the track."""
+    """Return the names of enough poison tokens for the second Dragon tile and the track."""
     count = scene.scenario.poison_limit + len(set(scene.scenario.poison_shed_on))
     return [named(TOKEN, f"{POISON} {number + 1}") for number in range(count)]
 
 
 def conan_pieces(scene: ConanScene) -> tuple[list[Piece], dict[str, Shape]]:
+    """Return every piece of the scene but the table, and their collision shapes by name."""
     pieces = [*_moving(scene)]
     plain = {
         DIE: shapes.box((floor_plan.DIE_MM,) * 3),
@@ -58,12 +62,14 @@ def conan_pieces(scene: ConanScene) -> tuple[list[Piece], dict[str, Shape]]:
     }
     solids = {key: plain.get(key) or built_in_shape(key)[0] for key in dict.fromkeys(p.shape for p in pieces)}
 
-    def fix(kind: str, key: str, shape: Shape, look: Visual, at: tuple[float, float, float] = ORIGIN) -> None:
+    def fix(
+        kind: str, key: str, shape: Shape, visual: Visual, at: tuple[float, float, float] = ORIGIN
+    ) -> None:
         name = named(kind, key)
         solids[name] = shape
         material = TRAY if kind == TRAY else "card"
         pieces.append(
-            Piece(name=name, kind=kind, shape=name, material=material, look=look, fixed_at=pose(at))
+            Piece(name=name, kind=kind, shape=name, material=material, look=visual, fixed_at=pose(at))
         )
 
     fix(VILLAGE, VILLAGE, built_in_shape(VILLAGE)[0], Visual(model=VILLAGE))
@@ -79,8 +85,8 @@ def _moving(scene: ConanScene) -> Iterator[Piece]:
     def pieces(names: Iterable[str], material: str, colour: str, model: str | None = None) -> Iterator[Piece]:
         for name in names:
             kind = name.partition(":")[0]
-            look = Visual(model=model, colour=colour)
-            yield Piece(name=name, kind=kind, shape=model or kind, material=material, look=look)
+            visual = Visual(model=model, colour=colour)
+            yield Piece(name=name, kind=kind, shape=model or kind, material=material, look=visual)
 
     for key, hero in sorted(scene.heroes.items()):
         yield from pieces([named(MODEL, key)], "miniature", "#ffffff", hero.figure)
@@ -100,11 +106,12 @@ def _moving(scene: ConanScene) -> Iterator[Piece]:
 
 
 def dragon_tile(scene: ConanScene) -> str:
+    """Return the id of the Dragon's tile."""
     return next(key for key, tile in scene.tiles.items() if tile.figure == DRAGON_FIGURE)
 
 
 def _tray() -> Shape:
-    """Four walls, and a felt floor that is flush with the table."""
+    """Return the dice tray's four walls. Its felt floor is flush with the table."""
     (thick, high), inside = floor_plan.TRAY_WALL_MM, floor_plan.TRAY
     outer = inside.inset(-thick)
     walls: list[Zone] = [
@@ -117,6 +124,7 @@ def _tray() -> Shape:
 
 
 def lay_out(scene: ConanScene) -> Layout:
+    """Return the scene's layout: the table, and all the pieces with their shapes and materials."""
     (table, slab), (pieces, solids) = table_top(scene), conan_pieces(scene)
     return Layout(
         physics=scene.physics,

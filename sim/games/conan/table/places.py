@@ -35,12 +35,14 @@ _FACE_DOWN = from_degrees(0, 180, 0)
 
 
 def dice_of(roll: Roll | None) -> list[str]:
-    """The piece that stands for each die of a roll."""
+    """Return the name of the piece that stands for each die of a roll."""
     colours = [rolled.colour for rolled in roll.dice] if roll else []
     return [die(colour, colours[:index].count(colour)) for index, colour in enumerate(colours)]
 
 
 class Places:
+    """The mapping from a state of the rules to a pose for each piece."""
+
     def __init__(self, roster: Roster, layout: Layout) -> None:
         self._roster, self._scene, self._layout = roster, roster.scene, layout
         self._zones = {owner: floor_plan.zones(roster.scene, owner) for owner in (*roster.heroes, OVERLORD)}
@@ -48,10 +50,13 @@ class Places:
         self._heights = {key: (float(z.min()), float(z.max())) for key, z in corners.items()}
 
     def homes(self, state: State, before: Snapshot) -> Snapshot:
-        """Pieces stay where they were `before` if that will do, and models take the nearest free spot."""
+        """Return the pose of each piece that is on the table in this state.
+
+        Pieces stay where they were `before` if that will do, and models take the nearest free spot.
+        """
         homes = self._models(state, before) | self._tiles(state) | self._items(state)
         for owner in self._zones:
-            homes |= _kept(gems_of(self._scene, owner), self._gems(state, owner), before)
+            homes |= _assign_places(gems_of(self._scene, owner), self._gems(state, owner), before)
         homes |= self._tokens(state, before)
         for place, (name, rolled) in enumerate(
             zip(dice_of(state.roll), state.roll.dice if state.roll else (), strict=True)
@@ -60,17 +65,17 @@ class Places:
                 homes[name] = racked(place, rolled.face)
         return dict(sorted(homes.items()))
 
-    def _standing(
-        self, name: str, at: Sequence[float], on: float = 0, layer: int = 0, turned: Quaternion = IDENTITY
+    def _resting_pose(
+        self, name: str, at: Sequence[float], on: float = 0, layer: int = 0, rotation: Quaternion = IDENTITY
     ) -> Pose:
         low, high = self._heights[self._layout.by_name[name].shape]
-        return pose([round(value, 3) for value in (at[0], at[1], on - low + layer * (high - low))], turned)
+        return pose([round(value, 3) for value in (at[0], at[1], on - low + layer * (high - low))], rotation)
 
-    def _in(
+    def _pose_in_zone(
         self, name: str, zone: Zone, number: int, pitch: tuple[float, float], on: float = CARD_THICKNESS_MM
     ) -> Pose:
         x, y, layer = zone.slot(number, pitch)
-        return self._standing(name, (x, y), on, layer)
+        return self._resting_pose(name, (x, y), on, layer)
 
     def _models(self, state: State, before: Snapshot) -> Snapshot:
         homes: Snapshot = {}
@@ -79,13 +84,13 @@ class Places:
             free = dict(enumerate(area.spots_mm))
             if (dragon := named(MODEL, self._roster.dragon)) in names and area.dragon_spot:
                 names.remove(dragon)
-                turned = from_degrees(0, 0, area.dragon_spot[2])
-                homes[dragon] = self._standing(dragon, area.dragon_spot, turned=turned)
+                rotation = from_degrees(0, 0, area.dragon_spot[2])
+                homes[dragon] = self._resting_pose(dragon, area.dragon_spot, rotation=rotation)
                 free = {spot: point for spot, point in free.items() if spot not in area.dragon_covers}
             for name in sorted(names, key=lambda name: before.get(name, ())[:2] not in free.values()):
                 spot = _best_spot(free, before.get(name), self._scene.board, number)
                 facing = from_degrees(0, 0, -90 + 20 * (spot % 3 - 1))  # towards the players, more or less
-                homes[name] = self._standing(name, free.pop(spot), turned=facing)
+                homes[name] = self._resting_pose(name, free.pop(spot), rotation=facing)
         return homes
 
     def _gems(self, state: State, owner: str) -> list[Pose]:
@@ -93,18 +98,18 @@ class Places:
         counts = {"reserve": gems.reserve, "fatigue": gems.fatigue, "wounds": gems.wounds, **gems.boxes}
         names = iter(gems_of(self._scene, owner))
         return [
-            self._in(next(names), zones[zone], number, _GEM_PITCH_MM)
+            self._pose_in_zone(next(names), zones[zone], number, _GEM_PITCH_MM)
             for zone, count in sorted(counts.items())
             for number in range(count)
         ]
 
     def _tiles(self, state: State) -> Snapshot:
         second = named(TILE, SECOND_DRAGON)
-        homes = {second: self._standing(second, floor_plan.SECOND_TILE.middle)}
+        homes = {second: self._resting_pose(second, floor_plan.SECOND_TILE.middle)}
         for tile, slot in zip(state.river, floor_plan.RIVER, strict=False):
             name, (x, y) = named(TILE, tile), slot.middle
-            turned = _FACE_DOWN if tile in state.face_down else IDENTITY
-            homes[name] = self._standing(name, (x, y - 12), CARD_THICKNESS_MM, turned=turned)
+            rotation = _FACE_DOWN if tile in state.face_down else IDENTITY
+            homes[name] = self._resting_pose(name, (x, y - 12), CARD_THICKNESS_MM, rotation=rotation)
         return homes
 
     def _items(self, state: State) -> Snapshot:
@@ -113,15 +118,15 @@ class Places:
             cards = [under for card in state.held_by(hero) for under in (card, *state.held_by(card))]
             for number, card in enumerate(cards):
                 name = named(ITEM, card)
-                homes[name] = self._in(name, self._zones[hero]["items"], number, _ITEM_PITCH_MM)
+                homes[name] = self._pose_in_zone(name, self._zones[hero]["items"], number, _ITEM_PITCH_MM)
         for number, area in self._roster.areas.items():
             on = 0.0
             if number in state.chests:
                 chest = named(CHEST, number)
-                homes[chest] = self._standing(chest, area.cache_mm)
+                homes[chest] = self._resting_pose(chest, area.cache_mm)
                 on = homes[chest][2] + self._heights[CHEST][1]
             for layer, card in enumerate(state.held_by(number)):
-                homes[named(ITEM, card)] = self._standing(named(ITEM, card), area.cache_mm, on, layer)
+                homes[named(ITEM, card)] = self._resting_pose(named(ITEM, card), area.cache_mm, on, layer)
         return homes
 
     def _tokens(self, state: State, before: Snapshot) -> Snapshot:
@@ -129,11 +134,11 @@ class Places:
 
         def on_track(space: int) -> Pose:
             x, y = floor_plan.SPACES[space].middle
-            return self._standing(turn, (x, y - 8), CARD_THICKNESS_MM)
+            return self._resting_pose(turn, (x, y - 8), CARD_THICKNESS_MM)
 
         tile = floor_plan.SECOND_TILE._replace(far=floor_plan.SECOND_TILE.near + 34)
         wanted = [
-            self._in(turn, tile, number, _TOKEN_PITCH_MM, floor_plan.TILE_MM[2])
+            self._pose_in_zone(turn, tile, number, _TOKEN_PITCH_MM, floor_plan.TILE_MM[2])
             for number in range(state.poison)
         ]
         wanted += [
@@ -143,23 +148,24 @@ class Places:
         ]
         spare = len(poison) - len(wanted)
         wanted += [
-            self._in(turn, floor_plan.SPARE_TOKENS, number, _TOKEN_PITCH_MM, 0) for number in range(spare)
+            self._pose_in_zone(turn, floor_plan.SPARE_TOKENS, number, _TOKEN_PITCH_MM, 0)
+            for number in range(spare)
         ]
-        return _kept(poison, wanted, before) | {
+        return _assign_places(poison, wanted, before) | {
             turn: on_track(state.marker),
-            recovery: self._standing(recovery, self._zones[OVERLORD][RECOVERY].middle, CARD_THICKNESS_MM),
+            recovery: self._resting_pose(recovery, self._zones[OVERLORD][RECOVERY].middle, CARD_THICKNESS_MM),
         }
 
 
 def _best_spot(free: Mapping[int, Point], was: Pose | None, board: Board, number: int) -> int:
-    """The nearest to a model that is in the area already, and otherwise the first."""
+    """Return the free spot nearest to a model that is in the area already, and otherwise the first."""
     if was and board.area_at(was[0], was[1]) == number:
         return min(free, key=lambda spot: math.dist(free[spot], was[:2]))
     return min(free)
 
 
-def _kept(names: Sequence[str], wanted: Iterable[Pose], before: Snapshot) -> Snapshot:
-    """Gives pieces that are all alike their places, moving as few as possible."""
+def _assign_places(names: Sequence[str], wanted: Iterable[Pose], before: Snapshot) -> Snapshot:
+    """Give pieces that are all alike their places, moving as few as possible."""
     open_places, homes = Counter(wanted), {}
     for name in names:
         if (was := before.get(name)) and open_places[was]:

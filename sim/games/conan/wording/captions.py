@@ -15,16 +15,16 @@ from sim.games.conan.rules import (
     turns,
 )
 from sim.games.conan.rules.roster import Pool, plural, pool
-from sim.games.conan.rules.rulebook import enough
+from sim.games.conan.rules.rulebook import successes_needed
 
 
 def name(rules: Rules, thing: str | int | None) -> str:
-    """Of a model, tile, card or spell by its id, or of an area by its number."""
+    """Return the name of a model, tile, card or spell by its id, or of an area by its number."""
     return rules.names.get(thing, str(thing))
 
 
 def dice_words(dice: Pool | str) -> str:
-    """Such as "2 red and 1 yellow dice (1 free reroll)"."""
+    """Describe dice in words, such as "2 red and 1 yellow dice (1 free reroll)"."""
     dice = pool(dice) if isinstance(dice, str) else dice
     if not dice:
         return "no dice"
@@ -36,7 +36,7 @@ def dice_words(dice: Pool | str) -> str:
 
 
 def prompt(rules: Rules, state: State) -> str:
-    """Whose decision it is, and what it is about."""
+    """Return a line that says whose decision it is, and what it is about."""
     match state.step:
         case Step.STANCE:
             hero = name(rules, turns.undecided(rules, state)[0])
@@ -69,7 +69,7 @@ def _main_phase(rules: Rules, state: State) -> str:
 
 
 def _roll(rules: Rules, state: State) -> str:
-    roll, deed, goal = rolling.roll_of(state), rolling.deed_of(state), enough(rules, state)
+    roll, deed, goal = rolling.roll_of(state), rolling.deed_of(state), successes_needed(rules, state)
     count = rolling.successes(rules, roll)
     if goal is None:
         defence = defending.flat_defence(rules, state, deed)
@@ -97,7 +97,7 @@ def _about_the_deed(rules: Rules, state: State) -> str:
 
 
 def _card(rules: Rules, state: State, card: str) -> str:
-    """Two cards of a kind in one place are numbered, so that their buttons differ."""
+    """Return a card's name, numbered if its holder has two of a kind, so that their buttons differ."""
     twins = [c for c in state.held_by(state.card(card).holder) if name(rules, c) == name(rules, card)]
     number = f" {twins.index(card) + 1}" if len(twins) > 1 else ""
     return "poisoned " * (card in state.poisoned) + name(rules, card) + number
@@ -133,7 +133,10 @@ _REFUSALS = {Step.GUARD: "No guard", Step.KEEP: "Leave it", Step.CATCH: "Let it 
 
 
 def label(rules: Rules, state: State, action: Action) -> str:
-    """A button's caption. Two actions of one actor share it only if they differ in nothing but gems."""
+    """Return the caption of an action's button.
+
+    Two actions of one actor have the same caption only if they differ in nothing but gems.
+    """
     if action.kind == Kind.DECLINE:
         return _REFUSALS.get(state.step, "No more")
     if action.kind == Kind.REROLL and action.die is not None:

@@ -20,13 +20,14 @@ from sim.games.conan.wording.glossary import about_card, about_spell
 
 
 def percent(chance: float) -> str:
-    """Rounding never turns a possibility into a certainty."""
+    """Write a chance as a percentage, never rounding a possibility to 0% or 100%."""
     if 1e-12 < chance < 0.01:
         return "under 1%"
     return "over 99%" if 0.99 < chance < 1 - 1e-12 else f"{chance:.0%}"
 
 
 def detail(rules: Rules, state: State, action: Action) -> str:
+    """Return a sentence or two on what a legal action would do, with its odds if it rolls dice."""
     if plan := rules.planned(state, action):
         return (_attack if plan[0].target else _manipulation)(rules, state, *plan)
     if state.step == Step.GUARD:

@@ -33,7 +33,10 @@ _SPELLS = {
 
 
 def explain(rules: Rules, state: State, thing: str | int) -> str:
-    """A few lines on a model, tile, card or spell by its id, or an area by its number; else nothing."""
+    """Describe a model, tile, card or spell by its id, or an area by its number, in a few lines.
+
+    The text is empty for anything else.
+    """
     if isinstance(thing, int) or thing.isdecimal():
         thing = int(thing)
         lines = _area(rules, state, thing) if thing in rules.areas else []
@@ -52,6 +55,7 @@ def explain(rules: Rules, state: State, thing: str | int) -> str:
 
 
 def about_card(rules: Rules, key: str) -> str:
+    """Describe an equipment card's dice, special use and load."""
     card = rules.cards[key]
     uses = [
         (card.melee, "Adds {} in melee."),
@@ -64,6 +68,7 @@ def about_card(rules: Rules, key: str) -> str:
 
 
 def about_spell(rules: Rules, key: str) -> str:
+    """Describe a spell's effect, cost and limit."""
     spell = rules.spells[key]
     cost = plural(spell.cost, "gem") + " a step" * (key == "teleportation")
     limit = "" if spell.limit is None else f", and takes at most {spell.limit} in a turn"
