@@ -1,4 +1,7 @@
-"""Synthesises every sound in assets/sounds: python -m tools.sounds"""
+"""Synthesises every sound in assets/sounds.
+
+Usage: python -m tools.sounds
+"""
 
 import wave
 from collections.abc import Iterator, Sequence
@@ -30,7 +33,7 @@ def _clock(seconds: float) -> Array:
 
 
 def _through(sound: Array, *bands: tuple[float, float]) -> Array:
-    """Keeps what lies in some bands, each a middle and a width in Hz."""
+    """Keep what lies in some frequency bands, each a middle and a width in Hz."""
     hertz = np.fft.rfftfreq(len(sound), 1 / RATE)
     gain = sum(np.exp(-(((hertz - middle) / width) ** 2)) for middle, width in bands)
     kept = np.fft.irfft(np.fft.rfft(sound) * gain, len(sound))
@@ -46,14 +49,14 @@ def _struck(modes: Sequence[Mode], rng: np.random.Generator) -> Array:
 
 
 def _pincher(rng: np.random.Generator) -> Array:
-    """The hiss of the arms flexing, and then the tick of the spring."""
+    """Return the hiss of the arms flexing, and then the tick of the spring."""
     t = _clock(0.06)
     flex = 0.25 * _through(rng.normal(size=len(t)), (3600, 1500)) * (t / t[-1]) ** 2
     return np.concatenate([flex, _struck(_SPRING, rng)])
 
 
 def _breath(seconds: float, flutter_hz: tuple[float, float], rng: np.random.Generator) -> Array:
-    """Air through a soft palate that flaps at a gliding rate."""
+    """Return the sound of air through a soft palate that flaps at a gliding rate."""
     t = _clock(seconds)
     phase = np.cumsum(np.linspace(*flutter_hz, len(t))) / RATE
     flaps = np.exp(-7 * (phase % 1)) * (1 + 0.5 * rng.normal(size=len(t)))
@@ -82,6 +85,7 @@ def _win() -> Array:
 
 
 def sounds() -> Iterator[tuple[str, Array]]:
+    """Yield each sound's name and samples, the same on every run."""
     rng = np.random.default_rng(0)
     for name, modes in _STRUCK.items():
         for variant in range(VARIANTS):
@@ -90,6 +94,7 @@ def sounds() -> Iterator[tuple[str, Array]]:
 
 
 def write(folder: Path) -> None:
+    """Write every sound to the folder as a 16-bit mono WAV file, normalised and faded out."""
     folder.mkdir(exist_ok=True)
     for name, sound in sounds():
         fade_out = np.minimum(np.arange(len(sound))[::-1] / (0.1 * len(sound)), 1)

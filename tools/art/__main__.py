@@ -1,4 +1,7 @@
-"""Rebuild the named assets, or all of them: python -m tools.art [names...]"""
+"""Rebuild the named assets, or all of them.
+
+Usage: python -m tools.art [names...]
+"""
 
 import argparse
 from collections.abc import Callable
@@ -27,6 +30,7 @@ TEXTURES = {
 
 
 def main() -> None:
+    """Rebuild the models and textures named on the command line, or all of them."""
     known = [*MODELS, *TEXTURES]
     parser = argparse.ArgumentParser(prog="python -m tools.art", description="Rebuild the game's assets.")
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(known)}; the default is all")

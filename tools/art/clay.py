@@ -17,6 +17,8 @@ BAND = 6.0
 
 
 class Clay:
+    """A shape being sculpted, held as signed distances on a grid between two corners."""
+
     def __init__(self, low: ArrayLike, high: ArrayLike, cell: float) -> None:
         self.low = floats(low)
         self.cell = cell
@@ -37,11 +39,15 @@ class Clay:
         self.grid[near] = np.minimum(old, new) - overlap**2 / (4 * blend)
 
     def distance(self, points: Floats) -> Floats:
+        """Return each point's signed distance from the surface, interpolated from the grid."""
         cells = ((points - self.low) / self.cell).reshape(-1, 3).T
         return floats(map_coordinates(self.grid, cells, order=1, mode="nearest")).reshape(points.shape[:-1])
 
     def normals(self, points: Floats, reach: float = 0.0) -> Floats:
-        """Outward directions. A longer `reach` averages away detail that a coarse mesh cannot show."""
+        """Return the outward direction at each point.
+
+        A longer `reach` averages away detail that a coarse mesh cannot show.
+        """
         steps = np.eye(3) * max(reach, self.cell)
         return unit(np.stack([self.distance(points + s) - self.distance(points - s) for s in steps], axis=-1))
 
@@ -52,7 +58,7 @@ class Clay:
         return points
 
     def surface(self, triangles: int, normal_reach: float = 0.0) -> Surface:
-        """A white mesh of about this many triangles."""
+        """Return a white mesh of the clay, with about this many triangles."""
         vertices, faces, _, _ = marching_cubes(self.grid, 0, spacing=(self.cell,) * 3)
         vertices, faces = fast_simplification.simplify(vertices + self.low, faces, target_count=triangles)
         # Decimation shrinks convex forms, so the survivors go back onto the surface.

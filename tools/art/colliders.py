@@ -13,17 +13,22 @@ HULL_TOLERANCE = 0.12
 
 @dataclass(frozen=True)
 class Capsule:
+    """A collider that holds every point within `radius` of the segment from `a` to `b`."""
+
     name: str
     a: Floats
     b: Floats
     radius: float
 
     def in_frame(self, origin: Floats, axes: Floats) -> "Capsule":
+        """Return the same capsule measured from `origin` along the rows of `axes`."""
         return replace(self, a=axes @ (self.a - origin), b=axes @ (self.b - origin))
 
 
 @dataclass(frozen=True)
 class Box:
+    """A collider that is a rotated box."""
+
     name: str
     size: Floats
     centre: Floats
@@ -32,6 +37,8 @@ class Box:
 
 @dataclass(frozen=True)
 class Hull:
+    """A collider that is the convex hull of some points."""
+
     name: str
     points: Floats
 

@@ -15,11 +15,12 @@ SHELL = Capsule("shell", floats((-2.7, 0, 0)), floats((2.2, 0, 0)), 7.15)
 
 
 def build() -> Model:
+    """Build the egg in both qualities, placed on its centre of mass."""
     return centred(_shell(rings=20, sides=30), _shell(rings=7, sides=12, swell=1.02), [SHELL])
 
 
 def _shell(rings: int, sides: int, swell: float = 1.0) -> Surface:
-    """`swell` makes up for the volume that flat facets cut from a coarse mesh."""
+    """Return the egg's mesh. `swell` makes up for the volume that flat facets cut from a coarse one."""
     latitudes = np.linspace(0, np.pi, rings + 2)
     along = -np.cos(latitudes)
     return spindle(along * LENGTH / 2, np.sin(latitudes) * (1 - TAPER * along) * swell * WIDTH / 2, sides)

@@ -1,4 +1,7 @@
-"""The models of the worked example in scenes/examples: python -m tools.art.examples"""
+"""The models of the worked example in scenes/examples.
+
+Usage: python -m tools.art.examples
+"""
 
 from pathlib import Path
 from typing import Any
@@ -11,7 +14,7 @@ _RINGS, _SIDES = 56, 10
 
 
 def snake() -> Any:
-    """An S-shaped tube in mm, with a head at one end and a hook at both."""
+    """Make an S-shaped tube in mm, with a head at one end and a hook at both."""
     along = np.linspace(-1, 1, _RINGS)
     heading = 3.9 * np.abs(along) ** 1.7
     spine = np.cumsum(np.column_stack([np.cos(heading), np.sin(heading), 0 * along]), axis=0) * 92 / _RINGS
@@ -31,7 +34,7 @@ def snake() -> Any:
 
 
 def gem() -> Any:
-    """A convex stone, in metres with Y up as glTF has it."""
+    """Make a convex stone, in metres with Y up as glTF has it."""
     return trimesh.creation.icosahedron().apply_scale((0.011, 0.008, 0.009))
 
 

@@ -39,6 +39,7 @@ BOXES = (
 
 
 def build() -> Model:
+    """Build one arm in both qualities, with its box colliders and mass figures."""
     rib_stations = (RIB_HEIGHTS[:, None] + floats((-1, -0.4, 0.4, 1))).ravel()
     curve_stations = (-57, -50, -43.5, -20, -10, -2.8, -0.8, 0.9)
     stations = np.unique(np.r_[SECTIONS[:, 0], rib_stations, curve_stations])
@@ -53,7 +54,7 @@ def _arm(heights: Floats, corner_points: int, rib_rise: float) -> Surface:
     middle, thickness = middle + on_rib * rib_rise / 2, thickness + on_rib * rib_rise
 
     quarter = np.linspace(0, np.pi / 2, corner_points)
-    angles = np.concatenate([quarter + turn * np.pi / 2 for turn in range(4)])
+    angles = np.concatenate([quarter + quadrant * np.pi / 2 for quadrant in range(4)])
     signs = np.repeat(floats([(1, 1), (-1, 1), (-1, -1), (1, -1)]), corner_points, axis=0)
     bevel = 0.25 * thickness[:, None, None]
     half = np.stack([width, thickness], axis=-1)[:, None] / 2

@@ -44,6 +44,7 @@ EYE = linear("#141018")
 
 
 def build() -> Model:
+    """Build the lizard in both qualities, placed on its centre of mass, with capsule colliders."""
     high = merge([_sculpted(), *_eyes(sides=10), *_spots()])
     light = merge([*_lofted(), *_eyes(sides=6)])
     return centred(shaded(high, 0.4, darkest=0.4), shaded(light, 0.6, darkest=0.7), CAPSULES)
@@ -67,7 +68,10 @@ def _sculpted() -> Surface:
 
 
 def _lofted() -> list[Surface]:
-    """Tubes, which keep thin limbs round on a budget at which decimation would shred them."""
+    """Return the light model's body as tubes.
+
+    Tubes keep thin limbs round on a budget at which decimation would shred them.
+    """
     trunk = [
         (*(HEAD.b + HEAD_AXES[0] * 1.9), 2.3),
         (*mix(HEAD.a, HEAD.b, 0.8), HEAD.radius + 0.1),
@@ -94,7 +98,7 @@ def _toes(foot: Capsule) -> Floats:
 
 
 def _tail() -> Floats:
-    """Joints whose radii taper smoothly through the capsules' steps."""
+    """Return joints whose radii taper smoothly through the capsules' steps."""
     bends = [(*near.b, (near.radius + far.radius) / 2) for near, far in pairwise(TAIL)]
     return floats([(*TAIL[0].a, TAIL[0].radius + 0.3), *bends, (*TAIL[-1].b, TAIL[-1].radius - 0.2)])
 

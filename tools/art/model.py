@@ -19,12 +19,15 @@ GLTF_UNSIGNED_SHORT = 5123
 
 @dataclass(frozen=True)
 class Model:
+    """A model's high and light meshes, its colliders, and any figures to store with them."""
+
     high: Surface
     light: Surface
     parts: Sequence[Part]
     figures: Mapping[str, object] = field(default_factory=dict)
 
     def write(self, assets: Path, name: str) -> None:
+        """Write both meshes as GLB files, and the colliders, if there are any, as JSON."""
         _write_glb(self.high, assets / "models" / f"{name}.glb")
         _write_glb(self.light, assets / "models" / f"{name}-light.glb")
         if not self.parts:
@@ -36,7 +39,7 @@ class Model:
 
 
 def mass_figures(surface: Surface) -> dict[str, object]:
-    """Volume, and inertia per unit mass about the origin."""
+    """Return a watertight mesh's volume, and its inertia per unit mass about the origin."""
     mesh = surface.as_trimesh()
     if not mesh.is_volume:
         raise ValueError("mass figures need a watertight mesh that faces outward")
@@ -45,7 +48,7 @@ def mass_figures(surface: Surface) -> dict[str, object]:
 
 
 def centred(high: Surface, light: Surface, capsules: Sequence[Capsule]) -> Model:
-    """A free body, placed on its centre of mass and principal axes as rigid-body engines expect."""
+    """Return a free body, placed on its centre of mass and principal axes as rigid-body engines expect."""
     mesh = high.as_trimesh()
     moments, vectors = np.linalg.eigh(mesh.moment_inertia)
     axes = vectors.T[np.abs(vectors).argmax(axis=1)]
@@ -64,12 +67,12 @@ def _to_json(record: Mapping[str, object]) -> str:
 
 
 def _write_glb(surface: Surface, path: Path) -> None:
-    turned = surface.in_frame(np.zeros(3), GLTF_AXES)
+    rotated = surface.in_frame(np.zeros(3), GLTF_AXES)
     mesh = trimesh.Trimesh(
-        turned.vertices / 1000,
-        turned.faces,
-        vertex_normals=turned.normals,
-        vertex_colors=np.round(np.clip(turned.colours, 0, 1) * 255).astype(np.uint8),
+        rotated.vertices / 1000,
+        rotated.faces,
+        vertex_normals=rotated.normals,
+        vertex_colors=np.round(np.clip(rotated.colours, 0, 1) * 255).astype(np.uint8),
         process=False,
     )
     path.write_bytes(
@@ -78,7 +81,7 @@ def _write_glb(surface: Surface, path: Path) -> None:
 
 
 def _shorten_indices(buffers: dict[str, bytes], tree: dict[str, Any]) -> None:
-    """trimesh writes 32-bit indices, where 16 bits make a file a fifth smaller."""
+    """Convert trimesh's 32-bit indices to 16 bits, which makes a file a fifth smaller."""
     accessor = list(tree["accessors"].values())[tree["meshes"][0]["primitives"][0]["indices"]]
     key = list(buffers)[accessor["bufferView"]]
     indices = np.frombuffer(buffers[key], "<u4")

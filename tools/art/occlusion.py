@@ -7,7 +7,7 @@ from tools.art.surface import Surface, scatter
 
 
 def is_lit(points: Floats, blockers: Floats, toward_light: Floats, texel: float) -> Floats:
-    """1 for each point that no blocker hides from a distant light, otherwise 0."""
+    """Return 1 for each point that no blocker hides from a distant light, and otherwise 0."""
     seen = np.concatenate([points, blockers]) @ frame(toward_light, NEARLY_UP).T
     depth = seen[:, 0]
     column, row = (((seen[:, axis] - seen[:, axis].min()) / texel).astype(int) for axis in (1, 2))
@@ -19,7 +19,7 @@ def is_lit(points: Floats, blockers: Floats, toward_light: Floats, texel: float)
 
 
 def shaded(surface: Surface, texel: float, darkest: float) -> Surface:
-    """Darken each vertex by the share of its sky that the surface itself hides."""
+    """Darken each vertex by the fraction of its sky that the surface itself hides."""
     blockers = scatter(surface, texel / 2)
     points = surface.vertices + surface.normals * texel
     directions = sphere_directions(96)

@@ -14,28 +14,33 @@ from tools.art.solids import Ellipsoid
 
 @dataclass(frozen=True)
 class Surface:
+    """A triangle mesh with a normal and a linear colour at each vertex."""
+
     vertices: Floats
     faces: Indices
     normals: Floats
     colours: Floats
 
     def painted(self, colours: ArrayLike) -> "Surface":
-        """Take one colour for the whole surface, or one for each vertex."""
+        """Return a copy with one colour for the whole surface, or one for each vertex."""
         return replace(self, colours=np.broadcast_to(floats(colours), self.vertices.shape))
 
     def in_frame(self, origin: Floats, axes: Floats) -> "Surface":
-        """The same surface measured from `origin` along the rows of `axes`."""
+        """Return the same surface measured from `origin` along the rows of `axes`."""
         return replace(self, vertices=(self.vertices - origin) @ axes.T, normals=self.normals @ axes.T)
 
     def keeping(self, face_mask: ArrayLike) -> "Surface":
+        """Return only the faces that the mask selects, and the vertices that they use."""
         used, faces = np.unique(self.faces[np.asarray(face_mask)], return_inverse=True)
         return Surface(self.vertices[used], faces.reshape(-1, 3), self.normals[used], self.colours[used])
 
     def as_trimesh(self) -> trimesh.Trimesh:
+        """Return the vertices and faces, unaltered, as a trimesh mesh."""
         return trimesh.Trimesh(self.vertices, self.faces, process=False)
 
 
 def merge(surfaces: Iterable[Surface]) -> Surface:
+    """Join surfaces into one mesh, without welding any vertices."""
     parts = list(surfaces)
     starts = np.cumsum([0] + [len(part.vertices) for part in parts[:-1]])
     return Surface(
@@ -47,7 +52,7 @@ def merge(surfaces: Iterable[Surface]) -> Surface:
 
 
 def smooth(vertices: Floats, faces: Indices, colours: ArrayLike = WHITE) -> Surface:
-    """A surface whose normals average those of the faces around each vertex."""
+    """Return a surface whose normals average those of the faces around each vertex."""
     normals = floats(trimesh.Trimesh(vertices, faces, process=False).vertex_normals)
     return Surface(vertices, faces, normals, vertices).painted(colours)
 
@@ -58,15 +63,18 @@ def _grid_faces(index: Indices) -> Indices:
 
 
 def sheet(grid: Floats, colours: ArrayLike = WHITE) -> Surface:
-    """An open surface through a grid of points. Its front has columns running right and rows running up."""
+    """Return an open surface through a grid of points.
+
+    Its front has columns running right and rows running up.
+    """
     index = np.arange(grid.shape[0] * grid.shape[1]).reshape(grid.shape[:2])
     return smooth(grid.reshape(-1, 3), _grid_faces(index), floats(colours).reshape(-1, 3))
 
 
 def loft(first: ArrayLike, rings: Floats, last: ArrayLike, colours: ArrayLike = WHITE) -> Surface:
-    """A closed surface from one pole to another, through rings that run anticlockwise seen from the last.
+    """Return a closed surface from one pole to another, through rings.
 
-    `colours` is one colour, or one for each ring.
+    The rings run anticlockwise seen from the last pole. `colours` is one colour, or one for each ring.
     """
     count, sides = rings.shape[:2]
     index = 1 + np.arange(count * sides).reshape(count, sides)
@@ -79,12 +87,13 @@ def loft(first: ArrayLike, rings: Floats, last: ArrayLike, colours: ArrayLike = 
 
 
 def circle(sides: int) -> Floats:
+    """Return evenly spaced points on the unit circle, anticlockwise from +X."""
     angles = np.arange(sides) * 2 * np.pi / sides
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
 
 def tube_rings(joints: ArrayLike, sides: int) -> Floats:
-    """A ring of points round each row of x, y, z and radius, starting from the underside."""
+    """Return a ring of points round each row of x, y, z and radius, starting from the underside."""
     centres, radii = floats(joints)[:, :3], floats(joints)[:, 3]
     up = NEARLY_UP
     rings = []
@@ -96,14 +105,14 @@ def tube_rings(joints: ArrayLike, sides: int) -> Floats:
 
 
 def tube(joints: ArrayLike, sides: int, colours: ArrayLike = WHITE) -> Surface:
-    """A closed tube with pointed ends, through rows of x, y, z and radius."""
+    """Return a closed tube with pointed ends, through rows of x, y, z and radius."""
     rows = floats(joints)
     first, last = (rows[i, :3] + unit(rows[i, :3] - rows[j, :3]) * rows[i, 3] for i, j in ((0, 1), (-1, -2)))
     return loft(first, tube_rings(rows, sides), last, colours)
 
 
 def spindle(along: Floats, radii: Floats, sides: int) -> Surface:
-    """A surface of revolution about X. The first and last stations are its poles."""
+    """Return a surface of revolution about X. The first and last stations are its poles."""
     rings = np.empty((len(along) - 2, sides, 3))
     rings[..., 0] = along[1:-1, None]
     rings[..., 1:] = radii[1:-1, None, None] * circle(sides)
@@ -111,6 +120,7 @@ def spindle(along: Floats, radii: Floats, sides: int) -> Surface:
 
 
 def ball(shape: Ellipsoid, sides: int) -> Surface:
+    """Return a mesh of an ellipsoid, with this many sides round its equator."""
     latitudes = np.linspace(0, np.pi, sides // 2 + 1)
     sphere = spindle(-np.cos(latitudes), np.sin(latitudes), sides)
     return replace(
@@ -121,7 +131,7 @@ def ball(shape: Ellipsoid, sides: int) -> Surface:
 
 
 def scatter(surface: Surface, spacing: float) -> Floats:
-    """Random but repeatable points on the surface, about `spacing` apart."""
+    """Return random but repeatable points on the surface, about `spacing` apart."""
     corners = surface.vertices[surface.faces]
     areas = length(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / 2
     random = np.random.default_rng(0)

@@ -24,16 +24,20 @@ Joint = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Arm:
+    """The pose of an arm: where its elbow and hand are."""
+
     elbow: Joint
     hand: Joint
 
     def forearm(self, start: float, end: float, radii: tuple[float, float]) -> Floats:
-        """Joints for a bracer or a sleeve, between two shares of the way to the hand."""
+        """Return joints for a bracer or a sleeve, between two fractions of the way to the hand."""
         return np.column_stack([mix(self.elbow, self.hand, (start, end)), radii])
 
 
 @dataclass(frozen=True)
 class Body:
+    """A person's skin colour, build and pose."""
+
     skin: Floats
     left: Arm
     right: Arm
@@ -43,13 +47,15 @@ class Body:
     boots: Floats | None = None
 
     def shoulder(self, side: int) -> Floats:
+        """Return the position of a shoulder: side 1 is the left, and -1 the right."""
         return floats((0, side * 5.5 * self.brawn**0.7, 29.2))
 
     def arm(self, side: int) -> Arm:
+        """Return the left arm for side 1, and the right for -1."""
         return self.left if side > 0 else self.right
 
     def leg(self, side: int) -> Floats:
-        """Hip, thigh, knee, calf and ankle, each with its radius."""
+        """Return rows for the hip, thigh, knee, calf and ankle, each with its radius."""
         lead, girth = side * self.stride, self.brawn**0.6
         return floats(
             [
@@ -102,11 +108,13 @@ def flesh(figure: Sculpture, body: Body, light_trunk: ArrayLike | None = None) -
 
 
 def foot(body: Body, side: int) -> Floats:
+    """Return the position of the middle of a foot."""
     x, y, _, _ = body.leg(side)[-1]
     return floats((x + 1.2, y, SOLES + 0.8))
 
 
 def boots(figure: Sculpture, body: Body, cuff: Floats) -> None:
+    """Add a pair of boots, with cuffs of this colour."""
     assert body.boots is not None
     for side in SIDES:
         _, _, knee, calf, ankle = body.leg(side) + floats((0, 0, 0, 0.3))
@@ -118,7 +126,7 @@ def boots(figure: Sculpture, body: Body, cuff: Floats) -> None:
 def face(
     skin: Floats, jaw: float = 1.0, iris: Floats = INK, brows: Floats = RAVEN, lips: Floats | None = None
 ) -> tuple[Sculpture, Clay]:
-    """A bald head about its own middle, for hair and paint to go on."""
+    """Sculpt a bald head about its own middle, for hair and paint to go on."""
     head = Sculpture()
     clay = Clay((-4.6, -4.6, -5), (5.4, 4.6, 5), cell=0.14)
     clay.add([lump((0, 0, 0.6), (3.3, 3.0, 3.2))], 1)
@@ -152,7 +160,7 @@ def face(
 
 
 def long_hair(head: Sculpture, colour: Floats, drop: float, fringe: bool) -> None:
-    """Hair over the crown, that falls in locks to `drop` below the head's middle."""
+    """Add hair over the crown, that falls in locks to `drop` below the head's middle."""
     clay = Clay((-7, -6.5, -drop - 2), (5, 6.5, 5.6), cell=0.18)
     clay.add([lump((-0.7, 0, 1.2), (3.35, 3.3, 3.1)), lump((-1.7, 0, -1.4), (2.3, 3.1, 3.4))], 1)
     for index, angle in enumerate(np.radians(np.linspace(78, 282, 11))):
@@ -173,4 +181,5 @@ def long_hair(head: Sculpture, colour: Floats, drop: float, fringe: bool) -> Non
 
 
 def put_on(figure: Sculpture, head: Sculpture, drop: float = 0.0) -> None:
+    """Attach a head to a figure, `drop` lower than its usual place."""
     figure.attach(head, HEAD - (0, 0, drop), HEAD_AXES, HEAD_SCALE)

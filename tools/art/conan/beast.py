@@ -47,11 +47,13 @@ FEET_MM = 9.0
 
 
 def build() -> Model:
+    """Build the Dragon as a free piece, weighted at its feet."""
     high, light = painted(sculpt(), texel=0.5)
     return free_piece(high, light, _hulls(high), ballast=FEET_MM)
 
 
 def sculpt() -> Sculpture:
+    """Sculpt the Dragon's meshes in both qualities."""
     figure = Sculpture()
     clay = _flesh()
     figure.high.append(_coloured(clay.surface(11_000)))
@@ -152,7 +154,7 @@ def _spines(figure: Sculpture, clay: Clay) -> None:
 
 
 def _scales(figure: Sculpture, clay: Clay) -> None:
-    """Keeled scales that overlap toward the tail and the feet."""
+    """Add keeled scales that overlap toward the tail and the feet."""
     hide = figure.high[0]
     points = scatter(hide, 0.9)
     x, _, z = points.T
@@ -180,7 +182,7 @@ def _scales(figure: Sculpture, clay: Clay) -> None:
 
 
 def _hulls(high: Surface) -> list[Hull]:
-    """Cut at the headroom, so that no hull slopes out of the footprint below it."""
+    """Return the colliders, cut at the headroom so that none slopes out of the footprint below it."""
     points = high.vertices
     x, _, z = points.T
     feet = points[z < FEET_MM, :2]

@@ -11,7 +11,7 @@ from tools.art.surface import Surface, circle, loft
 
 
 def faceted(surface: Surface) -> Surface:
-    """The same surface with every edge sharp."""
+    """Return the same surface with every edge sharp."""
     corners = surface.faces.ravel()
     normals = np.repeat(floats(surface.as_trimesh().face_normals), 3, axis=0)
     faces = np.arange(len(corners)).reshape(-1, 3)
@@ -19,24 +19,29 @@ def faceted(surface: Surface) -> Surface:
 
 
 def chunk(points: ArrayLike, colour: ArrayLike) -> Surface:
-    """The faceted hull of some points."""
+    """Return the faceted convex hull of some points."""
     hull = trimesh.convex.convex_hull(floats(points))
     vertices = floats(hull.vertices)
     return faceted(Surface(vertices, np.array(hull.faces), vertices, vertices).painted(colour))
 
 
 def prism(polygon: ArrayLike, bottom: float, top: float) -> Floats:
+    """Return a polygon's corners at two heights, the bottom ones first."""
     corners = floats(polygon)
     return np.vstack([np.column_stack([corners, np.full(len(corners), z)]) for z in (bottom, top)])
 
 
 def block(low: ArrayLike, high: ArrayLike, colour: ArrayLike) -> Surface:
+    """Return a faceted box between two opposite corners."""
     (x0, y0, z0), (x1, y1, z1) = floats(low), floats(high)
     return chunk(prism([(x0, y0), (x1, y0), (x1, y1), (x0, y1)], z0, z1), colour)
 
 
 def column(rows: ArrayLike, sides: int, colours: ArrayLike, folds: ArrayLike = 0.0) -> Surface:
-    """An upright form through rising rows of x, z, half depth and half width, pleated by `folds` mm."""
+    """Return an upright form through rising rows of x, z, half depth and half width.
+
+    It is pleated by `folds` mm.
+    """
     x, z, depth, width = floats(rows).T
     angles = np.arange(sides) * 2 * np.pi / sides
     pleats = floats(folds).reshape(-1, 1) * np.sin(9 * angles + np.sin(4 * angles))
@@ -47,7 +52,7 @@ def column(rows: ArrayLike, sides: int, colours: ArrayLike, folds: ArrayLike = 0
 
 
 def vane(joints: ArrayLike, facing: ArrayLike, thickness: float, colours: ArrayLike) -> Surface:
-    """A blade, feather or leaf through rows of x, y, z and half width. The end rows are its tips."""
+    """Return a blade, feather or leaf through rows of x, y, z and half width. The end rows are its tips."""
     rows = floats(joints)
     tangents = unit(np.gradient(rows[:, :3], axis=0))[1:-1]
     sideways = unit(np.cross(floats(facing), tangents))
@@ -59,10 +64,10 @@ def vane(joints: ArrayLike, facing: ArrayLike, thickness: float, colours: ArrayL
 
 
 def moved(surface: Surface, to: ArrayLike, axes: Floats | None = None, scale: float = 1.0) -> Surface:
-    """The surface with its origin at `to`, and its axes along the rows of `axes`."""
-    turn = np.eye(3) if axes is None else axes
+    """Return the surface with its origin at `to`, and its axes along the rows of `axes`."""
+    rotation = np.eye(3) if axes is None else axes
     return replace(
-        surface, vertices=surface.vertices @ turn * scale + floats(to), normals=surface.normals @ turn
+        surface, vertices=surface.vertices @ rotation * scale + floats(to), normals=surface.normals @ rotation
     )
 
 

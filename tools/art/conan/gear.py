@@ -42,6 +42,7 @@ def _shaft(bottom: float, top: float, radius: float, colour: Floats) -> Sculptur
 
 
 def battle_axe() -> Sculpture:
+    """Sculpt a steel battle axe on a dark wooden shaft."""
     axe = _shaft(-3, 20, 0.7, DARK_WOOD)
     axe.tube([(0, 0, 15.6, 1.0), (0, 0, 19, 1.0)], IRON)
     axe.spike((0, 0, 20), (0, 0, 23), 0.8, STEEL)
@@ -64,10 +65,11 @@ def battle_axe() -> Sculpture:
 
 
 def sword(span: float, curve: float, breadth: float) -> Sculpture:
+    """Sculpt a sword whose blade is `span` long, and bends sideways by `curve` at the tip."""
     weapon = Sculpture()
-    shares = floats((0, 0.08, 0.5, 0.8, 1))
+    fractions = floats((0, 0.08, 0.5, 0.8, 1))
     widths = floats((0, 0.75, 0.9, 1.1, 0)) * breadth
-    blade = np.column_stack([0 * shares, curve * shares**2.5, 1.4 + span * shares, widths])
+    blade = np.column_stack([0 * fractions, curve * fractions**2.5, 1.4 + span * fractions, widths])
     weapon.vane(blade, FRONT, [STEEL, STEEL, EDGE, EDGE, EDGE], 0.8)
     weapon.tube([(0, -1.8, 1.9, 0.45), (0, 1.8, 1.9, 0.45)], GOLD, 3)
     weapon.ball((0, 0, -2), 0.8, GOLD)
@@ -75,6 +77,7 @@ def sword(span: float, curve: float, breadth: float) -> Sculpture:
 
 
 def spear() -> Sculpture:
+    """Sculpt a flint-headed spear with a feather."""
     weapon = _shaft(-19.4, 15, 0.55, WOOD)
     weapon.add(
         forms.faceted(forms.vane([(0, 0, 14, 0), (0, 0, 16.3, 1.7), (0, 0, 22, 0)], FRONT, 1.2, FLINT * 1.8))
@@ -85,6 +88,7 @@ def spear() -> Sculpture:
 
 
 def stone_axe(span: float, size: float) -> Sculpture:
+    """Sculpt an axe with a stone head, lashed to a shaft about `span` long."""
     weapon = _shaft(-3, span + 1, 0.45 + 0.25 * size, WOOD)
     head = [(0.9, -1.6, 0.7), (0.9, -1.6, -0.7), (1, 1, 1.2), (1, 1, -1.2), (0, 3.2, 1.7), (0, 3.3, -1.6)]
     points = np.vstack([head, floats(head[:4]) * (-1, 1, 1)])
@@ -96,7 +100,7 @@ def stone_axe(span: float, size: float) -> Sculpture:
 
 
 def bow() -> Sculpture:
-    """Its belly is toward +Y."""
+    """Sculpt a bow, with its belly toward +Y."""
     weapon = Sculpture()
     half = [(0, -3.4, 14, 0.35), (0, -2.6, 11.5, 0.55), (0, -0.5, 6, 0.75)]
     stave = np.vstack([half, (0, 0, 0, 0.8), floats(half[::-1]) * (1, 1, -1, 1)])
@@ -106,7 +110,7 @@ def bow() -> Sculpture:
 
 
 def hide_shield() -> Sculpture:
-    """Painted with a target, and facing +Z."""
+    """Sculpt a hide shield, painted with a target and facing +Z."""
     shield = Sculpture()
     rings = [(0, 5.6, DARK_LEATHER), (0.7, 5.5, DARK_LEATHER), (0.75, 4.9, CHALK), (1.2, 3.5, CHALK)]
     rings += [(1.22, 3.4, OCHRE), (1.6, 1.7, OCHRE), (1.62, 1.6, INK)]
@@ -119,7 +123,7 @@ def hide_shield() -> Sculpture:
 
 
 def skull() -> Sculpture:
-    """About 4 mm across, and facing +X."""
+    """Sculpt a skull about 4 mm across, facing +X."""
     head = Sculpture()
     head.ball((0, 0, 0.3), (2, 1.8, 1.8), BONE, 6)
     head.add(forms.block((0.2, -1, -2), (1.75, 1, -0.4), BONE), light=False)
@@ -138,8 +142,9 @@ def feather(
     width: float = 0.9,
     light: bool = True,
 ) -> None:
-    shares, widths = (0, 0.3, 0.62, 0.75, 1), floats((0, 0.8, 1, 0.9, 0)) * width
-    joints = np.column_stack([mix(root, tip, shares), widths])
+    """Add a feather from `root` to `tip`, whose last part has the colour `end`."""
+    fractions, widths = (0, 0.3, 0.62, 0.75, 1), floats((0, 0.8, 1, 0.9, 0)) * width
+    joints = np.column_stack([mix(root, tip, fractions), widths])
     colours = floats([colour, colour, colour, end, end])
     facing = unit((1, 0, 0.3))
     figure.high.append(forms.vane(joints, facing, 0.6, colours))
@@ -148,6 +153,7 @@ def feather(
 
 
 def tooth_necklace(figure: Sculpture, reach: float) -> None:
+    """Add five teeth round the front of a figure's neck."""
     for angle in np.radians((-56, -28, 0, 28, 56)):
         x, y = np.cos(angle), np.sin(angle)
         root = floats((reach * x - 0.3, 3 * y, 31.6 - 1.4 * x))

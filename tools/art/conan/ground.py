@@ -81,6 +81,7 @@ PUDDLES = floats(
 
 
 def write(path: Path) -> None:
+    """Paint the ground, with the huts' floors and the scenery's shadows, and save the image."""
     random = np.random.default_rng(2)
     columns, rows = np.meshgrid(np.arange(SIZE[0]) + 0.5, np.arange(SIZE[1]) + 0.5)
     points = (np.stack([columns, rows], axis=-1) / PIXELS_PER_MM - plan.HALF_BOARD) * (1, -1)
@@ -101,7 +102,7 @@ def _pixels(points: Floats) -> list[float]:
 
 
 def _noise(size_mm: float, random: Generator) -> Floats:
-    """Blotches of about this size, with a deviation near 1."""
+    """Return blotches of about this size, with a deviation near 1."""
     coarse = random.normal(size=(2 * plan.HALF_BOARD[::-1] / size_mm).astype(int)).astype(np.float32)
     return np.asarray(Image.fromarray(coarse).resize(SIZE, Image.Resampling.BICUBIC), float)
 
@@ -147,7 +148,7 @@ def _soil(random: Generator) -> tuple[Floats, Floats]:
 
 
 def _littered(colours: Floats, grassiness: Floats, random: Generator) -> Floats:
-    """Tufts on the grass and pebbles on the earth, drawn as a layer that lightens or darkens."""
+    """Add tufts on the grass and pebbles on the earth, as a layer that lightens or darkens."""
     layer = Image.new("L", SIZE, 128)
     pen = ImageDraw.Draw(layer)
     for x, y in random.integers((0, 0), SIZE, (26_000, 2)).tolist():
@@ -172,7 +173,7 @@ def _flooded(colours: Floats, points: Floats, random: Generator) -> Floats:
 
 
 def _floored(colours: Floats, points: Floats, random: Generator) -> Floats:
-    """Woven matting in the wooden huts, and rings of flagstones in the stone ones."""
+    """Add woven matting in the wooden huts, and rings of flagstones in the stone ones."""
     wear = np.exp(0.08 * _clouds(14, random))
     for number in plan.huts():
         polygon = plan.outline(number)
@@ -194,7 +195,10 @@ def _floored(colours: Floats, points: Floats, random: Generator) -> Floats:
 
 
 def _daylight() -> Floats:
-    """The scenery's shadows, which the light quality does not cast. Roofs come and go, so have none."""
+    """Return each pixel's brightness under the scenery's shadows, which the light quality does not cast.
+
+    Roofs come and go, so they have none.
+    """
     scenery, _ = village.scenery()
     corners = scenery.vertices[scenery.faces]
     cast = gaussian_filter(_mask(corners[..., :2] + corners[..., 2:] * SHADOW_PER_MM), 3.5)

@@ -32,6 +32,7 @@ ORB = linear("#7cf0e8")
 
 
 def conan() -> Sculpture:
+    """Sculpt Conan: brawny and bronzed, with long black hair and fur-cuffed boots."""
     figure = Sculpture()
     left, right = Arm((-0.8, 8.8, 24), (3.6, 7.6, 20.6)), Arm((1.4, -8.6, 23.8), (5.6, -7.2, 26.4))
     body = Body(BRONZED, left, right, brawn=1.22, boots=DARK_LEATHER)
@@ -64,6 +65,7 @@ def conan() -> Sculpture:
 
 
 def belit() -> Sculpture:
+    """Sculpt Bêlit, in crimson with black boots."""
     figure = Sculpture()
     left, right = Arm((-0.6, 7.8, 24.6), (3.6, 7.8, 22)), Arm((1.2, -7.8, 25.2), (4.8, -7.4, 27.6))
     body = Body(FAIR, left, right, brawn=0.8, woman=True, boots=RAVEN)
@@ -101,6 +103,7 @@ def belit() -> Sculpture:
 
 
 def pelias() -> Sculpture:
+    """Sculpt Pelias, in a long robe and a gold circlet."""
     figure = Sculpture()
     left, right = Arm((0.8, 7, 24), (6, 6.2, 26)), Arm((0.6, -7.2, 24), (5.6, -7, 25.4))
     robe = [(-0.4, SOLES, 6.2, 6.8), (0, 12, 4.6, 5.3), (0, 22, 3.1, 3.7), (0, 28, 3.3, 4.8), (0, 32, 1.8, 2)]

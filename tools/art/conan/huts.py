@@ -26,7 +26,7 @@ REED = linear("#8c8858")
 
 @cache
 def doors() -> Floats:
-    """For each flap, the hut's edge that best faces the area beyond."""
+    """Return, for each flap, the hut's edge that best faces the area beyond."""
     found = []
     for number in plan.huts():
         for other in plan.board().areas[number].flaps:
@@ -43,7 +43,7 @@ def _has_door(edge: Floats) -> bool:
 
 
 def _walls() -> list[tuple[Floats, bool]]:
-    """Each edge once, and whether it is of stone."""
+    """List each hut edge once, and whether it is of stone."""
     by_middle = {
         tuple(edge.mean(axis=0)): (edge, plan.board().areas[number].kind == "stone-hut")
         for number in plan.huts()
@@ -53,15 +53,18 @@ def _walls() -> list[tuple[Floats, bool]]:
 
 
 def slab(name: str, edge: Floats, thickness: float, height: float) -> Hull:
+    """Return an upright collider along an edge on the ground."""
     across = unit(edge[1] - edge[0])[::-1] * (-thickness / 2, thickness / 2)
     return Hull(name, np.round(forms.prism(np.vstack([edge + across, edge - across]), 0, height), 1))
 
 
 def hulls() -> list[Hull]:
+    """Return a collider for each wall of the huts."""
     return [slab("wall", edge, plan.WALL_THICKNESS, WALL_HEIGHT) for edge, _ in _walls()]
 
 
 def walls(random: Generator) -> Sculpture:
+    """Sculpt the walls of all the huts, with a flap at each door."""
     village = Sculpture()
     for edge, of_stone in _walls():
         # Each wall is built along X, about its own middle.
@@ -128,6 +131,7 @@ def _flap(wall: Sculpture) -> None:
 
 
 def roof(number: int) -> Model:
+    """Build the roof of the hut in this area, as a model with no colliders."""
     polygon = plan.outline(number)
     middle = plan.centre_of(polygon)
     eaves = polygon + unit(polygon - middle) * EAVES
@@ -162,7 +166,7 @@ def roof(number: int) -> Model:
 def _thatch(
     eaves: Floats, peaks: Floats, straw: Floats, tiers: int, step: float, random: Generator
 ) -> list[Surface]:
-    """Overlapping skirts, each pale at its ragged hem and shadowed beneath the next."""
+    """Return overlapping skirts of straw, each pale at its ragged hem and shadowed beneath the next."""
     spans = length(np.roll(eaves, -1, axis=0) - eaves)
     stations = np.concatenate(
         [i + np.linspace(0, 1, max(1, round(span / step)), False) for i, span in enumerate(spans)]
@@ -197,7 +201,7 @@ def _thatch(
 
 
 def _door_hide(cover: Sculpture, eave: Floats, peak: Floats) -> None:
-    """A red hide over the door shows where it is while the roof hides it."""
+    """Add a red hide to the roof, to show where the door beneath it is."""
     hide = Sculpture()
     rows = floats([(-1, 10.5, -3), (0, 11, 0), (7, 8, 0), (14, 8.5, 0), (19, 11, 0), (22, 3, 0)])
     for parts, kept in (hide.high, rows), (hide.light, rows[[0, 1, 2, 4]]):

@@ -28,7 +28,7 @@ def _weathered(stone: Surface, random: Generator, moss: float, height: float) ->
 
 
 def rock(centre: ArrayLike, radius: float, height: float, random: Generator) -> Sculpture:
-    """It stays within `radius` of the centre."""
+    """Make a rock that stays within `radius` of the centre."""
     directions = sphere_directions(40)
     directions = directions[directions[:, 2] > -0.4]
     points = directions * random.uniform(0.8, 1, (len(directions), 1)) * (radius, radius, 0.75 * height)
@@ -43,7 +43,7 @@ def rock(centre: ArrayLike, radius: float, height: float, random: Generator) -> 
 
 
 def _clipped(polygon: Floats, point: Floats, normal: Floats) -> Floats:
-    """The part of a convex polygon behind a line."""
+    """Return the part of a convex polygon behind a line."""
     kept = []
     for start, end in plan.edges(polygon):
         first, second = (start - point) @ normal, (end - point) @ normal
@@ -55,7 +55,7 @@ def _clipped(polygon: Floats, point: Floats, normal: Floats) -> Floats:
 
 
 def crags() -> list[tuple[Floats, float]]:
-    """The outline and height of each block: the cliff cracked into Voronoi cells."""
+    """Crack the cliff into Voronoi cells, and return the outline and height of each block."""
     random = np.random.default_rng(5)
     grid = np.mgrid[180:420:CRAG_SPACING, 100:360:CRAG_SPACING].reshape(2, -1).T
     seeds = grid + random.uniform(0, 0.8 * CRAG_SPACING, grid.shape)
@@ -72,6 +72,7 @@ def crags() -> list[tuple[Floats, float]]:
 
 
 def cliff(random: Generator) -> Sculpture:
+    """Sculpt the cliff as weathered blocks of stone."""
     rocks = Sculpture()
     for cell, height in crags():
         middle = plan.centre_of(cell)
@@ -96,4 +97,5 @@ def cliff(random: Generator) -> Sculpture:
 
 
 def cliff_hulls() -> list[Hull]:
+    """Return a collider for each half of the cliff."""
     return [Hull("cliff", forms.prism(half, 0, float(np.mean(CLIFF_HEIGHTS)))) for half in CLIFF]

@@ -45,10 +45,12 @@ HEIGHT = 25.0
 
 
 def segments() -> Floats:
+    """Return each straight stretch of the palisade, as a start and an end."""
     return np.concatenate([plan.path_edges(run) for run in RUNS])
 
 
 def hulls() -> list[Hull]:
+    """Return a collider for each straight stretch of the palisade."""
     return [slab("palisade", edge, 6, HEIGHT) for edge in segments()]
 
 
@@ -57,7 +59,8 @@ def _stake(foot: Floats, radius: float, height: float, sides: int, random: Gener
     bark = mix(DARK_WOOD, WOOD, random.uniform(0.1, 1))
     rings = [(0, bark * 0.6), (0.76, bark * 1.1)] + [(0.78, CUT_WOOD * 0.7)] * (sides > 4)
     joints = [
-        (*mix((*foot, 0), tip, share), radius * (1 - 0.1 * index)) for index, (share, _) in enumerate(rings)
+        (*mix((*foot, 0), tip, fraction), radius * (1 - 0.1 * index))
+        for index, (fraction, _) in enumerate(rings)
     ]
     stake = loft((*foot, 0), tube_rings(joints, sides), tip, [colour for _, colour in rings])
     stake = stake.painted(np.vstack([stake.colours[:-1], CUT_WOOD]))
@@ -65,6 +68,7 @@ def _stake(foot: Floats, radius: float, height: float, sides: int, random: Gener
 
 
 def build(random: Generator) -> Sculpture:
+    """Sculpt the palisade's stakes, skulls and totems."""
     fence = Sculpture()
     for start, end in segments():
         for parts, spacing, radius, sides in (fence.high, 5.6, 3, 6), (fence.light, 8.8, 5, 4):

@@ -54,7 +54,7 @@ def _tribesman(body: Body, cloth: Floats, paint: Floats) -> Sculpture:
         for z in 0, -1.3:
             band = thigh[:3] + floats([(1, -side * 2, z), (2.5, 0, z - 0.5), (0.6, side * 2.4, z)])
             figure.stripe(clay, band, 0.6, paint, 0.14)
-        figure.tube([(*mix(calf, ankle, share)[:3], calf[3] - 0.1) for share in (0.6, 0.75)], cloth)
+        figure.tube([(*mix(calf, ankle, fraction)[:3], calf[3] - 0.1) for fraction in (0.6, 0.75)], cloth)
         figure.tube(body.arm(side).forearm(0.58, 0.68, (1.5 * body.brawn, 1.4 * body.brawn)), cloth)
     gear.tooth_necklace(figure, 3.1 * body.brawn)
     return figure
@@ -71,6 +71,7 @@ def _painted_face(paint: Floats, jaw: float = 1.0) -> tuple[Sculpture, Clay]:
 
 
 def hunter() -> Sculpture:
+    """Sculpt the Pict hunter, who carries a spear."""
     left, right = Arm((-0.4, 8.2, 24.4), (4, 7.4, 22.4)), Arm((0.6, -8.2, 24.2), (5.2, -7.4, 23.2))
     figure = _tribesman(Body(COPPER, left, right, brawn=0.95, stride=3.2), CRIMSON * 0.7, CHALK)
     gear.wield(figure, gear.spear(), right.hand, (0.02, 0.03, 1))
@@ -89,6 +90,7 @@ def hunter() -> Sculpture:
 
 
 def warrior() -> Sculpture:
+    """Sculpt the Pict warrior, who carries a heavy stone axe."""
     left, right = Arm((0.2, 8, 23.8), (4.6, 4.8, 22.6)), Arm((1, -8.4, 24.6), (4.8, -7.2, 27))
     figure = _tribesman(Body(COPPER, left, right, brawn=1.15), DARK_LEATHER, WOAD)
     gear.wield(figure, gear.stone_axe(15, 1.5), right.hand, (-0.22, -0.05, 1), (-0.4, -1, 0))
@@ -117,6 +119,7 @@ def warrior() -> Sculpture:
 
 
 def archer() -> Sculpture:
+    """Sculpt the Pict archer, who carries a bow and wears feathers on his head."""
     left, right = Arm((1.6, 8, 25), (5.6, 8.6, 25)), Arm((-0.8, -8.2, 24.6), (4, -5.6, 24))
     figure = _tribesman(Body(COPPER, left, right, brawn=0.9), LEAF * 0.7, INK)
     gear.wield(figure, gear.bow(), left.hand, (-0.04, 0.03, 1), (0.6, -0.8, 0))
@@ -139,6 +142,7 @@ def archer() -> Sculpture:
 
 
 def zogar_sag() -> Sculpture:
+    """Sculpt Zogar Sag, the shaman, in his feathered headdress."""
     left, right = Arm((0.6, 8, 25), (4.6, 7.6, 27.4)), Arm((0.8, -7.8, 24), (5.6, -6.8, 23))
     figure = _tribesman(Body(COPPER, left, right, brawn=0.82, stride=1.6), OCHRE, CHALK)
     for index, (x, y) in enumerate(circle(12)):

@@ -23,12 +23,12 @@ EARTH = linear("#5c5034")
 
 
 def painted(sculpture: Sculpture, texel: float = 0.3) -> tuple[Surface, Surface]:
-    """Both qualities, with their crevices shaded."""
+    """Return a sculpture's high and light meshes, with their crevices shaded."""
     return shaded(merge(sculpture.high), texel, 0.35), shaded(merge(sculpture.light), 2 * texel, 0.65)
 
 
 def free_piece(high: Surface, light: Surface, hulls: Sequence[Hull], ballast: float = 0.0) -> Model:
-    """A piece about its centre of mass, which is taken to lie on its upright axis.
+    """Return a piece placed about its centre of mass, which is taken to lie on its upright axis.
 
     Whatever is lower than `ballast` is weighted.
     """
@@ -42,18 +42,19 @@ def free_piece(high: Surface, light: Surface, hulls: Sequence[Hull], ballast: fl
 
 
 def _cells(surface: Surface) -> tuple[Floats, Floats]:
-    """The centres and volumes of small cubes that fill a model, however its parts overlap."""
+    """Return the centres and volumes of small cubes that fill a model, however its parts overlap."""
     low = surface.vertices.min(axis=0)
     cell = float(np.ptp(surface.vertices, axis=0).max() / 70)
     skin = np.round((scatter(surface, cell / 5) - low) / cell).astype(int)
     grid = np.zeros(skin.max(axis=0) + 1, bool)
     grid[tuple(skin.T)] = True
     filled = binary_fill_holes(grid)
-    shares = np.where(binary_erosion(filled), 1, 0.5)[filled]
-    return low + np.argwhere(filled) * cell, shares * cell**3
+    fractions = np.where(binary_erosion(filled), 1, 0.5)[filled]
+    return low + np.argwhere(filled) * cell, fractions * cell**3
 
 
 def miniature(sculpt: Callable[[], Sculpture]) -> Model:
+    """Sculpt a figure, stand it on a weighted round base, and return it as a free piece."""
     figure = sculpt()
     standing = merge(figure.high).vertices
     hulls = [

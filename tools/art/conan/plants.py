@@ -21,6 +21,7 @@ def _leaf(root: Floats, tip: Floats, width: float, colour: Floats, arch: float =
 
 
 def bush(radius: float, random: Generator) -> Sculpture:
+    """Sculpt a rounded bush, with separate leaves in the high quality."""
     green = mix(LEAF * 0.6, SUNLIT * 0.7, random.uniform(0, 1) ** 2)
     size = floats((1, 1, 0.85)) * radius * 0.8
     core = ball(lump((0, 0, 0.3 * radius), size), 6)
@@ -39,6 +40,7 @@ def bush(radius: float, random: Generator) -> Sculpture:
 
 
 def fern(radius: float, random: Generator) -> Sculpture:
+    """Sculpt a ring of arching fronds."""
     plant = Sculpture()
     green = mix(LEAF, SUNLIT, random.uniform(0, 0.8))
     for index, outward in enumerate(unit(circle(12) + random.normal(0, 0.15, (12, 2)))):
@@ -50,6 +52,7 @@ def fern(radius: float, random: Generator) -> Sculpture:
 
 
 def reeds(radius: float, random: Generator) -> Sculpture:
+    """Sculpt a clump of reeds, two of them with brown heads."""
     plant = Sculpture()
     for index, foot in enumerate(random.uniform(-0.4, 0.4, (7, 2)) * radius):
         tip = floats((*foot * 1.6, random.uniform(10, 17)))

@@ -17,12 +17,13 @@ RIM_LIGHT = unit((-0.4, 0.85, 0.4))
 
 
 def write(path: Path, surface: Surface, centre: Floats, span: float, eye: Floats) -> None:
+    """Draw a portrait oversampled, as `draw` frames it, and save it at its final size."""
     picture = draw(surface, centre, span, eye, SIZE * OVERSAMPLING)
     picture.resize((SIZE, SIZE), Image.Resampling.LANCZOS).save(path, optimize=True)
 
 
 def draw(surface: Surface, centre: Floats, span: float, eye: Floats, size: int) -> Image.Image:
-    """A square `span` mm across, seen from the direction `eye`."""
+    """Draw a square `span` mm across, seen from the direction `eye`."""
     seen = surface.in_frame(centre, frame(eye))
     pixels = (seen.vertices[:, 1:] * (1, -1) / span + 0.5) * size
     values = np.column_stack([seen.vertices[:, 0], seen.normals, seen.colours])
@@ -46,8 +47,8 @@ def _fill(nearest: Floats, corners: Floats, values: Floats) -> None:
     left, top = np.clip(np.floor(corners.min(axis=0)), 0, len(nearest)).astype(int)
     right, bottom = np.clip(np.ceil(corners.max(axis=0)) + 1, 0, len(nearest)).astype(int)
     rows, columns = np.mgrid[top:bottom, left:right]
-    shares = (np.stack([columns, rows], axis=-1) - corners[0]) @ np.linalg.inv(sides)
-    mixed = values[0] + shares @ (values[1:] - values[0])
+    fractions = (np.stack([columns, rows], axis=-1) - corners[0]) @ np.linalg.inv(sides)
+    mixed = values[0] + fractions @ (values[1:] - values[0])
     window = nearest[top:bottom, left:right]
-    wins = (shares >= 0).all(axis=-1) & (shares.sum(axis=-1) <= 1) & (mixed[..., 0] > window[..., 0])
+    wins = (fractions >= 0).all(axis=-1) & (fractions.sum(axis=-1) <= 1) & (mixed[..., 0] > window[..., 0])
     window[wins] = mixed[wins]

@@ -19,6 +19,8 @@ LID_MM = 9.0
 
 
 def base_ring() -> Model:
+    """Build the ring that goes round a miniature's base, as a model with no colliders."""
+
     def ring(sides: int) -> Surface:
         # Its outside just covers the base's rim, and its top the edge of the ground.
         outer, inner, top = BASE_RADIUS + 0.5, BASE_RADIUS + 0.5 - RING_WIDTH, SOLES + 0.3
@@ -31,6 +33,8 @@ def base_ring() -> Model:
 
 
 def gem() -> Model:
+    """Build a cut gem as a free piece."""
+
     def cut(sides: int) -> Floats:
         corners = circle(2 * sides)
         girdle = forms.prism(corners[::2] * 5, 2.2, 2.2)
@@ -50,7 +54,7 @@ def gem() -> Model:
 
 
 def _casket(start: float, end: float, swell: float = 0.0, lid: bool = True, box: bool = True) -> Floats:
-    """A slice of the chest between two values of X."""
+    """Return a slice of the chest between two values of X."""
     half = [(7, 0), (7.2, LID_MM - 0.2)] * box + [(7.2, LID_MM + 0.2), (6.7, 12), (4.6, 13.7)] * lid
     return floats(
         [
@@ -63,7 +67,7 @@ def _casket(start: float, end: float, swell: float = 0.0, lid: bool = True, box:
 
 
 def chest() -> Model:
-    """Its lock faces south."""
+    """Build the chest, with its lock facing south."""
     piece = Sculpture()
     piece.high += [forms.chunk(_casket(-10.5, 10.5, -0.4), DARK_WOOD * 0.4)]
     piece.high += [forms.chunk(_casket(-10.8, 10.8, box=False), WOOD * 0.9)]

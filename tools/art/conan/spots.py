@@ -1,4 +1,7 @@
-"""Finds standing room in each outline, and rewrites the board's file: python -m tools.art.conan.spots"""
+"""Finds standing room in each outline, and rewrites the board's file.
+
+Usage: python -m tools.art.conan.spots
+"""
 
 import json
 import textwrap
@@ -25,12 +28,13 @@ MM2_PER_SPOT = 1900
 
 
 def main() -> None:
+    """Work out where models stand in each area, and rewrite the board's file."""
     sections = [_section(number, _furnished(number, area)) for number, area in plan.board().areas.items()]
     plan.BOARD_FILE.write_text("\n".join([HEADER, *sections]), encoding="utf-8")
 
 
 def _room(number: int, points: Floats) -> Floats:
-    """The radius of the largest thing that can stand at each point."""
+    """Return the radius of the largest thing that can stand at each point."""
     polygon = plan.outline(number)
     room = plan.depth_in(polygon, points)
     for segments, reach in (
@@ -44,7 +48,7 @@ def _room(number: int, points: Floats) -> Floats:
 
 
 def _hidden(number: int, points: Floats) -> Floats:
-    """Near 1 where a roof stands between a point and the players."""
+    """Return nearly 1 where a roof stands between a point and the players, and 0 in the open."""
     others = [plan.outline(hut) for hut in plan.huts() if hut != number]
     return smoothstep(-12, 8, np.max([plan.depth_in(hut, points - (0, 22)) for hut in others], axis=0))
 
@@ -55,7 +59,7 @@ def _axes(heading: float) -> Floats:
 
 
 def _dragon_poses(number: int, points: Floats) -> Floats:
-    """Rows of x, y and heading at which it fits, as do the spots beneath it."""
+    """Return rows of x, y and heading at which the Dragon fits, as do the spots beneath it."""
     corners = plan.DRAGON_HALF_FOOTPRINT * floats([(1, 1), (-1, 1), (-1, -1), (1, -1)])
     rim = np.concatenate([np.linspace(start, end, 6) for start, end in plan.edges(corners)])
     poses = []
@@ -80,7 +84,7 @@ def _pick(points: Floats, costs: Floats, spacing: float, count: int) -> Floats:
 
 
 def _furnished(number: int, area: Area) -> Area:
-    """The best of many random layouts: the fullest, and then the most central and visible."""
+    """Choose the best of many random layouts: the fullest, and then the most central and visible."""
     polygon = plan.outline(number)
     low, high = polygon.min(axis=0).astype(int), polygon.max(axis=0).astype(int)
     grid = floats(np.mgrid[low[0] : high[0] : 2, low[1] : high[1] : 2].reshape(2, -1).T)

@@ -20,12 +20,14 @@ POOLS = floats(
 
 
 def build() -> Model:
+    """Build the village, with colliders for its huts, palisade, cliff and boulders."""
     boulders = [huts.slab("boulders", edge, 1.6 * plan.BOULDER_RADIUS, 16) for edge in plan.boulder_edges()]
     return Model(*scenery(), [*huts.hulls(), *palisade.hulls(), *masonry.cliff_hulls(), *boulders])
 
 
 @cache
 def scenery() -> tuple[Surface, Surface]:
+    """Return all the scenery but the roofs, as a high and a light mesh."""
     random = np.random.default_rng(1)
     village = Sculpture()
     for part in huts.walls, palisade.build, masonry.cliff, _boulders, _fire, _undergrowth:
@@ -34,7 +36,7 @@ def scenery() -> tuple[Surface, Surface]:
 
 
 def _grounded(surface: Surface) -> Surface:
-    """Little sky reaches the foot of things."""
+    """Darken a surface near the ground, where little sky reaches."""
     return surface.painted(surface.colours * (0.65 + 0.35 * smoothstep(0, 10, surface.vertices[:, 2:])))
 
 
@@ -63,6 +65,7 @@ def _fire(random: Generator) -> Sculpture:
 
 
 def pool_depth(points: Floats) -> Floats:
+    """Return how far each point is inside a pool's edge, negative on dry land."""
     return floats(np.max([radius - length(points - (x, y)) for x, y, radius in POOLS], axis=0))
 
 

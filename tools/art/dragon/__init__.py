@@ -18,6 +18,7 @@ BACK = {
 
 @cache
 def build() -> Model:
+    """Build the sleeping dragon in both qualities, with its colliders."""
     high, light = Figure(fine=True), Figure(fine=False)
     for figure in high, light:
         for part in body, wings, head:

@@ -46,6 +46,7 @@ SCALE_MARGIN = 0.3
 
 
 def add_to(figure: Figure) -> None:
+    """Add the flanks, neck, tail and legs to the figure."""
     _add_flanks(figure)
     _add_limb(figure, "neck", NECK, hulls=8, rings=11, sides=14, scales_around=(15, 11))
     _add_limb(figure, "tail", TAIL, hulls=12, rings=20, sides=10, scales_around=(9, 6))
@@ -61,14 +62,14 @@ def add_to(figure: Figure) -> None:
 
 
 def _hide_colours(points: Floats, upward: Floats) -> Floats:
-    """Darkest where the hide faces up and palest low down, with slow mottling."""
+    """Return the hide's colours: darkest where it faces up and palest low down, with slow mottling."""
     mottle = np.sin(points @ (0.11, 0.07, 0.1)) * np.sin(points @ (-0.06, 0.13, 0.05))
     colours = mix(palette.HIDE, palette.HIDE_DARK, smoothstep(0.55, 1.2, upward + 0.15 * mottle))
     return mix(colours, palette.HIDE_LIGHT, 0.7 * smoothstep(0.5, -0.6, upward + 0.2 * mottle))
 
 
 def _is_in_view(points: Floats) -> NDArray[np.bool_]:
-    """Whether points are above the table and outside the trunk, give or take a scale."""
+    """Say whether points are above the table and outside the trunk, give or take a scale."""
     return (points[:, 2] > 0.5) & (length(points[:, :2] / (trunk.SEMI_AXES + 6)) > 1)
 
 
@@ -77,7 +78,7 @@ def _closed(rings: Floats) -> Floats:
 
 
 def _skin(figure: Figure, grid: Floats, colours: Floats) -> Surface:
-    """The skin is dark where it shows only in the cracks between scales."""
+    """Return a sheet of skin, dark where it shows only in the cracks between scales."""
     return sheet(grid, colours * (0.35 if figure.fine else 0.8))
 
 
@@ -105,7 +106,10 @@ def _add_limb(
     sides: int,
     scales_around: tuple[int, int],
 ) -> None:
-    """`rings` and `sides` are for the coarse model, and `scales_around` is for the fine and the coarse."""
+    """Add a scaly neck or tail along a curve, with its colliders.
+
+    `rings` and `sides` are for the coarse model, and `scales_around` is for the fine and the coarse.
+    """
 
     def sleeve(rings: int, sides: int) -> tuple[Floats, Floats]:
         joints = spline(knots, rings)

@@ -13,11 +13,14 @@ COLLIDER_CEILING = 50.0
 
 @dataclass
 class Figure:
+    """The dragon's surfaces so far, fine or coarse, and a cloud of points for each collider."""
+
     fine: bool
     surfaces: list[Surface] = field(default_factory=list)
     clouds: list[tuple[str, Floats]] = field(default_factory=list)
 
     def count(self, fine: int, coarse: int) -> int:
+        """Return whichever of two numbers suits this figure's level of detail."""
         return fine if self.fine else coarse
 
     def draw(self, *surfaces: Surface) -> None:
@@ -36,6 +39,6 @@ class Figure:
         self.collide(name, merge(surfaces).vertices)
 
     def surface(self) -> Surface:
-        """Everything drawn, less the faces wholly under the table."""
+        """Return everything drawn as one mesh, less the faces wholly under the table."""
         whole = merge(self.surfaces)
         return whole.keeping((whole.vertices[whole.faces, 2] > 0).any(axis=1))

@@ -35,6 +35,7 @@ HORN = ((-3, 8, 12, 4.8), (-11, 11, 16.5, 4.2), (-20, 13.5, 17, 2.8), (-27, 13, 
 
 
 def add_to(figure: Figure) -> None:
+    """Add the head, its features and its colliders to the figure."""
     clay = _clay()
     skin = clay.surface(figure.count(10_000, 1070), normal_reach=figure.count(0, 1))
     figure.draw(skin.painted(_skin_colours(skin.vertices)))
@@ -53,7 +54,7 @@ def add_to(figure: Figure) -> None:
 
 
 def _at(places: ArrayLike, side: int = 1) -> Floats:
-    """Positions on the table of places on the head. A fourth column, of radii, passes through."""
+    """Return the positions on the table of places on the head. A fourth column, of radii, passes through."""
     rows = floats(places) * SIZE
     rows[..., :3] = CENTRE + rows[..., :3] * (1, side, 1) @ AXES
     return rows
@@ -65,7 +66,7 @@ def _oval(place: ArrayLike, radii: ArrayLike, side: int = 1) -> Ellipsoid:
 
 @cache
 def _forms() -> list[tuple[str, Solid, float]]:
-    """The head's masses in the order that they are joined, each with its blend."""
+    """List the head's masses in the order that they are joined, each with its blend."""
     forms: list[tuple[str, Solid, float]] = [
         ("skull", SKULL, 1),
         ("snout", _oval((18, 0, -2), (17, 11, 9.5)), 5),
@@ -94,7 +95,7 @@ def _clay() -> Clay:
 
 
 def _add_colliders(figure: Figure, skin: Surface) -> None:
-    """Each mass takes the skin nearest to it, so that the colliders include the fillets."""
+    """Give each mass a collider round the skin nearest to it, so that the fillets are included."""
     distances = np.stack([solid.distance(skin.vertices) for _, solid, _ in _forms()])
     for (name, solid, _), distance in zip(_forms(), distances, strict=True):
         # Neighbours share a margin of skin, which leaves no crack between their hulls.
@@ -103,7 +104,7 @@ def _add_colliders(figure: Figure, skin: Surface) -> None:
 
 
 def _add_crown(figure: Figure) -> None:
-    """Scales from the back of the face to the neck."""
+    """Add scales from the back of the face to the neck."""
     latitude, longitude = np.meshgrid(np.linspace(1.5, 2.75, 20), np.linspace(-2, 2, 40), indexing="ij")
     ring = np.sin(latitude)
     sphere = np.stack([np.cos(latitude), ring * np.sin(longitude), ring * np.cos(longitude)], axis=-1)
@@ -126,7 +127,7 @@ def _skin_colours(points: Floats) -> Floats:
 
 
 def _stroke(figure: Figure, places: ArrayLike, side: int, radii: ArrayLike, rings: int) -> Surface:
-    """A line of ink on the skin, whose radius passes through `radii`."""
+    """Return a line of ink on the skin, whose radius passes through `radii`."""
     path = _clay().settle(spline(_at(places, side), figure.count(3 * rings, rings)), 0.05)
     widths = np.interp(np.linspace(0, 1, len(path)), np.linspace(0, 1, np.size(radii)), floats(radii))
     return tube(np.column_stack([path, widths]), figure.count(6, 3), palette.INK)
@@ -156,8 +157,10 @@ def _add_horn(figure: Figure, side: int) -> None:
     rings = tube_rings(joints, 16)
     for start, end in pairwise(range(0, len(joints), len(joints) // 3)):
         figure.collide("horn", rings[start : end + 1])
-    share = np.linspace(0, 1, len(joints))
-    groove = (np.arange(len(joints)) % 4 == 0) * (1 - share) * figure.fine
+    fraction = np.linspace(0, 1, len(joints))
+    groove = (np.arange(len(joints)) % 4 == 0) * (1 - fraction) * figure.fine
     joints[:, 3] -= 0.45 * groove
-    colours = mix(palette.HORN_ROOT, palette.IVORY, smoothstep(0, 0.7, share)) * (1 - 0.45 * groove)[:, None]
+    colours = (
+        mix(palette.HORN_ROOT, palette.IVORY, smoothstep(0, 0.7, fraction)) * (1 - 0.45 * groove)[:, None]
+    )
     figure.draw(tube(joints, figure.count(14, 7), colours))

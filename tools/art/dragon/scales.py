@@ -13,10 +13,12 @@ from tools.art.surface import Surface
 
 @dataclass(frozen=True)
 class ScaleShape:
-    # Each corner as rows along, scales across, share of the full rise, and brightness.
+    """The mesh of one scale, and the spacing of its rows."""
+
+    # Each corner as rows along, scales across, fraction of the full rise, and brightness.
     corners: Floats
     faces: list[tuple[int, int, int]]
-    # The distance between rows, as a share of a scale's width.
+    # The distance between rows, as a fraction of a scale's width.
     pitch: float
 
 

@@ -17,7 +17,7 @@ FLANK = floats([(5.2, 50), (8.2, 38), (10.2, 24), (10.4, 11), (9, 0)])
 
 
 def swept(angle: ArrayLike, outset: ArrayLike, height: ArrayLike) -> Floats:
-    """Points `outset` beyond the crest, at an ellipse parameter measured anticlockwise from +X."""
+    """Return points `outset` beyond the crest, at an ellipse parameter measured anticlockwise from +X."""
     angles, outsets, heights = np.broadcast_arrays(floats(angle), floats(outset), floats(height))
     heading = np.stack([np.cos(angles), np.sin(angles)], axis=-1)
     plan = heading * SEMI_AXES + unit(heading / SEMI_AXES) * outsets[..., None]
@@ -25,13 +25,13 @@ def swept(angle: ArrayLike, outset: ArrayLike, height: ArrayLike) -> Floats:
 
 
 def on_flank(angle: ArrayLike, height: ArrayLike, lift: ArrayLike) -> Floats:
-    """Points `lift` outside the flank, or the outer side of the rim above it."""
+    """Return points `lift` outside the flank, or the outer side of the rim above it."""
     outsets, heights = np.vstack([RIM[-3:], FLANK[1:]])[::-1].T
     return swept(angle, np.interp(floats(height), heights, outsets) + floats(lift), height)
 
 
 def on_tray(plan: Floats, lift: ArrayLike) -> Floats:
-    """Points `lift` above the floor, or the slope around it, at the given x and y."""
+    """Return points `lift` above the floor, or the slope around it, at the given x and y."""
     scaled = plan / SEMI_AXES + 1e-9
     outset = length(scaled) * (length(scaled) - 1) / length(scaled / SEMI_AXES)
     height = np.interp(outset, RIM[:, 0], RIM[:, 1]) + floats(lift)
@@ -39,7 +39,7 @@ def on_tray(plan: Floats, lift: ArrayLike) -> Floats:
 
 
 def hulls() -> list[Hull]:
-    """The floor, twenty lengths of rim and four quarters of trunk."""
+    """Return the colliders: the floor, twenty lengths of rim and four quarters of trunk."""
     floor = _rings(floats([(-5, FLOOR), (-5, FLOOR - 22)]), 16)[:-1]
     rim = _rings(np.vstack([RIM, (RIM[0, 0], RIM[-1, 1])]), 20)
     flank = _rings(FLANK, 40)
@@ -52,7 +52,7 @@ def hulls() -> list[Hull]:
 
 
 def _rings(profile: Floats, sides: int) -> Floats:
-    """The profile at each corner of a closed polygon that strays equally to both sides of the curve."""
+    """Return the profile at each corner of a closed polygon that strays equally either side of the curve."""
     points = swept(np.linspace(0, 2 * np.pi, sides + 1)[:, None], *profile.T)
     points[..., :2] *= 2 / (1 + np.cos(np.pi / sides))
     return points

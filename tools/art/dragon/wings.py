@@ -37,6 +37,7 @@ SAG = 0.15
 
 
 def add_to(figure: Figure) -> None:
+    """Add both wings, and the seam between them, to the figure."""
     for side in -1, 1:
         _add_leading_bone(figure, side)
         _add_drape(figure, side)
@@ -45,11 +46,12 @@ def add_to(figure: Figure) -> None:
 
 
 def hem_height(sweep: Floats) -> Floats:
+    """Return the height of a wing's scalloped lower edge at each sweep."""
     place = np.interp(sweep, HEM_SWEEPS, np.arange(len(HEM_SWEEPS)))
     scallop = np.minimum(place.astype(int), len(SCALLOP_RISES) - 1)
-    share = place - scallop
+    fraction = place - scallop
     return floats(
-        np.interp(sweep, HEM_SWEEPS, HEM_HEIGHTS) + SCALLOP_RISES[scallop] * 4 * share * (1 - share)
+        np.interp(sweep, HEM_SWEEPS, HEM_HEIGHTS) + SCALLOP_RISES[scallop] * 4 * fraction * (1 - fraction)
     )
 
 
@@ -58,7 +60,7 @@ def _angle(sweep: ArrayLike, side: int) -> Floats:
 
 
 def _membrane_colours(points: Floats, bones: Floats) -> Floats:
-    """Dark in the folds beside the bones, and brighter where the membrane is stretched between them."""
+    """Return colours that are dark in the folds beside the bones, and brighter between them."""
     clearance = KDTree(bones).query(points)[0]
     return mix(palette.MEMBRANE_DARK, palette.MEMBRANE, smoothstep(-1, 11, clearance))
 
@@ -81,12 +83,12 @@ def _add_leading_bone(figure: Figure, side: int) -> None:
     figure.solid("thumb", claw(figure, root, tip, 2.7))
 
 
-def _flank_finger(side: int, root: float, tip_sweep: float, tip_height: float, share: Floats) -> Floats:
-    height = 55 + (tip_height - 55) * (0.5 * share + 0.5 * share**2.4)
-    radius = 2.7 - 1.3 * share
+def _flank_finger(side: int, root: float, tip_sweep: float, tip_height: float, fraction: Floats) -> Floats:
+    height = 55 + (tip_height - 55) * (0.5 * fraction + 0.5 * fraction**2.4)
+    radius = 2.7 - 1.3 * fraction
     # Beside the rim a finger stays nearly flush, since only the rim may collide up there.
     proud = np.interp(height, (45, 50.5, 53.5, 55), (2.2, 0.5, 0.4, -0.8))
-    centres = trunk.on_flank(_angle(root + (tip_sweep - root) * share, side), height, proud - radius)
+    centres = trunk.on_flank(_angle(root + (tip_sweep - root) * fraction, side), height, proud - radius)
     return np.column_stack([centres, radius])
 
 
@@ -129,7 +131,7 @@ def _add_floor(figure: Figure) -> None:
 
 
 def _rib(figure: Figure, path: Floats) -> Surface:
-    """A low ridge, shaded as if it were round."""
+    """Return a low ridge along a path, shaded as if it were round."""
     across = np.linspace(-1, 1, figure.count(5, 3))
     right = unit(np.gradient(path, axis=0))[:, ::-1] * (1, -1)
     half_width = np.linspace(2.6, 1.2, len(path))
@@ -141,7 +143,7 @@ def _rib(figure: Figure, path: Floats) -> Surface:
 
 
 def _add_seam(figure: Figure) -> None:
-    """The strip of back that shows between the wings, with a row of plates down the spine."""
+    """Add the strip of back that shows between the wings, with a row of plates down the spine."""
 
     plan = np.stack(np.meshgrid((-71.5, -63.8, 63.8, 71.5), (6, 0, -6), indexing="ij"), axis=-1)
     figure.draw(sheet(trunk.on_tray(floats(plan), 0), palette.HIDE_DARK))

@@ -28,6 +28,7 @@ SPHERE_SIZE = 128
 
 
 def radiance(directions: Floats) -> Floats:
+    """Return the colour of the light that arrives from each direction in the room."""
     height = directions[..., 2]
     light = mix(mix(WALL, CEILING, smoothstep(0.1, 0.9, height)), TABLE, smoothstep(0.1, -0.25, height))
     for direction, half_width, half_height, colour in SOFT_BOXES:
@@ -38,7 +39,7 @@ def radiance(directions: Floats) -> Floats:
 
 
 def write_gold(path: Path) -> None:
-    """A sphere map: a golden ball in the room, as seen from the player's seat."""
+    """Write a sphere map: a golden ball in the room, as seen from the player's seat."""
     axis = (np.arange(SPHERE_SIZE) + 0.5) / SPHERE_SIZE * 2 - 1
     right, up = np.meshgrid(axis, -axis)
     facing = np.sqrt(np.maximum(1 - right**2 - up**2, 0))
@@ -53,7 +54,7 @@ def write_gold(path: Path) -> None:
 
 
 def write_environment(path: Path) -> None:
-    """The room as simplepbr's image-based lighting.
+    """Write the room as simplepbr's image-based lighting.
 
     simplepbr's own filter takes too few samples for small bright lights, so this one sums every texel.
     """
@@ -76,7 +77,7 @@ def write_environment(path: Path) -> None:
 
 
 def _cube_texels(size: int) -> Floats:
-    """Texel centres on the unit cube, in OpenGL's order of faces."""
+    """Return texel centres on the unit cube, in OpenGL's order of faces."""
     axis = (np.arange(size) + 0.5) / size * 2 - 1
     s, t = np.meshgrid(axis, axis)
     one = np.ones_like(s)
@@ -93,12 +94,12 @@ def _cube_texture(name: str) -> Texture:
 
 
 def _texture_bytes(light: Floats) -> bytes:
-    """Panda3D stores blue first."""
+    """Return colours as a texture's bytes, blue first as Panda3D stores them."""
     return light[..., ::-1].astype(np.float32).tobytes()
 
 
 def _irradiance_basis(directions: Floats) -> Floats:
-    """Spherical harmonics in simplepbr's order, each band weighted by the cosine lobe."""
+    """Return spherical harmonics in simplepbr's order, each band weighted by the cosine lobe."""
     x, y, z = directions.T
     constant = [np.full_like(x, 0.282095)]
     first = 0.488603 * np.stack([x, z, y])

@@ -21,6 +21,7 @@ KEY_SPREAD = 0.16
 
 
 def write(path: Path) -> None:
+    """Compute the dragon's soft shadow, and save it as a grey image."""
     axis = ((np.arange(SIZE) + 0.5) / SIZE * 2 - 1) * HALF_SPAN
     x, y = np.meshgrid(axis, -axis)
     table = np.stack([x, y, np.zeros_like(x)], axis=-1).reshape(-1, 3)

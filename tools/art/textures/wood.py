@@ -16,6 +16,7 @@ LATE_WOOD = linear("#573420")
 
 
 def write(path: Path) -> None:
+    """Draw the planks from a fixed seed, and save the image."""
     random = np.random.default_rng(11)
     planks = np.concatenate([_plank(random) for _ in range(PLANKS)])
     Image.fromarray(np.round(srgb(planks) * 255).astype(np.uint8)).save(path, quality=90)
