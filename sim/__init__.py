@@ -12,7 +12,7 @@ __all__ = ["InputError", "Poses", "Recording", "open_recording"]
 
 
 def __getattr__(name: str) -> object:
-    """Imports on first use, so that `tabletop --help` does not wait for numpy and PyBullet."""
+    """Import a public name on first use, so that `tabletop --help` does not wait for numpy and PyBullet."""
     if name in __all__:
         return getattr(import_module("sim.replay.recording"), name)
     raise AttributeError(f"module 'sim' has no attribute {name!r}")

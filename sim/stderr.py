@@ -10,7 +10,10 @@ _STDERR = 2
 
 @contextmanager
 def silenced_stderr() -> Iterator[None]:
-    """C code writes to the descriptor itself, so replacing `sys.stderr` would not do."""
+    """Discard all that is written to stderr within the block, by C libraries too.
+
+    C code writes to the descriptor itself, so replacing `sys.stderr` would not do.
+    """
     try:
         saved = os.dup(_STDERR)
     except OSError:  # no console at all, as under pythonw

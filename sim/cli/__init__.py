@@ -11,7 +11,7 @@ from sim.errors import InputError
 
 
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
-    """Ctrl+C can land in a finaliser, where Python prints it and carries on."""
+    """Raise again a Ctrl+C that landed in a finaliser, where Python would print it and carry on."""
     if lost.exc_type is KeyboardInterrupt:
         threading.Timer(0.05, _thread.interrupt_main).start()
     else:
@@ -19,6 +19,7 @@ def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
 
 
 def main() -> None:
+    """Run the command line. Bad input is printed as one message, and exits 2."""
     sys.unraisablehook = _interrupt_again
     # Our arrays are small, and worker processes would fight over numpy's threads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -25,6 +25,8 @@ _SILENT = "The game plays silently. For sound, connect an output device and star
 
 
 class Finding(NamedTuple):
+    """The result of one check: whether it passed, what was seen, and what to do if it failed."""
+
     ok: bool
     detail: str
     remedy: str | None = None
@@ -35,7 +37,7 @@ def doctor(as_json: options.Json = False) -> None:
     with output.progress("Checking", None):
         findings = {
             "physics": _tried("sim.replay.fingerprint", "build_fingerprint()", _REINSTALL),
-            **_screen(),
+            **_check_screen(),
         }
         findings["sound"] = _tried("sim.view.probe", "sound()", _SILENT)
     versions = {"python": platform.python_version()} | {
@@ -58,24 +60,30 @@ def doctor(as_json: options.Json = False) -> None:
     raise typer.Exit(0 if result["ok"] else 1)
 
 
-def _screen() -> dict[str, Finding]:
+def _check_screen() -> dict[str, Finding]:
     display = Finding(False, "DISPLAY is not set", _DESKTOP)
     if has_display():
         window = _tried("sim.view.probe", "renderer(on_screen=True)", _DESKTOP)
         if window.ok:
-            return {"display": Finding(True, "a window opens"), "gl": _opengl(window)}
+            return {"display": Finding(True, "a window opens"), "gl": _check_opengl(window)}
         display = window
-    return {"display": display, "gl": _opengl(_tried("sim.view.probe", "renderer(on_screen=False)", _DRIVER))}
+    return {
+        "display": display,
+        "gl": _check_opengl(_tried("sim.view.probe", "renderer(on_screen=False)", _DRIVER)),
+    }
 
 
-def _opengl(renderer: Finding) -> Finding:
+def _check_opengl(renderer: Finding) -> Finding:
     if renderer.ok and "tinypanda" in renderer.detail.lower():
         return Finding(False, "only Panda3D's own plain renderer works", _DRIVER)
     return renderer
 
 
 def _tried(module: str, call: str, remedy: str) -> Finding:
-    """In a process of its own, since a broken driver or library crashes or hangs whatever loads it."""
+    """Call a function in a process of its own, and return what it gave or why it failed.
+
+    A broken driver or library crashes or hangs whatever loads it.
+    """
     code = f"import {module} as module; print(module.{call}, flush=True); import os; os._exit(0)"
     try:
         done = subprocess.run(
@@ -105,12 +113,12 @@ def _version(package: str) -> str | None:
         return None
 
 
-def _say_version(asked: bool) -> None:
+def _print_version(asked: bool) -> None:
     if asked:
         print(f"tabletop {_version('dragon-tabletop') or '(not installed)'}")
         raise typer.Exit
 
 
 Version = Annotated[
-    bool, typer.Option("--version", callback=_say_version, is_eager=True, help="Show the version and exit.")
+    bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
 ]

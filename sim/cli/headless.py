@@ -79,8 +79,8 @@ def screenshot(
     from sim.view.export.pictures import OffscreenRenderer
 
     with output.progress("Setting up", None), Session.new(loaded, seed, ONLOOKER) as session:
-        studio = OffscreenRenderer(loaded, session.game.layout, pixels, quality)
-        picture = studio.still(session.move.world.poses, session.checkpoint)
+        renderer = OffscreenRenderer(loaded, session.game.layout, pixels, quality)
+        picture = renderer.still(session.move.world.poses, session.checkpoint)
     with written_atomically(out) as draft:
         picture.save(draft, quality=92)
-    output.report({"out": str(out), "quality": studio.quality}, as_json, f"Wrote {out}")
+    output.report({"out": str(out), "quality": renderer.quality}, as_json, f"Wrote {out}")

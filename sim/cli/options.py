@@ -19,12 +19,15 @@ _PICTURE_SIDES = range(64, 4097)
 
 
 class Quality(StrEnum):
+    """The choices of `--quality`, which trade the picture's detail against speed."""
+
     AUTO = "auto"
     LOW = "low"
     HIGH = "high"
 
 
 def finite(value: float) -> float:
+    """Return an option's number, refusing NaN and infinity. For use as a Typer callback."""
     if not math.isfinite(value):
         raise typer.BadParameter("it must be a finite number.")
     return value
@@ -54,6 +57,7 @@ MOST_JOBS = 100_000
 def parallel_map_over(
     workers: int | None, scheduler: str | None, jobs: int
 ) -> "AbstractContextManager[ParallelMap]":
+    """Return a context that gives a parallel map: on the `--scheduler` if there is one, or else local."""
     from sim.lab.cluster import cluster_workers
     from sim.lab.workers import local_workers
 
@@ -94,6 +98,7 @@ def bot_of(name: str | None, scene: "Scene") -> str | None:
 
 
 def picture_size(text: str) -> tuple[int, int]:
+    """Return the width and height in pixels that a `--size` such as 1280x720 gives."""
     found = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", text.strip().lower())
     if not found or not all(int(side) in _PICTURE_SIDES for side in found.groups()):
         raise InputError(f"--size {text} must be like 1280x720, with each side from 64 to 4096.")
@@ -101,7 +106,7 @@ def picture_size(text: str) -> tuple[int, int]:
 
 
 def suffix_of(out: Path, allowed: tuple[str, ...], flag: str = "--out") -> str:
-    """Checks an output's name before any slow work is done for it."""
+    """Check an output's suffix and folder before any slow work, and return the suffix in lower case."""
     if out.suffix.lower() not in allowed:
         raise InputError(f"{flag} {out} must end in {' or '.join(allowed)}.")
     if not out.parent.is_dir():

@@ -11,15 +11,17 @@ _HARMLESS = "\n\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}\N{NO-BREAK SPACE}\
 
 
 def report(result: dict[str, Any], as_json: bool, text: str) -> None:
+    """Print a command's result on stdout: as one JSON object if `as_json`, and otherwise as the text."""
     print(json.dumps(result, allow_nan=False) if as_json else printable(text))
 
 
 def printable(text: str) -> str:
-    """A name from a file must not send commands to the terminal."""
+    """Return the text with ? for each control character, so that a name cannot command the terminal."""
     return "".join(letter if letter.isprintable() or letter in _HARMLESS else "?" for letter in text)
 
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Return the headings and rows as text in aligned columns."""
     from rich.cells import cell_len, set_cell_size  # some scripts' letters are two columns wide
 
     lines = [list(heads), *([str(cell) for cell in row] for row in rows)]
@@ -28,12 +30,13 @@ def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def warn(text: str) -> None:
+    """Print a warning on stderr."""
     print(f"Warning: {printable(text)}", file=sys.stderr)
 
 
 @contextmanager
 def progress(what: str, total: int | None) -> Iterator[Callable[[], object]]:
-    """Yields the function to call after each step. Draws only on a terminal."""
+    """Show a progress bar if stderr is a terminal, and yield the function to call after each step."""
     if not sys.stderr.isatty():
         yield lambda: None
         return

@@ -18,7 +18,7 @@ app = typer.Typer(help="Watch, summarise, verify or export a recording.", rich_m
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A recording (.mcap).")]
 
-_FILMS = {".mp4": (30, "1280x720"), ".gif": (20, "640x360")}  # frames a second, and the default size
+_VIDEO_FORMATS = {".mp4": (30, "1280x720"), ".gif": (20, "640x360")}  # frames a second, and the default size
 _NO_PYAV = (
     'MP4 needs the video extra. In the project\'s folder, run: pip install ".[video]"  Or export a .gif.'
 )
@@ -118,7 +118,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Write video, or every pose over time, with no display."""
-    suffix = options.suffix_of(out, (*_FILMS, ".csv"))
+    suffix = options.suffix_of(out, (*_VIDEO_FORMATS, ".csv"))
     if suffix == ".mp4" and not find_spec("av"):
         raise InputError(_NO_PYAV)
     recording = _open(file)
@@ -130,18 +130,18 @@ def export(
         with output.progress("Exporting", None):
             count = {"rows": export_csv(recording, out, turn)}
     else:
-        rate, usual_size = _FILMS[suffix]
+        rate, default_size = _VIDEO_FORMATS[suffix]
         from sim.replay.timeline import Timeline
         from sim.view.export.pictures import OffscreenRenderer
         from sim.view.export.video import write_gif, write_mp4
 
         timeline = Timeline(recording, turn)
-        studio = OffscreenRenderer(
-            recording.setup.scene, recording.setup.layout, options.picture_size(size or usual_size), quality
+        renderer = OffscreenRenderer(
+            recording.setup.scene, recording.setup.layout, options.picture_size(size or default_size), quality
         )
         positions = timeline.sampled(rate, speed)
         with output.progress("Filming", len(positions)) as advance:
-            pictures = studio.film(timeline, positions, speed / rate, advance)
+            pictures = renderer.film(timeline, positions, speed / rate, advance)
             (write_mp4 if suffix == ".mp4" else write_gif)(pictures, out, rate)
         count = {"frames": len(positions)}
     output.report({"out": str(out), **count}, as_json, f"Wrote {out}")

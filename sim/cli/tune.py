@@ -73,13 +73,15 @@ def tune(
 
     check_piles = check_piles or 2 * piles
     with options.parallel_map_over(workers, scheduler, max(piles, check_piles)) as parallel_map:
-        kept = Study(search, study)
-        if kept.from_other_engines:
+        stored = Study(search, study)
+        if stored.from_other_engines:
             output.warn(
-                f"{kept.from_other_engines} trials in {study} were measured by another version or build."
+                f"{stored.from_other_engines} trials in {study} were measured by another version or build."
             )
-        with output.progress("Tuning", max(trials - len(kept.outcomes), 0) * piles + check_piles) as advance:
-            result = tuning.tune(search, kept, trials, check_piles, tolerance, parallel_map, advance)
+        with output.progress(
+            "Tuning", max(trials - len(stored.outcomes), 0) * piles + check_piles
+        ) as advance:
+            result = tuning.tune(search, stored, trials, check_piles, tolerance, parallel_map, advance)
     low, high = map(figure, result["interval"])
     achieved = (
         f"{goal.metric} = {figure(result['achieved'])} (95% interval {low} to {high}) "

@@ -12,6 +12,9 @@ SCENES = _DATA / "scenes"
 
 
 def plain_temporary_folder() -> str:
-    """One with an ASCII path: on Windows, C libraries cannot open a file under a user such as José."""
+    """Return a temporary folder whose path is ASCII, if there is one.
+
+    On Windows, C libraries cannot open a file under a user such as José.
+    """
     folders = (tempfile.gettempdir(), os.environ.get("PROGRAMDATA", ""))
     return next((folder for folder in folders if folder and folder.isascii()), folders[0])

@@ -10,7 +10,7 @@ from pathlib import Path
 from sim.errors import InputError
 from sim.files.reading import describe_os_error
 
-_PAUSES_S = (0.02, 0.1, 0.4)
+_RETRY_PAUSES_S = (0.02, 0.1, 0.4)
 
 
 @contextmanager
@@ -31,8 +31,11 @@ def written_atomically(path: Path) -> Iterator[Path]:
 
 
 def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while either file is open, and its virus scanner opens each new one for a moment."""
-    for pause in _PAUSES_S:
+    """Move the draft into place, trying again for half a second if that is refused.
+
+    Windows refuses while either file is open, and its virus scanner opens each new one for a moment.
+    """
+    for pause in _RETRY_PAUSES_S:
         with suppress(PermissionError):
             draft.replace(path)
             return
@@ -44,5 +47,5 @@ def _replace(draft: Path, path: Path) -> None:
 
 
 def as_spreadsheet_text(name: str) -> str:
-    """A spreadsheet would run a name that starts like a formula."""
+    """Return a name for a CSV cell, escaped if a spreadsheet would run it as a formula."""
     return f"'{name}" if name.lstrip().startswith(("=", "+", "-", "@")) else name

@@ -28,6 +28,7 @@ def simulate(
     warn: Warn = warnings.warn,
     progress: Callable[[], object] = lambda: None,
 ) -> dict[str, Any]:
+    """Set a scene up and run it with no input, and return how far each piece moved, ready for JSON."""
     if record:
         refuse_existing(record)
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
@@ -68,6 +69,10 @@ def play_out(
     warn: Warn = warnings.warn,
     layout: Layout | None = None,
 ) -> dict[str, Any]:
+    """Let bots play a whole game, and return its summary, ready for JSON.
+
+    A game that can be played without physics is played so, unless it is to be recorded.
+    """
     if (play_without_physics := registry.definition(scene.game).play_without_physics) and not record:
         return play_without_physics(scene, bots, seed)
     with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
@@ -82,7 +87,7 @@ def play_out(
 
 
 def play_move(session: Session) -> list[Event]:
-    """Let the bot whose move it is finish it."""
+    """Let the bot whose move it is finish it, and return the move's events."""
     move, events = session.move, []
     for _ in range(_MAX_TURN_TICKS):
         events += session.step()

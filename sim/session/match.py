@@ -22,7 +22,7 @@ class Match(NamedTuple):
 
     @classmethod
     def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":
-        """Goes on in the same file, unless another is named."""
+        """Return the match that continues a recording, in the same file unless another is named."""
         setup = recording.setup
         players = recording.game.players(recording.history[0])
         return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)

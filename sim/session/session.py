@@ -24,6 +24,11 @@ Warn = Callable[[str], None]
 
 
 class Session:
+    """One game in progress. It steps the present move, keeps the checkpoints for undo, and records.
+
+    Use it as a context manager, or call `close`.
+    """
+
     def __init__(
         self, game: Game, history: list[Checkpoint], recorder: Recorder | None, tick: int, cause: Cause
     ) -> None:
@@ -31,7 +36,7 @@ class Session:
         self.history = history  # the start of each move so far, the present one last
         self.tick = tick
         self._recorder = recorder
-        self._begin(cause)
+        self._begin_move(cause)
 
     @classmethod
     def new(
@@ -44,6 +49,11 @@ class Session:
         watch: SetupObserver | None = None,
         layout: Layout | None = None,
     ) -> Self:
+        """Set a scene up for these players, and return a session at its first move.
+
+        `record` names a new file to record into. `warn` is told if it cannot be written. `watch` is shown
+        each tick of setting up. `layout` saves laying the scene out again.
+        """
         game = start_game(scene, seed, layout)
         first = game.set_up(players, watch)
         now = datetime.now().astimezone().isoformat(timespec="seconds")
@@ -52,7 +62,7 @@ class Session:
 
     @classmethod
     def resumed(cls, recording: Recording, record: Path | None = None, warn: Warn = warnings.warn) -> Self:
-        """Go on from the last finished move."""
+        """Return a session that continues a recording from its last finished move."""
         recorder = Recorder.continuing(recording, record, warn) if record else None
         return cls(recording.game, recording.history, recorder, recording.last_tick + 1, Cause.RESUME)
 
@@ -63,16 +73,19 @@ class Session:
         self.close()
 
     def close(self) -> None:
+        """Finish the recording, and free the present move's world."""
         if self._recorder:
             self._recorder.close()
         self.move.world.close()
 
     @property
     def checkpoint(self) -> Checkpoint:
+        """The checkpoint from which the present move began."""
         return self.history[-1]
 
     @property
     def state_hash(self) -> str:
+        """A digest of every piece's exact pose, by which two runs are compared."""
         return state_hash(self.move.world.poses)
 
     def step(self, given: Input | None = None) -> list[Event]:
@@ -95,16 +108,16 @@ class Session:
             self._recorder.tick(self.tick, given, self.move.world.poses, events)
         if self.move.result:
             self.history.append(self.move.result)
-            self._next(Cause.PLAYED)
+            self._replace_move(Cause.PLAYED)
         return events
 
     def undo(self) -> bool:
-        """Take back the move under way, or else the last one. Says whether there was either."""
+        """Take back the move under way, or else the last one, and say whether there was either."""
         if not self.move.under_way:
             if len(self.history) == 1:
                 return False
             self.history.pop()
-        self._next(Cause.UNDO)
+        self._replace_move(Cause.UNDO)
         return True
 
     def undo_to_a_person(self) -> bool:
@@ -116,12 +129,12 @@ class Session:
             self.undo()
         return True
 
-    def _next(self, cause: Cause) -> None:
+    def _replace_move(self, cause: Cause) -> None:
         self.move.world.close()
         self.tick += 1
-        self._begin(cause)
+        self._begin_move(cause)
 
-    def _begin(self, cause: Cause) -> None:
+    def _begin_move(self, cause: Cause) -> None:
         self.move = self.game.begin(self.checkpoint)
         self.over = self.game.is_over(self.checkpoint)
         self._bot = self.game.bot(self.checkpoint, self.move.world)

@@ -49,7 +49,7 @@ def test_a_file_that_is_open_for_a_moment_is_still_replaced(tmp_path, monkeypatc
         replace(draft, path)
 
     monkeypatch.setattr(Path, "replace", as_on_windows)
-    monkeypatch.setattr(writing, "_PAUSES_S", (0, 0))
+    monkeypatch.setattr(writing, "_RETRY_PAUSES_S", (0, 0))
     with (
         pytest.raises(InputError, match="open in another program"),
         writing.written_atomically(tmp_path / "a"),
