@@ -1,1 +1,1 @@
-"""Measures and tunes piles over many seeds, with no screen, on this machine or a cluster."""
+"""Measures and tunes piles over many seeds, with no screen, locally or on a cluster."""

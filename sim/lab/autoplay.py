@@ -18,22 +18,26 @@ from sim.session.session import Warn
 
 
 class GameJob(NamedTuple):
+    """All that a worker needs to play one game between bots."""
+
     scene: Scene
     layout: Layout
     seed: int
     bots: tuple[Player, ...]
     record: Path | None = None
-    far_away: bool = False  # played on another machine, so the recording must be sent back
+    remote: bool = False  # played on another machine, so the recording must be sent back
 
 
 class Played(NamedTuple):
+    """What a worker sends back: the game's summary, any warnings, and a remote job's recording."""
+
     game: dict[str, Any]
     warnings: list[str]
     recording: bytes | None = None
 
 
 def check_jobs(jobs: Sequence[GameJob], seats: Seating) -> None:
-    """Before any is played."""
+    """Raise InputError if any job seats a person or would overwrite a file, before any is played."""
     for job in jobs:
         if person := next((player for player in job.bots if not player.bot), None):
             bot = BOT_PREFIX + seats.opponent
@@ -45,6 +49,7 @@ def check_jobs(jobs: Sequence[GameJob], seats: Seating) -> None:
 def play_jobs(
     jobs: Sequence[GameJob], parallel_map: ParallelMap, warn: Warn, progress: Callable[[], object]
 ) -> list[dict[str, Any]]:
+    """Play the games in parallel, save any recordings sent back, and return the summaries in order."""
     games, warned = [], False
     for job, (game, warnings, recording) in zip(jobs, parallel_map(_play, jobs), strict=True):
         if recording and job.record:
@@ -63,11 +68,11 @@ def play_jobs(
 
 
 def _play(job: GameJob) -> Played:
-    scene, layout, seed, bots, record, far_away = job
-    if record and far_away:
+    scene, layout, seed, bots, record, remote = job
+    if record and remote:
         with TemporaryDirectory(prefix="tabletop-") as folder:
             here = Path(folder, "game.mcap")
-            played = _play(job._replace(record=here, far_away=False))
+            played = _play(job._replace(record=here, remote=False))
             return played._replace(recording=here.read_bytes() if here.exists() else None)
     warnings: list[str] = []
     return Played(

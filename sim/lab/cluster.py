@@ -23,6 +23,7 @@ _POLL_S = 2
 
 @contextmanager
 def cluster_workers(address: str) -> Iterator[ParallelMap]:
+    """Connect to a Dask scheduler, and yield a parallel map that runs on its workers."""
     parts = _ADDRESS.fullmatch(address)
     if not parts or int(parts["port"]) > 65535:
         raise InputError(f"--scheduler {address} must be a host and a port, such as tcp://host:8786.")
@@ -49,12 +50,13 @@ def cluster_workers(address: str) -> Iterator[ParallelMap]:
 
 def _map(client: Any, address: str, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
     # Dask runs a lost worker's jobs again elsewhere.
-    futures = [client.submit(_Errand(work, job, build_fingerprint()), pure=False, key=None) for job in jobs]
+    futures = [client.submit(_Task(work, job, build_fingerprint()), pure=False, key=None) for job in jobs]
     while futures:
-        yield _awaited(client, address, futures.pop(0))
+        yield _wait_for_result(client, address, futures.pop(0))
 
 
-def _awaited(client: Any, address: str, future: Any) -> Any:
+def _wait_for_result(client: Any, address: str, future: Any) -> Any:
+    """Wait for a job's result, and raise InputError if the cluster cannot give it."""
     from distributed import KilledWorker
     from distributed.client import FutureCancelledError
 
@@ -82,7 +84,7 @@ def _awaited(client: Any, address: str, future: Any) -> Any:
     )
 
 
-class _Errand:
+class _Task:
     """A job and its work as one opaque object, since Dask would take a tuple apart as a graph."""
 
     def __init__(self, work: Callable[[Any], Any], job: object, engine: str) -> None:

@@ -25,6 +25,7 @@ img { max-width: 100% } pre { overflow: auto } footer { color: #666; margin-top:
 
 
 def write_report(findings: Sequence[Findings], out: Path) -> None:
+    """Write the tables and plots of one scene's findings, or of two compared, as an HTML file."""
     title = escape(" against ".join(each.scene.name for each in findings))
     body = [f"<h1>Stability: {title}</h1>"]
     if len(findings) == 2:

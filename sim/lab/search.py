@@ -9,23 +9,27 @@ from typing import Literal
 from sim.errors import InputError
 from sim.frozen import Frozen
 from sim.scene.load import look_up, vary
-from sim.scene.parsing.paths import modelled_sections
+from sim.scene.parsing.paths import sections_with_models
 from sim.scene.schema import AnyScene, Scene
 from sim.spelling import advice, comma_advice, meant, number
 
 
 class Range(Frozen):
+    """The values that a search may try for one scene key."""
+
     low: float
     high: float
     step: int | None = None  # for a key that takes whole numbers
 
 
 class Target(Frozen):
+    """What a search aims at: a metric, and a value for its mean or else "min" or "max"."""
+
     metric: str
     value: float | Literal["min", "max"]
 
-    def miss(self, mean: float) -> float:
-        """Less is better."""
+    def loss(self, mean: float) -> float:
+        """Return the loss that the search minimises, for a trial with this mean."""
         if isinstance(self.value, str):
             return mean if self.value == "min" else -mean
         return abs(mean - self.value)
@@ -45,11 +49,13 @@ class Search(Frozen):
 
 
 def model_digests(scene: Scene) -> tuple[str, ...]:
-    paths = [Path(section["model"]) for section in modelled_sections(scene.model_dump(mode="json"))]
+    """Return a digest of each model file that a scene names, so that a study notices an edited one."""
+    paths = [Path(section["model"]) for section in sections_with_models(scene.model_dump(mode="json"))]
     return tuple(hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in paths)
 
 
 def parse_target(text: str, metrics: Collection[str]) -> Target:
+    """Return the target that a `--target METRIC=VALUE` gives, or raise InputError."""
     named, _, value = (part.strip().lower() for part in text.partition("="))
     if not (metric := meant(named, metrics)):
         fix = advice(named, metrics, "The metrics are")
@@ -63,10 +69,11 @@ def parse_target(text: str, metrics: Collection[str]) -> Target:
 
 
 def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
+    """Return the range for each scene key that a `--vary KEY=LOW:HIGH` names, or raise InputError."""
     ranges: dict[str, Range] = {}
     for text in texts:
         try:
-            key, span = _range(text, scene)
+            key, span = _parse_range(text, scene)
         except InputError as error:
             raise InputError(f"--vary {text}: {error}") from None
         if key in ranges:
@@ -75,17 +82,17 @@ def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
     return ranges
 
 
-def _range(text: str, scene: Scene) -> tuple[str, Range]:
+def _parse_range(text: str, scene: Scene) -> tuple[str, Range]:
     written, _, span = text.partition("=")
     ends = [number(end.strip("\"' ")) for end in span.split(":")]
     low, high = ends if len(ends) == 2 else (None, None)
     if low is None or high is None or not -math.inf < low < high < math.inf:
         need = "it must be KEY=LOW:HIGH with LOW below HIGH, as in eggs.count=5:15."
         raise InputError(f"{need} {comma_advice(span)}".strip())
-    key, slot = look_up(scene, written)
-    if slot.kind not in ("number", "integer"):
+    key, node = look_up(scene, written)
+    if node.kind not in ("number", "integer"):
         raise InputError(f"{key} is not a number, so it cannot be searched.")
     for end in (low, high):
         vary(scene, {key: end})
-    step = slot.rules.get("multipleOf", 1) if slot.kind == "integer" else None
+    step = node.rules.get("multipleOf", 1) if node.kind == "integer" else None
     return key, Range(low=low, high=high, step=step)

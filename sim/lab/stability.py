@@ -30,11 +30,15 @@ def metrics_of(scene: Scene) -> PileMetrics:
 
 
 class TextTable(NamedTuple):
+    """Headings and rows of text, for the terminal or a report."""
+
     heads: list[str]
     rows: list[list[str]]
 
 
 class Findings(NamedTuple):
+    """One scene's measured piles, and the tables that show them."""
+
     source: str  # the scene and its overrides, as a command line gives them
     scene: Scene
     piles: list[Pile]
@@ -46,10 +50,11 @@ class Findings(NamedTuple):
 
     @property
     def metrics(self) -> list[str]:
-        """Those that some pile has."""
+        """The names of the metrics for which at least one pile has a value."""
         return [metric for metric in self.known if statistics.values_of(self.piles, metric)]
 
     def as_json(self) -> dict[str, Any]:
+        """Return the scene's name, every pile and their summary, ready for JSON."""
         return {
             "scene": self.scene.name,
             "piles": self.piles,
@@ -57,6 +62,7 @@ class Findings(NamedTuple):
         }
 
     def by_pile(self) -> TextTable:
+        """Return a table with a row of metrics for each pile."""
         metrics = self.metrics
         rows = [
             [
@@ -69,6 +75,7 @@ class Findings(NamedTuple):
         return TextTable(["seed", "built", *metrics], rows)
 
     def summary(self) -> TextTable:
+        """Return a table of each metric's mean and 95% interval."""
         summary = statistics.summarise(self.piles, self.known)
         rows = [[self.known[metric].label, *shown(summary[metric])] for metric in self.metrics]
         return TextTable(
@@ -76,6 +83,7 @@ class Findings(NamedTuple):
         )
 
     def headline(self) -> str:
+        """Return a line that says how many piles were built, and why the first failure was not."""
         failed = [pile for pile in self.piles if not pile["built"]]
         text = f"{self.source}: {len(self.piles) - len(failed)} of {len(self.piles)} piles built."
         return f"{text} The means leave out {len(failed)}. {failed[0]['why_not']}" if failed else text
@@ -89,6 +97,10 @@ def measure_piles(
     bot: str | None = None,
     progress: Callable[[], object] = lambda: None,
 ) -> list[Pile]:
+    """Build a pile for each seed in parallel, and return their measurements in the seeds' order.
+
+    With no `metrics`, all of the game's are asked for.
+    """
     layout, (known, measure), piles = lay_out(scene), metrics_of(scene), []
     for pile in parallel_map(
         measure, [PileJob(layout, seed, metrics or tuple(known), bot) for seed in seeds]
@@ -99,7 +111,7 @@ def measure_piles(
 
 
 def comparison(first: Findings, second: Findings) -> tuple[str, TextTable]:
-    """The verdict in a sentence, and the differences."""
+    """Compare two scenes' findings, and return the verdict in a sentence and a table of differences."""
     found = statistics.compare(first.piles, second.piles, first.known)
     names = {"built": "Share built"} | {name: metric.label for name, metric in first.known.items()}
     rows = [
@@ -114,6 +126,7 @@ def comparison(first: Findings, second: Findings) -> tuple[str, TextTable]:
 
 
 def write_csv(findings: Sequence[Findings], out: Path) -> None:
+    """Write a CSV file with a row for each pile of each scene."""
     columns = ["seed", "built", *findings[0].known, "state_hash"]
     with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)

@@ -13,7 +13,7 @@ Estimate = dict[str, Any]  # n, mean, low, high
 
 
 def estimate(values: Sequence[float]) -> Estimate:
-    """Student's interval for the mean. One value has no interval, and none has no mean."""
+    """Return the mean with Student's 95% interval. One value has no interval, and none has no mean."""
     count = len(values)
     mean = float(np.mean(values)) if count else None
     if mean is None or count < 2:
@@ -23,16 +23,21 @@ def estimate(values: Sequence[float]) -> Estimate:
 
 
 def values_of(piles: Sequence[Pile], metric: str) -> list[float]:
+    """Return a metric's value for each pile that has one."""
     return [pile[metric] for pile in piles if pile[metric] is not None]
 
 
 def estimate_of(piles: Sequence[Pile], metric: str) -> Estimate:
-    """Over the piles that were built. No metric is negative, so neither is its interval."""
+    """Return a metric's mean and interval over the piles that have it.
+
+    No metric is negative, so neither is its interval.
+    """
     found = estimate(values_of(piles, metric))
     return found | {"low": found["low"] and max(found["low"], 0.0)}
 
 
 def summarise(piles: Sequence[Pile], metrics: Iterable[str]) -> dict[str, Any]:
+    """Return how many piles were built, with Wilson's interval, and an estimate of each metric."""
     built = sum(pile["built"] for pile in piles)
     low, high = stats.binomtest(built, len(piles)).proportion_ci(LEVEL, method="wilson")
     return {
@@ -45,10 +50,10 @@ def summarise(piles: Sequence[Pile], metrics: Iterable[str]) -> dict[str, Any]:
 
 
 def compare(piles: Sequence[Pile], others: Sequence[Pile], metrics: Mapping[str, Metric]) -> dict[str, Any]:
-    """The other scene less the first, seed by seed: paired t-tests, and a sign test for building.
+    """Return each metric's difference, the other scene less the first, and whether it is significant.
 
-    Ten tests would find a difference by chance in four comparisons of ten, so Holm's method holds
-    the whole family to 5%.
+    Piles are paired by seed: t-tests for the metrics, and a sign test for building. Ten tests would find
+    a difference by chance in four comparisons of ten, so Holm's method holds the whole family to 5%.
     """
     differences: dict[str, Estimate] = {}
     for metric in ("built", *metrics):
@@ -64,7 +69,7 @@ def compare(piles: Sequence[Pile], others: Sequence[Pile], metrics: Mapping[str,
 
 
 def _p_value(changes: Sequence[float], metric: Metric | None) -> float:
-    """With no metric, the changes are of whether the pile was built."""
+    """Return the two-sided p-value of paired changes in a metric, or with None in being built."""
     changed = int(np.count_nonzero(changes))
     if not changed or len(changes) < 2:
         return 1.0
@@ -76,13 +81,13 @@ def _p_value(changes: Sequence[float], metric: Metric | None) -> float:
 
 
 def shown(found: Estimate) -> tuple[str, str]:
-    """A mean and its interval, in words."""
+    """Return an estimate's mean and its interval as text, with a dash for either that is missing."""
     if found["mean"] is None:
         return "–", "–"
-    return figure(found["mean"]), "–" if found[
-        "low"
-    ] is None else f"{figure(found['low'])} to {figure(found['high'])}"
+    interval = "–" if found["low"] is None else f"{figure(found['low'])} to {figure(found['high'])}"
+    return figure(found["mean"]), interval
 
 
 def figure(value: float | None) -> str:
+    """Return a number as text to three significant figures, or whole from 100 up. None is a dash."""
     return "–" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -23,13 +23,18 @@ _RANDOM_TRIALS = 5  # before the sampler starts to follow what it has seen
 
 
 class Outcome(NamedTuple):
+    """One finished trial: the settings that it tried, and what its piles measured."""
+
     settings: dict[str, float]
     mean: float | None  # of the metric, over the piles that were built
     not_built: int
 
 
 class Study:
-    """A trial reaches the file only when it has finished, so a crash leaves nothing half done."""
+    """A search's finished trials, in a file or, with no path, in memory.
+
+    A trial reaches the file only when it has finished, so a crash leaves nothing half done.
+    """
 
     def __init__(self, search: Search, path: Path | None) -> None:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
@@ -41,7 +46,7 @@ class Study:
             else FloatDistribution(span.low, span.high)
             for key, span in sorted(search.ranges.items())
         }
-        with self._storing():
+        with self._storage_errors():
             if path and not (path.exists() and path.stat().st_size):
                 with written_atomically(path) as draft:
                     storage = _storage(draft)
@@ -57,6 +62,7 @@ class Study:
 
     @property
     def outcomes(self) -> list[Outcome]:
+        """The finished trials, the earliest first."""
         return [
             Outcome(trial.params, trial.user_attrs["mean"], trial.user_attrs["not_built"])
             for trial in self._trials
@@ -64,10 +70,14 @@ class Study:
 
     @property
     def from_other_engines(self) -> int:
+        """The number of trials that another version or build measured."""
         return sum(trial.user_attrs["engine"] != build_fingerprint() for trial in self._trials)
 
     def suggest(self) -> dict[str, float]:
-        """Depends on the finished trials alone, so a resumed search goes the way of an unbroken one."""
+        """Return the settings to try next.
+
+        They depend on the finished trials alone, so a resumed search goes the way of an unbroken one.
+        """
         trials = self._trials
         seed = (self._search.seed * 1000 + len(trials)) % 2**32
         scratch = optuna.create_study(
@@ -82,23 +92,24 @@ class Study:
         }
 
     def add(self, outcome: Outcome) -> None:
+        """Store a finished trial. One with a pile that was not built counts as the worst possible."""
         failed = outcome.not_built or outcome.mean is None
         trial = optuna.trial.create_trial(
             params=outcome.settings,
             distributions=self._space,
-            value=math.inf if failed else self._search.target.miss(outcome.mean or 0),
+            value=math.inf if failed else self._search.target.loss(outcome.mean or 0),
             user_attrs={"mean": outcome.mean, "not_built": outcome.not_built, "engine": build_fingerprint()},
         )
-        with self._storing():
+        with self._storage_errors():
             self._study.add_trial(trial)
 
     @property
     def _trials(self) -> list[Any]:
-        with self._storing():
+        with self._storage_errors():
             return self._study.get_trials(states=[optuna.trial.TrialState.COMPLETE])
 
     @contextmanager
-    def _storing(self) -> Iterator[None]:
+    def _storage_errors(self) -> Iterator[None]:
         try:
             yield
         except (SQLAlchemyError, optuna.exceptions.StorageInternalError, OSError) as error:
@@ -112,7 +123,10 @@ def _storage(path: Path) -> Any:
 
 
 def _require_same_search(path: Path, search: Search) -> None:
-    """Looks before Optuna does, since Optuna adds its tables to any database that it opens."""
+    """Raise StudyError unless a file is a study of this very search.
+
+    It looks before Optuna does, since Optuna adds its tables to any database that it opens.
+    """
     try:
         with closing(sqlite3.connect(path)) as database:
             (text,) = database.execute(

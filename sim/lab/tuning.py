@@ -15,7 +15,7 @@ from sim.lab.workers import ParallelMap
 from sim.scene.load import vary
 
 _FRESH_SEEDS = 1_000_000  # after the search's own
-_USUAL_TOLERANCE = 0.1  # of the target
+_DEFAULT_TOLERANCE = 0.1  # of the target
 _MOST_UNBUILT = 0.1  # of the fresh piles
 
 
@@ -28,7 +28,10 @@ def tune(
     parallel_map: ParallelMap,
     progress: Callable[[], object],
 ) -> dict[str, Any]:
-    """Run trials until the study has so many. Every trial has the same seeds, so luck favours none."""
+    """Run trials until the study has so many, check the best on fresh seeds, and return the result for JSON.
+
+    Every trial has the same seeds, so luck favours none.
+    """
     metric = search.target.metric
 
     def measured(settings: dict[str, float], first_seed: int, piles: int) -> Estimate:
@@ -46,7 +49,7 @@ def tune(
             known = Outcome(settings, found["mean"], search.piles - found["n"])
         study.add(known)
     outcomes = study.outcomes
-    best = min(outcomes, key=lambda each: (each.not_built, search.target.miss(each.mean or 0)))
+    best = min(outcomes, key=lambda each: (each.not_built, search.target.loss(each.mean or 0)))
     fresh = measured(best.settings, search.seed + search.piles + _FRESH_SEEDS, check_piles)
     reached, verdict = _judge(search, outcomes, fresh, check_piles, tolerance)
     return {
@@ -68,6 +71,7 @@ def tune(
 def _judge(
     search: Search, outcomes: Sequence[Outcome], fresh: Estimate, check_piles: int, tolerance: float | None
 ) -> tuple[bool, str]:
+    """Return whether the target was reached, and a sentence that says why or why not."""
     goal = search.target.value
     means = [outcome.mean for outcome in outcomes if outcome.mean is not None and not outcome.not_built]
     if not means:
@@ -79,7 +83,7 @@ def _judge(
         )
     if isinstance(goal, str):
         return True, f"This is the {'least' if goal == 'min' else 'most'} that {len(outcomes)} trials found."
-    slack = _USUAL_TOLERANCE * abs(goal) if tolerance is None else tolerance
+    slack = _DEFAULT_TOLERANCE * abs(goal) if tolerance is None else tolerance
     if abs(fresh["mean"] - goal) <= slack:
         return True, f"Target reached, to within {figure(slack)}."
     # A wide interval covers anything, so it counts only for a target that trials came up to.
@@ -95,7 +99,7 @@ def _judge(
 
 
 def _importance(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Any]]:
-    """Each key's rank correlation with the metric across the trials, the strongest first."""
+    """Return each key's rank correlation with the metric across the trials, the strongest first."""
     usable = [outcome for outcome in outcomes if outcome.mean is not None]
     means = [outcome.mean or 0 for outcome in usable]
     found = {}

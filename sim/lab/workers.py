@@ -1,4 +1,4 @@
-"""Spreads work over this machine's cores."""
+"""Spreads work over the local computer's cores."""
 
 import multiprocessing
 import os
@@ -18,17 +18,23 @@ Result = TypeVar("Result")
 
 
 class ParallelMap(Protocol):
-    """Like `map`: results come in the order of the jobs, however many workers there are."""
+    """A function like `map`, whose results come in the jobs' order however many workers there are."""
 
-    def __call__(self, work: Callable[[Job], Result], jobs: Iterable[Job], /) -> Iterator[Result]: ...
+    def __call__(self, work: Callable[[Job], Result], jobs: Iterable[Job], /) -> Iterator[Result]:
+        """Apply `work` to each job, and yield the results in order. All three must be picklable."""
 
 
 def cores() -> int:
+    """Return the number of processor cores that this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager
 def local_workers(workers: int | None, jobs: int) -> Iterator[ParallelMap]:
+    """Yield a parallel map over local processes: one for each core by default, and no more than jobs.
+
+    With only one, the jobs run in this process.
+    """
     count = min(workers or cores(), jobs)
     if sys.platform == "win32":
         count = min(count, 61)  # the most that Python's pool can wait for there

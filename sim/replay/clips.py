@@ -20,17 +20,20 @@ _HEAD = struct.Struct("<HH")  # frames, rows
 
 
 class Frames(NamedTuple):
+    """A clip's unpacked contents: the rounded poses, and a checksum of each exact pose."""
+
     poses: Array  # frame, row, 7
-    checks: NDArray[np.uint8]  # frame, row
+    checksums: NDArray[np.uint8]  # frame, row
 
 
-def checks(poses: Array) -> NDArray[np.uint8]:
-    """A byte for each pose that depends on all its bits, by which a difference is traced to a piece."""
+def checksums(poses: Array) -> NDArray[np.uint8]:
+    """Return a one-byte checksum of each pose's exact bits, by which a difference is traced to a piece."""
     octets = np.ascontiguousarray(np.nan_to_num(poses), dtype="<f8").view(np.uint8)
     return np.asarray(octets @ np.arange(1, 112, 2, dtype=np.uint8), dtype=np.uint8)
 
 
 def pack(ticks: Sequence[int], frames: Sequence[Array]) -> bytes:
+    """Return the bytes of a clip that holds these ticks' poses, rounded and compressed."""
     poses = np.array(frames)
     steps = np.where(np.isnan(poses), _ABSENT, np.clip(np.rint(poses * _STEPS), -_LIMIT, _LIMIT)).astype(
         "<i4"
@@ -38,12 +41,12 @@ def pack(ticks: Sequence[int], frames: Sequence[Array]) -> bytes:
     change = np.diff(steps, axis=0, prepend=np.zeros_like(steps[:1]))
     # Zigzag numbers, laid out by byte, then piece, then time, leave long runs of zeros to compress.
     zigzag = ((change << 1) ^ (change >> 31)).view(np.uint8).reshape(*change.shape, 4)
-    body = zigzag.transpose(3, 1, 2, 0).tobytes() + checks(poses).T.tobytes()
+    body = zigzag.transpose(3, 1, 2, 0).tobytes() + checksums(poses).T.tobytes()
     return _HEAD.pack(*poses.shape[:2]) + np.array(ticks, dtype="<u4").tobytes() + zlib.compress(body, 3)
 
 
 class Clip:
-    """Stays packed until it is looked at, so that a long recording takes little memory."""
+    """Up to a second of poses, packed until they are needed, so that a long recording takes little memory."""
 
     def __init__(self, data: bytes, rows: int) -> None:
         frames, own_rows = _HEAD.unpack_from(data)
@@ -54,6 +57,7 @@ class Clip:
         self._rows = rows
 
     def unpack(self) -> Frames:
+        """Return the clip's poses and checksums, or raise ValueError if it is damaged."""
         frames, rows = len(self.ticks), self._rows
         size = frames * rows * 29
         try:
@@ -62,9 +66,9 @@ class Clip:
             raise ValueError("a clip's poses do not unpack") from error
         if len(body) != size:
             raise ValueError("a clip's poses are of the wrong size")
-        planes, marks = np.split(body, [frames * rows * 28])
+        planes, sums = np.split(body, [frames * rows * 28])
         zigzag = planes.reshape(4, rows, 7, frames).transpose(3, 1, 2, 0).copy().view("<u4")[..., 0]
         steps = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), axis=0, dtype="<u4").view("<i4")
         poses = np.where(steps == _ABSENT, np.nan, steps / _STEPS)
         poses[..., 3:] /= np.maximum(np.linalg.norm(poses[..., 3:], axis=-1, keepdims=True), 1e-9)
-        return Frames(poses, marks.reshape(rows, frames).T)
+        return Frames(poses, sums.reshape(rows, frames).T)

@@ -28,13 +28,15 @@ _RECORD_HEAD = struct.Struct("<BQ")
 
 
 class Entry(NamedTuple):
+    """One message of a recording, with its topic and its time in the game."""
+
     topic: str
     nanoseconds: int
     data: bytes
 
 
 class _Spool(io.BytesIO):
-    """Holds what the MCAP writer has written until it is drained, while counting from the file's start."""
+    """A buffer that holds the MCAP writer's output until it is drained, but counts from the file's start."""
 
     drained = 0
 
@@ -50,7 +52,7 @@ class _Spool(io.BytesIO):
 
 
 class Appender:
-    """Writes entries to a file. After the first failure it warns once and lets the game go on."""
+    """A writer of entries to an MCAP file. After its first failure it warns once and lets the game go on."""
 
     def __init__(self, path: Path, warn: Callable[[str], None], replaces_size: int | None = None) -> None:
         self._path = path
@@ -68,6 +70,7 @@ class Appender:
         }
 
     def add(self, entry: Entry) -> None:
+        """Buffer an entry until the next `commit` or `close`."""
         if not self._failed:
             self._writer.add_message(
                 self._channels[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds
@@ -80,6 +83,7 @@ class Appender:
             self._store()
 
     def close(self) -> None:
+        """Write what is buffered, and then the ending that marks the file as complete."""
         if not self._failed:
             self._writer.finish()
             self._store()
@@ -111,7 +115,7 @@ class Appender:
 
 
 class Contents:
-    """Iterates over a file's entries, and then knows whether the file was closed or cut off.
+    """An iterable of a file's entries, which afterwards knows whether the file was closed or cut off.
 
     The library's own readers trust the sizes that a file claims, so the records are framed here.
 
@@ -124,7 +128,7 @@ class Contents:
         self.complete = False
         self.size = os.fstat(file.fileno()).st_size
         self._file = file
-        self._allowance = 2 * MAX_RECORD_BYTES
+        self._inflation_budget = 2 * MAX_RECORD_BYTES
         if not self.size:
             raise RecordingError(f"{path} is empty, so it is not a recording.")
         if not MCAP0_MAGIC.startswith(file.read(len(MCAP0_MAGIC))):
@@ -165,7 +169,7 @@ class Contents:
 
     def _parse(self, opcode: int, body: bytes) -> Iterator[object]:
         stream = ReadDataStream(io.BytesIO(body))
-        self._allowance += _MAX_INFLATION * len(body)
+        self._inflation_budget += _MAX_INFLATION * len(body)
         if opcode == Opcode.CHUNK:
             yield from breakup_chunk(self._inflated(Chunk.read(stream)), validate_crc=True)
         elif opcode == Opcode.CHANNEL:
@@ -182,8 +186,8 @@ class Contents:
             raise ValueError("a record is not of the length that it claims")
 
     def _inflated(self, chunk: Chunk) -> Chunk:
-        self._allowance -= chunk.uncompressed_size
-        if chunk.uncompressed_size > MAX_RECORD_BYTES or self._allowance < 0:
+        self._inflation_budget -= chunk.uncompressed_size
+        if chunk.uncompressed_size > MAX_RECORD_BYTES or self._inflation_budget < 0:
             raise ValueError(f"a chunk claims to unpack to {chunk.uncompressed_size} bytes")
         if not chunk.compression:
             return chunk

@@ -13,7 +13,7 @@ COLUMNS = ("tick", "seconds", "turn", "piece", "x_mm", "y_mm", "z_mm", "qx", "qy
 
 
 def export_csv(recording: Recording, out: Path, turn: int | None = None) -> int:
-    """Write a row for each piece in play at each tick when anything moved. Returns the number of rows."""
+    """Write a row for each piece in play at each tick when anything moved, and return how many."""
     names = [as_spreadsheet_text(name) for name in recording.setup.layout.rows]
     rows = 0
     with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:

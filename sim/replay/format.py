@@ -13,7 +13,7 @@ from sim.scene.schema import AnyScene
 
 FORMAT = 1
 SUFFIX = ".mcap"
-STOP = "stop"  # the kind of the event that ends a sitting
+STOP = "stop"  # the kind of the event that is written when a session closes
 MAX_SEED = 2**63 - 1
 MAX_TICK = TICKS_PER_SECOND * 86_400 * 365
 
@@ -21,6 +21,8 @@ Tick = Annotated[int, Field(ge=0, le=MAX_TICK)]
 
 
 class Topic(StrEnum):
+    """The MCAP topics: one for each kind of message."""
+
     SETUP = "/setup"
     TURNS = "/turns"
     INPUTS = "/inputs"
@@ -39,6 +41,8 @@ class Cause(StrEnum):
 
 
 class Setup(Frozen):
+    """A recording's first message: all that is needed to make its game again."""
+
     format: Literal[1] = 1
     started: str  # ISO 8601, with the offset from UTC
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
@@ -62,15 +66,19 @@ def _require_within_limits(given: Input | None) -> Input | None:
 
 
 class Inputs(Frozen):
-    """Each command holds from its tick until the next, or until the move ends."""
+    """The inputs that changed in a stretch of ticks. Each holds until the next, or until the move ends."""
 
     commands: list[tuple[Tick, Annotated[Input | None, AfterValidator(_require_within_limits)]]]
 
 
 class TimedEvent(Event):
+    """An event with the tick at which it happened."""
+
     tick: Tick
 
 
 class Hash(Frozen):
+    """The state hash of the exact poses at a clip's last tick."""
+
     tick: Tick
     state_hash: str

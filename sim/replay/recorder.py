@@ -19,6 +19,8 @@ _CLIPS_PER_COMMIT = 10  # so that a crash in a long turn, or in a sandbox, loses
 
 
 class Recorder:
+    """A writer of one session's moves, inputs, events and poses into a recording."""
+
     def __init__(self, file: Appender) -> None:
         self._file = file
         self._tick = 0
@@ -31,13 +33,17 @@ class Recorder:
 
     @classmethod
     def new(cls, path: Path, setup: Setup, warn: Callable[[str], None]) -> Self:
+        """Return a recorder for a new file, which is created when the first move starts."""
         recorder = cls(Appender(path, warn))
         recorder._write(Topic.SETUP, setup)
         return recorder
 
     @classmethod
     def continuing(cls, recording: Recording, path: Path, warn: Callable[[str], None]) -> Self:
-        """A closed MCAP file cannot be added to, so it is copied, and replaced once the copy is whole."""
+        """Return a recorder that adds to a recording, in its own file or in a new one.
+
+        A closed MCAP file cannot be added to, so it is copied, and replaced once the copy is whole.
+        """
         in_place = path.resolve() == recording.path.resolve()
         file = Appender(path.resolve(), warn, replaces_size=recording.size if in_place else None)
         for entry in recording.entries:
@@ -45,6 +51,7 @@ class Recorder:
         return cls(file)
 
     def start(self, start: Start, poses: Array) -> None:
+        """Record the start of a move, and put everything so far on the disk."""
         self._end_clip()
         self._tick, self._command, self._poses = start.tick, None, b""
         self._write(Topic.TURNS, start)
@@ -53,6 +60,7 @@ class Recorder:
         self._commit()
 
     def tick(self, tick: int, command: Input | None, poses: Array, events: Iterable[Event]) -> None:
+        """Record one tick: its events, and its input and poses if they have changed."""
         self._tick = tick
         if command != self._command:
             self._command = command
@@ -70,6 +78,7 @@ class Recorder:
                 self._commit()
 
     def close(self) -> None:
+        """Record that play has stopped, and finish the file."""
         self._end_clip()
         self._write(Topic.EVENTS, TimedEvent(tick=self._tick, kind=STOP))
         self._file.close()

@@ -26,7 +26,7 @@ from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup
 
 @dataclass
 class Take:
-    """One go at a move. A move that was undone or interrupted has several."""
+    """One playing of a move, as recorded. A move that was undone or interrupted has several."""
 
     start: Start
     end: int  # its last tick that is on record
@@ -39,12 +39,12 @@ class Take:
 
     @property
     def number(self) -> int:
-        """Of the turn that it is in, counted from 1."""
+        """The number of the turn that the move is in, counted from 1."""
         return self.start.checkpoint.turns + 1
 
 
 class Poses(NamedTuple):
-    """Every piece at each tick when anything moved. A piece that is out of play is NaN."""
+    """Every piece's pose at each tick when anything moved. A piece that is out of play is NaN."""
 
     names: tuple[str, ...]
     seconds: Array  # frame
@@ -53,18 +53,21 @@ class Poses(NamedTuple):
 
 
 class Recording:
-    """Only `seconds`, `turns`, `complete` and `poses` are public; the rest serves the product."""
+    """A recorded game, read into memory. Get one from `open_recording`.
+
+    Only `seconds`, `turns`, `complete` and `poses` are public; the rest serves the product.
+    """
 
     def __init__(self, path: Path, contents: Contents) -> None:
         self.path = path
         self.entries: list[Entry] = []
         self.takes: list[Take] = []
-        self._line: list[Take] = []  # the takes that led to the present, one for each move
+        self._main_line: list[Take] = []  # the takes that led to the present, one for each move
         entries = iter(contents)
         self.setup = self._read_setup(next(entries, None), contents)
         self.game = start_game(self.setup.scene, self.setup.seed, self.setup.layout)
         for entry in entries:
-            self._read(entry)
+            self._read_entry(entry)
         if not (self.takes and self.takes[0].clips):
             raise RecordingError(
                 f"{path} is cut off before its first turn, so there is nothing in it to use."
@@ -74,48 +77,53 @@ class Recording:
 
     @property
     def last_tick(self) -> int:
+        """The last tick that is on record."""
         return self.takes[-1].end
 
     @property
     def seconds(self) -> float:
+        """The recording's length in simulated seconds, undone moves included."""
         return self.last_tick / TICKS_PER_SECOND
 
     @property
     def history(self) -> list[Checkpoint]:
-        """The start of each move that stands, the present one last."""
-        return [take.start.checkpoint for take in self._line]
+        """The checkpoint at the start of each move that was not undone, the present one last."""
+        return [take.start.checkpoint for take in self._main_line]
 
     @property
     def turns(self) -> int:
-        """Finished, and not undone."""
-        return self._line[-1].start.checkpoint.turns
+        """The number of turns that were finished and not undone."""
+        return self._main_line[-1].start.checkpoint.turns
 
     def takes_of(self, turn: int | None) -> list[Take]:
-        """The takes that stand for a turn, or every take."""
+        """Return a turn's takes that were not undone, or with None every take of the recording."""
         if turn is None:
             return self.takes
-        played = [take for take in self._line if take.end > take.start.tick]
+        played = [take for take in self._main_line if take.end > take.start.tick]
         if takes := [take for take in played if take.number == turn]:
             return takes
         choice = f"Choose one from 1 to {played[-1].number}." if played else "It has none yet."
         raise InputError(f"{self.path} has no turn {turn}. {choice}")
 
     def take_at(self, tick: int) -> Take:
+        """Return the take in which a tick falls."""
         return self.takes[max(bisect_right(self.takes, tick, key=lambda take: take.start.tick) - 1, 0)]
 
     def unpack(self, clip: Clip) -> Frames:
+        """Return a clip's poses and checksums, or raise RecordingError if it is damaged."""
         try:
             return clip.unpack()
         except ValueError as error:
             raise _damaged(self.path, error) from error
 
     def frames(self, turn: int | None = None) -> Iterator[tuple[int, Array]]:
+        """Yield each stored tick with its poses, for one turn or for the whole recording."""
         for take in self.takes_of(turn):
             for clip in take.clips:
                 yield from zip(clip.ticks.tolist(), self.unpack(clip).poses, strict=True)
 
     def poses(self, turn: int | None = None) -> Poses:
-        """The poses of the whole recording, or of one turn counted from 1, as numpy arrays."""
+        """Return the poses of the whole recording, or of one turn counted from 1, as numpy arrays."""
         ticks, frames = map(np.array, zip(*self.frames(turn), strict=True))
         return Poses(
             tuple(self.setup.layout.rows), ticks / TICKS_PER_SECOND, frames[..., :3], frames[..., 3:]
@@ -132,7 +140,7 @@ class Recording:
             )
         try:
             self.entries.append(entry)
-            return validate.checked(Setup.model_validate_json(entry.data))
+            return validate.check_setup(Setup.model_validate_json(entry.data))
         except ValidationError:
             fields = json.loads(entry.data)
             version = fields.get("format") if isinstance(fields, dict) else None
@@ -143,10 +151,10 @@ class Recording:
                 ) from None
             raise
 
-    def _read(self, entry: Entry) -> None:
+    def _read_entry(self, entry: Entry) -> None:
         self.entries.append(entry)
         if entry.topic == Topic.TURNS:
-            self._start(Start.model_validate_json(entry.data))
+            self._start_take(Start.model_validate_json(entry.data))
             return
         if not self.takes:
             raise ValueError("something happens before the first turn")
@@ -171,10 +179,10 @@ class Recording:
             case _:
                 raise ValueError("a message is on an unknown topic")
 
-    def _start(self, start: Start) -> None:
-        validate.check_start(start.checkpoint)
+    def _start_take(self, start: Start) -> None:
+        validate.check_checkpoint(start.checkpoint)
         self.game.validate(start.checkpoint)
-        moves, line = start.checkpoint.moves, self._line
+        moves, line = start.checkpoint.moves, self._main_line
         in_order = {
             Cause.SET_UP: not line and moves == 0,
             Cause.PLAYED: moves == len(line) > 0,

@@ -18,36 +18,40 @@ _MOST_OPENED = 20  # when looking for recent games among damaged files
 
 
 def recordings_folder() -> Path:
+    """Return the folder in the user's data where games are recorded by default."""
     return platformdirs.user_data_path("dragon-tabletop", appauthor=False) / "recordings"
 
 
 def default_path(game: str) -> Path:
+    """Return an unused path in the recordings folder, named by the time and the game."""
     return unused(recordings_folder() / f"{datetime.now():%Y-%m-%d_%H%M%S}_{game}{SUFFIX}")
 
 
 def fresh_seed() -> int:
-    """Short enough to read off the screen and type again."""
+    """Return a random seed that is short enough to read off the screen and type again."""
     return secrets.randbelow(1_000_000)
 
 
 def numbered(path: Path, number: int) -> Path:
+    """Return a path with a number before its suffix, as in `game-2.mcap`."""
     return path.with_name(f"{path.stem}-{number}{path.suffix}")
 
 
 def unused(path: Path) -> Path:
-    """The path itself, or the first numbered one after it that is free."""
+    """Return the path itself if it is free, or else the first numbered one that is."""
     if not os.path.lexists(path):
         return path
     return next(free for number in count(2) if not os.path.lexists(free := numbered(path, number)))
 
 
 def refuse_existing(path: Path) -> None:
+    """Raise InputError if anything is at the path, since a recording never overwrites."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists, and a recording never overwrites. Choose another name.")
 
 
 def recent() -> Iterator[Recording]:
-    """The readable recordings on the shelf, the last played first."""
+    """Yield the newest readable recordings in the recordings folder, the last played first."""
     try:
         paths = sorted(
             recordings_folder().glob(f"[!.]*{SUFFIX}"), key=lambda path: path.lstat().st_mtime, reverse=True

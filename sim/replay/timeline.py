@@ -17,6 +17,8 @@ _CAPTION_TICKS = ticks(2.5)
 
 
 class Moment(NamedTuple):
+    """What a replay shows at one position on its timeline."""
+
     tick: int
     poses: Array
     checkpoint: Checkpoint
@@ -34,7 +36,10 @@ class TurnSpan(NamedTuple):
 
 
 class Timeline:
-    """A position runs from 0 to `length`, in ticks of playing time."""
+    """A recording, or one turn of it, on a clock that shortens pauses.
+
+    A position runs from 0 to `length`, in ticks of playing time.
+    """
 
     def __init__(self, recording: Recording, turn: int | None = None) -> None:
         self._recording = recording
@@ -44,14 +49,16 @@ class Timeline:
         self._first_frames = np.cumsum([0] + [len(clip.ticks) for clip in self._clips])
         self._positions = np.concatenate([[0], np.cumsum(np.minimum(np.diff(self._ticks), _LONGEST_PAUSE))])
         self.length = int(self._positions[-1])
-        self._told = [event for take in self.takes for event in take.events if event.text]
-        self._told_at = np.array([self.position_of(event.tick) for event in self._told])
+        self._captioned = [event for take in self.takes for event in take.events if event.text]
+        self._caption_positions = np.array([self.position_of(event.tick) for event in self._captioned])
         self._unpack = lru_cache(maxsize=4)(recording.unpack)
 
     def position_of(self, tick: int) -> float:
+        """Return the position at which a tick of the recording is shown."""
         return float(np.interp(tick, self._ticks, self._positions))
 
     def turns(self) -> Iterator[TurnSpan]:
+        """Yield the span of each turn in order, with a separate one for any part that was undone."""
         for (number, undone), group in groupby(self.takes, lambda take: (take.number, take.undone)):
             takes = list(group)
             yield TurnSpan(
@@ -59,27 +66,33 @@ class Timeline:
             )
 
     def falls(self) -> list[float]:
+        """Return the position of each event in which a piece fell."""
         return [
-            float(at) for at, event in zip(self._told_at, self._told, strict=True) if event.kind == "fell"
+            float(at)
+            for at, event in zip(self._caption_positions, self._captioned, strict=True)
+            if event.kind == "fell"
         ]
 
     def sampled(self, rate: int, speed: float) -> Array:
-        """A position for each picture of a film, which lingers on the last."""
+        """Return a position for each frame of a video at `rate` frames a second, lingering at the end."""
         return np.arange(0, self.length + _LONGEST_PAUSE, TICKS_PER_SECOND * speed / rate, dtype=float)
 
     def at(self, position: float) -> Moment:
+        """Return what to show at a position, with the poses interpolated between ticks."""
         position = min(max(position, 0), self.length)
         frame = int(np.searchsorted(self._positions, position, side="right")) - 1
         tick = int(self._ticks[frame])
         take = self._recording.take_at(tick)
         poses = self._frame(frame)
         # Slow motion needs poses between ticks; a new turn or a pause has nothing to blend with.
-        share = position - self._positions[frame]
-        if 0 < share < 1 and self._ticks[frame + 1] == tick + 1 <= take.end:
-            poses = interpolate(poses, self._frame(frame + 1), share)
-        told = int(np.searchsorted(self._told_at, position, side="right")) - 1
-        fresh = told >= 0 and position - self._told_at[told] < _CAPTION_TICKS
-        return Moment(tick, poses, take.start.checkpoint, self._told[told].text if fresh else "", take.undone)
+        fraction = position - self._positions[frame]
+        if 0 < fraction < 1 and self._ticks[frame + 1] == tick + 1 <= take.end:
+            poses = interpolate(poses, self._frame(frame + 1), fraction)
+        latest = int(np.searchsorted(self._caption_positions, position, side="right")) - 1
+        fresh = latest >= 0 and position - self._caption_positions[latest] < _CAPTION_TICKS
+        return Moment(
+            tick, poses, take.start.checkpoint, self._captioned[latest].text if fresh else "", take.undone
+        )
 
     def _frame(self, frame: int) -> Array:
         clip = int(np.searchsorted(self._first_frames, frame, side="right")) - 1

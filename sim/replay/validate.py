@@ -12,15 +12,17 @@ from sim.engine.layout import TABLE, Layout
 from sim.engine.shapes import Box, Shape
 from sim.files.locations import ASSETS
 from sim.replay.format import Setup
-from sim.scene.parsing.paths import is_remote, modelled_sections
+from sim.scene.parsing.paths import is_remote, sections_with_models
 
 _FARTHEST_MM = 1e6
 _VOLUMES_MM3 = (1e-6, 1e12)
 _INERTIAS_MM2 = (1e-6, 1e9)
 
 
-def checked(setup: Setup) -> Setup:
-    """The set-up without any model's path that leads to a network: playing its scene again would go there.
+def check_setup(setup: Setup) -> Setup:
+    """Validate a recording's set-up, and return it with any model's network path cut to a file name.
+
+    Playing its scene again would otherwise go to that network.
 
     Raises:
         ValueError: if its layout could not have come from its scene.
@@ -32,16 +34,17 @@ def checked(setup: Setup) -> Setup:
     if not models <= {path.stem for path in (ASSETS / "colliders").glob("*.json")}:
         raise ValueError("a piece has a built-in model that this version lacks")
     moving = {piece.shape for piece in layout.moving} | ({layout.pincher.shape} if layout.pincher else set())
-    if not all(_is_sound(shape, key in moving) for key, shape in layout.shapes.items()):
+    if not all(_is_valid_shape(shape, key in moving) for key, shape in layout.shapes.items()):
         raise ValueError("a piece's shape is impossible")
     _check_poses(piece.fixed_at for piece in layout.pieces if piece.fixed_at)
     table = scene.model_dump(mode="json")
-    for section in (remote := [each for each in modelled_sections(table) if is_remote(each["model"])]):
+    for section in (remote := [each for each in sections_with_models(table) if is_remote(each["model"])]):
         section["model"] = PureWindowsPath(section["model"]).name or "model"
     return setup.replace(scene=type(scene).model_validate(table)) if remote else setup
 
 
-def check_start(checkpoint: Checkpoint) -> None:
+def check_checkpoint(checkpoint: Checkpoint) -> None:
+    """Raise ValueError if a checkpoint has a piece impossibly far away, or with no valid rotation."""
     _check_poses(checkpoint.pieces.values())
 
 
@@ -50,7 +53,7 @@ def _has_a_table(layout: Layout) -> bool:
     return bool(table.kind == TABLE and table.fixed_at and isinstance(layout.shape_of(TABLE).parts[0], Box))
 
 
-def _is_sound(shape: Shape, moves: bool) -> bool:
+def _is_valid_shape(shape: Shape, moves: bool) -> bool:
     rotations = [shape.axes, *(part.rotation for part in shape.parts if isinstance(part, Box))]
     if not (all(map(_is_a_rotation, rotations)) and np.abs(shape.corners()).max() < _FARTHEST_MM):
         return False

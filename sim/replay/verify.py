@@ -1,4 +1,4 @@
-"""Simulates a recording again from its inputs, and finds the first place where the two part."""
+"""Simulates a recording again from its inputs, and finds the first place where the two differ."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -21,29 +21,37 @@ _VISIBLE_MM = 0.02  # more than the rounding of stored poses
 
 
 class Difference(NamedTuple):
+    """Where a rerun first differs from its recording."""
+
     tick: int
     turn: int
     piece: str | None  # None where the poses agree and the referee's findings do not
 
 
 class Verdict(NamedTuple):
+    """The result of verifying a recording."""
+
     first_difference: Difference | None
     other_engine: str | None  # the engine that recorded the difference, if it is not this one
 
     @property
     def ok(self) -> bool:
+        """Whether the rerun matched the recording throughout."""
         return self.first_difference is None
 
 
 def verify(recording: Recording, progress: Callable[[], object] = lambda: None) -> Verdict:
-    """Each move is run from its own snapshot, and must end in the next one."""
-    stood: dict[int, Take] = {}
+    """Run each recorded move again from its checkpoint, and return the first difference, if any.
+
+    Each must give the stored poses and events, and end in the next checkpoint.
+    """
+    latest_takes: dict[int, Take] = {}
     for take in recording.takes:
         start = take.start
         returns = start.cause in (Cause.UNDO, Cause.RESUME)
-        if returns and stood[start.checkpoint.moves].start.checkpoint != start.checkpoint:
+        if returns and latest_takes[start.checkpoint.moves].start.checkpoint != start.checkpoint:
             return Verdict(Difference(start.tick, take.number, None), None)
-        stood[start.checkpoint.moves] = take
+        latest_takes[start.checkpoint.moves] = take
         move = recording.game.begin(start.checkpoint)
         with move.world:
             difference = _compare(recording, take, move)
@@ -54,28 +62,29 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
 
 
 def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:
+    """Rerun one take in a move begun from its checkpoint, and return the first difference, if any."""
     if not take.clips:
         return None
     names = list(recording.setup.layout.rows)
     stored = (frame for clip in take.clips for frame in zip(clip.ticks, *recording.unpack(clip), strict=True))
     upcoming = next(stored, None)
     assert upcoming, "a clip is never empty"
-    _, poses, checks = upcoming
-    noted: dict[int, list[tuple[str, tuple[str, ...]]]] = {}
+    _, poses, checksums = upcoming
+    recorded_events: dict[int, list[tuple[str, tuple[str, ...]]]] = {}
     for event in take.events:
         if event.kind != STOP:
-            noted.setdefault(event.tick, []).append((event.kind, event.pieces))
+            recorded_events.setdefault(event.tick, []).append((event.kind, event.pieces))
     tick = take.start.tick
     for tick, events in _rerun(take, move):
         if upcoming and upcoming[0] <= tick:
-            _, poses, checks = upcoming
+            _, poses, checksums = upcoming
             upcoming = next(stored, None)
         now = move.world.poses
-        astray = _distances(now, poses)
-        differs = (clips.checks(now) != checks) | (astray > _VISIBLE_MM)
+        distances = _distances(now, poses)
+        differs = (clips.checksums(now) != checksums) | (distances > _VISIBLE_MM)
         if differs.any() or take.hashes.get(tick, state_hash(now)) != state_hash(now):
-            return Difference(tick, take.number, names[np.argmax(differs * (1 + astray) + astray)])
-        if [(event.kind, event.pieces) for event in events] != noted.get(tick, []):
+            return Difference(tick, take.number, names[np.argmax(differs * (1 + distances) + distances)])
+        if [(event.kind, event.pieces) for event in events] != recorded_events.get(tick, []):
             return Difference(tick, take.number, None)
     if upcoming or (take.result and (take.result != move.result or tick != take.end)):
         return Difference(tick, take.number, None)
@@ -83,6 +92,7 @@ def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:
 
 
 def _rerun(take: Take, move: Move) -> Iterator[tuple[int, list[Event]]]:
+    """Feed a take's inputs to a move, and yield each tick with its events, skipping idle stretches."""
     tick = changed = take.start.tick
     yield tick, []
     command: Input | None = None
@@ -99,7 +109,7 @@ def _rerun(take: Take, move: Move) -> Iterator[tuple[int, list[Event]]]:
 
 
 def _distances(now: Array, stored: Array) -> Array:
-    """How far each piece is from its stored place; very far if only one of the two has it."""
+    """Return how far each piece is from its stored position; very far if only one of the two has it."""
     apart: Array = np.linalg.norm(
         np.nan_to_num(now[:, :3], nan=1e6) - np.nan_to_num(stored[:, :3], nan=1e6), axis=1
     )

@@ -10,7 +10,8 @@ from sim.scene.parsing.syntax import TomlTable, parse
 from sim.spelling import advice, meant
 
 
-def split(override: str) -> tuple[str, str]:
+def split_override(override: str) -> tuple[str, str]:
+    """Return the key and the value's text from a `key=value` override."""
     key, equals, text = (part.strip() for part in override.partition("="))
     if not (key and equals and text):
         raise SceneError("it must be key=value, such as eggs.count=10.")
@@ -18,7 +19,10 @@ def split(override: str) -> tuple[str, str]:
 
 
 def typed_value(text: str, node: SchemaNode) -> Any:
-    """A shell strips the quotes from a word, and Windows's leaves single ones on."""
+    """Return an override's text as the type of value that a schema node holds.
+
+    Quotes are optional, since a shell strips them from a word, and Windows's leaves single ones on.
+    """
     if node.kind == "string":
         return text[1:-1] if text[0] == text[-1] and text[0] in "\"'" else text
     with suppress(SceneError):
@@ -28,40 +32,40 @@ def typed_value(text: str, node: SchemaNode) -> Any:
     return text
 
 
-def place_of(key: str, table: TomlTable, node: SchemaNode) -> tuple[KeyPath, SchemaNode]:
-    """Where a dotted key leads, and what is allowed there."""
-    place: KeyPath = ()
+def resolve_key(key: str, table: TomlTable, node: SchemaNode) -> tuple[KeyPath, SchemaNode]:
+    """Return the key path that a dotted key names in a table, and the schema node there."""
+    key_path: KeyPath = ()
     here: Any = table
     for part in key.split("."):
         step: str | int
         if node.kind == "object" and isinstance(here, dict | None):
-            step = normalise_key(part, node, place)
+            step = normalise_key(part, node, key_path)
             here = (here or {}).get(step, node.inner(step).rules.get("default"))
         elif isinstance(here, list):
-            step = _index(part.strip(), here, place)
+            step = _index(part.strip(), here, key_path)
             here = here[step]
         elif node.kind == "array":
-            raise SceneError(f"{dotted(place)} has no items yet. Give the whole list.")
+            raise SceneError(f"{dotted(key_path)} has no items yet. Give the whole list.")
         else:
             raise SceneError(f"{part!r} follows a plain value, which has no keys.")
-        place, node = (*place, step), node.inner(step)
-    return place, node
+        key_path, node = (*key_path, step), node.inner(step)
+    return key_path, node
 
 
-def changed(holder: Any, node: SchemaNode, place: KeyPath, value: Any) -> Any:
-    """A copy with a new value at that place."""
-    if not place:
+def with_value(holder: Any, node: SchemaNode, key_path: KeyPath, value: Any) -> Any:
+    """Return a copy of a table or list with a new value at a key path."""
+    if not key_path:
         return value
-    step: Any = place[0]
+    step: Any = key_path[0]
     inner = node.inner(step)
     copy: Any = (holder or {}).copy()
     before = copy[step] if isinstance(copy, list) else copy.get(step, inner.rules.get("default"))
-    copy[step] = changed(before, inner, place[1:], value)
+    copy[step] = with_value(before, inner, key_path[1:], value)
     return copy
 
 
-def _index(key: str, items: list[Any], place: KeyPath) -> int:
-    """By number, or by a piece's name."""
+def _index(key: str, items: list[Any], key_path: KeyPath) -> int:
+    """Return the index of the list item that a key names, by its number or by a piece's name."""
     known = {str(item.get("name")): index for index, item in enumerate(items) if isinstance(item, dict)}
     numbered = {str(index): index for index in range(len(items))}
     if key in numbered:
@@ -69,4 +73,4 @@ def _index(key: str, items: list[Any], place: KeyPath) -> int:
     if name := meant(key, known):
         return known[name]
     fix = advice(key, list(known)) if known else "Use a number from 0."
-    raise SceneError(f"{dotted(place)} has no {key!r}. {fix}")
+    raise SceneError(f"{dotted(key_path)} has no {key!r}. {fix}")

@@ -7,13 +7,14 @@ from pathlib import Path
 import tomli_w
 
 from sim.files.writing import written_atomically
-from sim.scene.parsing.paths import modelled_sections
+from sim.scene.parsing.paths import sections_with_models
 from sim.scene.schema import Scene
 
 
 def save_scene(scene: Scene, path: Path, comment: str) -> None:
+    """Write a scene as TOML under a comment, with its models' paths relative to the new file."""
     table = scene.model_dump(mode="json", exclude_none=True)
-    for section in modelled_sections(table):
+    for section in sections_with_models(table):
         with suppress(ValueError):  # on another drive, the path stays whole
             section["model"] = Path(os.path.relpath(section["model"], path.absolute().parent)).as_posix()
     heading = "".join(f"# {line}\n" for line in comment.splitlines())

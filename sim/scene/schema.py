@@ -16,11 +16,13 @@ TableSide = Annotated[float, Field(ge=100, le=20_000)]
 
 
 class TableSettings(Frozen):
+    """The `[table]` section: the table top's width and depth."""
+
     size_mm: tuple[TableSide, TableSide] = (1200, 900)
 
 
 class ModelSource(Frozen):
-    """A piece that may be the user's own model."""
+    """The keys by which a piece names the user's own model file, with its units and up axis."""
 
     model: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
     units: Literal["mm", "cm", "m", "in"] | None = None
@@ -45,6 +47,7 @@ class Scene(Frozen):
 
 
 def check_materials(scene: Scene, needed: tuple[str, ...], built_in: str) -> None:
+    """Raise ValueError unless a scene has exactly the needed materials, which scene `built_in` has."""
     if odd := sorted(set(needed) ^ set(scene.materials)):
         fault = "is missing" if odd[0] in needed else "is not used"
         raise ValueError(

@@ -10,6 +10,7 @@ TABLE_THICKNESS_MM = 120  # several steps of a piece that has fallen for metres
 
 
 def table_top(scene: Scene) -> tuple[Piece, Shape]:
+    """Return the table's fixed piece and its shape: a thick box whose top face is at z = 0."""
     top_at_zero = pose((0, 0, -TABLE_THICKNESS_MM / 2))
     piece = Piece(name=TABLE, kind=TABLE, shape=TABLE, material=TABLE, fixed_at=top_at_zero)
     return piece, shapes.box((*scene.table.size_mm, TABLE_THICKNESS_MM))

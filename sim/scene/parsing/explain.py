@@ -1,4 +1,4 @@
-"""Turns one of pydantic's findings into a sentence that names the key and the likely fix."""
+"""Turns one of pydantic's errors into a sentence that names the key and the likely fix."""
 
 from functools import reduce
 
@@ -12,21 +12,22 @@ _KINDS = {"object": "a section of keys", "boolean": "true or false", "string": "
 _ID = "start with a letter from a to z, and hold only those, digits and hyphens"
 
 
-def explain(fault: ErrorDetails, top: SchemaNode) -> str:
-    place, value = fault["loc"], fault["input"]
-    if place[-1:] == ("[key]",):
+def explain(fault: ErrorDetails, root: SchemaNode) -> str:
+    """Return a sentence for a validation error that names the key, its value and what it must be."""
+    key_path, value = fault["loc"], fault["input"]
+    if key_path[-1:] == ("[key]",):
         need = _ID if fault["type"] == "string_pattern_mismatch" else _reworded(fault)
-        return f"{dotted(place[:-1])} cannot have that name: it must {need}."
-    if fault["type"] == "missing" and isinstance(place[-1], str):
-        return f"{dotted(place)} is missing. Add it."
+        return f"{dotted(key_path[:-1])} cannot have that name: it must {need}."
+    if fault["type"] == "missing" and isinstance(key_path[-1], str):
+        return f"{dotted(key_path)} is missing. Add it."
     if fault["type"] == "value_error":
-        return f"{dotted(place)}: {fault['ctx']['error']}.".removeprefix(": ")
+        return f"{dotted(key_path)}: {fault['ctx']['error']}.".removeprefix(": ")
     if fault["type"] == "missing":  # an item of a list that is too short
-        place = place[:-1]
-    node = reduce(SchemaNode.inner, place, top)
-    sentence = f"{dotted(place)} is {_shown(value)}, but it must {_need(fault, node)}."
+        key_path = key_path[:-1]
+    node = reduce(SchemaNode.inner, key_path, root)
+    sentence = f"{dotted(key_path)} is {_shown(value)}, but it must {_requirement(fault, node)}."
     if isinstance(value, str) and node.kind == "string" and node.choices:
-        return f"{dotted(place)} cannot be {_shown(value)}. {advice(value, node.choices)}"
+        return f"{dotted(key_path)} cannot be {_shown(value)}. {advice(value, node.choices)}"
     if isinstance(value, str) and node.kind in ("number", "integer"):
         return f"{sentence} {comma_advice(value)}".strip()
     if fault["type"] == "too_long" and "prefixItems" in node.rules:
@@ -34,7 +35,8 @@ def explain(fault: ErrorDetails, top: SchemaNode) -> str:
     return sentence
 
 
-def _need(fault: ErrorDetails, node: SchemaNode) -> str:
+def _requirement(fault: ErrorDetails, node: SchemaNode) -> str:
+    """Return what a value must do to be valid, worded to follow "it must"."""
     rules = node.rules
     if node.choices:
         return f"be {' or '.join(map(str, node.choices))}"

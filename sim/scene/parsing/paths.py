@@ -16,17 +16,23 @@ _REMOTE = re.compile(r"\s*(?:[/\\]{2}|[/\\]\?\?|[a-z][a-z0-9+.-]+:[/\\]{2})", re
 
 
 def is_remote(written: str) -> bool:
+    """Say whether a path as written is a network path or a URL, without touching it."""
     return bool(_REMOTE.match(written))
 
 
 def is_file(path: Path) -> bool:
+    """Say whether a path is a file. One that the system refuses to look at is not."""
     with suppress(OSError):  # too long a name, or a folder that may not be entered
         return path.is_file()
     return False
 
 
-def located(written: str, folder: Path) -> Path:
-    """Windows and macOS ignore letter case, so a path written there may match its file only loosely."""
+def locate(written: str, folder: Path) -> Path:
+    """Return the path that a scene in a folder means, ignoring letter case if there is no exact match.
+
+    Windows and macOS ignore letter case, so a path written there may match its file only loosely. The path
+    returned need not exist.
+    """
     if is_remote(written):
         raise SceneError(f"{shortened(written)} is on a network. Copy the file next to the scene.")
     if len(written) > _LONGEST or "\0" in written:
@@ -36,12 +42,12 @@ def located(written: str, folder: Path) -> Path:
         return path
     found = Path()
     for part in path.parts:
-        found = found / part if os.path.lexists(found / part) else _namesake(found, part)
+        found = found / part if os.path.lexists(found / part) else _match_ignoring_case(found, part)
     return found
 
 
-def modelled_sections(table: dict[str, Any]) -> list[dict[str, Any]]:
-    """The sections and pieces of a scene's table that name a model file."""
+def sections_with_models(table: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the sections and pieces of a scene's table that name a model file."""
     pieces = table.get("pieces")
     sections = [*table.values(), *(pieces if isinstance(pieces, list) else ())]
     return [
@@ -49,12 +55,12 @@ def modelled_sections(table: dict[str, Any]) -> list[dict[str, Any]]:
     ]
 
 
-def _namesake(folder: Path, name: str) -> Path:
+def _match_ignoring_case(folder: Path, name: str) -> Path:
     with suppress(OSError, ValueError):  # no folder, or not exactly one match
-        (only,) = (path for path in folder.iterdir() if _loosely(path.name) == _loosely(name))
+        (only,) = (path for path in folder.iterdir() if _folded(path.name) == _folded(name))
         return only
     return folder / name
 
 
-def _loosely(name: str) -> str:
+def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()

@@ -25,7 +25,7 @@ _STRING_OR_COMMENT = re.compile(
 _ODD_SPACE = re.compile(rf"({_STRING_OR_COMMENT.pattern})|[^\S \t\n]|[\u200b\ufeff]", re.DOTALL)
 _PATH = re.compile(r'\b(?:model|extends)[ "\']{0,9}+\s*+=\s*+"[^"\n]*+', re.IGNORECASE)
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
-_MENDS = {
+_FIXES = {
     r"[“”„\u2018’]": 'Use straight quotes, as in "wood".',
     r"−": "Use - for a minus sign.",
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
@@ -38,20 +38,26 @@ _MENDS = {
 
 
 def parse(text: str) -> TomlTable:
-    """In a path a backslash is Windows's separator, though TOML would read `\\t` in it as a tab."""
+    """Return the table that a scene's text holds, or raise SceneError saying how to mend it.
+
+    In a path a backslash is taken for Windows's separator, though TOML would read it as an escape.
+    """
     text = _PATH.sub(lambda path: _SEPARATOR.sub("/", path[0]), text)
     text = _ODD_SPACE.sub(lambda found: found[1] or " ", text)
     _check_nesting(text)
     try:
         return tomllib.loads(f"{text}\n")  # so that a fault on the last line has a line number
     except tomllib.TOMLDecodeError as error:
-        raise SceneError(_mend(str(error), text)) from None
+        raise SceneError(_explain_syntax_error(str(error), text)) from None
     except ValueError:
         raise SceneError("a number has thousands of digits. Shorten it.") from None
 
 
 def _check_nesting(text: str) -> None:
-    """Before parsing, whose time and memory grow with the square of a dotted key's length."""
+    """Raise SceneError if keys or lists are nested too deeply to parse safely.
+
+    Parsing's time and memory grow with the square of a dotted key's length.
+    """
     bare = _STRING_OR_COMMENT.sub("", text)
     depths = accumulate(1 if bracket in "[{" else -1 for bracket in re.findall(r"[][{}]", bare))
     dots = (run.count(".") for run in re.split(r"[][{}=,\n]", bare))
@@ -59,7 +65,7 @@ def _check_nesting(text: str) -> None:
         raise SceneError(f"its keys or lists are nested over {MAX_NESTING} deep, which no scene needs.")
 
 
-def _mend(complaint: str, text: str) -> str:
+def _explain_syntax_error(complaint: str, text: str) -> str:
     found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", complaint, re.DOTALL)
     if not found:
         return f"it is not valid TOML: {shortened(complaint)}. Close each quote and bracket."
@@ -68,6 +74,6 @@ def _mend(complaint: str, text: str) -> str:
         fix = "It is given twice. Keep one; each piece starts with [[pieces]]."
     else:
         bare = _STRING_OR_COMMENT.sub('""', line)
-        fixes = (fix for sign, fix in _MENDS.items() if re.search(sign, bare))
+        fixes = (fix for sign, fix in _FIXES.items() if re.search(sign, bare))
         fix = ("[" not in bare and comma_advice(bare)) or next(fixes, f"{shortened(found[1])}.")
     return f"line {found[2]}, `{shortened(line.strip())}`, is not valid TOML. {fix}"
