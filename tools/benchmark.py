@@ -35,6 +35,7 @@ def _print(figures: dict[str, object], indent: str = "") -> None:
 
 
 def main() -> None:
+    """Run the chosen parts of the benchmark, and print their figures."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
     parser.add_argument("--json", action="store_true", help="print one JSON object")

@@ -26,7 +26,7 @@ T = TypeVar("T")
 
 @contextmanager
 def xvfb(size: tuple[int, int] = (1280, 720)) -> Iterator[str]:
-    """Yields the name of a display that nothing else is using."""
+    """Start a private Xvfb, and yield the name of its display."""
     command = [
         "Xvfb",
         "-displayfd",
@@ -47,6 +47,7 @@ def xvfb(size: tuple[int, int] = (1280, 720)) -> Iterator[str]:
 
 
 def wait_for(find: Callable[[], T | None], what: str, seconds: float = 90) -> T:
+    """Call `find` until it gives a true value, and return that, or raise TimeoutError naming `what`."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(RecordingError):  # not written yet
@@ -81,6 +82,7 @@ class Window:
         self.process.communicate(timeout=30)
 
     def do(self, *words: object) -> str:
+        """Run xdotool with these arguments on the window's display, and return what it prints."""
         command = ["xdotool", *map(str, words)]
         done = subprocess.run(
             command, env=self._env, capture_output=True, encoding="utf-8", errors="replace", timeout=30
@@ -89,29 +91,36 @@ class Window:
 
     @property
     def title(self) -> str:
+        """The text in the window's title bar."""
         return self.do("getwindowname", self._id)
 
     @property
     def size(self) -> tuple[int, int]:
+        """The window's width and height in pixels."""
         shown = dict(line.split("=") for line in self.do("getwindowgeometry", "--shell", self._id).split())
         return int(shown["WIDTH"]), int(shown["HEIGHT"])
 
     def resize(self, size: tuple[int, int]) -> None:
+        """Give the window a new size in pixels, and keep it at the screen's top left."""
         self.do("windowsize", self._id, *size, "windowmove", self._id, 0, 0)
 
     def wait_for_title(self, text: str) -> None:
+        """Wait until the window's title contains the text."""
         wait_for(lambda: text in self.title, f"{text!r} in the title")
 
     def point(self, x: float, y: float, pause: float = 0.25) -> None:
+        """Move the mouse to a pixel of the window, and wait `pause` seconds."""
         self.do("mousemove", "--window", self._id, round(x), round(y))
         time.sleep(pause)
 
     def click(self, x: float, y: float) -> None:
+        """Click the left button at a pixel, and give the program a moment to answer."""
         self.point(x, y)
         self.do("click", 1)
         time.sleep(0.4)
 
     def picture(self) -> Image.Image:
+        """Return a screenshot of the window."""
         return ImageGrab.grab((0, 0, *self.size), xdisplay=self._display)
 
     def lift(self, x: float, y: float, during: Callable[[str], object] = lambda phase: None) -> None:
@@ -133,11 +142,12 @@ class Window:
 
 
 def safest_in_sight(recording: Recording, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
-    """The lizard that a careful player would go for in a game's present turn, and a pixel on it."""
+    """Return the lizard that a careful player would go for in the present turn, and a pixel on it."""
     return safest_at(recording.game, recording.history[-1], size)
 
 
 def safest_at(game: Game, checkpoint: Checkpoint, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
+    """Return the safest lizard that the default camera can see at a checkpoint, and a pixel on it."""
     with game.begin(checkpoint).world as world:
         geometry = DragonPile(world)
         risk = risks(geometry)

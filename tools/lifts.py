@@ -20,7 +20,7 @@ from sim.session.session import Session
 
 
 def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
-    """Whether the careful bot's first closing takes a lizard that lies, either way up, on the bare back."""
+    """Say whether the careful bot's first grip takes a lizard lying, either way up, on the bare back."""
     layout = lay_out(load_scene(overrides=["lizards.count=1", "eggs.count=0"]))
     back, rng = Back.of(layout.shapes[BACK]), np.random.default_rng(seed)
     rotation = from_degrees(rng.choice([0, 180]), 0, rng.uniform(0, 360))

@@ -21,10 +21,12 @@ NO_WHEEL = (
 
 
 def programs_in(folder: Path) -> str:
+    """Return a search path for the programs installed in a folder, on any system."""
     return os.pathsep.join(str(folder / name) for name in ("bin", "Scripts"))
 
 
 def find_uv() -> str:
+    """Return the path of uv, first installing it into the project's `.uv` folder if there is none."""
     found = shutil.which("uv") or shutil.which("uv", path=programs_in(OWN_UV))
     if not found:
         # --target leaves the system's Python alone, and works where pip refuses to touch it.
@@ -37,7 +39,10 @@ def find_uv() -> str:
 
 
 def make_environment(uv: str) -> None:
-    """On the Python in .python-version, which uv finds or downloads; failing that, on this one."""
+    """Create the virtual environment on the Python in .python-version, or failing that on this one.
+
+    uv finds or downloads that Python.
+    """
     venv = [uv, "venv", "--quiet", "--allow-existing", str(ENVIRONMENT)]
     if subprocess.call(venv, cwd=PROJECT):
         print(f"Using {sys.executable} instead.\n{NO_WHEEL}", file=sys.stderr)
@@ -47,6 +52,7 @@ def make_environment(uv: str) -> None:
 
 
 def main() -> int:
+    """Run the command given, or else `tabletop`, in the locked environment, and return its exit status."""
     command = sys.argv[1:] or ["tabletop"]
     only_to_play = ["--no-dev"] if command[0] == "tabletop" else []
     uv = find_uv()

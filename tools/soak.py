@@ -24,7 +24,13 @@ from tools.desktop import Window, xvfb
 _KEYS = [*"qefthrlwasd", "space", "Return", "Left", "Up", "equal", "minus", "question", "ctrl+z", "Escape"]
 _SIZES = ((1280, 720), (800, 600), (640, 720), (1100, 500))
 # Where the pointer goes, and how widely: the pile, the board, Conan's choices and big button, and anywhere.
-_HAUNTS = ((0.5, 0.42, 0.06), (0.4, 0.5, 0.2), (0.8, 0.42, 0.06), (0.86, 0.77, 0.01), (0.5, 0.5, 0.4))
+_POINTER_TARGETS = (
+    (0.5, 0.42, 0.06),
+    (0.4, 0.5, 0.2),
+    (0.8, 0.42, 0.06),
+    (0.86, 0.77, 0.01),
+    (0.5, 0.5, 0.4),
+)
 _START = (238, 547)  # in the main menu
 
 
@@ -32,7 +38,7 @@ def _gesture(window: Window, rng: random.Random) -> None:
     width, height = window.size
 
     def somewhere() -> tuple[float, float]:
-        x, y, spread = rng.choice(_HAUNTS)
+        x, y, spread = rng.choice(_POINTER_TARGETS)
         across, down = (min(max(rng.gauss(middle, spread), 0), 0.999) for middle in (x, y))
         return across * width, down * height
 
@@ -65,8 +71,11 @@ def _gesture(window: Window, rng: random.Random) -> None:
                 window.do("key", "Escape")
 
 
-def _sitting(words: list[str], display: str, rng: random.Random, until: float) -> Iterator[float | str]:
-    """Yields the memory in MB now and then, and whatever the program printed. A chance Quit ends it early."""
+def _run_window(words: list[str], display: str, rng: random.Random, until: float) -> Iterator[float | str]:
+    """Play one window at random, yielding its memory in MB now and then, and at last what it printed.
+
+    A chance Quit ends it early.
+    """
     with Window([sys.executable, "-m", "sim.cli", "play", *words], display) as window:
         measured = time.monotonic()
         while time.monotonic() < until and window.process.poll() is None:
@@ -82,7 +91,10 @@ def _sitting(words: list[str], display: str, rng: random.Random, until: float) -
 
 
 def _audit(folder: Path) -> dict[str, object]:
-    """Opening a recording checks that every move has all its pieces; verifying, that it repeats."""
+    """Open and verify every recording in a folder, and return the counts and the faults.
+
+    Opening a recording checks that every move has all its pieces; verifying, that it repeats.
+    """
     moves, faults = 0, []
     paths = sorted(folder.rglob("[!.]*.mcap"))
     for path in paths:
@@ -97,6 +109,7 @@ def _audit(folder: Path) -> dict[str, object]:
 
 
 def main() -> None:
+    """Run the soak test and print its findings. Exit 1 if the game printed anything or a recording fails."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=15)
     parser.add_argument("--gestures-seed", type=int, default=0)
@@ -106,7 +119,7 @@ def main() -> None:
         os.environ |= dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), folder)
         seen: list[float | str] = []
         while time.monotonic() < until:
-            seen += _sitting(words, display, rng, until)
+            seen += _run_window(words, display, rng, until)
         printed = [text for text in seen if isinstance(text, str)]
         memory = [round(each) if isinstance(each, float) else "restart" for each in seen[:-1]]
         audit = _audit(Path(folder))

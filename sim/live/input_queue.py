@@ -8,7 +8,7 @@ from sim.engine.inputs import Hold
 
 
 class InputQueue:
-    """Holds one move's inputs until their ticks come."""
+    """One move's inputs from a person, waiting for their ticks."""
 
     def __init__(self, controller: PointerController | None) -> None:
         self.controller = controller

@@ -1,4 +1,4 @@
-"""The window's side: starts the simulation's process, sends it orders and collects its reports."""
+"""The window's side: starts the simulation's process, and exchanges messages with it."""
 
 import multiprocessing
 from collections import deque
@@ -10,14 +10,16 @@ from sim.live import hint_worker, host
 from sim.live.protocol import ClientMessage, Failed, HintRequest, HostMessage
 from sim.session.match import Match
 
-_GOODBYE_S = 10.0
+_CLOSE_TIMEOUT_S = 10.0
 
 
 class Transport:
+    """A child process that hosts a match or works out hints, and the pipes to and from it."""
+
     def __init__(self, job: Match | HintRequest) -> None:
         serve = host.serve if isinstance(job, Match) else hint_worker.serve
-        # A match has a recording to close; a question can simply be dropped.
-        self._patience = _GOODBYE_S if isinstance(job, Match) else 0
+        # A match has a recording to close; a hint request can simply be dropped.
+        self._close_timeout_s = _CLOSE_TIMEOUT_S if isinstance(job, Match) else 0
         # Spawned, since a fork would share the window's GL context.
         context = multiprocessing.get_context("spawn")
         from_client, self._to_host = context.Pipe(duplex=False)
@@ -32,11 +34,12 @@ class Transport:
         Thread(target=self._listen, daemon=True).start()
 
     def send(self, message: ClientMessage) -> None:
+        """Send a message to the child process. If that has died, the message is dropped."""
         with suppress(OSError):  # the listener reports a dead simulation
             self._to_host.send(message)
 
     def received(self) -> Iterator[HostMessage]:
-        """What has arrived so far."""
+        """Yield the messages that have arrived since the last call, without waiting for more."""
         for _ in range(len(self._inbox)):
             yield self._inbox.popleft()
 
@@ -44,7 +47,7 @@ class Transport:
         """Hang up, and wait for the recording to be closed."""
         self._closing = True
         self._to_host.close()
-        self._process.join(self._patience)
+        self._process.join(self._close_timeout_s)
         self._process.kill()
 
     def _listen(self) -> None:

@@ -26,32 +26,47 @@ _MUJOCO_CREEP_MM = 1.0
 
 
 class Engine(Protocol):
-    def run(self, seconds: float) -> None: ...
-    def places_mm(self) -> Array: ...
-    def overlap_mm(self) -> float: ...
-    def close(self) -> None: ...
+    """A physics engine that has been loaded with a pile, as the comparison drives it."""
+
+    def run(self, seconds: float) -> None:
+        """Simulate for so many seconds."""
+
+    def places_mm(self) -> Array:
+        """Return each moving piece's position, in the layout's order."""
+
+    def overlap_mm(self) -> float:
+        """Return the depth of the deepest overlap between two pieces."""
+
+    def close(self) -> None:
+        """Free the engine's memory."""
 
 
 class Ours(World):
-    """Whole ticks, with all the Python that a game pays for."""
+    """Our engine, run in whole ticks with all the Python that a game pays for."""
 
     def run(self, seconds: float) -> None:
+        """Tick the world for so many simulated seconds."""
         for _ in range(ticks(seconds)):
             self.tick()
 
     def places_mm(self) -> Array:
+        """Return each moving piece's position, leaving out the pincher's jaws."""
         return self.poses[: len(self.layout.moving), :3]
 
     def overlap_mm(self) -> float:
+        """Return the depth of the deepest contact."""
         return -min(contact.gap_mm for contact in self.contacts())
 
 
 class Figures(NamedTuple):
+    """One engine's speed and accuracy on a pile."""
+
     realtime_factor: float
     creep_mm: float  # of the median piece; infinite if the engine blew up
     overlap_mm: float  # the deepest, at the end
 
     def rounded(self) -> dict[str, object]:
+        """Return the figures rounded and ready for JSON, with None for an infinite creep."""
         creep = round(self.creep_mm, 3) if math.isfinite(self.creep_mm) else None
         speed, overlap = round(self.realtime_factor, 2), round(self.overlap_mm, 2)
         return {"realtime_factor": speed, "creep_mm": creep, "overlap_mm": overlap}
@@ -78,7 +93,7 @@ def _race(layout: Layout, pile: Snapshot) -> dict[str, Figures]:
     return figures
 
 
-def _python_share(layout: Layout, pile: Snapshot) -> float:
+def _python_fraction(layout: Layout, pile: Snapshot) -> float:
     with stepping_clock() as stepping, Ours(layout, pile) as world:
         world.run(_BEDDING_S)
         bedded = stepping()
@@ -88,6 +103,7 @@ def _python_share(layout: Layout, pile: Snapshot) -> float:
 
 
 def measure() -> dict[str, object]:
+    """Return each engine's median speed, creep and overlap over five piles, and our speed against theirs."""
     shipped = lay_out(load_scene())
     layout = shipped.replace(physics=shipped.physics.replace(sleeping=False))
     piles = [DreamingDragon(shipped, seed).builder().build() for seed in _SEEDS]
@@ -108,6 +124,6 @@ def measure() -> dict[str, object]:
         "mujoco_tried": {name: figures.rounded() for name, figures in tried.items()},
         "times_stock_pybullet": round(ours.realtime_factor / stock.realtime_factor, 2),
         "times_mujoco": round(ours.realtime_factor / tried[chosen].realtime_factor, 2),
-        "python_share_percent": round(100 * median(_python_share(layout, pile) for pile in piles), 1),
+        "python_share_percent": round(100 * median(_python_fraction(layout, pile) for pile in piles), 1),
         "seeds": len(piles),
     }

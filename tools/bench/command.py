@@ -31,6 +31,7 @@ def _peak_mb(*words: str) -> float:
 
 
 def measure() -> dict[str, object]:
+    """Return the median seconds that `--help` takes, and the peak memory of one game between bots."""
     game = ("autoplay", "--players", "bot:careless,bot:careless", "--games", "1", "--workers", "1", "--json")
     return {
         "help_s": round(median(_seconds("--help") for _ in range(_HELP_RUNS)), 2),

@@ -13,7 +13,7 @@ _PAIRINGS = (("tactician", "tactician"), ("tactician", "random"), ("random", "ta
 
 
 def _game(rules: Rules, kinds: tuple[str, str], seed: int) -> tuple[bool, list[float]]:
-    """Whether the heroes won, and the CPU seconds of each step."""
+    """Play one game, and return whether the heroes won, and the CPU seconds of each step."""
     steps, won, before = [], False, time.process_time()
     for _, state in playing(rules, kinds, seed):
         now = time.process_time()
@@ -23,6 +23,7 @@ def _game(rules: Rules, kinds: tuple[str, str], seed: int) -> tuple[bool, list[f
 
 
 def measure() -> dict[str, object]:
+    """Return, for each pairing of bots, the heroes' wins and how long games and decisions take."""
     scene = load_scene("conan-dragon")
     assert isinstance(scene, ConanScene)
     rules = Rules(scene)

@@ -16,7 +16,7 @@ _GAMES = list(product(range(20), (0, 1)))  # the seed, and the expert's seat
 
 
 def _game(game: tuple[int, int]) -> tuple[int, list[float]]:
-    """The expert's lead, and how long it thought before each move."""
+    """Play one game, and return the expert's lead, and how long it thought before each move."""
     seed, seat = game
     bots = seat_players([f"bot:{EXPERT if at == seat else 'careful'}" for at in (0, 1)], SEATING)
     thoughts = []
@@ -35,8 +35,9 @@ def _game(game: tuple[int, int]) -> tuple[int, list[float]]:
 
 
 def measure() -> dict[str, object]:
-    with local_workers(None, len(_GAMES)) as spread:
-        leads, thoughts = zip(*spread(_game, _GAMES), strict=True)
+    """Return the expert's wins, ties and losses, its mean lead, and its thinking time."""
+    with local_workers(None, len(_GAMES)) as parallel_map:
+        leads, thoughts = zip(*parallel_map(_game, _GAMES), strict=True)
     every_turn = [seconds for game in thoughts for seconds in game]
     return {
         "won_tied_lost": [sum(lead > 0 for lead in leads), leads.count(0), sum(lead < 0 for lead in leads)],

@@ -47,7 +47,9 @@ def _figures(games: list[dict[str, Any]]) -> dict[str, object]:
 
 
 def measure() -> dict[str, object]:
-    with local_workers(None, len(_SEEDS)) as spread:
+    """Return, for each kind of bot, how fast its games run and how they go."""
+    with local_workers(None, len(_SEEDS)) as parallel_map:
         return {
-            kind: _figures(list(spread(partial(_game, kind), _SEEDS))) for kind in ("careless", "careful")
+            kind: _figures(list(parallel_map(partial(_game, kind), _SEEDS)))
+            for kind in ("careless", "careful")
         }

@@ -9,8 +9,9 @@ _SEEDS = range(100)
 
 
 def measure() -> dict[str, object]:
-    with local_workers(None, len(_SEEDS)) as spread:
+    """Return how many of the 100 lifts hold, anywhere and against the rim."""
+    with local_workers(None, len(_SEEDS)) as parallel_map:
         return {
-            f"held_of_100_{where}": sum(spread(partial(lift_lone_lizard, against_the_rim=rim), _SEEDS))
+            f"held_of_100_{where}": sum(parallel_map(partial(lift_lone_lizard, against_the_rim=rim), _SEEDS))
             for where, rim in (("anywhere", False), ("against_the_rim", True))
         }

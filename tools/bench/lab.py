@@ -7,12 +7,12 @@ from contextlib import suppress
 
 import psutil
 
-# A small pile, so that 200 take minutes. It leaves overheads a larger share than the full pile would.
+# A small pile, so that 200 take minutes. It leaves overheads a larger fraction than the full pile would.
 _SMALL = ["--set", "lizards.count=4", "--eggs", "2"]
 
 
 def _run(*words: str) -> tuple[float, float]:
-    """Seconds, and the peak memory of all its processes in MB."""
+    """Run `stability`, and return its seconds and the peak memory of all its processes in MB."""
     began, peak = time.monotonic(), 0
     command = [sys.executable, "-m", "sim.cli", "stability", "--json", *words]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
@@ -27,6 +27,7 @@ def _run(*words: str) -> tuple[float, float]:
 
 
 def measure() -> dict[str, object]:
+    """Return the speed-up from a second worker, and the time and memory for 20 piles and for 200."""
     one, two = (_run("--piles", "12", "--workers", workers)[0] for workers in "12")
     (few_s, few_mb), (many_s, many_mb) = (
         _run(*_SMALL, "--piles", piles, "--workers", "2") for piles in ("20", "200")

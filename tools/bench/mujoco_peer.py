@@ -11,6 +11,8 @@ from sim.engine.shapes import Box, Capsule, Hull, Part
 
 
 class Settings(NamedTuple):
+    """One choice of MuJoCo's step and solver options."""
+
     steps_per_second: int = 500
     solver: str = "newton"
     impratio: float = 1  # above 1, friction is stiffer than the contact, and its cone is elliptic
@@ -43,7 +45,9 @@ SETTINGS = (
 
 
 class MuJoCo:
-    """Two pieces meet with the greater of their frictions, which is more than they have in our engine.
+    """A pile loaded into MuJoCo.
+
+    Two pieces meet with the greater of their frictions, which is more than they have in our engine.
 
     Eggs have no rolling friction, which would double the size of their contacts.
     """
@@ -59,9 +63,11 @@ class MuJoCo:
         self._data = mujoco.MjData(self._model)
 
     def run(self, seconds: float) -> None:
+        """Step MuJoCo for so many simulated seconds."""
         mujoco.mj_step(self._model, self._data, round(seconds * self._settings.steps_per_second))
 
     def places_mm(self) -> Array:
+        """Return each moving piece's position, or all NaN if the simulation has blown up."""
         # MuJoCo answers a blow-up by starting again, which would pass for standing still.
         if self._data.warning.number.any():
             return np.full((len(self._layout.moving), 3), np.nan)
@@ -69,9 +75,11 @@ class MuJoCo:
         return places
 
     def overlap_mm(self) -> float:
+        """Return the depth of the deepest contact."""
         return -1000 * float(self._data.contact.dist.min(initial=0))
 
     def close(self) -> None:
+        """Free MuJoCo's model and data."""
         del self._data, self._model
 
     def _configure(self) -> None:

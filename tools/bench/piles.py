@@ -27,8 +27,9 @@ def _pile(seed: int) -> tuple[float, float, int]:
 
 
 def measure() -> dict[str, object]:
-    with local_workers(None, len(_SEEDS)) as spread:
-        set_up, creep, fallen = zip(*spread(_pile, _SEEDS), strict=True)
+    """Return how long the piles take to build, how far their pieces creep, and how many fall."""
+    with local_workers(None, len(_SEEDS)) as parallel_map:
+        set_up, creep, fallen = zip(*parallel_map(_pile, _SEEDS), strict=True)
     return {
         "built": len(set_up),
         "pieces_fallen": sum(fallen),

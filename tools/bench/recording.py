@@ -24,7 +24,7 @@ from sim.session.headless import play_out
 
 
 def _timed_game(path: Path) -> float:
-    """The share of a game's time that is spent in the recorder, waits for the disk included."""
+    """Record a game, and return the recorder's time, disk waits included, as a fraction of the rest."""
     spent = 0.0
     start, tick = Recorder.start, Recorder.tick
 
@@ -49,7 +49,7 @@ def _timed_game(path: Path) -> float:
 
 
 def _growth_mb(game: Recording, path: Path) -> float:
-    """Feeds a game to one recorder ten times over, and compares memory after the first and the last."""
+    """Feed a game to one recorder ten times, and return the growth in memory after the first."""
     recorder, memory = Recorder.new(path, game.setup, warnings.warn), []
     for lap in range(10):
         later = lap * (game.last_tick + 1)
@@ -67,9 +67,10 @@ def _growth_mb(game: Recording, path: Path) -> float:
 
 
 def measure() -> dict[str, object]:
+    """Return a recorded game's size, the cost of recording it, and the times to open it and to seek."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "game.mcap")
-        share = _timed_game(path)
+        fraction = _timed_game(path)
         before = time.perf_counter()
         game = open_recording(path)
         timeline = Timeline(game)
@@ -81,7 +82,7 @@ def measure() -> dict[str, object]:
         return {
             "game_s": round(game.seconds),
             "file_mb": round(game.size / 1e6, 2),
-            "recording_share_percent": round(100 * share, 1),
+            "recording_share_percent": round(100 * fraction, 1),
             "open_ms": round(1000 * opening),
             "slowest_seek_ms": round(1000 * max(seeks), 1),
             "growth_mb_over_ten_games": round(_growth_mb(game, Path(folder, "long.mcap")), 2),

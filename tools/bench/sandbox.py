@@ -31,13 +31,13 @@ def _heap(count: int) -> World:
         column, layer = divmod(number, _LAYERS)
         x, y = np.array(divmod(column, side)) - side / 2
         place = np.array([x, y, layer + 1]) * _SPACING_MM
-        turn = rng.uniform(0, 360, size=3)
+        rotation = rng.uniform(0, 360, size=3)
         pieces.append(
             {
                 "name": str(number),
                 "material": "wood",
                 "position_mm": tuple(place),
-                "rotation_deg": tuple(turn),
+                "rotation_deg": tuple(rotation),
             }
             | form
         )
@@ -56,6 +56,7 @@ def _heap(count: int) -> World:
 
 
 def measure() -> dict[str, object]:
+    """Return the speed of each heap, and its cost for each piece and tick."""
     worlds = {count: _heap(count) for count in _COUNTS}
     spent = dict.fromkeys(worlds, 0.0)
     for _ in range(_SECONDS):

@@ -10,7 +10,7 @@ from sim.engine.bullet.client import pybullet
 
 @contextmanager
 def stepping_clock() -> Iterator[Callable[[], float]]:
-    """Yields a clock of the processor seconds spent inside Bullet's step."""
+    """Yield a clock of the processor seconds spent inside Bullet's step."""
     spent, step = 0.0, pybullet.stepSimulation
 
     def timed(client: int) -> None:

@@ -21,6 +21,8 @@ def _metres(millimetres: Iterable[float]) -> list[float]:
 
 
 class StockPyBullet:
+    """A pile loaded into PyBullet with its default settings."""
+
     def __init__(self, layout: Layout, pile: Snapshot) -> None:
         self._client = Client()
         self._layout = layout
@@ -32,19 +34,23 @@ class StockPyBullet:
         self._bodies = [self._add(piece, colliders[piece.shape], pile[piece.name]) for piece in layout.moving]
 
     def run(self, seconds: float) -> None:
+        """Step PyBullet at 240 Hz for so many simulated seconds."""
         step = self._client.stepSimulation
         for _ in range(round(seconds * _STEPS_PER_SECOND)):
             step()
 
     def places_mm(self) -> Array:
+        """Return each moving piece's position, in the layout's order."""
         locate = self._client.getBasePositionAndOrientation
         places: Array = 1000 * np.array([locate(body)[0] for body in self._bodies])
         return places
 
     def overlap_mm(self) -> float:
+        """Return the depth of the deepest contact."""
         return -1000 * float(min(point[8] for point in self._client.getContactPoints()))
 
     def close(self) -> None:
+        """Disconnect from PyBullet, which frees the world."""
         self._client.close()
 
     def _fix(self, piece: Piece, at: Pose) -> None:
