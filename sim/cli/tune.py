@@ -31,7 +31,9 @@ def tune(
     tolerance: Annotated[
         float | None, typer.Option(min=0, max=1e6, help="A tenth of the target by default.")
     ] = None,
-    bot: Annotated[str, typer.Option(metavar="KIND", help="Who plays for eggs_lost.")] = "careless",
+    bot: Annotated[
+        str | None, typer.Option(metavar="KIND", help="Who plays for eggs_lost; the weakest by default.")
+    ] = None,
     study: Annotated[Path | None, typer.Option(metavar="FILE", help="Beside --out by default.")] = None,
     out: Annotated[Path, typer.Option(metavar="FILE", help="The scene to write.")] = Path("tuned.toml"),
     workers: options.Workers = None,
@@ -41,7 +43,7 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Search for settings that meet a target. Exits 1 if it is missed. The same command resumes."""
-    from sim.core.definition import lay_out
+    from sim.core.definition import lay_out, seating_of
     from sim.lab.search import Search, model_digests, parse_ranges, parse_target
     from sim.lab.stability import metrics_of
     from sim.scene import load
@@ -56,6 +58,8 @@ def tune(
     loaded = options.scene_from(scene, overrides)
     metrics = metrics_of(loaded).known
     goal, kind = parse_target(target, metrics), options.bot_of(bot, loaded)
+    if kind is None and (seats := seating_of(loaded)):
+        kind = seats.bots[0]
     ranges = parse_ranges(vary, loaded)
     lay_out(loaded)  # a bad model is found before a study is made
     search = Search(

@@ -19,7 +19,7 @@ _SavedQuality = Annotated[
 
 
 def menu(context: typer.Context, quality: _SavedQuality = None, version: doctor.Version = False) -> None:
-    """A physics-driven tabletop. With no command, opens the menu."""
+    """Play and measure a physics-driven tabletop. With no command, opens the menu."""
     if context.invoked_subcommand is None:
         require_display()
         from sim.view.app import App

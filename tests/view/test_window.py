@@ -55,7 +55,7 @@ def quit_from_the_pause_menu(window):
 def test_the_mouse_lifts_a_lizard_off_the_pile_and_the_score_rises(display):
     with Window([*TABLETOP, "play", "--players", "Ann,Bo", "--seed", "3"], display) as window:
         window.wait_for_title("Ann 0 · Bo 0")
-        (path,) = storage.shelf().iterdir()
+        (path,) = storage.recordings_folder().iterdir()
         lizard, where = safest_in_sight(open_recording(path), window.size)
         window.lift(*where)
         wait_for(lambda: "Ann 1" in window.title or "Ann 2" in window.title, "Ann's score to rise", 30)
@@ -86,14 +86,14 @@ def test_the_menu_starts_a_game_with_the_players_and_eggs_chosen(display):
         click(0.66, -0.21)
         click(0.66, -0.52)
         window.wait_for_title("Careful bot 0 · Ann 0")
-        (path,) = storage.shelf().iterdir()
+        (path,) = storage.recordings_folder().iterdir()
         assert open_recording(path).setup.scene.eggs.count == 14
 
 
 def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_again(display, small_game):
     players = ["--players", "bot:careful,bot:careless", "--seed", "1"]
     with Window([*TABLETOP, "play", *players, *SMALL_FLAGS], display):
-        path = wait_for(lambda: next(storage.shelf().glob("2*.mcap"), None), "the recording")
+        path = wait_for(lambda: next(storage.recordings_folder().glob("2*.mcap"), None), "the recording")
         after_turns(path, 2)
     wait_for(lambda: open_recording(path).complete, "the simulation to notice, and close the file")
     with Window([*TABLETOP], display) as window:
@@ -104,7 +104,7 @@ def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_
         assert recording.history == open_recording(small_game[0]).history
         wait_for(lambda: window.picture().getpixel(pixel(-0.82, -0.19))[0] > 240, "the final score")
         window.click(*pixel(-0.58, -0.19))
-        wait_for(lambda: len(list(storage.shelf().glob("2*.mcap"))) == 2, "the next game")
+        wait_for(lambda: len(list(storage.recordings_folder().glob("2*.mcap"))) == 2, "the next game")
 
 
 def test_the_viewer_pauses_steps_scrubs_and_changes_speed(display, small_game, tmp_path):
@@ -227,7 +227,7 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
         for step in range(1, 25):
             window.point(x, max(y - 9 * step, 1), 0.05)
         wait_for(lambda: "Learner 0" not in window.title, "the score to rise", 30)
-        assert not list(storage.shelf().glob("*"))
+        assert not list(storage.recordings_folder().glob("*"))
 
 
 def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_path, monkeypatch):

@@ -1,13 +1,31 @@
 """What a game shows besides its pieces, whether it is being played or watched."""
 
+import math
+
 import numpy as np
 
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, vector
-from sim.engine.layout import TABLE
+from sim.engine.layout import TABLE, Layout
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import PieceRenderer
+
+_RADII_AWAY = 3
+
+
+def view_of_all(layout: Layout, poses: Array) -> Orbit:
+    """Return a view that takes in all the pieces as they lie."""
+    corners = [np.zeros(3)]
+    for piece in layout.pieces:
+        if piece.name != TABLE:
+            place = np.array(piece.fixed_at or poses[layout.rows[piece.name]])[:3]
+            reach = layout.shapes[piece.shape].reach()
+            corners += [place - reach, place + reach]
+    low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
+    low[2] = max(low[2], 0)
+    radius = max(float(np.linalg.norm(high - low)) / 2, 60)
+    return Orbit(vector((low + high) / 2), _RADII_AWAY * radius, heading_deg=20, pitch_deg=32)
 
 
 class GameOverlay:
@@ -31,17 +49,10 @@ class GameOverlay:
 
     def first_view(self, poses: Array) -> Orbit:
         """Return a view that takes in the pieces as they lie, and fit the shadows to them."""
-        layout, corners = self.renderer.layout, [np.zeros(3)]
-        for piece in layout.pieces:
-            if piece.name != TABLE:
-                place = np.array(piece.fixed_at or poses[layout.rows[piece.name]])[:3]
-                reach = layout.shapes[piece.shape].reach()
-                corners += [place - reach, place + reach]
-        low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
-        low[2] = max(low[2], 0)
-        radius = max(float(np.linalg.norm(high - low)) / 2, 60)
-        self.renderer.lighting.cover((radius + float(np.linalg.norm(high + low)) / 2) * METRES * 1.3)
-        return Orbit(vector((low + high) / 2), 3 * radius, heading_deg=20, pitch_deg=32)
+        view = view_of_all(self.renderer.layout, poses)
+        radius = view.distance_mm / _RADII_AWAY
+        self.renderer.lighting.cover((radius + math.hypot(*view.target)) * METRES * 1.3)
+        return view
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         """Return the view and the poses for a picture of the scene alone."""

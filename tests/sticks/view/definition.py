@@ -1,8 +1,7 @@
 """The game's view, as the registry finds it."""
 
-from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
-
 from sim.view.game_view import GameView
+from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
 from sim.view.ui.pages import Help
 
 
