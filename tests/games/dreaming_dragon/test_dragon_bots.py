@@ -38,7 +38,7 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
         lambda geometry, lizard: searched.append(lizard) or grips_on(geometry, lizard),
     )
     grips = safest_grips(geometry, geometry.targets, np.random.default_rng(0))
-    assert [next(grips).lizard] == searched == ["lizard-02"]
+    assert [next(grips).piece] == searched == ["lizard-02"]
     assert [grip.piece for grip in grips] == ["lizard-01"]
 
 
@@ -57,11 +57,11 @@ def test_there_is_no_grip_under_another_lizard():
 def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_path):
     scene = load_scene(overrides=["lizards.count=6", "eggs.count=6", "dragon.back_width_mm=110"])
     with Session.new(scene, 1, bots("expert"), tmp_path / "g.mcap") as session:
-        found = list(session.game.rehearsals(session.checkpoint).risks(session.move.world))
+        found = list(session.game.lookahead(session.checkpoint).hints(session.move.world))
         assert any(risk.worth < 1 for risk in found)
         chosen = next(risk for risk in found if risk.worth >= 1)
         play_move(session)
         played = state_of(session.checkpoint).last
-    assert chosen.lizard in played.removed
+    assert chosen.piece in played.removed
     assert (len(played.removed), len(played.fallen_eggs)) == chosen[1:]
     assert verify(open_recording(tmp_path / "g.mcap")).ok
