@@ -34,12 +34,7 @@ class ImpactDetector:
         self._names = [piece.name for piece in layout.moving]
         reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
         self._reach = [reach[piece.shape] for piece in layout.moving]
-        self._grams = np.array(
-            [
-                layout.shapes[piece.shape].volume_mm3 / 1000 * layout.materials[piece.material].density_g_cm3
-                for piece in layout.moving
-            ]
-        )
+        self._grams = np.array([layout.mass_g(piece) for piece in layout.moving])
         self._fall = np.array([0, 0, -layout.physics.gravity_mm_s2 / TICKS_PER_SECOND])
         self._positions: Array = world.poses[: len(self._names), :3]
         self._velocities: Array = np.zeros_like(self._positions)

@@ -18,6 +18,7 @@ TABLE = "table"
 JAWS = ("jaw-1", "jaw-2")
 
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
+Mass = Annotated[float, Field(ge=0.001, le=1e6)]
 Factor = Annotated[float, Field(ge=0, le=100)]
 
 # Where each moving piece lies at rest. With the layout, all that is needed to build a world.
@@ -103,6 +104,7 @@ class Piece(Frozen):
     material: str
     look: Visual | None = None  # None: drawn as part of another piece
     fixed_at: Pose | None = None
+    mass_g: Mass | None = None  # None: that of its volume, at its material's density
 
 
 class Layout(Frozen):
@@ -157,6 +159,12 @@ class Layout(Frozen):
     def shape_of(self, name: str) -> Shape:
         """Return the shape of the named piece."""
         return self.shapes[self.by_name[name].shape]
+
+    def mass_g(self, piece: Piece) -> float:
+        """Return the mass that a piece was given, or else that of its volume of its material."""
+        if piece.mass_g is not None:
+            return piece.mass_g
+        return self.shapes[piece.shape].volume_mm3 / 1000 * self.materials[piece.material].density_g_cm3
 
 
 def inventory(pieces: Iterable[Piece]) -> set[tuple[str, str, bool]]:

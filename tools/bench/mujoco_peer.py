@@ -102,7 +102,7 @@ class MuJoCo:
             body.add_freejoint()
             body.explicitinertial = True
             body.ipos = (0, 0, 0)
-            body.mass = shape.volume_mm3 * material.density_g_cm3 / 1e6
+            body.mass = self._layout.mass_g(piece) / 1000
             body.inertia = body.mass * np.divide(shape.inertia_mm2, 1e6)
         impedance = self._settings.impedance
         for part in shape.parts:

@@ -84,7 +84,7 @@ class StockPyBullet:
 
     def _add(self, piece: Piece, collider: int, at: Pose) -> int:
         shape, material = self._layout.shapes[piece.shape], self._layout.materials[piece.material]
-        mass = shape.volume_mm3 * material.density_g_cm3 / 1e6
+        mass = self._layout.mass_g(piece) / 1000
         body: int = self._client.createMultiBody(mass, collider, -1, _metres(at[:3]), at[3:])
         self._client.changeDynamics(
             body,

@@ -86,7 +86,7 @@ class BodyFactory:
         """Create the body of a moving piece, and return its id."""
         shape: Shape = self._layout.shapes[piece.shape]
         material = self._layout.materials[piece.material]
-        mass = shape.volume_mm3 / 1000 * material.density_g_cm3 * UNITS_PER_GRAM
+        mass = self._layout.mass_g(piece) * UNITS_PER_GRAM
         body = self._body(mass, self.collider(piece.shape), at)
         self._client.changeDynamics(
             body,
