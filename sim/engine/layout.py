@@ -9,11 +9,12 @@ from pydantic import Field, model_validator
 
 from sim.engine.geometry import Array, Pose
 from sim.engine.shapes import Shape
-from sim.engine.visual_mesh import VisualMesh
+from sim.engine.visual_mesh import MAX_LAYOUT_PIXELS, VisualMesh
 from sim.frozen import Frozen
 
 TICKS_PER_SECOND = 60
 MAX_PIECES = 2000
+MAX_LAYOUT_BYTES = 30_000_000  # as JSON, so that a recording's first message can hold it
 TABLE = "table"
 JAWS = ("jaw-1", "jaw-2")
 
@@ -92,7 +93,15 @@ class Visual(Frozen):
     model: Annotated[str, Field(pattern=r"^[a-z0-9-]+$")] | None = None
     surface: str | None = None
     colour: Colour = "#ffffff"
+    # Whether its mesh keeps its own colours. If not, it is all of `colour`, with any markings darker.
+    own_colours: bool = False
     stretch: Stretch = Stretch()
+
+    def coloured(self, mesh: VisualMesh | None, otherwise: str) -> Self:
+        """Return this visual in its mesh's own colours, or in another colour if there are none."""
+        if mesh and mesh.colours:
+            return self.replace(colour="#ffffff", own_colours=True)
+        return self.replace(colour=otherwise)
 
 
 class Piece(Frozen):
@@ -127,6 +136,8 @@ class Layout(Frozen):
             raise ValueError("a moving piece has no volume")
         if any(piece.look and piece.look.surface not in (None, *self.surfaces) for piece in self.pieces):
             raise ValueError("a piece's model is missing")
+        if sum(surface.pixels() for surface in self.surfaces.values()) > MAX_LAYOUT_PIXELS:
+            raise ValueError("the models' images are too large")
         if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:
             raise ValueError("a layout needs a table, and a different name for each piece")
         return self

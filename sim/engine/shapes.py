@@ -6,7 +6,17 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sim.engine.geometry import IDENTITY, ORIGIN, Array, Quaternion, Vector, rotate, transform, vector
+from sim.engine.geometry import (
+    IDENTITY,
+    ORIGIN,
+    Array,
+    Quaternion,
+    Vector,
+    from_degrees,
+    rotate,
+    transform,
+    vector,
+)
 from sim.frozen import Frozen
 
 # Bullet silently drops the primitives of a compound beyond this number.
@@ -84,6 +94,7 @@ class Shape(Frozen):
     volume_mm3: Annotated[float, Field(ge=0)] = 0
     inertia_mm2: Vector = ORIGIN  # per unit of mass
     axes: Quaternion = IDENTITY  # how the principal axes lie in the model as its author drew it
+    centre_mm: Vector = ORIGIN  # where the centre of mass lies in that model
 
     @model_validator(mode="after")
     def _fits_bullet(self) -> Self:
@@ -97,6 +108,13 @@ class Shape(Frozen):
     def rolls(self) -> bool:
         """Whether the shape is treated as one that rolls: a single part that is not a box."""
         return len(self.parts) == 1 and not isinstance(self.parts[0], Box)
+
+    @property
+    def lying(self) -> Quaternion:
+        """The rotation that lays the shape down. Only a rod needs one, since a cylinder stands along Z."""
+        part = self.parts[0]
+        is_a_rod = len(self.parts) == 1 and isinstance(part, Cylinder) and part.height > 2 * part.radius
+        return from_degrees(0, 90, 0) if is_a_rod else IDENTITY
 
     def corners(self) -> Array:
         """Return points whose bounding box is the shape's."""

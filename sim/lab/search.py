@@ -1,8 +1,8 @@
 """What a tuning search varies and what it aims at, as read from the command line."""
 
-import hashlib
 import math
 from collections.abc import Collection, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -49,9 +49,13 @@ class Search(Frozen):
 
 
 def model_digests(scene: Scene) -> tuple[str, ...]:
-    """Return a digest of each model file that a scene names, so that a study notices an edited one."""
+    """Return a digest of each model that a scene names, with its files, so that a study notices an edit."""
     paths = [Path(section["model"]) for section in sections_with_models(scene.model_dump(mode="json"))]
-    return tuple(hashlib.sha256(path.read_bytes()).hexdigest()[:16] for path in paths)
+    if not paths:
+        return ()
+    from sim.scene.meshes.model_files import model_digest  # which loads large libraries
+
+    return tuple(map(cache(model_digest), paths))
 
 
 def parse_target(text: str, metrics: Collection[str]) -> Target:

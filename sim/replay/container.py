@@ -16,12 +16,13 @@ from mcap.records import Channel, Chunk, Message
 from mcap.stream_reader import breakup_chunk
 from mcap.writer import MCAP0_MAGIC, IndexType, Writer
 
+from sim.engine.layout import MAX_LAYOUT_BYTES
 from sim.errors import InputError, RecordingError
 from sim.files.reading import describe_os_error
 from sim.files.writing import written_atomically
 from sim.replay.format import Topic
 
-MAX_RECORD_BYTES = 16_000_000
+MAX_RECORD_BYTES = MAX_LAYOUT_BYTES + 6_000_000  # the set-up, which has the scene too, is the largest
 _MAX_INFLATION = 10  # real recordings inflate less than three times, beyond their set-up
 _CHUNK_BYTES = 256_000
 _RECORD_HEAD = struct.Struct("<BQ")

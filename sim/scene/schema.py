@@ -9,6 +9,7 @@ from sim.engine.layout import Material, Physics
 from sim.frozen import Frozen
 
 FORMAT = 1
+MAX_HULLS = 256
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "m": 1000.0, "in": 25.4}
 
 Name = Annotated[str, Field(min_length=1, max_length=80)]
@@ -22,16 +23,19 @@ class TableSettings(Frozen):
 
 
 class ModelSource(Frozen):
-    """The keys by which a piece names the user's own model file, with its units and up axis."""
+    """The keys by which a piece names the user's own model file, and says how to read it."""
 
     model: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
     units: Literal["mm", "cm", "m", "in"] | None = None
     up: Literal["x", "y", "z"] | None = None
+    hulls: Annotated[int, Field(ge=1, le=MAX_HULLS)] | None = None  # the most that it is split into
 
     @model_validator(mode="after")
     def _describes_a_model(self) -> Self:
         if not self.model and (self.units or self.up):
             raise ValueError('units and up describe a model file; add model = "my.stl", or remove them')
+        if not self.model and self.hulls:
+            raise ValueError('hulls describes a model file; add model = "my.stl", or remove it')
         return self
 
 

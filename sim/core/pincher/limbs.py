@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.geometry import Array, vector
-from sim.engine.shapes import Capsule, Part, Shape
+from sim.engine.geometry import Array, rotate, vector
+from sim.engine.shapes import Box, Capsule, Cylinder, Part, Shape
 
 _SPACING = 1.1  # between beads, in radii
 _SMALLEST_BEAD_MM = 1.2
@@ -64,7 +64,10 @@ def _filling_capsules(part: Part) -> list[Capsule]:
 def _oriented_box(part: Part) -> tuple[Array, Array, Array]:
     """Return the middle, axes and half sizes of a box round a part, longest first."""
     points = part.corners()
-    axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2]
+    if isinstance(part, Box | Cylinder):  # where two sides are equal, the points would not show their axes
+        axes = rotate(part.rotation, np.eye(3)) if isinstance(part, Box) else np.eye(3)
+    else:
+        axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2]
     axes = axes[np.argsort(-np.ptp(points @ axes.T, axis=0))]
     along = points @ axes.T
     return (along.min(axis=0) + along.max(axis=0)) / 2 @ axes, axes, np.ptp(along, axis=0) / 2

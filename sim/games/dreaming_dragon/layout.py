@@ -7,9 +7,9 @@ import numpy as np
 
 from sim.engine.geometry import ORIGIN, pose, vector
 from sim.engine.layout import TABLE, Layout, Piece, PincherBuild, Stretch, Visual, inventory
-from sim.engine.shapes import Capsule, Hull, Part, Shape
+from sim.engine.shapes import Box, Cylinder, Hull, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
-from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD, DragonScene, Eggs, Lizards
+from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD, MODELS, DragonScene, Eggs, Lizards
 from sim.scene.meshes.built_in import built_in_shape
 from sim.scene.table_top import table_top
 
@@ -40,7 +40,7 @@ def lay_out(scene: DragonScene) -> Layout:
         from sim.games.dreaming_dragon.own_dragon import own_dragon
 
         whole, surfaces[DRAGON] = own_dragon(scene.dragon, BACK)
-        visual = Visual(surface=DRAGON, colour=_OWN_DRAGON_COLOUR, stretch=back)
+        visual = Visual(surface=DRAGON, stretch=back).coloured(surfaces[DRAGON], _OWN_DRAGON_COLOUR)
     parts = [_stretched(part, back) for part in whole.parts]
     solids = {
         TABLE: slab,
@@ -63,7 +63,7 @@ def lay_out(scene: DragonScene) -> Layout:
         if toy.model:
             from sim.scene.meshes.model_shapes import model_shape
 
-            shape, surfaces[kind] = model_shape(toy, _SIZES_MM[kind])
+            shape, surfaces[kind] = model_shape(toy, _SIZES_MM[kind], models=MODELS)
             visual = Visual(surface=kind, stretch=size)
         else:
             shape, visual = built_in_shape(kind)[0], Visual(model=kind, stretch=size)
@@ -74,7 +74,7 @@ def lay_out(scene: DragonScene) -> Layout:
                 kind=kind,
                 shape=kind,
                 material=kind,
-                look=visual.replace(colour=colour),
+                look=visual.coloured(surfaces.get(kind), colour),
             )
             for number, colour in zip(range(1, toy.count + 1), cycle(colours))
         ]
@@ -89,7 +89,8 @@ def lay_out(scene: DragonScene) -> Layout:
 
 
 def _scaled(shape: Shape, scale: float) -> Shape:
-    return Shape(
+    return shape.replace(
+        centre_mm=vector(np.multiply(shape.centre_mm, scale)),
         parts=tuple(_stretched(part, Stretch(across=scale, up=scale)) for part in shape.parts),
         volume_mm3=shape.volume_mm3 * scale**3,
         inertia_mm2=vector([moment * scale**2 for moment in shape.inertia_mm2]),
@@ -99,7 +100,12 @@ def _scaled(shape: Shape, scale: float) -> Shape:
 def _stretched(part: Part, stretch: Stretch) -> Part:
     if isinstance(part, Hull):
         return part.replace(points=tuple(map(vector, stretch.apply(part.corners()))))
-    assert isinstance(part, Capsule), "only capsules and hulls are sculpted to be stretched"
+    # Only a dragon is stretched unevenly, and it has no boxes or cylinders.
+    if isinstance(part, Box):
+        size, centre = map(vector, np.multiply([part.size, part.centre], stretch.up))
+        return part.replace(size=size, centre=centre)
+    if isinstance(part, Cylinder):
+        return part.replace(radius=part.radius * stretch.up, height=part.height * stretch.up)
     a, b = map(vector, stretch.apply(np.array([part.a, part.b])))
     return part.replace(a=a, b=b, radius=part.radius * stretch.up)
 

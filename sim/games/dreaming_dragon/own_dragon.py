@@ -5,9 +5,11 @@ import numpy as np
 from sim.engine.geometry import vector
 from sim.engine.shapes import Hull, Shape
 from sim.engine.visual_mesh import VisualMesh
-from sim.scene.meshes.hulls import cut, hulls_of
-from sim.scene.meshes.model_shapes import HULLS_FIXED
+from sim.games.dreaming_dragon.schema import MODELS
+from sim.scene.meshes.convex import cut
+from sim.scene.meshes.model_shapes import model_hulls
 from sim.scene.meshes.solids import load_model
+from sim.scene.meshes.visuals import visual_mesh
 from sim.scene.schema import ModelSource
 
 _DRAGON_SIZES_MM = (60, 600)
@@ -19,10 +21,11 @@ def own_dragon(source: ModelSource, back: str) -> tuple[Shape, VisualMesh]:
 
     It stands on the table with its upper half, whose parts are named `back`, in the middle.
     """
-    mesh = load_model(source, _DRAGON_SIZES_MM)
-    foot, top = mesh.bounds[:, 2]
+    model = load_model(source, _DRAGON_SIZES_MM)
+    whole, notes = model_hulls(model, source, fixed=True)
+    foot, top = model.solid.bounds[:, 2]
     level = foot + _BACK_ABOVE * (top - foot)
-    lower, upper = zip(*(cut(hull, level) for hull in hulls_of(mesh, HULLS_FIXED)), strict=True)
+    lower, upper = zip(*(cut(hull, level) for hull in whole), strict=True)
     outline = np.vstack([hull.corners() for hull in upper if hull])
     origin = np.array([*(outline.min(axis=0) + outline.max(axis=0))[:2] / 2, foot])
     parts = tuple(
@@ -31,4 +34,4 @@ def own_dragon(source: ModelSource, back: str) -> tuple[Shape, VisualMesh]:
         for hull in hulls
         if hull
     )
-    return Shape(parts=parts), VisualMesh.of(mesh.vertices - origin, mesh.faces)
+    return Shape(parts=parts), visual_mesh(model, origin, np.eye(3), notes, MODELS)

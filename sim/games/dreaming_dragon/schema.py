@@ -11,6 +11,7 @@ from sim.engine.layout import (
 from sim.scene.schema import ModelSource, Scene, check_materials
 
 DREAMING_DRAGON = "dreaming-dragon"
+MODELS = 3  # that a scene may name: the dragon, the lizard and the egg
 Scale = Annotated[float, Field(ge=0.5, le=2)]
 
 

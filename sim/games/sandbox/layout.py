@@ -1,11 +1,12 @@
 """Turns a sandbox scene into the layout that the engine builds."""
 
+from collections.abc import Iterable
 from itertools import cycle
 from pathlib import Path
 
 from sim.engine import shapes
 from sim.engine.geometry import Pose, compose, from_degrees, pose
-from sim.engine.layout import TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
+from sim.engine.layout import MAX_LAYOUT_BYTES, TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
 from sim.engine.shapes import Shape
 from sim.engine.visual_mesh import VisualMesh
 from sim.errors import SceneError
@@ -15,7 +16,7 @@ from sim.scene.table_top import table_top
 _SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
 _SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
 _MODEL_SIZES_MM = (2, 2000)  # of the longest side
-MAX_SCENE_TRIANGLES = 300_000  # what a recording's first message can hold
+MAX_SCENE_TRIANGLES = 300_000
 _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
 
 
@@ -33,42 +34,50 @@ def lay_out(scene: SandboxScene) -> Layout:
     """Return the table and the scene's pieces. Pieces of the same form share one shape."""
     table, slab = table_top(scene)
     pieces, solids = [table], {TABLE: slab}
-    _check_triangles(scene)
+    models = {piece.form: Path(piece.model) for piece in scene.pieces if piece.model}
+    _check_triangles(models.values())
     surfaces: dict[str, VisualMesh] = {}
     keys: dict[object, str] = {}
     for written, colour in zip(scene.pieces, cycle(_SANDBOX_COLOURS)):
         kind = next(kind for kind, field in _SANDBOX_KINDS.items() if getattr(written, field))
-        form = (kind, getattr(written, _SANDBOX_KINDS[kind]), written.units, written.up, written.fixed)
-        key = keys.setdefault(form, f"{kind} {len(keys) + 1}")
+        key = keys.setdefault(written.form, f"{kind} {len(keys) + 1}")
         if key not in solids and written.model:
             from sim.scene.meshes.model_shapes import model_shape
 
-            solids[key], surfaces[key] = model_shape(written, _MODEL_SIZES_MM, written.fixed)
+            solids[key], surfaces[key] = model_shape(written, _MODEL_SIZES_MM, written.fixed, len(models))
         elif key not in solids:
             solids[key] = _primitive(written)
+        visual = Visual(surface=key if written.model else None, colour=written.colour or colour)
         pieces.append(
             Piece(
                 name=written.name,
                 kind=kind,
                 shape=key,
                 material=written.material,
-                look=Visual(surface=key if written.model else None, colour=written.colour or colour),
+                look=visual if written.colour else visual.coloured(surfaces.get(key), colour),
                 fixed_at=_written_pose(written, solids[key]) if written.fixed else None,
+                mass_g=written.mass_g,
             )
         )
     materials = {TABLE: _TABLE_WOOD} | scene.materials
-    return Layout(
+    layout = Layout(
         physics=scene.physics, materials=materials, shapes=solids, pieces=tuple(pieces), surfaces=surfaces
     )
+    if models and len(layout.model_dump_json()) > MAX_LAYOUT_BYTES:
+        raise SceneError(
+            f"The scene's models take over {MAX_LAYOUT_BYTES // 10**6} MB in all, too much to record. "
+            "Give them fewer triangles, hulls or images."
+        )
+    return layout
 
 
-def _check_triangles(scene: SandboxScene) -> None:
+def _check_triangles(models: Iterable[Path]) -> None:
     """Refuse a scene with too many triangles, before the slow work of splitting any model into hulls."""
     triangles = 0
-    for model, *_ in dict.fromkeys((p.model, p.units, p.up, p.fixed) for p in scene.pieces if p.model):
-        from sim.scene.meshes.model_files import read_mesh
+    for model in models:
+        from sim.scene.meshes.model_files import read_model
 
-        if (triangles := triangles + len(read_mesh(Path(model)).faces)) > MAX_SCENE_TRIANGLES:
+        if (triangles := triangles + len(read_model(model)[0].corners)) > MAX_SCENE_TRIANGLES:
             raise SceneError(
                 f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
             )

@@ -5,13 +5,15 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sim.engine.geometry import ORIGIN, Vector
-from sim.engine.layout import MAX_PIECES, TABLE, Colour
+from sim.engine.layout import MAX_PIECES, TABLE, Colour, Mass
 from sim.scene.schema import ModelSource, Name, Scene
 
 SANDBOX = "sandbox"
 MAX_MODELS = 50
-Size = Annotated[float, Field(ge=0.5, le=5000)]
+Size = Annotated[float, Field(ge=0.1, le=5000)]
 Place = Annotated[float, Field(ge=-100_000, le=100_000)]
+Speed = Annotated[float, Field(ge=-10_000, le=10_000)]
+Spin = Annotated[float, Field(ge=-7200, le=7200)]
 
 
 class SandboxPiece(ModelSource):
@@ -26,11 +28,31 @@ class SandboxPiece(ModelSource):
     rotation_deg: Vector = ORIGIN
     fixed: bool = False
     colour: Colour | None = None
+    mass_g: Mass | None = None  # in place of what its material's density gives
+    velocity_mm_s: tuple[Speed, Speed, Speed] = ORIGIN
+    spin_deg_s: tuple[Spin, Spin, Spin] = ORIGIN  # about the fixed X, Y and Z axes
+
+    @property
+    def form(self) -> tuple[object, ...]:
+        """All that decides the piece's shape. Pieces of the same form share one."""
+        primitives = (self.box_mm, self.sphere_mm, self.cylinder_mm)
+        return (*primitives, self.model, self.units, self.up, self.hulls, self.fixed)
+
+    @property
+    def starts_moving(self) -> bool:
+        """Whether the piece is given a starting velocity or spin."""
+        return any((*self.velocity_mm_s, *self.spin_deg_s))
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
         if [self.box_mm, self.sphere_mm, self.cylinder_mm, self.model].count(None) != 3:
             raise ValueError("give exactly one of box_mm, sphere_mm, cylinder_mm and model")
+        return self
+
+    @model_validator(mode="after")
+    def _stays_if_fixed(self) -> Self:
+        if self.fixed and self.starts_moving:
+            raise ValueError("a fixed piece cannot move; remove fixed, or velocity_mm_s and spin_deg_s")
         return self
 
 
@@ -42,7 +64,7 @@ class SandboxScene(Scene):
 
     @model_validator(mode="after")
     def _pieces_are_known(self) -> Self:
-        if len({(p.model, p.units, p.up, p.fixed) for p in self.pieces if p.model}) > MAX_MODELS:
+        if len({piece.form for piece in self.pieces if piece.model}) > MAX_MODELS:
             raise ValueError(f"the pieces have over {MAX_MODELS} different models; use fewer")
         taken = {TABLE}
         for piece in self.pieces:

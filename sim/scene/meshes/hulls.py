@@ -1,24 +1,38 @@
-"""Splits a solid into convex hulls, once: the result is kept in the user's cache folder."""
+"""Chooses the convex hulls that stand in for a solid. A split is kept in the user's cache folder."""
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import platformdirs
+from manifold3d import Manifold
 from pydantic import TypeAdapter
-from scipy.spatial import ConvexHull, QhullError
+from scipy.spatial import ConvexHull
 
-from sim.engine.geometry import Array, vector
+from sim.engine.geometry import Array
 from sim.engine.shapes import Hull
-from sim.errors import InputError, SceneError
+from sim.errors import InputError
 from sim.files.writing import written_atomically
+from sim.scene.meshes.booleans import arrays_of, union
+from sim.scene.meshes.coacd_process import has_coacd, run_coacd
+from sim.scene.meshes.convex import heights, hull_of, thickness
+from sim.scene.meshes.formats.triangles import ModelError
+from sim.scene.meshes.plane_cuts import cut_into_parts, join_hulls
 
-_METHOD = 1  # raise it when a change here gives other hulls
-_CONVEX_ENOUGH = 0.97  # of its hull's volume
-_POINTS_PER_HULL = 40  # the cost of a contact grows with them
+HULLS_MOVING, HULLS_FIXED = 12, 48  # unless the scene asks for another number
+
+_METHOD = 2  # raise it when a change here gives other hulls
 _POINTS_FOR_A_CONVEX_MODEL = 160
+_CONVEX_ENOUGH = 0.97  # of its hull's volume
+# How deep a dent may be, in mm and as a fraction of the solid's thickness, and still be filled in.
+_ENGRAVING = (1.5, 0.15)  # such as a die's pips
+_ROUGHNESS = (0.1, 0.05)
+_SLOW_FACES = 3000  # a solid with more is simplified as far as its roughness allows
+_FEW_FACES = 20_000  # few enough to try cutting along them
+_MANY_PARTS = 600  # too many loose ones to join up pair by pair
+_CLOSE_ENOUGH = 0.15  # cuts that miss by this fraction of a solid, or of its hollows, spare a run of CoACD
 _STORED = TypeAdapter(tuple[Hull, ...])
 
 
@@ -27,16 +41,28 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("dragon-tabletop", appauthor=False) / "hulls"
 
 
-def hulls_of(mesh: Any, most: int) -> tuple[Hull, ...]:
-    """Return at most `most` convex hulls that together stand in for a solid."""
-    if mesh.volume > _CONVEX_ENOUGH * mesh.convex_hull.volume:
-        return (_hull(mesh.vertices, _POINTS_FOR_A_CONVEX_MODEL),)
-    digest = hashlib.sha256(mesh.vertices.astype("<f4").tobytes() + mesh.faces.astype("<u4").tobytes())
+def hulls_of(solid: Manifold, asked: int | None, fixed: bool) -> tuple[Hull, ...]:
+    """Return hulls that together stand in for a solid: as many as it needs, up to the number asked for.
+
+    Engraving is filled in unless a number is asked for.
+
+    Raises:
+        ModelError: if the solid cannot be split.
+    """
+    points, faces = arrays_of(solid)
+    if not (whole := hull_of(points, _POINTS_FOR_A_CONVEX_MODEL)):
+        raise ModelError("is flat, so it has no volume. Give it a thickness.")
+    across_mm = thickness(whole.corners())
+    engraving_mm, roughness_mm = (min(mm, fraction * across_mm) for mm, fraction in (_ENGRAVING, _ROUGHNESS))
+    if asked == 1 or _is_convex(solid, whole, roughness_mm if asked else engraving_mm):
+        return (whole,)
+    most = asked or (HULLS_FIXED if fixed else HULLS_MOVING)
+    digest = hashlib.sha256(points.astype("<f4").tobytes() + faces.astype("<u4").tobytes())
     path = cache_folder() / f"{digest.hexdigest()[:32]}-{most}-{_METHOD}.json"
     with suppress(OSError, ValueError):  # a missing or damaged entry is made again
         if stored := _STORED.validate_json(path.read_bytes()):
             return stored
-    hulls = _decomposed(mesh, most)
+    hulls = _decomposed(solid, most, roughness_mm) or (whole,)
     with suppress(OSError, InputError):  # without a cache it is only slower
         path.parent.mkdir(parents=True, exist_ok=True)
         with written_atomically(path) as draft:
@@ -44,58 +70,45 @@ def hulls_of(mesh: Any, most: int) -> tuple[Hull, ...]:
     return hulls
 
 
-def cut(hull: Hull, level_mm: float) -> tuple[Hull | None, Hull | None]:
-    """Return the parts of a hull below and above a level. A side with no volume is None."""
-    points = hull.corners()
-    below, above = points[points[:, 2] <= level_mm], points[points[:, 2] > level_mm]
-    if not (len(below) and len(above)):
-        return (hull, None) if len(below) else (None, hull)
-    rise = above[:, None] - below
-    crossings = (below + rise * ((level_mm - below[:, 2]) / rise[..., 2])[..., None]).reshape(-1, 3)
-
-    def part(own: Array) -> Hull | None:
-        with suppress(QhullError):  # a sliver
-            return _hull(np.vstack([own, crossings]), 2 * _POINTS_PER_HULL)
-        return None
-
-    return part(below), part(above)
+def filled_by(hulls: Iterable[Hull]) -> Manifold:
+    """Return the space that some hulls take up."""
+    return union([Manifold.hull_points(hull.corners()) for hull in hulls])
 
 
-def _decomposed(mesh: Any, most: int) -> tuple[Hull, ...]:
-    try:
-        import coacd
-    except (ImportError, OSError) as error:
-        raise SceneError(
-            "A concave model needs CoACD, which is not installed or has no build for this computer. "
-            "Use convex models, or the built-in pieces."
-        ) from error
-    coacd.set_log_level("off")
-    solid = coacd.Mesh(mesh.vertices, mesh.faces)
-    parts = coacd.run_coacd(
-        solid,
-        threshold=0.03,
-        max_convex_hull=most,
-        resolution=1000,
-        mcts_nodes=8,
-        mcts_iterations=40,
-        mcts_max_depth=2,
-    )
-    hulls = []
-    for points, _ in parts:
-        with suppress(QhullError):  # a sliver
-            hulls.append(_hull(points, _POINTS_PER_HULL))
-    return tuple(hulls)
+def _is_convex(solid: Manifold, hull: Hull, tolerance_mm: float) -> bool:
+    """Say whether a solid has no hole through it, and no dent deeper than a tolerance."""
+    if solid.genus() > 0 or solid.volume() < _CONVEX_ENOUGH * solid.hull().volume():
+        return False
+    points, faces = arrays_of(solid)
+    samples = np.vstack([points, points[faces].mean(axis=1)])
+    return bool(-heights(samples, ConvexHull(hull.corners()).equations).min() <= tolerance_mm)
 
 
-def _hull(points: Array, most: int) -> Hull:
-    """Return a hull of at most `most` corners, by adding the one that sticks out farthest each time."""
-    corners = np.asarray(points)[ConvexHull(points).vertices]
-    if len(corners) > most:
-        kept = list(
-            {*corners.argmin(axis=0), *corners.argmax(axis=0), *range(0, len(corners), len(corners) // 4)}
-        )
-        while len(kept) < most:
-            planes = ConvexHull(corners[kept], qhull_options="QJ").equations
-            kept.append(int((corners @ planes[:, :3].T + planes[:, 3]).max(axis=1).argmax()))
-        corners = corners[sorted(set(kept))]
-    return Hull(points=tuple(map(vector, corners.round(3))))
+def _decomposed(solid: Manifold, most: int, tolerance_mm: float) -> tuple[Hull, ...]:
+    """Split a solid by plane cuts if they suit it, and otherwise by whichever method fits it better."""
+    plain = solid.simplify(tolerance_mm / 10)
+    if plain.num_tri() > _SLOW_FACES:
+        plain = solid.simplify(tolerance_mm)
+
+    def error(hulls: tuple[Hull, ...]) -> float:
+        filled = filled_by(hulls)
+        return float((filled - plain).volume() + (plain - filled).volume())
+
+    splits = []
+    if (plain.num_tri() <= _FEW_FACES or not has_coacd()) and len(plain.decompose()) <= _MANY_PARTS:
+        splits.append(min(map(_hulls, cut_into_parts(plain, most, tolerance_mm)), key=error))
+        if error(splits[0]) <= _CLOSE_ENOUGH * max(plain.volume(), plain.hull().volume() - plain.volume()):
+            return splits[0]
+    if has_coacd():
+        # CoACD stops at hollows of this depth, in half lengths of the model. More hulls allow finer ones.
+        threshold = max(0.03 * min(HULLS_FIXED / most, 1), 0.01)
+        parts = run_coacd(*arrays_of(plain), most, threshold)
+        if most < len(parts) <= _MANY_PARTS:  # it joins only parts that touch
+            parts = join_hulls(list(map(Manifold.hull_points, parts)), most, tolerance_mm)
+        if len(parts) <= most:
+            splits.append(_hulls(parts))
+    return min(splits, key=error, default=())
+
+
+def _hulls(parts: list[Array]) -> tuple[Hull, ...]:
+    return tuple(filter(None, map(hull_of, parts)))

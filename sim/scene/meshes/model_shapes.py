@@ -1,35 +1,107 @@
 """Makes a user's model into a piece: its colliders, its mass figures and what is drawn."""
 
+from itertools import permutations
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sim.engine.geometry import vector
-from sim.engine.shapes import Hull, Shape
+from sim.engine.geometry import Array, Quaternion, vector
+from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
-from sim.scene.meshes.hulls import hulls_of
-from sim.scene.meshes.solids import load_model
-from sim.scene.schema import ModelSource
+from sim.scene.meshes.hulls import filled_by, hulls_of
+from sim.scene.meshes.model_files import blaming
+from sim.scene.meshes.primitives import Primitive, primitive_of, tolerance_mm
+from sim.scene.meshes.solids import Model, load_model
+from sim.scene.meshes.visuals import visual_mesh
+from sim.scene.schema import MAX_HULLS, ModelSource
 
-_HULLS_MOVING, HULLS_FIXED = 12, 48
+_NEARLY = 2e-3  # moments and products of inertia count as equal within this fraction
+_LOOSE_FIT = 0.3  # hulls that add this fraction of a solid's volume, or of its hollows, are worth a warning
 
 
 def model_shape(
-    source: ModelSource, sizes_mm: tuple[float, float], fixed: bool = False
+    source: ModelSource, sizes_mm: tuple[float, float], fixed: bool = False, models: int = 1
 ) -> tuple[Shape, VisualMesh]:
-    """Return a model's shape and visual mesh, about its centre of mass, long along X and flat across Z."""
-    mesh = load_model(source, sizes_mm)
-    moments, axes = np.linalg.eigh(mesh.moment_inertia / mesh.mass)
-    axes = axes * np.where(axes[np.abs(axes).argmax(axis=0), range(3)] < 0, -1, 1)  # the same way up as drawn
-    axes[:, 1] = np.cross(axes[:, 2], axes[:, 0])
-    centre = mesh.center_mass
-    parts = tuple(
-        Hull(points=tuple(map(vector, (hull.corners() - centre) @ axes)))
-        for hull in hulls_of(mesh, HULLS_FIXED if fixed else _HULLS_MOVING)
-    )
+    """Return a model's shape and visual mesh, about its centre of mass and along its principal axes.
+
+    It is long along X and flat across Z, except that a cylinder stands along Z. `models` is how many the
+    scene has, which share the room for images.
+
+    Raises:
+        SceneError: naming the file and what is wrong with it.
+    """
+    model = load_model(source, sizes_mm)
+    hulls, notes = model_hulls(model, source, fixed)
+    centre, inertia = model.solid.center_mass, model.solid.moment_inertia / model.solid.mass
+    primitive = primitive_of(model.outside) if len(hulls) == 1 else None
+    parts: tuple[Part, ...]
+    if primitive and (placed := _placed(primitive, centre, inertia)):
+        parts, axes = (placed[0],), placed[1]
+    else:
+        axes = _principal_axes(inertia, np.eye(3))
+        parts = tuple(Hull(points=tuple(map(vector, (hull.corners() - centre) @ axes))) for hull in hulls)
     shape = Shape(
         parts=parts,
-        volume_mm3=float(mesh.volume),
-        inertia_mm2=vector(moments),
-        axes=tuple(Rotation.from_matrix(axes).as_quat().tolist()),
+        volume_mm3=float(model.solid.volume),
+        inertia_mm2=vector(np.diag(axes.T @ inertia @ axes)),
+        axes=_quaternion(axes),
+        centre_mm=vector(centre),
     )
-    return shape, VisualMesh.of((mesh.vertices - centre) @ axes, mesh.faces)
+    return shape, visual_mesh(model, centre, axes, notes, models)
+
+
+def model_hulls(model: Model, source: ModelSource, fixed: bool) -> tuple[tuple[Hull, ...], list[str]]:
+    """Return a model's hulls, and a note for its author if they fit it loosely."""
+    with blaming(model.path):
+        hulls = hulls_of(model.outside, source.hulls, fixed)
+    if len(hulls) == 1 or source.hulls == MAX_HULLS:
+        return hulls, []
+    volume = model.outside.volume()
+    excess, hollows = filled_by(hulls).volume() - volume, max(model.outside.hull().volume() - volume, 1e-9)
+    if excess < _LOOSE_FIT * min(volume, hollows):
+        return hulls, []
+    return hulls, [
+        f"The {len(hulls)} hulls of the model {model.path.name} fill in {min(excess / hollows, 1):.0%} of "
+        f"its holes and hollows. If those matter, try hulls = {min(4 * len(hulls), MAX_HULLS)}."
+    ]
+
+
+def _placed(primitive: Primitive, centre: Array, inertia: Array) -> tuple[Part, Array] | None:
+    """Return a primitive in the frame of its solid's mass, and that frame's axes, or None."""
+    part, offset = primitive.part, primitive.centre - centre
+    if isinstance(part, Cylinder):  # which can be neither moved nor rotated within its shape
+        is_centred = np.abs(offset).max() <= tolerance_mm(min(2 * part.radius, part.height))
+        return (part, primitive.axes) if is_centred and _are_principal(primitive.axes, inertia) else None
+    axes = _principal_axes(inertia, primitive.axes)
+    at = vector((offset @ axes).round(4) + 0.0)
+    if isinstance(part, Capsule):
+        return part.replace(a=at, b=at), axes
+    relative = axes.T @ primitive.axes
+    if np.allclose(relative, relative.round(), atol=1e-6):
+        return Box(size=vector(np.abs(relative.round()) @ part.size), centre=at), axes
+    return part.replace(centre=at, rotation=_quaternion(relative * np.linalg.det(relative))), axes
+
+
+def _principal_axes(inertia: Array, preferred: Array) -> Array:
+    """Return the principal axes as columns, by rising moment, and otherwise as near as may be to X, Y and Z.
+
+    Where moments are equal, as in a cube, many sets are principal. Then the preferred set is taken if it is.
+    """
+    axes = preferred if _are_principal(preferred, inertia) else np.linalg.eigh(inertia)[1]
+    moments = np.diag(axes.T @ inertia @ axes)
+    orders = (list(order) for order in permutations(range(3)))
+    rising = (order for order in orders if np.diff(moments[order]).min() >= -_NEARLY * moments.min())
+    axes = axes[:, max(rising, key=lambda order: np.abs(axes[:, order]).trace())]
+    axes = axes * np.where(axes[np.abs(axes).argmax(axis=0), range(3)] < 0, -1, 1)  # the same way up as drawn
+    axes[:, 1] = np.cross(axes[:, 2], axes[:, 0])
+    return axes
+
+
+def _are_principal(axes: Array, inertia: Array) -> bool:
+    rotated = axes.T @ inertia @ axes
+    return bool(np.abs(np.triu(rotated, 1)).max() <= _NEARLY * rotated.diagonal().min())
+
+
+def _quaternion(matrix: Array) -> Quaternion:
+    x, y, z, w = Rotation.from_matrix(matrix).as_quat().tolist()
+    return x, y, z, w

@@ -1,40 +1,56 @@
 """Makes a user's model into a sound solid, in mm with Z up."""
 
-import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-import networkx
 import numpy as np
 import trimesh
+from manifold3d import Manifold
 
-from sim.errors import SceneError
-from sim.scene.meshes.model_files import read_mesh
+from sim.scene.meshes.booleans import arrays_of, solid_of, without_cavities
+from sim.scene.meshes.formats.folder import ModelFolder
+from sim.scene.meshes.formats.triangles import ModelError, Triangles
+from sim.scene.meshes.model_files import blaming, read_model
+from sim.scene.meshes.openings import closed
+from sim.scene.meshes.shells import find_shells
 from sim.scene.schema import MM_PER_UNIT, ModelSource
 
-_THINNEST_MM = 0.2
-_SMALL_HOLE = 0.3  # across, as a fraction of the model's diagonal
+_THINNEST_MM = 0.05
 _TO_Z_UP = {"x": [1, 2, 0], "y": [0, 2, 1], "z": [0, 1, 2]}
 
 
-def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Any:
-    """Read a model, and repair its small holes and flipped faces. `sizes_mm` bounds its longest side.
+class Model(NamedTuple):
+    """A user's model, in mm with Z up, about the origin of its file."""
+
+    path: Path
+    solid: Any  # a trimesh of the true solid, which has its volume, centre of mass and inertia
+    outside: Manifold  # the solid with its sealed cavities filled
+    surface: Triangles  # as drawn, with its holes closed and every face looking outwards
+    folder: ModelFolder
+
+
+def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Model:
+    """Read a model, and mend its holes and flipped faces. `sizes_mm` bounds its longest side.
 
     Raises:
         SceneError: naming the file and what is wrong with it.
     """
     assert source.model, "only called for a piece that has a model"
     path = Path(source.model)
-    mesh = read_mesh(path)
+    drawn, folder = read_model(path)
     # glTF defines its units and up axis; the other formats say nothing, and mostly mean these.
-    units = source.units or ("m" if path.suffix.lower() == ".glb" else "mm")
-    up = source.up or ("y" if path.suffix.lower() == ".glb" else "z")
-    points = mesh.vertices[:, _TO_Z_UP[up]] * MM_PER_UNIT[units] * (1, -1 if up == "y" else 1, 1)
-    _check_size(path, float(np.ptp(points[mesh.faces.ravel()], axis=0).max()), units, sizes_mm)
-    return _repaired(path, trimesh.Trimesh(points, mesh.faces, process=False))
+    is_gltf = path.suffix.lower() in (".gltf", ".glb")
+    units, up = source.units or ("m" if is_gltf else "mm"), source.up or ("y" if is_gltf else "z")
+    with blaming(path):
+        with np.errstate(over="ignore", invalid="ignore"):
+            corners = drawn.corners[..., _TO_Z_UP[up]] * MM_PER_UNIT[units] * (1, -1 if up == "y" else 1, 1)
+            _check_size(float(np.ptp(corners, axis=(0, 1)).max()), units, sizes_mm)
+        solid, surface = _mended(drawn._replace(corners=corners))
+        mesh = trimesh.Trimesh(*arrays_of(solid), process=False)
+        return Model(path, mesh, without_cavities(solid), surface, folder)
 
 
-def _check_size(path: Path, longest: float, units: str, sizes_mm: tuple[float, float]) -> None:
+def _check_size(longest: float, units: str, sizes_mm: tuple[float, float]) -> None:
     low, high = sizes_mm
     if not low <= longest <= high:
         fitting = [
@@ -47,50 +63,21 @@ def _check_size(path: Path, longest: float, units: str, sizes_mm: tuple[float, f
             if fitting
             else "Check its units and scale."
         )
-        raise SceneError(
-            f"The model {path} is too {'small' if longest < low else 'large'}: read in {units} it is "
+        raise ModelError(
+            f"is too {'small' if longest < low else 'large'}: read in {units} it is "
             f"{longest:.4g} mm long, and this piece must be {low:g} to {high:g} mm. {advice}"
         )
 
 
-def _is_touching_solids(mesh: Any) -> bool:
-    """Say whether a mesh is closed parts that share corners, as in a CAD assembly.
-
-    Repairs would take their joints for faults.
-    """
-    if not len(mesh.faces) or mesh.is_watertight:
-        return False
-    there, back = (np.sort(mesh.edges @ weights) for weights in ((2**32, 1), (1, 2**32)))
-    repeats = len(mesh.faces) - mesh.unique_faces().sum()
-    with warnings.catch_warnings(action="ignore"):
-        return bool(
-            np.array_equal(there, back)
-            and 2 * repeats < len(mesh.faces)
-            and mesh.volume > 1e-6 * mesh.scale**3
-        )
-
-
-def _repaired(path: Path, mesh: Any) -> Any:
-    mesh.merge_vertices(digits_vertex=4)
-    mesh.update_faces((np.diff(np.sort(mesh.faces), axis=1) > 0).all(axis=1))
-    if _is_touching_solids(mesh):
-        mesh.remove_unreferenced_vertices()
-        return mesh
-    mesh.update_faces(mesh.unique_faces())
-    mesh.remove_unreferenced_vertices()
-    centred = mesh.vertices - mesh.vertices.mean(axis=0) if len(mesh.vertices) else np.zeros((3, 3))
+def _mended(drawn: Triangles) -> tuple[Manifold, Triangles]:
+    centred = drawn.corners.reshape(-1, 3) - drawn.corners.mean(axis=(0, 1))
     if np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]) < _THINNEST_MM:
-        raise SceneError(f"The model {path} is flat, so it has no volume. Give it a thickness.")
-    open_edges = mesh.edges[trimesh.grouping.group_rows(mesh.edges_sorted, require_count=1)]
-    for rim in networkx.connected_components(networkx.from_edgelist(open_edges.tolist())):
-        across = np.ptp(mesh.vertices[list(rim)], axis=0).max()
-        if across > _SMALL_HOLE * mesh.scale and len(rim) > 4:
-            raise SceneError(
-                f"The model {path} has a hole {across:.0f} mm across, too large to mend. Close it."
-            )
-    with warnings.catch_warnings(action="ignore"):
-        trimesh.repair.fill_holes(mesh, use_fan=True)
-        trimesh.repair.fix_normals(mesh, multibody=True)
-        if not mesh.volume > 1e-4 * mesh.convex_hull.volume:
-            raise SceneError(f"The model {path} is a flat or open shell with no volume. Make it solid.")
-    return mesh
+        raise ModelError("is flat, so it has no volume. Give it a thickness.")
+    as_read = find_shells(drawn.corners)
+    shells = closed(as_read)
+    solid, inverted = solid_of(shells.points, shells.faces, shells.labels)
+    surface = drawn.only(shells.sources).flipped(shells.flipped)._replace(corners=shells.points[shells.faces])
+    caps = slice(len(as_read.faces), None)
+    for values in (surface.colours, surface.uvs):  # a cap is all of the colour that is beside it
+        values[caps] = values[caps].mean(axis=1, keepdims=True)
+    return solid, surface.flipped(inverted)

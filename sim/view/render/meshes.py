@@ -40,6 +40,7 @@ class Mesh(NamedTuple):
     normals: Array
     colours: Array  # linear RGBA
     faces: Faces
+    uvs: Array | None = None  # each point's place in a texture, from its bottom left
 
     def stretched(self, stretch: Stretch) -> "Mesh":
         """Return the mesh scaled by a stretch, with its normals to match."""
@@ -119,8 +120,11 @@ def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
     columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
     columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
     columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
+    if mesh.uvs is not None:
+        columns.add_column("texcoord", 2, Geom.NT_float32, Geom.C_texcoord)
     vertices = GeomVertexData("mesh", GeomVertexFormat.register_format(columns), Geom.UH_static)
-    table = np.hstack([mesh.points * METRES, mesh.normals, mesh.colours**gamma])
+    uvs = [] if mesh.uvs is None else [mesh.uvs]
+    table = np.hstack([mesh.points * METRES, mesh.normals, mesh.colours**gamma, *uvs])
     vertices.modify_array(0).modify_handle().set_data(table.astype("f4").tobytes())
     triangles = GeomTriangles(Geom.UH_static)
     triangles.set_index_type(Geom.NT_uint32)

@@ -10,10 +10,11 @@ from sim.engine import shapes
 from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, TABLE, Layout, Piece, Visual
 from sim.view.render import meshes
-from sim.view.render.finish import PLASTIC, TABLE_TOP, Finish
+from sim.view.render.finish import PLASTIC, SATIN, TABLE_TOP, Finish
 from sim.view.render.lighting import SHADOW_CAMERA, Lighting
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit, focal_length
+from sim.view.render.user_models import user_model
 from sim.view.settings import CHANGED
 from sim.view.window import Window
 
@@ -41,7 +42,7 @@ class PieceRenderer:
         self._paints: dict[int, tuple[NodePath, Finish, str, float]] = {}
         self._events = DirectObject()
         self._events.accept(CHANGED, self._repaint)
-        self._models: dict[tuple[str, object], NodePath] = {}
+        self._models: dict[tuple[object, ...], NodePath] = {}
         self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
         self._painted: dict[str, tuple[str, float]] = {}
         if layout.pincher:
@@ -108,6 +109,8 @@ class PieceRenderer:
         window.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
 
     def _finish_of(self, piece: Piece) -> Finish:
+        if piece.look and piece.look.own_colours:  # which a finish such as gold would hide
+            return SATIN
         return self._finishes.get(piece.kind, PLASTIC)
 
     def _repaint(self) -> None:
@@ -115,11 +118,11 @@ class PieceRenderer:
             self.lighting.paint(*paint)
 
     def _draw(self, piece: Piece, visual: Visual) -> NodePath:
-        key = (visual.model or piece.shape, visual.stretch)
-        if key not in self._models:
-            if visual.surface:
-                mesh = meshes.of_visual_mesh(self.layout.surfaces[visual.surface])
-            elif visual.model:
+        key = (visual.model or piece.shape, visual.stretch, visual.own_colours)
+        if key not in self._models and visual.surface:
+            self._models[key] = user_model(self.layout.surfaces[visual.surface], visual, self.lighting)
+        elif key not in self._models:
+            if visual.model:
                 mesh = self.lighting.model(visual.model)
             else:
                 mesh = meshes.of_collider(self.layout.shapes[piece.shape])

@@ -51,7 +51,7 @@ def glb(change):
 
 def loaded(tmp_path, name, data):
     (tmp_path / name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return load_model(ModelSource(model=str(tmp_path / name), units="mm", up="z"), (2, 2000))
+    return load_model(ModelSource(model=str(tmp_path / name), units="mm", up="z"), (2, 2000)).solid
 
 
 EXPORTS = {

@@ -14,7 +14,8 @@ from sim.errors import SceneError
 from sim.files.locations import SCENES
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
-from sim.scene.meshes import hulls, model_files
+from sim.scene.meshes import hulls
+from sim.scene.meshes.formats.triangles import MAX_TRIANGLES
 from sim.scene.save import save_scene
 from sim.session.headless import play_out, simulate
 
@@ -96,7 +97,7 @@ def test_a_bad_model_names_its_fault(tmp_path, mesh, name, cause):
 
 def test_a_missing_model_and_one_past_the_triangle_limit_are_refused(tmp_path):
     scene = scene_with(tmp_path, trimesh.creation.icosphere(7, radius=10), "a.ply")
-    with pytest.raises(SceneError, match=f"327,680 triangles; the limit is {model_files.MAX_TRIANGLES:,}"):
+    with pytest.raises(SceneError, match=f"327,680 triangles; the limit is {MAX_TRIANGLES:,}"):
         shape_in(scene)
     (tmp_path / "a.ply").unlink()
     with pytest.raises(SceneError, match=r"a\.ply is missing"):

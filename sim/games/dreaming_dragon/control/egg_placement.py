@@ -8,7 +8,7 @@ import numpy as np
 from sim.core.inputs import Choice, Input
 from sim.core.pincher.limbs import limbs_of
 from sim.core.records import Event
-from sim.engine.geometry import pose
+from sim.engine.geometry import pose, rotate
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TABLE, Layout, Snapshot, ticks
 from sim.engine.pincher import MAX_GAP_MM, REACH_MM
@@ -43,13 +43,13 @@ def waiting_poses(layout: Layout) -> Snapshot:
         raise InputError(
             "These eggs are too wide for the pincher. Lower eggs.scale, or do not place them by hand."
         )
-    length, width, _ = np.ptp(egg.corners(), axis=0) + _ROOM_MM
+    length, width, _ = np.ptp(rotate(egg.lying, egg.corners()), axis=0) + _ROOM_MM
     edge = min(layout.shapes[part].corners()[:, 0].min() for part in (DRAGON, BACK))
     places = {
         name: (
             edge - length * (0.8 + number // _IN_A_COLUMN),
             width * (number % _IN_A_COLUMN - 2),
-            egg.below(),
+            egg.below(egg.lying),
         )
         for number, name in enumerate(names)
     }
@@ -58,7 +58,7 @@ def waiting_poses(layout: Layout) -> Snapshot:
         raise InputError(
             "There is no room for eggs by the dragon. Raise table.size_mm, or do not place them by hand."
         )
-    return {name: pose(place) for name, place in places.items()}
+    return {name: pose(place, egg.lying) for name, place in places.items()}
 
 
 class Placed(NamedTuple):

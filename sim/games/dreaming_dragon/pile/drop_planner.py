@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.core.pincher.limbs import Beads, beads_of
-from sim.engine.geometry import Array, Pose, Quaternion, from_degrees, pose, rotate
+from sim.engine.geometry import Array, Pose, Quaternion, compose, from_degrees, pose, rotate
 from sim.engine.world import World
 from sim.games.dreaming_dragon.pile.geometry import Back, DragonPile
 from sim.games.dreaming_dragon.schema import BACK, EGG
@@ -32,7 +32,8 @@ class DropPlanner:
     def for_piece(self, name: str) -> Pose:
         """Return the pose from which to drop a piece, just above the pile as it lies."""
         geometry = DragonPile(self._world)
-        beads = beads_of(self._world.layout.shape_of(name))
+        shape = self._world.layout.shape_of(name)
+        beads = Beads(rotate(shape.lying, beads_of(shape).centres), beads_of(shape).radii)
         if self._world.layout.by_name[name].kind == EGG:
             nest = self._nest(geometry, float(beads.radii.max()))
             first = self._rng.uniform(0, 180)
@@ -42,7 +43,8 @@ class DropPlanner:
             ]
         else:
             tries = [self._within_the_rim(beads) for _ in range(_LIZARD_TRIES)]
-        return min((self._lowered(geometry, beads, *where) for where in tries), key=lambda at: at[2])
+        lowest = min((self._lowered(geometry, beads, *where) for where in tries), key=lambda at: at[2])
+        return pose(lowest[:3], compose(lowest[3:], shape.lying))
 
     @cached_property
     def _cells(self) -> Array:

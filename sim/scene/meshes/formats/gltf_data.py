@@ -1,0 +1,100 @@
+"""Unpacks a glTF or GLB file: its JSON, and the arrays in its buffers.
+
+trimesh's reader takes quantised numbers at their face value, and trusts the sizes that a file claims.
+"""
+
+import base64
+import json
+import struct
+from typing import Any
+from urllib.parse import unquote
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.files.reading import decode_text, describe_os_error
+from sim.scene.meshes.formats.folder import ModelFolder
+from sim.scene.meshes.formats.triangles import FAR_TOO_MUCH, MAX_FILE_BYTES, ModelError
+from sim.spelling import shortened
+
+Json = dict[str, Any]
+
+_GLB_HEAD = struct.Struct("<4s8xI4x")  # the magic word, and the length of the JSON that follows
+_CHUNK_HEAD_BYTES = 8
+_COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+_COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+_MAX_ROWS = MAX_FILE_BYTES // 4
+
+
+class GltfData:
+    """One glTF file. Its buffers are read when they are first needed."""
+
+    def __init__(self, data: bytes, folder: ModelFolder) -> None:
+        self._folder = folder
+        self._buffers: dict[int, memoryview] = {}
+        self._own_buffer = memoryview(b"")
+        self._rows_read = 0
+        if data.startswith(b"glTF"):
+            end = _GLB_HEAD.size + _GLB_HEAD.unpack_from(data)[1]
+            data, self._own_buffer = data[_GLB_HEAD.size : end], memoryview(data)[end + _CHUNK_HEAD_BYTES :]
+        self.json: Json = json.loads(decode_text(data))
+        if _COMPRESSIONS.intersection(self.json.get("extensionsRequired", ())):
+            raise ModelError("is compressed. Export it with compression off.")
+        if sum(abs(accessor["count"]) for accessor in self.json.get("accessors", ())) > _MAX_ROWS:
+            raise ModelError(FAR_TOO_MUCH)
+
+    def array(self, number: int) -> Array:
+        """Return an accessor's values, with a row for each. Quantised ones are scaled to their range."""
+        accessor = self.json["accessors"][number]
+        kind, shape = accessor["componentType"], (accessor["count"], _WIDTHS[accessor["type"]])
+        self._rows_read += abs(shape[0])  # accessors may be shared, so a small file could unpack to any size
+        if self._rows_read > _MAX_ROWS:
+            raise ModelError(FAR_TOO_MUCH)
+        values = self._unpacked(accessor, kind, shape) if "bufferView" in accessor else np.zeros(shape)
+        if sparse := accessor.get("sparse"):
+            count, places = min(sparse["count"], shape[0]), sparse["indices"]
+            rows = self._unpacked(places, places["componentType"], (count, 1)).astype(np.intp)
+            values[rows[:, 0]] = self._unpacked(sparse["values"], kind, (count, shape[1]))
+        if accessor.get("normalized") and _COMPONENTS[kind] != "<f4":
+            values = np.maximum(values / np.iinfo(_COMPONENTS[kind]).max, -1)
+        return values
+
+    def image(self, number: int) -> bytes:
+        """Return the contents of an image's file.
+
+        Raises:
+            OSError: if it is another file, which cannot be read.
+        """
+        image = self.json["images"][number]
+        return self._at_uri(image["uri"]) if "uri" in image else bytes(self._view(image["bufferView"]))
+
+    def _unpacked(self, place: Json, component: int, shape: tuple[int, int]) -> Array:
+        kind, view = np.dtype(_COMPONENTS[component]), place["bufferView"]
+        stride = self.json["bufferViews"][view].get("byteStride") or kind.itemsize * shape[1]
+        data, offset = self._view(view), place.get("byteOffset", 0)
+        if min(offset, stride) < 0 or offset + stride * (shape[0] - 1) + kind.itemsize * shape[1] > len(data):
+            raise ValueError("an accessor runs past its buffer")
+        return np.ndarray(shape, kind, data, offset, (stride, kind.itemsize)).astype(float)
+
+    def _view(self, number: int) -> memoryview:
+        view = self.json["bufferViews"][number]
+        if view["buffer"] not in self._buffers:
+            self._buffers[view["buffer"]] = self._buffer(self.json["buffers"][view["buffer"]].get("uri"))
+        return self._buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
+
+    def _buffer(self, uri: str | None) -> memoryview:
+        if uri is None:
+            return self._own_buffer
+        try:
+            return memoryview(self._at_uri(uri))
+        except OSError as error:
+            raise ModelError(
+                f"keeps its shape in another file, {shortened(unquote(uri))}, which cannot be read: "
+                f"{describe_os_error(error)}. Put that file beside it, or export it as one GLB."
+            ) from error
+
+    def _at_uri(self, uri: str) -> bytes:
+        if uri.startswith("data:"):
+            return base64.b64decode(uri.partition(",")[2])
+        return self._folder.read(unquote(uri))

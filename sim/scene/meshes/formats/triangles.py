@@ -1,0 +1,63 @@
+"""What every format's reader returns, and the limits that they share."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.geometry import Array
+
+MAX_TRIANGLES = 100_000
+MAX_FILE_BYTES = 40_000_000
+NO_IMAGE = -1
+FAR_TOO_MUCH = f"is past the limit of {MAX_TRIANGLES:,} triangles and their corners. Simplify it."
+
+Indices = NDArray[np.intp]
+
+
+class ModelError(Exception):
+    """A fault in a model, worded to finish the sentence "The model X ..."."""
+
+
+class Triangles(NamedTuple):
+    """A model's surface as it is drawn: separate triangles, in the order of its file."""
+
+    corners: Array  # triangle, corner, (x, y, z)
+    colours: Array  # triangle, corner, sRGB from 0 to 1; NaN where the file gives none
+    uvs: Array  # triangle, corner, (u, v) from the bottom left of the image
+    images: Indices  # for each triangle, its image's number in the model's folder, or NO_IMAGE
+
+    @classmethod
+    def plain(cls, corners: Array) -> Self:
+        """Return triangles with no colours and no images."""
+        count = len(corners)
+        return cls(corners, np.full((count, 3, 3), np.nan), np.zeros((count, 3, 2)), np.full(count, NO_IMAGE))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """Return several sets of triangles as one."""
+        return cls(*map(np.concatenate, zip(cls.plain(np.zeros((0, 3, 3))), *parts, strict=True)))
+
+    def only(self, chosen: Indices | NDArray[np.bool_]) -> "Triangles":
+        """Return the chosen triangles."""
+        return Triangles(self.corners[chosen], self.colours[chosen], self.uvs[chosen], self.images[chosen])
+
+    def flipped(self, chosen: NDArray[np.bool_] | bool) -> "Triangles":
+        """Return the triangles with the chosen ones facing the other way."""
+        where = np.reshape(chosen, (-1, 1, 1))
+        corners, colours, uvs = (np.where(where, values[:, ::-1], values) for values in self[:3])
+        return Triangles(corners, colours, uvs, self.images)
+
+
+def check_count(triangles: int) -> None:
+    """Refuse a model that has too many triangles."""
+    if triangles > MAX_TRIANGLES:
+        raise ModelError(f"has {triangles:,} triangles; the limit is {MAX_TRIANGLES:,}. Simplify it.")
+
+
+def corners_at(points: Array, indices: Indices) -> Array:
+    """Return the points that a file's faces refer to, refusing any that is missing or not a number."""
+    if ((indices >= 0) & (indices < len(points))).all() and np.isfinite(corners := points[indices]).all():
+        return corners
+    raise ModelError("has corners that are missing or not numbers. Export it again.")

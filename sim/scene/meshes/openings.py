@@ -1,0 +1,112 @@
+"""Closes a model's shells: caps flat openings of any size, and patches small holes of any shape."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.geometry import Array
+from sim.scene.meshes.formats.polygons import area_vector, fill_outlines, flattened
+from sim.scene.meshes.formats.triangles import ModelError
+from sim.scene.meshes.shells import Shells, components
+
+MAX_HOLES = 5000
+
+_SMALL_HOLE = 0.3  # across, as a fraction of the model's diagonal
+_FLAT = 0.01  # how far a flat rim may stray from its plane, as a fraction of its width
+
+
+class _Rim(NamedTuple):
+    corners: list[int]  # places in the shells' points, in the direction that its cap runs
+    face: int  # one of the faces along it
+
+
+def closed(shells: Shells) -> Shells:
+    """Return the shells with caps after their faces. A cap's source is a triangle beside it.
+
+    Raises:
+        ModelError: if a hole is neither flat nor small.
+    """
+    rims = list(_rims(shells))
+    if not rims:
+        return shells
+    if len(rims) > MAX_HOLES:
+        raise ModelError(f"has over {MAX_HOLES:,} holes, too many to mend. Close them.")
+    outlines = [shells.points[rim.corners] for rim in rims]
+    diagonal = float(np.linalg.norm(np.ptp(shells.points, axis=0)))
+    caps, beside, joined = [], [], []
+    for outer, *holes in _nested(outlines):
+        across = np.ptp(outlines[outer], axis=0).max()
+        if across > _SMALL_HOLE * diagonal and len(outlines[outer]) > 4 and not _is_flat(outlines[outer]):
+            raise ModelError(
+                f"has a hole {across:.0f} mm across that is not flat, too large to mend. Close it."
+            )
+        corners = np.concatenate([rims[each].corners for each in (outer, *holes)])
+        caps.append(corners[fill_outlines([outlines[each] for each in (outer, *holes)])])
+        beside += [rims[outer].face] * len(caps[-1])
+        joined += [(rims[outer].face, rims[hole].face) for hole in holes]
+    # A cap with a hole joins two shells into one, such as the inner and outer walls of a pipe.
+    starts, ends = shells.labels[np.array(joined, dtype=np.intp).reshape(-1, 2).T]
+    labels = components(starts, ends, shells.labels.max() + 1)[shells.labels]
+    faces, rows = np.vstack([shells.faces, *caps]), np.r_[: len(labels), beside]
+    no_sides = np.zeros(faces.shape, dtype=bool)
+    return Shells(shells.points, faces, labels[rows], shells.sources[rows], shells.flipped[rows], no_sides)
+
+
+def _rims(shells: Shells) -> Iterator[_Rim]:
+    """Follow the open sides of each shell backwards, and yield a rim whenever the path meets itself."""
+    onward: dict[tuple[int, int], list[tuple[int, int]]] = {}
+    for face, side in np.argwhere(shells.open_sides).tolist():
+        end, start = shells.faces[face, [side, (side + 1) % 3]].tolist()
+        onward.setdefault((int(shells.labels[face]), start), []).append((end, face))
+    for shell, first in onward:
+        path, places = [first], {first: 0}
+        while steps := onward.get((shell, path[-1])):
+            point, face = steps.pop()
+            if point in places:
+                yield _Rim(path[places[point] :], face)
+                while path[-1] != point:
+                    del places[path.pop()]
+            else:
+                places[point] = len(path)
+                path.append(point)
+
+
+def _nested(outlines: list[Array]) -> Iterator[list[int]]:
+    """Yield each outline that needs a cap, followed by those that are holes in that cap."""
+    areas = np.array([area_vector(outline) for outline in outlines])
+    sizes, firsts = np.linalg.norm(areas, axis=1), np.array([outline[0] for outline in outlines])
+    free = np.array([len(outline) > 2 for outline in outlines])  # a slit is closed already
+    for outer in np.argsort(-sizes, kind="stable").tolist():
+        if not free[outer]:
+            continue
+        free[outer] = False
+        outline, area, holes = outlines[outer], areas[outer], list[int]()
+        level = np.abs((firsts - outline[0]) @ area) <= _FLAT * np.ptp(outline, axis=0).max() * sizes[outer]
+        others = np.flatnonzero(free & level & (areas @ area < -0.999 * sizes * sizes[outer]))
+        others = others[np.argsort(-sizes[others], kind="stable")]
+        others = others[_inside(firsts[others], outline, area)]
+        while len(others):
+            holes.append(int(others[0]))
+            others = others[1:][~_inside(firsts[others[1:]], outlines[holes[-1]], area)]
+        free[holes] = False
+        yield [outer, *holes]
+
+
+def _inside(points: Array, outline: Array, normal: Array) -> NDArray[np.bool_]:
+    """Say which points lie within an outline, by counting how often a ray from each crosses it."""
+    if not len(points):
+        return np.zeros(0, dtype=bool)
+    (x, y), flat = flattened(points, normal).T, flattened(outline, normal).tolist()
+    inside = np.zeros(len(points), dtype=bool)
+    for (ax, ay), (bx, by) in zip(flat, [*flat[1:], flat[0]], strict=True):
+        if ay != by:
+            inside ^= ((ay > y) != (by > y)) & (x < ax + (y - ay) * (bx - ax) / (by - ay))
+    return inside
+
+
+def _is_flat(outline: Array) -> bool:
+    spokes = outline - outline.mean(axis=0)
+    normal = np.linalg.eigh(spokes.T @ spokes)[1][:, 0]
+    return bool(np.abs(spokes @ normal).max() <= _FLAT * np.ptp(outline, axis=0).max())

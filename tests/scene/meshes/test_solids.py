@@ -1,0 +1,146 @@
+"""A model's mass, centre and inertia are those of its true solid."""
+
+import struct
+
+import numpy as np
+import pytest
+import trimesh
+from helpers import run, sandbox, started
+from model_helpers import ASKEW, block, inverted, piece, shape_of, stl, surface_of, tile_gltf
+
+from sim.scene.meshes.solids import load_model
+from sim.scene.schema import ModelSource
+
+CUBE, CAVITY = block((40, 40, 40)), block((16, 36, 36), (10, 0, 0))
+SMALL, BESIDE = block((10, 10, 10), (10, 0, 0)), block((40, 40, 40), (20, 0, 0))
+U = [(0, 0), (60, 0), (60, 50), (48, 50), (48, 12), (12, 12), (12, 50), (0, 50)]
+
+
+def solid_at(path):
+    return load_model(ModelSource(model=str(path)), (2, 2000)).solid
+
+
+def both_sides(mesh):
+    return trimesh.Trimesh(mesh.vertices, np.hstack([mesh.faces, mesh.faces[:, ::-1]]).reshape(-1, 3))
+
+
+def without(mesh, normal):
+    return trimesh.Trimesh(mesh.vertices, mesh.faces[mesh.face_normals @ normal < 0.99], process=False)
+
+
+# The shells in a file, and the boxes that the solid is: each as its size, centre, and 1 or -1.
+HOLLOW = [((40, 40, 40), (0, 0, 0), 1), ((16, 36, 36), (10, 0, 0), -1)]
+WHOLE, LONG = HOLLOW[:1], [((60, 40, 40), (10, 0, 0), 1)]
+SOLIDS = {
+    "a cavity": ([CUBE, inverted(CAVITY)], HOLLOW),
+    "a cavity listed first": ([inverted(CAVITY), CUBE], HOLLOW),
+    "a cavity, all inside out": ([inverted(CUBE), CAVITY], HOLLOW),
+    "a cavity, all twice over": ([CUBE, inverted(CAVITY)] * 2, HOLLOW),
+    "an island in a cavity": ([CUBE, inverted(CAVITY), SMALL], [*HOLLOW, ((10, 10, 10), (10, 0, 0), 1)]),
+    "a solid within a solid": ([CUBE, SMALL], WHOLE),
+    "overlapping": ([CUBE, BESIDE], LONG),
+    "overlapping, one inside out": ([CUBE, inverted(block((30, 40, 40), (25, 0, 0)))], LONG),
+    "overlapping, with edges in common": ([CUBE, block((60, 40, 40), (10, 0, 0))], LONG),
+    "a cavity across two": (
+        [CUBE, BESIDE, inverted(block((50, 9, 9), (10, 0, 0)))],
+        [*LONG, ((50, 9, 9), (10, 0, 0), -1)],
+    ),
+    "touching at a face": ([CUBE, block((20, 40, 40), (30, 0, 0))], LONG),
+    "touching at an edge": (
+        [CUBE, block((40, 40, 40), (40, 40, 0))],
+        [*WHOLE, ((40, 40, 40), (40, 40, 0), 1)],
+    ),
+    "drawn on both sides": ([both_sides(CUBE)], WHOLE),
+    "a face twice": ([CUBE, CUBE.submesh([[3]])[0]], WHOLE),
+    "a label on it": ([CUBE, block((9, 9, 41)).submesh([[4, 6]])[0]], WHOLE),
+    "an open base": ([without(CUBE, (0, 0, -1))], WHOLE),
+    "walls with an open rim": (
+        [without(CUBE, (0, 0, 1)), inverted(without(block((30, 30, 30), (0, 0, 5)), (0, 0, 1)))],
+        [*WHOLE, ((30, 30, 30), (0, 0, 5), -1)],
+    ),
+}
+
+
+@pytest.mark.parametrize("placing", [np.eye(4), ASKEW], ids=["square", "askew"])
+@pytest.mark.parametrize("name", SOLIDS)
+def test_shells_make_the_true_solid(tmp_path, name, placing):
+    shells, boxes = SOLIDS[name]
+    solid = solid_at(stl(tmp_path, *(shell.copy().apply_transform(placing) for shell in shells)))
+    solid.apply_transform(np.linalg.inv(placing))
+    sizes, centres, signs = map(np.array, zip(*boxes, strict=True))
+    volumes = sizes.prod(axis=1) * signs
+    centre = volumes @ centres / volumes.sum()
+    squares = volumes @ (sizes**2 / 12 + (centres - centre) ** 2)
+    assert solid.volume == pytest.approx(volumes.sum(), rel=1e-4)
+    assert solid.center_mass == pytest.approx(centre, abs=1e-3)
+    assert solid.moment_inertia.diagonal() == pytest.approx(squares.sum() - squares, rel=1e-4)
+
+
+def test_a_loaded_die_rests_with_its_centre_low(tmp_path):
+    path = stl(tmp_path, CUBE, inverted(CAVITY))
+    world = started(sandbox(piece(path, (0, 0, 17), rotation_deg=(0, -90, 0))))
+    assert run(world, 1)[-1, 0, 2] == pytest.approx(15.2, abs=0.1)
+
+
+def test_a_large_flat_opening_is_capped_and_drawn_so(tmp_path):
+    path = stl(
+        tmp_path, without(cone := trimesh.creation.cone(10, 30, 16), (0, 0, -1)).apply_transform(ASKEW)
+    )
+    assert shape_of(path).volume_mm3 == pytest.approx(cone.volume, rel=1e-4)
+    assert trimesh.Trimesh(*surface_of(path).arrays()).volume == pytest.approx(cone.volume, rel=1e-4)
+
+
+def prism(outline, height):
+    count = len(outline)
+    sides = [(n, (n + 1) % count, (n + 1) % count + count, n + count) for n in range(count)]
+    faces = [tuple(range(count))[::-1], tuple(range(count, 2 * count)), *sides]
+    return [(x, y, z) for z in (0, height) for x, y in outline], faces
+
+
+def polygon_file(form, points, faces):
+    if form == "obj":
+        lines = [*(("v", *point) for point in points), *(("f", *np.add(face, 1)) for face in faces)]
+        return "\n".join(" ".join(map(str, line)) for line in lines).encode()
+    head = (
+        f"ply\nformat {form} 1.0\nelement vertex {len(points)}\n"
+        "property float x\nproperty float y\nproperty float z\n"
+        f"element face {len(faces)}\nproperty list uchar uint vertex_indices\nend_header\n"
+    ).encode()
+    if form == "ascii":
+        rows = [*points, *((len(face), *face) for face in faces)]
+        return head + "\n".join(" ".join(map(str, row)) for row in rows).encode()
+    order = "<" if "little" in form else ">"
+    lists = (struct.pack(f"{order}B{len(face)}I", len(face), *face) for face in faces)
+    return head + np.array(points, dtype=f"{order}f4").tobytes() + b"".join(lists)
+
+
+@pytest.mark.parametrize("form", ["obj", "ascii", "binary_little_endian", "binary_big_endian"])
+@pytest.mark.parametrize(("outline", "area"), [(U, 1632), ([(0, 0), (30, 10), (60, 0), (30, 40)], 900)])
+def test_concave_polygons_of_mixed_sizes_are_not_roofed_over(tmp_path, form, outline, area):
+    path = tmp_path / ("a.obj" if form == "obj" else "a.ply")
+    path.write_bytes(polygon_file(form, *prism(outline, 20)))
+    drawn = trimesh.Trimesh(*surface_of(path).arrays())
+    walls = 20 * np.linalg.norm(np.roll(outline, 1, axis=0) - outline, axis=1).sum()
+    assert (drawn.volume, drawn.area) == pytest.approx((20 * area, 2 * area + walls), rel=1e-4)
+    hulls = [trimesh.convex.convex_hull(part.corners()) for part in shape_of(path).parts]
+    assert sum(hull.volume for hull in hulls) == pytest.approx(20 * area, rel=1e-3)
+
+
+def test_a_quantised_gltf_has_its_true_size(tmp_path):
+    def quantise(file):
+        file["nodes"][0]["scale"] = [0.02] * 3
+        file["accessors"][0] |= {"componentType": 5122, "normalized": True}
+        file["bufferViews"][0]["byteStride"] = 12
+
+    path = tile_gltf(tmp_path, quantise)
+    points = np.pad(block((2, 0.5, 1)).vertices * 32767, ((0, 0), (0, 3))).astype("<i2").tobytes()
+    (tmp_path / "tile.bin").write_bytes(points + (tmp_path / "tile.bin").read_bytes()[len(points) :])
+    assert solid_at(path).extents == pytest.approx((40, 20, 10), abs=0.01)
+
+
+@pytest.mark.parametrize("thickness", [0.1, 0.3])
+def test_a_card_lies_on_the_table_as_a_box_or_a_model(tmp_path, thickness):
+    size = (88, 63, thickness)
+    box = {"box_mm": size, "position_mm": (0, 0, thickness / 2)}
+    world = started(sandbox(box, piece(stl(tmp_path, block(size)), (100, 0, thickness / 2))))
+    assert run(world, 0.5)[-1, :, 2] == pytest.approx([thickness / 2] * 2, abs=0.03)
