@@ -16,15 +16,14 @@ def check(
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
-    """Validate a scene file."""
-    from sim.core.definition import lay_out
+    """Validate a scene file, and report what was made of each piece."""
+    from sim.cli.check_report import check_report
+    from sim.session.inspection import inspect_scene
 
     loaded = options.scene_from(scene, overrides)
-    moving = len(lay_out(loaded).moving)
-    result = {"ok": True, "name": loaded.name, "game": loaded.game, "moving_pieces": moving}
-    output.report(
-        result, as_json, f"{scene} is valid: {loaded.name} ({loaded.game}), moving pieces: {moving}."
-    )
+    with output.progress("Setting up", None):
+        result = inspect_scene(loaded, seed)
+    output.report(result, as_json, check_report(scene, result))
 
 
 def simulate(
@@ -40,6 +39,8 @@ def simulate(
     as_json: options.Json = False,
 ) -> None:
     """Set a scene up, then run it untouched."""
+    from statistics import median
+
     from sim.engine.layout import ticks
     from sim.session import headless
 
@@ -53,7 +54,7 @@ def simulate(
     fallen = [piece["name"] for piece in pieces if piece["fallen"]]
     text = (
         f"{loaded.name}, seed {seed}: {len(pieces)} moving pieces after {result['seconds']:g} s.\n"
-        f"Moved: median {moved[len(moved) // 2]:.2f} mm, most {moved[-1]:.2f} mm.\n"
+        f"Moved: median {median(moved):.2f} mm, most {moved[-1]:.2f} mm.\n"
         f"Fallen: {', '.join(fallen) or 'none'}.\nState hash: {result['state_hash']}"
     )
     output.report(result, as_json, text)
@@ -64,6 +65,9 @@ def screenshot(
     out: Annotated[Path, typer.Option(metavar="FILE", help="A .png or .jpg file.")] = Path("screenshot.png"),
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
     quality: options.QualityChoice = Quality.HIGH,
+    colliders: Annotated[
+        bool, typer.Option("--colliders", help="Draw the colliders over the models.")
+    ] = False,
     eggs: options.Eggs = None,
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
@@ -80,7 +84,7 @@ def screenshot(
 
     with output.progress("Setting up", None), Session.new(loaded, seed, ONLOOKER) as session:
         renderer = OffscreenRenderer(loaded, session.game.layout, pixels, quality)
-        picture = renderer.still(session.move.world.poses, session.checkpoint)
+        picture = renderer.still(session.move.world.poses, session.checkpoint, colliders)
     with written_atomically(out) as draft:
         picture.save(draft, quality=92)
     output.report({"out": str(out), "quality": renderer.quality}, as_json, f"Wrote {out}")

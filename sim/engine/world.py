@@ -180,6 +180,10 @@ class World:
         """Return every point where a jaw, which is `a`, touches something."""
         return self._solver.jaw_contacts()
 
+    def depth_inside_mm(self, name: str, other: str) -> float:
+        """Return how deep a moving piece reaches into any other piece as they lie, or 0."""
+        return self._solver.depth_inside_mm(name, other)
+
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
         return self._solver.cast_at_fixed(starts, ends)

@@ -40,7 +40,8 @@ def simulate(
             session.step()
             progress()
         ends = [world.pose_of(piece.name) for piece in moving]
-        fallen = session.game.fallen(world)
+        # A piece that waits on the table to be brought into play is in the world, but not in the checkpoint.
+        fallen = session.game.fallen(world) & session.checkpoint.pieces.keys()
         return {
             "seed": seed,
             "seconds": session.tick / TICKS_PER_SECOND,

@@ -140,6 +140,14 @@ class Solver:
             if self._names.get(body, TABLE) != TABLE
         )
 
+    def depth_inside_mm(self, name: str, other: str) -> float:
+        """Return how deep a moving piece reaches into any other piece as they lie, or 0."""
+        others = (body for body, owner in self._names.items() if owner == other)
+        points = (
+            point for body in others for point in self.client.getClosestPoints(self.bodies[name], body, 0)
+        )
+        return max((-gap / UNITS_PER_MM for _, _, _, _, _, _, _, _, gap, *_ in points), default=0.0)
+
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
         fractions = [

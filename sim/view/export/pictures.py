@@ -9,11 +9,13 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Layout
 from sim.replay.timeline import Timeline
 from sim.scene.schema import Scene
+from sim.view.render.colliders import show_colliders
 from sim.view.render.lighting import light_up
 from sim.view.render.table_view import AT_ONCE, TableView
 from sim.view.window import open_window
 
 Size = tuple[int, int]
+_COLLIDER_OPACITY = 0.6
 _WARM_UP_FRAMES = 3  # shadows and shaders take this many to appear
 
 
@@ -26,12 +28,20 @@ class OffscreenRenderer:
         self.quality = lighting.quality
         self._table_view = TableView(self._window, lighting, scene, layout)
 
-    def still(self, poses: Array, checkpoint: Checkpoint) -> Image.Image:
-        """Return a picture of the pieces, framed as the game prefers."""
+    def still(self, poses: Array, checkpoint: Checkpoint, colliders: bool = False) -> Image.Image:
+        """Return a picture of the pieces, framed as the game prefers.
+
+        With `colliders`, those are laid over the models, and the renderer can draw no further picture.
+        """
         view, poses = self._table_view.overlay.portrait(poses, checkpoint)
         self._table_view.renderer.point_camera(view)
         self._table_view.renderer.show(poses)
-        return self._window.photograph(_WARM_UP_FRAMES)
+        picture = self._window.photograph(_WARM_UP_FRAMES)
+        if not colliders:
+            return picture
+        # Two pictures, since surfaces that coincide would flicker through each other in one.
+        show_colliders(self._table_view.renderer, poses)
+        return Image.blend(picture, self._window.photograph(_WARM_UP_FRAMES), _COLLIDER_OPACITY)
 
     def film(
         self, timeline: Timeline, positions: Array, seconds: float, progress: Callable[[], object]

@@ -1,0 +1,106 @@
+"""Reports what was made of each piece of a scene, and warns of what is likely to be a mistake."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from sim.core.definition import start_game
+from sim.core.game import Game
+from sim.engine.geometry import Array, rotate
+from sim.engine.layout import TABLE, Layout, Piece
+from sim.engine.overlaps import overlaps
+from sim.engine.shapes import Capsule, Shape
+from sim.errors import PileError
+from sim.scene.schema import Scene
+from sim.session.headless import ONLOOKER
+
+_MOST_OF_A_KIND = 10  # of warnings; the rest are only counted
+
+
+def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
+    """Set a scene up, and return its `pieces` and `warnings`, ready for JSON.
+
+    A piece's size and centre of mass are along the axes of its model, and from that model's origin.
+    """
+    game = start_game(scene, seed)
+    layout = game.layout
+    pieces = [piece for piece in layout.pieces if piece.name != TABLE]
+    sizes = {key: _size_mm(layout, piece) for key, piece in {each.shape: each for each in pieces}.items()}
+    return {
+        "ok": True,
+        "name": scene.name,
+        "game": scene.game,
+        "moving_pieces": len(layout.moving),
+        "pieces": [_describe(layout, piece, sizes[piece.shape]) for piece in pieces],
+        "warnings": [
+            *_first_few(_larger_than_the_table(layout, sizes), "are larger than the table"),
+            *_first_few(_faults_at_the_start(game), "start inside others"),
+            *dict.fromkeys(note for surface in layout.surfaces.values() for note in surface.notes),
+        ],
+    }
+
+
+def _describe(layout: Layout, piece: Piece, size_mm: Array) -> dict[str, Any]:
+    shape = layout.shapes[piece.shape]
+    return {
+        "name": piece.name,
+        "size_mm": _rounded(size_mm),
+        "mass_g": float(f"{layout.mass_g(piece):.6g}"),
+        "centre_mm": _rounded(np.array(shape.centre_mm)),
+        "hulls": len(shape.parts),
+        "collider": _collider(shape),
+        "fixed": piece.fixed_at is not None,
+    }
+
+
+def _rounded(lengths_mm: Array) -> list[float]:
+    return [round(length, 3) + 0.0 for length in lengths_mm.tolist()]
+
+
+def _collider(shape: Shape) -> str:
+    kinds = {
+        "sphere" if isinstance(part, Capsule) and part.a == part.b else part.kind for part in shape.parts
+    }
+    return kinds.pop() if len(kinds) == 1 else "mixed"
+
+
+def _size_mm(layout: Layout, piece: Piece) -> Array:
+    shape = layout.shapes[piece.shape]
+    if piece.look and piece.look.surface:
+        points = piece.look.stretch.apply(layout.surfaces[piece.look.surface].arrays()[0])
+    else:
+        points = shape.corners()
+    size: Array = np.ptp(rotate(shape.axes, points), axis=0)
+    return size
+
+
+def _larger_than_the_table(layout: Layout, sizes: dict[str, Array]) -> Iterator[str]:
+    length, width, _ = np.ptp(layout.shape_of(TABLE).corners(), axis=0)
+    for piece in layout.pieces:
+        if piece.name != TABLE and (longest := sizes[piece.shape].max()) > max(length, width):
+            advice = (
+                'Are its model\'s units wrong? Try units = "cm" or "mm".'
+                if piece.look and piece.look.surface
+                else "Are its units wrong? Lengths are in mm."
+            )
+            table = f"{length:g} x {width:g} mm"
+            yield f"{piece.name} is {longest:g} mm long, larger than the table of {table}. {advice}"
+
+
+def _faults_at_the_start(game: Game) -> Iterator[str]:
+    try:
+        start = game.set_up(ONLOOKER)
+    except PileError as error:  # another seed may do better, so the scene is still valid
+        yield str(error)
+        return
+    for piece, other, depth_mm in overlaps(game.layout, start.pieces):
+        place = "the table" if other == TABLE else other
+        yield f"{piece} starts inside {place}, by {depth_mm:.3g} mm, and will be pushed out."
+
+
+def _first_few(sentences: Iterator[str], fault: str) -> list[str]:
+    found = list(sentences)
+    if len(found) <= _MOST_OF_A_KIND + 1:
+        return found
+    return [*found[:_MOST_OF_A_KIND], f"{len(found) - _MOST_OF_A_KIND} more pieces {fault}."]
