@@ -115,8 +115,8 @@ def test_cups_nest_when_they_are_allowed_enough_hulls(tmp_path):
     assert len(shape_of(path, hulls=1).parts) == 1
     assert (len(shape_of(path, hulls=48).parts), surface_of(path, hulls=48).notes) == (21, ())
     world = started(sandbox(*(piece(path, (0, 0, centre + rise), hulls=48) for rise in (0, 20))))
-    wall, slope = 30 - 29.2 + 2 * 15 / 110, 14.8 / 108  # at the floor
-    assert run(world, 1)[-1, 1, 2] - centre == pytest.approx(2 + (wall - 2 * 15 / 110) / slope, abs=1.5)
+    seat = np.interp(30, (29.2, 44), (2, 110))  # the height at which the inside is as wide as the base
+    assert run(world, 1)[-1, 1, 2] - centre == pytest.approx(seat, abs=0.5)
 
 
 @pytest.mark.parametrize(
