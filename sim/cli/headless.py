@@ -57,7 +57,7 @@ def simulate(
         f"Moved: median {median(moved):.2f} mm, most {moved[-1]:.2f} mm.\n"
         f"Fallen: {', '.join(fallen) or 'none'}.\nState hash: {result['state_hash']}"
     )
-    output.report(result, as_json, text)
+    output.report(result, as_json, text + "".join(f"\nWarning: {each}" for each in result["warnings"]))
 
 
 def screenshot(

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from sim.engine.geometry import Vector
+
 TOUCH_MM = 0.25  # surfaces nearer than this touch
 
 
@@ -12,3 +14,13 @@ class Contact(NamedTuple):
     b: str
     gap_mm: float  # negative where they overlap
     pressed: bool  # whether the point carries any force
+
+
+class ContactForce(NamedTuple):
+    """How hard, and which way, the piece `b` pushes the piece `a` at one point."""
+
+    a: str
+    b: str
+    normal: Vector  # from `b` towards `a`
+    gap_mm: float
+    force: float  # in g mm a second squared

@@ -72,7 +72,7 @@ class Fingers:
                     world.set_velocity(hold.piece, ORIGIN, ORIGIN)
                     return False
         physics = world.layout.physics
-        rate = world.steps * TICKS_PER_SECOND or physics.steps_per_second
+        rate = world.steps * TICKS_PER_SECOND or math.inf
         # What gravity takes from the mean speed over the substeps of one tick.
         velocity[2] += physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
         world.set_velocity(hold.piece, vector(velocity), vector(capped(rotation * _GAIN_PER_S, _SPIN_RAD_S)))

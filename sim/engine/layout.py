@@ -13,6 +13,7 @@ from sim.engine.visual_mesh import MAX_LAYOUT_PIXELS, VisualMesh
 from sim.frozen import Frozen
 
 TICKS_PER_SECOND = 60
+MAX_SUBSTEPS = 256  # in a tick
 MAX_PIECES = 2000
 MAX_LAYOUT_BYTES = 30_000_000  # as JSON, so that a recording's first message can hold it
 TABLE = "table"
@@ -35,13 +36,21 @@ class Physics(Frozen):
     """Gravity, and the solver's settings that trade accuracy for speed."""
 
     gravity_mm_s2: Annotated[float, Field(ge=0, le=100_000)] = 9810
-    # More substeps or iterations make contacts stiffer, at a proportional cost in time.
-    steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] = 240
-    solver_iterations: Annotated[int, Field(ge=1, le=1000)] = 50
-    # A tick takes only as many substeps as keep every piece within this distance in each. At 0, all.
+    # More substeps or iterations make contacts stiffer, at a proportional cost in time. None: as needed.
+    steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] | None = None
+    solver_iterations: Annotated[int, Field(ge=1, le=1000)] | None = None
+    # Above 0, no piece goes farther than this in a substep, and `steps_per_second` is only a ceiling.
     stride_mm: Annotated[float, Field(ge=0, le=5)] = 0
     # Whether a world in which everything is still stops being stepped.
     sleeping: bool = True
+
+    @property
+    def substep_range(self) -> tuple[int, int]:
+        """The fewest and the most substeps that these keys allow in a tick."""
+        if self.steps_per_second is None:
+            return 1, MAX_SUBSTEPS
+        given = self.steps_per_second // TICKS_PER_SECOND
+        return (1 if self.stride_mm else given), given
 
 
 class Material(Frozen):
@@ -141,6 +150,11 @@ class Layout(Frozen):
         if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:
             raise ValueError("a layout needs a table, and a different name for each piece")
         return self
+
+    @property
+    def is_pile(self) -> bool:
+        """Whether it is solved as a loose pile that a pincher stirs, and not as stacks that stand true."""
+        return self.pincher is not None
 
     @cached_property
     def by_name(self) -> dict[str, Piece]:

@@ -107,6 +107,9 @@ class Shape(Frozen):
     @property
     def rolls(self) -> bool:
         """Whether the shape is treated as one that rolls: a single part that is not a box."""
+        capsules = [part for part in self.parts if isinstance(part, Capsule)]
+        if len(capsules) == len(self.parts):
+            return all(end[1:] == (0, 0) for part in capsules for end in (part.a, part.b))
         return len(self.parts) == 1 and not isinstance(self.parts[0], Box)
 
     @property

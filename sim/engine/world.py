@@ -15,7 +15,9 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import JAWS, Layout, Snapshot, ticks
 from sim.engine.pincher import Pincher
 from sim.engine.rest import RestDetector
-from sim.engine.substeps import Substepper
+from sim.engine.stepping.pile import PileStepper
+from sim.engine.stepping.stacks import StackStepper
+from sim.engine.stepping.stepper import Stepper
 
 REST_TICKS = ticks(0.25)
 SLEEP_TICKS = ticks(0.75)
@@ -36,13 +38,16 @@ class World:
 
     def __init__(self, layout: Layout, snapshot: Snapshot) -> None:
         self.layout = layout
+        self._start(snapshot)
+
+    def _start(self, snapshot: Snapshot) -> None:
         self.asleep = False
         self.touched = False  # whether the pincher has yet come up against anything but the table
         self.pincher: Pincher | None = None
         # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
-        self.poses: Array = np.full((len(layout.rows), 7), np.nan)
+        self.poses: Array = np.full((len(self.layout.rows), 7), np.nan)
         self._rows: dict[str, int] = {}  # of the pieces that have a body, in the solver's order
-        self._rest = RestDetector(layout)
+        self._rest = RestDetector(self.layout)
         self._settled = False  # whether all has come to rest since it was last woken
         self._build(snapshot)
 
@@ -57,6 +62,13 @@ class World:
         if "_solver" in vars(self):
             self._solver.close()
 
+    def rebuild(self, snapshot: Snapshot) -> None:
+        """Start afresh, exactly as a new world of this snapshot would, with no pincher."""
+        self.close()
+        for cached in ("_solver", "_stepper"):
+            vars(self).pop(cached, None)
+        self._start(snapshot)
+
     @property
     def present(self) -> tuple[str, ...]:
         """The moving pieces that are being simulated."""
@@ -65,7 +77,7 @@ class World:
     @property
     def steps(self) -> int:
         """The number of substeps that the latest tick took."""
-        return 0 if self.asleep else self._substepper.steps
+        return 0 if self.asleep else self._stepper.steps
 
     def pose_of(self, name: str) -> Pose:
         """Return where a moving piece is, or NaN while it is out of the world."""
@@ -114,12 +126,10 @@ class World:
         poses = self.poses.copy()
         if not self.asleep:
             self._settled = self._settled or self.at_rest()
-            self._substepper.choose(self._settled, pincher.travel_mm if pincher and self.touched else None)
             if pincher:
                 pincher.drive()
-            for _ in range(self._substepper.steps):
-                self._solver.step()
-            self._read(poses)
+            pincher_mm = pincher.travel_mm if pincher and self.touched else None
+            self._take_in(self._stepper.tick(self._settled, pincher_mm), poses)
             if pincher:
                 pincher.sense()
         elif pincher:
@@ -133,9 +143,8 @@ class World:
 
         A new world has no contact forces, so its pile would drop and rebound by a fraction of a mm.
         """
-        self._substepper.choose(settled=False)
         for _ in range(steps):
-            self._solver.step()
+            self._stepper.preload()
             for name in self._rows:
                 self._solver.set_velocity(name)
 
@@ -172,6 +181,10 @@ class World:
             name in self._rows and name not in ignoring for name in self._rest.restless(for_ticks)
         )
 
+    def warnings(self) -> list[str]:
+        """Return a sentence for each way in which the world has so far been beyond the solver."""
+        return self._stepper.warnings()
+
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Return every touching point, or those of one moving piece or the table, which is then `a`."""
         return self._solver.contacts(of)
@@ -193,8 +206,8 @@ class World:
         return Solver(self.layout)
 
     @cached_property
-    def _substepper(self) -> Substepper:
-        return Substepper(self._solver, self.layout)
+    def _stepper(self) -> Stepper:
+        return (PileStepper if self.layout.is_pile else StackStepper)(self._solver, self.layout)
 
     def _build(self, snapshot: Snapshot) -> None:
         for piece in self.layout.pieces:
@@ -206,6 +219,7 @@ class World:
     def _create_body(self, name: str, at: Pose) -> None:
         self._solver.add_moving(self.layout.by_name[name], at)
         self._rows[name] = self.layout.rows[name]
+        self._stepper.add(name)
 
     def _destroy_body(self, name: str) -> None:
         self._solver.remove(name)
@@ -215,10 +229,10 @@ class World:
         self.poses = self.poses.copy()
         self.poses[self.layout.rows[name]] = value
 
-    def _read(self, poses: Array) -> None:
-        poses[list(self._rows.values())] = read = self._solver.poses()
+    def _take_in(self, read: Array, poses: Array) -> None:
+        poses[list(self._rows.values())] = read
         travels_mm2 = self._rest.watch(poses)
-        self._substepper.follow(travels_mm2)
+        self._stepper.follow(travels_mm2)
         if travels_mm2 is not None and read[:, 2].min(initial=0) < FLOOR_MM:
             for name, height in zip(tuple(self._rows), read[:, 2], strict=True):
                 if height < FLOOR_MM:

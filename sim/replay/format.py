@@ -11,7 +11,7 @@ from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.frozen import Frozen
 from sim.scene.schema import AnyScene
 
-FORMAT = 1
+FORMAT = 2
 SUFFIX = ".mcap"
 STOP = "stop"  # the kind of the event that is written when a session closes
 MAX_SEED = 2**63 - 1
@@ -43,7 +43,7 @@ class Cause(StrEnum):
 class Setup(Frozen):
     """A recording's first message: all that is needed to make its game again."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # format 1 lacks some optional keys, and so needs no migration
     started: str  # ISO 8601, with the offset from UTC
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     scene: AnyScene

@@ -147,7 +147,7 @@ class Recording:
             if isinstance(version, int) and version > FORMAT:
                 raise RecordingError(
                     f"{self.path} is in recording format {version}, from a newer version; "
-                    f"this one reads format {FORMAT}. Upgrade dragon-tabletop."
+                    f"this one reads up to format {FORMAT}. Upgrade dragon-tabletop."
                 ) from None
             raise
 

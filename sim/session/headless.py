@@ -46,6 +46,7 @@ def simulate(
             "seed": seed,
             "seconds": session.tick / TICKS_PER_SECOND,
             "state_hash": session.state_hash,
+            "warnings": world.warnings(),
             "pieces": [
                 {
                     "name": piece.name,

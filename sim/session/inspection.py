@@ -7,8 +7,9 @@ import numpy as np
 
 from sim.core.definition import start_game
 from sim.core.game import Game
+from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, rotate
-from sim.engine.layout import TABLE, Layout, Piece
+from sim.engine.layout import TABLE, Layout, Piece, ticks
 from sim.engine.overlaps import overlaps
 from sim.engine.shapes import Capsule, Shape
 from sim.errors import PileError
@@ -16,6 +17,8 @@ from sim.scene.schema import Scene
 from sim.session.headless import ONLOOKER
 
 _MOST_OF_A_KIND = 10  # of warnings; the rest are only counted
+_TRIAL_TICKS = ticks(0.75)
+_TRIAL_WORK = 50_000  # pieces times substeps, which is about a second's
 
 
 def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
@@ -35,7 +38,7 @@ def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
         "pieces": [_describe(layout, piece, sizes[piece.shape]) for piece in pieces],
         "warnings": [
             *_first_few(_larger_than_the_table(layout, sizes), "are larger than the table"),
-            *_first_few(_faults_at_the_start(game), "start inside others"),
+            *_faults_at_the_start(game),
             *dict.fromkeys(note for surface in layout.surfaces.values() for note in surface.notes),
         ],
     }
@@ -88,15 +91,29 @@ def _larger_than_the_table(layout: Layout, sizes: dict[str, Array]) -> Iterator[
             yield f"{piece.name} is {longest:g} mm long, larger than the table of {table}. {advice}"
 
 
-def _faults_at_the_start(game: Game) -> Iterator[str]:
+def _faults_at_the_start(game: Game) -> list[str]:
     try:
         start = game.set_up(ONLOOKER)
     except PileError as error:  # another seed may do better, so the scene is still valid
-        yield str(error)
-        return
-    for piece, other, depth_mm in overlaps(game.layout, start.pieces):
-        place = "the table" if other == TABLE else other
-        yield f"{piece} starts inside {place}, by {depth_mm:.3g} mm, and will be pushed out."
+        return [str(error)]
+    inside = (
+        f"{piece} starts inside {'the table' if other == TABLE else other}, by {depth_mm:.3g} mm, "
+        "and will be pushed out."
+        for piece, other, depth_mm in overlaps(game.layout, start.pieces)
+    )
+    # Pieces that are thrown apart would only add false alarms about speed.
+    return _first_few(inside, "start inside others") or _beyond_the_solver(game, start)
+
+
+def _beyond_the_solver(game: Game, start: Checkpoint) -> list[str]:
+    """Run the scene for long enough that what is dropped has landed, or for as long as is quick."""
+    with game.begin(start).world as world:
+        work = 0
+        for _ in range(_TRIAL_TICKS):
+            world.tick()
+            if (work := work + world.steps * len(world.present)) > _TRIAL_WORK:
+                break
+        return world.warnings()
 
 
 def _first_few(sentences: Iterator[str], fault: str) -> list[str]:

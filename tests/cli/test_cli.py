@@ -115,3 +115,17 @@ def test_help_waits_for_no_large_library():
     loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"numpy", "panda3d", "pybullet", "pydantic", "rich", "trimesh"}
+
+
+@pytest.mark.parametrize("words", [["check"], ["simulate", "--seconds", 0.1]])
+def test_a_scene_beyond_the_solver_is_said_to_be_and_its_pieces_are_named(words, tmp_path):
+    (tmp_path / "s.toml").write_text("""format = 1
+name = "Anvil"
+game = "sandbox"
+pieces = [
+  { name = "foam", box_mm = [20, 20, 20], material = "table", position_mm = [0, 0, 10], mass_g = 1 },
+  { name = "anvil", box_mm = [20, 20, 20], material = "table", position_mm = [0, 0, 30], mass_g = 900 },
+]""")
+    assert "Warning: Under anvil, foam bears 901 times" in tabletop(*words, tmp_path / "s.toml").stdout
+    assert len(tabletop_json(*words, tmp_path / "s.toml")["warnings"]) == 1
+    assert not tabletop_json(*words, tmp_path / "s.toml", "--set", "pieces.anvil.mass_g=90")["warnings"]

@@ -29,7 +29,7 @@ def test_a_ball_bounces_to_restitution_squared_of_its_drop(restitution):
         scene = sandbox({"sphere_mm": 20, "position_mm": [0, 0, drop + 10]}, restitution=restitution)
         heights = run(started(scene), 0.6)[:, 0, 2] - 10
         landing = np.argmax(np.diff(heights) > 0)
-        assert 0.88 < heights[landing:].max() / (drop * restitution**2) < 1.28
+        assert 0.95 < heights[landing:].max() / (drop * restitution**2) < 1.05
 
 
 def on_a_slope(degrees, size, materials=None, **material):

@@ -124,6 +124,18 @@ def test_the_format_1_sample_opens_plays_and_resumes():
             play_move(session)
 
 
+def test_the_format_2_sample_opens_plays_and_resumes():
+    recording = sim.open_recording(SAMPLES / "recording-2.mcap")
+    setup = recording.setup
+    assert (setup.format, setup.layout.physics.steps_per_second) == (2, None)
+    assert setup.layout.mass_g(setup.layout.by_name["thrown"]) == 12
+    assert recording.poses().positions_mm[-1, 0, 0] > 20
+    with Session.resumed(recording) as session:
+        for _ in range(30):
+            session.step()
+        assert session.move.world.pose_of("thrown")[0] > 20
+
+
 def test_stored_poses_are_the_simulations_at_60_hz(tmp_path):
     with Session.new(load_scene(overrides=SMALL), 1, bots("careful"), tmp_path / "g.mcap") as session:
         frames = [session.move.world.poses]
@@ -277,9 +289,9 @@ def test_a_bad_file_is_refused_in_bounded_memory(make, cause, tmp_path):
 
 def test_a_newer_format_says_to_upgrade(small_game, tmp_path):
     newer = rewritten(
-        small_game[0], tmp_path / "x.mcap", "/setup", lambda setup: setup.update(format=2, more=1)
+        small_game[0], tmp_path / "x.mcap", "/setup", lambda setup: setup.update(format=3, more=1)
     )
-    assert_refused(tabletop("replay", "info", newer), "format 2", "Upgrade")
+    assert_refused(tabletop("replay", "info", newer), "format 3", "Upgrade")
 
 
 def whole_and_changed(small_game, tmp_path, change):

@@ -8,7 +8,7 @@ import numpy as np
 from sim.engine.bullet.bodies import contact_properties
 from sim.engine.bullet.client import Client, pybullet
 from sim.engine.geometry import Array, Pose, along
-from sim.engine.layout import Layout, Piece, Snapshot
+from sim.engine.layout import Layout, Material, Piece, Snapshot
 from sim.engine.shapes import Box, Capsule, Hull, Shape
 
 _STEPS_PER_SECOND = 240
@@ -66,9 +66,7 @@ class StockPyBullet:
                 0, collider, -1, _metres(at[:3]), at[3:], useMaximalCoordinates=True
             )
             material = self._layout.materials[piece.material]
-            self._client.changeDynamics(
-                body, -1, collisionMargin=_HULL_MARGIN_M, **contact_properties(material, _METRES_PER_MM)
-            )
+            self._client.changeDynamics(body, -1, collisionMargin=_HULL_MARGIN_M, **_surface(material))
 
     def _capsules(self, shape: Shape) -> int:
         capsules = [part for part in shape.parts if isinstance(part, Capsule)]
@@ -90,6 +88,11 @@ class StockPyBullet:
             body,
             -1,
             localInertiaDiagonal=[mass * moment / 1e6 for moment in shape.inertia_mm2],
-            **contact_properties(material, _METRES_PER_MM),
+            **_surface(material),
         )
         return body
+
+
+def _surface(material: Material) -> dict[str, float]:
+    lever_m = material.rolling_friction_mm * _METRES_PER_MM
+    return contact_properties(material) | {"rollingFriction": lever_m, "spinningFriction": lever_m}

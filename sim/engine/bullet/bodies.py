@@ -1,193 +1,109 @@
-"""Makes Bullet's bodies from shapes and materials."""
+"""Makes Bullet's bodies from pieces and their materials."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Lock
 
-import numpy as np
-
-from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet
-from sim.engine.geometry import IDENTITY, ORIGIN, Pose, from_degrees
-from sim.engine.layout import Layout, Material, Piece
-from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
-from sim.files.locations import plain_temporary_folder
+from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet, units
+from sim.engine.bullet.colliders import ColliderFactory
+from sim.engine.forms import Form, outline_of
+from sim.engine.geometry import Pose
+from sim.engine.layout import TABLE, Layout, Material, Piece
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2
 ASLEEP = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_SLEEP
 
-_VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
-_TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
+_MOST_MASS = 0.01  # of a world of stacks, in Bullet's units, so that no contact's impulse reaches one
 
 
-@cache
-def _vertices(count: int) -> list[list[float]]:
-    """Return the one reusable list of this many vertices.
-
-    PyBullet never lets go of a list that it is given, so it is given the same ones every time.
-    """
-    return [[0.0] * 3 for _ in range(count)]
-
-
-def units(millimetres: Iterable[float]) -> list[float]:
-    """Convert lengths in mm to Bullet's units."""
-    return [length * UNITS_PER_MM for length in millimetres]
-
-
-def contact_properties(material: Material, units_per_mm: float = UNITS_PER_MM) -> dict[str, float]:
+def contact_properties(material: Material) -> dict[str, float]:
     """Return a material's friction and restitution as keywords for `changeDynamics`.
 
     Bullet multiplies the two bodies' figures, so roots make them meet at the geometric mean.
     """
-    return {
-        "lateralFriction": math.sqrt(material.friction),
-        "restitution": math.sqrt(material.restitution),
-        "rollingFriction": material.rolling_friction_mm * units_per_mm,
-        "spinningFriction": material.rolling_friction_mm * units_per_mm,
-    }
+    return {"lateralFriction": math.sqrt(material.friction), "restitution": math.sqrt(material.restitution)}
+
+
+def rolling_properties(roll_mm: float, spin_mm: float, against: Material) -> dict[str, float]:
+    """Return the keywords that resist rolling and spinning on another material, by these levers.
+
+    Bullet multiplies a body's levers by the other body's friction, so they are divided by it here.
+    """
+    per_mm = UNITS_PER_MM / math.sqrt(max(against.friction, 1e-6))
+    return {"rollingFriction": roll_mm * per_mm, "spinningFriction": spin_mm * per_mm}
 
 
 class BodyFactory:
-    """Makes the bodies of one world, sharing each shape's colliders among them."""
+    """Makes the bodies of one world."""
 
     def __init__(self, client: Client, layout: Layout) -> None:
         self._client = client
         self._layout = layout
-        self._colliders: dict[str, int] = {}
-
-    def collider(self, key: str) -> int:
-        """Return the id of the collider for a whole shape, making it on first use."""
-        if key not in self._colliders:
-            parts = self._layout.shapes[key].parts
-            hulls = [part for part in parts if isinstance(part, Hull)]
-            primitives = [part for part in parts if not isinstance(part, Hull)]
-            self._colliders[key] = self._hulls(hulls) if hulls else self._compound(primitives)
-        return self._colliders[key]
+        self.colliders = ColliderFactory(client, layout, exact=not layout.is_pile)
+        self.units_per_gram = UNITS_PER_GRAM
+        if layout.moving and not layout.is_pile:
+            self.units_per_gram = _MOST_MASS / sum(map(layout.mass_g, layout.moving))
+        # In a pile, surfaces resist whatever rolls on them by a lever that is true for this material.
+        rolling = (piece.material for piece in layout.moving if layout.shapes[piece.shape].rolls)
+        self._rolling_material = layout.materials[next(rolling, layout.by_name[TABLE].material)]
 
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
         """Create the bodies of a fixed piece, and return their ids.
 
         Each hull gets its own body, so that the broad phase passes over those far from the pile.
         """
-        hulls = [
-            self._hull(part) for part in self._layout.shapes[piece.shape].parts if isinstance(part, Hull)
-        ]
-        bodies = [self._body(0, collider, at) for collider in hulls or [self.collider(piece.shape)]]
-        material = self._layout.materials[piece.material]
+        bodies = [self._body(0, collider, at) for collider in self.colliders.separate(piece.shape)]
+        surface = self._surface(piece)
         for body in bodies:
             # Awake, even a fixed body has its bounds worked out at every substep.
-            self._client.changeDynamics(body, -1, activationState=ASLEEP, **contact_properties(material))
+            self._client.changeDynamics(body, -1, activationState=ASLEEP, **surface)
         return bodies
 
-    def moving(self, piece: Piece, at: Pose) -> int:
+    def moving(self, piece: Piece, at: Pose, on_rims: bool = False) -> int:
         """Create the body of a moving piece, and return its id."""
-        shape: Shape = self._layout.shapes[piece.shape]
-        material = self._layout.materials[piece.material]
-        mass = self._layout.mass_g(piece) * UNITS_PER_GRAM
-        body = self._body(mass, self.collider(piece.shape), at)
+        layout, shape = self._layout, self._layout.shapes[piece.shape]
+        mass = layout.mass_g(piece) * self.units_per_gram
+        body = self._body(mass, self.colliders.whole(piece.shape, on_rims), at)
         self._client.changeDynamics(
             body,
             -1,
             mass=mass,
             localInertiaDiagonal=[mass * moment * UNITS_PER_MM**2 for moment in shape.inertia_mm2],
             linearDamping=0,
-            angularDamping=1 - math.exp(-material.spin_damping_per_s),
+            angularDamping=1 - math.exp(-layout.materials[piece.material].spin_damping_per_s),
             # Without anchors a pile creeps by millimetres a second, however long the solver runs.
             # But an anchored contact lags behind a rolling piece, and drives it on for ever.
-            frictionAnchor=not shape.rolls,
-            **contact_properties(material),
+            frictionAnchor=not (layout.is_pile and shape.rolls),
+            **self._surface(piece),
         )
+        if not layout.is_pile and outline_of(shape).form is Form.BALL:
+            # Bullet slows a body for a contact that is yet to come, which would eat into the bounce.
+            self._client.changeDynamics(body, -1, contactProcessingThreshold=0)
         return body
+
+    def _surface(self, piece: Piece) -> dict[str, float]:
+        layout, material = self._layout, self._layout.materials[piece.material]
+        table = layout.materials[layout.by_name[TABLE].material]
+        if layout.is_pile:
+            lever_mm = material.rolling_friction_mm
+            against = self._rolling_material if piece.fixed_at else table
+        elif piece.fixed_at or outline_of(layout.shapes[piece.shape]).form in (
+            Form.BOX,
+            Form.BALL,
+            Form.CYLINDER,
+        ):
+            return contact_properties(material)  # balls and cylinders are resisted tick by tick
+        else:
+            lever_mm, against = max(material.rolling_friction_mm, table.rolling_friction_mm), table
+        return contact_properties(material) | rolling_properties(lever_mm, lever_mm, against)
 
     def _body(self, mass: float, collider: int, at: Pose) -> int:
         # Maximal coordinates make a plain rigid body, over twice as fast as a multibody.
         body: int = self._client.createMultiBody(
-            mass, collider, self._placeholder_visual, units(at[:3]), at[3:], useMaximalCoordinates=True
+            mass,
+            collider,
+            self.colliders.placeholder_visual,
+            units(at[:3]),
+            at[3:],
+            useMaximalCoordinates=True,
         )
         return body
-
-    @cached_property
-    def _placeholder_visual(self) -> int:
-        """A one-triangle visual that every body shares.
-
-        A body with no visual has its colliders meshed for PyBullet's renderer, which triples a rebuild.
-        """
-        visual: int = self._client.createVisualShape(
-            pybullet.GEOM_MESH, vertices=_TRIANGLE, indices=[0, 1, 2]
-        )
-        return visual
-
-    def _hull(self, hull: Hull) -> int:
-        with _VERTICES_IN_USE:
-            vertices = _vertices(len(hull.points))
-            for vertex, (x, y, z) in zip(vertices, hull.points, strict=True):
-                vertex[:] = x * UNITS_PER_MM, y * UNITS_PER_MM, z * UNITS_PER_MM
-            collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
-        return collider
-
-    def _hulls(self, hulls: Sequence[Hull]) -> int:
-        """Create one collider from several hulls, and return its id.
-
-        PyBullet makes a compound of hulls only from an OBJ file that has an object for each.
-        """
-        lines, first = [], 1
-        for number, hull in enumerate(hulls):
-            last = first + len(hull.points) - 1
-            lines += [
-                f"o hull{number}",
-                *("v {:.6f} {:.6f} {:.6f}".format(*units(point)) for point in hull.points),
-            ]
-            # It reads only the points that faces use, and takes no notice of the faces' shape.
-            lines += [f"f {at} {at + 1} {at + 2}" for at in (*range(first, last - 2, 3), last - 2)]
-            first = last + 1
-        path = Path(self._scratch.name, f"{len(self._colliders)}.obj")
-        path.write_text("\n".join(lines), encoding="ascii")
-        collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path))
-        return collider
-
-    def close(self) -> None:
-        """Delete the temporary files that colliders were read from."""
-        if "_scratch" in vars(self):
-            self._scratch.cleanup()
-
-    @cached_property
-    def _scratch(self) -> TemporaryDirectory[str]:
-        """The temporary folder for OBJ files.
-
-        It is kept while the world lasts, since PyBullet reads the file again for each body.
-        """
-        return TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder())
-
-    def _compound(self, parts: Sequence[Capsule | Box | Cylinder]) -> int:
-        # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.
-        columns = map(list, zip(*map(_primitive, parts), strict=True))
-        kinds, radii, lengths, half_sizes, centres, rotations = columns
-        collider: int = self._client.createCollisionShapeArray(
-            kinds,
-            radii=units(radii),
-            lengths=units(lengths),
-            halfExtents=list(map(units, half_sizes)),
-            collisionFramePositions=list(map(units, centres)),
-            collisionFrameOrientations=rotations,
-        )
-        return collider
-
-
-def _primitive(
-    part: Capsule | Box | Cylinder,
-) -> tuple[int, float, float, Sequence[float], Sequence[float], Sequence[float]]:
-    """Return Bullet's kind, radius, length, half sizes, centre and rotation for a part."""
-    if isinstance(part, Box):
-        return pybullet.GEOM_BOX, 0, 0, [side / 2 for side in part.size], part.centre, part.rotation
-    if isinstance(part, Cylinder):
-        return pybullet.GEOM_CYLINDER, part.radius, part.height, ORIGIN, ORIGIN, IDENTITY
-    a, b = np.array(part.a), np.array(part.b)
-    length = math.dist(part.a, part.b)
-    kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
-    # Bullet bounds a capsule by the box round it, which is tightest with one side level.
-    x, y, z = b - a
-    rotation = from_degrees(0, math.degrees(math.atan2(math.hypot(x, y), z)), math.degrees(math.atan2(y, x)))
-    return kind, part.radius, length, ORIGIN, ((a + b) / 2).tolist(), rotation

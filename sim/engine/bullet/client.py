@@ -1,7 +1,7 @@
 """PyBullet, imported quietly, and the one place where our units become its units."""
 
 import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import chain, repeat
 from typing import Any
 
@@ -21,7 +21,12 @@ _POSE_UNITS = np.array([UNITS_PER_MM] * 3 + [1] * 4)
 with silenced_stderr():  # it prints a banner from C (bullet3 issue 4308)
     import pybullet
 
-__all__ = ["UNITS_PER_GRAM", "UNITS_PER_MM", "UNITS_PER_NEWTON", "Client", "pybullet"]
+__all__ = ["UNITS_PER_GRAM", "UNITS_PER_MM", "UNITS_PER_NEWTON", "Client", "pybullet", "units"]
+
+
+def units(millimetres: Iterable[float]) -> list[float]:
+    """Convert lengths in mm to Bullet's units."""
+    return [length * UNITS_PER_MM for length in millimetres]
 
 
 class Client:
@@ -43,6 +48,13 @@ class Client:
         pairs = map(pybullet.getBasePositionAndOrientation, bodies, repeat(self._open_id()))
         numbers = np.fromiter(chain.from_iterable(chain.from_iterable(pairs)), float, 7 * len(bodies))
         rows: Array = numbers.reshape(-1, 7) / _POSE_UNITS
+        return rows
+
+    def velocities(self, bodies: Collection[int]) -> Array:
+        """Return a row for each body: its velocity in mm a second, and its spin in radians a second."""
+        pairs = map(pybullet.getBaseVelocity, bodies, repeat(self._open_id()))
+        numbers = np.fromiter(chain.from_iterable(chain.from_iterable(pairs)), float, 6 * len(bodies))
+        rows: Array = numbers.reshape(-1, 6) / _POSE_UNITS[:6]
         return rows
 
     def __getattr__(self, name: str) -> Any:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.engine.bullet.bodies import contact_properties
+from sim.engine.bullet.bodies import contact_properties, rolling_properties
 from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
 from sim.engine.geometry import IDENTITY, ORIGIN, Array
 from sim.engine.layout import Material
@@ -14,6 +14,9 @@ _JOINT_UNITS = np.array([UNITS_PER_MM] * 3 + [1.0] * 3)
 _SWIVEL_LEVER_MM = 30.0
 # Near the pieces' own masses, since the solver converges slowly across a large ratio.
 _LINK_MASS = 2.0 * UNITS_PER_GRAM
+# Bullet does not warm-start a multibody's contacts, so a squeeze is never fully solved and the jaws sink in.
+# Only the ratio of these matters: it pushes a jaw out of a piece at 150 a second.
+_FIRM = {"contactStiffness": 150e5, "contactDamping": 1e5}
 
 
 class Gantry:
@@ -23,8 +26,11 @@ class Gantry:
         self._client = client
         self.jaw_length_mm = jaw_length_mm
         self.body = self._assemble(jaw_collider)
+        rolling = rolling_properties(material.rolling_friction_mm, material.rolling_friction_mm, material)
         for link in JAW_LINKS:
-            client.changeDynamics(self.body, link, frictionAnchor=True, **contact_properties(material))
+            client.changeDynamics(
+                self.body, link, frictionAnchor=True, **_FIRM, **contact_properties(material), **rolling
+            )
 
     def joints(self) -> Array:
         """Return where the latest substep left the joints."""

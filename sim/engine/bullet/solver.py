@@ -5,17 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.bullet.bodies import ASLEEP, FIXED_GROUP, BodyFactory, units
-from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet
+from sim.engine.bullet.bodies import ASLEEP, FIXED_GROUP, BodyFactory, rolling_properties
+from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
+from sim.engine.bullet.clock import Clock, StepSettings
+from sim.engine.bullet.colliders import SKIN_MM
 from sim.engine.bullet.gantry import JAW_LINKS, Gantry
-from sim.engine.contact import TOUCH_MM, Contact
-from sim.engine.geometry import ORIGIN, Array, Pose, Vector
-from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Layout, Piece, PincherBuild
+from sim.engine.contact import TOUCH_MM, Contact, ContactForce
+from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
+from sim.engine.layout import JAWS, TABLE, Layout, Piece, PincherBuild
 
-_BOUNCE_SPEED_MM_S = 100.0  # slower impacts do not bounce, or resting pieces would jitter
 _MAX_RAYS = 1000  # in one batch
-# Hooked limbs converge slowly; carrying most of the last substep's force keeps them apart.
-_WARM_START = 0.98
 
 
 class Solver:
@@ -28,24 +27,25 @@ class Solver:
         self._factory = BodyFactory(self.client, layout)
         self._names: dict[int, str] = {}  # of the fixed pieces too, which may have several bodies
         self._gantry: Gantry | None = None
-        self._substeps = 0
-        self._rate_has_changed = False
+        self._clock = Clock(self.client)
+        self.gravity: Array = np.zeros(3)
         self.client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
         self.set_gravity((0, 0, -layout.physics.gravity_mm_s2))
         self.client.setPhysicsEngineParameter(
             solverResidualThreshold=0,
-            frictionERP=0.8,  # how firmly a friction anchor draws a slipping contact back
+            # How firmly a friction anchor draws a slipping contact back.
+            frictionERP=0.8 if layout.is_pile else 0.5,
+            contactSlop=SKIN_MM * UNITS_PER_MM,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
             # With split impulses, an overlap of over 0.4 mm is left as it is under load.
             useSplitImpulse=0,
-            restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM,
         )
 
     def close(self) -> None:
         """Free the Bullet world. Any later call raises RuntimeError."""
         self.client.close()
-        self._factory.close()
+        self._factory.colliders.close()
 
     def add_fixed(self, piece: Piece, at: Pose) -> None:
         """Add a piece that never moves."""
@@ -60,7 +60,7 @@ class Solver:
         """Add the pincher's mechanism."""
         length_mm = self._layout.shapes[build.shape].below()
         material = self._layout.materials[build.material]
-        self._gantry = Gantry(self.client, self._factory.collider(build.shape), length_mm, material)
+        self._gantry = Gantry(self.client, self._factory.colliders.whole(build.shape), length_mm, material)
         return self._gantry
 
     def remove(self, name: str) -> None:
@@ -80,7 +80,8 @@ class Solver:
 
     def set_gravity(self, mm_s2: Iterable[float]) -> None:
         """Set the acceleration of free fall."""
-        self.client.setGravity(*units(mm_s2))
+        self.gravity = np.fromiter(mm_s2, float)
+        self.client.setGravity(*units(self.gravity))
 
     def set_velocity(self, name: str, velocity_mm_s: Vector = ORIGIN, spin_rad_s: Vector = ORIGIN) -> None:
         """Set a piece's velocity and spin."""
@@ -93,24 +94,50 @@ class Solver:
             self.bodies[name], np.add(linear, units(velocity_mm_s)).tolist(), angular
         )
 
-    def set_substeps(self, substeps: int, iterations: int, recovery_per_s: float) -> None:
-        """Set how many substeps make a tick, their iterations, and how fast they push overlaps out."""
-        steps_per_second = substeps * TICKS_PER_SECOND
-        self.client.setPhysicsEngineParameter(
-            fixedTimeStep=1 / steps_per_second,
-            numSolverIterations=iterations,
-            contactERP=recovery_per_s / steps_per_second,
-            # Bullet remembers impulses, which stand for the same forces only if scaled with the substep.
-            warmStartingFactor=_WARM_START * self._substeps / substeps,
+    def step(self, settings: StepSettings, substeps: int, torques: Iterable[tuple[str, Array]] = ()) -> None:
+        """Take so many substeps, with a torque on each of some pieces, in g mm² a second squared."""
+        scale = self._factory.units_per_gram * UNITS_PER_MM**2
+        self._clock.step(
+            settings, substeps, [(self.bodies[name], (torque * scale).tolist()) for name, torque in torques]
         )
-        self._substeps, self._rate_has_changed = substeps, True
 
-    def step(self) -> None:
-        """Advance by one substep."""
-        self.client.step()
-        if self._rate_has_changed:
-            self.client.setPhysicsEngineParameter(warmStartingFactor=_WARM_START)
-            self._rate_has_changed = False
+    def find_contacts(self) -> None:
+        """Bring the contacts up to date without moving anything."""
+        self.client.performCollisionDetection()
+
+    def set_anchored(self, name: str, anchored: bool) -> None:
+        """Choose whether friction draws a piece's new contacts back to where they began."""
+        self.client.changeDynamics(self.bodies[name], -1, frictionAnchor=anchored)
+
+    def set_rolling_friction(self, name: str, roll_mm: float, spin_mm: float, against: str) -> None:
+        """Have Bullet resist a piece's rolling and spinning on another piece, by these levers."""
+        material = self._layout.materials[self._layout.by_name[against].material]
+        self.client.changeDynamics(self.bodies[name], -1, **rolling_properties(roll_mm, spin_mm, material))
+
+    def set_on_rims(self, name: str, on_rims: bool) -> None:
+        """Give a cylinder the collider for lying on its side, or for standing. Its motion is unchanged."""
+        old = self.bodies[name]
+        (at,), velocity = self.client.poses([old]), self.client.getBaseVelocity(old)
+        self.client.removeBody(old)
+        del self._names[old]
+        body = self._factory.moving(self._layout.by_name[name], pose(at[:3], at[3:]), on_rims)
+        self.bodies[name], self._names[body] = body, name
+        self.client.resetBaseVelocity(body, *velocity)
+
+    def velocities(self) -> Array:
+        """Return each moving piece's velocity and spin, in the order of `poses`."""
+        return self.client.velocities(self.bodies.values())
+
+    def contact_forces(self, of: str | None = None) -> list[ContactForce]:
+        """Return every point that Bullet is keeping, or those of one moving piece, which is then `a`."""
+        points = (
+            self.client.getContactPoints() if of is None else self.client.getContactPoints(self.bodies[of])
+        )
+        # PyBullet divides one substep's impulse by the time of the whole batch.
+        scale, names = self._clock.batch / (self._factory.units_per_gram * UNITS_PER_MM), self._names
+        return [
+            ContactForce(names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale) for p in points
+        ]
 
     def poses(self) -> Array:
         """Return a row for each moving piece, in the order in which they were added."""
@@ -125,6 +152,13 @@ class Solver:
         else:
             body = self.bodies[of]
         return self._touching(self.client.getContactPoints(body))
+
+    def deepest_overlaps_mm(self) -> tuple[float, float]:
+        """Return the depth of the deepest contact between two pieces, and of the deepest with a jaw."""
+        points = self.client.getContactPoints()
+        of_pieces = min((point[8] for point in points if point[3] == point[4]), default=0.0)
+        of_jaws = min((point[8] for point in points if point[3] != point[4]), default=0.0)
+        return -of_pieces / UNITS_PER_MM, -of_jaws / UNITS_PER_MM
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""

@@ -228,6 +228,22 @@ def test_the_format_1_sample_opens_and_resumes():
         assert session.checkpoint.moves == recording.history[-1].moves + 1
 
 
+@pytest.mark.parametrize(("kind", "count"), [("gem", 3), ("token", 6), ("item", 6), ("tile", 4)])
+def test_in_free_mode_pieces_stack_and_the_stack_stands_awake(kind, count):
+    with session_of(scene=SCENE.replace(referee=False)) as session:
+        names = [name for name in LAYOUT.names(kind) if name in session.checkpoint.pieces][:count]
+        for name in names:
+            drag(session, name, at(600, 0, 100))
+        stack = {name: session.checkpoint.pieces[name] for name in names}
+    places, height = np.array([*stack.values()])[:, :3], np.ptp(LAYOUT.shape_of(names[0]).corners()[:, 2])
+    assert np.diff(places[:, 2]) == pytest.approx([height] * (count - 1), abs=0.2)
+    assert np.abs(places[:, :2] - (600, 0)).max() < 2
+    with World(LAYOUT.replace(physics=LAYOUT.physics.replace(sleeping=False)), stack) as world:
+        for _ in range(600):
+            world.tick()
+        assert max(math.dist(world.pose_of(name)[:3], stack[name][:3]) for name in names) < 1
+
+
 def test_in_free_mode_anything_is_moved_stacked_and_thrown_and_it_all_verifies(tmp_path):
     with session_of(record=tmp_path / "g.mcap", scene=SCENE.replace(referee=False)) as session:
         start = session.checkpoint.pieces

@@ -24,7 +24,7 @@ def steps_taken(world, seconds, command=None):
     return steps
 
 
-@pytest.mark.parametrize(("settings", "steps"), [([], 0), ([AWAKE], 1), ([AWAKE, "physics.stride_mm=0"], 5)])
+@pytest.mark.parametrize(("settings", "steps"), [([], 0), ([AWAKE], 1), ([AWAKE, "physics.stride_mm=0"], 20)])
 def test_calm_pieces_take_one_step_a_tick_unless_the_scene_has_no_stride(settings, steps):
     assert set(steps_taken(arranged(CROSSED, *settings), 1)) == {steps}
 
@@ -34,7 +34,7 @@ def test_a_falling_piece_takes_more_steps_as_it_gathers_speed():
     world.place("lizard-02", at(300, 0, 300))
     steps = steps_taken(world, 0.2)
     assert steps == sorted(steps)
-    assert (steps[0], steps[-1]) == (3, 5)
+    assert (steps[0], steps[-1]) == (3, 20)
     assert steps_taken(world, 3)[-1] == 1
 
 

@@ -1,0 +1,194 @@
+"""Makes Bullet's collision shapes from ours."""
+
+import math
+from collections.abc import Sequence
+from functools import cache, cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Lock
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
+from sim.engine.forms import outline_of, shrunk
+from sim.engine.geometry import IDENTITY, ORIGIN, from_degrees
+from sim.engine.layout import Layout
+from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
+from sim.files.locations import plain_temporary_folder
+
+# Exact colliders are this much thicker, so that pieces which are set face to face start in contact.
+SKIN_MM = 1e-5
+
+_WAIST_MM = 0.02  # by which a lying cylinder is slimmer between its rims
+_VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
+_TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
+
+
+@cache
+def _vertices(count: int) -> list[list[float]]:
+    """Return the one reusable list of this many vertices.
+
+    PyBullet never lets go of a list that it is given, so it is given the same ones every time.
+    """
+    return [[0.0] * 3 for _ in range(count)]
+
+
+class _Primitive(NamedTuple):
+    kind: int
+    radius: float
+    length: float
+    half_sizes: Sequence[float]
+    centre: Sequence[float]
+    rotation: Sequence[float]
+
+
+class ColliderFactory:
+    """Makes the colliders of one world, each once.
+
+    An exact collider has a margin that suits its size, and is shrunk by as much. Within the margin Bullet
+    finds contacts precisely, which a tall stack needs and a loose pile does not.
+    """
+
+    def __init__(self, client: Client, layout: Layout, exact: bool) -> None:
+        self._client = client
+        self._layout = layout
+        self._exact = exact
+        self._made: dict[tuple[str, bool], int] = {}
+
+    def whole(self, key: str, on_rims: bool = False) -> int:
+        """Return the id of one collider for a whole shape.
+
+        On a flat surface Bullet finds one wandering point of a cylinder's side, which drives it along.
+        `on_rims` gives it a thin disc at each end to lie on, and so two steady points.
+        """
+        if (key, on_rims) not in self._made:
+            shape = self._layout.shapes[key]
+            margin_mm = self._margin_mm(shape)
+            if hulls := _hulls_of(shape, margin_mm):
+                collider = self._hulls(hulls)
+            else:
+                parts = [
+                    _primitive(part, SKIN_MM * self._exact)
+                    for part in shape.parts
+                    if not isinstance(part, Hull)
+                ]
+                collider = self._compound(_rims(parts[0], margin_mm) if on_rims else parts)
+            self._made[key, on_rims] = self._with_margin(collider, margin_mm)
+        return self._made[key, on_rims]
+
+    def separate(self, key: str) -> list[int]:
+        """Return the id of a collider for each hull of a shape, or of one for a shape that has none."""
+        shape = self._layout.shapes[key]
+        margin_mm = self._margin_mm(shape)
+        hulls = [self._with_margin(self._hull(hull), margin_mm) for hull in _hulls_of(shape, margin_mm)]
+        return hulls or [self.whole(key)]
+
+    def close(self) -> None:
+        """Delete the temporary files that colliders were read from."""
+        if "_scratch" in vars(self):
+            self._scratch.cleanup()
+
+    @cached_property
+    def placeholder_visual(self) -> int:
+        """A one-triangle visual that every body shares.
+
+        A body with no visual has its colliders meshed for PyBullet's renderer, which triples a rebuild.
+        """
+        visual: int = self._client.createVisualShape(
+            pybullet.GEOM_MESH, vertices=_TRIANGLE, indices=[0, 1, 2]
+        )
+        return visual
+
+    def _margin_mm(self, shape: Shape) -> float:
+        """Return the margin for a shape, or 0 to leave Bullet's own."""
+        if not self._exact or isinstance(shape.parts[0], Capsule):
+            return 0
+        outline = outline_of(shape)
+        return min(0.1, outline.thinnest / 4, max(0.003 * float(outline.sides[1]), 0.02))
+
+    def _with_margin(self, collider: int, margin_mm: float) -> int:
+        if margin_mm:
+            # PyBullet passes a margin on to a compound's parts only through a multibody.
+            body = self._client.createMultiBody(0, collider, self.placeholder_visual)
+            self._client.changeDynamics(body, -1, collisionMargin=margin_mm * UNITS_PER_MM)
+            self._client.removeBody(body)
+        return collider
+
+    def _hull(self, hull: Hull) -> int:
+        with _VERTICES_IN_USE:
+            vertices = _vertices(len(hull.points))
+            for vertex, (x, y, z) in zip(vertices, hull.points, strict=True):
+                vertex[:] = x * UNITS_PER_MM, y * UNITS_PER_MM, z * UNITS_PER_MM
+            collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, vertices=vertices)
+        return collider
+
+    def _hulls(self, hulls: Sequence[Hull]) -> int:
+        """Create one collider from several hulls, and return its id.
+
+        PyBullet makes a compound of hulls only from an OBJ file that has an object for each.
+        """
+        lines, first = [], 1
+        for number, hull in enumerate(hulls):
+            last = first + len(hull.points) - 1
+            lines += [
+                f"o hull{number}",
+                *("v {:.10f} {:.10f} {:.10f}".format(*units(point)) for point in hull.points),
+            ]
+            # It reads only the points that faces use, and takes no notice of the faces' shape.
+            lines += [f"f {at} {at + 1} {at + 2}" for at in (*range(first, last - 2, 3), last - 2)]
+            first = last + 1
+        path = Path(self._scratch.name, f"{len(self._made)}.obj")
+        path.write_text("\n".join(lines), encoding="ascii")
+        collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path))
+        return collider
+
+    @cached_property
+    def _scratch(self) -> TemporaryDirectory[str]:
+        """The temporary folder for OBJ files.
+
+        It is kept while the world lasts, since PyBullet reads the file again for each body.
+        """
+        return TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder())
+
+    def _compound(self, parts: Sequence[_Primitive]) -> int:
+        # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.
+        columns = map(list, zip(*parts, strict=True))
+        kinds, radii, lengths, half_sizes, centres, rotations = columns
+        collider: int = self._client.createCollisionShapeArray(
+            kinds,
+            radii=units(radii),
+            lengths=units(lengths),
+            halfExtents=list(map(units, half_sizes)),
+            collisionFramePositions=list(map(units, centres)),
+            collisionFrameOrientations=rotations,
+        )
+        return collider
+
+
+def _hulls_of(shape: Shape, margin_mm: float) -> list[Hull]:
+    hulls = [part for part in shape.parts if isinstance(part, Hull)]
+    return [shrunk(hull, margin_mm - SKIN_MM / 2) for hull in hulls] if margin_mm > SKIN_MM else hulls
+
+
+def _rims(cylinder: _Primitive, margin_mm: float) -> list[_Primitive]:
+    rim_mm = 2.01 * margin_mm
+    out = (cylinder.length - rim_mm) / 2
+    discs = [cylinder._replace(length=rim_mm, centre=(0, 0, z)) for z in (out, -out)]
+    return [*discs, cylinder._replace(radius=cylinder.radius - _WAIST_MM)]
+
+
+def _primitive(part: Capsule | Box | Cylinder, skin_mm: float) -> _Primitive:
+    if isinstance(part, Box):
+        half_sizes = [(side + skin_mm) / 2 for side in part.size]
+        return _Primitive(pybullet.GEOM_BOX, 0, 0, half_sizes, part.centre, part.rotation)
+    radius = part.radius + skin_mm / 2
+    if isinstance(part, Cylinder):
+        return _Primitive(pybullet.GEOM_CYLINDER, radius, part.height + skin_mm, ORIGIN, ORIGIN, IDENTITY)
+    a, b = np.array(part.a), np.array(part.b)
+    length = math.dist(part.a, part.b)
+    kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
+    # Bullet bounds a capsule by the box round it, which is tightest with one side level.
+    x, y, z = b - a
+    rotation = from_degrees(0, math.degrees(math.atan2(math.hypot(x, y), z)), math.degrees(math.atan2(y, x)))
+    return _Primitive(kind, radius, length, ORIGIN, ((a + b) / 2).tolist(), rotation)

@@ -1,0 +1,39 @@
+"""Decides when stacks get more substeps than their loads alone would ask for."""
+
+import numpy as np
+
+from sim.engine.geometry import Array
+
+_FIRMEST = 4
+_SPARE_WORK = 700  # pieces times substeps in a tick, up to which a world keeps well ahead of the clock
+_EASING_TICKS = (20, 40)
+_LEAN_MM = 0.2
+
+
+class Firmness:
+    """A factor on the substeps: high while new stacks take their weight, and raised if one begins to lean."""
+
+    def __init__(self) -> None:
+        self.factor = _FIRMEST  # in the first tick, when no contact has a force to start from
+        self._ticks = 0
+        self._has_leant = False
+        self._calm_at: Array | None = None
+
+    def follow(self, places: Array, calm: bool, substeps: float) -> None:
+        """Call after each tick, with the substeps that the loads ask for."""
+        self._ticks += 1
+        affordable = _SPARE_WORK / max(substeps * len(places), 1)
+        if self._ticks == 1:
+            is_a_stack = substeps > 2
+            self.factor = max(
+                factor for factor in (1, 2, _FIRMEST) if factor <= max(affordable * is_a_stack, 1)
+            )
+        elif self._ticks in _EASING_TICKS and not self._has_leant:
+            self.factor = max(self.factor // 2, 1)
+        if not calm or self._calm_at is None or self._calm_at.shape != places.shape:
+            self._calm_at = places if calm else None
+        elif (
+            2 * self.factor <= min(affordable, _FIRMEST)
+            and (np.abs(places - self._calm_at)[:, :2] > _LEAN_MM).any()
+        ):
+            self.factor, self._has_leant, self._calm_at = 2 * self.factor, True, places

@@ -1,0 +1,96 @@
+"""Steps a loose pile that a pincher stirs: as seldom as it can, since most of the pile lies still."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from sim.engine.bullet.clock import StepSettings
+from sim.engine.bullet.solver import Solver
+from sim.engine.forms import outline_of
+from sim.engine.geometry import Array
+from sim.engine.layout import TICKS_PER_SECOND, Layout
+
+_ITERATIONS = 30
+_MOST_SUBSTEPS = 20  # unless the scene says otherwise; enough for a fall from the pincher's full height
+_LONGEST_STRIDE_MM = 1.5
+# Hooked limbs converge slowly; carrying most of the last substep's force keeps them apart.
+_WARM_START = 0.98
+# The rate at which an overlap is pushed out. Bullet's fixed fraction a substep leaves long ones soft.
+_RECOVERY_PER_S = 28.0
+_LEAST_RECOVERY = 0.08  # of an overlap in a substep, so that short ones undo a deep overlap sooner
+_MEMORY_TICKS = 4  # a piece at the top of a bounce is slow, but not for long
+_ROLLING_MM = 0.33  # a tick
+_FORCED_MM = 0.6  # the pile's own weight makes no overlap so deep
+_SUNK_MM = 1.3  # and an ordinary squeeze sinks no jaw so far into a piece
+
+# Speed is not all that needs short substeps. These are the fewest in a tick:
+_SUBSTEPS_UNDER_THE_PINCHER = 2  # its jaws press with many times a piece's weight
+_SUBSTEPS_FOR_ROLLING = 3  # in longer ones the load lags behind a rolling piece, and drives it on for ever
+_SUBSTEPS_UNTIL_SETTLED = 3  # in longer ones loose pieces tremble, and are slow to come to rest
+
+
+class PileStepper:
+    """Divides each tick into the fewest substeps in which nothing moves over a stride at a time."""
+
+    def __init__(self, solver: Solver, layout: Layout) -> None:
+        physics, shapes = layout.physics, [layout.shapes[piece.shape] for piece in layout.moving]
+        self.steps = 0
+        self._solver = solver
+        self._stride_mm = physics.stride_mm or min(
+            [_LONGEST_STRIDE_MM, *(outline_of(shape).thickness / 2 for shape in shapes)]
+        )
+        self._iterations = physics.solver_iterations or _ITERATIONS
+        self._fewest, self._most = physics.substep_range if physics.steps_per_second else (1, _MOST_SUBSTEPS)
+        self._rolls = np.array([shape.rolls for shape in shapes], dtype=bool)
+        self._needed = deque([1], maxlen=_MEMORY_TICKS)
+
+    def tick(self, settled: bool, pincher_mm: float | None) -> Array:
+        """Take the substeps that the recent movement and the pincher need, and return the poses."""
+        fewest = 1 if settled else _SUBSTEPS_UNTIL_SETTLED
+        if pincher_mm is not None:
+            self._needed[-1] = max(self._needed[-1], self._substeps_for_overlap())
+            fewest = max(fewest, self._substeps_for(pincher_mm), _SUBSTEPS_UNDER_THE_PINCHER)
+        settings = self._settings(max(*self._needed, fewest))
+        for _ in range(self.steps):  # singly, since PyBullet caps a motor's impulse for a whole batch
+            self._solver.step(settings, 1)
+        return self._solver.poses()
+
+    def follow(self, travels_mm2: Array | None) -> None:
+        """Remember how many substeps the last tick's movement would have needed."""
+        if travels_mm2 is None:
+            self._needed.append(1)
+            return
+        farthest = math.sqrt(np.fmax.reduce(travels_mm2, initial=0))
+        rolling = farthest > _ROLLING_MM and (travels_mm2[self._rolls] > _ROLLING_MM**2).any()
+        self._needed.append(max(self._substeps_for(farthest), _SUBSTEPS_FOR_ROLLING if rolling else 1))
+
+    def preload(self) -> None:
+        """Take one substep of the length at which a pile settles."""
+        self._solver.step(self._settings(_SUBSTEPS_UNTIL_SETTLED), 1)
+
+    def add(self, name: str) -> None:
+        """Do nothing: a new piece wakes the world, which is then stepped as one that is settling."""
+
+    def warnings(self) -> list[str]:
+        """Return none: a pile's own metrics, creep and overlap, show the solver's error."""
+        return []
+
+    def _settings(self, substeps: int) -> StepSettings:
+        self.steps = min(max(substeps, self._fewest), self._most)
+        return StepSettings(
+            self.steps,
+            # With one substep's iterations to a tick, a pile sags and creeps.
+            iterations=self._iterations * (2 if self.steps == 1 < self._most else 1),
+            recovery=max(_RECOVERY_PER_S / (self.steps * TICKS_PER_SECOND), _LEAST_RECOVERY),
+            warm_start=_WARM_START,
+        )
+
+    def _substeps_for_overlap(self) -> int:
+        """Return more substeps than the last tick had if the pincher is forcing pieces into each other."""
+        of_pieces, of_jaws = self._solver.deepest_overlaps_mm()
+        depth = max(of_pieces / _FORCED_MM, of_jaws / _SUNK_MM)
+        return math.ceil(self.steps * depth**2) if depth > 1 else 1
+
+    def _substeps_for(self, travel_mm: float) -> int:
+        return math.ceil(min(travel_mm / self._stride_mm, self._most))

@@ -1,0 +1,124 @@
+"""Bouncing, rolling and landing, against closed forms, with no physics keys."""
+
+import math
+
+import numpy as np
+import pytest
+from helpers import at, run
+
+from sim.engine.geometry import rotate
+from sim.engine.layout import Material, ticks
+from sim.engine.shapes import box, cylinder, sphere
+from sim.engine.world import World
+from tools.stacks import WOOD, Block, bevelled, laid_out, prism
+
+G = 9810
+
+
+@pytest.mark.parametrize("restitution", [0.3, 0.6, 0.95, 1])
+@pytest.mark.parametrize("diameter", [8, 60])
+def test_a_bounce_is_within_5_percent_of_restitution_squared(restitution, diameter):
+    material = Material(restitution=restitution)
+    for drop in (20, 33, 100, 310, 1000):
+        world = World(
+            *laid_out([Block(sphere(diameter), (0, 0, drop + diameter / 2), material=material)], material)
+        )
+        rising = next(
+            speed for _ in range(ticks(1)) if world.tick() or (speed := world._solver.velocities()[0, 2]) > 0
+        )
+        apex = world.poses[0, 2] - diameter / 2 + rising**2 / (2 * G)
+        assert apex == pytest.approx(drop * restitution**2, rel=0.05)
+
+
+def energy_as_height_mm(world):
+    grams = np.array([world.layout.mass_g(piece) for piece in world.layout.moving])
+    inertias = np.array([world.layout.shapes[piece.shape].inertia_mm2 for piece in world.layout.moving])
+    velocities = world._solver.velocities()
+    spins = rotate(world.poses[:, 3:] * (-1, -1, -1, 1), velocities[:, 3:])
+    kinetic = ((velocities[:, :3] ** 2).sum(axis=1) + (inertias * spins**2).sum(axis=1)) / 2
+    return np.average(kinetic / G + world.poses[:, 2], weights=grams)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_energy_never_rises_among_random_pieces(seed):
+    rng = np.random.default_rng(seed)
+    shapes = [sphere(20), box((40, 30, 10)), bevelled((16, 16, 16)), cylinder(24, 2), box((60, 8, 8))]
+    material = Material(restitution=(0.2, 0.5, 0.8, 1)[seed % 4], friction=rng.uniform(0.1, 1))
+    blocks = [
+        Block(
+            shapes[rng.integers(len(shapes))],
+            (*rng.uniform(-9, 9, 2), 60 + 70 * level),
+            rng.uniform(0, 360, 3),
+            material,
+        )
+        for level in range(1 + seed // 4)
+    ]
+    world = World(*laid_out(blocks, material))
+    energies = np.array([world.tick() or energy_as_height_mm(world) for _ in range(ticks(3))])
+    # A step of free flight reads a little low while a piece falls, and a bounce gives that back.
+    assert (energies - np.minimum.accumulate(energies)).max() < 0.015 * energies[0]
+
+
+def test_a_perfectly_elastic_ball_is_no_higher_after_a_minute():
+    rubber = Material(restitution=1)
+    heights = run(World(*laid_out([Block(sphere(20), (0, 0, 110), material=rubber)], rubber)), 60)[:, 0, 2]
+    assert 90 < heights[-60:].max() <= heights.max() < 110.5
+
+
+@pytest.mark.parametrize(
+    ("shape", "density", "inertia_factor"),
+    [(sphere(16), 1, 1.4), (sphere(100), 8, 1.4), (cylinder(20, 20), 0.7, 1.5), (cylinder(80, 120), 8, 1.5)],
+    ids=["marble", "4 kg ball", "cylinder", "5 kg cylinder"],
+)
+@pytest.mark.parametrize(("own_mm", "tables_mm"), [(0, 0), (0.2, 0), (0, 0.2), (0.2, 0.2)])
+def test_a_rolling_piece_keeps_its_bearing_and_slows_by_its_lever(
+    shape, density, inertia_factor, own_mm, tables_mm
+):
+    radius, speed, way = shape.parts[0].radius, 300, rotate(at(0, 0, 0, yaw=22.5)[3:], (1, 0, 0))
+    material = Material(density_g_cm3=density, rolling_friction_mm=own_mm, friction=0.9)
+    table = Material(rolling_friction_mm=tables_mm, friction=0.2)
+    world = World(*laid_out([Block(shape, (0, 0, radius), (90, 0, 22.5), material)], table))
+    world.set_velocity("0", speed * way, np.cross((0, 0, 1), way) * speed / radius)
+    x, y = run(world, 3)[-1, 0, :2]
+    slowing = max(own_mm, tables_mm) * G / (radius * inertia_factor)
+    seconds = min(3, speed / slowing) if slowing else 3
+    assert math.hypot(x, y) == pytest.approx(speed * seconds - slowing * seconds**2 / 2, rel=0.03)
+    assert math.degrees(math.atan2(y, x)) == pytest.approx(22.5, abs=0.5)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [cylinder(24, 2), box((88, 63, 0.3)), sphere(3), box((100, 2, 2)), prism(6, 20, 2)],
+    ids=["coin", "card", "shot", "needle", "hull"],
+)
+@pytest.mark.parametrize("shelf", [box((900, 900, 2)), bevelled((900, 900, 2), 0.2)], ids=["box", "hull"])
+def test_nothing_dropped_from_300_mm_passes_through_a_shelf_of_2_mm(shape, shelf):
+    rng = np.random.default_rng(0)
+    for degrees in ((0, 0, 0), (90, 0, 0), *rng.uniform(0, 360, (3, 3))):
+        dropped = Block(shape, (0, 0, 352 + rng.uniform(0, 4)), degrees, Material(density_g_cm3=8))
+        world = World(*laid_out([dropped, Block(shelf, (0, 0, 50), fixed=True)]))
+        assert run(world, 0.6)[:, 0, 2].min() > 50
+        assert not world.warnings()
+
+
+def test_cards_dealt_from_30_mm_land_in_order():
+    rng, count = np.random.default_rng(0), 12
+    layout, _ = laid_out([Block(box((88, 63, 0.3)), (0, 0, 0))] * count)
+    world = World(layout, {})
+    for card in range(count):
+        world.place(
+            str(card),
+            at(*rng.uniform(-5, 5, 2), 30 + 0.3 * card, *rng.uniform(-3, 3, 2), rng.uniform(-15, 15)),
+        )
+        run(world, 0.35)
+    assert np.diff(world.poses[:, 2]) == pytest.approx(0.3, abs=0.1)
+
+
+def test_a_speed_beyond_the_solver_is_named():
+    world = World(
+        *laid_out([Block(box((88, 63, 0.3)), (0, 0, 900)), Block(sphere(20), (200, 0, 10), material=WOOD)])
+    )
+    world.set_velocity("0", (0, 0, -9000), (0, 0, 0))
+    world.tick()
+    (warning,) = world.warnings()
+    assert warning.startswith("0 moves so fast")
