@@ -8,6 +8,8 @@ from sim.core.definition import lay_out
 from sim.core.pincher.limbs import beads_of
 from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import from_degrees, pose, rotate
+from sim.engine.layout import ticks
+from sim.engine.world import World
 from sim.games.dreaming_dragon import rules
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.moves import state_of
@@ -30,9 +32,10 @@ def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
     inside = places[back.outwardness(places[:, None] + outline).max(axis=1) < 0.93]
     place = inside[0 if against_the_rim else rng.integers(len(inside))]
     state = rules.start([Player(name="Bot", bot="careful")], lizards=1, eggs=0)
-    start = Checkpoint(
-        pieces={"lizard-01": pose((*place, back.crest_mm + 5), rotation)}, state=state.model_dump()
-    )
+    with World(layout, {"lizard-01": pose((*place, back.crest_mm + 5), rotation)}) as world:
+        for _ in range(ticks(2)):
+            world.tick()
+        start = Checkpoint(pieces=world.snapshot(), state=state.model_dump())
     with Session(DreamingDragon(layout, seed), [start], None, 0, Cause.SET_UP) as session:
         events = play_move(session)
         taken = state_of(session.checkpoint).seats[0].lizards

@@ -102,7 +102,7 @@ def played(scene, tmp_path_factory):
 def test_the_same_seed_agrees_and_another_differs(scene, played):
     with start(scene, 1) as same, start(scene, 2) as other:
         assert finish(same, 1) == played[1]
-        assert finish(other, 2)[-1] != played[1][-1]
+        assert finish(other, 2)[1] != played[1][1]
 
 
 def test_every_checkpoint_is_valid_json_and_has_a_mover_and_scores(played):

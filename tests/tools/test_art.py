@@ -143,3 +143,7 @@ def test_only_the_tray_reaches_the_pile():
 
 def test_assets_stay_small():
     assert sum(path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()) < 10_000_000
+
+
+def test_the_eggs_collider_tapers_as_it_is_drawn():
+    assert np.abs(height_above_collider("egg", drawn("egg").vertices)).max() < 0.2

@@ -22,9 +22,10 @@ from sim.games.dreaming_dragon.moves import DragonTurn, EggMove, checkpoint_of, 
 from sim.games.dreaming_dragon.pile.builder import PileBuilder
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile.rebuilding import Rebuilder
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
 
-_PILE_STREAM, _BOT_STREAM, _STEADYING_STREAM, _LAYING_STREAM = range(4)
+_PILE_STREAM, _BOT_STREAM, _LAYING_STREAM = range(3)
 
 
 class DreamingDragon:
@@ -36,10 +37,11 @@ class DreamingDragon:
         self.layout = layout
         self._eggs_by_hand = eggs_by_hand
         self._seed = seed
+        self._rebuilder = Rebuilder(layout)
 
     def builder(self, watch: SetupObserver | None = None) -> PileBuilder:
         """Return the builder of this seed's pile."""
-        return PileBuilder(self.layout, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
+        return PileBuilder(self._rebuilder, np.random.default_rng([self._seed, _PILE_STREAM]), watch)
 
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
         """Build the pile, and return the first checkpoint.
@@ -61,11 +63,10 @@ class DreamingDragon:
     def begin(self, checkpoint: Checkpoint) -> DragonTurn | EggMove:
         """Rebuild the pile at rest, and return a move that lays an egg if any waits, or else a turn."""
         moves, state = checkpoint.moves, state_of(checkpoint)
-        rng = np.random.default_rng([self._seed, _STEADYING_STREAM, moves])
-        world = PileBuilder(self.layout, rng).steady(checkpoint.pieces)
+        world = self._rebuilder.world_for(checkpoint.pieces)
         if state.laying:
             return EggMove(moves, state, world, np.random.default_rng([self._seed, _LAYING_STREAM, moves]))
-        return DragonTurn(moves, state, world)
+        return DragonTurn(moves, state, world, self._rebuilder)
 
     def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[PincherCommand] | None:
         """Return the pincher commands of the bot that is to move, or None if no bot is."""

@@ -1,6 +1,7 @@
 """The two kinds of move: a turn, and a try at setting an egg on the pile."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from sim.engine.world import World
 from sim.games.dreaming_dragon import rules, wording
 from sim.games.dreaming_dragon.control.egg_placement import EggPlacement, Placed
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile.rebuilding import MAX_RESETTLINGS, Rebuilder, resettle
 from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
@@ -78,12 +80,14 @@ class EggMove:
 class DragonTurn:
     """One player's turn: an attempt to lift a lizard, watched by the referee."""
 
-    def __init__(self, moves: int, state: State, world: World) -> None:
+    def __init__(self, moves: int, state: State, world: World, rebuilder: Rebuilder) -> None:
         self.world = world
         self.result: Checkpoint | None = None
         self._moves, self._state = moves, state
         _hand_over_the_pincher(state, world)
         self._referee = Referee(world)
+        self._rebuilder = rebuilder
+        self._aftermath: Iterator[list[Event]] | None = None
 
     @property
     def accepts_input(self) -> bool:
@@ -93,21 +97,48 @@ class DragonTurn:
     @property
     def under_way(self) -> bool:
         """Whether the pincher has touched anything but the table."""
-        return self.world.touched
+        return self.world.touched or not self.accepts_input
 
     def tick(self, given: Input | None) -> list[Event]:
         """Advance the attempt by one tick. Once the pile is at rest again, score it and set `result`."""
+        if self._aftermath:
+            return next(self._aftermath)
         events = self._referee.tick(given if isinstance(given, PincherCommand) else None)
-        if attempt := self._referee.attempt:
-            events += self._finish(attempt)
+        if self._referee.attempt:
+            self._aftermath = self._conclude(self._referee.attempt)
+            events += next(self._aftermath)
         return events
 
-    def _finish(self, attempt: Attempt) -> list[Event]:
+    def _conclude(self, attempt: Attempt) -> Iterator[list[Event]]:
+        """Yield each tick's events until the turn is scored, which is at once unless the pile is teetering.
+
+        What falls from a teetering pile counts against the player who left it so, and not the next one.
+        """
+        eggs = set(self.world.layout.names(EGG))
+        for _ in range(MAX_RESETTLINGS):
+            after, pile = self._outcome(attempt)
+            if after.over or self._rebuilder.stands(pile):
+                break
+            yield []
+            for fallen in resettle(self.world, pile):
+                fresh = sorted(
+                    fallen.intersection(pile).difference(attempt.fallen_eggs, attempt.fallen_lizards)
+                )
+                attempt = rules.with_falls(attempt, fresh, eggs)
+                text = wording.fell(len(attempt.fallen_eggs), len(attempt.fallen_lizards)) if fresh else ""
+                yield [Event(kind="fell", text=text, pieces=tuple(fresh))] if fresh else []
+        yield self._finish(attempt)
+
+    def _outcome(self, attempt: Attempt) -> tuple[State, Snapshot]:
         after = rules.apply(self._state, attempt)
         gone = (*attempt.fallen_eggs, *attempt.fallen_lizards)
         if after.over:
             gone += self.world.layout.names(LIZARD)
-        self.result = checkpoint_of(self._moves + 1, after, self.world.snapshot(without=gone))
+        return after, self.world.snapshot(without=gone)
+
+    def _finish(self, attempt: Attempt) -> list[Event]:
+        after, pile = self._outcome(attempt)
+        self.result = checkpoint_of(self._moves + 1, after, pile)
         mover = self._state.seats[self._state.mover]
         events = [Event(kind="turn", text=wording.outcome(mover.name, attempt))]
         if after.over:

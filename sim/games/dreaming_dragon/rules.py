@@ -1,6 +1,6 @@
 """The rules, as pure functions. What happened in an attempt arrives as a value."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import StrEnum
 from typing import Annotated
 
@@ -122,6 +122,14 @@ def without(state: State, lizards: int, eggs: int) -> State:
         lizards_left=state.lizards_left - lizards,
         boxed_lizards=state.boxed_lizards + lizards,
         eggs_left=state.eggs_left - eggs,
+    )
+
+
+def with_falls(attempt: Attempt, fallen: Sequence[str], eggs: Container[str]) -> Attempt:
+    """Return an attempt in which these pieces have fallen too."""
+    return attempt.replace(
+        fallen_eggs=(*attempt.fallen_eggs, *(name for name in fallen if name in eggs)),
+        fallen_lizards=(*attempt.fallen_lizards, *(name for name in fallen if name not in eggs)),
     )
 
 

@@ -1,14 +1,19 @@
+import math
+
 import numpy as np
 import pytest
-from helpers import FLOOR_MM, assert_refused, at, run, tabletop, tabletop_json
+from helpers import FLOOR_MM, SMALL, assert_refused, at, bots, run, tabletop, tabletop_json
 
 from sim.core.definition import lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
-from sim.games.dreaming_dragon.pile.builder import PileBuilder
+from sim.games.dreaming_dragon.moves import DragonTurn, state_of
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile.rebuilding import SETTLING_MM, Rebuilder
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER, simulate
+from sim.session.session import Session
+from tools.bench import soundness
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
@@ -48,12 +53,68 @@ def test_width_and_depth_move_the_colliders():
     assert ground == pytest.approx([FLOOR_MM, *[FLOOR_MM + 14] * 3], abs=0.7)
 
 
-def test_what_a_rebuild_shakes_off_is_put_back():
-    layout = lay_out(load_scene(overrides=["lizards.count=1", "eggs.count=1"]))
-    teetering = {"lizard-01": at(0, 0, FLOOR_MM + 4), "egg-01": at(0, 68, 68)}
-    world = PileBuilder(layout, np.random.default_rng(0)).steady(teetering)
-    assert world.asleep
-    assert world.pose_of("egg-01")[2] > FLOOR_MM
+TEETERING = {
+    "lizard-01": at(0, 0, FLOOR_MM + 4),
+    "lizard-02": at(0, 30, FLOOR_MM + 4),
+    "egg-01": at(0, 68, 68),
+}
+
+
+def test_a_rebuild_that_would_shake_a_piece_off_moves_nothing_unseen_and_is_not_frozen():
+    rebuilder = Rebuilder(lay_out(load_scene(overrides=["lizards.count=2", "eggs.count=1"])))
+    assert not rebuilder.stands(TEETERING)
+    world = rebuilder.world_for(TEETERING)
+    assert not world.asleep
+    assert world.snapshot() == TEETERING
+    assert run(world, 2)[-1, 2, 2] < FLOOR_MM
+
+
+def test_a_pile_that_stands_is_rebuilt_asleep_and_the_same_whether_or_not_it_was_tried_first():
+    game = start_game(load_scene(overrides=SMALL), 1)
+    pile = game.set_up(ONLOOKER).pieces
+    tried, fresh = Rebuilder(game.layout), Rebuilder(game.layout)
+    assert tried.stands(pile)
+    one, other = tried.world_for(pile), fresh.world_for(pile)
+    assert one.asleep
+    assert one.snapshot() == other.snapshot()
+    assert max(math.dist(pile[name][:3], one.pose_of(name)[:3]) for name in pile) < SETTLING_MM
+
+
+def test_what_falls_from_a_pile_left_teetering_falls_in_view_and_counts_against_who_left_it(monkeypatch):
+    outcome = DragonTurn._outcome
+
+    def left_teetering(turn, attempt):
+        after, pile = outcome(turn, attempt)
+        return after, pile | ({"egg-01": TEETERING["egg-01"]} if turn.world.pincher else {})
+
+    monkeypatch.setattr(DragonTurn, "_outcome", left_teetering)
+    with Session.new(
+        load_scene(overrides=["lizards.count=3", "eggs.count=1"]), 1, bots("careful", "careful")
+    ) as session:
+        turn, heights, events = session.move, [], []
+        while session.move is turn:
+            events += session.step()
+            heights += [turn.world.pose_of("egg-01")[2]] * (turn.world.pincher is None)
+        assert [event.pieces for event in events if event.kind == "fell"] == [("egg-01",)]
+        assert heights[0] > FLOOR_MM > 20 > heights[-1]
+        assert [seat.eggs for seat in state_of(session.checkpoint).seats] == [("egg-01",), ()]
+        assert "egg-01" not in session.checkpoint.pieces
+
+
+def test_in_a_rough_game_nothing_jumps_overlaps_deeply_or_passes_through():
+    scene = load_scene(overrides=["lizards.count=12", "eggs.count=5", "dragon.back_width_mm=110"])
+    with Session.new(scene, 5, bots("careless", "careless")) as session:
+        overlaps, crossings, jumps = np.array(soundness.play(session)).T
+    assert 0 < overlaps.max() < 2
+    assert not crossings.any()
+    assert jumps.max() <= SETTLING_MM
+
+
+def test_the_measure_sees_a_limb_that_passes_through_another():
+    watch = soundness.LimbWatch(lay_out(load_scene(overrides=["lizards.count=2", "eggs.count=0"])))
+    above, higher, below = (np.array([at(0, 0, 50), at(0, 0, z, yaw=90)]) for z in (58, 66, 42))
+    assert watch.crossings(above, below)
+    assert not watch.crossings(above, higher)
 
 
 def test_ramming_the_pile_scatters_it_without_an_explosion():

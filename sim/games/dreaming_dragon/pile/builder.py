@@ -1,16 +1,17 @@
 """Builds the pile by simulation, and brings it to a rest that survives being rebuilt."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 import numpy as np
 
 from sim.core.game import SetupObserver
-from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.layout import Snapshot, ticks
 from sim.engine.world import World
 from sim.errors import PileError
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.drop_planner import DropPlanner
 from sim.games.dreaming_dragon.pile.geometry import Back
+from sim.games.dreaming_dragon.pile.rebuilding import MAX_RESETTLINGS, Rebuilder, resettle
 from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
 
 _BETWEEN_DROPS = ticks(0.07)
@@ -19,15 +20,17 @@ _ROUNDS = 12  # of putting fallen pieces back
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
 # fraction of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
-_PRELOAD_SUBSTEPS = 12
 _EGG_ROUNDS = 3  # of lifting eggs from the bare back onto lizards; there may be too few of those
 
 
 class PileBuilder:
     """Drops lizards and eggs onto the dragon one by one, and puts back any that fall off."""
 
-    def __init__(self, layout: Layout, rng: np.random.Generator, watch: SetupObserver | None = None) -> None:
-        self._layout = layout
+    def __init__(
+        self, rebuilder: Rebuilder, rng: np.random.Generator, watch: SetupObserver | None = None
+    ) -> None:
+        self._rebuilder = rebuilder
+        self._layout = layout = rebuilder.layout
         self._rng = rng
         self._watch = watch
         self.settling_ticks = 0  # spent so far in waiting for the pile to come to rest
@@ -51,29 +54,30 @@ class PileBuilder:
                 self._lay_all(world, planner, eggs)
                 if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
                     break
-            return world.snapshot()
+            pile = world.snapshot()
+        return self._steadied(pile)
 
-    def steady(self, snapshot: Snapshot) -> World:
-        """Build a world from a snapshot, and return it at rest and asleep.
-
-        Whatever the rebuild shakes off is put back, so that no player is charged for it.
-        """
-        world = World(self._layout, snapshot)
-        world.preload_contacts(_PRELOAD_SUBSTEPS)
-        self._lay(world, DropPlanner(world, self._rng), (), lambda world: DragonContacts(world).fallen())
-        world.sleep()
-        return world
+    def _steadied(self, pile: Snapshot) -> Snapshot:
+        """Return the pile once it stands being rebuilt at its full friction, putting back what falls."""
+        for _ in range(MAX_RESETTLINGS):
+            if self._rebuilder.stands(pile):
+                break
+            with World(self._layout, {}) as world:
+                for _ in resettle(world, pile):
+                    if self._watch:
+                        self._watch(world.poses)
+                self._lay_all(world, DropPlanner(world, self._rng), ())
+                pile = world.snapshot()
+        return pile
 
     def _lay_all(self, world: World, planner: DropPlanner, names: Collection[str]) -> None:
-        if left_over := self._lay(world, planner, names, self._off_the_back):
+        if left_over := self._lay(world, planner, names):
             raise PileError(self._shortfall(set(world.present) - left_over))
 
     def _slipped_through(self, world: World, egg: str) -> bool:
         return BACK in DragonContacts(world).touching(egg)
 
-    def _lay(
-        self, world: World, planner: DropPlanner, names: Collection[str], astray: Callable[[World], set[str]]
-    ) -> set[str]:
+    def _lay(self, world: World, planner: DropPlanner, names: Collection[str]) -> set[str]:
         """Set pieces down and let the pile settle, trying again with strays. Return the last strays."""
         strays: set[str] = set()
         for _ in range(_ROUNDS):
@@ -86,7 +90,7 @@ class PileBuilder:
             for _ in range(_MAX_SETTLING):
                 self._tick(world)
                 self.settling_ticks += 1
-                strays = astray(world)
+                strays = self._off_the_back(world)
                 if world.at_rest(strays):
                     break
             if not strays:
