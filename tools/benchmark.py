@@ -9,7 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 PARTS = (
+    "stacks",
     "awake-pile",
+    "soundness",
     "piles",
     "games",
     "sandbox",
@@ -44,8 +46,10 @@ def main() -> None:
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every launch that we time compiles the libraries
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # a script sees only its own folder
     parts = asked.only or PARTS
-    if "awake-pile" in parts and not find_spec("mujoco"):
-        parser.error("awake-pile needs mujoco: run `uv sync --group bench`, or `pip install mujoco`")
+    if {"stacks", "awake-pile"}.intersection(parts) and not find_spec("mujoco"):
+        parser.error(
+            "stacks and awake-pile need mujoco: run `uv sync --group bench`, or `pip install mujoco`"
+        )
     results = {}
     for part in parts:
         key = part.replace("-", "_")

@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.engine.geometry import Array, Pose
 from sim.engine.layout import Layout, Piece, Snapshot
-from sim.engine.shapes import Box, Capsule, Hull, Part
+from sim.engine.shapes import Box, Cylinder, Hull, Part
 
 
 class Settings(NamedTuple):
@@ -45,7 +45,7 @@ SETTINGS = (
 
 
 class MuJoCo:
-    """A pile loaded into MuJoCo.
+    """Pieces loaded into MuJoCo.
 
     Two pieces meet with the greater of their frictions, which is more than they have in our engine.
 
@@ -121,6 +121,9 @@ class MuJoCo:
             return {"type": kinds.mjGEOM_MESH, "meshname": name}
         if isinstance(part, Box):
             return {"type": kinds.mjGEOM_BOX, "size": np.divide(part.size, 2000)}
-        assert isinstance(part, Capsule), "the pile has no other kind of part"
+        if isinstance(part, Cylinder):
+            return {"type": kinds.mjGEOM_CYLINDER, "size": (part.radius / 1000, part.height / 2000, 0)}
+        if part.a == part.b:
+            return {"type": kinds.mjGEOM_SPHERE, "size": (part.radius / 1000, 0, 0)}
         ends = np.divide((*part.a, *part.b), 1000)
         return {"type": kinds.mjGEOM_CAPSULE, "fromto": ends, "size": (part.radius / 1000, 0, 0)}
