@@ -24,7 +24,7 @@ def pick_up(world, astride, height=130):
     return above._replace(gap_mm=0)
 
 
-@pytest.mark.parametrize("limb", ["body", "head", "tail", "leg"])
+@pytest.mark.parametrize("limb", ["body", "head", "tail", "foot"])
 def test_a_lizard_held_by_any_limb_stays_for_ten_seconds_and_drops_with_no_kick(limb):
     world = arranged(LONE)
     holding = pick_up(world, best_grip(world, limb))
