@@ -128,6 +128,10 @@ STANDING: dict[str, Callable[[], list[Block]]] = {
     "100:1 in hulls": lambda: untidy(heavy_on_light(bevelled((20, 20, 20)), 100), 1, 20),
     "lying cylinder": lambda: [Block(cylinder(20, 20), (0, 0, 10), (90, 0, 0))],
     "coin on edge": lambda: [Block(cylinder(24, 2), (10, 5, 12), (90, 0, 30))],
+    "marble on a card": lambda: [
+        Block(box((88, 63, 0.3)), (0, 0, 0.15)),
+        Block(sphere(16), (8, 5, 8.3), material=Material(density_g_cm3=2.5)),
+    ],
     "ball on a loose plank": lambda: [
         Block(box((600, 200, 20)), (0, 0, 10)),
         Block(sphere(20), (100, 30, 30)),

@@ -10,6 +10,7 @@ import numpy as np
 from sim.engine.geometry import Array
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Part, Shape
 
+_LEAST_MM = 0.01  # a flat hull counts as this thick
 _LARGE_FACE = 1 / 20  # of a hull's surface
 _ROUND_CORNERS = 24  # a face with so many is as good as a disc
 
@@ -37,12 +38,12 @@ class Outline(NamedTuple):
 @lru_cache(maxsize=256)
 def outline_of(shape: Shape) -> Outline:
     """Return a shape's form and measures."""
-    thicknesses = list(map(thickness_of, shape.parts))
-    sides = np.sort(np.ptp(shape.corners(), axis=0))
+    thicknesses = [max(_thickness_of(part), _LEAST_MM) for part in shape.parts]
+    sides = np.sort(np.ptp(shape.corners(), axis=0)).clip(_LEAST_MM)
     return Outline(_form_of(shape), sides, median(thicknesses), min(thicknesses))
 
 
-def thickness_of(part: Part) -> float:
+def _thickness_of(part: Part) -> float:
     """Return the least width of a convex part."""
     match part:
         case Box():

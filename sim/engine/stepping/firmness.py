@@ -4,8 +4,8 @@ import numpy as np
 
 from sim.engine.geometry import Array
 
-_FIRMEST = 4
-_SPARE_WORK = 700  # pieces times substeps in a tick, up to which a world keeps well ahead of the clock
+_FIRM_START, _FIRMEST = 4, 8
+_SPARE_WORK = 900  # pieces times substeps in a tick, up to which a world keeps well ahead of the clock
 _EASING_TICKS = (20, 40)
 _LEAN_MM = 0.2
 
@@ -14,7 +14,7 @@ class Firmness:
     """A factor on the substeps: high while new stacks take their weight, and raised if one begins to lean."""
 
     def __init__(self) -> None:
-        self.factor = _FIRMEST  # in the first tick, when no contact has a force to start from
+        self.factor = _FIRM_START  # in the first tick, when no contact has a force to start from
         self._ticks = 0
         self._has_leant = False
         self._calm_at: Array | None = None
@@ -26,7 +26,7 @@ class Firmness:
         if self._ticks == 1:
             is_a_stack = substeps > 2
             self.factor = max(
-                factor for factor in (1, 2, _FIRMEST) if factor <= max(affordable * is_a_stack, 1)
+                factor for factor in (1, 2, _FIRM_START) if factor <= max(affordable * is_a_stack, 1)
             )
         elif self._ticks in _EASING_TICKS and not self._has_leant:
             self.factor = max(self.factor // 2, 1)

@@ -16,15 +16,16 @@ from sim.engine.stepping.members import Members
 # How much a stack of each form leans for its sag and height, as measured on towers of it.
 _LEAN = {
     Form.BOX: 0.1,
-    Form.FOUR_CORNERED: 0.15,
+    Form.FOUR_CORNERED: 0.5,
     Form.BALL: 0.6,
     Form.CYLINDER: 0.6,
     Form.ROUNDED: 0.6,
     Form.MANY_CORNERED: 2.5,
 }
 _GIVE = 2.7  # a contact's sag under a burden of 1, in units of gravity over (iterations × rate²); measured
+_BETWEEN_BOXES = 0.5  # of that, since they rest on all four corners from the first substep
 _SAG_MM = 0.4  # that the worst column may have
-_SQUEEZE = 0.1  # of its thickness, by which a piece may sink into another
+_SQUEEZE = 0.08  # of its thickness, by which a piece may sink into another
 _BEARING = 0.3  # the least upward part of a normal that holds weight
 _LADEN = 1.5  # a burden from which a piece counts as part of a stack
 
@@ -55,8 +56,11 @@ def loads_of(
         for lower in under[upper]:  # the piece itself stands for a fixed one
             burden = carried / min(grams[upper], grams[lower])
             slenderness = 2 * (z[top[upper]] - z[upper]) / min(middle[upper], middle[lower])
-            lean = max(_LEAN[members.forms[upper]], _LEAN[members.forms[lower]]) * slenderness
-            total = sag[upper] + burden * (1 + lean)
+            forms = members.forms[upper], members.forms[lower]
+            lean = max(map(_LEAN.__getitem__, forms)) * slenderness
+            total = sag[upper] + burden * (1 + lean) * (
+                _BETWEEN_BOXES if forms == (Form.BOX, Form.BOX) else 1
+            )
             need = max(total / _SAG_MM, burden / (_SQUEEZE * min(least[upper], least[lower])))
             stiffest = max(stiffest, (need, (top[upper], lower)))
             burdened = max(burdened, (burden, (min(upper, lower, key=grams.__getitem__), top[upper])))

@@ -15,8 +15,12 @@ from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.shapes import Capsule, Cylinder
 from sim.engine.stepping.members import Members
 
-# A lying cylinder at rest is held by at least this lever: the error in where Bullet finds its contacts.
-HOLDING_LEVER_MM = 0.002
+# With no rolling friction, the solver's least error would set a piece rolling. So one that is slower than a
+# crawl is held against that much: the error in where Bullet finds a cylinder's contacts, and the slope to
+# which a loose support may sag.
+_CRAWL_MM_S = 2.0
+_CYLINDER_LEVER_MM = 0.002
+_SAG_SLOPE = 0.001
 
 _LIES_BELOW, _STANDS_ABOVE = 0.3, 0.5  # the upward part of a cylinder's axis
 
@@ -66,8 +70,11 @@ class Rolling:
             return touched, []
         _, other, normal_towards, *_ = max(pressed, key=lambda each: each.force)
         lever_mm = max(self._lever_mm(name), self._lever_mm(other))
-        holding_mm = max(lever_mm, HOLDING_LEVER_MM * (name in self._lying))
-        if not holding_mm:
+        radius_mm, inertia_mm2 = self._radius_and_inertia(name)
+        error_mm = max(
+            _CYLINDER_LEVER_MM * (name in self._lying), _SAG_SLOPE * radius_mm * (other in members.rows)
+        )
+        if not (lever_mm or error_mm):
             self._set_levers(name, 0, 0, other)
             return touched, []
         # The force of an impact lasts for a substep, and must not resist for a whole tick.
@@ -77,8 +84,9 @@ class Rolling:
             roll = roll - velocities[members.rows[other], 3:]
         roll = roll - normal * np.vecdot(roll, normal)
         rate = math.hypot(*roll)
-        if rate * members.grams[row] * self._inertia_mm2(name) <= holding_mm * force / TICKS_PER_SECOND:
-            self._set_levers(name, holding_mm * self._axis_fraction(normal), lever_mm, other)
+        stops = rate * members.grams[row] * inertia_mm2 <= lever_mm * force / TICKS_PER_SECOND
+        if stops or (error_mm > lever_mm and rate * radius_mm < _CRAWL_MM_S):
+            self._set_levers(name, max(lever_mm, error_mm) * self._axis_fraction(normal), lever_mm, other)
             return touched, []
         self._set_levers(name, 1e-11, lever_mm, other)  # Bullet resists a spin only beside some roll
         torque = roll * (-lever_mm * force / rate)
@@ -87,12 +95,12 @@ class Rolling:
     def _lever_mm(self, name: str) -> float:
         return self._layout.materials[self._layout.by_name[name].material].rolling_friction_mm
 
-    def _inertia_mm2(self, name: str) -> float:
-        """Return a roller's inertia about the line that it rolls on, for each unit of its mass."""
+    def _radius_and_inertia(self, name: str) -> tuple[float, float]:
+        """Return a roller's radius, and its inertia a gram about the line that it rolls on."""
         shape = self._layout.shape_of(name)
         part = shape.parts[0]
         assert isinstance(part, Capsule | Cylinder), "only these roll"
-        return shape.inertia_mm2[2] + part.radius**2
+        return part.radius, shape.inertia_mm2[2] + part.radius**2
 
     def _axis_fraction(self, normal: Array) -> float:
         """Return how much of the torque that holds a piece on a slope is about Bullet's nearer axis."""

@@ -19,10 +19,11 @@ from sim.engine.stepping.rolling import Rolling
 from sim.engine.stepping.shortfalls import Shortfalls
 
 # A stack sways unless the recovery is under (1 − warm start) / warm start.
-_WARM_START = 0.6
+_WARM_START = 0.75
 _FEWEST_SUBSTEPS, _FEWEST_ITERATIONS = 8, 12
 _FEW_PIECES = 8  # so few can afford twice both, which those with no friction anchors need against creep
 _ITERATIONS_A_RATIO = 3  # a force crosses a light piece in about as many iterations as the mass ratio
+_ITERATIONS_UNANCHORED = 20  # the same, for a piece under a roller, which would otherwise creep
 _MOST_SWEEPS = 2000  # iterations times pieces
 _LEAST_RECOVERY_PER_S = 20.0
 _MEMORY = 4  # ticks or surveys: a piece is slow at the top of a bounce, and a struck stack hops
@@ -46,6 +47,7 @@ class StackStepper:
         self._unanchored: set[str] = set()
         self._new: set[str] = set()
         self._ticks_since_survey = 0
+        self._roller_ratio = 0.0  # the greatest load of a roller on a loose piece, with that piece's own as 1
         self._poses: Array = np.empty((0, 7))
         self._count_members()
 
@@ -125,10 +127,14 @@ class StackStepper:
         rollers, remade = self._rolling.rollers(self._members, self._poses)
         self._unanchored.difference_update(remade)
         # Bullet anchors a contact if either piece asks for it, and an anchor drives a roller on.
-        unanchored, torques = {*self._rocking, *rollers}, []
+        unanchored, torques, members = {*self._rocking, *rollers}, [], self._members
+        self._roller_ratio = 0.0
         for name in rollers:
             touched, own = self._rolling.resist(name, self._members, velocities)
-            unanchored |= touched - self._layout.fixed_names
+            for other in touched - self._layout.fixed_names:
+                unanchored.add(other)
+                ratio = members.grams[members.rows[name]] / members.grams[members.rows[other]]
+                self._roller_ratio = max(self._roller_ratio, 1 + ratio)
             torques += own
         for name in unanchored ^ self._unanchored:
             self._solver.set_anchored(name, name not in unanchored)
@@ -143,7 +149,8 @@ class StackStepper:
             loads.burden * (loads.mass_ratio > HEAVY), *(motion.mass_ratio for motion in self._motions)
         )
         for_ratio = min(
-            _ITERATIONS_A_RATIO * ratio * (ratio > HEAVY), _MOST_SWEEPS / len(self._members.names)
+            max(_ITERATIONS_A_RATIO * ratio * (ratio > HEAVY), _ITERATIONS_UNANCHORED * self._roller_ratio),
+            _MOST_SWEEPS / len(self._members.names),
         )
         iterations = physics.solver_iterations or int(
             min(max(_FEWEST_ITERATIONS * care, loads.burden / 3, for_ratio), _MOST_SWEEPS)
