@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.engine.bullet.solver import Solver
 from sim.engine.contact import TOUCH_MM, Contact
-from sim.engine.geometry import Array, Pose, Vector, pose
+from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import JAWS, Layout, Snapshot, ticks
 from sim.engine.pincher import Pincher
@@ -241,3 +241,10 @@ class World:
     def _about_to_touch(self, pincher: Pincher) -> bool:
         margin = pincher.travel_mm + TOUCH_MM
         return self._solver.jaws_are_near_a_piece(*pincher.bounds(margin), margin)
+
+
+def prepare_colliders(layout: Layout) -> None:
+    """Do now the work that the first world of a layout would do once, so that play never waits for it."""
+    if not layout.is_pile:
+        one_of_each = {piece.shape: piece.name for piece in layout.moving}
+        World(layout, dict.fromkeys(one_of_each.values(), pose(ORIGIN))).close()

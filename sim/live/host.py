@@ -9,6 +9,7 @@ from sim.core.game import waits_for_a_person
 from sim.core.pointer import Pointer
 from sim.engine.impacts import ImpactDetector
 from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.world import prepare_colliders
 from sim.errors import InputError
 from sim.live.input_queue import InputQueue
 from sim.live.protocol import (
@@ -44,6 +45,7 @@ def serve(from_client: Connection, to_client: Connection, match: Match) -> None:
             to_client.send(Failed(str(error)))
             return
         with session:
+            prepare_colliders(session.game.layout)
             Host(session, from_client, to_client).run(Cause.RESUME if match.resume else Cause.SET_UP)
 
 

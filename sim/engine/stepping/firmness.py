@@ -1,11 +1,13 @@
 """Decides when stacks get more substeps than their loads alone would ask for."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from sim.engine.geometry import Array
 
 _FIRM_START, _FIRMEST = 4, 8
-_SPARE_WORK = 900  # pieces times substeps in a tick, up to which a world keeps well ahead of the clock
+_SPARE_WORK = 900  # pieces times plain substeps in a tick, up to which a world keeps ahead of the clock
 _EASING_TICKS = (20, 40)
 _LEAN_MM = 0.2
 
@@ -19,21 +21,18 @@ class Firmness:
         self._has_leant = False
         self._calm_at: Array | None = None
 
-    def follow(self, places: Array, calm: bool, substeps: float) -> None:
-        """Call after each tick, with the substeps that the loads ask for."""
+    def follow(self, places: Array, calm: bool, stacked: Collection[int], work: float) -> None:
+        """Call after each tick, with the rows that are in stacks and the work of a tick at a factor of 1."""
         self._ticks += 1
-        affordable = _SPARE_WORK / max(substeps * len(places), 1)
+        affordable = min(_SPARE_WORK / work, _FIRMEST) if stacked else 1
         if self._ticks == 1:
-            is_a_stack = substeps > 2
-            self.factor = max(
-                factor for factor in (1, 2, _FIRM_START) if factor <= max(affordable * is_a_stack, 1)
-            )
+            self.factor = max(factor for factor in (1, 2, _FIRM_START) if factor <= max(affordable, 1))
         elif self._ticks in _EASING_TICKS and not self._has_leant:
             self.factor = max(self.factor // 2, 1)
         if not calm or self._calm_at is None or self._calm_at.shape != places.shape:
             self._calm_at = places if calm else None
         elif (
-            2 * self.factor <= min(affordable, _FIRMEST)
-            and (np.abs(places - self._calm_at)[:, :2] > _LEAN_MM).any()
+            2 * self.factor <= affordable
+            and np.abs(places - self._calm_at)[list(stacked), :2].max() > _LEAN_MM
         ):
             self.factor, self._has_leant, self._calm_at = 2 * self.factor, True, places

@@ -66,7 +66,7 @@ class StackStepper:
         if self._survey_is_due(calming=was_lively and not motion.substeps):
             self._survey()
         torques, care = self._resist_rolling(velocities)
-        settings, for_loads = self._settings(care)
+        settings, work = self._settings(care)
         self.steps = settings.substeps
         self._shortfalls.note(members.names, self._loads, motion, settings)
         guard = None
@@ -76,7 +76,7 @@ class StackStepper:
         self._poses = solver.poses()
         if guard:
             guard.take_back_any_gain(self._poses)
-        self._firmness.follow(self._poses[:, :3], not settings.bounces, for_loads)
+        self._firmness.follow(self._poses[:, :3], not settings.bounces, self._loads.laden, work)
         return self._poses
 
     def follow(self, travels_mm2: Array | None) -> None:
@@ -143,7 +143,7 @@ class StackStepper:
         return torques, 2 if creeps else 1
 
     def _settings(self, care: int) -> tuple[StepSettings, float]:
-        """Return the coming tick's settings, and the substeps that the loads alone ask for."""
+        """Return the coming tick's settings, and the work that the loads alone would make of it."""
         physics, loads, firmness = self._layout.physics, self._loads, self._firmness.factor
         ratio = max(
             loads.burden * (loads.mass_ratio > HEAVY), *(motion.mass_ratio for motion in self._motions)
@@ -156,11 +156,14 @@ class StackStepper:
             min(max(_FEWEST_ITERATIONS * care, loads.burden / 3, for_ratio), _MOST_SWEEPS)
         )
         for_loads = math.sqrt(max(self._stiffnesses) / iterations) / TICKS_PER_SECOND
+        at_rest = math.ceil(max(for_loads, _FEWEST_SUBSTEPS * care))
+        # In a plain substep, finding the contacts takes about as long as solving them.
+        work = at_rest * len(self._members.names) * (1 + iterations / _FEWEST_ITERATIONS) / 2
         for_motion = max(motion.substeps for motion in self._motions)
         recovery = min(motion.recovery for motion in self._motions)
         # Stiffness goes as the recovery times the square of the substeps, so one makes up for the other.
         wanted = max(
-            math.ceil(max(for_loads, _FEWEST_SUBSTEPS * care)) * firmness,
+            at_rest * firmness,
             for_motion,
             for_loads * math.sqrt(MOST_RECOVERY / recovery),
         )
@@ -168,4 +171,4 @@ class StackStepper:
         substeps = max(math.ceil(min(wanted, most)), fewest)
         enough = MOST_RECOVERY * (for_loads * firmness / substeps) ** 2
         recovery = min(recovery, max(enough, _LEAST_RECOVERY_PER_S / (substeps * TICKS_PER_SECOND)))
-        return StepSettings(substeps, iterations, recovery, _WARM_START, bounces=for_motion > 0), for_loads
+        return StepSettings(substeps, iterations, recovery, _WARM_START, bounces=for_motion > 0), work
