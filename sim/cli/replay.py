@@ -53,7 +53,7 @@ def info(file: File, as_json: options.Json = False) -> None:
     recording = _open(file)
     setup, last = recording.setup, recording.history[-1]
     result = {
-        **recording.game.summary(last),
+        **recording.game.summary(recording.history),
         "format": setup.format,
         "scene": setup.scene.name,
         "game": setup.scene.game,

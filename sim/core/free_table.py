@@ -113,7 +113,7 @@ class FreeTable:
         """Return the pieces that have dropped off the table."""
         return off_the_table(world)
 
-    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+    def summary(self, history: Sequence[Checkpoint]) -> dict[str, Any]:
         """Return an empty summary, since nothing is scored."""
         return {}
 

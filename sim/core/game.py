@@ -88,8 +88,8 @@ class Game(Protocol):
     def fallen(self, world: World) -> set[str]:
         """Return the pieces that count as fallen in this game."""
 
-    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
-        """Return how the game stands, ready for JSON."""
+    def summary(self, history: Sequence[Checkpoint]) -> dict[str, Any]:
+        """Return how the game has gone, ready for JSON. `history` is each move's start, the latest last."""
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
         """Return how the game stands in a few short phrases, for a window's title or a list of games."""

@@ -32,9 +32,9 @@ def within_limits(given: Input | None) -> Input | None:
     match given:
         case PincherCommand() if not all(map(math.isfinite, given)):
             return None
-        case PincherCommand(x, y, z, yaw_deg, gap_mm):
+        case PincherCommand(x, y, z, yaw_deg, gap_mm, tilt_deg):
             yaw_deg = yaw_deg if abs(yaw_deg) <= MAX_INPUT else math.remainder(yaw_deg, 360)
-            return PincherCommand(*map(_limited, (x, y, z, yaw_deg, gap_mm)))
+            return PincherCommand(*map(_limited, (x, y, z, yaw_deg, gap_mm, tilt_deg)))
         case Hold(at=at):
             largest = max(1.0, *map(abs, at[3:]))
             return given.replace(at=pose([*map(_limited, at[:3])], [part / largest for part in at[3:]]))

@@ -15,6 +15,9 @@ class Pointer(NamedTuple):
     pressed: bool = False
     drag_mm: Vector = ORIGIN  # since the press
     twist_deg: float = 0  # by the keys, away from the automatic heading
+    # By the keys or the wheel, in place of the automatic tilt. Above 0 the pincher leans towards the eye.
+    tilt_deg: float | None = None
+    brushing: bool = False  # a press lowers the jaws and leaves them open, to push pieces aside
 
 
 class Aim(NamedTuple):
@@ -32,6 +35,7 @@ class GripPhase(Enum):
     DESCENDING = auto()
     CLOSING = auto()
     HOLDING = auto()
+    BRUSHING = auto()  # following the drag with open jaws
     LOWERING = auto()  # a held piece, to set it down
 
 

@@ -1,5 +1,6 @@
 """The inputs that move things in a world: a command to the pincher, and a hold on a piece."""
 
+import math
 from typing import NamedTuple
 
 from sim.engine.geometry import Pose, Vector
@@ -14,6 +15,7 @@ class PincherCommand(NamedTuple):
     z: float
     yaw_deg: float  # the heading of a limb that the jaws would straddle
     gap_mm: float  # between the tips; 0 squeezes
+    tilt_deg: float = 0  # from upright, about the tips; above 0 the hinge leans towards the heading
 
     @property
     def tip(self) -> Vector:
@@ -21,9 +23,21 @@ class PincherCommand(NamedTuple):
         return (self.x, self.y, self.z)
 
     @property
+    def axis(self) -> Vector:
+        """The unit vector from the tips to the hinge."""
+        yaw, tilt = math.radians(self.yaw_deg), math.radians(self.tilt_deg)
+        return (math.sin(tilt) * math.cos(yaw), math.sin(tilt) * math.sin(yaw), math.cos(tilt))
+
+    @property
     def squeezes(self) -> bool:
         """Whether the jaws are told to close on whatever is between them."""
         return self.gap_mm <= 0
+
+    def drawn_back(self, height_mm: float) -> "PincherCommand":
+        """Return the command whose tips are at another height on the same axis."""
+        x, y, z = self.axis
+        length = (height_mm - self.z) / z
+        return self._replace(x=self.x + x * length, y=self.y + y * length, z=height_mm)
 
     def rounded(self) -> "PincherCommand":
         """Round to a hundredth, which no hand can feel and a recording stores exactly in few bytes."""

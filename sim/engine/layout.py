@@ -68,8 +68,8 @@ class Material(Frozen):
 class PincherSettings(Frozen):
     """The limits on the pincher's speed and force."""
 
-    speed_mm_s: Annotated[float, Field(ge=20, le=500)] = 260
-    acceleration_mm_s2: Annotated[float, Field(ge=100, le=10_000)] = 2600
+    speed_mm_s: Annotated[float, Field(ge=20, le=1200)] = 260
+    acceleration_mm_s2: Annotated[float, Field(ge=100, le=40_000)] = 2600
     push_force_n: Annotated[float, Field(ge=0.2, le=5)] = 0.5
     grip_force_n: Annotated[float, Field(ge=0.001, le=5)] = 0.5
 

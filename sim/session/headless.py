@@ -84,7 +84,7 @@ def play_out(
             "seed": seed,
             "state_hash": session.state_hash,
             "seconds": session.tick / TICKS_PER_SECOND,
-            **session.game.summary(session.checkpoint),
+            **session.game.summary(session.history),
         }
 
 

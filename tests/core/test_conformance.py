@@ -114,7 +114,7 @@ def test_every_checkpoint_is_valid_json_and_has_a_mover_and_scores(played):
         assert Checkpoint.model_validate_json(checkpoint.model_dump_json()) == checkpoint
         assert game.mover(checkpoint) in (seats if seats and not game.is_over(checkpoint) else [None])
         assert [type(score) for score in game.scores(checkpoint)] == [int for _ in seats]
-        assert json.loads(json.dumps(game.summary(checkpoint))) == game.summary(checkpoint)
+        assert json.loads(json.dumps(game.summary([checkpoint]))) == game.summary([checkpoint])
         assert waits_for_a_person(game, checkpoint) == (not seats)
     assert {game.mover(checkpoint) for checkpoint, _ in played[1]} == {*seats, None}
     assert any(game.scores(checkpoint)) == bool(seats)

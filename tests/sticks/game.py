@@ -113,9 +113,9 @@ class Sticks:
         """Return the sticks that have left the table."""
         return off_the_table(world)
 
-    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+    def summary(self, history: Sequence[Checkpoint]) -> dict[str, Any]:
         """Return the scores."""
-        return {"scores": list(self.scores(checkpoint))}
+        return {"scores": list(self.scores(history[-1]))}
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
         """Return each player's name and score."""

@@ -23,7 +23,7 @@ def _game(kind: str, seed: int) -> dict[str, Any]:
             session.step()
             if session.move is not turn:
                 changes.append(time.process_time() - before)
-        return session.game.summary(session.checkpoint) | {
+        return session.game.summary(session.history) | {
             "played_s": session.tick / TICKS_PER_SECOND,
             "spent_s": time.process_time() - began,
             "changes_s": changes,

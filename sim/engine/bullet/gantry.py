@@ -1,4 +1,4 @@
-"""The pincher's mechanism in Bullet: three slides, a swivel and two geared jaws, each with a motor."""
+"""The pincher's mechanism in Bullet: three slides, a swivel, a tilt and two geared jaws, all motorised."""
 
 import numpy as np
 
@@ -7,10 +7,10 @@ from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEW
 from sim.engine.geometry import IDENTITY, ORIGIN, Array
 from sim.engine.layout import Material
 
-JAW_LINKS = (4, 5)
+JAW_LINKS = (5, 6)
 
-_JOINTS = range(6)
-_JOINT_UNITS = np.array([UNITS_PER_MM] * 3 + [1.0] * 3)
+_JOINTS = range(7)
+_JOINT_UNITS = np.array([UNITS_PER_MM] * 3 + [1.0] * 4)
 _SWIVEL_LEVER_MM = 30.0
 # Near the pieces' own masses, since the solver converges slowly across a large ratio.
 _LINK_MASS = 2.0 * UNITS_PER_GRAM
@@ -20,7 +20,7 @@ _FIRM = {"contactStiffness": 150e5, "contactDamping": 1e5}
 
 
 class Gantry:
-    """Moves two jaws by motors. Its six joints are x, y and z in mm, then yaw and each jaw in radians."""
+    """Moves two jaws by motors. Its joints are x, y and z in mm, then yaw, tilt and each jaw in radians."""
 
     def __init__(self, client: Client, jaw_collider: int, jaw_length_mm: float, material: Material) -> None:
         self._client = client
@@ -48,13 +48,14 @@ class Gantry:
         """Make the motors aim for these joint velocities, with no more than these forces."""
         push = push_force_n * UNITS_PER_NEWTON
         swivel = push * _SWIVEL_LEVER_MM * UNITS_PER_MM
-        grip = grip_force_n * UNITS_PER_NEWTON * self.jaw_length_mm * UNITS_PER_MM
+        length = self.jaw_length_mm * UNITS_PER_MM
+        grip = grip_force_n * UNITS_PER_NEWTON * length
         self._client.setJointMotorControlArray(
             self.body,
             _JOINTS,
             pybullet.VELOCITY_CONTROL,
             targetVelocities=(velocities * _JOINT_UNITS).tolist(),
-            forces=[push, push, push, swivel, grip, grip],
+            forces=[push, push, push, swivel, push * length, grip, grip],
         )
 
     def _assemble(self, jaw: int) -> int:
@@ -63,16 +64,16 @@ class Gantry:
         hinge = (0, 0, length)
         body: int = client.createMultiBody(
             0,
-            linkMasses=[_LINK_MASS] * 6,
-            linkCollisionShapeIndices=[-1] * 4 + [jaw] * 2,
-            linkVisualShapeIndices=[-1] * 6,
-            linkPositions=[ORIGIN] * 4 + [hinge] * 2,
-            linkOrientations=[IDENTITY] * 5 + [(0, 0, 1, 0)],
-            linkInertialFramePositions=[ORIGIN] * 6,
-            linkInertialFrameOrientations=[IDENTITY] * 6,
-            linkParentIndices=[0, 1, 2, 3, 4, 4],
-            linkJointTypes=[pybullet.JOINT_PRISMATIC] * 3 + [pybullet.JOINT_REVOLUTE] * 3,
-            linkJointAxis=[(1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 1), (1, 0, 0), (1, 0, 0)],
+            linkMasses=[_LINK_MASS] * 7,
+            linkCollisionShapeIndices=[-1] * 5 + [jaw] * 2,
+            linkVisualShapeIndices=[-1] * 7,
+            linkPositions=[ORIGIN] * 5 + [hinge] * 2,
+            linkOrientations=[IDENTITY] * 6 + [(0, 0, 1, 0)],
+            linkInertialFramePositions=[ORIGIN] * 7,
+            linkInertialFrameOrientations=[IDENTITY] * 7,
+            linkParentIndices=[0, 1, 2, 3, 4, 5, 5],
+            linkJointTypes=[pybullet.JOINT_PRISMATIC] * 3 + [pybullet.JOINT_REVOLUTE] * 4,
+            linkJointAxis=[(1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 1), (0, 1, 0), (1, 0, 0), (1, 0, 0)],
         )
         for link in _JOINTS:
             swing = _LINK_MASS * (length**2 if link in JAW_LINKS else 1)

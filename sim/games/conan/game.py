@@ -109,9 +109,9 @@ class Conan:
         """Return the pieces that are off the table."""
         return off_the_table(world)
 
-    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+    def summary(self, history: Sequence[Checkpoint]) -> dict[str, Any]:
         """Return the winner, the round and the life of the Dragon and each hero."""
-        return summary(self.rules, Position.of(checkpoint).state)
+        return summary(self.rules, Position.of(history[-1]).state)
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
         """Return the players' names, the round, and the winner or else the Dragon's life."""

@@ -115,9 +115,10 @@ class DreamingDragon:
         """Return the lizards and eggs that have fallen off the dragon."""
         return DragonContacts(world).fallen()
 
-    def summary(self, checkpoint: Checkpoint) -> dict[str, Any]:
+    def summary(self, history: Sequence[Checkpoint]) -> dict[str, Any]:
         """Return the turns, winners, each player's lizards and eggs, and other totals, ready for JSON."""
-        state = state_of(checkpoint)
+        states = [state_of(checkpoint) for checkpoint in history]
+        state = states[-1]
         return {
             "turns": state.turns,
             "winners": [seat.name for seat in state.winners],
@@ -127,6 +128,7 @@ class DreamingDragon:
             ],
             "boxed_lizards": state.boxed_lizards,
             "eggs_left": state.eggs_left,
+            "eggs_by_third": rules.eggs_by_third(states),
             "hooked_attempts": state.hooked_attempts,
             "stalled": state.stalled,
         }

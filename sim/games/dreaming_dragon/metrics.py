@@ -82,7 +82,7 @@ def measure(job: PileJob) -> Pile:
         with Session(game, [first], None, 0, Cause.SET_UP) as session:
             while not session.over:
                 play_move(session)
-            result[EGGS_LOST] = sum(seat["eggs"] for seat in game.summary(session.checkpoint)["players"])
+            result[EGGS_LOST] = sum(seat["eggs"] for seat in game.summary(session.history)["players"])
     return result
 
 

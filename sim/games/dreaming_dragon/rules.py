@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Sequence
 from enum import StrEnum
+from itertools import pairwise
 from typing import Annotated
 
 from pydantic import Field
@@ -131,6 +132,18 @@ def with_falls(attempt: Attempt, fallen: Sequence[str], eggs: Container[str]) ->
         fallen_eggs=(*attempt.fallen_eggs, *(name for name in fallen if name in eggs)),
         fallen_lizards=(*attempt.fallen_lizards, *(name for name in fallen if name not in eggs)),
     )
+
+
+def eggs_by_third(states: Sequence[State]) -> list[int]:
+    """Return the eggs that fell while the first, second and last third of the lizards went.
+
+    `states` are those of a game, in order. A turn counts in the third in which it began.
+    """
+    lizards, eggs = states[0].lizards_left, [0, 0, 0]
+    for before, after in pairwise(states):
+        if after.last and after.turns > before.turns:
+            eggs[3 * (lizards - before.lizards_left) // lizards] += len(after.last.fallen_eggs)
+    return eggs
 
 
 def apply(state: State, attempt: Attempt) -> State:

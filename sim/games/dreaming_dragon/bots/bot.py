@@ -133,7 +133,7 @@ class Bot:
 
     def _move(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
         """Carry the aim to a goal in a straight line. The jaws take their heading and gap at once."""
-        start: Array = np.array([*self._aim[:3], goal.yaw_deg, goal.gap_mm])
+        start: Array = np.array([*self._aim[:3], *goal[3:]])
         for aim in np.linspace(start, goal, ticks(math.dist(start[:3], goal.tip) / speed_mm_s) + 2)[1:]:
             self._aim = aim
             yield self._trembling()
