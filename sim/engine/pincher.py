@@ -45,6 +45,11 @@ class Pincher:
         speed = math.hypot(*self._velocity[:3]) + math.hypot(*self._velocity[3:5]) * MAX_GAP_MM / 2
         return float(speed + abs(self._velocity[5]) * self._length) / TICKS_PER_SECOND
 
+    def distance_mm(self, command: PincherCommand) -> float:
+        """Return how far the tips must move, or open tips must swing if that is more, to obey a command."""
+        error = self._target_joints(command, self._joints[3]) - self._joints
+        return max(math.hypot(*error[:3]), math.hypot(*error[3:5]) * MAX_GAP_MM / 2)
+
     def bounds(self, margin_mm: float) -> tuple[Array, Array]:
         """Return the low and high corners of a box round the whole pincher and a margin, in mm."""
         side = MAX_GAP_MM / 2 + 6 + margin_mm

@@ -83,5 +83,5 @@ def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_sear
 
     searched = aims(PincherController(world, DragonPile))
     assert any(aim.clear for aim in searched)
-    monkeypatch.delattr("sim.core.pincher.controller.grips_on")
+    monkeypatch.delattr("sim.core.pincher.controller.handiest_grips")
     assert aims(rested) == searched

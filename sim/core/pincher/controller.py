@@ -5,21 +5,26 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim.core.pincher.grips import HOVER_MM, Grip, grips_on
+from sim.core.pincher.drag import Drag
+from sim.core.pincher.grips import HOVER_MM, Grip, grips_on, handiest_grips
 from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.pointer import Aim, GripPhase, Pointer
-from sim.engine.geometry import Array, vector
+from sim.engine.geometry import Array, capped, clamped, vector
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.layout import ticks
+from sim.engine.pincher import LAG_S, MAX_TILT_DEG
 from sim.engine.world import World
 
 _SLACK_MM = 3.0  # a pointer this near a thin limb is on it
 _SEARCH_MM = 10.0  # how far along a piece the aim may shift to find room for the jaws
+_HOVER_MM_S = 400.0  # any faster, and the pile below would be woken for a touch that never comes
+_RETREAT_MM_S = 150.0
 _DESCENT_MM_S = 110.0
 _CLOSING_TICKS = ticks(0.25)
-_MAX_TRAVEL_TICKS = ticks(2)
-_BLOCKED_MM = 4.0  # lagging this far behind the hand, the jaws have been stopped
-_CATCH_UP_MM_S = 70.0  # a drag made before the jaws closed is followed gently
+_MAX_DESCENT_TICKS = ticks(30)  # time for the slowest pincher to cross the pile first
+_ARRIVED_MM = 0.8
+_STOPPED_MM = 0.2  # a tick: jaws that press on something and get no farther than this have been stopped
+_STOPPED_TICKS = 2
 _OVER_NOTHING_MM = 170.0  # the pincher follows the pointer no farther from the middle
 _BARE_GAP_MM = 10.0
 
@@ -42,7 +47,10 @@ class PincherController:
         self._phase_ticks = 0
         self._released = False  # a button still down from the last turn is no press
         self._twist_at_press = 0.0
-        self._head_start: Array = np.zeros(3)
+        self._tilt_at_press = 0.0
+        self._drag = Drag()
+        self._lowest_mm: float | None = None  # that the tips have been, once the descent has begun
+        self._stopped_ticks = 0
 
     def command(self, pointer: Pointer | None) -> PincherCommand:
         """Advance the grip by one tick of the pointer, and return the pincher's command."""
@@ -55,58 +63,70 @@ class PincherController:
         if self.phase is GripPhase.HOVERING:
             self._take_aim(pointer)
             if pointer.pressed and self._released:
-                self._twist_at_press = pointer.twist_deg
-                self._enter(GripPhase.DESCENDING)
+                self._press(pointer)
         assert self.aim, "hovering comes first, and takes aim"
         match self.phase:
             case GripPhase.HOVERING:
                 self._command = self._hover(self.aim.landing)
             case GripPhase.DESCENDING:
+                self._drag.wait(pointer.drag_mm)
                 self._command = self._descend(self.aim)
-            case GripPhase.CLOSING if self._phase_ticks >= _CLOSING_TICKS:
-                self._head_start = np.array(pointer.drag_mm, dtype=float)
-                self._enter(GripPhase.HOLDING)
-            case GripPhase.HOLDING:
+            case GripPhase.CLOSING:
+                self._drag.wait(pointer.drag_mm)
+                if self._phase_ticks >= _CLOSING_TICKS:
+                    self._enter(GripPhase.HOLDING)
+            case GripPhase.HOLDING | GripPhase.BRUSHING:
                 return self._dragged(pointer)
         return self._command
+
+    def _press(self, pointer: Pointer) -> None:
+        self._twist_at_press, self._tilt_at_press = pointer.twist_deg, pointer.tilt_deg or 0
+        self._drag, self._lowest_mm, self._stopped_ticks = Drag(), None, 0
+        self._enter(GripPhase.DESCENDING)
 
     def _enter(self, phase: GripPhase) -> None:
         if phase is not self.phase:
             self.phase, self._phase_ticks = phase, 0
 
+    def _above(self, landing: PincherCommand) -> PincherCommand:
+        return landing.drawn_back(self._geometry.top_mm + HOVER_MM)
+
     def _hover(self, landing: PincherCommand) -> PincherCommand:
-        """Return the command that holds the pincher above the pile, over its landing place."""
-        height = self._geometry.top_mm + HOVER_MM
-        now = self._pincher.state
-        if now.z < height - HOVER_MM + 2:  # straight up first, so as not to rake the pile
-            return now._replace(z=min(now.z + 6, height), gap_mm=max(now.gap_mm, 8))
-        return landing._replace(z=height)
+        """Return the command that holds the pincher above the pile, pointing at its landing place."""
+        now, above = self._pincher.state, self._above(landing)
+        if now.z < above.z - HOVER_MM + 2:  # back the way that it came first, so as not to rake the pile
+            return now.drawn_back(now.z + _RETREAT_MM_S * LAG_S)._replace(gap_mm=max(now.gap_mm, 8))
+        x, y, z = now.tip + capped(np.subtract(above.tip, now.tip), _HOVER_MM_S * LAG_S)
+        return above._replace(x=x, y=y, z=z)
 
     def _descend(self, aim: Aim) -> PincherCommand:
-        """Return the command that lowers the jaws, and close them once they arrive or are stopped."""
+        """Return the command that lowers the jaws. Once they arrive or are stopped, they close or brush."""
         landing, now = aim.landing, self._pincher.state
-        aligned = abs(math.remainder(now.yaw_deg - landing.yaw_deg, 180)) < 4
-        over_it = aligned and math.dist(now[:2], landing[:2]) < 0.8
-        started = self._command[:2] == landing[:2] and self._command.z < self._geometry.top_mm + HOVER_MM
-        if not (over_it or started or self._phase_ticks > _MAX_TRAVEL_TICKS):
-            return self._hover(landing)
-        # The aim has allowed for pieces that the jaws will brush; anything else stops them at once.
-        met = not aim.clear and any(contact.pressed for contact in self._world.jaw_contacts())
-        lag = now.z - self._command.z - _DESCENT_MM_S / 24
-        if met or lag > _BLOCKED_MM or now.z < landing.z + 0.3 or self._phase_ticks > 2 * _MAX_TRAVEL_TICKS:
-            self._enter(GripPhase.CLOSING)
-            return landing._replace(z=max(now.z - 0.3, landing.z), gap_mm=0)
-        height = min(self._command.z, now.z) - _DESCENT_MM_S / TICKS_PER_SECOND
-        return landing._replace(z=max(height, landing.z))
+        late = self._phase_ticks > _MAX_DESCENT_TICKS
+        if self._lowest_mm is None:
+            if not (self._pincher.distance_mm(self._above(landing)) < _ARRIVED_MM or late):
+                return self._hover(landing)
+            self._lowest_mm = math.inf
+        pressing = any(contact.pressed for contact in self._world.jaw_contacts())
+        stopped = self._lowest_mm - now.z < (_STOPPED_MM if pressing else 0.01)
+        self._stopped_ticks, self._lowest_mm = (self._stopped_ticks + 1) * stopped, now.z
+        # The aim has allowed for pieces that the jaws will graze; anything else stops them at once.
+        blocked = (pressing and not aim.clear) or self._stopped_ticks >= _STOPPED_TICKS
+        if not (blocked or late or now.z < landing.z + 0.3):
+            return landing.drawn_back(max(now.z - _DESCENT_MM_S * LAG_S * landing.axis[2], landing.z))
+        landed = landing.drawn_back(max(now.z - 0.3, landing.z))
+        brushing = self._aimed_for is not None and self._aimed_for.brushing
+        self._enter(GripPhase.BRUSHING if brushing else GripPhase.CLOSING)
+        return landed if brushing else landed._replace(gap_mm=0)
 
     def _dragged(self, pointer: Pointer) -> PincherCommand:
-        """Return the command that makes the closed pincher follow the drag."""
-        left = float(np.linalg.norm(self._head_start))
-        self._head_start *= max(1 - _CATCH_UP_MM_S / TICKS_PER_SECOND / left, 0) if left else 0
-        tip = np.array(self._command.tip) + np.array(pointer.drag_mm) - self._head_start
-        return PincherCommand(
-            *vector(tip), self._command.yaw_deg + pointer.twist_deg - self._twist_at_press, 0
-        )
+        """Return the command that makes the pincher follow the drag, and the keys that turn and tilt it."""
+        landed = self._command
+        x, y, z = vector(landed.tip + self._drag.follow(pointer.drag_mm))
+        leaned = 0 if pointer.tilt_deg is None else pointer.tilt_deg - self._tilt_at_press
+        tilt = landed.tilt_deg + leaned * _facing(landed.yaw_deg, np.array(pointer.direction))
+        yaw = landed.yaw_deg + pointer.twist_deg - self._twist_at_press
+        return PincherCommand(x, y, z, yaw, landed.gap_mm, clamped(tilt, -MAX_TILT_DEG, MAX_TILT_DEG))
 
     def _take_aim(self, pointer: Pointer) -> None:
         """Update `aim` for the pointer, measuring the pile again if it may have moved."""
@@ -127,28 +147,47 @@ class PincherController:
         Finding a piece's grips would cost a frame, so one is done each tick that the pointer rests.
         """
         if name := next((name for name in self._geometry.targets if name not in self._grips), None):
-            self._grips[name] = grips_on(self._geometry, name)
+            self._grips[name] = handiest_grips(self._geometry, name)
 
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
         """Return the aim for a line of sight: the handiest grip near it, or else a bare landing place."""
-        geometry = self._geometry
+        geometry, pointer = self._geometry, self._aimed_for
+        assert pointer, "the aim is taken for a pointer"
         (surface,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
         seen = geometry.sighted(eye, direction, _SLACK_MM)
         if seen is None or math.dist(eye, seen[1]) > math.dist(eye, surface) + 4 * _SLACK_MM:
             if surface[2] < 1 and direction[2] < 0:  # over the bare table, stay near the pointer on screen
                 surface = eye + direction * (geometry.top_mm - eye[2]) / direction[2]
             x, y = surface[:2] * min(_OVER_NOTHING_MM / max(math.hypot(*surface[:2]), 1), 1)
-            return Aim(PincherCommand(x, y, geometry.ground(np.array([[x, y]]))[0] + 1, 90, _BARE_GAP_MM))
+            z, tilt = geometry.ground(np.array([[x, y]]))[0] + 1, pointer.tilt_deg or 0
+            return Aim(PincherCommand(x, y, z, 90, _BARE_GAP_MM, tilt * _facing(90, direction)))
         name, point = seen
-        if name not in geometry.targets:
+        if name not in geometry.targets and not pointer.brushing:
             x, y, z = self._world.pose_of(name)[:3]
             return Aim(PincherCommand(x, y, z, 90, _BARE_GAP_MM), name)
-        if name not in self._grips:
-            self._grips[name] = grips_on(geometry, name)
 
         def cost(grip: Grip) -> float:
             away = math.dist(grip.centre, point)
             return away + 1.5 * grip.awkwardness + 100 * (away > _SEARCH_MM)
 
-        grip = min(self._grips[name], key=cost)
+        grip = min(self._grips_for(name, pointer), key=cost)
         return Aim(grip.command(), name, grip.reachable)
+
+    def _grips_for(self, name: str, pointer: Pointer) -> list[Grip]:
+        """Return a piece's grips at the pointer's tilt, or at whichever suits each place if it has none."""
+        if pointer.tilt_deg is None:
+            if name not in self._grips:
+                self._grips[name] = handiest_grips(self._geometry, name)
+            return self._grips[name]
+        return [
+            grip
+            for way in (1, -1)
+            for grip in grips_on(self._geometry, name, way * pointer.tilt_deg)
+            if _facing(grip.yaw_deg, np.array(pointer.direction)) == way
+        ]
+
+
+def _facing(yaw_deg: float, sight: Array) -> int:
+    """Return 1 if a heading points back along a line of sight, towards the eye, and otherwise -1."""
+    yaw = math.radians(yaw_deg)
+    return 1 if math.cos(yaw) * sight[0] + math.sin(yaw) * sight[1] <= 0 else -1

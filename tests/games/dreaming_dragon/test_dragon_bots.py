@@ -2,7 +2,7 @@ import numpy as np
 from helpers import FLOOR_MM, arranged, at, bots, run
 
 from sim import open_recording
-from sim.core.pincher.grips import grips_on
+from sim.core.pincher.grips import grips_on, handiest_grips
 from sim.games.dreaming_dragon.bots.risk import risks, safest_grips
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
@@ -34,8 +34,8 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
     run(world, 1)
     geometry, searched = DragonPile(world), []
     monkeypatch.setattr(
-        "sim.games.dreaming_dragon.bots.risk.grips_on",
-        lambda geometry, lizard: searched.append(lizard) or grips_on(geometry, lizard),
+        "sim.games.dreaming_dragon.bots.risk.handiest_grips",
+        lambda geometry, lizard: searched.append(lizard) or handiest_grips(geometry, lizard),
     )
     grips = safest_grips(geometry, geometry.targets, np.random.default_rng(0))
     assert [next(grips).piece] == searched == ["lizard-02"]

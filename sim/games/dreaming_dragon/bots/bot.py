@@ -7,22 +7,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.pincher.grips import HOVER_MM, Grip, grips_on
-from sim.engine.geometry import Array
+from sim.core.pincher.grips import HOVER_MM, Grip, grips_on, handiest_grips
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.dreaming_dragon.bots.risk import safest_grips
+from sim.games.dreaming_dragon.bots.hand import Hand
+from sim.games.dreaming_dragon.bots.risk import eggs_lying_on, safest_grips
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 
 EXPERT = "expert"
+JERK_MM_S = 1200.0  # a mouse flicked across a third of the window in a tenth of a second
 
 _CARRY_MM = 110.0  # above the top of the pile: room for one lizard to hang from another
 _TRAVEL_MM_S = 240.0
-_TREMOR_RAD_S = math.tau * np.array([[1.3], [3.1]])
+_SLIDE_MM = 22.0  # of a side grip, along the limb, to draw the lizard from under what lies on it
+_SLIDE_RISE_MM = 5.0
+_BRUSH_MM = 16.0  # about an egg's width
+_BRUSH_MM_S = 35.0
 _TUG_MM = 30.0  # to one side, to free a lizard that would not come the usual way
+_REACTION_TICKS = ticks(0.2)  # for which an egg must ride up before a bot sets it down
 _PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move the game on
 
 Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
@@ -32,7 +37,7 @@ def _any_reachable(geometry: DragonPile, lizards: Sequence[str], rng: np.random.
     """Choose a reachable grip on a random lizard, or the least awkward grip if none is reachable."""
     seen: list[Grip] = []
     for index in rng.permutation(len(lizards)):
-        grips = grips_on(geometry, lizards[index])
+        grips = handiest_grips(geometry, lizards[index])
         if reachable := [grip for grip in grips if grip.reachable]:
             return reachable[rng.integers(len(reachable))]
         seen += grips
@@ -50,13 +55,16 @@ class BotStyle(NamedTuple):
     tremor_mm: float
     descent_mm_s: float
     lift_mm_s: float
-    slant: float  # mm away from the middle of the back for each mm of lift; negative draws inwards
-    minds_eggs: bool  # sets a lizard down again when an egg comes up with it
+    # In mm away from the middle of the back for each mm of lift; negative draws inwards. At 0 even a side
+    # grip goes straight up, where otherwise it first slides the lizard out.
+    slant: float
+    minds_eggs: bool  # sets a lizard down if an egg comes up with it, and brushes the egg off next time
 
 
 _CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True)
 BOTS = {
     "careless": BotStyle(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=230, slant=1.0, minds_eggs=False),
+    "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
 }
@@ -66,14 +74,10 @@ class Bot:
     """Plays one turn in a given style, by yielding a pincher command for each tick."""
 
     def __init__(self, style: BotStyle, world: World, rng: np.random.Generator) -> None:
-        assert world.pincher, "a turn has a pincher"
         self._style = style
         self._world = world
-        self._pincher = world.pincher
         self._rng = rng
-        self._aim = np.array(self._pincher.state)
-        self._phases = rng.uniform(0, math.tau, size=(len(_TREMOR_RAD_S), 3))
-        self._tick = 0
+        self._hand = Hand(world, style.tremor_mm, rng)
 
     def play(self, resisted: Sequence[str], first: Grip | None = None) -> Iterator[PincherCommand]:
         """Try for one lizard after another, those that have not yet resisted first, until told to stop."""
@@ -83,68 +87,84 @@ class Bot:
             least = min(map(tried.count, geometry.targets))
             untried = [name for name in geometry.targets if tried.count(name) == least]
             grip, first = first or self._style.choose(geometry, untried, self._rng), None
-            yield from self._take(grip, geometry.top_mm, tried.count(grip.piece))
+            earlier_tries = tried.count(grip.piece)
+            if earlier_tries and self._style.minds_eggs and (eggs := eggs_lying_on(geometry, grip.piece)):
+                yield from self._brush(geometry, eggs[0], grip.piece)
+                geometry = DragonPile(self._world)
+                grip = self._style.choose(geometry, [grip.piece], self._rng)
+            yield from self._take(grip, geometry.top_mm, earlier_tries)
             tried.append(grip.piece)
 
     def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         """Yield the commands for one try: travel, descend, close, lift if a lizard is held, and withdraw."""
-        descent = self._style.descent_mm_s
-        astride = grip.command()
-        above, closed = astride._replace(z=top_mm + HOVER_MM), astride._replace(gap_mm=0)
-        yield from chain(self._move(above, _TRAVEL_MM_S), self._wait(0.15))
-        yield from chain(self._move(astride, descent), self._wait(0.08))
-        yield from chain(self._move(closed, descent), self._wait(0.35))
+        hand, closed = self._hand, grip.command()._replace(gap_mm=0)
+        yield from self._approach(grip.command(), top_mm)
+        yield from chain(hand.move(closed, self._style.descent_mm_s), hand.wait(0.35))
         if not DragonContacts(self._world).squeezed.isdisjoint(self._world.layout.names(LIZARD)):
             yield from self._lift(closed, top_mm + _CARRY_MM, earlier_tries)
-        here = self._pincher.state._replace(gap_mm=grip.gap_mm)
-        self._aim = np.array(here)
-        yield from self._move(here._replace(z=max(here.z, above.z)), descent)
+        yield from self._withdraw(grip.gap_mm, top_mm)
+
+    def _brush(self, geometry: DragonPile, egg: str, lizard: str) -> Iterator[PincherCommand]:
+        """Straddle an egg with open jaws, and push it off a lizard to the side that is nearer the middle."""
+        astride = min(grips_on(geometry, egg), key=lambda grip: (-grip.gap_mm, grip.awkwardness)).command()
+        away = np.subtract(astride[:2], self._world.pose_of(lizard)[:2])
+        inward = -np.array(astride[:2])
+        way = away / max(math.hypot(*away), 1) + 1.5 * inward / max(math.hypot(*inward), 1)
+        bearing = math.atan2(way[1], way[0])
+        astride = astride._replace(
+            yaw_deg=math.degrees(bearing) + 90
+        )  # so that a jaw's face does the pushing
+        yield from self._approach(astride, geometry.top_mm)
+        here = self._hand.relax()._replace(gap_mm=astride.gap_mm)
+        yield from self._hand.reach(_shifted(here, bearing, _BRUSH_MM, 0), _BRUSH_MM_S)
+        yield from chain(self._withdraw(astride.gap_mm, geometry.top_mm), self._hand.wait(0.5))
+
+    def _approach(self, astride: PincherCommand, top_mm: float) -> Iterator[PincherCommand]:
+        yield from self._hand.reach(astride.drawn_back(top_mm + HOVER_MM), _TRAVEL_MM_S)
+        yield from self._hand.reach(astride, self._style.descent_mm_s)
+
+    def _withdraw(self, gap_mm: float, top_mm: float) -> Iterator[PincherCommand]:
+        here = self._hand.relax()._replace(gap_mm=gap_mm)
+        return self._hand.reach(here.drawn_back(max(here.z, top_mm + HOVER_MM)), self._style.descent_mm_s)
 
     def _lift(self, start: PincherCommand, height_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
-        speed, eggs = self._style.lift_mm_s, self._world.layout.names(EGG)
+        hand, speed, eggs = self._hand, self._style.lift_mm_s, self._world.layout.names(EGG)
         wary = self._style.minds_eggs and earlier_tries < _PATIENCE
-        bend = self._tugged(start) if earlier_tries else self._slanted(start, height_mm)
-        top = bend._replace(z=height_mm)
-        for command in chain(self._move(bend, speed), self._move(top, speed), self._wait(1.5)):
-            if wary and not DragonContacts(self._world).carried().isdisjoint(eggs):
+        bends = [self._tugged(start)] if earlier_tries else self._bends(start, height_mm)
+        top = bends[-1]._replace(z=height_mm)
+        riding_ticks = 0
+        for command in chain(*(hand.move(to, speed) for to in bends), hand.reach(top, speed), hand.wait(1.5)):
+            riding = wary and not DragonContacts(self._world).carried().isdisjoint(eggs)
+            riding_ticks = (riding_ticks + 1) * riding
+            if riding_ticks >= _REACTION_TICKS:
                 yield from self._set_down()
                 return
             yield command
 
-    def _slanted(self, start: PincherCommand, height_mm: float) -> PincherCommand:
-        """Return where the slanting part of a lift ends. Drawing inwards, that is over the middle at most."""
-        slant, out = self._style.slant, max(math.hypot(start.x, start.y), 1)
-        rise = min(height_mm - start.z, out / -slant if slant < 0 else math.inf)
-        scale = 1 + rise * slant / out
-        return start._replace(x=start.x * scale, y=start.y * scale, z=start.z + rise)
+    def _bends(self, start: PincherCommand, height_mm: float) -> list[PincherCommand]:
+        """Return where a lift changes direction before it goes straight up."""
+        slant = self._style.slant
+        if start.tilt_deg and slant:
+            x, y, _ = start.axis
+            start = _shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
+        out = math.hypot(start.x, start.y)
+        rise = min(height_mm - start.z, out / -slant if slant < 0 else math.inf)  # over the middle at most
+        return [start, _shifted(start, math.atan2(start.y, start.x), rise * slant, rise)]
 
     def _tugged(self, start: PincherCommand) -> PincherCommand:
         """Return where a tug in a random direction ends, for a lizard that has resisted before."""
         bearing, twist_deg = self._rng.uniform(0, math.tau), self._rng.uniform(-40, 40)
-        x, y = start.x + _TUG_MM * math.cos(bearing), start.y + _TUG_MM * math.sin(bearing)
-        return PincherCommand(x, y, start.z + _TUG_MM, start.yaw_deg + twist_deg, 0)
+        return _shifted(start, bearing, _TUG_MM, _TUG_MM)._replace(yaw_deg=start.yaw_deg + twist_deg)
 
     def _set_down(self) -> Iterator[PincherCommand]:
         """Lower the load until it meets the pile."""
-        for command in self._move(self._pincher.state._replace(z=0, gap_mm=0), self._style.descent_mm_s):
+        down = self._hand.relax()._replace(z=0, gap_mm=0)
+        for command in self._hand.reach(down, self._style.descent_mm_s):
             if not DragonContacts(self._world).carried():
                 return
             yield command
 
-    def _move(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
-        """Carry the aim to a goal in a straight line. The jaws take their heading and gap at once."""
-        start: Array = np.array([*self._aim[:3], *goal[3:]])
-        for aim in np.linspace(start, goal, ticks(math.dist(start[:3], goal.tip) / speed_mm_s) + 2)[1:]:
-            self._aim = aim
-            yield self._trembling()
 
-    def _wait(self, seconds: float) -> Iterator[PincherCommand]:
-        for _ in range(ticks(seconds)):
-            yield self._trembling()
-
-    def _trembling(self) -> PincherCommand:
-        self._tick += 1
-        slow, fast = np.sin(_TREMOR_RAD_S * self._tick / TICKS_PER_SECOND + self._phases)
-        aim = self._aim.copy()
-        aim[:3] += (slow + fast) / 2 * self._style.tremor_mm
-        return PincherCommand(*aim.tolist()).rounded()
+def _shifted(start: PincherCommand, bearing: float, level_mm: float, rise_mm: float) -> PincherCommand:
+    x, y = start.x + level_mm * math.cos(bearing), start.y + level_mm * math.sin(bearing)
+    return start._replace(x=x, y=y, z=start.z + rise_mm)

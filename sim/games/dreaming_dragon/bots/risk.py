@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from sim.core.pincher.grips import Grip, grips_on
+from sim.core.pincher.grips import Grip, handiest_grips
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 
 _RISE_MM = 40.0  # whatever a lizard would meet in this much lift lies on it or hooks it
+_RESTING_MM = 2.0
 _PASSED_ON = 0.7  # the fraction of a disturbance that reaches the next piece up
 _BRUSHED = 0.25  # the same, for an egg that only touches
 _TANGLE = 0.04  # the cost of dragging another lizard, in eggs
@@ -34,6 +35,12 @@ def risks(geometry: DragonPile) -> dict[str, float]:
     return {name: float(disturbed[index[name]] @ stake) for name in geometry.targets}
 
 
+def eggs_lying_on(geometry: DragonPile, lizard: str) -> list[str]:
+    """Return the eggs that a lizard would meet as soon as it was lifted."""
+    met = geometry.in_the_way(lizard, _RESTING_MM) & geometry.is_egg
+    return [name for name, is_met in zip(geometry.names, met, strict=True) if is_met]
+
+
 def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Iterator[Grip]:
     """Yield the best grip on each of these lizards, the safest first. Chance settles near ties."""
     risk = risks(geometry)
@@ -48,5 +55,5 @@ def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Ge
     for lizard in sorted(lizards, key=risk.__getitem__):
         while found and found[0][0] <= risk[lizard]:
             yield heapq.heappop(found)[1]
-        heapq.heappush(found, min((cost(grip), grip) for grip in grips_on(geometry, lizard)))
+        heapq.heappush(found, min((cost(grip), grip) for grip in handiest_grips(geometry, lizard)))
     yield from (grip for _, grip in sorted(found))
