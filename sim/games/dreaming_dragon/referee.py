@@ -1,6 +1,5 @@
 """Watches one attempt tick by tick, and reports what came of it."""
 
-from collections import deque
 from collections.abc import Collection
 
 from sim.core.records import Event
@@ -9,11 +8,12 @@ from sim.engine.layout import ticks
 from sim.engine.pincher import MAX_GAP_MM
 from sim.engine.world import World
 from sim.games.dreaming_dragon import wording
+from sim.games.dreaming_dragon.load import Load
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.rules import EMPTY_CLOSINGS, Attempt, Ending
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
+from sim.games.dreaming_dragon.withdrawal import Withdrawal
 
-CLEAR_TICKS = ticks(0.5)  # house rule: a lizard is removed once it has been clear this long
 MAX_WAIT_TICKS = ticks(6)  # for the pile to come to rest
 
 _GRIP_TICKS = ticks(0.1)  # a shorter squeeze is a graze
@@ -45,21 +45,17 @@ class Referee:
         self._closing_ticks = 0
         self._squeezed_ticks = 0
         self._last_gripped: int | None = None  # in this closing
-        self._clear_ticks = 0
-        # A swinging lizard loses touch for a tick now and then, and still hangs on.
-        self._lately_carried: deque[set[str]] = deque(maxlen=3)
-        self._finish: PincherCommand = self._pincher.state  # the referee's own command, after the ending
-        self._finish_top = 0.0
+        self._load = Load(world)
+        self._withdrawal: Withdrawal | None = None  # after the ending
         self._ended_at = 0
 
     def tick(self, command: PincherCommand | None) -> list[Event]:
-        """Advance the world by one tick, and return what was gripped, missed, dropped or removed.
+        """Advance the world by one tick, and return what was gripped, missed, riding, dropped or removed.
 
         Once the attempt has ended, the command is ignored and the referee raises the pincher itself.
         """
-        if self.ending:
-            lifted = min(self._finish.z + _LIFT_MM_S / ticks(1), self._finish_top)
-            command = self._finish = self._finish._replace(z=lifted)
+        if self._withdrawal:
+            command = self._withdrawal.command()
         self._world.tick(command)
         self._tick += 1
         if not self._world.touched:
@@ -70,9 +66,13 @@ class Referee:
         held = contacts.squeezed if squeezing else set()
         events = self._watch_grip(squeezing, held) if not self.ending else []
         events += self._watch_falls(contacts.fallen(held), holding=bool(held & self._lizards))
-        events += self._watch_load(contacts.carried())
-        if self.ending:
-            self._watch_rest(self.ending)
+        self._load.watch(contacts)
+        if self._load.is_due(in_hand=not self.ending):
+            events += self._take_load()
+        if self.ending and self._withdrawal:
+            self._watch_rest(self.ending, self._withdrawal)
+        else:
+            events += self._load.warnings(contacts, held)
         return events
 
     def _watch_grip(self, squeezing: bool, held: set[str]) -> list[Event]:
@@ -80,7 +80,7 @@ class Referee:
         if self._last_gripped is not None:
             if not squeezing:
                 self._end(Ending.LET_GO)
-            elif held & self._lizards or self._clear_ticks:
+            elif held & self._lizards or self._load.is_clear:
                 self._last_gripped = self._tick
             elif self._tick - self._last_gripped > _SLIP_TICKS:
                 self._end(Ending.SLIPPED)
@@ -114,41 +114,38 @@ class Referee:
         eggs = len(self._eggs.intersection(self._fallen))
         return [Event(kind="fell", text=wording.fell(eggs, len(self._fallen) - eggs), pieces=tuple(fresh))]
 
-    def _watch_load(self, carried: set[str]) -> list[Event]:
-        """Take what the pincher carries out of the world, once it has been clear for long enough."""
-        self._lately_carried.append(carried)
-        self._clear_ticks = self._clear_ticks + 1 if carried else 0
-        if self._clear_ticks < CLEAR_TICKS:
-            return []
-        load = set.union(*self._lately_carried).difference(self._fallen)
+    def _take_load(self) -> list[Event]:
+        """Take what the pincher carries out of the world, which ends the attempt."""
+        load = self._load.pieces.difference(self._fallen)
         lizards, eggs = sorted(load & self._lizards), sorted(load & self._eggs)
         self._removed += lizards
-        self._clear_ticks = 0
-        self._lately_carried.clear()
+        self._load.forget()
         self._world.remove(*lizards, *eggs, wake=False)
         self._end(self.ending or (Ending.REMOVAL if lizards else Ending.FALL))
-        events = self._watch_falls(eggs, holding=False)  # house rule: an egg taken off has fallen
-        if lizards:
-            events.append(Event(kind="removed", text=wording.removed(len(lizards)), pieces=tuple(lizards)))
-        return events
+        falls = self._watch_falls(eggs, holding=False)  # house rule: an egg taken off has fallen
+        if eggs:
+            text = wording.carried_off(len(eggs), len(lizards))
+        else:
+            text = wording.removed(len(lizards), len(self._eggs.intersection(self._fallen)))
+        removals = [Event(kind="removed", text=text, pieces=tuple(lizards))] if lizards else []
+        return removals + [fall.replace(text=text) for fall in falls]
 
     def _end(self, ending: Ending, keep_hold: bool = False) -> None:
-        """Take the pincher from the player and raise it, holding on or letting go."""
+        """Take the pincher from the player and withdraw it, holding on or letting go."""
         self.ending = ending
         self._ended_at = self._tick
         now = self._pincher.state
-        self._finish = now._replace(gap_mm=0 if keep_hold else min(now.gap_mm + 4, MAX_GAP_MM))
-        self._finish_top = now.z + (_LIFT_MM if keep_hold else _WITHDRAW_MM)
+        rise, gap = (_LIFT_MM, 0) if keep_hold else (_WITHDRAW_MM, min(now.gap_mm + 4, MAX_GAP_MM))
+        self._withdrawal = Withdrawal(self._world, now.z + rise, gap, _LIFT_MM_S)
 
-    def _watch_rest(self, ending: Ending) -> None:
-        """Set `attempt` once the pincher has risen and the pile is at rest, or the wait runs out."""
-        raised = self._finish.z >= self._finish_top and not self._clear_ticks
-        if self._finish.squeezes:
+    def _watch_rest(self, ending: Ending, withdrawal: Withdrawal) -> None:
+        """Set `attempt` once the pincher has withdrawn and the pile is at rest, or the wait runs out."""
+        raised = withdrawal.done and not self._load.is_clear
+        if withdrawal.squeezes:
             if raised:  # it never came clear
                 self._end(ending)
-            if self._tick - self._ended_at < MAX_WAIT_TICKS:
-                return
-        if self._removed and not self._finish.squeezes and self._world.at_rest():
+            return
+        if self._removed and self._world.at_rest():
             self._world.sleep()  # all that is left to happen is the empty pincher's rise
         shown = self._tick - self._last_fall >= _SHOW_FALL_TICKS
         settled = raised and shown and self._world.at_rest(ignoring=self._fallen)

@@ -2,6 +2,8 @@
 
 from sim.games.dreaming_dragon.rules import IDLE_ROUNDS, Attempt, Ending, Seat, State
 
+UNLOADED = "No egg is riding now."
+
 
 def counted(number: int, noun: str) -> str:
     """Return a number with its noun, such as "1 egg" or "3 eggs"."""
@@ -10,6 +12,10 @@ def counted(number: int, noun: str) -> str:
 
 def _some(number: int, noun: str) -> str:
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" if number == 1 else counted(number, noun)
+
+
+def _counts(number: int) -> str:
+    return "counts" if number == 1 else "count"
 
 
 def _listed(words: list[str]) -> str:
@@ -27,8 +33,26 @@ def fell(eggs: int, lizards: int) -> str:
     return f"Oh no! {what.capitalize()} fell, which ends the turn."
 
 
-def removed(lizards: int) -> str:
-    """Return the message that so many lizards have been lifted clear."""
+def riding(eggs: int, seconds_left: int | None) -> str:
+    """Return the warning that eggs are coming up with the pincher. There is a count once they hang clear."""
+    subject, it = ("An egg is", "it") if eggs == 1 else (f"{eggs} eggs are", "them")
+    if seconds_left is None:
+        return f"{subject} riding up! Lower the pincher, or ease the lizard out from under {it}."
+    cost = _some(eggs, "point")
+    return f"{subject} riding up! Lower {it} onto the pile within {seconds_left} s, or lose {cost}."
+
+
+def carried_off(eggs: int, lizards: int) -> str:
+    """Return the message that so many eggs have been taken away in a load with so many lizards."""
+    company = f" with {_some(lizards, 'lizard')}" * bool(lizards)
+    return f"{_some(eggs, 'egg').capitalize()} came away{company}, and {_counts(eggs)} as dropped."
+
+
+def removed(lizards: int, fallen_eggs: int) -> str:
+    """Return the message that so many lizards have been lifted clear, after so many eggs have fallen."""
+    if fallen_eggs:
+        taken = f"{_some(lizards, 'lizard').capitalize()} came away"
+        return f"{taken}, but {_some(fallen_eggs, 'egg')} fell and {_counts(fallen_eggs)} against it."
     return "Got it!" if lizards == 1 else f"{lizards} lizards hooked together!"
 
 

@@ -1,14 +1,16 @@
 """Each way that an attempt can go, played out on a few pieces placed by hand."""
 
 import numpy as np
+import pytest
 from helpers import FLOOR_MM, arranged, at, best_grip, glide, run
 
 from sim.engine.geometry import transform
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
+from sim.games.dreaming_dragon.load import CLEAR_TICKS
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.referee import CLEAR_TICKS, Referee
-from sim.games.dreaming_dragon.rules import Ending
+from sim.games.dreaming_dragon.referee import Referee
+from sim.games.dreaming_dragon.rules import SET_DOWN_S, Ending
 
 TWO = {"lizard-01": at(0, 25, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)}
 
@@ -33,9 +35,12 @@ class Try:
         astride = best_grip(self.world, limb)
         return self.move(0.5, astride, z=90).move(0.6, astride).move(0.2).move(0.5, gap_mm=0)
 
-    def outcome(self):
-        self.move(10)
+    def outcome(self, seconds=10):
+        self.move(seconds)
         return self.referee.attempt
+
+    def said(self, kind):
+        return [event.text for event in self.events if event.kind == kind]
 
 
 def test_a_lizard_is_removed_after_half_a_second_clear():
@@ -88,16 +93,75 @@ def test_a_fall_takes_control_away_but_the_lizard_in_the_grip_is_kept():
     assert abs(attempt.world.pincher.state.x) < 20
 
 
-def test_an_egg_that_rides_off_on_a_lizard_has_fallen():
+def with_an_egg_aboard():
     # A full-weight egg on the tail is about as much as the grip bears before the lizard swivels.
     world = arranged(TWO, "materials.egg.density_g_cm3=0.5")
     attempt = Try(world).grip().move(0.2, z=FLOOR_MM + 12).move(0.1)
     loop = np.mean([part.b for part in world.layout.shapes["lizard"].parts[2:7]], axis=0)
     x, y, z = transform(world.pose_of("lizard-01"), loop)
     world.place("egg-01", at(x, y, z + 6))
+    return attempt
+
+
+def test_an_egg_that_rides_off_on_a_lizard_has_fallen_after_a_count_and_nobody_is_cheered():
+    attempt = with_an_egg_aboard()
     outcome = attempt.outcome()
-    assert "egg-01" not in world.present
+    assert "egg-01" not in attempt.world.present
     assert (outcome.removed, outcome.fallen_eggs) == (("lizard-01",), ("egg-01",))
+    assert [text.split("within ")[1][0] for text in attempt.said("riding")] == list("4321")
+    assert attempt.said("removed") == attempt.said("fell") == [attempt.events[-1].text]
+    assert "counts as dropped" in attempt.events[-1].text
+
+
+def test_a_riding_egg_is_flagged_at_once_and_can_be_set_down_for_nothing():
+    attempt = with_an_egg_aboard().move(0.2)
+    assert (attempt.events[-1].kind, attempt.events[-1].pieces) == ("riding", ("egg-01",))
+    attempt.move(1.5, z=FLOOR_MM + 45).move(SET_DOWN_S - 2.2)
+    attempt.move(2, z=FLOOR_MM + 1).move(0.5)  # the time would run out on the way, were it counted
+    assert (attempt.referee.ending, attempt.events[-1].kind) == (None, "unloaded")
+    outcome = attempt.move(0.3, gap_mm=10).outcome()
+    assert (outcome.ending, outcome.removed, outcome.fallen_eggs) == (Ending.LET_GO, (), ())
+
+
+def test_a_lizard_that_comes_away_after_a_fall_is_not_cheered():
+    attempt = Try(arranged(TWO)).grip()
+    attempt.world.place("egg-01", at(200, 0, 20))
+    assert attempt.outcome().removed == ("lizard-01",)
+    assert attempt.said("removed") == ["A lizard came away, but an egg fell and counts against it."]
+
+
+def test_brushing_a_lizard_aside_with_open_jaws_costs_no_try():
+    attempt = Try(arranged(TWO))
+    before = attempt.world.pose_of("lizard-01")
+    for reach in range(4):  # more often than the jaws may close on nothing
+        attempt.move(0.4, y=0).move(0.6, z=FLOOR_MM + 2).move(0.6, y=22 + 3 * reach).move(0.2, y=10)
+        attempt.move(0.4, z=90)
+    assert attempt.world.pose_of("lizard-01")[1] > before[1] + 3
+    assert (attempt.events, attempt.referee.ending) == ([], None)
+    assert attempt.grip().move(1, z=110).outcome().removed == ("lizard-01",)
+
+
+def test_a_tilted_pincher_is_withdrawn_along_its_own_axis():
+    attempt = Try(arranged(TWO))
+    astride = best_grip(attempt.world, "body")._replace(tilt_deg=40)
+    attempt.move(0.6, astride.drawn_back(90)).move(0.6, astride).move(0.2).move(0.5, gap_mm=0)
+    start = attempt.world.pincher.state
+    assert attempt.move(0.1, gap_mm=10).outcome().ending is Ending.LET_GO
+    way = np.subtract(attempt.world.pincher.state.tip, start.tip)
+    assert way[2] > 20
+    assert way / np.linalg.norm(way) == pytest.approx(start.axis, abs=0.05)
+
+
+def test_the_finish_waits_for_the_slowest_pincher_to_lift_its_lizard_clear():
+    attempt = Try(arranged(TWO, "pincher.speed_mm_s=20", "pincher.acceleration_mm_s2=100"))
+    astride = best_grip(attempt.world, "body")
+    attempt.move(3, astride, z=75).move(2, astride).move(0.5).move(0.5, gap_mm=0)
+    attempt.world.place("egg-01", at(200, 0, 20))
+    while not attempt.said("removed") and not attempt.referee.attempt:
+        attempt.move(0.05)
+    taken_at = attempt.world.pincher.state.z
+    assert attempt.outcome().removed == ("lizard-01",)
+    assert attempt.world.pincher.state.z > taken_at + 20
 
 
 def test_a_piece_that_leaves_the_table_is_counted_once_and_blocks_nothing():

@@ -15,6 +15,7 @@ from sim.games.dreaming_dragon.bots.hand import Hand
 from sim.games.dreaming_dragon.bots.risk import eggs_lying_on, safest_grips
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.rules import SET_DOWN_S
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 
 EXPERT = "expert"
@@ -28,6 +29,7 @@ _BRUSH_MM = 16.0  # about an egg's width
 _BRUSH_MM_S = 35.0
 _TUG_MM = 30.0  # to one side, to free a lizard that would not come the usual way
 _REACTION_TICKS = ticks(0.2)  # for which an egg must ride up before a bot sets it down
+_HOLD_S = SET_DOWN_S + 1.5  # at the top of a lift, until the referee takes even a load with an egg in it
 _PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move the game on
 
 Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
@@ -133,7 +135,9 @@ class Bot:
         bends = [self._tugged(start)] if earlier_tries else self._bends(start, height_mm)
         top = bends[-1]._replace(z=height_mm)
         riding_ticks = 0
-        for command in chain(*(hand.move(to, speed) for to in bends), hand.reach(top, speed), hand.wait(1.5)):
+        for command in chain(
+            *(hand.move(to, speed) for to in bends), hand.reach(top, speed), hand.wait(_HOLD_S)
+        ):
             riding = wary and not DragonContacts(self._world).carried().isdisjoint(eggs)
             riding_ticks = (riding_ticks + 1) * riding
             if riding_ticks >= _REACTION_TICKS:
