@@ -74,7 +74,7 @@ class EggMove:
         after = rules.without(self._state, len(placed.boxed) - eggs, eggs)
         after = rules.with_eggs_to_lay(after, placed.waiting)
         self.result = checkpoint_of(self._moves + 1, after, placed.pile)
-        return [Event(kind="laid", text=wording.laid(self._state, after))]
+        return [Event(kind="laid", text=wording.laid(self._state, after, placed.reason))]
 
 
 class DragonTurn:

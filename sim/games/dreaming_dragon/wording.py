@@ -56,11 +56,12 @@ def removed(lizards: int, fallen_eggs: int) -> str:
     return "Got it!" if lizards == 1 else f"{lizards} lizards hooked together!"
 
 
-def outcome(name: str, attempt: Attempt) -> str:
-    """Return the sentence that sums up a player's turn."""
+def outcome(name: str, attempt: Attempt, eggs_near: int = 0) -> str:
+    """Return the sentence that sums up a player's turn. A safe lift may name the eggs near it."""
     deeds = []
     if attempt.removed:
-        deeds.append(f"took {_some(len(attempt.removed), 'lizard')}")
+        feat = f" from beside {_some(eggs_near, 'egg')}" if eggs_near and not attempt.fallen_eggs else ""
+        deeds.append(f"took {_some(len(attempt.removed), 'lizard')}{feat}")
     if attempt.fallen_eggs:
         deeds.append(f"dropped {_some(len(attempt.fallen_eggs), 'egg')}")
     if attempt.fallen_lizards:
@@ -73,16 +74,24 @@ def outcome(name: str, attempt: Attempt) -> str:
     }.get(attempt.ending, f"{name} closed the pincher three times and gripped no lizard.")
 
 
-def laid(before: State, after: State) -> str:
-    """Return the message for what came of a try at laying the eggs."""
+def strayed(on_the_table: int, outside: int) -> str:
+    """Return why eggs must be laid again: so many fell to the table, and so many lie outside the line."""
+    places = ((on_the_table, "on the table"), (outside, "outside the dotted line"))
+    what = _listed([f"{_some(eggs, 'egg')} ended up {place}" for eggs, place in places if eggs])
+    return f"{what.capitalize()}, and will wait for another go."
+
+
+def laid(before: State, after: State, strays: str) -> str:
+    """Return the message for what came of a try at laying the eggs. `strays` is from `strayed`, or empty."""
     assert before.laying, "eggs were being laid"
     boxed = before.eggs_left + before.lizards_left - after.eggs_left - after.lizards_left
     note = f"{counted(boxed, 'piece')} would not stay on, and went to the box. " * bool(boxed)
     if not after.laying:
         return f"{note}The eggs are laid. {after.seats[after.mover].name} starts."
-    if len(after.laying.waiting) < len(before.laying.waiting):
-        return f"{note}It stays."
-    return f"{note}No harm done: an egg that is not on the dragon’s back waits again."
+    if strays:
+        return f"{note}{strays} No harm done."
+    stays = len(after.laying.waiting) < len(before.laying.waiting)
+    return note + ("It stays." if stays else "No egg was set on the dragon. Have another go.")
 
 
 def arithmetic(seat: Seat) -> str:

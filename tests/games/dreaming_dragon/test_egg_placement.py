@@ -8,6 +8,7 @@ from sim import open_recording
 from sim.core.players import seat_players
 from sim.core.pointer import GripPhase, Pointer
 from sim.engine.geometry import vector
+from sim.engine.layout import ticks
 from sim.errors import InputError
 from sim.games.dreaming_dragon.control.egg_controller import EggController
 from sim.games.dreaming_dragon.control.egg_placement import THE_REST
@@ -32,13 +33,13 @@ def towards(point, pressed):
     return Pointer(vector(DRAGON_VIEW.eye), vector(line / np.linalg.norm(line)), pressed)
 
 
-def carry(session, to, patience=150):
+def carry(session, to, patience=150, hear=lambda events: None):
     """Returns the first waiting egg, and the greatest height that it reached."""
     move, egg = session.move, state_of(session.checkpoint).laying.waiting[0]
     hand, place, highest = EggController(move.world), move.world.pose_of(egg)[:3], 0
     pointers = [towards(place, False)] * 5 + [towards(place, True)] * 150 + [towards(to, True)] * patience
     for pointer in [*pointers, *[towards(to, False)] * 900]:
-        session.step(hand.command(pointer) if move.accepts_input else None)
+        hear(session.step(hand.command(pointer) if move.accepts_input else None))
         highest = max(highest, move.world.pose_of(egg)[2])
         if session.move is not move:
             break
@@ -72,6 +73,18 @@ def test_an_egg_that_is_set_down_elsewhere_waits_again_and_costs_nothing():
         _, highest = carry(session, ON_THE_TABLE)
         assert highest > 60
         assert (session.checkpoint.moves, state_of(session.checkpoint)) == (1, before)
+
+
+def test_an_egg_that_comes_back_is_first_pointed_out_with_the_reason():
+    ticks_events = []
+    with start() as session:
+        egg, _ = carry(session, ON_THE_TABLE, hear=ticks_events.append)
+    told = {event.kind: (tick, event) for tick, events in enumerate(ticks_events) for event in events}
+    (shown_at, strayed), (back_at, laid) = told["strayed"], told["laid"]
+    assert strayed.pieces == (egg,)
+    assert "on the table" in strayed.text
+    assert strayed.text in laid.text
+    assert back_at - shown_at >= ticks(1)
 
 
 def test_only_friction_carries_an_egg():

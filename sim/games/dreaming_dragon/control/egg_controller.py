@@ -34,12 +34,14 @@ class EggController(PincherController):
         self._egg_mm = world.layout.shapes[EGG].reach()
         self._carried: PincherCommand | None = None
         geometry = DragonPile(world)
+        self._back = geometry.back
         self._level_mm = (geometry.top_mm + geometry.back.crest_mm) / 2
 
     def command(self, pointer: Pointer | None) -> PincherCommand:
         """Return the command for the coming tick. Releasing the button lowers a held egg."""
         if pointer is None:
             return super().command(pointer)
+        pointer = pointer._replace(tilt_deg=0, brushing=False)  # an egg is carried upright
         if self.phase is GripPhase.HOLDING and not pointer.pressed and DragonContacts(self._world).squeezed:
             self._enter(GripPhase.LOWERING)
         if self.phase is GripPhase.LOWERING:
@@ -83,7 +85,8 @@ class EggController(PincherController):
         landing = PincherCommand(
             *self._point_under_pointer(np.array(pointer.eye), np.array(pointer.direction)), yaw, 0
         )
-        self.aim = self.aim._replace(landing=landing)
+        on_the_back = bool(self._back.outwardness(np.array(landing.tip)) <= 1)
+        self.aim = self.aim._replace(landing=landing, clear=on_the_back)
         return self._carry(landing)
 
     def _carry(self, landing: PincherCommand) -> PincherCommand:

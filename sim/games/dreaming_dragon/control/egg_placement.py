@@ -1,5 +1,6 @@
 """Setting the eggs on the pile by hand, before the first turn. What falls goes back, and costs nothing."""
 
+import math
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -14,10 +15,12 @@ from sim.engine.layout import TABLE, Layout, Snapshot, ticks
 from sim.engine.pincher import MAX_GAP_MM, REACH_MM
 from sim.engine.world import World
 from sim.errors import InputError
+from sim.games.dreaming_dragon import wording
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.drop_planner import DropPlanner
 from sim.games.dreaming_dragon.pile.geometry import Back
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
+from sim.games.dreaming_dragon.withdrawal import Withdrawal
 
 THE_REST = Choice(option=0)  # lay all the eggs that are still waiting
 
@@ -29,6 +32,7 @@ _RISE_MM_S = 120.0
 _CLEAR_MM = 60.0
 _BETWEEN_DROPS = ticks(0.12)
 _MAX_WAIT_TICKS = ticks(4)
+_SHOW_STRAYS_TICKS = ticks(1.5)
 _ROUNDS = 10  # of putting strays back
 
 
@@ -67,6 +71,7 @@ class Placed(NamedTuple):
     pile: Snapshot
     waiting: tuple[str, ...]
     boxed: tuple[str, ...]  # pieces that would not stay on, however they were laid
+    reason: str  # why eggs that were on the dragon or in hand wait again, if any do
 
 
 class EggPlacement:
@@ -75,7 +80,6 @@ class EggPlacement:
     def __init__(self, world: World, waiting: Collection[str], rng: np.random.Generator) -> None:
         assert world.pincher, "eggs are placed with the pincher"
         self.placed: Placed | None = None
-        self.accepts_input = True
         self._world, self._pincher = world, world.pincher
         self._back = Back.of(world.layout.shapes[BACK])
         self._planner = DropPlanner(world, rng)
@@ -87,24 +91,29 @@ class EggPlacement:
         self._start = world.poses
         self._by_hand = True
         self._gripped = False
-        self._withdrawal = self._pincher.state
-        self._clear_mm = self._withdrawal.z + _CLEAR_MM
+        self._withdrawal: Withdrawal | None = None
+        self._hover_mm = self._pincher.state.z
+        self._reason = ""
+        self._showing_ticks = 0
         self._to_lay: list[str] = []
         self._rounds = self._waited = 0
 
+    @property
+    def accepts_input(self) -> bool:
+        """Whether the player still has the pincher."""
+        return self._withdrawal is None
+
     def tick(self, given: Input | None) -> list[Event]:
         """Advance by one tick, and return its events. `placed` is set when the move is over."""
-        if self.accepts_input and given != THE_REST:
-            return self._follow_player(given if isinstance(given, PincherCommand) else None)
-        if self.accepts_input:
+        if self.accepts_input and given == THE_REST:
             self._by_hand = False
             self._take_the_pincher()
-        height = min(self._withdrawal.z + _RISE_MM_S / ticks(1), self._clear_mm)
-        self._withdrawal = self._withdrawal._replace(z=height)
-        self._world.tick(self._withdrawal)
+        if self._withdrawal is None:
+            return self._follow_player(given if isinstance(given, PincherCommand) else None)
+        self._world.tick(self._withdrawal.command())
         self._waited += 1
-        self._put_strays_back()
-        return []
+        self._showing_ticks -= 1
+        return self._put_strays_back(self._withdrawal) if self._showing_ticks <= 0 else []
 
     def _follow_player(self, command: PincherCommand | None) -> list[Event]:
         self._world.tick(command)
@@ -117,39 +126,53 @@ class EggPlacement:
             return [Event(kind="gripped", pieces=tuple(sorted(held)))]
         if not squeezing:
             self._gripped = False
-            moved = np.linalg.norm(
-                (self._world.poses - self._start)[: len(self._world.layout.moving), :3], axis=1
-            )
-            if (moved > _MOVED_MM).any():
+            if any(map(self._has_moved, self._pieces)):
                 self._take_the_pincher()
         return []
 
     def _take_the_pincher(self) -> None:
-        self.accepts_input = False
-        now = self._pincher.state
-        self._withdrawal = now._replace(gap_mm=min(now.gap_mm + 3, MAX_GAP_MM))
+        gap = min(self._pincher.state.gap_mm + 3, MAX_GAP_MM)
+        self._withdrawal = Withdrawal(self._world, self._hover_mm + _CLEAR_MM, gap, _RISE_MM_S)
 
-    def _put_strays_back(self) -> None:
-        """Lay strays on the pile again, one at a time, and set `placed` once all is at rest."""
+    def _put_strays_back(self, withdrawal: Withdrawal) -> list[Event]:
+        """Lay strays on the pile again, one at a time, and set `placed` once all is at rest.
+
+        Eggs that are to wait again are first pointed out where they lie.
+        """
         world = self._world
         if self._to_lay:
-            if self._waited >= _BETWEEN_DROPS and self._withdrawal.z >= self._clear_mm:
+            if self._waited >= _BETWEEN_DROPS and withdrawal.done:
                 name = self._to_lay.pop(0)
                 world.remove(name)
                 world.place(name, self._planner.for_piece(name))
                 self._waited = 0
-            return
+            return []
         strays = self._strays()
-        rising = self._withdrawal.z < self._clear_mm - _CLEAR_MM
-        if (rising or not world.at_rest(strays)) and self._waited < _MAX_WAIT_TICKS:
-            return
+        # A stray that is still on the dragon may yet roll onto its back.
+        grounded = [name for name in strays if self._is_grounded(name)]
+        rising = self._pincher.state.z < self._hover_mm and not withdrawal.done
+        if rising or (not world.at_rest(grounded) and self._waited < _MAX_WAIT_TICKS):
+            return []
         lizards = [name for name in strays if world.layout.by_name[name].kind == LIZARD]
         eggs = [name for name in strays if name not in lizards]
         again, waiting = (lizards, eggs) if self._by_hand else (lizards + eggs, [])
+        if not self._reason and (refused := tuple(filter(self._has_moved, waiting))):
+            fallen = len(set(refused).intersection(grounded))
+            self._reason = wording.strayed(fallen, len(refused) - fallen)
+            self._showing_ticks = _SHOW_STRAYS_TICKS
+            return [Event(kind="strayed", text=self._reason, pieces=refused)]
         if again and self._rounds < _ROUNDS:
             self._to_lay, self._rounds = again, self._rounds + 1
         else:
-            self.placed = Placed(world.snapshot(without=strays), tuple(waiting), tuple(again))
+            self.placed = Placed(world.snapshot(without=strays), tuple(waiting), tuple(again), self._reason)
+        return []
+
+    def _has_moved(self, name: str) -> bool:
+        start = self._start[self._world.layout.rows[name], :3]
+        return math.dist(self._world.pose_of(name)[:3], start) > _MOVED_MM
+
+    def _is_grounded(self, name: str) -> bool:
+        return self._world.pose_of(name)[2] < 1.5 * self._world.layout.shape_of(name).reach()
 
     def _strays(self) -> list[str]:
         places = self._world.poses[[self._world.layout.rows[name] for name in self._pieces]]
