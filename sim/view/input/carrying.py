@@ -81,6 +81,10 @@ class Carrier:
         self.held = self.pointed = self._press = self._pressed_at = self._hold = None
         self._ring.show(None)
 
+    def pause(self) -> None:
+        """Forget any press, but keep the piece that is held: the next click sets it down."""
+        self._press = self._pressed_at = None
+
     def let_go(self) -> None:
         """Set down the piece that is held, if any."""
         if self._hold:

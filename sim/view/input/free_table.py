@@ -71,8 +71,8 @@ class FreeTableControls(PlayControls):
         return "" if self._moves else "{Drag any piece with the left button|Click any piece to pick it up}."
 
     def rest(self) -> None:
-        """Set down the piece that is held."""
-        self.carrier.let_go()
+        """Keep the piece that is held until the game goes on."""
+        self.carrier.pause()
         self.frame = None
 
     def _rotate(self, degrees: tuple[float, float, float]) -> None:

@@ -124,8 +124,8 @@ class ConanControls(PlayControls):
         return f"Drag {wording.name(self._rules, self._selection.actor)} to a lit area." if first else ""
 
     def rest(self) -> None:
-        """Set down the model that is held, and hide the tooltip."""
-        self._carrier.let_go()
+        """Keep the model that is held until the game goes on, and hide the tooltip."""
+        self._carrier.pause()
         self._tooltip.show("")
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
