@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 import platformdirs
 import tomli_w
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, ValidationError, field_validator, model_validator
 
 from sim.errors import InputError
 from sim.files.reading import describe_os_error
@@ -40,6 +40,11 @@ class Settings(Frozen):
     click_to_grip: bool = False
     offer_lesson: bool = True
     keys: dict[str, str] = Field(default_factory=dict)  # by action, where it is not the usual one
+
+    @field_validator("keys")
+    @classmethod
+    def _newer_actions_give_way(cls, chosen: dict[str, str]) -> dict[str, str]:
+        return keys.with_spare_keys(chosen)
 
     @model_validator(mode="after")
     def _keys_are_usable(self) -> Self:

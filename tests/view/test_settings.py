@@ -14,6 +14,7 @@ from sim.games.dreaming_dragon.view import hints
 from sim.games.dreaming_dragon.view.definition import VIEW
 from sim.games.dreaming_dragon.view.pages import HELP
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
+from sim.view.input.keys import ACTIONS
 from sim.view.settings import Settings, SettingsFile
 from sim.view.ui import palette
 
@@ -44,6 +45,16 @@ def test_the_first_format_opens_and_is_saved_whole():
     file.save(settings)
     assert tomllib.loads(file.path.read_text()).items() >= tomllib.loads(sample.decode()).items()
     assert list(file.path.parent.iterdir()) == [file.path]
+
+
+def test_keys_chosen_before_an_action_existed_are_kept_and_the_action_gets_a_spare_one():
+    file = holding(b"format = 1\nvolume = 0.2\n[keys]\nhint = 'b'\nturn_left = 'z'\nreplay = '1'")
+    settings = file.load()
+    assert (file.notice, settings.volume) == ("", 0.2)
+    assert [settings.key(action) for action in ("hint", "turn_left", "replay", "tilt_near")] == list("bz1x")
+    assert len({settings.key(action) for action in ACTIONS}) == len(ACTIONS)
+    file.save(settings)
+    assert SettingsFile().load() == settings
 
 
 @pytest.mark.parametrize(

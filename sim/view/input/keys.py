@@ -1,5 +1,7 @@
 """The actions whose keys can be changed, and how keys are spelt for the player."""
 
+import string
+from collections.abc import Mapping
 from typing import NamedTuple
 
 
@@ -13,15 +15,22 @@ class Binding(NamedTuple):
 ACTIONS = {
     "turn_left": Binding("q", "Turn left"),
     "turn_right": Binding("e", "Turn right"),
+    "tilt_away": Binding("z", "Tilt away"),
+    "tilt_near": Binding("x", "Tilt towards you"),
+    "tilt_auto": Binding("g", "Tilt by itself"),
+    "brush": Binding("b", "Brush aside"),
     "slow": Binding("shift", "Move slowly"),
     "zoom_in": Binding("=", "Zoom in, or farther"),
     "zoom_out": Binding("-", "Zoom out, or nearer"),
-    "flip": Binding("f", "Flip a piece"),
-    "tip": Binding("t", "Tip a piece"),
     "hint": Binding("h", "Hint"),
     "replay": Binding("r", "Slow motion"),
-    "log": Binding("l", "Show the log"),
+    "close_view": Binding("v", "Close view"),
     "undo": Binding("control-z", "Undo"),
+    "flip": Binding("f", "Flip a piece"),
+    "tip": Binding("t", "Tip a piece"),
+    "log": Binding("l", "Show the log"),
+    "reset_view": Binding("space", "Reset the view"),
+    "full_screen": Binding("f11", "Full screen"),
     "pan_up": Binding("w", "Pan away"),
     "pan_left": Binding("a", "Pan left"),
     "pan_down": Binding("s", "Pan back"),
@@ -30,11 +39,11 @@ ACTIONS = {
     "circle_left": Binding("arrow_left", "Circle left"),
     "circle_down": Binding("arrow_down", "Circle down"),
     "circle_right": Binding("arrow_right", "Circle right"),
-    "reset_view": Binding("space", "Reset the view"),
-    "full_screen": Binding("f11", "Full screen"),
 }
 # These act for as long as their key is down, which is asked of one key and not of a chord.
-HELD = frozenset(name for name in ACTIONS if name.startswith(("turn_", "slow", "pan_", "circle_")))
+HELD = frozenset(name for name in ACTIONS if name.startswith(("turn_", "brush", "slow", "pan_", "circle_")))
+# A settings file from before these actions existed may have given their keys to others.
+_ADDED_LATER = ("tilt_away", "tilt_near", "tilt_auto", "brush", "close_view")
 
 _VIEWER = (",", ".", "[", "]", "page_up", "page_down", "home", "end", "c")
 _RESERVED = frozenset(("escape", "enter", "f1", "/", "?", "control", "meta", *_VIEWER))
@@ -66,6 +75,14 @@ def fault(action: str, key: str) -> str | None:
     if bare != key and action in HELD:
         return f"“{ACTIONS[action].does}” takes a single key"
     return None
+
+
+def with_spare_keys(chosen: Mapping[str, str]) -> dict[str, str]:
+    """Return the player's choice of keys, with a spare key for each newer action whose own is taken."""
+    taken = {*_RESERVED, *(chosen.get(name, action.key) for name, action in ACTIONS.items())}
+    spare = (key for key in "1234567890" + string.ascii_lowercase if key not in taken)
+    ousted = [name for name in _ADDED_LATER if name not in chosen and ACTIONS[name].key in chosen.values()]
+    return {**chosen, **dict(zip(ousted, spare, strict=False))}
 
 
 def events(key: str) -> tuple[str, ...]:

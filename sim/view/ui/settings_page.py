@@ -24,7 +24,7 @@ _ROWS = (
     ("colour_blind", "Colour-blind palette", "Sets no red against green"),
     ("click_to_grip", "Click to grip", "One click grips, and the next lets go"),
 )
-_KEYS_IN_A_COLUMN = 7
+_KEYS_IN_A_COLUMN = 9
 _HALF_OF_A_CHORD = {side + key for side in ("", "l", "r") for key in ("control", "meta")}
 _ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # the plain name follows
 
@@ -83,7 +83,7 @@ class SettingsPages:
         page = self._sheet(layer, "Keys", notice or "Click an action’s key, and press another.")
         for number, (name, action) in enumerate(keys.ACTIONS.items()):
             column, row = divmod(number, _KEYS_IN_A_COLUMN)
-            x, y = -1.19 + 0.81 * column, 0.42 - 0.12 * row
+            x, y = -1.19 + 0.81 * column, 0.44 - 0.098 * row
             Label(page, action.does, (x, y - 0.014), 0.04, fit=0.46)
             caption = "…" if name == asking else keys.spelt(settings.key(name))
             layer.button(page, caption, (x + 0.61, y), 0.26, partial(self._ask, name), main=name == asking)
