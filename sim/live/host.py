@@ -11,9 +11,14 @@ from sim.engine.impacts import ImpactDetector
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.world import prepare_colliders
 from sim.errors import InputError
+from sim.live.drop_lines import drop_lines
+from sim.live.even_pointer import EvenPointer
 from sim.live.input_queue import InputQueue
+from sim.live.played_moves import played_moves
 from sim.live.protocol import (
     ClientMessage,
+    Dragged,
+    EarlierMoves,
     Failed,
     Frame,
     Impacts,
@@ -25,6 +30,7 @@ from sim.live.protocol import (
     Undo,
 )
 from sim.replay.format import Cause
+from sim.replay.recording import open_recording
 from sim.session.match import Match
 from sim.session.session import Session
 
@@ -37,6 +43,8 @@ def serve(from_client: Connection, to_client: Connection, match: Match) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer
     with suppress(EOFError, ConnectionError):
         try:
+            if match.resume:
+                to_client.send(EarlierMoves(played_moves(open_recording(match.resume))))
             session = match.open_session(
                 warn=lambda text: to_client.send(Notice(text, is_warning=True)),
                 watch=lambda poses: to_client.send(SetupFrame(poses)),
@@ -58,7 +66,7 @@ class Host:
         self._to_client = to_client
         self._running = False
         self._next_tick_at = 0.0
-        self._pointer: Pointer | None = None
+        self._pointer = EvenPointer()
         self._persons_move = False
         self._inputs = InputQueue(None)
         self._last_sent: tuple[object, ...] = ()
@@ -84,7 +92,9 @@ class Host:
         self._idle_ticks = 0
         match message:
             case Pointer():
-                self._pointer = message
+                self._pointer.put(message)
+            case Dragged(pointer, seconds):
+                self._pointer.put(pointer, seconds)
             case PlayInput(move, given) if move == self._session.checkpoint.moves:
                 self._inputs.put(given)
             case SetRunning(running):
@@ -98,7 +108,7 @@ class Host:
     def _step(self) -> None:
         session, move = self._session, self._session.move
         number = session.checkpoint.moves
-        events = session.step(self._inputs.take(self._pointer) if move.accepts_input else None)
+        events = session.step(self._inputs.take(self._pointer.take()) if move.accepts_input else None)
         in_control = self._persons_move and move.accepts_input
         frame = Frame(session.tick, move.world.poses, number, move.under_way, in_control)
         if in_control and (controller := self._inputs.controller):
@@ -106,7 +116,8 @@ class Host:
         self._idle_ticks = self._idle_ticks + 1 if in_control and move.world.asleep and not events else 0
         if (shown := (frame.poses.tobytes(), *frame[2:])) != self._last_sent:
             self._last_sent, self._idle_ticks = shown, 0
-            self._to_client.send(frame)
+            # A move that has just ended has closed its world.
+            self._to_client.send(frame if move.result else frame._replace(drop_lines=drop_lines(move.world)))
         for event in events:
             self._to_client.send(event)
         if session.move is not move:

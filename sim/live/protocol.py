@@ -9,6 +9,8 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
 from sim.engine.impacts import Impact
 from sim.engine.layout import Layout
+from sim.live.drop_lines import DropLine
+from sim.live.played_moves import PlayedMove
 from sim.replay.format import Cause
 
 
@@ -38,13 +40,26 @@ class PlayInput(NamedTuple):
     input: Input
 
 
-ClientMessage = Pointer | PlayInput | SetRunning | Undo
+class Dragged(NamedTuple):
+    """A pointer whose button is down, and how long the window's frame took in which it moved."""
+
+    pointer: Pointer
+    seconds: float
+
+
+ClientMessage = Pointer | Dragged | PlayInput | SetRunning | Undo
 
 
 class SetupFrame(NamedTuple):
     """The poses at one tick of setting the table up, before the first move."""
 
     poses: Array
+
+
+class EarlierMoves(NamedTuple):
+    """The moves that a resumed game had already had. It comes before the first `MoveStarted`."""
+
+    moves: list[PlayedMove]
 
 
 class MoveStarted(NamedTuple):
@@ -67,6 +82,7 @@ class Frame(NamedTuple):
     accepts_input: bool = False  # to a person
     phase: GripPhase | None = None  # None unless the mouse has the pincher
     aim: Aim | None = None
+    drop_lines: tuple[DropLine, ...] = ()
 
 
 class Impacts(NamedTuple):
@@ -92,4 +108,6 @@ class Failed(NamedTuple):
     text: str
 
 
-HostMessage = SetupFrame | MoveStarted | Frame | Impacts | Event | Notice | Failed | Hint | HintsFinished
+HostMessage = (
+    SetupFrame | EarlierMoves | MoveStarted | Frame | Impacts | Event | Notice | Failed | Hint | HintsFinished
+)
