@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,11 +18,13 @@ from sim.core.records import Checkpoint
 from sim.errors import RecordingError
 from sim.games.dreaming_dragon.bots.risk import risks
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.replay.recording import Recording, open_recording
 from sim.view.window import TITLE
 
 T = TypeVar("T")
+
+_MOUSE_REPORT_S = 0.016
 
 
 @contextmanager
@@ -113,6 +116,15 @@ class Window:
         self.do("mousemove", "--window", self._id, round(x), round(y))
         time.sleep(pause)
 
+    def glide(self, right: float, down: float, seconds: float) -> None:
+        """Move the mouse by so many pixels at an even pace. A jerk takes 0.1 s, and a slow pull several."""
+        steps = max(round(seconds / _MOUSE_REPORT_S), 1)
+        places = np.linspace((0, 0), (right, down), steps + 1).round().astype(int)
+        moves = (
+            ("mousemove_relative", "--", x, y, "sleep", seconds / steps) for x, y in np.diff(places, axis=0)
+        )
+        self.do(*chain.from_iterable(moves))
+
     def click(self, x: float, y: float) -> None:
         """Click the left button at a pixel, and give the program a moment to answer."""
         self.point(x, y)
@@ -148,14 +160,15 @@ def safest_in_sight(recording: Recording, size: tuple[int, int]) -> tuple[str, t
 
 def safest_at(game: Game, checkpoint: Checkpoint, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
     """Return the safest lizard that the default camera can see at a checkpoint, and a pixel on it."""
+    view = dragon_view(game.layout)
     with game.begin(checkpoint).world as world:
         geometry = DragonPile(world)
         risk = risks(geometry)
         grips = [grip for lizard in geometry.targets for grip in grips_on(geometry, lizard)]
         grips.sort(key=lambda grip: risk[grip.piece] + 0.2 * grip.awkwardness + 0.1 * (grip.limb != "body"))
         for grip in grips:
-            pixel = DRAGON_VIEW.pixel(grip.centre, size)
-            seen = geometry.sighted(DRAGON_VIEW.eye, np.array(DRAGON_VIEW.sight(pixel, size)), 0)
+            pixel = view.pixel(grip.centre, size)
+            seen = geometry.sighted(view.eye, np.array(view.sight(pixel, size)), 0)
             if seen and seen[0] == grip.piece:
                 return grip.piece, pixel
     raise LookupError("no lizard is in sight")

@@ -1,9 +1,13 @@
 """The mouse and keys, and how they move the camera."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
+from sim.engine.geometry import Vector, vector
+from sim.engine.layout import TABLE, Layout
+from sim.view.input.camera_limits import CameraLimits
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
 from sim.view.render.orbit import Orbit
 from sim.view.window import Window
@@ -13,15 +17,18 @@ _KEY_ROTATION_DEG_S = 80.0
 _KEY_PAN_PIXELS_S = 450.0
 _EASE_S = 0.09  # for the camera to go two thirds of the way to where it is sent
 _DRAGGED_EASE_S = 0.03
+_FOLLOWING_EASE_S = 0.25
 _ZOOM_STEP = 0.88
+_CLOSE_VIEW_MM = 300.0
 
 
 class CameraControls:
     """Circles, pans and zooms a view by mouse and keys, easing it to where it is sent."""
 
-    def __init__(self, window: Window, home: Orbit, reset_key: str = "reset_view") -> None:
+    def __init__(self, window: Window, layout: Layout, home: Orbit, reset_key: str = "reset_view") -> None:
         self.orbit = self.home = self._goal = home
         self.may_zoom = True  # the wheel belongs to the pincher while it grips
+        self._table_corner = layout.shape_of(TABLE).corners().max(axis=0)
         self._input = MouseAndKeys(window)
         self._dragging: str | None = None
         self._last = self._input.pixel()
@@ -29,7 +36,7 @@ class CameraControls:
             self._input.on(button, self._drag, button)
             self._input.on(f"{button}-up", self._drag, None)
         for key, sign in NEARER_KEYS.items():
-            self._input.on(key, self._zoom, sign, repeat=True)
+            self._input.on(key, self._zoom, sign, key.startswith("wheel"), repeat=True)
         self._input.on(reset_key, self.reset)
 
     def destroy(self) -> None:
@@ -41,8 +48,11 @@ class CameraControls:
         self._goal = self.home = home or self.home
         self.orbit = home or self.orbit
 
-    def update(self, seconds: float) -> None:
-        """Move `orbit` by what the mouse and keys have done in the last `seconds`."""
+    def update(self, seconds: float, follow: Vector | None = None) -> None:
+        """Move `orbit` by what the mouse and keys have done in the last `seconds`.
+
+        While there is a point to `follow`, the view closes in on that, and afterwards it goes back.
+        """
         held, pixel = self._input, self._input.pixel()
         (right, down), self._last = pixel - self._last, pixel
         rotation = np.array([held.axis("circle_left", "circle_right"), held.axis("circle_down", "circle_up")])
@@ -56,13 +66,24 @@ class CameraControls:
             rotation += np.array([-right, down]) * _DEGREES_PER_PIXEL * held.sensitivity
         elif self._dragging == "mouse2":
             pan += np.array([-right, down])
-        self._goal = self._goal.rotated(*rotation).panned(*pan * self._goal.mm_per_pixel(held.size))
-        ease = _DRAGGED_EASE_S if self._dragging else _EASE_S
-        self.orbit = self.orbit.towards(self._goal, 1 - math.exp(-seconds / ease))
+        self._goal = self._goal.rotated(*rotation)
+        if pan.any():
+            self._goal = self._limits().confined(self._goal.panned(*pan * self._goal.mm_per_pixel(held.size)))
+        goal, ease = self._goal, _DRAGGED_EASE_S if self._dragging else _EASE_S
+        if follow:
+            goal = replace(goal, target=follow, distance_mm=min(goal.distance_mm, _CLOSE_VIEW_MM))
+            ease = _FOLLOWING_EASE_S
+        self.orbit = self.orbit.towards(goal, 1 - math.exp(-seconds / ease))
+
+    def _limits(self) -> CameraLimits:
+        return CameraLimits(self.home, self._table_corner, self._input.size)
 
     def _drag(self, button: str | None) -> None:
         self._dragging, self._last = button, self._input.pixel()
 
-    def _zoom(self, sign: int) -> None:
-        if self.may_zoom:
-            self._goal = self._goal.zoomed(_ZOOM_STEP**sign)
+    def _zoom(self, sign: int, at_pointer: bool) -> None:
+        if not self.may_zoom:
+            return
+        goal, (x, y) = self._goal, self._input.pixel()
+        sight = goal.sight((x, y), self._input.size) if at_pointer else vector(goal.axes[1])
+        self._goal = self._limits().zoomed(goal, _ZOOM_STEP**sign, sight)

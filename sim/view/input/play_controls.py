@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from sim.core.records import Checkpoint, Event
+from sim.engine.geometry import Vector
 from sim.live.protocol import ClientMessage, Frame
 from sim.session.match import Match
 from sim.view.input.devices import MouseAndKeys
@@ -28,6 +29,8 @@ class PlayContext(NamedTuple):
     open: Callable[[Layer | None], None]  # a page over the paused game, or none
     speaker: Speaker
     leave: Callable[[], None]  # for the main menu
+    history: Callable[[], Sequence[Checkpoint]]  # the start of each move so far, the present one last
+    replay: Callable[[int], None]  # shows in slow motion the move that so many others came before
 
 
 class PlayControls:
@@ -58,7 +61,11 @@ class PlayControls:
         return ""
 
     def rest(self) -> None:
-        """Let go of everything. It replaces `update` while the game is paused or something else is shown."""
+        """Stand by, keeping what is in hand. It replaces `update` while the game is paused or hidden."""
+
+    def focus(self, frame: Frame) -> Vector | None:
+        """Return the point that the camera should follow closely, if there is one."""
+        return None
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
         """Draw the result, with a button for each choice. It is called only once the game is over.

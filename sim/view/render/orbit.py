@@ -53,6 +53,15 @@ class Orbit:
         """Return the view with its distance multiplied, within limits."""
         return replace(self, distance_mm=float(np.clip(self.distance_mm * factor, *_DISTANCES_MM)))
 
+    def zoomed_at(self, factor: float, sight: Vector) -> "Orbit":
+        """Return the view zoomed so that what lies along a line of sight keeps its place in the window."""
+        zoomed, eye = self.zoomed(factor), self.eye
+        # The fixed point is level with the target, unless the line is too flat to get down there soon.
+        length = min((eye[2] - self.target[2]) / max(-sight[2], 1e-6), 2 * self.distance_mm)
+        fixed = eye + np.array(sight) * length
+        target = fixed + (self.target - fixed) * zoomed.distance_mm / self.distance_mm
+        return replace(zoomed, target=vector(target))
+
     def panned(self, right_mm: float, away_mm: float) -> "Orbit":
         """Return the view with its target moved along the table."""
         return replace(

@@ -9,7 +9,9 @@ import numpy as np
 from sim import registry
 from sim.core.records import Checkpoint, Event
 from sim.engine.layout import Layout
+from sim.live.played_moves import PlayedMove
 from sim.live.protocol import (
+    EarlierMoves,
     Failed,
     Frame,
     HostMessage,
@@ -27,7 +29,7 @@ from sim.session.match import Match
 from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
-from sim.view.render.table_view import TableView
+from sim.view.render.table_view import AT_ONCE, TableView
 from sim.view.screens.screen import AppContext
 from sim.view.screens.slow_motion import SlowMotion
 from sim.view.screens.time_lapse import TimeLapse
@@ -47,9 +49,10 @@ class PlayScreen:
         self._app, self._match, self._transport = app, match, transport
         self.table_view = TableView(window, app.lighting, match.scene, layout)
         nowhere = np.full((len(layout.rows), 7), np.nan)
-        self._camera = CameraControls(window, self.table_view.overlay.first_view(nowhere))
+        self._camera = CameraControls(window, layout, self.table_view.overlay.first_view(nowhere))
         self._lapse = TimeLapse()
-        self._slow_motion = SlowMotion()
+        self._slow_motion = SlowMotion(layout)
+        self._shown_move: PlayedMove | None = None  # in the last frame drawn; None for the present one
         self._checkpoint: Checkpoint | None = None
         self._score_lines: list[str] = []
         self.frame = Frame(0, nowhere)
@@ -71,10 +74,13 @@ class PlayScreen:
             self._open,
             app.speaker,
             app.menu,
+            lambda: self._slow_motion.history,
+            self._replay_move,
         )
         view = registry.view(match.scene.game)
         self._controls, self._voices = view.controls(match.scene)(context), view.voices
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
+        self._steps = self._hud.anchor(0, -1).attach_new_node("slow motion")
         self._lay_buttons()
         self._bind_keys()
 
@@ -89,9 +95,11 @@ class PlayScreen:
         """Handle the simulation's messages, then show the set-up, the slow motion or the game."""
         for message in self._transport.received():
             self._handle(message)
+        again = self._slow_motion.advance(0 if self._page else seconds)
         if not self._page:
+            shown = self.frame if again is None else Frame(0, again, under_way=True)
             self._camera.may_zoom = not self._controls.holding
-            self._camera.update(seconds)
+            self._camera.update(seconds, self._controls.focus(shown))
         self.table_view.renderer.point_camera(self._camera.orbit)
         if (laid := self._lapse.advance(seconds)) is not None:
             self.table_view.show(laid)
@@ -102,23 +110,28 @@ class PlayScreen:
         if running != self._running:
             self._running = running
             self._transport.send(SetRunning(running))
+        move, was = self._slow_motion.showing, self._shown_move
+        self._shown_move, animated = move, seconds if move is was else AT_ONCE
+        self._steps.show() if move else self._steps.hide()
         if building:
             self._footer.say(self._controls.waiting + " Click to skip." * (laid is not None))
-        elif again := self._slow_motion.advance(seconds):
-            self.table_view.show(*again, seconds)
-            self.table_view.say("Slow motion", GOLD)
-            self._footer.say(self._app.settings.spell("Click or press {replay} to go back to the game."))
+        elif move and again is not None:
+            self.table_view.show(again, move.start, animated)
+            self.table_view.say(f"Turn {move.start.turns + 1} in slow motion\n{move.caption}".strip(), GOLD)
+            self._footer.say(
+                self._app.settings.spell("{replay} goes further back. Click to return to the game.")
+            )
         else:
-            self._show_game(seconds)
+            self._show_game(seconds, animated)
 
-    def _show_game(self, seconds: float) -> None:
+    def _show_game(self, seconds: float, animated_s: float) -> None:
         advice = self._controls.update(self.frame, self._camera.orbit, seconds) if self._running else ""
         self._footer.say(self._app.settings.spell(advice))
         if notice := self._app.take_notice():
             self._say(notice, GOLD, 3 * _MESSAGE_S)
         now = time.monotonic()
-        self.table_view.show(self.frame.poses, self._checkpoint, seconds)
-        self.table_view.say(*self._message if now < self._message_until else ("", INK))
+        self.table_view.show(self.frame.poses, self._checkpoint, animated_s)
+        self.table_view.say(*self._message if now < self._message_until and not self._page else ("", INK))
         if self._over and now > self._final_due and not self._page:
             self._final_due = math.inf
             choices = [
@@ -134,6 +147,8 @@ class PlayScreen:
         match message:
             case SetupFrame(poses):
                 self._lapse.frames.append(poses)
+            case EarlierMoves(moves):
+                self._slow_motion.moves = moves
             case MoveStarted():
                 self._begin(message)
             case Frame():
@@ -145,6 +160,7 @@ class PlayScreen:
             case Event():
                 if message.kind == "over":
                     self._app.speaker.play("win")
+                self._slow_motion.hear(message)
                 self._controls.hear(message)
             case Notice(text, is_warning):
                 self._say(text, GOLD, _MESSAGE_S * (3 if is_warning else 1))
@@ -156,7 +172,7 @@ class PlayScreen:
     def _begin(self, started: MoveStarted) -> None:
         if self._checkpoint is None:
             self._camera.reset(self.table_view.overlay.first_view(started.poses))
-        self._slow_motion.end_move(self._checkpoint if started.cause is Cause.PLAYED else None)
+        self._slow_motion.begin(started.checkpoint)
         self._checkpoint, self._score_lines = started.checkpoint, started.score_lines
         self.frame = Frame(0, started.poses, started.checkpoint.moves)
         self._over, self._final_due = started.over, time.monotonic() + _FINAL_PAUSE_S
@@ -172,8 +188,10 @@ class PlayScreen:
         left, right = self._hud.anchor(-1, -1), self._hud.anchor(1, -1)
         self._hud.button(left, "Menu", (0.14, 0.075), 0.22, self._escape)
         self._hud.button(left, "Help", (0.38, 0.075), 0.22, self._help)
-        self._hud.button(right, "Replay", (-0.38, 0.075), 0.22, self._replay)
+        self._hud.button(right, "Replay", (-0.38, 0.075), 0.22, lambda: self._replay(-1))
         self._hud.button(right, "Undo", (-0.14, 0.075), 0.22, self._undo)
+        self._hud.button(self._steps, "‹ Earlier", (-0.15, 0.185), 0.28, lambda: self._replay(-1))
+        self._hud.button(self._steps, "Later ›", (0.15, 0.185), 0.28, lambda: self._replay(1))
 
     def _bind_keys(self) -> None:
         on = self._keys.on
@@ -181,7 +199,9 @@ class PlayScreen:
         on("f1", self._help)
         on("keystroke", lambda letter: self._help() if letter == "?" else None)
         on("undo", self._undo)
-        on("replay", self._replay)
+        on("replay", self._replay, -1)
+        on("page_up", self._replay, -1)
+        on("page_down", self._replay, 1)
         on("mouse1", self._skip)
         on("enter", self._skip)
 
@@ -218,12 +238,22 @@ class PlayScreen:
         self._final_due = math.inf
         self._transport.send(Undo())
 
-    def _replay(self) -> None:
-        self._open(None)
-        if self._slow_motion.showing:
+    def _replay(self, way: int) -> None:
+        """Show an earlier move slowly for -1, or a later one for 1. After the latest comes the game."""
+        if self._controls.holding:
+            return
+        if self._slow_motion.step(way):
+            self._open(None)
+            self._final_due = 0
+        elif way > 0:
             self._slow_motion.stop()
-        elif not (self._controls.holding or self._slow_motion.start()):
+        elif not self._slow_motion.showing:
             self._say("There is no finished move to show yet.", GOLD)
+
+    def _replay_move(self, number: int) -> None:
+        if self._slow_motion.show(number):
+            self._open(None)
+            self._final_due = 0
 
     def _again(self) -> None:
         match = self._match

@@ -1,59 +1,103 @@
-"""Keeps the last move's frames, and shows them again slowly."""
+"""Keeps every move of a game, and shows any of them again slowly. Needs no Panda3D."""
 
 from collections import deque
 
-from sim.core.records import Checkpoint
+import numpy as np
+
+from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array, interpolate
-from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
+from sim.live.played_moves import KEPT_CLIPS, PlayedMove, caption_of
+from sim.replay.clips import MAX_FRAMES, Clip, pack
 
 _SPEED = 0.3
-_KEPT = ticks(15)  # the end of a long move is the part worth seeing
+_LEAD_IN = ticks(0.3)  # shown before the first piece moves
+_MOVED_MM = 0.5
 
 
 class SlowMotion:
-    """The frames of the last finished move, and how far through them the showing has got."""
+    """The moves that led to the present one, and how far the showing of one has got."""
 
-    def __init__(self) -> None:
-        self._under_way: deque[Array] = deque(maxlen=_KEPT)
-        self._frames: list[Array] = []
-        self._checkpoint: Checkpoint | None = None
-        self._position: float | None = None
+    def __init__(self, layout: Layout) -> None:
+        self.moves: list[PlayedMove] = []
+        self._layout = layout
+        self._present: Checkpoint | None = None
+        self._clips: deque[Clip] = deque(maxlen=KEPT_CLIPS)
+        self._unpacked: list[Array] = []
+        self._events: list[Event] = []
+        self._index: int | None = None
+        self._frames: Array = np.empty(0)
+        self._position = 0.0
 
     @property
-    def showing(self) -> bool:
-        """Whether the slow motion is running."""
-        return self._position is not None
+    def showing(self) -> PlayedMove | None:
+        """The move that is being shown, if any."""
+        return None if self._index is None else self.moves[self._index]
+
+    @property
+    def history(self) -> list[Checkpoint]:
+        """The start of each move so far, the present one last."""
+        return [*(move.start for move in self.moves), *filter(None, [self._present])]
 
     def keep(self, poses: Array) -> None:
         """Add a frame of the move under way."""
-        self._under_way.append(poses)
+        self._unpacked.append(poses)
+        if len(self._unpacked) == MAX_FRAMES:
+            self._pack()
 
-    def end_move(self, played_from: Checkpoint | None) -> None:
-        """Make the move under way the one to show, given the checkpoint that it began at.
+    def hear(self, event: Event) -> None:
+        """Add an event of the move under way."""
+        self._events.append(event)
 
-        With no checkpoint, the move was abandoned, and the one before it stays.
+    def begin(self, checkpoint: Checkpoint) -> None:
+        """Start on the move from a checkpoint. The last one is kept if it led there, and undone ones go."""
+        self._pack()
+        if self._present:
+            self.moves.append(PlayedMove(self._present, caption_of(self._events), tuple(self._clips)))
+        self.moves = [move for move in self.moves if move.start.moves < checkpoint.moves]
+        if self._index is not None and self._index >= len(self.moves):
+            self.stop()
+        self._present, self._events = checkpoint, []
+        self._clips.clear()
+
+    def show(self, number: int) -> bool:
+        """Start showing the move that so many others came before, and say whether it has any to show."""
+        return any(self._start(index) for index, move in enumerate(self.moves) if move.start.moves == number)
+
+    def step(self, way: int) -> bool:
+        """Show the nearest earlier move for -1, or later one for 1, and say whether there is one.
+
+        While none is showing, the latest counts as earlier. Moves in which nothing moved are passed over.
         """
-        if played_from:
-            self._frames, self._checkpoint, self._position = list(self._under_way), played_from, None
-        self._under_way.clear()
-
-    def start(self) -> bool:
-        """Start showing, and say whether there is a move to show."""
-        self._position = 0.0 if len(self._frames) > 1 else None
-        return self.showing
+        here = len(self.moves) if self._index is None else self._index
+        return any(map(self._start, range(here + way, len(self.moves) if way > 0 else -1, way)))
 
     def stop(self) -> None:
-        """Stop showing, and keep the frames."""
-        self._position = None
+        """Stop showing, and keep the moves."""
+        self._index = None
 
-    def advance(self, seconds: float) -> tuple[Array, Checkpoint | None] | None:
-        """Return the next poses to draw and their move's checkpoint, or None if none are being shown."""
-        if self._position is not None:
-            frame, fraction = divmod(self._position, 1)
-            self._position += seconds * TICKS_PER_SECOND * _SPEED
-            if frame + 1 < len(self._frames):
-                return interpolate(
-                    self._frames[int(frame)], self._frames[int(frame) + 1], fraction
-                ), self._checkpoint
-        self.stop()
-        return None
+    def advance(self, seconds: float) -> Array | None:
+        """Return the next poses to draw, or None if no move is being shown any longer."""
+        frame, fraction = divmod(self._position, 1)
+        if self._index is None or frame + 1 >= len(self._frames):
+            self.stop()
+            return None
+        self._position += seconds * TICKS_PER_SECOND * _SPEED
+        return interpolate(self._frames[int(frame)], self._frames[int(frame) + 1], fraction)
+
+    def _pack(self) -> None:
+        if frames := self._unpacked:
+            self._clips.append(Clip(pack(range(len(frames)), frames), len(self._layout.rows)))
+            self._unpacked = []
+
+    def _start(self, index: int) -> bool:
+        try:
+            frames = np.array([poses for clip in self.moves[index].clips for poses in clip.unpack().poses])
+        except ValueError:  # a resumed recording is damaged here
+            return False
+        if len(frames) < 2:
+            return False
+        places = frames[:, : len(self._layout.moving), :3]
+        first_moved = int((np.abs(places - places[0]) > _MOVED_MM).any(axis=(1, 2)).argmax())
+        self._index, self._frames, self._position = index, frames, max(first_moved - _LEAD_IN, 0)
+        return True

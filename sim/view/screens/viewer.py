@@ -31,9 +31,8 @@ class ViewerScreen:
         self._app, self._recording = app, recording
         self._timeline = Timeline(recording)
         self._table_view = TableView(window, app.lighting, recording.setup.scene, recording.setup.layout)
-        self._camera = CameraControls(
-            window, self._table_view.overlay.first_view(self._timeline.at(0).poses), "c"
-        )
+        home = self._table_view.overlay.first_view(self._timeline.at(0).poses)
+        self._camera = CameraControls(window, recording.setup.layout, home, "c")
         self._position, self._speed = 0.0, SPEEDS.index(1)
         self._playing, self._scrubbing, self._jumped = True, False, True
         self._layer = Layer(window)

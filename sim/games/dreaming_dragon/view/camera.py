@@ -1,5 +1,24 @@
-"""Where the camera starts in Dreaming Dragon."""
+"""Where the camera starts in Dreaming Dragon. Needs no Panda3D."""
 
+import numpy as np
+
+from sim.engine.layout import Layout
+from sim.games.dreaming_dragon.schema import BACK, DRAGON
 from sim.view.render.orbit import Orbit
 
+# It frames a dragon that reaches this far from the middle of the table, along X and Y, and is this tall.
 DRAGON_VIEW = Orbit(target=(0, -12, 60), distance_mm=580)
+_FRAMED_MM = (130, 140, 90)
+
+
+def dragon_scale(layout: Layout) -> float:
+    """Return how many times larger a layout's dragon is than `DRAGON_VIEW` frames, and at least 1."""
+    corners = np.vstack([layout.shapes[part].corners() for part in (DRAGON, BACK)])
+    return max(float((np.abs(corners) / _FRAMED_MM).max()), 1)
+
+
+def dragon_view(layout: Layout) -> Orbit:
+    """Return the view that frames a layout's dragon, and looks at the top of its back."""
+    scale, (x, y, _) = dragon_scale(layout), DRAGON_VIEW.target
+    top = float(layout.shapes[BACK].corners()[:, 2].max())
+    return Orbit((x * scale, y * scale, top), DRAGON_VIEW.distance_mm * scale)

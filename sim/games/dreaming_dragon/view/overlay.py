@@ -9,8 +9,8 @@ from sim.engine.geometry import Array
 from sim.engine.layout import JAWS
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import State
-from sim.games.dreaming_dragon.schema import BACK, DRAGON
-from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.games.dreaming_dragon.schema import DRAGON
+from sim.games.dreaming_dragon.view.camera import dragon_scale, dragon_view
 from sim.games.dreaming_dragon.view.egg_watch import EggWatch
 from sim.games.dreaming_dragon.view.eye import Eye
 from sim.games.dreaming_dragon.view.scoreboard import Scoreboard
@@ -23,7 +23,6 @@ from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
 
 _WARNING = "#ff4a36"
-_DRAGON_HALF_WIDTH_MM = 130
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
 
@@ -36,10 +35,7 @@ class DragonOverlay(GameOverlay):
         assert visual, "the dragon is drawn"
         self.state: State | None = None  # until the pile is built
         self._stretch = visual.stretch.across
-        corners = np.vstack([renderer.layout.shapes[part].corners() for part in (DRAGON, BACK)])
-        own_scale = max(float(np.abs(corners[:, :2]).max()) / _DRAGON_HALF_WIDTH_MM, 1)
-        # How much wider than the built-in one, as sculpted, the dragon is.
-        self._scale = self._stretch if visual.model else own_scale
+        self._scale = dragon_scale(renderer.layout)
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
         self._scoreboard = Scoreboard(renderer.window)
@@ -81,9 +77,8 @@ class DragonOverlay(GameOverlay):
 
     def first_view(self, poses: Array) -> Orbit:
         """Return a view of the pile, from farther off for a wider dragon."""
-        wider = max(self._scale, 1)
-        self.renderer.lighting.cover(0.36 * wider)
-        return replace(DRAGON_VIEW, distance_mm=DRAGON_VIEW.distance_mm * wider)
+        self.renderer.lighting.cover(0.36 * self._scale)
+        return dragon_view(self.renderer.layout)
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         """Return a view of the whole dragon rather than of its pile, and poses without the pincher."""
