@@ -2,57 +2,95 @@
 
 import math
 
-from panda3d.core import LineSegs
+import numpy as np
+from panda3d.core import NodePath
 
 from sim.core.pointer import Aim
-from sim.view.render.lighting import SHADOW_CAMERA
+from sim.view.render.marks import Rod, on_top
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import DARK, panel
+from sim.view.ui.widgets import DARK, Rect, panel
 
-_CLEAR, _BLOCKED = "#ffffff", "#ff4a36"
+_CLEAR, _BLOCKED, _BRUSH = "#ffffff", "#ff4a36", "#7fd8ff"
+_PAD_MM = (4.5, 1.6)  # half its length and width
+_BLADE_MM = 13.0
+_SIGN_PER_MM = 1 / 68  # the sign's radius for each mm from the eye, which keeps its size on the screen
+_LAYER = 10
 
 
 class AimMarker:
-    """Two marks where the tips will land, with a plumb line. They are red where there is no room."""
+    """Marks that are drawn over everything, the pincher included.
+
+    Where there is room, a pad shows each tip's landing place and a blade its way in. Where there is none,
+    a red cross does.
+    """
 
     def __init__(self, renderer: PieceRenderer) -> None:
         self._flat = renderer.lighting.flat
-        self._root = renderer.root.attach_new_node("marker")
-        self._root.set_scale(METRES)
-        self._root.set_light_off(1)
-        self._root.set_shader_off(1)
-        self._root.set_material_off(1)
-        self._root.set_depth_test(False)
-        self._root.set_depth_write(False)
-        self._root.set_bin("unsorted", 0)
-        self._root.hide(SHADOW_CAMERA)
-        self._tips = [self._root.attach_new_node("tip") for _ in range(2)]
-        for tip in self._tips:
-            tip.set_p(-90)
-            panel(tip, (-3.2, 3.2, -1.6, 1.6), _CLEAR, 1.2).set_color_scale(self._flat(DARK))
-            panel(tip, (-2.6, 2.6, -1, 1), _CLEAR, 0.8)
-        line = LineSegs()
-        line.move_to(0, 0, 0)
-        line.draw_to(0, 0, 1)
-        self._plumb = self._root.attach_new_node(line.create())
-        # So that the canvas warms it up as it will be drawn.
-        self._root.set_color_scale(self._flat(_BLOCKED))
-        self._root.hide()
+        self._pads = on_top(renderer.root.attach_new_node("pads"), _LAYER)
+        self._pads.set_scale(METRES)
+        self._tips = [self._pad() for _ in range(2)]
+        self._blades = [Rod(renderer, _CLEAR, 0.55, layer=_LAYER + 2) for _ in self._tips]
+        self._sign = on_top(renderer.root.attach_new_node("no room"), _LAYER + 4)
+        self._sign.set_billboard_point_eye()
+        self._disc = self._draw_sign()
+        self.hide()
 
-    def show(self, aim: Aim | None, tips_mm: float = math.nan) -> None:
-        """Move the marks to an aim, or hide them for None.
+    def hide(self) -> None:
+        """Hide all the marks."""
+        self._sign.hide()
+        self._hide_pads()
 
-        `tips_mm` is the height of the hovering tips, down from which the plumb line hangs.
-        """
-        if aim is None:
-            self._root.hide()
-            return
+    def show(self, aim: Aim, eye_mm: float, brushing: bool = False) -> None:
+        """Move the marks to an aim, which is so far from the eye. Open jaws that brush need no room."""
         landing = aim.landing
-        self._root.show()
-        self._root.set_pos(landing.x * METRES, landing.y * METRES, (landing.z + 2) * METRES)
-        self._root.set_h(landing.yaw_deg)
-        self._root.set_color_scale(self._flat(_CLEAR if aim.clear else _BLOCKED))
-        self._plumb.set_sz(max(tips_mm - landing.z - 2, 0.01))
-        for tip, side in zip(self._tips, (-1, 1), strict=True):
-            tip.set_y(side * (landing.gap_mm / 2 + 1))
+        if not (aim.clear or brushing):
+            self._hide_pads()
+            self._sign.show()
+            self._sign.set_pos(*np.multiply(landing.tip, METRES))
+            self._sign.set_scale(eye_mm * _SIGN_PER_MM * METRES)
+            self._disc.set_color_scale(self._flat(_BLOCKED))
+            return
+        colour, yaw = _BRUSH if brushing else _CLEAR, math.radians(landing.yaw_deg)
+        middle, across = np.add(landing.tip, (0, 0, 2)), np.array([-math.sin(yaw), math.cos(yaw), 0])
+        self._sign.hide()
+        self._pads.show()
+        self._pads.set_pos(*middle * METRES)
+        self._pads.set_h(landing.yaw_deg)
+        self._pads.set_color_scale(self._flat(colour))
+        for tip, blade, side in zip(self._tips, self._blades, (-1, 1), strict=True):
+            aside = side * (landing.gap_mm / 2 + _PAD_MM[1])
+            tip.set_y(aside)
+            foot = middle + across * aside
+            blade.show(foot, foot + np.multiply(landing.axis, _BLADE_MM), colour)
+
+    def _hide_pads(self) -> None:
+        self._pads.hide()
+        for blade in self._blades:
+            blade.hide()
+
+    def _pad(self) -> NodePath:
+        pad, (length, width) = self._pads.attach_new_node("pad"), _PAD_MM
+        pad.set_p(-90)
+        self._shape(pad, _box(length + 0.7, width + 0.7), DARK, _LAYER)
+        self._shape(pad, _box(length, width), _CLEAR, _LAYER + 1)
+        return pad
+
+    def _draw_sign(self) -> NodePath:
+        """Draw a cross on a disc, with rims that part it from any colour, and return the disc."""
+        layer = _LAYER + 4
+        self._shape(self._sign, _box(1, 1), DARK, layer)
+        self._shape(self._sign, _box(0.92, 0.92), _CLEAR, layer + 1)
+        for roll in (-45, 45):
+            self._shape(self._sign, _box(0.55, 0.12), _CLEAR, layer + 3).set_r(roll)
+        return self._shape(self._sign, _box(0.78, 0.78), _BLOCKED, layer + 2)
+
+    def _shape(self, parent: NodePath, box: Rect, colour: str, layer: int) -> NodePath:
+        shape = panel(parent, box, _CLEAR, radius=math.inf)
+        shape.set_color_scale(self._flat(colour))
+        shape.set_bin("fixed", layer)
+        return shape
+
+
+def _box(half_length: float, half_width: float) -> Rect:
+    return -half_length, half_length, -half_width, half_width

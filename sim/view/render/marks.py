@@ -1,9 +1,11 @@
-"""Flat marks on the table and round pieces, which take no light and cast no shadow."""
+"""Marks on the table and round pieces, which take no light and cast no shadow."""
+
+import math
 
 import numpy as np
-from panda3d.core import NodePath, TransparencyAttrib
+from panda3d.core import NodePath, Quat, TransparencyAttrib
 
-from sim.engine.geometry import Array
+from sim.engine.geometry import Array, along
 from sim.view.render import meshes
 from sim.view.render.lighting import SHADOW_CAMERA
 from sim.view.render.meshes import METRES
@@ -30,10 +32,16 @@ def unlit(node: NodePath, layer: int = 0) -> NodePath:
     return node
 
 
+def on_top(node: NodePath, layer: int) -> NodePath:
+    """Make a node a mark that takes no light and that no piece hides, and return it."""
+    node.set_depth_test(False)
+    return unlit(node, layer)
+
+
 def flat(points: Array, faces: meshes.Faces) -> NodePath:
-    """Return a node of white triangles between level points."""
+    """Return a node of white triangles between points, which lie level unless they have heights."""
     count = len(points)
-    raised = np.column_stack([points, np.zeros(count)])
+    raised = np.column_stack([points, np.zeros(count)])[:, :3]
     return meshes.node_of(meshes.Mesh(raised, np.tile((0.0, 0, 1), (count, 1)), np.ones((count, 4)), faces))
 
 
@@ -43,6 +51,15 @@ def band(outer: Array, inner: Array) -> NodePath:
     after, inside = (here + 1) % len(outer), len(outer)
     faces = np.column_stack([here, after, here + inside, after, after + inside, here + inside])
     return flat(np.vstack([outer, inner]), faces.reshape(-1, 3))
+
+
+def dots(places: Array, radius_mm: float) -> NodePath:
+    """Return a node of level white discs, one at each point."""
+    corners = len(_CIRCLE[::4])
+    disc = np.column_stack([radius_mm * _CIRCLE[::4], np.zeros(corners)])
+    fan = np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
+    faces = fan + corners * np.arange(len(places))[:, None, None]
+    return flat((places[:, None] + disc).reshape(-1, 3), faces.reshape(-1, 3))
 
 
 class Ring:
@@ -64,13 +81,75 @@ class Ring:
         self.node.set_scale(radius_mm)
 
 
+class Spot:
+    """A round shadow with a dot in the middle, which lies level on whatever is under a point."""
+
+    def __init__(self, renderer: PieceRenderer, colour: str) -> None:
+        self._root = unlit(renderer.root.attach_new_node("spot"), 1)
+        self._shadow = self._root.attach_new_node("shadow")
+        for size in (1, 0.85, 0.7):  # darker towards the middle
+            disc = band(size * _CIRCLE, 0 * _CIRCLE)
+            disc.reparent_to(self._shadow)
+            disc.set_color_scale(renderer.lighting.flat("#000000", 0.22))
+        dot = on_top(band(1.3 * _CIRCLE, 0 * _CIRCLE), 2)
+        dot.reparent_to(self._root)
+        dot.set_color_scale(renderer.lighting.flat(colour))
+        self._root.hide()
+
+    def show(self, at: Array | None, radius_mm: float = 1) -> None:
+        """Move the shadow to a point, or hide it for None."""
+        if at is None:
+            self._root.hide()
+            return
+        self._root.show()
+        # Raised a little, so that it clears the bumps of what it lies on.
+        self._root.set_pos(at[0] * METRES, at[1] * METRES, (at[2] + 1.5) * METRES)
+        self._shadow.set_scale(radius_mm)
+
+
+class Rod:
+    """A straight line with a dark edge. Pieces hide it, unless it is given a layer on top of them."""
+
+    def __init__(
+        self, renderer: PieceRenderer, colour: str, radius_mm: float, layer: int | None = None
+    ) -> None:
+        self._flat = renderer.lighting.flat
+        root = renderer.root.attach_new_node("rod")
+        self._root = unlit(root, 2) if layer is None else on_top(root, layer)
+        edge, self._core = _tube(radius_mm + 0.35), _tube(radius_mm)
+        edge.set_color_scale(self._flat(DARK))
+        self._core.set_color_scale(self._flat(colour))
+        self._core.set_bin("fixed", root.get_bin_draw_order() + 1)
+        for tube in (edge, self._core):
+            tube.reparent_to(root)
+        self.hide()
+
+    def hide(self) -> None:
+        """Hide the line."""
+        self._root.hide()
+
+    def show(self, low: Array, high: Array, colour: str | None = None) -> None:
+        """Draw the line from one point to a higher one, in another colour if one is given."""
+        x, y, z, w = along(high - low)
+        self._root.show()
+        self._root.set_pos_quat(tuple((low + high) / 2 * METRES), Quat(w, x, y, z))
+        self._root.set_sz(max(math.dist(low, high), 0.01))
+        if colour:
+            self._core.set_color_scale(self._flat(colour))
+
+
+def _tube(radius_mm: float) -> NodePath:
+    """Return a white tube along Z, 1 mm long and centred on the origin."""
+    ring = radius_mm * _CIRCLE[::4]
+    return band(*(np.column_stack([ring, np.full(len(ring), z)]) for z in (-0.5, 0.5)))
+
+
 class Halo:
     """A ring round a piece, which faces the camera and is never hidden."""
 
     def __init__(self, renderer: PieceRenderer, colour: str) -> None:
         self._colour, self._flat = colour, renderer.lighting.flat
-        self._root = unlit(renderer.root.attach_new_node("halo"), 4)
-        self._root.set_depth_test(False)
+        self._root = on_top(renderer.root.attach_new_node("halo"), 4)
         self._root.set_billboard_point_eye()
         edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
         edge.set_color_scale(self._flat(DARK, 0.7))

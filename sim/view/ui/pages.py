@@ -12,9 +12,9 @@ Buttons = Sequence[tuple[str, Callback]]
 _COMMON_KEYS = (
     ("Right drag, {circle_left} {circle_right} {circle_up} {circle_down}", "Circle the table"),
     ("Middle drag, {pan_up}{pan_left}{pan_down}{pan_right}", "Pan"),
-    ("Wheel, {zoom_in} {zoom_out}", "Zoom"),
+    ("Wheel, {zoom_in} {zoom_out}", "Zoom to the pointer"),
     ("{reset_view}", "Reset the view"),
-    ("{replay}", "Last move in slow motion"),
+    ("{replay}", "Slow motion; again for earlier moves"),
     ("{undo}", "Undo"),
     ("Esc", "Menu and settings"),
 )
@@ -38,9 +38,11 @@ def help_page(window: Window, text: Help, close: Callback) -> Layer:
     for rule in text.rules:
         y -= Label(page, window.settings.spell(rule), (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
     Label(page, "Controls", (-0.02, 0.57), 0.07, GOLD, bold=True)
-    for row, (keys, does) in enumerate((*text.keys, *_COMMON_KEYS)):
-        Label(page, window.settings.spell(keys), (-0.02, 0.45 - 0.075 * row), 0.04, bold=True, fit=0.47)
-        Label(page, does, (0.49, 0.45 - 0.075 * row), 0.04, FAINT, fit=0.72)
+    rows = (*text.keys, *_COMMON_KEYS)
+    for row, (keys, does) in enumerate(rows):
+        y = 0.47 - min(0.075, 1 / len(rows)) * row
+        Label(page, window.settings.spell(keys), (-0.02, y), 0.038, bold=True, fit=0.47)
+        Label(page, does, (0.49, y), 0.038, FAINT, fit=0.72)
     layer.button(page, "Got it", (0, -0.6), 0.5, close, main=True)
     return layer
 
@@ -60,19 +62,19 @@ def pause_page(window: Window, note: str, choices: Buttons) -> Layer:
 
 
 def result_page(
-    window: Window, verdict: str, reason: str, rows: int, choices: Buttons, x: float = 0
+    window: Window, verdict: str, reason: str, rows: int, choices: Buttons, x: float = 0, top: float = 0.5
 ) -> Layer:
     """Draw the frame of a game's result: its verdict, its reason and a button for each choice.
 
-    It leaves room for so many rows, 0.1 apart from 0.11 down.
+    It leaves room for so many rows, 0.1 apart from 0.11 down, and for more above them if `top` is raised.
     """
     layer = Layer(window)
     page = layer.anchor().attach_new_node("result")
     page.set_x(x)
     bottom = -0.1 - 0.1 * rows
-    panel(page, (-0.98, 0.98, bottom, 0.5), DARK + "f0", 0.04)
-    Label(page, verdict, (0, 0.35), 0.095, GOLD, align="centre", bold=True, fit=1.8)
-    Label(page, reason, (0, 0.26), 0.04, FAINT, align="centre", fit=1.8)
+    panel(page, (-0.98, 0.98, bottom, top), DARK + "f0", 0.04)
+    Label(page, verdict, (0, top - 0.15), 0.095, GOLD, align="centre", bold=True, fit=1.8)
+    Label(page, reason, (0, top - 0.24), 0.04, FAINT, align="centre", fit=1.8)
     for column, (text, act) in enumerate(choices):
         across = 0.58 * (column - (len(choices) - 1) / 2)
         layer.button(page, text, (across, bottom + 0.11), 0.54, act, main=column == 0)

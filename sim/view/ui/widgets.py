@@ -162,11 +162,14 @@ def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float
 
 
 class Pill:
-    """A line or two of centred text on a panel that fits it; nothing while it is empty."""
+    """A line or two of centred text on a panel that fits it; nothing while it is empty.
+
+    One that is placed above its parent's origin, as at the foot of the window, grows upwards.
+    """
 
     def __init__(self, parent: NodePath, y: float, size: float, width: float, bold: bool = False) -> None:
         self._root = parent.attach_new_node("pill")
-        self._root.set_z(y)
+        self._y = y
         self._back = self._root.attach_new_node("back")
         self._label = Label(self._root, "", (0, 0), size, align="centre", bold=bold, wrap=width)
         self._size = size
@@ -178,6 +181,7 @@ class Pill:
             return
         self._said = (text, colour)
         self._label.say(text, colour)
+        self._root.set_z(self._y + 1.17 * self._size * (self._label.rows - 1) * (self._y > 0))
         self._back.get_children().detach()
         if text:
             half, size = self._label.width / 2 + 0.035, self._size
