@@ -6,22 +6,27 @@ from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.schema import EGG
 from sim.live.protocol import Frame
 
+SET_IT_DOWN = "Move down to lower it. Letting go on the pile costs only your turn."
+
 _WAIT = "{Keep holding…|Closing…}"
 
 
-def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
-    """Return what to do next: every step on a player's first turn, and then only what is going wrong."""
+def trouble(layout: Layout, frame: Frame) -> str:
+    """Return why the pincher cannot grip where it is aimed, or nothing if it can."""
+    aim = frame.aim
+    if not (frame.phase is GripPhase.HOVERING and aim and aim.piece) or aim.clear:
+        return ""
+    if layout.by_name[aim.piece].kind == EGG:
+        return "That is an egg. Leave it be, or hold {brush} and brush it aside."
+    return "No room for the jaws. Try another spot, or hold {brush} to brush."
+
+
+def next_step(state: State, frame: Frame, gripping: bool) -> str:
+    """Return what to do next on a player's first turn, or that a bot is choosing."""
     aim, phase, mover = frame.aim, frame.phase, state.seats[state.mover]
-    if state.laying:
-        return _laying(frame, gripping)
     if state.over or not phase:
         choosing = mover.bot and not (state.over or frame.under_way)
         return f"{mover.name} is choosing a lizard…" if choosing else ""
-    if phase is GripPhase.HOVERING and aim and aim.piece and not aim.clear:
-        on_an_egg = layout.by_name[aim.piece].kind == EGG
-        return (
-            "That is an egg: leave it be." if on_an_egg else "No room for the jaws there. Try another spot."
-        )
     if state.turns >= len(state.seats):
         return ""
     if phase is GripPhase.HOVERING and aim and aim.clear:
@@ -33,10 +38,13 @@ def advice(layout: Layout, state: State, frame: Frame, gripping: bool) -> str:
     return "Nothing in the jaws. {Release|Click}, and try again." if phase is GripPhase.HOLDING else _WAIT
 
 
-def _laying(frame: Frame, gripping: bool) -> str:
+def laying_advice(frame: Frame, gripping: bool) -> str:
+    """Return what to do next while eggs are placed by hand."""
     if frame.phase is GripPhase.HOVERING:
         on_an_egg = frame.aim and frame.aim.piece
         return "{Press and hold|Click} to pick it up." if on_an_egg else "Point at an egg on the table."
+    if frame.phase is GripPhase.HOLDING and gripping and not (frame.aim and frame.aim.clear):
+        return "Carry the egg inside the dotted line. It cannot stay outside."
     if frame.phase is GripPhase.HOLDING and gripping:
         return "Point at a hollow among the lizards, and {release|click} to set the egg down."
     if frame.phase is GripPhase.HOLDING:

@@ -1,24 +1,29 @@
 """Dreaming Dragon's controls: the pincher, the hints, the lesson and the dragon's noises."""
 
 from collections.abc import Mapping, Sequence
+from typing import ClassVar
 
 from sim.core.pointer import Aim, GripPhase
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Event
+from sim.engine.geometry import Vector
 from sim.games.dreaming_dragon.control.egg_placement import THE_REST
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.schema import DREAMING_DRAGON, EGG, LIZARD
 from sim.games.dreaming_dragon.view import pages
-from sim.games.dreaming_dragon.view.advice import advice
+from sim.games.dreaming_dragon.view.advice import SET_IT_DOWN, laying_advice, next_step, trouble
+from sim.games.dreaming_dragon.view.egg_marks import EggMarks
+from sim.games.dreaming_dragon.view.final_page import final_page
 from sim.games.dreaming_dragon.view.guide import Guide
 from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
+from sim.games.dreaming_dragon.view.story import turns_of
 from sim.live.protocol import Frame, HintRequest, PlayInput
 from sim.view.input.pincher_controls import PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
 from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import Layer
+from sim.view.ui.widgets import BAD, GOLD, Layer
 
 _BETWEEN_SNORES_S = 6.5
 _SNORE_LOUDNESS = 0.14
@@ -29,6 +34,7 @@ class DragonControls(PincherControls):
 
     help = pages.HELP
     waiting = "Building the pile…"
+    event_colours: ClassVar = {**PincherControls.event_colours, "riding": BAD, "strayed": GOLD}
 
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)
@@ -38,6 +44,7 @@ class DragonControls(PincherControls):
         overlay = context.table_view.overlay
         assert isinstance(overlay, DragonOverlay), "the overlay is this game's"
         self._eye, self._awake, self._next_snore_s = overlay.eye, False, 1.0
+        self._egg_marks = EggMarks(self.renderer)
         self._guide = Guide(context) if context.match.guided else None
         corner = context.hud.anchor(1, -1)
         self._for_turns, self._for_laying = corner.attach_new_node("turns"), corner.attach_new_node("laying")
@@ -60,17 +67,24 @@ class DragonControls(PincherControls):
         """Drop the last move's hints, and offer the button that suits this one."""
         super().begin(checkpoint)
         self._checkpoint, self._state = checkpoint, state_of(checkpoint)
+        self._egg_marks.ringed = ()
         self._drop_hints()
         (self._for_laying if self._state.laying else self._for_turns).show()
         (self._for_turns if self._state.laying else self._for_laying).hide()
         if self._guide:
             self._guide.begin(checkpoint)
 
+    def hear(self, event: Event) -> None:
+        """Show the event, and ring any egg that it warns of."""
+        super().hear(event)
+        self._egg_marks.hear(event)
+
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
         """Work the pincher and the lesson, and return the hints' legend or a line of advice."""
         if self._hints:
             self._hints.update()
-        super().update(frame, orbit, seconds)
+        on_the_controls = super().update(frame, orbit, seconds)
+        self._egg_marks.show(frame.poses, self._laying)
         self._snore(seconds)
         if self._guide and self._guide.dismissed:
             self._guide.destroy()
@@ -79,13 +93,29 @@ class DragonControls(PincherControls):
             self._guide.update(frame, self.gripping, orbit, seconds)
         if self._hints and frame.phase is GripPhase.HOVERING:
             return self._hints.legend(self.context.window.settings.colour_blind)
-        if self._guide:
-            return ""
-        return advice(self.renderer.layout, self._state, frame, self.gripping) if self._state else ""
+        if self._egg_marks.ringed and self.in_control and not self.is_parked:
+            return SET_IT_DOWN
+        if self._state is None or self.is_parked or (self.is_brushing and not self._laying):
+            return on_the_controls
+        if self._laying:
+            return laying_advice(frame, self.gripping)
+        return trouble(self.renderer.layout, frame) or on_the_controls or self._next_step(self._state, frame)
+
+    def rest(self) -> None:
+        """Hide the marks on the eggs too."""
+        super().rest()
+        self._egg_marks.show(None)
+
+    def focus(self, frame: Frame) -> Vector | None:
+        """Return nothing while eggs are placed, since an egg follows the pointer's line of sight."""
+        return None if self._laying else super().focus(frame)
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
-        """Draw who has won, and how each score was made."""
-        return pages.final_page(self.context.window, self._state, choices) if self._state else None
+        """Draw who has won, and the story of the game."""
+        context, turns = self.context, turns_of(self.context.history(), self.renderer.layout)
+        return (
+            final_page(context.window, self._state, turns, context.replay, choices) if self._state else None
+        )
 
     def aim_to_show(self, frame: Frame) -> Aim | None:
         """Return the aim to mark, which stays while an egg is carried to its place."""
@@ -102,6 +132,9 @@ class DragonControls(PincherControls):
     @property
     def _laying(self) -> bool:
         return bool(self._state and self._state.laying)
+
+    def _next_step(self, state: State, frame: Frame) -> str:
+        return "" if self._guide else next_step(state, frame, self.gripping)
 
     def _snore(self, seconds: float) -> None:
         """Snore now and then, and snort on waking."""
