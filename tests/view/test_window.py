@@ -13,7 +13,9 @@ from helpers import SAMPLES, SMALL_FLAGS, TABLETOP, assert_refused, tabletop, ta
 
 from sim import open_recording
 from sim.core.definition import start_game
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.games.dreaming_dragon.control.egg_placement import waiting_poses
+from sim.games.dreaming_dragon.rules import Ending
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.replay import storage
@@ -73,6 +75,37 @@ def test_the_mouse_lifts_a_lizard_off_the_pile_and_the_score_rises(display):
     assert tabletop_json("replay", "verify", path)["ok"]
 
 
+def test_a_tilted_grip_outlasts_the_pause_menu_and_a_real_jerk_reaches_the_pincher(display, tmp_path):
+    path, fast = tmp_path / "g.mcap", ["pincher.speed_mm_s=1000", "pincher.acceleration_mm_s2=30000"]
+    flags = [word for key in ("lizards.count=1", *fast) for word in ("--set", key)]
+    words = ["play", "--players", "Ann,Bo", "--eggs", "0", "--seed", "1", "--record", path, *flags]
+
+    def events():
+        return [event.kind for take in open_recording(path).takes for event in take.events]
+
+    with Window([*TABLETOP, *words], display) as window:
+        window.wait_for_title("Ann 0")
+        _, where = safest_in_sight(open_recording(path), window.size)
+        window.point(*where, 1)
+        window.do("keydown", "ctrl", "click", 5, "keyup", "ctrl", "sleep", 0.5, "mousedown", 1)
+        wait_for(lambda: "gripped" in events(), "the grip", 30)
+        before = window.picture()
+        window.do("key", "Escape")
+        shows_something_new(window, before, 0.5)
+        window.do("mouseup", 1)
+        window.click(*pixel(0, 0.24))  # Go on
+        window.point(*where, 1.5)
+        assert events() == ["gripped"]
+        window.do("mousedown", 1, "sleep", 0.5)
+        window.glide(0, -220, 0.1)
+        wait_for(lambda: "turn" in events(), "the end of the turn", 30)
+    take = open_recording(path).takes[0]
+    assert take.result.state["last"]["ending"] != Ending.LET_GO
+    commands = [command for command in take.commands.values() if command and command.squeezes]
+    assert abs(commands[0].tilt_deg) == 15
+    assert np.diff([command.z for command in commands]).max() * TICKS_PER_SECOND > 300
+
+
 def test_the_menu_starts_a_game_with_the_players_and_eggs_chosen(display):
     def click(x, y):
         window.click(*pixel(x, y, (-1, 0)))
@@ -102,8 +135,12 @@ def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_
         recording = after_turns(path, small_game[1]["turns"])
         # Paced by the wall clock and interrupted, it is still the game that autoplay played.
         assert recording.history == open_recording(small_game[0]).history
-        wait_for(lambda: window.picture().getpixel(pixel(-0.82, -0.19))[0] > 240, "the final score")
-        window.click(*pixel(-0.58, -0.19))
+        wait_for(lambda: is_gold(window, -0.82, -0.59), "the final score")
+        window.click(*pixel(0.76, -0.325))  # Watch the best lift
+        wait_for(lambda: not is_gold(window, -0.82, -0.59), "the slow motion", 20)
+        window.click(640, 200)
+        wait_for(lambda: is_gold(window, -0.82, -0.59), "the final score again", 20)
+        window.click(*pixel(-0.58, -0.59))
         wait_for(lambda: len(list(storage.recordings_folder().glob("2*.mcap"))) == 2, "the next game")
 
 
@@ -223,7 +260,7 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
         )
         window.point(x, y)
         window.do("click", 1)
-        wait_for(lambda: is_gold(window, -0.15, -0.077, (1, 1)), "the last step", 30)
+        wait_for(lambda: is_gold(window, -0.4, -0.077, (1, 1)), "the step that teaches the pull", 30)
         for step in range(1, 25):
             window.point(x, max(y - 9 * step, 1), 0.05)
         wait_for(lambda: "Learner 0" not in window.title, "the score to rise", 30)

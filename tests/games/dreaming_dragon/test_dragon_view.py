@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import trimesh
-from helpers import at
+from helpers import at, glide, run
 
 from sim.core.definition import lay_out, start_game
 from sim.core.pointer import Aim, GripPhase
 from sim.core.records import Checkpoint, Player
+from sim.engine.inputs import PincherCommand
+from sim.engine.world import World
 from sim.games.dreaming_dragon.rules import Attempt, Ending
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.games.dreaming_dragon.view.egg_watch import EggWatch
@@ -60,22 +62,53 @@ def test_the_open_eye_lies_on_the_sculpted_head():
     assert trimesh.proximity.closest_point(skin, eye_mesh(1).points[::7])[1].max() < 1.2
 
 
-def test_the_lesson_follows_the_player_through_a_failure_to_a_point():
-    lesson, poses = Lesson(), np.empty(0)
+class Learner:
+    """Shows a lesson the frames of a pincher that moves as told."""
 
-    def card(phase, clear=False, gripping=False, orbit=DRAGON_VIEW):
-        frame = Frame(0, poses, phase=phase, aim=Aim(None, "lizard-01", clear))
-        return lesson.card(frame, gripping, orbit, 0.1)
+    def __init__(self):
+        self._world = World(lay_out(load_scene(overrides=TINY)), {})
+        self._world.add_pincher(PincherCommand(0, 0, 150, 90, 10))
+        self.lesson, self._tick = Lesson(self._world.layout), 0
 
-    assert card(GripPhase.HOVERING, clear=True).step == 1
-    assert card(GripPhase.HOVERING, orbit=DRAGON_VIEW.rotated(30, 0)).step == 2
-    assert card(GripPhase.HOVERING, clear=True).step == 3
-    assert "Nothing" in card(GripPhase.HOLDING, clear=True).title
-    assert card(GripPhase.HOLDING, gripping=True).step == 4
-    lesson.judge(Attempt(ending=Ending.FALL, removed=("lizard-01",), fallen_eggs=("egg-01",)))
-    assert "fallen egg" in card(GripPhase.HOVERING).text
-    lesson.judge(Attempt(ending=Ending.REMOVAL, removed=("lizard-02",)))
-    assert card(GripPhase.HOVERING).step > STEPS
+    def card(self, phase=GripPhase.HOVERING, clear=False, gripping=False, orbit=DRAGON_VIEW):
+        frame = Frame(self._tick, self._world.poses, phase=phase, aim=Aim(None, "lizard-01", clear))
+        return self.lesson.card(frame, gripping, orbit, 1 / 60)
+
+    def pull(self, seconds, tilt_deg=0, eggs=()):
+        """Take a lizard 60 mm up, and return the card that is shown on the way."""
+        start = PincherCommand(0, 0, 150, 90, 10, tilt_deg)
+        run(self._world, 1, start)
+        for command in glide(start, start._replace(z=210), seconds):
+            self._world.tick(command)
+            self._tick += 1
+            card = self.card(GripPhase.HOLDING, gripping=True)
+        ending = Ending.FALL if eggs else Ending.REMOVAL
+        self.lesson.judge(Attempt(ending=ending, removed=("lizard-01",), fallen_eggs=eggs))
+        return card
+
+
+def test_the_lesson_follows_the_player_through_a_failure_to_a_slow_pull():
+    learner = Learner()
+    assert learner.card(clear=True).step == 1
+    assert learner.card(orbit=DRAGON_VIEW.rotated(30, 0)).step == 2
+    assert learner.card(clear=True).step == 3
+    assert "Nothing" in learner.card(GripPhase.HOLDING, clear=True).title
+    assert learner.pull(1.2, eggs=("egg-01",)).step == 4
+    assert "fallen egg" in learner.card().text
+    learner.pull(0.2)
+    assert ("jerk" in learner.card().text, learner.card().step) == (True, 2)
+    assert learner.pull(1.2).gauge
+    assert learner.card().step == 5
+
+
+def test_the_lesson_ends_only_with_a_slow_pull_from_the_side():
+    learner = Learner()
+    learner.pull(1.2)
+    assert "from above" in learner.pull(1.2).title
+    assert learner.pull(0.2, tilt_deg=30).step == STEPS
+    assert not learner.lesson.done
+    learner.pull(1.2, tilt_deg=30)
+    assert learner.card().step > STEPS
 
 
 @pytest.mark.parametrize(("killed", "words"), [(False, "Grey is buried"), (True, "broke off")])

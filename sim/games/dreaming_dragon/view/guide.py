@@ -1,20 +1,25 @@
 """Shows the lesson on a card, and rings a lizard that came away safely in a copy of the world."""
 
+from panda3d.core import NodePath
+
 from sim.core.definition import Hint
 from sim.core.pointer import GripPhase
 from sim.core.records import Checkpoint
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.schema import DREAMING_DRAGON
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson, LessonCard
+from sim.games.dreaming_dragon.view.pull import JERK_MM_S
 from sim.live.protocol import Frame, HintRequest
 from sim.live.transport import Transport
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
-from sim.view.ui.widgets import BUTTON, DARK, FAINT, GOLD, Label, Layer, panel
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel, rgba
 
 _WIDTH, _MARGIN = 0.86, 0.045
 _HALO_MM = 15.0
+_GAUGE_WIDTH = 0.6
+_GAUGE_MARK = 0.65  # of its width, where a pull becomes a jerk
 
 
 class Guide:
@@ -23,12 +28,14 @@ class Guide:
     def __init__(self, context: PlayContext) -> None:
         self.dismissed = False
         self._context = context
-        self._lesson = Lesson()
+        self._lesson = Lesson(context.table_view.renderer.layout)
         self._layer = Layer(context.window)
         self._halo = Halo(context.table_view.renderer, "#ffffff")
         self._shown: LessonCard | None = None
         self._hint_worker: Transport | None = None
         self._lizard: str | None = None
+        self._gauge: NodePath | None = None
+        self._turns = 0
 
     def destroy(self) -> None:
         """Remove the card and the ring, and stop the hint worker."""
@@ -38,7 +45,8 @@ class Guide:
 
     def begin(self, checkpoint: Checkpoint) -> None:
         """Tell the lesson how the last attempt went, and start looking for a safe lizard."""
-        self._lesson.judge(state_of(checkpoint).last)
+        played, self._turns = checkpoint.turns > self._turns, checkpoint.turns  # and not undone
+        self._lesson.judge(state_of(checkpoint).last if played else None)
         self._stop_hint_worker()
         self._lizard = None
         if not self._lesson.done:
@@ -62,6 +70,10 @@ class Guide:
         if card != self._shown:
             self._shown = card
             self._draw(card)
+        if self._gauge:
+            pull = self._lesson.pull
+            self._gauge.set_sx(min(max(_GAUGE_MARK * pull.speed_mm_s / JERK_MM_S, 0.01), 1))
+            self._gauge.set_color(rgba(BAD if pull.jerked else GOOD))
 
     def _take_hints(self) -> None:
         """Keep the first safe lizard. If the worker finishes or crashes first, none is ringed."""
@@ -91,6 +103,8 @@ class Guide:
             panel(page, box, GOLD if step < card.step else BUTTON)
         Label(page, card.title, (_MARGIN, -0.14), 0.058, GOLD, bold=True, fit=inner)
         y = -0.25 - 0.051 * Label(page, card.text, (_MARGIN, -0.22), 0.044, wrap=inner).rows
+        self._gauge = _draw_gauge(page, y + 0.02) if card.gauge else None
+        y -= 0.08 * card.gauge
         if card.step > STEPS:
             layer.button(page, "To the menu", (0.235, y), 0.38, self._context.leave, main=True)
             layer.button(page, "Keep going", (0.635, y), 0.36, self._dismiss)
@@ -101,3 +115,15 @@ class Guide:
 
     def _dismiss(self) -> None:
         self.dismissed = True
+
+
+def _draw_gauge(page: NodePath, y: float) -> NodePath:
+    """Draw a gauge of the pull's speed, and return its bar, to be scaled along X."""
+    Label(page, "Speed", (_MARGIN, y - 0.013), 0.036, FAINT)
+    gauge = page.attach_new_node("gauge")
+    gauge.set_pos(_WIDTH - _MARGIN - _GAUGE_WIDTH, 0, y)
+    panel(gauge, (0, _GAUGE_WIDTH, -0.016, 0.016), BUTTON, 0.004)
+    bar = panel(gauge, (0, _GAUGE_WIDTH, -0.016, 0.016), GOOD, 0.004)
+    mark = _GAUGE_MARK * _GAUGE_WIDTH
+    panel(gauge, (mark - 0.003, mark + 0.003, -0.028, 0.028), INK)
+    return bar

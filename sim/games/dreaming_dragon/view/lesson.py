@@ -1,16 +1,18 @@
-"""The guided first turn: what to say next, from what the player has done. Needs no Panda3D."""
+"""The guided first turns: what to say next, from what the player has done. Needs no Panda3D."""
 
 from typing import NamedTuple
 
 from sim.core.pointer import GripPhase
 from sim.core.records import Player
+from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.rules import Attempt
+from sim.games.dreaming_dragon.view.pull import Pull
 from sim.live.protocol import Frame
 from sim.scene.load import load_scene
 from sim.session.match import Match
 from sim.view.render.orbit import Orbit
 
-STEPS = 4
+STEPS = 6
 _LOOKING_S = 12.0  # the first step can simply be waited out
 _LOOKED_DEG = 20.0
 
@@ -21,6 +23,7 @@ class LessonCard(NamedTuple):
     step: int  # past the last once the lesson is over
     title: str
     text: str
+    gauge: bool = False  # the pull's speed is shown under the text
 
 
 _LOOK = LessonCard(
@@ -42,46 +45,66 @@ _EMPTY = LessonCard(
 )
 _LIFT = LessonCard(
     4,
-    "Lift it clear",
-    "{Keep holding, and move|Move} the mouse slowly up until the lizard hangs free. "
-    "A ring warns of an egg that is starting to roll.",
+    "Pull slowly",
+    "{Keep holding, and move|Move} the mouse up until the lizard hangs free. A slow pull lets the eggs "
+    "slide off and settle; a jerk flings them. Keep the bar short of the mark.",
+    gauge=True,
+)
+_TILT = LessonCard(
+    5,
+    "Grip from the side",
+    "Where an egg blocks the top of a lizard, the pincher leans by itself. You can lean it too: "
+    "press {tilt_near} twice, point at a lizard until the marks are white, and grip.",
+)
+_UPRIGHT = LessonCard(
+    5,
+    "That is from above",
+    "Lift this one clear. Then press {tilt_near} twice before you grip the next, so that the pincher leans.",
+)
+_SLIDE = LessonCard(
+    6,
+    "Slide it out",
+    "Draw the lizard slowly the way that the pincher leans, and then up. That is how one comes out from "
+    "under an egg. The wheel moves it nearer or farther.",
+    gauge=True,
 )
 _DONE = LessonCard(
     STEPS + 1,
-    "That is a point!",
+    "You have the knack",
     "Every lizard scores one, and every egg that you drop costs one. When the last lizard is off, "
-    "the best score wins. {hint} gives a hint, and {undo} takes a turn back.",
+    "the best score wins. Hold {brush} to brush a piece aside. "
+    "{hint} gives a hint, and {undo} takes a turn back.",
 )
 
 
 def lesson_match() -> Match:
     """Return the lesson's match: a thin pile, one player, and no recording."""
     return Match(
-        load_scene(overrides=["lizards.count=7", "eggs.count=4"]), 3, (Player(name="Learner"),), guided=True
+        load_scene(overrides=["lizards.count=9", "eggs.count=4"]), 3, (Player(name="Learner"),), guided=True
     )
 
 
 class Lesson:
-    """How far the player has got in the lesson. It is `done` once a lizard has been lifted safely."""
+    """How far the player has got. It is `done` after one safe, slow lift, and then one from the side."""
 
-    def __init__(self) -> None:
+    def __init__(self, layout: Layout) -> None:
+        self.pull = Pull(layout)
+        self.done = False
+        self._layout = layout
         self._first_view: Orbit | None = None
         self._looking_s = _LOOKING_S
-        self._point = _POINT
-        self.done = False
+        self._task = _POINT
+        self._fault = ""
 
     def judge(self, attempt: Attempt | None) -> None:
-        """Take in a turn's outcome: end the lesson, or note what went wrong."""
-        if attempt is None:
+        """Take in the outcome of the turn that was being watched: go on, or note what went wrong."""
+        pull, self.pull = self.pull, Pull(self._layout)
+        if attempt is None or self.done:
             return
-        if attempt.fallen_eggs:
-            why = "A fallen egg ends the turn, and costs a point."
-        elif attempt.removed:
-            self.done = True
-            return
-        else:
-            why = "The turn ends if the lizard slips or you let go. Its body gives the best grip."
-        self._point = LessonCard(_POINT.step, "Try again", f"{why} {_POINT.text}")
+        self._fault = _fault(attempt, pull)
+        if not self._fault:
+            self.done = self._task is _TILT and pull.from_the_side
+            self._task = _TILT
 
     def card(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> LessonCard:
         """Return the card for what the player is doing, `seconds` after the last call."""
@@ -95,7 +118,24 @@ class Lesson:
         if self._looking_s > 0:
             return _LOOK
         if gripping:
-            return _LIFT
+            if frame.phase is GripPhase.HOLDING:
+                self.pull.watch(frame)
+            return _LIFT if self._task is _POINT else _SLIDE if self.pull.from_the_side else _UPRIGHT
         if frame.phase is GripPhase.HOLDING:
-            return _EMPTY
-        return _GRIP if frame.aim and frame.aim.clear else self._point
+            return _EMPTY._replace(step=max(_EMPTY.step, self._task.step))
+        if self._task is _POINT and frame.aim and frame.aim.clear:
+            return _GRIP
+        return (
+            LessonCard(self._task.step, "Try again", f"{self._fault} {self._task.text}")
+            if self._fault
+            else self._task
+        )
+
+
+def _fault(attempt: Attempt, pull: Pull) -> str:
+    """Return what was wrong with a turn, or nothing if it was a safe, slow lift."""
+    if attempt.fallen_eggs:
+        return "A fallen egg ends the turn, and costs a point." + " Pull more slowly." * pull.jerked
+    if not attempt.removed:
+        return "The turn ends if the lizard slips or you let go. Its body gives the best grip."
+    return "That was a jerk, which on a full pile flings eggs. Take one slowly." * pull.jerked
