@@ -8,7 +8,7 @@ import numpy as np
 from sim.engine.geometry import Array, Vector, vector
 from sim.view.render.orbit import Orbit
 
-_LEAST_ROOM = 1.15  # where the first view already shows the table's edge, it may still draw back a little
+_LEAST_ROOM = 1.1  # where the first view already shows the table's edge, it may still draw back a little
 
 
 class CameraLimits:

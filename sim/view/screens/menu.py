@@ -134,7 +134,7 @@ class MenuScreen:
         card = self._layer.anchor(1, 1)
         panel(card, (-1.0, -0.05, -0.42, -0.05), DARK + "ee", 0.04)
         Label(card, "New here?", (-0.95, -0.15), 0.058, GOLD, bold=True)
-        Label(card, "A guided first turn takes a minute.", (-0.95, -0.23), 0.044, fit=0.86)
+        Label(card, "A guided lesson takes two minutes.", (-0.95, -0.23), 0.044, fit=0.86)
         self._layer.button(card, "Show me", (-0.745, -0.335), 0.41, self._learn, main=True)
         self._layer.button(
             card, "No, thanks", (-0.305, -0.335), 0.41, lambda: self._draw(self._stop_offering())

@@ -9,6 +9,9 @@ from sim.view.render.orbit import Orbit
 # It frames a dragon that reaches this far from the middle of the table, along X and Y, and is this tall.
 DRAGON_VIEW = Orbit(target=(0, -12, 60), distance_mm=580)
 _FRAMED_MM = (130, 140, 90)
+_DRAGONS_SHARE = 0.75  # of that view's height
+_NEARER_MM = 90.0  # for each size more, to keep the dragon's head in view
+_STEEPER_DEG, _STEEPEST_DEG = 17.0, 56.0  # likewise, to keep the table's far edge out of it
 
 
 def dragon_scale(layout: Layout) -> float:
@@ -21,4 +24,8 @@ def dragon_view(layout: Layout) -> Orbit:
     """Return the view that frames a layout's dragon, and looks at the top of its back."""
     scale, (x, y, _) = dragon_scale(layout), DRAGON_VIEW.target
     top = float(layout.shapes[BACK].corners()[:, 2].max())
-    return Orbit((x * scale, y * scale, top), DRAGON_VIEW.distance_mm * scale)
+    # A lift needs the same room above a dragon of any size, so the view grows by less than the dragon does.
+    growth = scale - 1
+    target = x * scale, y * scale - _NEARER_MM * growth, top
+    pitch = min(DRAGON_VIEW.pitch_deg + _STEEPER_DEG * growth, _STEEPEST_DEG)
+    return Orbit(target, DRAGON_VIEW.distance_mm * (1 + _DRAGONS_SHARE * growth), pitch_deg=pitch)

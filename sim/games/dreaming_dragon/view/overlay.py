@@ -1,16 +1,14 @@
 """The dragon's table: the players' sides, their scores, rolling eggs, and the dragon's eye and shadow."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from sim.core.records import Checkpoint
-from sim.engine.geometry import Array
+from sim.engine.geometry import Array, Vector, vector
 from sim.engine.layout import JAWS
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.schema import DRAGON
-from sim.games.dreaming_dragon.view.camera import dragon_scale, dragon_view
+from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW, dragon_scale, dragon_view
 from sim.games.dreaming_dragon.view.egg_watch import EggWatch
 from sim.games.dreaming_dragon.view.eye import Eye
 from sim.games.dreaming_dragon.view.scoreboard import Scoreboard
@@ -23,6 +21,7 @@ from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
 
 _WARNING = "#ff4a36"
+_SHADOWS_M = 0.36  # how far from the middle they are cast
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
 
@@ -77,14 +76,20 @@ class DragonOverlay(GameOverlay):
 
     def first_view(self, poses: Array) -> Orbit:
         """Return a view of the pile, from farther off for a wider dragon."""
-        self.renderer.lighting.cover(0.36 * self._scale)
+        self.renderer.lighting.cover(_SHADOWS_M * self._scale)
         return dragon_view(self.renderer.layout)
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         """Return a view of the whole dragon rather than of its pile, and poses without the pincher."""
-        view = replace(self.first_view(poses), target=(0, -24 * self._stretch, 36), pitch_deg=42)
-        return view.zoomed(0.76), np.vstack([poses[: -len(JAWS)], np.full((len(JAWS), 7), np.nan)])
+        view = self._low_view((0, -24, 36), 42, 0.76)
+        return view, np.vstack([poses[: -len(JAWS)], np.full((len(JAWS), 7), np.nan)])
 
     def backdrop_view(self) -> Orbit:
         """Return a lower and more distant view, to go behind the menu."""
-        return replace(super().backdrop_view(), target=(0, -20, 30), pitch_deg=38).zoomed(1.25)
+        return self._low_view((0, -20, 30), 38, 1.25)
+
+    def _low_view(self, target: Vector, pitch_deg: float, zoom: float) -> Orbit:
+        """Return a view, given as for a dragon that `DRAGON_VIEW` frames, and fit the shadows to it."""
+        self.renderer.lighting.cover(_SHADOWS_M * self._scale)
+        distance_mm = DRAGON_VIEW.distance_mm * zoom * self._scale
+        return Orbit(vector(np.multiply(target, self._scale)), distance_mm, pitch_deg=pitch_deg)
