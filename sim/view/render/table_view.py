@@ -37,6 +37,10 @@ class TableView:
         """Draw the pieces at these poses, with the overlay's animations `seconds` further on."""
         self.renderer.show(self.overlay.arrange(poses, checkpoint, seconds))
 
+    def narrow_caption(self, width: float | None) -> None:
+        """Wrap the caption at a width, to keep it clear of a card, or at its usual one for None."""
+        self._caption.wrap(width or self.overlay.caption[3])
+
     def say(self, text: str, colour: str = INK) -> None:
         """Set the caption over the table. An empty one is hidden."""
         self._caption.say(text, colour)

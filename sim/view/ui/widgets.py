@@ -105,9 +105,9 @@ class Label:
         self._text.align = _ALIGN[align]
         self._colour = rgba(colour)
         self._text.set_text_color(self._colour)
-        if wrap:
-            self._text.wordwrap = wrap / size
         self._size, self._fit = size, fit
+        if wrap:
+            self.wrap(wrap)
         self._said: str | None = None
         self.node = parent.attach_new_node(self._text)
         self.node.set_pos(at[0], 0, at[1])
@@ -122,6 +122,10 @@ class Label:
     def rows(self) -> int:
         """The number of lines, after wrapping."""
         return self._text.get_num_rows()
+
+    def wrap(self, width: float) -> None:
+        """Break the text into lines that are no wider than this."""
+        self._text.wordwrap = width / self._size
 
     def say(self, text: str, colour: str | None = None) -> None:
         """Change the text, and the colour if one is given."""
@@ -173,6 +177,11 @@ class Pill:
         self._back = self._root.attach_new_node("back")
         self._label = Label(self._root, "", (0, 0), size, align="centre", bold=bold, wrap=width)
         self._size = size
+        self._said = ("", "")
+
+    def wrap(self, width: float) -> None:
+        """Change the width at which lines break, from the next call of `say`."""
+        self._label.wrap(width)
         self._said = ("", "")
 
     def say(self, text: str, colour: str = INK) -> None:

@@ -17,6 +17,7 @@ from sim.view.render.orbit import Orbit
 from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel, rgba
 
 _WIDTH, _MARGIN = 0.86, 0.045
+_CAPTION_WIDTH = 0.78  # which clears the card in a window of 4:3
 _HALO_MM = 15.0
 _GAUGE_WIDTH = 0.6
 _GAUGE_MARK = 0.65  # of its width, where a pull becomes a jerk
@@ -36,11 +37,13 @@ class Guide:
         self._lizard: str | None = None
         self._gauge: NodePath | None = None
         self._turns = 0
+        context.table_view.narrow_caption(_CAPTION_WIDTH)
 
     def destroy(self) -> None:
         """Remove the card and the ring, and stop the hint worker."""
         self._layer.destroy()
         self._halo.show(None)
+        self._context.table_view.narrow_caption(None)
         self._stop_hint_worker()
 
     def begin(self, checkpoint: Checkpoint) -> None:
