@@ -20,8 +20,7 @@ def pincher_advice(frame: Frame, pointer: Pointer, parked: bool) -> str:
     if pointer.brushing:
         return "Brushing: {press|click} beside a piece, and the jaws come down open."
     if pointer.tilt_deg is not None:
-        tilt, way = abs(pointer.tilt_deg), "near" if pointer.tilt_deg > 0 else "far"
-        held = f"Tilted {tilt:.0f}° to the {way} side" if tilt else "Held upright"
+        held = f"Tilted {abs(pointer.tilt_deg):.0f}° along the piece" if pointer.tilt_deg else "Held upright"
         return held + ". {tilt_auto} lets it tilt by itself again."
     if frame.aim and frame.aim.clear and abs(frame.aim.landing.tilt_deg) >= SIDE_GRIP_DEG:
         return "The top is blocked, so the pincher will grip from the side."
