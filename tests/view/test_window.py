@@ -16,7 +16,7 @@ from sim.core.definition import start_game
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.games.dreaming_dragon.control.egg_placement import waiting_poses
 from sim.games.dreaming_dragon.rules import Ending
-from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.replay import storage
 from sim.view.settings import Settings, SettingsFile
@@ -287,10 +287,10 @@ def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_p
     ]
     with Window([*TABLETOP, *words, "--record", path], display) as window:
         window.wait_for_title("Ann 0")
-        egg = waiting_poses(open_recording(path).setup.layout)["egg-02"]
-        window.point(*DRAGON_VIEW.pixel(egg[:3], window.size))
+        layout = open_recording(path).setup.layout
+        x, y = dragon_view(layout).pixel(waiting_poses(layout)["egg-02"][:3], window.size)
+        window.point(x, y)
         window.do("mousedown", 1)
-        x, y = DRAGON_VIEW.pixel(egg[:3], window.size)
         wait_for(lambda: window.picture().getpixel((x + 12, y))[1] < 130, "the egg to leave the table", 30)
         window.point(640, 340)
         window.do("mouseup", 1)
