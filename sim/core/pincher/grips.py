@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,11 @@ _BLADE_HALF_WIDTH_MM = 2.8
 _BLADE_THICKNESS_MM = 2.0
 _JAW_LENGTH_MM = 90.0
 _SIDE_ROOM_MM = 1.6  # between each open jaw and the limb
+# Where a jaw must clear the ground from open to closed, as distances outside its open face and along it.
+_BLADE_POINTS_MM = (
+    *product((_BLADE_THICKNESS_MM, -_SIDE_ROOM_MM), (-_BLADE_HALF_WIDTH_MM, _BLADE_HALF_WIDTH_MM)),
+    (0, 0),
+)
 _GOOD_BITE_MM = 1.0
 _FULL_BITE_MM = 3.0
 _SPACING_MM = 3.0
@@ -109,16 +115,16 @@ def _measured(geometry: PileGeometry, grips: Sequence[Grip]) -> list[Grip]:
         return np.where(room > 0, height + np.sqrt(np.abs(room)), -np.inf)
 
     under_blades = tops(np.maximum(-past_face, past_face - _BLADE_THICKNESS_MM)).max(axis=1)
-    corners = np.array(
+    blades = np.array(
         [
-            centres + side * across * (half_gaps[:, None] + _BLADE_THICKNESS_MM) + end * along
+            centres + side * across * (half_gaps[:, None] + outward) + lengthwise * along
             for side in (-1, 1)
-            for end in (-_BLADE_HALF_WIDTH_MM, _BLADE_HALF_WIDTH_MM)
+            for outward, lengthwise in _BLADE_POINTS_MM
         ]
     )
-    starts, ends = ((corners + axis * way).reshape(-1, 3) for way in (_JAW_LENGTH_MM, -2 * _FULL_BITE_MM))
-    hits = geometry.world.cast_at_fixed(starts, ends).reshape(corners.shape)
-    ground = ((hits - corners) * axis).sum(axis=2).max(axis=0)
+    starts, ends = ((blades + axis * way).reshape(-1, 3) for way in (_JAW_LENGTH_MM, -2 * _FULL_BITE_MM))
+    hits = geometry.world.cast_at_fixed(starts, ends).reshape(blades.shape)
+    ground = ((hits - blades) * axis).sum(axis=2).max(axis=0)
     bites = np.minimum(-np.maximum(under_blades, ground) - LOWEST_TIP_MM, _FULL_BITE_MM)
     others = geometry.owner[beads] != geometry.names.index(grips[0].piece)
     crowded = np.where(others, tops(past_face), -np.inf).max(axis=1) > _GOOD_BITE_MM - np.maximum(bites, 0)

@@ -94,6 +94,8 @@ class Bot:
                 yield from self._brush(geometry, eggs[0], grip.piece)
                 geometry = DragonPile(self._world)
                 grip = self._style.choose(geometry, [grip.piece], self._rng)
+            if earlier_tries >= _PATIENCE:  # what looks like the best grip on it does not work
+                grip = _any_reachable(geometry, [grip.piece], self._rng)
             yield from self._take(grip, geometry.top_mm, earlier_tries)
             tried.append(grip.piece)
 
