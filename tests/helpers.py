@@ -22,7 +22,8 @@ SAMPLES = Path(__file__).parent / "samples"
 SMALL = ["lizards.count=5", "eggs.count=3"]
 SMALL_FLAGS = ["--set", "lizards.count=5", "--eggs", "3"]
 TABLETOP = [sys.executable, "-m", "sim.cli"]
-FLOOR_MM = 52  # of the dragon's back
+FLAT_BACK = "dragon.back=flat"
+FLOOR_MM = 52  # of that back
 
 
 def tabletop(*words, **options):
@@ -82,9 +83,9 @@ def at(x, y, z, roll=0, pitch=0, yaw=0):
 
 
 def arranged(pieces, *overrides):
-    """The dragon with just these pieces, settled."""
+    """The dragon, with a flat back unless told otherwise, and just these pieces, settled."""
     counts = [f"{kind}s.count={max(sum(kind in name for name in pieces), 1)}" for kind in ("lizard", "egg")]
-    world = World(lay_out(load_scene(overrides=[*counts, *overrides])), pieces)
+    world = World(lay_out(load_scene(overrides=[*counts, FLAT_BACK, *overrides])), pieces)
     run(world, 2)
     return world
 

@@ -14,6 +14,7 @@ PARTS = (
     "soundness",
     "piles",
     "games",
+    "yank",
     "sandbox",
     "command",
     "grip",

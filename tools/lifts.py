@@ -1,16 +1,18 @@
-"""Trial lifts of a lone lizard, for the tests and the benchmark."""
+"""Trial lifts, for the tests and the benchmark."""
 
 import math
 
 import numpy as np
 
 from sim.core.definition import lay_out
+from sim.core.game import Game
 from sim.core.pincher.limbs import beads_of
 from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import from_degrees, pose, rotate
 from sim.engine.layout import ticks
 from sim.engine.world import World
 from sim.games.dreaming_dragon import rules
+from sim.games.dreaming_dragon.bots.bot import BOTS, Bot
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.pile.geometry import Back
@@ -19,6 +21,19 @@ from sim.replay.format import Cause
 from sim.scene.load import load_scene
 from sim.session.headless import play_move
 from sim.session.session import Session
+
+
+def lift_straight_up(game: Game, checkpoint: Checkpoint, speed_mm_s: float) -> rules.Attempt:
+    """Play a turn with careful's choice of grip, lifting straight up at a speed, whatever comes with it."""
+    move = game.begin(checkpoint)
+    style = BOTS["hasty"]._replace(lift_mm_s=speed_mm_s, minds_eggs=False)
+    with move.world as world:
+        commands = Bot(style, world, np.random.default_rng(checkpoint.moves)).play(resisted=())
+        while not move.result:
+            move.tick(next(commands) if move.accepts_input else None)
+    attempt = state_of(move.result).last
+    assert attempt, "a turn ends in an attempt"
+    return attempt
 
 
 def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import Field, PositiveFloat, model_validator
 
 from sim.engine.geometry import Array, Pose
 from sim.engine.shapes import Shape
@@ -81,18 +81,30 @@ class PincherBuild(PincherSettings):
     material: str
 
 
+class Dome(Frozen):
+    """A rise that is greatest over the origin, and falls as a parabola to nothing at an ellipse."""
+
+    rise_mm: Annotated[float, Field(ge=0, le=1000)]
+    half_axes_mm: tuple[PositiveFloat, PositiveFloat]
+
+
 class Stretch(Frozen):
-    """Scales a model about its origin, then scales again whatever stands above a level."""
+    """Scales a model about its origin, scales again whatever stands above a level, then domes it."""
 
     across: Factor = 1
     up: Factor = 1
     level_mm: float = 0
     above_level: Factor = 1
+    band_mm: PositiveFloat | None = None  # only so much above the level is scaled; the rest rides on it
+    dome: Dome | None = None
 
     def apply(self, points: Array) -> Array:
         """Return a stretched copy of the points."""
         scaled: Array = points * np.array([self.across, self.across, self.up])
-        scaled[:, 2] += np.maximum(scaled[:, 2] - self.level_mm, 0) * (self.above_level - 1)
+        scaled[:, 2] += np.clip(scaled[:, 2] - self.level_mm, 0, self.band_mm) * (self.above_level - 1)
+        if self.dome:
+            outward = ((scaled[:, :2] / self.dome.half_axes_mm) ** 2).sum(axis=1)
+            scaled[:, 2] += self.dome.rise_mm * np.maximum(1 - outward, 0)
         return scaled
 
 

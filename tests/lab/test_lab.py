@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import SAMPLES, SMALL, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
+from helpers import FLAT_BACK, SAMPLES, SMALL, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
 
 from sim.core.definition import lay_out
 from sim.core.metrics import PileJob
@@ -14,19 +14,21 @@ from sim.lab import statistics
 from sim.scene.load import load_scene
 from sim.session.headless import simulate
 
-TINY = ["--set", "lizards.count=2", "--eggs", "1"]
+FLAT = ["--set", FLAT_BACK]
+TINY = [*FLAT, "--set", "lizards.count=2", "--eggs", "1"]
 
 
 def measured(*overrides, metrics=METRICS, bot=None, seed=0):
-    return measure(PileJob(lay_out(load_scene(overrides=[*SMALL, *overrides])), seed, metrics, bot))
+    scene = load_scene(overrides=[*SMALL, FLAT_BACK, *overrides])
+    return measure(PileJob(lay_out(scene), seed, metrics, bot))
 
 
 def test_a_measured_pile_is_the_one_that_its_seed_plays():
     pile = measured(bot="careless", seed=4)
-    assert pile["state_hash"] == simulate(load_scene(overrides=SMALL), 0, seed=4)["state_hash"]
-    game = tabletop_json("autoplay", *SMALL_FLAGS, "--seed", 4, "--players", "bot:careless,bot:careless")[
-        "games"
-    ][0]
+    assert pile["state_hash"] == simulate(load_scene(overrides=[*SMALL, FLAT_BACK]), 0, seed=4)["state_hash"]
+    game = tabletop_json(
+        "autoplay", *SMALL_FLAGS, *FLAT, "--seed", 4, "--players", "bot:careless,bot:careless"
+    )["games"][0]
     assert pile["eggs_lost"] == 3 - game["eggs_left"]
     assert (pile["built"], pile["lizards"], pile["eggs"]) == (True, 5, 3)
     assert 14 < pile["height_mm"] < 45

@@ -11,7 +11,13 @@ from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.transform import Rotation
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
-TRIANGLE_BUDGETS = {"dragon": (70_000, 9000), "lizard": (2000, 420), "egg": (1200, 168), "jaw": (1200, 200)}
+TRIANGLE_BUDGETS = {
+    "dragon": (70_000, 9000),
+    "crowned-back": (21_000, 2900),
+    "lizard": (2000, 420),
+    "egg": (1200, 168),
+    "jaw": (1200, 200),
+}
 # In mm: the mismatch that 99% of a surface must stay within, and that all of it must.
 USUAL_MISMATCH = 1.0
 WORST_MISMATCH = 1.5
@@ -60,9 +66,9 @@ def height_above_collider(name, points):
     return heights
 
 
-def clear_of_table(name, points):
-    """The dragon's limbs sink into the table, where nothing can touch them."""
-    return points[points[:, 2] > 0.5] if name == "dragon" else points
+def unburied(name, points):
+    """Nothing can touch where the dragon's limbs sink into the table, or its crowned back into the trunk."""
+    return points[points[:, 2] > {"dragon": 0.5, "crowned-back": 50}.get(name, -np.inf)]
 
 
 @cache
@@ -71,7 +77,7 @@ def touchable_points(name):
     app = trimesh.util.concatenate([trimesh.convex.convex_hull(hull.points) for hull in hulls(name)])
     points, faces = trimesh.sample.sample_surface(app, SAMPLES * (8 if name == "dragon" else 1), seed=0)
     exposed = height_above_collider(name, points + 0.5 * app.face_normals[faces]) > 0.4
-    return clear_of_table(name, points[exposed])
+    return unburied(name, points[exposed])
 
 
 def distance_to_mesh(mesh, points):
@@ -84,7 +90,7 @@ def distance_to_mesh(mesh, points):
 
 def protrusions(name, suffix):
     points, _ = trimesh.sample.sample_surface(drawn(name, suffix), 4 * SAMPLES, seed=0)
-    return height_above_collider(name, clear_of_table(name, points))
+    return height_above_collider(name, unburied(name, points))
 
 
 def assert_close_fit(mismatches):

@@ -72,10 +72,15 @@ def test_a_sandbox_is_drawn(tmp_path):
     assert 0.001 < shares(tmp_path / "x.png")[0] < 0.01
 
 
-@pytest.mark.parametrize(("width", "depth"), [(150, 8), (190, 16)])
-def test_the_drawn_back_is_the_one_that_collides(width, depth):
-    layout = lay_out(load_scene(overrides=[f"dragon.back_width_mm={width}", f"dragon.back_depth_mm={depth}"]))
-    mesh = sculpted("dragon-light").stretched(layout.by_name["dragon"].look.stretch)
+@pytest.mark.parametrize(
+    ("back", "width", "depth"),
+    [("flat", 150, 8), ("flat", 190, 16), ("crowned", 195, 3), ("crowned", 160, 6)],
+)
+def test_the_drawn_back_is_the_one_that_collides(back, width, depth):
+    keys = [f"dragon.back={back}", f"dragon.back_width_mm={width}", f"dragon.back_depth_mm={depth}"]
+    layout = lay_out(load_scene(overrides=keys))
+    look = layout.by_name["back"].look or layout.by_name["dragon"].look
+    mesh = sculpted(f"{look.model}-light").stretched(look.stretch)
     geometry = DragonPile(World(layout, {}))
     points = np.random.default_rng(0).uniform(-1, 1, (400, 2)) * geometry.back.half_axes
     points = points[geometry.back.outwardness(points) < 0.92]

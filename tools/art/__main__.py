@@ -9,12 +9,14 @@ from pathlib import Path
 
 from tools.art import dragon, egg, jaw, lizard
 from tools.art.conan import catalogue
+from tools.art.dragon import crowned_back
 from tools.art.model import Model
 from tools.art.textures import room, shadow, wood
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MODELS: dict[str, Callable[[], Model]] = {
     "dragon": dragon.build,
+    "crowned-back": crowned_back.build,
     "lizard": lizard.build,
     "egg": egg.build,
     "jaw": jaw.build,

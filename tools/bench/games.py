@@ -1,9 +1,11 @@
-"""Ten whole games between careless bots and ten between careful ones, set-up included."""
+"""Twenty whole games between each kind of bot and itself, set-up included, and twenty of careful v hasty."""
 
 import time
 from functools import partial
 from statistics import fmean, median
 from typing import Any
+
+import numpy as np
 
 from sim.core.players import seat_players
 from sim.engine.layout import TICKS_PER_SECOND
@@ -12,12 +14,12 @@ from sim.lab.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
 
-_SEEDS = range(10)
+SEEDS = range(1000, 1020)  # nothing was tuned on these
 
 
-def _game(kind: str, seed: int) -> dict[str, Any]:
+def _game(kinds: tuple[str, str], seed: int) -> dict[str, Any]:
     began, changes = time.process_time(), []
-    with Session.new(load_scene(), seed, seat_players([f"bot:{kind}"] * 2, SEATING)) as session:
+    with Session.new(load_scene(), seed, seat_players([f"bot:{kind}" for kind in kinds], SEATING)) as session:
         while not session.over:
             turn, before = session.move, time.process_time()
             session.step()
@@ -30,6 +32,13 @@ def _game(kind: str, seed: int) -> dict[str, Any]:
         }
 
 
+def _careful_against_hasty(seed: int) -> dict[str, Any]:
+    """Play one pile of two seeds, with careful in the first seat for the even seed."""
+    seat = seed % 2
+    game = _game(("hasty", "careful") if seat else ("careful", "hasty"), seed - seat)
+    return game | {"lead": game["players"][seat]["score"] - game["players"][1 - seat]["score"]}
+
+
 def _figures(games: list[dict[str, Any]]) -> dict[str, object]:
     def mean(key: str) -> float:
         return fmean(game[key] for game in games)
@@ -40,6 +49,8 @@ def _figures(games: list[dict[str, Any]]) -> dict[str, object]:
         "processor_s_a_game": round(mean("spent_s"), 1),
         "turn_change_s_median_worst": [round(median(changes), 2), round(max(changes), 2)],
         "eggs_dropped_a_game": fmean(sum(seat["eggs"] for seat in game["players"]) for game in games),
+        "eggs_by_third": np.sum([game["eggs_by_third"] for game in games], axis=0).tolist(),
+        "boxed_lizards_a_game": mean("boxed_lizards"),
         "hooked_attempts_a_game": mean("hooked_attempts"),
         "most_turns": max(game["turns"] for game in games),
         "stalled": sum(game["stalled"] for game in games),
@@ -47,9 +58,13 @@ def _figures(games: list[dict[str, Any]]) -> dict[str, object]:
 
 
 def measure() -> dict[str, object]:
-    """Return, for each kind of bot, how fast its games run and how they go."""
-    with local_workers(None, len(_SEEDS)) as parallel_map:
-        return {
-            kind: _figures(list(parallel_map(partial(_game, kind), _SEEDS)))
-            for kind in ("careless", "careful")
+    """Return, for each kind of bot, how fast its games run and how they go; and how careful fares v hasty."""
+    with local_workers(None, len(SEEDS)) as parallel_map:
+        alike = {
+            kind: _figures(list(parallel_map(partial(_game, (kind, kind)), SEEDS)))
+            for kind in ("careless", "careful", "hasty")
         }
+        matches = list(parallel_map(_careful_against_hasty, SEEDS))
+    outcomes = np.sign([game["lead"] for game in matches]).tolist()
+    record = {"won": outcomes.count(1), "tied": outcomes.count(0), "lost": outcomes.count(-1)}
+    return {**alike, "careful_against_hasty": record | _figures(matches)}

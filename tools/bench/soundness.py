@@ -14,7 +14,7 @@ from sim.lab.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
 
-_GAMES = [(kind, seed) for kind in ("careless", "careful") for seed in range(100, 115)]
+_GAMES = [(kind, seed) for kind in ("careless", "careful", "hasty") for seed in range(100, 110)]
 _STIRRED_MM = 0.5  # in a tick; two limbs that are both slower cannot have crossed, being 3 mm thick
 _DEEP_MM = 2.0
 

@@ -2,14 +2,25 @@
 
 from collections.abc import Iterable
 from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 
 from sim.engine.geometry import ORIGIN, pose, vector
-from sim.engine.layout import TABLE, Layout, Piece, PincherBuild, Stretch, Visual, inventory
+from sim.engine.layout import TABLE, Dome, Layout, Piece, PincherBuild, Stretch, Visual, inventory
 from sim.engine.shapes import Box, Cylinder, Hull, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
-from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD, MODELS, DragonScene, Eggs, Lizards
+from sim.games.dreaming_dragon.schema import (
+    BACK,
+    DRAGON,
+    EGG,
+    LIZARD,
+    MODELS,
+    Dragon,
+    DragonScene,
+    Eggs,
+    Lizards,
+)
 from sim.scene.meshes.built_in import built_in_shape
 from sim.scene.table_top import table_top
 
@@ -21,6 +32,7 @@ LIZARD_COLOURS = {
     "purple": "#ab52e6",
 }
 GOLD = "#ffd469"
+_CROWNED_BACK = "crowned-back"
 _OWN_DRAGON_COLOUR = "#2a8f94"
 _SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}  # of the longest side of a user's model
 
@@ -29,30 +41,11 @@ def lay_out(scene: DragonScene) -> Layout:
     """Return the layout of a scene: the table, the dragon, the lizards, the eggs and the pincher."""
     table, slab = table_top(scene)
     surfaces: dict[str, VisualMesh] = {}
-    whole, facts = built_in_shape(DRAGON)
-    back = Stretch(
-        across=scene.dragon.back_width_mm / facts[BACK]["width_mm"],
-        level_mm=facts[BACK]["floor_mm"],
-        above_level=scene.dragon.back_depth_mm / facts[BACK]["depth_mm"],
-    )
-    visual = Visual(model=DRAGON, stretch=back)
-    if scene.dragon.model:
-        from sim.games.dreaming_dragon.own_dragon import own_dragon
-
-        whole, surfaces[DRAGON] = own_dragon(scene.dragon, BACK)
-        visual = Visual(surface=DRAGON, stretch=back).coloured(surfaces[DRAGON], _OWN_DRAGON_COLOUR)
-    parts = [_stretched(part, back) for part in whole.parts]
-    solids = {
-        TABLE: slab,
-        DRAGON: Shape(parts=tuple(part for part in parts if part.name != BACK)),
-        BACK: Shape(parts=tuple(part for part in parts if part.name == BACK)),
-        "jaw": built_in_shape("jaw")[0],
-    }
-    middle = pose(ORIGIN)
-    pieces = [
-        table,
-        Piece(name=DRAGON, kind=DRAGON, shape=DRAGON, material=DRAGON, look=visual, fixed_at=middle),
-        Piece(name=BACK, kind=DRAGON, shape=BACK, material=DRAGON, fixed_at=middle),
+    body, back = _dragon(scene.dragon, surfaces)
+    solids = {TABLE: slab, DRAGON: body.shape, BACK: back.shape, "jaw": built_in_shape("jaw")[0]}
+    pieces = [table] + [
+        Piece(name=name, kind=DRAGON, shape=name, material=DRAGON, look=part.look, fixed_at=pose(ORIGIN))
+        for name, part in ((DRAGON, body), (BACK, back))
     ]
     toys: tuple[tuple[str, Lizards | Eggs, Iterable[str]], ...] = (
         (LIZARD, scene.lizards, LIZARD_COLOURS.values()),
@@ -85,6 +78,61 @@ def lay_out(scene: DragonScene) -> Layout:
         pieces=tuple(pieces),
         pincher=PincherBuild(shape="jaw", material="pincher", **scene.pincher.model_dump()),
         surfaces=surfaces,
+    )
+
+
+class _DragonPart(NamedTuple):
+    shape: Shape
+    look: Visual | None
+
+
+def _dragon(keys: Dragon, surfaces: dict[str, VisualMesh]) -> tuple[_DragonPart, _DragonPart]:
+    """Return the dragon's body and its back. The mesh of a user's model is added to `surfaces`."""
+    whole, facts = built_in_shape(DRAGON)
+    stretch = Stretch(
+        across=keys.back_width_mm / facts[BACK]["width_mm"],
+        level_mm=facts[BACK]["floor_mm"],
+        above_level=keys.back_depth_mm / facts[BACK]["depth_mm"],
+    )
+    visual = Visual(model=DRAGON, stretch=stretch)
+    if keys.model:
+        from sim.games.dreaming_dragon.own_dragon import own_dragon
+
+        whole, surfaces[DRAGON] = own_dragon(keys, BACK)
+        visual = Visual(surface=DRAGON, stretch=stretch).coloured(surfaces[DRAGON], _OWN_DRAGON_COLOUR)
+    elif keys.back == "crowned":
+        return _crowned(keys, whole)
+    return (
+        _DragonPart(_reshaped(whole, stretch, back=False), visual),
+        _DragonPart(_reshaped(whole, stretch, back=True), None),
+    )
+
+
+def _crowned(keys: Dragon, dragon: Shape) -> tuple[_DragonPart, _DragonPart]:
+    """Return the built-in dragon with its tray pressed flat, and the crowned back that covers it."""
+    shape, facts = built_in_shape(_CROWNED_BACK)
+    sizes = facts[BACK]
+    scale = keys.back_width_mm / sizes["width_mm"]
+    body = Stretch(across=scale, up=scale, level_mm=scale * sizes["seat_mm"], above_level=0)
+    back = body.replace(
+        level_mm=scale * sizes["floor_mm"],
+        above_level=keys.back_depth_mm / (scale * sizes["depth_mm"]),
+        band_mm=scale * sizes["depth_mm"],
+        dome=Dome(
+            rise_mm=keys.crown_mm,
+            half_axes_mm=(scale * sizes["width_mm"] / 2, scale * sizes["breadth_mm"] / 2),
+        ),
+    )
+    return (
+        _DragonPart(_reshaped(dragon, body, back=False), Visual(model=DRAGON, stretch=body)),
+        _DragonPart(_reshaped(shape, back, back=True), Visual(model=_CROWNED_BACK, stretch=back)),
+    )
+
+
+def _reshaped(shape: Shape, stretch: Stretch, back: bool) -> Shape:
+    """Return the parts of a shape that are the dragon's back, or else the others, stretched."""
+    return Shape(
+        parts=tuple(_stretched(part, stretch) for part in shape.parts if (part.name == BACK) == back)
     )
 
 

@@ -15,16 +15,33 @@ MODELS = 3  # that a scene may name: the dragon, the lizard and the egg
 Scale = Annotated[float, Field(ge=0.5, le=2)]
 
 
-class Dragon(ModelSource):
-    """The `[dragon]` table: its model, and the size of the hollow in its back."""
+# The sizes of a crowned back that a scene leaves out. They make the standard game.
+_CROWNED = {"back_width_mm": 195, "back_depth_mm": 3, "crown_mm": 12}
 
+
+class Dragon(ModelSource):
+    """The `[dragon]` table: its model, and the shape and size of its back."""
+
+    back: Literal["flat", "crowned"] = "flat"  # of the built-in dragon
     back_width_mm: Annotated[float, Field(ge=40, le=300)] = 150
     back_depth_mm: Annotated[float, Field(ge=0.5, le=40)] = 8
+    crown_mm: Annotated[float, Field(ge=0, le=30)] = 0
+
+    @model_validator(mode="before")
+    @classmethod
+    def _crowned_has_its_own_sizes(cls, keys: object) -> object:
+        # Not in the built-in scene, or a scene that extends it with its own model would inherit them.
+        if isinstance(keys, dict) and keys.get("back") == "crowned" and not keys.get("model"):
+            return _CROWNED | keys
+        return keys
 
     @model_validator(mode="after")
-    def _only_ours_has_a_rim(self) -> Self:
-        if self.model and self.back_depth_mm != Dragon.model_fields["back_depth_mm"].default:
-            raise ValueError("back_depth_mm shapes the built-in dragon only; change your model instead")
+    def _only_ours_is_reshaped(self) -> Self:
+        for key in ("back_depth_mm", "crown_mm") if self.model else ():
+            if getattr(self, key) != Dragon.model_fields[key].default:
+                raise ValueError(f"{key} shapes the built-in dragon only; change your model instead")
+        if self.crown_mm and self.back == "flat":
+            raise ValueError('a flat back has no crown_mm; set it to 0, or set back = "crowned"')
         return self
 
 

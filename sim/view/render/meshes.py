@@ -44,12 +44,14 @@ class Mesh(NamedTuple):
 
     def stretched(self, stretch: Stretch) -> "Mesh":
         """Return the mesh scaled by a stretch, with its normals to match."""
-        # A normal scales by the inverse of what its surface does.
-        above = np.where(self.points[:, 2] * stretch.up > stretch.level_mm, stretch.above_level, 1)
-        scales = np.column_stack([np.full((len(above), 2), stretch.across), stretch.up * above])
-        normals = self.normals / np.maximum(scales, 1e-3)
+        if stretch == Stretch():
+            return self
+        points = stretch.apply(self.points)
+        # What the stretch makes of a tiny step along each axis. Normals follow the cross products of these.
+        x, y, z = ((points - stretch.apply(self.points - step)) * 1e3 for step in np.eye(3) / 1e3)
+        normals = np.einsum("pa,apx->px", self.normals, np.cross([y, z, x], [z, x, y]))
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-9)
-        return self._replace(points=stretch.apply(self.points), normals=normals)
+        return self._replace(points=points, normals=normals)
 
 
 @cache

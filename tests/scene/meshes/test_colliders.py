@@ -126,7 +126,9 @@ def test_cups_nest_when_they_are_allowed_enough_hulls(tmp_path):
 )
 def test_primitives_serve_as_lizards_and_eggs_at_any_scale(tmp_path, lizard, egg):
     models = [f"lizards.model={stl(tmp_path, lizard)}", f"eggs.model={stl(tmp_path, egg, name='egg.stl')}"]
-    scene = load_scene(overrides=[*models, "lizards.count=2", "eggs.count=1", "lizards.scale=1.2"])
+    scene = load_scene(
+        overrides=[*models, "dragon.back=flat", "lizards.count=2", "eggs.count=1", "lizards.scale=1.2"]
+    )
     shape = lay_out(scene).shapes["lizard"]
     assert np.ptp(shape.corners(), axis=0) == pytest.approx(lizard.extents * 1.2, abs=0.01)
     assert all(each["start_mm"][2] < 70 and not each["fallen"] for each in simulate(scene, 0.1)["pieces"])

@@ -30,19 +30,23 @@ def on_flank(angle: ArrayLike, height: ArrayLike, lift: ArrayLike) -> Floats:
     return swept(angle, np.interp(floats(height), heights, outsets) + floats(lift), height)
 
 
+def outset(plan: Floats) -> Floats:
+    """Return how far outside the crest points lie, given their x and y. It is accurate near the crest."""
+    scaled = plan / SEMI_AXES + 1e-9
+    return length(scaled) * (length(scaled) - 1) / length(scaled / SEMI_AXES)
+
+
 def on_tray(plan: Floats, lift: ArrayLike) -> Floats:
     """Return points `lift` above the floor, or the slope around it, at the given x and y."""
-    scaled = plan / SEMI_AXES + 1e-9
-    outset = length(scaled) * (length(scaled) - 1) / length(scaled / SEMI_AXES)
-    height = np.interp(outset, RIM[:, 0], RIM[:, 1]) + floats(lift)
+    height = np.interp(outset(plan), RIM[:, 0], RIM[:, 1]) + floats(lift)
     return np.concatenate([plan, height[..., None]], axis=-1)
 
 
 def hulls() -> list[Hull]:
     """Return the colliders: the floor, twenty lengths of rim and four quarters of trunk."""
-    floor = _rings(floats([(-5, FLOOR), (-5, FLOOR - 22)]), 16)[:-1]
-    rim = _rings(np.vstack([RIM, (RIM[0, 0], RIM[-1, 1])]), 20)
-    flank = _rings(FLANK, 40)
+    floor = rings(floats([(-5, FLOOR), (-5, FLOOR - 22)]), 16)[:-1]
+    rim = rings(np.vstack([RIM, (RIM[0, 0], RIM[-1, 1])]), 20)
+    flank = rings(FLANK, 40)
     core = floats([(0, 0, 0), (0, 0, FLANK[0, 1])])
     return [
         Hull("back", floor.reshape(-1, 3)),
@@ -51,7 +55,7 @@ def hulls() -> list[Hull]:
     ]
 
 
-def _rings(profile: Floats, sides: int) -> Floats:
+def rings(profile: Floats, sides: int) -> Floats:
     """Return the profile at each corner of a closed polygon that strays equally either side of the curve."""
     points = swept(np.linspace(0, 2 * np.pi, sides + 1)[:, None], *profile.T)
     points[..., :2] *= 2 / (1 + np.cos(np.pi / sides))

@@ -59,7 +59,7 @@ def _angle(sweep: ArrayLike, side: int) -> Floats:
     return side * (np.pi - floats(sweep))
 
 
-def _membrane_colours(points: Floats, bones: Floats) -> Floats:
+def membrane_colours(points: Floats, bones: Floats) -> Floats:
     """Return colours that are dark in the folds beside the bones, and brighter between them."""
     clearance = KDTree(bones).query(points)[0]
     return mix(palette.MEMBRANE_DARK, palette.MEMBRANE, smoothstep(-1, 11, clearance))
@@ -83,8 +83,21 @@ def _add_leading_bone(figure: Figure, side: int) -> None:
     figure.solid("thumb", claw(figure, root, tip, 2.7))
 
 
+def finger_sweeps(height: float) -> list[tuple[float, float]]:
+    """Return for each finger on the flank the sweep of its root, and its sweep where it passes a height."""
+    fraction = np.linspace(1, 0, 100)
+    return [
+        (root, root + (tip - root) * float(np.interp(height, _finger_height(tip_height, fraction), fraction)))
+        for root, tip, tip_height in zip(FINGER_ROOTS, HEM_SWEEPS[1:-1], HEM_HEIGHTS[1:-1], strict=True)
+    ]
+
+
+def _finger_height(tip_height: float, fraction: Floats) -> Floats:
+    return 55 + (tip_height - 55) * (0.5 * fraction + 0.5 * fraction**2.4)
+
+
 def _flank_finger(side: int, root: float, tip_sweep: float, tip_height: float, fraction: Floats) -> Floats:
-    height = 55 + (tip_height - 55) * (0.5 * fraction + 0.5 * fraction**2.4)
+    height = _finger_height(tip_height, fraction)
     radius = 2.7 - 1.3 * fraction
     # Beside the rim a finger stays nearly flush, since only the rim may collide up there.
     proud = np.interp(height, (45, 50.5, 53.5, 55), (2.2, 0.5, 0.4, -0.8))
@@ -109,7 +122,7 @@ def _add_drape(figure: Figure, side: int) -> None:
     height = hem + (55 - hem) * np.linspace(0, 1, figure.count(10, 5))[:, None]
     # The membrane lifts toward its hem to clear the scales that tuck under it.
     grid = trunk.on_flank(_angle(sweep, side), height, -0.6 + 1.2 * smoothstep(52, 40, height))
-    colours = _membrane_colours(grid, np.vstack(bones))
+    colours = membrane_colours(grid, np.vstack(bones))
     figure.draw(sheet(grid, mix(colours, palette.MEMBRANE_EDGE, 0.8 * smoothstep(17, -3, height - hem))))
     if figure.fine:
         piping = trunk.on_flank(_angle(sweep, side), hem, 0.25 - 0.6 * smoothstep(42, 50, hem))
@@ -127,7 +140,7 @@ def _add_floor(figure: Figure) -> None:
     shrink = np.linspace(1, 0.01, figure.count(24, 4))[1:, None]
     grid = np.concatenate([slope, mix(UP * (trunk.FLOOR - SAG), slope[-1], shrink)])
     bones = trunk.on_tray(np.vstack([spline(path, 100)[:, :2] for path in paths]), 0)
-    figure.draw(sheet(grid, _membrane_colours(grid, bones)))
+    figure.draw(sheet(grid, membrane_colours(grid, bones)))
 
 
 def _rib(figure: Figure, path: Floats) -> Surface:

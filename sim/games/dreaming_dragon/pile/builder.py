@@ -116,5 +116,5 @@ class PileBuilder:
         return (
             f"The dragon cannot hold this pile: {fitted(LIZARD)} and {fitted(EGG)} fitted. "
             "Raise dragon.back_width_mm, dragon.back_depth_mm or the friction, "
-            "or lower lizards.count or eggs.count (--eggs)."
+            "or lower dragon.crown_mm, lizards.count or eggs.count (--eggs)."
         )
