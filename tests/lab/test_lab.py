@@ -14,18 +14,19 @@ from sim.lab import statistics
 from sim.scene.load import load_scene
 from sim.session.headless import simulate
 
-FLAT = ["--set", FLAT_BACK]
+TRAY = [FLAT_BACK, "materials.dragon.friction=0.5"]
+FLAT = ["--set", TRAY[0], "--set", TRAY[1]]
 TINY = [*FLAT, "--set", "lizards.count=2", "--eggs", "1"]
 
 
 def measured(*overrides, metrics=METRICS, bot=None, seed=0):
-    scene = load_scene(overrides=[*SMALL, FLAT_BACK, *overrides])
+    scene = load_scene(overrides=[*SMALL, *TRAY, *overrides])
     return measure(PileJob(lay_out(scene), seed, metrics, bot))
 
 
 def test_a_measured_pile_is_the_one_that_its_seed_plays():
     pile = measured(bot="careless", seed=4)
-    assert pile["state_hash"] == simulate(load_scene(overrides=[*SMALL, FLAT_BACK]), 0, seed=4)["state_hash"]
+    assert pile["state_hash"] == simulate(load_scene(overrides=[*SMALL, *TRAY]), 0, seed=4)["state_hash"]
     game = tabletop_json(
         "autoplay", *SMALL_FLAGS, *FLAT, "--seed", 4, "--players", "bot:careless,bot:careless"
     )["games"][0]
