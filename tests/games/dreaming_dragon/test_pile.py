@@ -21,10 +21,12 @@ def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
     pieces = simulate(load_scene(overrides=["physics.sleeping=false"]), 10, seed=seed)["pieces"]
     assert [piece["kind"] for piece in pieces] == ["lizard"] * 29 + ["egg"] * 15
     places = np.array([piece["end_mm"] for piece in pieces])
-    heights = places[:, 2] - DragonPile(World(lay_out(load_scene()), {})).ground(places[:, :2])
+    ground = DragonPile(World(lay_out(load_scene()), {})).ground
+    # The lowest ground nearby, so that a bone or a plate under an egg does not count as its floor.
+    floor = np.min([ground(places[29:, :2] + step) for step in ((0, 0), (0, 5), (0, -5))], axis=0)
     assert not any(piece["fallen"] for piece in pieces)
     assert places[:, 2].min() > FLOOR_MM
-    assert np.sum(heights[29:] > 8) >= 13, "eggs lie on the bare back"
+    assert (places[29:, 2] - floor).min() > 8, "an egg lies on the bare back"
     assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 0.3
 
 
