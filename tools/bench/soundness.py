@@ -13,8 +13,9 @@ from sim.games.dreaming_dragon.seating import SEATING
 from sim.lab.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
+from tools.bench.games import SEEDS
 
-_GAMES = [(kind, seed) for kind in ("careless", "careful", "hasty") for seed in range(100, 110)]
+_GAMES = [(kind, seed) for kind in ("careless", "careful", "hasty") for seed in SEEDS[:10]]
 _STIRRED_MM = 0.5  # in a tick; two limbs that are both slower cannot have crossed, being 3 mm thick
 _DEEP_MM = 2.0
 
