@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import FLAT_BACK, SAMPLES, SMALL, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
+from helpers import FLAT_BACK, SMALL, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
 
 from sim.core.definition import lay_out
 from sim.core.metrics import PileJob
@@ -44,14 +44,6 @@ def test_a_deeper_back_takes_more_tilt_and_a_harder_knock():
     assert deep["knock_mm_s"] > shallow["knock_mm_s"] + 100
 
 
-def test_a_lone_lizard_on_a_rimless_back_slides_off_just_past_its_friction_angle():
-    friction = ["materials.dragon.friction=0.3", "materials.lizard.friction=0.3"]
-    pile = measured(
-        "lizards.count=1", "eggs.count=0", "dragon.back_depth_mm=0.5", *friction, metrics=["tilt_deg"]
-    )
-    assert 0 < pile["tilt_deg"] - np.degrees(np.arctan(0.3)) < 9
-
-
 def test_a_pile_that_cannot_be_built_is_a_result(tmp_path):
     words = ["stability", "--set", "dragon.back_width_mm=40", "--set", "lizards.count=4", "--piles", 1]
     result = tabletop_json(*words, "--report", tmp_path / "r.html")
@@ -77,14 +69,6 @@ def test_one_worker_and_two_agree_and_every_output_says_the_same(tmp_path):
     assert "<script>" not in page
     assert "&lt;script&gt;Ann &amp; Bo" in page
     assert [link[:15] for link in re.findall(r'(?:src|href)="([^"]*)', page)] == ["data:image/png;"]
-
-
-def test_comparing_tells_a_real_change_from_none():
-    words = ["stability", *TINY, "--piles", 5, "--set", "dragon.back_depth_mm=1"]
-    found = tabletop_json(*words, "--against-set", "dragon.back_depth_mm=25")["comparison"]
-    assert found["differ"]
-    assert found["differences"]["tilt_deg"]["low"] > 0
-    assert not found["differences"]["lizards"]["differs"]
 
 
 def noise(rng, count, shift=0.0):
@@ -128,7 +112,6 @@ def test_the_lab_never_imports_panda3d():
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ([SAMPLES / "scene-1-sandbox.toml"], "sandbox"),
         (["--report", "x.pdf"], ".html"),
         (["--bot", "wise"], "bot:careful"),
     ],

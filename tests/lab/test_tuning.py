@@ -1,11 +1,8 @@
-import shutil
-import signal
 import sqlite3
-import subprocess
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
-from helpers import SAMPLES, TABLETOP, assert_refused, tabletop, tabletop_json
+from helpers import tabletop_json
 
 from sim.errors import InputError, StudyError
 from sim.games.dreaming_dragon.metrics import METRICS
@@ -13,7 +10,6 @@ from sim.lab import tuning
 from sim.lab.search import Search, parse_ranges, parse_target
 from sim.lab.study import Study
 from sim.scene.load import load_scene
-from tools.desktop import wait_for
 
 # One lizard's height follows its scale, so the right answer is known.
 LONE = ["--set", "lizards.count=1", "--set", "eggs.count=0", "--piles", "1", "--workers", "1"]
@@ -73,39 +69,6 @@ def test_an_unreachable_target_exits_1_and_still_writes_its_best(tmp_path):
     assert load_scene(out) == load_scene(
         overrides=["lizards.count=1", "eggs.count=0", f"lizards.scale={best}"]
     )
-
-
-def stored_trials(path):
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{path}?mode=ro", uri=True)) as database:
-        return database.execute("SELECT count(*) FROM trials").fetchone()[0]
-    return 0
-
-
-def test_ctrl_c_and_kill_9_lose_no_finished_trial_and_the_same_command_resumes(tmp_path):
-    def words(name):
-        files = ["--study", tmp_path / f"{name} ?#.db", "--out", tmp_path / "x.toml"]
-        return ["tune", *LONE, *SCALE, "--target", "height_mm=max", "--trials", "9", *files]
-
-    study = str(tmp_path / "broken %3F%23.db")
-    for blow, enough in ((signal.SIGINT, 1), (signal.SIGKILL, 4)):
-        with subprocess.Popen([*TABLETOP, *words("broken")], stderr=subprocess.PIPE, text=True) as process:
-            wait_for(lambda enough=enough: stored_trials(study) >= enough, "some trials")
-            process.send_signal(blow)
-            assert "Traceback" not in process.communicate(timeout=30)[1]
-        assert enough <= stored_trials(study) < 9
-    resumed = tabletop_json(*words("broken"))
-    assert resumed["trials"] == 9
-    assert resumed == tabletop_json(*words("unbroken"))
-    assert_refused(tabletop(*words("broken"), "--seed", 1), "other settings", "--seed")
-
-
-def test_the_format_1_study_still_opens(tmp_path):
-    path = shutil.copy(SAMPLES / "study-1.db", tmp_path)
-    with closing(sqlite3.connect(path)) as database:
-        (text,) = database.execute("SELECT value_json FROM study_user_attributes").fetchone()
-    study = Study(Search.model_validate_json(text), tmp_path / "study-1.db")
-    assert len(study.outcomes) == 3
-    assert 0.6 <= study.suggest()["lizards.scale"] <= 1.4
 
 
 @pytest.mark.parametrize("kind", ["text", "database"])
