@@ -10,11 +10,11 @@ class SceneError(InputError):
 
 
 class PileError(InputError):
-    """The scene is valid, but its dragon cannot hold its pile."""
+    """The scene is valid, but its pile does not stand."""
 
 
 class StudyError(InputError):
-    """A file is not a tuning study, or not this search's."""
+    """A file is not a study, or not this command's."""
 
 
 class RecordingError(InputError):

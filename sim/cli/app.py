@@ -15,6 +15,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     headless.simulate,
     headless.screenshot,
     stability.stability,
+    stability.topple,
+    stability.sweep,
     tune.tune,
     *registry.commands(),
     headless.check,

@@ -2,7 +2,6 @@
 
 import math
 import re
-from contextlib import AbstractContextManager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,7 +11,6 @@ import typer
 from sim.errors import InputError
 
 if TYPE_CHECKING:
-    from sim.lab.workers import ParallelMap
     from sim.scene.schema import Scene
 
 _PICTURE_SIDES = range(64, 4097)
@@ -51,17 +49,6 @@ Workers = Annotated[
     typer.Option(min=1, max=256, metavar="N", help="Processes to use; one for each core by default."),
 ]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster instead.")]
-MOST_JOBS = 100_000
-
-
-def parallel_map_over(
-    workers: int | None, scheduler: str | None, jobs: int
-) -> "AbstractContextManager[ParallelMap]":
-    """Return a context that gives a parallel map: on the `--scheduler` if there is one, or else local."""
-    from sim.lab.cluster import cluster_workers
-    from sim.lab.workers import local_workers
-
-    return local_workers(workers, jobs) if scheduler is None else cluster_workers(scheduler)
 
 
 def scene_from(name: str, overrides: list[str] | None, eggs: int | None = None) -> "Scene":
@@ -83,18 +70,6 @@ def with_flag(scene: "Scene", key: str, value: object, otherwise: str) -> "Scene
     if value_of(scene, key) is None:
         raise InputError(otherwise)
     return vary(scene, {key: value})
-
-
-def bot_of(name: str | None, scene: "Scene") -> str | None:
-    """Read a `--bot` of a scene's game."""
-    from sim.core.definition import seating_of
-    from sim.core.players import bot_kind
-
-    if name is None:
-        return None
-    if not (seats := seating_of(scene)):
-        raise InputError(f"{scene.name} has no bots. Leave out --bot.")
-    return bot_kind(name, seats)
 
 
 def picture_size(text: str) -> tuple[int, int]:

@@ -1,37 +1,37 @@
-"""The command that measures many piles."""
+"""The commands that measure piles: many of one scene, many at each of some settings, or one in one test."""
 
-import shlex
-from pathlib import Path
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from sim.cli import options, output
-from sim.errors import InputError
+from sim.cli import lab, options, output
+from sim.lab.limits import DEFAULT_BEARINGS
 from sim.registry import DEFAULT_SCENE
 
 
-def _as_typed(name: str, overrides: list[str], eggs: int | None) -> str:
-    words = [name, *(word for text in overrides for word in ("--set", text))]
-    return shlex.join(words if eggs is None else [*words, "--eggs", str(eggs)])
+class Test(StrEnum):
+    """The choices of `--test`."""
+
+    TILT = "tilt"
+    KNOCK = "knock"
 
 
 def stability(
     scene: options.SceneName = DEFAULT_SCENE,
-    piles: Annotated[
-        int, typer.Option(min=1, max=options.MOST_JOBS, metavar="N", help="Seeds count up from --seed.")
-    ] = 10,
-    bot: Annotated[
-        str | None, typer.Option(metavar="KIND", help="Also count the eggs that this bot loses.")
-    ] = None,
+    piles: lab.Seeds = 10,
+    metrics: lab.Metrics = None,
+    bearings: lab.Bearings = DEFAULT_BEARINGS,
+    bot: lab.Bot = None,
     against: Annotated[
         str | None, typer.Option(metavar="SCENE", help="Compare with this, on the same seeds.")
     ] = None,
     against_set: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Compare with the scene after this change.")
     ] = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each pile.")] = None,
+    report: lab.Report = None,
+    csv: lab.Csv = None,
+    study: lab.Study = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
     eggs: options.Eggs = None,
@@ -39,50 +39,94 @@ def stability(
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
-    """Build piles and measure how stable they are."""
-    for flag, path, suffixes in (("--report", report, (".html", ".htm")), ("--csv", csv, (".csv",))):
-        if path:
-            options.suffix_of(path, suffixes, flag)
-    variants = [(scene, overrides or [])]
+    """Build piles and measure how stable they are. topple records any one of the tests."""
+    first, second = lab.subject_from(scene, overrides, eggs), None
     if against or against_set:
-        variants.append((against or scene, [*(overrides or ()), *(against_set or ())]))
-    scenes = [
-        (_as_typed(name, changes, eggs), options.scene_from(name, changes, eggs))
-        for name, changes in variants
-    ]
-    from sim.lab import stability as lab
-    from sim.lab.statistics import compare
+        second = lab.subject_from(against or scene, [*(overrides or ()), *(against_set or ())], eggs)
+    lab.check_outputs([scene, against or scene], report=report, csv=csv, study=study)
+    from sim.lab.stability import stability
 
-    if len({lab.metrics_of(loaded).measure for _, loaded in scenes}) > 1:
-        raise InputError("The scenes are of different games, so their piles cannot be compared.")
-    kind, seeds = options.bot_of(bot, scenes[0][1]), range(seed, seed + piles)
-    with (
-        options.parallel_map_over(workers, scheduler, piles) as parallel_map,
-        output.progress("Measuring", piles * len(scenes)) as advance,
-    ):
-        findings = [
-            lab.Findings(
-                source, loaded, lab.measure_piles(loaded, seeds, parallel_map, bot=kind, progress=advance)
-            )
-            for source, loaded in scenes
-        ]
-    result = findings[0].as_json()
-    blocks = [
-        f"{output.table(*each.by_pile())}\n\n{each.headline()}\n{output.table(*each.summary())}"
-        for each in findings
-    ]
-    if len(findings) == 2:
-        result |= {
-            "against": findings[1].as_json(),
-            "comparison": compare(findings[0].piles, findings[1].piles, findings[0].known),
-        }
-        verdict, differences = lab.comparison(*findings)
-        blocks.append(f"{output.table(*differences)}\n{verdict}")
-    blocks.append(f"Open a pile with: tabletop play {findings[0].source} --seed SEED")
-    output.report(result, as_json, "\n\n".join(blocks))  # first, so that a full disk loses no figures
-    if csv:
-        lab.write_csv(findings, csv)
-    if report:
-        from sim.lab.report import write_report
+    result = stability(
+        first,
+        piles=piles,
+        seed=seed,
+        bearings=bearings,
+        metrics=lab.metrics_from(metrics),
+        bot=bot,
+        against=second,
+        **lab.run_options("Measuring", workers, scheduler, study),
+    )
+    lab.deliver(result, as_json, report, (csv, result.csv_table))
 
-        write_report(findings, report)
+
+def sweep(
+    vary: Annotated[
+        list[str], typer.Option(metavar="KEY=A,B,C", help="A key and its values; once or twice.")
+    ],
+    scene: options.SceneName = DEFAULT_SCENE,
+    piles: lab.Seeds = 10,
+    metrics: lab.Metrics = None,
+    bearings: lab.Bearings = DEFAULT_BEARINGS,
+    bot: lab.Bot = None,
+    report: lab.Report = None,
+    csv: lab.Csv = None,
+    study: lab.Study = None,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    eggs: options.Eggs = None,
+    seed: options.Seed = 0,
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure piles at listed values of one or two keys. The report plots them."""
+    subject = lab.subject_from(scene, overrides, eggs)
+    lab.check_outputs([scene], report=report, csv=csv, study=study)
+    from sim.lab.sweep import parse_lists, sweep
+
+    running = lab.run_options("Sweeping", workers, scheduler, study)
+    wanted = lab.metrics_from(metrics)
+    result = sweep(
+        subject,
+        parse_lists(vary),
+        piles=piles,
+        seed=seed,
+        bearings=bearings,
+        metrics=wanted,
+        bot=bot,
+        **running,
+    )
+    lab.deliver(result, as_json, report, (csv, result.csv_table))
+
+
+def topple(
+    scene: options.SceneName = DEFAULT_SCENE,
+    test: Annotated[
+        Test, typer.Option(case_sensitive=False, help="Tilt the table, or knock it.")
+    ] = Test.TILT,
+    bearing: Annotated[
+        float | None, typer.Option(metavar="DEG", help="Anticlockwise from +X; the weakest by default.")
+    ] = None,
+    bearings: lab.Bearings = DEFAULT_BEARINGS,
+    record: options.Record = None,
+    eggs: options.Eggs = None,
+    seed: options.Seed = 0,
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tilt or knock one pile until a piece falls, and record it for replay view."""
+    loaded = options.scene_from(scene, overrides, eggs)
+    lab.check_outputs([scene], record=record)
+    from sim.lab.topple import topple
+
+    with output.progress("Testing", None):
+        result = topple(
+            loaded,
+            seed=seed,
+            kind="tilt" if test is Test.TILT else "knock",
+            bearing_deg=bearing,
+            bearings=bearings,
+            record=record,
+            warn=output.warn,
+        )
+    advice = f"\nWatch it with: tabletop replay view {record}" if record and record.exists() else ""
+    output.report(result.to_dict(), as_json, result.text() + advice)

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from sim import registry
 from sim.core.game import Game
-from sim.core.metrics import PileMetrics
+from sim.core.metrics import GameMetrics, GameResult, PileMetrics, Specimen
 from sim.core.players import Seating
 from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
+from sim.errors import InputError
 from sim.scene.schema import Scene
 
 SceneType = TypeVar("SceneType", bound=Scene)
-GameResult = dict[str, Any]  # a game's `summary`, with its seed and state hash
 
 
 class Counter(NamedTuple):
@@ -50,16 +50,16 @@ class ResultsTable(NamedTuple):
 
     heads: Sequence[str]
     rows: Sequence[Sequence[object]]
-    footer: str
+    footer: str = ""
 
 
 def _no_seats(scene: Scene) -> None:
     return None
 
 
-def _plain_results(results: Sequence[GameResult], names: Sequence[str]) -> ResultsTable:
+def _plain_results(results: Sequence[GameResult]) -> ResultsTable:
     heads = [key for key in results[0] if key != "state_hash"]
-    return ResultsTable(heads, [[result[key] for key in heads] for result in results], ", ".join(names))
+    return ResultsTable(heads, [[result[key] for key in heads] for result in results])
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,13 @@ class GameDef(Generic[SceneType]):
     # Gives a scene's seats and bots, or None if it has no referee.
     seating: Callable[[SceneType], Seating | None] = _no_seats
     menu_options: tuple[Counter | Switch, ...] = ()
-    # Sums up games between bots, given the bots' names.
-    results_table: Callable[[Sequence[GameResult], Sequence[str]], ResultsTable] = _plain_results
+    # Gives a row for each of some games between bots.
+    results_table: Callable[[Sequence[GameResult]], ResultsTable] = _plain_results
     # Plays a game between bots with no physics, which `autoplay` prefers when it records nothing.
     play_without_physics: Callable[[SceneType, Sequence[Player], int], GameResult] | None = None
+    # What the lab can measure: of a pile at rest, and of whole games.
     metrics: PileMetrics | None = None
+    game_metrics: GameMetrics | None = None
     # Tries the moves at a checkpoint of a layout and seed, the likeliest first. It may take seconds.
     hints: Callable[[Layout, int, Checkpoint], Iterator[Hint]] | None = None
 
@@ -96,6 +98,18 @@ def start_game(scene: Scene, seed: int, layout: Layout | None = None) -> Game:
     A recording passes its own layout, so that later changes to the built-in pieces do not reach it.
     """
     return registry.definition(scene.game).start(scene, layout or lay_out(scene), seed)
+
+
+def pile_metrics_of(scene: Scene) -> PileMetrics:
+    """Return what the lab can measure of a scene's piles, or raise InputError if its game has none."""
+    if metrics := registry.definition(scene.game).metrics:
+        return metrics
+    raise InputError(f"{scene.name} is a {scene.game} scene, with no pile to build. Use autoplay or sweep.")
+
+
+def specimen_of(scene: Scene, layout: Layout, seed: int) -> Specimen:
+    """Return one seed's pile of any game's scene, not yet built."""
+    return pile_metrics_of(scene).specimen(scene, layout, seed)
 
 
 def seating_of(scene: Scene) -> Seating | None:

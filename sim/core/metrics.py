@@ -1,34 +1,75 @@
-"""What a game supplies so that the lab can measure its piles."""
+"""What a game supplies so that the lab can measure its piles and games. docs/lab.md defines each metric."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, NamedTuple
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Protocol
 
-from sim.engine.layout import Layout
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array
+from sim.engine.layout import Layout, Snapshot
+from sim.engine.world import World
 
-# One pile's figures: `seed`, `built`, each metric or None, `state_hash`, and `why_not` if it was not built.
-Pile = dict[str, Any]
+# A game's `summary`, with its seed, bots and state hash. One that has `stalled` true is left out of means.
+GameResult = dict[str, Any]
 
 
 class Metric(NamedTuple):
-    """One figure of a pile. It is never negative."""
+    """One figure of a pile or of a game."""
 
     label: str
+    margin: float = 1  # the least difference that matters to a designer
     resolution: float = 1e-9  # the steps in which it moves
+    least: float = 0
+    most: float = math.inf
+    # Why a comparison does not test it, if it says nothing of the design.
+    untested: Literal["an input", "solver error"] | None = None
     needs_bot: bool = False
+    is_rate: bool = False  # its values are mostly the least or the most, as for a win
 
 
-class PileJob(NamedTuple):
-    """One pile to build and measure."""
+class Specimen(Protocol):
+    """One seed's pile, as the lab builds and tests it."""
 
     layout: Layout
-    seed: int
-    metrics: Collection[str]
-    bot: str | None = None  # who plays for a metric that needs a bot
+    first_bearing_deg: float  # of those over which the tilt and knock tests are spread
+
+    def build(self) -> Snapshot:
+        """Build the pile, and return it at rest.
+
+        Raises:
+            PileError: if it does not stand.
+        """
+
+    def checkpoint(self, pile: Snapshot) -> Checkpoint:
+        """Return a checkpoint of the pile that the game accepts, with which to record a test."""
+
+    def world(self, pile: Snapshot) -> World:
+        """Return a new world that holds only the pile, at rest."""
+
+    def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
+        """Return a function from a world's poses to each moving piece's progress towards falling.
+
+        Progress is 0 at the poses `start`, and 1 or more once the piece has fallen.
+        """
+
+    def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
+        """Return the pile's `state_hash`, any `warnings`, and at least the wanted ones of its metrics."""
 
 
 class PileMetrics(NamedTuple):
-    """A game's metrics by name, and the function that measures them."""
+    """The metrics of a game's piles. The lab adds tilt and knock, which it measures itself."""
 
     known: Mapping[str, Metric]
-    # It runs in other processes, so it must be a module's own function, and depend on its job alone.
-    measure: Callable[[PileJob], Pile]
+    specimen: Callable[[Any, Layout, int], Specimen]  # of a scene, its layout and a seed
+
+
+class GameMetrics(NamedTuple):
+    """The metrics of whole games. The lab adds the first seat's advantage."""
+
+    known: Mapping[str, Metric]
+    bot: str  # who plays when the user names nobody
+    length: str  # the metric that is the game's length
+    measure: Callable[[GameResult], Mapping[str, float]]
+    winning_seats: Callable[[GameResult], Sequence[int]]  # several in a tie
+    # The keys of a result that hold a list of counts, and a label for each count.
+    breakdowns: Mapping[str, Sequence[str]] = {}

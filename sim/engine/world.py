@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from sim.engine.bullet.solver import Solver
-from sim.engine.contact import TOUCH_MM, Contact
+from sim.engine.contact import TOUCH_MM, Contact, ContactForce
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import JAWS, Layout, Snapshot, ticks
@@ -188,6 +188,10 @@ class World:
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Return every touching point, or those of one moving piece or the table, which is then `a`."""
         return self._solver.contacts(of)
+
+    def contact_forces(self) -> list[ContactForce]:
+        """Return how hard the pieces pressed together at each point in the latest substep."""
+        return self._solver.contact_forces()
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""

@@ -1,81 +1,198 @@
-"""Plays many bot games, side by side."""
+"""Plays many games between bots, side by side, and sums them up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, Unpack
 
-from sim.core.players import BOT_PREFIX, Seating
+from sim import registry
+from sim.core.definition import lay_out, seating_of
+from sim.core.metrics import GameResult
+from sim.core.players import BOT_PREFIX, Seating, listed_players
 from sim.core.records import Player
-from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.files.writing import written_atomically
-from sim.lab.workers import ParallelMap
+from sim.lab.fairness import Fairness
+from sim.lab.games import GameJob, Played, play_game
+from sim.lab.limits import require_count
+from sim.lab.procedure import game_metrics_of, known_metrics, measure_game
+from sim.lab.result import LabResult
+from sim.lab.running import Run, RunOptions, opened_run
+from sim.lab.subject import Subject
+from sim.lab.tables import Block, Table, counted, seeds_of
+from sim.lab.workers import Task
 from sim.replay import storage
 from sim.scene.schema import Scene
-from sim.session import headless
-from sim.session.session import Warn
 
 
-class GameJob(NamedTuple):
-    """All that a worker needs to play one game between bots."""
+@dataclass(frozen=True)
+class AutoplayResult(LabResult):
+    """Games between bots, in the order of their seeds."""
 
-    scene: Scene
-    layout: Layout
-    seed: int
-    bots: tuple[Player, ...]
-    record: Path | None = None
-    remote: bool = False  # played on another machine, so the recording must be sent back
+    subject: Subject
+    bots: Sequence[str]
+    seat_names: Sequence[str]
+    games: Sequence[GameResult]
+    not_played: Sequence[dict[str, Any]]  # the `seed` and `why_not` of each
+    planned: int
+
+    @cached_property
+    def stalled(self) -> list[GameResult]:
+        """The games that ended because nobody could take anything."""
+        return [game for game in self.games if game.get("stalled")]
+
+    @cached_property
+    def fairness(self) -> Fairness | None:
+        """The figures of the games that did not stall, if the game has metrics."""
+        scene = self.subject.scene
+        if not (metrics := game_metrics_of(scene)):
+            return None
+        known = {name: each for name, each in known_metrics(scene, len(self.bots)).items() if each.needs_bot}
+        ended = [game for game in self.games if not game.get("stalled")]
+        return Fairness(ended, metrics, known, self.bots, self.seat_names)
+
+    def progress(self) -> tuple[int, int, str]:
+        """Return how many games were finished, of how many."""
+        return len(self.games) + len(self.not_played), self.planned, "games"
+
+    def headline(self) -> str:
+        """Return how many games were played, and which are left out of the figures."""
+        words = [f"{self.subject.source}: {counted(len(self.games), 'game')} played."]
+        if self.stalled:
+            words.append(f"The game stalled on {seeds_of(self.stalled)}, which the figures leave out.")
+        if self.not_played:
+            words.append(f"No game could be played on {seeds_of(self.not_played)}.")
+            words.append(self.not_played[0]["why_not"])
+        if self.fairness and self.fairness.confounded:
+            words.append("The bots kept their seats: add --swap-seats to tell a seat's wins from a bot's.")
+        return " ".join(words)
+
+    def by_game(self) -> list[Block]:
+        """Return the game's own table with a row for each game, and its footer."""
+        if not self.games:
+            return []
+        heads, rows, footer = registry.definition(self.subject.scene.game).results_table(self.games)
+        return [Table(heads, rows), footer]
+
+    def blocks(self) -> list[Block]:
+        """Return a row for each game, and then their summary."""
+        return [*self.by_game(), self.headline(), *(self.fairness.tables() if self.fairness else ())]
+
+    def csv_table(self) -> Table:
+        """Return a table with a row for each seed, and a column for each value in a game's summary."""
+        rows = []
+        for game in sorted([*self.games, *self.not_played], key=lambda game: game["seed"]):
+            row = _columns({key: ", ".join(each) if key == "winners" else each for key, each in game.items()})
+            if self.fairness and "why_not" not in game and not game.get("stalled"):
+                metrics = self.fairness.metrics
+                row["winning_seats"] = " ".join(str(seat + 1) for seat in metrics.winning_seats(game))
+                row |= measure_game(metrics, game)
+            rows.append(row)
+        heads = list(dict.fromkeys(head for row in rows for head in row))
+        return Table(heads, [[row.get(head) for head in heads] for row in rows])
+
+    def _fields(self) -> dict[str, Any]:
+        counts = {"games": len(self.games), "stalled": len(self.stalled), "not_played": len(self.not_played)}
+        summary = counts | (self.fairness.summary if self.fairness else {})
+        return {"games": list(self.games), "not_played": list(self.not_played), "summary": summary}
 
 
-class Played(NamedTuple):
-    """What a worker sends back: the game's summary, any warnings, and a remote job's recording."""
+def autoplay(
+    scene: Scene | Subject,
+    *,
+    players: str | Sequence[str] | None = None,
+    games: int = 1,
+    seed: int = 0,
+    swap_seats: bool = False,
+    record: str | Path | None = None,
+    **options: Unpack[RunOptions],
+) -> AutoplayResult:
+    """Play a game for each seed from `seed` on. With `swap_seats`, the bots move up a seat after each.
 
-    game: dict[str, Any]
-    warnings: list[str]
-    recording: bytes | None = None
+    Ctrl+C does not raise: the result then holds the games so far, and is marked `interrupted`.
+
+    Raises:
+        InputError: if an argument or the study cannot be used, or no seed at all can be played.
+    """
+    subject = Subject.of(scene)
+    if not (seats := seating_of(subject.scene)):
+        raise InputError(
+            f"{subject.source} is a sandbox or has its referee off, so it has no game. Use simulate."
+        )
+    require_count("--games", games)
+    bots, layout = _bots(players, seats), lay_out(subject.scene)
+    kinds = [str(player.bot) for player in bots]
+    flags = {"players": kinds, "record": record is not None, "swap-seats": swap_seats}
+    # A game that a study plays again after a crash must not find half of its recording in the way.
+    send_back = options.get("scheduler") is not None or options.get("study") is not None
+    with opened_run("autoplay", [subject], options, **flags) as run:
+        if run.subjects[0].scene != subject.scene:
+            layout = lay_out(run.subjects[0].scene)
+        tasks = []
+        for number, file in enumerate(_recordings(record, games)):
+            shift = number % len(bots) * swap_seats
+            job = GameJob(
+                run.subjects[0].scene, layout, seed + number, bots[shift:] + bots[:shift], file, send_back
+            )
+            tasks.append(Task(f"game {job.seed} shifted by {shift}", play_game, job))
+            if file and not run.results:
+                storage.refuse_existing(file)
+        run.receive = _Receiver(run, {task.key: task.job.record for task in tasks})
+        run.finish(tasks)
+    finished = run.finished(tasks)
+    played, failed = ([game for game in finished if ("why_not" in game) == fails] for fails in (False, True))
+    if len(failed) == games:
+        raise InputError(f"No game could be played, on {seeds_of(failed)}. {failed[0]['why_not']}")
+    names = seats.roles or [f"Seat {seat + 1}" for seat in range(len(bots))]
+    return AutoplayResult(run.interruption, run.subjects[0], kinds, names, played, failed, games)
 
 
-def check_jobs(jobs: Sequence[GameJob], seats: Seating) -> None:
-    """Raise InputError if any job seats a person or would overwrite a file, before any is played."""
-    for job in jobs:
-        if person := next((player for player in job.bots if not player.bot), None):
-            bot = BOT_PREFIX + seats.opponent
-            raise InputError(f"{person.name} is not a bot, and nobody has a mouse here. Use {bot}.")
-        if job.record:
-            storage.refuse_existing(job.record)
+def _bots(players: str | Sequence[str] | None, seats: Seating) -> tuple[Player, ...]:
+    entries = [BOT_PREFIX + kind for kind in seats.autoplayers] if players is None else players
+    bots = tuple(listed_players(entries if isinstance(entries, str) else ",".join(entries), seats))
+    if person := next((player for player in bots if not player.bot), None):
+        bot = BOT_PREFIX + seats.opponent
+        raise InputError(f"{person.name} is not a bot, and nobody has a mouse here. Use {bot}.")
+    return bots
 
 
-def play_jobs(
-    jobs: Sequence[GameJob], parallel_map: ParallelMap, warn: Warn, progress: Callable[[], object]
-) -> list[dict[str, Any]]:
-    """Play the games in parallel, save any recordings sent back, and return the summaries in order."""
-    games, warned = [], False
-    for job, (game, warnings, recording) in zip(jobs, parallel_map(_play, jobs), strict=True):
-        if recording and job.record:
+def _recordings(record: str | Path | None, games: int) -> list[Path | None]:
+    if record is None:
+        return [None] * games
+    if not (path := Path(record)).name:
+        raise InputError(f"--record {path} is a folder. Name a new file, such as game.mcap.")
+    return [storage.numbered(path, game + 1) if games > 1 else path for game in range(games)]
+
+
+class _Receiver:
+    """Saves each recording that a worker sends back, and passes on the first warning."""
+
+    def __init__(self, run: Run, files: Mapping[str, Path]) -> None:
+        self._warn, self._files = run.warn, files
+        self._warned = False
+
+    def __call__(self, key: str, played: Played) -> dict[str, Any]:
+        game, warnings, recording = played
+        if recording:
             try:
-                storage.refuse_existing(job.record)
-                with written_atomically(job.record) as draft:
+                storage.refuse_existing(self._files[key])
+                with written_atomically(self._files[key]) as draft:
                     draft.write_bytes(recording)
             except InputError as error:
                 warnings.append(f"{error} The game goes unrecorded.")
-        if warnings and not warned:  # a full disk is the same news for every game
-            warn(warnings[0])
-            warned = True
-        games.append(game)
-        progress()
-    return games
+        if warnings and not self._warned:  # a full disk is the same news for every game
+            self._warn(warnings[0])
+            self._warned = True
+        return game
 
 
-def _play(job: GameJob) -> Played:
-    scene, layout, seed, bots, record, remote = job
-    if record and remote:
-        with TemporaryDirectory(prefix="tabletop-") as folder:
-            here = Path(folder, "game.mcap")
-            played = _play(job._replace(record=here, remote=False))
-            return played._replace(recording=here.read_bytes() if here.exists() else None)
-    warnings: list[str] = []
-    return Played(
-        headless.play_out(scene, bots, seed=seed, record=record, warn=warnings.append, layout=layout),
-        warnings,
-    )
+def _columns(value: Any, name: str = "") -> dict[str, Any]:
+    if not isinstance(value, dict | list):
+        return {name: value}
+    parts = value.items() if isinstance(value, dict) else enumerate(value, 1)
+    return {
+        head: cell
+        for key, part in parts
+        for head, cell in _columns(part, f"{name}_{key}".lstrip("_")).items()
+    }

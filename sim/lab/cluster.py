@@ -3,27 +3,26 @@
 import logging
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
-from typing import Any, TypeVar
+from itertools import count
+from queue import Empty, SimpleQueue
+from typing import Any
 
 from sim.errors import InputError
-from sim.lab.workers import ParallelMap
+from sim.lab.workers import Task, Workers
 from sim.replay.fingerprint import build_fingerprint
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d{1,5})")
 _CONNECT_S = 4
 _WITHOUT_WORKERS_S = 30
 _POLL_S = 2
+_MOST_SUBMITTED = 10_000  # at a time, to bound the scheduler's memory
 
 
 @contextmanager
-def cluster_workers(address: str) -> Iterator[ParallelMap]:
-    """Connect to a Dask scheduler, and yield a parallel map that runs on its workers."""
+def cluster_workers(address: str) -> Iterator[Workers]:
+    """Connect to a Dask scheduler, and yield its workers."""
     parts = _ADDRESS.fullmatch(address)
     if not parts or int(parts["port"]) > 65535:
         raise InputError(f"--scheduler {address} must be a host and a port, such as tcp://host:8786.")
@@ -42,35 +41,30 @@ def cluster_workers(address: str) -> Iterator[ParallelMap]:
             "and give the address that it prints, such as tcp://host:8786."
         ) from error
     try:
-        yield partial(_map, client, address)
+        yield _Cluster(client, address)
     finally:
         with suppress(OSError):  # the scheduler may be gone
             client.close(timeout=_CONNECT_S)
 
 
-def _map(client: Any, address: str, work: Callable[[Job], Result], jobs: Iterable[Job]) -> Iterator[Result]:
-    # Dask runs a lost worker's jobs again elsewhere.
-    futures = [client.submit(_Task(work, job, build_fingerprint()), pure=False, key=None) for job in jobs]
-    while futures:
-        yield _wait_for_result(client, address, futures.pop(0))
+class _Cluster(Workers):
+    """A scheduler's workers. Dask runs a lost worker's tasks again elsewhere."""
 
+    def __init__(self, client: Any, address: str) -> None:
+        super().__init__()
+        self._client, self._address = client, address
+        self._keys: dict[Any, str] = {}  # of the futures that are under way
+        self._finished: SimpleQueue[Any] = SimpleQueue()
+        self._priorities = count(0, -1)
 
-def _wait_for_result(client: Any, address: str, future: Any) -> Any:
-    """Wait for a job's result, and raise InputError if the cluster cannot give it."""
-    from distributed import KilledWorker
-    from distributed.client import FutureCancelledError
+    def next_result(self) -> tuple[str, Any]:
+        from distributed import KilledWorker
+        from distributed.client import FutureCancelledError
 
-    lost = f"The Dask scheduler at {address} has stopped answering."
-    last_worker = time.monotonic()
-    while time.monotonic() - last_worker < _WITHOUT_WORKERS_S:
         try:
-            try:
-                return future.result(timeout=_POLL_S)
-            except TimeoutError:
-                if client.status != "running":
-                    raise InputError(lost) from None
-                if client.sync(client.scheduler.ncores, callback_timeout=_WITHOUT_WORKERS_S):
-                    last_worker = time.monotonic()
+            self._feed()
+            future = self._wait()
+            return self._keys.pop(future), future.result(timeout=_WITHOUT_WORKERS_S)
         except KilledWorker as error:
             raise InputError("A job ended several workers in a row. Give them more memory.") from error
         except ImportError as error:
@@ -78,17 +72,35 @@ def _wait_for_result(client: Any, address: str, future: Any) -> Any:
                 "The cluster lacks this project. Install it on the scheduler and each worker."
             ) from error
         except (OSError, FutureCancelledError) as error:
-            raise InputError(lost) from error
-    raise InputError(
-        f"The scheduler at {address} has no workers. Start some: dask worker {address} --nthreads 1"
-    )
+            raise InputError(f"The Dask scheduler at {self._address} has stopped answering.") from error
+
+    def _feed(self) -> None:
+        while self._waiting and len(self._keys) < _MOST_SUBMITTED and self._client.status == "running":
+            task = self._waiting.popleft()
+            future = self._client.submit(_Sealed(task), pure=False, priority=next(self._priorities))
+            self._keys[future] = task.key
+            future.add_done_callback(self._finished.put)
+
+    def _wait(self) -> Any:
+        client, last_worker = self._client, time.monotonic()
+        while time.monotonic() - last_worker < _WITHOUT_WORKERS_S:
+            with suppress(Empty):
+                return self._finished.get(timeout=_POLL_S)
+            if client.status != "running":
+                raise ConnectionError
+            if client.sync(client.scheduler.ncores, callback_timeout=_WITHOUT_WORKERS_S):
+                last_worker = time.monotonic()
+        raise InputError(
+            f"The scheduler at {self._address} has no workers. "
+            f"Start some: dask worker {self._address} --nthreads 1"
+        )
 
 
-class _Task:
-    """A job and its work as one opaque object, since Dask would take a tuple apart as a graph."""
+class _Sealed:
+    """A task as one opaque object, since Dask would take a tuple apart as a graph."""
 
-    def __init__(self, work: Callable[[Any], Any], job: object, engine: str) -> None:
-        self._work, self._job, self._engine = work, job, engine
+    def __init__(self, task: Task) -> None:
+        self._task, self._engine = task, build_fingerprint()
 
     def __call__(self) -> Any:
         if build_fingerprint() != self._engine:
@@ -96,4 +108,4 @@ class _Task:
                 f"A worker runs {build_fingerprint()}, and this machine {self._engine}. "
                 "Their figures would differ; install the same version everywhere."
             )
-        return self._work(self._job)
+        return self._task.work(self._task.job)

@@ -1,17 +1,26 @@
-"""What a tuning search varies and what it aims at, as read from the command line."""
+"""What a tuning search varies, what it aims at and what a trial finds."""
 
 import math
+import re
 from collections.abc import Collection, Sequence
-from functools import cache
-from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from pydantic import Field
+
+from sim.core.metrics import Metric
 from sim.errors import InputError
 from sim.frozen import Frozen
+from sim.lab.procedure import metric_named
+from sim.lab.tables import setting
 from sim.scene.load import look_up, vary
-from sim.scene.parsing.paths import sections_with_models
-from sim.scene.schema import AnyScene, Scene
-from sim.spelling import advice, comma_advice, meant, number
+from sim.scene.schema import Scene
+from sim.spelling import comma_advice, number, shortened
+
+_DEFAULT_TOLERANCE = 0.1  # of the target
+_TARGET = re.compile(
+    r"(?P<metric>[^<>=≤≥]*)(?P<relation>[<>=≤≥]*)(?P<value>.*?)((±|\+/?-)(?P<tolerance>.*))?", re.DOTALL
+)
+_RELATIONS = {"=": "=", "==": "=", ">=": ">=", ">": ">=", "≥": ">=", "<=": "<=", "<": "<=", "≤": "<="}
 
 
 class Range(Frozen):
@@ -21,65 +30,118 @@ class Range(Frozen):
     high: float
     step: int | None = None  # for a key that takes whole numbers
 
+    def at(self, fraction: float) -> float:
+        """Return the value so far along the range, from 0 up to but not including 1."""
+        if self.step:
+            return int(self.low) + self.step * int(fraction * ((self.high - self.low) // self.step + 1))
+        return self.rounded(self.low + fraction * (self.high - self.low))
+
+    def rounded(self, value: float) -> float:
+        """Return a value to a thousandth of the range, which is finer than noise and reads well in a file."""
+        if self.step:
+            return int(value)
+        return min(max(round(value, 3 - math.floor(math.log10(self.high - self.low))), self.low), self.high)
+
 
 class Target(Frozen):
-    """What a search aims at: a metric, and a value for its mean or else "min" or "max"."""
+    """What a search aims at: a metric, and a value or a bound for its mean, or else "min" or "max"."""
 
     metric: str
     value: float | Literal["min", "max"]
+    relation: Literal["=", ">=", "<="] = "="
+    tolerance: float | None = None  # of a value
 
-    def loss(self, mean: float) -> float:
-        """Return the loss that the search minimises, for a trial with this mean."""
-        if isinstance(self.value, str):
-            return mean if self.value == "min" else -mean
-        return abs(mean - self.value)
+    def __str__(self) -> str:
+        return f"{self.metric}{self.relation}{setting(self.value)}"
+
+    def span(self, metric: Metric) -> tuple[float, float] | None:
+        """Return the least and the most that meet the target, or None if it is "min" or "max"."""
+        if isinstance(goal := self.value, str):
+            return None
+        if self.relation != "=":
+            return (goal, math.inf) if self.relation == ">=" else (-math.inf, goal)
+        slack = (
+            (_DEFAULT_TOLERANCE * abs(goal) or metric.margin) if self.tolerance is None else self.tolerance
+        )
+        return goal - slack, goal + slack
+
+    def miss(self, mean: float | None, metric: Metric) -> float:
+        """Return how far a mean is outside the span, or below 0 inside it. With no span, less is better."""
+        if mean is None:
+            return math.inf
+        if span := self.span(metric):
+            return max(span[0] - mean, mean - span[1])
+        return mean if self.value == "min" else -mean
 
 
 class Search(Frozen):
-    """All that decides a trial's result. A study belongs to one search."""
+    """The keys that a search varies, its targets, and the seeds that all its trials share."""
 
-    format: Literal[1] = 1
-    scene: AnyScene
-    model_digests: tuple[str, ...] = ()
     ranges: dict[str, Range]
-    target: Target
+    targets: tuple[Target, ...]
     seed: int
     piles: int
-    bot: str | None = None
+
+    def flags(self) -> dict[str, Any]:
+        """Return the search as a study's plan keeps it. Tolerances decide no trial's figures."""
+        ranges = {key: span.model_dump() for key, span in self.ranges.items()}
+        targets = sorted(map(str, self.targets))
+        return {"vary": ranges, "target": targets, "seed": self.seed, "piles": self.piles}
 
 
-def model_digests(scene: Scene) -> tuple[str, ...]:
-    """Return a digest of each model that a scene names, with its files, so that a study notices an edit."""
-    paths = [Path(section["model"]) for section in sections_with_models(scene.model_dump(mode="json"))]
-    if not paths:
-        return ()
-    from sim.scene.meshes.model_files import model_digest  # which loads large libraries
+class Trial(Frozen):
+    """One finished trial: the settings that it tried, and what its piles measured."""
 
-    return tuple(map(cache(model_digest), paths))
+    settings: dict[str, int | float]
+    means: dict[str, float | None]  # of each target's metric
+    errors: dict[str, float] = Field(default_factory=dict)  # the standard error of each mean that has one
+    not_built: int
+    stalled: int = 0
+
+    @property
+    def failed(self) -> int:
+        """The number of its seeds whose pile was not built, or whose game stalled."""
+        return self.not_built + self.stalled
 
 
-def parse_target(text: str, metrics: Collection[str]) -> Target:
-    """Return the target that a `--target METRIC=VALUE` gives, or raise InputError."""
-    named, _, value = (part.strip().lower() for part in text.partition("="))
-    if not (metric := meant(named, metrics)):
-        fix = advice(named, metrics, "The metrics are")
-        raise InputError(f"--target {text}: there is no metric called {named!r}. {fix}")
-    goal = {"minimum": "min", "maximum": "max"}.get(value, value) if value.isalpha() else number(value)
+def trial_key(number: int) -> str:
+    """Return the key under which a study keeps a trial, counted from 0."""
+    return f"trial {number}"
+
+
+def parse_target(text: str, metrics: Collection[str], tolerance: float | None = None) -> Target:
+    """Return the target that a `--target` gives, or raise InputError. `tolerance` is for one with none."""
+    parts = _TARGET.fullmatch(text.strip().strip("\"'").lower())
+    assert parts, "every part may be empty"
     try:
-        return Target.model_validate({"metric": metric, "value": goal})
+        metric = metric_named(parts["metric"], metrics)
+    except InputError as error:
+        raise InputError(f"--target {shortened(text)}: {error}") from None
+    value, relation, own = parts["value"].strip(), _RELATIONS.get(parts["relation"]), parts["tolerance"]
+    extreme = {"min": "min", "minimum": "min", "max": "max", "maximum": "max"}.get(value)
+    is_a_value = relation == "=" and not extreme
+    slack = tolerance if own is None else number(own)
+    fields = {"metric": metric, "value": extreme or number(value), "relation": relation}
+    try:
+        if (extreme and relation != "=") or (own is not None and not (is_a_value and slack and slack > 0)):
+            raise ValueError(text)
+        return Target.model_validate(fields | {"tolerance": slack if is_a_value else None})
     except ValueError:
-        need = f"--target {text} needs a number, min or max, as in {metric}=12."
+        examples = f'{metric}=12, {metric}=12+-1 or, in quotes, "{metric}>=12"'
+        need = f"--target {shortened(text)} needs a number, min or max, as in {examples}."
         raise InputError(f"{need} {comma_advice(value)}".strip()) from None
 
 
 def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
     """Return the range for each scene key that a `--vary KEY=LOW:HIGH` names, or raise InputError."""
+    if not texts:
+        raise InputError("Give a key to search, as in --vary eggs.count=5:15.")
     ranges: dict[str, Range] = {}
     for text in texts:
         try:
             key, span = _parse_range(text, scene)
         except InputError as error:
-            raise InputError(f"--vary {text}: {error}") from None
+            raise InputError(f"--vary {shortened(text)}: {error}") from None
         if key in ranges:
             raise InputError(f"--vary names {key} twice. Give it one range.")
         ranges[key] = span

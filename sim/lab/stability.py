@@ -1,136 +1,107 @@
-"""Measures many piles of a scene, and lays the findings out as tables."""
+"""Measures many piles of a scene, and compares them with another scene's."""
 
-import csv
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Unpack
 
-from sim import registry
-from sim.core.definition import lay_out
-from sim.core.metrics import Metric, Pile, PileJob, PileMetrics
+from sim.core.definition import lay_out, pile_metrics_of
 from sim.errors import InputError
-from sim.files.writing import as_spreadsheet_text, written_atomically
-from sim.lab import statistics
-from sim.lab.statistics import figure, shown
-from sim.lab.workers import ParallelMap
+from sim.lab.comparison import Comparison, compare
+from sim.lab.findings import Findings
+from sim.lab.limits import DEFAULT_BEARINGS, require_count
+from sim.lab.measuring import pile_tasks
+from sim.lab.procedure import choose_procedure
+from sim.lab.result import LabResult
+from sim.lab.running import RunOptions, opened_run
+from sim.lab.subject import Subject, changes_between
+from sim.lab.tables import Block, Table
 from sim.scene.schema import Scene
 
 
-def metrics_of(scene: Scene) -> PileMetrics:
-    """Return the metrics of a scene's game.
+@dataclass(frozen=True)
+class StabilityResult(LabResult):
+    """The findings for one scene, or for two that are compared."""
 
-    Raises:
-        InputError: if the game has none.
-    """
-    if metrics := registry.definition(scene.game).metrics:
-        return metrics
-    raise InputError(
-        f"{scene.name} is a {scene.game} scene, with no pile to build. Use simulate or autoplay."
-    )
+    findings: Sequence[Findings]
+    planned: int  # piles of each scene
 
-
-class TextTable(NamedTuple):
-    """Headings and rows of text, for the terminal or a report."""
-
-    heads: list[str]
-    rows: list[list[str]]
-
-
-class Findings(NamedTuple):
-    """One scene's measured piles, and the tables that show them."""
-
-    source: str  # the scene and its overrides, as a command line gives them
-    scene: Scene
-    piles: list[Pile]
-
-    @property
-    def known(self) -> Mapping[str, Metric]:
-        """All the metrics of the scene's game."""
-        return metrics_of(self.scene).known
-
-    @property
-    def metrics(self) -> list[str]:
-        """The names of the metrics for which at least one pile has a value."""
-        return [metric for metric in self.known if statistics.values_of(self.piles, metric)]
-
-    def as_json(self) -> dict[str, Any]:
-        """Return the scene's name, every pile and their summary, ready for JSON."""
-        return {
-            "scene": self.scene.name,
-            "piles": self.piles,
-            "summary": statistics.summarise(self.piles, self.known),
-        }
-
-    def by_pile(self) -> TextTable:
-        """Return a table with a row of metrics for each pile."""
-        metrics = self.metrics
-        rows = [
-            [
-                str(pile["seed"]),
-                "yes" if pile["built"] else "no",
-                *(figure(pile[metric]) for metric in metrics),
-            ]
-            for pile in self.piles
-        ]
-        return TextTable(["seed", "built", *metrics], rows)
-
-    def summary(self) -> TextTable:
-        """Return a table of each metric's mean and 95% interval."""
-        summary = statistics.summarise(self.piles, self.known)
-        rows = [[self.known[metric].label, *shown(summary[metric])] for metric in self.metrics]
-        return TextTable(
-            ["", "Mean", "95% interval"], [["Share built", *shown(summary["built_share"])], *rows]
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """How the second scene differs from the first in the metrics that were asked for, or None."""
+        if len(self.findings) < 2:
+            return None
+        first, second = self.findings
+        asked = {name: first.known[name] for name in first.procedure.metrics}
+        return compare(
+            first.piles, second.piles, asked, changes_between(first.subject.scene, second.subject.scene)
         )
 
-    def headline(self) -> str:
-        """Return a line that says how many piles were built, and why the first failure was not."""
-        failed = [pile for pile in self.piles if not pile["built"]]
-        text = f"{self.source}: {len(self.piles) - len(failed)} of {len(self.piles)} piles built."
-        return f"{text} The means leave out {len(failed)}. {failed[0]['why_not']}" if failed else text
+    def progress(self) -> tuple[int, int, str]:
+        """Return how many piles were measured, of how many."""
+        return sum(len(each.piles) for each in self.findings), self.planned * len(self.findings), "piles"
+
+    def blocks(self) -> list[Block]:
+        """Return each scene's piles and means, then any comparison, and how to look at a pile."""
+        blocks: list[Block] = []
+        for each in self.findings:
+            blocks += [each.by_pile(), each.first_falls(), each.headline(), each.means()]
+        if comparison := self.comparison:
+            blocks += [comparison.changed, *comparison.table(), "\n".join(comparison.verdicts)]
+        source = self.findings[0].subject.source
+        return [
+            *blocks,
+            f"Open a pile with: tabletop play {source} --seed SEED\n"
+            f"Record its weakest tilt with: tabletop topple {source} --seed SEED --record tilt.mcap",
+        ]
+
+    def csv_table(self) -> Table:
+        """Return a table with a row for each pile of each scene."""
+        rows = [[each.subject.source, *row] for each in self.findings for row in each.csv_table().rows]
+        return Table(["scene", *self.findings[0].csv_table().heads], rows)
+
+    def _fields(self) -> dict[str, Any]:
+        fields = self.findings[0].to_dict()
+        if comparison := self.comparison:
+            fields |= {"against": self.findings[1].to_dict(), "comparison": comparison.to_dict()}
+        return fields
 
 
-def measure_piles(
-    scene: Scene,
-    seeds: Iterable[int],
-    parallel_map: ParallelMap,
-    metrics: Collection[str] | None = None,
+def stability(
+    scene: Scene | Subject,
+    *,
+    piles: int = 10,
+    seed: int = 0,
+    bearings: int = DEFAULT_BEARINGS,
+    metrics: Sequence[str] | None = None,
     bot: str | None = None,
-    progress: Callable[[], object] = lambda: None,
-) -> list[Pile]:
-    """Build a pile for each seed in parallel, and return their measurements in the seeds' order.
+    against: Scene | Subject | None = None,
+    **options: Unpack[RunOptions],
+) -> StabilityResult:
+    """Build a pile for each seed from `seed` on and measure it, and likewise for `against`.
 
-    With no `metrics`, all of the game's are asked for.
+    Ctrl+C does not raise: the result then holds the piles so far, and is marked `interrupted`.
+
+    Raises:
+        InputError: if an argument or the study cannot be used.
     """
-    layout, (known, measure), piles = lay_out(scene), metrics_of(scene), []
-    for pile in parallel_map(
-        measure, [PileJob(layout, seed, metrics or tuple(known), bot) for seed in seeds]
-    ):
-        piles.append(pile)
-        progress()
-    return piles
-
-
-def comparison(first: Findings, second: Findings) -> tuple[str, TextTable]:
-    """Compare two scenes' findings, and return the verdict in a sentence and a table of differences."""
-    found = statistics.compare(first.piles, second.piles, first.known)
-    names = {"built": "Share built"} | {name: metric.label for name, metric in first.known.items()}
-    rows = [
-        [names[metric], *shown(change), f"{change['p']:.2g}", "yes" if change["differs"] else "no"]
-        for metric, change in found["differences"].items()
+    subjects = [Subject.of(each) for each in (scene, against) if each is not None]
+    require_count("--piles", piles)
+    for subject in subjects:
+        pile_metrics_of(subject.scene)
+        lay_out(subject.scene)  # a bad model is found before a study is made
+    if len({subject.scene.game for subject in subjects}) > 1:
+        raise InputError("The scenes are of different games, so their piles cannot be compared.")
+    procedure, seeds = choose_procedure(subjects[0].scene, metrics, bearings, bot), range(seed, seed + piles)
+    with opened_run("stability", subjects, options, **procedure.flags()) as run:
+        tasks = [
+            pile_tasks(number, subject.scene, seeds, procedure, with_structure=True)
+            for number, subject in enumerate(run.subjects)
+        ]
+        # Seed by seed, so that an interruption leaves pairs to compare.
+        run.finish([task for of_a_seed in zip(*tasks, strict=True) for task in of_a_seed])
+    findings = [
+        Findings(subject, procedure, run.finished(own))
+        for subject, own in zip(run.subjects, tasks, strict=True)
     ]
-    differing = ", ".join(metric for metric, change in found["differences"].items() if change["differs"])
-    verdict = (
-        f"The scenes really differ, in: {differing}." if differing else "These piles show no real difference."
-    )
-    return verdict, TextTable(["", "Second less first", "95% interval", "p", "Differs"], rows)
-
-
-def write_csv(findings: Sequence[Findings], out: Path) -> None:
-    """Write a CSV file with a row for each pile of each scene."""
-    columns = ["seed", "built", *findings[0].known, "state_hash"]
-    with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
-        writer = csv.writer(file)
-        writer.writerow(["scene", *columns])
-        for each in findings:
-            source = as_spreadsheet_text(each.source)
-            writer.writerows([source, *(pile[column] for column in columns)] for pile in each.piles)
+    return StabilityResult(run.interruption, findings, piles)

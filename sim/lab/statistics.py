@@ -1,93 +1,90 @@
-"""Means with their 95% intervals, and whether two scenes really differ."""
+"""Means with their 95% intervals, and how many samples a narrower interval would take."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from sim.core.metrics import Metric, Pile
+from sim.core.metrics import Metric
 
 LEVEL = 0.95
+POWER = 0.8  # the chance that the advised number of piles settles a question, if the figures so far are true
+RATE = Metric("Share", margin=0.1, most=1, is_rate=True)
+UNBOUNDED = Metric("", least=-math.inf)
+_MOST_ADVISED = 100_000
+
 Estimate = dict[str, Any]  # n, mean, low, high
 
 
-def estimate(values: Sequence[float]) -> Estimate:
-    """Return the mean with Student's 95% interval. One value has no interval, and none has no mean."""
+def estimate(values: Sequence[float], metric: Metric = UNBOUNDED) -> Estimate:
+    """Return the mean with a 95% interval that stays within the metric's range.
+
+    It is Wilson's for a rate, and otherwise Student's, for which one value is too few.
+    """
     count = len(values)
     mean = float(np.mean(values)) if count else None
-    if mean is None or count < 2:
+    if mean is None or (count < 2 and not metric.is_rate):
         return {"n": count, "mean": mean, "low": None, "high": None}
-    half = float(stats.t.ppf((1 + LEVEL) / 2, count - 1) * np.std(values, ddof=1) / np.sqrt(count))
-    return {"n": count, "mean": mean, "low": mean - half, "high": mean + half}
+    if metric.is_rate:
+        span = metric.most - metric.least
+        low, high = (metric.least + span * end for end in _wilson((mean - metric.least) / span, count))
+    else:
+        half = half_width(deviation_of(values, metric), count)
+        low, high = mean - half, mean + half
+    return {"n": count, "mean": mean, "low": max(low, metric.least), "high": min(high, metric.most)}
 
 
-def values_of(piles: Sequence[Pile], metric: str) -> list[float]:
+def deviation_of(values: Sequence[float], metric: Metric) -> float:
+    """Return the standard deviation of two or more values. Games that all agree do so by luck."""
+    by_luck = (metric.most - metric.least if metric.is_rate else metric.resolution) / math.sqrt(12)
+    return float(np.std(values, ddof=1)) if np.ptp(values) else by_luck * metric.needs_bot
+
+
+def _wilson(share: float, count: int) -> tuple[float, float]:
+    # By hand, since scipy's takes no half wins.
+    spread = float(stats.norm.ppf((1 + LEVEL) / 2)) ** 2 / count
+    half = math.sqrt(spread * max(share * (1 - share), 0) + spread**2 / 4)
+    return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (1 + spread)
+
+
+def half_width(deviation: float, count: int, level: float = LEVEL) -> float:
+    """Return half the width of Student's interval for the mean of so many values."""
+    return float(stats.t.ppf((1 + level) / 2, count - 1)) * deviation / math.sqrt(count)
+
+
+def count_to_resolve(distance: float, deviation: float, level: float = LEVEL) -> int:
+    """Return how many values it takes for an interval to leave out a point so far from the true mean."""
+    luck = float(stats.norm.ppf(POWER)) * deviation
+
+    def is_enough(count: int) -> bool:
+        return half_width(deviation, count, level) + luck / math.sqrt(count) < distance
+
+    return bisect_left(range(_MOST_ADVISED), True, lo=2, key=is_enough)
+
+
+def advised(needed: int, so_far: int) -> int:
+    """Return a number of piles to advise: more than so far, and rounded up to two figures."""
+    count = max(needed, so_far + max(so_far // 4, 1))
+    step: int = 10 ** max(len(str(count)) - 2, 0)
+    return min(math.ceil(count / step) * step, _MOST_ADVISED)
+
+
+def values_of(piles: Sequence[Mapping[str, Any]], metric: str) -> list[float]:
     """Return a metric's value for each pile that has one."""
     return [pile[metric] for pile in piles if pile[metric] is not None]
 
 
-def estimate_of(piles: Sequence[Pile], metric: str) -> Estimate:
-    """Return a metric's mean and interval over the piles that have it.
-
-    No metric is negative, so neither is its interval.
-    """
-    found = estimate(values_of(piles, metric))
-    return found | {"low": found["low"] and max(found["low"], 0.0)}
-
-
-def summarise(piles: Sequence[Pile], metrics: Iterable[str]) -> dict[str, Any]:
-    """Return how many piles were built, with Wilson's interval, and an estimate of each metric."""
-    built = sum(pile["built"] for pile in piles)
-    low, high = stats.binomtest(built, len(piles)).proportion_ci(LEVEL, method="wilson")
+def summarise(piles: Sequence[Mapping[str, Any]], metrics: Mapping[str, Metric]) -> dict[str, Any]:
+    """Return how many piles were built and how many games stalled, and an estimate of each metric."""
+    built = [pile["built"] for pile in piles]
     return {
         "piles": len(piles),
-        "built": built,
-        "not_built": len(piles) - built,
-        "built_share": {"n": len(piles), "mean": built / len(piles), "low": float(low), "high": float(high)},
-        **{metric: estimate_of(piles, metric) for metric in metrics},
+        "built": sum(built),
+        "not_built": len(piles) - sum(built),
+        "stalled": sum(pile["stalled"] for pile in piles),
+        "built_share": estimate(built, RATE),
+        **{name: estimate(values_of(piles, name), metric) for name, metric in metrics.items()},
     }
-
-
-def compare(piles: Sequence[Pile], others: Sequence[Pile], metrics: Mapping[str, Metric]) -> dict[str, Any]:
-    """Return each metric's difference, the other scene less the first, and whether it is significant.
-
-    Piles are paired by seed: t-tests for the metrics, and a sign test for building. Ten tests would find
-    a difference by chance in four comparisons of ten, so Holm's method holds the whole family to 5%.
-    """
-    differences: dict[str, Estimate] = {}
-    for metric in ("built", *metrics):
-        pairs = [(ours[metric], theirs[metric]) for ours, theirs in zip(piles, others, strict=True)]
-        changes = [theirs - ours for ours, theirs in pairs if ours is not None and theirs is not None]
-        if changes:
-            differences[metric] = estimate(changes) | {"p": _p_value(changes, metrics.get(metric))}
-    still_rejecting = True
-    for rank, found in enumerate(sorted(differences.values(), key=lambda found: found["p"])):
-        still_rejecting &= found["p"] < (1 - LEVEL) / (len(differences) - rank)
-        found["differs"] = still_rejecting
-    return {"differ": any(found["differs"] for found in differences.values()), "differences": differences}
-
-
-def _p_value(changes: Sequence[float], metric: Metric | None) -> float:
-    """Return the two-sided p-value of paired changes in a metric, or with None in being built."""
-    changed = int(np.count_nonzero(changes))
-    if not changed or len(changes) < 2:
-        return 1.0
-    if metric is None:
-        return float(stats.binomtest(sum(change > 0 for change in changes), changed).pvalue)
-    # A few whole numbers can agree by luck; they still scatter by at least their rounding.
-    scatter = max(float(np.std(changes, ddof=1)), metric.resolution / np.sqrt(6))
-    return float(2 * stats.t.sf(abs(np.mean(changes)) / scatter * np.sqrt(len(changes)), len(changes) - 1))
-
-
-def shown(found: Estimate) -> tuple[str, str]:
-    """Return an estimate's mean and its interval as text, with a dash for either that is missing."""
-    if found["mean"] is None:
-        return "–", "–"
-    interval = "–" if found["low"] is None else f"{figure(found['low'])} to {figure(found['high'])}"
-    return figure(found["mean"]), interval
-
-
-def figure(value: float | None) -> str:
-    """Return a number as text to three significant figures, or whole from 100 up. None is a dash."""
-    return "–" if value is None else f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"

@@ -1,154 +1,122 @@
-"""The finished trials of a search, kept by Optuna in a SQLite file."""
+"""The finished piles, games and trials of a lab command, kept in a SQLite file."""
 
 import json
-import math
+import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import optuna
-from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
-from sqlalchemy.engine import URL
-from sqlalchemy.exc import SQLAlchemyError
+from typing import Any
 
 from sim.errors import StudyError
-from sim.files.writing import written_atomically
-from sim.lab.search import Search
+from sim.lab import study_format_1
+from sim.lab.plan import FORMAT, Plan
 from sim.replay.fingerprint import build_fingerprint
 
-_NAME = "tabletop"
-_RANDOM_TRIALS = 5  # before the sampler starts to follow what it has seen
-
-
-class Outcome(NamedTuple):
-    """One finished trial: the settings that it tried, and what its piles measured."""
-
-    settings: dict[str, float]
-    mean: float | None  # of the metric, over the piles that were built
-    not_built: int
+_PLAN = "plan"
+_READERS_MS = 10_000  # how long a write waits for another program to finish reading
 
 
 class Study:
-    """A search's finished trials, in a file or, with no path, in memory.
+    """Results by key, in a file or, with no path, in memory.
 
-    A trial reaches the file only when it has finished, so a crash leaves nothing half done.
+    Each result is one transaction, so a crash leaves nothing half done. Between them the file's write lock
+    is held, which keeps a second command out and ends with the process.
     """
 
-    def __init__(self, search: Search, path: Path | None) -> None:
-        optuna.logging.set_verbosity(optuna.logging.ERROR)
-        self._search = search
+    def __init__(self, plan: Plan, path: Path | None, warn: Callable[[str], None]) -> None:
+        self.plan = plan
+        self.results: dict[str, Any] = {}
+        self.resumed = False
         self._path = path
-        self._space: dict[str, BaseDistribution] = {
-            key: IntDistribution(int(span.low), int(span.high), step=span.step)
-            if span.step
-            else FloatDistribution(span.low, span.high)
-            for key, span in sorted(search.ranges.items())
-        }
+        self._database: sqlite3.Connection | None = None
+        if path:
+            try:
+                with self._storage_errors():
+                    self._open(path, warn)
+            except BaseException:
+                self.close()
+                raise
+
+    def add(self, key: str, result: Any) -> None:
+        """Keep a result that is ready for JSON, or raise StudyError if the file cannot take it."""
+        text = json.dumps(result, allow_nan=False)
+        self.results[key] = json.loads(text)  # as a resumed study will have it
         with self._storage_errors():
-            if path and not (path.exists() and path.stat().st_size):
-                with written_atomically(path) as draft:
-                    storage = _storage(draft)
-                    optuna.create_study(storage=storage, study_name=_NAME).set_user_attr(
-                        "search", search.model_dump(mode="json")
-                    )
-                    storage.engine.dispose()
-            if path:
-                _require_same_search(path, search)
-            self._study = (
-                optuna.load_study(study_name=_NAME, storage=_storage(path)) if path else optuna.create_study()
+            self._write(key, text)
+
+    def close(self) -> None:
+        """Let go of the file."""
+        if self._database:
+            self._database.close()
+
+    def _open(self, path: Path, warn: Callable[[str], None]) -> None:
+        if os.path.lexists(path) and not path.is_file():
+            raise StudyError(f"{path} is not a file. Name a file with --study.")
+        database = self._database = sqlite3.connect(path.absolute(), timeout=0.2, isolation_level=None)
+        database.execute("BEGIN IMMEDIATE")
+        database.execute(f"PRAGMA busy_timeout = {_READERS_MS}")
+        try:
+            stored, rows = _read(database, path)
+        except StudyError:
+            raise
+        except (sqlite3.Error, TypeError, LookupError, ValueError) as error:
+            raise _unreadable(path) from error
+        if stored:
+            self.plan, self.resumed = self.plan.continuing(stored, path, warn), True
+        if rows.pop(_PLAN, None) is None:
+            database.execute(
+                "CREATE TABLE results (key TEXT PRIMARY KEY, json TEXT, engine TEXT, checksum INTEGER)"
             )
+            self._write(_PLAN, self.plan.model_dump_json())
+        self.results = {key: result for key, (result, _) in rows.items()}
+        if others := sum(engine != build_fingerprint() for _, engine in rows.values()):
+            warn(f"{others} results in {path} were measured by another version or build.")
 
-    @property
-    def outcomes(self) -> list[Outcome]:
-        """The finished trials, the earliest first."""
-        return [
-            Outcome(trial.params, trial.user_attrs["mean"], trial.user_attrs["not_built"])
-            for trial in self._trials
-        ]
-
-    @property
-    def from_other_engines(self) -> int:
-        """The number of trials that another version or build measured."""
-        return sum(trial.user_attrs["engine"] != build_fingerprint() for trial in self._trials)
-
-    def suggest(self) -> dict[str, float]:
-        """Return the settings to try next.
-
-        They depend on the finished trials alone, so a resumed search goes the way of an unbroken one.
-        """
-        trials = self._trials
-        seed = (self._search.seed * 1000 + len(trials)) % 2**32
-        scratch = optuna.create_study(
-            sampler=optuna.samplers.TPESampler(n_startup_trials=_RANDOM_TRIALS, seed=seed)
-        )
-        scratch.add_trials(trials)
-        # Four figures are more than the noise can tell apart, and read better in a scene file.
-        return {
-            key: value if span.step else min(max(float(f"{value:.4g}"), span.low), span.high)
-            for key, value in scratch.ask(self._space).params.items()
-            for span in [self._search.ranges[key]]
-        }
-
-    def add(self, outcome: Outcome) -> None:
-        """Store a finished trial. One with a pile that was not built counts as the worst possible."""
-        failed = outcome.not_built or outcome.mean is None
-        trial = optuna.trial.create_trial(
-            params=outcome.settings,
-            distributions=self._space,
-            value=math.inf if failed else self._search.target.loss(outcome.mean or 0),
-            user_attrs={"mean": outcome.mean, "not_built": outcome.not_built, "engine": build_fingerprint()},
-        )
-        with self._storage_errors():
-            self._study.add_trial(trial)
-
-    @property
-    def _trials(self) -> list[Any]:
-        with self._storage_errors():
-            return self._study.get_trials(states=[optuna.trial.TrialState.COMPLETE])
+    def _write(self, key: str, text: str) -> None:
+        if database := self._database:
+            row = (key, text, build_fingerprint(), _checksum(key, text))
+            database.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
+            database.execute("COMMIT")
+            database.execute("BEGIN IMMEDIATE")
 
     @contextmanager
     def _storage_errors(self) -> Iterator[None]:
         try:
             yield
-        except (SQLAlchemyError, optuna.exceptions.StorageInternalError, OSError) as error:
-            raise StudyError(
-                f"Cannot use the study {self._path}: it is damaged, locked or on a full disk."
-            ) from error
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname == "SQLITE_BUSY":
+                raise StudyError(
+                    f"The study {self._path} is in use. Wait for the other command, or name another --study."
+                ) from error
+            raise StudyError(f"Cannot write the study {self._path}: {error}.") from error
+        except sqlite3.Error as error:
+            raise _unreadable(self._path) from error
 
 
-def _storage(path: Path) -> Any:
-    return optuna.storages.RDBStorage(URL.create("sqlite", database=str(path)).render_as_string())
+def _read(database: sqlite3.Connection, path: Path) -> tuple[Plan | None, dict[str, tuple[Any, str]]]:
+    """Return a study's plan, or None if it is empty, and each result with the build that measured it."""
+    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+    if not tables:
+        return None, {}
+    if database.execute("PRAGMA quick_check").fetchone() != ("ok",):
+        raise _unreadable(path)
+    plan, rows = study_format_1.read(database, path) if study_format_1.TABLE in tables else (None, {})
+    if plan and "results" not in tables:
+        return plan, rows
+    for key, text, engine, checksum in database.execute("SELECT key, json, engine, checksum FROM results"):
+        if checksum != _checksum(key, text):
+            raise _unreadable(path)
+        rows[key] = json.loads(text), engine
+    if rows[_PLAN][0]["format"] > FORMAT:
+        raise StudyError(f"The study {path} is from a newer version. Upgrade dragon-tabletop.")
+    return Plan.model_validate(rows[_PLAN][0]), rows
 
 
-def _require_same_search(path: Path, search: Search) -> None:
-    """Raise StudyError unless a file is a study of this very search.
+def _checksum(key: str, text: str) -> int:
+    return zlib.crc32(f"{key}{text}".encode())
 
-    It looks before Optuna does, since Optuna adds its tables to any database that it opens.
-    """
-    try:
-        with closing(sqlite3.connect(path)) as database:
-            (text,) = database.execute(
-                "SELECT value_json FROM study_user_attributes WHERE key = 'search'"
-            ).fetchone()
-        fields = json.loads(text)
-        if fields["format"] > search.format:
-            raise StudyError(f"The study {path} is from a newer version. Upgrade dragon-tabletop.")
-        stored = Search.model_validate(fields)
-    except StudyError:
-        raise
-    except (sqlite3.Error, TypeError, KeyError, ValueError) as error:
-        raise StudyError(
-            f"{path} is not a tuning study, or is damaged. Name a new file with --study."
-        ) from error
-    words = {"scene": "scene settings", "model_digests": "model files", "ranges": "--vary"}
-    if changed := [
-        words.get(key, f"--{key}")
-        for key in Search.model_fields
-        if getattr(stored, key) != getattr(search, key)
-    ]:
-        raise StudyError(
-            f"The study {path} was made with other settings ({', '.join(changed)}). "
-            "Repeat its command, or name a new file with --study."
-        )
+
+def _unreadable(path: Path | None) -> StudyError:
+    return StudyError(f"{path} is not a study, or is damaged. Name a new file with --study.")

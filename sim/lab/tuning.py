@@ -1,111 +1,143 @@
-"""Searches for the settings that meet a target, then checks the winner on seeds that it has not seen."""
+"""Searches for the settings that meet some targets, then checks the winner on seeds that it has not seen."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import math
+from collections.abc import Sequence
+from itertools import count, takewhile
+from typing import NamedTuple, Unpack
 
-import numpy as np
-from scipy import stats
-
-from sim.lab import statistics
-from sim.lab.search import Search
-from sim.lab.stability import measure_piles
-from sim.lab.statistics import Estimate, figure
-from sim.lab.study import Outcome, Study
-from sim.lab.workers import ParallelMap
-from sim.scene.load import vary
+from sim.core.definition import lay_out
+from sim.errors import InputError, SceneError
+from sim.lab import sampler, statistics
+from sim.lab.findings import Findings
+from sim.lab.limits import DEFAULT_BEARINGS, require_count
+from sim.lab.measuring import pile_tasks
+from sim.lab.procedure import Procedure, choose_procedure, known_metrics
+from sim.lab.running import Run, RunOptions, opened_run
+from sim.lab.search import Search, Trial, parse_ranges, parse_target, trial_key
+from sim.lab.subject import Subject
+from sim.lab.tune_result import TuneResult
+from sim.lab.workers import Task
+from sim.scene import load
+from sim.scene.schema import Scene
 
 _FRESH_SEEDS = 1_000_000  # after the search's own
-_DEFAULT_TOLERANCE = 0.1  # of the target
-_MOST_UNBUILT = 0.1  # of the fresh piles
+_MOST_TARGETS = 8
 
 
 def tune(
-    search: Search,
-    study: Study,
-    trials: int,
-    check_piles: int,
-    tolerance: float | None,
-    parallel_map: ParallelMap,
-    progress: Callable[[], object],
-) -> dict[str, Any]:
-    """Run trials until the study has so many, check the best on fresh seeds, and return the result for JSON.
+    scene: Scene | Subject,
+    vary: Sequence[str],
+    targets: Sequence[str],
+    *,
+    trials: int = 20,
+    piles: int = 4,
+    check_piles: int | None = None,
+    tolerance: float | None = None,
+    seed: int = 0,
+    bearings: int = DEFAULT_BEARINGS,
+    bot: str | None = None,
+    **options: Unpack[RunOptions],
+) -> TuneResult:
+    """Search ranges such as "eggs.count=5:15" for settings that meet targets such as "tilt_deg>=25".
 
-    Every trial has the same seeds, so luck favours none.
+    Every trial has the same seeds, so luck favours none. Ctrl+C does not raise: the result then holds the
+    trials so far, and is marked `interrupted`.
+
+    Raises:
+        InputError: if an argument or the study cannot be used.
     """
-    metric = search.target.metric
+    subject, check_piles = Subject.of(scene), check_piles or 2 * piles
+    require_count("--trials", trials)
+    require_count("--piles", piles)
+    require_count("--check-piles", check_piles, least=2)
+    require_count("The number of targets", len(targets), most=_MOST_TARGETS)
+    if tolerance is not None and not 0 <= tolerance < math.inf:
+        raise InputError("--tolerance must be a number from 0 up.")
+    goals = tuple(parse_target(text, known_metrics(subject.scene), tolerance) for text in targets)
+    search = Search(ranges=parse_ranges(vary, subject.scene), targets=goals, seed=seed, piles=piles)
+    procedure = choose_procedure(subject.scene, [goal.metric for goal in goals], bearings, bot)
+    lay_out(subject.scene)  # a bad model is found before a study is made
+    flags = search.flags() | {"bearings": bearings, "bot": list(procedure.bots)}
+    with opened_run("tune", [subject], options, **flags) as run:
+        tuner = _Tuner(run, search, procedure)
+        checks: list[Task] = []
+        with run.working(max(trials - len(tuner.trials), 0) * piles + check_piles):
+            tuner.run_trials(trials)
+            first = seed + piles + _FRESH_SEEDS
+            checks = tuner.tasks_for(tuner.best(tuner.trials).settings, range(first, first + check_piles))
+            run.start(checks)
+            run.wait_for(checks)
+    finished = tuner.all_finished()
+    fresh = Findings(run.subjects[0], procedure, run.finished(checks))
+    return TuneResult(
+        run.interruption, search, finished, trials, tuner.best(finished) if finished else None, fresh
+    )
 
-    def measured(settings: dict[str, float], first_seed: int, piles: int) -> Estimate:
-        seeds = range(first_seed, first_seed + piles)
-        found = measure_piles(
-            vary(search.scene, settings), seeds, parallel_map, (metric,), search.bot, progress
+
+class _Started(NamedTuple):
+    settings: dict[str, float]
+    tasks: list[Task]
+
+
+class _Tuner:
+    """Keeps as many trials under way as do not depend on each other, and finishes them in order."""
+
+    def __init__(self, run: Run, search: Search, procedure: Procedure) -> None:
+        self._run, self._search, self._procedure = run, search, procedure
+        self._scene = run.subjects[0].scene
+        self._metrics = known_metrics(self._scene, len(procedure.bots))
+        stored = takewhile(run.results.__contains__, map(trial_key, count()))
+        self.trials = [Trial.model_validate(run.results[key]) for key in stored]
+        self._started: dict[int, _Started] = {}
+
+    def run_trials(self, total: int) -> None:
+        """Run trials until there are so many."""
+        number = len(self.trials)
+        for head in range(number, total):
+            while number < total and (guides := sampler.guides_of(number, self._search.piles)) <= head:
+                self._start(number, guides)
+                number += 1
+            self._run.wait_for(self._started[head].tasks)
+            self.trials.append(self._trial(self._started[head]))
+            self._run.study.add(trial_key(head), self.trials[-1].model_dump(mode="json"))
+
+    def all_finished(self) -> list[Trial]:
+        """Return the trials so far, with any that an interruption caught ahead of an unfinished one."""
+        ahead = [started for number, started in self._started.items() if number >= len(self.trials)]
+        whole = [each for each in ahead if len(self._run.finished(each.tasks)) == len(each.tasks)]
+        return [*self.trials, *map(self._trial, whole)]
+
+    def best(self, trials: Sequence[Trial]) -> Trial:
+        """Return the best of one or more trials."""
+        return trials[sampler.ranked(self._search, self._metrics, trials)[0]]
+
+    def tasks_for(self, settings: dict[str, float], seeds: range) -> list[Task]:
+        """Return a task for each seed with these settings, or none if together they make no valid scene."""
+        try:
+            return pile_tasks(settings, load.vary(self._scene, settings), seeds, self._procedure)
+        except SceneError:
+            return []
+
+    def _start(self, number: int, guides: int) -> None:
+        search = self._search
+        others = [(self._started.get(each) or self.trials[each]).settings for each in range(guides, number)]
+        settings = sampler.suggest(search, self._metrics, self.trials[:guides], others)
+        tasks = self.tasks_for(settings, range(search.seed, search.seed + search.piles))
+        self._started[number] = _Started(settings, tasks)
+        self._run.start(tasks)
+
+    def _trial(self, started: _Started) -> Trial:
+        piles = self._run.finished(started.tasks)
+        summary = statistics.summarise(piles, {name: self._metrics[name] for name in self._procedure.metrics})
+        values = {name: statistics.values_of(piles, name) for name in self._procedure.metrics}
+        return Trial(
+            settings=started.settings,
+            means={name: summary[name]["mean"] for name in values},
+            errors={
+                name: statistics.deviation_of(each, self._metrics[name]) / math.sqrt(len(each))
+                for name, each in values.items()
+                if len(each) > 1
+            },
+            not_built=self._search.piles - summary["built"],
+            stalled=summary["stalled"],
         )
-        return statistics.estimate_of(found, metric)
-
-    for _ in range(trials - len(study.outcomes)):
-        settings = study.suggest()
-        known = next((outcome for outcome in study.outcomes if outcome.settings == settings), None)
-        if not known:
-            found = measured(settings, search.seed, search.piles)
-            known = Outcome(settings, found["mean"], search.piles - found["n"])
-        study.add(known)
-    outcomes = study.outcomes
-    best = min(outcomes, key=lambda each: (each.not_built, search.target.loss(each.mean or 0)))
-    fresh = measured(best.settings, search.seed + search.piles + _FRESH_SEEDS, check_piles)
-    reached, verdict = _judge(search, outcomes, fresh, check_piles, tolerance)
-    return {
-        "best": best.settings,
-        "achieved": fresh["mean"],
-        "interval": [fresh["low"], fresh["high"]],
-        "fresh_piles": {"built": fresh["n"], "not_built": check_piles - fresh["n"]},
-        "in_search": best.mean,
-        "metric": metric,
-        "target": search.target.value,
-        "reached": reached,
-        "verdict": verdict,
-        "importance": _importance(outcomes),
-        "trials": len(outcomes),
-        "history": [outcome._asdict() for outcome in outcomes],
-    }
-
-
-def _judge(
-    search: Search, outcomes: Sequence[Outcome], fresh: Estimate, check_piles: int, tolerance: float | None
-) -> tuple[bool, str]:
-    """Return whether the target was reached, and a sentence that says why or why not."""
-    goal = search.target.value
-    means = [outcome.mean for outcome in outcomes if outcome.mean is not None and not outcome.not_built]
-    if not means:
-        return False, "Target unreachable: no settings that were tried built all their piles."
-    if check_piles - fresh["n"] > _MOST_UNBUILT * check_piles:
-        return (
-            False,
-            f"Target missed: the best settings built only {fresh['n']} of {check_piles} fresh piles.",
-        )
-    if isinstance(goal, str):
-        return True, f"This is the {'least' if goal == 'min' else 'most'} that {len(outcomes)} trials found."
-    slack = _DEFAULT_TOLERANCE * abs(goal) if tolerance is None else tolerance
-    if abs(fresh["mean"] - goal) <= slack:
-        return True, f"Target reached, to within {figure(slack)}."
-    # A wide interval covers anything, so it counts only for a target that trials came up to.
-    if not min(means) - slack <= goal <= max(means) + slack:
-        span = f"{figure(min(means))} to {figure(max(means))}"
-        return (
-            False,
-            f"Target unreachable in these ranges: the trials gave {span}. Widen them, or vary other keys.",
-        )
-    if fresh["low"] is not None and fresh["low"] <= goal <= fresh["high"]:
-        return True, "Target reached, as far as the interval can tell. More piles would narrow it."
-    return False, "Target missed on fresh seeds, though trials came near it. Use more --piles or --trials."
-
-
-def _importance(outcomes: Sequence[Outcome]) -> dict[str, dict[str, Any]]:
-    """Return each key's rank correlation with the metric across the trials, the strongest first."""
-    usable = [outcome for outcome in outcomes if outcome.mean is not None]
-    means = [outcome.mean or 0 for outcome in usable]
-    found = {}
-    for key in outcomes[0].settings:
-        values = [outcome.settings[key] for outcome in usable]
-        enough = len(usable) > 2 and np.ptp(values) > 0 and np.ptp(means) > 0
-        correlation, p = map(float, stats.spearmanr(values, means)) if enough else (0.0, 1.0)
-        found[key] = {"correlation": correlation, "matters": len(usable) > 4 and p < 1 - statistics.LEVEL}
-    return dict(sorted(found.items(), key=lambda item: -abs(item[1]["correlation"])))

@@ -4,24 +4,58 @@ import multiprocessing
 import os
 import signal
 import sys
+from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from threading import Thread
-from typing import Protocol, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from sim.errors import InputError
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_MOST_RESTARTS = 2  # of the processes, with no job finished in between
 
-class ParallelMap(Protocol):
-    """A function like `map`, whose results come in the jobs' order however many workers there are."""
+
+class Task(NamedTuple):
+    """A job, the module's own function that does it, and the key by which its result is known."""
+
+    key: str
+    work: Callable[[Any], Any]
+    job: Any
+
+
+class Workers(ABC):
+    """Does tasks in the order in which they were added, and hands back each result as soon as it is ready."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[Task] = deque()
+
+    def add(self, task: Task) -> None:
+        """Queue a task. It starts no sooner than the next call of `next_result`."""
+        self._waiting.append(task)
+
+    @abstractmethod
+    def next_result(self) -> tuple[str, Any]:
+        """Wait for any task to finish, and return its key and result.
+
+        Raises:
+            InputError: if the workers are lost.
+        """
 
     def __call__(self, work: Callable[[Job], Result], jobs: Iterable[Job], /) -> Iterator[Result]:
-        """Apply `work` to each job, and yield the results in order. All three must be picklable."""
+        """Apply `work` to each job, and yield the results in the jobs' order, as `map` does."""
+        tasks = [Task(str(number), work, job) for number, job in enumerate(jobs)]
+        self._waiting += tasks
+        ready: dict[str, Result] = {}
+        for task in tasks:
+            while task.key not in ready:
+                ready.update([self.next_result()])
+            yield ready.pop(task.key)
 
 
 def cores() -> int:
@@ -30,8 +64,8 @@ def cores() -> int:
 
 
 @contextmanager
-def local_workers(workers: int | None, jobs: int) -> Iterator[ParallelMap]:
-    """Yield a parallel map over local processes: one for each core by default, and no more than jobs.
+def local_workers(workers: int | None, jobs: int) -> Iterator[Workers]:
+    """Yield local workers: a process for each core by default, and no more than there are jobs.
 
     With only one, the jobs run in this process.
     """
@@ -39,20 +73,73 @@ def local_workers(workers: int | None, jobs: int) -> Iterator[ParallelMap]:
     if sys.platform == "win32":
         count = min(count, 61)  # the most that Python's pool can wait for there
     if count <= 1:
-        yield map
+        yield _ThisProcess()
+    else:
+        with closing(_Processes(count)) as processes:
+            yield processes
+
+
+class _ThisProcess(Workers):
+    def next_result(self) -> tuple[str, Any]:
+        key, work, job = self._waiting.popleft()
+        return key, work(job)
+
+
+class _Processes(Workers):
+    """A pool of processes. If one is killed, the pool is started again with the tasks that were under way."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self._count = count
+        self._running: dict[Future[Any], Task] = {}
+        self._open()
+
+    def next_result(self) -> tuple[str, Any]:
+        for _ in range(_MOST_RESTARTS + 1):
+            try:
+                self._feed()
+                finished = wait(self._running, return_when=FIRST_COMPLETED).done
+                future = min(finished, key=lambda each: each.exception() is not None)
+                result = future.result()
+                return self._running.pop(future).key, result
+            except BrokenProcessPool:
+                self._waiting.extendleft(reversed(self._running.values()))
+                self._running.clear()
+                self.close()
+                self._open()
+        raise InputError("Workers keep being killed, perhaps for lack of memory. Try fewer --workers.")
+
+    def close(self) -> None:
+        if self._running:
+            self._held.close()
+        self._pool.shutdown(cancel_futures=True)
+        self._held.close()
+
+    def _open(self) -> None:
+        context = multiprocessing.get_context("spawn")
+        # The workers hold the reading end. When this process closes the other, or is killed, they stop.
+        lifeline, self._held = context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(self._count, context, _start_worker, (lifeline,))
+
+    def _feed(self) -> None:
+        while self._waiting and len(self._running) < 2 * self._count:  # so that none waits for its next task
+            task = self._waiting[0]
+            with _deaf_to_ctrl_c():
+                self._running[self._pool.submit(task.work, task.job)] = task
+            self._waiting.popleft()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Put off Ctrl+C. A process started meanwhile inherits that, and so is safe from it while it loads."""
+    if sys.platform == "win32":
+        yield
         return
-    context = multiprocessing.get_context("spawn")
-    # The workers hold the reading end. When this process closes the other, or is killed, they stop.
-    lifeline, held = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(count, context, initializer=_start_worker, initargs=(lifeline,))
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        yield pool.map
-        pool.shutdown()
-    except BrokenProcessPool as error:
-        raise InputError("A worker was killed, perhaps for lack of memory. Try fewer --workers.") from error
+        yield
     finally:
-        held.close()
-        pool.shutdown(cancel_futures=True)
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:

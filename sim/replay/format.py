@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from sim.core.disturbance import Disturbance
 from sim.core.inputs import Input, within_limits
 from sim.core.records import Checkpoint, Event
 from sim.engine.layout import TICKS_PER_SECOND, Layout
@@ -48,6 +49,7 @@ class Setup(Frozen):
     seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
     scene: AnyScene
     layout: Layout
+    disturbance: Disturbance | None = None  # the tilt or knock test that is recorded, in place of play
 
 
 class Start(Frozen):

@@ -11,7 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
-from sim.core.definition import start_game
+from sim.core.definition import specimen_of, start_game
+from sim.core.disturbance import DisturbedMove
+from sim.core.game import Move
 from sim.core.inputs import Input
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
@@ -94,6 +96,14 @@ class Recording:
     def turns(self) -> int:
         """The number of turns that were finished and not undone."""
         return self._main_line[-1].start.checkpoint.turns
+
+    def begin(self, checkpoint: Checkpoint) -> Move:
+        """Return the move that was recorded from a checkpoint: the game's, or a test of its pile."""
+        setup = self.setup
+        if not setup.disturbance:
+            return self.game.begin(checkpoint)
+        specimen = specimen_of(setup.scene, setup.layout, setup.seed)
+        return DisturbedMove(specimen, checkpoint.pieces, setup.disturbance)
 
     def takes_of(self, turn: int | None) -> list[Take]:
         """Return a turn's takes that were not undone, or with None every take of the recording."""

@@ -30,6 +30,8 @@ def check_setup(setup: Setup) -> Setup:
     scene, layout = setup.scene, setup.layout
     if not (_has_a_table(layout) and registry.definition(scene.game).fits(scene, layout)):
         raise ValueError("its pieces are not its scene's")
+    if setup.disturbance and not (registry.definition(scene.game).metrics and layout.moving):
+        raise ValueError("it tests a pile, and its scene has none")
     models = {piece.look.model for piece in layout.pieces if piece.look and piece.look.model}
     if not models <= {path.stem for path in (ASSETS / "colliders").glob("*.json")}:
         raise ValueError("a piece has a built-in model that this version lacks")

@@ -52,7 +52,7 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
         if returns and latest_takes[start.checkpoint.moves].start.checkpoint != start.checkpoint:
             return Verdict(Difference(start.tick, take.number, None), None)
         latest_takes[start.checkpoint.moves] = take
-        move = recording.game.begin(start.checkpoint)
+        move = recording.begin(start.checkpoint)
         with move.world:
             difference = _compare(recording, take, move)
         if difference:

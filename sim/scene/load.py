@@ -48,9 +48,7 @@ def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()
     Raises:
         SceneError: naming the file or override that holds the fault, the key, and the likely fix.
     """
-    given = Path(source)
-    is_a_path = str(source) not in built_in_scenes() and is_file(given)
-    files = _read_with_parents(given if is_a_path else _find(str(source), Path()))
+    files = _read_source(source)
     schema = _schema_of(files)
     root, table = root_node(schema), TomlTable()
     steps = []
@@ -65,6 +63,13 @@ def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()
     scene = _validate(schema, steps, len(files) - 1)
     _require_models(steps)
     return scene
+
+
+def files_of(source: str | Path) -> dict[Path, TomlTable]:
+    """Return a scene's file and each that it extends, with the keys that each sets, respelt."""
+    files = _read_source(source)
+    root = root_node(_schema_of(files))
+    return {path: normalise(written, root) for path, written in files.items()}
 
 
 def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
@@ -99,6 +104,12 @@ def _blaming(origin: object) -> Iterator[None]:
         yield
     except SceneError as error:
         raise SceneError(f"{origin}: {error}") from None
+
+
+def _read_source(source: str | Path) -> dict[Path, TomlTable]:
+    given = Path(source)
+    is_a_path = str(source) not in built_in_scenes() and is_file(given)
+    return _read_with_parents(given if is_a_path else _find(str(source), Path()))
 
 
 def _find(source: str, folder: Path) -> Path:

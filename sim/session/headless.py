@@ -75,13 +75,14 @@ def play_out(
 
     A game that can be played without physics is played so, unless it is to be recorded.
     """
+    seated = {"seed": seed, "bots": [player.bot for player in bots]}
     if (play_without_physics := registry.definition(scene.game).play_without_physics) and not record:
-        return play_without_physics(scene, bots, seed)
+        return seated | play_without_physics(scene, bots, seed)
     with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
         while not session.over:
             play_move(session)
         return {
-            "seed": seed,
+            **seated,
             "state_hash": session.state_hash,
             "seconds": session.tick / TICKS_PER_SECOND,
             **session.game.summary(session.history),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from sim.core.game import SetupObserver
 from sim.core.records import Player
+from sim.errors import InputError
 from sim.replay.recording import Recording, open_recording
 from sim.scene.schema import Scene
 from sim.session.session import Session, Warn
@@ -22,8 +23,14 @@ class Match(NamedTuple):
 
     @classmethod
     def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":
-        """Return the match that continues a recording, in the same file unless another is named."""
+        """Return the match that continues a recording, in the same file unless another is named.
+
+        Raises:
+            InputError: if the recording is of one of the lab's tests.
+        """
         setup = recording.setup
+        if setup.disturbance:
+            raise InputError(f"{recording.path} holds a test of a pile, not a game. Use replay view.")
         players = recording.game.players(recording.history[0])
         return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
 

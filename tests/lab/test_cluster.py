@@ -5,20 +5,28 @@ import socket
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from distributed import Client
-from helpers import TABLETOP, assert_refused, tabletop, tabletop_json
+from helpers import TABLETOP, assert_refused, tabletop
+from lab_helpers import BLOCK, QUICK, stored
 
 from sim import open_recording
+from sim.errors import InputError
+from sim.lab.autoplay import autoplay
+from sim.lab.stability import stability
+from sim.lab.tuning import tune
+from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
-SCENE = ["--set", "lizards.count=2", "--eggs", "1"]
+KEYS = ["lizards.count=2", "eggs.count=1"]
+SCENE = [word for key in KEYS for word in ("--set", key)]
 
 
 @pytest.fixture
 def cluster(tmp_path):
-    """The scheduler's address, and the workers' processes by name."""
+    """The scheduler's address, and the processes by name: the scheduler and the workers a and b."""
     with ExitStack() as stack:
 
         def start(role, *words):
@@ -31,39 +39,53 @@ def cluster(tmp_path):
             return process
 
         notice = tmp_path / "scheduler.json"
-        start("scheduler", "--port", "0", "--scheduler-file", str(notice))
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", str(notice))
         address = json.loads(wait_for(lambda: notice.exists() and notice.read_text(), "the scheduler"))[
             "address"
         ]
         yield (
             address,
-            {
-                name: start("worker", address, "--nthreads", "1", "--no-nanny", "--name", name)
-                for name in "ab"
-            },
+            {name: start("worker", address, "--nthreads", "1", "--no-nanny", "--name", name) for name in "ab"}
+            | {"scheduler": scheduler},
         )
 
 
-def test_dask_gives_the_local_results_though_a_worker_is_killed_midway(cluster, tmp_path):
-    address, workers = cluster
-    words = ["stability", *SCENE, "--piles", "6", "--json"]
+def test_dask_gives_the_local_results_and_loses_none_to_a_killed_worker_or_scheduler(cluster, tmp_path):
+    address, processes = cluster
+    words = ["stability", *SCENE, "--piles", "6", "--bearings", "1", "--json"]
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=60)
         with subprocess.Popen(
             [*TABLETOP, *words, "--scheduler", address], stdout=subprocess.PIPE, stderr=subprocess.PIPE
         ) as run:
             wait_for(lambda: sum(map(bool, client.processing().values())) == 2, "both workers to be busy")
-            workers["a"].kill()
+            processes["a"].kill()
             out, errors = run.communicate(timeout=200)
     assert (run.returncode, errors) == (0, b"")
-    assert json.loads(out) == tabletop_json(*words[:-1], "--workers", 1)
+    assert json.loads(out) == stability(load_scene(overrides=KEYS), piles=6, bearings=1, workers=1).to_dict()
 
     # The worker is in another folder, so a recording can only come back over the wire.
     done = tabletop(
         "autoplay", *SCENE, "--json", "--scheduler", address, "--record", "game.mcap", cwd=tmp_path
     )
-    assert json.loads(done.stdout) == tabletop_json("autoplay", *SCENE)
+    assert json.loads(done.stdout) == autoplay(load_scene(overrides=KEYS)).to_dict()
     assert open_recording(tmp_path / "game.mcap").complete
+
+    search = partial(tune, load_scene(BLOCK), ["pieces.0.box_mm.2=4:9"], ["height_mm=8"], trials=13, piles=1)
+    assert search(scheduler=address).to_dict() == search(workers=1).to_dict()
+
+    study = tmp_path / "s.db"
+    words = ["stability", BLOCK, *QUICK, "--piles", "300", "--study", study, "--json", "--scheduler", address]
+    with subprocess.Popen(
+        [*TABLETOP, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as run:
+        wait_for(lambda: stored(study) >= 2, "some piles")
+        processes["scheduler"].kill()
+        out, errors = run.communicate(timeout=200)
+    assert (run.returncode, errors.count("\n")) == (2, 1)
+    assert "stopped answering" in errors
+    assert json.loads(out)["interrupted"]
+    assert len(json.loads(out)["piles"]) == stored(study) >= 2
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():
@@ -75,4 +97,5 @@ def test_an_unreachable_scheduler_is_a_clear_error():
 
 @pytest.mark.parametrize("address", ["127.0.0.1", "ftp://127.0.0.1:1", "127.0.0.1:99999", ""])
 def test_a_malformed_address_is_refused(address):
-    assert_refused(tabletop("autoplay", "--scheduler", address), "a host and a port")
+    with pytest.raises(InputError, match="a host and a port"):
+        autoplay(load_scene(), scheduler=address)

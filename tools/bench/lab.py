@@ -12,9 +12,9 @@ _SMALL = ["--set", "lizards.count=4", "--eggs", "2"]
 
 
 def _run(*words: str) -> tuple[float, float]:
-    """Run `stability`, and return its seconds and the peak memory of all its processes in MB."""
+    """Run `stability` on one bearing, and return its seconds and its processes' peak memory in MB."""
     began, peak = time.monotonic(), 0
-    command = [sys.executable, "-m", "sim.cli", "stability", "--json", *words]
+    command = [sys.executable, "-m", "sim.cli", "stability", "--bearings", "1", "--json", *words]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
         while run.poll() is None:
             with suppress(psutil.Error):

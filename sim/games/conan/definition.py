@@ -4,7 +4,7 @@ from sim.core.definition import GameDef, Switch
 from sim.core.players import Seating
 from sim.games.conan.bots import BOTS
 from sim.games.conan.game import Conan, play_without_physics
-from sim.games.conan.results import results_table
+from sim.games.conan.results import GAME_METRICS, results_table
 from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.table.free_mode import FreeConan
 from sim.games.conan.table.pieces import fits, lay_out
@@ -27,4 +27,5 @@ DEFINITION = GameDef(
     menu_options=(Switch("Referee", "referee", off="Off: move anything", on="On: the rules are enforced"),),
     results_table=results_table,
     play_without_physics=play_without_physics,
+    game_metrics=GAME_METRICS,
 )

@@ -1,13 +1,27 @@
-"""Sums up games between bots."""
+"""What the lab reads from games between bots."""
 
 from collections.abc import Sequence
 
-from sim.core.definition import GameResult, ResultsTable
+from sim.core.definition import ResultsTable
+from sim.core.metrics import GameMetrics, GameResult, Metric
+from sim.games.conan.rules import HEROES
 
 
-def results_table(played: Sequence[GameResult], names: Sequence[str]) -> ResultsTable:
-    """Return a row for each game, and a line that sums them up."""
-    rows = [(game["seed"], game["rounds"], game["dragon_life"], game["winner"]) for game in played]
-    won = sum(game["winner"] == "heroes" for game in played)
-    footer = f"Heroes ({names[0]}): {won}. Overlord ({names[1]}): {len(played) - won}."
-    return ResultsTable(["Seed", "Rounds", "Dragon's life", "Won by"], rows, footer)
+def results_table(played: Sequence[GameResult]) -> ResultsTable:
+    """Return a row for each game."""
+    rows = [
+        (game["seed"], *game["bots"], game["rounds"], game["dragon_life"], game["winner"]) for game in played
+    ]
+    return ResultsTable(["Seed", "Heroes", "Overlord", "Rounds", "Dragon's life", "Won by"], rows)
+
+
+GAME_METRICS = GameMetrics(
+    known={
+        "rounds": Metric("Rounds a game", margin=0.5, resolution=1, needs_bot=True),
+        "dragon_life": Metric("Dragon's life at the end", resolution=1, needs_bot=True),
+    },
+    bot="tactician",
+    length="rounds",
+    measure=lambda game: {key: game[key] for key in ("rounds", "dragon_life")},
+    winning_seats=lambda game: [0 if game["winner"] == HEROES else 1],
+)

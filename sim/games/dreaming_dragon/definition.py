@@ -8,8 +8,8 @@ from sim.core.records import Checkpoint
 from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out
-from sim.games.dreaming_dragon.metrics import METRICS, measure
-from sim.games.dreaming_dragon.results import results_table
+from sim.games.dreaming_dragon.metrics import METRICS, DragonSpecimen
+from sim.games.dreaming_dragon.results import GAME_METRICS, results_table
 from sim.games.dreaming_dragon.schema import DragonScene
 from sim.games.dreaming_dragon.seating import SEATING
 
@@ -28,6 +28,7 @@ DEFINITION = GameDef(
     seating=lambda scene: SEATING,
     menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),
     results_table=results_table,
-    metrics=PileMetrics(METRICS, measure),
+    metrics=PileMetrics(METRICS, lambda scene, layout, seed: DragonSpecimen(layout, seed)),
+    game_metrics=GAME_METRICS,
     hints=_hints,
 )

@@ -1,25 +1,41 @@
-"""Sums up games between bots."""
+"""What the lab reads from games between bots."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
-from sim.core.definition import GameResult, ResultsTable
+from sim.core.definition import ResultsTable
+from sim.core.metrics import GameMetrics, GameResult, Metric
 
 
-def results_table(played: Sequence[GameResult], names: Sequence[str]) -> ResultsTable:
-    """Return a row for each game, and a line that sums them up."""
-    rows = [
-        (
-            game["seed"],
-            game["turns"],
-            *(f"{seat['lizards']} − {seat['eggs']} = {seat['score']}" for seat in game["players"]),
-            ", ".join(game["winners"]),
-        )
-        for game in played
-    ]
-    dropped = fmean(sum(seat["eggs"] for seat in game["players"]) for game in played)
-    return ResultsTable(
-        ["Seed", "Turns", *names, "Won by"],
-        rows,
-        f"Scores are lizards − eggs. Eggs dropped a game: {dropped:.1f}",
-    )
+def results_table(played: Sequence[GameResult]) -> ResultsTable:
+    """Return a row for each game, with a column for each player wherever they sat."""
+    names = [seat["name"] for seat in played[0]["players"]]
+
+    def row(game: GameResult) -> list[object]:
+        seats = {seat["name"]: seat for seat in game["players"]}
+        scores = ["{lizards} − {eggs} = {score}".format_map(seats[name]) for name in names]
+        winners = "stalled" if game["stalled"] else ", ".join(game["winners"])
+        return [game["seed"], game["turns"], *scores, game["players"][0]["name"], winners]
+
+    heads = ["Seed", "Turns", *names, "First seat", "Won by"]
+    return ResultsTable(heads, list(map(row, played)), "Scores are lizards − eggs.")
+
+
+def _measure(game: GameResult) -> dict[str, float]:
+    return {"eggs_lost": sum(seat["eggs"] for seat in game["players"]), "turns": game["turns"]}
+
+
+def _winning_seats(game: GameResult) -> list[int]:
+    return [seat for seat, player in enumerate(game["players"]) if player["name"] in game["winners"]]
+
+
+GAME_METRICS = GameMetrics(
+    known={
+        "eggs_lost": Metric("Eggs lost a game", resolution=1, most=15, needs_bot=True),
+        "turns": Metric("Turns a game", margin=2, resolution=1, needs_bot=True),
+    },
+    bot="careless",
+    length="turns",
+    measure=_measure,
+    winning_seats=_winning_seats,
+    breakdowns={"eggs_by_third": [f"Eggs lost in the {each} third" for each in ("first", "second", "last")]},
+)

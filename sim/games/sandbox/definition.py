@@ -1,8 +1,10 @@
 """The sandbox's entry in the registry."""
 
 from sim.core.definition import GameDef
+from sim.core.metrics import PileMetrics
 from sim.games.sandbox.game import Sandbox
 from sim.games.sandbox.layout import fits, lay_out
+from sim.games.sandbox.metrics import METRICS, SandboxSpecimen
 from sim.games.sandbox.schema import SandboxScene
 
 DEFINITION = GameDef(
@@ -10,4 +12,5 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=fits,
     start=lambda scene, layout, seed: Sandbox(scene, layout),
+    metrics=PileMetrics(METRICS, SandboxSpecimen),
 )

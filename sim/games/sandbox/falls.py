@@ -1,19 +1,50 @@
 """Decides which of a sandbox's pieces have fallen."""
 
-import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from sim.core.free_table import off_the_table
-from sim.engine.geometry import Pose, inverse, rotate
+from sim.engine.geometry import Array, rotate
 from sim.engine.layout import Snapshot
 from sim.engine.shapes import Capsule, Cylinder, Shape
 from sim.engine.world import World
 
 TOPPLED_DEG = 30.0
 LEAST_DROP_MM = 2.0  # less is a stack settling
+SLID_MM = 5.0
 
 _UP = (0, 0, 1)
+_INVERT = np.array([-1, -1, -1, 1])  # a quaternion
+
+
+class FallGauge:
+    """Measures how far some pieces have tipped and slid from where they started. Poses are a row a piece."""
+
+    def __init__(self, shapes: Sequence[Shape], start: Array) -> None:
+        parts = [shape.parts[0] if len(shape.parts) == 1 else None for shape in shapes]
+        self._is_ball = np.array([isinstance(part, Capsule) and part.a == part.b for part in parts])
+        self._is_cylinder = np.array([isinstance(part, Cylinder) for part in parts])
+        self._start, self._up_before = start, _up_as_seen_from(start)
+
+    def tipped_deg(self, poses: Array) -> Array:
+        """Return how far each piece has tipped. A ball's or a cylinder's rolling does not count."""
+        before, now = self._up_before, _up_as_seen_from(poses)
+        of_its_axis = np.abs(_acos_deg(before[:, 2]) - _acos_deg(now[:, 2]))
+        return np.select(
+            [self._is_ball, self._is_cylinder], [0, of_its_axis], _acos_deg(np.vecdot(before, now))
+        )
+
+    def progress(self, poses: Array) -> Array:
+        """Return how far each piece is towards tipping by TOPPLED_DEG or sliding by SLID_MM, which is 1.
+
+        Rocking is not sliding, so as much movement as tipping about the table could explain is left out.
+        """
+        tipped_deg = self.tipped_deg(poses)
+        moved_mm = np.linalg.norm(poses[:, :2] - self._start[:, :2], axis=1)
+        slid_mm = moved_mm - np.radians(tipped_deg) * poses[:, 2]
+        fraction: Array = np.maximum(tipped_deg / TOPPLED_DEG, slid_mm / SLID_MM)
+        return fraction
 
 
 def fallen_since(start: Snapshot, world: World) -> set[str]:
@@ -26,23 +57,16 @@ def fallen_since(start: Snapshot, world: World) -> set[str]:
     for name in start.keys() & set(world.present) - fallen:
         shape, before, now = world.layout.shape_of(name), start[name], world.pose_of(name)
         drop_mm = max(np.ptp(shape.corners(), axis=0).min() / 2, LEAST_DROP_MM)
-        if _tipped_deg(shape, before, now) > TOPPLED_DEG or (
-            before[2] - now[2] > drop_mm and world.contacts(name)
-        ):
+        (tipped_deg,) = FallGauge([shape], np.array([before])).tipped_deg(np.array([now]))
+        if tipped_deg > TOPPLED_DEG or (before[2] - now[2] > drop_mm and world.contacts(name)):
             fallen.add(name)
     return fallen
 
 
-def _tipped_deg(shape: Shape, before: Pose, now: Pose) -> float:
-    """Return how far a piece has tipped. A ball's or a cylinder's rolling does not count."""
-    part = shape.parts[0] if len(shape.parts) == 1 else None
-    up_before, up_now = (rotate(inverse(at[3:]), _UP) for at in (before, now))  # as the piece sees it
-    if isinstance(part, Capsule) and part.a == part.b:
-        return 0.0
-    if isinstance(part, Cylinder):
-        return abs(_acos_deg(up_before[2]) - _acos_deg(up_now[2]))
-    return _acos_deg(float(up_before @ up_now))
+def _up_as_seen_from(poses: Array) -> Array:
+    return rotate(poses[:, 3:] * _INVERT, _UP)
 
 
-def _acos_deg(cosine: float) -> float:
-    return math.degrees(math.acos(np.clip(cosine, -1, 1)))
+def _acos_deg(cosines: Array) -> Array:
+    degrees: Array = np.degrees(np.arccos(np.clip(cosines, -1, 1)))
+    return degrees

@@ -60,6 +60,8 @@ class SandboxScene(Scene):
     """A scene that lists its own pieces, and has no rules."""
 
     game: Literal["sandbox"]
+    # In the lab, the most by which each seed misplaces a piece. Play starts from the places as written.
+    placement_error_mm: Annotated[float, Field(ge=0, le=20)] = 0.2
     pieces: Annotated[tuple[SandboxPiece, ...], Field(max_length=MAX_PIECES)] = ()
 
     @model_validator(mode="after")

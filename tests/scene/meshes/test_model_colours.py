@@ -29,7 +29,7 @@ import sim
 from sim.engine.geometry import rotate
 from sim.engine.visual_mesh import MAX_IMAGE_SIDE, pack
 from sim.errors import RecordingError, SceneError
-from sim.lab.search import model_digests
+from sim.lab.subject import model_digests
 from sim.replay.verify import verify
 from sim.session.headless import simulate
 

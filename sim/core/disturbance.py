@@ -1,0 +1,117 @@
+"""The tilt test and the knock test, as moves, so that they are recorded and replayed as play is."""
+
+import math
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from sim.core.inputs import Input
+from sim.core.metrics import Specimen
+from sim.core.records import Checkpoint, Event
+from sim.core.stillness import TravelGauge
+from sim.engine.geometry import vector
+from sim.engine.layout import Snapshot, ticks
+from sim.frozen import Frozen
+
+TILT_STEP_DEG, MAX_TILT_DEG = 0.5, 90
+MAX_KNOCK_MM_S = 2000
+
+_GLANCE_TICKS = ticks(0.05)  # how often the pile is checked for stillness, and so the shortest step of tilt
+# In a glance. A piece that is one step of tilt past its limit gains 85 mm/s a second, and so goes farther.
+_STILL_MM = 0.05
+_MAX_HOLD_TICKS = ticks(3)  # what moves for so long without falling is creeping or rocking
+_AS_ONE = 0.95  # of the foremost piece's progress
+_LEAD_IN_TICKS, _AFTERMATH_TICKS = ticks(0.5), ticks(1.5)
+
+Kind = Literal["tilt", "knock"]
+
+
+class Disturbance(Frozen):
+    """A test of a pile: the table is tilted until a piece falls, or is knocked once."""
+
+    kind: Kind
+    bearing_deg: Annotated[float, Field(ge=0, lt=360)]  # the way that pieces are sent, anticlockwise from +X
+    speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0  # of a knock
+
+
+class DisturbedMove:
+    """A `Move` that takes no input, in which a pile is tested and then left to fall for a moment."""
+
+    accepts_input = False
+    under_way = True
+
+    def __init__(self, specimen: Specimen, pile: Snapshot, disturbance: Disturbance) -> None:
+        self.disturbance = disturbance
+        self.world = specimen.world(pile)
+        self.result: Checkpoint | None = None
+        self.decided = False
+        self.first_to_fall: str | None = None
+        self.held_deg = 0.0  # the steepest tilt at which the pile has come to rest
+        self.progress = np.zeros(len(specimen.layout.moving))  # of each moving piece towards falling
+        self._heights_mm = self.world.poses[:, 2]
+        self._fall_gauge = specimen.fall_gauge(self.world.poses)
+        self._travel_mm = TravelGauge(specimen.layout).travel_mm
+        bearing = math.radians(disturbance.bearing_deg)
+        self._away = np.array([-math.cos(bearing), -math.sin(bearing), 0])
+        self._ticks = self._play()
+
+    def tick(self, given: Input | None = None) -> list[Event]:
+        """Advance the test by one tick."""
+        return next(self._ticks)
+
+    def decide(self) -> None:
+        """Run the test until a piece falls or the pile has held, and close its world."""
+        with self.world:
+            while not self.decided:
+                self.tick()
+
+    def _play(self) -> Iterator[list[Event]]:
+        for _ in range(_LEAD_IN_TICKS):  # for whoever watches; the pile is at rest, so it is not stepped
+            yield []
+        yield from self._tilt() if self.disturbance.kind == "tilt" else self._knock()
+        self.decided = True
+        if piece := self.first_to_fall:
+            held = f" The pile held {self.held_deg:g}°." * (self.disturbance.kind == "tilt")
+            yield [Event(kind="fell", text=f"First to fall: {piece}.{held}", pieces=(piece,))]
+        else:
+            yield [Event(kind="held", text="Nothing fell.")]
+        for _ in range(_AFTERMATH_TICKS):
+            self.world.tick()
+            yield []
+        self.result = Checkpoint(moves=1, pieces=self.world.snapshot())
+        yield []
+
+    def _tilt(self) -> Iterator[list[Event]]:
+        """Tilt by one step whenever the pile is still, so that the time which a fall takes adds nothing."""
+        while self.held_deg < MAX_TILT_DEG:
+            degrees = self.held_deg + TILT_STEP_DEG
+            self.world.tilt(vector(self._away), degrees)
+            yield from self._hold(f"Tilted by {degrees:.1f}° towards {self.disturbance.bearing_deg:g}°")
+            if self.first_to_fall:
+                return
+            self.held_deg = degrees
+
+    def _knock(self) -> Iterator[list[Event]]:
+        speed = self.disturbance.speed_mm_s
+        self.world.knock(vector(self._away * speed))
+        return self._hold(f"Knocked at {speed:g} mm/s towards {self.disturbance.bearing_deg:g}°")
+
+    def _hold(self, caption: str) -> Iterator[list[Event]]:
+        """Run the world until the pile is still or a piece has fallen."""
+        world, earlier = self.world, self.world.poses
+        for tick in range(1, _MAX_HOLD_TICKS + 1):
+            world.tick()
+            yield [Event(kind=self.disturbance.kind, text=caption)] if tick == 1 else []
+            self.progress = self._fall_gauge(world.poses)
+            if self.progress.max() >= 1:
+                # Of pieces that go as one, the lowest is where the pile gave way.
+                going = np.flatnonzero(self.progress >= _AS_ONE * self.progress.max())
+                self.first_to_fall = world.layout.moving[going[self._heights_mm[going].argmin()]].name
+                return
+            if tick % _GLANCE_TICKS == 0:
+                # The world's own test is slower, and allows for a pile that trembles for ever.
+                if self._travel_mm(earlier, world.poses).max() < _STILL_MM or world.at_rest():
+                    return
+                earlier = world.poses

@@ -1,0 +1,101 @@
+"""Sets up one seed's copy of a sandbox's stack, and measures it. docs/lab.md defines each metric."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from sim.core import stillness
+from sim.core.free_table import off_the_table
+from sim.core.metrics import Metric
+from sim.core.records import Checkpoint
+from sim.core.surfaces import shape_points
+from sim.engine.geometry import Array
+from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot, ticks
+from sim.engine.world import World, state_hash
+from sim.errors import PileError
+from sim.games.sandbox.falls import FallGauge
+from sim.games.sandbox.game import Sandbox
+from sim.games.sandbox.layout import written_poses
+from sim.games.sandbox.placement import misplaced, set_on_the_table
+from sim.games.sandbox.schema import SandboxScene
+
+_LANDING_TICKS = ticks(0.05)  # a piece that touches nothing for so long was dropped, not stacked
+_RESTING_TICKS = ticks(0.5)
+_MAX_SETTLING_S = 10
+
+METRICS = {"pieces": Metric("Pieces", resolution=1, untested="an input"), **stillness.METRICS}
+
+
+class SandboxSpecimen:
+    """The `Specimen` of a sandbox: its pieces, placed with one seed's errors and left to settle."""
+
+    first_bearing_deg = 0.0
+
+    def __init__(self, scene: SandboxScene, layout: Layout, seed: int) -> None:
+        self.layout = layout
+        self._scene, self._seed = scene, seed
+        self._settling_ticks = 0
+
+    def build(self) -> Snapshot:
+        """Place the pieces, and return them at rest. Those that are dropped or thrown may land anywhere.
+
+        Raises:
+            PileError: if pieces overlap, one that was stacked falls, or they never come to rest.
+        """
+        scene, layout = self._scene, self.layout
+        if not layout.moving:
+            raise PileError("Nothing in the scene can fall. Add a piece that is not fixed.")
+        written = set_on_the_table(layout, written_poses(scene, layout))
+        placed = misplaced(layout, written, scene.placement_error_mm, np.random.default_rng(self._seed))
+        thrown = {piece.name for piece in scene.pieces if piece.starts_moving}
+        stacked: set[str] = set()
+        with Sandbox(scene, layout).begin(Checkpoint(pieces=placed)).world as world:
+            progress = self.fall_gauge(world.poses)
+            for tick in range(1, ticks(_MAX_SETTLING_S) + 1):
+                world.tick()
+                if tick <= _LANDING_TICKS:
+                    stacked |= {name for contact in world.contacts() for name in contact[:2]} - thrown
+                moved = {layout.moving[row].name for row in np.flatnonzero(progress(world.poses) >= 1)}
+                if fallen := moved & stacked or off_the_table(world):
+                    raise PileError(f"The stack does not stand: {min(fallen)} falls with nothing to push it.")
+                if world.at_rest(for_ticks=_RESTING_TICKS):
+                    self._settling_ticks = tick - _RESTING_TICKS
+                    return world.snapshot()
+        raise PileError(f"The pieces are still moving after {_MAX_SETTLING_S} s. Add rolling friction.")
+
+    def checkpoint(self, pile: Snapshot) -> Checkpoint:
+        """Return a checkpoint of the pile."""
+        return Checkpoint(pieces=pile)
+
+    def world(self, pile: Snapshot) -> World:
+        """Return a new world of the pile, in which its contacts have taken up their load."""
+        return _loaded(World(self.layout, pile))
+
+    def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
+        """Return a function that gives how far each piece is towards toppling, or sliding from its place."""
+        return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start).progress
+
+    def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
+        """Return the pile's figures at rest, and its creep if that is wanted."""
+        with _loaded(World(stillness.never_sleeping(self.layout), pile)) as world:
+            return {
+                "state_hash": state_hash(world.poses),
+                "warnings": world.warnings(),
+                "pieces": len(pile),
+                "settle_s": self._settling_ticks / TICKS_PER_SECOND,
+                "height_mm": max(self._top_mm(name, pile) for name in pile),
+                "overlap_mm": stillness.overlap_mm(world),
+                "creep_mm": stillness.creep_mm(world) if "creep_mm" in wanted else None,
+            }
+
+    def _top_mm(self, name: str, pile: Snapshot) -> float:
+        return float(shape_points(self.layout.shape_of(name), pile[name])[:, 2].max())
+
+
+def _loaded(world: World) -> World:
+    for _ in range(_RESTING_TICKS):
+        world.tick()
+        if world.at_rest():
+            break
+    return world

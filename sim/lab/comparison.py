@@ -1,0 +1,147 @@
+"""Says whether two scenes differ in each metric, are alike, or need more piles to tell."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from sim.core.metrics import Metric
+from sim.lab import statistics
+from sim.lab.measuring import Pile
+from sim.lab.statistics import LEVEL, RATE, Estimate
+from sim.lab.subject import Change, listed
+from sim.lab.tables import NONE, Block, Table, figure, shown
+
+_BUILT = "built"
+_ALIKE = "no difference larger than "
+
+
+class Comparison(NamedTuple):
+    """What was changed between two scenes, and each metric's difference: the second less the first."""
+
+    changes: Sequence[Change]
+    metrics: Mapping[str, Metric]
+    differences: dict[str, Estimate]  # each also has `p`, `p_holm`, `differs`, `verdict` and `piles_needed`
+
+    @property
+    def changed(self) -> str:
+        """A sentence that names the keys which differ."""
+        return f"Changed: {listed(self.changes)}." if self.changes else "The scenes have the same keys."
+
+    @property
+    def verdicts(self) -> list[str]:
+        """A sentence for each metric that differs, and then one for each other verdict."""
+        tested = {name: found for name, found in self.differences.items() if found["p"] is not None}
+        sentences, alike, unsettled = [], [], []
+        for name, found in tested.items():
+            if found["differs"]:
+                sentences.append("{} differs, by {} (95% interval {}).".format(name, *shown(found)))
+            elif found["verdict"].startswith(_ALIKE):
+                alike.append(f"{found['verdict'].removeprefix(_ALIKE)} in {name}")
+            else:
+                needed = found["piles_needed"]
+                unsettled.append(f"{name} (about {needed:,} piles would settle it)" if needed else name)
+        sentences += [f"There is {_ALIKE}{', or '.join(alike)}."] * bool(alike)
+        sentences += [f"Inconclusive: {', '.join(unsettled)}."] * bool(unsettled)
+        return sentences or ["Nothing could be tested: no seed gave both scenes a metric of the design."]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the changes, the differences and the verdict, ready for JSON."""
+        return {
+            "changed": {key: [first, second] for key, first, second in self.changes},
+            "differ": any(found["differs"] for found in self.differences.values()),
+            "differences": self.differences,
+            "verdict": " ".join(self.verdicts),
+        }
+
+    def table(self) -> list[Block]:
+        """Return a table of the differences, and a note on how they were tested."""
+        rows = [
+            [
+                self.metrics[name].label,
+                *shown(found),
+                NONE if found["p"] is None else f"{found['p_holm']:.2g}",
+                found["verdict"],
+            ]
+            for name, found in self.differences.items()
+        ]
+        tests = sum(found["p"] is not None for found in self.differences.values())
+        note = (
+            f"Piles are paired by seed. Each p is corrected by Holm's method for the number of tests, "
+            f'{tests}, which holds the chance of any false "differs" to 5%. The intervals are not corrected.'
+        )
+        return [Table(["", "Second less first", "95% interval", "Corrected p", "Verdict"], rows), note]
+
+
+def compare(
+    piles: Sequence[Pile],
+    others: Sequence[Pile],
+    metrics: Mapping[str, Metric],
+    changes: Sequence[Change] = (),
+) -> Comparison:
+    """Compare the piles of two scenes on the seeds that both have."""
+    by_seed = {pile["seed"]: pile for pile in others}
+    pairs = [(pile, by_seed[pile["seed"]]) for pile in piles if pile["seed"] in by_seed]
+    metrics = {_BUILT: RATE._replace(label="Share built"), **metrics}
+    untested: dict[str, str | None] = {name: metric.untested for name, metric in metrics.items()}
+    if all(pile[_BUILT] for pair in pairs for pile in pair):
+        untested[_BUILT] = "every pile was built"
+    differences: dict[str, Estimate] = {}
+    deviations: dict[str, float] = {}
+    for name, metric in metrics.items():
+        known = [(ours[name], theirs[name]) for ours, theirs in pairs]
+        if deltas := [theirs - ours for ours, theirs in known if ours is not None and theirs is not None]:
+            differences[name] = statistics.estimate(deltas) | {
+                "p": None,
+                "p_holm": None,
+                "differs": False,
+                "verdict": f"not tested: {untested[name]}",
+                "piles_needed": None,
+            }
+            if not untested[name]:
+                tested, deviations[name] = _test(deltas, metric)
+                differences[name] |= tested
+    corrected = 0.0
+    for rank, name in enumerate(sorted(deviations, key=lambda name: differences[name]["p"])):
+        found, rivals = differences[name], len(deviations) - rank
+        found["p_holm"] = corrected = min(max(corrected, found["p"] * rivals), 1)
+        found |= _verdict(found, metrics[name], deviations[name], rivals, len(pairs))
+    return Comparison(changes, metrics, differences)
+
+
+def _test(deltas: Sequence[float], metric: Metric) -> tuple[Estimate, float]:
+    """Return the interval and two-sided p-value of paired differences, and their standard deviation."""
+    count, span = len(deltas), metric.most - metric.least
+    if count < 2:
+        return {"p": 1.0}, math.inf
+    # A few rates or whole numbers can agree by luck. A rate gains a made-up pair each way, as Bonett and
+    # Price advise, and the rest scatter by at least their rounding.
+    padded = [*deltas, span, -span] if metric.is_rate else deltas
+    deviation = max(float(np.std(padded, ddof=1)), metric.resolution / math.sqrt(6))
+    middle, half = float(np.mean(padded)), statistics.half_width(deviation, len(padded))
+    if not metric.is_rate:
+        p = 2 * stats.t.sf(abs(middle) / deviation * math.sqrt(count), count - 1)
+    elif changed := int(np.count_nonzero(deltas)):
+        p = stats.binomtest(sum(delta > 0 for delta in deltas), changed).pvalue
+    else:
+        p = 1
+    return {"low": max(middle - half, -span), "high": min(middle + half, span), "p": float(p)}, deviation
+
+
+def _verdict(found: Estimate, metric: Metric, deviation: float, rivals: int, piles: int) -> dict[str, Any]:
+    if found["p_holm"] < 1 - LEVEL:
+        return {"differs": True, "verdict": "differs"}
+    if found["low"] is None:
+        return {"verdict": "inconclusive: one pair of piles gives no interval"}
+    if (bound := max(-found["low"], found["high"])) <= metric.margin:
+        step = 10 ** (math.floor(math.log10(bound)) - 1)
+        return {"verdict": _ALIKE + figure(max(math.ceil(bound / step) * step, 0.001))}
+    size = abs(found["mean"])
+    pairs = min(
+        statistics.count_to_resolve(size, deviation, 1 - (1 - LEVEL) / rivals),
+        statistics.count_to_resolve(metric.margin - size, deviation),
+    )
+    needed = statistics.advised(math.ceil(pairs * piles / found["n"]), piles)
+    return {"verdict": f"inconclusive: about {needed:,} piles would settle it", "piles_needed": needed}

@@ -1,0 +1,145 @@
+"""What each lab command's report holds, and in what order."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from sim.core.definition import lay_out
+from sim.lab.autoplay import AutoplayResult
+from sim.lab.findings import Findings
+from sim.lab.measuring import Pile
+from sim.lab.report import charts, page
+from sim.lab.report.pile_drawing import from_above, from_the_side
+from sim.lab.result import LabResult
+from sim.lab.stability import StabilityResult
+from sim.lab.sweep import SweepResult
+from sim.lab.tables import Table, figure
+from sim.lab.tune_result import TuneResult
+
+_MOST_DRAWN = 10  # piles of each scene
+
+
+def write_report(result: LabResult, out: Path) -> None:
+    """Write any lab command's result as an HTML file, or raise InputError if it cannot be written."""
+    match result:
+        case StabilityResult():
+            name = result.findings[0].subject.scene.name
+            title = f"Stability: {name}" if len(result.findings) == 1 else _title_of_comparison(result)
+            body = _stability(result)
+        case SweepResult():
+            title, body = (
+                f"Sweep of {' and '.join(result.values)}: {result.subject.scene.name}",
+                _sweep(result),
+            )
+        case TuneResult():
+            title, body = f"Tuning: {result.fresh.subject.scene.name}", _tuning(result)
+        case AutoplayResult():
+            title, body = f"Games between bots: {result.subject.scene.name}", _games(result)
+    page.write_page(title, result, list(body), out)
+
+
+def _title_of_comparison(result: StabilityResult) -> str:
+    first, second = (each.subject.scene.name for each in result.findings)
+    changes = result.comparison.changes if result.comparison else ()
+    if first != second:
+        return f"Stability: {first} against {second}"
+    if not changes:
+        return f"Stability: {first} against itself"
+    keys = " and ".join(change.key for change in changes) if len(changes) <= 2 else f"{len(changes)} keys"
+    return f"{first}: the effect of {keys}"
+
+
+def _stability(result: StabilityResult) -> Iterator[str]:
+    if comparison := result.comparison:
+        yield page.answer([comparison.changed, *comparison.verdicts])
+        yield page.blocks(*comparison.table())
+    roles = ("First: ", "Second: ") if comparison else ("",)
+    scenes = list(zip(result.findings, roles, charts.COLOURS, strict=False))
+    yield page.side_by_side(
+        *(
+            page.heading(f"{role}means".capitalize(), colour) + page.blocks(each.means(), each.headline())
+            for each, role, colour in scenes
+        )
+    )
+    yield charts.spread(result.findings)
+    yield charts.by_bearing(result.findings)
+    for each, role, colour in scenes:
+        yield page.heading(f"{role}why it falls".capitalize(), colour)
+        yield from _piles(each)
+
+
+def _piles(findings: Findings) -> Iterator[str]:
+    """Yield the drawings of the weakest piles, the first of them unfolded, and tables of them all."""
+    scene, source, _ = findings.subject
+    layout = lay_out(scene)
+    built = [pile for pile in findings.piles if "structure" in pile]
+    built.sort(key=lambda pile: (pile["weakest_tilt_deg"] or 0, pile["weakest_knock_mm_s"] or 0))
+    for pile in built[:_MOST_DRAWN]:
+        forces = [
+            [each["piece"], each["on"], figure(1000 * each["force_n"])]
+            for each in pile["structure"]["supports"]
+        ]
+        parts = [
+            page.side_by_side(from_above(layout, pile), from_the_side(layout, pile)),
+            page.folded(
+                "What rests on what", page.blocks(Table(["Piece", "Rests on", "Force (mN)"], forces))
+            ),
+        ]
+        label = f"Seed {pile['seed']}"
+        if test := _weakest_test(pile):
+            words, flags = test
+            label += f": {words}"
+            parts.append(
+                page.command(
+                    "Record it:", f"topple {source} --seed {pile['seed']} {flags} --record test.mcap"
+                )
+            )
+        yield page.folded(label, "".join(parts), is_open=pile is built[0])
+    yield page.blocks(findings.by_pile(), findings.first_falls())
+    yield page.command("Open a pile with", f"play {source} --seed SEED")
+    yield page.settings(scene)
+
+
+def _weakest_test(pile: Pile) -> tuple[str, str] | None:
+    """Return what a pile's weakest test found, in words, and the flags of `topple` that repeat it."""
+    for kind, unit in (("tilt", "°"), ("knock", " mm/s")):
+        if f"{kind}s" in pile:
+            test = min(pile[f"{kind}s"], key=lambda test: test["held"])
+            fall = f", and then {test['first_to_fall']} falls" if test["first_to_fall"] else ""
+            words = f"holds a {kind} of {figure(test['held'])}{unit} towards {test['bearing_deg']:g}°{fall}"
+            return words, f"--test {kind} --bearing {test['bearing_deg']:g}"
+    return None
+
+
+def _sweep(result: SweepResult) -> Iterator[str]:
+    yield page.blocks(result.subject.source)
+    yield charts.sweep_lines(result)
+    yield page.blocks(*result.blocks())
+    yield page.settings(result.subject.scene)
+
+
+def _tuning(result: TuneResult) -> Iterator[str]:
+    yield page.answer(
+        f"{target}. {found['verdict']}"
+        for target, found in zip(result.search.targets, result.targets, strict=True)
+    )
+    yield page.blocks(result.fresh.subject.source, *result.blocks())
+    yield charts.trade_off(result)
+    yield page.heading("Every trial")
+    yield charts.trials_by_key(result)
+    yield page.blocks(result.table_of(result.trials))
+    yield page.settings(result.fresh.subject.scene)
+
+
+def _games(result: AutoplayResult) -> Iterator[str]:
+    yield page.answer([result.headline(), f"Bots: {', '.join(result.bots)}."])
+    if (fairness := result.fairness) and fairness.games:
+        length = fairness.metrics.length
+        yield page.side_by_side(*map(page.blocks, fairness.tables()))
+        yield charts.outcomes(
+            fairness.rates(),
+            (fairness.known[length].label, fairness.values_of(length)),
+            fairness.breakdowns(),
+        )
+    yield page.heading("Every game")
+    yield page.blocks(*result.by_game())
+    yield page.settings(result.subject.scene)

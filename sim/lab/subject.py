@@ -1,0 +1,90 @@
+"""A scene that the lab measures, with where it came from and how it differs from another."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from sim.files.locations import SCENES
+from sim.lab.tables import setting
+from sim.scene.load import files_of, look_up
+from sim.scene.overrides import split_override
+from sim.scene.parsing.paths import sections_with_models
+from sim.scene.schema import Scene
+
+
+class Subject(NamedTuple):
+    """A scene, the words that name it on a command line, and the keys that its user has set."""
+
+    scene: Scene
+    source: str
+    # The other keys come from built-in scenes and defaults, which a new version may change.
+    own_keys: tuple[str, ...]
+
+    @classmethod
+    def of(cls, given: "Scene | Self") -> Self:
+        """Return a subject as it is, or one for a bare scene, all of whose keys count as its user's."""
+        return cls(given, given.name, tuple(type(given).model_fields)) if isinstance(given, Scene) else given
+
+    @classmethod
+    def loaded(cls, scene: Scene, name: str, overrides: Sequence[str]) -> Self:
+        """Return the subject for a scene that was loaded by a name or path, with these overrides."""
+        own = [look_up(scene, split_override(override)[0])[0] for override in overrides]
+        for path, table in files_of(name).items():
+            if path.parent != SCENES:
+                own += (key for key, _ in _flattened(table))
+        words = [name, *(word for override in overrides for word in ("--set", override))]
+        return cls(scene, shlex.join(words), tuple(own))
+
+
+class Change(NamedTuple):
+    """A dotted key, and its values in two scenes. None stands for a key that one of them lacks."""
+
+    key: str
+    first: Any
+    second: Any
+
+    def __str__(self) -> str:
+        before, after = ("unset" if value is None else setting(value) for value in self[1:])
+        return f"{self.key} from {before} to {after}"
+
+    def is_among(self, keys: Sequence[str]) -> bool:
+        """Say whether its key is one of these, or lies within one."""
+        return any(f"{self.key}.".startswith(f"{key}.") for key in keys)
+
+
+def changes_between(first: Scene, second: Scene) -> list[Change]:
+    """Return each key whose value differs between two scenes."""
+    ours, theirs = (dict(_flattened(scene.model_dump(mode="json"))) for scene in (first, second))
+    changes = (Change(key, ours.get(key), theirs.get(key)) for key in ours | theirs)
+    return [change for change in changes if change.first != change.second]
+
+
+def listed(changes: Sequence[object], most: int = 8) -> str:
+    """Return the first few changes as words, and how many more there are."""
+    more = f", and {len(changes) - most} more" * (len(changes) > most)
+    return ", ".join(map(str, changes[:most])) + more
+
+
+def model_paths(scene: Scene) -> list[Path]:
+    """Return the path of each model that a scene names."""
+    return [Path(section["model"]) for section in sections_with_models(scene.model_dump(mode="json"))]
+
+
+def model_digests(scene: Scene) -> tuple[str, ...]:
+    """Return a digest of each model that a scene names, with its files, so that a study notices an edit."""
+    if not (paths := model_paths(scene)):
+        return ()
+    from sim.scene.meshes.model_files import model_digest  # which loads large libraries
+
+    return tuple(map(cache(model_digest), paths))
+
+
+def _flattened(value: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
+    """Yield each value in a table under its dotted key. A list's items are numbered."""
+    if isinstance(value, dict | list):
+        for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _flattened(inner, (*path, str(key)))
+    else:
+        yield ".".join(path), value

@@ -1,0 +1,166 @@
+"""Measures a scene at every combination of listed values of one or two keys."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple, Unpack
+
+from sim.core.definition import lay_out
+from sim.core.metrics import Metric
+from sim.errors import InputError
+from sim.lab.findings import Findings
+from sim.lab.limits import DEFAULT_BEARINGS, require_count
+from sim.lab.measuring import pile_tasks
+from sim.lab.procedure import choose_procedure
+from sim.lab.result import LabResult
+from sim.lab.running import RunOptions, opened_run
+from sim.lab.subject import Subject
+from sim.lab.tables import Block, Table, setting, with_interval
+from sim.scene import load
+from sim.scene.overrides import typed_value
+from sim.scene.parsing.normalise import normalise
+from sim.scene.schema import Scene
+from sim.spelling import shortened
+
+MOST_KEYS, MOST_POINTS = 2, 400
+
+
+class Point(NamedTuple):
+    """One combination of values, and what its piles measured."""
+
+    settings: dict[str, Any]
+    findings: Findings
+
+
+@dataclass(frozen=True)
+class SweepResult(LabResult):
+    """The findings at each point. The last key's values change fastest."""
+
+    subject: Subject
+    values: dict[str, list[Any]]
+    points: Sequence[Point]
+    planned: int  # piles at each point
+
+    @property
+    def measured(self) -> dict[str, Metric]:
+        """The metrics that any point has a value for."""
+        found = [point.findings for point in self.points]
+        known = found[0].known.items()
+        return {name: metric for name, metric in known if any(name in each.measured for each in found)}
+
+    def progress(self) -> tuple[int, int, str]:
+        """Return how many piles were measured, of how many."""
+        done = sum(len(point.findings.piles) for point in self.points)
+        return done, self.planned * len(self.points), "piles"
+
+    def blocks(self) -> list[Block]:
+        """Return a table of each point's means with their intervals, and what is left out of them."""
+        metrics, rows, notes = self.measured, [], []
+        for settings, findings in self.points:
+            summary = findings.summary
+            means = [with_interval(summary[name]) for name in metrics]
+            rows.append(
+                [*map(setting, settings.values()), f"{summary['built']} of {summary['piles']}", *means]
+            )
+            if summary["not_built"] or summary["stalled"] or any(pile["warnings"] for pile in findings.piles):
+                notes.append(findings.headline())
+        table = Table([*self.values, "built", *metrics], rows)
+        return [table, "Each figure is a mean, with its 95% interval. All points share their seeds.", *notes]
+
+    def csv_table(self) -> Table:
+        """Return a table with a row for each pile at each point."""
+        rows = [[*settings.values(), *row] for settings, each in self.points for row in each.csv_table().rows]
+        return Table([*self.values, *self.points[0].findings.csv_table().heads], rows)
+
+    def _fields(self) -> dict[str, Any]:
+        points = [
+            {"settings": settings, "summary": findings.summary, "piles": findings.piles}
+            for settings, findings in self.points
+        ]
+        return {"scene": self.subject.scene.name, "points": points}
+
+
+def sweep(
+    scene: Scene | Subject,
+    vary: Mapping[str, Sequence[object]],
+    *,
+    piles: int = 10,
+    seed: int = 0,
+    bearings: int = DEFAULT_BEARINGS,
+    metrics: Sequence[str] | None = None,
+    bot: str | None = None,
+    **options: Unpack[RunOptions],
+) -> SweepResult:
+    """Measure so many piles at each combination of the values that `vary` lists for dotted keys.
+
+    Ctrl+C does not raise: the result then holds the piles so far, and is marked `interrupted`.
+
+    Raises:
+        InputError: if an argument or the study cannot be used.
+    """
+    subject = Subject.of(scene)
+    values = _checked(subject.scene, vary)
+    grid = [dict(zip(values, point, strict=True)) for point in product(*values.values())]
+    require_count("--piles times the number of points", piles * len(grid))
+    procedure, seeds = choose_procedure(subject.scene, metrics, bearings, bot), range(seed, seed + piles)
+    for settings in grid:  # a bad value is found before a study is made
+        varied = _varied(subject, settings).scene
+        choose_procedure(varied, procedure.metrics, bearings, bot)
+        lay_out(varied)
+    with opened_run("sweep", [subject], options, vary=sorted(values), **procedure.flags()) as run:
+        variants = [_varied(run.subjects[0], settings) for settings in grid]
+        tasks = [
+            pile_tasks(settings, variant.scene, seeds, procedure)
+            for settings, variant in zip(grid, variants, strict=True)
+        ]
+        # Seed by seed, so that an interruption leaves every point with some piles.
+        run.finish([task for of_a_seed in zip(*tasks, strict=True) for task in of_a_seed])
+    points = [
+        Point(settings, Findings(variant, procedure, run.finished(own)))
+        for settings, variant, own in zip(grid, variants, tasks, strict=True)
+    ]
+    return SweepResult(run.interruption, run.subjects[0], values, points, piles)
+
+
+def parse_lists(texts: Sequence[str]) -> dict[str, list[str]]:
+    """Return the words that each `--vary KEY=A,B,C` lists for its key, or raise InputError."""
+    lists: dict[str, list[str]] = {}
+    for text in texts:
+        key, _, listing = (part.strip() for part in text.partition("="))
+        words = [word.strip() for word in listing.strip("\"'[]").split(",")]
+        if not (key and all(words)) or ":" in listing:
+            raise InputError(f"--vary {shortened(text)} must be KEY=A,B,C, as in eggs.count=5,10,15.")
+        if lists.setdefault(key, words) is not words:
+            raise InputError(f"--vary names {key} twice. Give it one list.")
+    return lists
+
+
+def _checked(scene: Scene, vary: Mapping[str, Sequence[object]]) -> dict[str, list[Any]]:
+    """Return the keys and their values as the schema spells them, or raise InputError."""
+    if not 1 <= len(vary) <= MOST_KEYS:
+        raise InputError("A sweep takes one or two --vary keys. For more, use tune.")
+    require_count("The number of points", math.prod(map(len, vary.values())), most=MOST_POINTS)
+    values: dict[str, list[Any]] = {}
+    for written, given in vary.items():
+        try:
+            key, node = load.look_up(scene, written)
+            if node.kind in ("object", "array") or key.rpartition(".")[2] in ("model", "game", "format"):
+                raise InputError("only a number, a switch or a choice can be swept.")
+            if key in values:
+                raise InputError("it is named twice. Give it one list.")
+            typed = [typed_value(each, node) if each and isinstance(each, str) else each for each in given]
+            values[key] = [normalise(each, node, (key,)) for each in typed]
+            if any(values[key].count(each) > 1 for each in values[key]):
+                raise InputError("a value is listed twice. Decimals take a point, as in 0.2,0.4.")
+        except InputError as error:
+            raise InputError(f"--vary {shortened(written)}: {error}") from None
+    return values
+
+
+def _varied(subject: Subject, settings: Mapping[str, object]) -> Subject:
+    words = " ".join(f"--set {key}={setting(value)}" for key, value in settings.items())
+    try:
+        return subject._replace(scene=load.vary(subject.scene, settings), source=f"{subject.source} {words}")
+    except InputError as error:
+        raise InputError(f"--vary: {error}") from None

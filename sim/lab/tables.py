@@ -1,0 +1,69 @@
+"""Figures as text and tables, for the terminal, a report or a CSV file."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from sim.files.writing import as_spreadsheet_text, written_atomically
+from sim.spelling import shortened
+
+NONE = "–"
+_MOST_NAMED = 10
+
+
+class Table(NamedTuple):
+    """Headings, and rows with a cell under each."""
+
+    heads: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+
+Block = str | Table  # a paragraph or a table
+
+
+def figure(value: float | None) -> str:
+    """Return a number as text to three significant figures, or whole from 100 up. None is a dash."""
+    if value is None:
+        return NONE
+    return f"{value:.0f}" if abs(value) >= 100 else f"{round(value, 9) + 0.0:.3g}"
+
+
+def shown(found: Mapping[str, Any]) -> tuple[str, str]:
+    """Return an estimate's mean and its interval as text, with a dash for either that is missing."""
+    interval = NONE if found["low"] is None else f"{figure(found['low'])} to {figure(found['high'])}"
+    return figure(found["mean"]), interval
+
+
+def with_interval(found: Mapping[str, Any]) -> str:
+    """Return an estimate as text for one cell, such as "28.4 (27.1 to 29.7)"."""
+    mean, interval = shown(found)
+    return mean if interval == NONE else f"{mean} ({interval})"
+
+
+def counted(count: int, noun: str) -> str:
+    """Return a count with its noun, such as "1 pile" or "2 piles"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def seeds_of(results: Sequence[Mapping[str, Any]]) -> str:
+    """Return the seeds of the first few piles or games, such as "seeds 1, 4"."""
+    seeds = ", ".join(str(result["seed"]) for result in results[:_MOST_NAMED])
+    return f"seed{'s' * (len(results) > 1)} {seeds}{', …' * (len(results) > _MOST_NAMED)}"
+
+
+def setting(value: object) -> str:
+    """Return a scene key's value as it would be typed."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.10g}" if isinstance(value, float) else shortened(str(value))
+
+
+def write_csv(table: Table, out: Path, interrupted: bool) -> None:
+    """Write a table as a CSV file, with a last column that says whether its command was interrupted."""
+    with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        rows: list[list[object]] = [[*table.heads, "interrupted"]]
+        rows += ([*row, interrupted] for row in table.rows)
+        csv.writer(file).writerows(
+            [as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )

@@ -1,0 +1,99 @@
+"""Finds the tilt and the knock that a pile holds on each bearing, and the first piece to fall."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cache
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG, TILT_STEP_DEG, Disturbance, DisturbedMove, Kind
+from sim.core.metrics import Metric, Specimen
+from sim.engine.geometry import Array
+from sim.engine.layout import Snapshot
+
+# Each is 4% above the last, and seven halvings find one among them.
+_KNOCKS_MM_S: list[float] = np.geomspace(10, MAX_KNOCK_MM_S, 2**7 - 1).round(1).tolist()
+
+_TILT = Metric("Tilt held (°)", margin=2, resolution=TILT_STEP_DEG, most=MAX_TILT_DEG)
+_KNOCK = Metric("Knock held (mm/s)", margin=25, resolution=5, most=MAX_KNOCK_MM_S)
+METRICS = {
+    "tilt_deg": _TILT,
+    "weakest_tilt_deg": _TILT._replace(label="Weakest tilt (°)"),
+    "knock_mm_s": _KNOCK,
+    "weakest_knock_mm_s": _KNOCK._replace(label="Weakest knock (mm/s)"),
+}
+# The metrics that each kind of test gives: the mean over the bearings, and the least.
+METRICS_OF: dict[Kind, tuple[str, str]] = {
+    "tilt": ("tilt_deg", "weakest_tilt_deg"),
+    "knock": ("knock_mm_s", "weakest_knock_mm_s"),
+}
+
+
+class Limit(NamedTuple):
+    """The most that a pile holds on one bearing, and the test that shows it."""
+
+    held: float  # in degrees or mm/s
+    test: Disturbance
+    first_to_fall: str | None  # None if the pile holds the severest test
+    from_mm: list[float] | None  # where that piece lay
+    progress: Array  # of each moving piece towards falling, when the first fell
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the bearing, what was held, and which piece fell from where, ready for JSON."""
+        return {
+            "bearing_deg": self.test.bearing_deg,
+            "held": self.held,
+            "first_to_fall": self.first_to_fall,
+            "from_mm": self.from_mm,
+        }
+
+
+def bearings_of(specimen: Specimen, count: int) -> list[float]:
+    """Return so many bearings, evenly spread, to a tenth of a degree so that they can be typed again."""
+    return [round((specimen.first_bearing_deg + 360 * step / count) % 360, 1) % 360 for step in range(count)]
+
+
+def find_limit(specimen: Specimen, pile: Snapshot, kind: Kind, bearing_deg: float) -> Limit:
+    """Return the tilt or the knock that a pile holds on one bearing. Each test starts afresh."""
+
+    @cache
+    def tried(speed_mm_s: float) -> DisturbedMove:
+        move = DisturbedMove(
+            specimen, pile, Disturbance(kind=kind, bearing_deg=bearing_deg, speed_mm_s=speed_mm_s)
+        )
+        move.decide()
+        return move
+
+    if kind == "tilt":
+        move = tried(0)
+        held = move.held_deg
+    else:
+        felling = bisect_left(_KNOCKS_MM_S, True, key=lambda speed: tried(speed).first_to_fall is not None)
+        move = tried(_KNOCKS_MM_S[min(felling, len(_KNOCKS_MM_S) - 1)])
+        held = _KNOCKS_MM_S[felling - 1] if felling else 0.0
+    piece = move.first_to_fall
+    from_mm = [round(mm, 1) for mm in pile[piece][:3]] if piece else None
+    return Limit(held, move.disturbance, piece, from_mm, move.progress)
+
+
+def find_limits(specimen: Specimen, pile: Snapshot, kind: Kind, bearings: int) -> list[Limit]:
+    """Return what a pile holds on each of so many bearings."""
+    return [find_limit(specimen, pile, kind, bearing) for bearing in bearings_of(specimen, bearings)]
+
+
+def weakest(limits: Sequence[Limit]) -> Limit:
+    """Return the first of the limits that holds least."""
+    return min(limits, key=lambda limit: limit.held)
+
+
+def figures_of(kind: Kind, limits: Sequence[Limit]) -> dict[str, Any]:
+    """Return the metrics of one kind of test, its weakest bearing, and what it found on each."""
+    mean, least = METRICS_OF[kind]
+    return {
+        mean: fmean(limit.held for limit in limits),
+        least: weakest(limits).held,
+        f"weakest_{kind}_bearing_deg": weakest(limits).test.bearing_deg,
+        f"{kind}s": [limit.to_dict() for limit in limits],
+    }

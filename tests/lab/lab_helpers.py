@@ -1,0 +1,46 @@
+import math
+import sqlite3
+from contextlib import closing, suppress
+
+from helpers import SAMPLES, sandbox
+
+from sim.lab import measuring
+from sim.lab.procedure import known_metrics
+
+BLOCK = SAMPLES / "scene-1-sandbox.toml"  # flat, so that it slips
+QUICK = ["--metrics", "tilt_deg", "--bearings", "1"]
+
+
+def block(width, depth, height, x=0, floor=0, **keys):
+    return {"box_mm": [width, depth, height], "position_mm": [x, 0, floor + height / 2], **keys}
+
+
+def exact(*pieces, friction=1):
+    return sandbox(*pieces, friction=friction).replace(placement_error_mm=0)
+
+
+def degrees(slope):
+    return math.degrees(math.atan(slope))
+
+
+def make_up_piles(monkeypatch, world):
+    """Let a function of a job stand for the physics. It gives some figures, or None for no pile."""
+    jobs = []
+
+    def measure(job):
+        jobs.append(job)
+        figures = world(job)
+        blank = {"seed": job.seed, "stalled": False, "warnings": [], "why_not": "It fell."}
+        return (
+            dict.fromkeys(known_metrics(job.scene)) | blank | {"built": figures is not None} | (figures or {})
+        )
+
+    monkeypatch.setattr(measuring, "measure_pile", measure)
+    return jobs
+
+
+def stored(study, kind="pile"):
+    """The number of piles, games or trials in a study, which may be in use."""
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{study.as_uri()}?mode=ro", uri=True)) as database:
+        return database.execute("SELECT count(*) FROM results WHERE key LIKE ?", [f"{kind}%"]).fetchone()[0]
+    return 0

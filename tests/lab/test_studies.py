@@ -1,0 +1,282 @@
+"""Nothing finished is lost: Ctrl+C, killed processes, and the study file."""
+
+import csv
+import json
+import os
+import shutil
+import signal
+import sqlite3
+import subprocess
+from contextlib import closing, contextmanager
+
+import psutil
+import pytest
+from helpers import SAMPLES, TABLETOP, tabletop
+from lab_helpers import BLOCK, QUICK, make_up_piles, stored
+
+from sim import open_recording
+from sim.cli.lab import subject_from
+from sim.errors import InputError, StudyError
+from sim.lab import games, plan
+from sim.lab.autoplay import autoplay
+from sim.lab.stability import stability
+from sim.lab.sweep import sweep
+from sim.lab.tuning import tune
+from sim.lab.workers import local_workers
+from sim.scene.load import load_scene
+from tools.desktop import wait_for
+
+FRICTION = "materials.wood.friction"
+LONE = ["lizards.count=1", "eggs.count=0"]
+
+
+@contextmanager
+def running(*words, cwd):
+    """A command in a process group of its own, as a terminal starts it."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*TABLETOP, *map(str, words), "--json"], cwd=cwd, process_group=0, **pipes) as run:
+        try:
+            yield run
+        finally:
+            run.kill()
+
+
+def heights(scene, study, piles=2, **keys):
+    return stability(scene, piles=piles, metrics=["height_mm"], study=study, workers=1, **keys).to_dict()
+
+
+def resume_sample(path, overrides=LONE, **keys):
+    """Go on with the command that made the sample studies."""
+    warnings, subject = [], subject_from("dreaming-dragon", overrides, None)
+    keys = {"trials": 5, "piles": 1, "workers": 1, "study": path, "warn": warnings.append} | keys
+    return tune(subject, ["lizards.scale=0.6:1.4"], ["height_mm=max"], **keys), warnings
+
+
+@pytest.mark.parametrize(
+    ("words", "kind", "written"),
+    [
+        (["stability", BLOCK, *QUICK, "--piles", 5000, "--csv", "out.csv"], "pile", "out.csv"),
+        (
+            ["sweep", BLOCK, *QUICK, "--vary", f"{FRICTION}=0.2,0.4", "--piles", 5000, "--csv", "out.csv"],
+            "pile",
+            "out.csv",
+        ),
+        (
+            [
+                "autoplay",
+                "conan-dragon",
+                "--players",
+                "bot:random,bot:random",
+                "--games",
+                5000,
+                "--csv",
+                "out.csv",
+            ],
+            "game",
+            "out.csv",
+        ),
+        (
+            [
+                "tune",
+                BLOCK,
+                "--vary",
+                f"{FRICTION}=0.2:1",
+                "--target",
+                "tilt_deg=20",
+                "--bearings",
+                1,
+                "--piles",
+                1,
+                "--trials",
+                5000,
+            ],
+            "trial",
+            "tuned.toml",
+        ),
+    ],
+    ids=["stability", "sweep", "autoplay", "tune"],
+)
+def test_ctrl_c_gives_the_figures_so_far_and_writes_every_output_marked(words, kind, written, tmp_path):
+    workers = 2 if words[0] == "stability" else 1
+    with running(*words, "--study", "s.db", "--report", "r.html", "--workers", workers, cwd=tmp_path) as run:
+        wait_for(lambda: stored(tmp_path / "s.db", kind) >= 2, "some results")
+        os.killpg(run.pid, signal.SIGINT)
+        out, errors = run.communicate(timeout=60)
+    result = json.loads(out)
+    assert (run.returncode, errors, result["interrupted"]) == (130, "", True)
+    of_points = [pile for point in result.get("points", ()) for pile in point["piles"]]
+    finished = result.get("piles") or result.get("games") or result.get("history") or of_points
+    assert 2 <= stored(tmp_path / "s.db", kind) <= len(finished) < 5000
+    assert f"Interrupted: these figures are from {len(finished)} of" in (tmp_path / "r.html").read_text(
+        "utf-8"
+    )
+    text = (tmp_path / written).read_text(encoding="utf-8")
+    if written.endswith(".csv"):
+        assert [row["interrupted"] for row in csv.DictReader(text.splitlines())] == ["True"] * len(finished)
+    else:
+        assert "interrupted" in text
+        assert load_scene(tmp_path / written).materials["wood"].friction == result["best"][FRICTION]
+        assert not result["reached"]
+
+
+def test_a_killed_worker_is_replaced_and_after_a_killed_parent_the_same_command_goes_on(tmp_path):
+    study = tmp_path / "odd ?#%.db"
+    words = ["stability", BLOCK, *QUICK, "--piles", 16, "--study", study]
+    with running(*words, "--workers", 2, cwd=tmp_path) as run:
+        wait_for(lambda: stored(study), "a pile")
+        next(
+            each for each in psutil.Process(run.pid).children() if "spawn_main" in " ".join(each.cmdline())
+        ).kill()
+        before = stored(study)
+        wait_for(lambda: stored(study) >= before + 3, "more piles")
+        children = psutil.Process(run.pid).children()
+        run.kill()
+    wait_for(lambda: not any(map(is_alive, children)), "the workers to stop")
+    assert before + 3 <= stored(study) < 16
+    done = tabletop(*words, "--workers", 1, "--json")
+    unbroken = stability(load_scene(BLOCK), piles=16, metrics=["tilt_deg"], bearings=1, workers=1)
+    assert (done.stderr, json.loads(done.stdout)) == ("", unbroken.to_dict())
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_a_job_that_always_kills_its_worker_is_given_up():
+    with local_workers(2, 2) as workers, pytest.raises(InputError, match="keep being killed"):
+        list(workers(os._exit, [1]))
+
+
+@pytest.mark.parametrize("fault", [KeyboardInterrupt, InputError("The cluster is lost.")])
+@pytest.mark.parametrize(
+    ("command", "stop_at"),
+    [
+        (lambda scene, **keys: stability(scene, piles=4, against=scene, **keys), 5),
+        (lambda scene, **keys: sweep(scene, {FRICTION: [0.1, 0.2]}, piles=4, **keys), 5),
+        (lambda scene, **keys: tune(scene, [f"{FRICTION}=0:1"], ["tilt_deg=12"], trials=12, **keys), 38),
+        (lambda scene, **keys: tune(scene, [f"{FRICTION}=0:1"], ["tilt_deg=12"], trials=2, **keys), 12),
+    ],
+    ids=["stability", "sweep", "search", "check"],
+)
+def test_a_stopped_command_goes_on_to_the_unbroken_result_and_repeats_no_pile(
+    command, stop_at, fault, monkeypatch, tmp_path
+):
+    def world(job):
+        if len(jobs) == stop_at:
+            raise fault
+        return {"tilt_deg": 40 * job.layout.materials["wood"].friction + job.seed % 3}
+
+    jobs, scene = make_up_piles(monkeypatch, world), load_scene(BLOCK)
+    stopped = command(scene, study=tmp_path / "s.db", workers=1)
+    assert stopped.to_dict()["interrupted"]
+    assert stopped.interruption.error == (None if fault is KeyboardInterrupt else str(fault))
+    resumed, in_all = command(scene, study=tmp_path / "s.db", workers=1).to_dict(), len(jobs)
+    assert resumed == command(scene, workers=1).to_dict()
+    assert in_all == len(jobs) - in_all + 1
+
+
+def test_recorded_games_go_on_past_the_files_that_they_have_written(monkeypatch, tmp_path):
+    def stop_after_recording(*given, seed, plain=games.play_out, **keys):
+        game = plain(*given, seed=seed, **keys)
+        if seed == 1:
+            raise KeyboardInterrupt
+        return game
+
+    keys = {"games": 2, "record": tmp_path / "g.mcap", "study": tmp_path / "s.db", "workers": 1}
+    with monkeypatch.context() as patch:
+        patch.setattr(games, "play_out", stop_after_recording)
+        assert len(autoplay(load_scene(overrides=LONE), **keys).games) == 1
+    assert len(autoplay(load_scene(overrides=LONE), warn=pytest.fail, **keys).games) == 2
+    assert [open_recording(tmp_path / f"g-{number}.mcap").setup.seed for number in (1, 2)] == [0, 1]
+
+
+def test_a_second_command_is_kept_out_of_a_study_in_use(monkeypatch, tmp_path):
+    def world(job):
+        with pytest.raises(StudyError, match="in use"):
+            heights(job.scene, tmp_path / "s.db")
+        return {"height_mm": 1}
+
+    make_up_piles(monkeypatch, world)
+    assert heights(load_scene(BLOCK), tmp_path / "s.db")["summary"]["built"] == stored(tmp_path / "s.db") == 2
+
+
+def test_a_study_takes_more_piles_and_refuses_other_settings_by_name(tmp_path):
+    study, path = tmp_path / "s.db", shutil.copy(BLOCK, tmp_path / "b.toml")
+    heights(subject_from(str(path), ["placement_error_mm=1"], None), study)
+    assert (
+        heights(subject_from(str(path), ["placement_error_mm=1"], None), study, piles=3)["summary"]["built"]
+        == 3
+    )
+    with pytest.raises(StudyError, match=r"placement_error_mm from 1 to 0\.2"):
+        heights(subject_from(str(path), [], None), study)
+    path.write_text(path.read_text().replace("0.7", "0.9"))
+    with pytest.raises(StudyError, match=r"--bearings, materials\.wood\.density_g_cm3 from 0\.7 to 0\.9"):
+        heights(subject_from(str(path), ["placement_error_mm=1"], None), study, bearings=2)
+    with pytest.raises(StudyError, match="made by stability"):
+        sweep(load_scene(BLOCK), {FRICTION: [1]}, study=study)
+
+
+@pytest.mark.parametrize("sample", ["study-1.db", "study-2.db"])
+def test_a_sample_study_resumes_on_the_scene_that_it_was_made_with(sample, tmp_path):
+    path = shutil.copy(SAMPLES / sample, tmp_path / "s.db")
+    result, warnings = resume_sample(path)
+    assert (len(result.trials), result.reached, stored(path, "trial")) == (5, True, 2 if "1" in sample else 5)
+    assert any("another version" in warning for warning in warnings)
+    if sample == "study-1.db":
+        assert [trial.settings["lizards.scale"] for trial in result.trials[:3]] == [1.039, 0.9336, 0.9488]
+        assert result.scene.physics.steps_per_second == 180 != load_scene().physics.steps_per_second
+        assert "physics.steps_per_second from 180 to" in warnings[0]
+    assert resume_sample(path)[0].to_dict() == result.to_dict()
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ({"seed": 1}, "--seed"),
+        ({"overrides": ["lizards.count=1", "eggs.count=15"]}, "eggs.count from 0 to 15"),
+    ],
+)
+def test_a_format_1_study_refuses_other_settings_by_name_and_is_not_touched(keys, cause, tmp_path):
+    path = shutil.copy(SAMPLES / "study-1.db", tmp_path / "s.db")
+    with pytest.raises(StudyError, match=cause):
+        resume_sample(path, **keys)
+    assert path.read_bytes() == (SAMPLES / "study-1.db").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("sample", "damage", "cause"),
+    [
+        ("study-1.db", "UPDATE alembic_version SET version_num = 'v9'", "another version of Optuna"),
+        ("study-1.db", "UPDATE version_info SET schema_version = 99", "another version of Optuna"),
+        ("study-1.db", "DROP TABLE trial_params", "damaged"),
+        ("study-1.db", "DELETE FROM trial_user_attributes WHERE key = 'mean'", "damaged"),
+        ("study-1.db", "UPDATE trial_user_attributes SET value_json = '[1]'", "damaged"),
+        ("study-1.db", "UPDATE trial_params SET param_value = 'x'", "damaged"),
+        ("study-2.db", "UPDATE results SET json = replace(json, '0', '1') WHERE key = 'trial 1'", "damaged"),
+        ("study-2.db", "DELETE FROM results WHERE key = 'plan'", "damaged"),
+        ("study-2.db", "ALTER TABLE results RENAME TO notes", "not a study"),
+        ("study-1.db", lambda data: data[: len(data) // 2], "damaged"),
+        ("study-2.db", lambda data: data[:4096] + bytes(len(data) - 4096), "damaged"),
+        ("study-2.db", lambda data: b"notes " * 100, "not a study"),
+    ],
+)
+def test_a_damaged_or_foreign_file_is_refused_and_not_touched(sample, damage, cause, tmp_path):
+    path = shutil.copy(SAMPLES / sample, tmp_path / "s.db")
+    if callable(damage):
+        path.write_bytes(damage(path.read_bytes()))
+    else:
+        with closing(sqlite3.connect(path, isolation_level=None)) as database:
+            database.execute(damage)
+    before = path.read_bytes()
+    with pytest.raises(StudyError, match=cause):
+        resume_sample(path)
+    assert path.read_bytes() == before
+
+
+def test_a_newer_study_asks_for_an_upgrade(monkeypatch, tmp_path):
+    monkeypatch.setattr("sim.lab.study.FORMAT", plan.FORMAT - 1)
+    with pytest.raises(StudyError, match="newer version"):
+        resume_sample(shutil.copy(SAMPLES / "study-2.db", tmp_path / "s.db"))
