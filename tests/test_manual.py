@@ -19,8 +19,10 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 # The last of a repeated option counts, so these shrink an example and leave its own words to be checked.
 SMALLER = {
-    "stability": ["--piles", "2", "--workers", "1"],
-    "tune": ["--piles", "1", "--trials", "1", "--check-piles", "2", "--workers", "1"],
+    "stability": ["--piles", "2", "--bearings", "1", "--workers", "1"],
+    "sweep": ["--piles", "1", "--bearings", "1", "--workers", "1"],
+    "topple": ["--bearings", "1"],
+    "tune": ["--piles", "1", "--bearings", "1", "--trials", "1", "--check-piles", "2", "--workers", "1"],
     "autoplay": ["--games", "1"],
     "export": ["--size", "64x64", "--quality", "low"],
     "screenshot": ["--size", "64x64", "--quality", "low"],
@@ -42,7 +44,7 @@ def commands(page):
 
 
 def shrunk(words):
-    deals = words[0] in ("play", "autoplay", "simulate", "screenshot", "stability", "tune")
+    deals = words[0] in ("play", "autoplay", "simulate", "screenshot", "stability", "sweep", "topple", "tune")
     has_pile = deals and not {"conan-dragon", "toy-blocks", "--resume"}.intersection(words)
     return [*words, *SMALLER.get(words[words[0] == "replay"], []), *THIN_PILE * has_pile]
 
