@@ -1,10 +1,12 @@
 """The mouse's way to the pincher, without a window."""
 
+import math
+
 import numpy as np
 from helpers import SMALL
 
 from sim.core.pincher.controller import PincherController
-from sim.core.pincher.grips import grips_on
+from sim.core.pincher.grips import grips_on, handiest_grips
 from sim.core.pointer import GripPhase, Pointer
 from sim.engine.geometry import vector
 from sim.games.dreaming_dragon.moves import state_of
@@ -85,3 +87,19 @@ def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_sear
     assert any(aim.clear for aim in searched)
     monkeypatch.delattr("sim.core.pincher.controller.handiest_grips")
     assert aims(rested) == searched
+
+
+def test_the_aim_slides_along_a_lizard_to_where_the_jaws_have_room():
+    _, world, hand = start("lizards.count=12", "eggs.count=3")
+    pile, slid = DragonPile(world), 0
+    for name in pile.targets:
+        grips = handiest_grips(pile, name)
+        for grip in grips:
+            room_mm = min(
+                (math.dist(grip.centre, near.centre) for near in grips if near.reachable), default=99
+            )
+            hand.command(pointer_at(DRAGON_VIEW.pixel(grip.centre, SIZE)))
+            if 6 < room_mm < 12 and hand.aim.piece == name:
+                assert hand.aim.clear
+                slid += 1
+    assert slid

@@ -16,7 +16,8 @@ from sim.engine.pincher import LAG_S, MAX_TILT_DEG
 from sim.engine.world import World
 
 _SLACK_MM = 3.0  # a pointer this near a thin limb is on it
-_SEARCH_MM = 10.0  # how far along a piece the aim may shift to find room for the jaws
+_SEARCH_MM = 10.0  # how far along a piece the aim may shift for a handier grip
+_LAST_RESORT_MM = 18.0  # and how far when the jaws have no room any nearer
 _HOVER_MM_S = 400.0  # any faster, and the pile below would be woken for a touch that never comes
 _RETREAT_MM_S = 150.0
 _DESCENT_MM_S = 110.0
@@ -170,7 +171,9 @@ class PincherController:
             away = math.dist(grip.centre, point)
             return away + 1.5 * grip.awkwardness + 100 * (away > _SEARCH_MM)
 
-        grip = min(self._grips_for(name, pointer), key=cost)
+        grips = self._grips_for(name, pointer)
+        roomy = [grip for grip in grips if grip.reachable and math.dist(grip.centre, point) < _LAST_RESORT_MM]
+        grip = min(roomy or grips, key=cost)
         return Aim(grip.command(), name, grip.reachable)
 
     def _grips_for(self, name: str, pointer: Pointer) -> list[Grip]:
