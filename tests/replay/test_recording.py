@@ -136,6 +136,20 @@ def test_the_format_2_sample_opens_plays_and_resumes():
         assert session.move.world.pose_of("thrown")[0] > 20
 
 
+def test_the_format_2_sample_of_a_side_grip_on_the_crowned_back_opens_and_resumes():
+    recording = sim.open_recording(SAMPLES / "recording-2-crowned.mcap")
+    commands = [command for command in recording.takes[0].commands.values() if command]
+    assert abs(commands[-1].tilt_deg) == 30
+    assert recording.history[1].state["last"]["removed"] == ["lizard-01"]
+    with Session.resumed(recording) as session:
+        world = session.move.world
+        lain = world.pose_of("lizard-02")[:3]
+        for _ in range(30):
+            session.step()
+        assert world.pose_of("lizard-02")[:3] == pytest.approx(lain, abs=1)
+        assert lain[2] > 50
+
+
 def test_stored_poses_are_the_simulations_at_60_hz(tmp_path):
     with Session.new(load_scene(overrides=SMALL), 1, bots("careful"), tmp_path / "g.mcap") as session:
         frames = [session.move.world.poses]
