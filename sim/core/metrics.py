@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot
 from sim.engine.world import World
@@ -40,8 +40,8 @@ class Specimen(Protocol):
             PileError: if it does not stand.
         """
 
-    def checkpoint(self, pile: Snapshot) -> Checkpoint:
-        """Return a checkpoint of the pile that the game accepts, with which to record a test."""
+    def checkpoint(self, pile: Snapshot, players: Sequence[Player]) -> Checkpoint:
+        """Return the checkpoint that starts a game on the pile, as the game's own set-up would for bots."""
 
     def world(self, pile: Snapshot) -> World:
         """Return a new world that holds only the pile, at rest."""

@@ -1,12 +1,14 @@
 """Builds one seed's pile and measures it, on whichever worker is given the job."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sim.core.definition import lay_out, seating_of, specimen_of
+from sim.core.metrics import Specimen
 from sim.core.players import BOT_PREFIX, seat_players
-from sim.engine.layout import Layout
+from sim.core.records import Checkpoint, Player
+from sim.engine.layout import Layout, Snapshot
 from sim.errors import InputError, PileError
 from sim.lab import toppling
 from sim.lab.procedure import Procedure, game_metrics_of, known_metrics, measure_game
@@ -49,19 +51,22 @@ def measure_pile(job: PileJob) -> Pile:
     known = known_metrics(job.scene)
     pile: Pile = {"seed": job.seed, "built": False, **dict.fromkeys(known), "stalled": False, "warnings": []}
     pile |= dict.fromkeys(("first_to_fall", "first_to_fall_from_mm", "state_hash", "why_not"))
+    bots, first = _seated(job), None
     try:
         if not all(known[name].needs_bot for name in job.procedure.metrics):
-            pile |= _test_pile(job)
-        if job.procedure.bots:
-            pile |= _play(job)
+            specimen = specimen_of(job.scene, job.layout, job.seed)
+            built = specimen.build()
+            pile |= _test_pile(job, specimen, built)
+            first = specimen.checkpoint(built, bots) if bots else None
+        if bots:
+            pile |= _play(job, bots, first)
     except PileError as error:
         return pile | {"why_not": str(error)}
     return pile | {"built": True}
 
 
-def _test_pile(job: PileJob) -> Pile:
-    specimen, wanted = specimen_of(job.scene, job.layout, job.seed), job.procedure.metrics
-    pile = specimen.build()
+def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Pile:
+    wanted = job.procedure.metrics
     kept = {*wanted, "state_hash", "warnings"}
     found = {key: value for key, value in specimen.measure(pile, wanted).items() if key in kept}
     tests = {
@@ -79,12 +84,17 @@ def _test_pile(job: PileJob) -> Pile:
     return found
 
 
-def _play(job: PileJob) -> Pile:
-    seats, metrics = seating_of(job.scene), game_metrics_of(job.scene)
-    assert seats and metrics, "a procedure has bots only for a scene with games to measure"
-    bots = seat_players([BOT_PREFIX + kind for kind in job.procedure.bots], seats)
+def _seated(job: PileJob) -> Sequence[Player]:
+    seats, kinds = seating_of(job.scene), job.procedure.bots
+    return seat_players([BOT_PREFIX + kind for kind in kinds], seats) if seats and kinds else ()
+
+
+def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Pile:
+    """Return the figures of a job's game. `first` saves building its pile again."""
+    metrics = game_metrics_of(job.scene)
+    assert metrics, "a procedure has bots only for a scene with games to measure"
     try:
-        game = play_out(job.scene, bots, seed=job.seed, layout=job.layout)
+        game = play_out(job.scene, bots, seed=job.seed, layout=job.layout, first=first)
     except PileError:
         raise
     except InputError:  # a bot could not finish its turn

@@ -21,6 +21,7 @@ from sim.replay.format import Cause, Setup, Start
 from sim.replay.recorder import Recorder
 from sim.replay.storage import refuse_existing
 from sim.scene.schema import Scene
+from sim.session.headless import ONLOOKER
 from sim.session.session import Warn
 
 
@@ -78,9 +79,8 @@ def topple(
 
 
 def _record(specimen: Specimen, pile: Snapshot, move: DisturbedMove, recorder: Recorder) -> None:
-    start = Start(
-        tick=0, cause=Cause.SET_UP, engine=build_fingerprint(), checkpoint=specimen.checkpoint(pile)
-    )
+    checkpoint = specimen.checkpoint(pile, ONLOOKER)
+    start = Start(tick=0, cause=Cause.SET_UP, engine=build_fingerprint(), checkpoint=checkpoint)
     with move.world as world:
         recorder.start(start, world.poses)
         ticks = count(1)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sim import registry
-from sim.core.records import Event, Player
+from sim.core.records import Checkpoint, Event, Player
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
 from sim.replay.storage import refuse_existing
@@ -70,15 +70,17 @@ def play_out(
     record: Path | None = None,
     warn: Warn = warnings.warn,
     layout: Layout | None = None,
+    first: Checkpoint | None = None,
 ) -> dict[str, Any]:
     """Let bots play a whole game, and return its summary, ready for JSON.
 
-    A game that can be played without physics is played so, unless it is to be recorded.
+    A game that can be played without physics is played so, unless it is to be recorded. `layout` and
+    `first` are as for `Session.new`.
     """
     seated = {"seed": seed, "bots": [player.bot for player in bots]}
     if (play_without_physics := registry.definition(scene.game).play_without_physics) and not record:
         return seated | play_without_physics(scene, bots, seed)
-    with Session.new(scene, seed, bots, record, warn, layout=layout) as session:
+    with Session.new(scene, seed, bots, record, warn, layout=layout, first=first) as session:
         while not session.over:
             play_move(session)
         return {

@@ -48,14 +48,15 @@ class Session:
         warn: Warn = warnings.warn,
         watch: SetupObserver | None = None,
         layout: Layout | None = None,
+        first: Checkpoint | None = None,
     ) -> Self:
         """Set a scene up for these players, and return a session at its first move.
 
         `record` names a new file to record into. `warn` is told if it cannot be written. `watch` is shown
-        each tick of setting up. `layout` saves laying the scene out again.
+        each tick of setting up. `layout` saves laying the scene out again, and `first` setting it up again.
         """
         game = start_game(scene, seed, layout)
-        first = game.set_up(players, watch)
+        first = first or game.set_up(players, watch)
         now = datetime.now().astimezone().isoformat(timespec="seconds")
         setup = Setup(started=now, seed=seed, scene=scene, layout=game.layout)
         return cls(game, [first], Recorder.new(record, setup, warn) if record else None, 0, Cause.SET_UP)

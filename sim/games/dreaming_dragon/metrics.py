@@ -1,13 +1,13 @@
 """Builds one seed's pile, and measures it. docs/lab.md defines each metric."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from sim.core import stillness
 from sim.core.metrics import Metric
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.world import World, state_hash
@@ -44,9 +44,9 @@ class DragonSpecimen:
         """Build the pile, or raise PileError if the dragon cannot hold it."""
         return self._builder.build()
 
-    def checkpoint(self, pile: Snapshot) -> Checkpoint:
+    def checkpoint(self, pile: Snapshot, players: Sequence[Player]) -> Checkpoint:
         """Return the checkpoint that starts a game on the pile."""
-        return self._game.first_checkpoint(ONLOOKER, pile)
+        return self._game.first_checkpoint(players, pile)
 
     def world(self, pile: Snapshot) -> World:
         """Return a new world of the pile, with no pincher."""
@@ -60,7 +60,7 @@ class DragonSpecimen:
 
     def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
         """Return the pile's figures at rest, and if they are wanted, those after 3 s awake."""
-        with self._game.begin(self.checkpoint(pile)).world as world:
+        with self._game.begin(self.checkpoint(pile, ONLOOKER)).world as world:
             found = _at_rest(world) | {"settle_s": self._builder.settling_ticks / TICKS_PER_SECOND}
         if {"creep_mm", "lizards", "eggs"}.intersection(wanted):
             with Rebuilder(stillness.never_sleeping(self.layout)).world_for(pile) as world:

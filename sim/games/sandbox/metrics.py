@@ -1,6 +1,6 @@
 """Sets up one seed's copy of a sandbox's stack, and measures it. docs/lab.md defines each metric."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from sim.core import stillness
 from sim.core.free_table import off_the_table
 from sim.core.metrics import Metric
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Player
 from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot, ticks
@@ -64,7 +64,7 @@ class SandboxSpecimen:
                     return world.snapshot()
         raise PileError(f"The pieces are still moving after {_MAX_SETTLING_S} s. Add rolling friction.")
 
-    def checkpoint(self, pile: Snapshot) -> Checkpoint:
+    def checkpoint(self, pile: Snapshot, players: Sequence[Player]) -> Checkpoint:
         """Return a checkpoint of the pile."""
         return Checkpoint(pieces=pile)
 
