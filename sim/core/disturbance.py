@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from sim.core.inputs import Input
 from sim.core.metrics import Specimen
 from sim.core.records import Checkpoint, Event
 from sim.core.stillness import TravelGauge
-from sim.engine.geometry import vector
+from sim.engine.geometry import Array, vector
 from sim.engine.layout import Snapshot, ticks
 from sim.frozen import Frozen
 
@@ -22,7 +23,7 @@ _GLANCE_TICKS = ticks(0.05)  # how often the pile is checked for stillness, and 
 # In a glance. A piece that is one step of tilt past its limit gains 85 mm/s a second, and so goes farther.
 _STILL_MM = 0.05
 _MAX_HOLD_TICKS = ticks(3)  # what moves for so long without falling is creeping or rocking
-_AS_ONE = 0.95  # of the foremost piece's progress
+_AS_ONE = 0.03  # of the way to a fall: the most by which pieces that go as one differ
 _LEAD_IN_TICKS, _AFTERMATH_TICKS = ticks(0.5), ticks(1.5)
 
 Kind = Literal["tilt", "knock"]
@@ -50,6 +51,7 @@ class DisturbedMove:
         self.first_to_fall: str | None = None
         self.held_deg = 0.0  # the steepest tilt at which the pile has come to rest
         self.progress = np.zeros(len(specimen.layout.moving))  # of each moving piece towards falling
+        self._history = [self.progress]
         self._heights_mm = self.world.poses[:, 2]
         self._fall_gauge = specimen.fall_gauge(self.world.poses)
         self._travel_mm = TravelGauge(specimen.layout).travel_mm
@@ -105,9 +107,11 @@ class DisturbedMove:
             world.tick()
             yield [Event(kind=self.disturbance.kind, text=caption)] if tick == 1 else []
             self.progress = self._fall_gauge(world.poses)
+            self._history.append(self.progress)
             if self.progress.max() >= 1:
-                # Of pieces that go as one, the lowest is where the pile gave way.
-                going = np.flatnonzero(self.progress >= _AS_ONE * self.progress.max())
+                going = _going_as_one(np.array(self._history))
+                self.progress[going] = 1
+                # The lowest is where the pile gave way.
                 self.first_to_fall = world.layout.moving[going[self._heights_mm[going].argmin()]].name
                 return
             if tick % _GLANCE_TICKS == 0:
@@ -115,3 +119,14 @@ class DisturbedMove:
                 if self._travel_mm(earlier, world.poses).max() < _STILL_MM or world.at_rest():
                     return
                 earlier = world.poses
+
+
+def _going_as_one(history: Array) -> NDArray[np.intp]:
+    """Return the rows of the pieces that have fallen, or kept pace with the foremost for a quarter of its way.
+
+    `history` has a row of progress for each tick. A column falls as one at first, and then breaks up.
+    """
+    foremost = history[:, [history[-1].argmax()]]
+    early = slice(int((foremost >= 0.25).argmax()) + 1)
+    kept_pace = (np.abs(history - foremost)[early] < _AS_ONE).all(axis=0)
+    return np.flatnonzero(kept_pace | (history[-1] >= 1))

@@ -84,6 +84,21 @@ def test_a_pile_says_what_falls_first_what_is_near_to_it_and_what_rests_on_what(
     assert forces == pytest.approx({pair: 9.81e-3 * mass for pair, mass in grams.items()}, rel=0.03)
 
 
+def test_a_column_gives_way_at_its_foot_though_it_breaks_up_as_it_falls():
+    pile = measured(
+        exact(*(block(30, 30, 30, floor=30 * row) for row in range(10)), friction=0.5), "tilt_deg"
+    )
+    assert pile["tilt_deg"] == pytest.approx(degrees(1 / 10), abs=1)
+    assert pile["first_to_fall"] == "piece 0"
+
+
+def test_a_lintel_that_rides_on_its_posts_has_not_slid():
+    posts = [block(15, 45, 50, x=x, name=f"post {x}") for x in (-25, 25)]
+    pile = measured(exact(*posts, block(80, 40, 12, floor=50, name="lintel")), "tilt_deg")
+    assert pile["tilt_deg"] == pytest.approx(degrees(15 / 50), abs=1)  # as for one post alone
+    assert pile["first_to_fall"].startswith("post")
+
+
 @pytest.mark.parametrize("error_mm", [0, 0.2, 3])
 def test_each_seed_misplaces_a_piece_by_no_more_than_the_stated_error(error_mm):
     scene = exact(block(20, 20, 20)).replace(placement_error_mm=error_mm)

@@ -26,6 +26,7 @@ class FallGauge:
         self._is_ball = np.array([isinstance(part, Capsule) and part.a == part.b for part in parts])
         self._is_cylinder = np.array([isinstance(part, Cylinder) for part in parts])
         self._start, self._up_before = start, _up_as_seen_from(start)
+        self._upwards = np.argsort(start[:, 2], kind="stable")
 
     def tipped_deg(self, poses: Array) -> Array:
         """Return how far each piece has tipped. A ball's or a cylinder's rolling does not count."""
@@ -38,11 +39,13 @@ class FallGauge:
     def progress(self, poses: Array) -> Array:
         """Return how far each piece is towards tipping by TOPPLED_DEG or sliding by SLID_MM, which is 1.
 
-        Rocking is not sliding, so as much movement as tipping about the table could explain is left out.
+        Rocking is not sliding, and nor is riding on a piece that rocks. So as much movement is left out as
+        the piece, or any lower one, could explain by tipping about the table.
         """
-        tipped_deg = self.tipped_deg(poses)
+        tipped_deg, swayed_deg = self.tipped_deg(poses), np.empty(len(poses))
+        swayed_deg[self._upwards] = np.maximum.accumulate(tipped_deg[self._upwards])
         moved_mm = np.linalg.norm(poses[:, :2] - self._start[:, :2], axis=1)
-        slid_mm = moved_mm - np.radians(tipped_deg) * poses[:, 2]
+        slid_mm = moved_mm - np.radians(swayed_deg) * poses[:, 2]
         fraction: Array = np.maximum(tipped_deg / TOPPLED_DEG, slid_mm / SLID_MM)
         return fraction
 
