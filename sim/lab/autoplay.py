@@ -89,7 +89,9 @@ class AutoplayResult(LabResult):
                 row["winning_seats"] = " ".join(str(seat + 1) for seat in metrics.winning_seats(game))
                 row |= measure_game(metrics, game)
             rows.append(row)
-        heads = list(dict.fromkeys(head for row in rows for head in row))
+        heads = sorted(
+            dict.fromkeys(head for row in rows for head in row), key=lambda head: head == "why_not"
+        )
         return Table(heads, [[row.get(head) for head in heads] for row in rows])
 
     def _fields(self) -> dict[str, Any]:

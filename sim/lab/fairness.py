@@ -10,6 +10,8 @@ from sim.lab.procedure import ADVANTAGE, measure_game
 from sim.lab.statistics import RATE, Estimate, estimate
 from sim.lab.tables import NONE, Table, shown
 
+_COUNT = Metric("Count in a game", resolution=1, needs_bot=True)
+
 
 @dataclass(frozen=True)
 class Fairness:
@@ -43,10 +45,7 @@ class Fairness:
             "length": {"metric": metrics.length, **means[metrics.length]},
             **means,
             **{
-                key: [
-                    estimate([game[key][part] for game in games], Metric(label))
-                    for part, label in enumerate(labels)
-                ]
+                key: [estimate([game[key][part] for game in games], _COUNT) for part in range(len(labels))]
                 for key, labels in metrics.breakdowns.items()
             },
         }

@@ -80,7 +80,9 @@ class TuneResult(LabResult):
         if stalled := sum(bool(trial.stalled) for trial in self.trials):
             blocks.append(f"Games stalled in {counted(stalled, 'trial')}, which rank last.")
         if self.trade_off:
-            blocks.append("The targets conflict. Among these trials, gaining on one target loses on another:")
+            blocks.append(
+                "The targets conflict in the trials so far. Among these, gaining on one loses on another:"
+            )
             blocks.append(self.table_of(self.trade_off))
         return blocks
 
@@ -106,7 +108,7 @@ class TuneResult(LabResult):
             else judging.judge(target, self.trials, self.fresh)
         )
         if reached and self.trade_off and isinstance(target.value, str):
-            verdict = "This is the best that the other targets allow."
+            verdict = "This is the best that was found, given the other targets."
         return {
             "metric": target.metric,
             "relation": target.relation,

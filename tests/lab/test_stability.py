@@ -96,6 +96,7 @@ def test_comparing_names_the_change_and_tells_a_real_difference_from_none(tmp_pa
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<h1>A block: the effect of materials.wood.friction</h1>" in page
     assert "materials.wood.friction from 0.5 to 0.2" in page
+    assert "The first to fall, in 3 tilt tests: block in 3." in page
 
 
 def test_a_closed_pipe_or_a_failed_file_cancels_no_other_output(tmp_path):

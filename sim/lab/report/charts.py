@@ -38,7 +38,7 @@ def spread(findings: Sequence[Findings]) -> str:
             axes.scatter(values, np.linspace(-0.25, 0.25, len(values)) - row, s=18, color=colour, alpha=0.6)
             _interval(axes, each.summary[name], -row)
         axes.locator_params(axis="x", nbins=5)
-        axes.set(yticks=[], ylim=(0.4 - len(findings), 0.6))
+        axes.set(xlim=_widened(axes.get_xlim(), metric), yticks=[], ylim=(0.4 - len(findings), 0.6))
         axes.set_title(metric.label, loc="left", fontsize=11)
         axes.spines["left"].set_visible(False)
     return _picture(figure, "A dot is a pile. The black bar is the mean with its 95% interval.")
@@ -94,7 +94,7 @@ def sweep_lines(result: SweepResult) -> str:
             axes.vlines(dodged, low, high, color=colour)
         if not numeric:
             axes.set_xticks(places, list(map(setting, values)))
-        axes.set_xlabel(key)
+        axes.set(xlabel=key, ylim=_widened(axes.get_ylim(), metric))
         axes.set_title(metric.label, loc="left", fontsize=11)
     if other and panels:
         figure.legend(
@@ -158,6 +158,14 @@ def outcomes(
 
 def _worth_plotting(metrics: dict[str, Metric]) -> dict[str, Metric]:
     return {name: metric for name, metric in metrics.items() if metric.untested != "an input"} or metrics
+
+
+def _widened(limits: tuple[float, float], metric: Metric) -> tuple[float, float]:
+    """Return an axis's limits, at least the metric's margin apart, so that noise does not fill the chart."""
+    if (lacking := metric.margin - np.ptp(limits)) <= 0:
+        return limits
+    low = max(limits[0] - lacking / 2, min(limits[0], metric.least - 0.05 * metric.margin))
+    return low, low + metric.margin
 
 
 def _bars(axes: Axes, estimates: Mapping[str, Estimate], title: str) -> None:

@@ -58,8 +58,9 @@ def blocks(*given: Block) -> str:
 
 
 def answer(sentences: Iterable[str]) -> str:
-    """Return the sentences that a reader needs first, set apart."""
-    return f'<div class="answer">{blocks(*sentences)}</div>'
+    """Return the sentences that a reader needs first, set apart, or nothing if there are none."""
+    html = blocks(*sentences)
+    return html and f'<div class="answer">{html}</div>'
 
 
 def command(purpose: str, words: str) -> str:

@@ -1,9 +1,11 @@
 """What each lab command's report holds, and in what order."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from sim.core.definition import lay_out
+from sim.engine.layout import Layout
 from sim.lab.autoplay import AutoplayResult
 from sim.lab.findings import Findings
 from sim.lab.measuring import Pile
@@ -11,8 +13,10 @@ from sim.lab.report import charts, page
 from sim.lab.report.pile_drawing import from_above, from_the_side
 from sim.lab.result import LabResult
 from sim.lab.stability import StabilityResult
+from sim.lab.subject import listed
 from sim.lab.sweep import SweepResult
-from sim.lab.tables import Table, figure
+from sim.lab.tables import Table, counted, figure
+from sim.lab.toppling import METRICS_OF
 from sim.lab.tune_result import TuneResult
 
 _MOST_DRAWN = 10  # piles of each scene
@@ -72,6 +76,7 @@ def _piles(findings: Findings) -> Iterator[str]:
     scene, source, _ = findings.subject
     layout = lay_out(scene)
     built = [pile for pile in findings.piles if "structure" in pile]
+    yield page.answer(_first_to_fall(layout, built))
     built.sort(key=lambda pile: (pile["weakest_tilt_deg"] or 0, pile["weakest_knock_mm_s"] or 0))
     for pile in built[:_MOST_DRAWN]:
         forces = [
@@ -97,6 +102,20 @@ def _piles(findings: Findings) -> Iterator[str]:
     yield page.blocks(findings.by_pile(), findings.first_falls())
     yield page.command("Open a pile with", f"play {source} --seed SEED")
     yield page.settings(scene)
+
+
+def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
+    """Yield a sentence for each kind of test, which counts the first pieces to fall."""
+    # A name such as egg-03 means nothing from one pile to the next, so such pieces are counted by kind.
+    labels = {
+        piece.name: piece.kind if piece.name.startswith(f"{piece.kind}-") else piece.name
+        for piece in layout.moving
+    }
+    for kind in METRICS_OF:
+        firsts = [test["first_to_fall"] for pile in piles for test in pile.get(f"{kind}s", ())]
+        if tally := Counter(labels[name] for name in firsts if name):
+            counts = listed([f"{name} in {count}" for name, count in tally.most_common()])
+            yield f"The first to fall, in {counted(len(firsts), f'{kind} test')}: {counts}."
 
 
 def _weakest_test(pile: Pile) -> tuple[str, str] | None:
