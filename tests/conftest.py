@@ -23,6 +23,14 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
 
 
+@pytest.fixture
+def cached_bytecode(tmp_path_factory, monkeypatch):
+    """Where Python is told to keep no bytecode, each command would spend seconds in compiling SciPy."""
+    if sys.dont_write_bytecode:
+        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
+
+
 @pytest.fixture(scope="session")
 def needs_xvfb():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")):

@@ -13,6 +13,8 @@ from sim.lab.stability import stability
 from sim.lab.sweep import sweep
 from sim.scene.load import load_scene
 
+pytestmark = pytest.mark.usefixtures("cached_bytecode")
+
 
 @pytest.fixture
 def made_up_games(monkeypatch):
@@ -96,18 +98,9 @@ def test_a_real_stalled_game_is_shown_and_is_in_no_mean():
 
 
 def test_conan_is_summed_up_by_side_in_every_output(tmp_path):
-    words = [
-        "autoplay",
-        "conan-dragon",
-        "--players",
-        "bot:random,bot:tactician",
-        "--games",
-        2,
-        "--swap-seats",
-    ]
-    found = tabletop_json(
-        *words, "--workers", 1, "--csv", tmp_path / "g.csv", "--report", tmp_path / "r.html"
-    )
+    words = ["autoplay", "conan-dragon", "--players", "bot:random,bot:tactician", "--games", 2]
+    files = ["--csv", tmp_path / "g.csv", "--report", tmp_path / "r.html"]
+    found = tabletop_json(*words, "--swap-seats", "--workers", 1, *files)
     winners, summary = [game["winner"] for game in found["games"]], found["summary"]
     assert [game["bots"] for game in found["games"]] == [["random", "tactician"], ["tactician", "random"]]
     assert {seat["name"].lower(): seat["count"] for seat in summary["by_seat"]} == {

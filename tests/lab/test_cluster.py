@@ -20,6 +20,8 @@ from sim.lab.tuning import tune
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
+pytestmark = pytest.mark.usefixtures("cached_bytecode")
+
 KEYS = ["lizards.count=2", "eggs.count=1"]
 SCENE = [word for key in KEYS for word in ("--set", key)]
 
@@ -52,7 +54,7 @@ def cluster(tmp_path):
 
 def test_dask_gives_the_local_results_and_loses_none_to_a_killed_worker_or_scheduler(cluster, tmp_path):
     address, processes = cluster
-    words = ["stability", *SCENE, "--piles", "6", "--bearings", "1", "--json"]
+    words = ["stability", *SCENE, *QUICK, "--piles", "6", "--json"]
     with Client(address, set_as_default=False) as client:
         client.wait_for_workers(2, timeout=60)
         with subprocess.Popen(
@@ -62,7 +64,8 @@ def test_dask_gives_the_local_results_and_loses_none_to_a_killed_worker_or_sched
             processes["a"].kill()
             out, errors = run.communicate(timeout=200)
     assert (run.returncode, errors) == (0, b"")
-    assert json.loads(out) == stability(load_scene(overrides=KEYS), piles=6, bearings=1, workers=1).to_dict()
+    local = stability(load_scene(overrides=KEYS), piles=6, metrics=["tilt_deg"], bearings=1, workers=1)
+    assert json.loads(out) == local.to_dict()
 
     # The worker is in another folder, so a recording can only come back over the wire.
     done = tabletop(

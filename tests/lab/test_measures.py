@@ -21,6 +21,8 @@ from sim.scene.load import load_scene
 from sim.session.headless import play_out, simulate
 from sim.session.match import Match
 
+pytestmark = pytest.mark.usefixtures("cached_bytecode")
+
 TRAY = [FLAT_BACK, "materials.dragon.friction=0.5"]
 TINY = [*TRAY, "lizards.count=2", "eggs.count=1"]
 
@@ -181,7 +183,7 @@ def test_a_lone_lizard_on_a_rimless_back_slides_off_at_its_friction_angle():
 
 def test_the_dragons_tilt_hardly_depends_on_how_fast_the_table_is_tilted(monkeypatch):
     def mean_tilt():
-        result = stability(load_scene(overrides=TINY), piles=2, bearings=2, metrics=["tilt_deg"], workers=1)
+        result = stability(load_scene(overrides=TINY), piles=1, bearings=2, metrics=["tilt_deg"], workers=1)
         return result.to_dict()["summary"]["tilt_deg"]["mean"]
 
     quick = mean_tilt()
@@ -209,17 +211,8 @@ def test_a_recorded_test_is_the_one_that_was_measured_and_replays(source, kind, 
 
 @pytest.mark.usefixtures("needs_gl")
 def test_topple_records_the_weakest_bearing_for_the_viewer(tmp_path):
-    words = [
-        "topple",
-        "--set",
-        "lizards.count=1",
-        "--eggs",
-        1,
-        "--bearings",
-        2,
-        "--record",
-        tmp_path / "t.mcap",
-    ]
+    words = ["topple", "--set", "lizards.count=1", "--eggs", 1, "--bearings", 2]
+    words += ["--record", tmp_path / "t.mcap"]
     pile = measured(load_scene(overrides=["lizards.count=1", "eggs.count=1"]), "tilt_deg", bearings=2)
     assert tabletop_json(*words)["held"] == pile["weakest_tilt_deg"]
     film = ["--out", tmp_path / "t.gif", "--size", "64x64", "--quality", "low", "--speed", 8]

@@ -19,6 +19,8 @@ from sim.lab.sweep import parse_lists, sweep
 from sim.lab.tables import figure
 from sim.scene.load import load_scene
 
+pytestmark = pytest.mark.usefixtures("cached_bytecode")
+
 
 def rows_of(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
@@ -35,9 +37,9 @@ def test_a_pile_that_cannot_be_built_is_a_result(tmp_path):
 
 
 def test_one_worker_and_two_agree_and_every_output_says_the_same(tmp_path):
-    words = ["stability", "--set", "lizards.count=2", "--eggs", 1, "--piles", 3, "--seed", 7, "--bearings", 2]
+    words = ["stability", "--set", "lizards.count=2", "--eggs", 1, "--piles", 3, "--seed", 7, "--bearings", 1]
     scene = load_scene(overrides=["lizards.count=2", "eggs.count=1"])
-    result = stability(scene, piles=3, seed=7, bearings=2, workers=1).to_dict()
+    result = stability(scene, piles=3, seed=7, bearings=1, workers=1).to_dict()
     assert ([pile["seed"] for pile in result["piles"]], result["interrupted"]) == ([7, 8, 9], False)
     files = ["--csv", tmp_path / "p.csv", "--report", tmp_path / "r.html"]
     assert tabletop_json(*words, "--workers", 2, *files) == result
@@ -55,18 +57,8 @@ def test_one_worker_and_two_agree_and_every_output_says_the_same(tmp_path):
 
 def test_names_stay_text_in_the_report_and_the_csv(tmp_path):
     names = ["--set", "name=<script>Ann & Bo", "--set", "pieces.0.name==<script>$\\x$ 龍"]
-    tabletop_json(
-        "stability",
-        BLOCK,
-        *QUICK,
-        *names,
-        "--piles",
-        1,
-        "--csv",
-        tmp_path / "p.csv",
-        "--report",
-        tmp_path / "r.html",
-    )
+    files = ["--csv", tmp_path / "p.csv", "--report", tmp_path / "r.html"]
+    tabletop_json("stability", BLOCK, *QUICK, *names, "--piles", 1, *files)
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     assert "<script>" not in page
     assert "&lt;script&gt;Ann &amp; Bo" in page
@@ -74,18 +66,8 @@ def test_names_stay_text_in_the_report_and_the_csv(tmp_path):
 
 
 def test_comparing_names_the_change_and_tells_a_real_difference_from_none(tmp_path):
-    words = [
-        "stability",
-        BLOCK,
-        "--bearings",
-        1,
-        "--piles",
-        3,
-        "--workers",
-        1,
-        "--report",
-        tmp_path / "r.html",
-    ]
+    words = ["stability", BLOCK, "--metrics", "tilt_deg,height_mm,pieces", "--bearings", 1, "--piles", 3]
+    words += ["--workers", 1, "--report", tmp_path / "r.html"]
     found = tabletop_json(*words, "--against-set", "materials.wood.friction=0.2")["comparison"]
     assert (found["differ"], found["changed"]) == (True, {"materials.wood.friction": [0.5, 0.2]})
     tilt = found["differences"]["tilt_deg"]

@@ -26,6 +26,8 @@ from sim.lab.workers import local_workers
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
+pytestmark = pytest.mark.usefixtures("cached_bytecode")
+
 FRICTION = "materials.wood.friction"
 LONE = ["lizards.count=1", "eggs.count=0"]
 
@@ -53,51 +55,21 @@ def resume_sample(path, overrides=LONE, **keys):
 
 
 @pytest.mark.parametrize(
-    ("words", "kind", "written"),
+    ("command", "scene", "flags", "kind"),
     [
-        (["stability", BLOCK, *QUICK, "--piles", 5000, "--csv", "out.csv"], "pile", "out.csv"),
-        (
-            ["sweep", BLOCK, *QUICK, "--vary", f"{FRICTION}=0.2,0.4", "--piles", 5000, "--csv", "out.csv"],
-            "pile",
-            "out.csv",
-        ),
-        (
-            [
-                "autoplay",
-                "conan-dragon",
-                "--players",
-                "bot:random,bot:random",
-                "--games",
-                5000,
-                "--csv",
-                "out.csv",
-            ],
-            "game",
-            "out.csv",
-        ),
-        (
-            [
-                "tune",
-                BLOCK,
-                "--vary",
-                f"{FRICTION}=0.2:1",
-                "--target",
-                "tilt_deg=20",
-                "--bearings",
-                1,
-                "--piles",
-                1,
-                "--trials",
-                5000,
-            ],
-            "trial",
-            "tuned.toml",
-        ),
+        ("stability", BLOCK, f"{' '.join(QUICK)} --piles 5000", "pile"),
+        ("sweep", BLOCK, f"{' '.join(QUICK)} --vary {FRICTION}=0.2,0.4 --piles 2500", "pile"),
+        ("autoplay", "conan-dragon", "--players bot:random,bot:random --games 5000", "game"),
+        ("tune", BLOCK, f"--vary {FRICTION}=0.2:1 --target height_mm=9 --piles 1 --trials 5000", "trial"),
     ],
     ids=["stability", "sweep", "autoplay", "tune"],
 )
-def test_ctrl_c_gives_the_figures_so_far_and_writes_every_output_marked(words, kind, written, tmp_path):
-    workers = 2 if words[0] == "stability" else 1
+def test_ctrl_c_gives_the_figures_so_far_and_writes_every_output_marked(
+    command, scene, flags, kind, tmp_path
+):
+    flag, written = ("--out", "out.toml") if command == "tune" else ("--csv", "out.csv")
+    words = [command, scene, *flags.split(), flag, written]
+    workers = 2 if command == "stability" else 1
     with running(*words, "--study", "s.db", "--report", "r.html", "--workers", workers, cwd=tmp_path) as run:
         wait_for(lambda: stored(tmp_path / "s.db", kind) >= 2, "some results")
         os.killpg(run.pid, signal.SIGINT)

@@ -14,6 +14,8 @@ from sim.lab.search import parse_ranges, parse_target
 from sim.lab.tuning import tune
 from sim.scene.load import load_scene
 
+pytestmark = pytest.mark.usefixtures("cached_bytecode")
+
 EGG = "materials.egg.friction"
 BOTH = [f"{EGG}=0:1", "materials.lizard.friction=0:1"]
 
@@ -145,16 +147,8 @@ def test_settings_that_are_not_valid_together_are_a_failed_trial(monkeypatch):
 
 def test_a_sandbox_is_tuned_to_the_closed_form_alike_by_one_worker_and_three(tmp_path):
     words = ["tune", BLOCK, "--vary", "materials.wood.friction=0.05:1", "--bearings", 1, "--piles", 1]
-    words += [
-        "--target",
-        "tilt_deg=20",
-        "--target",
-        "height_mm<=9",
-        "--trials",
-        13,
-        "--out",
-        tmp_path / "x.toml",
-    ]
+    words += ["--target", "tilt_deg=20", "--target", "height_mm<=9", "--trials", 13]
+    words += ["--out", tmp_path / "x.toml"]
     result = tabletop_json(*words, "--workers", 1, "--study", tmp_path / "1.db")
     assert result == tabletop_json(*words, "--workers", 3, "--report", tmp_path / "r.html")
     friction = load_scene(tmp_path / "x.toml").materials["wood"].friction
@@ -164,16 +158,8 @@ def test_a_sandbox_is_tuned_to_the_closed_form_alike_by_one_worker_and_three(tmp
 
 def test_an_unreachable_target_exits_1_and_still_writes_its_best(tmp_path):
     out, lone = tmp_path / "x.toml", ["--set", "lizards.count=1", "--eggs", 0, "--piles", 1, "--workers", 1]
-    words = [
-        "tune",
-        *lone,
-        "--vary",
-        "lizards.scale=0.6:1.4",
-        "--target",
-        "height_mm>=1",
-        "--target",
-        "height_mm=500",
-    ]
+    words = ["tune", *lone, "--vary", "lizards.scale=0.6:1.4"]
+    words += ["--target", "height_mm>=1", "--target", "height_mm=500"]
     result = tabletop_json(*words, "--trials", 3, "--out", out, code=1)
     assert "unreachable" in result["targets"][1]["verdict"]
     best = max(result["history"], key=lambda trial: trial["mean"])["settings"]["lizards.scale"]
