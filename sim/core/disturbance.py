@@ -122,7 +122,7 @@ class DisturbedMove:
 
 
 def _going_as_one(history: Array) -> NDArray[np.intp]:
-    """Return the rows of the pieces that have fallen, or kept pace with the foremost for a quarter of its way.
+    """Return the rows of the fallen pieces, and of any that went a quarter of the way with the foremost.
 
     `history` has a row of progress for each tick. A column falls as one at first, and then breaks up.
     """

@@ -13,6 +13,7 @@ from sim.lab.search import Target, Trial
 from sim.lab.tables import counted, figure
 
 _MOST_FAILED = 0.1  # of the fresh piles
+_NOISE = 0.01  # of a metric's margin. The solver's own error can follow a key perfectly
 
 
 def judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bool, str]:
@@ -46,14 +47,14 @@ def judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[boo
     return False, f"Inconclusive: the interval is partly outside {wanted}. {advice}"
 
 
-def importance(trials: Sequence[Trial], metric: str) -> dict[str, dict[str, Any]]:
+def importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str, dict[str, Any]]:
     """Return each key's rank correlation with a metric across the trials, the strongest first."""
     usable = [trial for trial in trials if trial.means[metric] is not None]
     means = [trial.means[metric] or 0 for trial in usable]
     found = {}
     for key in trials[0].settings if trials else ():
         values = [trial.settings[key] for trial in usable]
-        enough = len(usable) > 2 and np.ptp(values) > 0 and np.ptp(means) > 0
+        enough = len(usable) > 2 and np.ptp(values) > 0 and np.ptp(means) > _NOISE * margin
         correlation, p = map(float, stats.spearmanr(values, means)) if enough else (0.0, 1.0)
         found[key] = {"correlation": correlation, "matters": len(usable) > 4 and p < 1 - statistics.LEVEL}
     return dict(sorted(found.items(), key=lambda item: -abs(item[1]["correlation"])))

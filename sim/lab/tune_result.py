@@ -101,7 +101,7 @@ class TuneResult(LabResult):
         return Table([*keys, *metrics, "not built", "stalled"], rows)
 
     def _outcome(self, target: Target) -> dict[str, Any]:
-        found = self.fresh.summary[target.metric]
+        found, margin = self.fresh.summary[target.metric], self.fresh.known[target.metric].margin
         reached, verdict = (
             (False, "Interrupted before the best settings were checked in full.")
             if self.interrupted
@@ -118,7 +118,7 @@ class TuneResult(LabResult):
             "in_search": self.best.means[target.metric] if self.best else None,
             "reached": reached,
             "verdict": verdict,
-            "importance": judging.importance(self.trials, target.metric),
+            "importance": judging.importance(self.trials, target.metric, margin),
         }
 
     def _fields(self) -> dict[str, Any]:

@@ -42,6 +42,11 @@ def test_the_search_meets_a_target_checks_it_on_fresh_seeds_and_names_the_key_th
     assert next(iter(result["importance"])) == EGG
 
 
+def test_a_key_that_moves_a_metric_by_next_to_nothing_does_not_matter(tuned_on):
+    result = tuned_on(lambda egg, seed: {"height_mm": 9 + 1e-4 * egg}, "height_mm=9", trials=7).to_dict()
+    assert not result["importance"][EGG]["matters"]
+
+
 @pytest.mark.parametrize(("target", "best"), [("tilt_deg=min", 0.5), ("tilt_deg=max", 1)])
 def test_the_search_avoids_settings_that_fail_to_build(tuned_on, target, best):
     result = tuned_on(lambda egg, seed: {"tilt_deg": egg} if egg > 0.5 else None, target).to_dict()
