@@ -21,8 +21,11 @@ class Firmness:
         self._has_leant = False
         self._calm_at: Array | None = None
 
-    def follow(self, places: Array, calm: bool, stacked: Collection[int], work: float) -> None:
-        """Call after each tick, with the rows that are in stacks and the work of a tick at a factor of 1."""
+    def follow(self, places: Array, calm: bool, stacked: Collection[int], work: float, shaky: bool) -> None:
+        """Call after each tick, with the rows that are in stacks and the work of a tick at a factor of 1.
+
+        A shaky stack would wander by over a millimetre, so it is firmed once whatever that costs.
+        """
         self._ticks += 1
         affordable = min(_SPARE_WORK / work, _FIRMEST) if stacked else 1
         if self._ticks == 1:
@@ -32,7 +35,7 @@ class Firmness:
         if not calm or self._calm_at is None or self._calm_at.shape != places.shape:
             self._calm_at = places if calm else None
         elif (
-            2 * self.factor <= affordable
+            2 * self.factor <= max(affordable, 2 * shaky)
             and np.abs(places - self._calm_at)[list(stacked), :2].max() > _LEAN_MM
         ):
             self.factor, self._has_leant, self._calm_at = 2 * self.factor, True, places

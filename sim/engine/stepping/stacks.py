@@ -21,6 +21,7 @@ from sim.engine.stepping.shortfalls import Shortfalls
 # A stack sways unless the recovery is under (1 − warm start) / warm start.
 _WARM_START = 0.75
 _FEWEST_SUBSTEPS, _FEWEST_ITERATIONS = 8, 12
+_TALL_SUBSTEPS = 24  # that a stack's loads ask for
 _FEW_PIECES = 8  # so few can afford twice both, which those with no friction anchors need against creep
 _ITERATIONS_A_RATIO = 3  # a force crosses a light piece in about as many iterations as the mass ratio
 _ITERATIONS_UNANCHORED = 20  # the same, for a piece under a roller, which would otherwise creep
@@ -76,7 +77,7 @@ class StackStepper:
         self._poses = solver.poses()
         if guard:
             guard.take_back_any_gain(self._poses)
-        self._firmness.follow(self._poses[:, :3], not settings.bounces, self._loads.laden, work)
+        self._firmness.follow(self._poses[:, :3], not settings.bounces, self._loads.laden, work, self._shaky)
         return self._poses
 
     def follow(self, travels_mm2: Array | None) -> None:
@@ -115,6 +116,9 @@ class StackStepper:
         self._loads = loads_of(members, self._poses[:, 2], self._solver.contact_forces(), gravity_mm_s2)
         self._stiffnesses.append(self._loads.stiffness)
         self._surveyed, self._ticks_since_survey = self._poses[:, :3], 0
+        # Hulls lose a contact point now and then, and each loss jolts a tall stack of them.
+        is_tall = self._loads.stiffness > _FEWEST_ITERATIONS * (_TALL_SUBSTEPS * TICKS_PER_SECOND) ** 2
+        self._shaky = is_tall and any(members.forms[row] is not Form.BOX for row in self._loads.laden)
         # A lone cylinder or hull rocks from one contact point to the next, and anchors would trip it.
         self._rocking = {
             name

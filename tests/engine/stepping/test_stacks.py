@@ -8,6 +8,7 @@ from helpers import run
 
 from sim.engine.layout import Material, ticks
 from sim.engine.shapes import box, cylinder
+from sim.engine.stepping.firmness import Firmness
 from sim.engine.world import World
 from tools.stacks import (
     AWAKE,
@@ -38,6 +39,14 @@ def test_what_is_stable_stands_awake(name):
     assert farthest(world, 3 if len(blocks) > 20 else 6 if len(blocks) > 2 else 20) < 1
     assert world.steps
     assert not world.warnings()
+
+
+@pytest.mark.parametrize(("shaky", "factor"), [(False, 1), (True, 2)])
+def test_a_stack_too_costly_to_firm_is_firmed_once_if_it_is_shaky_and_leans(shaky, factor):
+    firmness = Firmness()
+    for lean_mm in np.linspace(0, 2, 100):
+        firmness.follow(np.array([[lean_mm, 0, 270]]), True, [0], work=5000, shaky=shaky)
+    assert firmness.factor == factor
 
 
 def test_a_tower_falls_when_a_layer_keeps_only_one_side():
