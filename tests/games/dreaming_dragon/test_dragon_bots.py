@@ -1,10 +1,16 @@
+from itertools import islice
+
 import numpy as np
+import pytest
 from helpers import FLOOR_MM, arranged, at, bots, run
 
 from sim import open_recording
 from sim.core.pincher.grips import grips_on, handiest_grips
+from sim.engine.inputs import PincherCommand
+from sim.games.dreaming_dragon.bots.bot import BOTS, Bot
 from sim.games.dreaming_dragon.bots.risk import risks, safest_grips
 from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -65,3 +71,21 @@ def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_pat
     assert chosen.piece in played.removed
     assert (len(played.removed), len(played.fallen_eggs)) == chosen[1:]
     assert verify(open_recording(tmp_path / "g.mcap")).ok
+
+
+@pytest.mark.parametrize("earlier_tries", [0, 2])
+def test_a_bot_tugs_at_a_lizard_that_gives_no_firm_grip_once_it_has_resisted_twice(
+    earlier_tries, monkeypatch
+):
+    class NeverFirm(DragonContacts):
+        def __init__(self, world):
+            super().__init__(world)
+            self.squeezed = set()
+
+    monkeypatch.setattr("sim.games.dreaming_dragon.bots.bot.DragonContacts", NeverFirm)
+    world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
+    world.add_pincher(PincherCommand(0, 0, FLOOR_MM + 30, 0, 5))
+    bot = Bot(BOTS["careful"], world, np.random.default_rng(0))
+    for command in islice(bot.play(["lizard-01"] * earlier_tries), 240):
+        world.tick(command)
+    assert (world.pose_of("lizard-01")[2] > FLOOR_MM + 15) == bool(earlier_tries)

@@ -104,7 +104,10 @@ class Bot:
         hand, closed = self._hand, grip.command()._replace(gap_mm=0)
         yield from self._approach(grip.command(), top_mm)
         yield from chain(hand.move(closed, self._style.descent_mm_s), hand.wait(0.35))
-        if not DragonContacts(self._world).squeezed.isdisjoint(self._world.layout.names(LIZARD)):
+        contacts = DragonContacts(self._world)
+        # A lizard that is lodged against the dragon may give no firm grip until it has been dragged out.
+        caught = contacts.at_jaws if earlier_tries >= _PATIENCE else contacts.squeezed
+        if not caught.isdisjoint(self._world.layout.names(LIZARD)):
             yield from self._lift(closed, top_mm + _CARRY_MM, earlier_tries)
         yield from self._withdraw(grip.gap_mm, top_mm)
 
