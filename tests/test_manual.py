@@ -27,6 +27,7 @@ SMALLER = {
     "export": ["--size", "64x64", "--quality", "low"],
     "screenshot": ["--size", "64x64", "--quality", "low"],
 }
+WITH_NO_PILE = {"conan-dragon", "toy-blocks", "scenes/examples/arch.toml", "--resume"}
 THIN_PILE = ["--set", "lizards.count=4", "--set", "eggs.count=1"]
 
 
@@ -45,7 +46,7 @@ def commands(page):
 
 def shrunk(words):
     deals = words[0] in ("play", "autoplay", "simulate", "screenshot", "stability", "sweep", "topple", "tune")
-    has_pile = deals and not {"conan-dragon", "toy-blocks", "--resume"}.intersection(words)
+    has_pile = deals and WITH_NO_PILE.isdisjoint(words)
     return [*words, *SMALLER.get(words[words[0] == "replay"], []), *THIN_PILE * has_pile]
 
 
