@@ -24,6 +24,7 @@ _DESCENT_MM_S = 110.0
 _CLOSING_TICKS = ticks(0.25)
 _MAX_DESCENT_TICKS = ticks(30)  # time for the slowest pincher to cross the pile first
 _ARRIVED_MM = 0.8
+_EASING_MM = 0.1  # a tick
 _STOPPED_MM = 0.2  # a tick: jaws that press on something and get no farther than this have been stopped
 _STOPPED_TICKS = 2
 _OVER_NOTHING_MM = 170.0  # the pincher follows the pointer no farther from the middle
@@ -74,6 +75,7 @@ class PincherController:
                 self._command = self._descend(self.aim)
             case GripPhase.CLOSING:
                 self._drag.wait(pointer.drag_mm)
+                self._command = self._eased(self._command)
                 if self._phase_ticks >= _CLOSING_TICKS:
                     self._enter(GripPhase.HOLDING)
             case GripPhase.HOLDING | GripPhase.BRUSHING:
@@ -119,6 +121,12 @@ class PincherController:
         brushing = self._aimed_for is not None and self._aimed_for.brushing
         self._enter(GripPhase.BRUSHING if brushing else GripPhase.CLOSING)
         return landed if brushing else landed._replace(gap_mm=0)
+
+    def _eased(self, closing: PincherCommand) -> PincherCommand:
+        """Return the command drawn back a little if a jaw presses on the ground, where it would jam."""
+        fixed = self._world.layout.fixed_names
+        jammed = any(contact.pressed and contact.b in fixed for contact in self._world.jaw_contacts())
+        return closing.drawn_back(closing.z + _EASING_MM) if jammed else closing
 
     def _dragged(self, pointer: Pointer) -> PincherCommand:
         """Return the command that makes the pincher follow the drag, and the keys that turn and tilt it."""
