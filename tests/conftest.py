@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 from ctypes.util import find_library
 
@@ -13,6 +14,10 @@ from sim.session import headless
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# The commands that tests start inherit both. With no bytecode, each would spend seconds in compiling SciPy.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores Ctrl+C
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
@@ -21,14 +26,6 @@ def private_home(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.delenv("DISPLAY", raising=False)
-
-
-@pytest.fixture
-def cached_bytecode(tmp_path_factory, monkeypatch):
-    """Where Python is told to keep no bytecode, each command would spend seconds in compiling SciPy."""
-    if sys.dont_write_bytecode:
-        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-        monkeypatch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.getbasetemp() / "bytecode"))
 
 
 @pytest.fixture(scope="session")

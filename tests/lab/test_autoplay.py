@@ -13,8 +13,6 @@ from sim.lab.stability import stability
 from sim.lab.sweep import sweep
 from sim.scene.load import load_scene
 
-pytestmark = pytest.mark.usefixtures("cached_bytecode")
-
 
 @pytest.fixture
 def made_up_games(monkeypatch):

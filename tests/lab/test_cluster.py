@@ -20,8 +20,6 @@ from sim.lab.tuning import tune
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
-pytestmark = pytest.mark.usefixtures("cached_bytecode")
-
 KEYS = ["lizards.count=2", "eggs.count=1"]
 SCENE = [word for key in KEYS for word in ("--set", key)]
 

@@ -21,8 +21,6 @@ from sim.scene.load import load_scene
 from sim.session.headless import play_out, simulate
 from sim.session.match import Match
 
-pytestmark = pytest.mark.usefixtures("cached_bytecode")
-
 TRAY = [FLAT_BACK, "materials.dragon.friction=0.5"]
 TINY = [*TRAY, "lizards.count=2", "eggs.count=1"]
 

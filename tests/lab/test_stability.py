@@ -19,8 +19,6 @@ from sim.lab.sweep import parse_lists, sweep
 from sim.lab.tables import figure
 from sim.scene.load import load_scene
 
-pytestmark = pytest.mark.usefixtures("cached_bytecode")
-
 
 def rows_of(path):
     return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))

@@ -26,8 +26,6 @@ from sim.lab.workers import local_workers
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
-pytestmark = pytest.mark.usefixtures("cached_bytecode")
-
 FRICTION = "materials.wood.friction"
 LONE = ["lizards.count=1", "eggs.count=0"]
 

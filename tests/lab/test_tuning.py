@@ -14,8 +14,6 @@ from sim.lab.search import parse_ranges, parse_target
 from sim.lab.tuning import tune
 from sim.scene.load import load_scene
 
-pytestmark = pytest.mark.usefixtures("cached_bytecode")
-
 EGG = "materials.egg.friction"
 BOTH = [f"{EGG}=0:1", "materials.lizard.friction=0:1"]
 
