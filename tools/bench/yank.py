@@ -12,7 +12,7 @@ from sim.session.session import Session
 from tools.bench.games import SEEDS
 from tools.lifts import lift_straight_up
 
-_SEEDS = SEEDS[:5]
+_SEEDS = SEEDS[:3]
 
 
 def _game(seed: int) -> list[list[int]]:
