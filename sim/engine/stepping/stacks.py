@@ -116,9 +116,10 @@ class StackStepper:
         self._loads = loads_of(members, self._poses[:, 2], self._solver.contact_forces(), gravity_mm_s2)
         self._stiffnesses.append(self._loads.stiffness)
         self._surveyed, self._ticks_since_survey = self._poses[:, :3], 0
-        # Hulls lose a contact point now and then, and each loss jolts a tall stack of them.
+        # Hulls lose a contact point now and then, which jolts a tall stack. Those with more corners already
+        # get the substeps to bear that.
         is_tall = self._loads.stiffness > _FEWEST_ITERATIONS * (_TALL_SUBSTEPS * TICKS_PER_SECOND) ** 2
-        self._shaky = is_tall and any(members.forms[row] is not Form.BOX for row in self._loads.laden)
+        self._shaky = is_tall and any(members.forms[row] is Form.FOUR_CORNERED for row in self._loads.laden)
         # A lone cylinder or hull rocks from one contact point to the next, and anchors would trip it.
         self._rocking = {
             name
