@@ -7,6 +7,7 @@ import numpy as np
 from sim.engine.geometry import Array
 
 _FIRM_START, _FIRMEST = 4, 8
+_FIRM_SHAKY = 2
 _SPARE_WORK = 900  # pieces times plain substeps in a tick, up to which a world keeps ahead of the clock
 _EASING_TICKS = (20, 40)
 _LEAN_MM = 0.2
@@ -22,9 +23,10 @@ class Firmness:
         self._calm_at: Array | None = None
 
     def follow(self, places: Array, calm: bool, stacked: Collection[int], work: float, shaky: bool) -> None:
-        """Call after each tick, with the rows that are in stacks and the work of a tick at a factor of 1.
+        """Set the factor for the next tick, from how far the stacked rows have leant.
 
-        A shaky stack would wander by over a millimetre, so it is firmed once whatever that costs.
+        `work` is that of a tick at a factor of 1. A `shaky` stack would wander by over a millimetre, so it is
+        firmed once whatever that costs.
         """
         self._ticks += 1
         affordable = min(_SPARE_WORK / work, _FIRMEST) if stacked else 1
@@ -32,10 +34,8 @@ class Firmness:
             self.factor = max(factor for factor in (1, 2, _FIRM_START) if factor <= max(affordable, 1))
         elif self._ticks in _EASING_TICKS and not self._has_leant:
             self.factor = max(self.factor // 2, 1)
+        most = max(affordable, _FIRM_SHAKY) if shaky else affordable
         if not calm or self._calm_at is None or self._calm_at.shape != places.shape:
             self._calm_at = places if calm else None
-        elif (
-            2 * self.factor <= max(affordable, 2 * shaky)
-            and np.abs(places - self._calm_at)[list(stacked), :2].max() > _LEAN_MM
-        ):
+        elif 2 * self.factor <= most and np.abs(places - self._calm_at)[list(stacked), :2].max() > _LEAN_MM:
             self.factor, self._has_leant, self._calm_at = 2 * self.factor, True, places
