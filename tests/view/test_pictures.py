@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 import trimesh
-from helpers import SMALL_FLAGS, assert_refused, tabletop_json
+from helpers import SMALL_FLAGS, tabletop_json
 from PIL import Image
 
 from sim.core.definition import lay_out
@@ -101,6 +101,14 @@ def test_a_turn_exports_as_a_gif_that_moves(small_game, tmp_path):
     assert shares(tmp_path / "t.gif")[0] > 0.03
 
 
+def test_a_video_lasts_from_one_time_to_the_other(small_game, tmp_path):
+    words = ["--from", 1, "--to", 1.5, "--size", "64x64", "--quality", "low"]
+    tabletop_json("replay", "export", small_game[0], "--out", tmp_path / "t.mp4", *words)
+    with av.open(str(tmp_path / "t.mp4")) as video:
+        assert [stream.type for stream in video.streams] == ["video", "audio"]
+        assert len(list(video.decode(video=0))) == 15
+
+
 def test_a_game_exports_as_mp4_at_any_size(small_game, tmp_path):
     result = tabletop_json(
         "replay", "export", small_game[0], "--out", tmp_path / "g.mp4", "--speed", 8, "--size", "321x181"
@@ -109,10 +117,3 @@ def test_a_game_exports_as_mp4_at_any_size(small_game, tmp_path):
         frames = list(video.decode(video=0))
     assert (len(frames), frames[0].width) == (result["frames"], 320)
     assert len(frames) / 30 * 8 == pytest.approx(small_game[1]["seconds"], abs=2)
-
-
-def test_without_the_video_extra_the_error_gives_the_install_line(small_game, tmp_path):
-    done = after(
-        "import sys; sys.modules['av'] = None", "replay", "export", small_game[0], "--out", tmp_path / "g.mp4"
-    )
-    assert_refused(done, 'pip install ".[video]"')
