@@ -1,18 +1,69 @@
-"""Dragon Tabletop. The names here are the whole public API (docs/python.md); all else is internal."""
+"""Dragon Tabletop. The names here and in `sim.envs` are public (docs/python.md); all else is internal."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from sim.errors import InputError
+from sim.errors import InputError, MoveError, PileError, RecordingError, SceneError, StudyError
 
 if TYPE_CHECKING:
+    from sim.api.lab import autoplay, stability, sweep, tune
+    from sim.api.result import Result, TuneResult
+    from sim.api.scenes import load_scene
+    from sim.api.table import Table
+    from sim.api.values import Contact, Grip, Pincher, Pose, Pull
+    from sim.core.actions import Action
+    from sim.core.records import GameEvent
     from sim.replay.recording import Poses, Recording, open_recording
+    from sim.scene.schema import Scene
 
-__all__ = ["InputError", "Poses", "Recording", "open_recording"]
+__all__ = [
+    "Action",
+    "Contact",
+    "GameEvent",
+    "Grip",
+    "InputError",
+    "MoveError",
+    "PileError",
+    "Pincher",
+    "Pose",
+    "Poses",
+    "Pull",
+    "Recording",
+    "RecordingError",
+    "Result",
+    "Scene",
+    "SceneError",
+    "StudyError",
+    "Table",
+    "TuneResult",
+    "autoplay",
+    "load_scene",
+    "open_recording",
+    "stability",
+    "sweep",
+    "tune",
+]
+
+_HOMES = {
+    "api.lab": ("autoplay", "stability", "sweep", "tune"),
+    "api.result": ("Result", "TuneResult"),
+    "api.scenes": ("load_scene",),
+    "api.table": ("Table",),
+    "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull"),
+    "core.actions": ("Action",),
+    "core.records": ("GameEvent",),
+    "replay.recording": ("Poses", "Recording", "open_recording"),
+    "scene.schema": ("Scene",),
+}
 
 
 def __getattr__(name: str) -> object:
     """Import a public name on first use, so that `tabletop --help` does not wait for numpy and PyBullet."""
-    if name in __all__:
-        return getattr(import_module("sim.replay.recording"), name)
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"sim.{home}"), name)
     raise AttributeError(f"module 'sim' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -13,6 +13,10 @@ class PileError(InputError):
     """The scene is valid, but its pile does not stand."""
 
 
+class MoveError(InputError):
+    """A program's move cannot be made at this point of the game."""
+
+
 class StudyError(InputError):
     """A file is not a study, or not this command's."""
 

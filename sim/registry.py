@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from sim.core.definition import GameDef
@@ -17,7 +17,43 @@ GAMES = {
 }
 
 DEFAULT_SCENE = "dreaming-dragon"
-FEATURED_SCENES = (DEFAULT_SCENE, "easy", "normal", "hard", "conan-dragon")  # a menu lists these first
+
+
+class Difficulty(NamedTuple):
+    """A built-in scene that the menu offers as an easier or a harder form of another."""
+
+    label: str
+    scene: str
+    about: str
+
+
+class Featured(NamedTuple):
+    """A built-in scene that the menu shows first, with its picture from `assets/textures/menu`."""
+
+    scene: str
+    game: str
+    title: str
+    about: str
+    difficulties: tuple[Difficulty, ...] = ()
+
+
+FEATURED = (
+    Featured(
+        DEFAULT_SCENE,
+        "dreaming-dragon",
+        "Dreaming Dragon",
+        "Lift the lizards off a sleeping dragon, and drop none of its eggs.",
+        (
+            Difficulty("Easy", "easy", "A flatter back, which holds its eggs."),
+            Difficulty("Normal", "normal", "A rounded back. Pull slowly."),
+            Difficulty("Hard", "hard", "A steep back, which sheds its eggs."),
+        ),
+    ),
+    Featured("conan-dragon", "conan", "Conan", "Three heroes hunt a dragon through a village full of Picts."),
+    Featured(
+        "toy-blocks", "sandbox", "Sandbox", "Blocks and a marble, with no rules. Stack them and topple them."
+    ),
+)
 
 
 def definition(game: str) -> "GameDef[Any]":
@@ -30,6 +66,16 @@ def view(game: str) -> "GameView":
     """Return what a game adds to the window. This loads Panda3D."""
     found: GameView = import_module(f"{GAMES[game]}.view.definition").VIEW
     return found
+
+
+def title(game: str) -> str:
+    """Return a game's name as players are shown it."""
+    return next((each.title for each in FEATURED if each.game == game), game.capitalize())
+
+
+def featured_scenes() -> list[str]:
+    """Return the names of the featured scenes, each followed by its difficulties."""
+    return [name for each in FEATURED for name in (each.scene, *(level.scene for level in each.difficulties))]
 
 
 def commands() -> Iterator[Callable[..., None]]:

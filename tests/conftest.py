@@ -21,10 +21,11 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
-    """No test sees the user's recordings, settings, caches or display."""
+    """No test sees the user's recordings, settings, caches, videos or display."""
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_VIDEOS_DIR", str(tmp_path / "videos"))
     monkeypatch.delenv("DISPLAY", raising=False)
 
 

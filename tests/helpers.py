@@ -105,3 +105,19 @@ def glide(start, end, seconds):
 def best_grip(world, limb, lizard="lizard-01"):
     grips = [grip for grip in grips_on(DragonPile(world), lizard) if grip.limb == limb]
     return min(grips, key=lambda grip: grip.awkwardness).command()
+
+
+def play_input(session, given):
+    """Give an input until the move ends, and return what was said."""
+    move, said = session.move, []
+    for _ in range(ticks(20)):
+        said += [event.text for event in session.step(given)]
+        if session.move is not move:
+            return said
+    raise AssertionError("the move never ended")
+
+
+def lay(session, hold, held_ticks=1):
+    for _ in range(held_ticks):
+        session.step(hold)
+    play_input(session, hold.replace(letting_go=True))

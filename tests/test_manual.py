@@ -64,12 +64,16 @@ def test_the_commands_run_in_the_order_given(page, tmp_path, monkeypatch):
             assert done.returncode == 0 or (words[0] == "tune" and "Wrote" in done.stdout), words
 
 
-def test_the_python_example_runs_and_the_page_names_the_whole_api(small_game, tmp_path):
+def test_the_python_examples_run_and_the_page_names_the_whole_api(small_game, tmp_path):
     shutil.copy(small_game[0], tmp_path / "game.mcap")
-    command = [sys.executable, "-c", blocks("python.md", "python")[0]]
+    program = "\n".join(blocks("python.md", "python"))
+    thin = program.replace('record="first.mcap"', 'overrides={"lizards.count": 3, "eggs.count": 1}')
+    command = [sys.executable, "-c", thin]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    assert done.stdout.startswith(f"{small_game[1]['turns']} turns")
-    assert all(name in (ROOT / "docs/python.md").read_text(encoding="utf-8") for name in sim.__all__)
+    assert f"\n{small_game[1]['turns']} turns" in done.stdout
+    page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
+    members = [name for kind in (sim.Table, sim.TuneResult) for name in dir(kind) if not name.startswith("_")]
+    assert [name for name in [*sim.__all__, *members] if not re.search(rf"[`.]{name}\b", page)] == []
 
 
 def test_the_example_scenes_load(tmp_path):

@@ -19,10 +19,14 @@ PARTS = (
     "command",
     "grip",
     "window",
+    "room",
+    "library",
     "recording",
     "lab",
     "expert",
     "conan",
+    "envs",
+    "network",
 )
 
 

@@ -1,23 +1,28 @@
 """Makes Conan decisions in the real window with the mouse, for the tests and the benchmark."""
 
 from collections import deque
+from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from sim.core.records import Checkpoint
-from sim.engine.geometry import Vector
+from sim.engine.geometry import Array
 from sim.games.conan.position import Position
-from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.conan.rules import Action, Rules, State
 from sim.games.conan.schema.scene import ConanScene
-from sim.games.conan.table.decision import ways
-from sim.games.conan.table.pieces import MODEL, named
-from sim.games.conan.table.places import dice_of
-from sim.games.conan.view import action_buttons
+from sim.games.conan.view import action_buttons, card_layout
 from sim.games.conan.view.action_buttons import Chip, Selection
-from sim.games.conan.view.camera import table_camera
+from sim.games.conan.view.camera import PANEL_WIDTH, table_camera
+from sim.games.conan.view.offers import Plan
+from sim.games.conan.view.things import Things
 from sim.replay.recording import open_recording
+from tools.conan_routes import Press, route
 from tools.desktop import Window, wait_for
 
 _SETTLE_S = 0.4  # for the window to catch up with the recording
+_OFFSETS = np.array(sorted(product(range(-60, 61, 3), repeat=2), key=np.linalg.norm))
 
 
 class ConanMouse:
@@ -25,9 +30,10 @@ class ConanMouse:
 
     def __init__(self, window: Window, recording: Path) -> None:
         self.window, self._path = window, recording
-        scene = wait_for(lambda: open_recording(recording), "the recording").setup.scene
-        assert isinstance(scene, ConanScene)
-        self.rules = Rules(scene)
+        setup = wait_for(lambda: open_recording(recording), "the recording").setup
+        assert isinstance(setup.scene, ConanScene)
+        self.rules = Rules(setup.scene)
+        self._things, self._rows = Things(self.rules, setup.layout), setup.layout.rows
 
     @property
     def checkpoint(self) -> Checkpoint:
@@ -39,45 +45,78 @@ class ConanMouse:
         """The rules' state at the start of the present move."""
         return Position.of(self.checkpoint).state
 
-    def pixel(self, point: Vector) -> tuple[float, float]:
-        """Return the pixel at which the default camera shows a point, given in mm."""
-        return table_camera(self.window.size).pixel(point, self.window.size)
+    def pixel_of(self, thing: str) -> tuple[float, float]:
+        """Return a pixel at which the pointer is on a thing, as near to its middle as may be."""
+        size, poses = self.window.size, self._poses()
+        middle = self._things.pixel(thing, poses, table_camera(size), size)
+        for offset in _OFFSETS if middle else ():
+            pixel = np.round(middle + offset)
+            around = (pixel + step for step in ((0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)))
+            if all(self._things.at(poses, table_camera(size), at, size) == thing for at in around):
+                return pixel[0], pixel[1]
+        raise LookupError(f"{thing} cannot be seen")
 
-    def drag(self, piece: str, to: tuple[float, float], release: bool = True) -> None:
-        """Drag a piece to a point on the table, and let it go unless `release` is false."""
-        x, y, z = self.checkpoint.pieces[piece][:3]
-        start, end = self.pixel((x, y, z + 24)), self.pixel((*to, 0))
+    def pixel_on_card(self, press: Press) -> tuple[float, float]:
+        """Return the pixel at the middle of a button of the card that is open."""
+        size, poses = self.window.size, self._poses()
+        unit, (left, right, bottom, top) = size[1] / 2, press.button.box
+        beside = (self._things.pixel(thing, poses, table_camera(size), size) for thing in press.offer.beside)
+        places = [(pixel[0] / unit, pixel[1] / unit) for pixel in beside if pixel]
+        x, y = card_layout.corner(press.offer, places, (size[0] / unit - PANEL_WIDTH, 2))
+        return (x + (left + right) / 2) * unit, (y - (bottom + top) / 2) * unit
+
+    def drag(self, thing: str, onto: str, release: bool = True) -> None:
+        """Drag a model or a card onto another thing, and let it go unless `release` is false."""
+        start, end = self.pixel_of(thing), self.pixel_of(onto)
         self.window.point(*start)
-        self.window.do("mousedown", 1, "sleep", 0.2)
+        self.window.do(
+            "mousedown", 1, "sleep", 0.6
+        )  # a slow frame must see the press before the pointer leaves
         for fraction in (0.3, 0.6, 1):
             self.window.point(*(a + (b - a) * fraction for a, b in zip(start, end, strict=True)))
         if release:
             self.window.do("mouseup", 1)
 
-    def decide(self, action: Action) -> State:
-        """Play an action with the mouse, wait for it to be recorded, and return the new state.
-
-        It drags for a move, clicks the die itself for a reroll, and uses the panel for the rest.
-        """
-        before, state = self.checkpoint, self.state
+    def played(self, act: Callable[[], object], moves: int = 1) -> State:
+        """Do something with the mouse, wait for so many moves to be recorded, and return the new state."""
+        before = self.checkpoint.moves
         self.window.point(5, 5, _SETTLE_S)
-        if action.area and action.actor and ways(self.rules, state, action.actor).get(action.area) == action:
-            self.drag(named(MODEL, action.actor), self._room_in(action.area))
-        elif action.kind is Kind.REROLL and action.die is not None:
-            self.window.click(*self.pixel(before.pieces[dice_of(state.roll)[action.die]][:3]))
-        else:
-            for chip in self.route(state, action):
-                self.window.click(*self.middle(chip))
-        wait_for(lambda: self.checkpoint.moves > before.moves, f"{action} to be played", 40)
+        act()
+        wait_for(lambda: self.checkpoint.moves >= before + moves, "the move to be played", 60)
         return self.state
+
+    def on_the_table(self, plan: Plan, before_click: Callable[[], object] = lambda: None) -> State:
+        """Play a plan by clicking on the pieces and their cards, and return the new state."""
+        clicks = route(self.rules, self.state, plan)
+        if clicks is None:
+            raise LookupError(f"no clicks on the table lead to {plan}")
+
+        def click() -> None:
+            for each in clicks:
+                pixel = self.pixel_of(each) if isinstance(each, str) else self.pixel_on_card(each)
+                self.window.point(*pixel)
+                before_click()
+                self.window.click(*pixel)
+
+        return self.played(click, 1 + bool(plan.move))
+
+    def in_the_panel(self, action: Action) -> State:
+        """Play an action by the side panel's buttons, and return the new state."""
+
+        def click() -> None:
+            for chip in self._chips_to(action):
+                self.window.click(*self.middle(chip))
+
+        return self.played(click)
 
     def middle(self, chip: Chip) -> tuple[float, float]:
         """Return the pixel at the middle of one of the panel's buttons."""
         (left, right, bottom, top), (width, height) = chip.box, self.window.size
         return width + (left + right) * height / 4, -(bottom + top) * height / 4
 
-    def route(self, state: State, action: Action) -> list[Chip]:
+    def _chips_to(self, action: Action) -> list[Chip]:
         """Return the fewest buttons that lead to an action, whichever tab is open."""
+        state = self.state
         legal = self.rules.legal(state)
         actors = action_buttons.actors(state, legal)
         start = Selection(action.actor or actors[0]) if actors else Selection()
@@ -98,6 +137,6 @@ class ConanMouse:
                     routes.append((chip.does, [*route, chip]))
         raise LookupError(f"no button leads to {action}")
 
-    def _room_in(self, area: int) -> tuple[float, float]:
-        taken = {pose[:2] for pose in self.checkpoint.pieces.values()}
-        return next(spot for spot in self.rules.areas[area].spots_mm if spot not in taken)
+    def _poses(self) -> Array:
+        pieces = self.checkpoint.pieces
+        return np.array([pieces.get(name, (np.nan,) * 7) for name in self._rows])

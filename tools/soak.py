@@ -22,6 +22,7 @@ from sim.view.window import TITLE
 from tools.desktop import Window, xvfb
 
 _KEYS = [*"qefthrlwasd", "space", "Return", "Left", "Up", "equal", "minus", "question", "ctrl+z", "Escape"]
+_OUT_OF_THE_GAME = (TITLE, "Replay", "New game", "Library", "Players", "Rename")  # how such titles start
 _SIZES = ((1280, 720), (800, 600), (640, 720), (1100, 500))
 # Where the pointer goes, and how widely: the pile, the board, Conan's choices and big button, and anywhere.
 _POINTER_TARGETS = (
@@ -31,7 +32,6 @@ _POINTER_TARGETS = (
     (0.86, 0.77, 0.01),
     (0.5, 0.5, 0.4),
 )
-_START = (238, 547)  # in the main menu
 
 
 def _gesture(window: Window, rng: random.Random) -> None:
@@ -65,10 +65,8 @@ def _gesture(window: Window, rng: random.Random) -> None:
             window.resize(rng.choice(_SIZES))
         case "return":  # to the game, or most of the time would pass in some page or other
             window.do("key", "r", "Return", "space")
-            if window.title == TITLE or window.title.startswith("Replay"):
-                window.resize(_SIZES[0])
-                window.click(*_START)
-                window.do("key", "Escape")
+            if window.title.startswith(_OUT_OF_THE_GAME):
+                window.do("key", "Escape", "sleep", 0.5, "key", "Return", "sleep", 0.5, "key", "Return")
 
 
 def _run_window(words: list[str], display: str, rng: random.Random, until: float) -> Iterator[float | str]:
@@ -116,7 +114,8 @@ def main() -> None:
     asked, words = parser.parse_known_args()
     rng, until = random.Random(asked.gestures_seed), time.monotonic() + 60 * asked.minutes
     with xvfb() as display, tempfile.TemporaryDirectory() as folder:
-        os.environ |= dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME"), folder)
+        homes = ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_VIDEOS_DIR")
+        os.environ |= dict.fromkeys(homes, folder)
         seen: list[float | str] = []
         while time.monotonic() < until:
             seen += _run_window(words, display, rng, until)

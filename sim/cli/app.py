@@ -5,12 +5,14 @@ from collections.abc import Callable
 import typer
 
 from sim import registry
-from sim.cli import autoplay, doctor, headless, replay, stability, tune, windowed
+from sim.cli import autoplay, doctor, headless, network, replay, stability, tune, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
 _COMMANDS: tuple[Callable[..., None], ...] = (
     windowed.play,
+    network.host,
+    network.join,
     autoplay.autoplay,
     headless.simulate,
     headless.screenshot,

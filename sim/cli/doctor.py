@@ -11,10 +11,10 @@ from sim.cli import options, output
 from sim.view.display import has_display
 
 _PATIENCE_S = 30
-_PACKAGES = ("dragon-tabletop", "pybullet", "panda3d", "numpy", "pydantic", "trimesh", "manifold3d")
-_EXTRAS = {"coacd": "closer hulls for curved models", "av": "MP4 export", "distributed": "clusters"}
+_PACKAGES = ("dragon-tabletop", "pybullet", "panda3d", "numpy", "pydantic", "trimesh", "manifold3d", "av")
+_EXTRAS = {"coacd": "closer hulls for curved models", "distributed": "clusters"}
 
-_REINSTALL = "Install it again; with no compiler, use environment.yml (see docs/installing.md)."
+_REINSTALL = "Install it again. tools/run.py needs no compiler (see docs/installing.md)."
 _DESKTOP = "To play, use a desktop; on Wayland, turn XWayland on. Other commands need no display."
 _DRIVER = (
     "Install OpenGL. On Debian or Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri"

@@ -1,7 +1,6 @@
 """What the lab's commands share: their flags, the checks on their files, and the delivery of a result."""
 
-import os
-import sys
+import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -56,6 +55,8 @@ def metrics_from(text: str | None) -> list[str] | None:
 
 def run_options(doing: str, workers: int | None, scheduler: str | None, study: Path | None) -> "RunOptions":
     """Return a command's options for running, with its warnings and progress on stderr."""
+    if scheduler:
+        logging.disable()  # Dask and Tornado log tracebacks; what matters comes back as an error
     progress = partial(output.progress, doing)
     return {
         "workers": workers,
@@ -125,7 +126,9 @@ def deliver(
         wrote = has_figures and attempt(scene[1], scene[0])
         fields["out"] = str(scene[0]) if wrote else None
         texts.append(f"Wrote {scene[0]}" * wrote)
-    attempt(_print, fields, as_json, "\n\n".join(filter(None, [*texts * has_figures, *result.notices()])))
+    attempt(
+        output.report, fields, as_json, "\n\n".join(filter(None, [*texts * has_figures, *result.notices()]))
+    )
     if csv and csv[0] and has_figures:
         attempt(write_csv, csv[1](), csv[0], result.interrupted)
     if report and has_figures:
@@ -136,16 +139,3 @@ def deliver(
         raise InputError(" ".join(faults))
     if result.interrupted:
         raise typer.Exit(_INTERRUPTED)
-
-
-def _print(fields: dict[str, Any], as_json: bool, text: str) -> None:
-    from sim.files.reading import describe_os_error
-
-    try:
-        output.report(fields, as_json, text)
-        if sys.stdout:
-            sys.stdout.flush()
-    except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
-        if not isinstance(error, BrokenPipeError):  # whose reader has had enough
-            raise InputError(f"Cannot print the figures: {describe_os_error(error)}.") from error

@@ -1,18 +1,32 @@
 """How commands report: JSON or text on stdout, progress and warnings on stderr."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+
+from sim.errors import InputError
 
 # Scripts such as Persian and Japanese write names with these.
 _HARMLESS = "\n\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"
 
 
 def report(result: dict[str, Any], as_json: bool, text: str) -> None:
-    """Print a command's result on stdout: as one JSON object if `as_json`, and otherwise as the text."""
-    print(json.dumps(result, allow_nan=False) if as_json else printable(text))
+    """Print a command's result on stdout: as one JSON object if `as_json`, and otherwise as the text.
+
+    Raises:
+        InputError: if stdout cannot be written, as on a full disk.
+    """
+    try:
+        print(json.dumps(result, allow_nan=False) if as_json else printable(text), flush=True)
+    except OSError as error:
+        from sim.files.reading import describe_os_error
+
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
+        if not isinstance(error, BrokenPipeError):  # whose reader has had enough
+            raise InputError(f"Cannot print the figures: {describe_os_error(error)}.") from error
 
 
 def printable(text: str) -> str:

@@ -1,12 +1,13 @@
 """The commands that read a recording."""
 
-from importlib.util import find_spec
+import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sim.cli import options, output
+from sim.cli import options, output, replay_list
 from sim.cli.options import Quality
 from sim.errors import InputError
 from sim.view.display import require_display
@@ -15,13 +16,11 @@ if TYPE_CHECKING:
     from sim.replay.recording import Recording
 
 app = typer.Typer(help="Watch, summarise, verify or export a recording.", rich_markup_mode=None)
+app.command("list")(replay_list.list_recordings)
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A recording (.mcap).")]
 
-_VIDEO_FORMATS = {".mp4": (30, "1280x720"), ".gif": (20, "640x360")}  # frames a second, and the default size
-_NO_PYAV = (
-    'MP4 needs the video extra. In the project\'s folder, run: pip install ".[video]"  Or export a .gif.'
-)
+_VIDEO_SIZES = {".mp4": "1280x720", ".gif": "640x360"}
 
 
 def _open(file: Path) -> "Recording":
@@ -105,11 +104,26 @@ def verify(file: File, as_json: options.Json = False) -> None:
     raise typer.Exit(0 if difference is None else 1)
 
 
+def _seconds(text: str) -> float:
+    """Return a time that is given as seconds, or as minutes and seconds as the viewer shows it."""
+    found = re.fullmatch(r"(?:(\d{1,9}):)?(\d{1,12}(?:[.,]\d*)?|[.,]\d+)", text.strip())
+    if not found:
+        raise typer.BadParameter("give a time such as 65.5 or 1:05.5.")
+    return 60 * int(found[1] or 0) + float(found[2].replace(",", "."))
+
+
 @app.command()
 def export(
     file: File,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .mp4, .gif or .csv file.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="A .mp4, .gif, .glb or .csv file.")],
     turn: Annotated[int | None, typer.Option(metavar="N", help="Only this turn, counted from 1.")] = None,
+    from_s: Annotated[
+        float | None,
+        typer.Option("--from", metavar="S", parser=_seconds, help="Start at this second of the recording."),
+    ] = None,
+    to_s: Annotated[
+        float | None, typer.Option("--to", metavar="S", parser=_seconds, help="End at this second.")
+    ] = None,
     size: Annotated[
         str | None, typer.Option(metavar="WxH", help="1280x720 for MP4, 640x360 for GIF.")
     ] = None,
@@ -117,31 +131,28 @@ def export(
     quality: options.QualityChoice = Quality.AUTO,
     as_json: options.Json = False,
 ) -> None:
-    """Write video, or every pose over time, with no display."""
-    suffix = options.suffix_of(out, (*_VIDEO_FORMATS, ".csv"))
-    if suffix == ".mp4" and not find_spec("av"):
-        raise InputError(_NO_PYAV)
-    recording = _open(file)
-    if out.exists() and out.samefile(file):
+    """Write video, an animated glTF, or every pose over time, with no display."""
+    from sim.replay.excerpt import excerpt_of
+
+    suffix = options.suffix_of(out, (*_VIDEO_SIZES, ".glb", ".csv"))
+    excerpt = excerpt_of(_open(file), turn, from_s, to_s)
+    if os.path.exists(out) and out.samefile(file):  # noqa: PTH110 (Path.exists raises if the name is too long)
         raise InputError(f"--out {out} is the recording itself. Choose another name.")
     if suffix == ".csv":
         from sim.replay.csv_export import export_csv
 
         with output.progress("Exporting", None):
-            count = {"rows": export_csv(recording, out, turn)}
-    else:
-        rate, default_size = _VIDEO_FORMATS[suffix]
-        from sim.replay.timeline import Timeline
-        from sim.view.export.pictures import OffscreenRenderer
-        from sim.view.export.video import write_gif, write_mp4
+            count = {"rows": export_csv(excerpt, out)}
+    elif suffix == ".glb":
+        from sim.view.export.gltf import export_gltf
 
-        timeline = Timeline(recording, turn)
-        renderer = OffscreenRenderer(
-            recording.setup.scene, recording.setup.layout, options.picture_size(size or default_size), quality
-        )
-        positions = timeline.sampled(rate, speed)
-        with output.progress("Filming", len(positions)) as advance:
-            pictures = renderer.film(timeline, positions, speed / rate, advance)
-            (write_mp4 if suffix == ".mp4" else write_gif)(pictures, out, rate)
-        count = {"frames": len(positions)}
+        with output.progress("Exporting", None):
+            count = {"keys": export_gltf(excerpt, out)}
+    else:
+        from sim.view.export.film import Film
+
+        film = Film(excerpt, out, speed, linger=to_s is None)
+        with output.progress("Filming", film.frames) as advance:
+            film.shoot(options.picture_size(size or _VIDEO_SIZES[suffix]), quality, advance)
+        count = {"frames": film.frames}
     output.report({"out": str(out), **count}, as_json, f"Wrote {out}")

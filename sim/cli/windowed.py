@@ -1,7 +1,7 @@
 """The commands that open a window to play in."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -12,13 +12,21 @@ from sim.errors import InputError
 from sim.registry import DEFAULT_SCENE
 from sim.view.display import require_display
 
-_SavedQuality = Annotated[
+if TYPE_CHECKING:
+    from sim.replay.recording import Recording
+    from sim.scene.schema import Scene
+
+SceneChoice = Annotated[str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")]
+PlaceEggs = Annotated[bool, typer.Option("--place-eggs", help="Set the eggs on the pile yourselves.")]
+Free = Annotated[bool, typer.Option("--free", help="Conan with no referee.")]
+Resume = Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a recorded game.")]
+SavedQuality = Annotated[
     Quality | None,
     typer.Option(help="In place of the saved one. auto is high on a GPU, and low on software GL."),
 ]
 
 
-def menu(context: typer.Context, quality: _SavedQuality = None, version: doctor.Version = False) -> None:
+def menu(context: typer.Context, quality: SavedQuality = None, version: doctor.Version = False) -> None:
     """Play and measure a physics-driven tabletop. With no command, opens the menu."""
     if context.invoked_subcommand is None:
         require_display()
@@ -29,65 +37,83 @@ def menu(context: typer.Context, quality: _SavedQuality = None, version: doctor.
         app.run()
 
 
-def play(
-    scene: Annotated[
-        str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")
-    ] = None,
-    players: Annotated[
-        str | None, typer.Option(metavar="LIST", help="As in Ann,Bo,bot:careful. The first starts.")
-    ] = None,
-    eggs: options.Eggs = None,
-    place_eggs: Annotated[
-        bool, typer.Option("--place-eggs", help="Set the eggs on the pile yourselves.")
-    ] = False,
-    free: Annotated[bool, typer.Option("--free", help="Conan with no referee.")] = False,
-    seed: Annotated[int | None, options.SEED_OPTION] = None,
-    overrides: options.Overrides = None,
-    record: options.Record = None,
-    resume: Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a recorded game.")] = None,
-    quality: _SavedQuality = None,
-) -> None:
-    """Play in a window, straight away. Every game is recorded."""
-    from sim.core.definition import lay_out, seating_of
-    from sim.core.players import listed_players
-    from sim.core.records import Player
-    from sim.live.transport import Transport
-    from sim.replay import storage
-    from sim.replay.recording import open_recording
-    from sim.session.match import Match
+class Choices(NamedTuple):
+    """The flags that describe a new game."""
 
-    if record and not (resume and record.resolve() == resume.resolve()):
-        storage.refuse_existing(record)
-    if resume:
-        if (
-            any(given is not None for given in (scene, players, eggs, seed))
-            or overrides
-            or free
-            or place_eggs
-        ):
+    scene: str | None
+    players: str | None
+    eggs: int | None
+    place_eggs: bool
+    free: bool
+    seed: int | None
+    overrides: list[str] | None
+
+    def resumed(self, resume: Path | None, record: Path | None) -> "Recording | None":
+        """Return the recording to go on with, if any, or raise InputError if the flags do not go together."""
+        from sim.replay import storage
+        from sim.replay.recording import open_recording
+
+        if record and not (resume and record.resolve() == resume.resolve()):
+            storage.refuse_existing(record)
+        if not resume:
+            return None
+        given = (self.scene, self.players, self.eggs, self.seed)
+        if any(each is not None for each in given) or self.overrides or self.free or self.place_eggs:
             raise InputError(
                 "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
             )
         recording = open_recording(resume)
         if not recording.complete:
             warn(f"{resume} is cut off. The game goes on after its {recording.turns} finished turns.")
-        match, layout = Match.resuming(recording, record), recording.setup.layout
-    else:
-        loaded = options.scene_from(scene or DEFAULT_SCENE, overrides, eggs)
-        if place_eggs:
+        return recording
+
+    def loaded_scene(self) -> "Scene":
+        """Return the scene with all that the flags change."""
+        loaded = options.scene_from(self.scene or DEFAULT_SCENE, self.overrides, self.eggs)
+        if self.place_eggs:
             loaded = options.with_flag(
                 loaded, "eggs.by_hand", True, f"{loaded.name} has no eggs. Leave out --place-eggs."
             )
-        if free:
+        if self.free:
             complaint = "--free turns Conan's referee off. Use it with conan-dragon, or leave it out."
             loaded = options.with_flag(loaded, "referee", False, complaint)
+        return loaded
+
+
+def play(
+    scene: SceneChoice = None,
+    players: Annotated[
+        str | None, typer.Option(metavar="LIST", help="As in Ann,Bo,bot:careful. The first starts.")
+    ] = None,
+    eggs: options.Eggs = None,
+    place_eggs: PlaceEggs = False,
+    free: Free = False,
+    seed: Annotated[int | None, options.SEED_OPTION] = None,
+    overrides: options.Overrides = None,
+    record: options.Record = None,
+    resume: Resume = None,
+    quality: SavedQuality = None,
+) -> None:
+    """Play in a window, straight away. Every game is recorded."""
+    from sim.core.definition import lay_out_for_play, seating_of
+    from sim.core.players import listed_players
+    from sim.core.records import Player
+    from sim.live.transport import Transport
+    from sim.replay import storage
+    from sim.session.match import Match
+
+    choices = Choices(scene, players, eggs, place_eggs, free, seed, overrides)
+    if recording := choices.resumed(resume, record):
+        match, layout = Match.resuming(recording, record), recording.setup.layout
+    else:
+        loaded = choices.loaded_scene()
         seats, seated = seating_of(loaded), list[Player]()
         if seats:
             seated = listed_players(f"Player 1,bot:{seats.opponent}" if players is None else players, seats)
         seed = storage.fresh_seed() if seed is None else seed
         match, layout = (
             Match(loaded, seed, tuple(seated), record or storage.default_path(loaded.game)),
-            lay_out(loaded),
+            lay_out_for_play(loaded),
         )
     require_display()
     transport = Transport(match)

@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from sim import registry
+from sim.core.actions import Action
 from sim.core.game import Game
 from sim.core.metrics import GameMetrics, GameResult, PileMetrics, Specimen
+from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.players import Seating
 from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
+from sim.engine.world import World
 from sim.errors import InputError
 from sim.scene.schema import Scene
 
@@ -30,6 +33,17 @@ class Switch(NamedTuple):
     key: str
     off: str
     on: str
+
+
+class PlayerFigure(NamedTuple):
+    """A column of the players' records, besides games and wins."""
+
+    key: str
+    label: str
+    measure: Callable[
+        [Sequence[Checkpoint], int], float
+    ]  # for a seat, from the start of each of a game's moves
+    combine: Callable[[Sequence[float]], float]  # over a player's games
 
 
 class Hint(NamedTuple):
@@ -57,6 +71,14 @@ def _no_seats(scene: Scene) -> None:
     return None
 
 
+def _no_spares(scene: Scene, layout: Layout) -> Layout:
+    return layout
+
+
+def _no_actions(game: Game, checkpoint: Checkpoint) -> Sequence[Action]:
+    return ()
+
+
 def _plain_results(results: Sequence[GameResult]) -> ResultsTable:
     heads = [key for key in results[0] if key != "state_hash"]
     return ResultsTable(heads, [[result[key] for key in heads] for result in results])
@@ -75,7 +97,10 @@ class GameDef(Generic[SceneType]):
     start: Callable[[SceneType, Layout, int], Game]
     # Gives a scene's seats and bots, or None if it has no referee.
     seating: Callable[[SceneType], Seating | None] = _no_seats
+    # Adds the spare pieces that people may bring onto a table with no referee. `fits` must accept them.
+    add_spares: Callable[[SceneType, Layout], Layout] = _no_spares
     menu_options: tuple[Counter | Switch, ...] = ()
+    player_figures: tuple[PlayerFigure, ...] = ()
     # Gives a row for each of some games between bots.
     results_table: Callable[[Sequence[GameResult]], ResultsTable] = _plain_results
     # Plays a game between bots with no physics, which `autoplay` prefers when it records nothing.
@@ -85,11 +110,19 @@ class GameDef(Generic[SceneType]):
     game_metrics: GameMetrics | None = None
     # Tries the moves at a checkpoint of a layout and seed, the likeliest first. It may take seconds.
     hints: Callable[[Layout, int, Checkpoint], Iterator[Hint]] | None = None
+    # For programs: the pile in which grips are found, and the choices at a checkpoint, in `Choice`'s order.
+    survey: Callable[[World], PileGeometry] | None = None
+    actions: Callable[[Game, Checkpoint], Sequence[Action]] = _no_actions
 
 
 def lay_out(scene: Scene) -> Layout:
     """Return the layout of any game's scene."""
     return registry.definition(scene.game).lay_out(scene)
+
+
+def lay_out_for_play(scene: Scene) -> Layout:
+    """Return the layout on which people play a scene, which has any spare pieces as well."""
+    return registry.definition(scene.game).add_spares(scene, lay_out(scene))
 
 
 def start_game(scene: Scene, seed: int, layout: Layout | None = None) -> Game:

@@ -37,6 +37,12 @@ class Disturbance(Frozen):
     speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0  # of a knock
 
 
+def away_from(bearing_deg: float) -> Array:
+    """Return the level unit vector opposite to a bearing."""
+    bearing = math.radians(bearing_deg)
+    return np.array([-math.cos(bearing), -math.sin(bearing), 0])
+
+
 class DisturbedMove:
     """A `Move` that takes no input, in which a pile is tested and then left to fall for a moment."""
 
@@ -55,8 +61,7 @@ class DisturbedMove:
         self._heights_mm = self.world.poses[:, 2]
         self._fall_gauge = specimen.fall_gauge(self.world.poses)
         self._travel_mm = TravelGauge(specimen.layout).travel_mm
-        bearing = math.radians(disturbance.bearing_deg)
-        self._away = np.array([-math.cos(bearing), -math.sin(bearing), 0])
+        self._away = away_from(disturbance.bearing_deg)
         self._ticks = self._play()
 
     def tick(self, given: Input | None = None) -> list[Event]:

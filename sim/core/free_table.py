@@ -1,14 +1,15 @@
 """A table with no referee, where any piece may be picked up. A move ends when all is at rest again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from sim.core.game import Move, SetupObserver
-from sim.core.inputs import Input
+from sim.core.inputs import Edit, Input
 from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Event, Player
+from sim.core.table_edits import TableEditor, TableState
 from sim.engine.fingers import Fingers
 from sim.engine.geometry import pose
 from sim.engine.inputs import Hold
@@ -24,7 +25,7 @@ def off_the_table(world: World) -> set[str]:
 
 
 class FreeMove:
-    """A move with no rules: it lasts from picking a piece up until everything is at rest again."""
+    """A move with no rules: it lasts from an edit or a piece's lifting until all is at rest again."""
 
     accepts_input = True
 
@@ -33,13 +34,24 @@ class FreeMove:
         self.result: Checkpoint | None = None
         self.under_way = False
         self._start = start
-        self.fingers = Fingers(world)
+        self.fingers = Fingers(world, takes_groups=True)
+        self._editor = TableEditor(world, TableState.of(start))
         self._put_back: set[str] = set()
+        self._hold: Hold | None = None
+        self._given: Input | None = None
 
     def tick(self, given: Input | None) -> list[Event]:
-        """Carry whatever piece the input holds, and advance by one tick. There are never any events."""
-        self.fingers.steer(given if isinstance(given, Hold) else None)
-        self.under_way |= self.fingers.held is not None
+        """Make an edit or carry what the input holds, and advance by one tick. Each edit has one event."""
+        events = []
+        if not isinstance(given, Edit):
+            self._hold = given if isinstance(given, Hold) else None
+        elif given != self._given:  # an input lasts until the next, but an edit is made once
+            events.append(self._editor.apply(given))
+        self._given = given
+        if self._hold and not (self._hold.letting_go or self.fingers.held):
+            self._editor.bring_in(self._hold)
+        self.fingers.steer(self._hold)
+        self.under_way |= self.fingers.held is not None or self._editor.has_edited
         self.world.tick()
         if (
             self.under_way
@@ -47,14 +59,15 @@ class FreeMove:
             and self.world.at_rest()
             and not self._put_back_a_lost_piece()
         ):
-            done = self._start.moves + 1
-            self.result = Checkpoint(moves=done, turns=done, pieces=self.world.snapshot())
-        return []
+            done, state = self._start.moves + 1, self._editor.state().to_json()
+            self.result = Checkpoint(moves=done, turns=done, pieces=self.world.snapshot(), state=state)
+        return events
 
     def _put_back_a_lost_piece(self) -> bool:
         """Put back one piece that has left the table, above where it was, and say whether there was one."""
         world, layout = self.world, self.world.layout
-        lost = min(self._start.pieces.keys() - set(world.present) - self._put_back, default=None)
+        accounted_for = {*world.present, *world.locked, *self._editor.deleted, *self._put_back}
+        lost = min(self._start.pieces.keys() - accounted_for, default=None)
         if lost is None:
             return False
         self._put_back.add(lost)  # once only, in case it lay where nothing can stay
@@ -73,19 +86,23 @@ class FreeTable:
 
     bot_pause_s = 0.0
 
-    def __init__(self, layout: Layout, laid: Snapshot) -> None:
+    def __init__(self, layout: Layout, laid: Snapshot, life: Mapping[str, int] | None = None) -> None:
+        """`life` is the count of each piece that starts with a life counter."""
         self.layout = layout
         self._laid = laid
+        self._state = TableState(life=dict(life or {}))
 
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
         """Return a checkpoint with the pieces as they were laid. The players are ignored."""
-        return Checkpoint(pieces=self._laid)
+        return Checkpoint(pieces=self._laid, state=self._state.to_json())
 
     def begin(self, checkpoint: Checkpoint) -> FreeMove:
         """Build a new world from the checkpoint, and return a move in which any piece may be picked up."""
         return FreeMove(World(self.layout, checkpoint.pieces), checkpoint)
 
-    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Input] | None:
+    def bot(
+        self, checkpoint: Checkpoint, world: World, stand_in: str | None = None
+    ) -> Iterator[Input] | None:
         """Return None, since no bot plays here."""
         return None
 
@@ -125,3 +142,6 @@ class FreeTable:
         """Raise ValueError if the checkpoint names anything but the layout's moving pieces."""
         if not checkpoint.pieces.keys() <= {piece.name for piece in self.layout.moving}:
             raise ValueError("the pieces are not the scene's")
+        state = TableState.of(checkpoint)
+        if not {*state.locked, *state.life} <= checkpoint.pieces.keys():
+            raise ValueError("a lock or a life counter is on no piece")

@@ -64,10 +64,13 @@ class Game(Protocol):
         It is also called when the game is over, to show the table; that move is never ticked.
         """
 
-    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Input] | None:
+    def bot(
+        self, checkpoint: Checkpoint, world: World, stand_in: str | None = None
+    ) -> Iterator[Input] | None:
         """Return an input for each tick of this move if a bot is to play it, and otherwise None.
 
         The iterator must last as long as the move accepts input, and may read the world but not change it.
+        `stand_in` is the kind of bot that makes the move for a person who is away.
         """
 
     def controller(self, move: Move) -> PointerController | None:

@@ -6,10 +6,13 @@ from typing import Annotated
 from pydantic import Field
 
 from sim.engine.geometry import clamped, pose
-from sim.engine.inputs import Hold, PincherCommand
+from sim.engine.inputs import Hold, PincherCommand, Row, Rows
 from sim.frozen import Frozen
 
 MAX_INPUT = 1e4  # the largest size of any length or angle in an input
+MAX_LIFE = 999
+
+Life = Annotated[int, Field(ge=0, le=MAX_LIFE)]
 
 
 class Choice(Frozen):
@@ -24,7 +27,34 @@ class Throw(Frozen):
     dice: Annotated[tuple[str, ...], Field(max_length=64)]
 
 
-Input = PincherCommand | Hold | Choice | Throw
+class Delete(Frozen):
+    """An input that takes pieces off a free table."""
+
+    delete: Rows
+
+
+class Lock(Frozen):
+    """An input that fixes pieces where they lie on a free table, or frees them."""
+
+    lock: Rows
+    on: bool
+
+
+class SetLife(Frozen):
+    """An input that sets the life counter of a piece on a free table, or removes it for None."""
+
+    row: Row
+    life: Life | None
+
+
+class SetSnapping(Frozen):
+    """An input that turns a free table's snapping on or off."""
+
+    snapping: bool
+
+
+Edit = Delete | Lock | SetLife | SetSnapping
+Input = PincherCommand | Hold | Choice | Throw | Edit
 
 
 def within_limits(given: Input | None) -> Input | None:

@@ -31,7 +31,12 @@ class Seating(NamedTuple):
 
 def listed_players(text: str, seats: Seating) -> list[Player]:
     """Read a list of players, separated by the commas of any script."""
-    return seat_players(_COMMA.split(text), seats)
+    return seat_players(listed_entries(text), seats)
+
+
+def listed_entries(text: str) -> list[str]:
+    """Split a list of players at the commas of any script."""
+    return [entry.strip() for entry in _COMMA.split(text)]
 
 
 def bot_kind(text: str, seats: Seating) -> str | None:
@@ -69,15 +74,26 @@ def _player(entry: str, seats: Seating) -> Player:
             known = " or ".join(BOT_PREFIX + name for name in seats.bots)
             raise InputError(f"There is no bot called {bot[1].strip()!r}. Use {known}.")
         return Player(name=f"{kind.capitalize()} bot", bot=kind)
-    name = unicodedata.normalize("NFC", entry)
-    if all(unicodedata.category(letter) in ("Cf", "Zs") for letter in name):
+    if _is_blank(entry):
         raise InputError(
             f"A player has no name. Give each one a name, or a bot such as bot:{seats.opponent}."
         )
+    return Player(name=persons_name(entry))
+
+
+def _is_blank(text: str) -> bool:
+    return all(unicodedata.category(letter) in ("Cf", "Zs") for letter in text)
+
+
+def persons_name(text: str) -> str:
+    """Return a person's name in its standard form, or raise InputError if it is unfit to show."""
+    name = unicodedata.normalize("NFC", text.strip())
+    if _is_blank(name) or _BOT.match(name):
+        raise InputError("A person needs a name, which does not start with bot:.")
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(
             f"The name {name[:MAX_NAME_LENGTH]}… is too long. Use at most {MAX_NAME_LENGTH} letters."
         )
     if any(unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") for letter in name):
         raise InputError(f"The name {name!a} holds a control character or broken text. Type it again.")
-    return Player(name=name)
+    return name

@@ -1,5 +1,6 @@
 """The plain data that games, sessions and recordings exchange. Imports no physics."""
 
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -21,6 +22,22 @@ class Event(Frozen):
     kind: str
     text: str = ""
     pieces: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class GameEvent:
+    """An event as a program sees it, with when it happened."""
+
+    kind: str
+    text: str
+    pieces: tuple[str, ...]
+    seconds: float
+    turn: int  # counted from 1
+
+
+def game_event(event: Event, seconds: float, turn: int) -> GameEvent:
+    """Return an event as a program sees it."""
+    return GameEvent(event.kind, event.text, event.pieces, seconds, turn)
 
 
 class Checkpoint(Frozen):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sim.engine.geometry import Vector
 
 TOUCH_MM = 0.25  # surfaces nearer than this touch
+NEWTON = 1e6  # in g mm a second squared
 
 
 class Contact(NamedTuple):
@@ -24,3 +25,12 @@ class ContactForce(NamedTuple):
     normal: Vector  # from `b` towards `a`
     gap_mm: float
     force: float  # in g mm a second squared
+
+
+class Push(NamedTuple):
+    """The whole force of the piece `b` on the piece `a` at one point, friction included."""
+
+    a: str
+    b: str
+    at_mm: Vector
+    force_n: Vector

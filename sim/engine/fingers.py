@@ -1,12 +1,24 @@
-"""Fingers that pick a piece up and carry it. It stays a rigid body, and shoves what it bumps."""
+"""Fingers that pick pieces up and carry them. Each stays a rigid body, and shoves what it bumps."""
 
 import math
 
 import numpy as np
 
-from sim.engine.geometry import ORIGIN, capped, rotation_between, vector
+from sim.engine.geometry import (
+    ORIGIN,
+    Array,
+    Pose,
+    capped,
+    compose,
+    from_degrees,
+    inverse,
+    pose,
+    rotate,
+    rotation_between,
+    vector,
+)
 from sim.engine.inputs import Hold
-from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.layout import TICKS_PER_SECOND, Snapshot, ticks
 from sim.engine.world import World
 
 _GAIN_PER_S = 30.0  # each tick closes half of the remaining distance
@@ -19,17 +31,27 @@ _MAX_CATCH_UP_TICKS = ticks(1.5)
 _MAX_LOWERING_TICKS = ticks(1.5)
 
 
-class Fingers:
-    """Carries one piece at a time towards the pose that a `Hold` asks for, by setting its velocity."""
+def keeping_place(piece: Pose, leader: Pose, goal: Pose) -> Pose:
+    """Return a piece's pose once its leader has gone to a goal. It turns only about the vertical."""
+    _, _, z, w = compose(goal[3:], inverse(leader[3:]))
+    yaw = from_degrees(0, 0, math.degrees(2 * math.atan2(z, w)))
+    return pose(rotate(yaw, np.subtract(piece[:3], leader[:3])) + goal[:3], compose(yaw, piece[3:]))
 
-    def __init__(self, world: World) -> None:
+
+class Fingers:
+    """Carries a piece or a group towards the pose that a `Hold` asks for, by setting their velocities."""
+
+    def __init__(self, world: World, takes_groups: bool = False) -> None:
         self._world = world
+        self._takes_groups = takes_groups
         self._hold: Hold | None = None
+        self._taken_from: Snapshot = {}
+        self._in_hand: list[str] = []  # the lowest first, which is the order in which a stack lands
         self._catching_up = self._lowering = 0
 
     @property
     def held(self) -> str | None:
-        """The name of the piece being carried, if any."""
+        """The name of the piece being carried, or of the one that leads a group, if any."""
         return self._hold.piece if self._hold else None
 
     def steer(self, hold: Hold | None) -> str | None:
@@ -41,7 +63,7 @@ class Fingers:
         if self._hold is None:
             # A command outlasts the release, so only a fresh one takes a piece.
             if hold and not hold.letting_go and hold.piece in self._world.present:
-                self._hold, self._catching_up, self._lowering = hold, 0, 0
+                self._take(hold)
         elif not self._hold.letting_go:
             self._hold = hold if hold and hold.piece == self.held else self._hold.replace(letting_go=True)
         if self._hold is None or self._move(self._hold):
@@ -49,31 +71,52 @@ class Fingers:
         released, self._hold = self.held, None
         return released
 
-    def _move(self, hold: Hold) -> bool:
-        """Set the held piece's velocity for one tick, and say whether it is still held."""
+    def _take(self, hold: Hold) -> None:
         world = self._world
-        if hold.piece not in world.present:
-            return False
-        now = world.pose_of(hold.piece)
-        error = np.subtract(hold.at[:3], now[:3])
-        velocity = error * _GAIN_PER_S
-        velocity[:2] = capped(velocity[:2], _SPEED_MM_S) * np.clip(2 - error[2] / _RISE_FIRST_MM, 0, 1)
-        velocity = capped(velocity, _SPEED_MM_S)
-        rotation = rotation_between(now[3:], hold.at[3:])
+        along = set(hold.along if self._takes_groups else ())
+        names = [name for name in world.present if name == hold.piece or world.layout.rows[name] in along]
+        self._taken_from = {name: world.pose_of(name) for name in names}
+        self._in_hand = sorted(names, key=lambda name: self._taken_from[name][2])
+        self._hold, self._catching_up, self._lowering = hold, 0, 0
+
+    def _move(self, hold: Hold) -> bool:
+        """Set the velocity of each piece in hand for one tick, and say whether any is still held."""
+        world, present = self._world, set(self._world.present)
+        self._in_hand = [name for name in self._in_hand if name in present]
+        errors = {name: self._errors(name, hold) for name in self._in_hand}
         if hold.letting_go:
             self._catching_up += 1
-            arrived = math.hypot(*error) < _ARRIVED_MM and math.hypot(*rotation) < 0.05
+            arrived = all(
+                math.hypot(*way) < _ARRIVED_MM and math.hypot(*rotation) < 0.05
+                for way, rotation in errors.values()
+            )
             if self._lowering or arrived or self._catching_up > _MAX_CATCH_UP_TICKS:
                 self._lowering += 1
-                velocity[2] = -_LOWERING_MM_S
-                if self._lowering > _MAX_LOWERING_TICKS or any(
-                    contact.pressed for contact in world.contacts(hold.piece)
-                ):
-                    world.set_velocity(hold.piece, ORIGIN, ORIGIN)
-                    return False
-        physics = world.layout.physics
+        for name, (way, rotation) in errors.items():
+            if self._lowering > _MAX_LOWERING_TICKS or (self._lowering and self._has_landed(name)):
+                world.set_velocity(name, ORIGIN, ORIGIN)
+                self._in_hand.remove(name)
+            else:
+                self._drive(name, way, rotation)
+        return bool(self._in_hand)
+
+    def _errors(self, name: str, hold: Hold) -> tuple[Array, Array]:
+        """Return the shift and the rotation that would take a piece to where the hold wants it."""
+        now, goal = self._world.pose_of(name), hold.at
+        if name != hold.piece:
+            goal = keeping_place(self._taken_from[name], self._taken_from[hold.piece], goal)
+        return np.subtract(goal[:3], now[:3]), rotation_between(now[3:], goal[3:])
+
+    def _has_landed(self, name: str) -> bool:
+        return any(each.pressed and each.b not in self._in_hand for each in self._world.contacts(name))
+
+    def _drive(self, name: str, way: Array, rotation: Array) -> None:
+        world, velocity = self._world, way * _GAIN_PER_S
+        velocity[:2] = capped(velocity[:2], _SPEED_MM_S) * np.clip(2 - way[2] / _RISE_FIRST_MM, 0, 1)
+        velocity = capped(velocity, _SPEED_MM_S)
+        if self._lowering:
+            velocity[2] = -_LOWERING_MM_S
         rate = world.steps * TICKS_PER_SECOND or math.inf
         # What gravity takes from the mean speed over the substeps of one tick.
-        velocity[2] += physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
-        world.set_velocity(hold.piece, vector(velocity), vector(capped(rotation * _GAIN_PER_S, _SPIN_RAD_S)))
-        return True
+        velocity[2] += world.layout.physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
+        world.set_velocity(name, vector(velocity), vector(capped(rotation * _GAIN_PER_S, _SPIN_RAD_S)))

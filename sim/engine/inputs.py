@@ -1,10 +1,19 @@
 """The inputs that move things in a world: a command to the pincher, and a hold on a piece."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import Field
 
 from sim.engine.geometry import Pose, Vector
+from sim.engine.layout import MAX_PIECES
 from sim.frozen import Frozen
+
+MAX_GROUP = 100  # pieces that one input acts on
+
+# Many pieces go by their rows in `Layout.rows`, which keeps an input small however long their names are.
+Row = Annotated[int, Field(ge=0, lt=MAX_PIECES)]
+Rows = Annotated[tuple[Row, ...], Field(max_length=MAX_GROUP)]
 
 
 class PincherCommand(NamedTuple):
@@ -45,8 +54,13 @@ class PincherCommand(NamedTuple):
 
 
 class Hold(Frozen):
-    """Where the player wants a piece that their fingers carry."""
+    """Where the player wants a piece that their fingers carry.
+
+    On a free table, other pieces may go along with it, and pieces that are out of play are brought in.
+    """
 
     piece: str
     at: Pose
     letting_go: bool = False  # take it there, lower it until it touches, and release it
+    along: Rows = ()  # these keep their places round it, and turn with it about the vertical
+    copy_of: Rows = ()  # the piece and those along with it are brought in arranged as these lie

@@ -135,6 +135,7 @@ class Piece(Frozen):
     look: Visual | None = None  # None: drawn as part of another piece
     fixed_at: Pose | None = None
     mass_g: Mass | None = None  # None: that of its volume, at its material's density
+    spare: bool = False  # it is not in the scene, and is there for a player to add to a free table
 
 
 class Layout(Frozen):
@@ -205,5 +206,6 @@ class Layout(Frozen):
 
 
 def inventory(pieces: Iterable[Piece]) -> set[tuple[str, str, bool]]:
-    """Return each piece's name, kind and whether it is fixed, leaving the table out."""
-    return {(piece.name, piece.kind, piece.fixed_at is not None) for piece in pieces if piece.name != TABLE}
+    """Return each piece's name, kind and whether it is fixed, leaving out the table and the spares."""
+    own = (piece for piece in pieces if piece.name != TABLE and not piece.spare)
+    return {(piece.name, piece.kind, piece.fixed_at is not None) for piece in own}

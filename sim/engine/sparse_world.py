@@ -1,5 +1,7 @@
 """A world for a laid table, where most pieces lie apart and only a few move at a time."""
 
+from collections.abc import Iterable
+
 from sim.engine.geometry import Pose, Vector
 from sim.engine.layout import Snapshot
 from sim.engine.world import World
@@ -40,10 +42,26 @@ class SparseWorld(World):
         super().set_velocity(name, velocity_mm_s, spin_rad_s)
         self._solver.activate(name)
 
+    def tilt(self, uphill: Vector, degrees: float) -> None:
+        """Tip the table, and solve every piece from then on."""
+        self._activate_all()
+        super().tilt(uphill, degrees)
+
+    def knock(self, velocity_mm_s: Vector) -> None:
+        """Jolt the table, and solve every piece from then on."""
+        self._activate_all()
+        super().knock(velocity_mm_s)
+
     def wake(self) -> None:
         """Give a body to each piece that lacks one, and step the world again."""
         self._create_missing_bodies()
         super().wake()
+
+    def wake_pieces(self, names: Iterable[str]) -> None:
+        """Wake the world, and solve these pieces from then on."""
+        self.wake()
+        for name in names:
+            self._solver.activate(name)
 
     def _build(self, snapshot: Snapshot) -> None:
         self._without_bodies: Snapshot = {}
@@ -53,6 +71,11 @@ class SparseWorld(World):
             self._without_bodies[name] = self.poses[self.layout.rows[name]] = at
         if not self.layout.physics.sleeping:
             self.wake()
+
+    def _activate_all(self) -> None:
+        self._create_missing_bodies()
+        for name in self._rows:
+            self._solver.activate(name)
 
     def _create_missing_bodies(self) -> None:
         if not self._has_fixed_bodies:

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from sim.engine.bullet.solver import Solver
-from sim.engine.contact import TOUCH_MM, Contact, ContactForce
+from sim.engine.contact import TOUCH_MM, Contact, ContactForce, Push
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import JAWS, Layout, Snapshot, ticks
@@ -42,10 +42,12 @@ class World:
 
     def _start(self, snapshot: Snapshot) -> None:
         self.asleep = False
-        self.touched = False  # whether the pincher has yet come up against anything but the table
+        self.touched = False  # whether the pincher has yet come up against a piece, or the table been jolted
+        self.stepped = False  # until then, no contact carries any force
         self.pincher: Pincher | None = None
         # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
         self.poses: Array = np.full((len(self.layout.rows), 7), np.nan)
+        self.locked: set[str] = set()  # moving pieces that are fixed for now, and so not `present`
         self._rows: dict[str, int] = {}  # of the pieces that have a body, in the solver's order
         self._rest = RestDetector(self.layout)
         self._settled = False  # whether all has come to rest since it was last woken
@@ -85,9 +87,8 @@ class World:
         return pose(row[:3], row[3:])
 
     def snapshot(self, without: Iterable[str] = ()) -> Snapshot:
-        """Return the pose of each piece that is present, except those named."""
-        left_out = set(without)
-        return {name: self.pose_of(name) for name in sorted(self.present) if name not in left_out}
+        """Return the pose of each piece that is present or locked, except those named."""
+        return {name: self.pose_of(name) for name in sorted(self.locked.union(self.present) - set(without))}
 
     def place(self, name: str, at: Pose) -> None:
         """Put a moving piece into the world, at rest. For setting up; play goes through inputs."""
@@ -104,6 +105,20 @@ class World:
             self._set_row(name, np.nan)
         if wake:
             self.wake()
+
+    def lock(self, name: str) -> None:
+        """Fix a piece that is present where it lies, until it is unlocked."""
+        at = self.pose_of(name)
+        self.remove(name, wake=False)
+        self._solver.add_fixed(self.layout.by_name[name], at)
+        self._set_row(name, at)
+        self.locked.add(name)
+
+    def unlock(self, name: str) -> None:
+        """Let a locked piece move again."""
+        self.locked.remove(name)
+        self._solver.remove_fixed(name)
+        self.place(name, self.pose_of(name))
 
     def add_pincher(self, start: PincherCommand) -> Pincher:
         """Put the layout's pincher into the world."""
@@ -125,7 +140,7 @@ class World:
                 self.touched, self.asleep = True, False
         poses = self.poses.copy()
         if not self.asleep:
-            self._settled = self._settled or self.at_rest()
+            self._settled, self.stepped = self._settled or self.at_rest(), True
             if pincher:
                 pincher.drive()
             pincher_mm = pincher.travel_mm if pincher and self.touched else None
@@ -171,6 +186,10 @@ class World:
         self.asleep = self._settled = False
         self._rest.disturb(self.poses)
 
+    def wake_pieces(self, names: Iterable[str]) -> None:
+        """Wake the world, and see that these pieces are among those that it solves."""
+        self.wake()
+
     def sleep(self) -> None:
         """Stop stepping the world, unless its scene forbids sleeping."""
         self.asleep = self.layout.physics.sleeping
@@ -192,6 +211,10 @@ class World:
     def contact_forces(self) -> list[ContactForce]:
         """Return how hard the pieces pressed together at each point in the latest substep."""
         return self._solver.contact_forces()
+
+    def pushes(self) -> list[Push]:
+        """Return where pieces pressed together in the latest substep, and the force with its friction."""
+        return self._solver.pushes()
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""

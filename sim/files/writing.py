@@ -2,48 +2,93 @@
 
 import os
 import secrets
+import shutil
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from sim.errors import InputError
 from sim.files.reading import describe_os_error
 
 _RETRY_PAUSES_S = (0.02, 0.1, 0.4)
+_DRAFTS = f".{'[0-9a-f]' * 12}.part*"
+_ABANDONED_AFTER_S = 3600
 
 
 @contextmanager
 def written_atomically(path: Path) -> Iterator[Path]:
-    """Yield a draft to write, which becomes `path` only if the block finishes."""
+    """Yield a draft to write, which becomes `path` only if the block finishes.
+
+    A process that is killed leaves its draft until a later write in that folder. For slow work, use
+    `written_slowly`, which leaves none.
+    """
     draft = path.parent / f".{secrets.token_hex(6)}.part{path.suffix}"
     try:
-        draft.touch(exist_ok=False)
-        yield draft
-        with draft.open("rb+") as finished:
-            os.fsync(finished.fileno())
-        _replace(draft, path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {describe_os_error(error)}.") from error
+        with _explained(path):
+            draft.touch(exist_ok=False)
+            _remove_abandoned_drafts(path.parent, draft.stat().st_mtime)
+            yield draft
+            with draft.open("rb+") as finished:
+                os.fsync(finished.fileno())
+            try:
+                patiently(lambda: draft.replace(path))
+            except PermissionError as error:
+                raise OSError("it is read-only, or open in another program") from error
     finally:
         with suppress(OSError):
             draft.unlink()
 
 
-def _replace(draft: Path, path: Path) -> None:
-    """Move the draft into place, trying again for half a second if that is refused.
+def _copy(source: IO[bytes], draft: Path) -> None:
+    with draft.open("wb") as target:
+        shutil.copyfileobj(source, target)
 
-    Windows refuses while either file is open, and its virus scanner opens each new one for a moment.
+
+@contextmanager
+def written_slowly(path: Path, copy: Callable[[IO[bytes], Path], None] = _copy) -> Iterator[IO[bytes]]:
+    """Yield a nameless file to write, which is copied to `path` only if the block finishes.
+
+    The system removes such a file however the process ends.
+    """
+    with _explained(path), tempfile.TemporaryFile(dir=path.parent) as nameless:
+        if path.is_dir():  # found now, and not after the work
+            raise OSError("it is a folder")
+        yield nameless
+        nameless.seek(0)
+        with written_atomically(path) as draft:
+            copy(nameless, draft)
+
+
+def patiently(act: Callable[[], object]) -> None:
+    """Do something to a file, trying again for half a second while it raises PermissionError.
+
+    Windows refuses while a file is open elsewhere, and its virus scanner opens each changed one briefly.
     """
     for pause in _RETRY_PAUSES_S:
         with suppress(PermissionError):
-            draft.replace(path)
+            act()
             return
         time.sleep(pause)
+    act()
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
     try:
-        draft.replace(path)
-    except PermissionError as error:
-        raise OSError("it is read-only, or open in another program") from error
+        yield
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {describe_os_error(error)}.") from error
+
+
+def _remove_abandoned_drafts(folder: Path, now: float) -> None:
+    """Remove the drafts that have long been untouched. `now` is by the folder's clock, which may differ."""
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):
+            if now - draft.lstat().st_mtime > _ABANDONED_AFTER_S:
+                draft.unlink()
 
 
 def as_spreadsheet_text(name: str) -> str:

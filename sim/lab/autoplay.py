@@ -10,11 +10,10 @@ from sim import registry
 from sim.core.definition import lay_out, seating_of
 from sim.core.metrics import GameResult
 from sim.core.players import BOT_PREFIX, Seating, listed_players
-from sim.core.records import Player
 from sim.errors import InputError
 from sim.files.writing import written_atomically
 from sim.lab.fairness import Fairness
-from sim.lab.games import GameJob, Played, play_game
+from sim.lab.games import GameJob, Lineup, Played, play_game
 from sim.lab.limits import require_count
 from sim.lab.procedure import game_metrics_of, known_metrics, measure_game
 from sim.lab.result import LabResult
@@ -103,7 +102,7 @@ class AutoplayResult(LabResult):
 def autoplay(
     scene: Scene | Subject,
     *,
-    players: str | Sequence[str] | None = None,
+    players: str | Sequence[str] | Lineup | None = None,
     games: int = 1,
     seed: int = 0,
     swap_seats: bool = False,
@@ -123,7 +122,7 @@ def autoplay(
             f"{subject.source} is a sandbox or has its referee off, so it has no game. Use simulate."
         )
     require_count("--games", games)
-    bots, layout = _bots(players, seats), lay_out(subject.scene)
+    (bots, play), layout = _lineup(players, seats), lay_out(subject.scene)
     kinds = [str(player.bot) for player in bots]
     flags = {"players": kinds, "record": record is not None, "swap-seats": swap_seats}
     # A game that a study plays again after a crash must not find half of its recording in the way.
@@ -134,9 +133,8 @@ def autoplay(
         tasks = []
         for number, file in enumerate(_recordings(record, games)):
             shift = number % len(bots) * swap_seats
-            job = GameJob(
-                run.subjects[0].scene, layout, seed + number, bots[shift:] + bots[:shift], file, send_back
-            )
+            shifted = bots[shift:] + bots[:shift]
+            job = GameJob(run.subjects[0].scene, layout, seed + number, shifted, file, send_back, play)
             tasks.append(Task(f"game {job.seed} shifted by {shift}", play_game, job))
             if file and not run.results:
                 storage.refuse_existing(file)
@@ -150,13 +148,16 @@ def autoplay(
     return AutoplayResult(run.interruption, run.subjects[0], kinds, names, played, failed, games)
 
 
-def _bots(players: str | Sequence[str] | None, seats: Seating) -> tuple[Player, ...]:
-    entries = [BOT_PREFIX + kind for kind in seats.autoplayers] if players is None else players
-    bots = tuple(listed_players(entries if isinstance(entries, str) else ",".join(entries), seats))
-    if person := next((player for player in bots if not player.bot), None):
+def _lineup(players: str | Sequence[str] | Lineup | None, seats: Seating) -> Lineup:
+    if not isinstance(players, Lineup):
+        entries = [BOT_PREFIX + kind for kind in seats.autoplayers] if players is None else players
+        players = Lineup(
+            tuple(listed_players(entries if isinstance(entries, str) else ",".join(entries), seats))
+        )
+    if person := next((player for player in players.bots if not player.bot), None):
         bot = BOT_PREFIX + seats.opponent
         raise InputError(f"{person.name} is not a bot, and nobody has a mouse here. Use {bot}.")
-    return bots
+    return players
 
 
 def _recordings(record: str | Path | None, games: int) -> list[Path | None]:

@@ -1,6 +1,5 @@
 """Spreads work over a Dask cluster. Jobs and results travel whole, so workers need no shared disk."""
 
-import logging
 import re
 import time
 from collections.abc import Iterator
@@ -32,7 +31,6 @@ def cluster_workers(address: str) -> Iterator[Workers]:
         raise InputError(
             '--scheduler needs the cluster extra. In the project\'s folder, run: pip install ".[cluster]"'
         ) from None
-    logging.disable()  # Dask and Tornado log tracebacks; what matters comes back as an error
     try:
         client: Any = distributed.Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:

@@ -1,5 +1,6 @@
 """Plays one game between bots, on whichever worker is given the job."""
 
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -9,6 +10,15 @@ from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.scene.schema import Scene
 from sim.session.headless import play_out
+
+PlayOut = Callable[..., dict[str, Any]]  # is called as `play_out` is
+
+
+class Lineup(NamedTuple):
+    """The bots of some games, and what plays a game between them if they are not all built in."""
+
+    bots: tuple[Player, ...]
+    play: PlayOut | None = None
 
 
 class GameJob(NamedTuple):
@@ -20,6 +30,7 @@ class GameJob(NamedTuple):
     bots: tuple[Player, ...]
     record: Path | None = None
     send_back: bool = False  # the recording, whole, instead of writing it as the game goes
+    play: PlayOut | None = None
 
 
 class Played(NamedTuple):
@@ -32,7 +43,7 @@ class Played(NamedTuple):
 
 def play_game(job: GameJob) -> Played:
     """Play a job's game. A seed that cannot be played is a result, so that it costs no other."""
-    scene, layout, seed, bots, record, send_back = job
+    scene, layout, seed, bots, record, send_back, play = job
     if record and send_back:
         with TemporaryDirectory(prefix="tabletop-") as folder:
             here = Path(folder, "game.mcap")
@@ -40,7 +51,7 @@ def play_game(job: GameJob) -> Played:
             return played._replace(recording=here.read_bytes() if here.exists() else None)
     warnings: list[str] = []
     try:
-        game = play_out(scene, bots, seed=seed, record=record, warn=warnings.append, layout=layout)
+        game = (play or play_out)(scene, bots, seed=seed, record=record, warn=warnings.append, layout=layout)
     except InputError as error:
         game = {"seed": seed, "why_not": str(error)}
     return Played(game, warnings)

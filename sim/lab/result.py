@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sim.lab.running import Interruption
-from sim.lab.tables import Block
+from sim.lab.tables import Block, Table
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,10 @@ class LabResult(ABC):
     @abstractmethod
     def blocks(self) -> list[Block]:
         """Return the paragraphs and tables that a terminal shows."""
+
+    @abstractmethod
+    def csv_table(self) -> Table:
+        """Return a flat row of exact figures for each pile, game or trial."""
 
     @abstractmethod
     def _fields(self) -> dict[str, Any]: ...

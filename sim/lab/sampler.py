@@ -124,8 +124,10 @@ def _explored(
         else FloatDistribution(span.low, span.high)
         for key, span in sorted(search.ranges.items())
     }
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)  # it announces each new study
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=0, seed=seed))
+    optuna.logging.set_verbosity(verbosity)
     trial = partial(optuna.trial.create_trial, distributions=space)
     ranks = np.argsort(order).tolist()
     study.add_trials(

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from sim.core.metrics import Specimen
+from sim.engine.contact import NEWTON
 from sim.engine.geometry import Array
 from sim.engine.layout import Snapshot, ticks
 from sim.engine.world import World
 from sim.lab.toppling import Limit, weakest
 
 _WEIGHING_TICKS = ticks(0.2)  # one substep's forces are noisy
-_NEWTON = 1e6  # in g mm a second squared
 _LEAST_SHARE = 0.02  # of the lighter piece's weight, below which a contact is only a touch
 
 
@@ -57,5 +57,5 @@ def _supports(world: World) -> list[dict[str, Any]]:
             upper, lower = pair if push[2] >= 0 else pair[::-1]
             if upper in layout.fixed_names:  # as under an overhang
                 upper, lower = lower, upper
-            supports.append({"piece": upper, "on": lower, "force_n": float(f"{force / _NEWTON:.4g}")})
+            supports.append({"piece": upper, "on": lower, "force_n": float(f"{force / NEWTON:.4g}")})
     return supports

@@ -86,6 +86,15 @@ class TuneResult(LabResult):
             blocks.append(self.table_of(self.trade_off))
         return blocks
 
+    def csv_table(self) -> Table:
+        """Return a table with a row for each trial: its settings, its means and what they leave out."""
+        keys, metrics = sorted(self.search.ranges), self.fresh.procedure.metrics
+        rows = [
+            [*map(each.settings.get, keys), *map(each.means.get, metrics), each.not_built, each.stalled]
+            for each in self.trials
+        ]
+        return Table([*keys, *metrics, "not_built", "stalled"], rows)
+
     def table_of(self, trials: Sequence[Trial]) -> Table:
         """Return a table of some trials' settings and means."""
         keys, metrics = sorted(self.search.ranges), self.fresh.procedure.metrics

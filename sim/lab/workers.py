@@ -7,11 +7,13 @@ import sys
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager
 from threading import Thread
 from typing import Any, NamedTuple, TypeVar
+
+from loky import ProcessPoolExecutor
 
 from sim.errors import InputError
 
@@ -19,10 +21,12 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _MOST_RESTARTS = 2  # of the processes, with no job finished in between
+# Workers would fight over numpy's threads, and would import from the current folder before anything else.
+_WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
 
 
 class Task(NamedTuple):
-    """A job, the module's own function that does it, and the key by which its result is known."""
+    """A job, the function that does it, and the key by which its result is known."""
 
     key: str
     work: Callable[[Any], Any]
@@ -86,7 +90,10 @@ class _ThisProcess(Workers):
 
 
 class _Processes(Workers):
-    """A pool of processes. If one is killed, the pool is started again with the tasks that were under way."""
+    """A pool of processes. If one is killed, the pool is started again with the tasks that were under way.
+
+    It is loky's, which takes functions from notebooks, and does not run the caller's script again.
+    """
 
     def __init__(self, count: int) -> None:
         super().__init__()
@@ -112,14 +119,15 @@ class _Processes(Workers):
     def close(self) -> None:
         if self._running:
             self._held.close()
-        self._pool.shutdown(cancel_futures=True)
+        self._pool.shutdown()
         self._held.close()
 
     def _open(self) -> None:
-        context = multiprocessing.get_context("spawn")
         # The workers hold the reading end. When this process closes the other, or is killed, they stop.
-        lifeline, self._held = context.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(self._count, context, _start_worker, (lifeline,))
+        lifeline, self._held = multiprocessing.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(
+            self._count, initializer=_start_worker, initargs=(lifeline,), env=_WORKER_ENVIRONMENT
+        )
 
     def _feed(self) -> None:
         while self._waiting and len(self._running) < 2 * self._count:  # so that none waits for its next task

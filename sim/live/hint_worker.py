@@ -6,6 +6,8 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from sim import registry
+from sim.live.codec import from_a_client
+from sim.live.pipe import Pipe
 from sim.live.protocol import HintRequest, HintsFinished
 
 
@@ -15,7 +17,8 @@ def serve(from_client: Connection, to_client: Connection, request: HintRequest) 
     if hasattr(os, "nice"):
         os.nice(2)  # the game itself comes first
     hints = registry.definition(request.game).hints
+    client = Pipe(from_client, to_client, from_a_client())
     with suppress(ConnectionError):
         for hint in hints(request.layout, request.seed, request.checkpoint) if hints else ():
-            to_client.send(hint)
-        to_client.send(HintsFinished())
+            client.send(hint)
+        client.send(HintsFinished())

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from collections import defaultdict
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
@@ -11,9 +12,11 @@ from sim.engine.impacts import ImpactDetector
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.world import prepare_colliders
 from sim.errors import InputError
+from sim.live.codec import from_a_client
 from sim.live.drop_lines import drop_lines
 from sim.live.even_pointer import EvenPointer
 from sim.live.input_queue import InputQueue
+from sim.live.pipe import Pipe
 from sim.live.played_moves import played_moves
 from sim.live.protocol import (
     ClientMessage,
@@ -21,13 +24,17 @@ from sim.live.protocol import (
     EarlierMoves,
     Failed,
     Frame,
+    FromSeats,
+    Hurry,
     Impacts,
     MoveStarted,
     Notice,
     PlayInput,
     SetRunning,
     SetupFrame,
+    StandIn,
     Undo,
+    Vacate,
 )
 from sim.replay.format import Cause
 from sim.replay.recording import open_recording
@@ -35,38 +42,41 @@ from sim.session.match import Match
 from sim.session.session import Session
 
 _MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
+_HURRIED_SPEED = 4
 _IDLE_TICKS = ticks(2)  # after this long asleep and unchanged, only a message can change anything
 
 
 def serve(from_client: Connection, to_client: Connection, match: Match) -> None:
     """Play a match until the client hangs up or dies; either way the recording is closed properly."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer
+    client = Pipe(from_client, to_client, from_a_client())
     with suppress(EOFError, ConnectionError):
         try:
             if match.resume:
-                to_client.send(EarlierMoves(played_moves(open_recording(match.resume))))
+                client.send(EarlierMoves(played_moves(open_recording(match.resume))))
             session = match.open_session(
-                warn=lambda text: to_client.send(Notice(text, is_warning=True)),
-                watch=lambda poses: to_client.send(SetupFrame(poses)),
+                warn=lambda text: client.send(Notice(text, is_warning=True)),
+                watch=lambda poses: client.send(SetupFrame(poses)),
             )
         except InputError as error:
-            to_client.send(Failed(str(error)))
+            client.send(Failed(str(error)))
             return
         with session:
             prepare_colliders(session.game.layout)
-            Host(session, from_client, to_client).run(Cause.RESUME if match.resume else Cause.SET_UP)
+            Host(session, client).run(Cause.RESUME if match.resume else Cause.SET_UP)
 
 
 class Host:
     """The loop that steps one session sixty times a second, for one client."""
 
-    def __init__(self, session: Session, from_client: Connection, to_client: Connection) -> None:
+    def __init__(self, session: Session, client: Pipe[ClientMessage]) -> None:
         self._session = session
-        self._from_client = from_client
-        self._to_client = to_client
+        self._client = client
         self._running = False
+        self._hurried = False
         self._next_tick_at = 0.0
-        self._pointer = EvenPointer()
+        self._pointers: dict[int | None, EvenPointer] = defaultdict(EvenPointer)  # by seat; None has them all
+        self._mover: int | None = None
         self._persons_move = False
         self._inputs = InputQueue(None)
         self._last_sent: tuple[object, ...] = ()
@@ -78,12 +88,11 @@ class Host:
         self._start_move(cause)
         while True:
             ticking = self._running and not self._session.over and self._idle_ticks < _IDLE_TICKS
-            if self._from_client.poll(max(self._next_tick_at - time.monotonic(), 0) if ticking else None):
-                self._handle(self._from_client.recv())
+            if self._client.poll(max(self._next_tick_at - time.monotonic(), 0) if ticking else None):
+                self._handle(self._client.recv())
             else:
-                self._next_tick_at = (
-                    max(self._next_tick_at, time.monotonic() - _MAX_LAG_S) + 1 / TICKS_PER_SECOND
-                )
+                rate = TICKS_PER_SECOND * (_HURRIED_SPEED if self._hurried and not self._persons_move else 1)
+                self._next_tick_at = max(self._next_tick_at, time.monotonic() - _MAX_LAG_S) + 1 / rate
                 self._step()
 
     def _handle(self, message: ClientMessage) -> None:
@@ -91,24 +100,52 @@ class Host:
             self._next_tick_at = time.monotonic()
         self._idle_ticks = 0
         match message:
-            case Pointer():
-                self._pointer.put(message)
-            case Dragged(pointer, seconds):
-                self._pointer.put(pointer, seconds)
-            case PlayInput(move, given) if move == self._session.checkpoint.moves:
-                self._inputs.put(given)
+            case Pointer() | Dragged() | PlayInput():
+                self._take(message, None)
+            case FromSeats(seats, inner):
+                for seat in seats:
+                    self._take(inner, seat)
+            case Vacate(seat):
+                self._pointers.pop(seat, None)
+                if seat == self._mover and self._persons_move:
+                    self._take_back()
+            case StandIn(seat, bot):
+                self._session.set_stand_in(seat, bot)
+                if bot and seat == self._mover and self._persons_move:
+                    self._take_back()
             case SetRunning(running):
                 self._running, self._next_tick_at = running, time.monotonic()
+            case Hurry(on):
+                self._hurried = on
             case Undo():
                 if self._session.undo_to_a_person():
                     self._start_move(Cause.UNDO)
                 else:
-                    self._to_client.send(Notice("There is nothing to undo."))
+                    self._client.send(Notice("There is nothing to undo."))
+
+    def _take(self, message: Pointer | Dragged | PlayInput, seat: int | None) -> None:
+        match message:
+            case Pointer():
+                self._pointers[seat].put(message)
+            case Dragged(pointer, seconds):
+                self._pointers[seat].put(pointer, seconds)
+            case PlayInput(move, given) if move == self._session.checkpoint.moves and seat in (
+                None,
+                self._mover,
+            ):
+                self._inputs.put(given)
+
+    def _take_back(self) -> None:
+        """Start the move again unless it is decided, as it is once anything has fallen."""
+        if self._session.move.accepts_input and not self._session.over:
+            self._session.restart_move()
+            self._start_move(Cause.UNDO)
 
     def _step(self) -> None:
         session, move = self._session, self._session.move
         number = session.checkpoint.moves
-        events = session.step(self._inputs.take(self._pointer.take()) if move.accepts_input else None)
+        pointer = self._pointers.get(self._mover) or self._pointers[None]
+        events = session.step(self._inputs.take(pointer.take()) if move.accepts_input else None)
         in_control = self._persons_move and move.accepts_input
         frame = Frame(session.tick, move.world.poses, number, move.under_way, in_control)
         if in_control and (controller := self._inputs.controller):
@@ -117,20 +154,24 @@ class Host:
         if (shown := (frame.poses.tobytes(), *frame[2:])) != self._last_sent:
             self._last_sent, self._idle_ticks = shown, 0
             # A move that has just ended has closed its world.
-            self._to_client.send(frame if move.result else frame._replace(drop_lines=drop_lines(move.world)))
+            self._client.send(frame if move.result else frame._replace(drop_lines=drop_lines(move.world)))
         for event in events:
-            self._to_client.send(event)
+            self._client.send(event)
         if session.move is not move:
             self._start_move(Cause.PLAYED)
         elif impacts := self._impacts.read():
-            self._to_client.send(Impacts(impacts))
+            self._client.send(Impacts(impacts))
 
     def _start_move(self, cause: Cause) -> None:
         game, checkpoint, move = self._session.game, self._session.checkpoint, self._session.move
-        self._persons_move = waits_for_a_person(game, checkpoint)
+        self._mover = game.mover(checkpoint)
+        self._persons_move = waits_for_a_person(game, checkpoint) and not self._session.bot_is_moving
         self._inputs = InputQueue(game.controller(move) if self._persons_move else None)
         self._impacts, self._idle_ticks = ImpactDetector(move.world), 0
-        self._next_tick_at = time.monotonic() + (0 if self._persons_move else game.bot_pause_s)
+        pause = 0 if self._persons_move or self._hurried else game.bot_pause_s
+        self._next_tick_at = time.monotonic() + pause
         self._last_sent = ()
         lines, over = game.score_lines(checkpoint), game.is_over(checkpoint)
-        self._to_client.send(MoveStarted(checkpoint, cause, move.world.poses, lines, over))
+        self._client.send(
+            MoveStarted(checkpoint, cause, move.world.poses, lines, over, self._mover, self._persons_move)
+        )

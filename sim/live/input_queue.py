@@ -2,9 +2,11 @@
 
 from collections import deque
 
-from sim.core.inputs import Input
+from sim.core.inputs import Edit, Input
 from sim.core.pointer import Pointer, PointerController
 from sim.engine.inputs import Hold
+
+_MOST_WAITING = 60  # more than a hand can send in the second that they would take
 
 
 class InputQueue:
@@ -12,7 +14,7 @@ class InputQueue:
 
     def __init__(self, controller: PointerController | None) -> None:
         self.controller = controller
-        self._waiting: deque[Input] = deque()
+        self._waiting: deque[Input] = deque(maxlen=_MOST_WAITING)
         self._hold: Hold | None = None
 
     def put(self, given: Input) -> None:
@@ -28,5 +30,6 @@ class InputQueue:
         if not self._waiting:
             return self.controller.command(pointer) if self.controller else self._hold
         given = self._waiting.popleft()
-        self._hold = given if isinstance(given, Hold) else None
+        if not isinstance(given, Edit):  # which does not interrupt a drag
+            self._hold = given if isinstance(given, Hold) else None
         return given

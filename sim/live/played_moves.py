@@ -1,7 +1,11 @@
 """Finished moves, packed small so that the window can show any of them again."""
 
+import base64
+import struct
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
+
+from pydantic import PlainSerializer, PlainValidator
 
 from sim.core.records import Checkpoint, Event
 from sim.replay.clips import Clip
@@ -10,12 +14,25 @@ from sim.replay.recording import Recording
 KEPT_CLIPS = 16  # of about a second each; the end of a long move is the part worth seeing
 
 
+def _read_clip(text: object) -> Clip:
+    if not isinstance(text, str):
+        raise ValueError("a clip is not text")
+    try:
+        return Clip(base64.b64decode(text, validate=True))
+    except struct.error as error:
+        raise ValueError("a clip is cut short") from error
+
+
+def _written_clip(clip: Clip) -> str:
+    return base64.b64encode(clip.data).decode()
+
+
 class PlayedMove(NamedTuple):
     """Where a move began, what was said of it last, and its last poses."""
 
     start: Checkpoint
     caption: str
-    clips: Sequence[Clip]
+    clips: Sequence[Annotated[Clip, PlainValidator(_read_clip), PlainSerializer(_written_clip)]]
 
 
 def caption_of(events: Sequence[Event]) -> str:

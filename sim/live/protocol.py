@@ -1,17 +1,28 @@
-"""The messages that pass between the window (the client) and the simulation (the host)."""
+"""The messages between a window (the client) and the simulation (the host), by a pipe or over a network.
 
-from typing import NamedTuple
+docs/protocol.md describes them. A change that an older version would misread must raise `VERSION`.
+"""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Base64Bytes, Field, PlainSerializer
 
 from sim.core.definition import Hint
 from sim.core.inputs import Input
 from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.core.records import Checkpoint, Event
-from sim.engine.geometry import Array
 from sim.engine.impacts import Impact
 from sim.engine.layout import Layout
 from sim.live.drop_lines import DropLine
 from sim.live.played_moves import PlayedMove
-from sim.replay.format import Cause
+from sim.live.pose_changes import Poses
+from sim.replay.format import Cause, Setup
+
+VERSION = 1
+
+# A path that is not valid Unicode may be quoted in it, and JSON cannot carry that.
+Text = Annotated[str, PlainSerializer(lambda text: text.encode(errors="replace").decode(), return_type=str)]
+Request = Literal["undo", "pause"]
 
 
 class HintRequest(NamedTuple):
@@ -29,6 +40,12 @@ class SetRunning(NamedTuple):
     running: bool
 
 
+class Hurry(NamedTuple):
+    """A request to play the bots' moves faster and with no pause between them, or to stop doing so."""
+
+    on: bool
+
+
 class Undo(NamedTuple):
     """A request to take back the move under way, or else a person's last one."""
 
@@ -44,16 +61,82 @@ class Dragged(NamedTuple):
     """A pointer whose button is down, and how long the window's frame took in which it moved."""
 
     pointer: Pointer
-    seconds: float
+    seconds: Annotated[float, Field(ge=0, le=60)]
 
 
-ClientMessage = Pointer | Dragged | PlayInput | SetRunning | Undo
+class Hello(NamedTuple):
+    """A guest's first message."""
+
+    version: int
+    name: Annotated[str, Field(max_length=200)]
+    watching: bool
+    ticket: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]  # a secret, by which a guest gets their seat back
+
+
+class Pause(NamedTuple):
+    """A player's request to pause a shared game, which the others must agree to, or to go on with it."""
+
+    on: bool
+
+
+class Answer(NamedTuple):
+    """A player's answer to another's request."""
+
+    request: int  # its number
+    agrees: bool
+
+
+class GiveToBot(NamedTuple):
+    """The host's order that a bot play a seat until its guest comes."""
+
+    seat: int
+
+
+class FromSeats(NamedTuple):
+    """A pointer or an input from whoever plays these seats. It counts only while one of them is to move."""
+
+    seats: tuple[int, ...]
+    message: Pointer | Dragged | PlayInput
+
+
+class Vacate(NamedTuple):
+    """The news that a seat's player has gone, or with None the hand at a table that has no seats.
+
+    Their move is taken back if it is not yet decided.
+    """
+
+    seat: int | None
+
+
+class StandIn(NamedTuple):
+    """An order that a kind of bot play a person's seat, or with None that it stop after this move."""
+
+    seat: int
+    bot: str | None
+
+
+# The last three pass only from a shared table to its simulation. From a guest, they are ignored.
+ClientMessage = (
+    Pointer
+    | Dragged
+    | PlayInput
+    | SetRunning
+    | Hurry
+    | Undo
+    | Hello
+    | Pause
+    | Answer
+    | GiveToBot
+    | FromSeats
+    | Vacate
+    | StandIn
+)
 
 
 class SetupFrame(NamedTuple):
     """The poses at one tick of setting the table up, before the first move."""
 
-    poses: Array
+    poses: Poses
 
 
 class EarlierMoves(NamedTuple):
@@ -67,22 +150,25 @@ class MoveStarted(NamedTuple):
 
     checkpoint: Checkpoint
     cause: Cause
-    poses: Array
+    poses: Poses
     score_lines: list[str]
     over: bool  # the game has ended, so this move only shows the table
+    mover: int | None = None  # the seat; None at a table that has no seats
+    yours: bool = False  # it is for the person at this window to make
 
 
 class Frame(NamedTuple):
     """The poses and the state of control after a tick. It is sent only when either has changed."""
 
     tick: int
-    poses: Array
+    poses: Poses
     move: int = 0  # how many came before this one
     under_way: bool = False
-    accepts_input: bool = False  # to a person
+    accepts_input: bool = False  # from the person at this window
     phase: GripPhase | None = None  # None unless the mouse has the pincher
     aim: Aim | None = None
     drop_lines: tuple[DropLine, ...] = ()
+    held: str | None = None  # the piece in another player's hand
 
 
 class Impacts(NamedTuple):
@@ -94,7 +180,7 @@ class Impacts(NamedTuple):
 class Notice(NamedTuple):
     """A line of text to show to the player."""
 
-    text: str
+    text: Text
     is_warning: bool = False
 
 
@@ -105,9 +191,62 @@ class HintsFinished(NamedTuple):
 class Failed(NamedTuple):
     """The match cannot be played, for a reason that the user can put right."""
 
-    text: str
+    text: Text
+
+
+class Welcome(NamedTuple):
+    """All that a guest needs to draw the table. Its seed is always 0, so that no die can be foreseen."""
+
+    setup: Setup
+
+
+class Person(NamedTuple):
+    """Someone at a shared table, or a seat that waits for someone."""
+
+    name: str
+    seat: int | None
+    status: Literal["playing", "watching", "bot", "awaited", "away", "replaced"]
+    is_you: bool = False
+
+
+class Question(NamedTuple):
+    """A player's request that waits for the others' consent."""
+
+    number: int
+    request: Request
+    asker: str
+    yours_to_answer: bool = False
+
+
+class Company(NamedTuple):
+    """Who is at a shared table, and what they are waiting for. It is sent whenever that changes."""
+
+    people: tuple[Person, ...]
+    started: bool
+    paused: bool = False
+    question: Question | None = None
+    hand: str = ""  # the name of whoever has a piece in hand
+
+
+class RecordingPart(NamedTuple):
+    """The next bytes of a finished game's recording."""
+
+    data: Base64Bytes
+    last: bool
 
 
 HostMessage = (
-    SetupFrame | EarlierMoves | MoveStarted | Frame | Impacts | Event | Notice | Failed | Hint | HintsFinished
+    SetupFrame
+    | EarlierMoves
+    | MoveStarted
+    | Frame
+    | Impacts
+    | Event
+    | Notice
+    | Failed
+    | Hint
+    | HintsFinished
+    | Welcome
+    | Company
+    | RecordingPart
 )

@@ -48,20 +48,21 @@ def pack(ticks: Sequence[int], frames: Sequence[Array]) -> bytes:
 class Clip:
     """Up to a second of poses, packed until they are needed, so that a long recording takes little memory."""
 
-    def __init__(self, data: bytes, rows: int) -> None:
+    def __init__(self, data: bytes, rows: int | None = None) -> None:
+        """Take a packed clip, or raise ValueError if it has not so many rows."""
         frames, own_rows = _HEAD.unpack_from(data)
-        if not 0 < frames <= MAX_FRAMES or own_rows != rows:
+        if not 0 < frames <= MAX_FRAMES or rows not in (None, own_rows):
             raise ValueError("a clip does not fit the scene")
         self.ticks = np.frombuffer(data, "<u4", frames, _HEAD.size).astype(np.int64)
-        self._body = data[_HEAD.size + 4 * frames :]
-        self._rows = rows
+        self.data, self.rows = data, own_rows
 
     def unpack(self) -> Frames:
         """Return the clip's poses and checksums, or raise ValueError if it is damaged."""
-        frames, rows = len(self.ticks), self._rows
+        frames, rows = len(self.ticks), self.rows
         size = frames * rows * 29
         try:
-            body = np.frombuffer(zlib.decompressobj().decompress(self._body, size + 1), np.uint8)
+            packed = self.data[_HEAD.size + 4 * frames :]
+            body = np.frombuffer(zlib.decompressobj().decompress(packed, size + 1), np.uint8)
         except zlib.error as error:
             raise ValueError("a clip's poses do not unpack") from error
         if len(body) != size:

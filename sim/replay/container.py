@@ -19,12 +19,13 @@ from mcap.writer import MCAP0_MAGIC, IndexType, Writer
 from sim.engine.layout import MAX_LAYOUT_BYTES
 from sim.errors import InputError, RecordingError
 from sim.files.reading import describe_os_error
-from sim.files.writing import written_atomically
+from sim.files.writing import patiently, written_atomically
 from sim.replay.format import Topic
 
 MAX_RECORD_BYTES = MAX_LAYOUT_BYTES + 6_000_000  # the set-up, which has the scene too, is the largest
 _MAX_INFLATION = 10  # real recordings inflate less than three times, beyond their set-up
 _CHUNK_BYTES = 256_000
+_MAX_BACKLOG_BYTES = 64_000_000  # hours of play
 _RECORD_HEAD = struct.Struct("<BQ")
 
 
@@ -53,13 +54,20 @@ class _Spool(io.BytesIO):
 
 
 class Appender:
-    """A writer of entries to an MCAP file. After its first failure it warns once and lets the game go on."""
+    """A writer of entries to an MCAP file.
+
+    What the disk refuses is kept, and offered again at each commit. It warns once, and the game goes on.
+    """
 
     def __init__(self, path: Path, warn: Callable[[str], None], replaces_size: int | None = None) -> None:
         self._path = path
         self._warn = warn
         self._size_on_disk = replaces_size  # None: there must be no file yet
-        self._failed = False
+        self._failed = False  # for good
+        self._backlog = b""
+        self._begun = False  # the file on the disk is this writer's
+        self._interrupted = False  # the last append may have got part of the way
+        self._warned = False
         self._spool = _Spool()
         self._writer = Writer(self._spool, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
         self._writer.start(library="dragon-tabletop")
@@ -90,29 +98,50 @@ class Appender:
             self._store()
 
     def _store(self) -> None:
-        first = not self._spool.drained
-        data = self._spool.drain()
+        self._backlog += self._spool.drain()
         try:
-            if (self._path.stat().st_size if self._path.exists() else None) != self._size_on_disk:
-                raise InputError(f"Cannot write {self._path}: something else has changed it.")
-            if first:
-                self._path.parent.mkdir(parents=True, exist_ok=True)
-                with written_atomically(self._path) as draft:
-                    draft.write_bytes(data)
+            if not self._is_as_left():
+                self._give_up(f"Cannot write {self._path}: something else has changed it.")
+            elif self._warned:  # waiting at every commit for a lasting refusal would hold the game up
+                self._write_backlog()
             else:
-                with self._path.open("ab") as file:
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-            self._size_on_disk = self._spool.drained
-        except (OSError, InputError) as error:
-            self._failed = True
-            cause = (
-                f"Cannot write {self._path}: {describe_os_error(error)}."
-                if isinstance(error, OSError)
-                else error
-            )
-            self._warn(f"{cause} The game goes on unrecorded.")
+                patiently(self._write_backlog)
+        except OSError as error:
+            self._postpone(f"Cannot write {self._path}: {describe_os_error(error)}.")
+        except InputError as error:
+            self._postpone(str(error))
+
+    def _is_as_left(self) -> bool:
+        size = self._path.stat().st_size if self._path.exists() else None
+        if self._interrupted and size and self._size_on_disk:
+            return self._size_on_disk <= size <= self._spool.drained
+        return size == self._size_on_disk
+
+    def _write_backlog(self) -> None:
+        if self._begun:
+            self._interrupted = True
+            with self._path.open("rb+") as file:
+                file.seek(self._spool.drained - len(self._backlog))
+                file.write(self._backlog)
+                file.flush()
+                os.fsync(file.fileno())
+        else:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with written_atomically(self._path) as draft:
+                draft.write_bytes(self._backlog)
+        self._size_on_disk, self._backlog = self._spool.drained, b""
+        self._begun, self._interrupted, self._warned = True, False, False
+
+    def _postpone(self, cause: str) -> None:
+        if len(self._backlog) > _MAX_BACKLOG_BYTES:
+            self._give_up(cause)
+        elif not self._warned:
+            self._warned = True
+            self._warn(f"{cause} The game goes on unrecorded, and catches up if that is put right.")
+
+    def _give_up(self, cause: str) -> None:
+        self._failed, self._backlog = True, b""
+        self._warn(f"{cause} The game goes on unrecorded.")
 
 
 class Contents:

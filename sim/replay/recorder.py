@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from sim.core.inputs import Input
+from sim.core.jolt import Jolt
 from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
@@ -25,8 +26,9 @@ class Recorder:
         self._file = file
         self._tick = 0
         self._command: Input | None = None
-        self._poses = b""
+        self._poses: bytes | None = None
         self._commands: list[tuple[int, Input | None]] = []
+        self._jolts: list[tuple[int, Jolt]] = []
         self._ticks: list[int] = []
         self._frames: list[Array] = []
         self._uncommitted_clips = 0
@@ -53,7 +55,7 @@ class Recorder:
     def start(self, start: Start, poses: Array) -> None:
         """Record the start of a move, and put everything so far on the disk."""
         self._end_clip()
-        self._tick, self._command, self._poses = start.tick, None, b""
+        self._tick, self._command, self._poses = start.tick, None, None
         self._write(Topic.TURNS, start)
         self.tick(start.tick, None, poses, ())
         self._end_clip()
@@ -77,6 +79,10 @@ class Recorder:
             if self._uncommitted_clips >= _CLIPS_PER_COMMIT:
                 self._commit()
 
+    def jolt(self, jolt: Jolt) -> None:
+        """Record a jolt that comes before the next tick."""
+        self._jolts.append((self._tick + 1, jolt))
+
     def close(self) -> None:
         """Record that play has stopped, and finish the file."""
         self._end_clip()
@@ -89,12 +95,12 @@ class Recorder:
 
     def _end_clip(self) -> None:
         # Inputs go first, so that a file cut off anywhere has the cause of every pose in it.
-        if self._commands:
-            self._write(Topic.INPUTS, Inputs(commands=self._commands))
+        if self._commands or self._jolts:
+            self._write(Topic.INPUTS, Inputs(commands=self._commands, jolts=self._jolts))
         if self._frames:
             self._write(Topic.POSES, clips.pack(self._ticks, self._frames))
             self._write(Topic.HASHES, Hash(tick=self._ticks[-1], state_hash=state_hash(self._frames[-1])))
-        self._commands, self._ticks, self._frames = [], [], []
+        self._commands, self._jolts, self._ticks, self._frames = [], [], [], []
 
     def _write(self, topic: Topic, message: Frozen | bytes) -> None:
         data = message if isinstance(message, bytes) else message.model_dump_json().encode()

@@ -5,6 +5,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +16,8 @@ from sim.core.definition import specimen_of, start_game
 from sim.core.disturbance import DisturbedMove
 from sim.core.game import Move
 from sim.core.inputs import Input
-from sim.core.records import Checkpoint
+from sim.core.jolt import Jolt
+from sim.core.records import Checkpoint, GameEvent, game_event
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError, RecordingError
@@ -24,6 +26,7 @@ from sim.replay import validate
 from sim.replay.clips import Clip, Frames
 from sim.replay.container import Contents, Entry
 from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
+from sim.scene.schema import Scene
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Take:
     start: Start
     end: int  # its last tick that is on record
     commands: dict[int, Input | None] = field(default_factory=dict)
+    jolts: dict[int, list[Jolt]] = field(default_factory=dict)
     events: list[TimedEvent] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list)
     hashes: dict[int, str] = field(default_factory=dict)
@@ -55,10 +59,7 @@ class Poses(NamedTuple):
 
 
 class Recording:
-    """A recorded game, read into memory. Get one from `open_recording`.
-
-    Only `seconds`, `turns`, `complete` and `poses` are public; the rest serves the product.
-    """
+    """A recorded game, read into memory. Get one from `open_recording`."""
 
     def __init__(self, path: Path, contents: Contents) -> None:
         self.path = path
@@ -96,6 +97,38 @@ class Recording:
     def turns(self) -> int:
         """The number of turns that were finished and not undone."""
         return self._main_line[-1].start.checkpoint.turns
+
+    @property
+    def scene(self) -> Scene:
+        """The scene that was played, with its overrides."""
+        return self.setup.scene
+
+    @property
+    def seed(self) -> int:
+        """The seed of the pile, the dice and the bots."""
+        return self.setup.seed
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The name in each seat. A sandbox and a test of a pile have no seats."""
+        seats = () if self.setup.disturbance else self.game.players(self.history[0])
+        return tuple(player.name for player in seats)
+
+    @property
+    def events(self) -> list[GameEvent]:
+        """All that happened and was not undone."""
+        return [
+            game_event(event, event.tick / TICKS_PER_SECOND, take.number)
+            for take in self._main_line
+            for event in take.events
+            if event.kind != STOP
+        ]
+
+    @property
+    def scores_by_turn(self) -> list[tuple[int, ...]]:
+        """Each seat's score at the end of each finished turn."""
+        ends = [after for before, after in pairwise(self.history) if after.turns > before.turns]
+        return [self.game.scores(checkpoint) for checkpoint in ends]
 
     def begin(self, checkpoint: Checkpoint) -> Move:
         """Return the move that was recorded from a checkpoint: the game's, or a test of its pile."""
@@ -171,7 +204,10 @@ class Recording:
         take = self.takes[-1]
         match entry.topic:
             case Topic.INPUTS:
-                take.commands |= Inputs.model_validate_json(entry.data).commands
+                inputs = Inputs.model_validate_json(entry.data)
+                take.commands |= inputs.commands
+                for tick, jolt in inputs.jolts:
+                    take.jolts.setdefault(tick, []).append(jolt)
             case Topic.EVENTS:
                 take.events.append(event := TimedEvent.model_validate_json(entry.data))
                 if event.kind == STOP:

@@ -1,30 +1,48 @@
 """Where recordings are kept, and how they are named so that none is overwritten."""
 
 import os
+import re
 import secrets
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
 
 import platformdirs
 
-from sim.errors import InputError, RecordingError
+from sim.errors import InputError
 from sim.replay.format import SUFFIX
-from sim.replay.recording import Recording, open_recording
 
-_MOST_OPENED = 20  # when looking for recent games among damaged files
+_DEFAULT_STEM = re.compile(r"\d{4}-\d\d-\d\d_\d{6}_[a-z\d-]+")
+
+
+def data_folder() -> Path:
+    """Return the folder that holds the user's recordings and scenes."""
+    return platformdirs.user_data_path("dragon-tabletop", appauthor=False)
 
 
 def recordings_folder() -> Path:
     """Return the folder in the user's data where games are recorded by default."""
-    return platformdirs.user_data_path("dragon-tabletop", appauthor=False) / "recordings"
+    return data_folder() / "recordings"
+
+
+def deleted_folder() -> Path:
+    """Return the folder that keeps the recordings that were deleted in the library."""
+    return data_folder() / "deleted-recordings"
+
+
+def cache_folder() -> Path:
+    """Return the folder for what can be worked out again from the user's data."""
+    return platformdirs.user_cache_path("dragon-tabletop", appauthor=False)
 
 
 def default_path(game: str) -> Path:
     """Return an unused path in the recordings folder, named by the time and the game."""
     return unused(recordings_folder() / f"{datetime.now():%Y-%m-%d_%H%M%S}_{game}{SUFFIX}")
+
+
+def has_default_name(path: Path) -> bool:
+    """Say whether a file is named as `default_path` names them."""
+    return _DEFAULT_STEM.fullmatch(path.stem) is not None
 
 
 def fresh_seed() -> int:
@@ -48,16 +66,3 @@ def refuse_existing(path: Path) -> None:
     """Raise InputError if anything is at the path, since a recording never overwrites."""
     if os.path.lexists(path):
         raise InputError(f"{path} already exists, and a recording never overwrites. Choose another name.")
-
-
-def recent() -> Iterator[Recording]:
-    """Yield the newest readable recordings in the recordings folder, the last played first."""
-    try:
-        paths = sorted(
-            recordings_folder().glob(f"[!.]*{SUFFIX}"), key=lambda path: path.lstat().st_mtime, reverse=True
-        )
-    except OSError:
-        return
-    for path in paths[:_MOST_OPENED]:
-        with suppress(RecordingError):
-            yield open_recording(path)

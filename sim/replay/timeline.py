@@ -1,6 +1,6 @@
 """A recording as something to watch: its stored poses on a clock that skips the idle stretches."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -10,10 +10,12 @@ import numpy as np
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, interpolate
 from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.replay.format import TimedEvent
 from sim.replay.recording import Recording
 
 _LONGEST_PAUSE = ticks(0.75)
 _CAPTION_TICKS = ticks(2.5)
+_RUN_UP = ticks(2)  # shown before a fall or a catch
 
 
 class Moment(NamedTuple):
@@ -24,6 +26,12 @@ class Moment(NamedTuple):
     checkpoint: Checkpoint
     caption: str
     undone: bool
+    in_a_game: bool  # and not in one of the lab's tests, which has no turns or scores
+
+    @property
+    def game_checkpoint(self) -> Checkpoint | None:
+        """The checkpoint whose scores and turn are to be shown, if any."""
+        return self.checkpoint if self.in_a_game else None
 
 
 class TurnSpan(NamedTuple):
@@ -42,7 +50,7 @@ class Timeline:
     """
 
     def __init__(self, recording: Recording, turn: int | None = None) -> None:
-        self._recording = recording
+        self.recording = recording
         self.takes = recording.takes_of(turn)
         self._clips = [clip for take in self.takes for clip in take.clips]
         self._ticks = np.concatenate([clip.ticks for clip in self._clips])
@@ -57,6 +65,10 @@ class Timeline:
         """Return the position at which a tick of the recording is shown."""
         return float(np.interp(tick, self._ticks, self._positions))
 
+    def tick_at(self, position: float) -> int:
+        """Return the tick of the recording that a position stands for, which runs fast through a pause."""
+        return round(float(np.interp(position, self._positions, self._ticks)))
+
     def turns(self) -> Iterator[TurnSpan]:
         """Yield the span of each turn in order, with a separate one for any part that was undone."""
         for (number, undone), group in groupby(self.takes, lambda take: (take.number, take.undone)):
@@ -65,24 +77,39 @@ class Timeline:
                 self.position_of(takes[0].start.tick), self.position_of(takes[-1].end), number, undone
             )
 
+    def events(self, kinds: Container[str]) -> list[tuple[float, TimedEvent]]:
+        """Return each event of some kinds, after its position."""
+        found = [event for take in self.takes for event in take.events if event.kind in kinds]
+        positions = np.interp([event.tick for event in found], self._ticks, self._positions)
+        return list(zip(positions.tolist(), found, strict=True))
+
     def falls(self) -> list[float]:
         """Return the position of each event in which a piece fell."""
-        return [
-            float(at)
-            for at, event in zip(self._caption_positions, self._captioned, strict=True)
-            if event.kind == "fell"
-        ]
+        return [at for at, _ in self.events({"fell"})]
 
-    def sampled(self, rate: int, speed: float) -> Array:
-        """Return a position for each frame of a video at `rate` frames a second, lingering at the end."""
-        return np.arange(0, self.length + _LONGEST_PAUSE, TICKS_PER_SECOND * speed / rate, dtype=float)
+    def catches(self) -> list[float]:
+        """Return the position of each event in which a piece was lifted clear."""
+        return [at for at, _ in self.events({"removed"})]
+
+    def run_ups(self, positions: list[float]) -> list[float]:
+        """Return where to start watching each of some events. Those that come close together share one."""
+        starts: list[float] = []
+        for start in (max(at - _RUN_UP, 0) for at in positions):
+            if not starts or start - starts[-1] > _RUN_UP / 2:
+                starts.append(start)
+        return starts
+
+    def sampled(self, start: float, end: float, seconds: float, linger: bool) -> Array:
+        """Return positions so many seconds apart. With `linger`, they stay at the end for a moment."""
+        past = max(end + _LONGEST_PAUSE * linger, start + 0.01)
+        return np.arange(start, past, TICKS_PER_SECOND * seconds, dtype=float).clip(max=end)
 
     def at(self, position: float) -> Moment:
         """Return what to show at a position, with the poses interpolated between ticks."""
         position = min(max(position, 0), self.length)
         frame = int(np.searchsorted(self._positions, position, side="right")) - 1
         tick = int(self._ticks[frame])
-        take = self._recording.take_at(tick)
+        take = self.recording.take_at(tick)
         poses = self._frame(frame)
         # Slow motion needs poses between ticks; a new turn or a pause has nothing to blend with.
         fraction = position - self._positions[frame]
@@ -90,9 +117,11 @@ class Timeline:
             poses = interpolate(poses, self._frame(frame + 1), fraction)
         latest = int(np.searchsorted(self._caption_positions, position, side="right")) - 1
         fresh = latest >= 0 and position - self._caption_positions[latest] < _CAPTION_TICKS
-        return Moment(
-            tick, poses, take.start.checkpoint, self._captioned[latest].text if fresh else "", take.undone
+        caption, in_a_game = (
+            self._captioned[latest].text if fresh else "",
+            not self.recording.setup.disturbance,
         )
+        return Moment(tick, poses, take.start.checkpoint, caption, take.undone, in_a_game)
 
     def _frame(self, frame: int) -> Array:
         clip = int(np.searchsorted(self._first_frames, frame, side="right")) - 1

@@ -99,7 +99,10 @@ def _rerun(take: Take, move: Move) -> Iterator[tuple[int, list[Event]]]:
     while tick < take.end and not move.result:
         tick += 1
         if move.world.asleep and tick - changed > _IDLE_TICKS:
-            tick = min((later for later in take.commands if tick <= later < take.end), default=take.end)
+            inputs = (*take.commands, *take.jolts)
+            tick = min((later for later in inputs if tick <= later < take.end), default=take.end)
+        for jolt in take.jolts.get(tick, ()):
+            jolt.apply(move.world)
         before = move.world.poses
         command = take.commands.get(tick, command)
         events = move.tick(command)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -13,7 +13,7 @@ from pydantic_core import ErrorDetails
 from sim.errors import SceneError
 from sim.files.locations import SCENES
 from sim.files.reading import decode_text, describe_os_error, read_bounded
-from sim.registry import DEFAULT_SCENE, FEATURED_SCENES, GAMES, definition
+from sim.registry import DEFAULT_SCENE, GAMES, definition, featured_scenes
 from sim.scene.overrides import resolve_key, split_override, typed_value, with_value
 from sim.scene.parsing.explain import explain
 from sim.scene.parsing.normalise import dotted, given_twice, normalise
@@ -26,6 +26,8 @@ from sim.spelling import advice, meant, nearest, number, shortened
 MAX_FILE_BYTES = 2_000_000  # with the files that it extends
 MAX_EXTENDS = 16
 
+_SceneType = TypeVar("_SceneType", bound=Scene)
+
 
 class _MergeStep(NamedTuple):
     """The scene so far, after one more file or override."""
@@ -37,13 +39,13 @@ class _MergeStep(NamedTuple):
 def built_in_scenes() -> list[str]:
     """Return the built-in scenes' names, the featured ones first, in the order for a menu."""
     names = sorted(path.stem for path in SCENES.glob("*.toml"))
-    return [name for name in FEATURED_SCENES if name in names] + [
-        name for name in names if name not in FEATURED_SCENES
-    ]
+    return list(dict.fromkeys([*featured_scenes(), *names]))
 
 
-def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()) -> Scene:
-    """Load a built-in scene by name, or a file, with `dotted.key=value` overrides.
+def load_scene(
+    source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] | Mapping[str, object] = ()
+) -> Scene:
+    """Load a built-in scene by name, or a file, with `dotted.key=value` overrides or values by dotted key.
 
     Raises:
         SceneError: naming the file or override that holds the fault, the key, and the likely fix.
@@ -56,9 +58,24 @@ def load_scene(source: str | Path = DEFAULT_SCENE, overrides: Iterable[str] = ()
         with _blaming(path):
             table = _merged(table, _resolve_model_paths(normalise(written, root), path.parent))
         steps.append(_MergeStep(str(path), table))
+    return _finished(schema, root, steps, overrides)
+
+
+def _finished(
+    schema: type[Scene],
+    root: SchemaNode,
+    files: Sequence[_MergeStep],
+    overrides: Iterable[str] | Mapping[str, object],
+) -> Scene:
+    """Apply overrides to the last of some merged files, and return the valid scene."""
+    steps, table = list(files), files[-1].table
     for override in overrides:
-        with _blaming(origin := f"--set {shortened(override)}"):
-            table = _overridden(table, root, override)
+        if isinstance(overrides, Mapping):
+            with _blaming(origin := f"The override of {shortened(override)}"):
+                table = _overridden(table, root, override, overrides[override])
+        else:
+            with _blaming(origin := f"--set {shortened(override)}"):
+                table = _overridden(table, root, *split_override(override))
         steps.append(_MergeStep(origin, table))
     scene = _validate(schema, steps, len(files) - 1)
     _require_models(steps)
@@ -72,7 +89,7 @@ def files_of(source: str | Path) -> dict[Path, TomlTable]:
     return {path: normalise(written, root) for path, written in files.items()}
 
 
-def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
+def vary(scene: _SceneType, values: Mapping[str, object]) -> _SceneType:
     """Return a validated copy of a scene with some dotted keys changed."""
     root, table = root_node(type(scene)), scene.model_dump(mode="json")
     for key, value in values.items():
@@ -81,6 +98,13 @@ def vary(scene: Scene, values: Mapping[str, object]) -> Scene:
         return type(scene).model_validate(table)
     except ValidationError as error:
         raise SceneError(explain(error.errors()[0], root)) from None
+
+
+def overridden(scene: Scene, values: Mapping[str, object]) -> Scene:
+    """Return a copy of a scene with overrides, which are read as `load_scene` reads them."""
+    root = root_node(type(scene))
+    steps = [_MergeStep(scene.name, scene.model_dump(mode="json", exclude_none=True))]
+    return _finished(type(scene), root, steps, values)
 
 
 def value_of(scene: Scene, key: str) -> Any:
@@ -223,11 +247,10 @@ def _merged(base: TomlTable, changes: TomlTable) -> TomlTable:
     return merged
 
 
-def _overridden(table: TomlTable, root: SchemaNode, override: str) -> TomlTable:
-    key, text = split_override(override)
+def _overridden(table: TomlTable, root: SchemaNode, key: str, given: object) -> TomlTable:
     key_path, node = resolve_key(key, table, root)
-    value = normalise(typed_value(text, node), node, key_path)
-    if key_path[-1] == "model":
+    value = normalise(typed_value(given, node) if given and isinstance(given, str) else given, node, key_path)
+    if key_path[-1] == "model" and isinstance(value, str):
         value = _model_path(value, Path())
     _resolve_model_paths({"pieces": value if isinstance(value, list) else [value]}, Path())
     result: TomlTable = with_value(table, root, key_path, value)

@@ -16,7 +16,7 @@ from sim.session.session import Session, Warn
 
 ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
 
-_MAX_TURN_TICKS = ticks(120)  # several times what three slow tries and the longest wait can take
+MAX_TURN_TICKS = ticks(120)  # several times what three slow tries and the longest wait can take
 
 
 def simulate(
@@ -83,18 +83,22 @@ def play_out(
     with Session.new(scene, seed, bots, record, warn, layout=layout, first=first) as session:
         while not session.over:
             play_move(session)
-        return {
-            **seated,
-            "state_hash": session.state_hash,
-            "seconds": session.tick / TICKS_PER_SECOND,
-            **session.game.summary(session.history),
-        }
+        return seated | summary_of(session)
+
+
+def summary_of(session: Session) -> dict[str, Any]:
+    """Return how a session's game has gone, with its state hash and length, ready for JSON."""
+    return {
+        "state_hash": session.state_hash,
+        "seconds": session.tick / TICKS_PER_SECOND,
+        **session.game.summary(session.history),
+    }
 
 
 def play_move(session: Session) -> list[Event]:
     """Let the bot whose move it is finish it, and return the move's events."""
     move, events = session.move, []
-    for _ in range(_MAX_TURN_TICKS):
+    for _ in range(MAX_TURN_TICKS):
         events += session.step()
         if session.move is not move:
             return events

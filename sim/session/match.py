@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from sim.core.definition import lay_out_for_play
 from sim.core.game import SetupObserver
 from sim.core.records import Player
 from sim.errors import InputError
@@ -42,4 +43,5 @@ class Match(NamedTuple):
         """
         if self.resume:
             return Session.resumed(open_recording(self.resume), self.record, warn)
-        return Session.new(self.scene, self.seed, self.players, self.record, warn, watch)
+        layout = lay_out_for_play(self.scene)
+        return Session.new(self.scene, self.seed, self.players, self.record, warn, watch, layout)

@@ -1,15 +1,15 @@
 """A game being played: one clock, one input path, a history to undo, and a recorder listening."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
-from functools import partial
 from pathlib import Path
 from typing import Self
 
 from sim.core.definition import start_game
 from sim.core.game import Game, SetupObserver, waits_for_a_person
 from sim.core.inputs import Input, within_limits
+from sim.core.jolt import Jolt
 from sim.core.records import Checkpoint, Event, Player
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Layout
@@ -36,6 +36,8 @@ class Session:
         self.history = history  # the start of each move so far, the present one last
         self.tick = tick
         self._recorder = recorder
+        self._bot: Iterator[Input] | None
+        self._stand_ins: dict[int | None, str | None] = {}  # the kind of bot that plays for a seat's person
         self._begin_move(cause)
 
     @classmethod
@@ -89,6 +91,11 @@ class Session:
         """A digest of every piece's exact pose, by which two runs are compared."""
         return state_hash(self.move.world.poses)
 
+    @property
+    def bot_is_moving(self) -> bool:
+        """Whether a bot gives this move's inputs."""
+        return self._bot is not None
+
     def step(self, given: Input | None = None) -> list[Event]:
         """Advance one tick, and begin the next move if that ends this one. A bot's seat ignores `given`.
 
@@ -112,20 +119,43 @@ class Session:
             self._replace_move(Cause.PLAYED)
         return events
 
+    def jolt(self, jolt: Jolt) -> None:
+        """Tilt or knock the table, before the next tick."""
+        jolt.apply(self.move.world)
+        if self._recorder:
+            self._recorder.jolt(jolt)
+
+    def take_over(self) -> None:
+        """Have the rest of this move follow the inputs given, even if it is a bot's."""
+        self._bot = None
+
+    def set_stand_in(self, seat: int, bot: str | None) -> None:
+        """Have a kind of bot play a person's seat from the next move that begins, or with None, stop."""
+        self._stand_ins[seat] = bot
+
+    def restart_move(self) -> None:
+        """Go back to the start of the present move."""
+        self._replace_move(Cause.UNDO)
+
     def undo(self) -> bool:
         """Take back the move under way, or else the last one, and say whether there was either."""
         if not self.move.under_way:
             if len(self.history) == 1:
                 return False
             self.history.pop()
-        self._replace_move(Cause.UNDO)
+        self.restart_move()
         return True
 
     def undo_to_a_person(self) -> bool:
         """Undo, and go on back past the bots' moves, since a bot would only make its move again."""
         if not self.undo():
             return False
-        waits = partial(waits_for_a_person, self.game)
+
+        def waits(checkpoint: Checkpoint) -> bool:
+            return waits_for_a_person(self.game, checkpoint) and not self._stand_ins.get(
+                self.game.mover(checkpoint)
+            )
+
         while not waits(self.checkpoint) and any(map(waits, self.history)):
             self.undo()
         return True
@@ -138,7 +168,8 @@ class Session:
     def _begin_move(self, cause: Cause) -> None:
         self.move = self.game.begin(self.checkpoint)
         self.over = self.game.is_over(self.checkpoint)
-        self._bot = self.game.bot(self.checkpoint, self.move.world)
+        stand_in = self._stand_ins.get(self.game.mover(self.checkpoint))
+        self._bot = self.game.bot(self.checkpoint, self.move.world, stand_in)
         if self._recorder:
             start = Start(tick=self.tick, cause=cause, engine=build_fingerprint(), checkpoint=self.checkpoint)
             self._recorder.start(start, self.move.world.poses)

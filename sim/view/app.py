@@ -6,17 +6,20 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from sim.core.definition import lay_out
+from sim.core.definition import lay_out_for_play
 from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.live.transport import Transport
+from sim.net.guest import Guest
+from sim.net.hosting import Hosting
 from sim.replay.recording import Recording, open_recording
 from sim.session.match import Match
+from sim.view.input import keys
 from sim.view.input.devices import MouseAndKeys
 from sim.view.render.canvas import Canvas
 from sim.view.render.lighting import light_up
-from sim.view.screens.menu import MenuScreen
-from sim.view.screens.menu_state import MenuState
+from sim.view.screens.menu.screen import MenuScreen
+from sim.view.screens.menu.state import MenuState
 from sim.view.screens.play import PlayScreen
 from sim.view.screens.screen import Screen
 from sim.view.screens.viewer import ViewerScreen
@@ -109,7 +112,17 @@ class App:
 
     def play(self, match: Match) -> None:
         """Start a match, from the next frame."""
-        self._next = lambda: PlayScreen(self, match, Transport(match), lay_out(match.scene))
+        self._next = lambda: PlayScreen(self, match, Transport(match), lay_out_for_play(match.scene))
+
+    def share(self, link: Hosting | Guest) -> None:
+        """Sit at a table that this window hosts, or to which it has been admitted, from the next frame."""
+        if isinstance(link, Hosting):
+            match, layout = link.plan.match, link.plan.layout
+        else:
+            setup = link.setup()
+            assert setup, "the guest has been admitted"
+            match, layout = Match(setup.scene, setup.seed, ()), setup.layout
+        self._next = lambda: PlayScreen(self, match, link, layout)
 
     def resume(self, recording: Path) -> None:
         """Go on with a recorded game, from the next frame."""
@@ -153,6 +166,8 @@ class App:
     def _apply(self, settings: Settings) -> None:
         if settings.full_screen != self.settings.full_screen:
             self.window.fill_screen(settings.full_screen)
+        if self.window.keyboard and not settings.keys:
+            settings = settings.replace(keys=keys.for_layout(self.window.keyboard.symbols))
         self.window.settings = settings
         palette.choose(settings.colour_blind)
         self.speaker.set_volume(settings.volume)

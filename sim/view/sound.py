@@ -2,7 +2,8 @@
 
 import random
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from panda3d.core import AudioSound
@@ -24,16 +25,42 @@ class Voice(NamedTuple):
     pitch: float = 1
 
 
+class Cue(NamedTuple):
+    """One playing of a sound."""
+
+    sound: str
+    loudness: float = 1
+    pitch: float = 1
+
+
+def sound_files() -> dict[str, list[Path]]:
+    """Return the files of each built-in sound's takes."""
+    takes: dict[str, list[Path]] = {}
+    for path in sorted((ASSETS / "sounds").glob("*.wav")):
+        takes.setdefault(path.stem.partition("-")[0], []).append(path)
+    return takes
+
+
+def cues_of(layout: Layout, impact: Impact, voices: Mapping[str, Voice]) -> Iterator[Cue]:
+    """Yield an impact's sounds: the voice of its piece's kind, louder as it is harder, and the table's."""
+    voice = voices.get(layout.by_name[impact.piece].kind, Voice())
+    loudness = min(impact.impulse_g_mm_s / _LOUDEST_G_MM_S, 1) ** 0.7
+    pitch = random.Random(impact.impulse_g_mm_s).uniform(0.94, 1.06)  # a replay sounds the same each time
+    yield Cue(voice.sound, loudness, pitch * voice.pitch)
+    if impact.on_the_table:
+        yield Cue("wood", loudness * _TABLE_LOUDNESS, pitch)
+
+
 class Speaker:
     """The player of the built-in sounds. It goes through a sound's takes in order, for variety."""
 
     def __init__(self, window: Window) -> None:
         self._manager = window.sfxManagerList[0]
         self._manager.set_concurrent_sound_limit(_MOST_AT_ONCE)
-        self._takes: dict[str, deque[AudioSound]] = {}
-        for path in sorted((ASSETS / "sounds").glob("*.wav")):
-            take = self._manager.get_sound(panda_path(path))
-            self._takes.setdefault(path.stem.partition("-")[0], deque()).append(take)
+        self._takes: dict[str, deque[AudioSound]] = {
+            name: deque(self._manager.get_sound(panda_path(path)) for path in paths)
+            for name, paths in sound_files().items()
+        }
 
     def set_volume(self, volume: float) -> None:
         """Set the overall volume, from 0 to 1."""
@@ -53,11 +80,7 @@ class Speaker:
             take.stop()
 
     def play_impacts(self, layout: Layout, impacts: Iterable[Impact], voices: Mapping[str, Voice]) -> None:
-        """Play each impact in the voice of its piece's kind, louder as it is harder."""
+        """Play the sounds of each impact."""
         for impact in impacts:
-            voice = voices.get(layout.by_name[impact.piece].kind, Voice())
-            loudness = min(impact.impulse_g_mm_s / _LOUDEST_G_MM_S, 1) ** 0.7
-            pitch = random.uniform(0.94, 1.06)
-            self.play(voice.sound, loudness, pitch * voice.pitch)
-            if impact.on_the_table:
-                self.play("wood", loudness * _TABLE_LOUDNESS, pitch)
+            for cue in cues_of(layout, impact, voices):
+                self.play(*cue)

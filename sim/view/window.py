@@ -20,6 +20,7 @@ from PIL import Image
 from sim.errors import InputError
 from sim.stderr import silenced_stderr
 from sim.view.display import NO_DISPLAY
+from sim.view.keyboard import Keyboard
 from sim.view.settings import Settings
 
 TITLE = "Dragon Tabletop"
@@ -42,6 +43,8 @@ class Window(ShowBase):
 
     def __init__(self, on_screen: bool) -> None:
         self.settings = Settings()  # here, since whatever draws or listens has the window
+        self.led_by_keys = False  # whether a page was last worked by the keyboard, and not the mouse
+        self.keyboard: Keyboard | None = None  # a window that is off screen has none
         self.on_close: Callable[[], object] = super().userExit
         super().__init__(windowType="onscreen" if on_screen else "offscreen")
 
@@ -108,6 +111,7 @@ def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Win
         only_control.add_button("meta")
         window.button_thrower.set_modifier_buttons(only_control)
         window.button_thrower.set_keystroke_event("keystroke")
+        window.keyboard = Keyboard(window.desktop_window, window.button_thrower)
     return window
 
 

@@ -2,12 +2,13 @@
 
 import json
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-from helpers import tabletop
+from helpers import TABLETOP, tabletop
 
 from sim.cli import doctor
 from sim.errors import InputError
@@ -64,3 +65,13 @@ def test_bullet_is_given_an_ascii_folder_where_there_is_one(monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", r"C:\Users\José\Temp")
     monkeypatch.setenv("PROGRAMDATA", r"C:\ProgramData")
     assert locations.plain_temporary_folder() == r"C:\ProgramData"
+
+
+@pytest.mark.skipif(not os.path.lexists("/dev/full"), reason="only Linux has a device that is always full")
+def test_any_command_says_so_when_its_output_does_not_fit_on_the_disk():
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run(
+            [*TABLETOP, "check", "toy-blocks"], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert done.returncode == 2
+    assert done.stderr.startswith("Error: Cannot print") and done.stderr.count("\n") == 1

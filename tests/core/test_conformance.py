@@ -12,7 +12,7 @@ from helpers import SAMPLES, SMALL
 from sim import open_recording, registry
 from sim.core.definition import seating_of
 from sim.core.game import waits_for_a_person
-from sim.core.inputs import Choice, Throw
+from sim.core.inputs import Choice, Delete, Lock, SetLife, SetSnapping, Throw
 from sim.core.players import seat_players
 from sim.core.records import Checkpoint
 from sim.engine.geometry import pose
@@ -155,7 +155,12 @@ def test_any_input_however_far_out_is_played_and_recorded(scene, tmp_path):
             Hold(piece=piece, at=(-6e4, 1e300, 50, 0, 0, 7, 7)),
             Hold(piece=piece, at=(0, 0, 50, 0, 0, 0, 0)),
             Hold(piece="no such piece", at=pose((0, 0, 0))),
+            Hold(piece=piece, at=pose((0, 0, 50)), along=(0, 1, 1999), copy_of=(1999,)),
             Choice(option=10**6),
+            Delete(delete=(1999,)),
+            Lock(lock=(0, 1999), on=True),
+            SetLife(row=0, life=0),
+            SetSnapping(snapping=False),
             Throw(dice=("no such die",)),
         ):
             for _ in range(5):

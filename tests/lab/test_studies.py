@@ -95,7 +95,7 @@ def test_a_killed_worker_is_replaced_and_after_a_killed_parent_the_same_command_
     with running(*words, "--workers", 2, cwd=tmp_path) as run:
         wait_for(lambda: stored(study), "a pile")
         next(
-            each for each in psutil.Process(run.pid).children() if "spawn_main" in " ".join(each.cmdline())
+            each for each in psutil.Process(run.pid).children() if "popen_loky" in " ".join(each.cmdline())
         ).kill()
         before = stored(study)
         wait_for(lambda: stored(study) >= before + 3, "more piles")

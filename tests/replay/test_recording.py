@@ -214,12 +214,11 @@ def test_an_existing_file_is_never_overwritten(words, tmp_path):
     assert (tmp_path / "g.mcap").read_text() == "precious"
 
 
-def test_the_shelf_names_files_apart_and_lists_only_readable_ones(small_game):
+def test_recordings_are_named_apart(small_game):
     storage.recordings_folder().mkdir(parents=True)
     first = shutil.copy(small_game[0], storage.default_path("dreaming-dragon"))
     storage.unused(first).write_text("junk")
-    assert len(list(storage.recordings_folder().iterdir())) == 2
-    assert [recording.path for recording in storage.recent()] == [first]
+    assert [storage.has_default_name(path) for path in storage.recordings_folder().iterdir()] == [True, True]
 
 
 def test_after_kill_9_every_finished_turn_is_there_and_the_game_resumes(tmp_path, small_game):

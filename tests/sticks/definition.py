@@ -1,9 +1,10 @@
 """The game's entry in the registry."""
 
 from sim.core.definition import GameDef
+from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.players import Seating
 from sticks.game import Sticks
-from sticks.layout import fits, lay_out
+from sticks.layout import STICK, fits, lay_out
 from sticks.schema import SticksScene
 
 SEATING = Seating(
@@ -20,4 +21,5 @@ DEFINITION = GameDef(
     fits=fits,
     start=lambda scene, layout, seed: Sticks(layout, seed),
     seating=lambda scene: SEATING,
+    survey=lambda world: PileGeometry(world, STICK),
 )

@@ -82,10 +82,12 @@ class Sticks:
         """Build the heap, and hand over the pincher."""
         return Turn(World(self.layout, checkpoint.pieces), checkpoint)
 
-    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Input] | None:
+    def bot(
+        self, checkpoint: Checkpoint, world: World, stand_in: str | None = None
+    ) -> Iterator[Input] | None:
         """Return the bot's commands, if it is a bot's turn."""
         mover = self.mover(checkpoint)
-        if mover is None or not self.players(checkpoint)[mover].bot:
+        if mover is None or not (stand_in or self.players(checkpoint)[mover].bot):
             return None
         return bot.play(world, np.random.default_rng([self._seed, checkpoint.moves]))
 

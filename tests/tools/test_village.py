@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import trimesh
 from matplotlib.path import Path as Polygon
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.distance import pdist
 
@@ -235,6 +235,22 @@ def test_miniatures_keep_within_their_bases(name):
     for points in drawn(name).vertices, drawn(name, "-light").vertices, np.vstack(hulls(name)):
         assert np.hypot(*points[:, :2].T).max() < BASE_RADIUS + 0.01
         assert 40 <= np.ptp(points[:, 2]) <= TALLEST
+
+
+def silhouette(name, suffix):
+    """What a figure covers above its base, seen from the front and 30 degrees up, at 4 pixels to the mm."""
+    mesh, picture = drawn(name, suffix), Image.new("1", (120, 220))
+    x, y, z = (mesh.vertices - (0, 0, sole(name))).T
+    pixels = 4 * np.column_stack([y + 15, 48 - 0.87 * z + 0.5 * x])
+    for face in mesh.faces[z[mesh.faces].max(axis=1) > 5.5]:
+        ImageDraw.Draw(picture).polygon(pixels[face].ravel().tolist(), 1)
+    return np.asarray(picture)
+
+
+@both_qualities
+def test_the_kinds_of_pict_differ_in_outline(suffix):
+    for one, other in combinations([silhouette(name, suffix) for name in PEOPLE if "pict" in name], 2):
+        assert (one & other).sum() < 0.6 * (one | other).sum()
 
 
 @both_qualities

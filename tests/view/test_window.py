@@ -7,9 +7,11 @@ import sys
 import time
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from helpers import SAMPLES, SMALL_FLAGS, TABLETOP, assert_refused, tabletop, tabletop_json
+from PIL import Image, ImageColor
 
 from sim import open_recording
 from sim.core.definition import start_game
@@ -19,7 +21,9 @@ from sim.games.dreaming_dragon.rules import Ending
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.replay import storage
+from sim.view.screens.saving import videos_folder
 from sim.view.settings import Settings, SettingsFile
+from sim.view.ui.widgets import BUTTON
 from tools.desktop import Window, after_turns, safest_at, safest_in_sight, wait_for, xvfb
 
 # One at a time: two windows on two cores would each miss the other's clicks.
@@ -106,21 +110,52 @@ def test_a_tilted_grip_outlasts_the_pause_menu_and_a_real_jerk_reaches_the_pinch
     assert np.diff([command.z for command in commands]).max() * TICKS_PER_SECOND > 300
 
 
-def test_the_menu_starts_a_game_with_the_players_and_eggs_chosen(display):
-    def click(x, y):
-        window.click(*pixel(x, y, (-1, 0)))
+def wait_for_the_menu(window):
+    wait_for(lambda: window.picture().getpixel(pixel(0.08, 0.08, (0, -1))) == (74, 54, 64), "the menu")
 
+
+def test_the_keyboard_alone_starts_a_game_with_the_difficulty_players_and_eggs_chosen(display):
     with Window([*TABLETOP], display) as window:
-        wait_for(lambda: window.picture().getpixel(pixel(0.2, -0.52, (-1, 0)))[0] > 240, "the menu")
-        click(1.1, 0.44)
-        window.do("key", "--delay", 40, *["BackSpace"] * 8)
+        wait_for_the_menu(window)
+        window.do("key", "Return")
+        window.wait_for_title("New game")
+        window.do("key", "Up", "Return")  # the bot starts
+        window.do("key", *["Up"] * 4, *["Left"] * 4, "sleep", 1.5, "key", "End", *["BackSpace"] * 8)
         window.do("type", "--delay", 60, "Ann")
-        click(0.54, 0)
-        click(0.66, -0.21)
-        click(0.66, -0.52)
+        window.do("key", "Up", "Return", "shift+Tab", "Return")  # an egg fewer, and Hard
+        window.do("key", *["Down"] * 7, "Right", "Return")
         window.wait_for_title("Careful bot 0 · Ann 0")
         (path,) = storage.recordings_folder().iterdir()
-        assert open_recording(path).setup.scene.eggs.count == 14
+        scene = open_recording(path).setup.scene
+        assert (scene.name, scene.eggs.count) == ("Hard", 14)
+
+
+def test_the_library_reaches_renames_deletes_restores_and_shows_an_old_sandbox(display):
+    folder = storage.recordings_folder()
+    folder.mkdir(parents=True)
+    os.utime(shutil.copy(SAMPLES / "recording-2.mcap", folder / "2026-01-01_120000_sandbox.mcap"), (1, 1))
+    for number in range(20):
+        (folder / f"empty-{number}.mcap").touch()
+    with Window([*TABLETOP], display) as window:
+        wait_for_the_menu(window)
+        window.click(*pixel(-1.25, 0.08, (0, -1)))
+        window.wait_for_title("Library")
+        window.click(*pixel(0.77, -0.74))  # the foot of the scroll bar
+        window.click(*pixel(0, -0.64))  # the last row
+        window.click(*pixel(1.03, -0.705))
+        window.wait_for_title("Rename")
+        window.do("key", "O", "l", "d", "Return")
+        wait_for((folder / "Old.mcap").exists, "the new name", 20)
+        window.do("key", "Delete")
+        wait_for((storage.deleted_folder() / "Old.mcap").exists, "the deletion", 20)
+        window.do("key", "ctrl+z")
+        wait_for((folder / "Old.mcap").exists, "the recording to come back", 20)
+        thumbnail = wait_for(lambda: next(storage.cache_folder().glob("pictures/[!.]*"), None), "a thumbnail")
+        assert np.asarray(Image.open(thumbnail)).std() > 10
+        window.do("key", "Return")
+        window.wait_for_title("Replay")
+        window.do("key", "Escape")
+        window.wait_for_title("Library")
 
 
 def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_again(display, small_game):
@@ -130,8 +165,8 @@ def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_
         after_turns(path, 2)
     wait_for(lambda: open_recording(path).complete, "the simulation to notice, and close the file")
     with Window([*TABLETOP], display) as window:
-        wait_for(lambda: window.picture().getpixel(pixel(0.2, -0.52, (-1, 0)))[0] > 240, "the menu")
-        window.click(*pixel(0.66, -0.63, (-1, 0)))
+        wait_for_the_menu(window)
+        window.click(*pixel(-0.8, -0.47, (0, 1)))  # Continue
         recording = after_turns(path, small_game[1]["turns"])
         # Paced by the wall clock and interrupted, it is still the game that autoplay played.
         assert recording.history == open_recording(small_game[0]).history
@@ -158,12 +193,54 @@ def test_the_viewer_pauses_steps_scrubs_and_changes_speed(display, small_game, t
         window.wait_for_title("8×")
         window.do("key", *["bracketleft"] * 9)
         window.wait_for_title("0.1×")
-        window.click(*pixel(1.28, 0.225, (0, -1)))
+        window.click(*pixel(1.28, 0.268, (0, -1)))
         window.wait_for_title(f"tick {open_recording(path).last_tick}")
         before = window.picture()
         window.point(600, 300)
         window.do("mousedown", 3, "sleep", 0.4, "mousemove", 800, 330, "sleep", 0.4, "mouseup", 3)
         assert shows_something_new(window, before)
+
+
+def saved_video(pattern):
+    return wait_for(lambda: next(videos_folder().glob(f"[!.]{pattern}"), None), "the video")
+
+
+def test_the_viewer_is_heard_and_saves_a_marked_part_from_its_own_camera(
+    display, small_game, tmp_path, monkeypatch
+):
+    heard = tmp_path / "heard.wav"
+    (tmp_path / "openal").write_text(f"[general]\ndrivers=wave\nsample-type=int16\n[wave]\nfile={heard}\n")
+    monkeypatch.setenv("ALSOFT_CONF", str(tmp_path / "openal"))
+    with Window([*TABLETOP, "replay", "view", small_game[0]], display) as window:
+        wait_for(lambda: heard.exists() and np.fromfile(heard, "<i2")[100:].max(initial=0) > 1000, "a sound")
+        window.do("key", "space", "Home", "i", *["period"] * 12, "o")
+        window.wait_for_title("paused at tick 12")
+        first_view = window.picture()
+        window.do("keydown", "Left", "sleep", 1, "keyup", "Left", "sleep", 1)
+        shows_something_new(window, first_view)
+        new_view = window.picture()
+        window.click(*pixel(1.125, 0.072, (0, -1)))  # Save GIF
+        wait_for(lambda: difference(window.picture(), new_view)[500:590, :370].mean() > 0.5, "the card", 20)
+    with Image.open(saved_video("*.gif")) as gif:  # it is finished though the window has gone
+        assert gif.n_frames == 4
+        filmed = gif.convert("RGB").crop((0, 60, 640, 280))
+    new, old = (
+        difference(view.resize((640, 360)).crop((0, 60, 640, 280)), filmed) for view in (new_view, first_view)
+    )
+    assert new.mean() < old.mean() / 2
+
+
+def test_one_click_saves_the_last_move_of_a_game(display, tmp_path):
+    words = ["play", "--players", "bot:careful,Ann", "--set", "lizards.count=2", "--eggs", "0", "--seed", "1"]
+    with Window([*TABLETOP, *words, "--record", tmp_path / "g.mcap"], display) as window:
+        window.wait_for_title("Careful bot 1")
+        window.resize((320, 240))
+        end = (5, 219)  # of the button, clear of its caption
+        wait_for(lambda: window.picture().getpixel(end) == ImageColor.getrgb(BUTTON), "the button", 30)
+        window.click(*end)
+        with av.open(str(saved_video("*.mp4"))) as video:
+            assert (video.streams.video[0].width, len(video.streams.audio)) == (320, 1)
+            assert 1.5 < video.duration / av.time_base < open_recording(tmp_path / "g.mcap").seconds + 1
 
 
 def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
@@ -241,9 +318,9 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
     game = start_game(match.scene, match.seed)
     with Window([*TABLETOP], display) as window:
         _, (x, y) = safest_at(game, game.set_up(match.players), window.size)
-        wait_for(lambda: is_gold(window, -0.92, -0.335, (1, 1)), "the offer of a lesson")
+        wait_for_the_menu(window)
         for place, then in (
-            ((0.945, -0.74, (-1, 0)), (-0.2, -0.6)),  # Settings
+            ((0.63, 0.08, (0, -1)), (-0.2, -0.6)),  # Settings
             ((-0.21, -0.3), (-0.4, -0.3)),  # Click to grip
             ((-0.58, -0.6), (-0.2, -0.6)),  # Keys
             ((0.23, 0.42), (0.13, 0.42)),  # Hint
@@ -252,8 +329,10 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
             wait_for(lambda then=then: is_gold(window, *then), f"the page after {place}", 20)
         window.do("key", "ctrl+j")
         wait_for(lambda: SettingsFile().load().keys, "the key to be saved", 20)
-        for place in (0, -0.6), (0, -0.6), (-0.745, -0.335, (1, 1)):  # Back, Done, Show me
-            window.click(*pixel(*place))
+        window.click(*pixel(0, -0.6))  # Back
+        window.do("key", "Escape")
+        wait_for_the_menu(window)
+        window.click(*pixel(-1.24, -0.47, (0, 1)))  # Show me
         window.wait_for_title("Learner 0")
         assert SettingsFile().load() == Settings(
             click_to_grip=True, offer_lesson=False, keys={"hint": "control-j"}

@@ -9,6 +9,8 @@ from sim.core.pincher.limbs import Beads, beads_of
 from sim.engine.geometry import Array, transform
 from sim.engine.world import World
 
+COVER_MM = 40.0  # whatever a piece would meet in this much lift lies on it or hooks it
+
 _SKY_MM = 400.0
 
 

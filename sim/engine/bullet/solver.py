@@ -10,8 +10,8 @@ from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
 from sim.engine.bullet.clock import Clock, StepSettings
 from sim.engine.bullet.colliders import SKIN_MM
 from sim.engine.bullet.gantry import JAW_LINKS, Gantry
-from sim.engine.contact import TOUCH_MM, Contact, ContactForce
-from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
+from sim.engine.contact import NEWTON, TOUCH_MM, Contact, ContactForce, Push
+from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose, vector
 from sim.engine.layout import JAWS, TABLE, Layout, Piece, PincherBuild
 
 _MAX_RAYS = 1000  # in one batch
@@ -68,6 +68,12 @@ class Solver:
         body = self.bodies.pop(name)
         del self._names[body]
         self.client.removeBody(body)
+
+    def remove_fixed(self, name: str) -> None:
+        """Remove a piece that was added as fixed."""
+        for body in [body for body, owner in self._names.items() if owner == name]:
+            del self._names[body]
+            self.client.removeBody(body)
 
     def deactivate(self, name: str) -> None:
         """Leave a piece out of the solving until something bumps it."""
@@ -133,11 +139,29 @@ class Solver:
         points = (
             self.client.getContactPoints() if of is None else self.client.getContactPoints(self.bodies[of])
         )
-        # PyBullet divides one substep's impulse by the time of the whole batch.
-        scale, names = self._clock.batch / (self._factory.units_per_gram * UNITS_PER_MM), self._names
+        scale, names = self._force_scale, self._names
         return [
             ContactForce(names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale) for p in points
         ]
+
+    def pushes(self) -> list[Push]:
+        """Return every point that touches or carries a force, with that force."""
+        scale = self._force_scale / NEWTON
+        return [
+            Push(
+                self._name_of(p[1], p[3]),
+                self._name_of(p[2], p[4]),
+                vector(np.divide(p[5], UNITS_PER_MM)),
+                vector(np.dot((p[9], p[10], p[12]), (p[7], p[11], p[13])) * scale),
+            )
+            for p in self.client.getContactPoints()
+            if p[9] > 0 or p[8] < TOUCH_MM * UNITS_PER_MM
+        ]
+
+    @property
+    def _force_scale(self) -> float:
+        # PyBullet divides one substep's impulse by the time of the whole batch.
+        return self._clock.batch / (self._factory.units_per_gram * UNITS_PER_MM)
 
     def poses(self) -> Array:
         """Return a row for each moving piece, in the order in which they were added."""
@@ -197,11 +221,11 @@ class Solver:
         return hits
 
     def _touching(self, points: Iterable[tuple[Any, ...]]) -> list[Contact]:
-        def name(body: int, link: int) -> str:
-            return self._names[body] if link < 0 else JAWS[JAW_LINKS.index(link)]
-
         return [
-            Contact(name(a, link_a), name(b, link_b), gap / UNITS_PER_MM, force > 0)
+            Contact(self._name_of(a, link_a), self._name_of(b, link_b), gap / UNITS_PER_MM, force > 0)
             for _, a, b, link_a, link_b, _, _, _, gap, force, *_ in points
             if force > 0 or gap < TOUCH_MM * UNITS_PER_MM
         ]
+
+    def _name_of(self, body: int, link: int) -> str:
+        return self._names[body] if link < 0 else JAWS[JAW_LINKS.index(link)]

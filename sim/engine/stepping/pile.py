@@ -14,6 +14,8 @@ from sim.engine.layout import TICKS_PER_SECOND, Layout
 _ITERATIONS = 30
 _MOST_SUBSTEPS = 20  # unless the scene says otherwise; enough for a fall from the pincher's full height
 _LONGEST_STRIDE_MM = 1.5
+# Once the pincher is in the pile, a hooked piece can be whipped up to speed within a tick.
+_STIRRED_STRIDE = 0.7  # of the usual one
 # Hooked limbs converge slowly; carrying most of the last substep's force keeps them apart.
 _WARM_START = 0.98
 # The rate at which an overlap is pushed out. Bullet's fixed fraction a substep leaves long ones soft.
@@ -43,11 +45,13 @@ class PileStepper:
         self._iterations = physics.solver_iterations or _ITERATIONS
         self._fewest, self._most = physics.substep_range if physics.steps_per_second else (1, _MOST_SUBSTEPS)
         self._rolls = np.array([shape.rolls for shape in shapes], dtype=bool)
+        self._stirred = False
         self._needed = deque([1], maxlen=_MEMORY_TICKS)
 
     def tick(self, settled: bool, pincher_mm: float | None) -> Array:
         """Take the substeps that the recent movement and the pincher need, and return the poses."""
         fewest = 1 if settled else _SUBSTEPS_UNTIL_SETTLED
+        self._stirred = pincher_mm is not None
         if pincher_mm is not None:
             self._needed[-1] = max(self._needed[-1], self._substeps_for_overlap())
             fewest = max(fewest, self._substeps_for(pincher_mm), _SUBSTEPS_UNDER_THE_PINCHER)
@@ -93,4 +97,5 @@ class PileStepper:
         return math.ceil(self.steps * depth**2) if depth > 1 else 1
 
     def _substeps_for(self, travel_mm: float) -> int:
-        return math.ceil(min(travel_mm / self._stride_mm, self._most))
+        stride_mm = self._stride_mm * (_STIRRED_STRIDE if self._stirred else 1)
+        return math.ceil(min(travel_mm / stride_mm, self._most))

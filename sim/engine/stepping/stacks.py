@@ -136,7 +136,7 @@ class StackStepper:
         self._roller_ratio = 0.0
         for name in rollers:
             touched, own = self._rolling.resist(name, self._members, velocities)
-            for other in touched - self._layout.fixed_names:
+            for other in touched & members.rows.keys():
                 unanchored.add(other)
                 ratio = members.grams[members.rows[name]] / members.grams[members.rows[other]]
                 self._roller_ratio = max(self._roller_ratio, 1 + ratio)

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from sim.core.actions import Action
 from sim.core.free_table import off_the_table
-from sim.core.game import Move, SetupObserver
+from sim.core.game import Game, Move, SetupObserver
 from sim.core.inputs import Choice
 from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Player
@@ -23,6 +24,7 @@ from sim.games.conan.rules import HEROES, OVERLORD, Rules, State, to_json
 from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.table.decision import Decision
 from sim.games.conan.table.places import Places
+from sim.games.conan.wording import label
 
 _CHANCE_STREAM, _BOT_STREAM = range(2)
 _SIDES = (HEROES, OVERLORD)  # by seat
@@ -49,6 +51,31 @@ def play_without_physics(scene: ConanScene, bots: Sequence[Player], seed: int) -
     return {"seed": seed, "state_hash": digest[:16], **summary(rules, state)}
 
 
+def described_actions(rules: Rules, state: State) -> list[Action]:
+    """Return the legal actions as a program sees them, in the rules' order."""
+    return [
+        Action(
+            action.kind.value,
+            label(rules, state, action),
+            action.actor,
+            action.target,
+            action.area,
+            action.path,
+            action.cards,
+            action.spell,
+            action.tile,
+            action.die,
+            action.gems,
+        )
+        for action in rules.legal(state)
+    ]
+
+
+def legal_actions(game: Game, checkpoint: Checkpoint) -> list[Action]:
+    """Return the legal actions at a checkpoint, of which a table with no referee has none."""
+    return described_actions(game.rules, Position.of(checkpoint).state) if isinstance(game, Conan) else []
+
+
 class Conan:
     """A refereed game of Conan. Seat 0 plays the heroes, and seat 1 the Overlord."""
 
@@ -73,11 +100,13 @@ class Conan:
             self.rules, self._places, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng
         )
 
-    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[Choice] | None:
+    def bot(
+        self, checkpoint: Checkpoint, world: World, stand_in: str | None = None
+    ) -> Iterator[Choice] | None:
         """Return the bot's choice, repeated for each tick, or None if no bot is to decide."""
         position = Position.of(checkpoint)
         side = self.rules.decider(position.state)
-        if not (side and (kind := position.seat(side).bot)):
+        if not (side and (kind := stand_in or position.seat(side).bot)):
             return None
         rng = np.random.default_rng([self._seed, _BOT_STREAM, checkpoint.moves])
         action = choose(kind, self.rules, position.state, rng)

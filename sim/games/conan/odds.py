@@ -8,9 +8,8 @@ reroll serves any die of its colour, and no die takes two. Gems are not spent.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import product
-from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +27,8 @@ Chances = tuple[float, ...]  # of 0, 1, 2...
 # worse than rerolling a higher one, so a colour with k stars needs only its k lowest.
 Open = tuple[tuple[int, ...], ...]
 _Sides = tuple[tuple[int, ...], ...]
-_Vector = NDArray[np.float64]
+_Payoffs = tuple[tuple[float, ...], ...]  # each gives the worth of 0, 1, 2... successes
+_Array = NDArray[np.float64]
 
 
 def parse(text: str) -> Pool:
@@ -68,7 +68,7 @@ def successes(faces: Faces, dice: Pool, payoff: Callable[[int], float] = float) 
     """Return the chance of each number of successes, with free rerolls used to maximise `payoff`."""
     starred = any("*" in die for die in dice)
     worth = tuple(payoff(count) if starred else 0.0 for count in range(most(faces, dice) + 1))
-    return _successes(_sides(faces), tuple(sorted(dice)), worth)
+    return _successes(_sides(faces), tuple(sorted(dice)), (worth,))[0]
 
 
 def at_least(faces: Faces, dice: Pool, needed: int) -> float:
@@ -82,7 +82,8 @@ def wounds(faces: Faces, power: int, defence: Pool) -> Chances:
     The defender's rerolls minimise its mean.
     """
     chances = [0.0] * (max(0, power) + 1)
-    for count, chance in enumerate(successes(faces, defence, lambda count: min(count, power))):
+    by_power = _defences(_sides(faces), tuple(sorted(defence)))
+    for count, chance in enumerate(by_power[min(max(0, power), len(by_power) - 1)]):
         chances[max(0, power - count)] += chance
     return tuple(chances)
 
@@ -97,12 +98,19 @@ def best_reroll(faces: Faces, total: int, still_open: Open, worth: Sequence[floa
 
     `worth` is the payoff of each total.
     """
-    choice = _Plan(_sides(faces), tuple(worth)).at(still_open)[1][total]
+    choice = _Plan(_sides(faces), (tuple(worth),)).at(still_open)[1][0, total]
     return None if choice < 0 else "ROY"[choice]
 
 
 def _sides(faces: Faces) -> _Sides:
     return faces["R"], faces["O"], faces["Y"]
+
+
+@lru_cache(maxsize=4096)
+def _defences(sides: _Sides, dice: Pool) -> tuple[Chances, ...]:
+    """Return the chances of each number of successes against each power, up to all that the dice stop."""
+    counts = range(most(dict(zip("ROY", sides, strict=True)), dice) + 1)
+    return _successes(sides, dice, tuple(tuple(min(count, power) for count in counts) for power in counts))
 
 
 @lru_cache(maxsize=20_000)
@@ -117,23 +125,21 @@ def _damage(sides: _Sides, dice: Pool, less: int, defence: Pool) -> Chances:
 
 
 class _Plan:
-    """The best use of free rerolls for one payoff, solved on demand."""
+    """The best use of free rerolls for each of several payoffs, solved together and on demand."""
 
-    def __init__(self, sides: _Sides, worth: tuple[float, ...]) -> None:
+    def __init__(self, sides: _Sides, worths: _Payoffs) -> None:
         self._sides = sides
-        self._worth = np.array(worth, dtype=float)
-        self._known: dict[Open, tuple[_Vector, NDArray[np.int64]]] = {}
+        self._worths = np.array(worths, dtype=float)
+        self._known: dict[Open, tuple[_Array, NDArray[np.int8]]] = {}
 
-    def at(self, still_open: Open) -> tuple[_Vector, NDArray[np.int64]]:
-        """Return, for each total, the mean payoff to come and the colour to reroll or -1."""
+    def at(self, still_open: Open) -> tuple[_Array, NDArray[np.int8]]:
+        """Return, for each payoff and total, the mean payoff to come and the colour to reroll or -1."""
         if still_open not in self._known:
-            best, choice = self._worth.copy(), np.full(len(self._worth), -1)
+            best, choice = self._worths.copy(), np.full(self._worths.shape, -1, dtype=np.int8)
             for colour, shown in enumerate(still_open):
                 if shown:
-                    value = (
-                        _reroll(self._sides[colour], shown[0], len(best))
-                        @ self.at(_less(still_open, colour))[0]
-                    )
+                    later = self.at(_less(still_open, colour))[0]
+                    value = later @ _reroll(self._sides[colour], shown[0], best.shape[1]).T
                     choice[value > best + _TIE] = colour
                     np.maximum(best, value, out=best)
             self._known[still_open] = best, choice
@@ -141,7 +147,7 @@ class _Plan:
 
 
 @lru_cache(maxsize=1024)
-def _reroll(sides: tuple[int, ...], shown: int, totals: int) -> _Vector:
+def _reroll(sides: tuple[int, ...], shown: int, totals: int) -> _Array:
     """Return the chance of going from each total (the row) to another by rerolling a die that shows this."""
     return np.asarray(np.mean([np.eye(totals, k=value - shown) for value in sides], axis=0))
 
@@ -150,8 +156,8 @@ def _less(still_open: Open, colour: int) -> Open:
     return (*still_open[:colour], still_open[colour][1:], *still_open[colour + 1 :])
 
 
-def _first_throw(sides: tuple[int, ...], count: int, stars: int) -> dict[tuple[tuple[int, ...], int], float]:
-    """Return, for one colour, the chance of each pair of open dice and total."""
+def _first_throw(sides: tuple[int, ...], count: int, stars: int) -> dict[tuple[int, ...], _Array]:
+    """Return, for each set of open dice of one colour, the chance of it with each total."""
     chances: dict[tuple[tuple[int, ...], int], float] = {((), 0): 1.0}
     for _ in range(count):
         before, chances = chances, defaultdict(float)
@@ -159,30 +165,32 @@ def _first_throw(sides: tuple[int, ...], count: int, stars: int) -> dict[tuple[t
             for value, ways in Counter(sides).items():
                 lowest = tuple(sorted((*shown, value))[:stars]) if value < max(sides) else shown
                 chances[lowest, total + value] += chance * ways / len(sides)
-    return chances
+    totals: dict[tuple[int, ...], _Array] = defaultdict(lambda: np.zeros(count * max(sides) + 1))
+    for (shown, total), chance in chances.items():
+        totals[shown][total] = chance
+    return totals
 
 
 @lru_cache(maxsize=20_000)
-def _successes(sides: _Sides, dice: Pool, worth: tuple[float, ...]) -> Chances:
+def _successes(sides: _Sides, dice: Pool, worths: _Payoffs) -> tuple[Chances, ...]:
+    """Return the chances of each number of successes, for each payoff."""
+    shape = len(worths), len(worths[0])
     throws = [
         _first_throw(faces, plain(dice).count(colour), dice.count(f"{colour}*")).items()
         for colour, faces in zip("ROY", sides, strict=True)
     ]
     # By how many dice are open, since each reroll closes one.
-    waves: list[dict[Open, _Vector]] = [
-        defaultdict(lambda: np.zeros(len(worth))) for _ in range(len(dice) + 1)
-    ]
+    waves: list[dict[Open, _Array]] = [defaultdict(lambda: np.zeros(shape)) for _ in range(len(dice) + 1)]
     for colours in product(*throws):
-        still_open = tuple(shown for (shown, _), _ in colours)
-        total = sum(total for (_, total), _ in colours)
-        waves[sum(map(len, still_open))][still_open][total] += prod(chance for _, chance in colours)
-    plan, final = _Plan(sides, worth), np.zeros(len(worth))
+        still_open, totals = zip(*colours, strict=True)
+        waves[sum(map(len, still_open))][still_open] += reduce(np.convolve, totals)
+    plan, final = _Plan(sides, worths), np.zeros(shape)
     for size in reversed(range(len(waves))):
         for still_open, mass in waves[size].items():
             choice = plan.at(still_open)[1]
             final += mass * (choice < 0)
             for colour, shown in enumerate(still_open):
                 if shown and colour in choice:
-                    moved = (mass * (choice == colour)) @ _reroll(sides[colour], shown[0], len(worth))
+                    moved = (mass * (choice == colour)) @ _reroll(sides[colour], shown[0], shape[1])
                     waves[size - 1][_less(still_open, colour)] += moved
-    return tuple(final.tolist())
+    return tuple(map(tuple, final.tolist()))

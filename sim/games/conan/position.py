@@ -35,9 +35,9 @@ class Position(NamedTuple):
         """Return the player of a side."""
         return self.seats[side != HEROES]
 
-    def after(self, state: State) -> "Position":
-        """Return the position with this state, and with the state's messages added to the log."""
-        return Position(self.seats, state, (*self.log, *state.told)[-LOG_LINES:])
+    def after(self, state: State, told: tuple[str, ...] = ()) -> "Position":
+        """Return the position with this state, and with `told`, or else its own messages, in the log."""
+        return Position(self.seats, state, (*self.log, *(told or state.told))[-LOG_LINES:])
 
     def checkpoint(self, moves: int, pieces: Snapshot) -> Checkpoint:
         """Return a checkpoint that holds this position and these pieces."""

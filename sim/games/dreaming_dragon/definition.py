@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator
 
+from sim.core.actions import Action
 from sim.core.definition import Counter, GameDef, Hint, Switch
+from sim.core.game import Game
 from sim.core.metrics import PileMetrics
 from sim.core.records import Checkpoint
 from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out
 from sim.games.dreaming_dragon.metrics import METRICS, DragonSpecimen
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.player_figures import PLAYER_FIGURES
 from sim.games.dreaming_dragon.results import GAME_METRICS, results_table
 from sim.games.dreaming_dragon.schema import DragonScene
 from sim.games.dreaming_dragon.seating import SEATING
@@ -20,6 +25,10 @@ def _hints(layout: Layout, seed: int, checkpoint: Checkpoint) -> Iterator[Hint]:
         yield from game.lookahead(checkpoint).hints(world)
 
 
+def _actions(game: Game, checkpoint: Checkpoint) -> list[Action]:
+    return [Action("place the rest", "Place the rest of the eggs")] if state_of(checkpoint).laying else []
+
+
 DEFINITION = GameDef(
     scene_type=DragonScene,
     lay_out=lay_out,
@@ -27,8 +36,11 @@ DEFINITION = GameDef(
     start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.eggs.by_hand),
     seating=lambda scene: SEATING,
     menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),
+    player_figures=PLAYER_FIGURES,
     results_table=results_table,
     metrics=PileMetrics(METRICS, lambda scene, layout, seed: DragonSpecimen(layout, seed)),
     game_metrics=GAME_METRICS,
     hints=_hints,
+    survey=DragonPile,
+    actions=_actions,
 )

@@ -2,22 +2,23 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from sim.core.game import Move, SetupObserver
+from sim.core.inputs import Input
 from sim.core.pincher.controller import PincherController
 from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Player
-from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Layout, Snapshot
 from sim.engine.world import World
 from sim.games.dreaming_dragon import rules
 from sim.games.dreaming_dragon.bots.bot import BOTS, EXPERT, Bot
 from sim.games.dreaming_dragon.bots.lookahead import Lookahead
 from sim.games.dreaming_dragon.control.egg_controller import EggController
-from sim.games.dreaming_dragon.control.egg_placement import waiting_poses
+from sim.games.dreaming_dragon.control.egg_placement import THE_REST, waiting_poses
 from sim.games.dreaming_dragon.moves import DragonTurn, EggMove, checkpoint_of, state_of
 from sim.games.dreaming_dragon.pile.builder import PileBuilder
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
@@ -68,12 +69,16 @@ class DreamingDragon:
             return EggMove(moves, state, world, np.random.default_rng([self._seed, _LAYING_STREAM, moves]))
         return DragonTurn(moves, state, world, self._rebuilder)
 
-    def bot(self, checkpoint: Checkpoint, world: World) -> Iterator[PincherCommand] | None:
-        """Return the pincher commands of the bot that is to move, or None if no bot is."""
+    def bot(
+        self, checkpoint: Checkpoint, world: World, stand_in: str | None = None
+    ) -> Iterator[Input] | None:
+        """Return the inputs of the bot that is to move, or None if no bot is."""
         state = state_of(checkpoint)
-        kind = state.seats[state.mover].bot
+        kind = stand_in or state.seats[state.mover].bot
         if kind is None or state.over:
             return None
+        if state.laying:
+            return repeat(THE_REST)
         if kind == EXPERT:
             return self.lookahead(checkpoint).expert(world)
         return Bot(BOTS[kind], world, np.random.default_rng(self._bot_seed(checkpoint))).play(state.resisted)
@@ -134,8 +139,10 @@ class DreamingDragon:
         }
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
-        """Return each player's name and score, such as "Ann 3"."""
-        return [f"{seat.name} {seat.score}" for seat in state_of(checkpoint).seats]
+        """Return each player's name and score, as in "Ann 3", or "Player 1: 3" if a name ends in a digit."""
+        seats = state_of(checkpoint).seats
+        between = ": " if any(seat.name[-1:].isdigit() for seat in seats) else " "
+        return [f"{seat.name}{between}{seat.score}" for seat in seats]
 
     def validate(self, checkpoint: Checkpoint) -> None:
         """Raise ValueError if the checkpoint's pieces, counts, bots or waiting eggs do not fit the game."""

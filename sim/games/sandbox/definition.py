@@ -3,7 +3,7 @@
 from sim.core.definition import GameDef
 from sim.core.metrics import PileMetrics
 from sim.games.sandbox.game import Sandbox
-from sim.games.sandbox.layout import fits, lay_out
+from sim.games.sandbox.layout import add_spares, fits, lay_out
 from sim.games.sandbox.metrics import METRICS, SandboxSpecimen
 from sim.games.sandbox.schema import SandboxScene
 
@@ -12,5 +12,6 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=fits,
     start=lambda scene, layout, seed: Sandbox(scene, layout),
+    add_spares=add_spares,
     metrics=PileMetrics(METRICS, SandboxSpecimen),
 )

@@ -23,7 +23,7 @@ class Sandbox(FreeTable):
         """Return a move in a new world. In the first, pieces have their starting velocities and spins."""
         move = super().begin(checkpoint)
         for piece in self._thrown if checkpoint.moves == 0 else ():
-            if piece.name in checkpoint.pieces:
+            if piece.name in move.world.present:
                 move.world.set_velocity(piece.name, piece.velocity_mm_s, vector(np.radians(piece.spin_deg_s)))
         return move
 

@@ -1,9 +1,10 @@
 """Turns a sandbox scene into the layout that the engine builds."""
 
-from collections.abc import Iterable
-from itertools import cycle
+from collections.abc import Hashable, Iterable
+from itertools import count, cycle
 from pathlib import Path
 
+from sim.core.spares import grouped, with_spares
 from sim.engine import shapes
 from sim.engine.geometry import Pose, compose, from_degrees, pose
 from sim.engine.layout import MAX_LAYOUT_BYTES, TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
@@ -17,6 +18,7 @@ _SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6
 _SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
 _MODEL_SIZES_MM = (2, 2000)  # of the longest side
 MAX_SCENE_TRIANGLES = 300_000
+_NAME_STEM = 72  # letters, which with a number make a name that a scene can hold
 _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
 
 
@@ -92,7 +94,31 @@ def _primitive(piece: SandboxPiece) -> Shape:
     return shapes.sphere(piece.sphere_mm)
 
 
+def _sort_key(piece: Piece) -> Hashable:
+    return piece.shape, piece.material, piece.look, piece.mass_g, piece.fixed_at
+
+
+def sorts_of(layout: Layout) -> list[list[Piece]]:
+    """Return the moving pieces in lists of those that are alike, with the spares last in each."""
+    return grouped(layout.moving, _sort_key)
+
+
+def add_spares(scene: SandboxScene, layout: Layout) -> Layout:
+    """Return the layout with spare copies of its moving pieces, named as in `marble (2)`."""
+    taken = set(layout.by_name)
+
+    def name(original: str, number: int) -> str:
+        names = (f"{original[:_NAME_STEM]} ({later})" for later in count(number + 1))
+        taken.add(free := next(each for each in names if each not in taken))
+        return free
+
+    return with_spares(layout, [sort[0] for sort in sorts_of(layout)], name)
+
+
 def fits(scene: SandboxScene, layout: Layout) -> bool:
-    """Say whether a recorded layout has the scene's pieces, and no pincher."""
+    """Say whether a recorded layout has the scene's pieces, spares that copy them, and no pincher."""
+    spares = {_sort_key(piece) for piece in layout.pieces if piece.spare}
+    if not spares <= {_sort_key(piece) for piece in layout.moving if not piece.spare}:
+        return False
     written = {(piece.name, piece.fixed) for piece in scene.pieces}
     return not layout.pincher and {(name, fixed) for name, _, fixed in inventory(layout.pieces)} == written

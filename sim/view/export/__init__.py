@@ -1,1 +1,1 @@
-"""Pictures and video, drawn with no display."""
+"""Pictures, video and glTF, made with no display."""

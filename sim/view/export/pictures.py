@@ -11,6 +11,7 @@ from sim.replay.timeline import Timeline
 from sim.scene.schema import Scene
 from sim.view.render.colliders import show_colliders
 from sim.view.render.lighting import light_up
+from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import AT_ONCE, TableView
 from sim.view.window import open_window
 
@@ -28,6 +29,12 @@ class OffscreenRenderer:
         self.quality = lighting.quality
         self._table_view = TableView(self._window, lighting, scene, layout)
 
+    def moment(self, poses: Array, checkpoint: Checkpoint) -> Image.Image:
+        """Return a picture of a game in play, as its window first frames it."""
+        self._table_view.renderer.point_camera(self._table_view.overlay.first_view(poses))
+        self._table_view.show(poses, checkpoint)
+        return self._window.photograph(_WARM_UP_FRAMES)
+
     def still(self, poses: Array, checkpoint: Checkpoint, colliders: bool = False) -> Image.Image:
         """Return a picture of the pieces, framed as the game prefers.
 
@@ -44,13 +51,19 @@ class OffscreenRenderer:
         return Image.blend(picture, self._window.photograph(_WARM_UP_FRAMES), _COLLIDER_OPACITY)
 
     def film(
-        self, timeline: Timeline, positions: Array, seconds: float, progress: Callable[[], object]
+        self,
+        timeline: Timeline,
+        positions: Array,
+        seconds: float,
+        progress: Callable[[], object],
+        view: Orbit | None = None,
     ) -> Iterator[Image.Image]:
         """Yield a picture for each position in a timeline, `seconds` of the game apart."""
-        self._table_view.renderer.point_camera(self._table_view.overlay.first_view(timeline.at(0).poses))
+        first_view = self._table_view.overlay.first_view(timeline.at(0).poses)  # which fits the shadows too
+        self._table_view.renderer.point_camera(view or first_view)
         for number, position in enumerate(positions):
             moment = timeline.at(position)
-            self._table_view.show(moment.poses, moment.checkpoint, seconds if number else AT_ONCE)
+            self._table_view.show(moment.poses, moment.game_checkpoint, seconds if number else AT_ONCE)
             self._table_view.say(moment.caption)
             yield self._window.photograph(1 if number else _WARM_UP_FRAMES)
             progress()

@@ -1,28 +1,81 @@
 """Writes a stream of pictures as MP4 or GIF, one at a time."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
+import av
 import numpy as np
+from av.container import OutputContainer
 from PIL import GifImagePlugin, Image, ImageChops
 
-from sim.files.writing import written_atomically
+from sim.engine.geometry import Array
+from sim.files.writing import written_slowly
+from sim.view.soundtrack import SAMPLE_RATE
+
+# Players guess at the colours of a video that does not name them.
+_H264 = {
+    "crf": "21",
+    "preset": "veryfast",
+    "colorspace": "bt709",
+    "color_primaries": "bt709",
+    "color_trc": "bt709",
+    "color_range": "tv",
+}
 
 
-def write_mp4(pictures: Iterator[Image.Image], out: Path, rate: int) -> None:
-    """Write pictures as H.264 video, at `rate` frames a second."""
-    import av
-
-    with written_atomically(out) as draft, av.open(str(draft), "w", format="mp4") as file:
-        stream = file.add_stream("libx264", Fraction(rate), options={"crf": "21", "preset": "veryfast"})
-        stream.pix_fmt = "yuv420p"
+def write_mp4(pictures: Iterator[Image.Image], out: Path, rate: int, sound: Iterator[Array] | None) -> None:
+    """Write pictures as H.264 video at `rate` frames a second, with mono sound that comes by the second."""
+    with (
+        written_slowly(out, _copy_with_index_first) as nameless,
+        _closing(av.open(nameless, "w", "mp4")) as file,
+    ):
+        video = file.add_stream("libx264", Fraction(rate), options=_H264)
+        video.pix_fmt = "yuv420p"
+        audio = file.add_stream("aac", SAMPLE_RATE, layout="mono") if sound else None
+        shares: list[Array] = []  # of the present second's sound, one for each frame to come
         for number, picture in enumerate(pictures):
             if not number:  # H.264 takes even sizes only
-                stream.width, stream.height = (side - side % 2 for side in picture.size)
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), format="rgb24")))
-        file.mux(stream.encode())
+                video.width, video.height = (side - side % 2 for side in picture.size)
+            pixels = np.asarray(picture.crop((0, 0, video.width, video.height)))
+            frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+            file.mux(video.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
+            if audio and sound:
+                shares = shares or np.array_split(next(sound), rate)
+                samples = av.AudioFrame.from_ndarray(shares.pop(0)[None].astype("f4"), "fltp", "mono")
+                samples.sample_rate = SAMPLE_RATE
+                file.mux(audio.encode(samples))
+        file.mux(video.encode())
+        if audio:
+            file.mux(audio.encode())
+
+
+@contextmanager
+def _closing(file: OutputContainer) -> Iterator[OutputContainer]:
+    """Close a video afterwards. After a failure, such as a full disk, its own error would hide the cause."""
+    try:
+        yield file
+    except BaseException:
+        with suppress(av.FFmpegError, OSError):
+            file.close()
+        raise
+    file.close()
+
+
+def _copy_with_index_first(source: IO[bytes], draft: Path) -> None:
+    """Copy an MP4 file with its index before its pictures, so that it plays while it downloads."""
+    with (
+        av.open(source, "r", "mp4") as old,
+        av.open(str(draft.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as new,
+    ):
+        streams = [new.add_stream_from_template(stream) for stream in old.streams]
+        for packet in old.demux():
+            if packet.size:
+                packet.stream = streams[packet.stream_index]
+                new.mux(packet)
 
 
 def write_gif(pictures: Iterator[Image.Image], out: Path, rate: int) -> None:
@@ -30,7 +83,7 @@ def write_gif(pictures: Iterator[Image.Image], out: Path, rate: int) -> None:
 
     Each picture's changed part is written as it comes: Pillow's own saver holds a whole game in memory.
     """
-    with written_atomically(out) as draft, draft.open("wb") as file:
+    with written_slowly(out) as file:
         first = next(pictures)
         palette = first.quantize(256, Image.Quantize.FASTOCTREE, kmeans=4)
         file.writelines(GifImagePlugin.getheader(palette.copy(), info={"loop": 0, "optimize": False})[0])

@@ -1,7 +1,7 @@
 """The mouse as a hand: it clicks pieces, and drags them clear of whatever lies in the way."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +16,12 @@ from sim.engine.geometry import (
     pose,
     rotation_between,
 )
-from sim.engine.inputs import Hold
+from sim.engine.inputs import MAX_GROUP, Hold
 from sim.live.protocol import Frame, PlayInput
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
 from sim.view.input.picking import Boxes, on_table
 from sim.view.input.play_controls import PlayContext
+from sim.view.input.table_kit import Slot
 from sim.view.render.marks import Ring
 from sim.view.render.orbit import Orbit
 
@@ -36,6 +37,12 @@ class _Press(NamedTuple):
     pixel: Array
 
 
+class _Group(NamedTuple):
+    along: tuple[str, ...] = ()
+    radius_mm: float = 0  # of them all, about the piece that leads
+    below_mm: float = 0  # how far the lowest reaches below its middle
+
+
 class Carrier:
     """Picks pieces up and carries them with the mouse.
 
@@ -49,6 +56,8 @@ class Carrier:
         self.liftable: Collection[str] = ()
         self.supports: Collection[str] = ()
         self.upright: Collection[str] = ()  # these stand up as they are lifted
+        self.together: Collection[str] = ()  # lifting one of these lifts them all
+        self.snap: Callable[[str, Array], Slot | None] = lambda piece, spot: None
         self.pointed: str | None = None
         self.held: str | None = None
         self.spot: Array | None = None  # on the table or a support, under the pointer
@@ -57,6 +66,8 @@ class Carrier:
         self._boxes = Boxes(self._layout)
         self._ring = Ring(context.table_view.renderer)
         self._rotation = IDENTITY
+        self._group = _Group()
+        self._copy_of: tuple[str, ...] | None = None  # None unless what is in hand is being brought into play
         self._hold: Hold | None = None
         self._move = 0
         self._pressed_at: Array | None = None
@@ -67,6 +78,18 @@ class Carrier:
         self._input.on("mouse1-up", self._button, False)
         for key, sign in NEARER_KEYS.items():
             self._input.on(key, self.rotate, from_degrees(0, 0, sign * _WHEEL_DEG), repeat=True)
+
+    @property
+    def in_hand(self) -> tuple[str, ...]:
+        """The piece that is held, and then those that go along with it."""
+        return (self.held, *self._group.along) if self.held else ()
+
+    @property
+    def sweeping_from(self) -> Array | None:
+        """The pixel at which a drag began that has lifted nothing, while it lasts."""
+        press = self._press
+        swept = press and not self.held and math.dist(self._input.pixel(), press.pixel) > _DRAG_PIXELS
+        return press.pixel if press and swept else None
 
     def destroy(self) -> None:
         """Stop listening to the mouse and keys."""
@@ -91,6 +114,20 @@ class Carrier:
             self._context.send(PlayInput(self._move, self._hold.replace(letting_go=True)))
         self.forget()
 
+    def take_new(self, piece: str, rotation: Quaternion) -> None:
+        """Bring a piece that is out of play into the hand. The next click sets it down."""
+        self.held, self._rotation, self._group, self._copy_of = piece, rotation, _Group(), ()
+
+    def take_copies(self, frame: Frame, copies: Sequence[str], sources: Sequence[str]) -> None:
+        """Bring pieces that are out of play into the hand, arranged as some others lie."""
+        self._lift(frame, sources[0], self.upright, sources)
+        self.held, self._copy_of = copies[0], tuple(sources)
+        self._group = self._group._replace(along=tuple(copies[1:]))
+
+    def set_down_at_the_pointer(self) -> None:
+        """Set down what is in hand at the next update, as a click would."""
+        self._pressed_at = self._input.pixel()
+
     def rotate_in_place(self, frame: Frame, by: Quaternion) -> None:
         """Lift the piece that is pointed at, rotate it, and set it down again."""
         if self.pointed and self.pointed in self.liftable:
@@ -110,26 +147,27 @@ class Carrier:
             return hit and hit.piece
 
         pixel = self._input.pixel()
-        if self._pressed_at is not None and self.held:  # it was taken by a click, and this one sets it down
-            self.let_go()
-        if self._pressed_at is not None:
+        setting_down = self._pressed_at is not None and self.held  # it was taken by an earlier click
+        if self._pressed_at is not None and not setting_down:
             self._press, self._pressed_at = _Press(piece_at(self._pressed_at), self._pressed_at), None
-        support = self._boxes.pick(frame.poses, *sight(pixel), set(self.supports) - {self.held})
+        support = self._boxes.pick(frame.poses, *sight(pixel), set(self.supports) - set(self.in_hand))
         self.spot = support.point if support else on_table(*sight(pixel))
         dragged = self._press is not None and math.dist(pixel, self._press.pixel) > _DRAG_PIXELS
         if self._press and self._press.piece in self.liftable and dragged and not self.held:
-            self._lift(frame, self._press.piece, self.upright)
+            self._lift(frame, self._press.piece, self.upright, self.together)
         if self.held:
             self.rotate(
                 from_degrees(0, 0, self._input.axis("turn_right", "turn_left") * _ROTATION_DEG_S * seconds)
             )
-            self._carry(frame, self.spot)
+            self._carry(frame, self.spot, self.snap(self.held, self.spot))
+        if setting_down:
+            self.let_go()
         self.pointed = self.held or (piece_at(pixel) if self._input.on_the_table else None)
         if self._press and not self._button_down:
             piece = self._press.piece
             self.let_go()
             if not dragged and self._input.click_to_grip and piece in self.liftable:
-                self._lift(frame, piece, self.upright)
+                self._lift(frame, piece, self.upright, self.together)
             elif not dragged:
                 self._clicked(piece)
 
@@ -138,26 +176,48 @@ class Carrier:
         if down:
             self._pressed_at = self._input.pixel()
 
-    def _lift(self, frame: Frame, piece: str | None, upright: Collection[str]) -> None:
+    def _lift(
+        self, frame: Frame, piece: str | None, upright: Collection[str], together: Collection[str] = ()
+    ) -> None:
         assert piece, "only a piece can be lifted"
-        self.held = piece
-        self._rotation = axis_aligned(
-            pose((0, 0, 0), frame.poses[self._layout.rows[piece], 3:])[3:], piece in upright
-        )
+        self.held, self._group, self._copy_of = piece, _Group(), None
+        at = frame.poses[self._layout.rows[piece]]
+        self._rotation = pose(at[:3], at[3:])[3:]
+        if piece in together and (along := tuple(name for name in together if name != piece)[:MAX_GROUP]):
+            low, high = (
+                side[self._rows((piece, *along))] - at[:3] for side in self._boxes.bounds(frame.poses)
+            )
+            radius_mm = np.hypot(*np.maximum(-low, high)[:, :2].T).max()
+            self._group = _Group(along, float(radius_mm), -float(low[:, 2].min()))
+        else:
+            self._rotation = axis_aligned(self._rotation, piece in upright)
 
-    def _carry(self, frame: Frame, spot: Array) -> None:
+    def _carry(self, frame: Frame, spot: Array, slot: Slot | None = None) -> None:
         assert self.held, "a piece is in hand"
         shape, now = self._layout.shape_of(self.held), frame.poses[self._layout.rows[self.held]]
+        wanted = self._rotation
+        if slot:
+            spot = np.array([slot.x, slot.y, spot[2]])
+            if slot.heading_deg is not None and not self._group.along:
+                wanted = from_degrees(0, 0, slot.heading_deg)
         if np.isnan(now).any():
-            return
+            if self._copy_of is None:
+                return
+            now = np.array(pose(spot, wanted))
         width = float(np.abs(shape.corners()[:, :2]).max()) + 2
         # A piece that is rolling over needs room to swing.
-        tumbling = math.hypot(*rotation_between(pose(now[:3], now[3:])[3:], self._rotation)[:2]) > _LEVEL_RAD
-        below = shape.reach() if tumbling else shape.below(self._rotation)
-        height = self._boxes.top_along(frame.poses, now[:3], spot, self.held, width) + _CLEARANCE_MM + below
-        rotation = np.round(np.array(self._rotation) / math.hypot(*self._rotation), 4)
-        hold = Hold(piece=self.held, at=pose(np.round([spot[0], spot[1], height], 1), rotation))
+        tumbling = math.hypot(*rotation_between(pose(now[:3], now[3:])[3:], wanted)[:2]) > _LEVEL_RAD
+        below = max(shape.reach() if tumbling else shape.below(wanted), self._group.below_mm)
+        rows = self._rows(self.in_hand)
+        top = self._boxes.top_along(frame.poses, now[:3], spot, rows, max(width, self._group.radius_mm))
+        rotation = np.round(np.array(wanted) / math.hypot(*wanted), 4)
+        at = pose(np.round([spot[0], spot[1], top + _CLEARANCE_MM + below], 1), rotation)
+        copy_of = tuple(self._rows(self._copy_of or ()))
+        hold = Hold(piece=self.held, at=at, along=tuple(rows[1:]), copy_of=copy_of)
         self._ring.show(spot, min(width, 25))
         if (hold, frame.move) != (self._hold, self._move):
             self._hold, self._move = hold, frame.move
             self._context.send(PlayInput(frame.move, hold))
+
+    def _rows(self, pieces: Sequence[str]) -> list[int]:
+        return [self._layout.rows[name] for name in pieces]

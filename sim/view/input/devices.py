@@ -37,7 +37,8 @@ class MouseAndKeys:
 
     def down(self, key: str) -> bool:
         """Say whether a key or a mouse button is held down."""
-        return self._window.mouseWatcherNode.is_button_down(self._window.settings.key(key))
+        name, keyboard = self._window.settings.key(key), self._window.keyboard
+        return self._window.mouseWatcherNode.is_button_down(name) or bool(keyboard and name in keyboard.held)
 
     def axis(self, less: str, more: str) -> int:
         """Return -1 or 1 while only one of two opposite keys is down, and otherwise 0."""

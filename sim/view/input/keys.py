@@ -22,12 +22,15 @@ ACTIONS = {
     "slow": Binding("shift", "Move slowly"),
     "zoom_in": Binding("=", "Zoom in, or farther"),
     "zoom_out": Binding("-", "Zoom out, or nearer"),
+    "close_view": Binding("v", "Close view"),
     "hint": Binding("h", "Hint"),
     "replay": Binding("r", "Slow motion"),
-    "close_view": Binding("v", "Close view"),
     "undo": Binding("control-z", "Undo"),
     "flip": Binding("f", "Flip a piece"),
     "tip": Binding("t", "Tip a piece"),
+    "duplicate": Binding("control-c", "Duplicate pieces"),
+    "lock": Binding("k", "Lock pieces"),
+    "remove": Binding("delete", "Delete pieces"),
     "log": Binding("l", "Show the log"),
     "reset_view": Binding("space", "Reset the view"),
     "full_screen": Binding("f11", "Full screen"),
@@ -43,7 +46,7 @@ ACTIONS = {
 # These act for as long as their key is down, which is asked of one key and not of a chord.
 HELD = frozenset(name for name in ACTIONS if name.startswith(("turn_", "brush", "slow", "pan_", "circle_")))
 # A settings file from before these actions existed may have given their keys to others.
-_ADDED_LATER = ("tilt_away", "tilt_near", "tilt_auto", "brush", "close_view")
+_ADDED_LATER = ("tilt_away", "tilt_near", "tilt_auto", "brush", "close_view", "duplicate", "lock", "remove")
 
 _VIEWER = (",", ".", "[", "]", "page_up", "page_down", "home", "end", "c")
 _RESERVED = frozenset(("escape", "enter", "f1", "/", "?", "control", "meta", *_VIEWER))
@@ -55,6 +58,7 @@ _NAMED = frozenset(
     )
 )
 _SPELT = {"arrow_up": "↑", "arrow_down": "↓", "arrow_left": "←", "arrow_right": "→", "=": "+", "-": "−"}
+_LEFT_HAND = "qweasdzx"
 _CONTROL = "control-"
 
 
@@ -83,6 +87,18 @@ def with_spare_keys(chosen: Mapping[str, str]) -> dict[str, str]:
     spare = (key for key in "1234567890" + string.ascii_lowercase if key not in taken)
     ousted = [name for name in _ADDED_LATER if name not in chosen and ACTIONS[name].key in chosen.values()]
     return {**chosen, **dict(zip(ousted, spare, strict=False))}
+
+
+def for_layout(symbols: Mapping[str, str]) -> dict[str, str]:
+    """Return the keys that keep the left hand's actions in their places, given each US key's symbol here.
+
+    There are none if that would take a key from another action, as on a Dvorak keyboard.
+    """
+    usual = {name: action.key for name, action in ACTIONS.items()}
+    moved = {name: symbols.get(key, key) for name, key in usual.items() if key in set(_LEFT_HAND)}
+    moved = {name: key for name, key in moved.items() if key != usual[name]}
+    is_usable = not any(fault(*each) for each in moved.items())
+    return moved if is_usable and len(set((usual | moved).values())) == len(usual) else {}
 
 
 def events(key: str) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Finds pieces by the boxes round them: what the pointer is on, and what a carried piece must clear."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,14 +56,20 @@ class Boxes:
             nearest = min((row for row in hits if self._airy[row]), key=lambda row: aside[row])
         return Hit(self._names[nearest], eye + direction * enters[nearest])
 
-    def top_along(self, poses: Array, start: Array, end: Array, piece: str, width_mm: float) -> float:
-        """Return the height of the tallest other piece within a width of the line between two points."""
-        boxes = self._low[:, None] + _SIGNS * (self._high - self._low)[:, None]
-        corners = transform(self._placed(poses)[:, None], boxes)
-        low, high = corners.min(axis=1), corners.max(axis=1)
+    def top_along(
+        self, poses: Array, start: Array, end: Array, rows: Sequence[int], width_mm: float
+    ) -> float:
+        """Return the height of the tallest piece, but for some rows, within a width of a line."""
+        low, high = self.bounds(poses)
         steps = np.linspace(start[:2], end[:2], int(np.hypot(*(end - start)[:2]) / width_mm) + 2)[:, None]
         near = ((steps > low[:, :2] - width_mm) & (steps < high[:, :2] + width_mm)).all(axis=2).any(axis=0)
-        return float(high[near & (self._names != piece), 2].max(initial=0))
+        return float(np.delete(np.where(near, high[:, 2], 0), rows).max(initial=0))
+
+    def bounds(self, poses: Array) -> tuple[Array, Array]:
+        """Return the lowest and highest x, y and z of each box as it lies. The moving pieces come first."""
+        boxes = self._low[:, None] + _SIGNS * (self._high - self._low)[:, None]
+        corners = transform(self._placed(poses)[:, None], boxes)
+        return corners.min(axis=1), corners.max(axis=1)
 
     def _placed(self, poses: Array) -> Array:
         return np.vstack([poses[: self._moving], self._fixed])

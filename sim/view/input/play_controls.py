@@ -31,6 +31,7 @@ class PlayContext(NamedTuple):
     leave: Callable[[], None]  # for the main menu
     history: Callable[[], Sequence[Checkpoint]]  # the start of each move so far, the present one last
     replay: Callable[[int], None]  # shows in slow motion the move that so many others came before
+    is_yours: Callable[[], bool]  # whether the present move is for the person at this window
 
 
 class PlayControls:
@@ -38,6 +39,7 @@ class PlayControls:
 
     help: Help
     waiting = "Setting up…"
+    opening_s = 0.0  # for which a new game is shown as it was laid, before it runs
 
     def __init__(self, context: PlayContext) -> None:
         self.context = context

@@ -27,6 +27,7 @@ from sim.view.ui.widgets import Rgba, rgba
 from sim.view.window import Window, panda_path
 
 SHADOW_CAMERA = BitMask32.bit(1)  # hide a node from this, and it casts no shadow
+EXPOSURE = -0.4  # of the high quality, in stops
 
 _TO_SUN = (-0.45, -0.35, 0.82)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
@@ -84,7 +85,7 @@ def _start_pbr(window: Window) -> bool:
     try:
         # More than one light crashes Mesa's shader compiler.
         pipeline = simplepbr.init(
-            max_lights=1, msaa_samples=4, shadow_bias=0.002, exposure=-0.4, env_map=room
+            max_lights=1, msaa_samples=4, shadow_bias=0.002, exposure=EXPOSURE, env_map=room
         )
     except RuntimeError:  # no floating-point buffer
         window.render.clear_material()

@@ -11,6 +11,7 @@ FIELD_OF_VIEW_DEG = 32.0  # from top to bottom, in a window at least as wide as 
 _NARROWEST = 4 / 3
 _PITCHES_DEG = (6.0, 88.0)
 _UNSEEN = 3e-4  # about half a pixel, as a fraction of the distance
+_BANDS = 32  # into which the window's height is divided to find the table's edge
 _DISTANCES_MM = (130.0, 60_000.0)
 
 
@@ -92,6 +93,17 @@ class Orbit:
             np.array([pixel[0] - size[0] / 2 + self.shift * focal, focal, size[1] / 2 - pixel[1]]) @ self.axes
         )
         return vector(line / np.linalg.norm(line))
+
+    def height_filled(self, half_table: Array, size: tuple[int, int]) -> float:
+        """Return the fraction of the window's height, from the bottom, that shows nothing past the table."""
+        focal, eye = focal_length(size), self.eye
+        across, up = np.meshgrid(
+            np.array([-0.5, 0.5]) * size[0], np.linspace(-0.5, 0.5, _BANDS + 1) * size[1]
+        )
+        sights = np.stack([across + self.shift * focal, np.full_like(up, focal), up], axis=-1) @ self.axes
+        met = eye[:2] + sights[..., :2] * eye[2] / np.maximum(-sights[..., 2:], 1e-9)
+        rows_filled = np.logical_and.accumulate((np.abs(met) <= half_table).all(axis=(1, 2))).sum()
+        return max(int(rows_filled) - 1, 0) / _BANDS
 
     def pixel(self, point: Vector, size: tuple[int, int]) -> tuple[float, float]:
         """Return the pixel at which a point is seen, counted from the top left."""

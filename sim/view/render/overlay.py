@@ -12,16 +12,21 @@ from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import PieceRenderer
 
 _RADII_AWAY = 3
+_THROW = 2.2  # how far to the side a piece may land, for each mm that it falls
+_LONGEST_THROW_MM = 120  # a taller stack is seen from far enough anyway
 
 
-def view_of_all(layout: Layout, poses: Array) -> Orbit:
-    """Return a view that takes in all the pieces as they lie."""
+def view_of_all(layout: Layout, poses: Array, room_to_fall: bool = True) -> Orbit:
+    """Return a view that takes in all the pieces as they lie, perhaps with room for them to topple."""
     corners = [np.zeros(3)]
     for piece in layout.pieces:
         if piece.name != TABLE:
             place = np.array(piece.fixed_at or poses[layout.rows[piece.name]])[:3]
             reach = layout.shapes[piece.shape].reach()
-            corners += [place - reach, place + reach]
+            loose = room_to_fall and not piece.fixed_at
+            throw = np.clip((place[2] - reach) * _THROW, 0, _LONGEST_THROW_MM) if loose else 0
+            margin = reach + np.array([throw, 0, 0])  # the view is deep enough without
+            corners += [place - margin, place + margin]
     low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
     low[2] = max(low[2], 0)
     radius = max(float(np.linalg.norm(high - low)) / 2, 60)
@@ -56,7 +61,8 @@ class GameOverlay:
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         """Return the view and the poses for a picture of the scene alone."""
-        return self.first_view(poses), poses
+        self.first_view(poses)  # which fits the shadows
+        return view_of_all(self.renderer.layout, poses, room_to_fall=False), poses
 
     def backdrop_view(self) -> Orbit:
         """Return the view from which the table is seen being set up behind the menu."""

@@ -1,4 +1,4 @@
-"""Draws a layout: the table, the fixed pieces, and each moving piece wherever it is told."""
+"""Draws a layout: the table in its room, the fixed pieces, and each moving piece wherever it is told."""
 
 from collections.abc import Mapping, Sequence
 
@@ -14,6 +14,7 @@ from sim.view.render.finish import PLASTIC, SATIN, TABLE_TOP, Finish
 from sim.view.render.lighting import SHADOW_CAMERA, Lighting
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit, focal_length
+from sim.view.render.room import BACKGROUND_BIN, Room
 from sim.view.render.user_models import user_model
 from sim.view.settings import CHANGED
 from sim.view.window import Window
@@ -50,6 +51,7 @@ class PieceRenderer:
         self._moving = [self.nodes.get(name) for name in layout.rows]
         self._shown: Array = np.zeros((len(layout.rows), 7))
         self._lay_table()
+        self._room = Room(self.root, lighting, layout.shape_of(TABLE).corners().max(axis=0))
         self.show(np.full((len(layout.rows), 7), np.nan))
 
     def destroy(self) -> None:
@@ -106,7 +108,9 @@ class PieceRenderer:
         window.camLens.set_film_size(max(size[0], 1), max(size[1], 1))
         window.camLens.set_film_offset(orbit.shift * focal_length(size), 0)
         window.camLens.set_focal_length(focal_length(size))
-        window.camLens.set_near_far(orbit.distance_mm * METRES / 12, orbit.distance_mm * METRES * 4 + 3)
+        distance_m = orbit.distance_mm * METRES
+        window.camLens.set_near_far(distance_m / 12, distance_m * 4 + 2 * self._room.reach_m)
+        self._room.follow(orbit, size)
 
     def _finish_of(self, piece: Piece) -> Finish:
         if piece.look and piece.look.own_colours:  # which a finish such as gold would hide
@@ -142,12 +146,17 @@ class PieceRenderer:
             (2 * half_x / _WOOD_TILE_MM, 2 * half_y / _WOOD_TILE_MM),
         )
         self.lighting.paint(top, TABLE_TOP, "#e6e0dc")
+        top.set_bin(BACKGROUND_BIN, 0)
         slab = meshes.of_collider(shapes.box((2 * half_x, 2 * half_y, 2 * half_z)))
         sides = slab.faces[np.abs(slab.normals[slab.faces[:, 0], 2]) < 0.5]
-        edge = self.lighting.node(slab._replace(faces=sides))
+        along, up = slab.points[:, 0] + slab.points[:, 1], slab.points[:, 2]
+        edge = self.lighting.node(
+            slab._replace(faces=sides, uvs=np.column_stack([along, up]) / _WOOD_TILE_MM)
+        )
+        edge.set_texture(self.lighting.texture("wood.jpg"))
         edge.reparent_to(self.root)
         edge.set_z(-half_z * METRES)
-        self.lighting.paint(edge, TABLE_TOP, "#6b4529")
+        self.lighting.paint(edge, TABLE_TOP, "#a09890")
 
     def card(
         self, half_x: float, half_y: float, texture: Texture, repeats: tuple[float, float] = (1, 1)

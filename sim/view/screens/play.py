@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.layout import Layout
 from sim.live.played_moves import PlayedMove
 from sim.live.protocol import (
+    Company,
     EarlierMoves,
     Failed,
     Frame,
@@ -22,7 +24,9 @@ from sim.live.protocol import (
     SetupFrame,
     Undo,
 )
-from sim.live.transport import Transport
+from sim.live.transport import Link
+from sim.net.guest import Guest
+from sim.net.hosting import Hosting
 from sim.replay import storage
 from sim.replay.format import Cause
 from sim.session.match import Match
@@ -30,7 +34,9 @@ from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.table_view import AT_ONCE, TableView
+from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
+from sim.view.screens.shared.table import SharedTable
 from sim.view.screens.slow_motion import SlowMotion
 from sim.view.screens.time_lapse import TimeLapse
 from sim.view.ui import pages
@@ -38,13 +44,14 @@ from sim.view.ui.settings_page import SettingsPages
 from sim.view.ui.widgets import GOLD, INK, Layer, Pill
 
 _MESSAGE_S = 5.0
+_BUTTONS_HEIGHT = 0.22
 _FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
 
 
 class PlayScreen:
     """Shows a match that runs in another process, and passes the player's inputs to it."""
 
-    def __init__(self, app: AppContext, match: Match, transport: Transport, layout: Layout) -> None:
+    def __init__(self, app: AppContext, match: Match, transport: Link, layout: Layout) -> None:
         window = app.window
         self._app, self._match, self._transport = app, match, transport
         self.table_view = TableView(window, app.lighting, match.scene, layout)
@@ -54,6 +61,7 @@ class PlayScreen:
         self._slow_motion = SlowMotion(layout)
         self._shown_move: PlayedMove | None = None  # in the last frame drawn; None for the present one
         self._checkpoint: Checkpoint | None = None
+        self._started: MoveStarted | None = None
         self._score_lines: list[str] = []
         self.frame = Frame(0, nowhere)
         self._page: Layer | None = None
@@ -76,19 +84,32 @@ class PlayScreen:
             app.menu,
             lambda: self._slow_motion.history,
             self._replay_move,
+            lambda: bool(self._started and self._started.yours),
         )
+        self._shared = SharedTable(context, transport) if isinstance(transport, Hosting | Guest) else None
         view = registry.view(match.scene.game)
         self._controls, self._voices = view.controls(match.scene)(context), view.voices
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._steps = self._hud.anchor(0, -1).attach_new_node("slow motion")
+        self._saving = self._hud.anchor(-1, -1).attach_new_node("save")
         self._lay_buttons()
         self._bind_keys()
+        keep_card_above(window, _BUTTONS_HEIGHT)
 
     def destroy(self) -> None:
         """Remove the screen, and wait for the simulation to close its recording."""
-        for part in (self._controls, self.table_view, self._camera, self._hud, self._keys, self._page):
+        for part in (
+            self._controls,
+            self.table_view,
+            self._camera,
+            self._hud,
+            self._keys,
+            self._page,
+            self._shared,
+        ):
             if part:
                 part.destroy()
+        keep_card_above(self._app.window)
         self._transport.close()
 
     def update(self, seconds: float) -> None:
@@ -105,6 +126,11 @@ class PlayScreen:
             self.table_view.show(laid)
         building = laid is not None or self._checkpoint is None
         running = not (building or self._page or self._slow_motion.showing)
+        if self._shared:  # which the others' windows keep running, whatever this one shows
+            self._shared.update(self.frame)
+            running &= not self._shared.is_stopped
+            if self._shared.is_in_the_lobby and not self._page:
+                self._shared.show_people()
         if not (running and self._running):  # so the click that starts the game again is not a press
             self._controls.rest()
         if running != self._running:
@@ -113,8 +139,14 @@ class PlayScreen:
         move, was = self._slow_motion.showing, self._shown_move
         self._shown_move, animated = move, seconds if move is was else AT_ONCE
         self._steps.show() if move else self._steps.hide()
+        self._saving.show() if self._record and self._slow_motion.in_view else self._saving.hide()
+        self._save_caption.say(f"Video of {'this' if move else 'last'} move")
         if building:
-            self._footer.say(self._controls.waiting + " Click to skip." * (laid is not None))
+            if in_the_lobby := self._shared and self._shared.is_in_the_lobby:
+                self._app.title(f"{self._match.scene.name} · Waiting for players")
+            self._footer.say(
+                "" if in_the_lobby else self._controls.waiting + " Click to skip." * (laid is not None)
+            )
         elif move and again is not None:
             self.table_view.show(again, move.start, animated)
             self.table_view.say(f"Turn {move.start.turns + 1} in slow motion\n{move.caption}".strip(), GOLD)
@@ -124,9 +156,20 @@ class PlayScreen:
         else:
             self._show_game(seconds, animated)
 
+    @property
+    def _record(self) -> Path | None:
+        """The recording, which a guest has only once the game is over."""
+        return self._transport.record if isinstance(self._transport, Guest) else self._match.record
+
     def _show_game(self, seconds: float, animated_s: float) -> None:
         advice = self._controls.update(self.frame, self._camera.orbit, seconds) if self._running else ""
-        self._footer.say(self._app.settings.spell(advice))
+        waiting = (
+            self._shared
+            and self._started
+            and not self._over
+            and self._shared.waiting_for(self._started.mover)
+        )
+        self._footer.say(waiting or self._app.settings.spell(advice))
         if notice := self._app.take_notice():
             self._say(notice, GOLD, 3 * _MESSAGE_S)
         now = time.monotonic()
@@ -135,8 +178,8 @@ class PlayScreen:
         if self._over and now > self._final_due and not self._page:
             self._final_due = math.inf
             choices = [
-                ("Play again", self._again),
-                *[("Watch the replay", self._watch)] * bool(self._match.record),
+                *[("Play again", self._again)] * (not self._shared),
+                *[("Watch the replay", self._watch)] * bool(self._record),
                 ("Menu", self._app.menu),
             ]
             self._final = self._controls.final_page(self._score_lines, choices)
@@ -148,13 +191,16 @@ class PlayScreen:
             case SetupFrame(poses):
                 self._lapse.frames.append(poses)
             case EarlierMoves(moves):
-                self._slow_motion.moves = moves
+                self._slow_motion.start_from(moves)
             case MoveStarted():
                 self._begin(message)
             case Frame():
                 self.frame = message
                 if message.under_way:
                     self._slow_motion.keep(message.poses)
+                    self._lapse.skipped = True  # another player has begun
+            case Company() if self._shared:
+                self._shared.hear(message)
             case Impacts(impacts):
                 self._app.speaker.play_impacts(self.table_view.renderer.layout, impacts, self._voices)
             case Event():
@@ -172,6 +218,8 @@ class PlayScreen:
     def _begin(self, started: MoveStarted) -> None:
         if self._checkpoint is None:
             self._camera.reset(self.table_view.overlay.first_view(started.poses))
+            self._lapse.hold(started.poses, 0 if started.checkpoint.moves else self._controls.opening_s)
+        self._started = started
         self._slow_motion.begin(started.checkpoint)
         self._checkpoint, self._score_lines = started.checkpoint, started.score_lines
         self.frame = Frame(0, started.poses, started.checkpoint.moves)
@@ -188,6 +236,7 @@ class PlayScreen:
         left, right = self._hud.anchor(-1, -1), self._hud.anchor(1, -1)
         self._hud.button(left, "Menu", (0.14, 0.075), 0.22, self._escape)
         self._hud.button(left, "Help", (0.38, 0.075), 0.22, self._help)
+        self._save_caption = self._hud.button(self._saving, "", (0.26, 0.175), 0.46, self._save)
         self._hud.button(right, "Replay", (-0.38, 0.075), 0.22, lambda: self._replay(-1))
         self._hud.button(right, "Undo", (-0.14, 0.075), 0.22, self._undo)
         self._hud.button(self._steps, "‹ Earlier", (-0.15, 0.185), 0.28, lambda: self._replay(-1))
@@ -209,12 +258,16 @@ class PlayScreen:
         if self._page:
             self._page.destroy()
         self._page = page
+        keep_card_above(self._app.window, 0 if page else _BUTTONS_HEIGHT)
 
     def _skip(self) -> None:
         self._lapse.skipped = True
         self._slow_motion.stop()
 
     def _escape(self) -> None:
+        if self._shared and self._shared.is_in_the_lobby:
+            self._app.menu()
+            return
         if self._page or self._slow_motion.showing:
             # Esc puts the final score away to show the table, and the pause menu's Go on brings it back.
             self._final_due = math.inf if self._page is self._final else 0
@@ -222,7 +275,16 @@ class PlayScreen:
             self._slow_motion.stop()
             return
         match, app = self._match, self._app
-        choices = [("Go on", self._escape), ("Help", self._help), ("Settings", self._settings)]
+        choices: list[tuple[str, pages.Callback]] = [
+            ("Go on", self._escape),
+            ("Help", self._help),
+            ("Settings", self._settings),
+        ]
+        if self._shared:
+            choices[1:1] = self._shared.choices()
+            choices.append((self._shared.leaving, app.menu))
+            self._open(pages.pause_page(app.window, "The game goes on meanwhile.", choices, "Menu"))
+            return
         choices += [("New game", self._again), ("Main menu", app.menu), ("Quit", app.quit)]
         self._open(pages.pause_page(app.window, f"{match.scene.name}, seed {match.seed}", choices))
 
@@ -255,11 +317,15 @@ class PlayScreen:
             self._open(None)
             self._final_due = 0
 
+    def _save(self) -> None:
+        if self._record and (move := self._slow_motion.in_view):
+            save_video(self._app, self._record, move.start.moves, self._camera.orbit, ".mp4")
+
     def _again(self) -> None:
         match = self._match
         record = storage.default_path(match.scene.game)
         self._app.play(match._replace(seed=storage.fresh_seed(), record=record, resume=None, guided=False))
 
     def _watch(self) -> None:
-        if record := self._match.record:
+        if record := self._record:
             self._app.watch(record)

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Protocol
 
+from sim.net.guest import Guest
+from sim.net.hosting import Hosting
 from sim.session.match import Match
 from sim.view.render.lighting import Lighting
 from sim.view.settings import Settings
@@ -39,6 +41,9 @@ class AppContext(Protocol):
 
     def play(self, match: Match) -> None:
         """Start a match, from the next frame."""
+
+    def share(self, link: Hosting | Guest) -> None:
+        """Sit at a table that this window hosts, or to which it has been admitted, from the next frame."""
 
     def resume(self, recording: Path) -> None:
         """Go on with a recorded game, from the next frame."""

@@ -9,10 +9,10 @@ from sim.engine.geometry import Array, interpolate
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.live.played_moves import KEPT_CLIPS, PlayedMove, caption_of
 from sim.replay.clips import MAX_FRAMES, Clip, pack
+from sim.replay.excerpt import first_motion
 
 _SPEED = 0.3
 _LEAD_IN = ticks(0.3)  # shown before the first piece moves
-_MOVED_MM = 0.5
 
 
 class SlowMotion:
@@ -35,9 +35,20 @@ class SlowMotion:
         return None if self._index is None else self.moves[self._index]
 
     @property
+    def in_view(self) -> PlayedMove | None:
+        """The move that is being shown, or else the latest in which anything moved."""
+        moved = (move for move in reversed(self.moves) if sum(len(clip.ticks) for clip in move.clips) > 1)
+        return self.showing or next(moved, None)
+
+    @property
     def history(self) -> list[Checkpoint]:
         """The start of each move so far, the present one last."""
         return [*(move.start for move in self.moves), *filter(None, [self._present])]
+
+    def start_from(self, moves: list[PlayedMove]) -> None:
+        """Forget all that has been kept, and take these as the moves so far."""
+        self.moves, self._present = moves, None
+        self.stop()
 
     def keep(self, poses: Array) -> None:
         """Add a frame of the move under way."""
@@ -97,7 +108,6 @@ class SlowMotion:
             return False
         if len(frames) < 2:
             return False
-        places = frames[:, : len(self._layout.moving), :3]
-        first_moved = int((np.abs(places - places[0]) > _MOVED_MM).any(axis=(1, 2)).argmax())
+        first_moved = first_motion(frames, self._layout)
         self._index, self._frames, self._position = index, frames, max(first_moved - _LEAD_IN, 0)
         return True

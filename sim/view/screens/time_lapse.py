@@ -15,6 +15,10 @@ class TimeLapse:
         self.frames: deque[Array] = deque()
         self.skipped = False
 
+    def hold(self, poses: Array, seconds: float) -> None:
+        """Show these poses for so long, after the frames that are waiting."""
+        self.frames.extend([poses] * round(seconds * TICKS_PER_SECOND * _BUILDING_SPEED))
+
     def advance(self, seconds: float) -> Array | None:
         """Return the poses to draw after `seconds` more, or None if no frame is waiting."""
         due = (

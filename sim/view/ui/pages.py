@@ -44,20 +44,22 @@ def help_page(window: Window, text: Help, close: Callback) -> Layer:
         Label(page, window.settings.spell(keys), (-0.02, y), 0.038, bold=True, fit=0.47)
         Label(page, does, (0.49, y), 0.038, FAINT, fit=0.72)
     layer.button(page, "Got it", (0, -0.6), 0.5, close, main=True)
+    layer.focus.start()
     return layer
 
 
-def pause_page(window: Window, note: str, choices: Buttons) -> Layer:
+def pause_page(window: Window, note: str, choices: Buttons, title: str = "Paused") -> Layer:
     """Draw the pause menu: a note, and a button for each choice."""
     layer = Layer(window)
     layer.shade()
     page = layer.anchor()
     first = 0.11 * len(choices) - 0.42
     panel(page, (-0.5, 0.5, -0.43, first + 0.33), DARK, 0.04)
-    Label(page, "Paused", (0, first + 0.2), 0.07, GOLD, align="centre", bold=True)
+    Label(page, title, (0, first + 0.2), 0.07, GOLD, align="centre", bold=True)
     Label(page, note, (0, first + 0.12), 0.036, FAINT, align="centre", fit=0.9)
     for row, (text, act) in enumerate(choices):
         layer.button(page, text, (0, first - 0.11 * row), 0.8, act, main=row == 0)
+    layer.focus.start()
     return layer
 
 
@@ -78,4 +80,5 @@ def result_page(
     for column, (text, act) in enumerate(choices):
         across = 0.58 * (column - (len(choices) - 1) / 2)
         layer.button(page, text, (across, bottom + 0.11), 0.54, act, main=column == 0)
+    layer.focus.start()
     return layer

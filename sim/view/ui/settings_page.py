@@ -10,6 +10,8 @@ from sim.view.input import keys
 from sim.view.screens.screen import AppContext
 from sim.view.settings import RANGES, Settings
 from sim.view.sound import Voice
+from sim.view.ui.focus import Focus
+from sim.view.ui.parts import choice
 from sim.view.ui.widgets import DARK, FAINT, GOLD, Label, Layer, panel
 from sim.view.window import Window
 
@@ -24,7 +26,7 @@ _ROWS = (
     ("colour_blind", "Colour-blind palette", "Sets no red against green"),
     ("click_to_grip", "Click to grip", "One click grips, and the next lets go"),
 )
-_KEYS_IN_A_COLUMN = 9
+_KEYS_IN_A_COLUMN = 10
 _HALF_OF_A_CHORD = {side + key for side in ("", "l", "r") for key in ("control", "meta")}
 _ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # the plain name follows
 
@@ -50,6 +52,8 @@ class SettingsPages:
 
     def __init__(self, app: AppContext, show: Callable[[Layer], object], close: Callable[[], object]) -> None:
         self._app, self._show, self._close = app, show, close
+        self._focus: Focus | None = None  # of the page that was drawn last
+        self._title = ""
 
     def general(self, notice: str = "") -> None:
         """Draw the page of settings."""
@@ -64,31 +68,35 @@ class SettingsPages:
                 Label(page, f"{value:.0%}", (-0.21, y - 0.016), 0.046, align="centre", bold=True)
                 layer.button(page, "+", (-0.02, y), 0.12, partial(self._step, name, 1))
             elif name == "quality":
-                after = _QUALITIES[(_QUALITIES.index(value) + 1) % len(_QUALITIES)]
-                layer.button(
-                    page, f"{value.capitalize()}  ›", (-0.21, y), 0.5, partial(self._set, name, after)
-                )
+                captions = [quality.capitalize() for quality in _QUALITIES]
+                choice(layer, page, captions, _QUALITIES.index(value), (-0.46, 0.04), y, self._set_quality)
             else:
                 flip = partial(self._set, name, not value)
                 layer.button(page, "On" if value else "Off", (-0.21, y), 0.5, flip, main=value)
         layer.button(page, "Keys…", (-0.58, -0.6), 0.5, self.bindings)
         layer.button(page, "Done", (0, -0.6), 0.5, self._close, main=True)
         layer.button(page, "Defaults", (0.58, -0.6), 0.5, self._reset)
-        self._show(layer)
+        self._present(layer, "Settings")
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
         """Draw the page of keys, waiting for a new key if `asking` names an action."""
         window, settings = self._app.window, self._app.settings
         layer = _Listening(window, partial(self._bind, asking)) if asking else Layer(window)
-        page = self._sheet(layer, "Keys", notice or "Click an action’s key, and press another.")
+        page = self._sheet(layer, "Keys", notice or "Choose an action’s key, and press another.")
         for number, (name, action) in enumerate(keys.ACTIONS.items()):
             column, row = divmod(number, _KEYS_IN_A_COLUMN)
-            x, y = -1.19 + 0.81 * column, 0.44 - 0.098 * row
+            x, y = -1.19 + 0.81 * column, 0.45 - 0.09 * row
             Label(page, action.does, (x, y - 0.014), 0.04, fit=0.46)
             caption = "…" if name == asking else keys.spelt(settings.key(name))
             layer.button(page, caption, (x + 0.61, y), 0.26, partial(self._ask, name), main=name == asking)
         layer.button(page, "Back", (0, -0.6), 0.5, self.general, main=True)
         layer.button(page, "Defaults", (0.58, -0.6), 0.5, self._reset_keys)
+        self._present(layer, "Keys")
+
+    def _present(self, layer: Layer, title: str) -> None:
+        """Show a page. One that is only drawn again keeps its focus."""
+        layer.focus.start(self._focus.place if self._focus and title == self._title else None)
+        self._focus, self._title = layer.focus, title
         self._show(layer)
 
     def _sheet(self, layer: Layer, title: str, notice: str) -> NodePath:
@@ -101,6 +109,9 @@ class SettingsPages:
 
     def _set(self, name: str, value: object) -> None:
         self.general(self._app.change(self._app.settings.replace(**{name: value})))
+
+    def _set_quality(self, number: int) -> None:
+        self._set("quality", _QUALITIES[number])
 
     def _step(self, name: str, way: int) -> None:
         low, high = RANGES[name]

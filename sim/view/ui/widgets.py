@@ -13,12 +13,6 @@ from direct.gui.DirectGui import DGG, DirectButton, DirectEntry, DirectFrame
 from direct.showbase.DirectObject import DirectObject
 from panda3d.core import (
     DynamicTextFont,
-    Geom,
-    GeomNode,
-    GeomTrifans,
-    GeomVertexData,
-    GeomVertexFormat,
-    GeomVertexWriter,
     NodePath,
     PGEntry,
     SamplerState,
@@ -28,7 +22,9 @@ from panda3d.core import (
 from PIL import ImageColor
 
 from sim.view.settings import CHANGED
-from sim.view.ui import palette
+from sim.view.ui import outlines, palette
+from sim.view.ui.focus import Focus, Stop
+from sim.view.ui.outlines import Point
 from sim.view.window import Window, panda_path
 
 INK = "#fff6e6"
@@ -40,7 +36,7 @@ DARK = "#1d1418"
 PANEL = "#1d1418e0"
 BUTTON = "#4a3640"
 
-Rect = tuple[float, float, float, float]  # left, right, bottom, top
+Rect = outlines.Rect
 Rgba = tuple[float, float, float, float]  # each from 0 to 1
 _ALIGN: dict[str, Literal[0, 1, 2]] = {
     "left": TextNode.A_left,
@@ -141,23 +137,7 @@ class Label:
 
 def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float = 0.022) -> NodePath:
     """Draw a rounded rectangle, behind whatever is added to `parent` after it."""
-    left, right, bottom, top = box
-    radius = min(radius, (right - left) / 2, (top - bottom) / 2)
-    points = GeomVertexData("panel", GeomVertexFormat.get_v3(), Geom.UH_static)
-    writer = GeomVertexWriter(points, "vertex")
-    for quarter, (x, y) in enumerate(((right, top), (left, top), (left, bottom), (right, bottom))):
-        x, y = x + (radius if x == left else -radius), y + (radius if y == bottom else -radius)
-        for step in range(6):
-            angle = (quarter + step / 5) * math.pi / 2
-            writer.add_data3(x + radius * math.cos(angle), 0, y + radius * math.sin(angle))
-    fan = GeomTrifans(Geom.UH_static)
-    fan.add_next_vertices(points.get_num_rows())
-    fan.close_primitive()
-    geom = Geom(points)
-    geom.add_primitive(fan)
-    node = GeomNode("panel")
-    node.add_geom(geom)
-    shape = NodePath(node)
+    shape = outlines.filled(box, radius)
     shape.set_color(rgba(colour))
     shape.set_transparency(TransparencyAttrib.M_alpha)
     if parent is not None:
@@ -205,12 +185,18 @@ class Layer:
         self._window = window
         self._half_height = half_height
         self._controls: list[DirectFrame] = []
+        self.focus = Focus(window)  # a page that the keyboard may work starts it, once it is drawn
         self.root = window.aspect2d.attach_new_node("layer")
         self._anchors: dict[tuple[int, int], NodePath] = {}
         self._events = DirectObject()
         self._events.accept("aspectRatioChanged", self._fit)
         self._events.accept(CHANGED, self._fit)
         self._fit()
+
+    @property
+    def half_width(self) -> float:
+        """How far it is from the middle of the window to its side, in an anchor's units."""
+        return self._window.a2dRight / self._scale()
 
     def anchor(self, x: int = 0, y: int = 0) -> NodePath:
         """Return a node at the middle, an edge or a corner of the window, given as signs."""
@@ -237,15 +223,31 @@ class Layer:
     ) -> Label:
         """Add a button with its middle at `at`, and return its caption, which can be changed."""
         box = (-width / 2, width / 2, -0.043, 0.043)
-        faces = [panel(None, box, GOLD if main else BUTTON) for _ in range(3)]
+        control = self.tile(parent, box, at, act, GOLD if main else BUTTON, main=main)
+        colour = DARK if main else INK
+        return Label(control, text, (0, -0.015), 0.042, colour, align="centre", bold=main, fit=width - 0.04)
+
+    def tile(
+        self,
+        parent: NodePath,
+        box: Rect,
+        at: Point,
+        act: Callable[[], object],
+        colour: str = BUTTON,
+        *,
+        main: bool = False,
+        by_keys: bool = True,
+    ) -> NodePath:
+        """Add a blank button whose origin is at `at`, and return it to be drawn on."""
+        faces = [panel(None, box, colour) for _ in range(3)]
         faces[1].set_color_scale(0.8, 0.8, 0.8, 1)
-        faces[2].set_color(rgba("#ffe29a" if main else "#6b4f5d"))
+        red, green, blue = (value + (1 - value) * (0.07 + 0.4 * value**2) for value in rgba(colour)[:3])
+        faces[2].set_color(red, green, blue, rgba(colour)[3])
         control = DirectButton(
             parent, geom=(*faces, faces[0]), relief=None, frameSize=box, pos=(at[0], 0, at[1]), command=act
         )
-        self._controls.append(control)
-        colour = DARK if main else INK
-        return Label(control, text, (0, -0.015), 0.042, colour, align="centre", bold=main, fit=width - 0.04)
+        self._add(control, Stop(control, box, act, main) if by_keys else None)
+        return control
 
     def entry(
         self,
@@ -254,13 +256,17 @@ class Layer:
         at: tuple[float, float],
         width: float,
         typed: Callable[[str], object],
+        done: Callable[[], object] | None = None,
     ) -> None:
-        """Add a field of text with its left end at `at`. `typed` is given the text after each change."""
-        size = 0.044
-        panel(parent, (at[0], at[0] + width, at[1] - 0.043, at[1] + 0.043), INK)
+        """Add a field of text with its left end at `at`. `typed` is given the text after each change.
+
+        With `done`, which Enter calls, it is the page's main control.
+        """
+        size, box = 0.044, (at[0], at[0] + width, at[1] - 0.043, at[1] + 0.043)
+        panel(parent, box, INK)
         control = DirectEntry(
             parent,
-            initialText=text,
+            initialText=plain(text),
             entryFont=font(),
             scale=size,
             width=(width - 0.05) / size,
@@ -269,11 +275,16 @@ class Layer:
             relief=None,
             frameSize=(-0.5, width / size - 0.5, -0.6, 1.3),
             text_fg=rgba(DARK),
+            suppressKeys=0,
         )
-        cast(PGEntry, control.guiItem).set_blink_rate(0)  # a window that is left alone is not drawn again
+        field = cast(PGEntry, control.guiItem)
+        field.set_blink_rate(0)  # a window that is left alone is not drawn again
         for event in (DGG.TYPE, DGG.ERASE):
             control.bind(event, lambda _: typed(control.get(plain=True)))
-        self._controls.append(control)
+        for_the_cursor = dict.fromkeys(("arrow_left", "arrow_right", "home", "end"), lambda: None)
+        self._add(
+            control, Stop(parent, box, done or (lambda: None), bool(done), field.set_focus, for_the_cursor)
+        )
 
     def region(self, parent: NodePath, box: Rect, pressed: Callable[[bool], object]) -> None:
         """Add an invisible area that reports the left button going down in it, and coming up again."""
@@ -282,16 +293,33 @@ class Layer:
         control.bind(DGG.B1RELEASE, lambda _: pressed(False))
         self._controls.append(control)
 
+    def on(self, event: str, act: Callable[[], object]) -> None:
+        """Call `act` at a key or a turn of the wheel, even over a button, for as long as the layer lasts."""
+        self._events.accept(event, act)
+        if event.startswith("wheel"):  # a button takes the mouse's events for itself
+            for control in self._controls:
+                self._events.accept(f"press-{event}-{control.guiId}", lambda _: act())
+
     def destroy(self) -> None:
         """Remove the layer and all its widgets from the window."""
         self._events.ignore_all()
+        self.focus.stop()
         for control in self._controls:
             control.destroy()
         self.root.remove_node()
 
+    def _add(self, control: DirectFrame, stop: Stop | None) -> None:
+        self._controls.append(control)
+        if stop:
+            self.focus.stops.append(stop)
+            self._events.accept(DGG.B1PRESS + control.guiId, lambda _: self.focus.clicked(stop))
+
+    def _scale(self) -> float:
+        window = self._window
+        room = min(window.a2dRight / _DESIGN_HALF_WIDTH, window.a2dTop / self._half_height)
+        return min(room, window.settings.interface_scale)
+
     def _fit(self) -> None:
-        half_width, half_height = self._window.a2dRight, self._window.a2dTop
-        room = min(half_width / _DESIGN_HALF_WIDTH, half_height / self._half_height)
         for (x, y), anchor in self._anchors.items():
-            anchor.set_pos(x * half_width, 0, y * half_height)
-            anchor.set_scale(min(room, self._window.settings.interface_scale))
+            anchor.set_pos(x * self._window.a2dRight, 0, y * self._window.a2dTop)
+            anchor.set_scale(self._scale())

@@ -23,6 +23,16 @@ PARKED = (
     "setup.chests=[11,14,21,22]",
     "setup.reinforcements=[1,19]",
 )
+# Skills and spells in hands that the bots were not written for.
+SWAPPED = (
+    *PARKED,
+    "heroes.conan.equipment=[]",
+    'heroes.belit.skills=["wall-wrecker", "blocking", "spell-caster"]',
+    'heroes.belit.spells=["sets-bite", "magical-dizziness"]',
+    "heroes.pelias.gems=5",
+    'tiles.zogar-sag.spells=["teleportation", "withering", "eel-skin"]',
+    "setup.tiles.zogar-sag=[25, 26]",
+)
 HUNTER, WARRIOR, ARCHER, ZOGAR = "blue-hunters-1", "warriors-1", "archers-1", "zogar-sag"
 HUNTERS = ("blue-hunters-1", "blue-hunters-2", "blue-hunters-3")
 

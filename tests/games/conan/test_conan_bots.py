@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from conan_helpers import HUNTER, PARKED, WARRIOR, Play, conan_rules, conan_scene
+from conan_helpers import HUNTER, SWAPPED, WARRIOR, Play, conan_rules, conan_scene
 
-from sim.games.conan.bots import choose, playout
+from sim.games.conan.bots import choose, playout, tactician
+from sim.games.conan.bots.evaluation import Evaluation
 from sim.games.conan.rules import Kind, Rules, from_json, to_json
 
 TACTICIANS = ("tactician", "tactician")
@@ -81,17 +82,54 @@ def test_a_tiles_models_all_move_before_one_attacks():
     assert choice(play).kind == Kind.MOVE
 
 
-def test_the_tacticians_play_a_changed_scene():
-    rules = conan_rules(
-        *PARKED,
-        "heroes.conan.equipment=[]",
-        'heroes.belit.skills=["wall-wrecker", "blocking", "spell-caster"]',
-        'heroes.belit.spells=["sets-bite", "magical-dizziness"]',
-        "heroes.pelias.gems=5",
-        'tiles.zogar-sag.spells=["teleportation", "withering", "eel-skin"]',
-        "setup.tiles.zogar-sag=[25, 26]",
-        "scenario.last_turn=3",
+def test_an_elixir_goes_on_a_weapon_that_can_wound_and_is_handed_over_for_want_of_one():
+    play = Play({"pelias": 13}).give("pelias", "elixir")
+    play.state = play.state.replace(poison=1)
+    alone = play.state.with_hero("conan", stance="cautious").with_hero("belit", stance="cautious")
+    assert not any(
+        plan.first and plan.first.kind == Kind.POISON
+        for plan in tactician.plans(Evaluation(play.rules, alone))
     )
+    play.state = play.state.with_model("conan", area=13)
+    for kind in (Kind.TAKE, Kind.POISON):
+        action = choice(play)
+        assert (action.kind, action.actor) == (kind, "conan")
+        play.state = play.rules.apply(play.state, action)
+    assert play.state.poisoned == ("battle-axe",)
+
+
+def test_a_javelin_is_carried_towards_the_dragon_and_not_kept_to_the_end():
+    play = Play({"belit": 24}, cautious=("conan", "pelias")).give("belit", "javelin-1")
+    play.gems("belit", reserve=1, fatigue=0)
+    play.state = play.state.replace(marker=5, turns=10)
+    play.state = play.rules.apply(play.state, choice(play))
+    assert choice(play).card == "javelin-1"
+
+
+def test_the_overlord_keeps_gems_to_guard_only_while_the_dragon_is_threatened():
+    def gems_kept(dragon):
+        play = Play({"dragon": dragon, HUNTER: 28, "red-hunters-1": 28})
+        play.kill("blue-hunters-2", "blue-hunters-3", "red-hunters-2", "red-hunters-3")
+        for hero in play.rules.heroes:
+            play.gems(hero, reserve=2, fatigue=play.life(hero) - 2)
+        play.do(Kind.END_TURN).gems(None, reserve=2, fatigue=9)
+        while (action := choice(play)).kind != Kind.END_TURN:
+            play.state = play.rules.apply(play.state, action)
+            if play.state.deed:
+                play.unguarded(0)
+        return play.state.overlord.reserve
+
+    assert gems_kept(dragon=25) == 2
+    assert gems_kept(dragon=6) == 0
+
+
+def test_the_dragon_starts_beyond_conans_first_move():
+    play = Play(rules=conan_rules())
+    assert play.mp("conan", play.state.model("dragon").area) is None
+
+
+def test_the_tacticians_play_a_changed_scene():
+    rules = conan_rules(*SWAPPED, "scenario.last_turn=3")
     for kinds in (TACTICIANS, ("random", "random")):
         for _, state in playout.playing(rules, kinds, 0):
             rules.check(state)

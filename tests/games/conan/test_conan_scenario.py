@@ -4,6 +4,7 @@ import pytest
 from conan_helpers import HUNTER, HUNTERS, PARKED, WARRIOR, ZOGAR, Play, conan_rules, conan_scene, with_room
 
 from sim.errors import SceneError
+from sim.games.conan import wording
 from sim.games.conan.rules import Kind, PendingDraw, Rules, Step, conditions, to_json
 from sim.games.conan.schema.scene import ConanScene
 
@@ -217,6 +218,25 @@ def test_wall_wrecker_crosses_a_wooden_wall_and_leaves_an_opening_for_all():
     play.do(Kind.MOVE, area=12).kill("archers-1", "archers-2").next_round().do(Kind.MOVE, "conan", area=9)
     assert play.mp("conan", 12) == 1
     assert "dragon" in play.targets(Kind.RANGED, "conan")
+
+
+def test_wall_wrecker_is_offered_across_every_wooden_wall_from_either_side():
+    areas = conan_rules(*PARKED).areas
+    for start, end in ((number, other) for number, area in areas.items() for other in area.walls):
+        play = Play({"dragon": start}).activate("dragon")
+        assert play.find(Kind.MOVE, path=(end,)).mp == 3
+        assert play.do(Kind.MOVE, path=(end,)).state.wrecked == (tuple(sorted((start, end))),)
+
+
+def test_the_way_round_a_wall_is_still_offered_under_its_old_number():
+    play = Play({"dragon": 8}).activate("dragon")
+    legal = play.rules.legal(play.state)
+    round_about, through = play.offered(Kind.MOVE, area=11)
+    assert (round_about.path, round_about.wrecks) == ((7, 11), ())
+    assert legal.index(round_about) < legal.index(play.find(Kind.END_TURN)) < legal.index(through)
+    assert wording.label(play.rules, play.state, round_about) != wording.label(
+        play.rules, play.state, through
+    )
 
 
 def test_wall_wrecker_cannot_break_a_stone_hut():

@@ -5,13 +5,15 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from conan_helpers import Play
 from helpers import SAMPLES, assert_refused, at, tabletop, tabletop_json
 from scipy.stats import chisquare
 
 from sim import open_recording
-from sim.core.definition import lay_out
+from sim.core.definition import lay_out, start_game
 from sim.core.inputs import Choice, Throw
 from sim.core.players import seat_players
+from sim.core.records import Player
 from sim.engine.geometry import rotate
 from sim.engine.inputs import Hold
 from sim.engine.sparse_world import SparseWorld
@@ -155,6 +157,32 @@ def test_a_figure_is_picked_through_the_air_round_the_dragon_in_front_of_it():
         assert Boxes(LAYOUT).pick(*sight, LAYOUT.rows).piece == name
 
 
+@pytest.mark.parametrize(("kind", "card"), [(Kind.MELEE, "battle-axe"), (Kind.RANGED, "javelin-1")])
+def test_a_blow_is_acted_out_wound_by_wound_and_its_victim_falls(kind, card):
+    play = Play({"conan": 25, "dragon": 25}).give("conan", "javelin-1")
+    play.state = play.state.with_model("dragon", life=2)
+    play.do(kind, "conan", card=card, gems=4).roll(8)
+    game, ann = start_game(play.rules.scene, 1), Player(name="Ann")
+    start = Position((ann, ann), play.state).checkpoint(
+        0, Places(play.rules, game.layout).homes(play.state, {})
+    )
+    move, kinds, nearest, tilts = game.begin(start), [], math.inf, []
+    striker = "model:conan" if kind is Kind.MELEE else f"item:{card}"
+    with move.world as world:
+        while not move.result:
+            kinds += [(event.kind, *event.pieces) for event in move.tick(Choice(option=0))]
+            if "model:dragon" in world.present and len(kinds) < 2:
+                nearest = min(
+                    nearest, math.dist(world.pose_of(striker)[:2], world.pose_of("model:dragon")[:2])
+                )
+            if "model:dragon" in world.present:
+                tilts.append(rotate(world.pose_of("model:dragon")[3:], (0, 0, 1))[2])
+    assert kinds[0] == ("struck", "model:conan", "model:dragon")
+    assert kinds[1:] == [("wounded", "model:dragon")] * 2 + [("told",), ("over",)]
+    assert nearest < 0.9 * math.dist(start.pieces[striker][:2], start.pieces["model:dragon"][:2])
+    assert (tilts[0], tilts[-1]) == pytest.approx((1, 0), abs=0.01)
+
+
 def test_only_models_can_be_picked_up_under_the_referee(acting):
     before = acting.state_hash
     drag(acting, "gem:conan 1", at(0, 0, 50))
@@ -223,6 +251,7 @@ def test_a_recorded_game_verifies_across_undo_and_resume_and_counts_the_dice_as_
 def test_the_format_1_sample_opens_and_resumes():
     recording = open_recording(SAMPLES / "recording-1-conan.mcap")
     assert np.isfinite(recording.poses().positions_mm).any()
+    assert recording.setup.scene.setup.tiles["dragon"] == (13,) != SCENE.setup.tiles["dragon"]
     with Session.resumed(recording) as session:
         play_move(session)
         assert session.checkpoint.moves == recording.history[-1].moves + 1

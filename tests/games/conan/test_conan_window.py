@@ -1,19 +1,29 @@
 """Conan and the free hand in the real window on Xvfb, driven by real mouse events."""
 
+import numpy as np
 import pytest
 from helpers import SAMPLES, TABLETOP, tabletop_json
+from PIL import Image
 
 from sim import open_recording
-from sim.games.conan.rules import Kind, Step
+from sim.games.conan.rules import Action, Kind, Step
+from sim.games.conan.view.offers import Plan
 from tools.conan_mouse import ConanMouse
 from tools.desktop import Window, after_turns, xvfb
 
 pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("window")]
 
 
-def test_the_mouse_moves_a_hero_and_resolves_an_attack(tmp_path):
+def test_the_mouse_gives_a_card_moves_a_hero_and_resolves_an_attack(tmp_path):
     path = tmp_path / "g.mcap"
-    near = ["--set", "setup.heroes.conan=27", "--set", "setup.tiles.blue-hunters=[25]"]
+    near = [
+        "--set",
+        "setup.heroes={conan=27, belit=27, pelias=27}",
+        "--set",
+        "setup.tiles.blue-hunters=[25]",
+        "--set",
+        "setup.tiles.red-hunters=[23]",
+    ]
     command = [
         *TABLETOP,
         "play",
@@ -30,19 +40,34 @@ def test_the_mouse_moves_a_hero_and_resolves_an_attack(tmp_path):
         window.wait_for_title("round 1")
         mouse = ConanMouse(window, path)
 
-        def choose(kind, **fields):
+        def find(kind, **fields):
             legal = [action for action in mouse.rules.legal(mouse.state) if action.kind == kind]
-            return mouse.decide(next(a for a in legal if fields.items() <= a._asdict().items()))
+            return next(a for a in legal if fields.items() <= a._asdict().items())
 
+        mouse.in_the_panel(find(Kind.AGGRESSIVE))
         while mouse.state.step == Step.STANCE:
-            choose(Kind.AGGRESSIVE)
-        assert choose(Kind.MOVE, actor="conan", area=25).model("conan").area == 25
-        state = choose(Kind.MELEE, actor="conan", card="battle-axe", gems=4)
+            mouse.on_the_table(Plan(find(Kind.AGGRESSIVE)))
+        state = mouse.played(lambda: mouse.drag("item:black-staff", "model:belit"))
+        assert state.card("black-staff").holder == "belit"
+        assert mouse.played(lambda: mouse.drag("model:belit", "area:20")).model("belit").area == 20
+        attack = Action(Kind.MELEE, "conan", "blue-hunters", card="battle-axe", gems=4)
+        state = mouse.on_the_table(Plan(attack, find(Kind.MOVE, actor="conan", area=25)))
+        assert state.model("conan").area == 25
         assert [die.colour for die in state.roll.dice] == ["R"] * 5
-        assert choose(Kind.REROLL, die=1).roll.dice[1].had_free_reroll
-        assert choose(Kind.ACCEPT).step == Step.GUARD
-        assert choose(Kind.DECLINE).model("blue-hunters").life == 0
+        reroll = find(Kind.REROLL)
+        assert mouse.on_the_table(Plan(reroll)).roll.dice[reroll.die].had_free_reroll
+        assert mouse.on_the_table(Plan(find(Kind.ACCEPT))).step == Step.GUARD
+        assert mouse.on_the_table(Plan(find(Kind.DECLINE))).model("blue-hunters").life == 0
     assert tabletop_json("replay", "verify", path)["ok"]
+
+
+def test_the_high_quality_shows_the_sheets_in_their_own_colours(tmp_path, needs_gl):
+    path = tmp_path / "table.png"
+    tabletop_json("screenshot", "conan-dragon", "--quality", "high", "--size", "480x270", "--out", path)
+    with Image.open(path) as picture:
+        pixels = np.asarray(picture.convert("RGB")).reshape(-1, 3)
+    for printed in ((0xB9, 0xD4, 0x9B), (0xC9, 0x84, 0x7A), (0xC3, 0xB0, 0xD6)):  # Reserve, Wounds, spells
+        assert (np.abs(pixels - 0.92 * np.array(printed)).max(axis=1) < 4).sum() > 40
 
 
 def test_the_mouse_carries_and_flips_a_sandbox_block(tmp_path):

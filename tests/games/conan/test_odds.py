@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
+import numpy as np
 import pytest
 from helpers import assert_refused, tabletop, tabletop_json
 
@@ -68,6 +69,14 @@ def test_a_good_face_is_rerolled_when_only_a_better_one_will_do():
 def test_the_largest_pool_is_worked_out():
     # With no armour, each die under its mean is rerolled: a red one then makes 23/12.
     assert odds.mean(odds.damage(FACES, odds.parse("R* " * 12 + "O " * 8))) == pytest.approx(23 + 8)
+
+
+def test_the_largest_defence_is_worked_out_against_every_power():
+    defence = odds.parse("R* " * 4 + "O* " * 4 + "Y* " * 4 + "R R R O O O Y Y")
+    stopped = [power - odds.mean(odds.wounds(FACES, power, defence)) for power in range(50)]
+    assert stopped[:3] == pytest.approx([0, 1, 2])
+    assert np.diff(stopped).min() > -1e-9
+    assert stopped[-1] == pytest.approx(odds.mean(odds.successes(FACES, defence)))
 
 
 def test_dice_may_be_written_loosely():

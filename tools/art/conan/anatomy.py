@@ -109,8 +109,8 @@ def flesh(figure: Sculpture, body: Body, light_trunk: ArrayLike | None = None) -
 
 def foot(body: Body, side: int) -> Floats:
     """Return the position of the middle of a foot."""
-    x, y, _, _ = body.leg(side)[-1]
-    return floats((x + 1.2, y, SOLES + 0.8))
+    x, y, z, _ = body.leg(side)[-1]
+    return floats((x + 1.2, y, z - 1))
 
 
 def boots(figure: Sculpture, body: Body, cuff: Floats) -> None:

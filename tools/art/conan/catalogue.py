@@ -25,7 +25,8 @@ def _portrait(sculpt: Callable[[], Sculpture], path: Path) -> None:
     if sculpt is beast.sculpt:
         portraits.write(path, high, centre=floats((33, 0, 66)), span=48, eye=floats((0.75, -1, 0.2)))
     else:
-        portraits.write(path, high, centre=floats((1.5, -0.8, 34.8)), span=22, eye=floats((1, 0.25, 0.2)))
+        height = 34.8 - picts.KNEELING_DROP * (sculpt is picts.archer)
+        portraits.write(path, high, centre=floats((1.5, -0.8, height)), span=22, eye=floats((1, 0.25, 0.2)))
 
 
 MODELS: dict[str, Callable[[], Model]] = {
@@ -34,6 +35,7 @@ MODELS: dict[str, Callable[[], Model]] = {
     "base-ring": props.base_ring,
     "chest": props.chest,
     "gem": props.gem,
+    "javelin": props.javelin,
     "village": village.build,
     **{f"roof-{number}": partial(huts.roof, number) for number in plan.huts()},
 }

@@ -99,13 +99,15 @@ def stone_axe(span: float, size: float) -> Sculpture:
     return weapon
 
 
-def bow() -> Sculpture:
-    """Sculpt a bow, with its belly toward +Y."""
+def drawn_bow() -> Sculpture:
+    """Sculpt a drawn bow with its arrow, aimed along +Y."""
     weapon = Sculpture()
-    half = [(0, -3.4, 14, 0.35), (0, -2.6, 11.5, 0.55), (0, -0.5, 6, 0.75)]
-    stave = np.vstack([half, (0, 0, 0, 0.8), floats(half[::-1]) * (1, 1, -1, 1)])
-    weapon.tube(stave, [BONE, HIDE, HIDE, DARK_LEATHER, HIDE, HIDE, BONE], 3)
-    weapon.tube([(0, -3.4, -13.6, 0.2), (0, -3.4, 13.6, 0.2)], CHALK, 3)
+    half = [(0, -7.5, 18, 0.7), (0, -4.4, 14.6, 1), (0, -1, 7.5, 1.2)]
+    stave = np.vstack([half, (0, 0, 0, 1), floats(half[::-1]) * (1, 1, -1, 1)])
+    weapon.tube(stave, [CHALK, CHALK, BONE, DARK_LEATHER, BONE, CHALK, CHALK], 3)
+    for side in SIDES:
+        weapon.tube([(0, -7.5, side * 17.6, 0.35), (0, -15, 0, 0.35)], CHALK, 3)
+    weapon.tube([(0.9, -15, 0, 0.4), (0.9, 0.6, 0, 0.4)], CHALK, 3)
     return weapon
 
 

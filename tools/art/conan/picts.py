@@ -22,15 +22,25 @@ from tools.art.conan.palette import (
     OCHRE,
     RAVEN,
     WOAD,
-    WOOD,
 )
 from tools.art.conan.sculpture import SIDES, Sculpture, lump
-from tools.art.geometry import Floats, floats, mix
+from tools.art.geometry import Floats, floats, frame, mix
 from tools.art.solids import chain
 from tools.art.surface import circle
 
 WOLF = linear("#8c9098")
 STOOP = 0.5  # their heads sit lower than the heroes'
+KNEELING_DROP = 8.0
+
+
+class _Kneeling(Body):
+    """A body on its right knee. Its ground is `KNEELING_DROP` above that of one that stands."""
+
+    def leg(self, side: int) -> Floats:
+        """Return rows for the hip, thigh, knee, calf and ankle, each with its radius."""
+        left = [(0, 2.1, 18.6), (2.2, 4, 19.4), (4.6, 6.4, 19.6), (4.4, 6.6, 16.6), (4, 6.8, 12.8)]
+        right = [(0, -2.1, 18.6), (1, -3.4, 15.8), (2, -4.6, 12.7), (-1.6, -5, 12.9), (-6, -5.2, 12.8)]
+        return np.column_stack([left if side > 0 else right, super().leg(side)[:, 3]])
 
 
 def _tribesman(body: Body, cloth: Floats, paint: Floats) -> Sculpture:
@@ -71,33 +81,31 @@ def _painted_face(paint: Floats, jaw: float = 1.0) -> tuple[Sculpture, Clay]:
 
 
 def hunter() -> Sculpture:
-    """Sculpt the Pict hunter, who carries a spear."""
-    left, right = Arm((-0.4, 8.2, 24.4), (4, 7.4, 22.4)), Arm((0.6, -8.2, 24.2), (5.2, -7.4, 23.2))
-    figure = _tribesman(Body(COPPER, left, right, brawn=0.95, stride=3.2), CRIMSON * 0.7, CHALK)
+    """Sculpt the Pict hunter: tall and thin, with his arms in and a spear upright."""
+    left, right = Arm((-0.6, 5.8, 24), (2.6, 4.4, 20.6)), Arm((0.6, -6, 24.2), (4.6, -4.4, 23.2))
+    figure = _tribesman(Body(COPPER, left, right, brawn=0.78, stride=1.2), CRIMSON * 0.7, CHALK)
     gear.wield(figure, gear.spear(), right.hand, (0.02, 0.03, 1))
-    gear.wield(figure, gear.stone_axe(8, 0.9), left.hand, (0.3, 0, 1), (0.5, 1, 0))
 
     head, clay = _painted_face(CHALK)
     for side in SIDES:
         head.stripe(clay, [(2.8, side * 1.3, 2), (0.6, side * 2, 3.2), (-2.4, side * 1.8, 2)], 0.7, CHALK)
     for angle in np.radians(np.linspace(48, 190, 7)):
         out = floats((np.cos(angle), 0, np.sin(angle)))
-        crest = np.column_stack([out * floats((2.4, 4.4, 7.4))[:, None] + (0, 0, 0.5), (0, 1.2, 0)])
-        head.vane(crest, (0, 1, 0), [RAVEN, CRIMSON, CRIMSON], 2.2)
+        crest = np.column_stack([out * floats((2.4, 4.4, 7.4))[:, None] + (0, 0, 0.5), (0, 1.5, 0)])
+        head.vane(crest, (0, 1, 0), [RAVEN, CRIMSON, CRIMSON], 3.4)
     head.tube([(3.6, -1.1, -1.05, 0.2), (3.6, 1.1, -1.05, 0.2)], BONE)
     put_on(figure, head, STOOP)
     return figure
 
 
 def warrior() -> Sculpture:
-    """Sculpt the Pict warrior, who carries a heavy stone axe."""
-    left, right = Arm((0.2, 8, 23.8), (4.6, 4.8, 22.6)), Arm((1, -8.4, 24.6), (4.8, -7.2, 27))
-    figure = _tribesman(Body(COPPER, left, right, brawn=1.15), DARK_LEATHER, WOAD)
-    gear.wield(figure, gear.stone_axe(15, 1.5), right.hand, (-0.22, -0.05, 1), (-0.4, -1, 0))
-    gear.wield(figure, gear.hide_shield(), (6.3, 5, 21.6), (1, 0.62, 0.25), (0, 0, 1))
-    pelt = [(-3.6, 14, 1.2, 3.4), (-2.8, 22, 2.2, 4.8), (-1.4, 29.4, 3.2, 6.4), (-1, 32.6, 2.4, 3.4)]
-    figure.column(pelt, [WOLF * 0.4, WOLF * 0.7, WOLF, WOLF], 6, folds=0.4)
-    figure.tube([(-3.8, 0, 15, 0.8), (-5, 0.4, 11, 1.3), (-5.4, 1, 7.4, 0.3)], [WOLF * 0.4, WOLF, CHALK])
+    """Sculpt the Pict warrior: as broad as his base, in a wolf's pelt and behind a great round shield."""
+    left, right = Arm((0.2, 8, 23.8), (3.6, 4.4, 21.6)), Arm((1, -8.4, 24.6), (3.6, -7.6, 27))
+    figure = _tribesman(Body(COPPER, left, right, brawn=1.2), DARK_LEATHER, WOAD)
+    gear.wield(figure, gear.stone_axe(14, 1.9), right.hand, (-0.25, 0.12, 1), (-0.1, -1, 0))
+    figure.attach(gear.hide_shield(), (6.2, 1.2, 19), frame((1, 0.15, 0.45))[[1, 2, 0]], 1.45)
+    pelt = [(-3.4, 7, 3.6, 9.6), (-3.2, 20, 3.8, 10.2), (-1.8, 29.4, 4.2, 10.2), (-1, 33, 2.6, 4)]
+    figure.column(pelt, [WOLF * 0.35, WOLF * 0.6, WOLF, WOLF], 8, folds=0.4)
 
     head, _ = _painted_face(WOAD, jaw=1.08)
     hood = Clay((-6, -5.5, -5), (8, 5.5, 7), cell=0.2)
@@ -119,13 +127,10 @@ def warrior() -> Sculpture:
 
 
 def archer() -> Sculpture:
-    """Sculpt the Pict archer, who carries a bow and wears feathers on his head."""
-    left, right = Arm((1.6, 8, 25), (5.6, 8.6, 25)), Arm((-0.8, -8.2, 24.6), (4, -5.6, 24))
-    figure = _tribesman(Body(COPPER, left, right, brawn=0.9), LEAF * 0.7, INK)
-    gear.wield(figure, gear.bow(), left.hand, (-0.04, 0.03, 1), (0.6, -0.8, 0))
-    nock, point = floats((3.8, -7.4, 23.4)), floats((6.8, 5.2, 27.2))
-    figure.tube([(*nock, 0.28), (*point, 0.28)], WOOD, 3)
-    figure.spike(point, mix(nock, point, 1.14), 0.7, CHALK)
+    """Sculpt the Pict archer: low on one knee, drawing a bow that is taller than he is."""
+    left, right = Arm((1.6, 7.4, 28.2), (2.6, 9.9, 29.4)), Arm((0.6, -9.6, 29.4), (4.2, -4.6, 30))
+    figure = _tribesman(_Kneeling(COPPER, left, right, brawn=0.9), LEAF * 0.7, INK)
+    gear.wield(figure, gear.drawn_bow(), (2.6, 9.9, 30), (0, 0, 1), (1, 0.11, 0))
     figure.tube([(-3.8, 2, 20, 1.5), (-4.2, -2.8, 31, 1.8)], LEATHER, 5)
     for x, y in circle(3):
         root = floats((-4.2 + x, -2.9 + y, 31))
@@ -136,9 +141,11 @@ def archer() -> Sculpture:
     long_hair(head, RAVEN, 4, fringe=False)
     head.column([(-0.3, 1.7, 3.85, 3.9), (-0.3, 2.7, 3.65, 3.7)], LEAF, 8)
     for side in SIDES:
-        gear.feather(head, (-3, side * 0.4, 2), (-4.2, side * 2.2, 9.4), GOLD, INK, 1.15)
+        gear.feather(head, (-3, side * 0.4, 2), (-5.6, side * 2.2, 7), GOLD, INK, 1.15)
     put_on(figure, head, STOOP)
-    return figure
+    lowered = Sculpture()
+    lowered.attach(figure, (0, 0, -KNEELING_DROP))
+    return lowered
 
 
 def zogar_sag() -> Sculpture:

@@ -1,4 +1,4 @@
-"""The chest, the gem and the ring that shows a miniature's side."""
+"""The chest, the gem, the Javelin and the ring that shows a miniature's side."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from tools.art.colliders import Hull
 from tools.art.colour import WHITE
 from tools.art.conan import forms
 from tools.art.conan.anatomy import SOLES
-from tools.art.conan.palette import DARK_WOOD, GOLD, INK, IRON, WOOD
+from tools.art.conan.palette import CRIMSON, DARK_WOOD, EDGE, GOLD, INK, IRON, WOOD
 from tools.art.conan.pieces import free_piece
 from tools.art.conan.plan import BASE_RADIUS
 from tools.art.conan.sculpture import SIDES, Sculpture
@@ -30,6 +30,16 @@ def base_ring() -> Model:
         return sheet(np.stack([np.column_stack([around * r, np.full(sides + 1, z)]) for r, z in rows]))
 
     return Model(ring(48), ring(12), [])
+
+
+def javelin() -> Model:
+    """Build the Javelin that is drawn in place of its card in flight, pointing along X, with no colliders."""
+    piece = Sculpture()
+    piece.tube([(-45, 0, 0, 2.2), (26, 0, 0, 2.5)], DARK_WOOD, 5)
+    piece.tube([(20, 0, 0, 3.4), (26, 0, 0, 3.4)], CRIMSON, 5)
+    for facing in (0, 0, 1), (0, 1, 0):
+        piece.vane([(24, 0, 0, 0), (31, 0, 0, 6.5), (47, 0, 0, 0)], facing, EDGE, 2)
+    return Model(merge(piece.high), merge(piece.light), [])
 
 
 def gem() -> Model:

@@ -1,4 +1,4 @@
-"""A warm room lit by soft boxes, which exists only as reflections and shadows."""
+"""The light of a warm room, from soft boxes, as reflections and shadows show it."""
 
 from pathlib import Path
 

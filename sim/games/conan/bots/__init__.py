@@ -2,28 +2,16 @@
 
 from numpy.random import Generator
 
-from sim.games.conan.bots import answers, heroes, overlord
-from sim.games.conan.bots.evaluation import Evaluation
-from sim.games.conan.rules import HEROES, Action, Rules, State, Step
+from sim.games.conan.bots import strategist, tactician
+from sim.games.conan.rules import Action, Rules, State
 
-BOTS = ("random", "tactician")
-
-_ANSWERS = {
-    Step.STANCE: heroes.stance,
-    Step.REROLL: answers.reroll,
-    Step.GUARD: answers.guard,
-    Step.STRIKE: answers.strike,
-    Step.KEEP: answers.keep,
-    Step.CATCH: answers.keep,
-    Step.UNLOAD: answers.unload,
-    Step.REINFORCE: overlord.reinforcement,
-}
+BOTS = ("random", "tactician", "strategist")
 
 
 def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
     """Return the legal action that a bot of this kind picks for the side that must decide.
 
-    Only `random` draws from `rng`.
+    The tactician draws nothing from `rng`.
     """
     side = rules.decider(state)
     if kind not in BOTS or side is None:
@@ -31,8 +19,4 @@ def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
     if kind == "random":
         legal = rules.legal(state)
         return legal[rng.integers(len(legal))]
-    evaluation = Evaluation(rules, state)
-    if state.step == Step.ACT:
-        return heroes.act(evaluation) if side == HEROES else overlord.act(evaluation)
-    legal = rules.legal(state)
-    return _ANSWERS[state.step](evaluation, legal) if len(legal) > 1 else legal[0]
+    return strategist.choose(rules, state, rng) if kind == "strategist" else tactician.choose(rules, state)

@@ -1,4 +1,4 @@
-"""The tactician's answers to the questions that dice raise, for either side."""
+"""A bot's answers to the questions that dice raise, for either side."""
 
 from statistics import fmean
 
@@ -14,6 +14,7 @@ def guard(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
     """Choose the Guard, or none, that loses least in expected wounds and gems together."""
     target = defending.target_of(rolling.deed_of(evaluation.state))
     harm = defending.unstopped(evaluation.rules, evaluation.state)
+    price = 1 + (evaluation.weights.guard_price - 1) * evaluation.horizon
 
     def loss(action: Action) -> float:
         chances = forecast.guard(evaluation.rules, evaluation.state, action)
@@ -22,7 +23,7 @@ def guard(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
         lives = (
             sum(chances[: evaluation.state.model(target).life]) + 0.01 if target in evaluation.heroes else 1
         )
-        return wounds + lives * evaluation.cost(target, action.gems)
+        return wounds + lives * price * evaluation.cost(target, action.gems)
 
     return min((action for action in choices if action.gems <= 2 * harm + 2), key=loss)
 
@@ -68,7 +69,11 @@ def reroll(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
 
     paid = [action for action in rerolls if action.gems]
     best = max(paid, key=gain, default=accept)
-    return best if paid and gain(best) > _price(evaluation, roll.model) else accept
+    return (
+        best
+        if paid and gain(best) > evaluation.weights.reroll_price * _price(evaluation, roll.model)
+        else accept
+    )
 
 
 def _price(evaluation: Evaluation, model: str) -> float:

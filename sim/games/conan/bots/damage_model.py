@@ -1,7 +1,7 @@
 """How much a hero can still do to the Dragon, by a small model of the turns to come.
 
 The model has one hero, who each turn either rests, or walks and then strikes if the Dragon is near. Solving
-it prices gems, life and distance in one currency, wounds on the Dragon, for both sides' tacticians.
+it prices gems, life and distance in one currency, wounds on the Dragon, for both sides' bots.
 """
 
 from functools import lru_cache
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from sim.games.conan import odds
 from sim.games.conan.rules import Rules, State, moving
-from sim.games.conan.rules.roster import pool
+from sim.games.conan.rules.roster import Pool, pool
 from sim.games.conan.rules.state import Wall
 
 FAR = 20  # MP; any longer way counts as this
@@ -63,6 +63,27 @@ def gains(rules: Rules, hero: str, weapons: tuple[str, ...], withers: bool) -> t
     )
 
 
+@lru_cache(maxsize=256)
+def wound_chance(rules: Rules, hero: str, weapon: str, weapons: tuple[str, ...]) -> float:
+    """Return the chance that a hero's strongest attack with a weapon wounds an unguarded Dragon.
+
+    A Javelin is thrown. Any other weapon is used in melee, as one of `weapons`.
+    """
+    sheet, card = rules.scene.heroes[hero], rules.cards[weapon]
+    if card.special == "javelin":
+        return odds.at_least(rules.faces, pool(*[sheet.ranged.die] * sheet.ranged.limit, card.ranged), 1)
+    if weapon not in weapons:
+        return 0.0
+    dice = pool(*[sheet.melee.die] * sheet.melee.limit, *(rules.cards[each].melee for each in weapons))
+    return odds.at_least(rules.faces, dice, rules.tile_of(rules.dragon).armour + 1)
+
+
+@lru_cache(maxsize=256)
+def mean_blow(rules: Rules, dice: Pool) -> float:
+    """Return the mean successes of these dice."""
+    return odds.mean(odds.successes(rules.faces, dice))
+
+
 @lru_cache(maxsize=64)
 def solve(stats: HeroStats, turns: int) -> DamageTables:
     """Solve the model for one hero by backward induction over this many turns."""
@@ -97,6 +118,13 @@ def distances(rules: Rules, model: str, start: int, wrecked: tuple[Wall, ...]) -
     alone = _empty_board(rules).with_model(model, area=start).replace(wrecked=wrecked)
     routes = moving.routes(rules, alone, model)
     return {area: min(routes[area].mp, FAR) if area in routes else FAR for area in rules.areas}
+
+
+@lru_cache(maxsize=4096)
+def ranges(rules: Rules, model: str, start: int, wrecked: tuple[Wall, ...]) -> dict[int, int]:
+    """Return the MP that a model needs from an area to come in sight of every other, on an empty board."""
+    ways = distances(rules, model, start, wrecked)
+    return {area: min(ways[post] for post in rules.sight[area]) for area in rules.areas}
 
 
 def _movement_traits(rules: Rules, model: str) -> tuple[bool, ...]:

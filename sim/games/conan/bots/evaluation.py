@@ -1,11 +1,14 @@
 """What gems, wounds and places are worth in one position, counted in wounds on the Dragon."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from math import sqrt
+from operator import mul
 from typing import NamedTuple
 
 from sim.games.conan import forecast, odds
 from sim.games.conan.bots import damage_model
+from sim.games.conan.bots.weights import TACTICIAN, Weights
 from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, attacking, conditions, defending, turns
 from sim.games.conan.rules.roster import Pool
 from sim.games.conan.rules.state import Deed, Wall
@@ -18,21 +21,20 @@ class Plan(NamedTuple):
     first: Action | None  # only this is played; the rest is planned afresh
 
 
-# These weights were tried by playing the tacticians against each other.
-FRAILTY = 0.8  # see damage_model.HeroStats
-PICT = 0.9  # a living one, with several turns ahead of it
-OVERLORD_GEM = 0.55  # one that the next recovery will not replace
-VICTORY = 12.0
-BLOCKED_MP = 4  # being held by a warrior is like this much more way to go
-_BLOCKER, _HINDERER = 2.0, 0.4  # what a Pict is worth besides, for each hero that it holds up
+def best(plans: Iterable[Plan]) -> Plan:
+    """Return the plan that is worth most, or the first of several."""
+    return max(plans, key=lambda plan: plan.worth)
+
+
+END_TURN = Plan(0, Action(Kind.END_TURN))
 _MIN_WORTH = 0.02  # keeps a gem or a life from being thrown away when the model says it is worth nothing
 
 
 class Evaluation:
-    """The tactician's estimates for one state, cached for the length of one decision."""
+    """A bot's estimates for one state, cached for the length of one decision."""
 
-    def __init__(self, rules: Rules, state: State) -> None:
-        self.rules, self.state = rules, state
+    def __init__(self, rules: Rules, state: State, weights: Weights = TACTICIAN) -> None:
+        self.rules, self.state, self.weights = rules, state, weights
         self.turns_left = rules.scenario.last_turn - state.round  # the heroes', after this round
         self.horizon = min(1.0, self.turns_left / 3)  # how much a lasting advantage still counts
         self.lair = conditions.area_of(state, rules.dragon)
@@ -46,12 +48,19 @@ class Evaluation:
         self._damage_tables: dict[str, damage_model.DamageTables] = {}
         self._attacks: dict[tuple[Deed, Pool], float] = {}
         self._harms: dict[tuple[str, int], float] = {}
+        self._payoffs: dict[Deed, list[float]] = {}
+        self._prospects: dict[tuple[str, int, int, int], float] = {}
+        self._rivals: dict[tuple[str, int], int] = {}
+        self._dangers: dict[int, float] = {}
+
+    def weapons(self, state: State, hero: str) -> tuple[str, ...]:
+        """Return the weapon, or pair of weapons, with which a hero does most in melee."""
+        choices = [tuple(filter(None, cards)) for cards in attacking.melee_weapons(self.rules, state, hero)]
+        return max(choices, key=lambda cards: sum(damage_model.gains(self.rules, hero, cards, False)))
 
     def gains(self, state: State, hero: str) -> tuple[float, ...]:
         """Return the hero's mean damage in one turn with the best weapons, by the gems spent."""
-        choices = [tuple(filter(None, cards)) for cards in attacking.melee_weapons(self.rules, state, hero)]
-        withers = hero in self.casters
-        return max((damage_model.gains(self.rules, hero, cards, withers) for cards in choices), key=sum)
+        return damage_model.gains(self.rules, hero, self.weapons(state, hero), hero in self.casters)
 
     def damage_tables(self, hero: str) -> damage_model.DamageTables:
         """Return the solved damage model for a hero."""
@@ -59,7 +68,9 @@ class Evaluation:
             rules, state, sheet = self.rules, self.state, self.rules.scene.heroes[hero]
             active, rested = (turns.recovery(rules, state, kind) for kind in (Kind.AGGRESSIVE, Kind.CAUTIOUS))
             gains = self.gains(state, hero)
-            stats = damage_model.HeroStats(gains, sheet.movement, sheet.move_limit, (active, rested), FRAILTY)
+            stats = damage_model.HeroStats(
+                gains, sheet.movement, sheet.move_limit, (active, rested), self.weights.frailty
+            )
             self._damage_tables[hero] = damage_model.solve(stats, rules.scenario.last_turn)
         return self._damage_tables[hero]
 
@@ -67,20 +78,29 @@ class Evaluation:
         """Return the MP that a model needs between two areas, on an empty board."""
         return damage_model.distances(self.rules, model, start, self.state.wrecked)[end]
 
+    def nearest_rival(self, hero: str, area: int) -> int:
+        """Return the fewest MP that any other hero needs to reach an area, on an empty board."""
+        if (hero, area) not in self._rivals:
+            others = (other for other in self.heroes if other != hero)
+            ways = (self.distance(other, conditions.area_of(self.state, other), area) for other in others)
+            self._rivals[hero, area] = min(ways, default=damage_model.FAR)
+        return self._rivals[hero, area]
+
     def way(self, hero: str, start: int, lair: int, wrecked: tuple[Wall, ...]) -> int:
         """Return the MP on an empty board from `start` to where the hero can hurt a Dragon in `lair`."""
-        ways = damage_model.distances(self.rules, hero, start, wrecked)
-        posts = (lair, *self.rules.areas[lair].sees) if hero in self.casters else (lair,)
-        return min(ways[post] for post in posts)
+        measure = damage_model.ranges if hero in self.casters else damage_model.distances
+        return measure(self.rules, hero, start, wrecked)[lair]
 
     def delay(self, state: State, hero: str, area: int) -> int:
         """Return the MP that the enemies in an area add to the hero's way out of it."""
         rules = self.rules
+        if not conditions.enemies(rules, state, hero, area):
+            return 0
         teleports = "teleportation" in rules.profiles[hero].spells
         if teleports or conditions.has_skill(rules, state, hero, "evasive"):
             return 0
         blocked = conditions.enemy_with(rules, state, hero, area, "blocking")
-        return conditions.hindering(rules, state, hero, area) + BLOCKED_MP * bool(blocked)
+        return conditions.hindering(rules, state, hero, area) + round(self.weights.blocked_mp) * bool(blocked)
 
     def way_in(self, state: State, hero: str) -> int:
         """Return the MP that a hero in this state needs to get in range of the Dragon, delay included."""
@@ -98,6 +118,12 @@ class Evaluation:
 
         The hero keeps `reserve` gems, is `way` MP out of range, and first takes `wounds`.
         """
+        key = hero, reserve, way, wounds
+        if key not in self._prospects:
+            self._prospects[key] = self._prospect(*key)
+        return self._prospects[key]
+
+    def _prospect(self, hero: str, reserve: int, way: int, wounds: int) -> float:
         life = self.state.model(hero).life - wounds
         if life <= 0 or not self.turns_left:
             return _MIN_WORTH * reserve * (self.state.side == HEROES)
@@ -105,7 +131,7 @@ class Evaluation:
         modelled = self.damage_tables(hero).waiting.item(
             self.turns_left, life, reserve, min(way, damage_model.FAR)
         )
-        return modelled + _MIN_WORTH * (reserve + 5 * life)
+        return modelled + self.weights.hero_gem * reserve + self.weights.life * life
 
     def prospects(self, state: State) -> float:
         """Return the sum of all the heroes' prospects, were the models to stand as in this state."""
@@ -128,6 +154,39 @@ class Evaluation:
                 total += self.damage_tables(hero).acting.item(0, gems.alive, reserve, way)
         return total
 
+    @cached_property
+    def _reaches(self) -> dict[str, tuple[float, dict[int, int]]]:
+        """For each living unit, the mean power of its attack and the MP that it needs to attack each area."""
+        rules, state, reaches = self.rules, self.state, {}
+        for unit in state.models[len(rules.heroes) :]:
+            if unit.area:
+                ranged = attacking.unit_dice(rules, state, unit.id, Kind.RANGED)
+                dice = ranged or attacking.unit_dice(rules, state, unit.id, Kind.MELEE)
+                measure = damage_model.ranges if ranged else damage_model.distances
+                ways = measure(rules, unit.id, unit.area, state.wrecked)
+                reaches[unit.id] = damage_model.mean_blow(rules, dice), ways
+        return reaches
+
+    def menace(self, unit: str, area: int) -> float:
+        """Estimate the wounds that a unit would deal in an area if it were activated."""
+        power, ways = self._reaches[unit]
+        short = ways[area] - self.rules.profiles[unit].movement
+        return power if short <= 0 else power / (1 + short) if short <= 2 else 0.0
+
+    def danger(self, area: int) -> float:
+        """Estimate the wounds that the Overlord's best tiles could deal in an area next turn."""
+        if area not in self._dangers:
+            rules, state = self.rules, self.state
+            purse = min(state.overlord.alive, state.overlord.reserve + rules.scene.overlord.recovery)
+            gains = [
+                sum(self.menace(unit, area) for unit in rules.units.get(tile, ()) if unit in self._reaches)
+                - self.weights.overlord_gem * cost
+                for cost, tile in enumerate(state.river[:purse], 1)
+            ]
+            chosen = sorted(gains)[-rules.scene.overlord.activations :]
+            self._dangers[area] = sum(gain for gain in chosen if gain > 0)
+        return self._dangers[area]
+
     def cost(self, model: str | None, count: int) -> float:
         """Return the worth lost by spending `count` gems for this model; with None, for the Overlord."""
         gems = self.state.gems_of(model)
@@ -144,7 +203,11 @@ class Evaluation:
             - self.threat
             - (0 if last else max(0, gems.alive - self.rules.scene.overlord.recovery))
         )
-        return _MIN_WORTH * count + OVERLORD_GEM * max(0.0, count - max(0.0, spare))
+        cost = _MIN_WORTH * count + self.weights.overlord_gem * max(0.0, count - max(0.0, spare))
+        if self.state.side != HEROES:
+            needed = min(self.threat, gems.reserve, gems.reserve if last else self.weights.guard_gems)
+            cost += self.weights.guard_gem * max(0.0, needed - (gems.reserve - count))
+        return cost
 
     def harm(self, model: str, wounds: int) -> float:
         """Return the worth that a model's side loses by these wounds."""
@@ -159,15 +222,20 @@ class Evaluation:
             reserve, way = state.gems_of(model).reserve, self.ways[model]
             return self.prospect(model, reserve, way) - self.prospect(model, reserve, way, wounds)
         if model == rules.dragon:
-            return wounds + VICTORY * (wounds >= now.life)
-        worth = PICT * self.horizon * sqrt(rules.profiles[model].life)
+            return wounds + self.weights.victory * (wounds >= now.life)
+        worth = self.weights.pict * self.horizon * sqrt(rules.profiles[model].life)
+        if self.weights.menace and self.turns_left:
+            menace = max((self.menace(model, conditions.area_of(state, h)) for h in self.heroes), default=0)
+            cheapness = 1 - state.river.index(rules.profiles[model].tile or "") / len(state.river)
+            worth += self.weights.menace * menace * cheapness
         for hero in self.heroes:
             if (
                 state.model(hero).area == now.area
                 and self.ways[hero]
                 and self.delay(state, hero, now.area or 0)
             ):
-                worth += _BLOCKER if conditions.has_skill(rules, state, model, "blocking") else _HINDERER
+                blocks = conditions.has_skill(rules, state, model, "blocking")
+                worth += self.weights.blocker if blocks else self.weights.hinderer
         return worth if wounds >= now.life else worth * wounds / now.life / 2
 
     def payoff(self, deed: Deed, damage: int) -> float:
@@ -175,7 +243,8 @@ class Evaluation:
         rules, state, target = self.rules, self.state, defending.target_of(deed)
         if target == rules.dragon:
             guard = 0 if deed.kind == "withering" else state.overlord.reserve
-            return damage + VICTORY * (damage >= state.model(target).life + guard)
+            lost = (1 - self.weights.guarded) * self.horizon * min(guard, damage)
+            return damage - lost + self.weights.victory * (damage >= state.model(target).life + guard)
         gained = self.harm(target, damage)
         if damage > state.model(target).life and defending.sweeps(rules, state, deed):
             damage -= state.model(target).life
@@ -197,4 +266,6 @@ class Evaluation:
 
     def mean_payoff(self, deed: Deed, chances: odds.Chances) -> float:
         """Return an attack's payoff, averaged over the chances of each amount of damage."""
-        return sum(chance * self.payoff(deed, damage) for damage, chance in enumerate(chances) if damage)
+        payoffs = self._payoffs.setdefault(deed, [0.0])
+        payoffs += [self.payoff(deed, damage) for damage in range(len(payoffs), len(chances))]
+        return float(sum(map(mul, chances, payoffs)))

@@ -1,16 +1,27 @@
 """Whole games between bots, with seeded dice in place of thrown ones."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from sim.games.conan.bots import choose
 from sim.games.conan.rules import HEROES, Action, PendingDraw, PendingRoll, Rules, State
 
+Policy = Callable[[Rules, State, np.random.Generator], Action]
+
 
 def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[Action | None, State]]:
-    """Play a game, and yield each action (None for a chance event) with the state that follows it."""
+    """Play a game between two kinds of bot, and yield its steps as `played_by` does."""
+    return played_by(rules, [partial(choose, kind) for kind in kinds], seed)
+
+
+def played_by(rules: Rules, policies: Sequence[Policy], seed: int) -> Iterator[tuple[Action | None, State]]:
+    """Play a game, and yield each action (None for a chance event) with the state that follows it.
+
+    `policies` has the heroes', then the Overlord's.
+    """
     dice, deck, bot_rng = (np.random.default_rng(stream) for stream in np.random.SeedSequence(seed).spawn(3))
     state = rules.start()
     while not state.winner:
@@ -21,7 +32,7 @@ def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[Act
             case PendingDraw(cards):
                 state = rules.drew(state, cards[deck.integers(len(cards))])
             case None:
-                action = choose(kinds[rules.decider(state) != HEROES], rules, state, bot_rng)
+                action = policies[rules.decider(state) != HEROES](rules, state, bot_rng)
                 state = rules.apply(state, action)
         yield action, state
 

@@ -33,28 +33,35 @@ def melee_weapons(roster: Roster, state: State, hero: str) -> list[tuple[str | N
     return choices or [(None, None)]
 
 
+def targets(roster: Roster, state: State, model: str, kind: Kind) -> list[str]:
+    """Return the enemies that a model can hit in melee, or at range."""
+    if kind == Kind.MELEE:
+        return conditions.within_reach(roster, state, model, conditions.area_of(state, model))
+    return [other for other in conditions.seen_by(roster, state, model) if other in roster.foes[model]]
+
+
+def gem_counts(roster: Roster, state: State, hero: str, kind: Kind) -> range:
+    """Return each number of gems that a hero can still spend on a melee or ranged attack."""
+    sheet = roster.scene.heroes[hero]
+    box = sheet.melee if kind == Kind.MELEE else sheet.ranged
+    return range(1, gems.spare(state.gems_of(hero), kind, box.limit) + 1)
+
+
 def attacks(roster: Roster, state: State, model: str) -> Iterator[Action]:
     """Yield a model's legal melee and ranged attacks, one for each target, weapon and number of gems."""
-    near = conditions.within_reach(roster, state, model, conditions.area_of(state, model))
-    seen = [
-        other
-        for other in conditions.seen_by(roster, state, model)
-        if roster.side(other) != roster.side(model)
-    ]
     if not roster.is_hero(model):
-        for kind, targets in ((Kind.MELEE, near), (Kind.RANGED, seen)):
-            if not state.model(model).attacked and unit_dice(roster, state, model, kind):
-                yield from (Action(kind, model, target) for target in targets)
+        for kind in () if state.model(model).attacked else (Kind.MELEE, Kind.RANGED):
+            if unit_dice(roster, state, model, kind):
+                yield from (Action(kind, model, target) for target in targets(roster, state, model, kind))
         return
-    sheet, purse = roster.scene.heroes[model], state.gems_of(model)
-    for target in near:
+    for target in targets(roster, state, model, Kind.MELEE):
         for first, second in melee_weapons(roster, state, model):
-            for count in range(1, gems.spare(purse, "melee", sheet.melee.limit) + 1):
+            for count in gem_counts(roster, state, model, Kind.MELEE):
                 yield Action(Kind.MELEE, model, target, card=first, second_card=second, gems=count)
-    for target in seen:
+    for target in targets(roster, state, model, Kind.RANGED):
         for card in state.held_by(model):
             if roster.cards[card].ranged:
-                for count in range(1, gems.spare(purse, "ranged", sheet.ranged.limit) + 1):
+                for count in gem_counts(roster, state, model, Kind.RANGED):
                     yield Action(Kind.RANGED, model, target, card=card, gems=count)
 
 

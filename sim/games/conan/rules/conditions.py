@@ -23,9 +23,12 @@ def living_heroes(roster: Roster, state: State) -> list[str]:
 
 def load(roster: Roster, state: State, hero: str) -> int:
     """Return the encumbrance of all that a hero carries, any Elixir on a weapon included."""
-    carried = state.held_by(hero)
-    under = [card.id for card in state.cards if card.place == "weapon" and card.holder in carried]
-    return sum(roster.cards[card].encumbrance for card in carried + under)
+    total = 0
+    for card in state.held_by(hero):
+        total += roster.cards[card].encumbrance
+        for under in state.held_by(card):
+            total += roster.cards[under].encumbrance
+    return total
 
 
 def overloaded(roster: Roster, state: State) -> list[str]:
@@ -45,14 +48,16 @@ def has_skill(roster: Roster, state: State, model: str, skill: str) -> bool:
 
 def enemies(roster: Roster, state: State, model: str, area: int | None) -> list[str]:
     """Return the model's enemies in an area."""
-    side = roster.side(model)
-    return [other for other in state.standing_in(area) if roster.side(other) != side]
+    crowd, foes = state.standing_in(area), roster.foes[model]
+    return [other for other in crowd if other in foes] if crowd else []
 
 
 def hindering(roster: Roster, state: State, model: str, area: int) -> int:
     """Return the hindering that a model suffers, or would suffer, in an area: enemies less friends."""
-    others = [other for other in state.standing_in(area) if other != model]
-    return max(0, 2 * len(enemies(roster, state, model, area)) - len(others)) if others else 0
+    balance, foes = 0, roster.foes[model]
+    for other in state.standing_in(area):
+        balance += 1 if other in foes else -(other != model)
+    return max(0, balance)
 
 
 def roll_penalty(roster: Roster, state: State, model: str) -> int:
@@ -64,7 +69,10 @@ def roll_penalty(roster: Roster, state: State, model: str) -> int:
 
 def enemy_with(roster: Roster, state: State, model: str, area: int | None, skill: str) -> str | None:
     """Return the first of the model's enemies in an area that has this skill, or None."""
-    return next((e for e in enemies(roster, state, model, area) if has_skill(roster, state, e, skill)), None)
+    for other in state.standing_in(area):
+        if other in roster.foes[model] and has_skill(roster, state, other, skill):
+            return other
+    return None
 
 
 def places_needed(roster: Roster, model: str, area: int) -> int:
@@ -74,8 +82,11 @@ def places_needed(roster: Roster, model: str, area: int) -> int:
 
 def places_free(roster: Roster, state: State, area: int, but_for: str | None = None) -> int:
     """Return the number of empty places in an area, counting those of `but_for` as empty."""
-    taken = sum(places_needed(roster, other, area) for other in state.standing_in(area) if other != but_for)
-    return roster.areas[area].capacity - taken
+    free = roster.capacities[area]
+    for other in state.standing_in(area):
+        if other != but_for:
+            free -= places_needed(roster, other, area)
+    return free
 
 
 def fits(roster: Roster, state: State, model: str, area: int) -> bool:
@@ -88,14 +99,16 @@ def adjacent(roster: Roster, state: State, area: int) -> list[int]:
     return [
         other
         for other, crossing in roster.neighbours[area]
-        if crossing in ("borders", "flaps") or wall(area, other) in state.wrecked
+        if crossing in ("borders", "flaps") or (state.wrecked and wall(area, other) in state.wrecked)
     ]
 
 
-def in_sight(roster: Roster, state: State, area: int) -> list[int]:
+def in_sight(roster: Roster, state: State, area: int) -> tuple[int, ...]:
     """Return the areas that an area sees, itself and those beyond its wrecked walls included."""
+    if not state.wrecked:
+        return roster.sight[area]
     opened = (side for sides in state.wrecked if area in sides for side in sides)
-    return sorted({area, *roster.areas[area].sees, *opened})
+    return tuple(sorted({*roster.sight[area], *opened}))
 
 
 def seen_by(roster: Roster, state: State, model: str) -> list[str]:

@@ -54,14 +54,18 @@ def routes(
         if area in found:
             continue
         found[area] = route
+        if route.mp >= most_mp:
+            continue
         if blocking and not evasive and conditions.enemy_with(roster, state, model, area, "blocking"):
             continue
         leaving = route.mp + 1 + (0 if evasive else conditions.hindering(roster, state, model, area))
         for other, crossing in roster.neighbours[area]:
+            if other in found:
+                continue
             between = conditions.wall(area, other)
             if between in state.wrecked:
                 crossing = "borders"
-            if other in found or crossing not in extra or leaving + extra[crossing] > most_mp:
+            if crossing not in extra or leaving + extra[crossing] > most_mp:
                 continue
             if conditions.places_free(roster, state, other) < 1:
                 continue
@@ -80,6 +84,23 @@ def moves(roster: Roster, state: State, model: str) -> Iterator[Action]:
         if way.path and conditions.fits(roster, state, model, area):
             cost = max(0, way.mp - free)
             yield Action(Kind.MOVE, model, area=area, gems=cost, mp=way.mp, path=way.path, wrecks=way.wrecks)
+
+
+def breaches(roster: Roster, state: State, model: str) -> Iterator[Action]:
+    """Yield each move straight through a wall that `moves` leaves out, since a way round is no dearer."""
+    if not conditions.has_skill(roster, state, model, "wall-wrecker"):
+        return
+    area, free = conditions.area_of(state, model), base_mp(roster, state, model)
+    evasive = conditions.has_skill(roster, state, model, "evasive")
+    hindering = 0 if evasive else conditions.hindering(roster, state, model, area)
+    mp = 1 + hindering + roster.scenario.wall_mp
+    if mp > free + mp_for_sale(roster, state, model):
+        return
+    for round_about in moves(roster, state, model):
+        other = round_about.path[-1]
+        between = conditions.wall(area, other)
+        if other in roster.areas[area].walls and between not in state.wrecked + round_about.wrecks:
+            yield round_about._replace(gems=max(0, mp - free), mp=mp, path=(other,), wrecks=(between,))
 
 
 def move(roster: Roster, state: State, action: Action) -> State:

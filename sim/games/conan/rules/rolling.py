@@ -54,7 +54,11 @@ def landed(roster: Roster, state: State, faces: Sequence[int]) -> State:
         dice[index] = dice[index].replace(face=int(face))
     roll = roll.replace(dice=tuple(dice))
     values = ", ".join(f"{COLOURS[dice[index].colour]} {shown(roster, dice[index])}" for index in thrown)
-    line = f"{roster.names[roll.model]} rolls {values}: {plural(successes(roster, roll), 'success')} in all."
+    name, total = roster.names[roll.model], plural(successes(roster, roll), "success")
+    if len(thrown) < len(dice):
+        line = f"The new roll is {values}. With the dice that were kept, {name} has {total}."
+    else:
+        line = f"{name} rolls {values}: {total}."
     return state.replace(roll=roll, step=Step.REROLL).with_message(line)
 
 

@@ -1,5 +1,6 @@
 """Look-ups that never change during a game: who is who, and what each card is."""
 
+from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from sim.games.conan.rules.state import HEROES, OVERLORD, Card, Gems, Hero, Model, Side, State
@@ -24,6 +25,7 @@ class Profile(NamedTuple):
     start: int
 
 
+@lru_cache(maxsize=4096)
 def pool(*dice: str) -> Pool:
     """Join texts of dice, such as "R* Y" and "O", into one pool."""
     return tuple(" ".join(dice).split())
@@ -42,6 +44,8 @@ class Roster:
         self.scenario = scene.scenario
         self.areas = dict(sorted(scene.board.areas.items()))
         self.neighbours = {number: sorted(area.neighbours()) for number, area in self.areas.items()}
+        self.sight = {number: tuple(sorted({number, *area.sees})) for number, area in self.areas.items()}
+        self.capacities = {number: area.capacity for number, area in self.areas.items()}
         self.faces = scene.dice.by_letter
         # Recordings number the legal actions, so no order here may depend on that of a file's keys.
         figures = get_args(Figure)
@@ -55,6 +59,10 @@ class Roster:
             unit: self._unit_profile(tile, index)
             for tile, units in self.units.items()
             for index, unit in enumerate(units)
+        }
+        self.foes = {
+            model: frozenset(other for other in self.profiles if self.side(other) != self.side(model))
+            for model in self.profiles
         }
         self.skills_off_at: dict[tuple[str, str], int] = {
             (hero, skill): load

@@ -1,6 +1,7 @@
 """The rules' entry point: whose decision it is, what they may do, and what comes of it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 from sim.games.conan.rules import (
     attacking,
@@ -43,6 +44,10 @@ class Rules(Roster):
         """Return the state after a legal action, and after any forced answers that follow it."""
         if action not in self._candidates(state, action):
             raise ValueError(f"{action.kind} is not legal now")
+        return self.apply_unchecked(state, action)
+
+    def apply_unchecked(self, state: State, action: Action) -> State:
+        """Do as `apply` does with an action that is known to be legal, in a fraction of the time."""
         return self._apply_forced(_EFFECTS[action.kind](self, state.replace(told=()), action))
 
     def chance(self, state: State) -> PendingRoll | PendingDraw | None:
@@ -88,7 +93,9 @@ class Rules(Roster):
         if state.step != Step.ACT:
             return self.legal(state)
         if action.actor in conditions.may_act(self, state):
-            return _model_actions(self, state, action.actor)
+            return chain(
+                _model_actions(self, state, action.actor), moving.breaches(self, state, action.actor)
+            )
         return _side_actions(self, state)
 
     def _apply_forced(self, state: State) -> State:
@@ -118,6 +125,9 @@ def _main_phase(roster: Roster, state: State) -> Iterator[Action]:
     for model in conditions.may_act(roster, state):
         yield from _model_actions(roster, state, model)
     yield from _side_actions(roster, state)
+    # Last, so that the other actions keep the numbers that they have in format 1 recordings.
+    for model in conditions.may_act(roster, state):
+        yield from moving.breaches(roster, state, model)
 
 
 def successes_needed(roster: Roster, state: State) -> int | None:

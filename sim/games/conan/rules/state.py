@@ -53,6 +53,8 @@ class _Record:
         if "models" in changes:
             values.pop("_models", None)
             values.pop("_crowds", None)
+        if "cards" in changes:
+            values.pop("_hands", None)
         return copy
 
 
@@ -187,6 +189,14 @@ class State(_Record):
                 crowds.setdefault(model.area, []).append(model.id)
         return crowds
 
+    @cached_property
+    def _hands(self) -> dict[str | int | None, list[str]]:
+        hands: dict[str | int | None, list[str]] = {}
+        for card in self.cards:
+            if card.holder is not None:
+                hands.setdefault(card.holder, []).append(card.id)
+        return hands
+
     def model(self, name: str | None) -> Model:
         """Return the model with this id, living or dead."""
         return self._models[name]
@@ -204,18 +214,33 @@ class State(_Record):
         return self._crowds.get(area, [])
 
     def held_by(self, holder: str | int | None) -> list[str]:
-        """Return the cards that a hero carries, that lie in an area, or that are under a weapon."""
-        return [card.id for card in self.cards if card.holder == holder and holder is not None]
+        """Return the cards that a hero carries, that lie in an area, or that are under a weapon.
+
+        The list is cached, so do not change it.
+        """
+        return self._hands.get(holder, [])
 
     def gems_of(self, model: str | None) -> Gems:
         """Return a hero's own gems; for anyone else, the Overlord's."""
-        return next((hero.gems for hero in self.heroes if hero.id == model), self.overlord)
+        for hero in self.heroes:
+            if hero.id == model:
+                return hero.gems
+        return self.overlord
 
     def with_model(self, name: str | None, **changes: Any) -> Self:
         """Return a copy with these fields of one model changed."""
-        return self.replace(
-            models=tuple({**self._models, name: self._models[name].replace(**changes)}.values())
-        )
+        before = self._models[name]
+        after = before.replace(**changes)
+        models = {**self._models, name: after}
+        copy = self.replace(models=tuple(models.values()))
+        # Building the look-ups afresh would take longer than the rest of a step of the rules.
+        crowds = self._crowds
+        if after.area != before.area:
+            crowds = dict(crowds)
+            for area in filter(None, (before.area, after.area)):
+                crowds[area] = [model.id for model in copy.models if model.area == area]
+        vars(copy).update(_models=models, _crowds=crowds)
+        return copy
 
     def with_hero(self, name: str | None, **changes: Any) -> Self:
         """Return a copy with these fields of one hero changed."""

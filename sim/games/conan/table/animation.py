@@ -1,7 +1,7 @@
 """Moves the pieces as the rules move them, and stands up whatever was knocked over."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -15,9 +15,48 @@ from sim.games.conan.table.pieces import MODEL
 _UNSEEN_MM = 0.3
 _STAGGER_TICKS = 3
 _MOST_STAGGERED = 8
+_WALK_MM_S = 420.0
+_WALK_HEIGHT_MM = 50.0  # over the other models
+
+Script = Iterator[list[Event]]  # the events of each tick, for as long as something plays out
 
 
-def arrange(world: SparseWorld, homes: Snapshot) -> Iterator[list[Event]]:
+def steps(seconds: float) -> Iterator[float]:
+    """Yield the fraction of a time that has passed after each of its ticks."""
+    count = ticks(seconds)
+    return (tick / count for tick in range(1, count + 1))
+
+
+def wait(seconds: float) -> Script:
+    """Let some time pass."""
+    return ([] for _ in steps(seconds))
+
+
+def fly(world: SparseWorld, name: str, end: Pose, seconds: float, arc_mm: float) -> Script:
+    """Carry one piece through the air to a pose."""
+    start = world.pose_of(name)
+    for fraction in steps(seconds):
+        world.carry(name, _in_flight(start, end, fraction, arc_mm))
+        yield []
+    world.set_down(name, end)
+
+
+def walk(world: SparseWorld, name: str, through: Sequence[Sequence[float]], end: Pose) -> Script:
+    """Carry a model over some points on the board to a pose, so that its way can be followed."""
+    world.sleep()
+    start = world.pose_of(name)
+    points = np.array([start[:2], *through, end[:2]])
+    along = np.cumsum([0, *np.linalg.norm(np.diff(points, axis=0), axis=1)])
+    for fraction in steps(0.3 + along[-1] / _WALK_MM_S):
+        at = np.array(_in_flight(start, end, fraction, 0))
+        at[:2] = [np.interp(_eased(fraction) * along[-1], along, values) for values in points.T]
+        at[2] += _WALK_HEIGHT_MM * math.sqrt(abs(math.sin(math.pi * fraction)))
+        world.carry(name, pose(at[:3], at[3:]))
+        yield []
+    world.set_down(name, end)
+
+
+def arrange(world: SparseWorld, homes: Snapshot) -> Script:
     """Carry each piece home through the air, tick by tick, and those with no home to the box."""
     world.sleep()
     flights: dict[str, tuple[Pose, Pose]] = {}
@@ -48,7 +87,11 @@ def arrange(world: SparseWorld, homes: Snapshot) -> Iterator[list[Event]]:
         yield []
 
 
+def _eased(fraction: float) -> float:
+    return fraction * fraction * (3 - 2 * fraction)
+
+
 def _in_flight(start: Pose, end: Pose, fraction: float, arc_mm: float) -> Pose:
-    (between,) = interpolate(np.array([start]), np.array([end]), fraction * fraction * (3 - 2 * fraction))
+    (between,) = interpolate(np.array([start]), np.array([end]), _eased(fraction))
     between[2] += arc_mm * math.sin(math.pi * fraction)
     return pose(between[:3], between[3:])

@@ -1,6 +1,6 @@
 """One decision at the table, and all that follows from it until somebody must decide again."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from sim.engine.inputs import Hold
 from sim.engine.layout import ticks
 from sim.engine.sparse_world import SparseWorld
 from sim.games.conan.position import Position
-from sim.games.conan.rules import Action, Kind, PendingDraw, Rules, State
-from sim.games.conan.table import animation, dice
-from sim.games.conan.table.pieces import DIE, MODEL, key_of
+from sim.games.conan.rules import Action, Kind, PendingDraw, Rules, State, Step, rolling
+from sim.games.conan.rules.state import Deed
+from sim.games.conan.table import animation, blows, dice
+from sim.games.conan.table.animation import Script
+from sim.games.conan.table.pieces import DIE, MODEL, TILE, key_of, named
 from sim.games.conan.table.places import Places, dice_of
+from sim.games.conan.wording.surprises import why_action
 
-_SHOW_DICE_TICKS = ticks(0.45)  # to see the dice as they fell
+_SHOW_DICE_S = 0.45  # to see the dice as they fell
 _MAX_TOPPLING_TICKS = ticks(2)
 _STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
 
@@ -48,7 +51,7 @@ class Decision:
         self._position = Position.of(start)
         self._homes = start.pieces
         self._fingers = Fingers(world)
-        self._script: Iterator[list[Event]] | None = None
+        self._script: Script | None = None
 
     @property
     def accepts_input(self) -> bool:
@@ -76,7 +79,7 @@ class Decision:
             if given.option < len(legal):
                 self._script = self._play(legal[given.option])
 
-    def _dropped(self, piece: str) -> Iterator[list[Event]]:
+    def _dropped(self, piece: str) -> Script:
         state, model, at = self._position.state, key_of(piece), self.world.pose_of(piece)
         area = self._rules.scene.board.area_at(at[0], at[1])
         action = ways(self._rules, state, model).get(area or 0)
@@ -89,36 +92,62 @@ class Decision:
             yield []
         if action:
             self._homes = self._homes | {piece: at}
-            yield from self._play(action)
+            yield from self._play(action, dragged=True)
         else:
             yield from animation.arrange(self.world, self._homes)
 
-    def _play(self, action: Action) -> Iterator[list[Event]]:
+    def _play(self, action: Action, dragged: bool = False) -> Script:
         self.under_way = True
-        state = self._rules.apply(self._position.state, action)
-        while True:
-            self._position = self._position.after(state)
-            self._homes = self._places.homes(state, self._homes)
-            for name in (
-                set(self.world.layout.names(DIE)).intersection(self.world.present) - self._homes.keys()
-            ):
-                self.world.remove(name, wake=False)  # back into the hand
-            yield [Event(kind="told", text=" ".join(state.told))] if state.told else []
-            yield from animation.arrange(self.world, self._homes)
-            chance = self._rules.chance(state)
-            if chance is None:
-                break
+        rules, before = self._rules, self._position.state
+        state, note = rules.apply(before, action), why_action(rules, before, action)
+        deed = before.deed
+        if deed and action.kind is Kind.STRIKE:
+            deed = deed.replace(target=action.target)
+        if before.step in (Step.ACT, Step.STRIKE, Step.REINFORCE) and (pieces := _involved(action)):
+            yield [Event(kind="acted", pieces=pieces)]
+        walks = action.kind is Kind.MOVE and not dragged
+        yield from self._show(state, deed, note, action if walks else None)
+        while chance := rules.chance(state):
+            deed = state.deed
             if isinstance(chance, PendingDraw):
-                state = self._rules.drew(state, chance.cards[self._rng.integers(len(chance.cards))])
+                state = rules.drew(state, chance.cards[self._rng.integers(len(chance.cards))])
             else:
-                state = self._rules.rolled(state, (yield from self._throw(state, chance.dice)))
+                state = rules.rolled(state, (yield from self._throw(state, chance.dice)))
+            yield from self._show(state, deed)
         self.result = self._position.checkpoint(self._start.moves + 1, self._homes)
         yield [Event(kind="over")] if state.winner else []
+
+    def _show(self, state: State, deed: Deed | None, note: str = "", walk: Action | None = None) -> Script:
+        """Bring the table and the log to a new state. `deed` was under way before it."""
+        before, told = self._position.state, (*state.told, *filter(None, [note]))
+        self._position = self._position.after(state, told)
+        self._homes = self._places.homes(state, self._homes)
+        for name in set(self.world.layout.names(DIE)).intersection(self.world.present) - self._homes.keys():
+            self.world.remove(name, wake=False)  # back into the hand
+        was, now = blows.duel(deed), blows.duel(state.deed)
+        landed = deed if was and was != now else None
+        if landed:
+            yield from blows.act_out(self.world, self._rules, landed, before, state)
+        yield [Event(kind="told", text=" ".join(told))] if told else []
+        if landed:
+            yield from blows.aftermath(self.world, before, state)
+        if landed and now:  # a dying blow or a Circular Strike follows, with one target to choose from
+            yield [Event(kind="acted", pieces=now)]
+        if walk:
+            model, way = named(MODEL, walk.actor), [self._rules.areas[area].dot_mm for area in walk.path[:-1]]
+            yield from animation.walk(self.world, model, way, self._homes[model])
+        yield from animation.arrange(self.world, self._homes)
 
     def _throw(self, state: State, which: tuple[int, ...]) -> Generator[list[Event], None, tuple[int, ...]]:
         names = dice_of(state.roll)
         faces = yield from dice.throw(self.world, [names[index] for index in which], self._rng)
         self.world.sleep()
-        for _ in range(_SHOW_DICE_TICKS):
-            yield []
+        yield [Event(kind="rolled", pieces=(named(MODEL, rolling.roll_of(state).model), *names))]
+        yield from animation.wait(_SHOW_DICE_S)
         return tuple(faces)
+
+
+def _involved(action: Action) -> tuple[str, ...]:
+    """Return the model or tile that an action uses, and then any model that it is aimed at."""
+    models = tuple(named(MODEL, model) for model in (action.actor, action.target) if model)
+    return models or ((named(TILE, action.tile),) if action.tile else ())

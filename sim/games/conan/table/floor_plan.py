@@ -10,6 +10,7 @@ OVERLORD = "overlord"
 BOARD_MM = (840, 720)
 CARD_THICKNESS_MM = 2.0  # of the sheets, the Book and the track
 DIE_MM = 22.0
+GEM_PITCH_MM = (12.0, 12.5)
 TILE_MM = (60.0, 88.0, 3.0)
 ITEM_MM = (21.0, 15.0, 2.0)
 TOKEN_MM = (18.0, 3.0)

@@ -17,7 +17,7 @@ MODEL, CHEST, GEM, DIE, TILE, ITEM, TOKEN = "model", "chest", "gem", "die", "til
 VILLAGE, SHEET, TRAY = "village", "sheet", "tray"
 BOOK, TRACK = "the Book", "the track"  # no id has a space
 SECOND_DRAGON = "second Dragon"
-TURN, RECOVERY, POISON = "turn", "recovery", "poison"
+TURN, RECOVERY, POISON, REINFORCEMENT = "turn", "recovery", "poison", "reinforcement"
 DIE_COLOURS = {"R": "#cf2f28", "O": "#f08522", "Y": "#f5d636"}
 
 _WEAPON_DICE = 8  # the most that cards add to a roll

@@ -28,8 +28,8 @@ from sim.games.conan.table.pieces import (
     poison_tokens,
 )
 
-_GEM_PITCH_MM = (12.0, 12.5)
 _ITEM_PITCH_MM = (25.0, 18.0)
+_ROOMY_ITEM_PITCH_MM = (60.0, 37.0)  # while one row holds them, so that they can be shown enlarged
 _TOKEN_PITCH_MM = (20.0, 20.0)
 _FACE_DOWN = from_degrees(0, 180, 0)
 
@@ -98,7 +98,7 @@ class Places:
         counts = {"reserve": gems.reserve, "fatigue": gems.fatigue, "wounds": gems.wounds, **gems.boxes}
         names = iter(gems_of(self._scene, owner))
         return [
-            self._pose_in_zone(next(names), zones[zone], number, _GEM_PITCH_MM)
+            self._pose_in_zone(next(names), zones[zone], number, floor_plan.GEM_PITCH_MM)
             for zone, count in sorted(counts.items())
             for number in range(count)
         ]
@@ -116,9 +116,11 @@ class Places:
         homes: Snapshot = {}
         for hero in self._roster.heroes:
             cards = [under for card in state.held_by(hero) for under in (card, *state.held_by(card))]
+            zone = self._zones[hero]["items"]
+            width = min(zone.size[0] // max(len(cards), 1), _ROOMY_ITEM_PITCH_MM[0])
+            pitch = (width, _ROOMY_ITEM_PITCH_MM[1]) if width >= _ITEM_PITCH_MM[0] else _ITEM_PITCH_MM
             for number, card in enumerate(cards):
-                name = named(ITEM, card)
-                homes[name] = self._pose_in_zone(name, self._zones[hero]["items"], number, _ITEM_PITCH_MM)
+                homes[named(ITEM, card)] = self._pose_in_zone(named(ITEM, card), zone, number, pitch)
         for number, area in self._roster.areas.items():
             on = 0.0
             if number in state.chests:

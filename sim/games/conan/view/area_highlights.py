@@ -1,44 +1,66 @@
 """Lights up the areas that a model can reach, each with what it costs to get there."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 import numpy as np
 from panda3d.core import NodePath, Triangulator
 
+from sim.engine.geometry import Array
 from sim.games.conan.rules import Action, Kind, Rules
+from sim.games.conan.table.pieces import CHEST, ITEM, MODEL, named
+from sim.games.conan.view.badge_places import badge_place
 from sim.view.render import marks
 from sim.view.render.meshes import METRES
+from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import DARK, INK, Label, panel
+from sim.view.ui.widgets import DARK, Label, panel
 
 _FREE, _PAID, _WHITE = "#7dff8a", "#ffc93c", "#ffffff"
+_WORDS = {Kind.TOSS: "toss", Kind.REINFORCE: "here"}
+_HEADING_STEP_DEG = 45  # the badges turn with the camera in steps, since each turn places them again
+_DRAGON_MM = 25 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # it hides more than its middle
 
 
 class AreaHighlights:
-    """A tint and a badge of cost on each area that can be reached."""
+    """A tint on each area that can be reached, and a badge of its cost.
+
+    Badges lie on the ground, where a model can stand in front of one but none can cover a model.
+    """
 
     def __init__(self, renderer: PieceRenderer, rules: Rules) -> None:
-        self._rules, self._flat = rules, renderer.lighting.flat
-        self._root = renderer.root.attach_new_node("lights")
+        self._rules, self._flat, self._layout = rules, renderer.lighting.flat, renderer.layout
+        self._tints, self._badges = (renderer.root.attach_new_node(name) for name in ("tints", "badges"))
         self._fills: dict[int, NodePath] = {}
-        self._shown: tuple[Mapping[int, Action], int | None] = ({}, None)
+        self._tinted: object = None
+        self._badged: object = None
 
-    def show(self, ways: Mapping[int, Action], pointed: int | None) -> None:
+    def show(self, ways: Mapping[int, Action], bright: Set[int], poses: Array, orbit: Orbit) -> None:
         """Light each area that has a way to it.
 
-        The area pointed at is brighter, or white if it is not among the ways.
+        Those in `bright` are brighter, or white if they are not among the ways.
         """
-        if (ways, pointed) == self._shown:
-            return
-        self._shown = (ways, pointed)
-        self._root.get_children().detach()
-        for number in {*ways, *filter(None, [pointed])}:
-            action, fill = ways.get(number), self._fill(number)
-            colour = _WHITE if action is None else _PAID if action.gems else _FREE
-            fill.reparent_to(self._root)
-            fill.set_color_scale(self._flat(colour, 0.5 if action and number == pointed else 0.24))
-            if action:
-                self._badge(number, action, colour)
+        if (ways, bright) != self._tinted:
+            self._tinted = (ways, bright)
+            self._tints.get_children().detach()
+            for number in {*ways, *bright}:
+                action, fill = ways.get(number), self._fill(number)
+                fill.reparent_to(self._tints)
+                fill.set_color_scale(
+                    self._flat(_colour(action), 0.55 if action and number in bright else 0.24)
+                )
+        heading = _HEADING_STEP_DEG * round(orbit.heading_deg / _HEADING_STEP_DEG)
+        if (ways, heading) != self._badged:
+            self._badged = (ways, heading)
+            self._badges.get_children().detach()
+            standing = self._standing(poses)
+            for number, action in ways.items():
+                self._badge(action, badge_place(self._rules.areas[number], standing, orbit.away), heading)
+
+    def _standing(self, poses: Array) -> Array:
+        rows = [self._layout.rows[name] for kind in (MODEL, CHEST, ITEM) for name in self._layout.names(kind)]
+        dragon = poses[self._layout.rows[named(MODEL, self._rules.dragon)], :2]
+        places = np.vstack([poses[rows, :2], dragon + _DRAGON_MM])
+        return places[~np.isnan(places[:, 0])]
 
     def _fill(self, number: int) -> NodePath:
         if number not in self._fills:
@@ -52,22 +74,19 @@ class AreaHighlights:
             self._fills[number].set_z(0.8 * METRES)
         return self._fills[number]
 
-    def _badge(self, number: int, action: Action, colour: str) -> None:
-        badge = marks.unlit(self._root.attach_new_node("badge"), 5)
-        badge.set_depth_test(False)
-        badge.set_billboard_point_eye()
-        x, y = self._rules.areas[number].dot_mm
-        badge.set_pos(x * METRES, y * METRES, 4 * METRES)
-        badge.set_scale(0.85 * METRES)
-        how = "spell" if action.kind is Kind.TELEPORT else f"{action.mp} MP"
-        text = f"{action.gems}◆" if action.gems else "free"
+    def _badge(self, action: Action, at: tuple[float, float], heading_deg: float) -> None:
+        badge = marks.unlit(self._badges.attach_new_node("badge"), 1)
+        badge.set_pos_hpr((at[0] * METRES, at[1] * METRES, 2 * METRES), (heading_deg, -90, 0))
+        badge.set_scale(METRES, METRES, 1.2 * METRES)  # taller, against the slant at which it is seen
+        word = _WORDS.get(action.kind) or ("" if action.gems else "free")
         back = badge.attach_new_node("back")
-        labels = [
-            Label(badge, text, (0, 0), 18, _WHITE, align="centre", bold=True),
-            Label(badge, how, (0, -14), 13, _WHITE, align="centre"),
-        ]
-        half = max(label.width for label in labels) / 2 + 4
-        panel(back, (-half, half, -19, 18), _WHITE, 6).set_color_scale(self._flat(DARK))
-        for label, ink in zip(labels, (colour, INK), strict=True):
-            label.node.set_color_scale(self._flat(ink))
-            label.node.set_bin("fixed", 6)
+        text, size = (word, 13) if word else (f"{action.gems}◆", 17)
+        label = Label(badge, text, (0, -0.36 * size), size, _WHITE, align="centre", bold=True)
+        half = label.width / 2 + 3
+        panel(back, (-half, half, -10, 10), _WHITE, 6).set_color_scale(self._flat(DARK))
+        label.node.set_color_scale(self._flat(_colour(action)))
+        label.node.set_bin("fixed", 2)
+
+
+def _colour(action: Action | None) -> str:
+    return _WHITE if action is None else _PAID if action.gems else _FREE

@@ -1,33 +1,32 @@
-"""Conan's controls with the referee: drag a model, click a die, or choose from the panel."""
+"""Conan's controls with the referee: click or drag the pieces, or choose from the panel."""
 
 from collections.abc import Sequence
 
 from sim.core.inputs import Choice
 from sim.core.records import Checkpoint, Event
+from sim.engine.geometry import Array
 from sim.games.conan import wording
 from sim.games.conan.position import LOG_LINES, Position
-from sim.games.conan.rules import Action, Kind, Step
-from sim.games.conan.table.decision import ways
-from sim.games.conan.table.pieces import MODEL, TILE, key_of, named
-from sim.games.conan.table.places import dice_of
-from sim.games.conan.view import action_buttons, pages
-from sim.games.conan.view.action_buttons import Chip, Selection
-from sim.games.conan.view.area_highlights import AreaHighlights
-from sim.games.conan.view.camera import PANEL_WIDTH
+from sim.games.conan.rules import Action
+from sim.games.conan.table.pieces import ITEM, MODEL, key_of
+from sim.games.conan.view import action_buttons, lesson, pages
+from sim.games.conan.view.action_buttons import Selection
+from sim.games.conan.view.choosing import Choosing
+from sim.games.conan.view.gestures import Gesture, Gestures
+from sim.games.conan.view.guide import Guide
+from sim.games.conan.view.offers import Plan
 from sim.games.conan.view.overlay import ConanOverlay
-from sim.games.conan.view.pointing import explanation
+from sim.games.conan.view.prints import cards
 from sim.games.conan.view.side_panel import SidePanel
 from sim.games.conan.view.status import SIDE_COLOURS
-from sim.games.conan.view.tooltip import Tooltip
-from sim.live.protocol import Frame, PlayInput
+from sim.games.conan.view.table_display import Attention, TableDisplay
+from sim.games.conan.view.things import Things, kind_of
+from sim.live.protocol import Frame, Hurry, PlayInput
 from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls
-from sim.view.render.marks import Ring
 from sim.view.render.orbit import Orbit
 from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import BAD, GOLD, INK, Layer
-
-_AREA_DELAY_S = 0.7  # areas are everywhere, so only a pointer that lingers asks about one
+from sim.view.ui.widgets import BAD, GOLD, GOOD, INK, Layer
 
 
 class ConanControls(PlayControls):
@@ -39,24 +38,26 @@ class ConanControls(PlayControls):
         super().__init__(context)
         overlay, renderer = context.table_view.overlay, context.table_view.renderer
         assert isinstance(overlay, ConanOverlay), "the overlay is this game's"
-        self._overlay, self._rules, self._layout = overlay, overlay.rules, renderer.layout
-        self._carrier = Carrier(context, self._click)
-        self._carrier.pointable = set(self._layout.rows)
-        self._carrier.upright = set(self._layout.names(MODEL))
-        self._panel = SidePanel(context, self._rules, lambda chip: self._choose(chip.does))
-        self._highlights = AreaHighlights(renderer, self._rules)
-        self._tooltip = Tooltip(context)
-        self._actor_ring, self._target_ring = Ring(renderer, GOLD), Ring(renderer, "#ffffff")
+        rules = self._rules = overlay.rules
+        self._things = Things(rules, renderer.layout)
+        self._carrier, self._gestures = Carrier(context), Gestures(context.window)
+        self._carrier.upright = set(renderer.layout.names(MODEL))
+        self._panel = SidePanel(context, rules, lambda chip: self._press_chip(chip.does))
+        self._display = TableDisplay(context, overlay, self._things)
+        self._guide = Guide(context, rules) if context.match.guided else None
         self._position: Position | None = None
         self._move = 0
         self._log: tuple[str, ...] = ()
-        self._legal: tuple[Action, ...] = ()  # empty unless a person is to decide
-        self._ways: dict[int, Action] = {}
+        self._choosing = Choosing(rules, rules.start(), (), None, self._commit, self._refuse)
         self._selection = Selection()
-        self._asked: tuple[object, str] = (None, "")
-        self._lingering = (0.0, 0.0, 0.0)  # at this pixel, for so long
-        context.hud.button(context.hud.anchor(1, -1), "Log", (-0.62, 0.075), 0.22, self._open_log)
+        self._then: tuple[int, Action] | None = None  # the rest of a plan, and the move that it is for
+        self._hint = ""
+        self._hurried = False
+        foot = context.hud.anchor(1, -1)
+        self._hurry_caption = context.hud.button(foot, "Hurry", (-0.86, 0.075), 0.22, self._hurry)
+        context.hud.button(foot, "Log", (-0.62, 0.075), 0.22, self._open_log)
         context.keys.on("log", self._open_log)
+        context.keys.on("hint", self._advise)
 
     @property
     def holding(self) -> bool:
@@ -64,9 +65,10 @@ class ConanControls(PlayControls):
         return self._carrier.held is not None
 
     def destroy(self) -> None:
-        """Stop listening to the mouse, and remove the tooltip."""
-        self._carrier.destroy()
-        self._tooltip.destroy()
+        """Stop listening to the mouse, and remove all that was drawn over the table."""
+        for part in (self._carrier, self._gestures, self._display, self._guide):
+            if part:
+                part.destroy()
 
     def begin(self, checkpoint: Checkpoint) -> None:
         """Show the next decision, with its actions if a person is to make it."""
@@ -74,16 +76,24 @@ class ConanControls(PlayControls):
         state, rules = position.state, self._rules
         side = rules.decider(state)
         decider = position.seat(side) if side else None
-        self._move, self._log, self._asked = checkpoint.moves, position.log, (None, "")
-        self._legal = rules.legal(state) if decider and not decider.bot else ()
-        self._carrier.forget()
+        undone = checkpoint.moves <= self._move
+        self._move, self._log = checkpoint.moves, position.log
+        if self.holding:
+            self._carrier.forget()
+            self._gestures.forget()
+        self._gestures.next_decision()
+        self._display.commentary.begin(state, bool(decider) and not self.context.is_yours(), undone)
         self._panel.tell(self._log)
-        waiting = decider and decider.bot and f"{decider.name} is deciding…"
+        self._offer(rules.legal(state) if self.context.is_yours() else ())
+        waiting = decider and not self.context.is_yours() and f"{decider.name} is deciding…"
         self._panel.ask(waiting or wording.prompt(rules, state), SIDE_COLOURS[side] if side else GOLD)
-        self._select(Selection(self._selection.actor))
+        then, self._then = self._then, None
+        if then and then[0] == self._move:
+            self._commit(Plan(then[1]))
 
     def hear(self, event: Event) -> None:
         """Show the event's text, and add what the referee tells to the log."""
+        self._display.commentary.hear(event)
         if event.kind == "told":
             self._log = (*self._log, event.text)[-LOG_LINES:]
             self._panel.tell(self._log)
@@ -91,123 +101,135 @@ class ConanControls(PlayControls):
             self.context.say(event.text, BAD if event.kind == "refused" else INK)
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
-        """Carry models, mark and explain what is pointed at, and return advice in the first round."""
+        """Act on the mouse, and mark and explain what can be done and what is happening."""
         if self._position is None:
             return ""
-        carrier, state = self._carrier, self._position.state
-        if frame.under_way and self._legal:
-            self._withdraw()
-        carrier.liftable = carrier.upright if self._legal and frame.accepts_input else ()
-        carrier.update(frame, orbit, seconds)
-        if carrier.held and key_of(carrier.held) != self._selection.actor:
-            self._select(Selection(key_of(carrier.held)))
-        elif not carrier.held:
-            actors = action_buttons.actors(state, self._legal)
-            if actors and self._selection.actor not in actors:
-                self._select(Selection(actors[0]))
-        chip = None if carrier.held else self._panel.pointed()
-        action = chip.does if chip and isinstance(chip.does, Action) else self._reroll_of(carrier.pointed)
-        on_table = carrier.spot is not None and (carrier.held or self.context.keys.on_the_table)
-        area = (
-            self._rules.scene.board.area_at(*carrier.spot[:2])
-            if carrier.spot is not None and on_table
-            else None
-        )
-        if action and action.area:
-            area = action.area
-        self._highlights.show(self._ways, area if carrier.held or action else None)
-        self._overlay.opened = {*self._ways, *filter(None, [area])}
-        self._ring(self._actor_ring, frame, self._actor())
-        self._ring(self._target_ring, frame, self._target(action))
-        self._explain(chip, action, seconds)
-        first = self._ways and state.round == 1 and not (carrier.held or chip)
-        return f"Drag {wording.name(self._rules, self._selection.actor)} to a lit area." if first else ""
+        if frame.under_way and self._choosing.clicks.legal:
+            self._offer(())
+        keys = self.context.keys
+
+        def thing_at(pixel: Array) -> str | None:
+            covered = self._display.card.covers(pixel.tolist()) and not self._gestures.dragging
+            return None if covered else self._things.at(frame.poses, orbit, pixel, keys.size)
+
+        for gesture in self._gestures.finished(thing_at):
+            self._finish(gesture, self._things.at(frame.poses, orbit, gesture.end, keys.size))
+        self._drag(frame, orbit, seconds)
+        self._follow_focus()
+        self._teach()
+        attention = self._attention(thing_at(keys.pixel()) if keys.on_the_table else None)
+        card = not (self.holding or (self._guide and self._guide.card == lesson.GOAL))
+        self._display.show(self._choosing, attention, frame, orbit, seconds, card)
+        if self._hint:
+            self.context.say(self._hint, GOOD)
+        return ""
 
     def rest(self) -> None:
-        """Keep the model that is held until the game goes on, and hide the tooltip."""
+        """Keep the model that is held until the game goes on, and hide what lies over the table."""
         self._carrier.pause()
-        self._tooltip.show("")
+        self._gestures.forget()
+        self._display.hide(self._choosing)
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
         """Draw which side has won, and why."""
         return self._position and pages.final_page(self.context.window, self._rules, self._position, choices)
 
-    def _select(self, selection: Selection) -> None:
+    def _offer(self, legal: Sequence[Action]) -> None:
+        """Start on a decision. With no actions, as once it is made, the question and its buttons go."""
         assert self._position, "a move has begun"
-        state, self._selection = self._position.state, selection
-        self._ways = ways(self._rules, state, selection.actor) if selection.actor and self._legal else {}
-        self._panel.offer(
-            state, action_buttons.chips(self._rules, state, self._legal, selection) if self._legal else ()
+        state, actor = self._position.state, self._choosing.focus.actor
+        self._choosing, self._hint = (
+            Choosing(self._rules, state, legal, actor, self._commit, self._refuse),
+            "",
         )
-
-    def _choose(self, does: Action | Selection | None) -> None:
-        if isinstance(does, Selection):
-            self._select(does)
-        elif does in self._legal and not self.holding:
-            self.context.send(PlayInput(self._move, Choice(option=self._legal.index(does))))
-
-    def _withdraw(self) -> None:
-        """Take the question and its buttons away, once it has been answered."""
-        self._legal = ()
-        self._select(self._selection)
+        self._list(Selection(self._choosing.focus.actor))
         self._panel.ask("", INK)
 
-    def _click(self, piece: str | None) -> None:
-        if (
-            self._position
-            and piece
-            and key_of(piece) in action_buttons.actors(self._position.state, self._legal)
-        ):
-            self._select(Selection(key_of(piece)))
-        else:
-            self._choose(self._reroll_of(piece))
+    def _list(self, selection: Selection) -> None:
+        """Show the panel's buttons. The lesson leaves room for the main one alone."""
+        clicks, self._selection = self._choosing.clicks, selection
+        chips = (
+            action_buttons.chips(self._rules, clicks.state, clicks.legal, selection) if clicks.legal else []
+        )
+        if self._guide:
+            chips = [chip for chip in chips if chip.box[3] < action_buttons.BOTTOM]
+        self._panel.offer(clicks.state, chips)
 
-    def _reroll_of(self, piece: str | None) -> Action | None:
-        dice = dice_of(self._position.state.roll) if self._position else []
-        rerolls = [a for a in self._legal if a.kind is Kind.REROLL and dice[a.die or 0] == piece]
-        return min(rerolls, key=lambda action: action.gems, default=None)
+    def _follow_focus(self) -> None:
+        if self._selection.actor != self._choosing.focus.actor:
+            self._list(Selection(self._choosing.focus.actor))
 
-    def _actor(self) -> str | None:
-        """Return the model that the question is about."""
-        if not self._legal or not self._position or self.holding:
-            return None
-        in_main_phase = self._position.state.step == Step.ACT
-        actor = self._selection.actor if in_main_phase else self._legal[0].actor
-        return named(MODEL, actor) if any(action.actor == actor for action in self._legal) and actor else None
+    def _commit(self, plan: Plan) -> None:
+        legal, action = self._choosing.clicks.legal, plan.move or plan.action
+        if action in legal and not self.holding:
+            self._then = (self._move + 1, plan.action) if plan.move else None
+            self.context.send(PlayInput(self._move, Choice(option=legal.index(action))))
 
-    def _target(self, action: Action | None) -> str | None:
-        if action and action.target:
-            return named(MODEL, action.target)
-        if action and action.die is not None and self._position:
-            return dice_of(self._position.state.roll)[action.die]
-        return named(TILE, action.tile) if action and action.tile else None
+    def _refuse(self, reason: str) -> None:
+        self._hint = ""
+        self.context.say(reason, BAD)
 
-    def _ring(self, ring: Ring, frame: Frame, piece: str | None) -> None:
-        at = frame.poses[self._layout.rows[piece], :3] if piece else None
-        if piece is None or at is None or at[0] != at[0]:
-            ring.show(None)
+    def _press_chip(self, does: Action | Selection | None) -> None:
+        if isinstance(does, Selection):
+            self._choosing.choose(does.actor)
+            self._list(does)
+        elif does in self._choosing.clicks.legal and does:
+            self._choosing.ask_for(does)
+
+    def _finish(self, gesture: Gesture, onto: str | None) -> None:
+        choosing = self._choosing
+        self._display.explainer.hush()
+        if not choosing.clicks.legal or self.holding:
             return
-        shape = self._layout.shape_of(piece)
-        ring.show(
-            at - (0, 0, shape.below() - 3 * piece.startswith(TILE)),
-            min(abs(shape.corners()[:, :2]).max(), 36) + 9,
+        if gesture.thing is None and self._display.card.covers(gesture.start.tolist()):
+            button = self._display.card.button_at(gesture.start.tolist())
+            if button and button == self._display.card.button_at(gesture.end.tolist()):
+                choosing.press(button)
+        elif not gesture.dragged or onto == gesture.thing:
+            choosing.click(gesture.thing)
+        elif gesture.thing and kind_of(gesture.thing) == ITEM:
+            choosing.drop(gesture.thing, onto)
+
+    def _drag(self, frame: Frame, orbit: Orbit, seconds: float) -> None:
+        """Carry the model or the card that is being dragged."""
+        carrier, choosing, pressed = self._carrier, self._choosing, self._gestures.pressed
+        deciding = bool(choosing.clicks.legal) and frame.accepts_input
+        # With click-to-grip a click would lift the model, and clicks alone can do everything here.
+        lifts = deciding and kind_of(pressed) == MODEL and not self.context.keys.click_to_grip
+        carrier.pointable = carrier.liftable = [pressed] if pressed and lifts else ()
+        carrier.update(frame, orbit, seconds)
+        if carrier.held and key_of(carrier.held) in choosing.clicks.actors:
+            choosing.choose(key_of(carrier.held))
+        if pressed and deciding and self._gestures.dragging and kind_of(pressed) == ITEM:
+            choosing.take(pressed)
+            self._gestures.carry(lambda: cards.item(self._rules.cards[key_of(pressed)]).image)
+
+    def _teach(self) -> None:
+        if self._guide and self._guide.dismissed:
+            self._guide.destroy()
+            self._guide = None
+            self._list(self._selection)
+        if self._guide:
+            self._guide.update(self._choosing.clicks.state, self._choosing.clicks, self._choosing.focus)
+
+    def _attention(self, thing: str | None) -> Attention:
+        chip, spot = None if self.holding else self._panel.pointed(), self._carrier.spot
+        return Attention(
+            thing,
+            chip.does if chip and isinstance(chip.does, Action) else None,
+            self._gestures.dragging,
+            self._rules.scene.board.area_at(*spot[:2]) if self.holding and spot is not None else None,
+            self._guide.card.thing if self._guide else None,
         )
 
-    def _explain(self, chip: Chip | None, action: Action | None, seconds: float) -> None:
-        assert self._position, "a move has begun"
-        rules, state, carrier = self._rules, self._position.state, self._carrier
-        x, y = self.context.keys.pixel()
-        self._lingering = (x, y, self._lingering[2] + seconds if (x, y) == self._lingering[:2] else 0)
-        lingers = self._lingering[2] > _AREA_DELAY_S and self.context.keys.on_the_table
-        about = None if carrier.held else action or carrier.pointed or ((x, y) if lingers else None)
-        if about != self._asked[0]:
-            if action:
-                cost = f" ({action.gems}◆)" * bool(action.gems)
-                text = f"{wording.label(rules, state, action)}{cost}\n{wording.detail(rules, state, action)}"
-            else:
-                text = explanation(rules, state, carrier.pointed, carrier.spot) if about else ""
-            self._asked = (about, text)
-        self._tooltip.show(self._asked[1], PANEL_WIDTH if chip else None)
+    def _advise(self) -> None:
+        if self._choosing.clicks.legal and not self.holding:
+            self._hint = self._choosing.advise()
+
+    def _hurry(self) -> None:
+        self._hurried = not self._hurried
+        self._hurry_caption.say("Hurry ✓" if self._hurried else "Hurry", GOLD if self._hurried else INK)
+        self.context.send(Hurry(self._hurried))
 
     def _open_log(self) -> None:
         self.context.open(pages.log_page(self.context.window, self._log, lambda: self.context.open(None)))

@@ -3,6 +3,7 @@
 from sim.games.conan.table.pieces import CHEST, DIE, GEM, ITEM, MODEL, TILE, TOKEN, VILLAGE
 from sim.games.conan.view.controls import ConanControls
 from sim.games.conan.view.free_controls import FreeConanControls
+from sim.games.conan.view.lesson import lesson_match
 from sim.games.conan.view.overlay import ConanOverlay
 from sim.view.game_view import GameView
 from sim.view.render.finish import SATIN, Finish
@@ -11,6 +12,7 @@ from sim.view.sound import Voice
 VIEW = GameView(
     controls=lambda scene: ConanControls if scene.referee else FreeConanControls,
     overlay=ConanOverlay,
+    lesson=lesson_match,
     finishes={VILLAGE: Finish(roughness=0.85, specular=0.12), MODEL: SATIN},
     voices={
         GEM: Voice("egg", 1.6),
@@ -22,6 +24,7 @@ VIEW = GameView(
     },
     colour_blind={
         "#7dff8a": "#56b4ff",  # an area that is free to reach
+        "#ff4030": "#e040c0",  # the ring and the arrow of an attack
         "#cf2f28": "#8f1410",  # red dice
         "#f5d636": "#fff3a0",  # yellow dice
     },

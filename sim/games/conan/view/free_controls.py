@@ -3,20 +3,24 @@
 from functools import partial
 
 from sim.core.inputs import Throw
+from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.table.free_mode import DICE_OF_A_COLOUR
-from sim.games.conan.table.pieces import DIE_COLOURS, MODEL, die
+from sim.games.conan.table.pieces import DIE, DIE_COLOURS, MODEL, named
+from sim.games.conan.view.free_kit import ConanKit
 from sim.live.protocol import PlayInput
 from sim.view.input.free_table import FreeTableControls
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.widgets import DARK, PANEL, Label, panel
+from sim.view.ui.widgets import DARK, GOLD, PANEL, Label, panel
 
 
 class FreeConanControls(FreeTableControls):
     """Adds a panel for choosing and throwing dice to the free table's controls."""
 
     def __init__(self, context: PlayContext) -> None:
-        super().__init__(context)
-        self.carrier.upright = context.table_view.renderer.layout.names(MODEL)
+        scene, layout = context.match.scene, context.table_view.renderer.layout
+        assert isinstance(scene, ConanScene), "these are Conan's controls"
+        super().__init__(context, ConanKit(scene, layout))
+        self.carrier.upright = layout.names(MODEL)
         self._counts = dict.fromkeys(DIE_COLOURS, 1)
         self._labels: dict[str, Label] = {}
         corner = context.hud.anchor(1, 0)
@@ -36,6 +40,14 @@ class FreeConanControls(FreeTableControls):
         self._labels[colour].say(str(self._counts[colour]))
 
     def _throw(self) -> None:
-        dice = tuple(die(colour, number) for colour, count in self._counts.items() for number in range(count))
         if self.frame:
-            self.context.send(PlayInput(self.frame.move, Throw(dice=dice)))
+            free = self.selection.loose(self.frame.poses)
+            dice = [
+                name
+                for colour, count in self._counts.items()
+                for name in [each for each in free if each.startswith(named(DIE, colour))][:count]
+            ]
+            if len(dice) < sum(self._counts.values()):
+                self.context.say("Too few dice are loose on the table. Add or unlock some.", GOLD)
+            else:
+                self.context.send(PlayInput(self.frame.move, Throw(dice=tuple(dice))))

@@ -12,16 +12,21 @@ from sim.games.conan.position import Position
 from sim.games.conan.rules import Rules
 from sim.games.conan.rules.state import Wall
 from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.table.pieces import ITEM, named
 from sim.games.conan.view.camera import table_camera
+from sim.games.conan.view.prints.artwork import BOARD
 from sim.games.conan.view.prints.decals import print_everything
 from sim.games.conan.view.status import Status
+from sim.games.conan.view.things import enlargements
 from sim.view.render import marks
+from sim.view.render.badges import Badges
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
 from sim.view.render.overlay import GameOverlay
-from sim.view.render.pieces import PieceRenderer
+from sim.view.render.pieces import PieceRenderer, set_pose
 from sim.view.ui.widgets import DARK, GOLD
 
+_IN_THE_AIR_MM = 30  # higher than a card lies on a chest
 _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carried over it
 
 
@@ -37,8 +42,14 @@ class ConanOverlay(GameOverlay):
         self.opened: set[int] = set()  # huts to be seen into, besides those with something inside
         self._checkpoint: Checkpoint | None = None
         self._status = Status(renderer.window, self.rules) if scene.referee else None
+        self._badges = None if scene.referee else Badges(renderer, least_mm=17)
         self._breaches = renderer.root.attach_new_node("breaches")
         print_everything(renderer, self.rules)
+        self._spears = {
+            named(ITEM, card): renderer.prop("javelin")
+            for card, equipment in self.rules.cards.items()
+            if equipment.special == "javelin" and scene.referee
+        }
         self._roofs = {}
         for number, area in self.rules.areas.items():
             if area.is_hut and (ASSETS / "models" / f"roof-{number}.glb").exists():
@@ -48,20 +59,22 @@ class ConanOverlay(GameOverlay):
                 self._roofs[number] = renderer.prop(f"roof-{number}"), middle, reach
 
     def destroy(self) -> None:
-        """Remove the status from the side panel."""
-        if self._status:
-            self._status.destroy()
+        """Remove the status from the side panel, or free mode's badges."""
+        if part := self._status or self._badges:
+            part.destroy()
 
     def arrange(self, poses: Array, checkpoint: Checkpoint | None, seconds: float) -> Array:
-        """Update the status, the broken walls and the roofs, and return the poses unchanged."""
+        """Update the status, the broken walls, the roofs and the cards, and return the poses to draw."""
         if self._status and checkpoint and checkpoint is not self._checkpoint:
             self._checkpoint, position = checkpoint, Position.of(checkpoint)
             self._status.show(position)
             self._breaches.get_children().detach()
             for wall in position.state.wrecked:
                 self._mark_breach(wall)
+        if self._badges:
+            self._badges.show(poses, checkpoint)
         self._lift_roofs(poses)
-        return poses
+        return self._dress_cards(poses) if self._status else poses
 
     def first_view(self, poses: Array) -> Orbit:
         """Return a view of the whole table, beside the panel if there is one."""
@@ -73,6 +86,21 @@ class ConanOverlay(GameOverlay):
         self._lift_roofs(poses)
         view = replace(self.first_view(poses), shift=0, pitch_deg=48, target=(-100, -95, 0))
         return view.zoomed(0.92), poses
+
+    def _dress_cards(self, poses: Array) -> Array:
+        """Enlarge the cards on the sheets, and draw a Javelin that is in the air over the board as itself."""
+        rows, shown = self.renderer.layout.rows, poses.copy()
+        for card, scale in enlargements(self.renderer.layout, poses).items():
+            self.renderer.nodes[card].set_scale(scale, scale, 1)
+        for card, spear in self._spears.items():
+            at = poses[rows[card]]
+            if at[2] > _IN_THE_AIR_MM and BOARD.holds(at[0], at[1]):
+                set_pose(spear, at.tolist())
+                spear.show()
+                shown[rows[card]] = np.nan
+            else:
+                spear.hide()
+        return shown
 
     def _lift_roofs(self, poses: Array) -> None:
         low = poses[poses[:, 2] < _UNDER_A_ROOF_MM, :2]

@@ -16,11 +16,13 @@ HELP = Help(
         "The Overlord activates two tiles a turn. Each costs its place in the River, then goes to the back.",
     ),
     (
-        ("{Drag a model|Click a model, then an area}", "Move it to a lit area"),
-        ("Click a model", "Show what it can do"),
-        ("Point at a button", "See its dice and odds"),
-        ("Point at anything", "See what it is"),
-        ("Click a die", "Reroll it, when asked"),
+        ("Click a model", "Choose it"),
+        ("Then a lit area", "Move there"),
+        ("Then an enemy", "Attack: pick the weapon and gems"),
+        ("Click a chest or tile", "Open or activate it"),
+        ("Click a card or spell", "Use it; drag a card to give it"),
+        ("Point at anything", "See it large, and what it does"),
+        ("{hint}", "A hint, with its reason"),
         ("{log}", "The log"),
     ),
 )

@@ -17,6 +17,12 @@ from sim.games.conan.rules import (
 from sim.games.conan.rules.roster import Pool, plural, pool
 from sim.games.conan.rules.rulebook import successes_needed
 
+GISTS: dict[str | None, str] = {
+    "javelin": "a spear that ignores the Dragon's armour",
+    "fetish": "a charm that delays the Dragon",
+    "elixir": "a poison that weakens the Dragon",
+}
+
 
 def name(rules: Rules, thing: str | int | None) -> str:
     """Return the name of a model, tile, card or spell by its id, or of an area by its number."""
@@ -60,23 +66,31 @@ def _main_phase(rules: Rules, state: State) -> str:
     if state.side == HEROES:
         if not conditions.may_act(rules, state):
             return "Heroes: everyone is resting. End the turn."
-        return "Heroes: move and act in any order, then end the turn."
+        return "Heroes: click a hero, then an area, an enemy or a chest. End the turn when done."
     left = rules.scene.overlord.activations - state.activations
-    then = f"activate a tile in the River ({left} left), or end the turn" if left else "end the turn"
+    then = f"click a tile ({left} left), or end the turn" if left else "end the turn"
     if conditions.may_act(rules, state):
-        return f"Overlord: move and attack with {name(rules, state.active)}; then {then}."
+        return f"Overlord: play {name(rules, state.active)}; then {then}."
     return f"Overlord: {then}."
 
 
 def _roll(rules: Rules, state: State) -> str:
-    roll, deed, goal = rolling.roll_of(state), rolling.deed_of(state), successes_needed(rules, state)
-    count = rolling.successes(rules, roll)
-    if goal is None:
-        defence = defending.flat_defence(rules, state, deed)
-        aim = f": power {max(0, count - deed.penalty)}" + f" against defence {defence}" * bool(defence)
-    else:
-        aim = f", and needs {goal}" + ("" if deed.power is None else " to escape unhurt")
-    return f"{name(rules, roll.model)} has {plural(count, 'success')}{aim}. Reroll a die, or keep the roll?"
+    roll = rolling.roll_of(state)
+    count = plural(rolling.successes(rules, roll), "success")
+    return f"{name(rules, roll.model)} has {count}. Reroll a die, or keep the roll?"
+
+
+def roll_aim(rules: Rules, state: State) -> str:
+    """Return a sentence on what the roll on the table comes to as it stands."""
+    deed, goal = rolling.deed_of(state), successes_needed(rules, state)
+    count = rolling.successes(rules, rolling.roll_of(state))
+    if goal is not None and deed.power is None:
+        return f"It takes {plural(goal, 'success')}."
+    if goal is not None:
+        return f"{name(rules, deed.target)} would take {plural(max(0, goal - count), 'wound')}."
+    power, defence = max(0, count - deed.penalty), defending.flat_defence(rules, state, deed)
+    against = f" against defence {defence}" * bool(defence)
+    return f"Power {power}{against} would do {plural(max(0, power - defence), 'wound')}."
 
 
 def _about_the_deed(rules: Rules, state: State) -> str:
@@ -90,7 +104,8 @@ def _about_the_deed(rules: Rules, state: State) -> str:
         case Step.STRIKE:
             return f"{actor}'s blow sweeps on with power {deed.power}. Into whom?"
         case Step.KEEP:
-            return f"{actor} finds {name(rules, deed.cards[0])}. Keep it?"
+            gist = GISTS.get(rules.cards[deed.cards[0]].special)
+            return f"{actor} finds {name(rules, deed.cards[0])}{f', {gist}' if gist else ''}. Keep it?"
         case Step.CATCH:
             return f"{name(rules, deed.cards[0])} comes down in {name(rules, deed.area)}. Catch it?"
     return f"{actor} looks into the chest."
@@ -142,6 +157,8 @@ def label(rules: Rules, state: State, action: Action) -> str:
     if action.kind == Kind.REROLL and action.die is not None:
         die = rolling.roll_of(state).dice[action.die]
         return f"Reroll die {action.die + 1} ({rolling.COLOURS[die.colour]} {rolling.shown(rules, die)})"
+    if action.wrecks and len(action.path) == 1:
+        return f"Break through to {name(rules, action.area)}"
     cards = [_card(rules, state, card) for card in action.cards]
     thrown = action.kind == Kind.RANGED and action.card and rules.cards[action.card].thrown
     return ("Throw {card} at {target}" if thrown else _CAPTIONS[action.kind]).format(

@@ -52,6 +52,8 @@ def _rolls(rules: Rules, state: State, model: str, dice: Pool, penalty: int = 0)
 
 
 def _harm(chances: odds.Chances, life: int) -> str:
+    if life == 1:
+        return f"{percent(sum(chances[1:]))} to kill, {odds.mean(chances):.1f} damage on average"
     kills = f", {percent(sum(chances[life:]))} to kill" if sum(chances[life:]) else ""
     return f"{percent(sum(chances[1:]))} to wound{kills}, {odds.mean(chances):.1f} damage on average"
 

@@ -64,7 +64,9 @@ def about_card(rules: Rules, key: str) -> str:
         (card.armour, "Rolls {} against each attack, for free."),
     ]
     lines = [text.format(dice_words(dice)) for dice, text in uses if dice]
-    return " ".join(filter(None, [*lines, _SPECIALS.get(card.special or ""), f"Load {card.encumbrance}."]))
+    return " ".join(
+        filter(None, [*lines, _SPECIALS.get(card.special or ""), f"Its load is {card.encumbrance}."])
+    )
 
 
 def about_spell(rules: Rules, key: str) -> str:

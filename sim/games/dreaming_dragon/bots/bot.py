@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.pincher.grips import HOVER_MM, Grip, grips_on, handiest_grips
+from sim.core.pincher.grips import Grip, grips_on, handiest_grips
+from sim.core.pincher.hand import CARRY_MM, Hand
+from sim.core.pincher.pile_geometry import COVER_MM
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.dreaming_dragon.bots.hand import Hand
 from sim.games.dreaming_dragon.bots.risk import eggs_lying_on, safest_grips
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
@@ -21,8 +22,6 @@ from sim.games.dreaming_dragon.schema import EGG, LIZARD
 EXPERT = "expert"
 JERK_MM_S = 1200.0  # a mouse flicked across a third of the window in a tenth of a second
 
-_CARRY_MM = 110.0  # above the top of the pile: room for one lizard to hang from another
-_TRAVEL_MM_S = 240.0
 _SLIDE_MM = 22.0  # of a side grip, along the limb, to draw the lizard from under what lies on it
 _SLIDE_RISE_MM = 5.0
 _BRUSH_MM = 16.0  # about an egg's width
@@ -46,6 +45,12 @@ def _any_reachable(geometry: DragonPile, lizards: Sequence[str], rng: np.random.
     return min(seen, key=lambda grip: grip.awkwardness)
 
 
+def _any_on_top(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
+    """Choose a grip on any lizard that has the fewest others on it, whatever becomes of the eggs."""
+    covers = {name: (geometry.in_the_way(name, COVER_MM) & ~geometry.is_egg).sum() for name in lizards}
+    return _any_reachable(geometry, [name for name in lizards if covers[name] == min(covers.values())], rng)
+
+
 def _safest(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
     return next(safest_grips(geometry, lizards, rng))
 
@@ -65,7 +70,7 @@ class BotStyle(NamedTuple):
 
 _CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True)
 BOTS = {
-    "careless": BotStyle(_any_reachable, 0.35, descent_mm_s=130, lift_mm_s=230, slant=1.0, minds_eggs=False),
+    "careless": BotStyle(_any_on_top, 0.35, descent_mm_s=130, lift_mm_s=230, slant=1.0, minds_eggs=False),
     "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
@@ -79,7 +84,7 @@ class Bot:
         self._style = style
         self._world = world
         self._rng = rng
-        self._hand = Hand(world, style.tremor_mm, rng)
+        self._hand = Hand(world, style.descent_mm_s, style.tremor_mm, rng)
 
     def play(self, resisted: Sequence[str], first: Grip | None = None) -> Iterator[PincherCommand]:
         """Try for one lizard after another, those that have not yet resisted first, until told to stop."""
@@ -102,14 +107,13 @@ class Bot:
     def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         """Yield the commands for one try: travel, descend, close, lift if a lizard is held, and withdraw."""
         hand, closed = self._hand, grip.command()._replace(gap_mm=0)
-        yield from self._approach(grip.command(), top_mm)
-        yield from chain(hand.move(closed, self._style.descent_mm_s), hand.wait(0.35))
+        yield from chain(hand.approach(grip.command(), top_mm), hand.close(grip.command()))
         contacts = DragonContacts(self._world)
         # A lizard that is lodged against the dragon may give no firm grip until it has been dragged out.
         caught = contacts.at_jaws if earlier_tries >= _PATIENCE else contacts.squeezed
         if not caught.isdisjoint(self._world.layout.names(LIZARD)):
-            yield from self._lift(closed, top_mm + _CARRY_MM, earlier_tries)
-        yield from self._withdraw(grip.gap_mm, top_mm)
+            yield from self._lift(closed, top_mm + CARRY_MM, earlier_tries)
+        yield from hand.withdraw(grip.gap_mm, top_mm)
 
     def _brush(self, geometry: DragonPile, egg: str, lizard: str) -> Iterator[PincherCommand]:
         """Straddle an egg with open jaws, and push it off a lizard to the side that is nearer the middle."""
@@ -121,18 +125,10 @@ class Bot:
         astride = astride._replace(
             yaw_deg=math.degrees(bearing) + 90
         )  # so that a jaw's face does the pushing
-        yield from self._approach(astride, geometry.top_mm)
+        yield from self._hand.approach(astride, geometry.top_mm)
         here = self._hand.relax()._replace(gap_mm=astride.gap_mm)
         yield from self._hand.reach(_shifted(here, bearing, _BRUSH_MM, 0), _BRUSH_MM_S)
-        yield from chain(self._withdraw(astride.gap_mm, geometry.top_mm), self._hand.wait(0.5))
-
-    def _approach(self, astride: PincherCommand, top_mm: float) -> Iterator[PincherCommand]:
-        yield from self._hand.reach(astride.drawn_back(top_mm + HOVER_MM), _TRAVEL_MM_S)
-        yield from self._hand.reach(astride, self._style.descent_mm_s)
-
-    def _withdraw(self, gap_mm: float, top_mm: float) -> Iterator[PincherCommand]:
-        here = self._hand.relax()._replace(gap_mm=gap_mm)
-        return self._hand.reach(here.drawn_back(max(here.z, top_mm + HOVER_MM)), self._style.descent_mm_s)
+        yield from chain(self._hand.withdraw(astride.gap_mm, geometry.top_mm), self._hand.wait(0.5))
 
     def _lift(self, start: PincherCommand, height_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         hand, speed, eggs = self._hand, self._style.lift_mm_s, self._world.layout.names(EGG)

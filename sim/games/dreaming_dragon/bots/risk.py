@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from sim.core.pincher.grips import Grip, handiest_grips
+from sim.core.pincher.pile_geometry import COVER_MM
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 
-_RISE_MM = 40.0  # whatever a lizard would meet in this much lift lies on it or hooks it
 _RESTING_MM = 2.0
 _PASSED_ON = 0.7  # the fraction of a disturbance that reaches the next piece up
 _BRUSHED = 0.25  # the same, for an egg that only touches
@@ -19,7 +19,7 @@ _TANGLE = 0.04  # the cost of dragging another lizard, in eggs
 def risks(geometry: DragonPile) -> dict[str, float]:
     """Return, for each lizard, roughly the number of eggs that lifting it would endanger."""
     index = {name: at for at, name in enumerate(geometry.names)}
-    displaces = np.array([geometry.in_the_way(name, _RISE_MM) for name in geometry.names], dtype=float)
+    displaces = np.array([geometry.in_the_way(name, COVER_MM) for name in geometry.names], dtype=float)
     for contact in geometry.world.contacts():
         for one, other in ((contact.a, contact.b), (contact.b, contact.a)):
             if one in index and other in index and geometry.is_egg[index[other]]:

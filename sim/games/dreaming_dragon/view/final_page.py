@@ -51,5 +51,6 @@ def _moment(
         Label(page, "None in this game.", (0.29 - _EDGE, y - 0.015), 0.04, FAINT)
         return
     told = wording.outcome(state.seats[turn.seat].name, turn.attempt, turn.eggs_near)
-    Label(page, f"Turn {turn.number}: {told}", (0.29 - _EDGE, y - 0.015), 0.04, fit=1.2)
+    line = Label(page, f"Turn {turn.number}: {told}", (0.29 - _EDGE, 0), 0.038, wrap=1.2)
+    line.node.set_z(y - 0.015 + 0.022 * (line.rows - 1))
     layer.button(page, "Watch", (_EDGE - 0.12, y), 0.24, partial(replay, turn.move))

@@ -1,5 +1,7 @@
 """The dragon's table: the players' sides, their scores, rolling eggs, and the dragon's eye and shadow."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sim.core.records import Checkpoint
@@ -85,8 +87,8 @@ class DragonOverlay(GameOverlay):
         return view, np.vstack([poses[: -len(JAWS)], np.full((len(JAWS), 7), np.nan)])
 
     def backdrop_view(self) -> Orbit:
-        """Return a lower and more distant view, to go behind the menu."""
-        return self._low_view((0, -20, 30), 38, 1.25)
+        """Return a view from low down, with the room behind and the dragon clear of the menu's cards."""
+        return replace(self._low_view((0, 0, -42), 17, 1.5), heading_deg=-8, shift=-0.19)
 
     def _low_view(self, target: Vector, pitch_deg: float, zoom: float) -> Orbit:
         """Return a view, given as for a dragon that `DRAGON_VIEW` frames, and fit the shadows to it."""

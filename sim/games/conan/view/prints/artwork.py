@@ -5,11 +5,13 @@ import textwrap
 from PIL import Image
 
 from sim.files.locations import ASSETS
+from sim.games.conan.rules import State
+from sim.games.conan.rules.roster import Roster
 from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.schema.sections import EVENT
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table.floor_plan import OVERLORD, Zone
-from sim.games.conan.table.pieces import DIE_COLOURS, POISON, RECOVERY, TURN
+from sim.games.conan.table.pieces import DIE_COLOURS, POISON, RECOVERY, REINFORCEMENT, TURN
 from sim.games.conan.view.prints.paper import INK, LEATHER, PARCHMENT, RUST, Paper, portrait
 
 BOARD = Zone.around(0, 0, *floor_plan.BOARD_MM)
@@ -47,14 +49,14 @@ def sheet(scene: ConanScene, key: str) -> Paper:
     notes |= {"guard": (hero.guard, ""), "move": ("", f"{hero.movement} free\nmax {hero.move_limit}")}
     for name, (die, words) in notes.items():
         x, y = zones[name].middle[0], zones[name].near
-        _dice(paper, die, (x, y + 25), 12)
+        draw_dice(paper, die, (x, y + 25), 12)
         paper.write(words, (x, y + 12), 7.5, face="Sans")
     return paper
 
 
 def book(scene: ConanScene) -> Paper:
     """Draw the Book of Skelos: the River's slots with their costs, and the Overlord's zones."""
-    paper = Paper(floor_plan.BOOK, LEATHER, 3)
+    paper = Paper(floor_plan.BOOK, LEATHER)
     paper.box(paper.zone.inset(3), "#cdb88c")
     for cost, slot in enumerate(floor_plan.RIVER, 1):
         paper.box(slot.inset(1.5), "#39464f")
@@ -63,6 +65,24 @@ def book(scene: ConanScene) -> Paper:
     _zones(paper, scene, zones, wounds="Destroyed")
     paper.write("The Book of Skelos", (zones[RECOVERY].middle[0], zones[RECOVERY].near + 9), 6.5, RUST, 60)
     return paper
+
+
+def sheet_in_play(roster: Roster, state: State, owner: str) -> Image.Image:
+    """Draw a hero's sheet, or the Overlord's part of the Book, with the gems and cards that are on it."""
+    scene, gems, zones = roster.scene, state.gems_of(owner), floor_plan.zones(roster.scene, owner)
+    paper = book(scene) if owner == OVERLORD else sheet(scene, owner)
+    counts = {"reserve": gems.reserve, "fatigue": gems.fatigue, "wounds": gems.wounds, **gems.boxes}
+    for key, count in counts.items():
+        for number in range(count):
+            at = zones[key].slot(number, floor_plan.GEM_PITCH_MM)[:2]
+            paper.write("◆", at, 14, "#d3261c" if owner == OVERLORD else "#1f6fd0", face="Sans")
+    if owner == OVERLORD:
+        paper.write(str(scene.overlord.recovery), zones[RECOVERY].middle, 22)
+        return paper.part(paper.zone._replace(left=zones[RECOVERY].left - 4))
+    names = textwrap.fill(", ".join(roster.names[card] for card in state.held_by(owner)), 34)
+    x, y = zones["items"].middle
+    paper.write(names or "None", (x, y - 5), 8.5, fit=zones["items"].size[0] - 8, face="Sans")
+    return paper.image
 
 
 def track(scene: ConanScene) -> Paper:
@@ -78,7 +98,7 @@ def track(scene: ConanScene) -> Paper:
 def tile(scene: ConanScene, key: str) -> Paper:
     """Draw the face of a unit's tile, or of the event tile."""
     paper = Paper(
-        Zone.around(0, 0, *floor_plan.TILE_MM[:2]), RUST if key == EVENT else scene.tiles[key].colour
+        Zone.around(0, 0, *floor_plan.TILE_MM[:2]), RUST if key == EVENT else scene.tiles[key].colour, 6
     )
     paper.box(Zone(-28, 28, -42, -8), PARCHMENT)
     if key == EVENT:
@@ -89,7 +109,7 @@ def tile(scene: ConanScene, key: str) -> Paper:
     unit = scene.tiles[key]
     paper.paste(portrait(unit.figure), (0, 18), 52)
     paper.write(unit.name, (0, -14), 8.5, fit=53)
-    _dice(paper, unit.melee or unit.ranged, (0, -25), 9)
+    draw_dice(paper, unit.melee or unit.ranged, (0, -25), 9)
     paper.write(f"Move {unit.movement}  Armour {unit.armour}", (0, -36), 6, fit=53, face="Sans")
     return paper
 
@@ -102,23 +122,15 @@ def back(width: float, depth: float) -> Paper:
     return paper
 
 
-def item(name: str) -> Paper:
-    """Draw the face of an item's card."""
-    width, depth, _ = floor_plan.ITEM_MM
-    paper = Paper(Zone.around(0, 0, width, depth), RUST, 8)
-    paper.box(paper.zone.inset(0.8), _PALE, radius=1)
-    paper.write("\n".join(textwrap.wrap(name, 10)[:2]), (0, 0), 5, fit=width - 3, face="Sans-Bold")
-    return paper
-
-
 def token(scene: ConanScene, key: str) -> Paper:
-    """Draw the face of a turn, recovery or poison token."""
+    """Draw the face of a turn, recovery, poison or reinforcement token."""
     side = floor_plan.TOKEN_MM[0]
     paper = Paper(Zone.around(0, 0, side, side), Image.new("RGBA", (96, 96), "#3b2a2000"))
     faces = {
         TURN: ("#ffcf5c", "★"),
         RECOVERY: ("#f0a89c", str(scene.overlord.recovery)),
         POISON: (_VENOM, "☠"),
+        REINFORCEMENT: ("#ff8a5c", "⚑"),
     }
     colour, sign = faces[key.split()[0]]
     paper.disc((0, 0), side / 2, colour)
@@ -144,9 +156,10 @@ def _zones(paper: Paper, scene: ConanScene, zones: dict[str, Zone], wounds: str 
         paper.write(names.get(key, key.capitalize()), (zone.middle[0], zone.far - 6), 8, fit=zone.size[0] - 5)
 
 
-def _dice(paper: Paper, dice: str, at: tuple[float, float], side: float) -> None:
+def draw_dice(paper: Paper, dice: str, at: tuple[float, float], side: float) -> None:
+    """Draw some dice in a row round a point, with an arrow on each that brings a free reroll."""
     each = dice.split()
     for number, die in enumerate(each):
         x = at[0] + (number - (len(each) - 1) / 2) * min(side * 1.2, 50 / len(each))
-        paper.box(Zone.around(x, at[1], side, side), DIE_COLOURS[die[0]], INK, 1.5)
+        paper.box(Zone.around(x, at[1], side, side), DIE_COLOURS[die[0]], INK, side / 8)
         paper.write("↻" * ("*" in die), (x, at[1]), side * 0.9, face="Sans-Bold")

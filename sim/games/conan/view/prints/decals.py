@@ -1,6 +1,8 @@
 """Puts the prints on the pieces."""
 
-from panda3d.core import NodePath, Quat, TransparencyAttrib
+from itertools import chain
+
+from panda3d.core import NodePath, Quat, SamplerState, TransparencyAttrib
 
 from sim.engine.geometry import IDENTITY, Quaternion, from_degrees, inverse, rotate
 from sim.engine.layout import Piece
@@ -9,13 +11,16 @@ from sim.games.conan.table import floor_plan
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.dice import FACE_UP
 from sim.games.conan.table.pieces import key_of
-from sim.games.conan.view.prints import artwork
+from sim.games.conan.table.spares import original
+from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.view.prints.paper import Paper
+from sim.games.conan.view.prints.true_colours import show_true_colours
 from sim.view.render.finish import Finish
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 
 _PROUD_MM = 0.15  # of the surface under it, which would otherwise show through
+_SHARPENING = -0.8  # mipmap levels; seen at a slant, the usual level blurs the lettering
 _PAPER = Finish(roughness=0.9, lit=False)
 _UNDERSIDE = from_degrees(0, 180, 0)
 
@@ -23,13 +28,14 @@ _UNDERSIDE = from_degrees(0, 180, 0)
 def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
     """Put the board and the tray on the table, prints on the pieces, and coloured rings on the models."""
     scene = roster.scene
-    _print(renderer, artwork.board(scene), 0)
-    _print(renderer, Paper(floor_plan.TRAY, "#27523f", 0.1), 0).set_pos(
+    _print(renderer, artwork.board(scene), 0, shaded=True)
+    _print(renderer, Paper(floor_plan.TRAY, "#27523f", 0.1), 0, shaded=True).set_pos(
         *(v * METRES for v in (*floor_plan.TRAY.middle, _PROUD_MM))
     )
     dice = {colour: _die(renderer, colour, faces) for colour, faces in roster.faces.items()}
+    prints: dict[str, list[NodePath]] = {}  # a spare shares those of its original
     for piece in renderer.layout.pieces:
-        node, key = renderer.nodes.get(piece.name), key_of(piece.name)
+        node, key = renderer.nodes.get(piece.name), key_of(original(piece.name))
         if node is None:  # it is drawn as part of another piece
             continue
         if piece.kind == kinds.DIE:
@@ -39,12 +45,14 @@ def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
             ring.reparent_to(node)
             ring.set_z(-renderer.layout.shape_of(piece.name).below() * METRES)
         else:
-            for paper, rotation in _sides(roster, piece):
-                _print(renderer, paper, renderer.layout.shape_of(piece.name).below(), rotation).reparent_to(
-                    node
-                )
-    for cube in dice.values():
-        cube.remove_node()
+            if (name := original(piece.name)) not in prints:
+                height_mm = renderer.layout.shape_of(piece.name).below()
+                sides = _sides(roster, piece.replace(name=name))
+                prints[name] = [_print(renderer, paper, height_mm, rotation) for paper, rotation in sides]
+            for side in prints[name]:
+                side.copy_to(node)
+    for master in chain(dice.values(), *prints.values()):
+        master.remove_node()
 
 
 def _sides(roster: Roster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
@@ -59,7 +67,7 @@ def _sides(roster: Roster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
             return [(face, IDENTITY), (artwork.back(*floor_plan.TILE_MM[:2]), _UNDERSIDE)]
         case kinds.ITEM:
             return [
-                (artwork.item(roster.cards[key].name), IDENTITY),
+                (cards.item(roster.cards[key]), IDENTITY),
                 (artwork.back(*floor_plan.ITEM_MM[:2]), _UNDERSIDE),
             ]
         case kinds.TOKEN:
@@ -77,13 +85,29 @@ def _die(renderer: PieceRenderer, colour: str, faces: tuple[int, ...]) -> NodePa
 
 
 def _print(
-    renderer: PieceRenderer, paper: Paper, height_mm: float, rotation: Quaternion = IDENTITY
+    renderer: PieceRenderer,
+    paper: Paper,
+    height_mm: float,
+    rotation: Quaternion = IDENTITY,
+    shaded: bool = False,
 ) -> NodePath:
-    """Add a print at a height above a piece's middle, then rotate it about that middle."""
+    """Add a print at a height above a piece's middle, then rotate it about that middle.
+
+    Only a `shaded` print takes the high quality's light and shadows. The others are there to be read.
+    """
     width, depth = paper.zone.size
-    card = renderer.card(width / 2, depth / 2, renderer.lighting.texture(paper.image))
-    # Under the high quality's sun, white paper would bleach its lettering.
-    renderer.lighting.paint(card, _PAPER, "#cfcfcf" if renderer.lighting.quality == "high" else "#ffffff")
+    texture = renderer.lighting.texture(paper.image)
+    if not shaded:
+        sampler = SamplerState(texture.default_sampler)
+        sampler.lod_bias = _SHARPENING
+        texture.default_sampler = sampler
+    card = renderer.card(width / 2, depth / 2, texture)
+    if renderer.lighting.quality != "high":
+        renderer.lighting.paint(card, _PAPER, "#ffffff")
+    elif shaded:
+        renderer.lighting.paint(card, _PAPER, "#cfcfcf")  # white would bleach in the sun
+    else:
+        show_true_colours(card)
     card.set_transparency(
         TransparencyAttrib.M_alpha if paper.image.mode == "RGBA" else TransparencyAttrib.M_none
     )

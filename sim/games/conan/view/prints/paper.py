@@ -38,9 +38,8 @@ class Paper:
     def box(self, zone: Zone, fill: str | None, edge: str | None = None, radius: float = 3) -> None:
         """Draw a rounded rectangle."""
         corners = (self._pixel(zone.left, zone.far), self._pixel(zone.right, zone.near))
-        self._pen.rounded_rectangle(
-            corners, round(radius * self._scale), fill, edge, round(0.7 * self._scale)
-        )
+        width = round(min(0.7, min(zone.size) / 14) * self._scale)
+        self._pen.rounded_rectangle(corners, round(radius * self._scale), fill, edge, width)
 
     def disc(self, at: Sequence[float], radius: float, fill: str) -> None:
         """Draw a filled circle."""
@@ -71,6 +70,15 @@ class Paper:
         small = picture.resize((round(side * self._scale),) * 2, Image.Resampling.LANCZOS)
         left, top = self._pixel(at[0] - side / 2, at[1] + side / 2)
         self.image.paste(small, (round(left), round(top)), small)
+
+    def shape(self, points: Sequence[Sequence[float]], fill: str) -> None:
+        """Draw a filled polygon with a thin dark edge."""
+        self._pen.polygon([self._pixel(*point) for point in points], fill)
+        self.line([*points, *points[:2]], INK, 0.16)
+
+    def part(self, zone: Zone) -> Image.Image:
+        """Return the part of the picture that covers a zone."""
+        return self.image.crop((*self._pixel(zone.left, zone.far), *self._pixel(zone.right, zone.near)))
 
     def _pixel(self, x: float, y: float) -> tuple[float, float]:
         return (x - self.zone.left) * self._scale, (self.zone.far - y) * self._scale

@@ -1,0 +1,322 @@
+"""A game or a sandbox that a program steps, tick by tick or move by move."""
+
+import copy
+import io
+import math
+import weakref
+from itertools import repeat
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from sim.api.checking import Seed, checked
+from sim.api.contacts import contacts_in, turned_round
+from sim.api.driver import Driver
+from sim.api.pictures import picture_of
+from sim.api.pincher import commands_of, grips_on
+from sim.api.scenes import Overrides, SceneSource, load_scene
+from sim.api.seats import OwnBot, Players, seated
+from sim.api.values import Contact, Gap, Grip, Lean, Pincher, Point, Pose, Pull
+from sim.core.actions import Action
+from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
+from sim.core.inputs import Choice
+from sim.core.jolt import Jolt
+from sim.core.records import GameEvent
+from sim.engine.geometry import vector
+from sim.engine.inputs import PincherCommand
+from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.world import World
+from sim.errors import InputError, MoveError
+from sim.registry import DEFAULT_SCENE
+from sim.scene.schema import Scene
+from sim.session.headless import summary_of
+from sim.session.session import Session
+
+_Ticks = Annotated[int, Field(ge=0, le=ticks(86_400))]
+_Side = Annotated[int, Field(ge=64, le=4096)]
+_LUCK_STREAM = 100  # beyond those of any game
+
+
+class Table:
+    """A scene in play. It is driven by the same inputs as the window, under the same referee.
+
+    A wrong argument raises `InputError`, and a move that cannot be made `MoveError`. Neither changes it.
+    """
+
+    @checked
+    def __init__(
+        self,
+        scene: SceneSource = DEFAULT_SCENE,
+        seed: Seed = 0,
+        players: Players = None,
+        record: Path | None = None,
+        *,
+        overrides: Overrides = None,
+    ) -> None:
+        """Set a scene up. Each player is a name, a built-in bot such as "bot:careful", or a callable.
+
+        `record` names a new file, which is finished when the table is closed.
+        """
+        loaded = load_scene(scene, overrides)
+        seats = seated(loaded, players)
+        self._adopt(Driver.new(loaded, seed, seats.players, record), seats.own_bots)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        session = self._kept.session
+        words = [f"seed {self.seed}", *session.game.score_lines(session.checkpoint)]
+        return f"<Table of {self.scene.name}: {', '.join(words)}>"
+
+    def __copy__(self) -> "Table":
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> "Table":
+        return self.copy()
+
+    def _repr_png_(self) -> bytes | None:
+        """Return the picture that a notebook shows, or None, for the text, where nothing can be drawn."""
+        from PIL import Image
+
+        try:
+            Image.fromarray(self.picture()).save(file := io.BytesIO(), "png")
+        except InputError:
+            return None
+        return file.getvalue()
+
+    @property
+    def scene(self) -> Scene:
+        """The scene, with its overrides."""
+        return self._kept.scene
+
+    @property
+    def seed(self) -> int:
+        """The seed of the pile, the dice and the built-in bots."""
+        return self._kept.seed
+
+    @property
+    def seconds(self) -> float:
+        """The simulated time so far, undone moves included."""
+        return self._kept.session.tick / TICKS_PER_SECOND
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The name in each seat. A sandbox has no seats."""
+        session = self._kept.session
+        return tuple(player.name for player in session.game.players(session.checkpoint))
+
+    @property
+    def mover(self) -> int | None:
+        """The seat that is to move, from 0, or None if the game is over or has no seats."""
+        return self._kept.session.game.mover(self._kept.session.checkpoint)
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Each seat's score. When the game is over, the highest has won."""
+        return self._kept.session.game.scores(self._kept.session.checkpoint)
+
+    @property
+    def turns(self) -> int:
+        """The number of finished turns, or in Conan of rounds."""
+        return self._kept.session.checkpoint.turns
+
+    @property
+    def over(self) -> bool:
+        """Whether the game has ended."""
+        return self._kept.session.over
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """The rules' state at the start of this move, as a recording stores it. It holds nothing hidden."""
+        return copy.deepcopy(self._kept.session.checkpoint.state)
+
+    @property
+    def events(self) -> list[GameEvent]:
+        """All that has happened and has not been undone."""
+        return self._kept.events
+
+    @property
+    def poses(self) -> dict[str, Pose]:
+        """The pose of each moving piece that is in play, by its name."""
+        world = self._kept.session.move.world
+        poses = {piece.name: world.pose_of(piece.name) for piece in world.layout.moving}
+        return {name: Pose(at[:3], at[3:]) for name, at in poses.items() if not math.isnan(at[0])}
+
+    @property
+    def pincher(self) -> Pincher | None:
+        """Where the pincher is, or None in a game that has none."""
+        if not (pincher := self._kept.session.move.world.pincher):
+            return None
+        now = pincher.state
+        return Pincher(vector(now.tip), now.yaw_deg, now.tilt_deg, now.gap_mm)
+
+    def fallen(self) -> list[str]:
+        """Return the pieces that have fallen in this move, or in a sandbox have left their places."""
+        return sorted(self._session.game.fallen(self._world) & self._session.checkpoint.pieces.keys())
+
+    def summary(self) -> dict[str, Any]:
+        """Return how the game has gone so far, with the keys of a game in `autoplay`."""
+        return {"seed": self.seed, **summary_of(self._kept.session)}
+
+    @checked
+    def contacts(self, piece: str | None = None) -> list[Contact]:
+        """Return each pair of pieces that touch, or those of one piece, which is then `a`."""
+        layout = self._world.layout
+        if piece is not None and piece not in layout.by_name and piece not in layout.rows:
+            raise InputError(f"The scene has no piece called {piece!r}.")
+        found = contacts_in(self._world)
+        if piece is None:
+            return found
+        return [
+            each if each.a == piece else turned_round(each) for each in found if piece in (each.a, each.b)
+        ]
+
+    @checked
+    def grips(self, piece: str | None = None) -> list[Grip]:
+        """Return the grips on every piece that may be lifted, or on one, the handiest first.
+
+        It is empty where there is no pincher, the game is over, or one of the `actions` comes first.
+        """
+        survey = self._driver.definition.survey
+        if not survey or self.over or self.actions():
+            return []
+        geometry = survey(self._world)
+        if piece is not None and piece not in geometry.targets:
+            raise InputError(f"{piece!r} is not there to be lifted.")
+        return grips_on(geometry, geometry.targets if piece is None else [piece])
+
+    def actions(self) -> list[Action]:
+        """Return the choices that the rules offer at the start of this move."""
+        return list(self._driver.definition.actions(self._session.game, self._session.checkpoint))
+
+    @checked
+    def picture(
+        self, size: tuple[_Side, _Side] = (640, 480), quality: Literal["low", "high"] = "low"
+    ) -> NDArray[np.uint8]:
+        """Return a picture of this width and height, as rows of red, green and blue. It needs no screen."""
+        return picture_of(self._kept, size, quality)
+
+    @checked
+    def step(self, ticks: _Ticks = 1) -> list[GameEvent]:
+        """Advance by sixtieths of a second, and return what happened. Built-in bots play their own moves."""
+        return [event for _ in range(ticks) for event in self._driver.tick()]
+
+    @checked
+    def move_pincher(
+        self, to_mm: Point, yaw_deg: float = 0, tilt_deg: Lean = 0, gap_mm: Gap = 10, ticks: _Ticks = 1
+    ) -> list[GameEvent]:
+        """Send the pincher somewhere, step until so many ticks or the move have passed, and return events.
+
+        It goes on following this command until the next. A gap of 0 squeezes.
+        """
+        driver, move, events = self._playing, self._session.move, []
+        if not self.pincher:
+            raise MoveError(f"{self.scene.name} has no pincher.")
+        driver.held = PincherCommand(*to_mm, yaw_deg, gap_mm, tilt_deg)
+        for _ in range(ticks):
+            events += driver.tick()
+            if self._session.move is not move:
+                break
+        return events
+
+    @checked
+    def play(self, move: Any = None) -> list[GameEvent]:
+        """Make a whole move, which is a `Grip`, a `Pull` or an `Action`, and return what happened.
+
+        With none, the mover's bot moves, or a move that the player no longer controls is played out.
+        """
+        driver, accepts_input = self._playing, self._session.move.accepts_input
+        name = "" if self.mover is None else self.players[self.mover]
+        if move is None and accepts_input and name in self._own_bots:
+            move = self._ask(name)
+        if move is None:
+            if accepts_input and not self._session.bot_is_moving:
+                raise MoveError("No bot is to move. Give play one of the table's grips() or actions().")
+            return driver.finish_move(repeat(None))
+        if not isinstance(move, Grip | Pull | Action):
+            raise InputError(f"A move is a Grip, a Pull or an Action, not a {type(move).__name__}.")
+        if not accepts_input:
+            raise MoveError("This move is already decided. Call play() to see it out.")
+        actions = self.actions()
+        if isinstance(move, Action):
+            if move not in actions:
+                raise MoveError(f"{move.text!r} is not legal now. Take one of this table's actions().")
+            return driver.finish_move(repeat(Choice(option=actions.index(move))))
+        if actions:
+            raise MoveError("Nothing can be lifted now. Take one of this table's actions().")
+        return driver.finish_move(commands_of(driver, move if isinstance(move, Pull) else Pull(move)))
+
+    @checked
+    def tilt(self, degrees: Annotated[float, Field(ge=0, le=MAX_TILT_DEG)], bearing_deg: float = 0) -> None:
+        """Tip the table down towards a bearing, anticlockwise from +X, until the next tilt or move."""
+        self._playing.jolt(Jolt(bearing_deg=bearing_deg, tilt_deg=degrees))
+
+    @checked
+    def knock(
+        self, speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)], bearing_deg: float = 0
+    ) -> None:
+        """Jolt the table, so that every piece gains this speed towards a bearing, anticlockwise from +X."""
+        self._playing.jolt(Jolt(bearing_deg=bearing_deg, speed_mm_s=speed_mm_s))
+
+    def undo(self) -> None:
+        """Go back to the start of this move, or if it has not begun, to the start of the last."""
+        self._driver.undo()
+
+    @checked
+    def copy(self, seed: Seed | None = None) -> "Table":
+        """Return an unrecorded table on which the same inputs give exactly the same results.
+
+        With another seed, the dice and chests to come are different, as a fair look-ahead needs.
+        """
+        return table_of(self._driver.copy(self.seed if seed is None else seed), self._own_bots)
+
+    def close(self) -> None:
+        """Finish the recording and free the physics. Scores, poses and events can still be read."""
+        self._closer()
+
+    def _adopt(self, driver: Driver, own_bots: dict[str, OwnBot]) -> None:
+        self._kept, self._own_bots = driver, own_bots
+        self._closer = weakref.finalize(self, driver.session.close)
+
+    @property
+    def _driver(self) -> Driver:
+        if not self._closer.alive:
+            raise InputError("This table has been closed.")
+        return self._kept
+
+    @property
+    def _playing(self) -> Driver:
+        if self._driver.session.over:
+            raise MoveError("The game is over.")
+        return self._kept
+
+    @property
+    def _session(self) -> Session:
+        return self._driver.session
+
+    @property
+    def _world(self) -> World:
+        return self._session.move.world
+
+    def _ask(self, name: str) -> Grip | Pull | Action:
+        """Return a bot's move. It gets a copy with other luck, so it can neither foresee nor disturb."""
+        luck = np.random.default_rng([self.seed, _LUCK_STREAM, self._session.checkpoint.moves])
+        with self.copy(int(luck.integers(2**62))) as shown:
+            move = self._own_bots[name](shown)
+        if not isinstance(move, Grip | Pull | Action):
+            raise MoveError(f"The bot {name} returned a {type(move).__name__}, not a Grip, Pull or Action.")
+        return move
+
+
+def table_of(driver: Driver, own_bots: dict[str, OwnBot]) -> Table:
+    """Return the table of a game that has been set up already. Internal."""
+    table = object.__new__(Table)
+    table._adopt(driver, own_bots)
+    return table

@@ -1,0 +1,143 @@
+"""The strategist: it plays out its most promising actions over the rules, and takes the one that fares best.
+
+Each trial plays on for a turn or two with sampled dice and chests, and ends in an estimate of the chance of
+winning. The trials are counted and never timed, so the same state and seed give the same action.
+"""
+
+from collections.abc import Hashable, Iterator
+from itertools import cycle
+from math import sqrt
+
+import numpy as np
+from numpy.random import Generator
+
+from sim.games.conan.bots import tactician, win_chance
+from sim.games.conan.bots.evaluation import Evaluation
+from sim.games.conan.bots.weights import STRATEGIST
+from sim.games.conan.rules import HEROES, OVERLORD, Action, PendingDraw, Rules, State, Step, rolling
+
+# The turns that a trial plays, the present one included. The Overlord's looks at the heroes' reply, which is
+# what gems are kept for; the heroes have many more decisions to pay for.
+_TURNS = {HEROES: 1, OVERLORD: 2}
+_CANDIDATES = 4  # the most actions that are tried
+_TRIALS = 6  # the most that each is given
+_PROMISING = 2.5  # wounds on the Dragon; an action priced further below the best is not tried
+_TRUST = 0.015  # the chance of winning that each such wound counts for, beside the trials' verdict
+_HOPELESS = 0.06  # an action is dropped once it trails by this chance, over the root of its trials
+
+
+def choose(rules: Rules, state: State, rng: Generator) -> Action:
+    """Return the action that fares best in the trials, for the side that must decide."""
+    prices = _candidates(rules, state)
+    if len(prices) < 2:
+        return next(iter(prices), None) or _unsearched(rules, state)
+    search = _Search(rules, state)
+    totals = dict.fromkeys(prices, 0.0)
+    for trials in range(1, _TRIALS + 1):
+        seed = int(rng.integers(2**32))  # every action meets the same luck
+        for action in totals:
+            totals[action] += search.trial(action, _Luck(seed)) + _TRUST * prices[action]
+        least = max(totals.values()) - _HOPELESS * sqrt(trials)
+        if trials > 1:
+            totals = {action: total for action, total in totals.items() if total >= least}
+        if len(totals) == 1:
+            break
+    return max(totals, key=totals.__getitem__)
+
+
+def _unsearched(rules: Rules, state: State) -> Action:
+    """Return the action that the strategist's weights favour."""
+    return tactician.choose(rules, state, STRATEGIST[rules.decider(state) or state.side])
+
+
+def _candidates(rules: Rules, state: State) -> dict[Action, float]:
+    """Return the actions worth trying, best first, with how far each is priced below the best.
+
+    There are none for the small questions, such as a reroll.
+    """
+    if state.step not in (Step.STANCE, Step.ACT):
+        return {}
+    plans = tactician.plans(Evaluation(rules, state, STRATEGIST[state.side]))
+    plans.sort(key=lambda plan: -plan.worth)
+    prices: dict[Action, float] = {}
+    for worth, first in plans:
+        if first and len(prices) < _CANDIDATES and worth >= plans[0].worth - _PROMISING:
+            prices.setdefault(first, worth - plans[0].worth)
+    actor = next(iter(prices)).actor
+    if actor and not rules.is_hero(actor) and actor != rules.dragon:  # one Pict's choice matters little
+        return {next(iter(prices)): 0.0}
+    return prices
+
+
+class _Luck:
+    """The dice and chests of one trial.
+
+    Each model's dice of one colour show all six faces, in a random order, before any comes again. A trial is
+    then seldom very lucky or unlucky, and a few can tell two actions apart.
+    """
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._faces: dict[tuple[int, str], Iterator[int]] = {}
+
+    def settle(self, rules: Rules, state: State) -> State:
+        """Return the state after the throw or draw that it is waiting for."""
+        if isinstance(chance := rules.chance(state), PendingDraw):
+            return rules.drew(state, chance.cards[self._seed % len(chance.cards)])
+        roll = rolling.roll_of(state)
+        roller = list(rules.profiles).index(roll.model)
+        return rules.rolled(state, [self._face(roller, die.colour) for die in roll.dice if die.face is None])
+
+    def _face(self, roller: int, colour: str) -> int:
+        if (roller, colour) not in self._faces:
+            rng = np.random.default_rng([self._seed, roller, ord(colour)])
+            self._faces[roller, colour] = cycle([*rng.permutation(6).tolist(), *rng.permutation(6).tolist()])
+        return next(self._faces[roller, colour])
+
+
+class _Search:
+    """The trials from one state. They often meet the same positions, so what it works out is kept."""
+
+    def __init__(self, rules: Rules, state: State) -> None:
+        self._rules, self._start = rules, state
+        self._actions: dict[Hashable, Action] = {}
+
+    def trial(self, action: Action, luck: _Luck) -> float:
+        """Play an action and what follows it, and return the acting side's chance of winning."""
+        rules, start = self._rules, self._start
+        state = rules.apply_unchecked(start, action)
+        while not state.winner and state.turns < start.turns + _TURNS[start.side]:
+            if rules.decider(state):
+                state = rules.apply_unchecked(state, self._action(state))
+            else:
+                state = luck.settle(rules, state)
+        chance = win_chance.estimate(rules, state)
+        return chance if start.side == HEROES else 1 - chance
+
+    def _action(self, state: State) -> Action:
+        key = _position(state)
+        if key not in self._actions:
+            self._actions[key] = _unsearched(self._rules, state)
+        return self._actions[key]
+
+
+def _position(state: State) -> Hashable:
+    """Return all that can differ between two decisions of one search, less any roll that is over."""
+    purses = (*(hero.gems for hero in state.heroes), state.overlord)
+    return (
+        state.turns,
+        state.step,
+        state.models,
+        tuple(hero.stance for hero in state.heroes),
+        tuple((gems.reserve, gems.fatigue, *gems.boxes.items(), *gems.exerted.items()) for gems in purses),
+        state.cards,
+        state.chests,
+        state.poison,
+        state.river,
+        state.wrecked,
+        state.active,
+        state.activations,
+        state.points,
+        state.deed,
+        state.roll if state.step == Step.REROLL else None,
+    )

@@ -1,0 +1,272 @@
+"""What a click on each thing on the table does, and a card dropped on it. Needs no Panda3D."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from sim.games.conan import wording
+from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, Step, attacking, defending, handling
+from sim.games.conan.table.decision import ways
+from sim.games.conan.table.pieces import CHEST, DIE, ITEM, MODEL, TILE, TOKEN, TURN, key_of, named
+from sim.games.conan.table.places import dice_of
+from sim.games.conan.view.offers import Offer, Plan, options_of
+from sim.games.conan.view.things import AREA, SPELL, ZONE, kind_of, owner_of
+from sim.games.conan.wording import options, refusals
+
+TURN_TOKEN = named(TOKEN, TURN)
+_WAYS = (Kind.MOVE, Kind.TELEPORT)
+_AT_A_MODEL = (Kind.MELEE, Kind.RANGED, Kind.CAST, Kind.BURN, Kind.STRIKE)
+_WITH_A_CARD = (Kind.POISON, Kind.BURN, Kind.GIVE, Kind.TAKE, Kind.DROP)
+
+
+class Focus(NamedTuple):
+    """The model that the player has chosen, and the card or spell, as a thing, that it is about to use."""
+
+    actor: str | None = None
+    using: str | None = None
+
+
+class Outcome(NamedTuple):
+    """What a click comes to: a new focus, and at most one of a plan, a card and a refusal."""
+
+    focus: Focus
+    plan: Plan | None = None
+    offer: Offer | None = None
+    refusal: str = ""
+
+
+def subject(state: State, action: Action) -> str:
+    """Return the thing that is clicked last, before any card, to take an action."""
+    if action.kind == Kind.REROLL:
+        return dice_of(state.roll)[action.die or 0]
+    if action.kind in _AT_A_MODEL:
+        return named(MODEL, action.target)
+    if action.area:
+        return named(CHEST if action.kind == Kind.OPEN else AREA, action.area)
+    if action.cards and action.kind in (Kind.PICK_UP, *_WITH_A_CARD):
+        return named(ITEM, action.cards[-1])
+    if action.tile:
+        return named(TILE, action.tile)
+    return TURN_TOKEN if action.kind == Kind.END_TURN else named(MODEL, action.actor)
+
+
+class Clicks:
+    """The meaning of each thing at one decision of a person's."""
+
+    def __init__(self, rules: Rules, state: State, legal: Sequence[Action]) -> None:
+        self.rules, self.state, self.legal = rules, state, legal
+        acting = (action.actor for action in legal if action.actor and state.step == Step.ACT)
+        self.actors = list(dict.fromkeys(acting))
+        self._plans: dict[Focus, dict[str, list[Plan]]] = {}
+
+    def plans(self, focus: Focus) -> dict[str, list[Plan]]:
+        """Return what can be done to each thing with this focus, the likeliest plan first."""
+        if focus not in self._plans:
+            found: dict[str, list[Plan]] = {}
+            for plan in sorted(self._candidates(focus), key=self._rank):
+                found.setdefault(subject(self.state, plan.action), []).append(plan)
+            self._plans[focus] = found
+        return self._plans[focus]
+
+    def areas(self, focus: Focus) -> dict[int, Action]:
+        """Return the areas to light, each with the cheapest action that leads there."""
+        found = self.plans(focus).items()
+        return {int(key_of(thing)): plans[0].action for thing, plans in found if kind_of(thing) == AREA}
+
+    def usable(self, focus: Focus) -> list[str]:
+        """Return the cards and spells that the chosen model can use now."""
+        own = (action for action in self.legal if action.actor == focus.actor and self.actors)
+        return list(dict.fromkeys(thing for action in own for thing in self._uses(action)))
+
+    def click(self, focus: Focus, thing: str | None) -> Outcome:
+        """Return what a click on a thing, or on the bare table, comes to."""
+        kind, plain = kind_of(thing), Focus(focus.actor)
+        if thing is None or thing == focus.using:
+            return Outcome(plain)
+        key = owner_of(thing) if kind == ZONE else key_of(thing)
+        if self.actors and (kind == SPELL or (kind == ITEM and self.state.card(key).place != "area")):
+            return self._take_up(focus, thing)
+        if kind in (CHEST, ITEM) and self.actors:  # for whoever can reach it
+            for other in (plain, *map(Focus, self.actors)):
+                if found := [plan for each in self._pile(thing) for plan in self.plans(other).get(each, ())]:
+                    return self._offer(other, thing, found)
+        if plans := self.plans(focus).get(thing):
+            return self._offer(focus, thing, plans)
+        if kind in (MODEL, ZONE) and key in self.actors:
+            return Outcome(Focus(key))
+        tile = named(TILE, self.rules.profiles[key].tile) if kind == MODEL else ""
+        if plans := self.plans(plain).get(tile):
+            title = f"{wording.name(self.rules, key)} is not activated"
+            return Outcome(plain, offer=self._card(title, (thing,), plans))
+        return Outcome(plain, refusal=self._why_not(focus, thing))
+
+    def drop(self, focus: Focus, card: str, thing: str | None) -> Outcome:
+        """Return what comes of dragging a card onto a thing: a friend, an enemy, a weapon or an area."""
+        if thing is None or thing == card:
+            return Outcome(focus)
+        held, kind, key = self.state.card(key_of(card)), kind_of(thing), key_of(thing)
+        onto = owner_of(thing) if kind == ZONE else self.state.card(key).holder if kind == ITEM else key
+        wanted = [
+            (Kind.POISON, held.holder, None, key, held.id),
+            (Kind.GIVE, held.holder, onto, held.id, None),
+            (Kind.TAKE, onto, held.holder, held.id, None),
+            (Kind.PICK_UP, onto, None, held.id, None),
+        ]
+        if held.place == "hero" and thing == named(AREA, self.state.model(str(held.holder)).area):
+            wanted.append((Kind.DROP, held.holder, None, held.id, None))
+        by_fields = {(a.kind, a.actor, a.target, a.card, a.second_card): a for a in self.legal}
+        if action := next((by_fields[fields] for fields in wanted if fields in by_fields), None):
+            return Outcome(focus, Plan(action))
+        using = self.holding(focus, card)
+        if using.using and kind in (MODEL, AREA) and (plans := self.plans(using).get(thing)):
+            return self._offer(using, thing, plans)
+        return Outcome(focus, refusal=refusals.card_to(self.rules, self.state, held.id, str(onto)))
+
+    def holding(self, focus: Focus, thing: str) -> Focus:
+        """Return the focus with a card or a spell in hand: that of whoever can use it, if anyone."""
+        users = [Focus(actor) for actor in (focus.actor, *self.actors) if thing in self.usable(Focus(actor))]
+        return users[0]._replace(using=thing) if users else Focus(focus.actor)
+
+    def confirmed(self, focus: Focus, action: Action) -> Outcome:
+        """Return an action to take at once, or a card that first warns of what it would give up."""
+        warning = options.left_undone(self.rules, self.state, self.legal, action)
+        if not warning:
+            return Outcome(focus, Plan(action))
+        (option,) = options_of(self.rules, self.state, [Plan(action)])
+        beside = (named(TILE, action.tile),) if action.tile else ()
+        anyway = option._replace(text=f"{option.text} anyway")
+        return Outcome(focus, offer=Offer("Not everyone has acted", beside, (anyway,), warning))
+
+    def _pile(self, thing: str) -> list[str]:
+        """Return a chest or a card on the ground, and then the rest of the pile that it is in."""
+        key = key_of(thing)
+        area = int(key) if kind_of(thing) == CHEST else self.state.card(key).holder
+        pile = [named(CHEST, area), *(named(ITEM, card) for card in self.state.held_by(area))]
+        return sorted(pile, key=lambda other: other != thing)
+
+    def _uses(self, action: Action) -> list[str]:
+        """Return the actor's own cards, or the spell, that an action uses."""
+        if action.spell:
+            return [named(SPELL, action.spell)]
+        return [named(ITEM, card) for card in action.cards if self.state.card(card).holder == action.actor]
+
+    def _candidates(self, focus: Focus) -> Iterator[Plan]:
+        if not self.actors:
+            asked = (Kind.REROLL, Kind.STRIKE, Kind.REINFORCE, Kind.DROP, Kind.ACTIVATE, Kind.DREDGE)
+            yield from (Plan(action) for action in self.legal if action.kind in (*asked, Kind.END_TURN))
+            return
+        own = [action for action in self.legal if action.actor == focus.actor]
+        if focus.using:
+            plans = [Plan(action) for action in own if focus.using in self._uses(action)]
+            plans += (
+                plan for plan in self._after_moving(focus, own) if focus.using in self._uses(plan.action)
+            )
+        else:
+            at_once = (*_WAYS, *_AT_A_MODEL, Kind.OPEN, Kind.PICK_UP)
+            plans = [Plan(a) for a in own if a.kind in at_once and a.target not in self.actors]
+            plans += self._after_moving(focus, own)
+        # One of two weapons is never better than both.
+        pairs = {card for plan in plans if plan.action.second_card for card in plan.action.cards}
+        for plan in plans:
+            action = plan.action
+            if action.kind != Kind.MELEE or action.second_card or action.card not in pairs:
+                yield plan
+        yield from (Plan(action) for action in self.legal if action.actor is None)
+
+    def _after_moving(self, focus: Focus, own: Sequence[Action]) -> Iterator[Plan]:
+        """Yield each attack, chest and card that is out of reach here, after the cheapest move to it."""
+        rules, actor = self.rules, focus.actor or ""
+        known = {(action.kind, subject(self.state, action)) for action in own}
+        for move in ways(rules, self.state, actor).values():
+            there, reached = rules.apply(self.state, move), set()
+            actions = [*attacking.attacks(rules, there, actor)]
+            if rules.is_hero(actor) and (move.area in there.chests or there.held_by(move.area)):
+                manipulations = handling.manipulations(rules, there, actor)
+                actions += (action for action in manipulations if action.kind in (Kind.OPEN, Kind.PICK_UP))
+            for action in actions:
+                key = action.kind, subject(there, action)
+                if key not in known and not self._wasteful(action):
+                    reached.add(key)
+                    yield Plan(action, move)
+            known |= reached
+
+    def _wasteful(self, action: Action) -> bool:
+        """Say whether an action throws a weapon away, other than a Javelin at the Dragon."""
+        if action.kind != Kind.RANGED or not action.card or not self.rules.cards[action.card].thrown:
+            return False
+        return not defending.pierces(self.rules, attacking.planned(self.rules, self.state, action)[0])
+
+    def _rank(self, plan: Plan) -> tuple[object, ...]:
+        action = plan.action
+        if action.kind in _WAYS:
+            return (0, action.gems, action.kind == Kind.TELEPORT, len(action.wrecks))
+        return (1, self._wasteful(action), bool(plan.move), action.kind != Kind.RANGED)
+
+    def _take_up(self, focus: Focus, thing: str) -> Outcome:
+        """Take a card or a spell in hand, and offer what can be done with it on the spot."""
+        using, key = self.holding(focus, thing), key_of(thing)
+        handled = [Plan(a) for a in self.legal if a.kind in _WITH_A_CARD and key in a.cards]
+        if using.using:  # the holder pays to hand it over, if the holder can
+            given = {plan.action.target for plan in handled if plan.action.kind == Kind.GIVE}
+            handled = [p for p in handled if p.action.kind != Kind.TAKE or p.action.actor not in given]
+        elif not handled:
+            return Outcome(using, refusal=self._why_not(focus, thing))
+        targets = {kind_of(other) for other in self.plans(using)} if using.using else set()
+        steps = ["Click a ringed model to use it on that one."] * (MODEL in targets)
+        steps += [f"Click a lit area to {'toss it' if kind_of(thing) == ITEM else 'go there'}."] * (
+            AREA in targets
+        )
+        note = " ".join(steps)
+        handled.sort(key=lambda plan: _WITH_A_CARD.index(plan.action.kind))
+        return Outcome(using, offer=self._card(wording.name(self.rules, key), (thing,), handled, note))
+
+    def _offer(self, focus: Focus, thing: str, plans: Sequence[Plan]) -> Outcome:
+        kind, first, name = kind_of(thing), plans[0].action, wording.name(self.rules, key_of(thing))
+        walks = [plan for plan in plans if plan.action.kind == Kind.MOVE]
+        if kind == AREA and first.kind in _WAYS and len(walks) < 2:
+            return Outcome(focus, plans[0])
+        if len(plans) == 1 and (kind in (TILE, DIE, TOKEN) or self.state.step == Step.STRIKE):
+            return (
+                self.confirmed(focus, first) if first.kind != Kind.DREDGE else self._ask(focus, thing, plans)
+            )
+        if kind == MODEL and (moves := [plan.move for plan in plans if plan.move]):
+            # The Overlord's models should all move before any attacks.
+            move = Plan(moves[0])
+            plans = [move, *plans] if options.stranded(self.rules, self.state, first) else [*plans, move]
+        return self._ask(focus, thing, plans, f"{name}, {self._life(thing)}" if kind == MODEL else "")
+
+    def _ask(self, focus: Focus, thing: str, plans: Sequence[Plan], title: str = "") -> Outcome:
+        kind, key, actor = kind_of(thing), key_of(thing), plans[0].action.actor
+        name = "The chest" if kind == CHEST else wording.name(self.rules, int(key) if kind == AREA else key)
+        title = title or name[0].upper() + name[1:]
+        if actor and self.actors:
+            title = f"{wording.name(self.rules, actor)} → {title}"
+        return Outcome(focus, offer=self._card(title, (thing, named(MODEL, actor))[: 1 + bool(actor)], plans))
+
+    def _life(self, thing: str) -> str:
+        return f"life {self.state.model(key_of(thing)).life}"
+
+    def _card(self, title: str, beside: tuple[str, ...], plans: Iterable[Plan], note: str = "") -> Offer:
+        return Offer(title, beside, options_of(self.rules, self.state, plans), note)
+
+    def _why_not(self, focus: Focus, thing: str) -> str:
+        rules, state, kind, key = self.rules, self.state, kind_of(thing), key_of(thing)
+        if kind not in (MODEL, AREA, CHEST, TILE, ITEM, SPELL):
+            return ""
+        if state.step != Step.ACT:
+            return "Answer the card first."
+        if kind == TILE:
+            return refusals.tile(rules, state, key)
+        if kind == MODEL and rules.side(key) == state.side:
+            return refusals.idle(rules, state, key)
+        if not focus.actor:
+            return "Everyone is resting." if state.side == HEROES else "Activate a tile in the River first."
+        if kind == SPELL or (kind == ITEM and state.card(key).place != "area"):
+            return refusals.unusable(rules, state, key)
+        if focus.using:
+            return f"{wording.name(rules, key_of(focus.using))} cannot be used there."
+        if kind == MODEL:
+            return refusals.attack(rules, state, focus.actor, key)
+        area = int(state.card(key).holder or 0) if kind == ITEM else int(key)
+        if kind == AREA:
+            return rules.why_not_move(state, focus.actor, area)
+        return refusals.handling_in(rules, state, focus.actor, area)

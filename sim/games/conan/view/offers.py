@@ -1,0 +1,114 @@
+"""What a card beside a piece offers: a few options, each with a choice of gems. Needs no Panda3D."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sim.games.conan import wording
+from sim.games.conan.rules import Action, Kind, Rules, State, Step, rolling
+from sim.games.conan.table.pieces import MODEL, named
+from sim.games.conan.view.things import AREA
+from sim.games.conan.wording import options, surprises
+from sim.games.conan.wording.captions import roll_aim
+from sim.games.conan.wording.glossary import about_card
+
+
+class Plan(NamedTuple):
+    """An action, and the move that must come first if the model is not there yet."""
+
+    action: Action
+    move: Action | None = None
+
+    def start(self, rules: Rules, state: State) -> State:
+        """Return the state in which the action itself is taken."""
+        return rules.apply(state, self.move) if self.move else state
+
+
+class Option(NamedTuple):
+    """One line of a card. Its plans differ only in their gems, the fewest first."""
+
+    text: str
+    plans: tuple[Plan, ...]
+
+
+class ShownDie(NamedTuple):
+    """A die as a card shows it, with its reroll if it may have one."""
+
+    colour: str
+    successes: int
+    reroll: Action | None = None
+
+
+class Offer(NamedTuple):
+    """The contents of a card."""
+
+    title: str
+    beside: tuple[str, ...]  # the thing that it is about, and others that it should not hide
+    options: tuple[Option, ...] = ()
+    note: str = ""
+    dice: tuple[ShownDie, ...] = ()
+    item: str | None = None  # a card to picture
+    closable: bool = True  # a question is not
+    opened: int | None = None  # the option whose gems are shown, if not the first that has any
+
+
+def options_of(rules: Rules, state: State, plans: Iterable[Plan]) -> tuple[Option, ...]:
+    """Gather plans into options, in their order."""
+    groups: dict[Plan, list[Plan]] = {}
+    for plan in plans:
+        groups.setdefault(plan._replace(action=plan.action._replace(gems=0)), []).append(plan)
+    return tuple(Option(_caption(rules, state, group[0]), tuple(group)) for group in groups.values())
+
+
+def _caption(rules: Rules, state: State, plan: Plan) -> str:
+    text = options.caption(rules, state, plan.action)
+    if not plan.move:
+        return text
+    verb = "Teleport" if plan.move.kind == Kind.TELEPORT else "Move"
+    cost = f" ({plan.move.gems}◆)" * bool(plan.move.gems)
+    return f"{verb}{cost}, {text[0].lower()}{text[1:]}"
+
+
+def describe(rules: Rules, state: State, plan: Plan) -> tuple[str, str]:
+    """Return what a plan would do, with its odds, and the special rules that bear on it."""
+    start, action = plan.start(rules, state), plan.action
+    way = f"Goes to {wording.name(rules, plan.move.area)}. " if plan.move else ""
+    notes = [surprises.why_action(rules, state, plan.move)] if plan.move else []
+    notes += [surprises.why_action(rules, start, action), options.stranded(rules, start, action)]
+    return way + wording.detail(rules, start, action), " ".join(filter(None, notes))
+
+
+def question(rules: Rules, state: State, legal: Sequence[Action]) -> Offer | None:
+    """Return the card for any step but the main phase. With no legal actions, it only shows a roll."""
+    if state.step in (Step.ACT, Step.OVER) or not (legal or state.step == Step.REROLL):
+        return None
+    deed, answers = state.deed, [a for a in legal if a.kind not in (Kind.REROLL, Kind.REINFORCE)]
+    if state.step == Step.GUARD:  # the card with most free rerolls first, and no guard last
+        answers.sort(key=lambda a: (not a.gems, -rules.cards[a.card].guard.count("*") if a.card else 0))
+    models = [deed.target, deed.actor] if deed else [legal[0].actor] * (state.step != Step.REINFORCE)
+    beside = [named(MODEL, model) for model in models if model and state.model(model).area]
+    offer = Offer(
+        options.title(rules, state),
+        tuple(beside or ([named(AREA, deed.area)] if deed else [])),
+        options_of(rules, state, map(Plan, answers)),
+        surprises.why_deed(rules, state, deed) if deed and state.step != Step.KEEP else "",
+        closable=False,
+    )
+    if state.step == Step.REROLL:
+        how = " Click a die to reroll it." * bool(legal)
+        note = f"{roll_aim(rules, state)}{how} {offer.note}".strip()
+        return offer._replace(dice=_dice(rules, state, legal), note=note)
+    if deed and state.step in (Step.KEEP, Step.CATCH):
+        return offer._replace(item=deed.cards[0], note=about_card(rules, deed.cards[0]))
+    if deed and state.step == Step.STRIKE:
+        return offer._replace(note=surprises.why_strike(rules, deed))
+    if state.step == Step.REINFORCE:
+        return offer._replace(note="Click a lit area to bring a dead Pict back there.")
+    return offer
+
+
+def _dice(rules: Rules, state: State, legal: Sequence[Action]) -> tuple[ShownDie, ...]:
+    rerolls = {action.die: action for action in legal if action.kind == Kind.REROLL}
+    return tuple(
+        ShownDie(die.colour, rolling.shown(rules, die), rerolls.get(index))
+        for index, die in enumerate(rolling.roll_of(state).dice)
+    )

@@ -1,0 +1,74 @@
+"""Turns messages into tagged JSON and back. All that is read is validated, and none of it is run."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, Generic, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic_core import from_json, to_json
+
+from sim.live.pose_changes import PoseChanges
+from sim.live.protocol import VERSION, ClientMessage, Hello, HostMessage
+
+Message = TypeVar("Message")
+
+
+class ProtocolError(ValueError):
+    """What arrived is no message of this protocol."""
+
+
+class OtherVersionError(ProtocolError):
+    """A greeting is in another version of the protocol."""
+
+
+@cache
+def _adapter(kind: type) -> TypeAdapter[Any]:
+    # In a tuple, since pydantic takes no configuration for a bare model.
+    return TypeAdapter(tuple[kind], config=ConfigDict(allow_inf_nan=False))  # type: ignore[valid-type]
+
+
+class Encoder:
+    """Writes the messages that go one way along one link, in the order in which they are sent."""
+
+    def __init__(self) -> None:
+        self._poses = PoseChanges()
+
+    def encode(self, message: ClientMessage | HostMessage) -> bytes:
+        """Return a JSON object that has the message's class as its `type`, and a key for each field."""
+        kind: type = type(message)
+        (fields,) = _adapter(kind).dump_python((message,), mode="json", context=self._poses)
+        named = fields if isinstance(message, BaseModel) else dict(zip(message._fields, fields, strict=True))
+        return to_json({"type": kind.__name__, **named})
+
+
+class Decoder(Generic[Message]):
+    """Reads the messages that come one way along one link. After an error it must not be used again."""
+
+    def __init__(self, kinds: Mapping[str, type]) -> None:
+        self._kinds = kinds
+        self._poses = PoseChanges()
+
+    def decode(self, data: bytes | str) -> Message:
+        """Return the message that some JSON holds, or raise ProtocolError."""
+        try:
+            fields = from_json(data, allow_inf_nan=False)
+            kind = self._kinds[fields.pop("type")]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise ProtocolError("it is not JSON with a known type") from None
+        if kind is Hello and fields.get("version") != VERSION:  # before its other fields, which may differ
+            raise OtherVersionError
+        try:
+            message: Message = _adapter(kind).validate_json(to_json([fields]), context=self._poses)[0]
+        except ValueError:
+            raise ProtocolError(f"a {kind.__name__} is malformed") from None
+        return message
+
+
+def from_a_client() -> Decoder[ClientMessage]:
+    """Return a decoder for what a window sends."""
+    return Decoder({kind.__name__: kind for kind in get_args(ClientMessage)})
+
+
+def from_a_host() -> Decoder[HostMessage]:
+    """Return a decoder for what a window is sent."""
+    return Decoder({kind.__name__: kind for kind in get_args(HostMessage)})

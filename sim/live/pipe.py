@@ -1,0 +1,27 @@
+"""Carries the protocol between a window's process and a simulation's."""
+
+from multiprocessing.connection import Connection
+from typing import Generic
+
+from sim.live.codec import Decoder, Encoder, Message
+from sim.live.protocol import ClientMessage, HostMessage
+
+
+class Pipe(Generic[Message]):
+    """One process's ends of two pipes. Each method raises OSError or EOFError once the other has gone."""
+
+    def __init__(self, incoming: Connection, outgoing: Connection, decoder: Decoder[Message]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._encoder, self._decoder = Encoder(), decoder
+
+    def send(self, message: ClientMessage | HostMessage) -> None:
+        """Send a message."""
+        self._outgoing.send_bytes(self._encoder.encode(message))
+
+    def poll(self, timeout_s: float | None) -> bool:
+        """Wait for a message, for so long or without end, and say whether one has come."""
+        return self._incoming.poll(timeout_s)
+
+    def recv(self) -> Message:
+        """Wait for a message, and return it."""
+        return self._decoder.decode(self._incoming.recv_bytes())

@@ -1,0 +1,201 @@
+"""A guest's link to a hosted game. It rejoins by itself, and keeps the recording that comes at the end."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+from websockets.sync.client import ClientConnection
+
+from sim.core.players import persons_name
+from sim.core.pointer import Pointer
+from sim.errors import InputError
+from sim.live.codec import Encoder, from_a_host
+from sim.live.protocol import (
+    VERSION,
+    ClientMessage,
+    Dragged,
+    Failed,
+    Frame,
+    Hello,
+    HostMessage,
+    MoveStarted,
+    Notice,
+    RecordingPart,
+    Welcome,
+)
+from sim.net import limits
+from sim.net.dialling import UnreachableError, dial, no_answer
+from sim.net.invitation import Invitation
+from sim.net.keys import ticket_for
+from sim.net.own_aim import OwnAim
+from sim.net.playout import Playout
+from sim.net.recording_copy import RecordingCopy
+from sim.net.sender import Sender
+from sim.net.vetting import Vetting
+from sim.replay.format import Setup
+
+_VERDICT_S = 4.0  # for the host to let a guest in, or say why not
+_RETRY_S = 1.0
+_MOST_UNREAD = 20_000  # messages that the window has not taken, after which the host's must wait
+
+
+class Guest:
+    """The `Link` of a window that has joined a game. All its waiting is done on threads of its own."""
+
+    def __init__(self, invitation: Invitation, name: str, watching: bool = False) -> None:
+        """Start to join, or raise InputError if the name is unfit. `setup` says how that went."""
+        name = persons_name(name)
+        self.connected = False
+        self.record: Path | None = None  # the copy, once it has come
+        self._invitation = invitation
+        self._hello = Hello(VERSION, name, watching, ticket_for(invitation.code, name))
+        self._playout = Playout()
+        self._vetting: Vetting | None = None
+        self._refusal = ""
+        self._answered, self._closed = Event(), Event()
+        self._verdict_due_at = time.monotonic() + _VERDICT_S
+        self._over = False
+        self._connection: ClientConnection | None = None
+        self._sender: Sender | None = None
+        self._own_aim: OwnAim | None = None
+        self._pointer: Pointer | None = None
+        self._frame: Frame | None = None  # the last that the window was given
+        Thread(target=self._keep_in_touch, daemon=True).start()
+
+    @property
+    def is_rejoining(self) -> bool:
+        """Whether the connection has been lost in a game that is not over."""
+        return not (self.connected or self._over)
+
+    def setup(self, wait: bool = False) -> Setup | None:
+        """Return the table once the host has let this guest in, and None until then.
+
+        Raises:
+            InputError: if the host has said no, or has not answered in a few seconds.
+        """
+        while wait and not self._answered.wait(0.05) and not self._is_overdue():
+            pass
+        if self._vetting:
+            return self._vetting.setup
+        if self._refusal or self._is_overdue():
+            self.close()
+            raise InputError(self._refusal or no_answer(self._invitation))
+        return None
+
+    def send(self, message: ClientMessage) -> None:
+        """Send a message. While the host cannot be reached, it is dropped."""
+        if isinstance(message, Pointer | Dragged):
+            self._pointer = message if isinstance(message, Pointer) else message.pointer
+        if sender := self._sender:
+            sender.send(message)
+
+    def received(self) -> Iterator[HostMessage]:
+        """Yield the messages that are due: a frame for each tick, and another if the aim has moved."""
+        for message in self._playout.due(time.monotonic()):
+            if isinstance(message, Frame):
+                message = self._frame = self._aimed(message)
+            elif isinstance(message, MoveStarted):
+                self._frame = None
+            yield message
+        if self._frame and (aimed := self._aimed(self._frame)).aim != self._frame.aim:
+            self._frame = aimed
+            yield aimed
+
+    def close(self) -> None:
+        """Leave the game."""
+        self._closed.set()
+        if connection := self._connection:
+            connection.close()
+
+    def _is_overdue(self) -> bool:
+        # A large table may take longer to arrive, from a host that has answered.
+        return time.monotonic() > self._verdict_due_at + limits.LARGE_TABLE_S * self.connected
+
+    def _aimed(self, frame: Frame) -> Frame:
+        own_aim = self._own_aim
+        return own_aim.applied_to(frame, self._pointer) if own_aim and self._pointer else frame
+
+    def _tell(self, message: HostMessage) -> None:
+        self._playout.add(message, time.monotonic())
+
+    def _keep_in_touch(self) -> None:
+        give_up_at = 0.0
+        while not self._closed.is_set():
+            try:
+                with dial(self._invitation) as connection:
+                    self._converse(connection)
+                if self._over:
+                    return
+                if not self._vetting:
+                    raise InputError("The host hung up without an answer.")
+                give_up_at = time.monotonic() + limits.REJOIN_S
+            except InputError as error:
+                if not (isinstance(error, UnreachableError) and time.monotonic() < give_up_at):
+                    self._refusal = str(error)
+                    if not self._over:  # the final score stays up
+                        self._tell(Failed(self._refusal))
+                    self._answered.set()
+                    return
+            self._closed.wait(_RETRY_S)
+
+    def _converse(self, connection: ClientConnection) -> None:
+        """Exchange messages until the connection is lost. Raise InputError if another would be no use."""
+        encoder, decoder, copy = Encoder(), from_a_host(), RecordingCopy()
+
+        def send(message: ClientMessage) -> None:
+            with suppress(ConnectionClosed):
+                connection.send(encoder.encode(message), text=True)
+
+        send(self._hello)
+        self._connection, self._sender, self.connected = connection, (sender := Sender(send)), True
+        if self._pointer:
+            sender.send(self._pointer._replace(pressed=False))
+        try:
+            while not self._closed.is_set():
+                self._take(decoder.decode(connection.recv()), copy)
+                while len(self._playout) > _MOST_UNREAD and not self._closed.wait(0.1):
+                    pass
+        except ConnectionClosed as closed:
+            if closed.rcvd and closed.rcvd.code == CloseCode.POLICY_VIOLATION:
+                raise InputError(f"The host has dropped you. {closed.rcvd.reason}") from closed
+        except InputError:
+            raise
+        except ValueError as error:
+            cause = str(error) if len(str(error)) < 80 else "it fails its checks"
+            raise InputError(f"The host sent something that cannot be used: {cause}.") from error
+        finally:
+            self._connection, self._sender, self.connected = None, None, False
+            sender.send(None)
+
+    def _take(self, message: HostMessage, copy: RecordingCopy) -> None:
+        if isinstance(message, Failed):
+            raise InputError(message.text[:500])
+        if not self._vetting:
+            if not isinstance(message, Welcome):
+                raise ValueError("it did not describe its table")
+            self._vetting = Vetting(message)
+            self._answered.set()
+        self._vetting.check(message)
+        if isinstance(message, RecordingPart):
+            self._keep(message, copy, self._vetting.setup.scene.game)
+        elif not isinstance(message, Welcome):
+            self._tell(message)
+        if isinstance(message, MoveStarted):
+            self._over, self._own_aim = message.over, None
+            if message.yours and self._vetting.setup.layout.pincher:
+                self._own_aim = OwnAim(self._vetting.game, message.checkpoint)
+
+    def _keep(self, part: RecordingPart, copy: RecordingCopy, game: str) -> None:
+        if self.record or not self._over:
+            raise ValueError("it sent a recording out of turn")
+        try:
+            self.record = copy.add(part, game)
+        except InputError as error:
+            self._tell(Notice(f"Your copy of the game was not kept. {error}", is_warning=True))
+            raise
+        if self.record:
+            self._tell(Notice("A copy of the game is in your library."))

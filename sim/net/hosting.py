@@ -1,0 +1,171 @@
+"""Runs a shared table on a thread of its own, with the simulation in another process as for a local game."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from threading import Thread
+
+from sim.core.definition import seating_of
+from sim.errors import InputError
+from sim.live.protocol import ClientMessage, Company, Failed, HostMessage, MoveStarted, Notice, RecordingPart
+from sim.live.transport import Transport
+from sim.net import keys, limits
+from sim.net.invitation import Address, invitation_to
+from sim.net.plan import Plan
+from sim.net.room import Room
+from sim.net.roster import Member, Roster
+from sim.net.sender import Sender
+from sim.net.server import Door
+
+HOSTS_NAME = "Host"  # where the host has no seat to be named after
+
+_PART_BYTES = 2**18
+_ROUNDS_S = 0.25
+_PARTING_S = 2.0
+
+
+class Hosting:
+    """A game that is being hosted. It is the `Link` of the host's own window, if there is one.
+
+    Creating it starts to listen, or raises InputError.
+    """
+
+    def __init__(self, plan: Plan, host_name: str | None, bot_after_s: float | None = None) -> None:
+        """With no `host_name` there is no window, and it ends by itself once the game has."""
+        self.plan = plan
+        self._inbox: deque[HostMessage] = deque()
+        self._roster = Roster(plan.places, seating_of(plan.match.scene))
+        self._room = Room(plan.welcome(), self._roster, self._start_simulation, bot_after_s)
+        self._room.on_change = self._note_a_change
+        self._own = self._roster.seat_host(host_name, self._inbox.append) if host_name else None
+        self._transport: Transport | None = None
+        self._kept: keys.HostedGame | None = None
+        self._recording: bytes | None = None  # once the game is over
+        self._copied: set[Member] = set()
+        self._closing_recording: asyncio.Task[None] | None = None
+        self._farewell = "The host has closed the table."
+        listening: Future[Address] = Future()
+        self._thread = Thread(target=asyncio.run, args=(self._serve(listening),), daemon=True)
+        self._thread.start()
+        self.address = listening.result()
+        self.invitation = invitation_to(self.address, plan.code)
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether it no longer listens."""
+        return not self._thread.is_alive()
+
+    def send(self, message: ClientMessage) -> None:
+        """Send a message from the host's own window."""
+        if self._own:
+            self._soon(partial(self._room.hear, self._own, message))
+
+    def received(self) -> Iterator[HostMessage]:
+        """Yield what has arrived for the host. With no window, that is `Company`, `Notice` and `Failed`."""
+        for _ in range(len(self._inbox)):
+            yield self._inbox.popleft()
+
+    def close(self) -> None:
+        """Send the guests away, stop listening, and wait for the recording to be closed."""
+        self._soon(self._stopping.set)
+        self._thread.join(limits.FAREWELL_S + _PARTING_S)
+
+    def _soon(self, act: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # the table has closed
+            self._loop.call_soon_threadsafe(act)
+
+    async def _serve(self, listening: Future[Address]) -> None:
+        self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
+        try:
+            server = await Door(self._room, self.plan.code).open(self.plan.address)
+        except Exception as error:
+            listening.set_exception(error)
+            return
+        self._address = self.plan.address._replace(port=next(iter(server.sockets)).getsockname()[1])
+        listening.set_result(self._address)
+        async with server:
+            try:
+                self._room.open()
+                while not self._stopping.is_set():
+                    self._room.mind_the_time()
+                    with suppress(TimeoutError):
+                        await asyncio.wait_for(self._stopping.wait(), _ROUNDS_S)
+                await self._send_everyone_away()
+            finally:
+                if self._transport:
+                    self._sender.send(None)
+                    await asyncio.to_thread(self._transport.close)
+
+    async def _send_everyone_away(self) -> None:
+        def guests() -> list[Member]:
+            return [member for member in self._roster.members if not member.is_host]
+
+        if self._closing_recording:
+            await self._closing_recording
+        for guest in guests():
+            guest.send(Failed(self._farewell))
+        deadline = self._loop.time() + (_PARTING_S if self._recording is None else limits.FAREWELL_S)
+        while guests() and self._loop.time() < deadline:
+            await asyncio.sleep(0.02)
+
+    def _start_simulation(self) -> Callable[[ClientMessage], None]:
+        match = self.plan.match._replace(players=self._roster.players)
+        self._transport = Transport(
+            match, lambda message: self._soon(partial(self._hear_simulation, message))
+        )
+        self._sender = Sender(self._transport.send)  # the simulation reads nothing while it sets up
+        return self._sender.send
+
+    def _hear_simulation(self, message: HostMessage) -> None:
+        if isinstance(message, Failed):  # its text may name the host's files
+            self._inbox.append(message)
+            self._farewell = "The host's game has stopped."
+            self._stopping.set()
+            return
+        if isinstance(message, Notice) and message.is_warning and not self._own:
+            self._inbox.append(message)
+        self._room.from_simulation(message)
+        if isinstance(message, MoveStarted) and message.over:
+            self._closing_recording = asyncio.create_task(self._finish())
+
+    async def _finish(self) -> None:
+        """Close the recording, and give each player a copy."""
+        match = self.plan.match
+        assert self._transport and match.record, "a hosted game has been played and recorded"
+        await asyncio.to_thread(self._transport.close)
+        keys.forget_hosting(match.scene.game, match.seed)
+        with suppress(OSError):  # the host has been warned that it could not be written
+            if match.record.stat().st_size <= limits.RECORDING_BYTES:
+                self._recording = match.record.read_bytes()
+        self._hand_out_copies()
+        if not self._own:
+            self._stopping.set()
+
+    def _hand_out_copies(self) -> None:
+        data = self._recording or b""
+        for member in self._roster.members:
+            if data and member.plays and not member.is_host and member not in self._copied:
+                self._copied.add(member)
+                for start in range(0, len(data), _PART_BYTES):
+                    member.send(
+                        RecordingPart(data[start : start + _PART_BYTES], start + _PART_BYTES >= len(data))
+                    )
+
+    def _note_a_change(self) -> None:
+        company: Company = self._room.company()
+        if not self._own:
+            self._inbox.append(company)
+        self._hand_out_copies()
+        guests = {seat: place.ticket for seat, place in enumerate(self._roster.places) if place.is_guests}
+        hosted = keys.HostedGame(
+            host=self._address.host, port=self._address.port, code=self.plan.code, guests=guests
+        )
+        if company.started and hosted != self._kept and not self._room.relay.over:
+            self._kept = hosted
+            try:
+                keys.keep_hosting(self.plan.match.scene.game, self.plan.match.seed, hosted)
+            except InputError as error:
+                self._inbox.append(Notice(f"{error} A resumed game will need a new invitation.", True))

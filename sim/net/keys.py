@@ -1,0 +1,84 @@
+"""What each end keeps so that a game survives a crash: the host's code and seats, and the guest's ticket."""
+
+import hashlib
+import hmac
+import secrets
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sim.errors import InputError
+from sim.files.writing import written_atomically
+from sim.frozen import Frozen
+from sim.replay.format import Setup
+from sim.replay.storage import recordings_folder
+
+
+class HostedGame(Frozen):
+    """How a game was being hosted."""
+
+    format: Literal[1] = 1
+    host: str
+    port: Annotated[int, Field(ge=0, le=65535)]
+    code: str
+    guests: dict[int, str]  # by seat, the digest of the guest's ticket
+
+
+class _GuestKey(Frozen):
+    format: Literal[1] = 1
+    key: str
+
+
+def digest_of(ticket: str) -> str:
+    """Return what a host keeps of a ticket, which is of no use to whoever reads it."""
+    return hashlib.sha256(ticket.encode()).hexdigest()
+
+
+def ticket_for(code: str, name: str) -> str:
+    """Return this user's ticket to one game under one name. It is of no use in any other."""
+    path = _folder() / "guest.json"
+    try:
+        kept = _GuestKey.model_validate_json(path.read_bytes())
+    except (OSError, ValueError):
+        kept = _GuestKey(key=secrets.token_hex(32))
+        with suppress(InputError):  # then it lasts for as long as this window
+            _write(path, kept)
+    return hmac.digest(kept.key.encode(), f"{code} {name.casefold()}".encode(), "sha256").hex()
+
+
+def keep_hosting(game: str, seed: int, hosted: HostedGame) -> None:
+    """Save how a game is hosted, or raise InputError."""
+    _write(_hosting_file(game, seed), hosted)
+
+
+def hosting_of(setup: Setup) -> HostedGame | None:
+    """Return how a recorded game was hosted, or None if this user did not host it."""
+    try:
+        return HostedGame.model_validate_json(_hosting_file(setup.scene.game, setup.seed).read_bytes())
+    except (OSError, ValueError):
+        return None
+
+
+def forget_hosting(game: str, seed: int) -> None:
+    """Remove what was kept of a game that has ended."""
+    with suppress(OSError):
+        _hosting_file(game, seed).unlink()
+
+
+def _folder() -> Path:
+    return recordings_folder().with_name("network")
+
+
+def _hosting_file(game: str, seed: int) -> Path:
+    # By its seed and not its file, which may be renamed.
+    return _folder() / f"hosted-{digest_of(f'{game} {seed}')[:32]}.json"
+
+
+def _write(path: Path, data: Frozen) -> None:
+    with suppress(OSError):  # the write says what is wrong
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with written_atomically(path) as draft:
+        draft.chmod(0o600)
+        draft.write_text(data.model_dump_json(), encoding="utf-8")

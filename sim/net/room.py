@@ -1,0 +1,219 @@
+"""A shared table: it stands between many windows and one simulation, and decides what each may do and see.
+
+It touches no socket and keeps no clock of its own, and all of it runs on one thread.
+"""
+
+import time
+from collections.abc import Callable
+from itertools import count
+
+from sim.core.pointer import Pointer
+from sim.live.protocol import (
+    Answer,
+    ClientMessage,
+    Company,
+    Dragged,
+    Failed,
+    FromSeats,
+    GiveToBot,
+    Hello,
+    HostMessage,
+    Hurry,
+    MoveStarted,
+    Notice,
+    Pause,
+    PlayInput,
+    Request,
+    SetRunning,
+    StandIn,
+    Undo,
+    Vacate,
+    Welcome,
+)
+from sim.net import limits
+from sim.net.consent import Vote, voters
+from sim.net.relay import Relay
+from sim.net.roster import Member, Roster
+
+_JITTER_S = 0.08  # a guest's drag is spread over at least so long, or late messages would jerk the pincher
+
+
+class Room:
+    """Admits members, passes on the inputs that are theirs to give, and asks for consent where it is due."""
+
+    def __init__(
+        self,
+        welcome: Welcome,
+        roster: Roster,
+        start: Callable[[], Callable[[ClientMessage], None]],
+        bot_after_s: float | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        """`start` starts the simulation once the seats are taken, and returns what sends it a message."""
+        self.roster = roster
+        self.relay = Relay(roster, welcome.setup.layout.rows)
+        self.on_change: Callable[[], object] = lambda: None  # of who is here
+        self._welcome, self._start, self._bot_after_s, self._clock = welcome, start, bot_after_s, clock
+        self._simulation: Callable[[ClientMessage], None] | None = None
+        self._vote: Vote | None = None
+        self._numbers = count(1)
+        self._paused = False
+        self._away_since: dict[int, float] = {}
+        self._hand_moved_at = 0.0
+
+    def open(self) -> None:
+        """Start the game if no seat is waiting, and tell everyone who is here."""
+        if self._simulation is None and self.roster.is_full:
+            self._simulation = self._start()
+            self._simulation(SetRunning(True))
+        self._away_since = {seat: self._away_since.get(seat, self._clock()) for seat in self.roster.absent()}
+        self._announce()
+        self.on_change()
+
+    def company(self, reader: Member | None = None) -> Company:
+        """Return who is here, as one member is to see it."""
+        question, hand = self._vote.as_seen_by(reader) if self._vote else None, self.relay.hand
+        people = tuple(self.roster.people(reader))
+        return Company(
+            people, self._simulation is not None, self._paused, question, hand.name if hand else ""
+        )
+
+    def admit(self, hello: Hello, send: Callable[[HostMessage], None]) -> Member:
+        """Let a guest in and bring them up to date, or raise InputError with the reason why not."""
+        if earlier := self.roster.earlier_window(hello):
+            earlier.send(Failed("You have joined this game from another window."))
+            self.leave(earlier)
+        member = self.roster.admit(hello, send)
+        send(self._welcome)
+        send(self.company(member))
+        for seat in member.seats:
+            self._tell_simulation(StandIn(seat, None))
+        self.relay.catch_up(member)
+        self._settle_vote("" if not member.plays else f"{member.name} has joined, so ask again.")
+        self.open()
+        return member
+
+    def leave(self, member: Member) -> None:
+        """Let a member go. In a game that has begun their seat waits, and an undecided move is taken back."""
+        if member not in self.roster.members:
+            return
+        self.roster.members.remove(member)
+        for seat in member.seats:
+            self._tell_simulation(Vacate(seat)) if self._simulation else self.roster.free(seat)
+        self._empty_hand(member)
+        self._settle_vote(f"{member.name} has left." if member.plays else "")
+        self.open()
+
+    def hear(self, member: Member, message: ClientMessage) -> None:
+        """Act on a member's message if it is theirs to send, and otherwise ignore it."""
+        if member not in self.roster.members:
+            return
+        if isinstance(message, GiveToBot) and member.is_host:
+            self._give_to_a_bot(message.seat)
+        if not (member.plays and self._simulation) or self.relay.over:
+            if isinstance(message, Undo):
+                member.send(Notice("The game is over." if self.relay.over else "Only a player can undo."))
+            return
+        match message:
+            case Dragged(pointer, seconds) if not member.is_host:
+                self._simulation(FromSeats(member.seats, Dragged(pointer, max(seconds, _JITTER_S))))
+            case Pointer() | Dragged():
+                self._simulation(FromSeats(member.seats, message))
+            case PlayInput() if not self._paused:
+                self._play(member, message)
+            case Hurry():
+                self._simulation(message)
+            case Undo():
+                self._ask(member, "undo")
+            case Pause(on) if on != self._paused:
+                self._ask(member, "pause") if on else self._set_paused(False)
+            case Answer(number, agrees) if self._vote and self._vote.number == number:
+                self._answer(member, self._vote, agrees)
+
+    def from_simulation(self, message: HostMessage) -> None:
+        """Pass the simulation's message on to everyone."""
+        hand = self.relay.hand
+        self.relay.pass_on(message)
+        if isinstance(message, MoveStarted) and self._vote and self._vote.request == "undo":
+            self._settle_vote("The game has moved on, so nothing is undone.")
+        elif self.relay.hand is not hand:
+            self._announce()
+
+    def mind_the_time(self) -> None:
+        """Let a question lapse, and hand a long-empty seat to a bot. Call it every second or so."""
+        now = self._clock()
+        if self._vote and now >= self._vote.lapses_at:
+            self._settle_vote("Not everyone answered in time.")
+        for seat, since in tuple(self._away_since.items()):
+            if self._simulation and self._bot_after_s is not None and now - since >= self._bot_after_s:
+                self._give_to_a_bot(seat)
+
+    def _tell_simulation(self, message: ClientMessage) -> None:
+        if self._simulation:
+            self._simulation(message)
+
+    def _announce(self) -> None:
+        for member in self.roster.members:
+            member.send(self.company(member))
+
+    def _give_to_a_bot(self, seat: int) -> None:
+        if seat in self.roster.absent():
+            self._tell_simulation(StandIn(seat, self.roster.give_to_a_bot(seat)))
+            self.open()
+
+    def _play(self, member: Member, message: PlayInput) -> None:
+        """Pass an input on if it is the member's move, or with no seats, if no other hand is busy."""
+        relay, hand = self.relay, self.relay.hand
+        if self.roster.seating:
+            self._tell_simulation(
+                FromSeats(member.seats, message)
+            )  # the simulation knows best whose move it is
+            if not relay.is_to_move(member):
+                return
+        else:
+            if hand and hand is not member:
+                if self._clock() - self._hand_moved_at < limits.IDLE_HAND_S:
+                    return
+                self._empty_hand(hand)
+            self._tell_simulation(message)
+        self._hand_moved_at = self._clock()
+        relay.follow_hand(member, message.input)
+        if relay.hand is not hand:
+            self._announce()
+
+    def _empty_hand(self, member: Member) -> None:
+        if self.relay.hand is member:
+            self.relay.follow_hand(member, None)
+            if not self.roster.seating:
+                self._tell_simulation(Vacate(None))
+
+    def _ask(self, member: Member, request: Request) -> None:
+        if away := [self.roster.places[seat].name for seat in self.roster.absent()] * (request == "undo"):
+            member.send(Notice(f"{away[0]} is away, and so cannot agree to an undo."))
+        elif not self._vote:
+            awaited, lapses_at = voters(self.roster.members, member), self._clock() + limits.QUESTION_S
+            self._vote = Vote(next(self._numbers), request, member, awaited, lapses_at)
+            self._count_votes(self._vote)
+
+    def _answer(self, member: Member, vote: Vote, agrees: bool) -> None:
+        if member in vote.awaited:
+            vote.awaited.remove(member)
+            self._count_votes(vote) if agrees else self._settle_vote(f"{member.name} says no.")
+
+    def _count_votes(self, vote: Vote) -> None:
+        if not vote.awaited:
+            self._vote = None
+            self._tell_simulation(Undo()) if vote.request == "undo" else self._set_paused(True)
+        self._announce()
+
+    def _settle_vote(self, refusal: str) -> None:
+        """Refuse any open request, if there is a reason to."""
+        if self._vote and refusal:
+            self._vote.asker.send(Notice(refusal))
+            self._vote = None
+            self._announce()
+
+    def _set_paused(self, paused: bool) -> None:
+        self._paused = paused
+        self._tell_simulation(SetRunning(not paused))
+        self._announce()

@@ -1,0 +1,161 @@
+"""Who is at a shared table, in which seat, and who may come in."""
+
+import hmac
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sim.core.players import BOT_PREFIX, Seating, persons_name, seat_players
+from sim.core.records import Player
+from sim.errors import InputError
+from sim.live.protocol import Hello, HostMessage, Person
+from sim.net import limits
+from sim.net.keys import digest_of
+
+GUEST = "guest"  # in a list of players, a seat for someone who joins
+
+
+@dataclass(eq=False)
+class Member:
+    """One window at the table."""
+
+    name: str
+    send: Callable[[HostMessage], None]  # never waits. A `Failed` is the last that it gets
+    plays: bool
+    seats: tuple[int, ...] = ()
+    ticket: str = ""  # its digest
+    is_host: bool = False
+
+
+class Place(NamedTuple):
+    """One seat, and whose it is."""
+
+    name: str  # empty until a guest takes it
+    is_guests: bool = False
+    bot: str | None = None
+    ticket: str = ""  # the digest of its guest's
+    replaced: bool = False  # a bot plays until its guest is back
+
+
+def places_for(entries: Sequence[str], seating: Seating) -> list[Place]:
+    """Return the seats for a list of names, bots and `guest`, or raise InputError if the game refuses it."""
+    open_seats = [entry.strip().casefold() == GUEST for entry in entries]
+    trial = [f"{GUEST} {seat + 1}" if open_seats[seat] else entry for seat, entry in enumerate(entries)]
+    return [
+        Place("", is_guests=True) if is_open else Place(player.name, bot=player.bot)
+        for player, is_open in zip(seat_players(trial, seating), open_seats, strict=True)
+    ]
+
+
+def places_again(players: Sequence[Player], guests: Mapping[int, str]) -> list[Place]:
+    """Return the seats of a game that goes on, given each guest's ticket. An empty one admits by name."""
+    return [
+        Place(player.name, seat in guests, player.bot, guests.get(seat, ""))
+        for seat, player in enumerate(players)
+    ]
+
+
+class Roster:
+    """The seats, and the members who are connected."""
+
+    def __init__(self, places: Sequence[Place], seating: Seating | None) -> None:
+        self.places, self.seating = list(places), seating
+        self.members: list[Member] = []
+
+    @property
+    def players(self) -> tuple[Player, ...]:
+        """Who has each seat."""
+        return tuple(Player(name=place.name, bot=place.bot) for place in self.places)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether every seat has been given to someone."""
+        return all(place.name for place in self.places)
+
+    def member_in(self, seat: int | None) -> Member | None:
+        """Return whoever is connected and plays a seat."""
+        return next((member for member in self.members if seat in member.seats), None)
+
+    def absent(self) -> list[int]:
+        """Return the guests' seats that nobody is playing, not even a bot."""
+        return [
+            seat
+            for seat, place in enumerate(self.places)
+            if place.is_guests and not place.replaced and not self.member_in(seat)
+        ]
+
+    def seat_host(self, name: str, send: Callable[[HostMessage], None]) -> Member:
+        """Add the host's own window, which plays every seat that is neither a guest's nor a bot's."""
+        own = tuple(seat for seat, place in enumerate(self.places) if not (place.is_guests or place.bot))
+        name = " and ".join(self.places[seat].name for seat in own) or name
+        self.members.append(member := Member(name, send, bool(own) or not self.seating, own, is_host=True))
+        return member
+
+    def earlier_window(self, hello: Hello) -> Member | None:
+        """Return the member who came with the same ticket, whose connection may have died unnoticed."""
+        ticket = digest_of(hello.ticket)
+        return next((member for member in self.members if hmac.compare_digest(member.ticket, ticket)), None)
+
+    def admit(self, hello: Hello, send: Callable[[HostMessage], None]) -> Member:
+        """Add a guest, or raise InputError with the reason why there is no place for them."""
+        name, ticket = persons_name(hello.name), digest_of(hello.ticket)
+        seat = None if hello.watching else self._seat_kept_for(name, ticket)
+        if seat is None:
+            if name.casefold() in {person.name.casefold() for person in self.people(None)}:
+                raise InputError(f"Someone at this table is already called {name}. Join under another name.")
+            seat = self._open_seat(hello.watching)
+        if seat is not None:
+            self.places[seat] = Place(self.places[seat].name or name, is_guests=True, ticket=ticket)
+        self.members.append(Member(name, send, not hello.watching, () if seat is None else (seat,), ticket))
+        return self.members[-1]
+
+    def free(self, seat: int) -> None:
+        """Open a guest's seat to anyone again."""
+        self.places[seat] = Place("", is_guests=True)
+
+    def give_to_a_bot(self, seat: int) -> str:
+        """Have a bot play a guest's seat, for good if nobody has taken it yet, and return its kind."""
+        assert self.seating, "a table with seats has bots"
+        place, kind = self.places[seat], self.seating.opponent
+        if place.name:
+            self.places[seat] = place._replace(replaced=True)
+            return kind
+        entries = [
+            BOT_PREFIX + kind if at == seat else each.name or GUEST for at, each in enumerate(self.places)
+        ]
+        self.places[seat] = places_for(entries, self.seating)[seat]
+        return kind
+
+    def people(self, reader: Member | None) -> Iterator[Person]:
+        """Yield each seat and then everyone who has none, as one member is to see them."""
+        for seat, place in enumerate(self.places):
+            if member := self.member_in(seat):
+                yield Person(place.name, seat, "playing", member is reader)
+            elif place.bot or place.replaced:
+                yield Person(place.name, seat, "bot" if place.bot else "replaced")
+            else:
+                yield Person(place.name, seat, "away" if place.name else "awaited")
+        for member in self.members:
+            if not member.seats:
+                yield Person(member.name, None, "playing" if member.plays else "watching", member is reader)
+
+    def _seat_kept_for(self, name: str, ticket: str) -> int | None:
+        for seat, place in enumerate(self.places):
+            by_name = not place.ticket and place.name.casefold() == name.casefold()
+            if place.is_guests and (by_name or hmac.compare_digest(place.ticket, ticket)):
+                return seat
+        return None
+
+    def _open_seat(self, watching: bool) -> int | None:
+        """Return the seat that a newcomer takes, or None if they need none."""
+        playing = sum(member.plays for member in self.members)
+        if watching:
+            if len(self.members) - playing >= limits.MOST_WATCHERS:
+                raise InputError(f"The table is full: it has {limits.MOST_WATCHERS} watchers already.")
+            return None
+        if not self.seating and playing < limits.MOST_HANDS:
+            return None
+        for seat, place in enumerate(self.places):
+            if not place.name:
+                return seat
+        raise InputError("The table is full. You can still watch.")

@@ -1,0 +1,167 @@
+"""The door of a shared table: it checks each connection's code, greeting, sizes and rate."""
+
+import asyncio
+import hmac
+import logging
+import time
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any
+
+from websockets.asyncio.server import Server, ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.extensions.permessage_deflate import ServerPerMessageDeflateFactory
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from sim.errors import InputError
+from sim.files.reading import describe_os_error
+from sim.live.codec import Decoder, Encoder, OtherVersionError, ProtocolError, from_a_client
+from sim.live.protocol import VERSION, ClientMessage, Failed, Hello
+from sim.net import limits
+from sim.net.invitation import Address
+from sim.net.outbox import Outbox
+from sim.net.room import Room
+from sim.net.roster import Member
+
+# The library would print a traceback for each stranger's junk.
+QUIET = logging.Logger("websockets", logging.CRITICAL + 1)
+
+_CLOSING_S = 1.0
+
+
+class _Allowance:
+    """A token bucket: so many a second, with some in hand for a burst."""
+
+    def __init__(self, a_second: float, burst: float) -> None:
+        self._a_second, self._burst = a_second, burst
+        self._left, self._at = burst, time.monotonic()
+
+    def spend(self, amount: float) -> bool:
+        now = time.monotonic()
+        self._left, self._at = min(self._left + (now - self._at) * self._a_second, self._burst), now
+        if amount > self._left:
+            return False
+        self._left -= amount
+        return True
+
+
+class _Connection(ServerConnection):
+    """A connection that counts as a stranger's until it is admitted, and whose bytes are rationed."""
+
+    strangers: dict["_Connection", None]  # the oldest first
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        # Pings and fragments never become messages, so only bytes can limit them.
+        self._bytes = _Allowance(limits.GUEST_BYTES_A_SECOND, 3 * limits.GUEST_BYTES_A_SECOND)
+        self.strangers[self] = None
+        if len(self.strangers) > limits.MOST_STRANGERS:
+            del self.strangers[oldest := next(iter(self.strangers))]
+            oldest.transport.abort()
+
+    def data_received(self, data: bytes) -> None:
+        super().data_received(data) if self._bytes.spend(len(data)) else self.transport.abort()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self.strangers.pop(self, None)
+        super().connection_lost(exc)
+
+
+class Door:
+    """Lets guests who have the code into a room, and carries their messages."""
+
+    def __init__(self, room: Room, code: str) -> None:
+        self._room, self._code = room, code.encode()
+        self._strangers: dict[_Connection, None] = {}
+        self._joins = _Allowance(limits.JOINS_A_SECOND, limits.JOINS_AT_ONCE)
+
+    async def open(self, address: Address) -> Server:
+        """Start listening, or raise InputError."""
+
+        def connection(*arguments: Any, **keywords: Any) -> _Connection:
+            made = _Connection(*arguments, **keywords)
+            made.strangers = self._strangers
+            return made
+
+        try:
+            return await serve(
+                self._attend,
+                *address,
+                origins=[None],  # no web page that the host has open can connect
+                compression=None,
+                extensions=[ServerPerMessageDeflateFactory(compress_settings={"level": 3})],
+                process_request=self._check_code,
+                server_header=None,
+                open_timeout=limits.GREETING_S,
+                ping_interval=limits.PING_S,
+                ping_timeout=limits.SILENCE_S,
+                close_timeout=_CLOSING_S,
+                max_size=limits.GUEST_MESSAGE_BYTES,
+                logger=QUIET,
+                create_connection=connection,  # type: ignore[arg-type]
+            )
+        except (OSError, UnicodeError) as error:
+            cause = describe_os_error(error) if isinstance(error, OSError) else "that is no host's name"
+            raise InputError(f"Cannot listen at {address}: {cause}. Choose another with --listen.") from error
+
+    async def _check_code(self, connection: ServerConnection, request: Request) -> Response | None:
+        given = request.path.rpartition("/")[2].lower()  # a proxy may leave its own path in front
+        if hmac.compare_digest(given.encode(errors="replace"), self._code):
+            return None
+        await asyncio.sleep(limits.WRONG_CODE_S)
+        return connection.respond(HTTPStatus.FORBIDDEN, "Wrong code.\n")
+
+    async def _attend(self, connection: ServerConnection) -> None:
+        assert isinstance(connection, _Connection), "`open` makes no other"
+        decoder, outbox = from_a_client(), Outbox(connection.transport.abort)
+        with suppress(ConnectionClosed, TimeoutError):
+            try:
+                hello = decoder.decode(await asyncio.wait_for(connection.recv(), limits.GREETING_S))
+                if not isinstance(hello, Hello):
+                    raise ProtocolError("it is no greeting")
+                if not self._joins.spend(1):  # each is sent the whole table
+                    return  # with no answer, so that a guest who is rejoining tries again
+                member = self._room.admit(hello, outbox.put)
+            except (InputError, ProtocolError) as error:
+                await connection.send(Encoder().encode(Failed(_refusal(error))), text=True)
+                return
+            self._strangers.pop(connection, None)
+            both = [
+                asyncio.create_task(self._listen(connection, decoder, member)),
+                asyncio.create_task(_speak(connection, outbox)),
+            ]
+            try:
+                await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
+            finally:
+                self._room.leave(member)
+                for task in both:
+                    task.cancel()
+                for outcome in await asyncio.gather(*both, return_exceptions=True):
+                    if isinstance(outcome, Exception):
+                        raise outcome
+
+    async def _listen(self, connection: _Connection, decoder: Decoder[ClientMessage], member: Member) -> None:
+        allowance = _Allowance(limits.GUEST_MESSAGES_A_SECOND, limits.GUEST_BURST)
+        try:
+            async for data in connection:
+                if not allowance.spend(1):
+                    raise ProtocolError("there are too many")
+                self._room.hear(member, decoder.decode(data))
+        except ProtocolError as error:
+            self._room.leave(member)
+            await connection.close(CloseCode.POLICY_VIOLATION, f"A message was refused: {error}.")
+
+
+async def _speak(connection: ServerConnection, outbox: Outbox) -> None:
+    await outbox.drain(lambda data: connection.send(data, text=True))
+    # The guest hangs up on reading the last. Closing first could lose what is still on its way.
+    await asyncio.sleep(limits.FAREWELL_S)
+
+
+def _refusal(error: ValueError) -> str:
+    if isinstance(error, OtherVersionError):
+        return (
+            f"The host speaks protocol version {VERSION}, and you another. Install the same release on both."
+        )
+    return str(error) if isinstance(error, InputError) else f"The greeting was refused: {error}."

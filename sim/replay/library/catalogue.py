@@ -1,0 +1,157 @@
+"""Lists the recordings in the data folder, and renames, deletes and restores them."""
+
+import math
+import os
+import re
+import time
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sim.errors import InputError
+from sim.files.reading import describe_os_error
+from sim.replay import storage
+from sim.replay.format import SUFFIX
+from sim.replay.library.index import load_index, save_index
+from sim.replay.library.summary import Summary, summarise
+
+MAX_NAME_LENGTH = 60
+
+# Windows is the strictest, and a recording should be fit to send there.
+_FORBIDDEN_LETTERS = '\\/:*?"<>|'
+_RESERVED_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Item:
+    """One file in the library. Until it has been read, it has neither a summary nor a problem."""
+
+    path: Path
+    size: int
+    modified_ns: int
+    deleted: bool
+    summary: Summary | None = None
+    problem: str = ""  # why it cannot be used
+
+    @property
+    def key(self) -> str:
+        """What tells this file from any other, and from itself once it has changed."""
+        return f"{self.size} {self.modified_ns} {self.deleted:d} {self.path.name!a}"
+
+    @property
+    def unread(self) -> bool:
+        """Whether nothing is known yet of what the file holds."""
+        return not (self.summary or self.problem)
+
+    @property
+    def title(self) -> str:
+        """The name that the user gave the file, or else its scene's."""
+        return self.summary.title if self.summary and storage.has_default_name(self.path) else self.path.stem
+
+    def learn(self, found: Summary | str) -> None:
+        """Keep what `summarise` made of the file."""
+        self.summary, self.problem = (None, found) if isinstance(found, str) else (found, "")
+
+
+class Catalogue:
+    """The recordings in the data folder, the last played first. Listing them opens none."""
+
+    def __init__(self) -> None:
+        self.items: list[Item] = []
+        self._cached = load_index()
+        self.refresh()
+
+    def refresh(self) -> bool:
+        """Look at the folders again, and say whether they have changed. An unchanged file keeps its item."""
+        before, known = self.items, {item.key: item for item in self.items}
+        found = (*_files(storage.recordings_folder(), False), *_files(storage.deleted_folder(), True))
+        items = (known.get(item.key, item) for item in found)
+        self.items = sorted(items, key=lambda item: (item.modified_ns, item.path.name), reverse=True)
+        for item in self.items:
+            item.summary = item.summary or self._cached.get(item.key)
+        return self.items != before
+
+    @property
+    def kept(self) -> list[Item]:
+        """The items that have not been deleted."""
+        return [item for item in self.items if not item.deleted]
+
+    def save(self) -> None:
+        """Cache the summaries, if they have changed. Problems are not cached, since one may pass."""
+        summaries = {item.key: item.summary for item in self.items if item.summary}
+        if summaries != self._cached:
+            save_index(summaries)
+            self._cached = summaries
+
+    def to_continue(self, reading_s: float = math.inf) -> Item | None:
+        """Return the unfinished game that was played last, if there is one.
+
+        It starts on no further file after `reading_s`, and then returns None if it needed one.
+        """
+        until = time.monotonic() + reading_s
+        for item in self.kept:
+            if item.unread:
+                if time.monotonic() >= until:
+                    return None
+                item.learn(summarise(item.path))
+            if item.summary and item.summary.can_continue:
+                return item
+        return None
+
+    def rename(self, item: Item, name: str) -> None:
+        """Give a recording's file another name, which is also its title.
+
+        Raises:
+            InputError: if the name is unfit or taken, or the file cannot be renamed.
+        """
+        target = item.path.with_name(_file_name(name))
+        # Where the system ignores case, a change of case alone finds the file itself in the way.
+        others = {other.path for other in self.items if other is not item}
+        if target in others or (os.path.lexists(target) and target.name.lower() != item.path.name.lower()):
+            raise InputError(f"Another recording is called {target.stem}. Choose another name.")
+        _move(item, target)
+
+    def delete(self, item: Item) -> None:
+        """Move a recording into the folder of deleted ones, or raise InputError."""
+        _move(item, storage.unused(storage.deleted_folder() / item.path.name))
+        item.deleted = True
+
+    def restore(self, item: Item) -> None:
+        """Move a deleted recording back, or raise InputError."""
+        _move(item, storage.unused(storage.recordings_folder() / item.path.name))
+        item.deleted = False
+
+
+def _files(folder: Path, deleted: bool) -> Iterator[Item]:
+    with suppress(OSError), os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.name.lower().endswith(SUFFIX) and not entry.name.startswith("."):
+                with suppress(OSError):  # it has just gone, or is a link to nothing
+                    facts = entry.stat()
+                    yield Item(folder / entry.name, facts.st_size, facts.st_mtime_ns, deleted)
+
+
+def _file_name(name: str) -> str:
+    """Return the file name for what the user has typed, or raise InputError."""
+    stem = unicodedata.normalize("NFC", name).strip().removesuffix(SUFFIX).rstrip()
+    if not stem:
+        raise InputError("Type a name.")
+    if len(stem) > MAX_NAME_LENGTH:
+        raise InputError(f"That name is too long. Use at most {MAX_NAME_LENGTH} letters.")
+    if any(letter in _FORBIDDEN_LETTERS or unicodedata.category(letter) in ("Cc", "Cs") for letter in stem):
+        raise InputError(f"A file’s name cannot hold any of {' '.join(_FORBIDDEN_LETTERS)}")
+    if stem.startswith("."):
+        raise InputError("A name cannot start with a dot, which would hide the file.")
+    if _RESERVED_NAME.fullmatch(stem):
+        raise InputError("Windows keeps that name for itself. Choose another.")
+    return stem + SUFFIX
+
+
+def _move(item: Item, target: Path) -> None:
+    try:
+        target.parent.mkdir(exist_ok=True)
+        item.path = item.path.rename(target)
+    except OSError as error:
+        raise InputError(f"Cannot move {item.path.name}: {describe_os_error(error)}.") from error

@@ -1,0 +1,112 @@
+"""What a list of games says of one recording."""
+
+import hashlib
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from sim import registry
+from sim.core.records import Player
+from sim.errors import RecordingError
+from sim.frozen import Frozen
+from sim.replay.format import Topic
+from sim.replay.recording import Recording, open_recording
+
+
+class SeatSummary(Player):
+    """A player, and how the game has gone for them."""
+
+    score: int
+    figures: dict[str, float]  # by the keys of `GameDef.player_figures`
+
+
+class Summary(Frozen):
+    """The players and the result of a recorded game."""
+
+    game: str
+    scene: str
+    started: str  # ISO 8601, as recorded
+    turns: int
+    game_over: bool
+    can_continue: bool
+    seats: tuple[SeatSummary, ...]
+    score_lines: tuple[str, ...]
+    digest: Annotated[
+        str, Field(pattern="^[0-9a-f]+$")
+    ]  # the same for a copy, and another once play has gone on
+
+    @classmethod
+    def of(cls, recording: Recording) -> "Summary":
+        """Return the summary of a recording."""
+        setup, game, history = recording.setup, recording.game, recording.history
+        last, figures = history[-1], registry.definition(setup.scene.game).player_figures
+        seats = (
+            SeatSummary(
+                name=player.name,
+                bot=player.bot,
+                score=score,
+                figures={figure.key: figure.measure(history, seat) for figure in figures},
+            )
+            for seat, (player, score) in enumerate(zip(game.players(last), game.scores(last), strict=True))
+        )
+        starts = (entry.data for entry in recording.entries if entry.topic in (Topic.SETUP, Topic.TURNS))
+        return cls(
+            game=setup.scene.game,
+            scene=setup.scene.name,
+            started=setup.started,
+            turns=recording.turns,
+            game_over=game.is_over(last),
+            can_continue=not (game.is_over(last) or setup.disturbance),
+            seats=tuple(seats),
+            score_lines=tuple(game.score_lines(last)),
+            digest=hashlib.sha256(b"".join(starts)).hexdigest()[:20],
+        )
+
+    @property
+    def title(self) -> str:
+        """The scene's name, after the game's if it is only a difficulty's."""
+        levels = (level.label for each in registry.FEATURED for level in each.difficulties)
+        return f"{registry.title(self.game)} · {self.scene}" if self.scene in levels else self.scene
+
+    @property
+    def standing(self) -> str:
+        """The players and their scores, on one line."""
+        return " · ".join(self.score_lines) or "Free play" * self.can_continue
+
+    @property
+    def winners(self) -> list[SeatSummary]:
+        """Those who have won. A game that is played alone has none."""
+        contested = self.game_over and len(self.seats) > 1
+        return [seat for seat in self.seats if contested and seat.score == max(s.score for s in self.seats)]
+
+    @property
+    def result(self) -> str:
+        """Who has won, or else how far the game has got, in a few words."""
+        if names := [seat.name for seat in self.winners]:
+            return f"{' and '.join(names)} {'won' if len(names) == 1 else 'tied'}"
+        if self.game_over:
+            return "Finished"
+        if not self.can_continue:
+            return "A test from the lab"
+        if self.seats:
+            return f"In turn {self.turns + 1}"
+        return f"{self.turns or 'No'} move{'s' * (self.turns != 1)}"
+
+
+def summarise(path: Path) -> Summary | str:
+    """Return the summary of a recording's file, or the reason why it cannot be used."""
+    try:
+        return Summary.of(open_recording(path))
+    except RecordingError as error:
+        return str(error).replace(str(path), path.name)
+
+
+def local_time(seconds: float) -> str:
+    """Return a time since 1970 as a date and an hour in the user's zone, such as 3 May 2026, 14:05."""
+    try:
+        moment = datetime.fromtimestamp(seconds)
+    except (OverflowError, OSError, ValueError):  # a file's time can be set to anything
+        return "No date"
+    return f"{moment.day} {moment:%b %Y, %H:%M}"

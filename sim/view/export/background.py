@@ -1,0 +1,99 @@
+"""Films a recording in a process of its own, which goes on to the end even if the window is closed."""
+
+import json
+import os
+import pickle
+import subprocess
+import sys
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from threading import Thread
+from typing import NamedTuple
+
+from sim.errors import InputError
+from sim.files.reading import describe_os_error
+from sim.replay.excerpt import Excerpt, excerpt_of_move
+from sim.replay.recording import open_recording
+from sim.view.render.orbit import Orbit
+from sim.view.ui import palette
+
+_NICENESS = 5  # so that the game keeps its pace
+
+
+class VideoJob(NamedTuple):
+    """What to film, from where, and into which file."""
+
+    recording: Path
+    part: tuple[int, int] | int  # its first and last tick, or a move, by how many came before it
+    out: Path
+    view: Orbit
+    size: tuple[int, int]
+    speed: float = 1
+    quality: str = "auto"
+    colour_blind: bool = False
+
+
+class BackgroundFilm:
+    """A job under way. Once it is `finished`, it has written its file unless there is an `error`."""
+
+    def __init__(self, job: VideoJob) -> None:
+        self.job = job
+        self.progress, self.finished, self.error = 0.0, False, ""
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        assert self._process.stdin, "it was asked for"
+        with suppress(OSError), self._process.stdin as pipe:  # a process that has died is reported below
+            pipe.write(pickle.dumps(tuple(job)))
+        Thread(target=self._follow, daemon=True).start()
+
+    def cancel(self) -> None:
+        """Stop the work. It leaves no file, unless that was already whole."""
+        self._process.kill()
+
+    def _follow(self) -> None:
+        assert self._process.stdout, "it was asked for"
+        with self._process.stdout as lines:
+            for line in lines:
+                with suppress(ValueError):  # a driver may print too
+                    match json.loads(line):
+                        case {"progress": progress}:
+                            self.progress = progress
+                        case {"error": error}:
+                            self.error = error
+        if self._process.wait() and not self.error:
+            self.error = "The drawing stopped unexpectedly. The command tabletop doctor may say why."
+        self.finished = True
+
+
+def _tell(**news: object) -> None:
+    with suppress(OSError):  # the window has been closed
+        os.write(1, json.dumps(news).encode() + b"\n")
+
+
+def _film(job: VideoJob) -> None:
+    from sim.view.export.film import Film  # the window need not load the codecs
+
+    recording, part = open_recording(job.recording), job.part
+    excerpt = excerpt_of_move(recording, part) if isinstance(part, int) else Excerpt(recording, *part)
+    film, drawn = Film(excerpt, job.out, job.speed, linger=isinstance(part, int)), count(1)
+    try:
+        job.out.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {job.out.parent}: {describe_os_error(error)}.") from error
+    palette.choose(job.colour_blind)
+    film.shoot(job.size, job.quality, lambda: _tell(progress=next(drawn) / film.frames), job.view)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(_NICENESS)
+    try:
+        _film(VideoJob(*pickle.load(sys.stdin.buffer)))
+    except InputError as refusal:
+        _tell(error=str(refusal))
+        sys.exit(2)

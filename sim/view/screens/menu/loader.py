@@ -1,0 +1,133 @@
+"""Reads recordings and fetches pictures in the background, first those that the menu's page is showing."""
+
+import hashlib
+import io
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+
+from panda3d.core import Texture
+from PIL import Image
+
+from sim.errors import InputError
+from sim.files.writing import written_atomically
+from sim.replay import storage
+from sim.replay.library.catalogue import Catalogue, Item
+from sim.replay.library.summary import Summary, summarise
+from sim.view.render.lighting import texture_of
+from sim.view.screens.menu import thumbnails
+from sim.view.screens.menu.offers import Offer
+from sim.view.screens.menu.worker import Worker
+
+_SCENE = "scene"  # how the names of scenes' pictures start
+_BATCH_S = 0.5
+_LONGEST_BATCH = 50
+_MOST_PICTURES_KEPT = 1000  # on the disk, at about 30 kB each
+_MOST_TEXTURES_KEPT = 48
+
+
+def _summarise_some(paths: Sequence[Path]) -> list[Summary | str]:
+    """Summarise the first of some files, and as many more as a moment allows."""
+    until, found = time.monotonic() + _BATCH_S, list[Summary | str]()
+    while len(found) < len(paths) and time.monotonic() < until:
+        found.append(summarise(paths[len(found)]))
+    return found
+
+
+class Loader:
+    """Answers a page at once with what is known, and works on the rest between frames."""
+
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._catalogue = catalogue
+        self._folder = storage.cache_folder() / "pictures"
+        self._worker = Worker()
+        self._shown_items: list[Item] = []
+        self._missing: dict[Path, Callable[[], bytes]] = {}  # the pictures that the page lacks
+        self._drawing: Path | None = None
+        self._drawn: dict[Path, bytes] = {}  # kept in case the disk refuses them; empty if drawing failed
+        self._batch = _LONGEST_BATCH
+        self._texture = lru_cache(_MOST_TEXTURES_KEPT)(self._load)
+
+    def close(self) -> None:
+        """Stop working, and keep what has been learnt for the next time."""
+        self._worker.close()
+        self._catalogue.save()
+        with suppress(OSError):
+            by_age = sorted(self._folder.iterdir(), key=lambda path: path.stat().st_mtime, reverse=True)
+            for path in by_age[_MOST_PICTURES_KEPT:]:
+                path.unlink()
+
+    def turn_page(self) -> None:
+        """Forget what the last page was waiting for."""
+        self._shown_items, self._missing = [], {}
+
+    def picture_of_item(self, item: Item) -> Texture | None:
+        """Return a recording's picture, or None if it has none yet."""
+        self._shown_items.append(item)
+        if not item.summary:
+            return None
+        return self._picture(f"recording-{item.summary.digest}", partial(thumbnails.of_recording, item.path))
+
+    def picture_of_offer(self, offer: Offer) -> Texture | None:
+        """Return a scene's picture, or None if it has none yet."""
+        if offer.picture:
+            return self._texture(offer.picture)
+        if isinstance(scene := offer.loaded, str):
+            return None
+        digest = hashlib.sha256(ascii(scene).encode()).hexdigest()[:20]
+        return self._picture(f"{_SCENE}-{digest}", partial(thumbnails.of_scene, scene))
+
+    def update(self) -> bool:
+        """Take in a finished job and start the next. Say whether there is anything new to show."""
+        finished = self._worker.poll()
+        if self._drawing and self._drawing.name.startswith(_SCENE) and self._drawing not in self._missing:
+            self._worker.close()  # building a pile or splitting a model can be slow, and it is out of sight
+            self._drawing = None
+        if not (finished or self._worker.busy):
+            self._start_next()
+        return finished
+
+    def _start_next(self) -> None:
+        unread = [item for item in dict.fromkeys(self._shown_items) if item.unread]
+        if self._missing and not unread:
+            self._drawing, draw = next(iter(self._missing.items()))
+            self._worker.start(draw, partial(self._keep_picture, self._drawing))
+        elif items := (unread or [item for item in self._catalogue.items if item.unread])[: self._batch]:
+            paths = [item.path for item in items]
+            self._worker.start(partial(_summarise_some, paths), partial(self._learn, items, paths))
+
+    def _learn(self, items: list[Item], paths: list[Path], found: list[Summary | str] | None) -> None:
+        if found is None and len(items) > 1:
+            self._batch = 1  # to find the one that is to blame
+            return
+        for item, path, summary in zip(items, paths, found or ["It could not be read."], strict=False):
+            if item.path == path:  # or else it was moved meanwhile, and is read again
+                item.learn(summary)
+        if not any(item.unread for item in self._catalogue.items):
+            self._catalogue.save()
+
+    def _picture(self, name: str, draw: Callable[[], bytes]) -> Texture | None:
+        path = self._folder / f"{name}.jpg"
+        if not (texture := self._texture(path)) and path not in self._drawn:
+            self._missing[path] = draw
+        return texture
+
+    def _keep_picture(self, path: Path, jpeg: bytes | None) -> None:
+        self._drawing = None
+        self._missing.pop(path, None)
+        self._drawn[path] = jpeg or b""
+        self._texture.cache_clear()
+        if jpeg:
+            with suppress(OSError, InputError):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                with written_atomically(path) as draft:
+                    draft.write_bytes(jpeg)
+
+    def _load(self, path: Path) -> Texture | None:
+        try:
+            with Image.open(io.BytesIO(self._drawn[path]) if path in self._drawn else path) as picture:
+                return texture_of(picture.convert("RGB"))
+        except OSError:
+            return None

@@ -1,0 +1,93 @@
+"""What the menu's pages share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar, Protocol
+
+import typer
+
+from sim import registry
+from sim.errors import InputError
+from sim.files.reading import describe_os_error
+from sim.view.screens.menu.loader import Loader
+from sim.view.screens.menu.state import MenuState
+from sim.view.screens.screen import AppContext
+from sim.view.ui.widgets import BAD, INK, Layer
+
+HALF_HEIGHT = 1.0  # every page fills the window's height
+SHEET = "#1d1418"
+
+
+class Menu(Protocol):
+    """The menu as its pages see it."""
+
+    app: AppContext
+    state: MenuState
+    loader: Loader
+
+    def open(self, page: "Page") -> None:
+        """Show a page in place of the present one."""
+
+    def cover(self, layer: Layer) -> None:
+        """Show a page that draws itself, such as the help, until Esc or `redraw`."""
+
+    def redraw(self) -> None:
+        """Draw the present page again, with the focus where it was."""
+
+    def home(self) -> None:
+        """Go to the first page."""
+
+
+class Page:
+    """One page of the menu, which is drawn afresh whenever it changes."""
+
+    title = ""  # for the window's title bar
+    follows_files: ClassVar[bool] = True  # a page with a field of text does not, or typing would be disturbed
+
+    def __init__(self, menu: Menu) -> None:
+        self.menu = menu
+        self.notice = ("", INK)  # a line for the player, and its colour
+
+    def draw(self, layer: Layer) -> None:
+        """Draw the page on an empty layer."""
+        raise NotImplementedError
+
+    def update(self) -> None:
+        """Follow the mouse, if the page needs to."""
+
+    def back(self) -> None:
+        """Leave the page, as Esc does."""
+        self.menu.home()
+
+    def change(self, act: Callable[..., str | None], *arguments: object) -> None:
+        """Do something and draw the page again, with whatever it returns or raises as the notice."""
+        try:
+            self.notice = (act(*arguments) or "", INK)
+        except InputError as error:
+            self.notice = (str(error), BAD)
+        self.menu.redraw()
+
+    def learn(self, game: str) -> None:
+        """Start a game's lesson, if it has one."""
+        self.stop_offering_lesson()
+        if lesson := registry.view(game).lesson:
+            self.menu.app.play(lesson())
+
+    def stop_offering_lesson(self) -> str:
+        """Take the offer of a lesson off the first page for good. Return a notice, if there is one."""
+        app = self.menu.app
+        return app.change(app.settings.replace(offer_lesson=False)) if app.settings.offer_lesson else ""
+
+
+def show_folder(folder: Path) -> str:
+    """Open a folder in the system's file manager, making it if need be, and return a line that names it.
+
+    Raises:
+        InputError: if it cannot be made.
+    """
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {describe_os_error(error)}.") from error
+    typer.launch(str(folder))
+    return f"The folder is {folder}"

@@ -1,0 +1,106 @@
+"""The first screen: shows one page of the menu at a time, while a table is set up behind it."""
+
+import time
+
+from direct.showbase.DirectObject import DirectObject
+
+from sim.core.definition import lay_out
+from sim.live.protocol import SetupFrame
+from sim.live.transport import Transport
+from sim.replay import storage
+from sim.scene.load import load_scene, vary
+from sim.session.headless import ONLOOKER
+from sim.session.match import Match
+from sim.view.render.table_view import TableView
+from sim.view.screens.menu.home import HomePage
+from sim.view.screens.menu.library import LibraryPage
+from sim.view.screens.menu.loader import Loader
+from sim.view.screens.menu.page import HALF_HEIGHT, Page
+from sim.view.screens.menu.state import MenuState
+from sim.view.screens.screen import AppContext
+from sim.view.screens.time_lapse import TimeLapse
+from sim.view.ui.outlines import Point
+from sim.view.ui.widgets import BAD, Layer
+
+_TABLE_MM = (1600, 1220)  # so that its near edge is out of sight
+_READING_S = 0.3  # the most that is spent in looking for a game to continue, before the menu appears
+_REFRESH_S = 2.0  # between looks at the user's folders
+
+
+class MenuScreen:
+    """Holds the present page, and draws it again when the window, the files or their pictures change."""
+
+    def __init__(self, app: AppContext, state: MenuState, problem: str = "") -> None:
+        self.app, self.state, self.loader = app, state, Loader(state.catalogue)
+        backdrop = vary(load_scene(), {"table.size_mm": _TABLE_MM})
+        self._transport = Transport(Match(backdrop, storage.fresh_seed(), ONLOOKER))
+        self._table_view = TableView(app.window, app.lighting, backdrop, lay_out(backdrop))
+        self._orbit = self._table_view.overlay.backdrop_view()
+        self._lapse = TimeLapse()
+        state.refresh()
+        state.catalogue.to_continue(_READING_S)
+        self._refreshed = time.monotonic()
+        self._layer, self._covered, self._stale = Layer(app.window), False, False
+        self._page: Page = HomePage(self)
+        self._place: Point | None = None  # of the page's focus, while something covers it
+        self._home_place: Point | None = None
+        first, state.in_library = LibraryPage(self) if state.in_library else self._page, False
+        first.notice = (problem, BAD)
+        self.open(first)
+        self._events = DirectObject()
+        self._events.accept("escape", lambda: self.redraw() if self._covered else self._page.back())
+        self._events.accept("aspectRatioChanged", lambda: None if self._covered else self.redraw())
+
+    def destroy(self) -> None:
+        """Remove the menu, and stop the processes behind it."""
+        self._events.ignore_all()
+        self._layer.destroy()
+        self._table_view.destroy()
+        self.loader.close()
+        self._transport.close()
+
+    def update(self, seconds: float) -> None:
+        """Show more of the table being set up, and whatever has been read or drawn since the last call."""
+        self._lapse.frames.extend(
+            message.poses for message in self._transport.received() if isinstance(message, SetupFrame)
+        )
+        if (poses := self._lapse.advance(seconds)) is not None:
+            self._table_view.show(poses)
+        self._table_view.renderer.point_camera(self._orbit)
+        self._page.update()
+        self._stale |= self.loader.update()
+        if time.monotonic() > self._refreshed + _REFRESH_S:
+            self._stale |= self.state.refresh()
+            self._refreshed = time.monotonic()
+        pressing = self.app.window.mouseWatcherNode.is_button_down("mouse1")  # a new button would miss it
+        if self._stale and self._page.follows_files and not (self._covered or pressing):
+            self.redraw()
+
+    def open(self, page: Page) -> None:
+        """Show a page in place of the present one, with the focus on its main control."""
+        if isinstance(self._page, HomePage):
+            self._home_place = self._layer.focus.place
+        self._draw(page, None)
+
+    def cover(self, layer: Layer) -> None:
+        """Show a page that draws itself, such as the help, until Esc or `redraw`."""
+        self._place = self._place if self._covered else self._layer.focus.place
+        self._layer.destroy()
+        self._layer, self._covered = layer, True
+
+    def redraw(self) -> None:
+        """Draw the present page again, with the focus where it was."""
+        self._draw(self._page, self._place if self._covered else self._layer.focus.place)
+
+    def home(self) -> None:
+        """Go to the first page, with the focus where it was left."""
+        self._draw(HomePage(self), self._home_place)
+
+    def _draw(self, page: Page, focus_near: Point | None) -> None:
+        self._layer.destroy()
+        self._page, self._layer = page, Layer(self.app.window, HALF_HEIGHT)
+        self._covered = self._stale = False
+        self.loader.turn_page()
+        page.draw(self._layer)
+        self._layer.focus.start(focus_near)
+        self.app.title(page.title)

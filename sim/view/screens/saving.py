@@ -1,0 +1,135 @@
+"""Saves a video from the window, with a card that shows its progress and then where it went."""
+
+import time
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+import typer
+from direct.task.Task import Task
+from panda3d.core import NodePath
+
+from sim.replay import storage
+from sim.view.export.background import BackgroundFilm, VideoJob
+from sim.view.render.orbit import Orbit
+from sim.view.screens.screen import AppContext
+from sim.view.ui.pages import Buttons
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, Label, Layer, panel
+from sim.view.window import TITLE, Window
+
+_LARGEST = {".mp4": (1920, 1080), ".gif": (640, 480)}
+_SHOWN_S = 20.0  # for which the card says how it ended
+_WIDTH, _MARGIN, _GAP = 1.0, 0.035, 0.025
+_MENU_FOOT = 0.16  # the height of its row of buttons
+_STEPS = 20  # of the progress bar, since each one has the whole window drawn again
+
+
+def videos_folder() -> Path:
+    """Return the folder, among the user's videos, into which the window saves."""
+    return platformdirs.user_videos_path() / TITLE
+
+
+def video_size(window_size: tuple[int, int], suffix: str) -> tuple[int, int]:
+    """Return a size for a video that has the window's shape, and so shows what the window does."""
+    scale = min(1, *(most / max(side, 1) for most, side in zip(_LARGEST[suffix], window_size, strict=True)))
+    width, height = (max(2 * round(side * scale / 2), 64) for side in window_size)
+    return width, height
+
+
+def save_video(
+    app: AppContext, recording: Path, part: tuple[int, int] | int, view: Orbit, suffix: str, speed: float = 1
+) -> None:
+    """Start saving part of a recording, as `VideoJob` names one, unless another is being saved."""
+    out = storage.unused(videos_folder() / f"{datetime.now():%Y-%m-%d_%H%M%S}{suffix}")
+    size, quality = video_size(app.window.size, suffix), app.lighting.quality
+    job = VideoJob(recording.absolute(), part, out, view, size, speed, quality, app.settings.colour_blind)
+    _card_of(app.window).start(job)
+
+
+def keep_card_above(window: Window, height: float = _MENU_FOOT) -> None:
+    """Keep the card clear of the controls that reach so far up from the foot of the window."""
+    _card_of(window).lift(height)
+
+
+@cache
+def _card_of(window: Window) -> "_Card":
+    return _Card(window)
+
+
+class _Card:
+    """The card belongs to the window, so that it stays when the screen changes."""
+
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self._film: BackgroundFilm | None = None
+        self._layer: Layer | None = None
+        self._steps_shown, self._closes_at = 0, 0.0
+        self._card, self._height = NodePath("card"), 0.0
+        window.task_mgr.add(self._update, "saving")
+
+    def lift(self, height: float) -> None:
+        self._height = height
+        if self._layer:
+            self._card.set_z(height + _GAP)
+
+    def start(self, job: VideoJob) -> None:
+        if self._film:
+            self._note.say("This one must finish first, or be cancelled.", GOLD)
+            return
+        self._film, self._steps_shown = BackgroundFilm(job), 0
+        card = self._draw("Saving…", GOLD, "You can carry on meanwhile.", [("Cancel", self._close)], 0.035)
+        panel(card, (_MARGIN, _WIDTH - _MARGIN, 0.03, 0.048), BUTTON)
+        self._bar = card.attach_new_node("progress")
+
+    def _update(self, task: Task) -> int:
+        film = self._film
+        if film and film.finished:
+            self._film, self._closes_at = None, time.monotonic() + _SHOWN_S
+            self._report(film)
+        elif film and (steps := int(film.progress * _STEPS)) > self._steps_shown:
+            self._steps_shown = steps
+            self._heading.say(f"Saving… {steps / _STEPS:.0%}")
+            self._bar.get_children().detach()
+            panel(self._bar, (_MARGIN, _MARGIN + (_WIDTH - 2 * _MARGIN) * steps / _STEPS, 0.03, 0.048), GOLD)
+        elif not film and time.monotonic() > self._closes_at:
+            self._close()
+        return Task.cont
+
+    def _report(self, film: BackgroundFilm) -> None:
+        out, close = film.job.out, ("Close", self._close)
+        if film.error:
+            self._draw("Not saved", BAD, film.error, [close])
+        else:
+            show = ("Show folder", lambda: typer.launch(str(out.parent)))
+            self._draw("Saved", GOOD, f"{out.name}, in\n{out.parent}", [close, show])
+
+    def _draw(self, heading: str, colour: str, note: str, buttons: Buttons, foot: float = 0) -> NodePath:
+        """Draw the card afresh, with room at its foot, and return it."""
+        if self._layer:
+            self._layer.destroy()
+        layer = self._layer = Layer(self._window)
+        layer.root.set_bin("gui-popup", 0)  # over the screens that come later
+        card = self._card = layer.anchor(-1, -1).attach_new_node("card")
+        card.set_pos(0.03, 0, self._height + _GAP)
+        back = card.attach_new_node("back")
+        self._note = Label(card, note, (_MARGIN, 0), 0.036, FAINT, wrap=_WIDTH - 2 * _MARGIN)
+        note_y = foot + 0.042 * self._note.rows
+        self._note.node.set_z(note_y)
+        box = (0, _WIDTH, 0, note_y + 0.16)
+        panel(back, box, DARK + "f0", 0.03)
+        layer.region(back, box, lambda pressed: None)  # a click on it is not one on the table
+        self._heading = Label(card, heading, (_MARGIN, note_y + 0.078), 0.046, colour, bold=True)
+        right = _WIDTH - 0.025
+        for text, act in buttons:
+            width = 0.09 + 0.021 * len(text)
+            layer.button(card, text, (right - width / 2, note_y + 0.093), width, act)
+            right -= width + 0.015
+        return card
+
+    def _close(self) -> None:
+        if self._film:
+            self._film.cancel()
+        if self._layer:
+            self._layer.destroy()
+        self._film = self._layer = None

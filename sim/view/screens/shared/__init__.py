@@ -1,0 +1,1 @@
+"""What the play screen adds at a table that is shared over a network."""

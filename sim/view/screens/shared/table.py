@@ -1,0 +1,147 @@
+"""Shows the company at a shared table, and asks and answers its questions."""
+
+import math
+from functools import partial
+
+import pyperclip
+
+from sim.live.protocol import Answer, Company, Frame, GiveToBot, Pause
+from sim.net.guest import Guest
+from sim.net.hosting import Hosting
+from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
+from sim.view.input.play_controls import PlayContext
+from sim.view.render.marks import Ring
+from sim.view.screens.shared import wording
+from sim.view.screens.shared.people_page import HostsPart, people_page
+from sim.view.ui.pages import Buttons
+from sim.view.ui.widgets import BAD, DARK, GOLD, INK, Label, Layer, panel
+
+NO_CLIPBOARD = "The clipboard cannot be reached: install xclip or wl-clipboard."
+
+_BANNER_Y = 0.36  # above the foot of the window, clear of its buttons and advice
+_HAND_MM = 30.0
+
+
+class SharedTable:
+    """The page of people, which is the lobby until the game starts, and a banner for what holds it up."""
+
+    def __init__(self, context: PlayContext, link: Hosting | Guest) -> None:
+        self.link = link
+        self._context = context
+        self._company = Company((), started=False)
+        self._page: Layer | None = None
+        self._banner: Layer | None = None
+        self._banner_shows: object = None
+        self._hand = Ring(context.table_view.renderer, GOLD)
+        self._note = ""
+        if isinstance(link, Hosting):
+            self._note = ONLY_THIS_COMPUTER if link.address.is_loopback else OPEN_TO_THE_NETWORK
+
+    @property
+    def is_stopped(self) -> bool:
+        """Whether the game has not begun, is paused, or is out of reach."""
+        return not self._company.started or self._company.paused or self._is_cut_off
+
+    @property
+    def is_in_the_lobby(self) -> bool:
+        """Whether the game has yet to begin."""
+        return not self._company.started
+
+    @property
+    def leaving(self) -> str:
+        """The words for going back to the main menu."""
+        return "Close the table" if isinstance(self.link, Hosting) else "Leave the table"
+
+    def destroy(self) -> None:
+        """Remove the banner. The play screen removes any page."""
+        if self._banner:
+            self._banner.destroy()
+
+    def choices(self) -> Buttons:
+        """Return what a shared table adds to the game's menu."""
+        plays = any(each.is_you and each.status == "playing" for each in self._company.people)
+        return [("People", self.show_people), *[("Ask to pause", self._ask_to_pause)] * plays]
+
+    def waiting_for(self, mover: int | None) -> str:
+        """Return whom the game waits for, if that is someone at another window."""
+        return wording.waiting_for(self._company, mover)
+
+    def hear(self, company: Company) -> None:
+        """Take in who is here now."""
+        before, self._company = self._company, company
+        if company.started and before.started and (news := wording.news(before, company)):
+            self._context.say(news, GOLD)
+        if not company.started or (self._page_is_open and before.started and company.people != before.people):
+            self.show_people()
+        elif self._page_is_open and not before.started:
+            self._context.open(None)
+
+    def update(self, frame: Frame) -> None:
+        """Mark the piece in another player's hand, and keep the banner up to date."""
+        layout, company = self._context.table_view.renderer.layout, self._company
+        row = layout.rows.get(frame.held or "")
+        at = None if row is None else frame.poses[row, :3]
+        self._hand.show(at if at is not None and not math.isnan(at[0]) else None, _HAND_MM)
+        shows = (self._is_cut_off, company.paused, company.question)
+        if shows != self._banner_shows:
+            self._banner_shows = shows
+            self._draw_banner()
+
+    def show_people(self) -> None:
+        """Open the page of people."""
+        context, company, link, host = self._context, self._company, self.link, None
+        if isinstance(link, Hosting):
+            host = HostsPart(
+                link.invitation,
+                self._note,
+                partial(self._copy, link),
+                lambda seat: link.send(GiveToBot(seat)),
+            )
+        close: Buttons = (
+            [("Go on", lambda: context.open(None))] if company.started else [("Leave", context.leave)]
+        )
+        title = context.match.scene.name + " starts when every seat is taken" * (not company.started)
+        self._page = people_page(context.window, title, company, host, close)
+        context.open(self._page)
+
+    @property
+    def _page_is_open(self) -> bool:
+        return bool(self._page and not self._page.root.is_empty())
+
+    @property
+    def _is_cut_off(self) -> bool:
+        return isinstance(self.link, Guest) and self.link.is_rejoining
+
+    def _copy(self, hosting: Hosting) -> None:
+        try:
+            pyperclip.copy(hosting.invitation)
+            self._note = "Copied." + f" {OPEN_TO_THE_NETWORK}" * (not hosting.address.is_loopback)
+        except pyperclip.PyperclipException:
+            self._note = NO_CLIPBOARD
+        self.show_people()
+
+    def _ask_to_pause(self) -> None:
+        self._context.open(None)
+        self.link.send(Pause(True))
+
+    def _draw_banner(self) -> None:
+        company, send, question = self._company, self.link.send, self._company.question
+        buttons: Buttons = ()
+        if self._is_cut_off:
+            text, colour = "The host cannot be reached. Trying again…", BAD
+        elif question:
+            text, colour = wording.asking(question), INK
+            answers = (("Agree", True), ("Refuse", False)) * question.yours_to_answer
+            buttons = [(word, partial(send, Answer(question.number, agrees))) for word, agrees in answers]
+        else:
+            text, colour = "The game is paused." * company.paused, GOLD
+            buttons = [("Go on", partial(send, Pause(False)))] * (len(self.choices()) > 1)
+        self.destroy()
+        self._banner = layer = Layer(self._context.window)
+        if text:
+            foot, bottom = layer.anchor(0, -1), _BANNER_Y - (0.16 if buttons else 0.05)
+            panel(foot, (-0.62, 0.62, bottom, _BANNER_Y + 0.08), DARK)
+            Label(foot, text, (0, _BANNER_Y), 0.046, colour, align="centre", fit=1.16)
+            for column, (word, act) in enumerate(buttons):
+                x = 0.4 * (column - (len(buttons) - 1) / 2)
+                layer.button(foot, word, (x, _BANNER_Y - 0.09), 0.36, act, main=column == 0)

@@ -1,0 +1,254 @@
+"""Who may do and see what at a shared table, with no socket and no simulation."""
+
+import asyncio
+import json
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from sim.core.inputs import Choice
+from sim.core.pointer import GripPhase, Pointer
+from sim.core.records import Checkpoint
+from sim.engine.inputs import Hold
+from sim.errors import InputError
+from sim.games.dreaming_dragon.seating import SEATING
+from sim.live import protocol as p
+from sim.net import limits
+from sim.net.outbox import Outbox
+from sim.net.playout import Playout
+from sim.net.room import Room
+from sim.net.roster import Roster, places_for
+from sim.replay.format import Cause
+
+POSES = np.array([[0, 0, 0, 0, 0, 0, 1.0]])
+POINTER = Pointer((0, 0, 400), (0, 0, -1))
+WELCOME = p.Welcome(SimpleNamespace(layout=SimpleNamespace(rows={"a": 0})))
+HOLD = Hold(piece="a", at=(0, 0, 9, 0, 0, 0, 1))
+
+
+class Table:
+    def __init__(self, *entries, bot_after_s=None):
+        self.now, self.orders, self.heard, self.members = 0, [], {}, {}
+        roster = Roster(places_for(entries, SEATING), SEATING) if entries else Roster([], None)
+        self.room = Room(WELCOME, roster, lambda: self.orders.append, bot_after_s, lambda: self.now)
+        self.members["host"] = roster.seat_host("Host", self.heard.setdefault("host", []).append)
+        self.room.open()
+
+    def join(self, name, watching=False, ticket=None):
+        hello = p.Hello(p.VERSION, name, watching, ticket or name.encode().hex())
+        self.members[name] = self.room.admit(hello, self.heard.setdefault(name, []).append)
+
+    def say(self, name, message):
+        """Returns what the simulation is told because of it."""
+        self.orders.clear()
+        self.room.hear(self.members[name], message)
+        return list(self.orders)
+
+    def begin(self, mover, moves=0, over=False):
+        checkpoint = Checkpoint(moves=moves, pieces={})
+        self.room.from_simulation(p.MoveStarted(checkpoint, Cause.PLAYED, POSES, [], over, mover, not over))
+
+    def last(self, name, kind):
+        return [message for message in self.heard[name] if type(message) is kind][-1]
+
+    def statuses(self):
+        return [person.status for person in self.room.company().people]
+
+
+@pytest.fixture
+def table():
+    table = Table("Ann", "guest", "guest")
+    for name in ("Bo", "Cy"):
+        table.join(name)
+    table.join("Di", watching=True)
+    table.begin(mover=1)
+    return table
+
+
+def test_the_game_starts_when_its_seats_are_taken_and_not_before():
+    table = Table("Ann", "guest", "guest")
+    table.join("Bo")
+    table.room.leave(table.members["Bo"])
+    assert table.statuses() == ["playing", "awaited", "awaited"]
+    table.join("Cy")
+    assert (table.orders, table.say("Cy", p.GiveToBot(2))) == ([], [])
+    assert table.say("host", p.GiveToBot(2)) == [p.SetRunning(True)]
+    assert [(each.name, each.bot) for each in table.room.roster.players] == [
+        ("Ann", None),
+        ("Cy", None),
+        ("Careful bot", "careful"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "watching", "cause"),
+    [
+        ("Ed", False, "table is full"),
+        ("bo", True, "already called"),
+        ("ANN", False, "already called"),
+        ("bot:expert", True, "needs a name"),
+        ("\u200b", True, "needs a name"),
+        ("Ed\x1b[2J", True, "control character"),
+        ("E" * 25, True, "too long"),
+    ],
+)
+def test_a_guest_is_told_why_there_is_no_place(table, name, watching, cause):
+    with pytest.raises(InputError, match=cause):
+        table.join(name, watching, ticket="f" * 64)
+
+
+def test_watchers_and_hands_are_limited():
+    table = Table()
+    for number in range(limits.MOST_WATCHERS + limits.MOST_HANDS - 1):
+        table.join(f"Guest {number}", watching=number < limits.MOST_WATCHERS)
+    for watching in (True, False):
+        with pytest.raises(InputError, match="full"):
+            table.join("Late", watching)
+
+
+def test_a_member_speaks_only_for_their_own_seat(table):
+    choice = p.PlayInput(0, Choice(option=0))
+    assert table.say("Cy", choice) == [p.FromSeats((2,), choice)]
+    for forged in (
+        p.FromSeats((1,), choice),
+        p.StandIn(1, "careless"),
+        p.Vacate(1),
+        p.SetRunning(False),
+        p.GiveToBot(1),
+    ):
+        assert table.say("Cy", forged) == []
+    for any_message in (choice, POINTER, p.Hurry(True), p.Pause(True), p.Undo()):
+        assert table.say("Di", any_message) == []
+
+
+def test_only_the_mover_is_given_control_and_only_the_host_hears_of_its_disk(table):
+    table.room.from_simulation(p.Frame(1, POSES, accepts_input=True, phase=GripPhase.HOVERING))
+    table.room.from_simulation(p.Notice("Cannot write /home/ann/game.mcap", is_warning=True))
+    for name, heard in table.heard.items():
+        frame = table.last(name, p.Frame)
+        assert (
+            table.last(name, p.MoveStarted).yours
+            == frame.accepts_input
+            == bool(frame.phase)
+            == (name == "Bo")
+        )
+        assert isinstance(heard[-1], p.Notice) == (name == "host")
+
+
+@pytest.mark.parametrize(("request_", "order"), [(p.Undo(), p.Undo()), (p.Pause(True), p.SetRunning(False))])
+def test_undo_and_pause_need_every_other_player(table, request_, order):
+    assert table.say("Bo", request_) == []
+    number = table.last("Cy", p.Company).question.number
+    asked = {name for name in table.heard if table.last(name, p.Company).question.yours_to_answer}
+    assert asked == {"host", "Cy"}
+    for name in ("Bo", "Di", "Cy", "Cy"):
+        assert table.say(name, p.Answer(number, True)) == []
+    assert table.say("host", p.Answer(number + 1, True)) == []
+    assert [(type(each), each) for each in table.say("host", p.Answer(number, True))] == [
+        (type(order), order)
+    ]
+
+
+def test_a_request_is_refused_by_a_no_by_silence_and_by_the_game_moving_on(table):
+    def wait():
+        table.now += limits.QUESTION_S
+        table.room.mind_the_time()
+
+    def refuse():
+        table.say("Cy", p.Answer(table.last("Cy", p.Company).question.number, False))
+
+    for end, words in ((refuse, "Cy says no"), (wait, "in time"), (lambda: table.begin(2, 1), "moved on")):
+        table.say("Bo", p.Undo())
+        end()
+        assert words in table.last("Bo", p.Notice).text
+        assert (table.room.company().question, table.orders) == (None, [])
+
+
+def test_a_paused_game_takes_no_input_and_any_player_may_go_on():
+    table = Table("Ann", "bot:careful")
+    assert table.say("host", p.Pause(True)) == [p.SetRunning(False)]
+    assert table.say("host", p.PlayInput(0, Choice(option=0))) == []
+    assert table.say("host", p.Pause(False)) == [p.SetRunning(True)]
+
+
+def test_nothing_is_undone_once_the_recording_and_its_seed_have_gone_out(table):
+    table.begin(None, over=True)
+    assert table.say("Bo", p.Undo()) == [] and not table.room.company().question
+
+
+def test_a_dropped_guests_seat_waits_for_their_ticket_alone(table):
+    table.orders.clear()
+    table.room.leave(table.members["Bo"])
+    assert table.orders == [p.Vacate(1)] and table.statuses()[1] == "away"
+    assert table.say("Cy", p.Undo()) == [] and "Bo is away" in table.last("Cy", p.Notice).text
+    for name in ("Bo", "Ed"):
+        with pytest.raises(InputError):
+            table.join(name, ticket="f" * 64)
+    assert table.say("host", p.GiveToBot(1)) == [p.StandIn(1, "careful")]
+    table.join("Bo")
+    assert table.orders[-1] == p.StandIn(1, None) and table.last("Bo", p.MoveStarted).yours
+
+
+def test_a_guest_who_is_back_before_their_loss_is_noticed_takes_their_own_place(table):
+    earlier = table.members["Bo"]
+    table.join("Bo")
+    assert "another window" in table.last("Bo", p.Failed).text
+    table.room.leave(earlier)
+    assert table.statuses() == ["playing"] * 3 + ["watching"]
+
+
+def test_a_bot_takes_over_after_the_time_that_was_set():
+    table = Table("Ann", "guest", bot_after_s=30)
+    table.now = 100
+    table.join("Bo")
+    table.room.leave(table.members["Bo"])
+    for table.now, status in (129, "away"), (130, "replaced"):
+        table.room.mind_the_time()
+        assert table.statuses()[1] == status
+
+
+def test_a_free_table_has_one_hand_at_a_time_which_the_others_see():
+    table, hold = Table(), p.PlayInput(0, HOLD)
+    table.join("Bo")
+    table.begin(None)
+    assert table.say("Bo", hold) == [hold]
+    assert table.say("host", hold) == []
+    table.room.from_simulation(p.Frame(1, POSES, accepts_input=True))
+    assert (table.last("host", p.Frame).held, table.last("host", p.Company).hand) == ("a", "Bo")
+    table.say("Bo", p.PlayInput(0, HOLD.replace(letting_go=True)))
+    assert table.say("host", hold) == [hold]
+    table.now += limits.IDLE_HAND_S
+    assert table.say("Bo", hold) == [p.Vacate(None), hold]
+    table.room.leave(table.members["Bo"])
+    assert table.orders[-1] == p.Vacate(None)
+
+
+def test_a_guest_who_reads_nothing_costs_one_frame_until_they_are_dropped():
+    dropped, sent = [], []
+    outbox = Outbox(lambda: dropped.append(True))
+    for tick in range(10 * limits.MOST_UNSENT):
+        outbox.put(p.Frame(tick, POSES))
+    outbox.put(p.Failed("Bye."))
+
+    async def send(data):
+        sent.append(json.loads(data))
+
+    asyncio.run(outbox.drain(send))
+    assert [each.get("tick") for each in sent] == [tick, None] and not dropped
+    for _ in range(limits.MOST_UNSENT + 1):
+        outbox.put(p.Notice("Hm."))
+    assert dropped
+
+
+def test_frames_that_come_unevenly_are_played_a_tick_at_a_time():
+    playout, shown, rng = Playout(), [], np.random.default_rng(0)
+    arrivals = [(tick / 60 + rng.uniform(0, 0.03), tick) for tick in range(0, 120, 2)]
+    for now in np.arange(0, 2.2, 1 / 240):
+        while arrivals and arrivals[0][0] <= now:
+            tick = arrivals.pop(0)[1]
+            playout.add(p.Frame(tick, POSES + np.eye(7)[0] * tick), now)
+        shown += [(now, frame.poses[0, 0]) for frame in playout.due(now)]
+    times, places = np.transpose(shown)
+    assert places == pytest.approx(range(119))
+    assert np.diff(times[30:]).max() < 0.03 and (times - places / 60).max() < 0.1

@@ -1,0 +1,47 @@
+"""The pictures of the featured scenes on the menu's cards, drawn by the product itself."""
+
+from functools import cache, partial
+from pathlib import Path
+
+from PIL import Image, ImageEnhance
+
+from sim.scene.load import load_scene
+from sim.session.headless import ONLOOKER
+from sim.session.session import Session
+from sim.view.render.lighting import Lighting, light_up
+from sim.view.render.orbit import Orbit
+from sim.view.render.table_view import TableView
+from sim.view.window import Window, open_window
+
+SIZE = (640, 400)
+VIEWS = {
+    "dreaming-dragon": Orbit((0, -30, 22), 470, -6, 26),
+    "conan-dragon": Orbit((-20, -130, 25), 560, -18, 30),
+    "toy-blocks": Orbit((-35, 0, 45), 385, 42, 16),
+}
+_FINER = 2
+_SEED = 3
+
+
+@cache
+def _studio() -> tuple[Window, Lighting]:
+    window = open_window((SIZE[0] * _FINER, SIZE[1] * _FINER), on_screen=False)
+    window.aspect2d.hide()
+    return window, light_up(window, "high")
+
+
+def write(name: str, path: Path) -> None:
+    """Draw a scene from close by in the high quality, and save it at the size of a card."""
+    (window, lighting), scene = _studio(), load_scene(name)
+    with Session.new(scene, _SEED, ONLOOKER) as session:
+        table = TableView(window, lighting, scene, session.game.layout)
+        table.renderer.show(table.overlay.portrait(session.move.world.poses, session.checkpoint)[1])
+    table.renderer.point_camera(VIEWS[name])
+    picture = window.photograph(3).resize(SIZE, Image.Resampling.LANCZOS)
+    table.destroy()
+    for enhancer in ImageEnhance.Contrast, ImageEnhance.Color:  # a small picture on a dark card looks flat
+        picture = enhancer(picture).enhance(1.15)
+    picture.save(path, quality=88)
+
+
+TEXTURES = {f"menu-{name}": (f"menu/{name}.jpg", partial(write, name)) for name in VIEWS}

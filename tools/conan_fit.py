@@ -1,0 +1,63 @@
+"""Fits the coefficients of the Conan strategist's win chance, and prints them to paste into win_chance.py.
+
+The games are played with no search, by weights that are shaken afresh for each, so that they meet good and
+bad positions of many kinds.
+"""
+
+import argparse
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+from scipy.optimize import minimize
+from scipy.special import log_expit
+
+from sim.games.conan.bots import tactician, win_chance
+from sim.games.conan.bots.playout import Policy, played_by
+from sim.games.conan.bots.weights import STRATEGIST, TACTICIAN, Weights
+from sim.games.conan.rules import HEROES, OVERLORD, Kind, Rules, Side
+from sim.games.conan.schema.scene import ConanScene
+from sim.scene.load import load_scene
+
+_FIRST_SEED = 100_000  # far from the benchmark's
+_SHAKE = 0.4  # each weight is multiplied by up to this much more or less than 1
+_LAIRS = (9, 9, 8, 3)  # the Dragon's start is varied too
+
+Sample = tuple[Side, win_chance.Features, bool]  # whose turn begins, the state, and whether the heroes won
+
+
+def _shaken(side: Side, rng: Generator) -> Policy:
+    base = TACTICIAN if rng.random() < 1 / 4 else STRATEGIST[side]
+    weights = Weights(*(np.multiply(base, 1 + rng.uniform(-_SHAKE, _SHAKE, len(base))).tolist()))
+    weights = weights._replace(frailty=base.frailty)  # each value would need its own damage tables
+    return lambda rules, state, _: tactician.choose(rules, state, weights)
+
+
+def _samples(games: int) -> Iterator[Sample]:
+    scenes = [load_scene("conan-dragon", [f"setup.tiles.dragon=[{lair}]"]) for lair in _LAIRS]
+    variants = [Rules(scene) for scene in scenes if isinstance(scene, ConanScene)]
+    for seed in range(_FIRST_SEED, _FIRST_SEED + games):
+        rules, rng = variants[seed % len(variants)], np.random.default_rng(seed)
+        steps = list(played_by(rules, [_shaken(HEROES, rng), _shaken(OVERLORD, rng)], seed))
+        for action, state in steps:
+            if action and action.kind == Kind.END_TURN and state.marker < rules.scenario.last_turn:
+                yield state.side, win_chance.features(rules, state), steps[-1][1].winner == HEROES
+
+
+def fit(games: int) -> dict[Side, win_chance.Features]:
+    """Return the coefficients for each side's turn, by logistic regression with a slight ridge."""
+    samples = list(_samples(games))
+
+    def coefficients(side: Side) -> win_chance.Features:
+        signed = np.array([np.multiply(row, 1 if won else -1) for turn, row, won in samples if turn == side])
+        found = minimize(lambda b: b @ b / 2 - log_expit(signed @ b).sum(), np.zeros(signed.shape[1]))
+        return win_chance.Features(*found.x.round(3).tolist())
+
+    return {side: coefficients(side) for side in (HEROES, OVERLORD)}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--games", type=int, default=1000)
+    for side, found in fit(parser.parse_args().games).items():
+        print(f"{side.upper()}: {found},")

@@ -1,0 +1,57 @@
+"""Finds the clicks on Conan's table that take an action without the side panel. Needs no window."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.conan.table.pieces import ITEM, MODEL, named
+from sim.games.conan.view import card_layout
+from sim.games.conan.view.card_layout import Button
+from sim.games.conan.view.choosing import Choosing
+from sim.games.conan.view.clicks import subject
+from sim.games.conan.view.offers import Offer, Plan
+from sim.games.conan.view.things import SPELL
+
+
+class Press(NamedTuple):
+    """A click on a button of a card."""
+
+    offer: Offer
+    button: Button
+
+
+Route = list[str | Press]  # things on the table, and buttons
+
+
+def route(rules: Rules, state: State, plan: Plan) -> Route | None:
+    """Return the clicks that commit to a plan whichever model was chosen before, or None if none do."""
+    for things in _ways_in(state, plan.action):
+        if found := _tried(rules, state, plan, things):
+            return found
+    return None
+
+
+def _ways_in(state: State, action: Action) -> Iterator[list[str]]:
+    yield []  # a question's card is open already
+    actor, thing = [named(MODEL, action.actor)] * bool(action.actor), subject(state, action)
+    yield [thing] if action.kind == Kind.REINFORCE else [*actor, thing]
+    if action.spell or action.card:
+        yield [*actor, named(SPELL, action.spell) if action.spell else named(ITEM, action.card), thing]
+
+
+def _tried(rules: Rules, state: State, plan: Plan, things: list[str]) -> Route | None:
+    committed: list[Plan] = []
+    choosing = Choosing(rules, state, rules.legal(state), None, committed.append, lambda reason: None)
+    clicks: Route = [*things]
+    for thing in things:
+        choosing.click(thing)
+    while (offer := choosing.offer) and not committed:
+        buttons = card_layout.buttons(offer)
+        button = next((button for button in buttons if button.plan == plan), None) or next(
+            (b for b in buttons if b.kind == "option" and plan in offer.options[b.number].plans), None
+        )
+        if not button:
+            break
+        clicks.append(Press(offer, button))
+        choosing.press(button)
+    return clicks if committed == [plan] else None
