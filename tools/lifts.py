@@ -6,10 +6,10 @@ import numpy as np
 
 from sim.core.definition import lay_out
 from sim.core.game import Game
-from sim.core.pincher.limbs import beads_of
 from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import from_degrees, pose, rotate
 from sim.engine.layout import ticks
+from sim.engine.limbs import beads_of
 from sim.engine.world import World
 from sim.games.dreaming_dragon import rules
 from sim.games.dreaming_dragon.bots.bot import BOTS, Bot

@@ -34,3 +34,12 @@ class Push(NamedTuple):
     b: str
     at_mm: Vector
     force_n: Vector
+
+
+class Surroundings(NamedTuple):
+    """What some pieces and the jaws bear on."""
+
+    at_jaws: set[str]  # the moving pieces that a jaw touches or all but touches
+    forces: dict[str, float]  # the greatest at one point on each moving piece, in g mm a second squared
+    overlap_mm: float  # the deepest between two pieces
+    jaw_overlap_mm: float

@@ -7,6 +7,8 @@ import numpy as np
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, ticks
 
+REST_TICKS = ticks(0.25)  # for which a piece must be still to be at rest
+
 # A piece is still while it stays this near to one pose. Judged by distance, since the solver leaves
 # a resting piece with a speed that buzzes round zero.
 _STILL_MM = 0.5
@@ -48,10 +50,14 @@ class RestDetector:
         travels_mm2: Array = away_mm2[2]
         return travels_mm2
 
-    def disturb(self, poses: Array) -> None:
-        """Count every piece as having just moved to these poses."""
-        self._reference_poses[:] = poses[: len(self._names)]
-        self._reference_ticks[:] = self._tick
+    def disturb(self, poses: Array, rows: int | slice = slice(None)) -> None:
+        """Count every piece, or that of one row, as having just moved to these poses."""
+        self._reference_poses[:, rows] = poses[: len(self._names)][rows]
+        self._reference_ticks[:, rows] = self._tick
+
+    def calm(self) -> None:
+        """Count every piece as being at rest."""
+        np.minimum(self._reference_ticks, self._tick - REST_TICKS, out=self._reference_ticks)
 
     def restless(self, for_ticks: int) -> Iterator[str]:
         """Return the pieces that have been still for fewer than this many ticks."""

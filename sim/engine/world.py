@@ -14,12 +14,11 @@ from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import JAWS, Layout, Snapshot, ticks
 from sim.engine.pincher import Pincher
-from sim.engine.rest import RestDetector
+from sim.engine.rest import REST_TICKS, RestDetector
 from sim.engine.stepping.pile import PileStepper
 from sim.engine.stepping.stacks import StackStepper
 from sim.engine.stepping.stepper import Stepper
 
-REST_TICKS = ticks(0.25)
 SLEEP_TICKS = ticks(0.75)
 FLOOR_MM = -750.0  # a piece that leaves the table is stopped here
 
@@ -32,8 +31,9 @@ def state_hash(poses: Array) -> str:
 class World:
     """Simulates the pieces of a layout. On one build, the same inputs give the same poses, bit for bit.
 
-    A world sleeps as a whole: once everything is still it is no longer stepped, which keeps its
-    contacts warm, until the pincher is about to touch something or a piece is added or removed.
+    Once everything is still the world sleeps: it is no longer stepped, which keeps its contacts warm,
+    until the pincher is about to touch something or a piece is added or removed. The pieces of a pile
+    also sleep one by one.
     """
 
     def __init__(self, layout: Layout, snapshot: Snapshot) -> None:
@@ -92,13 +92,18 @@ class World:
 
     def place(self, name: str, at: Pose) -> None:
         """Put a moving piece into the world, at rest. For setting up; play goes through inputs."""
-        self.remove(name)
+        joins_a_pile = self.layout.is_pile and name not in self._rows
+        self.remove(name, wake=not joins_a_pile)
         self._create_body(name, at)
         self._set_row(name, at)
-        self.wake()
+        if joins_a_pile:  # what it does not come near may sleep on
+            self.asleep = self._settled = False
+            self._rest.disturb(self.poses, self.layout.rows[name])
+        else:
+            self.wake()
 
     def remove(self, *names: str, wake: bool = True) -> None:
-        """Take pieces out of the world. Leave it unwoken only if they touch none of the others."""
+        """Take pieces out of the world. Leave it unwoken only if they touch nothing, or it is in motion."""
         for name in names:
             if name in self._rows:
                 self._destroy_body(name)
@@ -144,7 +149,7 @@ class World:
             if pincher:
                 pincher.drive()
             pincher_mm = pincher.travel_mm if pincher and self.touched else None
-            self._take_in(self._stepper.tick(self._settled, pincher_mm), poses)
+            self._take_in(self._stepper.tick(self.poses, self._settled, pincher_mm), poses)
             if pincher:
                 pincher.sense()
         elif pincher:
@@ -192,7 +197,9 @@ class World:
 
     def sleep(self) -> None:
         """Stop stepping the world, unless its scene forbids sleeping."""
-        self.asleep = self.layout.physics.sleeping
+        if self.layout.physics.sleeping and not self.asleep:
+            self.asleep = True
+            self._rest.calm()
 
     def at_rest(self, ignoring: Container[str] = (), for_ticks: int = REST_TICKS) -> bool:
         """Say whether every piece but those ignored has been still for so long."""
@@ -234,7 +241,9 @@ class World:
 
     @cached_property
     def _stepper(self) -> Stepper:
-        return (PileStepper if self.layout.is_pile else StackStepper)(self._solver, self.layout)
+        if self.layout.is_pile:
+            return PileStepper(self._solver, self.layout, self._rest)
+        return StackStepper(self._solver, self.layout)
 
     def _build(self, snapshot: Snapshot) -> None:
         for piece in self.layout.pieces:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.core.pincher.contact_graph import ContactGraph
-from sim.core.pincher.limbs import Beads
 from sim.core.pincher.pile_geometry import PileGeometry
 from sim.engine.geometry import Array, Vector, vector
+from sim.engine.limbs import Beads
 from sim.engine.world import World
 
 _TIPS_MM = 5.0  # the radius of their shadow

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.pincher.limbs import limbs_of
 from sim.core.pincher.pile_geometry import PileGeometry
 from sim.engine.geometry import Array, Vector, transform, vector
 from sim.engine.inputs import PincherCommand
+from sim.engine.limbs import limbs_of
 from sim.engine.pincher import LOWEST_TIP_MM
 
 HOVER_MM = 10.0  # how far above the top of the pile the pincher travels
@@ -122,9 +122,13 @@ def _measured(geometry: PileGeometry, grips: Sequence[Grip]) -> list[Grip]:
             for outward, lengthwise in _BLADE_POINTS_MM
         ]
     )
+    # Rays are slow, so the ground is sought only where the pieces leave room for a bite.
+    ground = np.full(len(grips), -np.inf)
+    free = -under_blades - LOWEST_TIP_MM >= _GOOD_BITE_MM
+    blades, axis = blades[:, free], axis[free]
     starts, ends = ((blades + axis * way).reshape(-1, 3) for way in (_JAW_LENGTH_MM, -2 * _FULL_BITE_MM))
     hits = geometry.world.cast_at_fixed(starts, ends).reshape(blades.shape)
-    ground = ((hits - blades) * axis).sum(axis=2).max(axis=0)
+    ground[free] = ((hits - blades) * axis).sum(axis=2).max(axis=0)
     bites = np.minimum(-np.maximum(under_blades, ground) - LOWEST_TIP_MM, _FULL_BITE_MM)
     others = geometry.owner[beads] != geometry.names.index(grips[0].piece)
     crowded = np.where(others, tops(past_face), -np.inf).max(axis=1) > _GOOD_BITE_MM - np.maximum(bites, 0)

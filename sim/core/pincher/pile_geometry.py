@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.pincher.limbs import Beads, beads_of
 from sim.engine.geometry import Array, transform
+from sim.engine.limbs import Beads, beads_of
 from sim.engine.world import World
 
 COVER_MM = 40.0  # whatever a piece would meet in this much lift lies on it or hooks it
@@ -47,10 +47,12 @@ class PileGeometry:
         """The height above which nothing is in the pincher's way."""
         return float((self.centres[:, 2] + self.radii).max(initial=self._floor_mm))
 
-    def ground(self, points: Array) -> Array:
-        """Return the height of the fixed piece or the table under each point."""
-        starts = np.column_stack([points[:, :2], np.full(len(points), _SKY_MM)])
-        return self.world.cast_at_fixed(starts, starts * np.array([1, 1, 0]))[:, 2]
+    def ground(self, points: Array, least_mm: float = 0) -> Array:
+        """Return the height of the fixed piece or the table under each point, or `least_mm` if more."""
+        starts, ends = (
+            np.column_stack([points[:, :2], np.full(len(points), z)]) for z in (_SKY_MM, least_mm)
+        )
+        return self.world.cast_at_fixed(starts, ends)[:, 2]
 
     def near(self, point: Array, distance: float) -> NDArray[np.intp]:
         """Return the indices of the beads within a distance of a point, as seen from above."""

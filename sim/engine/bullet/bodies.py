@@ -1,6 +1,7 @@
 """Makes Bullet's bodies from pieces and their materials."""
 
 import math
+from typing import Any
 
 from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet, units
 from sim.engine.bullet.colliders import ColliderFactory
@@ -61,13 +62,12 @@ class BodyFactory:
     def moving(self, piece: Piece, at: Pose, on_rims: bool = False) -> int:
         """Create the body of a moving piece, and return its id."""
         layout, shape = self._layout, self._layout.shapes[piece.shape]
-        mass = layout.mass_g(piece) * self.units_per_gram
-        body = self._body(mass, self.colliders.whole(piece.shape, on_rims), at)
+        inertia = self.inertia(piece)
+        body = self._body(inertia["mass"], self.colliders.whole(piece.shape, on_rims), at)
         self._client.changeDynamics(
             body,
             -1,
-            mass=mass,
-            localInertiaDiagonal=[mass * moment * UNITS_PER_MM**2 for moment in shape.inertia_mm2],
+            **inertia,
             linearDamping=0,
             angularDamping=1 - math.exp(-layout.materials[piece.material].spin_damping_per_s),
             # Without anchors a pile creeps by millimetres a second, however long the solver runs.
@@ -79,6 +79,12 @@ class BodyFactory:
             # Bullet slows a body for a contact that is yet to come, which would eat into the bounce.
             self._client.changeDynamics(body, -1, contactProcessingThreshold=0)
         return body
+
+    def inertia(self, piece: Piece) -> dict[str, Any]:
+        """Return a moving piece's mass and moments as keywords for `changeDynamics`."""
+        mass = self._layout.mass_g(piece) * self.units_per_gram
+        moments = self._layout.shapes[piece.shape].inertia_mm2
+        return {"mass": mass, "localInertiaDiagonal": [mass * each * UNITS_PER_MM**2 for each in moments]}
 
     def _surface(self, piece: Piece) -> dict[str, float]:
         layout, material = self._layout, self._layout.materials[piece.material]

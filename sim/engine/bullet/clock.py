@@ -21,17 +21,26 @@ class StepSettings(NamedTuple):
     bounces: bool = True
 
 
+class Moment(NamedTuple):
+    """A point in a world's time. Later ones compare as greater."""
+
+    calls: int  # to `Clock.step`, so far
+    substeps: int  # to a tick, in the latest
+
+
 class Clock:
     """Takes substeps, several in one call to Bullet."""
 
     def __init__(self, client: Client) -> None:
         self.batch = 0  # how many substeps the latest call took
+        self.now = Moment(0, 1)
         self._client = client
         self._settings = StepSettings(0, 0, 0, 0)
         self._substep_s = 0.0
 
     def step(self, settings: StepSettings, substeps: int, torques: Sequence[tuple[int, list[float]]]) -> None:
         """Take so many substeps, with a torque on each of some bodies."""
+        self.now = Moment(self.now.calls + 1, settings.substeps)
         if settings != self._settings:
             # In single precision its multiples are exact, so that Bullet's rounding down drops no substep.
             self._substep_s = float(np.float32(1 / (settings.substeps * TICKS_PER_SECOND)))

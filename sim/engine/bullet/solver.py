@@ -1,20 +1,24 @@
 """One Bullet world, in which bodies go by their pieces' names and lengths are in mm."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from sim.engine.bullet.bodies import ASLEEP, FIXED_GROUP, BodyFactory, rolling_properties
 from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
-from sim.engine.bullet.clock import Clock, StepSettings
+from sim.engine.bullet.clock import Clock, Moment, StepSettings
 from sim.engine.bullet.colliders import SKIN_MM
 from sim.engine.bullet.gantry import JAW_LINKS, Gantry
-from sim.engine.contact import NEWTON, TOUCH_MM, Contact, ContactForce, Push
+from sim.engine.contact import NEWTON, TOUCH_MM, Contact, ContactForce, Push, Surroundings
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose, vector
 from sim.engine.layout import JAWS, TABLE, Layout, Piece, PincherBuild
 
 _MAX_RAYS = 1000  # in one batch
+_FEW_BODIES = 10  # for more, it is quicker to fetch all the contacts than each body's
+
+_Point = tuple[Any, ...]  # a contact point, as PyBullet gives it
 
 
 class Solver:
@@ -28,6 +32,9 @@ class Solver:
         self._names: dict[int, str] = {}  # of the fixed pieces too, which may have several bodies
         self._gantry: Gantry | None = None
         self._clock = Clock(self.client)
+        # The referee, a bot and the stepper all ask for the same few bodies' contacts in a tick.
+        self._points_of: dict[int, Sequence[_Point]] = {}
+        self._fell_asleep: dict[int, Moment] = {}  # by body
         self.gravity: Array = np.zeros(3)
         self.client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
         self.set_gravity((0, 0, -layout.physics.gravity_mm_s2))
@@ -66,14 +73,12 @@ class Solver:
     def remove(self, name: str) -> None:
         """Remove a moving piece."""
         body = self.bodies.pop(name)
-        del self._names[body]
-        self.client.removeBody(body)
+        self._remove_body(body)
 
     def remove_fixed(self, name: str) -> None:
         """Remove a piece that was added as fixed."""
         for body in [body for body, owner in self._names.items() if owner == name]:
-            del self._names[body]
-            self.client.removeBody(body)
+            self._remove_body(body)
 
     def deactivate(self, name: str) -> None:
         """Leave a piece out of the solving until something bumps it."""
@@ -83,6 +88,23 @@ class Solver:
         """Solve a piece at every substep from now on."""
         always = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING
         self.client.changeDynamics(self.bodies[name], -1, activationState=always)
+
+    def set_asleep(self, name: str, asleep: bool) -> None:
+        """Leave a piece out of the solving even while it touches some that are in it, or bring it back.
+
+        Bullet wakes all that touch together, so a sleeper has to pass for a fixed body. Its contacts keep
+        their forces for when it wakes.
+        """
+        body = self.bodies[name]
+        if asleep:
+            self._fell_asleep[body] = self._clock.now
+            self.client.resetBaseVelocity(body, ORIGIN, ORIGIN)
+            self.client.changeDynamics(body, -1, mass=0, activationState=ASLEEP)
+        else:
+            del self._fell_asleep[body]
+            inertia = self._factory.inertia(self._layout.by_name[name])
+            state = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING | pybullet.ACTIVATION_STATE_WAKE_UP
+            self.client.changeDynamics(body, -1, activationState=state, **inertia)
 
     def set_gravity(self, mm_s2: Iterable[float]) -> None:
         """Set the acceleration of free fall."""
@@ -103,12 +125,14 @@ class Solver:
     def step(self, settings: StepSettings, substeps: int, torques: Iterable[tuple[str, Array]] = ()) -> None:
         """Take so many substeps, with a torque on each of some pieces, in g mm² a second squared."""
         scale = self._factory.units_per_gram * UNITS_PER_MM**2
+        self._points_of.clear()
         self._clock.step(
             settings, substeps, [(self.bodies[name], (torque * scale).tolist()) for name, torque in torques]
         )
 
     def find_contacts(self) -> None:
         """Bring the contacts up to date without moving anything."""
+        self._points_of.clear()
         self.client.performCollisionDetection()
 
     def set_anchored(self, name: str, anchored: bool) -> None:
@@ -124,8 +148,7 @@ class Solver:
         """Give a cylinder the collider for lying on its side, or for standing. Its motion is unchanged."""
         old = self.bodies[name]
         (at,), velocity = self.client.poses([old]), self.client.getBaseVelocity(old)
-        self.client.removeBody(old)
-        del self._names[old]
+        self._remove_body(old)
         body = self._factory.moving(self._layout.by_name[name], pose(at[:3], at[3:]), on_rims)
         self.bodies[name], self._names[body] = body, name
         self.client.resetBaseVelocity(body, *velocity)
@@ -139,9 +162,10 @@ class Solver:
         points = (
             self.client.getContactPoints() if of is None else self.client.getContactPoints(self.bodies[of])
         )
-        scale, names = self._force_scale, self._names
+        names, scale = self._names, self._force_scale
         return [
-            ContactForce(names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale) for p in points
+            ContactForce(names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale * self._lag(p))
+            for p in points
         ]
 
     def pushes(self) -> list[Push]:
@@ -152,7 +176,7 @@ class Solver:
                 self._name_of(p[1], p[3]),
                 self._name_of(p[2], p[4]),
                 vector(np.divide(p[5], UNITS_PER_MM)),
-                vector(np.dot((p[9], p[10], p[12]), (p[7], p[11], p[13])) * scale),
+                vector(np.dot((p[9], p[10], p[12]), (p[7], p[11], p[13])) * scale * self._lag(p)),
             )
             for p in self.client.getContactPoints()
             if p[9] > 0 or p[8] < TOUCH_MM * UNITS_PER_MM
@@ -162,6 +186,14 @@ class Solver:
     def _force_scale(self) -> float:
         # PyBullet divides one substep's impulse by the time of the whole batch.
         return self._clock.batch / (self._factory.units_per_gram * UNITS_PER_MM)
+
+    def _lag(self, point: _Point) -> float:
+        """Return the factor that corrects a sleeping contact's force for the substep that last solved it."""
+        if not self._fell_asleep:
+            return 1
+        movers = [body for body in point[1:3] if self._names.get(body) not in self._layout.fixed_names]
+        moments = [self._fell_asleep.get(body, self._clock.now) for body in movers]
+        return max(moments, default=self._clock.now).substeps / self._clock.now.substeps
 
     def poses(self) -> Array:
         """Return a row for each moving piece, in the order in which they were added."""
@@ -175,18 +207,32 @@ class Solver:
             body = next(body for body, name in self._names.items() if name == TABLE)
         else:
             body = self.bodies[of]
-        return self._touching(self.client.getContactPoints(body))
+        return self._touching(self._points(body))
 
-    def deepest_overlaps_mm(self) -> tuple[float, float]:
-        """Return the depth of the deepest contact between two pieces, and of the deepest with a jaw."""
-        points = self.client.getContactPoints()
-        of_pieces = min((point[8] for point in points if point[3] == point[4]), default=0.0)
-        of_jaws = min((point[8] for point in points if point[3] != point[4]), default=0.0)
-        return -of_pieces / UNITS_PER_MM, -of_jaws / UNITS_PER_MM
+    def surroundings(self, names: Iterable[str]) -> Surroundings:
+        """Return what the jaws, the pieces at the jaws and these moving pieces bear on."""
+        at_jaws = self._points(self._gantry.body) if self._gantry else ()
+        held = self.bodies.keys() & {self._names[point[2]] for point in at_jaws}
+        bodies = {self.bodies[name] for name in held.union(names)}
+        if len(bodies) > _FEW_BODIES:
+            points = [
+                point for point in self.client.getContactPoints() if point[1] in bodies or point[2] in bodies
+            ]
+        else:
+            points = [point for body in bodies for point in self._points(body)]
+        strongest = sorted([point for point in points if point[9] > 0], key=itemgetter(9))
+        forces = {body: point[9] for point in strongest for body in point[1:3]}
+        scale = self._force_scale
+        return Surroundings(
+            held,
+            {name: forces[body] * scale for name, body in self.bodies.items() if body in forces},
+            -min([point[8] for point in points if point[3] == point[4]], default=0.0) / UNITS_PER_MM,
+            -min([point[8] for point in at_jaws], default=0.0) / UNITS_PER_MM,
+        )
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
-        return self._touching(self.client.getContactPoints(self._gantry.body)) if self._gantry else []
+        return self._touching(self._points(self._gantry.body)) if self._gantry else []
 
     def jaws_are_near_a_piece(self, low: Array, high: Array, distance_mm: float) -> bool:
         """Say whether a jaw is within a distance of anything but the table that reaches into a box."""
@@ -220,7 +266,18 @@ class Solver:
         hits: Array = starts + (ends - starts) * np.array(fractions)[:, None]
         return hits
 
-    def _touching(self, points: Iterable[tuple[Any, ...]]) -> list[Contact]:
+    def _remove_body(self, body: int) -> None:
+        del self._names[body]
+        self._fell_asleep.pop(body, None)
+        self._points_of.clear()
+        self.client.removeBody(body)
+
+    def _points(self, body: int) -> Sequence[_Point]:
+        if body not in self._points_of:
+            self._points_of[body] = self.client.getContactPoints(body)
+        return self._points_of[body]
+
+    def _touching(self, points: Iterable[_Point]) -> list[Contact]:
         return [
             Contact(self._name_of(a, link_a), self._name_of(b, link_b), gap / UNITS_PER_MM, force > 0)
             for _, a, b, link_a, link_b, _, _, _, gap, force, *_ in points

@@ -52,7 +52,7 @@ class StackStepper:
         self._poses: Array = np.empty((0, 7))
         self._count_members()
 
-    def tick(self, settled: bool, pincher_mm: float | None) -> Array:
+    def tick(self, poses: Array, settled: bool, pincher_mm: float | None) -> Array:
         """Choose the settings, resist what rolls, take the substeps, and return the poses."""
         solver = self._solver
         if self._new or len(solver.bodies) != len(self._members.names):

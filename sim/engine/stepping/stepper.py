@@ -10,11 +10,11 @@ class Stepper(Protocol):
 
     steps: int  # substeps in the latest tick
 
-    def tick(self, settled: bool, pincher_mm: float | None) -> Array:
+    def tick(self, poses: Array, settled: bool, pincher_mm: float | None) -> Array:
         """Take one tick's substeps, and return the poses of the solver's pieces.
 
-        `settled` says whether all has come to rest since the world was last woken, and `pincher_mm` how
-        far the pincher is about to go, if it is at work.
+        `poses` are the world's, `settled` says whether all has come to rest since it was last woken, and
+        `pincher_mm` how far the pincher is about to go, if it is at work.
         """
 
     def follow(self, travels_mm2: Array | None) -> None:

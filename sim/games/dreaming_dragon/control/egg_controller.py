@@ -6,11 +6,11 @@ import numpy as np
 
 from sim.core.pincher.controller import PincherController
 from sim.core.pincher.grips import HOVER_MM, grips_on
-from sim.core.pincher.limbs import Beads
 from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.engine.geometry import Array, capped
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.limbs import Beads
 from sim.engine.world import World
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.core.inputs import Choice, Input
-from sim.core.pincher.limbs import limbs_of
 from sim.core.records import Event
 from sim.engine.geometry import pose, rotate
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TABLE, Layout, Snapshot, ticks
+from sim.engine.limbs import limbs_of
 from sim.engine.pincher import MAX_GAP_MM, REACH_MM
 from sim.engine.world import World
 from sim.errors import InputError

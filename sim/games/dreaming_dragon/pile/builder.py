@@ -1,5 +1,6 @@
 """Builds the pile by simulation, and brings it to a rest that survives being rebuilt."""
 
+from collections import Counter, deque
 from collections.abc import Collection
 
 import numpy as np
@@ -14,9 +15,9 @@ from sim.games.dreaming_dragon.pile.geometry import Back
 from sim.games.dreaming_dragon.pile.rebuilding import MAX_RESETTLINGS, Rebuilder, resettle
 from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
 
-_BETWEEN_DROPS = ticks(0.07)
+_BETWEEN_DROPS = 1  # tick
 _MAX_SETTLING = ticks(3)
-_ROUNDS = 12  # of putting fallen pieces back
+_MOST_DROPS = 12  # of one piece that goes on falling off
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
 # fraction of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
@@ -48,12 +49,14 @@ class PileBuilder:
         }
         with World(self._layout.replace(materials=slippery), {}) as world:
             planner = DropPlanner(world, self._rng)
-            self._lay_all(world, planner, self._layout.names(LIZARD))
+            self._lay(world, planner, self._layout.names(LIZARD))
             eggs = tuple(egg for egg in self._layout.names(EGG) if egg not in without)
             for _ in range(_EGG_ROUNDS):
-                self._lay_all(world, planner, eggs)
+                self._lay(world, planner, eggs)
                 if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
                     break
+            world.wake()  # so that pieces which slept while others were laid on them take up the load
+            self._lay(world, planner, ())
             pile = world.snapshot()
         return self._steadied(pile)
 
@@ -66,42 +69,38 @@ class PileBuilder:
                 for _ in resettle(world, pile):
                     if self._watch:
                         self._watch(world.poses)
-                self._lay_all(world, DropPlanner(world, self._rng), ())
+                self._lay(world, DropPlanner(world, self._rng), ())
                 pile = world.snapshot()
         return pile
-
-    def _lay_all(self, world: World, planner: DropPlanner, names: Collection[str]) -> None:
-        if left_over := self._lay(world, planner, names):
-            raise PileError(self._shortfall(set(world.present) - left_over))
 
     def _slipped_through(self, world: World, egg: str) -> bool:
         return BACK in DragonContacts(world).touching(egg)
 
-    def _lay(self, world: World, planner: DropPlanner, names: Collection[str]) -> set[str]:
-        """Set pieces down and let the pile settle, trying again with strays. Return the last strays."""
-        strays: set[str] = set()
-        for _ in range(_ROUNDS):
-            for name in names:
-                world.remove(name)
-            for name in names:
+    def _lay(self, world: World, planner: DropPlanner, names: Collection[str]) -> None:
+        """Set pieces down and let the pile settle. Each piece that leaves the back is set down again."""
+        world.remove(*names, wake=False)
+        waiting, drops = deque(names), Counter[str]()
+        since_a_drop = _BETWEEN_DROPS
+        while True:
+            # They are caught at the edge, since a fall would need short substeps of the whole pile.
+            strays = self._off_the_back(world)
+            world.remove(*strays, wake=False)
+            waiting += strays
+            if waiting and since_a_drop >= _BETWEEN_DROPS:
+                name, since_a_drop = waiting.popleft(), 0
+                if drops[name] == _MOST_DROPS:
+                    raise PileError(self._shortfall(set(world.present)))
+                drops[name] += 1
                 world.place(name, planner.for_piece(name))
-                for _ in range(_BETWEEN_DROPS):
-                    self._tick(world)
-            for _ in range(_MAX_SETTLING):
-                self._tick(world)
-                self.settling_ticks += 1
-                strays = self._off_the_back(world)
-                if world.at_rest(strays):
-                    break
-            if not strays:
-                break
-            names = sorted(strays, key=self._layout.rows.__getitem__)
-        return strays
+            elif not waiting and (world.at_rest() or since_a_drop > _MAX_SETTLING):
+                return
+            self._tick(world)
+            since_a_drop += 1
+            self.settling_ticks += not waiting
 
-    def _off_the_back(self, world: World) -> set[str]:
-        places = world.poses[: len(self._layout.moving)]
-        outside = self._back.outwardness(places) > 1
-        return {piece.name for piece, out in zip(self._layout.moving, outside, strict=True) if out}
+    def _off_the_back(self, world: World) -> list[str]:
+        outside = self._back.outwardness(world.poses[: len(self._layout.moving)]) > 1
+        return [self._layout.moving[row].name for row in np.flatnonzero(outside)]
 
     def _tick(self, world: World) -> None:
         world.tick()

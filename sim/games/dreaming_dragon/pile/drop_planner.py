@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.core.pincher.limbs import Beads, beads_of
-from sim.engine.geometry import Array, Pose, Quaternion, compose, from_degrees, pose, rotate
+from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
+from sim.engine.limbs import Beads, beads_of
 from sim.engine.world import World
 from sim.games.dreaming_dragon.pile.geometry import Back, DragonPile
 from sim.games.dreaming_dragon.schema import BACK, EGG
@@ -17,6 +17,7 @@ _LIZARD_TRIES = 16  # the lowest wins, so more tries make a flatter pile
 _TILT_DEG = (50, 25)  # at most, in roll and pitch: tilted, legs and tails dip into the hooks below
 _OUTERMOST = 0.95  # the fraction of the back that a lizard is laid within
 _EGG_HEADINGS = 6
+_SIFTING = 6  # one bead in so many
 _CELL_MM = 2.0
 _SAFE_NEST_MM = 2.5  # how far an egg should have to climb to get out
 
@@ -36,15 +37,18 @@ class DropPlanner:
         beads = Beads(rotate(shape.lying, beads_of(shape).centres), beads_of(shape).radii)
         if self._world.layout.by_name[name].kind == EGG:
             nest = self._nest(geometry, float(beads.radii.max()))
-            first = self._rng.uniform(0, 180)
-            tries = [
-                (nest, from_degrees(0, 0, first + 180 * step / _EGG_HEADINGS))
-                for step in range(_EGG_HEADINGS)
-            ]
+            headings = self._rng.uniform(0, 180) + np.linspace(0, 180, _EGG_HEADINGS, endpoint=False)
+            rotations = [from_degrees(0, 0, heading) for heading in headings]
+            places = np.tile(nest, (_EGG_HEADINGS, 1))
+            centres = rotate(np.array(rotations)[:, None], beads.centres)
         else:
-            tries = [self._within_the_rim(beads) for _ in range(_LIZARD_TRIES)]
-        lowest = min((self._lowered(geometry, beads, *where) for where in tries), key=lambda at: at[2])
-        return pose(lowest[:3], compose(lowest[3:], shape.lying))
+            angles = self._rng.uniform(-1, 1, size=(_LIZARD_TRIES, 3)) * (*_TILT_DEG, 180)
+            rotations = [from_degrees(*each) for each in angles.tolist()]
+            centres = rotate(np.array(rotations)[:, None], beads.centres)
+            places = self._within_the_rim(centres)
+        centres[..., :2] += places[:, None]
+        best, height = self._lowest(geometry, centres, beads.radii)
+        return pose((*places[best], height + _DROP_MM), compose(rotations[best], shape.lying))
 
     @cached_property
     def _cells(self) -> Array:
@@ -53,36 +57,49 @@ class DropPlanner:
         return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
 
     @cached_property
+    def _outwardness(self) -> Array:
+        return self._back.outwardness(self._cells)
+
+    @cached_property
     def _ground(self) -> Array:
-        return DragonPile(self._world).ground(self._cells.reshape(-1, 2)).reshape(self._cells.shape[:2])
+        # Rays that stop under the back are spared the dragon's many other parts.
+        underside_mm = -self._world.layout.shapes[BACK].below()
+        heights, on_the_back = np.full(self._cells.shape[:2], underside_mm), self._outwardness < 1
+        heights[on_the_back] = DragonPile(self._world).ground(self._cells[on_the_back], underside_mm)
+        return heights
 
     def _cell_of(self, points: Array) -> NDArray[np.intp]:
         cell = np.rint((points[..., :2] + self._back.half_axes) / _CELL_MM)
         return np.asarray(np.clip(cell, 0, np.array(self._ground.shape) - 1), dtype=np.intp)
 
-    def _lowered(self, geometry: DragonPile, beads: Beads, place: Array, rotation: Quaternion) -> Pose:
-        """Return the pose in which a piece, lowered at this place, is just clear of what is below."""
-        centres = rotate(rotation, beads.centres) + np.array([*place, 0])
-        x, y = self._cell_of(centres).T
+    def _lowest(self, geometry: DragonPile, tries: Array, radii: Array) -> tuple[int, float]:
+        """Return which of several placings of some beads can be lowered the farthest, and to what height."""
+        cells = self._cell_of(tries)
         # The margin covers the slope of the rim across a cell and under a bead.
-        on_dragon = float((self._ground[x, y] + 1.25 * beads.radii - centres[:, 2]).max())
-        on_pieces = geometry.lift_to_clear(Beads(centres, beads.radii))
-        return pose((*place, max(on_dragon, on_pieces) + _DROP_MM), rotation)
+        on_dragon = (self._ground[cells[..., 0], cells[..., 1]] + 1.25 * radii - tries[..., 2]).max(axis=1)
+        best, lowest = 0, math.inf
+        for index in np.argsort(on_dragon).tolist():
+            if on_dragon[index] >= lowest:
+                break
+            # A few beads are enough to rule most tries out, and are quicker to place.
+            if geometry.lift_to_clear(Beads(tries[index, ::_SIFTING], radii[::_SIFTING])) < lowest:
+                height = max(float(on_dragon[index]), geometry.lift_to_clear(Beads(tries[index], radii)))
+                if height < lowest:
+                    best, lowest = index, height
+        return best, lowest
 
-    def _within_the_rim(self, beads: Beads) -> tuple[Array, Quaternion]:
-        """Return a random place and rotation, drawn inwards until the lizard lies inside the rim."""
-        bearing, fraction, heading = self._rng.uniform(size=3)
-        place = (
-            self._back.half_axes
-            * math.sqrt(fraction)
-            * (math.cos(math.tau * bearing), math.sin(math.tau * bearing))
+    def _within_the_rim(self, tries: Array) -> Array:
+        """Return a random place for each try's beads, drawn inwards until they lie inside the rim."""
+        bearings, fractions = self._rng.uniform(size=(2, len(tries), 1)) * [[[math.tau]], [[1]]]
+        outermost = (
+            self._back.half_axes * np.sqrt(fractions) * np.hstack([np.cos(bearings), np.sin(bearings)])
         )
-        places = np.linspace(place, (0, 0), 24)
-        roll, pitch = self._rng.uniform(-1, 1, size=2) * _TILT_DEG
-        rotation = from_degrees(roll, pitch, 360 * heading)
-        outline = rotate(rotation, beads.centres)[:, :2]
-        inside = self._back.outwardness(places[:, None] + outline).max(axis=1) < _OUTERMOST
-        return places[np.argmax(inside) if inside.any() else -1], rotation
+        # How far each bead can go that way, as a root of the quadratic for its distance from the middle.
+        way, own = outermost[:, None] / self._back.half_axes, tries[..., :2] / self._back.half_axes
+        a, b, c = np.vecdot(way, way), np.vecdot(way, own), np.vecdot(own, own) - _OUTERMOST**2
+        room = (np.sqrt(np.maximum(b * b - a * c, 0)) - b) / a
+        places: Array = outermost * np.clip(room.min(axis=1, keepdims=True), 0, 1)
+        return places
 
     def _nest(self, geometry: DragonPile, radius: float) -> Array:
         """Return the bottom of a hollow among the lizards: any that is safe, or else the deepest."""
@@ -90,7 +107,7 @@ class DropPlanner:
         on_others = np.maximum(on_eggs, self._ground + radius)
         height = np.maximum(on_lizards, on_others)
         depth = _flooded(height) - height
-        bottom = (height <= _lowest_neighbour(height)) & (self._back.outwardness(self._cells) < _OUTERMOST)
+        bottom = (height <= _lowest_neighbour(height)) & (self._outwardness < _OUTERMOST)
         merit = np.minimum(depth, _SAFE_NEST_MM) + self._rng.uniform(0, 0.5, size=depth.shape)
         merit += 10 * (bottom & (depth > 0)) + _SAFE_NEST_MM * (on_lizards >= on_others)
         nest: Array = self._cells.reshape(-1, 2)[np.argmax(merit)]

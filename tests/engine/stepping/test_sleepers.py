@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+from helpers import arranged, at, run
+
+from sim.engine.contact import NEWTON
+from sim.engine.inputs import PincherCommand
+
+# On the table, clear of the dragon. One lizard lies across another, and a third is far from both.
+APART = {"lizard-01": at(300, 0, 5), "lizard-02": at(300, 0, 13, yaw=90), "lizard-03": at(300, 150, 5)}
+
+
+def row(world, name):
+    return world.layout.rows[name]
+
+
+def test_a_piece_far_from_what_moves_is_not_solved():
+    world = arranged(APART)
+    world.place("egg-01", at(300, 0, 60))
+    frames = run(world, 0.5)
+    assert np.ptp(frames[:, row(world, "lizard-03")], axis=0).max() == 0
+    assert np.ptp(frames[:, row(world, "lizard-02")], axis=0).max() > 0
+
+
+def test_a_sleeper_falls_when_its_support_is_taken_away():
+    world = arranged(APART)
+    world.place("egg-01", at(300, -150, 200))  # it keeps the world awake
+    run(world, 0.1)
+    before = world.pose_of("lizard-02")[2]
+    world.remove("lizard-01", wake=False)
+    run(world, 0.3)
+    assert world.pose_of("lizard-02")[2] < before - 2
+
+
+@pytest.mark.parametrize("height_mm", [35, 60, 150])
+def test_a_sleeper_is_struck_as_hard_as_a_waking_piece_is(height_mm):
+    def knocked(*overrides):
+        world = arranged({"egg-01": at(300, 0, 8)}, "eggs.count=2", *overrides)
+        start = world.pose_of("egg-01")
+        world.place("egg-02", at(start[0], start[1] + 8, height_mm))
+        for _ in range(60):
+            world.tick()
+            if abs(world.pose_of("egg-01")[1] - start[1]) > 0.5:
+                break
+        before = world.pose_of("egg-01")[1]
+        run(world, 0.05)
+        return before - world.pose_of("egg-01")[1]
+
+    awake = knocked("physics.sleeping=false")
+    assert awake > 2
+    assert knocked() == pytest.approx(awake, rel=0.25)
+
+
+def test_the_pincher_pushes_a_row_of_sleepers_along():
+    row_of_lizards = {f"lizard-0{number}": at(300, 30 * number, 5) for number in range(1, 5)}
+    world = arranged(row_of_lizards)
+    start, last = PincherCommand(300, 0, 2, 0, 0.1), world.pose_of("lizard-04")
+    world.add_pincher(start)
+    for y in np.linspace(0, 100, 150):
+        world.tick(start._replace(y=y))
+    assert world.pincher.state.y > 98
+    assert np.linalg.norm(np.subtract(world.pose_of("lizard-04"), last)[:2]) > 10
+
+
+def test_a_sleepers_weight_is_reported_whatever_the_substep():
+    world = arranged(APART)
+    world.place("egg-01", at(300, -150, 300))
+    run(world, 0.2)
+    assert world.steps > 10
+    weight_n = world.layout.mass_g(world.layout.by_name["lizard-03"]) * 9810 / NEWTON
+    pushes = [push for push in world.pushes() if "lizard-03" in push[:2]]
+    assert abs(sum(push.force_n[2] for push in pushes)) == pytest.approx(weight_n, rel=0.1)

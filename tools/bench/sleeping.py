@@ -1,0 +1,60 @@
+"""Checks that letting pieces sleep changes how a turn ends no more often than a tiny nudge does."""
+
+from collections import Counter
+from functools import partial
+
+from sim.core.players import seat_players
+from sim.core.records import Checkpoint
+from sim.games.dreaming_dragon.game import DreamingDragon
+from sim.games.dreaming_dragon.layout import lay_out
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.schema import DragonScene
+from sim.games.dreaming_dragon.seating import SEATING
+from sim.lab.workers import local_workers
+from sim.scene.load import load_scene
+
+_SEEDS = range(1000, 1002)
+_NUDGE_MM = 0.001
+
+
+def _played(game: DreamingDragon, checkpoint: Checkpoint) -> Checkpoint:
+    move = game.begin(checkpoint)
+    with move.world as world:
+        bot = game.bot(checkpoint, world)
+        assert bot, "every seat has a bot"
+        while not move.result:
+            move.tick(next(bot) if move.accepts_input else None)
+    return move.result
+
+
+def _game(kind: str, seed: int) -> Counter[str]:
+    """Play each turn of a game in full, in full after a nudge, and with sleeping, and count how they end."""
+    scene = load_scene()
+    assert isinstance(scene, DragonScene), "the default scene is the dragon's"
+    layout = lay_out(scene)
+    sleeping = DreamingDragon(layout, seed)
+    full = DreamingDragon(layout.replace(physics=layout.physics.replace(sleeping=False)), seed)
+    checkpoint, counts = sleeping.set_up(seat_players([f"bot:{kind}"] * 2, SEATING)), Counter[str]()
+    while not full.is_over(checkpoint):
+        nudged = {name: (x + _NUDGE_MM, *rest) for name, (x, *rest) in checkpoint.pieces.items()}
+        endings = {
+            "full": _played(full, checkpoint),
+            "nudged": _played(full, checkpoint.replace(pieces=nudged)),
+            "sleeping": _played(sleeping, checkpoint),
+        }
+        before, reference = state_of(checkpoint), endings["full"]
+        for name, ending in endings.items():
+            counts[f"{name}_same"] += ending.pieces.keys() == reference.pieces.keys()
+            counts[f"{name}_eggs"] += before.eggs_left - state_of(ending).eggs_left
+        checkpoint = reference
+    counts["turns"] = counts.pop("full_same")
+    return counts
+
+
+def measure() -> dict[str, object]:
+    """Return how many turns left the same pieces as the full simulation did, and the eggs that fell."""
+    with local_workers(None, len(_SEEDS)) as parallel_map:
+        return {
+            kind: dict(sum(parallel_map(partial(_game, kind), _SEEDS), Counter[str]()))
+            for kind in ("careful", "hasty", "careless")
+        }
