@@ -15,6 +15,8 @@ PARTS = (
     "piles",
     "games",
     "yank",
+    "sleeping",
+    "speed-up",
     "sandbox",
     "command",
     "grip",
@@ -46,11 +48,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--baseline", type=Path, help="a checkout of release 1, to time beside this one")
     asked = parser.parse_args()
+    if asked.baseline:
+        os.environ["TABLETOP_BASELINE"] = str(asked.baseline.resolve())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the tabletop command does
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every launch that we time compiles the libraries
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # a script sees only its own folder
-    parts = asked.only or PARTS
+    parts = asked.only or [part for part in PARTS if part != "speed-up" or asked.baseline]
+    if "speed-up" in parts and not asked.baseline:
+        parser.error("speed-up needs --baseline: run `git worktree add ../release-1 990321b` to get one")
     if {"stacks", "awake-pile"}.intersection(parts) and not find_spec("mujoco"):
         parser.error(
             "stacks and awake-pile need mujoco: run `uv sync --group bench`, or `pip install mujoco`"

@@ -65,6 +65,11 @@ class Figures(NamedTuple):
     creep_mm: float  # of the median piece; infinite if the engine blew up
     overlap_mm: float  # the deepest, at the end
 
+    @property
+    def is_exact(self) -> bool:
+        """Whether the pile creeps by 0.1 mm at most, and overlaps by 0.5 mm at most."""
+        return self.creep_mm <= 0.1 and self.overlap_mm <= 0.5
+
     def rounded(self) -> dict[str, object]:
         """Return the figures rounded and ready for JSON, with None for an infinite creep."""
         creep = round(self.creep_mm, 3) if math.isfinite(self.creep_mm) else None
@@ -117,10 +122,13 @@ def measure() -> dict[str, object]:
         chosen = max(steady, key=lambda name: tried[name].realtime_factor)
     else:
         chosen = min(tried, key=lambda name: tried[name].creep_mm)
+    exact = [name for name, figures in tried.items() if figures.is_exact]
+    fastest_exact = max(exact, key=lambda name: tried[name].realtime_factor, default=None)
     return {
         "ours": ours.rounded(),
         "stock_pybullet": stock.rounded(),
         "mujoco": tried[chosen].rounded() | {"settings": chosen},
+        "mujoco_exact": fastest_exact and tried[fastest_exact].rounded() | {"settings": fastest_exact},
         "mujoco_tried": {name: figures.rounded() for name, figures in tried.items()},
         "times_stock_pybullet": round(ours.realtime_factor / stock.realtime_factor, 2),
         "times_mujoco": round(ours.realtime_factor / tried[chosen].realtime_factor, 2),
