@@ -19,15 +19,20 @@ _ABANDONED_AFTER_S = 3600
 
 
 @contextmanager
-def written_atomically(path: Path) -> Iterator[Path]:
+def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
     """Yield a draft to write, which becomes `path` only if the block finishes.
 
-    A process that is killed leaves its draft until a later write in that folder. For slow work, use
-    `written_slowly`, which leaves none.
+    `make_folder` creates any missing folders; without it, a mistyped folder is refused. A process that is
+    killed leaves its draft until a later write there. For slow work, use `written_slowly`, which leaves none.
+
+    Raises:
+        InputError: if the file cannot be written.
     """
     draft = path.parent / f".{secrets.token_hex(6)}.part{path.suffix}"
     try:
         with _explained(path):
+            if make_folder:
+                path.parent.mkdir(parents=True, exist_ok=True)
             draft.touch(exist_ok=False)
             _remove_abandoned_drafts(path.parent, draft.stat().st_mtime)
             yield draft

@@ -180,7 +180,7 @@ class _Receiver:
         if recording:
             try:
                 storage.refuse_existing(self._files[key])
-                with written_atomically(self._files[key]) as draft:
+                with written_atomically(self._files[key], make_folder=True) as draft:
                     draft.write_bytes(recording)
             except InputError as error:
                 warnings.append(f"{error} The game goes unrecorded.")

@@ -77,7 +77,7 @@ def _hosting_file(game: str, seed: int) -> Path:
 
 
 def _write(path: Path, data: Frozen) -> None:
-    with suppress(OSError):  # the write says what is wrong
+    with suppress(OSError):  # only its owner may enter the folder; the write reports any failure
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with written_atomically(path) as draft:
         draft.chmod(0o600)

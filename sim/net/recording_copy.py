@@ -1,6 +1,5 @@
 """Keeps the recording that a host sends at the end of a game, under a name of the guest's own choosing."""
 
-from contextlib import suppress
 from pathlib import Path
 
 from sim.errors import InputError, RecordingError
@@ -29,9 +28,7 @@ class RecordingCopy:
         if not part.last:
             return None
         path = storage.default_path(game)
-        with suppress(OSError):  # the write says what is wrong
-            path.parent.mkdir(parents=True, exist_ok=True)
-        with written_atomically(path) as draft:
+        with written_atomically(path, make_folder=True) as draft:
             draft.write_bytes(self._data)
             try:
                 open_recording(draft)

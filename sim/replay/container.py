@@ -126,8 +126,7 @@ class Appender:
                 file.flush()
                 os.fsync(file.fileno())
         else:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with written_atomically(self._path) as draft:
+            with written_atomically(self._path, make_folder=True) as draft:
                 draft.write_bytes(self._backlog)
         self._size_on_disk, self._backlog = self._spool.drained, b""
         self._begun, self._interrupted, self._warned = True, False, False

@@ -46,6 +46,20 @@ def test_a_slow_write_is_refused_before_its_work_if_the_place_will_not_do(name, 
         pytest.fail("the work began")
 
 
+def test_a_missing_folder_is_made_only_if_that_is_asked_for(tmp_path):
+    path = tmp_path / "new" / "newer" / "a"
+    with pytest.raises(InputError, match="Cannot write"), writing.written_atomically(path):
+        pytest.fail("the work began")
+    with writing.written_atomically(path, make_folder=True) as draft:
+        draft.write_text("a")
+    assert path.read_text() == "a"
+    with (
+        pytest.raises(InputError, match="Cannot write"),
+        writing.written_atomically(path / "b", make_folder=True),
+    ):
+        pytest.fail("the work began")
+
+
 def test_a_write_removes_abandoned_drafts_and_nothing_else(tmp_path):
     yesterday = time.time() - 86_400
     for name in (".0123456789ab.part.mp4", ".mine.part.mp4", "0123456789ab.part.mp4"):

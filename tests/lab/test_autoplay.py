@@ -5,6 +5,7 @@ import csv
 import pytest
 from helpers import tabletop_json
 
+from sim import open_recording
 from sim.errors import InputError, PileError
 from sim.lab import games
 from sim.lab.autoplay import autoplay
@@ -117,3 +118,10 @@ def test_a_game_with_no_pile_can_be_swept_for_its_length_and_fairness():
     short, long = (point["summary"] for point in result.to_dict()["points"])
     assert short["rounds"]["mean"] < long["rounds"]["mean"]
     assert short["first_seat_advantage"]["mean"] == -0.5
+
+
+@pytest.mark.parametrize("study", [None, "s.db"])
+def test_a_recording_gets_its_new_folder_whether_or_not_a_worker_sends_it_back(study, tmp_path):
+    scene, record = load_scene(overrides=["lizards.count=1", "eggs.count=0"]), tmp_path / "new" / "g.mcap"
+    autoplay(scene, record=record, study=study and tmp_path / study, warn=pytest.fail)
+    assert open_recording(record).complete

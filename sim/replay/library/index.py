@@ -38,7 +38,5 @@ def load_index() -> dict[str, Summary]:
 
 def save_index(summaries: dict[str, Summary]) -> None:
     """Replace the cached summaries. If that fails, the next list is only slower."""
-    with suppress(OSError, InputError):
-        cache_folder().mkdir(parents=True, exist_ok=True)
-        with written_atomically(index_path()) as draft:
-            draft.write_text(_Index(format=1, summaries=summaries).model_dump_json(), encoding="utf-8")
+    with suppress(InputError), written_atomically(index_path(), make_folder=True) as draft:
+        draft.write_text(_Index(format=1, summaries=summaries).model_dump_json(), encoding="utf-8")

@@ -63,10 +63,9 @@ def hulls_of(solid: Manifold, asked: int | None, fixed: bool) -> tuple[Hull, ...
         if stored := _STORED.validate_json(path.read_bytes()):
             return stored
     hulls = _decomposed(solid, most, roughness_mm) or (whole,)
-    with suppress(OSError, InputError):  # without a cache it is only slower
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with written_atomically(path) as draft:
-            draft.write_bytes(_STORED.dump_json(hulls))
+    # Without a cache it is only slower.
+    with suppress(InputError), written_atomically(path, make_folder=True) as draft:
+        draft.write_bytes(_STORED.dump_json(hulls))
     return hulls
 
 
