@@ -7,8 +7,10 @@ from sim.core.inputs import Input
 from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Event, Player
 from sim.engine.geometry import Array
-from sim.engine.layout import Layout
+from sim.engine.layout import Layout, ticks
 from sim.engine.world import World
+
+IDLE_TICKS = ticks(2)  # after a world has been asleep and unchanged for so long, only an input can change it
 
 SetupObserver = Callable[[Array], None]  # is shown the poses at each tick of setting up
 
@@ -39,7 +41,7 @@ class Move(Protocol):
         """Advance by one tick, and return what happened in it.
 
         An input that means nothing here must be ignored. Once the world has been asleep and unchanged for
-        two seconds, nothing may happen until the input changes, since such ticks may be skipped.
+        `IDLE_TICKS`, nothing may happen until the input changes, since such ticks may be skipped.
         """
 
 

@@ -12,9 +12,10 @@ from sim.engine.geometry import Array
 
 MAX_FRAMES = 60
 
-# A position is kept to 0.01 mm, and a quaternion finely enough to match at the tip of a tail.
-_STEPS = np.array([100.0] * 3 + [16384.0] * 4)
-_LIMIT = 2**30
+# A pose is stored as whole steps: so many to a mm, and to a unit of a quaternion, which is then fine enough
+# to match at the tip of a tail.
+POSE_STEPS = np.array([100.0] * 3 + [16384.0] * 4)
+MAX_STEPS = 2**30
 _ABSENT = -(2**31)
 _HEAD = struct.Struct("<HH")  # frames, rows
 
@@ -35,9 +36,8 @@ def checksums(poses: Array) -> NDArray[np.uint8]:
 def pack(ticks: Sequence[int], frames: Sequence[Array]) -> bytes:
     """Return the bytes of a clip that holds these ticks' poses, rounded and compressed."""
     poses = np.array(frames)
-    steps = np.where(np.isnan(poses), _ABSENT, np.clip(np.rint(poses * _STEPS), -_LIMIT, _LIMIT)).astype(
-        "<i4"
-    )
+    rounded = np.clip(np.rint(poses * POSE_STEPS), -MAX_STEPS, MAX_STEPS)
+    steps = np.where(np.isnan(poses), _ABSENT, rounded).astype("<i4")
     change = np.diff(steps, axis=0, prepend=np.zeros_like(steps[:1]))
     # Zigzag numbers, laid out by byte, then piece, then time, leave long runs of zeros to compress.
     zigzag = ((change << 1) ^ (change >> 31)).view(np.uint8).reshape(*change.shape, 4)
@@ -70,6 +70,6 @@ class Clip:
         planes, sums = np.split(body, [frames * rows * 28])
         zigzag = planes.reshape(4, rows, 7, frames).transpose(3, 1, 2, 0).copy().view("<u4")[..., 0]
         steps = np.cumsum((zigzag >> 1) ^ -(zigzag & 1), axis=0, dtype="<u4").view("<i4")
-        poses = np.where(steps == _ABSENT, np.nan, steps / _STEPS)
+        poses = np.where(steps == _ABSENT, np.nan, steps / POSE_STEPS)
         poses[..., 3:] /= np.maximum(np.linalg.norm(poses[..., 3:], axis=-1, keepdims=True), 1e-9)
         return Frames(poses, sums.reshape(rows, frames).T)

@@ -5,18 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.game import Move
+from sim.core.game import IDLE_TICKS, Move
 from sim.core.inputs import Input
 from sim.core.records import Event
 from sim.engine.geometry import Array
-from sim.engine.layout import ticks
 from sim.engine.world import state_hash
 from sim.replay import clips
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import STOP, Cause
 from sim.replay.recording import Recording, Take
 
-_IDLE_TICKS = ticks(2)  # after this long asleep and unchanged, only an input can change anything
 _VISIBLE_MM = 0.02  # more than the rounding of stored poses
 
 
@@ -98,7 +96,7 @@ def _rerun(take: Take, move: Move) -> Iterator[tuple[int, list[Event]]]:
     command: Input | None = None
     while tick < take.end and not move.result:
         tick += 1
-        if move.world.asleep and tick - changed > _IDLE_TICKS:
+        if move.world.asleep and tick - changed > IDLE_TICKS:
             inputs = (*take.commands, *take.jolts)
             tick = min((later for later in inputs if tick <= later < take.end), default=take.end)
         for jolt in take.jolts.get(tick, ()):
