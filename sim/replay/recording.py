@@ -12,9 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import ValidationError
 
-from sim.core.definition import specimen_of, start_game
-from sim.core.disturbance import DisturbedMove
-from sim.core.game import Move
+from sim.core.definition import start_game
 from sim.core.inputs import Input
 from sim.core.jolt import Jolt
 from sim.core.records import Checkpoint, GameEvent, game_event
@@ -59,7 +57,10 @@ class Poses(NamedTuple):
 
 
 class Recording:
-    """A recorded game, read into memory. Get one from `open_recording`."""
+    """A recorded game, read into memory. Get one from `open_recording`.
+
+    docs/python.md names the public members. The others serve the rest of the package, and may change.
+    """
 
     def __init__(self, path: Path, contents: Contents) -> None:
         self.path = path
@@ -129,14 +130,6 @@ class Recording:
         """Each seat's score at the end of each finished turn."""
         ends = [after for before, after in pairwise(self.history) if after.turns > before.turns]
         return [self.game.scores(checkpoint) for checkpoint in ends]
-
-    def begin(self, checkpoint: Checkpoint) -> Move:
-        """Return the move that was recorded from a checkpoint: the game's, or a test of its pile."""
-        setup = self.setup
-        if not setup.disturbance:
-            return self.game.begin(checkpoint)
-        specimen = specimen_of(setup.scene, setup.layout, setup.seed)
-        return DisturbedMove(specimen, checkpoint.pieces, setup.disturbance)
 
     def takes_of(self, turn: int | None) -> list[Take]:
         """Return a turn's takes that were not undone, or with None every take of the recording."""

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.core.definition import specimen_of
+from sim.core.disturbance import DisturbedMove
 from sim.core.game import IDLE_TICKS, Move
 from sim.core.inputs import Input
-from sim.core.records import Event
+from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
 from sim.engine.world import state_hash
 from sim.replay import clips
@@ -50,13 +52,22 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
         if returns and latest_takes[start.checkpoint.moves].start.checkpoint != start.checkpoint:
             return Verdict(Difference(start.tick, take.number, None), None)
         latest_takes[start.checkpoint.moves] = take
-        move = recording.begin(start.checkpoint)
+        move = _begin(recording, start.checkpoint)
         with move.world:
             difference = _compare(recording, take, move)
         if difference:
             return Verdict(difference, start.engine if start.engine != build_fingerprint() else None)
         progress()
     return Verdict(None, None)
+
+
+def _begin(recording: Recording, checkpoint: Checkpoint) -> Move:
+    """Return the move that was recorded from a checkpoint: the game's, or a test of its pile."""
+    setup = recording.setup
+    if not setup.disturbance:
+        return recording.game.begin(checkpoint)
+    specimen = specimen_of(setup.scene, setup.layout, setup.seed)
+    return DisturbedMove(specimen, checkpoint.pieces, setup.disturbance)
 
 
 def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:
