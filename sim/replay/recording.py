@@ -3,7 +3,7 @@
 import json
 import struct
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
@@ -62,7 +62,7 @@ class Recording:
     docs/python.md names the public members. The others serve the rest of the package, and may change.
     """
 
-    def __init__(self, path: Path, contents: Contents) -> None:
+    def __init__(self, path: Path, contents: Contents, skipped: Container[str] = ()) -> None:
         self.path = path
         self.entries: list[Entry] = []
         self.takes: list[Take] = []
@@ -71,7 +71,8 @@ class Recording:
         self.setup = self._read_setup(next(entries, None), contents)
         self.game = start_game(self.setup.scene, self.setup.seed, self.setup.layout)
         for entry in entries:
-            self._read_entry(entry)
+            if entry.topic not in skipped:
+                self._read_entry(entry)
         if not (self.takes and self.takes[0].clips):
             raise RecordingError(
                 f"{path} is cut off before its first turn, so there is nothing in it to use."
@@ -242,12 +243,26 @@ def open_recording(path: str | Path) -> Recording:
     Raises:
         RecordingError: if the file is missing, empty, foreign, damaged or from a newer version.
     """
-    path = Path(path)
+    return _open(Path(path), skipped=())
+
+
+def open_checkpoints(path: Path) -> Recording:
+    """Read a recording less its inputs, events and hashes, whose validation takes most of the time.
+
+    That serves to sum a game up, but not to verify or resume it. Checksums still reveal any damage.
+
+    Raises:
+        RecordingError: as `open_recording` does.
+    """
+    return _open(path, skipped=(Topic.INPUTS, Topic.EVENTS, Topic.HASHES))
+
+
+def _open(path: Path, skipped: Container[str]) -> Recording:
     try:
         if path.exists() and not path.is_file():
             raise RecordingError(f"{path} is not a file. Name a recording, which ends in .mcap.")
         with path.open("rb") as file:
-            return Recording(path, Contents(path, file))
+            return Recording(path, Contents(path, file), skipped)
     except OSError as error:
         raise RecordingError(f"Cannot read {path}: {describe_os_error(error)}.") from error
     except RecordingError:

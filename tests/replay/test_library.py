@@ -13,7 +13,7 @@ from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue
 from sim.replay.library.index import index_path, load_index
 from sim.replay.library.player_records import player_records
-from sim.replay.library.summary import SeatSummary, summarise
+from sim.replay.library.summary import SeatSummary, Summary, summarise
 
 SANDBOX = SAMPLES / "recording-2.mcap"
 
@@ -95,6 +95,18 @@ def test_a_sandbox_is_continued_from_behind_empty_files_finished_games_and_lab_t
         add(f"empty-{number}", None, 3000)
     assert Catalogue().to_continue(reading_s=0) is None
     assert Catalogue().to_continue().path == sandbox
+
+
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.mcap")), ids=lambda path: path.stem)
+def test_a_summary_is_that_of_the_whole_recording(sample):
+    assert summarise(sample) == Summary.of(open_recording(sample))
+
+
+def test_a_summary_notices_damage_in_the_midst_of_play(tmp_path):
+    data = bytearray((SAMPLES / "recording-1.mcap").read_bytes())
+    data[len(data) // 2] ^= 0xFF
+    (tmp_path / "g.mcap").write_bytes(data)
+    assert "damaged" in summarise(tmp_path / "g.mcap")
 
 
 def test_a_summary_is_cached_until_its_file_changes():

@@ -12,7 +12,7 @@ from sim.core.records import Player
 from sim.errors import RecordingError
 from sim.frozen import Frozen
 from sim.replay.format import Topic
-from sim.replay.recording import Recording, open_recording
+from sim.replay.recording import Recording, open_checkpoints
 
 
 class SeatSummary(Player):
@@ -98,7 +98,7 @@ class Summary(Frozen):
 def summarise(path: Path) -> Summary | str:
     """Return the summary of a recording's file, or the reason why it cannot be used."""
     try:
-        return Summary.of(open_recording(path))
+        return Summary.of(open_checkpoints(path))
     except RecordingError as error:
         return str(error).replace(str(path), path.name)
 
