@@ -28,6 +28,12 @@ class Relay:
         """Whether the game has ended."""
         return bool(self._started and self._started.over)
 
+    @property
+    def can_undo(self) -> bool:
+        """Whether a move has been made or is under way."""
+        has_moved = self._started and self._started.checkpoint.moves
+        return bool(has_moved or (self._frame and self._frame.under_way))
+
     def is_to_move(self, member: Member) -> bool:
         """Say whether the present move is a member's to make."""
         started = self._started

@@ -124,7 +124,7 @@ class Room:
             case Hurry():
                 self._simulation(message)
             case Undo():
-                self._ask(member, "undo")
+                self._ask_to_undo(member)
             case Pause(on) if on != self._paused:
                 self._ask(member, "pause") if on else self._set_paused(False)
             case Answer(number, agrees) if self._vote and self._vote.number == number:
@@ -187,10 +187,16 @@ class Room:
             if not self.roster.seating:
                 self._tell_simulation(Vacate(None))
 
-    def _ask(self, member: Member, request: Request) -> None:
-        if away := [self.roster.places[seat].name for seat in self.roster.absent()] * (request == "undo"):
+    def _ask_to_undo(self, member: Member) -> None:
+        if not self.relay.can_undo:
+            member.send(Notice("There is nothing to undo."))
+        elif away := [self.roster.places[seat].name for seat in self.roster.absent()]:
             member.send(Notice(f"{away[0]} is away, and so cannot agree to an undo."))
-        elif not self._vote:
+        else:
+            self._ask(member, "undo")
+
+    def _ask(self, member: Member, request: Request) -> None:
+        if not self._vote:
             awaited, lapses_at = voters(self.roster.members, member), self._clock() + limits.QUESTION_S
             self._vote = Vote(next(self._numbers), request, member, awaited, lapses_at)
             self._count_votes(self._vote)

@@ -62,7 +62,7 @@ def table():
     for name in ("Bo", "Cy"):
         table.join(name)
     table.join("Di", watching=True)
-    table.begin(mover=1)
+    table.begin(mover=1, moves=1)
     return table
 
 
@@ -158,11 +158,20 @@ def test_a_request_is_refused_by_a_no_by_silence_and_by_the_game_moving_on(table
     def refuse():
         table.say("Cy", p.Answer(table.last("Cy", p.Company).question.number, False))
 
-    for end, words in ((refuse, "Cy says no"), (wait, "in time"), (lambda: table.begin(2, 1), "moved on")):
+    for end, words in ((refuse, "Cy says no"), (wait, "in time"), (lambda: table.begin(2, 2), "moved on")):
         table.say("Bo", p.Undo())
         end()
         assert words in table.last("Bo", p.Notice).text
         assert (table.room.company().question, table.orders) == (None, [])
+
+
+def test_nobody_is_asked_to_undo_until_there_is_something_to_undo(table):
+    table.begin(mover=0, moves=0)
+    assert table.say("Bo", p.Undo()) == [] and not table.room.company().question
+    assert table.last("Bo", p.Notice).text == "There is nothing to undo."
+    table.room.from_simulation(p.Frame(1, POSES, under_way=True))
+    table.say("Bo", p.Undo())
+    assert table.room.company().question.request == "undo"
 
 
 def test_a_paused_game_takes_no_input_and_any_player_may_go_on():
