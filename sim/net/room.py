@@ -80,7 +80,9 @@ class Room:
 
     def admit(self, hello: Hello, send: Callable[[HostMessage], None]) -> Member:
         """Let a guest in and bring them up to date, or raise InputError with the reason why not."""
-        if earlier := self.roster.earlier_window(hello):
+        earlier = self.roster.earlier_window(hello)
+        # A seat keeps its name once the game has begun, so a watcher of that name is refused below.
+        if earlier and not (hello.watching and earlier.seats and self._simulation):
             earlier.send(Failed("You have joined this game from another window."))
             self.leave(earlier)
         member = self.roster.admit(hello, send)

@@ -207,6 +207,12 @@ def test_a_guest_who_is_back_before_their_loss_is_noticed_takes_their_own_place(
     assert table.statuses() == ["playing"] * 3 + ["watching"]
 
 
+def test_a_player_who_is_refused_a_second_window_to_watch_keeps_the_first(table):
+    with pytest.raises(InputError, match="already called"):
+        table.join("Bo", watching=True)
+    assert table.statuses()[1] == "playing"
+
+
 def test_a_bot_takes_over_after_the_time_that_was_set():
     table = Table("Ann", "guest", bot_after_s=30)
     table.now = 100
