@@ -12,7 +12,7 @@ from sim.errors import InputError
 from sim.frozen import Frozen
 from sim.lab.procedure import metric_named
 from sim.lab.tables import setting
-from sim.scene.load import look_up, vary
+from sim.scene.load import look_up, respelt, vary
 from sim.scene.schema import Scene
 from sim.spelling import comma_advice, number, shortened
 
@@ -137,13 +137,15 @@ def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
     if not texts:
         raise InputError("Give a key to search, as in --vary eggs.count=5:15.")
     ranges: dict[str, Range] = {}
+    seen = set()
     for text in texts:
         try:
             key, span = _parse_range(text, scene)
         except InputError as error:
             raise InputError(f"--vary {shortened(text)}: {error}") from None
-        if key in ranges:
+        if (numbered := look_up(scene, key)[0]) in seen:
             raise InputError(f"--vary names {key} twice. Give it one range.")
+        seen.add(numbered)
         ranges[key] = span
     return ranges
 
@@ -155,7 +157,7 @@ def _parse_range(text: str, scene: Scene) -> tuple[str, Range]:
     if low is None or high is None or not -math.inf < low < high < math.inf:
         need = "it must be KEY=LOW:HIGH with LOW below HIGH, as in eggs.count=5:15."
         raise InputError(f"{need} {comma_advice(span)}".strip())
-    key, node = look_up(scene, written)
+    key, node = respelt(scene, written), look_up(scene, written)[1]
     if node.kind not in ("number", "integer"):
         raise InputError(f"{key} is not a number, so it cannot be searched.")
     for end in (low, high):

@@ -1,6 +1,7 @@
 """Measures a scene at every combination of listed values of one or two keys."""
 
 import math
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -142,13 +143,16 @@ def _checked(scene: Scene, vary: Mapping[str, Sequence[object]]) -> dict[str, li
         raise InputError("A sweep takes one or two --vary keys. For more, use tune.")
     require_count("The number of points", math.prod(map(len, vary.values())), most=MOST_POINTS)
     values: dict[str, list[Any]] = {}
+    seen = set()
     for written, given in vary.items():
         try:
             key, node = load.look_up(scene, written)
             if node.kind in ("object", "array") or key.rpartition(".")[2] in ("model", "game", "format"):
                 raise InputError("only a number, a switch or a choice can be swept.")
-            if key in values:
+            if key in seen:
                 raise InputError("it is named twice. Give it one list.")
+            seen.add(key)
+            key = load.respelt(scene, written)
             typed = [typed_value(each, node) if each and isinstance(each, str) else each for each in given]
             values[key] = [normalise(each, node, (key,)) for each in typed]
             if any(values[key].count(each) > 1 for each in values[key]):
@@ -159,7 +163,7 @@ def _checked(scene: Scene, vary: Mapping[str, Sequence[object]]) -> dict[str, li
 
 
 def _varied(subject: Subject, settings: Mapping[str, object]) -> Subject:
-    words = " ".join(f"--set {key}={setting(value)}" for key, value in settings.items())
+    words = " ".join(f"--set {shlex.quote(f'{key}={setting(value)}')}" for key, value in settings.items())
     try:
         return subject._replace(scene=load.vary(subject.scene, settings), source=f"{subject.source} {words}")
     except InputError as error:

@@ -121,6 +121,13 @@ def look_up(scene: Scene, key: str) -> tuple[str, SchemaNode]:
     return dotted(key_path), node
 
 
+def respelt(scene: Scene, key: str) -> str:
+    """Return a dotted key as `look_up` does, except that a piece which was given by name is not numbered."""
+    key_path, _ = resolve_key(key, scene.model_dump(mode="json"), root_node(type(scene)))
+    steps = zip(key_path, key.split("."), strict=True)
+    return ".".join(written.strip() if isinstance(step, int) else step for step, written in steps)
+
+
 @contextmanager
 def _blaming(origin: object) -> Iterator[None]:
     """Put the name of a file, key or override in front of any SceneError raised in the block."""

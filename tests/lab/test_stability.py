@@ -111,8 +111,14 @@ def test_a_sweep_of_two_keys_follows_the_closed_form_and_plots_it(tmp_path):
         tilt = point["summary"]["tilt_deg"]
         assert tilt["mean"] == pytest.approx(degrees(min(60 / height, (0.5 * friction) ** 0.5)), abs=1)
         assert tilt["low"] <= tilt["mean"] <= tilt["high"]
-    assert [float(row["pieces.0.box_mm.2"]) for row in rows_of(tmp_path / "p.csv")] == [100] * 4 + [200] * 4
+    heights = [float(row["pieces.block.box_mm.2"]) for row in rows_of(tmp_path / "p.csv")]
+    assert heights == [100] * 4 + [200] * 4
     assert "upright bar the 95% interval" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_sweep_knows_a_piece_by_its_name_and_its_number_for_the_same():
+    with pytest.raises(InputError, match="twice"):
+        sweep(load_scene(BLOCK), {"pieces.block.mass_g": [1], "pieces.0.mass_g": [2]})
 
 
 def test_a_sweep_takes_a_switch_and_shows_the_points_that_fail(tmp_path):

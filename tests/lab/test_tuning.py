@@ -213,3 +213,10 @@ def test_a_target_is_read_as_people_write_it(text, span):
 def test_a_bad_search_names_its_fault(target, vary, cause):
     with pytest.raises(InputError, match=cause):
         tune(load_scene(), [vary], [target])
+
+
+def test_a_piece_is_named_or_numbered_as_it_was_written_and_is_searched_once():
+    scene, texts = load_scene(BLOCK), ["Pieces.block.Box-mm.2=4:9", "pieces.0.mass_g=1:2"]
+    assert list(parse_ranges(texts, scene)) == ["pieces.block.box_mm.2", "pieces.0.mass_g"]
+    with pytest.raises(InputError, match="twice"):
+        parse_ranges([*texts, "pieces.block.mass_g=3:4"], scene)
