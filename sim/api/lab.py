@@ -21,7 +21,6 @@ from sim.lab.result import LabResult
 from sim.lab.stability import stability as run_stability
 from sim.lab.subject import Subject
 from sim.lab.sweep import sweep as run_sweep
-from sim.lab.tuning import tune as run_tune
 from sim.registry import DEFAULT_SCENE
 from sim.scene.schema import Scene
 
@@ -107,6 +106,8 @@ def tune(
     scheduler: str | None = None,
 ) -> TuneResult:
     """Search each key of `vary` between its two limits, for one or more targets such as "tilt_deg>=25"."""
+    from sim.lab.tuning import tune as run_tune  # which loads Optuna and scipy.stats
+
     found = run_tune(
         _subject(scene),
         [f"{key}={low:.17g}:{high:.17g}" for key, (low, high) in vary.items()],

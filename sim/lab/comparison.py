@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy.special import bdtr, stdtr  # binomial and Student distributions; scipy.stats is slow to import
 
 from sim.core.metrics import Metric
 from sim.lab import statistics
@@ -122,9 +122,10 @@ def _test(deltas: Sequence[float], metric: Metric) -> tuple[Estimate, float]:
     deviation = max(float(np.std(padded, ddof=1)), metric.resolution / math.sqrt(6))
     middle, half = float(np.mean(padded)), statistics.half_width(deviation, len(padded))
     if not metric.is_rate:
-        p = 2 * stats.t.sf(abs(middle) / deviation * math.sqrt(count), count - 1)
+        p = 2 * stdtr(count - 1, -abs(middle) / deviation * math.sqrt(count))
     elif changed := int(np.count_nonzero(deltas)):
-        p = stats.binomtest(sum(delta > 0 for delta in deltas), changed).pvalue
+        rose = sum(delta > 0 for delta in deltas)
+        p = min(2 * bdtr(min(rose, changed - rose), changed, 0.5), 1)  # the sign test
     else:
         p = 1
     return {"low": max(middle - half, -span), "high": min(middle + half, span), "p": float(p)}, deviation

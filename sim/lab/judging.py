@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from sim.core.metrics import Metric
 from sim.lab import statistics
@@ -49,6 +48,8 @@ def judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[boo
 
 def importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str, dict[str, Any]]:
     """Return each key's rank correlation with a metric across the trials, the strongest first."""
+    from scipy import stats  # slow to import, and every result of the API loads this module
+
     usable = [trial for trial in trials if trial.means[metric] is not None]
     means = [trial.means[metric] or 0 for trial in usable]
     found = {}

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy.special import ndtri, stdtrit  # normal and Student quantiles; scipy.stats is slow to import
 
 from sim.core.metrics import Metric
 
@@ -45,19 +45,19 @@ def deviation_of(values: Sequence[float], metric: Metric) -> float:
 
 def _wilson(share: float, count: int) -> tuple[float, float]:
     # By hand, since scipy's takes no half wins.
-    spread = float(stats.norm.ppf((1 + LEVEL) / 2)) ** 2 / count
+    spread = float(ndtri((1 + LEVEL) / 2)) ** 2 / count
     half = math.sqrt(spread * max(share * (1 - share), 0) + spread**2 / 4)
     return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (1 + spread)
 
 
 def half_width(deviation: float, count: int, level: float = LEVEL) -> float:
     """Return half the width of Student's interval for the mean of so many values."""
-    return float(stats.t.ppf((1 + level) / 2, count - 1)) * deviation / math.sqrt(count)
+    return float(stdtrit(count - 1, (1 + level) / 2)) * deviation / math.sqrt(count)
 
 
 def count_to_resolve(distance: float, deviation: float, level: float = LEVEL) -> int:
     """Return how many values it takes for an interval to leave out a point so far from the true mean."""
-    luck = float(stats.norm.ppf(POWER)) * deviation
+    luck = float(ndtri(POWER)) * deviation
 
     def is_enough(count: int) -> bool:
         return half_width(deviation, count, level) + luck / math.sqrt(count) < distance

@@ -155,6 +155,11 @@ def test_a_bad_sweep_is_refused_before_its_study_is_made(texts, cause, tmp_path)
     assert not (tmp_path / "s.db").exists()
 
 
+def test_only_a_search_waits_for_scipy_stats_to_load():
+    program = "import sys, sim.api.lab, sim.lab.report.reports; assert 'scipy.stats' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 def test_the_lab_never_imports_panda3d():
     modules = (
         "sim.cli.stability, sim.cli.tune, sim.lab.report.reports, sim.lab.tuning, sim.lab.topple, "
