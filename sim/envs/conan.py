@@ -16,12 +16,11 @@ from sim.envs.conan_numbers import ACTION_FEATURES, ConanNumbers
 from sim.envs.episodes import Episodes, RenderMode
 from sim.envs.seats import SeatedEnv
 from sim.errors import InputError
-from sim.games.conan.game import described_actions
+from sim.games.conan.game import SIDES, described_actions
 from sim.games.conan.position import Position
-from sim.games.conan.rules import HEROES, OVERLORD, PendingDraw, Rules, State
+from sim.games.conan.rules import PendingDraw, Rules, State
 from sim.games.conan.schema.scene import ConanScene
 
-_SIDES = (HEROES, OVERLORD)
 _MOST_ACTIONS = 1024  # random play of the built-in scenario offers about 200 at most
 _LARGEST = 1000  # the rules allow no greater count
 
@@ -34,7 +33,7 @@ def conan_env(
 
     It runs on the rules alone, with seeded dice, unless it renders or records: then real dice are thrown.
     """
-    return _ConanEnv(Episodes("conan", scene, overrides, len(_SIDES), piles=1), render_mode)
+    return _ConanEnv(Episodes("conan", scene, overrides, len(SIDES), piles=1), render_mode)
 
 
 class _ConanEnv(SeatedEnv):
@@ -51,7 +50,7 @@ class _ConanEnv(SeatedEnv):
         self._numbers = ConanNumbers(self._rules)
         length = _MOST_ACTIONS * ACTION_FEATURES + len(self._numbers.of_state(self._rules.start()))
         seen = spaces.Box(0, _LARGEST, (length,), np.float32)
-        super().__init__(episodes, _SIDES, seen, _MOST_ACTIONS, render_mode)
+        super().__init__(episodes, SIDES, seen, _MOST_ACTIONS, render_mode)
 
     def actions(self) -> list[Action]:
         """Return the legal actions, with their words, in the order of their numbers."""
@@ -67,7 +66,7 @@ class _ConanEnv(SeatedEnv):
 
     def _mover(self) -> int | None:
         side = self._rules.decider(self._state)
-        return None if side is None else _SIDES.index(side)
+        return None if side is None else SIDES.index(side)
 
     def _mask(self) -> NDArray[np.int8]:
         return (np.arange(_MOST_ACTIONS) < len(self._legal)).astype(np.int8)
@@ -84,7 +83,7 @@ class _ConanEnv(SeatedEnv):
         else:
             self._arrive(self._after_chance(self._rules.apply(self._state, self._legal[action])))
         winner = self._state.winner
-        return [0.0 if winner is None else 1.0 if side == winner else -1.0 for side in _SIDES]
+        return [0.0 if winner is None else 1.0 if side == winner else -1.0 for side in SIDES]
 
     def _after_chance(self, state: State) -> State:
         rules, rng = self._rules, self._rng

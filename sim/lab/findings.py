@@ -11,6 +11,7 @@ from sim.lab.measuring import Pile
 from sim.lab.procedure import Procedure, known_metrics
 from sim.lab.subject import Subject
 from sim.lab.tables import NONE, Table, figure, seeds_of, shown
+from sim.lab.toppling import UNITS
 
 _CSV_TAIL = (
     "state_hash",
@@ -83,7 +84,7 @@ class Findings:
         """Return a table of each pile's weakest bearing, with the first piece to go and where it lay."""
         rows = []
         for pile in self.piles:
-            for kind, unit in (("tilt", "°"), ("knock", " mm/s")):
+            for kind, unit in UNITS.items():
                 if tests := pile.get(f"{kind}s"):
                     test = min(tests, key=lambda test: test["held"])
                     place = ", ".join(f"{round(mm)}" for mm in test["from_mm"] or ()) or NONE

@@ -28,7 +28,6 @@ class Study:
     def __init__(self, plan: Plan, path: Path | None, warn: Callable[[str], None]) -> None:
         self.plan = plan
         self.results: dict[str, Any] = {}
-        self.resumed = False
         self._path = path
         self._database: sqlite3.Connection | None = None
         if path:
@@ -64,7 +63,7 @@ class Study:
         except (sqlite3.Error, TypeError, LookupError, ValueError) as error:
             raise _unreadable(path) from error
         if stored:
-            self.plan, self.resumed = self.plan.continuing(stored, path, warn), True
+            self.plan = self.plan.continuing(stored, path, warn)
         if rows.pop(_PLAN, None) is None:
             database.execute(
                 "CREATE TABLE results (key TEXT PRIMARY KEY, json TEXT, engine TEXT, checksum INTEGER)"

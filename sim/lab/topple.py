@@ -3,7 +3,6 @@
 import math
 import warnings
 from contextlib import closing
-from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +16,7 @@ from sim.lab import toppling
 from sim.lab.limits import DEFAULT_BEARINGS, MOST_BEARINGS, require_count
 from sim.lab.tables import figure
 from sim.replay.fingerprint import build_fingerprint
-from sim.replay.format import Cause, Setup, Start
+from sim.replay.format import Cause, Setup, Start, timestamp
 from sim.replay.recorder import Recorder
 from sim.replay.storage import refuse_existing
 from sim.scene.schema import Scene
@@ -38,7 +37,7 @@ class ToppleResult(NamedTuple):
     def text(self) -> str:
         """Return what was held and what fell, in words."""
         held, test, piece, from_mm, _ = self.limit
-        amount = f"{figure(held)}{'°' if test.kind == 'tilt' else ' mm/s'}"
+        amount = f"{figure(held)}{toppling.UNITS[test.kind]}"
         place = ", ".join(str(round(mm)) for mm in from_mm or ())
         fall = f"The first to fall is {piece}, from {place} mm." if piece else "That is the severest test."
         return f"Seed {self.seed} holds a {test.kind} of {amount} towards {test.bearing_deg:g}°. {fall}"
@@ -71,8 +70,9 @@ def topple(
     else:
         limit = toppling.find_limit(specimen, pile, kind, bearing_deg % 360 % 360)  # twice, for -1e-20
     if record:
-        now = datetime.now().astimezone().isoformat(timespec="seconds")
-        setup = Setup(started=now, seed=seed, scene=scene, layout=specimen.layout, disturbance=limit.test)
+        setup = Setup(
+            started=timestamp(), seed=seed, scene=scene, layout=specimen.layout, disturbance=limit.test
+        )
         with closing(Recorder.new(record, setup, warn)) as recorder:
             _record(specimen, pile, DisturbedMove(specimen, pile, limit.test), recorder)
     return ToppleResult(seed, limit)

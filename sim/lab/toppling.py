@@ -29,6 +29,7 @@ METRICS_OF: dict[Kind, tuple[str, str]] = {
     "tilt": ("tilt_deg", "weakest_tilt_deg"),
     "knock": ("knock_mm_s", "weakest_knock_mm_s"),
 }
+UNITS: dict[Kind, str] = {"tilt": "°", "knock": " mm/s"}  # as each follows a number
 
 
 class Limit(NamedTuple):

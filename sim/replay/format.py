@@ -1,5 +1,6 @@
 """The messages in a recording. docs/replays.md describes the format."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -51,6 +52,11 @@ class Setup(Frozen):
     scene: AnyScene
     layout: Layout
     disturbance: Disturbance | None = None  # the tilt or knock test that is recorded, in place of play
+
+
+def timestamp() -> str:
+    """Return the present time, for `Setup.started`."""
+    return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
 class Start(Frozen):

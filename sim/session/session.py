@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from datetime import datetime
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +14,7 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Layout
 from sim.engine.world import state_hash
 from sim.replay.fingerprint import build_fingerprint
-from sim.replay.format import Cause, Setup, Start
+from sim.replay.format import Cause, Setup, Start, timestamp
 from sim.replay.recorder import Recorder
 from sim.replay.recording import Recording
 from sim.scene.schema import Scene
@@ -59,8 +58,7 @@ class Session:
         """
         game = start_game(scene, seed, layout)
         first = first or game.set_up(players, watch)
-        now = datetime.now().astimezone().isoformat(timespec="seconds")
-        setup = Setup(started=now, seed=seed, scene=scene, layout=game.layout)
+        setup = Setup(started=timestamp(), seed=seed, scene=scene, layout=game.layout)
         return cls(game, [first], Recorder.new(record, setup, warn) if record else None, 0, Cause.SET_UP)
 
     @classmethod

@@ -27,7 +27,7 @@ from sim.games.conan.table.places import Places
 from sim.games.conan.wording import label
 
 _CHANCE_STREAM, _BOT_STREAM = range(2)
-_SIDES = (HEROES, OVERLORD)  # by seat
+SIDES = (HEROES, OVERLORD)  # by seat
 
 
 def summary(rules: Rules, state: State) -> dict[str, Any]:
@@ -123,12 +123,12 @@ class Conan:
     def mover(self, checkpoint: Checkpoint) -> int | None:
         """Return the seat that must decide, which may be a defender out of turn; None if none must."""
         side = self.rules.decider(Position.of(checkpoint).state)
-        return None if side is None else _SIDES.index(side)
+        return None if side is None else SIDES.index(side)
 
     def scores(self, checkpoint: Checkpoint) -> tuple[int, ...]:
         """Return 1 for the side that has won, and otherwise 0."""
         winner = Position.of(checkpoint).state.winner
-        return tuple(int(side == winner) for side in _SIDES)
+        return tuple(int(side == winner) for side in SIDES)
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
         """Say whether either side has won."""

@@ -8,7 +8,6 @@ from sim.engine.geometry import ORIGIN, Vector
 from sim.engine.layout import MAX_PIECES, TABLE, Colour, Mass
 from sim.scene.schema import ModelSource, Name, Scene
 
-SANDBOX = "sandbox"
 MAX_MODELS = 50
 Size = Annotated[float, Field(ge=0.1, le=5000)]
 Place = Annotated[float, Field(ge=-100_000, le=100_000)]

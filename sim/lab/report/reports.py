@@ -16,7 +16,7 @@ from sim.lab.stability import StabilityResult
 from sim.lab.subject import listed
 from sim.lab.sweep import SweepResult
 from sim.lab.tables import Table, counted, figure
-from sim.lab.toppling import METRICS_OF
+from sim.lab.toppling import METRICS_OF, UNITS
 from sim.lab.tune_result import TuneResult
 
 _MOST_DRAWN = 10  # piles of each scene
@@ -120,7 +120,7 @@ def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
 
 def _weakest_test(pile: Pile) -> tuple[str, str] | None:
     """Return what a pile's weakest test found, in words, and the flags of `topple` that repeat it."""
-    for kind, unit in (("tilt", "°"), ("knock", " mm/s")):
+    for kind, unit in UNITS.items():
         if f"{kind}s" in pile:
             test = min(pile[f"{kind}s"], key=lambda test: test["held"])
             fall = f", and then {test['first_to_fall']} falls" if test["first_to_fall"] else ""

@@ -8,7 +8,6 @@ from sim.engine.layout import TABLE
 from sim.games.conan.schema.sections import Sections
 from sim.scene.schema import Scene, check_materials
 
-CONAN = "conan"
 CONAN_DRAGON = "conan-dragon"
 _CONAN_TABLE_MM = 1500
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sim.games.conan.rules.state import HERO_BOXES, OVERLORD_BOXES
 from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.schema.sections import RIVER_SLOTS
 
@@ -19,8 +20,6 @@ TRAY_WALL_MM = (10.0, 30.0)  # thick and high
 _SHEET_MM = (272, 176)
 _PAD_MM = 5.0
 _HEADING_MM = 10.0  # at the top of a zone, for its name
-_HERO_BOXES = ("melee", "ranged", "guard", "move", "manipulation", "reroll")
-_OVERLORD_BOXES = ("move", "guard", "reroll")
 
 
 class Zone(NamedTuple):
@@ -105,12 +104,12 @@ def zones(scene: ConanScene, owner: str) -> dict[str, Zone]:
     """
     if owner == OVERLORD:
         spells = sorted({spell for tile in scene.tiles.values() for spell in tile.spells})
-        return _panel(BOOK._replace(left=BOOK.right - _SHEET_MM[0]), "recovery", (*_OVERLORD_BOXES, *spells))
+        return _panel(BOOK._replace(left=BOOK.right - _SHEET_MM[0]), "recovery", (*OVERLORD_BOXES, *spells))
     whole = sheet(scene, owner)
-    found = _panel(whole, "portrait", _HERO_BOXES)
+    found = _panel(whole, "portrait", HERO_BOXES)
     last = whole.inset(_PAD_MM)._replace(far=found["melee"].near)
     spells = list(dict.fromkeys(scene.heroes[owner].spells))
-    cells = last.columns(len(_HERO_BOXES))
+    cells = last.columns(len(HERO_BOXES))
     return (
         found
         | dict(zip(spells, cells, strict=False))
