@@ -69,9 +69,8 @@ class ConanMouse:
         """Drag a model or a card onto another thing, and let it go unless `release` is false."""
         start, end = self.pixel_of(thing), self.pixel_of(onto)
         self.window.point(*start)
-        self.window.do(
-            "mousedown", 1, "sleep", 0.6
-        )  # a slow frame must see the press before the pointer leaves
+        # A slow frame must see the press before the pointer leaves.
+        self.window.do("mousedown", 1, "sleep", 0.6)
         for fraction in (0.3, 0.6, 1):
             self.window.point(*(a + (b - a) * fraction for a, b in zip(start, end, strict=True)))
         if release:

@@ -30,8 +30,8 @@ def contacts_in(world: World) -> list[Contact]:
     return [_summed(*pair, by_pair[pair]) for pair in sorted(by_pair)]
 
 
-def turned_round(contact: Contact) -> Contact:
-    """Return a contact as the other piece feels it."""
+def as_felt_by_b(contact: Contact) -> Contact:
+    """Return a contact with its pieces swapped, and so its force reversed."""
     return Contact(contact.b, contact.a, contact.at_mm, vector(np.negative(contact.force_n)))
 
 

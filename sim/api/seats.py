@@ -41,7 +41,8 @@ def seated(scene: Scene, entries: Players) -> Seats:
     repeated = {name for name in names if names.count(name) > 1}
     own_seats = [seat for seat, entry in enumerate(entries) if callable(entry)]
     for seat in own_seats:
-        names[seat] += f" {seat + 1}" * (names[seat] in repeated)
+        if names[seat] in repeated:
+            names[seat] += f" {seat + 1}"
     players = tuple(seat_players(names, seating))
     return Seats(
         players, {player.name: bot for player, bot in zip(players, entries, strict=True) if callable(bot)}

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from sim.api.checking import Seed, checked
-from sim.api.contacts import contacts_in, turned_round
+from sim.api.contacts import as_felt_by_b, contacts_in
 from sim.api.driver import Driver
 from sim.api.pictures import picture_of
 from sim.api.pincher import commands_of, grips_on
@@ -71,7 +71,7 @@ class Table:
         self.close()
 
     def __repr__(self) -> str:
-        session = self._kept.session
+        session = self._driver.session
         words = [f"seed {self.seed}", *session.game.score_lines(session.checkpoint)]
         return f"<Table of {self.scene.name}: {', '.join(words)}>"
 
@@ -94,65 +94,65 @@ class Table:
     @property
     def scene(self) -> Scene:
         """The scene, with its overrides."""
-        return self._kept.scene
+        return self._driver.scene
 
     @property
     def seed(self) -> int:
         """The seed of the pile, the dice and the built-in bots."""
-        return self._kept.seed
+        return self._driver.seed
 
     @property
     def seconds(self) -> float:
         """The simulated time so far, undone moves included."""
-        return self._kept.session.tick / TICKS_PER_SECOND
+        return self._driver.session.tick / TICKS_PER_SECOND
 
     @property
     def players(self) -> tuple[str, ...]:
         """The name in each seat. A sandbox has no seats."""
-        session = self._kept.session
+        session = self._driver.session
         return tuple(player.name for player in session.game.players(session.checkpoint))
 
     @property
     def mover(self) -> int | None:
         """The seat that is to move, from 0, or None if the game is over or has no seats."""
-        return self._kept.session.game.mover(self._kept.session.checkpoint)
+        return self._driver.session.game.mover(self._driver.session.checkpoint)
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Each seat's score. When the game is over, the highest has won."""
-        return self._kept.session.game.scores(self._kept.session.checkpoint)
+        return self._driver.session.game.scores(self._driver.session.checkpoint)
 
     @property
     def turns(self) -> int:
         """The number of finished turns, or in Conan of rounds."""
-        return self._kept.session.checkpoint.turns
+        return self._driver.session.checkpoint.turns
 
     @property
     def over(self) -> bool:
         """Whether the game has ended."""
-        return self._kept.session.over
+        return self._driver.session.over
 
     @property
     def state(self) -> dict[str, Any]:
         """The rules' state at the start of this move, as a recording stores it. It holds nothing hidden."""
-        return copy.deepcopy(self._kept.session.checkpoint.state)
+        return copy.deepcopy(self._driver.session.checkpoint.state)
 
     @property
     def events(self) -> list[GameEvent]:
         """All that has happened and has not been undone."""
-        return self._kept.events
+        return self._driver.events
 
     @property
     def poses(self) -> dict[str, Pose]:
         """The pose of each moving piece that is in play, by its name."""
-        world = self._kept.session.move.world
+        world = self._driver.session.move.world
         poses = {piece.name: world.pose_of(piece.name) for piece in world.layout.moving}
         return {name: Pose(at[:3], at[3:]) for name, at in poses.items() if not math.isnan(at[0])}
 
     @property
     def pincher(self) -> Pincher | None:
         """Where the pincher is, or None in a game that has none."""
-        if not (pincher := self._kept.session.move.world.pincher):
+        if not (pincher := self._driver.session.move.world.pincher):
             return None
         now = pincher.state
         return Pincher(vector(now.tip), now.yaw_deg, now.tilt_deg, now.gap_mm)
@@ -163,7 +163,7 @@ class Table:
 
     def summary(self) -> dict[str, Any]:
         """Return how the game has gone so far, with the keys of a game in `autoplay`."""
-        return {"seed": self.seed, **summary_of(self._kept.session)}
+        return {"seed": self.seed, **summary_of(self._driver.session)}
 
     @checked
     def contacts(self, piece: str | None = None) -> list[Contact]:
@@ -175,7 +175,7 @@ class Table:
         if piece is None:
             return found
         return [
-            each if each.a == piece else turned_round(each) for each in found if piece in (each.a, each.b)
+            each if each.a == piece else as_felt_by_b(each) for each in found if piece in (each.a, each.b)
         ]
 
     @checked
@@ -184,7 +184,7 @@ class Table:
 
         It is empty where there is no pincher, the game is over, or one of the `actions` comes first.
         """
-        survey = self._driver.definition.survey
+        survey = self._open_driver.definition.survey
         if not survey or self.over or self.actions():
             return []
         geometry = survey(self._world)
@@ -194,19 +194,19 @@ class Table:
 
     def actions(self) -> list[Action]:
         """Return the choices that the rules offer at the start of this move."""
-        return list(self._driver.definition.actions(self._session.game, self._session.checkpoint))
+        return list(self._open_driver.definition.actions(self._session.game, self._session.checkpoint))
 
     @checked
     def picture(
         self, size: tuple[_Side, _Side] = (640, 480), quality: Literal["low", "high"] = "low"
     ) -> NDArray[np.uint8]:
         """Return a picture of this width and height, as rows of red, green and blue. It needs no screen."""
-        return picture_of(self._kept, size, quality)
+        return picture_of(self._driver, size, quality)
 
     @checked
     def step(self, ticks: _Ticks = 1) -> list[GameEvent]:
         """Advance by sixtieths of a second, and return what happened. Built-in bots play their own moves."""
-        return [event for _ in range(ticks) for event in self._driver.tick()]
+        return [event for _ in range(ticks) for event in self._open_driver.tick()]
 
     @checked
     def move_pincher(
@@ -216,7 +216,7 @@ class Table:
 
         It goes on following this command until the next. A gap of 0 squeezes.
         """
-        driver, move, events = self._playing, self._session.move, []
+        driver, move, events = self._playing_driver, self._session.move, []
         if not self.pincher:
             raise MoveError(f"{self.scene.name} has no pincher.")
         driver.held = PincherCommand(*to_mm, yaw_deg, gap_mm, tilt_deg)
@@ -232,7 +232,7 @@ class Table:
 
         With none, the mover's bot moves, or a move that the player no longer controls is played out.
         """
-        driver, accepts_input = self._playing, self._session.move.accepts_input
+        driver, accepts_input = self._playing_driver, self._session.move.accepts_input
         name = "" if self.mover is None else self.players[self.mover]
         if move is None and accepts_input and name in self._own_bots:
             move = self._ask(name)
@@ -256,18 +256,18 @@ class Table:
     @checked
     def tilt(self, degrees: Annotated[float, Field(ge=0, le=MAX_TILT_DEG)], bearing_deg: float = 0) -> None:
         """Tip the table down towards a bearing, anticlockwise from +X, until the next tilt or move."""
-        self._playing.jolt(Jolt(bearing_deg=bearing_deg, tilt_deg=degrees))
+        self._playing_driver.jolt(Jolt(bearing_deg=bearing_deg, tilt_deg=degrees))
 
     @checked
     def knock(
         self, speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)], bearing_deg: float = 0
     ) -> None:
         """Jolt the table, so that every piece gains this speed towards a bearing, anticlockwise from +X."""
-        self._playing.jolt(Jolt(bearing_deg=bearing_deg, speed_mm_s=speed_mm_s))
+        self._playing_driver.jolt(Jolt(bearing_deg=bearing_deg, speed_mm_s=speed_mm_s))
 
     def undo(self) -> None:
         """Go back to the start of this move, or if it has not begun, to the start of the last."""
-        self._driver.undo()
+        self._open_driver.undo()
 
     @checked
     def copy(self, seed: Seed | None = None) -> "Table":
@@ -275,31 +275,33 @@ class Table:
 
         With another seed, the dice and chests to come are different, as a fair look-ahead needs.
         """
-        return table_of(self._driver.copy(self.seed if seed is None else seed), self._own_bots)
+        return table_of(self._open_driver.copy(self.seed if seed is None else seed), self._own_bots)
 
     def close(self) -> None:
         """Finish the recording and free the physics. Scores, poses and events can still be read."""
         self._closer()
 
     def _adopt(self, driver: Driver, own_bots: dict[str, OwnBot]) -> None:
-        self._kept, self._own_bots = driver, own_bots
+        self._driver, self._own_bots = driver, own_bots
         self._closer = weakref.finalize(self, driver.session.close)
 
     @property
-    def _driver(self) -> Driver:
+    def _open_driver(self) -> Driver:
+        """The driver, for what needs the physics. It raises InputError once the table is closed."""
         if not self._closer.alive:
             raise InputError("This table has been closed.")
-        return self._kept
+        return self._driver
 
     @property
-    def _playing(self) -> Driver:
-        if self._driver.session.over:
+    def _playing_driver(self) -> Driver:
+        """The driver, for making a move. It also raises MoveError once the game is over."""
+        if self._open_driver.session.over:
             raise MoveError("The game is over.")
-        return self._kept
+        return self._driver
 
     @property
     def _session(self) -> Session:
-        return self._driver.session
+        return self._open_driver.session
 
     @property
     def _world(self) -> World:

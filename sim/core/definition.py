@@ -40,9 +40,7 @@ class PlayerFigure(NamedTuple):
 
     key: str
     label: str
-    measure: Callable[
-        [Sequence[Checkpoint], int], float
-    ]  # for a seat, from the start of each of a game's moves
+    measure: Callable[[Sequence[Checkpoint], int], float]  # of a game's history and a seat
     combine: Callable[[Sequence[float]], float]  # over a player's games
 
 

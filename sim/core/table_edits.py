@@ -61,8 +61,9 @@ class TableEditor:
                 self._delete(names)
                 text = f"Deleted {_counted(names)}."
             case Lock(lock=rows, on=on) if names := self._among(rows, world.present if on else world.locked):
+                change = world.lock if on else world.unlock
                 for name in names:
-                    world.lock(name) if on else world.unlock(name)
+                    change(name)
                 text = f"{'Locked' if on else 'Unlocked'} {_counted(names)}."
             case SetLife(row=row, life=life) if names := self._among([row], self._in_play()):
                 text = self._set_life(names[0], life)

@@ -12,7 +12,7 @@ from sim.api.checking import checked
 from sim.api.scenes import Overrides, SceneSource
 from sim.core.actions import Action
 from sim.core.inputs import Choice
-from sim.envs.conan_numbers import ACTION_FEATURES, ConanNumbers
+from sim.envs.conan_encoding import ACTION_FEATURES, ConanEncoder
 from sim.envs.episodes import Episodes, RenderMode
 from sim.envs.seats import SeatedEnv
 from sim.errors import InputError
@@ -47,8 +47,8 @@ class _ConanEnv(SeatedEnv):
     def __init__(self, episodes: Episodes, render_mode: RenderMode) -> None:
         assert isinstance(episodes.scene, ConanScene), "Episodes has checked the game"
         self._rules = Rules(episodes.scene)
-        self._numbers = ConanNumbers(self._rules)
-        length = _MOST_ACTIONS * ACTION_FEATURES + len(self._numbers.of_state(self._rules.start()))
+        self._encoder = ConanEncoder(self._rules)
+        length = _MOST_ACTIONS * ACTION_FEATURES + len(self._encoder.of_state(self._rules.start()))
         seen = spaces.Box(0, _LARGEST, (length,), np.float32)
         super().__init__(episodes, SIDES, seen, _MOST_ACTIONS, render_mode)
 
@@ -62,7 +62,7 @@ class _ConanEnv(SeatedEnv):
             self._episodes.start(int(self._rng.integers(2**62)) if seed is None else seed, record)
         else:
             self._episodes.close()
-        self._arrive(self._rules.start())
+        self._set_state(self._rules.start())
 
     def _mover(self) -> int | None:
         side = self._rules.decider(self._state)
@@ -72,16 +72,16 @@ class _ConanEnv(SeatedEnv):
         return (np.arange(_MOST_ACTIONS) < len(self._legal)).astype(np.int8)
 
     def _seen_by(self, seat: int) -> NDArray[np.float32]:
-        actions = self._numbers.of_actions(self._legal if seat == self._mover() else (), _MOST_ACTIONS)
-        return np.concatenate([actions.ravel(), self._numbers.of_state(self._state)], dtype=np.float32)
+        actions = self._encoder.of_actions(self._legal if seat == self._mover() else (), _MOST_ACTIONS)
+        return np.concatenate([actions.ravel(), self._encoder.of_state(self._state)], dtype=np.float32)
 
     def _play(self, action: int) -> list[float]:
         if self._on_the_table:
             driver = self._episodes.driver
             driver.finish_move(repeat(Choice(option=action)))
-            self._arrive(Position.of(driver.session.checkpoint).state)
+            self._set_state(Position.of(driver.session.checkpoint).state)
         else:
-            self._arrive(self._after_chance(self._rules.apply(self._state, self._legal[action])))
+            self._set_state(self._after_chance(self._rules.apply(self._state, self._legal[action])))
         winner = self._state.winner
         return [0.0 if winner is None else 1.0 if side == winner else -1.0 for side in SIDES]
 
@@ -94,7 +94,7 @@ class _ConanEnv(SeatedEnv):
                 state = rules.rolled(state, rng.integers(6, size=len(chance.dice)).tolist())
         return state
 
-    def _arrive(self, state: State) -> None:
+    def _set_state(self, state: State) -> None:
         self._state, self._legal = state, self._rules.legal(state)
         if len(self._legal) > _MOST_ACTIONS:
             raise InputError(

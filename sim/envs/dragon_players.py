@@ -11,7 +11,7 @@ from pydantic import Field
 
 from sim.api.checking import checked
 from sim.api.scenes import Overrides, SceneSource
-from sim.envs.dragon_turns import Turn, action_count, bounded, lay_any_eggs, numbers, turn_space
+from sim.envs.dragon_turns import Turn, action_count, bounded, float_space, lay_any_eggs, turn_space
 from sim.envs.episodes import DEFAULT_PILES, Episodes, Piles, RenderMode
 from sim.envs.seats import SeatedEnv
 from sim.games.dreaming_dragon.moves import state_of
@@ -41,7 +41,7 @@ class _DragonEnv(SeatedEnv):
     }
 
     def __init__(self, episodes: Episodes, players: int, render_mode: RenderMode) -> None:
-        seen = numbers(spaces.flatdim(turn_space(episodes.layout)) + 2 * players)
+        seen = float_space(spaces.flatdim(turn_space(episodes.layout)) + 2 * players)
         agents = [f"player_{seat}" for seat in range(players)]
         super().__init__(episodes, agents, seen, action_count(episodes.layout), render_mode)
 

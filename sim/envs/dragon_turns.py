@@ -28,20 +28,20 @@ _INWARD_SLOPE = 0.6  # in mm towards the middle for each mm of lift
 _INWARD_RISE_MM = 80.0
 
 
-def numbers(*shape: int) -> spaces.Box:
+def float_space(*shape: int) -> spaces.Box:
     """Return the space of an array of lengths, angles and counts."""
     return spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)
 
 
 def bounded(values: Any) -> NDArray[np.float32]:
-    """Return values as an array that is within `numbers`."""
+    """Return values as an array that is within `float_space`."""
     array: NDArray[np.float32] = np.clip(values, -_LARGEST, _LARGEST).astype(np.float32)
     return array
 
 
 def pieces_space(layout: Layout) -> spaces.Box:
     """Return the space of `piece_rows`."""
-    return numbers(len(layout.moving), 9)
+    return float_space(len(layout.moving), 9)
 
 
 def piece_rows(world: World) -> NDArray[np.float32]:
@@ -68,7 +68,9 @@ def last_turn(driver: Driver) -> dict[str, int]:
 def turn_space(layout: Layout) -> spaces.Dict:
     """Return the space of `Turn.observation`."""
     lizards = len(layout.names(LIZARD))
-    return spaces.Dict(grips=numbers(lizards, GRIPS_A_LIZARD, _GRIP_FEATURES), pieces=pieces_space(layout))
+    return spaces.Dict(
+        grips=float_space(lizards, GRIPS_A_LIZARD, _GRIP_FEATURES), pieces=pieces_space(layout)
+    )
 
 
 def action_count(layout: Layout) -> int:
@@ -135,10 +137,9 @@ class Turn:
     def _first_mm(self, grip: Grip, way: str) -> tuple[float, float, float]:
         x, y, _ = grip.at_mm
         if way == "inwards":
-            share = min(
-                _INWARD_SLOPE * _INWARD_RISE_MM / max(math.hypot(x, y), 1), 1
-            )  # to the middle at most
-            return -x * share, -y * share, math.hypot(x, y) * share / _INWARD_SLOPE
+            to_middle_mm = math.hypot(x, y)
+            fraction = min(_INWARD_SLOPE * _INWARD_RISE_MM / max(to_middle_mm, 1), 1)
+            return -x * fraction, -y * fraction, to_middle_mm * fraction / _INWARD_SLOPE
         if way == "out from under":  # the lizard follows the limb that is held
             along = np.subtract((x, y), self._pile.world.pose_of(grip.piece)[:2])
             x, y = along * _SLIDE_MM / max(math.hypot(*along), 1)

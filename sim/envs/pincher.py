@@ -13,7 +13,7 @@ from sim.core.pincher.contact_graph import ContactGraph
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
-from sim.envs.dragon_turns import bounded, last_turn, numbers, piece_rows, pieces_space
+from sim.envs.dragon_turns import bounded, float_space, last_turn, piece_rows, pieces_space
 from sim.envs.solo import SoloEnv
 from sim.errors import InputError
 
@@ -48,10 +48,10 @@ class PincherEnv(SoloEnv):
 
     def _spaces(self, layout: Layout) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
         seen = spaces.Dict(
-            aim=numbers(6),
+            aim=float_space(6),
             gripped=spaces.MultiBinary(len(layout.moving)),
             pieces=pieces_space(layout),
-            pincher=numbers(6),
+            pincher=float_space(6),
         )
         return seen, spaces.Box(-1, 1, (6,), np.float32)
 

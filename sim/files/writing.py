@@ -39,7 +39,7 @@ def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Pat
             with draft.open("rb+") as finished:
                 os.fsync(finished.fileno())
             try:
-                patiently(lambda: draft.replace(path))
+                with_retries(lambda: draft.replace(path))
             except PermissionError as error:
                 raise OSError("it is read-only, or open in another program") from error
     finally:
@@ -67,7 +67,7 @@ def written_slowly(path: Path, copy: Callable[[IO[bytes], Path], None] = _copy) 
             copy(nameless, draft)
 
 
-def patiently(act: Callable[[], object]) -> None:
+def with_retries(act: Callable[[], object]) -> None:
     """Do something to a file, trying again for half a second while it raises PermissionError.
 
     Windows refuses while a file is open elsewhere, and its virus scanner opens each changed one briefly.

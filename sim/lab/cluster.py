@@ -75,7 +75,7 @@ class _Cluster(Workers):
     def _feed(self) -> None:
         while self._waiting and len(self._keys) < _MOST_SUBMITTED and self._client.status == "running":
             task = self._waiting.popleft()
-            future = self._client.submit(_Sealed(task), pure=False, priority=next(self._priorities))
+            future = self._client.submit(_OpaqueTask(task), pure=False, priority=next(self._priorities))
             self._keys[future] = task.key
             future.add_done_callback(self._finished.put)
 
@@ -94,7 +94,7 @@ class _Cluster(Workers):
         )
 
 
-class _Sealed:
+class _OpaqueTask:
     """A task as one opaque object, since Dask would take a tuple apart as a graph."""
 
     def __init__(self, task: Task) -> None:

@@ -76,11 +76,11 @@ def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Pile:
     }
     for kind, limits in tests.items():
         found |= toppling.figures_of(kind, limits)
-    if telling := tests.get("tilt") or tests.get("knock", []):
-        weakest = toppling.weakest(telling)
+    if deciding := tests.get("tilt") or tests.get("knock", []):
+        weakest = toppling.weakest(deciding)
         found |= {"first_to_fall": weakest.first_to_fall, "first_to_fall_from_mm": weakest.from_mm}
     if job.with_structure:
-        found["structure"] = structure_of(specimen, pile, telling)
+        found["structure"] = structure_of(specimen, pile, deciding)
     return found
 
 

@@ -1,4 +1,4 @@
-"""What a study was made to measure, and whether a command may go on with it."""
+"""Records a study's settings, and checks that a command which resumes it has the same."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Runs a lab command's tasks on its workers, keeps each result in its study, and outlives an interruption."""
+"""Runs a lab command's tasks on its workers, and keeps each result, even if it is interrupted."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -27,7 +27,7 @@ _CUSHION = 2  # standard errors by which a trial should clear a bound, or fresh 
 
 
 def guides_of(number: int, piles: int) -> int:
-    """Return how many of the first trials choose this one. It need not wait for the others before it."""
+    """Return how many of the first trials guide the choice of this one, which waits only for those."""
     at_once = min(max(math.ceil(_PILES_AT_ONCE / piles), 2), _MOST_AT_ONCE)
     guides = number - max(at_once - 1, number // 3)
     return guides if guides >= _FEWEST_GUIDES else 0

@@ -38,7 +38,10 @@ def estimate(values: Sequence[float], metric: Metric = UNBOUNDED) -> Estimate:
 
 
 def deviation_of(values: Sequence[float], metric: Metric) -> float:
-    """Return the standard deviation of two or more values. Games that all agree do so by luck."""
+    """Return the standard deviation of two or more values.
+
+    A few games can all agree by luck, so they are then given the scatter of the metric's rounding.
+    """
     by_luck = (metric.most - metric.least if metric.is_rate else metric.resolution) / math.sqrt(12)
     return float(np.std(values, ddof=1)) if np.ptp(values) else by_luck * metric.needs_bot
 

@@ -132,13 +132,13 @@ class _Processes(Workers):
     def _feed(self) -> None:
         while self._waiting and len(self._running) < 2 * self._count:  # so that none waits for its next task
             task = self._waiting[0]
-            with _deaf_to_ctrl_c():
+            with _ctrl_c_deferred():
                 self._running[self._pool.submit(task.work, task.job)] = task
             self._waiting.popleft()
 
 
 @contextmanager
-def _deaf_to_ctrl_c() -> Iterator[None]:
+def _ctrl_c_deferred() -> Iterator[None]:
     """Put off Ctrl+C. A process started meanwhile inherits that, and so is safe from it while it loads."""
     if sys.platform == "win32":
         yield

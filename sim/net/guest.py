@@ -35,7 +35,7 @@ from sim.net.own_aim import OwnAim
 from sim.net.playout import Playout
 from sim.net.recording_copy import RecordingCopy
 from sim.net.sender import Sender
-from sim.net.vetting import Vetting
+from sim.net.validation import HostValidator
 from sim.replay.format import Setup
 
 _VERDICT_S = 4.0  # for the host to let a guest in, or say why not
@@ -54,7 +54,7 @@ class Guest:
         self._invitation = invitation
         self._hello = Hello(VERSION, name, watching, ticket_for(invitation.code, name))
         self._playout = Playout()
-        self._vetting: Vetting | None = None
+        self._validator: HostValidator | None = None
         self._refusal = ""
         self._answered, self._closed = Event(), Event()
         self._verdict_due_at = time.monotonic() + _VERDICT_S
@@ -64,7 +64,7 @@ class Guest:
         self._own_aim: OwnAim | None = None
         self._pointer: Pointer | None = None
         self._frame: Frame | None = None  # the last that the window was given
-        Thread(target=self._keep_in_touch, daemon=True).start()
+        Thread(target=self._stay_connected, daemon=True).start()
 
     @property
     def is_rejoining(self) -> bool:
@@ -79,8 +79,8 @@ class Guest:
         """
         while wait and not self._answered.wait(0.05) and not self._is_overdue():
             pass
-        if self._vetting:
-            return self._vetting.setup
+        if self._validator:
+            return self._validator.setup
         if self._refusal or self._is_overdue():
             self.close()
             raise InputError(self._refusal or no_answer(self._invitation))
@@ -119,30 +119,30 @@ class Guest:
         own_aim = self._own_aim
         return own_aim.applied_to(frame, self._pointer) if own_aim and self._pointer else frame
 
-    def _tell(self, message: HostMessage) -> None:
+    def _pass_to_window(self, message: HostMessage) -> None:
         self._playout.add(message, time.monotonic())
 
-    def _keep_in_touch(self) -> None:
+    def _stay_connected(self) -> None:
         give_up_at = 0.0
         while not self._closed.is_set():
             try:
                 with dial(self._invitation) as connection:
-                    self._converse(connection)
+                    self._exchange_messages(connection)
                 if self._over:
                     return
-                if not self._vetting:
+                if not self._validator:
                     raise InputError("The host hung up without an answer.")
                 give_up_at = time.monotonic() + limits.REJOIN_S
             except InputError as error:
                 if not (isinstance(error, UnreachableError) and time.monotonic() < give_up_at):
                     self._refusal = str(error)
                     if not self._over:  # the final score stays up
-                        self._tell(Failed(self._refusal))
+                        self._pass_to_window(Failed(self._refusal))
                     self._answered.set()
                     return
             self._closed.wait(_RETRY_S)
 
-    def _converse(self, connection: ClientConnection) -> None:
+    def _exchange_messages(self, connection: ClientConnection) -> None:
         """Exchange messages until the connection is lost. Raise InputError if another would be no use."""
         encoder, decoder, copy = Encoder(), from_a_host(), RecordingCopy()
 
@@ -156,7 +156,7 @@ class Guest:
             sender.send(self._pointer._replace(pressed=False))
         try:
             while not self._closed.is_set():
-                self._take(decoder.decode(connection.recv()), copy)
+                self._receive(decoder.decode(connection.recv()), copy)
                 while len(self._playout) > _MOST_UNREAD and not self._closed.wait(0.1):
                     pass
         except ConnectionClosed as closed:
@@ -171,31 +171,31 @@ class Guest:
             self._connection, self._sender, self.connected = None, None, False
             sender.send(None)
 
-    def _take(self, message: HostMessage, copy: RecordingCopy) -> None:
+    def _receive(self, message: HostMessage, copy: RecordingCopy) -> None:
         if isinstance(message, Failed):
             raise InputError(message.text[:500])
-        if not self._vetting:
+        if not self._validator:
             if not isinstance(message, Welcome):
                 raise ValueError("it did not describe its table")
-            self._vetting = Vetting(message)
+            self._validator = HostValidator(message)
             self._answered.set()
-        self._vetting.check(message)
+        self._validator.check(message)
         if isinstance(message, RecordingPart):
-            self._keep(message, copy, self._vetting.setup.scene.game)
+            self._keep_recording(message, copy, self._validator.setup.scene.game)
         elif not isinstance(message, Welcome):
-            self._tell(message)
+            self._pass_to_window(message)
         if isinstance(message, MoveStarted):
             self._over, self._own_aim = message.over, None
-            if message.yours and self._vetting.setup.layout.pincher:
-                self._own_aim = OwnAim(self._vetting.game, message.checkpoint)
+            if message.yours and self._validator.setup.layout.pincher:
+                self._own_aim = OwnAim(self._validator.game, message.checkpoint)
 
-    def _keep(self, part: RecordingPart, copy: RecordingCopy, game: str) -> None:
+    def _keep_recording(self, part: RecordingPart, copy: RecordingCopy, game: str) -> None:
         if self.record or not self._over:
             raise ValueError("it sent a recording out of turn")
         try:
             self.record = copy.add(part, game)
         except InputError as error:
-            self._tell(Notice(f"Your copy of the game was not kept. {error}", is_warning=True))
+            self._pass_to_window(Notice(f"Your copy of the game was not kept. {error}", is_warning=True))
             raise
         if self.record:
-            self._tell(Notice("A copy of the game is in your library."))
+            self._pass_to_window(Notice("A copy of the game is in your library."))

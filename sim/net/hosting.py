@@ -18,13 +18,13 @@ from sim.net.plan import Plan
 from sim.net.room import Room
 from sim.net.roster import Member, Roster
 from sim.net.sender import Sender
-from sim.net.server import Door
+from sim.net.server import GuestServer
 
 HOSTS_NAME = "Host"  # where the host has no seat to be named after
 
 _PART_BYTES = 2**18
-_ROUNDS_S = 0.25
-_PARTING_S = 2.0
+_TIMEOUT_CHECK_S = 0.25
+_PARTING_S = 2.0  # for guests to hang up when there is no recording to send them
 
 
 class Hosting:
@@ -42,7 +42,7 @@ class Hosting:
         self._room.on_change = self._note_a_change
         self._own = self._roster.seat_host(host_name, self._inbox.append) if host_name else None
         self._transport: Transport | None = None
-        self._kept: keys.HostedGame | None = None
+        self._saved: keys.HostedGame | None = None
         self._recording: bytes | None = None  # once the game is over
         self._copied: set[Member] = set()
         self._closing_recording: asyncio.Task[None] | None = None
@@ -80,7 +80,7 @@ class Hosting:
     async def _serve(self, listening: Future[Address]) -> None:
         self._loop, self._stopping = asyncio.get_running_loop(), asyncio.Event()
         try:
-            server = await Door(self._room, self.plan.code).open(self.plan.address)
+            server = await GuestServer(self._room, self.plan.code).open(self.plan.address)
         except Exception as error:
             listening.set_exception(error)
             return
@@ -90,9 +90,9 @@ class Hosting:
             try:
                 self._room.open()
                 while not self._stopping.is_set():
-                    self._room.mind_the_time()
+                    self._room.check_timeouts()
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(self._stopping.wait(), _ROUNDS_S)
+                        await asyncio.wait_for(self._stopping.wait(), _TIMEOUT_CHECK_S)
                 await self._send_everyone_away()
             finally:
                 if self._transport:
@@ -163,8 +163,8 @@ class Hosting:
         hosted = keys.HostedGame(
             host=self._address.host, port=self._address.port, code=self.plan.code, guests=guests
         )
-        if company.started and hosted != self._kept and not self._room.relay.over:
-            self._kept = hosted
+        if company.started and hosted != self._saved and not self._room.relay.over:
+            self._saved = hosted
             try:
                 keys.keep_hosting(self.plan.match.scene.game, self.plan.match.seed, hosted)
             except InputError as error:

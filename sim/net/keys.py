@@ -1,4 +1,4 @@
-"""What each end keeps so that a game survives a crash: the host's code and seats, and the guest's ticket."""
+"""Stores what lets a shared game survive a crash: the host's code and seats, and the guest's ticket."""
 
 import hashlib
 import hmac
@@ -17,7 +17,7 @@ from sim.replay.storage import recordings_folder
 
 
 class HostedGame(Frozen):
-    """How a game was being hosted."""
+    """The address, code and guests of a hosted game, as stored for resuming it."""
 
     format: Literal[1] = 1
     host: str
@@ -32,7 +32,7 @@ class _GuestKey(Frozen):
 
 
 def digest_of(ticket: str) -> str:
-    """Return what a host keeps of a ticket, which is of no use to whoever reads it."""
+    """Return a ticket's hash, which a host keeps in its place so that no file gives a seat away."""
     return hashlib.sha256(ticket.encode()).hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""What waits to be sent to one guest. Adding to it never waits, so a slow guest holds nobody up."""
+"""Queues the messages for one guest. Adding to it never waits, so a slow guest holds nobody up."""
 
 import asyncio
 import time
@@ -62,7 +62,9 @@ class Outbox:
 
     def _release_frame(self) -> None:
         if self._frame:
-            self._waiting += [self._frame, *[self._impacts] * bool(self._impacts.impacts)]
+            self._waiting.append(self._frame)
+            if self._impacts.impacts:
+                self._waiting.append(self._impacts)
             self._frame, self._impacts = None, Impacts([])
 
     async def _sleep(self, seconds: float | None) -> None:

@@ -7,7 +7,7 @@ from sim.live.protocol import Frame
 
 
 class OwnAim:
-    """One move's pile, built here from its checkpoint and never stepped."""
+    """Finds the pointer's aim in a local copy of one move's pile, which is never stepped."""
 
     def __init__(self, game: Game, checkpoint: Checkpoint) -> None:
         self._moves = checkpoint.moves

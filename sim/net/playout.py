@@ -9,8 +9,8 @@ from sim.live.protocol import Frame, HostMessage, MoveStarted
 
 _MOST_FILLED = 12  # ticks between two frames; a longer gap is a rest, and not a journey
 _SLACK_S = 0.06  # that may build up to ride out jitter. Beyond it, frames are played faster
-_CATCHING_UP = 0.5
-_MOST_BEHIND_S = 0.3
+_CATCHING_UP = 0.5  # of a tick, for which each frame is then shown
+_MOST_BEHIND_S = 0.3  # beyond it, frames take no time at all
 
 
 class Playout:
@@ -35,7 +35,8 @@ class Playout:
         gap = message.tick - last.tick
         ticks = gap if 1 < gap <= _MOST_FILLED else 1
         behind_s = self._due - now
-        tick_s = (1 if behind_s < _SLACK_S else _CATCHING_UP * (behind_s < _MOST_BEHIND_S)) / TICKS_PER_SECOND
+        pace = 1 if behind_s < _SLACK_S else _CATCHING_UP if behind_s < _MOST_BEHIND_S else 0
+        tick_s = pace / TICKS_PER_SECOND
         for step in range(1, ticks + 1):
             self._due = max(self._due + tick_s, now)
             poses = interpolate(last.poses, message.poses, step / ticks) if step < ticks else message.poses

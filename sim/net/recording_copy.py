@@ -11,7 +11,7 @@ from sim.replay.recording import open_recording
 
 
 class RecordingCopy:
-    """The parts that have come so far."""
+    """Joins the parts of a recording as they arrive, and saves the whole."""
 
     def __init__(self) -> None:
         self._data = bytearray()

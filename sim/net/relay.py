@@ -13,7 +13,7 @@ _MOST_EARLIER = 120  # moves that a latecomer is told of: more than a game of Dr
 
 
 class Relay:
-    """How the game stands, as far as the simulation has told."""
+    """Forwards the simulation's messages, and remembers the latest move and frame for whoever joins."""
 
     def __init__(self, roster: Roster, pieces: Container[str]) -> None:
         self.hand: Member | None = None  # whoever carries a piece

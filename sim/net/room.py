@@ -91,7 +91,8 @@ class Room:
         for seat in member.seats:
             self._tell_simulation(StandIn(seat, None))
         self.relay.catch_up(member)
-        self._settle_vote("" if not member.plays else f"{member.name} has joined, so ask again.")
+        if member.plays:
+            self._refuse_vote(f"{member.name} has joined, so ask again.")
         self.open()
         return member
 
@@ -101,9 +102,13 @@ class Room:
             return
         self.roster.members.remove(member)
         for seat in member.seats:
-            self._tell_simulation(Vacate(seat)) if self._simulation else self.roster.free(seat)
+            if self._simulation:
+                self._simulation(Vacate(seat))
+            else:
+                self.roster.free(seat)
         self._empty_hand(member)
-        self._settle_vote(f"{member.name} has left." if member.plays else "")
+        if member.plays:
+            self._refuse_vote(f"{member.name} has left.")
         self.open()
 
     def hear(self, member: Member, message: ClientMessage) -> None:
@@ -127,8 +132,10 @@ class Room:
                 self._simulation(message)
             case Undo():
                 self._ask_to_undo(member)
-            case Pause(on) if on != self._paused:
-                self._ask(member, "pause") if on else self._set_paused(False)
+            case Pause(True) if not self._paused:
+                self._ask(member, "pause")
+            case Pause(False) if self._paused:
+                self._set_paused(False)
             case Answer(number, agrees) if self._vote and self._vote.number == number:
                 self._answer(member, self._vote, agrees)
 
@@ -137,15 +144,15 @@ class Room:
         hand = self.relay.hand
         self.relay.pass_on(message)
         if isinstance(message, MoveStarted) and self._vote and self._vote.request == "undo":
-            self._settle_vote("The game has moved on, so nothing is undone.")
+            self._refuse_vote("The game has moved on, so nothing is undone.")
         elif self.relay.hand is not hand:
             self._announce()
 
-    def mind_the_time(self) -> None:
+    def check_timeouts(self) -> None:
         """Let a question lapse, and hand a long-empty seat to a bot. Call it every second or so."""
         now = self._clock()
         if self._vote and now >= self._vote.lapses_at:
-            self._settle_vote("Not everyone answered in time.")
+            self._refuse_vote("Not everyone answered in time.")
         for seat, since in tuple(self._away_since.items()):
             if self._simulation and self._bot_after_s is not None and now - since >= self._bot_after_s:
                 self._give_to_a_bot(seat)
@@ -167,9 +174,8 @@ class Room:
         """Pass an input on if it is the member's move, or with no seats, if no other hand is busy."""
         relay, hand = self.relay, self.relay.hand
         if self.roster.seating:
-            self._tell_simulation(
-                FromSeats(member.seats, message)
-            )  # the simulation knows best whose move it is
+            # The simulation decides whose move it is, since the relay may be a message behind.
+            self._tell_simulation(FromSeats(member.seats, message))
             if not relay.is_to_move(member):
                 return
         else:
@@ -206,17 +212,23 @@ class Room:
     def _answer(self, member: Member, vote: Vote, agrees: bool) -> None:
         if member in vote.awaited:
             vote.awaited.remove(member)
-            self._count_votes(vote) if agrees else self._settle_vote(f"{member.name} says no.")
+            if agrees:
+                self._count_votes(vote)
+            else:
+                self._refuse_vote(f"{member.name} says no.")
 
     def _count_votes(self, vote: Vote) -> None:
         if not vote.awaited:
             self._vote = None
-            self._tell_simulation(Undo()) if vote.request == "undo" else self._set_paused(True)
+            if vote.request == "undo":
+                self._tell_simulation(Undo())
+            else:
+                self._set_paused(True)
         self._announce()
 
-    def _settle_vote(self, refusal: str) -> None:
-        """Refuse any open request, if there is a reason to."""
-        if self._vote and refusal:
+    def _refuse_vote(self, refusal: str) -> None:
+        """Refuse any open request, and tell its asker why."""
+        if self._vote:
             self._vote.asker.send(Notice(refusal))
             self._vote = None
             self._announce()

@@ -1,4 +1,4 @@
-"""The door of a shared table: it checks each connection's code, greeting, sizes and rate."""
+"""The WebSocket server of a shared table: it checks each connection's code, greeting, sizes and rate."""
 
 import asyncio
 import hmac
@@ -30,8 +30,8 @@ QUIET = logging.Logger("websockets", logging.CRITICAL + 1)
 _CLOSING_S = 1.0
 
 
-class _Allowance:
-    """A token bucket: so many a second, with some in hand for a burst."""
+class _TokenBucket:
+    """Allows so many a second, with some in hand for a burst."""
 
     def __init__(self, a_second: float, burst: float) -> None:
         self._a_second, self._burst = a_second, burst
@@ -54,27 +54,30 @@ class _Connection(ServerConnection):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
         # Pings and fragments never become messages, so only bytes can limit them.
-        self._bytes = _Allowance(limits.GUEST_BYTES_A_SECOND, 3 * limits.GUEST_BYTES_A_SECOND)
+        self._bytes = _TokenBucket(limits.GUEST_BYTES_A_SECOND, 3 * limits.GUEST_BYTES_A_SECOND)
         self.strangers[self] = None
         if len(self.strangers) > limits.MOST_STRANGERS:
             del self.strangers[oldest := next(iter(self.strangers))]
             oldest.transport.abort()
 
     def data_received(self, data: bytes) -> None:
-        super().data_received(data) if self._bytes.spend(len(data)) else self.transport.abort()
+        if self._bytes.spend(len(data)):
+            super().data_received(data)
+        else:
+            self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self.strangers.pop(self, None)
         super().connection_lost(exc)
 
 
-class Door:
+class GuestServer:
     """Lets guests who have the code into a room, and carries their messages."""
 
     def __init__(self, room: Room, code: str) -> None:
         self._room, self._code = room, code.encode()
         self._strangers: dict[_Connection, None] = {}
-        self._joins = _Allowance(limits.JOINS_A_SECOND, limits.JOINS_AT_ONCE)
+        self._joins = _TokenBucket(limits.JOINS_A_SECOND, limits.JOINS_AT_ONCE)
 
     async def open(self, address: Address) -> Server:
         """Start listening, or raise InputError."""
@@ -86,7 +89,7 @@ class Door:
 
         try:
             return await serve(
-                self._attend,
+                self._serve_guest,
                 *address,
                 origins=[None],  # no web page that the host has open can connect
                 compression=None,
@@ -112,7 +115,7 @@ class Door:
         await asyncio.sleep(limits.WRONG_CODE_S)
         return connection.respond(HTTPStatus.FORBIDDEN, "Wrong code.\n")
 
-    async def _attend(self, connection: ServerConnection) -> None:
+    async def _serve_guest(self, connection: ServerConnection) -> None:
         assert isinstance(connection, _Connection), "`open` makes no other"
         decoder, outbox = from_a_client(), Outbox(connection.transport.abort)
         with suppress(ConnectionClosed, TimeoutError):
@@ -128,8 +131,8 @@ class Door:
                 return
             self._strangers.pop(connection, None)
             both = [
-                asyncio.create_task(self._listen(connection, decoder, member)),
-                asyncio.create_task(_speak(connection, outbox)),
+                asyncio.create_task(self._receive(connection, decoder, member)),
+                asyncio.create_task(_send(connection, outbox)),
             ]
             try:
                 await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
@@ -141,8 +144,10 @@ class Door:
                     if isinstance(outcome, Exception):
                         raise outcome
 
-    async def _listen(self, connection: _Connection, decoder: Decoder[ClientMessage], member: Member) -> None:
-        allowance = _Allowance(limits.GUEST_MESSAGES_A_SECOND, limits.GUEST_BURST)
+    async def _receive(
+        self, connection: _Connection, decoder: Decoder[ClientMessage], member: Member
+    ) -> None:
+        allowance = _TokenBucket(limits.GUEST_MESSAGES_A_SECOND, limits.GUEST_BURST)
         try:
             async for data in connection:
                 if not allowance.spend(1):
@@ -153,7 +158,7 @@ class Door:
             await connection.close(CloseCode.POLICY_VIOLATION, f"A message was refused: {error}.")
 
 
-async def _speak(connection: ServerConnection, outbox: Outbox) -> None:
+async def _send(connection: ServerConnection, outbox: Outbox) -> None:
     await outbox.drain(lambda data: connection.send(data, text=True))
     # The guest hangs up on reading the last. Closing first could lose what is still on its way.
     await asyncio.sleep(limits.FAREWELL_S)

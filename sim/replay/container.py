@@ -19,7 +19,7 @@ from mcap.writer import MCAP0_MAGIC, IndexType, Writer
 from sim.engine.layout import MAX_LAYOUT_BYTES
 from sim.errors import InputError, RecordingError
 from sim.files.reading import describe_os_error
-from sim.files.writing import patiently, written_atomically
+from sim.files.writing import with_retries, written_atomically
 from sim.replay.format import Topic
 
 MAX_RECORD_BYTES = MAX_LAYOUT_BYTES + 6_000_000  # the set-up, which has the scene too, is the largest
@@ -105,7 +105,7 @@ class Appender:
             elif self._warned:  # waiting at every commit for a lasting refusal would hold the game up
                 self._write_backlog()
             else:
-                patiently(self._write_backlog)
+                with_retries(self._write_backlog)
         except OSError as error:
             self._postpone(f"Cannot write {self._path}: {describe_os_error(error)}.")
         except InputError as error:

@@ -33,7 +33,7 @@ def simulate(
         refuse_existing(record)
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
         world = session.move.world
-        in_play = set(world.present)  # which hidden cards are not
+        in_play = set(world.present)  # cards still in a deck are not
         moving = [piece for piece in world.layout.moving if piece.name in in_play]
         starts = [world.pose_of(piece.name) for piece in moving]
         for _ in range(ticks(seconds)):

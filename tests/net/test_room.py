@@ -153,7 +153,7 @@ def test_undo_and_pause_need_every_other_player(table, request_, order):
 def test_a_request_is_refused_by_a_no_by_silence_and_by_the_game_moving_on(table):
     def wait():
         table.now += limits.QUESTION_S
-        table.room.mind_the_time()
+        table.room.check_timeouts()
 
     def refuse():
         table.say("Cy", p.Answer(table.last("Cy", p.Company).question.number, False))
@@ -219,7 +219,7 @@ def test_a_bot_takes_over_after_the_time_that_was_set():
     table.join("Bo")
     table.room.leave(table.members["Bo"])
     for table.now, status in (129, "away"), (130, "replaced"):
-        table.room.mind_the_time()
+        table.room.check_timeouts()
         assert table.statuses()[1] == status
 
 

@@ -18,7 +18,7 @@ _DECIMALS = 3
 
 
 def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> tuple[SandboxScene, list[str]]:
-    """Return the scene whose pieces start as they lie, with locked ones fixed, and sentences on it.
+    """Return the scene whose pieces start as they lie, with locked ones fixed, and notes for the user.
 
     Raises:
         SceneError: if the file of a piece's model is not on this computer, or a scene's limit is passed.
@@ -54,6 +54,5 @@ def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> t
         "Those that are locked are fixed in it." * bool(state.locked),
         "Life counters are kept in the recording only." * bool(state.life),
     ]
-    return vary(scene, {"pieces": [piece.model_dump(mode="json") for piece in pieces]}), list(
-        filter(None, notes)
-    )
+    saved = vary(scene, {"pieces": [piece.model_dump(mode="json") for piece in pieces]})
+    return saved, list(filter(None, notes))

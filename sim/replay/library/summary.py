@@ -1,4 +1,4 @@
-"""What a list of games says of one recording."""
+"""Summarises one recording for a list of games."""
 
 import hashlib
 from datetime import datetime
@@ -33,9 +33,8 @@ class Summary(Frozen):
     can_continue: bool
     seats: tuple[SeatSummary, ...]
     score_lines: tuple[str, ...]
-    digest: Annotated[
-        str, Field(pattern="^[0-9a-f]+$")
-    ]  # the same for a copy, and another once play has gone on
+    # The same for a copy of the file, and different once play has gone on.
+    digest: Annotated[str, Field(pattern="^[0-9a-f]+$")]
 
     @classmethod
     def of(cls, recording: Recording) -> "Summary":

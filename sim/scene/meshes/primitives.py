@@ -79,9 +79,8 @@ def _fitted_round(points: Array) -> tuple[Array, Array]:
     """Return the centre of the sphere that fits points best, and how far each is from it."""
     middle = points.mean(axis=0)
     spokes = points - middle
-    shift = np.linalg.lstsq(np.column_stack([2 * spokes, np.ones(len(spokes))]), (spokes**2).sum(axis=1))[0][
-        :3
-    ]
+    equations = np.column_stack([2 * spokes, np.ones(len(spokes))])
+    shift = np.linalg.lstsq(equations, (spokes**2).sum(axis=1))[0][:3]
     return middle + shift, np.linalg.norm(spokes - shift, axis=1)
 
 

@@ -80,7 +80,10 @@ def arrange(world: SparseWorld, homes: Snapshot) -> Script:
             fraction = (tick - delays[name]) / ticks(0.35 + distance / 1400)
             if fraction >= 1:
                 del flights[name]
-                world.set_down(name, end) if name in homes else world.remove(name, wake=False)
+                if name in homes:
+                    world.set_down(name, end)
+                else:
+                    world.remove(name, wake=False)
             elif fraction > 0:
                 tallest = 70 if world.layout.by_name[name].kind == MODEL else 35
                 world.carry(name, _in_flight(start, end, fraction, min(tallest, 10 + distance)))

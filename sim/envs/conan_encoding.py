@@ -1,4 +1,4 @@
-"""Conan's states and actions as numbers. A state holds no card or die to come, so these cannot either."""
+"""Encodes Conan's states and actions as numbers. Like a state, they reveal no card or die to come."""
 
 from collections.abc import Iterable, Sequence
 
@@ -19,7 +19,7 @@ def _numbered(names: Iterable[object]) -> dict[object, int]:
     return {None: 0} | {name: number for number, name in enumerate(names, 1)}
 
 
-class ConanNumbers:
+class ConanEncoder:
     """Numbers a scene's models, cards, tiles and spells from 1, with 0 for none. Areas keep their numbers."""
 
     def __init__(self, rules: Rules) -> None:

@@ -9,8 +9,8 @@ from sim.live.protocol import EarlierMoves, Frame, HostMessage, Impacts, MoveSta
 from sim.replay import validate
 
 
-class Vetting:
-    """The table that a host has described. Creating it and `check` raise ValueError for what does not fit."""
+class HostValidator:
+    """Validates a host's messages against its `Welcome`. Creating it raises ValueError if that is invalid."""
 
     def __init__(self, welcome: Welcome) -> None:
         self.setup = validate.check_setup(welcome.setup)
