@@ -172,6 +172,20 @@ def test_a_recording_of_release_1_is_resumed_and_edited(sample):
         assert session.checkpoint.moves == 3
 
 
+def test_the_format_2_sample_keeps_its_edits_spares_model_and_jolt():
+    recording = open_recording(SAMPLES / "recording-2-edited.mcap")
+    inputs = {type(given) for take in recording.takes for given in take.commands.values()}
+    assert inputs >= {Delete, Hold, Lock, SetLife, SetSnapping}
+    assert [jolt.tilt_deg for (jolt,) in recording.takes[-1].jolts.values()] == [2]
+    assert len(recording.setup.layout.surfaces) == 1
+    with Session.resumed(recording) as session:
+        assert TableState.of(session.checkpoint) == TableState(
+            locked=("block",), life={"gem": 7}, snapping=False
+        )
+        play_input(session, Lock(lock=(0,), on=False))
+        assert session.checkpoint.pieces.keys() == {"block", "block (2)", "gem"}
+
+
 def test_an_edit_does_not_interrupt_a_drag(session):
     queue = InputQueue(None)
     for given in (Hold(piece="top", at=at(0, 0, 60)), SetSnapping(snapping=False)):

@@ -1,6 +1,7 @@
-"""A real table on loopback whose game never starts: what its door refuses, and what a guest does."""
+"""A real table on loopback whose game never starts: what its server refuses, and what a guest does."""
 
 import json
+import shutil
 import socket
 import threading
 import time
@@ -23,7 +24,7 @@ from sim.net import guest, invitation, limits
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.net.invitation import Address, Invitation
-from sim.net.keys import HostedGame
+from sim.net.keys import HostedGame, ticket_for
 from sim.net.plan import Plan
 from sim.replay.format import Cause
 from sim.replay.storage import recordings_folder
@@ -234,6 +235,12 @@ def test_a_host_that_sends_what_does_not_fit_is_left_and_nothing_is_written(tmp_
 
 def test_the_first_format_of_a_hosted_game_opens():
     assert HostedGame.model_validate_json((SAMPLES / "hosted-1.json").read_bytes()).guests.keys() == {1}
+
+
+def test_the_first_format_of_a_guests_key_gives_the_same_ticket():
+    (folder := recordings_folder().with_name("network")).mkdir(parents=True)
+    shutil.copy(SAMPLES / "guest-1.json", folder / "guest.json")
+    assert ticket_for("abcdefghijkmnpqrstuv", "Bo").startswith("40c78a68f863f9c6")
 
 
 def test_the_commands_refuse_what_they_cannot_do(table):

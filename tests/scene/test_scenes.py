@@ -28,6 +28,12 @@ def test_format_1_samples_still_open():
     assert (dragon.eggs.count, dragon.dragon.back_depth_mm, dragon.materials["egg"].friction) == (9, 11, 0.6)
 
 
+def test_a_conan_table_that_was_saved_in_format_1_still_opens():
+    scene = load_scene(SAMPLES / "scene-1-conan.toml")
+    assert (scene.referee, sorted(scene.heroes)) == (True, ["belit", "conan", "pelias"])
+    assert lay_out(scene).moving
+
+
 def test_extends_merges_sections_and_overrides_come_last(tmp_path):
     (tmp_path / "base.toml").write_text('extends = "dreaming-dragon"\n[materials.egg]\nfriction = 0.9')
     scene = load(tmp_path, 'extends = "base.toml"\n[eggs]\ncount = 4', "eggs.count=2", "name=Mine")

@@ -1,4 +1,4 @@
-"""Conan on its physical table: dice, dragging, the steward, recording and free mode."""
+"""Conan on its physical table: dice, dragging, animation, recording and free mode."""
 
 import math
 from collections import Counter
@@ -255,6 +255,22 @@ def test_the_format_1_sample_opens_and_resumes():
     with Session.resumed(recording) as session:
         play_move(session)
         assert session.checkpoint.moves == recording.history[-1].moves + 1
+
+
+def test_the_format_2_sample_opens_and_resumes():
+    recording = open_recording(SAMPLES / "recording-2-conan.mcap")
+    assert "rolled" in {event.kind for event in recording.events}
+    with Session.resumed(recording) as session:
+        play_move(session)
+        assert session.checkpoint.moves == 7
+
+
+def test_the_format_2_sample_of_free_mode_keeps_its_spare_and_resumes():
+    recording = open_recording(SAMPLES / "recording-2-free.mcap")
+    assert [event.text for event in recording.events] == ["3 + 0 = 3 successes"]
+    with Session.resumed(recording) as session:
+        session.step()
+        assert session.move.world.pose_of("model:conan+1")[:2] == pytest.approx((600, 0), abs=5)
 
 
 @pytest.mark.parametrize(("kind", "count"), [("gem", 3), ("token", 6), ("item", 6), ("tile", 4)])
