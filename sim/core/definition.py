@@ -73,6 +73,10 @@ def _no_spares(scene: Scene, layout: Layout) -> Layout:
     return layout
 
 
+def _cannot_reseat(scene: Scene, layout: Layout, first: Checkpoint, players: Sequence[Player]) -> None:
+    return None
+
+
 def _no_actions(game: Game, checkpoint: Checkpoint) -> Sequence[Action]:
     return ()
 
@@ -97,6 +101,9 @@ class GameDef(Generic[SceneType]):
     seating: Callable[[SceneType], Seating | None] = _no_seats
     # Adds the spare pieces that people may bring onto a table with no referee. `fits` must accept them.
     add_spares: Callable[[SceneType, Layout], Layout] = _no_spares
+    # Turns a first checkpoint into the one that `set_up` would give for other players, or gives None if the
+    # table must be set up again. With it, a slow set-up can be done while the players are being chosen.
+    reseat: Callable[[SceneType, Layout, Checkpoint, Sequence[Player]], Checkpoint | None] = _cannot_reseat
     menu_options: tuple[Counter | Switch, ...] = ()
     player_figures: tuple[PlayerFigure, ...] = ()
     # Gives a row for each of some games between bots.

@@ -1,12 +1,12 @@
 """Dreaming Dragon's entry in the registry."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sim.core.actions import Action
 from sim.core.definition import Counter, GameDef, Hint, Switch
 from sim.core.game import Game
 from sim.core.metrics import PileMetrics
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out
@@ -25,6 +25,14 @@ def _hints(layout: Layout, seed: int, checkpoint: Checkpoint) -> Iterator[Hint]:
         yield from game.lookahead(checkpoint).hints(world)
 
 
+def _reseat(
+    scene: DragonScene, layout: Layout, first: Checkpoint, players: Sequence[Player]
+) -> Checkpoint | None:
+    if scene.eggs.by_hand:  # how many eggs wait depends on who plays
+        return None
+    return DreamingDragon(layout, seed=0).first_checkpoint(players, first.pieces)
+
+
 def _actions(game: Game, checkpoint: Checkpoint) -> list[Action]:
     return [Action("place the rest", "Place the rest of the eggs")] if state_of(checkpoint).laying else []
 
@@ -35,6 +43,7 @@ DEFINITION = GameDef(
     fits=fits,
     start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.eggs.by_hand),
     seating=lambda scene: SEATING,
+    reseat=_reseat,
     menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),
     player_figures=PLAYER_FIGURES,
     results_table=results_table,
