@@ -14,7 +14,7 @@ from sim.core.definition import lay_out
 from sim.engine.world import World
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.scene.load import load_scene
-from sim.view.render.meshes import sculpted
+from sim.view.render.meshes import built_in
 
 pytestmark = pytest.mark.usefixtures("needs_gl")
 
@@ -80,7 +80,7 @@ def test_the_drawn_back_is_the_one_that_collides(back, width, depth):
     keys = [f"dragon.back={back}", f"dragon.back_width_mm={width}", f"dragon.back_depth_mm={depth}"]
     layout = lay_out(load_scene(overrides=keys))
     look = layout.by_name["back"].look or layout.by_name["dragon"].look
-    mesh = sculpted(f"{look.model}-light").stretched(look.stretch)
+    mesh = built_in(f"{look.model}-light").stretched(look.stretch)
     geometry = DragonPile(World(layout, {}))
     points = np.random.default_rng(0).uniform(-1, 1, (400, 2)) * geometry.back.half_axes
     points = points[geometry.back.outwardness(points) < 0.92]
@@ -117,3 +117,13 @@ def test_a_game_exports_as_mp4_at_any_size(small_game, tmp_path):
         frames = list(video.decode(video=0))
     assert (len(frames), frames[0].width) == (result["frames"], 320)
     assert len(frames) / 30 * 8 == pytest.approx(small_game[1]["seconds"], abs=2)
+
+
+def test_the_window_and_the_built_in_models_load_without_the_slow_libraries():
+    script = (
+        "import sys, sim.view.app; from sim.view.render import meshes; from sim.engine import shapes;"
+        "meshes.built_in('egg'); box = meshes.of_collider(shapes.box((1, 2, 3)));"
+        "assert ((box.points * box.normals).sum(axis=1) > 0).all(), 'a face looks inwards';"
+        "assert not {'scipy', 'trimesh', 'matplotlib'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)

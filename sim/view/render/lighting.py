@@ -154,7 +154,7 @@ class HighQuality:
 
     def model(self, name: str) -> Mesh:
         """Return a built-in model in full detail."""
-        return meshes.sculpted(name)
+        return meshes.built_in(name)
 
     def node(self, mesh: Mesh) -> NodePath:
         """Return a new node that draws a mesh in linear colours."""
@@ -204,7 +204,7 @@ class LowQuality:
 
     def model(self, name: str) -> Mesh:
         """Return the version of a built-in model that has fewer triangles."""
-        return meshes.sculpted(f"{name}-light")
+        return meshes.built_in(f"{name}-light")
 
     def node(self, mesh: Mesh) -> NodePath:
         """Return a new node that draws a mesh in gamma-encoded colours."""

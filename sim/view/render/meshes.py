@@ -2,10 +2,10 @@
 
 import math
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-import trimesh
 from numpy.typing import NDArray
 from panda3d.core import (
     ColorAttrib,
@@ -25,10 +25,16 @@ from sim.engine.shapes import Box, Capsule, Cylinder, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
 from sim.errors import InputError
 from sim.files.locations import ASSETS
+from sim.scene.meshes.formats.folder import ModelFolder
+from sim.scene.meshes.formats.gltf_data import GltfData
 
 METRES = 0.001  # per mm
 _ROUNDNESS = 24
 _SMOOTH_WITHIN = math.cos(math.radians(28))
+_ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0")
+# A unit cube's corners, and the four round each face, anticlockwise from outside.
+_BOX_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
+_BOX_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
 
 Faces = NDArray[np.int_]  # three rows of a mesh's points for each triangle
 
@@ -55,7 +61,7 @@ class Mesh(NamedTuple):
 
 
 @cache
-def sculpted(name: str) -> Mesh:
+def built_in(name: str) -> Mesh:
     """Load a built-in model by its name.
 
     Raises:
@@ -64,21 +70,24 @@ def sculpted(name: str) -> Mesh:
     path = ASSETS / "models" / f"{name}.glb"
     if not path.is_file():
         raise InputError(f"This version has no model called {name}. Upgrade dragon-tabletop.")
-    (model,) = trimesh.load(path, process=False).geometry.values()
+    file = GltfData(path.read_bytes(), ModelFolder(path))
+    (model,) = file.json["meshes"][0]["primitives"]
+    points, normals, colours = (file.array(model["attributes"][key]) for key in _ATTRIBUTES)
+    faces = file.array(model["indices"]).astype(int).reshape(-1, 3)
 
     def z_up(vectors: Array) -> Array:
         return np.column_stack([vectors[:, 0], -vectors[:, 2], vectors[:, 1]])
 
-    colours = model.visual.vertex_colors / 255
-    return Mesh(z_up(model.vertices) / METRES, z_up(model.vertex_normals), colours, model.faces)
+    return Mesh(z_up(points) / METRES, z_up(normals), colours, faces)
 
 
 def of_collider(shape: Shape) -> Mesh:
     """Return a white mesh of a collision shape."""
-    solid = trimesh.util.concatenate([_solid(part) for part in shape.parts])
+    triangles = np.concatenate([_triangles(part) for part in shape.parts])
+    crossed = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     # Each corner takes its vertex's normal where the surface curves, and its face's at an edge.
-    flat = np.repeat(solid.face_normals, 3, axis=0)
-    points = solid.triangles.reshape(-1, 3)
+    flat = np.repeat(crossed / np.maximum(np.linalg.norm(crossed, axis=1, keepdims=True), 1e-12), 3, axis=0)
+    points = triangles.reshape(-1, 3)
     normals = flat.copy()
     part = shape.parts[0]
     if len(shape.parts) == 1 and isinstance(part, Capsule) and part.a == part.b:
@@ -91,6 +100,8 @@ def of_collider(shape: Shape) -> Mesh:
 
 def of_visual_mesh(visual: VisualMesh) -> Mesh:
     """Return a white mesh of a user's model, smooth where it curves and sharp at its edges."""
+    import trimesh
+
     solid = trimesh.Trimesh(*visual.arrays(), process=False)
     flat, smooth = np.repeat(solid.face_normals, 3, axis=0), solid.vertex_normals[solid.faces.ravel()]
     normals = np.where((flat * smooth).sum(axis=1, keepdims=True) > _SMOOTH_WITHIN, smooth, flat)
@@ -101,11 +112,14 @@ def _unshared(points: Array, normals: Array) -> Mesh:
     return Mesh(points, normals, np.ones((len(points), 4)), np.arange(len(points)).reshape(-1, 3))
 
 
-def _solid(part: Part) -> trimesh.Trimesh:
+def _triangles(part: Part) -> Array:
+    """Return the three corners of each triangle of a part's surface."""
     if isinstance(part, Box):
-        solid = trimesh.creation.box(part.size)
-        solid.vertices = rotate(part.rotation, solid.vertices) + part.centre
-    elif isinstance(part, Cylinder):
+        corners: Array = rotate(part.rotation, _BOX_CORNERS * part.size) + part.centre
+        return corners.take(_BOX_FACES[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3), axis=0)
+    import trimesh  # most of a second, which the built-in games need not wait
+
+    if isinstance(part, Cylinder):
         solid = trimesh.creation.cylinder(part.radius, part.height, sections=2 * _ROUNDNESS)
     elif isinstance(part, Capsule):
         a, b = np.array(part.a), np.array(part.b)
@@ -113,7 +127,7 @@ def _solid(part: Part) -> trimesh.Trimesh:
         solid.vertices = rotate(along(b - a), solid.vertices) + (a + b) / 2
     else:
         solid = trimesh.convex.convex_hull(part.corners())
-    return solid
+    return np.asarray(solid.triangles)
 
 
 def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:

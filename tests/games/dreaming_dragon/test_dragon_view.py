@@ -22,7 +22,7 @@ from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
 from sim.live.protocol import Frame, HintRequest
 from sim.scene.load import load_scene
-from sim.view.render.meshes import sculpted
+from sim.view.render.meshes import built_in
 
 TINY = ["lizards.count=1", "eggs.count=1"]
 
@@ -57,7 +57,7 @@ def test_an_egg_that_waits_on_the_table_startles_nobody():
 
 
 def test_the_open_eye_lies_on_the_sculpted_head():
-    dragon = sculpted("dragon-light")
+    dragon = built_in("dragon-light")
     skin = trimesh.Trimesh(dragon.points, dragon.faces, process=False)
     assert trimesh.proximity.closest_point(skin, eye_mesh(1).points[::7])[1].max() < 1.2
 
