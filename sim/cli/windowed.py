@@ -1,5 +1,6 @@
 """The commands that open a window to play in."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -10,11 +11,12 @@ from sim.cli.options import Quality
 from sim.cli.output import warn
 from sim.errors import InputError
 from sim.registry import DEFAULT_SCENE
-from sim.view.display import require_display
+from sim.view.display import has_display, require_display
 
 if TYPE_CHECKING:
     from sim.replay.recording import Recording
     from sim.scene.schema import Scene
+    from sim.session.match import Match
 
 SceneChoice = Annotated[str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")]
 PlaceEggs = Annotated[bool, typer.Option("--place-eggs", help="Set the eggs on the pile yourselves.")]
@@ -79,6 +81,20 @@ class Choices(NamedTuple):
             loaded = options.with_flag(loaded, "referee", False, complaint)
         return loaded
 
+    def new_match(self, record: Path | None) -> "Match":
+        """Return the new game that the flags describe, with a fresh seed and file unless they are given."""
+        from sim.core.definition import seating_of
+        from sim.core.players import listed_players
+        from sim.replay import storage
+        from sim.session.match import Match
+
+        scene, players = self.loaded_scene(), []
+        if seats := seating_of(scene):
+            listed = f"Player 1,bot:{seats.opponent}" if self.players is None else self.players
+            players = listed_players(listed, seats)
+        seed = storage.fresh_seed() if self.seed is None else self.seed
+        return Match(scene, seed, tuple(players), record or storage.default_path(scene.game))
+
 
 def play(
     scene: SceneChoice = None,
@@ -95,33 +111,24 @@ def play(
     quality: SavedQuality = None,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
-    from sim.core.definition import lay_out_for_play, seating_of
-    from sim.core.players import listed_players
-    from sim.core.records import Player
-    from sim.live.transport import Transport
-    from sim.replay import storage
-    from sim.session.match import Match
+    from sim.live.process import ChildProcess, loading_code
+
+    # First of all, so that it loads its code while this process loads its own.
+    child = ChildProcess() if has_display() else None
+    with loading_code():
+        from sim.core.definition import lay_out_for_play
+        from sim.live.transport import Transport
+        from sim.session.match import Match
 
     choices = Choices(scene, players, eggs, place_eggs, free, seed, overrides)
-    if recording := choices.resumed(resume, record):
-        match, layout = Match.resuming(recording, record), recording.setup.layout
-    else:
-        loaded = choices.loaded_scene()
-        seats, seated = seating_of(loaded), list[Player]()
-        if seats:
-            seated = listed_players(f"Player 1,bot:{seats.opponent}" if players is None else players, seats)
-        seed = storage.fresh_seed() if seed is None else seed
-        match, layout = (
-            Match(loaded, seed, tuple(seated), record or storage.default_path(loaded.game)),
-            lay_out_for_play(loaded),
-        )
+    recording = choices.resumed(resume, record)
+    match = Match.resuming(recording, record) if recording else choices.new_match(record)
+    layout = recording.setup.layout if recording else lay_out_for_play(match.scene)
     require_display()
-    transport = Transport(match)
-    try:
-        from sim.view.app import App
+    with closing(Transport(match, child=child)) as transport:
+        with loading_code():
+            from sim.view.app import App
 
         app = App(quality)
         app.join(match, transport, layout)
         app.run()
-    finally:
-        transport.close()

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, Generic, TypeVar, get_args
+from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import from_json, to_json
@@ -33,7 +33,7 @@ class Encoder:
     def __init__(self) -> None:
         self._poses = PoseChanges()
 
-    def encode(self, message: ClientMessage | HostMessage) -> bytes:
+    def encode(self, message: "NamedTuple | BaseModel") -> bytes:
         """Return a JSON object that has the message's class as its `type`, and a key for each field."""
         kind: type = type(message)
         (fields,) = _adapter(kind).dump_python((message,), mode="json", context=self._poses)

@@ -1,28 +1,19 @@
 """Runs a session by the wall clock: takes a client's messages, and tells it what happens."""
 
-import signal
 import time
 from collections import defaultdict
-from contextlib import suppress
-from multiprocessing.connection import Connection
 
 from sim.core.game import waits_for_a_person
 from sim.core.pointer import Pointer
 from sim.engine.impacts import ImpactDetector
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.world import prepare_colliders
-from sim.errors import InputError
-from sim.live.codec import from_a_client
 from sim.live.drop_lines import drop_lines
 from sim.live.even_pointer import EvenPointer
 from sim.live.input_queue import InputQueue
 from sim.live.pipe import Pipe
-from sim.live.played_moves import played_moves
 from sim.live.protocol import (
     ClientMessage,
     Dragged,
-    EarlierMoves,
-    Failed,
     Frame,
     FromSeats,
     Hurry,
@@ -31,39 +22,16 @@ from sim.live.protocol import (
     Notice,
     PlayInput,
     SetRunning,
-    SetupFrame,
     StandIn,
     Undo,
     Vacate,
 )
 from sim.replay.format import Cause
-from sim.replay.recording import open_recording
-from sim.session.match import Match
 from sim.session.session import Session
 
 _MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
 _HURRIED_SPEED = 4
 _IDLE_TICKS = ticks(2)  # after this long asleep and unchanged, only a message can change anything
-
-
-def serve(from_client: Connection, to_client: Connection, match: Match) -> None:
-    """Play a match until the client hangs up or dies; either way the recording is closed properly."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer
-    client = Pipe(from_client, to_client, from_a_client())
-    with suppress(EOFError, ConnectionError):
-        try:
-            if match.resume:
-                client.send(EarlierMoves(played_moves(open_recording(match.resume))))
-            session = match.open_session(
-                warn=lambda text: client.send(Notice(text, is_warning=True)),
-                watch=lambda poses: client.send(SetupFrame(poses)),
-            )
-        except InputError as error:
-            client.send(Failed(str(error)))
-            return
-        with session:
-            prepare_colliders(session.game.layout)
-            Host(session, client).run(Cause.RESUME if match.resume else Cause.SET_UP)
 
 
 class Host:

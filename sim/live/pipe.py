@@ -1,6 +1,7 @@
 """Carries the protocol between a window's process and a simulation's."""
 
 from multiprocessing.connection import Connection
+from threading import Lock
 from typing import Generic
 
 from sim.live.codec import Decoder, Encoder, Message
@@ -13,10 +14,12 @@ class Pipe(Generic[Message]):
     def __init__(self, incoming: Connection, outgoing: Connection, decoder: Decoder[Message]) -> None:
         self._incoming, self._outgoing = incoming, outgoing
         self._encoder, self._decoder = Encoder(), decoder
+        self._sending = Lock()
 
     def send(self, message: ClientMessage | HostMessage) -> None:
-        """Send a message."""
-        self._outgoing.send_bytes(self._encoder.encode(message))
+        """Send a message, from any thread."""
+        with self._sending:
+            self._outgoing.send_bytes(self._encoder.encode(message))
 
     def poll(self, timeout_s: float | None) -> bool:
         """Wait for a message, for so long or without end, and say whether one has come."""

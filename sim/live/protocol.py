@@ -134,7 +134,7 @@ ClientMessage = (
 
 
 class SetupFrame(NamedTuple):
-    """The poses at one tick of setting the table up, before the first move."""
+    """The poses at one moment of setting the table up, before the first move."""
 
     poses: Poses
 

@@ -1,19 +1,21 @@
 """The window's side: starts the simulation's process, and exchanges messages with it."""
 
-import multiprocessing
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from queue import SimpleQueue
 from threading import Thread
 from typing import Protocol
 
-from sim.live import hint_worker, host
-from sim.live.codec import ProtocolError, from_a_host
+from sim.live.codec import Encoder, ProtocolError, from_a_host
+from sim.live.orders import Play, Prepare
 from sim.live.pipe import Pipe
+from sim.live.process import ChildProcess
 from sim.live.protocol import ClientMessage, Failed, HintRequest, HostMessage
 from sim.session.match import Match
 
-_CLOSE_TIMEOUT_S = 10.0
+_CLOSING_A_MATCH_S = 10.0  # which has a recording to finish
+_CLOSING_A_PREPARED_TABLE_S = 2.0  # which has temporary files to delete
 
 
 class Link(Protocol):
@@ -33,26 +35,40 @@ class Transport:
     """A child process that hosts a match or works out hints, and the pipes to and from it."""
 
     def __init__(
-        self, job: Match | HintRequest, deliver: Callable[[HostMessage], object] | None = None
+        self,
+        job: Match | Prepare | HintRequest,
+        deliver: Callable[[HostMessage], object] | None = None,
+        child: ChildProcess | None = None,
     ) -> None:
-        """Start the process. `deliver`, if given, is called by another thread in place of `received`."""
-        serve = host.serve if isinstance(job, Match) else hint_worker.serve
-        # A match has a recording to close; a hint request can simply be dropped.
-        self._close_timeout_s = _CLOSE_TIMEOUT_S if isinstance(job, Match) else 0
-        # Spawned, since a fork would share the window's GL context.
-        context = multiprocessing.get_context("spawn")
-        from_client, self._to_host = context.Pipe(duplex=False)
-        self._from_host, to_client = context.Pipe(duplex=False)
-        self._process = context.Process(target=serve, args=(from_client, to_client, job), daemon=True)
-        self._process.start()
-        from_client.close()
-        to_client.close()
+        """Give a job to a new process, or to a `child` that was started early.
+
+        `deliver`, if given, is called by another thread in place of `received`.
+        """
+        self._child = child or ChildProcess()
         self._inbox: deque[HostMessage] = deque()
         self._deliver = deliver or self._inbox.append
-        self._pipe = Pipe(self._from_host, self._to_host, from_a_host())
+        self._pipe = Pipe(self._child.from_host, self._child.to_host, from_a_host())
+        self._orders: SimpleQueue[bytes | None] = SimpleQueue()
         self._closing = False
-        # A thread drains the pipe, so that a slow frame never holds the simulation up.
+        self._close_timeout_s = _CLOSING_A_PREPARED_TABLE_S if isinstance(job, Prepare) else 0
+        if isinstance(job, Match):
+            self.play(job)
+        else:
+            self._orders.put(Encoder().encode(job))
+        # By threads, so that neither a slow frame nor a busy simulation holds the other process up.
+        Thread(target=self._send_orders, daemon=True).start()
         Thread(target=self._listen, daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        """Whether the child process is still running."""
+        return self._child.process.is_alive()
+
+    def play(self, match: Match) -> None:
+        """Start a match, which must have the scene and the seed of any table that was prepared."""
+        order = Play(match.scene, match.seed, match.players, match.record, match.resume)
+        self._orders.put(Encoder().encode(order))
+        self._close_timeout_s = _CLOSING_A_MATCH_S
 
     def send(self, message: ClientMessage) -> None:
         """Send a message to the child process. If that has died, the message is dropped."""
@@ -67,12 +83,18 @@ class Transport:
     def close(self) -> None:
         """Hang up, and wait for the recording to be closed."""
         self._closing = True
-        self._to_host.close()
-        self._process.join(self._close_timeout_s)
-        self._process.kill()
+        self._orders.put(None)
+        self._child.to_host.close()
+        self._child.process.join(self._close_timeout_s)
+        self._child.process.kill()
+
+    def _send_orders(self) -> None:
+        with self._child.orders as pipe, suppress(OSError):  # the listener reports a dead simulation
+            for order in iter(self._orders.get, None):
+                pipe.send_bytes(order)
 
     def _listen(self) -> None:
-        with self._from_host, suppress(EOFError, OSError, ProtocolError):
+        with self._child.from_host, suppress(EOFError, OSError, ProtocolError):
             while not self._closing:
                 self._deliver(self._pipe.recv())
         if not self._closing:

@@ -4,11 +4,13 @@ import gc
 import sys
 import time
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from sim.core.definition import lay_out_for_play
 from sim.engine.layout import Layout
 from sim.errors import InputError
+from sim.live.orders import Prepare
+from sim.live.standby import Standby
 from sim.live.transport import Transport
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
@@ -16,11 +18,12 @@ from sim.replay.recording import Recording, open_recording
 from sim.session.match import Match
 from sim.view.input import keys
 from sim.view.input.devices import MouseAndKeys
+from sim.view.preloader import Preloader
 from sim.view.render.canvas import Canvas
 from sim.view.render.lighting import light_up
 from sim.view.screens.menu.screen import MenuScreen
 from sim.view.screens.menu.state import MenuState
-from sim.view.screens.play import PlayScreen
+from sim.view.screens.play.screen import PlayScreen
 from sim.view.screens.screen import Screen
 from sim.view.screens.viewer import ViewerScreen
 from sim.view.settings import CHANGED, Settings, SettingsFile
@@ -52,6 +55,7 @@ class App:
         self._apply(settings)
         self._keys = MouseAndKeys(self.window)
         self._keys.on("full_screen", self._flip_full_screen)
+        self._standby, self._preloader = Standby(), Preloader(self.lighting)
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
         self._menu_state: MenuState | None = None
@@ -103,6 +107,7 @@ class App:
                     lively = polled
                 each_frame(time.monotonic() - polled)
         finally:
+            self._standby.close()
             if self.screen:
                 self.screen.destroy()
 
@@ -110,9 +115,23 @@ class App:
         """Play a match whose simulation was started early, to build the pile while the window opened."""
         self._next = lambda: PlayScreen(self, match, transport, layout)
 
+    def prepare(self, order: Prepare) -> Transport:
+        """Get a game ready in the background, until the screen changes, and return its transport."""
+        self._preloader.start(order.scene)
+        return self._standby.prepare(order)
+
     def play(self, match: Match) -> None:
-        """Start a match, from the next frame."""
-        self._next = lambda: PlayScreen(self, match, Transport(match), lay_out_for_play(match.scene))
+        """Start a match from the next frame, on a prepared table if one fits."""
+        standby = self._standby
+
+        def screen() -> Screen:
+            with ExitStack() as on_failure:
+                transport = on_failure.enter_context(closing(standby.start(match)))
+                made = PlayScreen(self, match, transport, self._preloader.layout(match.scene))
+                on_failure.pop_all()
+            return made
+
+        self._next = screen
 
     def share(self, link: Hosting | Guest) -> None:
         """Sit at a table that this window hosts, or to which it has been admitted, from the next frame."""
@@ -187,8 +206,10 @@ class App:
             self.screen = self._next = None
             gc.collect()  # Python cannot see how large the old screen's textures are, and would not hurry
             self._screens_made += 1
+            prepared, self._standby = self._standby, Standby()
             try:
-                self.screen = make()
+                with closing(prepared):  # but for any that the new screen starts
+                    self.screen = make()
             except InputError as error:
                 self.refuse(str(error))
         return make is not None

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sim.engine.layout import Layout
 from sim.session.match import Match
 from sim.view.input.play_controls import PlayControls
 from sim.view.render.finish import Finish
@@ -16,11 +17,13 @@ from sim.view.sound import Voice
 class GameView:
     """Everything that the window needs from a game. Only `controls` is required.
 
-    `controls` and `overlay` are given a scene of that game.
+    `controls`, `overlay` and `preload` are given a scene of that game.
     """
 
     controls: Callable[[Any], type[PlayControls]]
     overlay: Callable[[PieceRenderer, Any], GameOverlay] = lambda renderer, scene: GameOverlay(renderer)
+    # Fills the caches that make `overlay` quick. It runs on another thread, so it must leave Panda3D alone.
+    preload: Callable[[Any, Layout], object] = lambda scene, layout: None
     lesson: Callable[[], Match] | None = None  # a guided first game
     # How each kind of piece looks and sounds. A kind that is not listed is plastic.
     finishes: Mapping[str, Finish] = field(default_factory=dict)

@@ -45,3 +45,14 @@ def test_a_sandbox_is_shown_standing_for_as_long_as_its_controls_ask():
     lapse.hold(laid, SandboxControls.opening_s)
     frames = sum(lapse.advance(0.1) is laid for _ in range(100))
     assert frames * 0.1 == pytest.approx(SandboxControls.opening_s) and frames >= 10
+
+
+@pytest.mark.parametrize(("drawing_s", "least", "most"), [(1 / 60, 1, 1), (0.1, 0.2, 0.3)])
+def test_a_set_up_that_is_slow_to_draw_leaves_most_of_the_time_to_the_simulation(drawing_s, least, most):
+    lapse, seconds, drawing, total = TimeLapse(), 0, 0, 0
+    lapse.hold(np.zeros((1, 7)), 60)
+    for _ in range(200):
+        is_drawn = lapse.advance(seconds, sparingly=True) is not None
+        seconds = drawing_s if is_drawn else 1 / 60
+        drawing, total = drawing + seconds * is_drawn, total + seconds
+    assert least <= drawing / total <= most

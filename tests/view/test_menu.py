@@ -50,12 +50,12 @@ def test_a_change_of_difficulty_keeps_the_options_and_the_players():
     set_up.rename(2, "Cy")
     set_up.set_first(2)
     set_up.set_difficulty(2)
-    match = set_up.match()
+    match = set_up.match(1)
     assert (match.scene.name, match.scene.eggs.count) == ("Hard", 9)
     assert [player.name for player in match.players] == ["Cy", "Player 1", "Careful bot"]
     set_up.rename(0, "cy")
     with pytest.raises(InputError, match="Two players"):
-        set_up.match()
+        set_up.match(1)
 
 
 def test_the_names_of_the_last_game_are_offered_again():
@@ -76,7 +76,7 @@ def test_the_users_scene_files_are_offered_and_a_fault_is_told_until_it_is_mende
     path.write_text('extends = "hard"\nname = "Mine"')
     os.utime(path, (5, 5))
     assert state.refresh()
-    assert state.offers[-1].title == state.set_up(state.offers[-1]).match().scene.name == "Mine"
+    assert state.offers[-1].title == state.set_up(state.offers[-1]).match(1).scene.name == "Mine"
 
 
 def test_the_library_scrolls_to_every_recording_and_filters_by_game():

@@ -9,7 +9,7 @@ from sim.core.definition import lay_out
 from sim.core.records import Checkpoint, Event
 from sim.live.played_moves import played_moves
 from sim.scene.load import load_scene
-from sim.view.screens.slow_motion import SlowMotion
+from sim.view.screens.play.slow_motion import SlowMotion
 
 
 def after_moves(count):

@@ -1,6 +1,7 @@
-"""The mouse and keys, and how they move the camera."""
+"""Moves the camera by mouse and keys."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -25,11 +26,14 @@ _CLOSE_VIEW_MM = 300.0
 class CameraControls:
     """Circles, pans and zooms a view by mouse and keys, easing it to where it is sent."""
 
-    def __init__(self, window: Window, layout: Layout, home: Orbit, reset_key: str = "reset_view") -> None:
-        self.orbit = self.home = self._goal = home
+    def __init__(
+        self, window: Window, layout: Layout, first_view: Callable[[], Orbit], reset_key: str = "reset_view"
+    ) -> None:
+        """Start from a first view, which is asked for again whenever the window is resized."""
         self.may_zoom = True  # the wheel belongs to the pincher while it grips
         self._table_corner = layout.shape_of(TABLE).corners().max(axis=0)
         self._input = MouseAndKeys(window)
+        self.start_from(first_view)
         self._dragging: str | None = None
         self._last = self._input.pixel()
         for button in ("mouse2", "mouse3"):
@@ -37,16 +41,16 @@ class CameraControls:
             self._input.on(f"{button}-up", self._drag, None)
         for key, sign in NEARER_KEYS.items():
             self._input.on(key, self._zoom, sign, key.startswith("wheel"), repeat=True)
-        self._input.on(reset_key, self.reset)
+        self._input.on(reset_key, self._reset)
 
     def destroy(self) -> None:
         """Stop listening to the mouse and keys."""
         self._input.destroy()
 
-    def reset(self, home: Orbit | None = None) -> None:
-        """Glide back to the first view, or jump to a new one."""
-        self._goal = self.home = home or self.home
-        self.orbit = home or self.orbit
+    def start_from(self, first_view: Callable[[], Orbit]) -> None:
+        """Jump to a new first view."""
+        self._first_view, self._size = first_view, self._input.size
+        self.orbit = self._home = self._goal = first_view()
 
     def update(self, seconds: float, follow: Vector | None = None) -> None:
         """Move `orbit` by what the mouse and keys have done in the last `seconds`.
@@ -54,6 +58,8 @@ class CameraControls:
         While there is a point to `follow`, the view closes in on that, and afterwards it goes back.
         """
         held, pixel = self._input, self._input.pixel()
+        if held.size != self._size:
+            self._refit()
         (right, down), self._last = pixel - self._last, pixel
         rotation = np.array([held.axis("circle_left", "circle_right"), held.axis("circle_down", "circle_up")])
         rotation = rotation * _KEY_ROTATION_DEG_S * seconds
@@ -75,8 +81,20 @@ class CameraControls:
             ease = _FOLLOWING_EASE_S
         self.orbit = self.orbit.towards(goal, 1 - math.exp(-seconds / ease))
 
+    def _reset(self) -> None:
+        self._goal = self._home
+
+    def _refit(self) -> None:
+        """Fit the first view to the window's new size, and change the player's own view in proportion."""
+        old, new = self._home, self._first_view()
+        self._home, self._size = new, self._input.size
+        self.orbit, self._goal = (
+            replace(view, distance_mm=view.distance_mm * new.distance_mm / old.distance_mm, shift=new.shift)
+            for view in (self.orbit, self._goal)
+        )
+
     def _limits(self) -> CameraLimits:
-        return CameraLimits(self.home, self._table_corner, self._input.size)
+        return CameraLimits(self._home, self._table_corner, self._input.size)
 
     def _drag(self, button: str | None) -> None:
         self._dragging, self._last = button, self._input.pixel()

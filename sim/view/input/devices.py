@@ -35,6 +35,11 @@ class MouseAndKeys:
         self._wanted.append((key, repeat, act, list(args)))
         self._listen()
 
+    def on_help(self, act: Callable[[], object]) -> None:
+        """Call `act` whenever F1 is pressed, or a question mark is typed."""
+        self.on("f1", act)
+        self.on("keystroke", lambda letter: act() if letter == "?" else None)
+
     def down(self, key: str) -> bool:
         """Say whether a key or a mouse button is held down."""
         name, keyboard = self._window.settings.key(key), self._window.keyboard

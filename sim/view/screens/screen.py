@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Protocol
 
+from sim.live.orders import Prepare
+from sim.live.transport import Transport
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.session.match import Match
@@ -39,8 +41,11 @@ class AppContext(Protocol):
     def take_notice(self) -> str:
         """Return what was wrong with the settings file, the first time only."""
 
+    def prepare(self, order: Prepare) -> Transport:
+        """Get a game ready in the background, until the screen changes, and return its transport."""
+
     def play(self, match: Match) -> None:
-        """Start a match, from the next frame."""
+        """Start a match from the next frame, on a prepared table if one fits."""
 
     def share(self, link: Hosting | Guest) -> None:
         """Sit at a table that this window hosts, or to which it has been admitted, from the next frame."""

@@ -36,8 +36,10 @@ class ViewerScreen:
         self._timeline = Timeline(recording)
         self._playback, self._soundtrack = Playback(self._timeline), Soundtrack(self._timeline)
         self._table_view = TableView(window, app.lighting, recording.setup.scene, recording.setup.layout)
-        home = self._table_view.overlay.first_view(self._timeline.at(0).poses)
-        self._camera = CameraControls(window, recording.setup.layout, _above_the_bar(home), "c")
+        overlay, poses = self._table_view.overlay, self._timeline.at(0).poses
+        self._camera = CameraControls(
+            window, recording.setup.layout, lambda: _above_the_bar(overlay.first_view(poses)), "c"
+        )
         self._scrubbing = False
         self._notice, self._notice_until = "", 0.0
         self._page: Layer | None = None
@@ -87,8 +89,7 @@ class ViewerScreen:
         on, playback, settings = self._keys.on, self._playback, self._app.settings
         on("space", playback.pause)
         on("escape", lambda: self._toggle_help() if self._page else self._app.menu())
-        on("f1", self._toggle_help)
-        on("keystroke", lambda letter: self._toggle_help() if letter == "?" else None)
+        self._keys.on_help(self._toggle_help)
         on("home", playback.seek, 0)
         on("end", playback.seek, self._timeline.length)
         for act, back, forward in (

@@ -5,6 +5,7 @@ from sim.games.conan.view.controls import ConanControls
 from sim.games.conan.view.free_controls import FreeConanControls
 from sim.games.conan.view.lesson import lesson_match
 from sim.games.conan.view.overlay import ConanOverlay
+from sim.games.conan.view.prints.decals import draw_prints
 from sim.view.game_view import GameView
 from sim.view.render.finish import SATIN, Finish
 from sim.view.sound import Voice
@@ -12,6 +13,7 @@ from sim.view.sound import Voice
 VIEW = GameView(
     controls=lambda scene: ConanControls if scene.referee else FreeConanControls,
     overlay=ConanOverlay,
+    preload=draw_prints,
     lesson=lesson_match,
     finishes={VILLAGE: Finish(roughness=0.85, specular=0.12), MODEL: SATIN},
     voices={

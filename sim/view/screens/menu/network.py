@@ -11,7 +11,7 @@ from sim.spelling import shortened
 from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import SHEET, Menu, Page
 from sim.view.screens.menu.set_up import SetUpPage
-from sim.view.screens.shared.table import NO_CLIPBOARD
+from sim.view.screens.play.shared_table import NO_CLIPBOARD
 from sim.view.ui.parts import CARD, PICTURE_ASPECT, picture
 from sim.view.ui.widgets import BAD, FAINT, GOLD, Label, Layer, panel
 

@@ -24,6 +24,7 @@ class Menu(Protocol):
     app: AppContext
     state: MenuState
     loader: Loader
+    seed: int  # of whichever game is started from it
 
     def open(self, page: "Page") -> None:
         """Show a page in place of the present one."""
@@ -53,7 +54,7 @@ class Page:
         raise NotImplementedError
 
     def update(self) -> None:
-        """Follow the mouse, if the page needs to."""
+        """Do whatever the page does between clicks, such as following the mouse."""
 
     def back(self) -> None:
         """Leave the page, as Esc does."""

@@ -4,25 +4,17 @@ import time
 
 from direct.showbase.DirectObject import DirectObject
 
-from sim.core.definition import lay_out
-from sim.live.protocol import SetupFrame
-from sim.live.transport import Transport
 from sim.replay import storage
-from sim.scene.load import load_scene, vary
-from sim.session.headless import ONLOOKER
-from sim.session.match import Match
-from sim.view.render.table_view import TableView
+from sim.view.screens.menu.backdrop import Backdrop
 from sim.view.screens.menu.home import HomePage
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.loader import Loader
 from sim.view.screens.menu.page import HALF_HEIGHT, Page
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.screen import AppContext
-from sim.view.screens.time_lapse import TimeLapse
 from sim.view.ui.outlines import Point
 from sim.view.ui.widgets import BAD, Layer
 
-_TABLE_MM = (1600, 1220)  # so that its near edge is out of sight
 _READING_S = 0.3  # the most that is spent in looking for a game to continue, before the menu appears
 _REFRESH_S = 2.0  # between looks at the user's folders
 
@@ -32,11 +24,8 @@ class MenuScreen:
 
     def __init__(self, app: AppContext, state: MenuState, problem: str = "") -> None:
         self.app, self.state, self.loader = app, state, Loader(state.catalogue)
-        backdrop = vary(load_scene(), {"table.size_mm": _TABLE_MM})
-        self._transport = Transport(Match(backdrop, storage.fresh_seed(), ONLOOKER))
-        self._table_view = TableView(app.window, app.lighting, backdrop, lay_out(backdrop))
-        self._orbit = self._table_view.overlay.backdrop_view()
-        self._lapse = TimeLapse()
+        self.seed = storage.fresh_seed()
+        self._backdrop = Backdrop(app, self.seed)
         state.refresh()
         state.catalogue.to_continue(_READING_S)
         self._refreshed = time.monotonic()
@@ -52,21 +41,15 @@ class MenuScreen:
         self._events.accept("aspectRatioChanged", lambda: None if self._covered else self.redraw())
 
     def destroy(self) -> None:
-        """Remove the menu, and stop the processes behind it."""
+        """Remove the menu, and stop reading recordings."""
         self._events.ignore_all()
         self._layer.destroy()
-        self._table_view.destroy()
+        self._backdrop.destroy()
         self.loader.close()
-        self._transport.close()
 
     def update(self, seconds: float) -> None:
         """Show more of the table being set up, and whatever has been read or drawn since the last call."""
-        self._lapse.frames.extend(
-            message.poses for message in self._transport.received() if isinstance(message, SetupFrame)
-        )
-        if (poses := self._lapse.advance(seconds)) is not None:
-            self._table_view.show(poses)
-        self._table_view.renderer.point_camera(self._orbit)
+        self._backdrop.update(seconds)
         self._page.update()
         self._stale |= self.loader.update()
         if time.monotonic() > self._refreshed + _REFRESH_S:

@@ -1,6 +1,9 @@
 """The page on which a new game gets its difficulty, its players and its options."""
 
+import math
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from panda3d.core import NodePath
@@ -8,6 +11,8 @@ from panda3d.core import NodePath
 from sim import registry
 from sim.core.definition import Counter, Switch
 from sim.core.players import Seating
+from sim.errors import InputError
+from sim.live.orders import Prepare
 from sim.net.hosting import HOSTS_NAME, Hosting
 from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
 from sim.scene.load import look_up, value_of
@@ -22,6 +27,7 @@ _CONTROLS = -0.88  # where they start, to the right of the rows' headings
 _KINDS = -0.32
 _ROW, _GROUP = 0.103, 0.045
 _HEADER = 0.4
+_PREPARE_AFTER_S = 0.3  # with no further change, so that a run of clicks starts one process
 
 
 class SetUpPage(Page):
@@ -35,6 +41,7 @@ class SetUpPage(Page):
         self._state = state
         self._starters: list[Label] = []
         self._top = 0.0
+        self._prepare_at = math.inf
 
     def draw(self, layer: Layer) -> None:
         """Draw the sheet from the top down, and then centre it."""
@@ -58,6 +65,14 @@ class SetUpPage(Page):
         # Its top stays put as rows come and go, so that no control moves from under the pointer.
         self._top = max(self._top or -self._y / 2, -self._y - HALF_HEIGHT)
         sheet.set_z(self._top)
+        self._prepare_at = math.inf if state.hosting else time.monotonic() + _PREPARE_AFTER_S
+
+    def update(self) -> None:
+        """Start preparing the game as it is chosen, so that Start has little left to do."""
+        if time.monotonic() > self._prepare_at:
+            self._prepare_at = math.inf
+            with suppress(InputError):  # which Start reports
+                self.menu.app.prepare(Prepare(self._state.scene, self.menu.seed, self._state.players()))
 
     def _row(self, heading: str) -> float:
         """Start a row under a heading, and return its height on the sheet."""
@@ -186,4 +201,4 @@ class SetUpPage(Page):
         if self._state.hosting:
             self.menu.app.share(Hosting(self._state.plan(), self.menu.state.own_name() or HOSTS_NAME))
         else:
-            self.menu.app.play(self._state.match())
+            self.menu.app.play(self._state.match(self.menu.seed))

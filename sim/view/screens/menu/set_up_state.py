@@ -106,9 +106,9 @@ class SetUpState:
         players = seat_players(self._entries(), seats)
         return (*players[self.first :], *players[: self.first])
 
-    def match(self) -> Match:
+    def match(self, seed: int) -> Match:
         """Return a new recorded game as chosen, raising as `players` does."""
-        return Match(self.scene, storage.fresh_seed(), self.players(), storage.default_path(self.scene.game))
+        return Match(self.scene, seed, self.players(), storage.default_path(self.scene.game))
 
     def plan(self) -> Plan:
         """Return a new hosted game as chosen, raising as `players` does."""

@@ -1,12 +1,14 @@
 """Puts the prints on the pieces."""
 
 from itertools import chain
+from typing import NamedTuple
 
 from panda3d.core import NodePath, Quat, SamplerState, TransparencyAttrib
 
 from sim.engine.geometry import IDENTITY, Quaternion, from_degrees, inverse, rotate
-from sim.engine.layout import Piece
+from sim.engine.layout import Layout, Piece
 from sim.games.conan.rules.roster import Roster
+from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.dice import FACE_UP
@@ -25,10 +27,32 @@ _PAPER = Finish(roughness=0.9, lit=False)
 _UNDERSIDE = from_degrees(0, 180, 0)
 
 
+class Prints(NamedTuple):
+    """The pictures that are printed on one scene's table."""
+
+    scene: ConanScene
+    board: Paper
+    sides: dict[str, list[tuple[Paper, Quaternion]]]  # by the name of each piece that is not a spare
+
+
+_latest: list[Prints] = []  # a cache of one, since a scene cannot be hashed
+
+
+def draw_prints(scene: ConanScene, layout: Layout) -> Prints:
+    """Return the pictures for a scene's board and pieces, drawing those that were not drawn last time."""
+    kept = next((each for each in _latest if each.scene == scene), None)
+    prints, roster = kept or Prints(scene, artwork.board(scene), {}), Roster(scene)
+    for piece in layout.pieces:
+        if (name := original(piece.name)) not in prints.sides:
+            prints.sides[name] = _sides(roster, piece.replace(name=name))
+    _latest[:] = [prints]
+    return prints
+
+
 def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
     """Put the board and the tray on the table, prints on the pieces, and coloured rings on the models."""
-    scene = roster.scene
-    _print(renderer, artwork.board(scene), 0, shaded=True)
+    drawn = draw_prints(roster.scene, renderer.layout)
+    _print(renderer, drawn.board, 0, shaded=True)
     _print(renderer, Paper(floor_plan.TRAY, "#27523f", 0.1), 0, shaded=True).set_pos(
         *(v * METRES for v in (*floor_plan.TRAY.middle, _PROUD_MM))
     )
@@ -47,7 +71,7 @@ def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
         else:
             if (name := original(piece.name)) not in prints:
                 height_mm = renderer.layout.shape_of(piece.name).below()
-                sides = _sides(roster, piece.replace(name=name))
+                sides = drawn.sides[name]
                 prints[name] = [_print(renderer, paper, height_mm, rotation) for paper, rotation in sides]
             for side in prints[name]:
                 side.copy_to(node)

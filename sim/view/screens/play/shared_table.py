@@ -2,17 +2,21 @@
 
 import math
 from functools import partial
+from pathlib import Path
 
 import pyperclip
 
-from sim.live.protocol import Answer, Company, Frame, GiveToBot, Pause
+from sim.live.protocol import Answer, Company, Frame, GiveToBot, MoveStarted, Pause
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import Ring
-from sim.view.screens.shared import wording
-from sim.view.screens.shared.people_page import HostsPart, people_page
+from sim.view.screens.play import shared_wording as wording
+from sim.view.screens.play.people_page import HostsPart, people_page
+from sim.view.screens.play.table import Table
+from sim.view.screens.screen import AppContext
+from sim.view.ui import pages
 from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import BAD, DARK, GOLD, INK, Label, Layer, panel
 
@@ -22,11 +26,12 @@ _BANNER_Y = 0.36  # above the foot of the window, clear of its buttons and advic
 _HAND_MM = 30.0
 
 
-class SharedTable:
+class SharedTable(Table):
     """The page of people, which is the lobby until the game starts, and a banner for what holds it up."""
 
-    def __init__(self, context: PlayContext, link: Hosting | Guest) -> None:
-        self.link = link
+    def __init__(self, app: AppContext, context: PlayContext, link: Hosting | Guest) -> None:
+        super().__init__(app, context.match)
+        self._link = link
         self._context = context
         self._company = Company((), started=False)
         self._page: Layer | None = None
@@ -38,6 +43,11 @@ class SharedTable:
             self._note = ONLY_THIS_COMPUTER if link.address.is_loopback else OPEN_TO_THE_NETWORK
 
     @property
+    def record(self) -> Path | None:
+        """The recording, which a guest has only once the game is over."""
+        return self._link.record if isinstance(self._link, Guest) else super().record
+
+    @property
     def is_stopped(self) -> bool:
         """Whether the game has not begun, is paused, or is out of reach."""
         return not self._company.started or self._company.paused or self._is_cut_off
@@ -47,20 +57,21 @@ class SharedTable:
         """Whether the game has yet to begin."""
         return not self._company.started
 
-    @property
-    def leaving(self) -> str:
-        """The words for going back to the main menu."""
-        return "Close the table" if isinstance(self.link, Hosting) else "Leave the table"
-
     def destroy(self) -> None:
         """Remove the banner. The play screen removes any page."""
         if self._banner:
             self._banner.destroy()
 
-    def choices(self) -> Buttons:
-        """Return what a shared table adds to the game's menu."""
-        plays = any(each.is_you and each.status == "playing" for each in self._company.people)
-        return [("People", self.show_people), *[("Ask to pause", self._ask_to_pause)] * plays]
+    def pause_page(self, go_on: Buttons, others: Buttons) -> Layer:
+        """Draw the game's menu, which stops nothing, since the others' windows keep the game running."""
+        shared = [("People", self._show_people), *[("Ask to pause", self._ask_to_pause)] * self._plays]
+        leaving = "Close the table" if isinstance(self._link, Hosting) else "Leave the table"
+        choices = [*go_on, *shared, *others, (leaving, self._app.menu)]
+        return pages.pause_page(self._app.window, "The game goes on meanwhile.", choices, "Menu")
+
+    def final_choices(self) -> Buttons:
+        """Return what the final page offers."""
+        return self._ways_to_leave()
 
     def waiting_for(self, mover: int | None) -> str:
         """Return whom the game waits for, if that is someone at another window."""
@@ -72,12 +83,19 @@ class SharedTable:
         if company.started and before.started and (news := wording.news(before, company)):
             self._context.say(news, GOLD)
         if not company.started or (self._page_is_open and before.started and company.people != before.people):
-            self.show_people()
+            self._show_people()
         elif self._page_is_open and not before.started:
             self._context.open(None)
 
-    def update(self, frame: Frame) -> None:
-        """Mark the piece in another player's hand, and keep the banner up to date."""
+    def begin(self, started: MoveStarted) -> None:
+        """Do nothing, since a shared game cannot be played again."""
+
+    def update(self, frame: Frame, has_page: bool) -> None:
+        """Keep the lobby open, mark the piece in another player's hand, and keep the banner up to date."""
+        if self.is_in_the_lobby:
+            self._app.title(f"{self._match.scene.name} · Waiting for players")
+            if not has_page:
+                self._show_people()
         layout, company = self._context.table_view.renderer.layout, self._company
         row = layout.rows.get(frame.held or "")
         at = None if row is None else frame.poses[row, :3]
@@ -87,9 +105,8 @@ class SharedTable:
             self._banner_shows = shows
             self._draw_banner()
 
-    def show_people(self) -> None:
-        """Open the page of people."""
-        context, company, link, host = self._context, self._company, self.link, None
+    def _show_people(self) -> None:
+        context, company, link, host = self._context, self._company, self._link, None
         if isinstance(link, Hosting):
             host = HostsPart(
                 link.invitation,
@@ -105,12 +122,16 @@ class SharedTable:
         context.open(self._page)
 
     @property
+    def _plays(self) -> bool:
+        return any(each.is_you and each.status == "playing" for each in self._company.people)
+
+    @property
     def _page_is_open(self) -> bool:
         return bool(self._page and not self._page.root.is_empty())
 
     @property
     def _is_cut_off(self) -> bool:
-        return isinstance(self.link, Guest) and self.link.is_rejoining
+        return isinstance(self._link, Guest) and self._link.is_rejoining
 
     def _copy(self, hosting: Hosting) -> None:
         try:
@@ -118,14 +139,14 @@ class SharedTable:
             self._note = "Copied." + f" {OPEN_TO_THE_NETWORK}" * (not hosting.address.is_loopback)
         except pyperclip.PyperclipException:
             self._note = NO_CLIPBOARD
-        self.show_people()
+        self._show_people()
 
     def _ask_to_pause(self) -> None:
         self._context.open(None)
-        self.link.send(Pause(True))
+        self._link.send(Pause(True))
 
     def _draw_banner(self) -> None:
-        company, send, question = self._company, self.link.send, self._company.question
+        company, send, question = self._company, self._link.send, self._company.question
         buttons: Buttons = ()
         if self._is_cut_off:
             text, colour = "The host cannot be reached. Trying again…", BAD
@@ -135,7 +156,7 @@ class SharedTable:
             buttons = [(word, partial(send, Answer(question.number, agrees))) for word, agrees in answers]
         else:
             text, colour = "The game is paused." * company.paused, GOLD
-            buttons = [("Go on", partial(send, Pause(False)))] * (len(self.choices()) > 1)
+            buttons = [("Go on", partial(send, Pause(False)))] * self._plays
         self.destroy()
         self._banner = layer = Layer(self._context.window)
         if text:

@@ -1,0 +1,45 @@
+"""What a window tells its own child process to do. Orders have their own pipe, which no guest reaches."""
+
+import os
+from pathlib import Path
+from typing import Annotated, NamedTuple, get_args
+
+from pydantic import PlainSerializer, PlainValidator
+
+from sim.core.records import Player
+from sim.live.codec import Decoder
+from sim.live.protocol import HintRequest
+from sim.scene.schema import AnyScene
+
+# As bytes in hexadecimal, since a path need not be valid Unicode, and JSON must be.
+_Path = Annotated[
+    Path,
+    PlainValidator(lambda text: Path(os.fsdecode(bytes.fromhex(text)))),
+    PlainSerializer(lambda path: os.fsencode(path).hex(), return_type=str),
+]
+
+
+class Prepare(NamedTuple):
+    """An order to set a table up and record nothing. A `Play` of the same scene and seed may follow."""
+
+    scene: AnyScene
+    seed: int
+    players: tuple[Player, ...]
+
+
+class Play(NamedTuple):
+    """An order to host the `Match` that has these fields."""
+
+    scene: AnyScene
+    seed: int
+    players: tuple[Player, ...]
+    record: _Path | None
+    resume: _Path | None
+
+
+Order = Prepare | Play | HintRequest
+
+
+def from_a_parent() -> Decoder[Order]:
+    """Return a decoder for orders."""
+    return Decoder({kind.__name__: kind for kind in get_args(Order)})

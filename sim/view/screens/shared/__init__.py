@@ -1,1 +1,0 @@
-"""What the play screen adds at a table that is shared over a network."""
