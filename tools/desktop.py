@@ -1,16 +1,17 @@
-"""Drives the real window on a private Xvfb with xdotool, for the tests and the benchmark."""
+"""Drives the real window on a private Xvfb with xdotool, for the tests, the soak and the benchmark."""
 
 import os
 import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from PIL import Image, ImageGrab
+import psutil
+from PIL import Image, ImageColor, ImageGrab
 
 from sim.core.game import Game
 from sim.core.pincher.grips import grips_on
@@ -20,11 +21,13 @@ from sim.games.dreaming_dragon.bots.risk import risks
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.replay.recording import Recording, open_recording
+from sim.view.ui.widgets import BUTTON
 from sim.view.window import TITLE
 
 T = TypeVar("T")
 
 _MOUSE_REPORT_S = 0.016
+_A_MENU_BUTTON = (668, 691)  # a pixel that is clear of its caption
 
 
 @contextmanager
@@ -60,14 +63,28 @@ def wait_for(find: Callable[[], T | None], what: str, seconds: float = 90) -> T:
     raise TimeoutError(f"waited {seconds} s for {what}")
 
 
+def private_home(folder: str | Path) -> dict[str, str]:
+    """Return the environment variables that keep a program's settings, recordings and videos in a folder."""
+    return dict.fromkeys(
+        ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_VIDEOS_DIR"), str(folder)
+    )
+
+
 class Window:
     """A program's window. Leaving the `with` block ends the program."""
 
-    def __init__(self, command: Sequence[str | Path], display: str) -> None:
+    def __init__(
+        self,
+        command: Sequence[str | Path],
+        display: str,
+        env: Mapping[str, str] | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        """Run a command, with any further environment variables, in this folder or another."""
         self._display = display
-        self._env = os.environ | {"DISPLAY": display}
+        self._env = os.environ | {"DISPLAY": display, **(env or {})}
         self.process = subprocess.Popen(
-            command, env=self._env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+            command, env=self._env, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
         )
         self._id = ""
 
@@ -103,6 +120,12 @@ class Window:
         shown = dict(line.split("=") for line in self.do("getwindowgeometry", "--shell", self._id).split())
         return int(shown["WIDTH"]), int(shown["HEIGHT"])
 
+    @property
+    def processes(self) -> list[psutil.Process]:
+        """The program's process, and all that it has started."""
+        process = psutil.Process(self.process.pid)
+        return [process, *process.children(recursive=True)]
+
     def resize(self, size: tuple[int, int]) -> None:
         """Give the window a new size in pixels, and keep it at the screen's top left."""
         self.do("windowsize", self._id, *size, "windowmove", self._id, 0, 0)
@@ -110,6 +133,11 @@ class Window:
     def wait_for_title(self, text: str) -> None:
         """Wait until the window's title contains the text."""
         wait_for(lambda: text in self.title, f"{text!r} in the title")
+
+    def wait_for_the_menu(self) -> None:
+        """Wait until the menu's first page is drawn, in a window of the default size."""
+        button = ImageColor.getrgb(BUTTON)
+        wait_for(lambda: self.picture().getpixel(_A_MENU_BUTTON) == button, "the menu")
 
     def point(self, x: float, y: float, pause: float = 0.25) -> None:
         """Move the mouse to a pixel of the window, and wait `pause` seconds."""

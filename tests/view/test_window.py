@@ -110,13 +110,9 @@ def test_a_tilted_grip_outlasts_the_pause_menu_and_a_real_jerk_reaches_the_pinch
     assert np.diff([command.z for command in commands]).max() * TICKS_PER_SECOND > 300
 
 
-def wait_for_the_menu(window):
-    wait_for(lambda: window.picture().getpixel(pixel(0.08, 0.08, (0, -1))) == (74, 54, 64), "the menu")
-
-
 def test_the_keyboard_alone_starts_a_game_with_the_difficulty_players_and_eggs_chosen(display):
     with Window([*TABLETOP], display) as window:
-        wait_for_the_menu(window)
+        window.wait_for_the_menu()
         window.do("key", "Return")
         window.wait_for_title("New game")
         window.do("key", "Up", "Return")  # the bot starts
@@ -137,7 +133,7 @@ def test_the_library_reaches_renames_deletes_restores_and_shows_an_old_sandbox(d
     for number in range(20):
         (folder / f"empty-{number}.mcap").touch()
     with Window([*TABLETOP], display) as window:
-        wait_for_the_menu(window)
+        window.wait_for_the_menu()
         window.click(*pixel(-1.25, 0.08, (0, -1)))
         window.wait_for_title("Library")
         window.click(*pixel(0.77, -0.74))  # the foot of the scroll bar
@@ -165,7 +161,7 @@ def test_a_killed_game_is_continued_from_the_menu_to_its_final_score_and_played_
         after_turns(path, 2)
     wait_for(lambda: open_recording(path).complete, "the simulation to notice, and close the file")
     with Window([*TABLETOP], display) as window:
-        wait_for_the_menu(window)
+        window.wait_for_the_menu()
         window.click(*pixel(-0.8, -0.47, (0, 1)))  # Continue
         recording = after_turns(path, small_game[1]["turns"])
         # Paced by the wall clock and interrupted, it is still the game that autoplay played.
@@ -318,7 +314,7 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
     game = start_game(match.scene, match.seed)
     with Window([*TABLETOP], display) as window:
         _, (x, y) = safest_at(game, game.set_up(match.players), window.size)
-        wait_for_the_menu(window)
+        window.wait_for_the_menu()
         for place, then in (
             ((0.63, 0.08, (0, -1)), (-0.2, -0.6)),  # Settings
             ((-0.21, -0.3), (-0.4, -0.3)),  # Click to grip
@@ -331,7 +327,7 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
         wait_for(lambda: SettingsFile().load().keys, "the key to be saved", 20)
         window.click(*pixel(0, -0.6))  # Back
         window.do("key", "Escape")
-        wait_for_the_menu(window)
+        window.wait_for_the_menu()
         window.click(*pixel(-1.24, -0.47, (0, 1)))  # Show me
         window.wait_for_title("Learner 0")
         assert SettingsFile().load() == Settings(
