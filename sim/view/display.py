@@ -1,4 +1,4 @@
-"""Checks that there is a screen, before anything slow is loaded."""
+"""Checks that there is a screen before anything slow is loaded, and sizes the window for it."""
 
 import os
 import sys
@@ -6,6 +6,8 @@ import sys
 from sim.errors import InputError
 
 NO_DISPLAY = "There is no display to open a window on. Use a desktop, or autoplay, simulate or screenshot."
+
+_MOST_OF_THE_DISPLAY = 0.88  # which leaves room for the title bar and the task bar
 
 
 def has_display() -> bool:
@@ -17,3 +19,10 @@ def require_display() -> None:
     """Raise InputError if there is no desktop to open a window on."""
     if not has_display():
         raise InputError(NO_DISPLAY)
+
+
+def scaled_size(size: tuple[int, int], scale: float, display: tuple[int, int]) -> tuple[int, int]:
+    """Return a window's size enlarged by a display's scaling, as far as it fits on a display of this size."""
+    room = (_MOST_OF_THE_DISPLAY * whole / side for whole, side in zip(display, size, strict=True))
+    factor = max(min(scale, *room), 1)
+    return round(size[0] * factor), round(size[1] * factor)

@@ -19,13 +19,15 @@ from PIL import Image
 
 from sim.errors import InputError
 from sim.stderr import silenced_stderr
-from sim.view.display import NO_DISPLAY
+from sim.view.display import NO_DISPLAY, scaled_size
+from sim.view.input.wheel import WheelLimiter
 from sim.view.keyboard import Keyboard
 from sim.view.settings import Settings
 
 TITLE = "Dragon Tabletop"
 DEFAULT_SIZE = (1280, 720)
 
+_CENTRED = (-2, -2)  # as Panda3D reads a window's origin
 _SETTINGS = f"""
 window-title {TITLE}
 model-cache-dir
@@ -45,6 +47,7 @@ class Window(ShowBase):
         self.settings = Settings()  # here, since whatever draws or listens has the window
         self.led_by_keys = False  # whether a page was last worked by the keyboard, and not the mouse
         self.keyboard: Keyboard | None = None  # a window that is off screen has none
+        self.page_wheel = WheelLimiter()  # here, since a page is drawn afresh at each notch
         self.on_close: Callable[[], object] = super().userExit
         super().__init__(windowType="onscreen" if on_screen else "offscreen")
 
@@ -52,6 +55,11 @@ class Window(ShowBase):
     def size(self) -> tuple[int, int]:
         """The width and height in pixels."""
         return self.win.get_x_size(), self.win.get_y_size()
+
+    @property
+    def display_scale(self) -> float:
+        """How many pixels make one of an unscaled display. Only Windows leaves its scaling to the program."""
+        return max(self.pipe.get_display_zoom(), 1) if sys.platform == "win32" else 1
 
     @property
     def desktop_window(self) -> GraphicsWindow:
@@ -74,8 +82,16 @@ class Window(ShowBase):
 
     def fill_screen(self, full: bool) -> None:
         """Fill the whole screen, or go back to the default size."""
-        size = (self.pipe.get_display_width(), self.pipe.get_display_height()) if full else DEFAULT_SIZE
+        display = self.pipe.get_display_width(), self.pipe.get_display_height()
+        size = display if full else scaled_size(DEFAULT_SIZE, self.display_scale, display)
         self.desktop_window.request_properties(WindowProperties(fullscreen=full, size=size))
+
+    def scale_to_the_display(self) -> None:
+        """Enlarge the window by the display's scaling, if it has any, and centre it."""
+        if self.display_scale > 1:
+            display = self.pipe.get_display_width(), self.pipe.get_display_height()
+            size = scaled_size(self.size, self.display_scale, display)
+            self.desktop_window.request_properties(WindowProperties(size=size, origin=_CENTRED))
 
     def photograph(self, frames: int = 1) -> Image.Image:
         """Draw so many frames, and return the last as a picture."""
@@ -105,6 +121,7 @@ def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Win
         raise InputError(NO_DISPLAY if on_screen else no_gl) from error
     window.disable_mouse()
     if on_screen:
+        window.scale_to_the_display()
         # With Shift as a modifier, a fine drag would send shift-mouse1 in place of mouse1.
         only_control = ModifierButtons()
         only_control.add_button("control")

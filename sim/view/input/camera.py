@@ -10,6 +10,7 @@ from sim.engine.geometry import Vector, vector
 from sim.engine.layout import TABLE, Layout
 from sim.view.input.camera_limits import CameraLimits
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
+from sim.view.input.wheel import is_wheel
 from sim.view.render.orbit import Orbit
 from sim.view.window import Window
 
@@ -40,7 +41,7 @@ class CameraControls:
             self._input.on(button, self._drag, button)
             self._input.on(f"{button}-up", self._drag, None)
         for key, sign in NEARER_KEYS.items():
-            self._input.on(key, self._zoom, sign, key.startswith("wheel"), repeat=True)
+            self._input.on(key, self._zoom, sign, is_wheel(key), repeat=True)
         self._input.on(reset_key, self._reset)
 
     def destroy(self) -> None:
@@ -66,10 +67,11 @@ class CameraControls:
         pan = (
             np.array([held.axis("pan_left", "pan_right"), held.axis("pan_down", "pan_up")])
             * _KEY_PAN_PIXELS_S
+            * held.display_scale
             * seconds
         )
         if self._dragging == "mouse3":
-            rotation += np.array([-right, down]) * _DEGREES_PER_PIXEL * held.sensitivity
+            rotation += np.array([-right, down]) * _DEGREES_PER_PIXEL * held.sensitivity / held.display_scale
         elif self._dragging == "mouse2":
             pan += np.array([-right, down])
         self._goal = self._goal.rotated(*rotation)

@@ -25,7 +25,6 @@ from sim.view.input.table_kit import Slot
 from sim.view.render.marks import Ring
 from sim.view.render.orbit import Orbit
 
-_DRAG_PIXELS = 6  # a press that moves less is a click
 _CLEARANCE_MM = 8.0
 _ROTATION_DEG_S = 180.0
 _WHEEL_DEG = 15.0
@@ -88,7 +87,7 @@ class Carrier:
     def sweeping_from(self) -> Array | None:
         """The pixel at which a drag began that has lifted nothing, while it lasts."""
         press = self._press
-        swept = press and not self.held and math.dist(self._input.pixel(), press.pixel) > _DRAG_PIXELS
+        swept = press and not self.held and self._input.is_drag(press.pixel, self._input.pixel())
         return press.pixel if press and swept else None
 
     def destroy(self) -> None:
@@ -152,7 +151,7 @@ class Carrier:
             self._press, self._pressed_at = _Press(piece_at(self._pressed_at), self._pressed_at), None
         support = self._boxes.pick(frame.poses, *sight(pixel), set(self.supports) - set(self.in_hand))
         self.spot = support.point if support else on_table(*sight(pixel))
-        dragged = self._press is not None and math.dist(pixel, self._press.pixel) > _DRAG_PIXELS
+        dragged = self._press is not None and self._input.is_drag(self._press.pixel, pixel)
         if self._press and self._press.piece in self.liftable and dragged and not self.held:
             self._lift(frame, self._press.piece, self.upright, self.together)
         if self.held:

@@ -1,16 +1,21 @@
 """Reads the window's mouse and keys."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
 
 from sim.engine.geometry import Array
 from sim.view.input import keys
+from sim.view.input.wheel import WheelLimiter, is_wheel
 from sim.view.settings import CHANGED
 from sim.view.window import Window
 
 NEARER_KEYS = {"wheel_up": 1, "wheel_down": -1, "zoom_in": 1, "zoom_out": -1}
+
+_CLICK_PIXELS = 6  # the farthest that the pointer slips in a click
 
 
 class MouseAndKeys:
@@ -23,7 +28,7 @@ class MouseAndKeys:
         self._window = window
         self._events = DirectObject()
         self._pixel = np.zeros(2)
-        self._wanted: list[tuple[str, bool, Callable[..., object], list[object]]] = []
+        self._wanted: list[tuple[str, bool, Callable[..., object]]] = []
         self._listen()
 
     def destroy(self) -> None:
@@ -32,8 +37,9 @@ class MouseAndKeys:
 
     def on(self, key: str, act: Callable[..., object], *args: object, repeat: bool = False) -> None:
         """Call `act` with `args` whenever a key is pressed, and with `repeat` also while it is held."""
-        self._wanted.append((key, repeat, act, list(args)))
-        self._listen()
+        act = partial(act, *args)
+        self._wanted.append((key, repeat, WheelLimiter().limited(act) if is_wheel(key) else act))
+        self._accept(*self._wanted[-1])
 
     def on_help(self, act: Callable[[], object]) -> None:
         """Call `act` whenever F1 is pressed, or a question mark is typed."""
@@ -77,6 +83,15 @@ class MouseAndKeys:
         return self._window.settings.mouse_sensitivity
 
     @property
+    def display_scale(self) -> float:
+        """How many of the window's pixels make one of an unscaled display."""
+        return self._window.display_scale
+
+    def is_drag(self, start: Array, end: Array, least_pixels: float = _CLICK_PIXELS) -> bool:
+        """Say whether a press has moved too far between two pixels to be a click."""
+        return math.dist(start, end) > least_pixels * self.display_scale
+
+    @property
     def click_to_grip(self) -> bool:
         """Whether one click grips and the next lets go, in place of holding the button."""
         return self._window.settings.click_to_grip
@@ -84,7 +99,10 @@ class MouseAndKeys:
     def _listen(self) -> None:
         self._events.ignore_all()
         self._events.accept(CHANGED, self._listen)
-        for name, repeat, act, args in self._wanted:
-            for event in keys.events(self._window.settings.key(name)):
-                for suffix in ("", "-repeat") if repeat else ("",):
-                    self._events.accept(event + suffix, act, args)
+        for wanted in self._wanted:
+            self._accept(*wanted)
+
+    def _accept(self, name: str, repeat: bool, act: Callable[..., object]) -> None:
+        for event in keys.events(self._window.settings.key(name)):
+            for suffix in ("", "-repeat") if repeat else ("",):
+                self._events.accept(event + suffix, act)

@@ -1,6 +1,5 @@
 """The controls of a table with no referee, where pieces are carried, selected, added, locked and deleted."""
 
-import math
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -244,7 +243,7 @@ class FreeTableControls(PlayControls):
                 self._tray_press = pixel
             else:
                 self._say_too_few(sort)
-        elif pressed_at is not None and math.dist(pixel, pressed_at) > _OUT_OF_THE_TRAY_PIXELS:
+        elif pressed_at is not None and self.context.keys.is_drag(pressed_at, pixel, _OUT_OF_THE_TRAY_PIXELS):
             self.carrier.set_down_at_the_pointer()
 
     def _say_too_few(self, sort: Sort) -> None:

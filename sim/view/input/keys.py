@@ -1,6 +1,7 @@
 """The actions whose keys can be changed, and how keys are spelt for the player."""
 
 import string
+import sys
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -60,10 +61,13 @@ _NAMED = frozenset(
 _SPELT = {"arrow_up": "↑", "arrow_down": "↓", "arrow_left": "←", "arrow_right": "→", "=": "+", "-": "−"}
 _LEFT_HAND = "qweasdzx"
 _CONTROL = "control-"
+_MACS_F11 = "control-meta-f"  # macOS keeps F11 for itself, and this is its own chord for full screen
 
 
 def spelt(key: str) -> str:
     """Return a key's name as the player is shown it, such as Ctrl+Z."""
+    if key == "f11" and sys.platform == "darwin":
+        return "Ctrl+Cmd+F"
     if key.startswith(_CONTROL):
         return f"Ctrl+{spelt(key.removeprefix(_CONTROL))}"
     return _SPELT.get(key, key.capitalize())
@@ -106,6 +110,8 @@ def events(key: str) -> tuple[str, ...]:
 
     They include keys that players expect to do the same: Cmd on a Mac, and the keypad's plus.
     """
+    if key == "f11" and sys.platform == "darwin":
+        return key, _MACS_F11
     if key.startswith(_CONTROL):
         return key, f"meta-{key.removeprefix(_CONTROL)}"
     return (key, "+") if key == "=" else (key,)

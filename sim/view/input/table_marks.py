@@ -58,7 +58,9 @@ class TableMarks:
     def select(self, pieces: Sequence[str], poses: Array, orbit: Orbit) -> None:
         """Draw a frame round the foot of each piece."""
         rows = [self._layout.rows[name] for name in pieces]
-        width_mm = round(_FRAME_PIXELS * orbit.mm_per_pixel(self._window.size), 1)
+        width_mm = round(
+            _FRAME_PIXELS * self._window.display_scale * orbit.mm_per_pixel(self._window.size), 1
+        )
         if (framed := (poses[rows].tobytes(), width_mm * bool(rows))) == self._framed:
             return
         self._framed = framed

@@ -21,6 +21,7 @@ from panda3d.core import (
 )
 from PIL import ImageColor
 
+from sim.view.input.wheel import is_wheel
 from sim.view.settings import CHANGED
 from sim.view.ui import outlines, palette
 from sim.view.ui.focus import Focus, Stop
@@ -295,10 +296,11 @@ class Layer:
 
     def on(self, event: str, act: Callable[[], object]) -> None:
         """Call `act` at a key or a turn of the wheel, even over a button, for as long as the layer lasts."""
-        self._events.accept(event, act)
-        if event.startswith("wheel"):  # a button takes the mouse's events for itself
-            for control in self._controls:
+        if is_wheel(event):
+            act = self._window.page_wheel.limited(act)
+            for control in self._controls:  # a button takes the mouse's events for itself
                 self._events.accept(f"press-{event}-{control.guiId}", lambda _: act())
+        self._events.accept(event, act)
 
     def destroy(self) -> None:
         """Remove the layer and all its widgets from the window."""

@@ -44,7 +44,7 @@ class Explainer:
         self, clicks: Clicks, focus: Focus, about: Action | str | None, seconds: float, card: Box | None
     ) -> None:
         """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
-        if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS:
+        if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:
             about = None
         else:
             self._hushed_at = np.full(2, math.inf)

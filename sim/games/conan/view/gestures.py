@@ -1,6 +1,5 @@
 """Tells clicks from drags, and shows a card that is being dragged."""
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -12,7 +11,6 @@ from sim.games.conan.view.pixel_layer import PixelLayer
 from sim.view.input.devices import MouseAndKeys
 from sim.view.window import Window
 
-_DRAG_PIXELS = 6  # as far as `Carrier` lets a click move
 _CARD_HEIGHT = 0.14
 
 
@@ -78,7 +76,7 @@ class Gestures:
         self._events.append((down, self._input.pixel(), self._decision))
 
     def _has_moved(self, pixel: Array) -> bool:
-        return self.dragging or (self._start is not None and math.dist(pixel, self._start) > _DRAG_PIXELS)
+        return self.dragging or (self._start is not None and self._input.is_drag(self._start, pixel))
 
     def _release(self) -> None:
         self.pressed, self._start, self.dragging = None, None, False

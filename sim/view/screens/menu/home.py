@@ -111,8 +111,10 @@ class HomePage(Page):
                 box = (-_ARROW_WIDTH / 2, _ARROW_WIDTH / 2, -0.11, 0.11)
                 arrow = layer.tile(foot, box, at, partial(self.change, self._turn, way), SHEET)
                 Label(arrow, sign, (0, -0.035), 0.12, GOLD, align="centre")
-        for key, way in ("page_up", -1), ("page_down", 1), ("wheel_up", -1), ("wheel_down", 1):
+        for key, wheel, way in ("page_up", "wheel_up", -1), ("page_down", "wheel_down", 1):
             layer.on(key, partial(self.change, self._turn, way))
+            if 0 <= first + way <= len(cards) - self._shown:  # a trackpad's glide must not go round and round
+                layer.on(wheel, partial(self.change, self._turn, way))
 
     def _turn(self, way: int) -> None:
         """Show the next cards or the earlier ones, going round at either end."""
