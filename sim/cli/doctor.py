@@ -10,7 +10,7 @@ import typer
 from sim.cli import options, output
 from sim.view.display import has_display
 
-_PATIENCE_S = 30
+_TIMEOUT_S = 30
 _PACKAGES = ("dragon-tabletop", "pybullet", "panda3d", "numpy", "pydantic", "trimesh", "manifold3d", "av")
 _EXTRAS = {"coacd": "closer hulls for curved models", "distributed": "clusters"}
 
@@ -36,10 +36,10 @@ def doctor(as_json: options.Json = False) -> None:
     """Check the display, OpenGL, sound and versions. Exits 1 if the physics does not run."""
     with output.progress("Checking", None):
         findings = {
-            "physics": _tried("sim.replay.fingerprint", "build_fingerprint()", _REINSTALL),
+            "physics": _probe("sim.replay.fingerprint", "build_fingerprint()", _REINSTALL),
             **_check_screen(),
         }
-        findings["sound"] = _tried("sim.view.probe", "sound()", _SILENT)
+        findings["sound"] = _probe("sim.view.probe", "sound()", _SILENT)
     versions = {"python": platform.python_version()} | {
         name: _version(name) for name in (*_PACKAGES, *_EXTRAS)
     }
@@ -63,13 +63,13 @@ def doctor(as_json: options.Json = False) -> None:
 def _check_screen() -> dict[str, Finding]:
     display = Finding(False, "DISPLAY is not set", _DESKTOP)
     if has_display():
-        window = _tried("sim.view.probe", "renderer(on_screen=True)", _DESKTOP)
+        window = _probe("sim.view.probe", "renderer(on_screen=True)", _DESKTOP)
         if window.ok:
             return {"display": Finding(True, "a window opens"), "gl": _check_opengl(window)}
         display = window
     return {
         "display": display,
-        "gl": _check_opengl(_tried("sim.view.probe", "renderer(on_screen=False)", _DRIVER)),
+        "gl": _check_opengl(_probe("sim.view.probe", "renderer(on_screen=False)", _DRIVER)),
     }
 
 
@@ -79,7 +79,7 @@ def _check_opengl(renderer: Finding) -> Finding:
     return renderer
 
 
-def _tried(module: str, call: str, remedy: str) -> Finding:
+def _probe(module: str, call: str, remedy: str) -> Finding:
     """Call a function in a process of its own, and return what it gave or why it failed.
 
     A broken driver or library crashes or hangs whatever loads it.
@@ -92,10 +92,10 @@ def _tried(module: str, call: str, remedy: str) -> Finding:
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=_PATIENCE_S,
+            timeout=_TIMEOUT_S,
         )
     except subprocess.TimeoutExpired:
-        return Finding(False, f"no answer in {_PATIENCE_S} s", remedy)
+        return Finding(False, f"no answer in {_TIMEOUT_S} s", remedy)
     if done.returncode == 0:
         return Finding(True, done.stdout.strip().rpartition("\n")[2])
     if "Traceback" not in done.stderr:

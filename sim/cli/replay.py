@@ -41,9 +41,9 @@ def view(file: File, quality: options.QualityChoice = Quality.AUTO) -> None:
     require_display()
     from sim.view.app import App
 
-    window = App(quality)
-    window.watch(recording)
-    window.run()
+    application = App(quality)
+    application.watch(recording)
+    application.run()
 
 
 @app.command()

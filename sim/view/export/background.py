@@ -12,9 +12,9 @@ from threading import Thread
 from typing import NamedTuple
 
 from sim.errors import InputError
-from sim.files.reading import describe_os_error
 from sim.replay.excerpt import Excerpt, excerpt_of_move
 from sim.replay.recording import open_recording
+from sim.view.folders import make_folder
 from sim.view.render.orbit import Orbit
 from sim.view.ui import palette
 
@@ -81,10 +81,7 @@ def _film(job: VideoJob) -> None:
     recording, part = open_recording(job.recording), job.part
     excerpt = excerpt_of_move(recording, part) if isinstance(part, int) else Excerpt(recording, *part)
     film, drawn = Film(excerpt, job.out, job.speed, linger=isinstance(part, int)), count(1)
-    try:
-        job.out.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make {job.out.parent}: {describe_os_error(error)}.") from error
+    make_folder(job.out.parent)
     palette.choose(job.colour_blind)
     film.shoot(job.size, job.quality, lambda: _tell(progress=next(drawn) / film.frames), job.view)
 

@@ -1,4 +1,4 @@
-"""The mouse as a hand: it clicks pieces, and drags them clear of whatever lies in the way."""
+"""Clicks pieces with the mouse, and carries them clear of whatever lies in the way."""
 
 import math
 from collections.abc import Callable, Collection, Sequence

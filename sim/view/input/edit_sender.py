@@ -1,4 +1,4 @@
-"""Sees that each edit of a free table is made. Needs no Panda3D."""
+"""Sends a free table's edits, and repeats any that the host drops. Needs no Panda3D."""
 
 from collections.abc import Callable
 

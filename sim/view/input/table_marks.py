@@ -17,7 +17,6 @@ from sim.view.ui.widgets import GOLD, Pill, panel, rgba
 _NAME_SIZE = 0.036
 _FRAME_PIXELS = 3
 _PROUD_MM = 1.2  # of what the piece stands on
-_SIGNS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 class TableMarks:
@@ -69,7 +68,9 @@ class TableMarks:
         for near, far in zip(low, high, strict=True):
             if not np.isnan(near).any():
                 half = (far - near)[:2] / 2
-                frame = marks.band(_SIGNS * (half + 1.5 * width_mm), _SIGNS * (half + 0.5 * width_mm))
+                frame = marks.band(
+                    marks.SQUARE * (half + 1.5 * width_mm), marks.SQUARE * (half + 0.5 * width_mm)
+                )
                 frame.reparent_to(self._frames)
                 frame.set_pos(*np.array([*near[:2] + half, max(near[2], 0) + _PROUD_MM]) * METRES)
 

@@ -61,8 +61,8 @@ class Tray:
             self._entries.append(_Entry(node, swatch, title, count))
         self._more = None
         if self._pages > 1:
-            self._more = hud.button(self._root, "", (right / 2 + 0.015, foot - 0.05), 0.6, self._turn)
-        self._turn(0)
+            self._more = hud.button(self._root, "", (right / 2 + 0.015, foot - 0.05), 0.6, self._turn_page)
+        self._turn_page(0)
         self._root.hide()
 
     def toggle(self) -> None:
@@ -80,7 +80,7 @@ class Tray:
     def _shown(self) -> Sequence[Sort]:
         return self._sorts[self._page * len(self._entries) :][: len(self._entries)]
 
-    def _turn(self, by: int = 1) -> None:
+    def _turn_page(self, by: int = 1) -> None:
         self._page = (self._page + by) % self._pages
         for number, entry in enumerate(self._entries):
             entry.node.show() if number < len(self._shown) else entry.node.hide()

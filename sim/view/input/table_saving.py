@@ -5,12 +5,11 @@ from pathlib import Path
 
 from sim.core.records import Checkpoint
 from sim.errors import InputError
-from sim.files.reading import describe_os_error
 from sim.replay import storage
 from sim.scene.save import save_scene
+from sim.view.folders import make_folder, scenes_folder
 from sim.view.input.play_controls import PlayContext
 from sim.view.input.table_kit import TableKit
-from sim.view.screens.menu.offers import scenes_folder
 from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import BAD, DARK, GOLD, Label, Layer, panel
 
@@ -22,11 +21,7 @@ def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
         InputError: if no scene can start as the table lies, or the file cannot be written.
     """
     scene, notes = kit.scene(checkpoint)
-    try:
-        scenes_folder().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make {scenes_folder()}: {describe_os_error(error)}.") from error
-    path = storage.unused(scenes_folder() / "my-table.toml")
+    path = storage.unused(make_folder(scenes_folder()) / "my-table.toml")
     name = path.stem.replace("-", " ").capitalize()
     save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
     return path, [f"The main menu now offers it as “{name}”.", *notes]

@@ -9,9 +9,9 @@ from sim.core.pointer import Aim
 from sim.view.render.marks import Rod, on_top
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import DARK, Rect, panel
+from sim.view.ui.widgets import ALERT, DARK, Rect, panel
 
-_CLEAR, _BLOCKED, _BRUSH = "#ffffff", "#ff4a36", "#7fd8ff"
+_CLEAR, _BRUSH = "#ffffff", "#7fd8ff"
 _PAD_MM = (4.5, 1.6)  # half its length and width
 _BLADE_MM = 13.0
 _SIGN_PER_MM = 1 / 68  # the sign's radius for each mm from the eye, which keeps its size on the screen
@@ -49,7 +49,7 @@ class AimMarker:
             self._sign.show()
             self._sign.set_pos(*np.multiply(landing.tip, METRES))
             self._sign.set_scale(eye_mm * _SIGN_PER_MM * METRES)
-            self._disc.set_color_scale(self._flat(_BLOCKED))
+            self._disc.set_color_scale(self._flat(ALERT))
             return
         colour, yaw = _BRUSH if brushing else _CLEAR, math.radians(landing.yaw_deg)
         middle, across = np.add(landing.tip, (0, 0, 2)), np.array([-math.sin(yaw), math.cos(yaw), 0])
@@ -83,7 +83,7 @@ class AimMarker:
         self._shape(self._sign, _box(0.92, 0.92), _CLEAR, layer + 1)
         for roll in (-45, 45):
             self._shape(self._sign, _box(0.55, 0.12), _CLEAR, layer + 3).set_r(roll)
-        return self._shape(self._sign, _box(0.78, 0.78), _BLOCKED, layer + 2)
+        return self._shape(self._sign, _box(0.78, 0.78), ALERT, layer + 2)
 
     def _shape(self, parent: NodePath, box: Rect, colour: str, layer: int) -> NodePath:
         shape = panel(parent, box, _CLEAR, radius=math.inf)

@@ -19,6 +19,7 @@ from panda3d.core import (
 )
 from PIL import Image
 
+from sim.engine.visual_mesh import GAMMA
 from sim.files.locations import ASSETS
 from sim.view.render import meshes
 from sim.view.render.finish import Finish
@@ -31,7 +32,6 @@ EXPOSURE = -0.4  # of the high quality, in stops
 
 _TO_SUN = (-0.45, -0.35, 0.82)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
-_GAMMA = 2.2
 _Rgb = tuple[float, float, float]
 
 
@@ -124,7 +124,7 @@ def _rgb(colour: str, glow: float) -> _Rgb:
 
 def _linear(colour: _Rgb) -> _Rgb:
     red, green, blue = colour
-    return red**_GAMMA, green**_GAMMA, blue**_GAMMA
+    return red**GAMMA, green**GAMMA, blue**GAMMA
 
 
 def texture_of(picture: str | Image.Image) -> Texture:
@@ -208,7 +208,7 @@ class LowQuality:
 
     def node(self, mesh: Mesh) -> NodePath:
         """Return a new node that draws a mesh in gamma-encoded colours."""
-        return meshes.node_of(mesh, 1 / _GAMMA)
+        return meshes.node_of(mesh, 1 / GAMMA)
 
     def texture(self, picture: str | Image.Image) -> Texture:
         """Return a texture that is cheap to filter."""

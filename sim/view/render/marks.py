@@ -13,7 +13,8 @@ from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import DARK, INK
 
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
-_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 
 
 def unlit(node: NodePath, layer: int = 0) -> NodePath:
@@ -55,8 +56,8 @@ def band(outer: Array, inner: Array) -> NodePath:
 
 def dots(places: Array, radius_mm: float) -> NodePath:
     """Return a node of level white discs, one at each point."""
-    corners = len(_CIRCLE[::4])
-    disc = np.column_stack([radius_mm * _CIRCLE[::4], np.zeros(corners)])
+    corners = len(CIRCLE[::4])
+    disc = np.column_stack([radius_mm * CIRCLE[::4], np.zeros(corners)])
     fan = np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
     faces = fan + corners * np.arange(len(places))[:, None, None]
     return flat((places[:, None] + disc).reshape(-1, 3), faces.reshape(-1, 3))
@@ -66,7 +67,7 @@ class Ring:
     """A ring that lies flat, to mark a place."""
 
     def __init__(self, renderer: PieceRenderer, colour: str = INK) -> None:
-        self.node = unlit(band(_CIRCLE, 0.8 * _CIRCLE), 3)
+        self.node = unlit(band(CIRCLE, 0.8 * CIRCLE), 3)
         self.node.reparent_to(renderer.root)
         self.node.set_color_scale(renderer.lighting.flat(colour))
         self.node.hide()
@@ -88,10 +89,10 @@ class Spot:
         self._root = unlit(renderer.root.attach_new_node("spot"), 1)
         self._shadow = self._root.attach_new_node("shadow")
         for size in (1, 0.85, 0.7):  # darker towards the middle
-            disc = band(size * _CIRCLE, 0 * _CIRCLE)
+            disc = band(size * CIRCLE, 0 * CIRCLE)
             disc.reparent_to(self._shadow)
             disc.set_color_scale(renderer.lighting.flat("#000000", 0.22))
-        dot = on_top(band(1.3 * _CIRCLE, 0 * _CIRCLE), 2)
+        dot = on_top(band(1.3 * CIRCLE, 0 * CIRCLE), 2)
         dot.reparent_to(self._root)
         dot.set_color_scale(renderer.lighting.flat(colour))
         self._root.hide()
@@ -140,7 +141,7 @@ class Rod:
 
 def _tube(radius_mm: float) -> NodePath:
     """Return a white tube along Z, 1 mm long and centred on the origin."""
-    ring = radius_mm * _CIRCLE[::4]
+    ring = radius_mm * CIRCLE[::4]
     return band(*(np.column_stack([ring, np.full(len(ring), z)]) for z in (-0.5, 0.5)))
 
 
@@ -151,7 +152,7 @@ class Halo:
         self._colour, self._flat = colour, renderer.lighting.flat
         self._root = on_top(renderer.root.attach_new_node("halo"), 4)
         self._root.set_billboard_point_eye()
-        edge, self._ring = band(1.04 * _CIRCLE, 0.8 * _CIRCLE), band(_CIRCLE, 0.84 * _CIRCLE)
+        edge, self._ring = band(1.04 * CIRCLE, 0.8 * CIRCLE), band(CIRCLE, 0.84 * CIRCLE)
         edge.set_color_scale(self._flat(DARK, 0.7))
         self._ring.set_bin("fixed", 5)
         for ring in (edge, self._ring):

@@ -1,4 +1,4 @@
-"""One moment of any game, drawn whole. Play, replays, screenshots and video all draw through this."""
+"""Draws one moment of any game. Play, replays, screenshots and video all draw through this."""
 
 from sim import registry
 from sim.core.records import Checkpoint

@@ -42,7 +42,7 @@ class Playback:
         """Jump to a position, or to the nearer end if it lies beyond."""
         self.position, self.jumped = min(max(position, 0), self.timeline.length), True
 
-    def pause(self) -> None:
+    def pause_or_play(self) -> None:
         """Pause, or play. At the end it plays from the beginning."""
         if self.position >= self.timeline.length:
             self.seek(0)

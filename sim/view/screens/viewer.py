@@ -13,8 +13,9 @@ from sim.view.screens.playback import Playback
 from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
 from sim.view.screens.viewer_bar import HEIGHT, BarActions, ViewerBar
-from sim.view.screens.viewer_help import viewer_help
+from sim.view.screens.viewer_help import HELP
 from sim.view.soundtrack import FASTEST_HEARD, Soundtrack
+from sim.view.ui.pages import help_page
 from sim.view.ui.widgets import GOLD, INK, Layer
 
 _NOTICE_S = 2.0
@@ -87,7 +88,7 @@ class ViewerScreen:
 
     def _bind_keys(self) -> None:
         on, playback, settings = self._keys.on, self._playback, self._app.settings
-        on("space", playback.pause)
+        on("space", playback.pause_or_play)
         on("escape", lambda: self._toggle_help() if self._page else self._app.menu())
         self._keys.on_help(self._toggle_help)
         on("home", playback.seek, 0)
@@ -135,4 +136,4 @@ class ViewerScreen:
             self._page.destroy()
             self._page = None
         else:
-            self._page = viewer_help(self._app.window, self._toggle_help)
+            self._page = help_page(self._app.window, HELP, self._toggle_help, "Watching and sharing")

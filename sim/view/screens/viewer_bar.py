@@ -85,7 +85,7 @@ class ViewerBar:
 
     def _draw_playing_row(self, actions: BarActions) -> None:
         playback, button, y = self._playback, partial(self._layer.button, self._bar), _UPPER_Y
-        self._pause = button("Pause", (-1.15, y), 0.22, playback.pause, main=True)
+        self._pause = button("Pause", (-1.15, y), 0.22, playback.pause_or_play, main=True)
         self._stepper("Step", -0.855, y, playback.step)
         self._stepper("Turn", -0.5, y, playback.skip_turn)
         self._speed = self._stepper("", -0.145, y, playback.change_speed, signs="−+")

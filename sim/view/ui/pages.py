@@ -24,21 +24,22 @@ class Help(NamedTuple):
     """A game's text for the help page. It goes through `Settings.spell`."""
 
     rules: Sequence[str]
-    keys: Sequence[tuple[str, str]]  # besides those of every game
+    keys: Sequence[tuple[str, str]]
+    common_keys: Sequence[tuple[str, str]] = _COMMON_KEYS  # listed last; by default those of every game
 
 
-def help_page(window: Window, text: Help, close: Callback) -> Layer:
-    """Draw a game's rules beside its keys and those of every game."""
+def help_page(window: Window, text: Help, close: Callback, title: str = "How to play") -> Layer:
+    """Draw a few paragraphs beside a list of keys."""
     layer = Layer(window)
     layer.shade()
     page = layer.anchor()
     panel(page, (-1.27, 1.27, -0.72, 0.72), DARK, 0.04)
-    Label(page, "How to play", (-1.19, 0.57), 0.07, GOLD, bold=True)
+    Label(page, title, (-1.19, 0.57), 0.07, GOLD, bold=True)
     y = 0.45
     for rule in text.rules:
         y -= Label(page, window.settings.spell(rule), (-1.19, y), 0.046, wrap=1.02).rows * 0.054 + 0.045
     Label(page, "Controls", (-0.02, 0.57), 0.07, GOLD, bold=True)
-    rows = (*text.keys, *_COMMON_KEYS)
+    rows = (*text.keys, *text.common_keys)
     for row, (keys, does) in enumerate(rows):
         y = 0.47 - min(0.075, 1 / len(rows)) * row
         Label(page, window.settings.spell(keys), (-0.02, y), 0.038, bold=True, fit=0.47)

@@ -1,4 +1,4 @@
-"""Larger widgets that are made of the plain ones: choices and pictures."""
+"""Larger widgets that are made of the plain ones: choices, pictures and a lesson's progress."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -7,7 +7,7 @@ from panda3d.core import NodePath, Texture
 
 from sim.view.ui import outlines
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import FAINT, GOLD, Label, Layer, panel, rgba
+from sim.view.ui.widgets import BUTTON, FAINT, GOLD, Label, Layer, panel, rgba
 
 CARD = "#32242b"
 CHOSEN = "#6e4c2e"
@@ -51,3 +51,12 @@ def picture(parent: NodePath, box: Rect, texture: Texture | None, instead: str =
     size = (top - bottom) * 0.4
     middle = ((left + right) / 2, (bottom + top) / 2 - size / 3)
     Label(parent, instead, middle, size, FAINT, align="centre", fit=right - left - 0.04)
+
+
+def step_bar(parent: NodePath, box: Rect, reached: int, steps: int) -> None:
+    """Draw a bar with a segment for each step of a lesson, and light those that have been reached."""
+    left, right, bottom, top = box
+    pitch = (right - left + _GAP) / steps
+    for step in range(steps):
+        x = left + step * pitch
+        panel(parent, (x, x + pitch - _GAP, bottom, top), GOLD if step < reached else BUTTON)

@@ -33,6 +33,7 @@ FAINT = "#c9bba6"
 GOLD = "#ffcf5c"
 GOOD = "#9be88a"
 BAD = "#ff9c85"
+ALERT = "#ff4a36"  # of marks on the table
 DARK = "#1d1418"
 PANEL = "#1d1418e0"
 BUTTON = "#4a3640"

@@ -6,7 +6,8 @@ from sim.games.conan.view.action_buttons import BOTTOM, LEFT, RIGHT, TOP
 from sim.games.conan.view.clicks import Clicks, Focus
 from sim.games.conan.view.lesson import STEPS, LessonCard
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.widgets import BUTTON, GOLD, Label, Layer, panel
+from sim.view.ui.parts import step_bar
+from sim.view.ui.widgets import GOLD, Label, Layer, panel
 
 _PAD = 0.03
 BUTTONS_Y = BOTTOM + 0.075
@@ -43,10 +44,7 @@ class Guide:
         layer = self._layer = Layer(self._context.window, half_height=1)
         page, left, width = layer.anchor(1, 1), LEFT + _PAD, RIGHT - LEFT - 2 * _PAD
         panel(page, (LEFT, RIGHT, BOTTOM + 0.01, TOP), "#33242b")
-        for step in range(STEPS):
-            x = left + step * (width + 0.015) / STEPS
-            box = (x, x + (width + 0.015) / STEPS - 0.015, TOP - 0.04, TOP - 0.026)
-            panel(page, box, GOLD if step < card.step else BUTTON)
+        step_bar(page, (left, left + width, TOP - 0.04, TOP - 0.026), card.step, STEPS)
         Label(page, card.title, (left, TOP - 0.11), 0.052, GOLD, bold=True, fit=width)
         Label(page, card.text, (left, TOP - 0.18), 0.04, wrap=width)
         if card.step == 1:

@@ -1,4 +1,4 @@
-"""The rest of the side panel: the question, the buttons that answer it, and the log."""
+"""The side panel below the status: the question, the buttons that answer it, and the log."""
 
 from collections.abc import Callable, Sequence
 

@@ -5,6 +5,7 @@ from panda3d.core import CardMaker, Texture, TransparencyAttrib
 from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, Rules
 from sim.games.conan.rules.state import Gems
+from sim.games.conan.view.action_buttons import LEFT, RIGHT
 from sim.games.conan.view.camera import PANEL_WIDTH
 from sim.games.conan.view.prints.paper import portrait
 from sim.view.render.lighting import texture_of
@@ -12,7 +13,6 @@ from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, Label, Lay
 from sim.view.window import Window
 
 SIDE_COLOURS = {"heroes": "#7cc0ff", "overlord": "#ff8f80"}
-_LEFT, _RIGHT = 0.03 - PANEL_WIDTH, -0.03
 _PIPS = {"heroes": ("#4aa3ff", "#3d4f66"), "overlord": ("#ff4d55", "#66403f")}
 
 
@@ -41,7 +41,7 @@ class Status:
         Label(
             page,
             f"Round {state.round} of {rules.scenario.last_turn}",
-            (_LEFT, -0.062),
+            (LEFT, -0.062),
             0.048,
             GOLD,
             bold=True,
@@ -49,7 +49,7 @@ class Status:
         side = rules.decider(state) or state.side
         whose = position.seat(side).name + ("’s turn" if side == state.side else " answers")
         whose = "Game over" if state.winner else whose
-        Label(page, whose, (_RIGHT, -0.062), 0.042, SIDE_COLOURS[side], align="right", bold=True, fit=0.52)
+        Label(page, whose, (RIGHT, -0.062), 0.042, SIDE_COLOURS[side], align="right", bold=True, fit=0.52)
         pitch = 0.41 / (len(state.heroes) + 2)
         heights = [-0.125 - pitch * row for row in range(len(state.heroes) + 2)]
         for hero, y in zip(state.heroes, heights, strict=False):
@@ -64,18 +64,18 @@ class Status:
         panel(page, (-0.62, -0.2, y - 0.014, y + 0.014), BUTTON)
         if life:
             panel(page, (-0.62, -0.62 + 0.42 * life / dragon.life, y - 0.014, y + 0.014), GOOD)
-        Label(page, f"{life} life", (_RIGHT, y - 0.012), 0.036, align="right", fit=0.16)
-        Label(page, "Bright gems can be spent; dim ones are tired.", (_LEFT, -0.517), 0.028, FAINT)
+        Label(page, f"{life} life", (RIGHT, y - 0.012), 0.036, align="right", fit=0.16)
+        Label(page, "Bright gems can be spent; dim ones are tired.", (LEFT, -0.517), 0.028, FAINT)
 
     def _row(self, figure: str | None, name: str, y: float, note: str) -> None:
         if figure:
             card = CardMaker("portrait")
-            card.set_frame(_LEFT, _LEFT + 0.075, y - 0.0375, y + 0.0375)
+            card.set_frame(LEFT, LEFT + 0.075, y - 0.0375, y + 0.0375)
             face = self._rows.attach_new_node(card.generate())
             face.set_texture(self._faces[figure])
             face.set_transparency(TransparencyAttrib.M_alpha)
-        Label(self._rows, name, (_LEFT + 0.09, y - 0.012 + 0.012 * bool(note)), 0.038, bold=True, fit=0.23)
-        Label(self._rows, note, (_LEFT + 0.09, y - 0.03), 0.029, FAINT, fit=0.23)
+        Label(self._rows, name, (LEFT + 0.09, y - 0.012 + 0.012 * bool(note)), 0.038, bold=True, fit=0.23)
+        Label(self._rows, note, (LEFT + 0.09, y - 0.03), 0.029, FAINT, fit=0.23)
 
     def _gems(self, gems: Gems, side: str, y: float) -> None:
         bright, dim = _PIPS[side]
@@ -88,5 +88,5 @@ class Status:
             if count:
                 x += Label(self._rows, sign * count, (x, y - 0.014), size, colour).width
         Label(
-            self._rows, f"{gems.reserve} / {gems.alive}", (_RIGHT, y - 0.012), 0.036, align="right", fit=0.16
+            self._rows, f"{gems.reserve} / {gems.alive}", (RIGHT, y - 0.012), 0.036, align="right", fit=0.16
         )

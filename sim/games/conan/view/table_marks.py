@@ -16,9 +16,6 @@ from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import DARK, GOLD
 
-_ANGLES = np.linspace(0, 2 * np.pi, 25)[:-1]
-_CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
 _WIDEST_RING_MM = 32.0
 
 
@@ -76,14 +73,18 @@ class TableMarks:
         if zone:
             # On a tile the frame lies inside the edge, where it cannot hide the River's costs.
             inside = kind_of(thing) == TILE
-            outline, half, height = _SQUARE, np.array(zone.size) / 2 - mark.width_mm * inside, at[2] + inside
+            outline, half, height = (
+                marks.SQUARE,
+                np.array(zone.size) / 2 - mark.width_mm * inside,
+                at[2] + inside,
+            )
         elif kind_of(thing) == AREA:
-            outline, half, height = _CIRCLE, np.full(2, _WIDEST_RING_MM), 0.5
+            outline, half, height = marks.CIRCLE, np.full(2, _WIDEST_RING_MM), 0.5
         else:
             shape = layout.shape_of(thing)
             radius = min(np.linalg.norm(shape.corners()[:, :2], axis=1).max(), _WIDEST_RING_MM) + 1.5
             outline, half, height = (
-                _CIRCLE,
+                marks.CIRCLE,
                 np.full(2, radius),
                 0.5 if kind_of(thing) == MODEL else at[2] - shape.below(),
             )

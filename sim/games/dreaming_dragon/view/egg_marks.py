@@ -8,9 +8,8 @@ from sim.games.dreaming_dragon.pile.geometry import Back
 from sim.games.dreaming_dragon.schema import BACK, EGG
 from sim.view.render.marks import Halo, dots, on_top
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import DARK, INK
+from sim.view.ui.widgets import ALERT, DARK, INK
 
-_WARNING = "#ff4a36"
 _DOTS = 64
 _DOT_MM = 1.1
 _NEAR_THE_EDGE = 0.9  # of the way out
@@ -23,7 +22,7 @@ class EggMarks:
         layout = renderer.layout
         self.ringed: tuple[str, ...] = ()
         self._rows, self._radius_mm = layout.rows, 1.7 * layout.shapes[EGG].reach()
-        self._halos = {name: Halo(renderer, _WARNING) for name in layout.names(EGG)}
+        self._halos = {name: Halo(renderer, ALERT) for name in layout.names(EGG)}
         back, corners = Back.of(layout.shapes[BACK]), layout.shapes[BACK].corners()
         outwardness = back.outwardness(corners)
         edge_mm = corners[outwardness >= _NEAR_THE_EDGE * outwardness.max(), 2].max()

@@ -14,6 +14,7 @@ from sim.live.transport import Transport
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
+from sim.view.ui.parts import step_bar
 from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel, rgba
 
 _WIDTH, _MARGIN = 0.86, 0.045
@@ -100,10 +101,7 @@ class Guide:
         page = layer.anchor(1, 1).attach_new_node("card")
         page.set_pos(-_WIDTH - 0.03, 0, -0.03)
         back, inner = page.attach_new_node("back"), _WIDTH - 2 * _MARGIN
-        for step in range(STEPS):
-            left = _MARGIN + step * (inner + 0.015) / STEPS
-            box = (left, left + (inner + 0.015) / STEPS - 0.015, -0.055, -0.04)
-            panel(page, box, GOLD if step < card.step else BUTTON)
+        step_bar(page, (_MARGIN, _WIDTH - _MARGIN, -0.055, -0.04), card.step, STEPS)
         Label(page, card.title, (_MARGIN, -0.14), 0.058, GOLD, bold=True, fit=inner)
         y = -0.25 - 0.051 * Label(page, card.text, (_MARGIN, -0.22), 0.044, wrap=inner).rows
         self._gauge = _draw_gauge(page, y + 0.02) if card.gauge else None

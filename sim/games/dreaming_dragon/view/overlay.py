@@ -21,8 +21,8 @@ from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
+from sim.view.ui.widgets import ALERT
 
-_WARNING = "#ff4a36"
 _SHADOWS_M = 0.36  # how far from the middle they are cast
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
@@ -44,7 +44,7 @@ class DragonOverlay(GameOverlay):
             Eye(renderer, visual.stretch) if visual.model else None
         )  # a user's dragon sleeps through it all
         self._eggs = EggWatch(renderer.layout)
-        self._halos = [Halo(renderer, _WARNING) for _ in self._eggs.names]
+        self._halos = [Halo(renderer, ALERT) for _ in self._eggs.names]
         if visual.model and renderer.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * self._stretch
             shadow = renderer.card(half, half, renderer.lighting.texture("dragon-shadow.png"))

@@ -8,9 +8,8 @@ from panda3d.core import NodePath
 
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
 from sim.games.dreaming_dragon.view.story import Turn
-from sim.view.ui.widgets import BUTTON, DARK, FAINT, Label, Rect, panel
+from sim.view.ui.widgets import ALERT, BUTTON, DARK, FAINT, Label, Rect, panel
 
-_FALL = "#ff4a36"
 _HALF_LINE = 0.004
 _DOT = 0.012
 _SMALL = 0.03
@@ -57,7 +56,7 @@ def _round_numbers(largest: int, most: int) -> range:
 
 def _dot(page: NodePath, x: float, y: float) -> None:
     _patch(page, (x, x, y, y), _DOT + _HALF_LINE, DARK)
-    _patch(page, (x, x, y, y), _DOT, _FALL)
+    _patch(page, (x, x, y, y), _DOT, ALERT)
 
 
 def _patch(page: NodePath, box: Rect, margin: float, colour: str) -> None:

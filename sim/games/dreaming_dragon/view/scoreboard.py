@@ -3,7 +3,7 @@
 from sim.games.dreaming_dragon.rules import State
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS, corner_of
 from sim.games.dreaming_dragon.wording import counted
-from sim.view.ui.widgets import FAINT, GOLD, PANEL, Label, Layer, Pill, panel
+from sim.view.ui.widgets import DARK, FAINT, GOLD, PANEL, Label, Layer, Pill, panel
 from sim.view.window import Window
 
 _WIDTH, _HEIGHT, _MARGIN = 0.62, 0.165, 0.03
@@ -59,7 +59,7 @@ class Scoreboard:
         card.set_pos(_MARGIN if side < 0 else -_MARGIN - _WIDTH, 0, -_MARGIN - row * (_HEIGHT + 0.022))
         if seat == state.mover and not state.over:
             panel(card, (-0.007, _WIDTH + 0.007, -_HEIGHT - 0.007, 0.007), colour, 0.029)
-        panel(card, (0, _WIDTH, -_HEIGHT, 0), PANEL[:7] if seat == state.mover else PANEL)
+        panel(card, (0, _WIDTH, -_HEIGHT, 0), DARK if seat == state.mover else PANEL)
         Label(card, player.name, (0.03, -0.066), 0.05, colour, bold=True, fit=0.42)
         takings = f"{counted(len(player.lizards), 'lizard')} · {counted(len(player.eggs), 'egg')}"
         Label(card, takings, (0.03, -0.128), 0.039, FAINT)

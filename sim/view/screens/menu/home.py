@@ -7,22 +7,21 @@ import numpy as np
 from panda3d.core import NodePath, Texture, TransparencyAttrib
 from PIL import Image
 
-from sim.errors import InputError
 from sim.replay.library.catalogue import Item
 from sim.scene.load import load_scene
 from sim.spelling import shortened
+from sim.view.folders import scenes_folder, show_folder
 from sim.view.render.lighting import texture_of
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.network import HostPage, JoinPage
-from sim.view.screens.menu.offers import Offer, scenes_folder
-from sim.view.screens.menu.page import SHEET, Page, show_folder
+from sim.view.screens.menu.page import SHEET, Page
 from sim.view.screens.menu.records import RecordsPage
-from sim.view.screens.menu.set_up import SetUpPage
+from sim.view.screens.menu.set_up import open_set_up
 from sim.view.ui import pages
 from sim.view.ui.outlines import filled, grown
 from sim.view.ui.parts import PICTURE_ASPECT, picture
 from sim.view.ui.settings_page import SettingsPages
-from sim.view.ui.widgets import BAD, FAINT, GOLD, Label, Layer, Pill, panel
+from sim.view.ui.widgets import FAINT, GOLD, Label, Layer, Pill, panel
 
 _CARD_WIDTH, _CARD_GAP = 0.75, 0.04
 _CARD_BOTTOM, _CARD_HEIGHT = 0.2, 0.7  # from the foot of the window
@@ -101,7 +100,9 @@ class HomePage(Page):
                 texture, sign = self.menu.loader.picture_of_offer(offer), "…"
                 if not offer.picture and isinstance(offer.loaded, str):
                     sign = "!"
-                _card(layer, foot, x, offer.title, offer.about, texture, sign, partial(self._choose, offer))
+                _card(
+                    layer, foot, x, offer.title, offer.about, texture, sign, partial(open_set_up, self, offer)
+                )
             else:
                 about, show = "Put scene files in this folder, and they appear here.", self._show_folder
                 _card(layer, foot, x, "Your own scenes", about, None, "+", show)
@@ -109,27 +110,20 @@ class HomePage(Page):
             for way, sign in (-1, "‹"), (1, "›"):
                 at = (way * (half + 0.03 + _ARROW_WIDTH / 2), _CARD_BOTTOM + _CARD_HEIGHT / 2)
                 box = (-_ARROW_WIDTH / 2, _ARROW_WIDTH / 2, -0.11, 0.11)
-                arrow = layer.tile(foot, box, at, partial(self.change, self._turn, way), SHEET)
+                arrow = layer.tile(foot, box, at, partial(self.change, self._turn_page, way), SHEET)
                 Label(arrow, sign, (0, -0.035), 0.12, GOLD, align="centre")
         for key, wheel, way in ("page_up", "wheel_up", -1), ("page_down", "wheel_down", 1):
-            layer.on(key, partial(self.change, self._turn, way))
+            layer.on(key, partial(self.change, self._turn_page, way))
             if 0 <= first + way <= len(cards) - self._shown:  # a trackpad's glide must not go round and round
-                layer.on(wheel, partial(self.change, self._turn, way))
+                layer.on(wheel, partial(self.change, self._turn_page, way))
 
-    def _turn(self, way: int) -> None:
+    def _turn_page(self, way: int) -> None:
         """Show the next cards or the earlier ones, going round at either end."""
         state = self.menu.state
         last = len(state.offers) + 1 - self._shown
         at_the_end = state.first_card == (last if way > 0 else 0)
         moved = state.first_card + way * self._shown
         state.first_card = last - state.first_card if at_the_end else min(max(moved, 0), last)
-
-    def _choose(self, offer: Offer) -> None:
-        try:
-            self.menu.open(SetUpPage(self.menu, self.menu.state.set_up(offer)))
-        except InputError as error:
-            self.notice = (str(error), BAD)
-            self.menu.redraw()
 
     def _show_folder(self) -> None:
         self.change(show_folder, scenes_folder())

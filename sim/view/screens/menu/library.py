@@ -9,8 +9,9 @@ from sim.replay import storage
 from sim.replay.library.catalogue import Item
 from sim.replay.library.summary import local_time
 from sim.spelling import shortened
+from sim.view.folders import show_folder
 from sim.view.screens.menu.library_state import DELETED, ROWS
-from sim.view.screens.menu.page import SHEET, Menu, Page, show_folder
+from sim.view.screens.menu.page import SHEET, Menu, Page
 from sim.view.screens.menu.rename import RenamePage
 from sim.view.ui.focus import Stop
 from sim.view.ui.parts import CARD, CHOSEN, PICTURE_ASPECT, choice, picture

@@ -8,9 +8,8 @@ from sim.errors import InputError
 from sim.net.guest import Guest
 from sim.net.invitation import Invitation
 from sim.spelling import shortened
-from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import SHEET, Menu, Page
-from sim.view.screens.menu.set_up import SetUpPage
+from sim.view.screens.menu.set_up import open_set_up
 from sim.view.screens.play.shared_table import NO_CLIPBOARD
 from sim.view.ui.parts import CARD, PICTURE_ASPECT, picture
 from sim.view.ui.widgets import BAD, FAINT, GOLD, Label, Layer, panel
@@ -42,7 +41,12 @@ class HostPage(Page):
             row, column = divmod(place, _COLUMNS)
             at = (column * (_WIDTH + _GAP) - edge, top - 0.27 - row * (_HEIGHT + _GAP))
             card = layer.tile(
-                page, (0, _WIDTH, -_HEIGHT, 0), at, partial(self._choose, offer), CARD, main=True
+                page,
+                (0, _WIDTH, -_HEIGHT, 0),
+                at,
+                partial(open_set_up, self, offer, hosting=True),
+                CARD,
+                main=True,
             )
             box = (0.015, _WIDTH - 0.015, -0.015 - (_WIDTH - 0.03) / PICTURE_ASPECT, -0.015)
             picture(card, box, self.menu.loader.picture_of_offer(offer), "…")
@@ -50,18 +54,13 @@ class HostPage(Page):
         Label(page, notice, (0, 0.19 - top), 0.04, colour, align="centre", fit=2 * edge)
         layer.button(page, "Back", (0.22 - edge, 0.1 - top), 0.44, self.back)
         if len(offers) > _COLUMNS * _ROWS:
-            layer.button(page, "More ›", (edge - 0.22, 0.1 - top), 0.44, partial(self.change, self._turn))
+            layer.button(
+                page, "More ›", (edge - 0.22, 0.1 - top), 0.44, partial(self.change, self._turn_page)
+            )
 
-    def _turn(self) -> None:
+    def _turn_page(self) -> None:
         self._first += _COLUMNS * _ROWS
         self._first *= self._first < len(self.menu.state.offers)
-
-    def _choose(self, offer: Offer) -> None:
-        try:
-            self.menu.open(SetUpPage(self.menu, self.menu.state.set_up(offer, hosting=True)))
-        except InputError as error:
-            self.notice = (str(error), BAD)
-            self.menu.redraw()
 
 
 class JoinPage(Page):

@@ -8,14 +8,9 @@ from sim import registry
 from sim.errors import InputError
 from sim.files.locations import ASSETS
 from sim.registry import Difficulty, Featured
-from sim.replay import storage
 from sim.scene.load import built_in_scenes, load_scene
 from sim.scene.schema import Scene
-
-
-def scenes_folder() -> Path:
-    """Return the folder in the user's data whose scene files the menu offers."""
-    return storage.data_folder() / "scenes"
+from sim.view.folders import scenes_folder
 
 
 class Offer:

@@ -1,21 +1,17 @@
 """What the menu's pages share."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import ClassVar, Protocol
-
-import typer
 
 from sim import registry
 from sim.errors import InputError
-from sim.files.reading import describe_os_error
 from sim.view.screens.menu.loader import Loader
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.screen import AppContext
-from sim.view.ui.widgets import BAD, INK, Layer
+from sim.view.ui.widgets import BAD, DARK, INK, Layer
 
 HALF_HEIGHT = 1.0  # every page fills the window's height
-SHEET = "#1d1418"
+SHEET = DARK  # behind a page's contents
 
 
 class Menu(Protocol):
@@ -78,17 +74,3 @@ class Page:
         """Take the offer of a lesson off the first page for good. Return a notice, if there is one."""
         app = self.menu.app
         return app.change(app.settings.replace(offer_lesson=False)) if app.settings.offer_lesson else ""
-
-
-def show_folder(folder: Path) -> str:
-    """Open a folder in the system's file manager, making it if need be, and return a line that names it.
-
-    Raises:
-        InputError: if it cannot be made.
-    """
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make {folder}: {describe_os_error(error)}.") from error
-    typer.launch(str(folder))
-    return f"The folder is {folder}"

@@ -16,11 +16,12 @@ from sim.live.orders import Prepare
 from sim.net.hosting import HOSTS_NAME, Hosting
 from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
 from sim.scene.load import look_up, value_of
+from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import HALF_HEIGHT, SHEET, Menu, Page
 from sim.view.screens.menu.set_up_state import PERSON, SetUpState, caption_of
 from sim.view.ui import pages
 from sim.view.ui.parts import CARD, PICTURE_ASPECT, choice, picture
-from sim.view.ui.widgets import FAINT, GOLD, Label, Layer, panel
+from sim.view.ui.widgets import BAD, FAINT, GOLD, Label, Layer, panel
 
 _EDGE = 1.2
 _CONTROLS = -0.88  # where they start, to the right of the rows' headings
@@ -202,3 +203,13 @@ class SetUpPage(Page):
             self.menu.app.share(Hosting(self._state.plan(), self.menu.state.own_name() or HOSTS_NAME))
         else:
             self.menu.app.play(self._state.match(self.menu.seed))
+
+
+def open_set_up(page: Page, offer: Offer, hosting: bool = False) -> None:
+    """Go from a page to a new game of an offer, or else say there why its scene cannot be loaded."""
+    menu = page.menu
+    try:
+        menu.open(SetUpPage(menu, menu.state.set_up(offer, hosting)))
+    except InputError as error:
+        page.notice = (str(error), BAD)
+        menu.redraw()

@@ -37,14 +37,14 @@ def of_scene(scene: Scene) -> bytes:
 
 
 @cache
-def _studio() -> tuple[Window, Lighting]:
+def _offscreen_window() -> tuple[Window, Lighting]:
     window = open_window((SIZE[0] * _FINER, SIZE[1] * _FINER), on_screen=False)
     window.aspect2d.hide()
     return window, light_up(window, "low")
 
 
 def _drawn(scene: Scene, layout: Layout, poses: Array, checkpoint: Checkpoint) -> bytes:
-    window, lighting = _studio()
+    window, lighting = _offscreen_window()
     table_view = TableView(window, lighting, scene, layout)
     view, poses = table_view.overlay.portrait(poses, checkpoint)
     table_view.renderer.point_camera(view)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from sim.errors import InputError
 
 _LONGEST_JOB_S = 90.0
+_ENDING_S = 5.0
 
 Result = TypeVar("Result")
 
@@ -78,6 +79,6 @@ class Worker:
         if self._child:
             process, pipe = self._child
             process.kill()
-            process.join()
+            process.join(_ENDING_S)
             pipe.close()
         self._child = self._done = None

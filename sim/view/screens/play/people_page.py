@@ -21,7 +21,7 @@ _STATUS = {
 }
 
 
-class HostsPart(NamedTuple):
+class HostControls(NamedTuple):
     """What only the host sees and may do."""
 
     invitation: str
@@ -31,7 +31,7 @@ class HostsPart(NamedTuple):
 
 
 def people_page(
-    window: Window, title: str, company: Company, host: HostsPart | None, choices: Buttons
+    window: Window, title: str, company: Company, host: HostControls | None, choices: Buttons
 ) -> Layer:
     """Draw a row for each player, a line for the watchers, and a button for each choice."""
     layer = Layer(window)

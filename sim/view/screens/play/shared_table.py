@@ -13,7 +13,7 @@ from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import Ring
 from sim.view.screens.play import shared_wording as wording
-from sim.view.screens.play.people_page import HostsPart, people_page
+from sim.view.screens.play.people_page import HostControls, people_page
 from sim.view.screens.play.table import Table
 from sim.view.screens.screen import AppContext
 from sim.view.ui import pages
@@ -108,7 +108,7 @@ class SharedTable(Table):
     def _show_people(self) -> None:
         context, company, link, host = self._context, self._company, self._link, None
         if isinstance(link, Hosting):
-            host = HostsPart(
+            host = HostControls(
                 link.invitation,
                 self._note,
                 partial(self._copy, link),
