@@ -235,7 +235,7 @@ def test_one_click_saves_the_last_move_of_a_game(display, tmp_path):
         wait_for(lambda: window.picture().getpixel(end) == ImageColor.getrgb(BUTTON), "the button", 30)
         window.click(*end)
         with av.open(str(saved_video("*.mp4"))) as video:
-            assert (video.streams.video[0].width, len(video.streams.audio)) == (320, 1)
+            assert (video.streams.video[0].codec_context.width, len(video.streams.audio)) == (320, 1)
             assert 1.5 < video.duration / av.time_base < open_recording(tmp_path / "g.mcap").seconds + 1
 
 

@@ -2,10 +2,10 @@
 
 import json
 import os
-import pickle
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from threading import Thread
@@ -33,6 +33,23 @@ class VideoJob(NamedTuple):
     quality: str = "auto"
     colour_blind: bool = False
 
+    def to_json(self) -> str:
+        """Return the job as ASCII, which holds even a path that is not valid Unicode."""
+        return json.dumps(self._asdict() | {"view": asdict(self.view)}, default=str)
+
+    @classmethod
+    def from_json(cls, text: str) -> "VideoJob":
+        """Return the job that `to_json` wrote."""
+        fields = json.loads(
+            text, object_hook=lambda found: {key: _tupled(each) for key, each in found.items()}
+        )
+        paths = {key: Path(fields[key]) for key in ("recording", "out")}
+        return cls(**fields | paths | {"view": Orbit(**fields["view"])})
+
+
+def _tupled(value: object) -> object:
+    return tuple(value) if isinstance(value, list) else value
+
 
 class BackgroundFilm:
     """A job under way. Once it is `finished`, it has written its file unless there is an `error`."""
@@ -48,7 +65,7 @@ class BackgroundFilm:
         )
         assert self._process.stdin, "it was asked for"
         with suppress(OSError), self._process.stdin as pipe:  # a process that has died is reported below
-            pipe.write(pickle.dumps(tuple(job)))
+            pipe.write(job.to_json().encode())
         Thread(target=self._follow, daemon=True).start()
 
     def cancel(self) -> None:
@@ -90,7 +107,7 @@ if __name__ == "__main__":
     if sys.platform != "win32":
         os.nice(_NICENESS)
     try:
-        _film(VideoJob(*pickle.load(sys.stdin.buffer)))
+        _film(VideoJob.from_json(sys.stdin.read()))
     except InputError as refusal:
         _tell(error=str(refusal))
         sys.exit(2)

@@ -34,13 +34,14 @@ def write_mp4(pictures: Iterator[Image.Image], out: Path, rate: int, sound: Iter
         _closing(av.open(nameless, "w", "mp4")) as file,
     ):
         video = file.add_stream("libx264", Fraction(rate), options=_H264)
-        video.pix_fmt = "yuv420p"
+        codec = video.codec_context
+        codec.pix_fmt = "yuv420p"
         audio = file.add_stream("aac", SAMPLE_RATE, layout="mono") if sound else None
         shares: list[Array] = []  # of the present second's sound, one for each frame to come
         for number, picture in enumerate(pictures):
             if not number:  # H.264 takes even sizes only
-                video.width, video.height = (side - side % 2 for side in picture.size)
-            pixels = np.asarray(picture.crop((0, 0, video.width, video.height)))
+                codec.width, codec.height = (side - side % 2 for side in picture.size)
+            pixels = np.asarray(picture.crop((0, 0, codec.width, codec.height)))
             frame = av.VideoFrame.from_ndarray(pixels, format="rgb24")
             file.mux(video.encode(frame.reformat(format="yuv420p", dst_colorspace="ITU709")))
             if audio and sound:
