@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
+from panda3d.core import NodePath
 
 from sim.core.inputs import MAX_LIFE, Delete, Lock, SetLife, SetSnapping
 from sim.core.records import Checkpoint, Event
@@ -67,10 +68,12 @@ class FreeTableControls(PlayControls):
         self._sender, self._marks = EditSender(layout, context.send), TableMarks(context)
         self._sweep_start: Array | None = None
         self._tray_press: Array | None = None
+        self._for_players: list[NodePath] = []
         self._tray = Tray(hud, kit.sorts, self._press_tray)
-        self._tray_button = hud.button(hud.anchor(1, 1), "", (-0.29, -0.075), 0.52, self._tray.toggle)
-        self._snap_button = hud.button(hud.anchor(1, 1), "", (-0.29, -0.17), 0.52, self._toggle_snapping)
-        hud.button(hud.anchor(1, 1), "Save as scene", (-0.29, -0.265), 0.52, self._save)
+        corner = self.players_corner(1, 1)
+        self._tray_button = hud.button(corner, "", (-0.29, -0.075), 0.52, self._tray.toggle)
+        self._snap_button = hud.button(corner, "", (-0.29, -0.17), 0.52, self._toggle_snapping)
+        hud.button(corner, "Save as scene", (-0.29, -0.265), 0.52, self._save)
         self._label_buttons()
         edits: dict[str, _Action] = {"duplicate": self._duplicate, "remove": self._delete, "lock": self._lock}
         duplicate, delete, lock = (partial(self._on_selection, act) for act in edits.values())
@@ -86,6 +89,12 @@ class FreeTableControls(PlayControls):
         """Whether a piece is being carried."""
         return self.carrier.held is not None
 
+    def players_corner(self, x: int, y: int) -> NodePath:
+        """Return a new node at one of the window's anchors, for buttons that a watcher does not see."""
+        self._for_players.append(node := self.context.hud.anchor(x, y).attach_new_node("for players"))
+        node.hide()
+        return node
+
     def destroy(self) -> None:
         """Stop listening to the mouse."""
         self.carrier.destroy()
@@ -96,6 +105,8 @@ class FreeTableControls(PlayControls):
             self.carrier.forget()  # only then, since otherwise the next piece may be in hand already
         self._checkpoint = checkpoint
         self._sender.begin(checkpoint)
+        for node in self._for_players:
+            node.show() if self.context.is_yours() else node.hide()
 
     def hear(self, event: Event) -> None:
         """Show the event's text."""
@@ -105,6 +116,9 @@ class FreeTableControls(PlayControls):
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
         """Select and carry pieces, name the one that is pointed at, and return a line of advice."""
+        if not self.context.is_yours():
+            self.carrier.forget()
+            return "You are watching."
         self.frame, carrier, selection = frame, self.carrier, self.selection
         selection.state = self._sender.state
         selection.keep_in_play(frame.poses, carrier.in_hand)

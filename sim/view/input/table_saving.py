@@ -13,6 +13,9 @@ from sim.view.input.table_kit import TableKit
 from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import BAD, DARK, GOLD, Label, Layer, panel
 
+_SAVED = ", my table"  # which follows the name of the scene that a table began as
+_LONGEST_SOURCE = 60  # letters of that name, so that the whole is still a valid one
+
 
 def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
     """Write a new scene file, numbered so that it replaces none. Return it, and sentences on what it holds.
@@ -22,7 +25,8 @@ def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
     """
     scene, notes = kit.scene(checkpoint)
     path = storage.unused(make_folder(scenes_folder()) / "my-table.toml")
-    name = path.stem.replace("-", " ").capitalize()
+    source = scene.name.partition(_SAVED)[0][:_LONGEST_SOURCE]
+    name = f"{source}, {path.stem.replace('-', ' ')}"
     save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
     return path, [f"The main menu now offers it as “{name}”.", *notes]
 

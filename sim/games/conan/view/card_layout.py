@@ -16,6 +16,7 @@ _GEMS_IN_A_LINE, _DICE_IN_A_LINE = 6, 7
 _TEXT_HEIGHT = 0.3  # kept free under the buttons, so that a longer text does not move them
 _CLEARANCE, _NEAR, _MARGIN = 0.13, 0.3, 0.02
 _TOP, _BOTTOM = 0.11, 0.14  # of the window, for the caption and the buttons at its foot
+_OVER_THE_TRAY = 0.36  # of the window's height, where the dice tray is in the first view
 
 Box = tuple[float, float, float, float]  # left, right, bottom, top
 Point = tuple[float, float]
@@ -87,6 +88,8 @@ def corner(offer: Offer, things: Sequence[Point], room: Point) -> Point:
     """
     height = _TEXT_HEIGHT - bottom(offer, buttons(offer))
     lowest = max(room[1] - _BOTTOM - height, _MARGIN)
+    if offer.off_the_board:
+        return _MARGIN, min(_OVER_THE_TRAY * room[1], lowest)
     if not things:
         return room[0] - WIDTH - _MARGIN, lowest
     (x, y), *others = things

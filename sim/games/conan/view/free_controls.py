@@ -23,7 +23,7 @@ class FreeConanControls(FreeTableControls):
         self.carrier.upright = layout.names(MODEL)
         self._counts = dict.fromkeys(DIE_COLOURS, 1)
         self._labels: dict[str, Label] = {}
-        corner = context.hud.anchor(1, 0)
+        corner = self.players_corner(1, 0)
         panel(corner, (-0.45, -0.03, -0.24, 0.24), PANEL)
         for row, (colour, paint) in enumerate(DIE_COLOURS.items()):
             y = 0.17 - 0.11 * row

@@ -44,7 +44,7 @@ _GEMS = LessonCard(
     "Gems are energy and life",
     "Each gem that you spend buys a die or a step, and is then tired. A wound takes one for good.\n\n"
     "Each turn a hero acts and gets 2 gems back, or only rests and gets 5. Choose Act for all three, "
-    "on the card beside each.",
+    "on the card at the left.",
 )
 _MOVE = LessonCard(
     3,

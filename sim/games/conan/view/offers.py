@@ -49,6 +49,7 @@ class Offer(NamedTuple):
     item: str | None = None  # a card to picture
     closable: bool = True  # a question is not
     opened: int | None = None  # the option whose gems are shown, if not the first that has any
+    off_the_board: bool = False  # it is answered with the whole board in mind, so it must hide none of it
 
 
 def options_of(rules: Rules, state: State, plans: Iterable[Plan]) -> tuple[Option, ...]:
@@ -93,6 +94,8 @@ def question(rules: Rules, state: State, legal: Sequence[Action]) -> Offer | Non
         surprises.why_deed(rules, state, deed) if deed and state.step != Step.KEEP else "",
         closable=False,
     )
+    if state.step == Step.STANCE:
+        return offer._replace(off_the_board=True)
     if state.step == Step.REROLL:
         how = " Click a die to reroll it." * bool(legal)
         note = f"{roll_aim(rules, state)}{how} {offer.note}".strip()

@@ -38,6 +38,7 @@ def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
     for row, line in enumerate(log):
         Label(page, line, (-1.08, 0.78 - 0.04 * row), 0.033, fit=2.16)
     layer.button(page, "Close", (0, -0.89), 0.5, close, main=True)
+    layer.focus.start()
     return layer
 
 
