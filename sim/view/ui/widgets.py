@@ -187,6 +187,7 @@ class Layer:
         self._window = window
         self._half_height = half_height
         self._controls: list[DirectFrame] = []
+        self._fields: list[PGEntry] = []
         self.focus = Focus(window)  # a page that the keyboard may work starts it, once it is drawn
         self.root = window.aspect2d.attach_new_node("layer")
         self._anchors: dict[tuple[int, int], NodePath] = {}
@@ -280,6 +281,7 @@ class Layer:
             suppressKeys=0,
         )
         field = cast(PGEntry, control.guiItem)
+        self._fields.append(field)
         field.set_blink_rate(0)  # a window that is left alone is not drawn again
         for event in (DGG.TYPE, DGG.ERASE):
             control.bind(event, lambda _: typed(control.get(plain=True)))
@@ -307,6 +309,8 @@ class Layer:
         """Remove the layer and all its widgets from the window."""
         self._events.ignore_all()
         self.focus.stop()
+        for field in self._fields:
+            field.set_focus(False)  # or Panda3D goes on giving it the keys, and aborts on freeing it in one
         for control in self._controls:
             control.destroy()
         self.root.remove_node()
