@@ -44,4 +44,5 @@ def test_the_mouse_adds_boxes_duplicates_locks_deletes_and_saves(tmp_path):
         window.click(*SAVE)
         (saved,) = wait_for(users_files, "the scene to be saved")
     assert [piece.fixed for piece in load_scene(saved).pieces] == [False, True, True]
+    assert load_scene(saved).name == f"{load_scene(command[-3]).name}, my table"
     assert verify(after_turns(path, 4)).ok
