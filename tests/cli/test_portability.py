@@ -30,9 +30,9 @@ def test_doctor_reports_what_is_missing_and_runs_nothing_from_the_folder(tmp_pat
 
 
 def test_doctor_outlives_a_try_that_crashes_or_hangs(monkeypatch):
-    assert doctor._tried("os", "_exit(3)", "Mend it.") == (False, "it crashed with status 3", "Mend it.")
-    monkeypatch.setattr(doctor, "_PATIENCE_S", 0.1)
-    assert "no answer" in doctor._tried("time", "sleep(600)", "").detail
+    assert doctor._probe("os", "_exit(3)", "Mend it.") == (False, "it crashed with status 3", "Mend it.")
+    monkeypatch.setattr(doctor, "_TIMEOUT_S", 0.1)
+    assert "no answer" in doctor._probe("time", "sleep(600)", "").detail
 
 
 def test_a_pipe_gets_utf_8_whatever_the_locale(tmp_path):
