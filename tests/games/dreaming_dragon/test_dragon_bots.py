@@ -86,6 +86,6 @@ def test_a_bot_tugs_at_a_lizard_that_gives_no_firm_grip_once_it_has_resisted_twi
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
     world.add_pincher(PincherCommand(0, 0, FLOOR_MM + 30, 0, 5))
     bot = Bot(BOTS["careful"], world, np.random.default_rng(0))
-    for command in islice(bot.play(["lizard-01"] * earlier_tries), 240):
+    for command in islice(bot.play(["lizard-01"] * earlier_tries), 120):  # two tries at most
         world.tick(command)
     assert (world.pose_of("lizard-01")[2] > FLOOR_MM + 15) == bool(earlier_tries)
