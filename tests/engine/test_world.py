@@ -141,6 +141,8 @@ def test_rays_hit_every_part_of_a_lizard_and_pass_through_its_hook():
 
 def test_mass_and_inertia_are_the_meshs_not_the_bounding_boxs():
     world = arranged({"lizard-01": at(0, 0, 60)})
+    world.wake()  # a sleeper passes for a fixed body
+    world.tick()
     shape = world.layout.shapes["lizard"]
     kilograms, _, inertia = world._solver.client.getDynamicsInfo(world._solver.bodies["lizard-01"], -1)[:3]
     assert kilograms * 1000 == pytest.approx(shape.volume_mm3 / 1000 * 1.15)

@@ -2,12 +2,24 @@ import math
 
 import numpy as np
 import pytest
-from helpers import FLAT_BACK, FLOOR_MM, SMALL, assert_refused, at, bots, run, tabletop, tabletop_json
+from helpers import (
+    FLAT_BACK,
+    FLOOR_MM,
+    SMALL,
+    arranged,
+    assert_refused,
+    at,
+    bots,
+    run,
+    tabletop,
+    tabletop_json,
+)
 
 from sim.core.definition import lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
 from sim.games.dreaming_dragon.moves import DragonTurn, state_of
+from sim.games.dreaming_dragon.pile.drop_planner import DropPlanner
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.pile.rebuilding import SETTLING_MM, Rebuilder
 from sim.scene.load import load_scene
@@ -141,3 +153,11 @@ def test_ramming_the_pile_scatters_it_without_an_explosion():
     contacts = world.contacts()
     assert min(c.gap_mm for c in contacts if {c.a, c.b} & {"table", "dragon", "back"}) > -1
     assert min(c.gap_mm for c in contacts) > -2, "limbs are locked through each other"
+
+
+def test_an_egg_is_not_laid_again_in_a_nest_that_it_has_left():
+    world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
+    planner = DropPlanner(world, np.random.default_rng(0))
+    nests = np.array([planner.for_piece("egg-01")[:2] for _ in range(12)])
+    apart = np.linalg.norm(nests[:, None] - nests, axis=2)
+    assert apart[np.triu_indices(len(nests), 1)].min() > 7

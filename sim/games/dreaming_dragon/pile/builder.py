@@ -7,6 +7,7 @@ import numpy as np
 
 from sim.core.game import SetupObserver
 from sim.engine.layout import Snapshot, ticks
+from sim.engine.rest import REST_TICKS
 from sim.engine.world import World
 from sim.errors import PileError
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
@@ -16,6 +17,7 @@ from sim.games.dreaming_dragon.pile.rebuilding import MAX_RESETTLINGS, Rebuilder
 from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
 
 _BETWEEN_DROPS = 1  # tick
+_PAUSE_TICKS = ticks(0.1)  # of stillness, after which more pieces may be laid on the last
 _MAX_SETTLING = ticks(3)
 _MOST_DROPS = 12  # of one piece that goes on falling off
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
@@ -78,6 +80,7 @@ class PileBuilder:
 
     def _lay(self, world: World, planner: DropPlanner, names: Collection[str]) -> None:
         """Set pieces down and let the pile settle. Each piece that leaves the back is set down again."""
+        still_ticks = _PAUSE_TICKS if names else REST_TICKS
         world.remove(*names, wake=False)
         waiting, drops = deque(names), Counter[str]()
         since_a_drop = _BETWEEN_DROPS
@@ -92,7 +95,7 @@ class PileBuilder:
                     raise PileError(self._shortfall(set(world.present)))
                 drops[name] += 1
                 world.place(name, planner.for_piece(name))
-            elif not waiting and (world.at_rest() or since_a_drop > _MAX_SETTLING):
+            elif not waiting and (world.at_rest(for_ticks=still_ticks) or since_a_drop > _MAX_SETTLING):
                 return
             self._tick(world)
             since_a_drop += 1

@@ -1,6 +1,7 @@
 """Chooses where a careful hand would set each piece down on the pile."""
 
 import math
+from collections import defaultdict
 from functools import cached_property
 
 import numpy as np
@@ -29,6 +30,7 @@ class DropPlanner:
         self._world = world
         self._rng = rng
         self._back = Back.of(world.layout.shapes[BACK])
+        self._nests: defaultdict[str, list[Array]] = defaultdict(list)  # that each egg has been laid in
 
     def for_piece(self, name: str) -> Pose:
         """Return the pose from which to drop a piece, just above the pile as it lies."""
@@ -36,7 +38,8 @@ class DropPlanner:
         shape = self._world.layout.shape_of(name)
         beads = Beads(rotate(shape.lying, beads_of(shape).centres), beads_of(shape).radii)
         if self._world.layout.by_name[name].kind == EGG:
-            nest = self._nest(geometry, float(beads.radii.max()))
+            nest = self._nest(geometry, float(beads.radii.max()), failed=self._nests[name])
+            self._nests[name].append(nest)
             headings = self._rng.uniform(0, 180) + np.linspace(0, 180, _EGG_HEADINGS, endpoint=False)
             rotations = [from_degrees(0, 0, heading) for heading in headings]
             places = np.tile(nest, (_EGG_HEADINGS, 1))
@@ -101,7 +104,7 @@ class DropPlanner:
         places: Array = outermost * np.clip(room.min(axis=1, keepdims=True), 0, 1)
         return places
 
-    def _nest(self, geometry: DragonPile, radius: float) -> Array:
+    def _nest(self, geometry: DragonPile, radius: float, failed: list[Array]) -> Array:
         """Return the bottom of a hollow among the lizards: any that is safe, or else the deepest."""
         on_lizards, on_eggs = (self._resting_heights(geometry, radius, eggs) for eggs in (False, True))
         on_others = np.maximum(on_eggs, self._ground + radius)
@@ -110,8 +113,10 @@ class DropPlanner:
         bottom = (height <= _lowest_neighbour(height)) & (self._outwardness < _OUTERMOST)
         merit = np.minimum(depth, _SAFE_NEST_MM) + self._rng.uniform(0, 0.5, size=depth.shape)
         merit += 10 * (bottom & (depth > 0)) + _SAFE_NEST_MM * (on_lizards >= on_others)
-        nest: Array = self._cells.reshape(-1, 2)[np.argmax(merit)]
-        return nest
+        for nest in failed:  # it looks as good as before, and would fail as before
+            merit[np.linalg.norm(self._cells - nest, axis=-1) < radius] = -np.inf
+        best: Array = self._cells.reshape(-1, 2)[np.argmax(merit)]
+        return best
 
     def _resting_heights(self, geometry: DragonPile, radius: float, eggs: bool) -> Array:
         """Return, for each cell, the height at which a ball would rest on the eggs, or on the lizards."""
