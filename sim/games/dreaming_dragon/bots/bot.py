@@ -62,15 +62,18 @@ class BotStyle(NamedTuple):
     tremor_mm: float
     descent_mm_s: float
     lift_mm_s: float
-    # In mm away from the middle of the back for each mm of lift; negative draws inwards. At 0 even a side
-    # grip goes straight up, where otherwise it first slides the lizard out.
+    # In mm towards the middle of the back for each mm of lift. At 0 even a side grip goes straight up, where
+    # otherwise it first slides the lizard out.
     slant: float
     minds_eggs: bool  # sets a lizard down if an egg comes up with it, and brushes the egg off next time
+    wrench_mm: float = 0  # outwards, and as far up, to tear the lizard out of the pile before the lift
 
 
-_CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=-0.6, minds_eggs=True)
+_CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_eggs=True)
 BOTS = {
-    "careless": BotStyle(_any_on_top, 0.35, descent_mm_s=130, lift_mm_s=230, slant=1.0, minds_eggs=False),
+    "careless": BotStyle(
+        _any_on_top, 0.35, descent_mm_s=130, lift_mm_s=230, slant=2, minds_eggs=False, wrench_mm=25
+    ),
     "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
@@ -148,13 +151,16 @@ class Bot:
 
     def _bends(self, start: PincherCommand, height_mm: float) -> list[PincherCommand]:
         """Return where a lift changes direction before it goes straight up."""
-        slant = self._style.slant
-        if start.tilt_deg and slant:
+        slant, wrench_mm = self._style.slant, self._style.wrench_mm
+        if not slant:
+            return [start]
+        if wrench_mm:
+            start = _shifted(start, math.atan2(start.y, start.x), wrench_mm, wrench_mm)
+        elif start.tilt_deg:
             x, y, _ = start.axis
             start = _shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
-        out = math.hypot(start.x, start.y)
-        rise = min(height_mm - start.z, out / -slant if slant < 0 else math.inf)  # over the middle at most
-        return [start, _shifted(start, math.atan2(start.y, start.x), rise * slant, rise)]
+        rise = min(height_mm - start.z, math.hypot(start.x, start.y) / slant)  # over the middle at most
+        return [start, _shifted(start, math.atan2(start.y, start.x), -rise * slant, rise)]
 
     def _tugged(self, start: PincherCommand) -> PincherCommand:
         """Return where a tug in a random direction ends, for a lizard that has resisted before."""
