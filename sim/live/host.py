@@ -3,10 +3,10 @@
 import time
 from collections import defaultdict
 
-from sim.core.game import waits_for_a_person
+from sim.core.game import IDLE_TICKS, waits_for_a_person
 from sim.core.pointer import Pointer
 from sim.engine.impacts import ImpactDetector
-from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.live.drop_lines import drop_lines
 from sim.live.even_pointer import EvenPointer
 from sim.live.input_queue import InputQueue
@@ -31,7 +31,6 @@ from sim.session.session import Session
 
 _MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
 _HURRIED_SPEED = 4
-_IDLE_TICKS = ticks(2)  # after this long asleep and unchanged, only a message can change anything
 
 
 class Host:
@@ -55,7 +54,7 @@ class Host:
         """Serve the client until its connection raises EOFError."""
         self._start_move(cause)
         while True:
-            ticking = self._running and not self._session.over and self._idle_ticks < _IDLE_TICKS
+            ticking = self._running and not self._session.over and self._idle_ticks < IDLE_TICKS
             if self._client.poll(max(self._next_tick_at - time.monotonic(), 0) if ticking else None):
                 self._handle(self._client.recv())
             else:

@@ -8,12 +8,10 @@ from pydantic import Field, PlainSerializer, PlainValidator, SerializationInfo, 
 from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, MAX_PIECES
 from sim.frozen import Frozen
-
-_STEPS = np.array([100.0] * 3 + [16384.0] * 4)  # to a mm, and to a unit of a quaternion
-_LIMIT = 2**30
+from sim.replay.clips import MAX_STEPS, POSE_STEPS
 
 _Row = Annotated[int, Field(ge=0, lt=MAX_PIECES + len(JAWS))]
-_Change = Annotated[int, Field(ge=-2 * _LIMIT, le=2 * _LIMIT)]
+_Change = Annotated[int, Field(ge=-2 * MAX_STEPS, le=2 * MAX_STEPS)]
 
 
 class _Changes(Frozen):
@@ -30,7 +28,7 @@ class PoseChanges:
 
     def since_last(self, poses: Array) -> dict[str, Any]:
         """Return the rows that have moved, with by how much, and those that have left play."""
-        steps = np.clip(np.rint(np.nan_to_num(poses) * _STEPS), -_LIMIT, _LIMIT).astype(np.int64)
+        steps = np.clip(np.rint(np.nan_to_num(poses) * POSE_STEPS), -MAX_STEPS, MAX_STEPS).astype(np.int64)
         steps[np.isnan(poses).any(axis=1)] = 0
         change, self._steps = steps - self._resized(len(steps)), steps
         changed, present = change.any(axis=1), steps.any(axis=1)
@@ -50,8 +48,8 @@ class PoseChanges:
         steps = self._resized(changes.rows).copy()
         steps[moved[:, 0]] += moved[:, 1:]
         steps[changes.gone] = 0
-        self._steps = np.clip(steps, -_LIMIT, _LIMIT)
-        poses: Array = self._steps / _STEPS
+        self._steps = np.clip(steps, -MAX_STEPS, MAX_STEPS)
+        poses: Array = self._steps / POSE_STEPS
         lengths = np.linalg.norm(poses[:, 3:], axis=1)
         poses[lengths == 0] = np.nan
         poses[:, 3:] /= lengths[:, None]

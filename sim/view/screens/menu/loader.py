@@ -120,10 +120,8 @@ class Loader:
         self._drawn[path] = jpeg or b""
         self._texture.cache_clear()
         if jpeg:
-            with suppress(OSError, InputError):
-                self._folder.mkdir(parents=True, exist_ok=True)
-                with written_atomically(path) as draft:
-                    draft.write_bytes(jpeg)
+            with suppress(OSError, InputError), written_atomically(path, make_folder=True) as draft:
+                draft.write_bytes(jpeg)
 
     def _load(self, path: Path) -> Texture | None:
         try:
