@@ -26,6 +26,7 @@ PARTS = (
     "recording",
     "lab",
     "expert",
+    "hints",
     "conan",
     "envs",
     "network",

@@ -44,6 +44,16 @@ class PlayerFigure(NamedTuple):
     combine: Callable[[Sequence[float]], float]  # over a player's games
 
 
+class Share(NamedTuple):
+    """One worker's part of a list of jobs: every `of`-th, from the one at `first` on."""
+
+    first: int
+    of: int
+
+
+WHOLE = Share(0, 1)
+
+
 class Hint(NamedTuple):
     """The points gained and lost by trying for one piece in a copy of the world."""
 
@@ -114,7 +124,7 @@ class GameDef(Generic[SceneType]):
     metrics: PileMetrics | None = None
     game_metrics: GameMetrics | None = None
     # Tries the moves at a checkpoint of a layout and seed, the likeliest first. It may take seconds.
-    hints: Callable[[Layout, int, Checkpoint], Iterator[Hint]] | None = None
+    hints: Callable[[Layout, int, Checkpoint, Share], Iterator[Hint]] | None = None
     # For programs: the pile in which grips are found, and the choices at a checkpoint, in `Choice`'s order.
     survey: Callable[[World], PileGeometry] | None = None
     actions: Callable[[Game, Checkpoint], Sequence[Action]] = _no_actions

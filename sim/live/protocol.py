@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Base64Bytes, Field, PlainSerializer
 
-from sim.core.definition import Hint
+from sim.core.definition import WHOLE, Hint, Share
 from sim.core.inputs import Input
 from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.core.records import Checkpoint, Event
@@ -32,6 +32,7 @@ class HintRequest(NamedTuple):
     layout: Layout
     seed: int
     checkpoint: Checkpoint
+    share: Share = WHOLE
 
 
 class SetRunning(NamedTuple):

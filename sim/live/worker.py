@@ -59,6 +59,6 @@ def _send_hints(client: Pipe[ClientMessage], request: HintRequest) -> None:
     if hasattr(os, "nice"):
         os.nice(2)  # the game itself comes first
     hints = registry.definition(request.game).hints
-    for hint in hints(request.layout, request.seed, request.checkpoint) if hints else ():
+    for hint in hints(request.layout, request.seed, request.checkpoint, request.share) if hints else ():
         client.send(hint)
     client.send(HintsFinished())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sim.core.actions import Action
-from sim.core.definition import Counter, GameDef, Hint, Switch
+from sim.core.definition import Counter, GameDef, Hint, Share, Switch
 from sim.core.game import Game
 from sim.core.metrics import PileMetrics
 from sim.core.records import Checkpoint, Player
@@ -19,10 +19,10 @@ from sim.games.dreaming_dragon.schema import DragonScene
 from sim.games.dreaming_dragon.seating import SEATING
 
 
-def _hints(layout: Layout, seed: int, checkpoint: Checkpoint) -> Iterator[Hint]:
+def _hints(layout: Layout, seed: int, checkpoint: Checkpoint, share: Share) -> Iterator[Hint]:
     game = DreamingDragon(layout, seed)
     with game.begin(checkpoint).world as world:
-        yield from game.lookahead(checkpoint).hints(world)
+        yield from game.lookahead(checkpoint).hints(world, share)
 
 
 def _reseat(

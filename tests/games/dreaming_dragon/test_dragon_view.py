@@ -119,7 +119,7 @@ def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, word
     others = set(multiprocessing.active_children())
     hints = Hints(request)
     try:
-        (worker,) = set(multiprocessing.active_children()) - others
+        worker, *_ = set(multiprocessing.active_children()) - others
         if killed:
             worker.kill()
         deadline = time.monotonic() + 120

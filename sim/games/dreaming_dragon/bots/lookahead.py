@@ -1,10 +1,11 @@
 """Tries moves in copies of the world: the expert bot's choice, and the hints."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
-from sim.core.definition import Hint
+from sim.core.definition import WHOLE, Hint, Share
 from sim.core.pincher.grips import Grip
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
@@ -55,15 +56,19 @@ class Lookahead:
                 break
         yield from self._play(world, max(worths, key=worths.__getitem__))
 
-    def hints(self, world: World) -> Iterator[Hint]:
+    def hints(self, world: World, share: Share = WHOLE) -> Iterator[Hint]:
         """Yield the outcome for each lizard that the jaws can reach, the likeliest first."""
-        for grip in self._candidates(world):
-            if grip.reachable:
-                yield next(filter(None, self._try_grip(grip, give_up_at=np.inf)), Hint(grip.piece, 0, 0))
+        reachable = (grip for grip in self._safest(world) if grip.reachable)
+        for grip in islice(reachable, share.first, None, share.of):
+            yield next(filter(None, self._try_grip(grip, give_up_at=np.inf)), Hint(grip.piece, 0, 0))
+
+    def _safest(self, world: World) -> Iterator[Grip]:
+        geometry = DragonPile(world)
+        return safest_grips(geometry, geometry.targets, np.random.default_rng(self._seed))
 
     def _candidates(self, world: World) -> list[Grip]:
-        geometry = DragonPile(world)
-        grips = safest_grips(geometry, geometry.targets, np.random.default_rng(self._seed))
+        """Return a grip on each lizard: first those that are reachable, and have resisted least."""
+        grips = self._safest(world)
         return sorted(grips, key=lambda grip: (not grip.reachable, self._resisted.count(grip.piece)))
 
     def _play(self, world: World, grip: Grip) -> Iterator[PincherCommand]:

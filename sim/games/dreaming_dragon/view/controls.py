@@ -18,6 +18,7 @@ from sim.games.dreaming_dragon.view.guide import Guide
 from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
 from sim.games.dreaming_dragon.view.story import turns_of
+from sim.live.process import ChildProcess
 from sim.live.protocol import Frame, HintRequest, PlayInput
 from sim.view.input.pincher_controls import PincherControls
 from sim.view.input.play_controls import PlayContext
@@ -41,6 +42,7 @@ class DragonControls(PincherControls):
         self._checkpoint: Checkpoint | None = None
         self._state: State | None = None
         self._hints: Hints | None = None
+        self._hint_process: ChildProcess | None = None  # kept waiting, since one takes a second to start
         overlay = context.table_view.overlay
         assert isinstance(overlay, DragonOverlay), "the overlay is this game's"
         self._eye, self._awake, self._next_snore_s = overlay.eye, False, 1.0
@@ -62,6 +64,8 @@ class DragonControls(PincherControls):
         if self._guide:
             self._guide.destroy()
         self._drop_hints()
+        if self._hint_process:
+            self._hint_process.process.kill()
 
     def begin(self, checkpoint: Checkpoint) -> None:
         """Drop the last move's hints, and offer the button that suits this one."""
@@ -83,6 +87,8 @@ class DragonControls(PincherControls):
         """Work the pincher and the lesson, and return the hints' legend or a line of advice."""
         if self._hints:
             self._hints.update()
+        elif self.in_control and not self._hint_process:
+            self._hint_process = ChildProcess()
         on_the_controls = super().update(frame, orbit, seconds)
         self._egg_marks.show(frame.poses, self._laying)
         self._snore(seconds)
@@ -157,9 +163,9 @@ class DragonControls(PincherControls):
         if self._hints:
             self._drop_hints()
         elif self._checkpoint and self.in_control and not self._laying:
-            self._hints = Hints(
-                HintRequest(DREAMING_DRAGON, self.renderer.layout, self.context.match.seed, self._checkpoint)
-            )
+            layout, seed = self.renderer.layout, self.context.match.seed
+            ready, self._hint_process = self._hint_process, None
+            self._hints = Hints(HintRequest(DREAMING_DRAGON, layout, seed, self._checkpoint), ready)
 
     def _drop_hints(self) -> None:
         if self._hints:

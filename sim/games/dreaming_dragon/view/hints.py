@@ -1,7 +1,10 @@
 """Tints the lizards by what came of trying for each in a copy of the world."""
 
-from sim.core.definition import Hint
+import os
+
+from sim.core.definition import Hint, Share
 from sim.games.dreaming_dragon.schema import LIZARD
+from sim.live.process import ChildProcess
 from sim.live.protocol import HintRequest, HintsFinished
 from sim.live.transport import Transport
 
@@ -9,29 +12,44 @@ _SAFE, _STUCK, _COSTLY, _UNKNOWN = "#35e06b", "#4f86e8", "#e8281e", "#6f6a68"
 _LEGEND = "{} came away safely, {} dropped an egg, {} stuck."
 _TRYING, _FINISHED, _CRASHED = "Still trying…", "Grey is buried.", "The hints broke off, so grey is untried."
 _NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  # by the palette
+_MOST_WORKERS = 4  # each takes about 100 MB
 
 
 class Hints:
-    """One move's hints, as a colour for each lizard. A hint worker fills them in."""
+    """One move's hints, as a colour for each lizard. Workers share the lizards out, and fill them in."""
 
-    def __init__(self, request: HintRequest) -> None:
-        self._transport = Transport(request)
-        self._status = _TRYING
+    def __init__(self, request: HintRequest, ready: ChildProcess | None = None) -> None:
+        """Start the workers. The first is `ready`, if a process has been kept waiting."""
+        count = min(os.cpu_count() or 1, _MOST_WORKERS)
+        self._busy = [
+            Transport(request._replace(share=Share(index, count)), child=None if index else ready)
+            for index in range(count)
+        ]
+        self._crashed = False
         self.tints = dict.fromkeys(request.layout.names(LIZARD), _UNKNOWN)
 
+    @property
+    def are_coming(self) -> bool:
+        """Whether any worker is still trying lizards."""
+        return bool(self._busy)
+
     def destroy(self) -> None:
-        """Stop the hint worker."""
-        self._transport.close()
+        """Stop the workers."""
+        for worker in self._busy:
+            worker.close()
 
     def legend(self, colour_blind: bool) -> str:
-        """Return what the colours mean, and whether the worker is busy, has finished or has crashed."""
-        colours = _LEGEND.format(*_NAMES[colour_blind])
-        return f"{colours} {self._status}"
+        """Return what the colours mean, and whether the workers are busy, have finished or have crashed."""
+        status = _TRYING if self._busy else _CRASHED if self._crashed else _FINISHED
+        return f"{_LEGEND.format(*_NAMES[colour_blind])} {status}"
 
     def update(self) -> None:
         """Take in the hints that have arrived."""
-        for message in self._transport.received():
-            if isinstance(message, Hint):
+        for worker in list(self._busy):
+            for message in worker.received():
+                if not isinstance(message, Hint):
+                    self._crashed |= not isinstance(message, HintsFinished)
+                    self._busy.remove(worker)
+                    worker.close()
+                    break
                 self.tints[message.piece] = _COSTLY if message.lost else _SAFE if message.gained else _STUCK
-            elif self._status == _TRYING:
-                self._status = _FINISHED if isinstance(message, HintsFinished) else _CRASHED
