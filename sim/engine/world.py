@@ -81,6 +81,11 @@ class World:
         """The number of substeps that the latest tick took."""
         return 0 if self.asleep else self._stepper.steps
 
+    @property
+    def awake_count(self) -> int:
+        """The number of pieces that the latest tick solved."""
+        return 0 if self.asleep else self._solver.awake_count
+
     def pose_of(self, name: str) -> Pose:
         """Return where a moving piece is, or NaN while it is out of the world."""
         row = self.poses[self.layout.rows[name]]

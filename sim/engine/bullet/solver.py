@@ -49,6 +49,11 @@ class Solver:
             useSplitImpulse=0,
         )
 
+    @property
+    def awake_count(self) -> int:
+        """The number of moving pieces that have not been set asleep."""
+        return len(self.bodies) - len(self._fell_asleep)
+
     def close(self) -> None:
         """Free the Bullet world. Any later call raises RuntimeError."""
         self.client.close()

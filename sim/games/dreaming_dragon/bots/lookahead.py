@@ -15,12 +15,12 @@ from sim.games.dreaming_dragon.bots.risk import safest_grips
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.referee import Referee
 
-# Thinking is rationed in pieces times ticks, not in seconds, so that every machine chooses alike.
-# This much takes about four seconds on one core of a slow server.
-_BUDGET = 20_000
-_OVERHEAD_PIECES = 8  # what a tick costs with no pieces at all
-_REBUILD_TICKS = 45
-_USUAL_TICKS = 170  # of trying one grip; one that the budget could not finish is not begun
+# Thinking is rationed in work, not in seconds, so that every machine chooses alike. One unit is one piece
+# solved for one substep, and this many take about a second and a half on one core of a server.
+_BUDGET = 21_000
+_HINT_BUDGET = 3 * _BUDGET  # for one lizard
+_SUBSTEP_WORK, _TICK_WORK, _REBUILD_WORK = 4, 10, 2_000  # beside that of the pieces
+_USUAL_WORK = 5_000  # of trying one grip; one that the budget could not finish is not begun
 _LONGEST_TICKS = ticks(12)
 _UNTRIED_WORTH = 0.4  # a grip that has not been tried is better than a known failure
 _TICKS_PER_YIELD = 10  # between chances for the caller to attend to the window
@@ -42,11 +42,10 @@ class Lookahead:
         """Yield commands that hold the pincher still while grips are tried, then play the best one."""
         assert world.pincher, "a turn has a pincher"
         still = world.pincher.state.rounded()
-        needed = (_REBUILD_TICKS + _USUAL_TICKS) * (len(world.present) + _OVERHEAD_PIECES)
         worths: dict[Grip, float] = {}
         for grip in self._candidates(world):
             worths[grip] = _UNTRIED_WORTH * grip.reachable
-            if self._work and self._work + needed > _BUDGET:
+            if self._work + _USUAL_WORK > _BUDGET:
                 break
             for hint in self._try_grip(grip, give_up_at=_BUDGET):
                 if hint:
@@ -57,38 +56,42 @@ class Lookahead:
         yield from self._play(world, max(worths, key=worths.__getitem__))
 
     def hints(self, world: World, share: Share = WHOLE) -> Iterator[Hint]:
-        """Yield the outcome for each lizard that the jaws can reach, the likeliest first."""
-        reachable = (grip for grip in self._safest(world) if grip.reachable)
+        """Yield the outcome for each lizard that the jaws can reach, the likeliest first.
+
+        A lizard is passed over if it is so tangled that trying it takes several seconds.
+        """
+        reachable = (grip for grip in self._candidates(world) if grip.reachable)
         for grip in islice(reachable, share.first, None, share.of):
-            yield next(filter(None, self._try_grip(grip, give_up_at=np.inf)), Hint(grip.piece, 0, 0))
+            yield from filter(None, self._try_grip(grip, give_up_at=self._work + _HINT_BUDGET))
 
-    def _safest(self, world: World) -> Iterator[Grip]:
-        geometry = DragonPile(world)
-        return safest_grips(geometry, geometry.targets, np.random.default_rng(self._seed))
-
-    def _candidates(self, world: World) -> list[Grip]:
-        """Return a grip on each lizard: first those that are reachable, and have resisted least."""
-        grips = self._safest(world)
-        return sorted(grips, key=lambda grip: (not grip.reachable, self._resisted.count(grip.piece)))
+    def _candidates(self, world: World) -> Iterator[Grip]:
+        """Yield a grip on each lizard: first those that are reachable, and have resisted least."""
+        geometry, doubtful = DragonPile(world), []
+        for grip in safest_grips(geometry, geometry.targets, np.random.default_rng(self._seed)):
+            if grip.reachable and grip.piece not in self._resisted:
+                yield grip
+            else:
+                doubtful.append(grip)
+        yield from sorted(doubtful, key=lambda grip: (not grip.reachable, self._resisted.count(grip.piece)))
 
     def _play(self, world: World, grip: Grip) -> Iterator[PincherCommand]:
         return Bot(BOTS[EXPERT], world, np.random.default_rng(self._seed)).play(self._resisted, grip)
 
-    def _try_grip(self, grip: Grip, give_up_at: float) -> Iterator[Hint | None]:
-        """Play one grip in a copy of the world, and yield its outcome last unless it is cut short.
+    def _try_grip(self, grip: Grip, give_up_at: int) -> Iterator[Hint | None]:
+        """Play one grip in a copy of the world, and yield its outcome last unless the work runs out.
 
         It yields None now and then while it works.
         """
         with self._rebuild() as world:
-            referee, cost = Referee(world), len(world.present) + _OVERHEAD_PIECES
-            commands = self._play(world, grip)
-            self._work += _REBUILD_TICKS * cost
+            referee, commands = Referee(world), self._play(world, grip)
+            self._work += _REBUILD_WORK
             for tick in range(_LONGEST_TICKS):
                 referee.tick(None if referee.ending else next(commands))
-                self._work += 0 if world.asleep else cost
+                self._work += _TICK_WORK + world.steps * (world.awake_count + _SUBSTEP_WORK)
                 if referee.attempt:
                     yield Hint(grip.piece, len(referee.attempt.removed), len(referee.attempt.fallen_eggs))
                 if referee.attempt or self._work > give_up_at:
                     return
                 if tick % _TICKS_PER_YIELD == 0:
                     yield None
+            yield Hint(grip.piece, 0, 0)
