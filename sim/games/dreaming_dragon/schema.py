@@ -16,7 +16,7 @@ Scale = Annotated[float, Field(ge=0.5, le=2)]
 
 
 # The sizes of a crowned back that a scene leaves out. They make the standard game.
-_CROWNED = {"back_width_mm": 195, "back_depth_mm": 3, "crown_mm": 11}
+_CROWNED = {"back_width_mm": 195, "back_depth_mm": 3.6, "crown_mm": 11}
 
 
 class Dragon(ModelSource):
