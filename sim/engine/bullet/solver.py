@@ -77,8 +77,7 @@ class Solver:
 
     def remove(self, name: str) -> None:
         """Remove a moving piece."""
-        body = self.bodies.pop(name)
-        self._remove_body(body)
+        self._remove_body(self.bodies.pop(name))
 
     def remove_fixed(self, name: str) -> None:
         """Remove a piece that was added as fixed."""
@@ -110,6 +109,7 @@ class Solver:
             inertia = self._factory.inertia(self._layout.by_name[name])
             state = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING | pybullet.ACTIVATION_STATE_WAKE_UP
             self.client.changeDynamics(body, -1, activationState=state, **inertia)
+            self.set_gravity(self.gravity)  # Bullet tells no sleeper of a tilt
 
     def set_gravity(self, mm_s2: Iterable[float]) -> None:
         """Set the acceleration of free fall."""

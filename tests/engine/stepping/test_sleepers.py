@@ -69,3 +69,14 @@ def test_a_sleepers_weight_is_reported_whatever_the_substep():
     weight_n = world.layout.mass_g(world.layout.by_name["lizard-03"]) * 9810 / NEWTON
     pushes = [push for push in world.pushes() if "lizard-03" in push[:2]]
     assert abs(sum(push.force_n[2] for push in pushes)) == pytest.approx(weight_n, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    "jolt", [lambda world: world.tilt((-1, 0, 0), 60), lambda world: world.knock((-800, 0, 0))]
+)
+def test_sleepers_feel_a_tilt_or_a_knock(jolt):
+    world = arranged(APART)
+    start = world.pose_of("lizard-03")
+    jolt(world)
+    run(world, 0.2)
+    assert world.pose_of("lizard-03")[0] > start[0] + 20
