@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from sim.core.pincher.pile_geometry import COVER_MM
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.dreaming_dragon.bots.risk import eggs_lying_on, safest_grips
+from sim.games.dreaming_dragon.bots.risk import eggs_lying_on, grip_cost, safest_grips
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.rules import SET_DOWN_S
@@ -34,21 +35,25 @@ _PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move
 Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
 
 
-def _any_reachable(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
-    """Choose a reachable grip on a random lizard, or the least awkward grip if none is reachable."""
-    seen: list[Grip] = []
-    for index in rng.permutation(len(lizards)):
-        grips = handiest_grips(geometry, lizards[index])
-        if reachable := [grip for grip in grips if grip.reachable]:
-            return reachable[rng.integers(len(reachable))]
-        seen += grips
-    return min(seen, key=lambda grip: grip.awkwardness)
+def _any_grip(geometry: DragonPile, lizard: str, rng: np.random.Generator) -> Grip:
+    """Choose any reachable grip on a lizard, or the least awkward grip if none is reachable."""
+    grips = handiest_grips(geometry, lizard)
+    if reachable := [grip for grip in grips if grip.reachable]:
+        return reachable[rng.integers(len(reachable))]
+    return min(grips, key=lambda grip: grip.awkwardness)
 
 
 def _any_on_top(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
-    """Choose a grip on any lizard that has the fewest others on it, whatever becomes of the eggs."""
+    """Choose a good grip on any lizard that has the fewest others on it, whatever becomes of the eggs."""
     covers = {name: (geometry.in_the_way(name, COVER_MM) & ~geometry.is_egg).sum() for name in lizards}
-    return _any_reachable(geometry, [name for name in lizards if covers[name] == min(covers.values())], rng)
+    on_top = [name for name in lizards if covers[name] == min(covers.values())]
+    seen: list[Grip] = []
+    for index in rng.permutation(len(on_top)):
+        grip = min(handiest_grips(geometry, on_top[index]), key=partial(grip_cost, geometry))
+        if grip.reachable:
+            return grip
+        seen.append(grip)
+    return min(seen, key=lambda grip: grip.awkwardness)
 
 
 def _safest(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
@@ -66,14 +71,11 @@ class BotStyle(NamedTuple):
     # otherwise it first slides the lizard out.
     slant: float
     minds_eggs: bool  # sets a lizard down if an egg comes up with it, and brushes the egg off next time
-    wrench_mm: float = 0  # outwards, and as far up, to tear the lizard out of the pile before the lift
 
 
 _CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_eggs=True)
 BOTS = {
-    "careless": BotStyle(
-        _any_on_top, 0.35, descent_mm_s=130, lift_mm_s=230, slant=2, minds_eggs=False, wrench_mm=25
-    ),
+    "careless": BotStyle(_any_on_top, 0.35, descent_mm_s=130, lift_mm_s=600, slant=0, minds_eggs=False),
     "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
@@ -103,7 +105,7 @@ class Bot:
                 geometry = DragonPile(self._world)
                 grip = self._style.choose(geometry, [grip.piece], self._rng)
             if earlier_tries >= _PATIENCE:  # what looks like the best grip on it does not work
-                grip = _any_reachable(geometry, [grip.piece], self._rng)
+                grip = _any_grip(geometry, grip.piece, self._rng)
             yield from self._take(grip, geometry.top_mm, earlier_tries)
             tried.append(grip.piece)
 
@@ -151,12 +153,10 @@ class Bot:
 
     def _bends(self, start: PincherCommand, height_mm: float) -> list[PincherCommand]:
         """Return where a lift changes direction before it goes straight up."""
-        slant, wrench_mm = self._style.slant, self._style.wrench_mm
+        slant = self._style.slant
         if not slant:
             return [start]
-        if wrench_mm:
-            start = _shifted(start, math.atan2(start.y, start.x), wrench_mm, wrench_mm)
-        elif start.tilt_deg:
+        if start.tilt_deg:
             x, y, _ = start.axis
             start = _shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
         rise = min(height_mm - start.z, math.hypot(start.x, start.y) / slant)  # over the middle at most

@@ -41,14 +41,19 @@ def eggs_lying_on(geometry: DragonPile, lizard: str) -> list[str]:
     return [name for name, is_met in zip(geometry.names, met, strict=True) if is_met]
 
 
+def grip_cost(geometry: DragonPile, grip: Grip) -> float:
+    """Return what a grip adds to its lizard's risk, by being awkward or off balance."""
+    # Held far from its middle, a lizard swings and sweeps the pile.
+    off_balance = math.dist(grip.centre, geometry.world.pose_of(grip.piece)[:3])
+    return 0.12 * grip.awkwardness + 0.01 * off_balance
+
+
 def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Iterator[Grip]:
     """Yield the best grip on each of these lizards, the safest first. Chance settles near ties."""
     risk = risks(geometry)
 
     def cost(grip: Grip) -> float:
-        # Held far from its middle, a lizard swings and sweeps the pile.
-        off_balance = math.dist(grip.centre, geometry.world.pose_of(grip.piece)[:3])
-        return risk[grip.piece] + 0.12 * grip.awkwardness + 0.01 * off_balance + rng.uniform(0, 0.02)
+        return risk[grip.piece] + grip_cost(geometry, grip) + rng.uniform(0, 0.02)
 
     # Finding grips is slow, and none costs less than its lizard's risk, so most need never be found.
     found: list[tuple[float, Grip]] = []
