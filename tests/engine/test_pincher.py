@@ -50,6 +50,10 @@ def test_a_lone_lizard_can_be_taken_anywhere_on_the_back(against_the_rim):
     assert all(lift_lone_lizard(seed, against_the_rim=against_the_rim) for seed in range(10))
 
 
+def test_a_bot_keeps_hold_of_a_lizard_that_wobbles_as_the_jaws_close():
+    assert lift_lone_lizard(80, against_the_rim=False)  # here one jaw rests on a slope, and bears on and off
+
+
 def test_a_tail_carries_the_lizard_that_is_hooked_on_it():
     world = arranged({"lizard-01": at(300, 0, 4), "lizard-02": at(400, 100, 4)})
     holding = pick_up(world, best_grip(world, "body"), height=120)

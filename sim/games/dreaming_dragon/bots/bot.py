@@ -112,10 +112,14 @@ class Bot:
     def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         """Yield the commands for one try: travel, descend, close, lift if a lizard is held, and withdraw."""
         hand, closed = self._hand, grip.command()._replace(gap_mm=0)
-        yield from chain(hand.approach(grip.command(), top_mm), hand.close(grip.command()))
-        contacts = DragonContacts(self._world)
+        yield from hand.approach(grip.command(), top_mm)
+        caught: set[str] = set()  # at any time in the closing, since to open on a wobble ends the turn
+        for command in hand.close(grip.command()):
+            yield command
+            caught |= DragonContacts(self._world).squeezed
         # A lizard that is lodged against the dragon may give no firm grip until it has been dragged out.
-        caught = contacts.at_jaws if earlier_tries >= _PATIENCE else contacts.squeezed
+        if earlier_tries >= _PATIENCE:
+            caught |= DragonContacts(self._world).at_jaws
         if not caught.isdisjoint(self._world.layout.names(LIZARD)):
             yield from self._lift(closed, top_mm + CARRY_MM, earlier_tries)
         yield from hand.withdraw(grip.gap_mm, top_mm)
