@@ -75,7 +75,7 @@ class BotStyle(NamedTuple):
 
 _CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_eggs=True)
 BOTS = {
-    "careless": BotStyle(_any_on_top, 0.35, descent_mm_s=130, lift_mm_s=600, slant=0, minds_eggs=False),
+    "careless": BotStyle(_any_on_top, 0.35, descent_mm_s=130, lift_mm_s=JERK_MM_S, slant=0, minds_eggs=False),
     "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
