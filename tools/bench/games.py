@@ -14,7 +14,7 @@ from sim.lab.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
 
-SEEDS = range(2000, 2020)  # nothing was tuned on these
+SEEDS = range(2000, 2020)  # tune on other seeds, so that these stay a fair test
 
 
 def _game(kinds: tuple[str, str], seed: int) -> dict[str, Any]:
