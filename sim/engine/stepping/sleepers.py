@@ -74,11 +74,12 @@ class Sleepers:
         self._keep_awake([*moving, *let_down, *around.forces], _SETTLING_TICKS)
         self._keep_awake([*around.at_jaws, *self._struck(poses, ways_mm)], _PASSING_TICKS)
         asleep = {name for name in present if self._awake_until[name] <= self._tick}
-        for name in self._supports.keys() - asleep:
+        # Bullet's result depends on the order of these changes, and a set's order differs between processes.
+        for name in sorted(self._supports.keys() - asleep):
             self.forget(name)
             if name in present:
                 self._solver.set_asleep(name, False)
-        if dropping_off := asleep - self._supports.keys():
+        if dropping_off := sorted(asleep - self._supports.keys()):
             self._put_to_sleep(dropping_off, poses)
         return around
 
@@ -86,7 +87,7 @@ class Sleepers:
         for name in names:
             self._awake_until[name] = max(self._awake_until[name], self._tick + for_ticks)
 
-    def _put_to_sleep(self, names: set[str], poses: Array) -> None:
+    def _put_to_sleep(self, names: list[str], poses: Array) -> None:
         for name in names:
             self._supports[name] = {contact.b for contact in self._solver.contacts(name) if contact.pressed}
             self._solver.set_asleep(name, True)
