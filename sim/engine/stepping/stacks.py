@@ -141,7 +141,7 @@ class StackStepper:
                 ratio = members.grams[members.rows[name]] / members.grams[members.rows[other]]
                 self._roller_ratio = max(self._roller_ratio, 1 + ratio)
             torques += own
-        for name in unanchored ^ self._unanchored:
+        for name in sorted(unanchored ^ self._unanchored):
             self._solver.set_anchored(name, name not in unanchored)
         self._unanchored = unanchored
         creeps = len(self._members.names) <= _FEW_PIECES and bool(self._rocking.difference(rollers))

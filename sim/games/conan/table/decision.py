@@ -122,8 +122,9 @@ class Decision:
         before, told = self._position.state, (*state.told, *filter(None, [note]))
         self._position = self._position.after(state, told)
         self._homes = self._places.homes(state, self._homes)
-        for name in set(self.world.layout.names(DIE)).intersection(self.world.present) - self._homes.keys():
-            self.world.remove(name, wake=False)  # back into the hand
+        for name in self.world.layout.names(DIE):
+            if name in self.world.present and name not in self._homes:
+                self.world.remove(name, wake=False)  # back into the hand
         was, now = blows.duel(deed), blows.duel(state.deed)
         landed = deed if was and was != now else None
         if landed:
