@@ -3,7 +3,7 @@
 import csv
 
 import pytest
-from helpers import tabletop_json
+from helpers import FLAT_BACK, tabletop_json
 
 from sim import open_recording
 from sim.errors import InputError, PileError
@@ -89,8 +89,14 @@ def test_three_real_bots_are_summed_up():
 
 
 def test_a_real_stalled_game_is_shown_and_is_in_no_mean():
-    scene = load_scene(overrides=["lizards.count=1", "eggs.count=0", "pincher.grip_force_n=0.001"])
-    result = stability(scene, piles=1, metrics=["eggs_lost"])
+    # A weak grip alone is not enough, since the jaws can still scoop a light lizard off.
+    too_heavy = [
+        "materials.lizard.density_g_cm3=25",
+        "pincher.push_force_n=0.2",
+        "pincher.grip_force_n=0.001",
+    ]
+    scene = load_scene(overrides=["lizards.count=1", "eggs.count=0", FLAT_BACK, *too_heavy])
+    result = stability(scene, piles=1, metrics=["eggs_lost"], bot="careful")
     summary = result.to_dict()["summary"]
     assert (summary["built"], summary["stalled"], summary["eggs_lost"]["n"]) == (1, 1, 0)
     assert result.findings[0].by_pile().rows == [[0, "yes", "stalled"]]
