@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from helpers import SMALL_FLAGS, tabletop
+from helpers import tabletop
 
 from sim import open_recording
 
@@ -11,9 +11,9 @@ from sim import open_recording
 @pytest.mark.parametrize(
     "words",
     [
-        ["simulate", "--seconds", 0.1],
+        ["simulate", "--seconds", 0.1, "--seed", 5],
         ["simulate", "toy-blocks", "--seconds", 1],
-        ["autoplay", "--players", "bot:hasty,bot:careless", *SMALL_FLAGS],
+        ["autoplay", "--players", "bot:hasty,bot:careless", "--set", "lizards.count=12", "--eggs", 6],
     ],
     ids=["pile", "stack", "game"],
 )
@@ -24,4 +24,4 @@ def test_a_recording_does_not_depend_on_how_python_hashes_names(words, tmp_path)
         assert done.returncode == 0, done.stderr
         return [poses.tobytes() for _, poses in open_recording(path).frames()]
 
-    assert frames("1") == frames("2")
+    assert frames("1") == frames("2") == frames("3")
