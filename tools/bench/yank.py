@@ -12,8 +12,6 @@ from sim.session.session import Session
 from tools.bench.games import SEEDS
 from tools.lifts import lift_straight_up
 
-_SEEDS = SEEDS[:3]
-
 
 def _game(seed: int) -> list[list[int]]:
     """Return the eggs that a slow lift and a yank each drop, before each turn of a careful game."""
@@ -31,7 +29,7 @@ def _game(seed: int) -> list[list[int]]:
 
 def measure() -> dict[str, object]:
     """Return the number of positions, and the eggs that each kind of lift dropped from them all."""
-    with local_workers(None, len(_SEEDS)) as parallel_map:
-        dropped = np.vstack(list(parallel_map(_game, _SEEDS)))
+    with local_workers(None, len(SEEDS)) as parallel_map:
+        dropped = np.vstack(list(parallel_map(_game, SEEDS)))
     slow, yanked = dropped.sum(axis=0).tolist()
     return {"positions": len(dropped), "eggs_when_slow": slow, "eggs_when_yanked": yanked}
