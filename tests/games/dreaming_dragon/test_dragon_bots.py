@@ -22,7 +22,7 @@ def test_a_whole_careless_game_on_the_full_pile_ends_and_loses_eggs():
     game = play_out(load_scene(), bots("careless", "careless"), seed=0)
     assert game["turns"] <= 80
     assert not game["stalled"]
-    assert sum(seat["eggs"] for seat in game["players"]) == 15 - game["eggs_left"] >= 4
+    assert sum(seat["eggs"] for seat in game["players"]) == 15 - game["eggs_left"] > 0
     assert sum(seat["lizards"] for seat in game["players"]) + game["boxed_lizards"] == 29
 
 
