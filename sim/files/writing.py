@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO
 
@@ -22,8 +23,9 @@ _ABANDONED_AFTER_S = 3600
 def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
     """Yield a draft to write, which becomes `path` only if the block finishes.
 
-    `make_folder` creates any missing folders; without it, a mistyped folder is refused. A process that is
-    killed leaves its draft until a later write there. For slow work, use `written_slowly`, which leaves none.
+    A file that is replaced keeps its permissions. `make_folder` creates any missing folders; without it, a
+    mistyped folder is refused. A process that is killed leaves its draft until a later write there. For slow
+    work, use `written_slowly`, which leaves none.
 
     Raises:
         InputError: if the file cannot be written.
@@ -33,11 +35,15 @@ def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Pat
         with _explained(path):
             if make_folder:
                 path.parent.mkdir(parents=True, exist_ok=True)
-            draft.touch(exist_ok=False)
+            mode = path.stat().st_mode & 0o777 if path.is_file() else None
+            draft.touch(0o666 if mode is None else 0o600, exist_ok=False)
             _remove_abandoned_drafts(path.parent, draft.stat().st_mtime)
             yield draft
             with draft.open("rb+") as finished:
                 os.fsync(finished.fileno())
+            if mode is not None:
+                with suppress(OSError):  # some file systems have no permissions
+                    draft.chmod(mode)
             try:
                 with_retries(lambda: draft.replace(path))
             except PermissionError as error:
@@ -45,6 +51,50 @@ def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Pat
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def numbered(path: Path, number: int) -> Path:
+    """Return a path with a number before its suffix, as in `game-2.mcap`."""
+    return path.with_name(f"{path.stem}-{number}{path.suffix}")
+
+
+def names_like(path: Path) -> Iterator[Path]:
+    """Yield a path and then its numbered variants from 2, without end."""
+    yield path
+    yield from (numbered(path, number) for number in count(2))
+
+
+@contextmanager
+def claimed_name(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
+    """Yield `path`, or the first numbered name that is free, for the block to write a new file to.
+
+    Use it for any name that the user did not give. An empty file holds the name against other programs, and
+    is removed if the block leaves it empty.
+
+    Raises:
+        InputError: if no file can be made there.
+    """
+    with _explained(path):
+        if make_folder:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        claimed = next(filter(create_empty, names_like(path)))
+    try:
+        yield claimed
+    finally:
+        with suppress(OSError):
+            if not claimed.stat().st_size:
+                claimed.unlink()
+
+
+def create_empty(path: Path) -> bool:
+    """Create an empty file unless the name is taken, and say whether it did. Of two rivals, only one does."""
+    if os.path.lexists(path):  # Windows would answer "permission denied" for a folder
+        return False
+    try:
+        path.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
 
 
 def _copy(source: IO[bytes], draft: Path) -> None:

@@ -72,6 +72,28 @@ def test_a_write_removes_abandoned_drafts_and_nothing_else(tmp_path):
     assert left == {"a", ".mine.part.mp4", "0123456789ab.part.mp4", ".ba9876543210.part.csv"}
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+@pytest.mark.parametrize("mode", [0o600, 0o664, 0o444])
+def test_a_replaced_file_keeps_its_permissions_and_its_draft_is_private(mode, tmp_path):
+    (path := tmp_path / "a").write_text("old")
+    path.chmod(mode)
+    with writing.written_atomically(path) as draft:
+        assert draft.stat().st_mode & 0o077 == 0
+        draft.write_text("new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", mode)
+
+
+def test_claimed_names_differ_replace_nothing_and_leave_no_empty_file(tmp_path):
+    (path := tmp_path / "a.toml").write_text("mine")
+    with writing.claimed_name(path) as first, writing.claimed_name(path) as second:
+        assert (first.name, second.name) == ("a-2.toml", "a-3.toml")
+        second.write_text("new")
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {
+        "a.toml": "mine",
+        "a-3.toml": "new",
+    }
+
+
 class Refusals:
     """Refuses the next so many appends. With `midway`, each writes a little first, as a full disk does."""
 
