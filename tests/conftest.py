@@ -3,9 +3,11 @@ import shutil
 import signal
 import sys
 from ctypes.util import find_library
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
-from helpers import SMALL, bots
+from helpers import SMALL, bots, move_home
 from hypothesis import settings
 
 from sim.scene.load import load_scene
@@ -19,14 +21,21 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores Ctrl+C
 
 
+def pytest_configure(config):
+    """Keep all that runs outside a test, such as wider fixtures, from the user's folders and display."""
+    folder, patch = TemporaryDirectory(ignore_cleanup_errors=True), pytest.MonkeyPatch()
+    config.add_cleanup(folder.cleanup)
+    config.add_cleanup(patch.undo)
+    move_home(patch, Path(folder.name))
+    patch.delenv("DISPLAY", raising=False)
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
-    """No test sees the user's recordings, settings, caches, videos or display."""
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    monkeypatch.setenv("XDG_VIDEOS_DIR", str(tmp_path / "videos"))
-    monkeypatch.delenv("DISPLAY", raising=False)
+    """Give each test, and the programs that it starts, empty folders of its own."""
+    fonts = os.environ["MPLCONFIGDIR"]
+    move_home(monkeypatch, tmp_path)
+    monkeypatch.setenv("MPLCONFIGDIR", fonts)  # Matplotlib is slow to list the fonts again.
 
 
 @pytest.fixture(scope="session")

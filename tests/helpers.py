@@ -17,6 +17,7 @@ from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.seating import SEATING
 from sim.games.sandbox.schema import SandboxScene
 from sim.scene.load import load_scene
+from tools.private_home import private_home
 
 SAMPLES = Path(__file__).parent / "samples"
 SMALL = ["lizards.count=5", "eggs.count=3"]
@@ -24,6 +25,12 @@ SMALL_FLAGS = ["--set", "lizards.count=5", "--eggs", "3"]
 TABLETOP = [sys.executable, "-m", "sim.cli"]
 FLAT_BACK = "dragon.back=flat"
 FLOOR_MM = 52  # of that back
+
+
+def move_home(monkeypatch, folder):
+    """Keep the recordings, settings, caches and videos of this process and its children in a folder."""
+    for name, value in private_home(folder).items():
+        monkeypatch.setenv(name, value)
 
 
 def tabletop(*words, **options):

@@ -63,13 +63,6 @@ def wait_for(find: Callable[[], T | None], what: str, seconds: float = 90) -> T:
     raise TimeoutError(f"waited {seconds} s for {what}")
 
 
-def private_home(folder: str | Path) -> dict[str, str]:
-    """Return the environment variables that keep a program's settings, recordings and videos in a folder."""
-    return dict.fromkeys(
-        ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_VIDEOS_DIR"), str(folder)
-    )
-
-
 class Window:
     """A program's window. Leaving the `with` block ends the program."""
 

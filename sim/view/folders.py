@@ -1,5 +1,8 @@
 """The user's folders that the window writes into and shows. Needs no Panda3D."""
 
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import typer
@@ -29,5 +32,11 @@ def show_folder(folder: Path) -> str:
     Raises:
         InputError: if it cannot be made.
     """
-    typer.launch(str(make_folder(folder)))
+    path = str(make_folder(folder).absolute())
+    if sys.platform == "win32":
+        # typer.launch runs `start` as a program, but only the shell has that command.
+        with suppress(OSError):  # The line still says where the folder is.
+            os.startfile(path)
+    else:
+        typer.launch(path)
     return f"The folder is {folder}"

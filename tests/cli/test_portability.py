@@ -5,14 +5,44 @@ import os
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
-from helpers import TABLETOP, tabletop
+from helpers import TABLETOP, move_home, tabletop
+from platformdirs import macos, unix, windows
 
 from sim.cli import doctor
 from sim.errors import InputError
 from sim.files import locations, writing
+
+WHERE = """
+from sim.replay import storage
+from sim.view.screens.saving import videos_folder
+from sim.view.settings import SettingsFile
+print(storage.data_folder(), storage.cache_folder(), SettingsFile().path, videos_folder(), sep="\\n")
+"""
+
+
+@pytest.fixture(scope="session")
+def folders_of_a_fixtures_child():
+    return subprocess.check_output([sys.executable, "-X", "utf8", "-c", WHERE], encoding="utf-8").splitlines()
+
+
+def test_a_program_started_by_a_sessions_fixture_has_only_temporary_folders(folders_of_a_fixtures_child):
+    assert len(folders_of_a_fixtures_child) == 4
+    for folder in folders_of_a_fixtures_child:
+        assert Path(folder).is_relative_to(tempfile.gettempdir())
+
+
+@pytest.mark.parametrize("system", [unix.Unix, macos.MacOS, windows.Windows])
+def test_each_system_takes_its_folders_from_the_private_home(system, tmp_path, monkeypatch):
+    if sys.platform == "win32" and system is not windows.Windows:
+        pytest.skip("Windows has no POSIX paths")
+    home = PureWindowsPath(r"C:\private") if system is windows.Windows else tmp_path
+    move_home(monkeypatch, home)
+    folders = system("dragon-tabletop", appauthor=False)
+    for kind in ("data", "config", "cache", "videos"):
+        assert getattr(folders, f"user_{kind}_dir").startswith(str(home))
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

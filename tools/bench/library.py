@@ -22,6 +22,7 @@ from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.screen import MenuScreen
 from sim.view.screens.menu.state import MenuState
 from tools.desktop import xvfb
+from tools.private_home import private_home
 
 _RECORDINGS = 1000
 _SCROLLS = 20
@@ -66,12 +67,14 @@ def _replay_list() -> dict[str, float]:
 
 def measure() -> dict[str, object]:
     """Return the CPU times of the window and of `replay list`, with no cache and with a full one."""
-    with tempfile.TemporaryDirectory() as folder, xvfb() as display:
-        homes = dict.fromkeys(("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"), folder)
-        with patch.dict(os.environ, homes, DISPLAY=display):
-            game = Path(folder, "game.mcap")
-            play_out(load_scene(), seat_players(["bot:careful", "bot:careless"], SEATING), record=game)
-            storage.recordings_folder().mkdir(parents=True)
-            for number in range(_RECORDINGS):
-                (storage.recordings_folder() / f"{number}.mcap").hardlink_to(game)
-            return {"unread": _window() | _replay_list(), "read": _window() | _replay_list()}
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        xvfb() as display,
+        patch.dict(os.environ, private_home(Path(folder)), DISPLAY=display),
+    ):
+        game = Path(folder, "game.mcap")
+        play_out(load_scene(), seat_players(["bot:careful", "bot:careless"], SEATING), record=game)
+        storage.recordings_folder().mkdir(parents=True)
+        for number in range(_RECORDINGS):
+            (storage.recordings_folder() / f"{number}.mcap").hardlink_to(game)
+        return {"unread": _window() | _replay_list(), "read": _window() | _replay_list()}

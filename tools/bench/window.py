@@ -96,10 +96,11 @@ def _play_and_time() -> None:
 @contextmanager
 def _running(subject: Subject, module: str, *words: str | Path) -> Iterator["Window"]:
     """Run one of a checkout's modules with no settings or recordings, and yield its window."""
-    from tools.desktop import Window, private_home
+    from tools.desktop import Window
+    from tools.private_home import private_home
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        env = private_home(home) | {"PYTHONPATH": str(subject.checkout)}
+        env = private_home(Path(home)) | {"PYTHONPATH": str(subject.checkout)}
         del env["XDG_CACHE_HOME"]  # where Mesa keeps its shaders, which a player compiles only once
         with Window([sys.executable, "-m", module, *words], subject.display, env, subject.checkout) as window:
             yield window

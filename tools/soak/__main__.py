@@ -23,7 +23,8 @@ from pathlib import Path
 
 import psutil
 
-from tools.desktop import Window, private_home, xvfb
+from tools.desktop import Window, xvfb
+from tools.private_home import private_home
 from tools.soak import gestures
 from tools.soak.audit import audit, recordings_in
 
@@ -119,7 +120,7 @@ def _has_grown(samples: list[int]) -> bool:
 
 def _fill_library(home: Path) -> int:
     """Put recordings of each game and format in a library, with a damaged one, and return how many."""
-    (folder := home / "dragon-tabletop" / "recordings").mkdir(parents=True)
+    (folder := home / "data" / "dragon-tabletop" / "recordings").mkdir(parents=True)
     for words in (("autoplay", *_SMALL_GAME), ("simulate", "conan-dragon", "--seconds", "2")):
         command = [sys.executable, "-m", "sim.cli", *words, "--record", str(folder / f"{words[0]}.mcap")]
         subprocess.run(
