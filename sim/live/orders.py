@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, NamedTuple, get_args
+from typing import Annotated, NamedTuple, Self, get_args
 
 from pydantic import PlainSerializer, PlainValidator
 
@@ -10,6 +10,7 @@ from sim.core.records import Player
 from sim.live.codec import Decoder
 from sim.live.protocol import HintRequest
 from sim.scene.schema import AnyScene
+from sim.session.match import Match
 
 # As bytes in hexadecimal, since a path need not be valid Unicode, and JSON must be.
 _Path = Annotated[
@@ -35,6 +36,11 @@ class Play(NamedTuple):
     players: tuple[Player, ...]
     record: _Path | None
     resume: _Path | None
+
+    @classmethod
+    def of(cls, match: Match) -> Self:
+        """Return the order to host a match."""
+        return cls(*(getattr(match, name) for name in cls._fields))
 
 
 Order = Prepare | Play | HintRequest
