@@ -9,6 +9,7 @@ from helpers import at, run
 from sim.engine.geometry import rotate
 from sim.engine.layout import Material, ticks
 from sim.engine.shapes import box, cylinder, sphere
+from sim.engine.stepping.energy import EnergyGuard
 from sim.engine.world import World
 from tools.stacks import WOOD, Block, bevelled, laid_out, prism
 
@@ -17,7 +18,7 @@ G = 9810
 
 @pytest.mark.parametrize("restitution", [0.3, 0.6, 0.95, 1])
 @pytest.mark.parametrize("diameter", [8, 60])
-def test_a_bounce_is_within_5_percent_of_restitution_squared(restitution, diameter):
+def test_a_bounce_is_from_1_percent_under_to_5_over_restitution_squared(restitution, diameter):
     material = Material(restitution=restitution)
     for drop in (20, 33, 100, 310, 1000):
         world = World(
@@ -27,7 +28,7 @@ def test_a_bounce_is_within_5_percent_of_restitution_squared(restitution, diamet
             speed for _ in range(ticks(1)) if world.tick() or (speed := world._solver.velocities()[0, 2]) > 0
         )
         apex = world.poses[0, 2] - diameter / 2 + rising**2 / (2 * G)
-        assert apex == pytest.approx(drop * restitution**2, rel=0.05)
+        assert 0.99 < apex / (drop * restitution**2) < 1.05
 
 
 def energy_as_height_mm(world):
@@ -39,11 +40,11 @@ def energy_as_height_mm(world):
     return np.average(kinetic / G + world.poses[:, 2], weights=grams)
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_energy_never_rises_among_random_pieces(seed):
+def tumbling_energies(seed, restitution):
+    """The energy of some random pieces that are dropped, as a share of the start, at each tick."""
     rng = np.random.default_rng(seed)
     shapes = [sphere(20), box((40, 30, 10)), bevelled((16, 16, 16)), cylinder(24, 2), box((60, 8, 8))]
-    material = Material(restitution=(0.2, 0.5, 0.8, 1)[seed % 4], friction=rng.uniform(0.1, 1))
+    material = Material(restitution=restitution, friction=rng.uniform(0.1, 1))
     blocks = [
         Block(
             shapes[rng.integers(len(shapes))],
@@ -54,9 +55,45 @@ def test_energy_never_rises_among_random_pieces(seed):
         for level in range(1 + seed // 4)
     ]
     world = World(*laid_out(blocks, material))
-    energies = np.array([world.tick() or energy_as_height_mm(world) for _ in range(ticks(3))])
+    start = energy_as_height_mm(world)
+    return np.array([world.tick() or energy_as_height_mm(world) for _ in range(ticks(3))]) / start
+
+
+def greatest_rise(energies):
+    return (energies - np.minimum.accumulate(energies)).max()
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_energy_never_rises_up_to_a_restitution_of_a_half_with_nothing_to_clamp_it(seed, monkeypatch):
+    monkeypatch.delattr(EnergyGuard, "take_back_any_gain")
+    assert greatest_rise(tumbling_energies(seed, (0.2, 0.5)[seed % 2])) < 0.005
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_the_guard_clamps_the_energy_of_bouncier_pieces(seed):
+    energies = tumbling_energies(seed, (0.8, 1)[seed % 2])
     # A step of free flight reads a little low while a piece falls, and a bounce gives that back.
-    assert (energies - np.minimum.accumulate(energies)).max() < 0.015 * energies[0]
+    assert greatest_rise(energies) < 0.015
+    assert energies.max() < 1.01
+
+
+def test_without_the_guard_an_elastic_piece_gains_energy(monkeypatch):
+    monkeypatch.setattr(EnergyGuard, "take_back_any_gain", lambda *_: None)
+    assert max(tumbling_energies(seed, 1).max() for seed in range(16)) > 1.01
+
+
+def test_a_bounce_slows_no_piece_that_is_not_in_it():
+    elastic, ice = Material(restitution=1), Material(friction=0)
+    blocks = [
+        Block(box((40, 30, 10)), (0, 0, 60), (20, 30, 0), elastic),
+        Block(box((20, 20, 20)), (500, 0, 10), material=ice),
+        Block(sphere(20), (-500, 0, 6000), material=elastic),
+    ]
+    world = World(*laid_out(blocks, elastic))
+    world.set_velocity("1", (300, 0, 0), (0, 0, 0))
+    frames = run(world, 1)
+    assert frames[-1, 1, 0] == pytest.approx(800, abs=0.1)
+    assert 6000 - frames[-1, 2, 2] == pytest.approx(G / 2, rel=0.002)
 
 
 def test_a_perfectly_elastic_ball_is_no_higher_after_a_minute():

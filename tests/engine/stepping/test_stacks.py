@@ -76,7 +76,7 @@ def random_stack(seed, stable):
     raise AssertionError("no such stack was drawn")
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(30))
 def test_random_stacks_stand_or_fall_as_statics_says(seed):
     assert farthest(World(*laid_out(random_stack(seed, stable=True))), 3) < 1
     tipping = run(World(*laid_out(random_stack(seed, stable=False))), 1.5)[-1]
