@@ -236,6 +236,10 @@ class World:
         """Return how deep a moving piece reaches into any other piece as they lie, or 0."""
         return self._solver.depth_inside_mm(name, other)
 
+    def pieces_within(self, name: str, distance_mm: float) -> set[str]:
+        """Return the other pieces, fixed or moving, that lie within a distance of a moving piece."""
+        return self._solver.pieces_within(name, distance_mm)
+
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
         return self._solver.cast_at_fixed(starts, ends)

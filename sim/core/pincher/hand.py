@@ -11,7 +11,7 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.world import World
 
-CARRY_MM = 110.0  # above the top of the pile: room for one piece to hang from another
+CARRY_MM = 125.0  # above the top of the pile, so that a piece hanging from another is well clear of it
 
 _TRAVEL_MM_S = 240.0
 _CLOSING_S = 0.35

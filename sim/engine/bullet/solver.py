@@ -107,8 +107,9 @@ class Solver:
         else:
             del self._fell_asleep[body]
             inertia = self._factory.inertia(self._layout.by_name[name])
-            state = pybullet.ACTIVATION_STATE_DISABLE_SLEEPING | pybullet.ACTIVATION_STATE_WAKE_UP
-            self.client.changeDynamics(body, -1, activationState=state, **inertia)
+            self.client.changeDynamics(body, -1, **inertia)
+            # ACTIVATION_STATE_WAKE_UP would let Bullet freeze the piece after 2 s below 8 mm/s.
+            self.activate(name)
             self.set_gravity(self.gravity)  # Bullet tells no sleeper of a tilt
 
     def set_gravity(self, mm_s2: Iterable[float]) -> None:
@@ -256,6 +257,17 @@ class Solver:
             point for body in others for point in self.client.getClosestPoints(self.bodies[name], body, 0)
         )
         return max((-gap / UNITS_PER_MM for _, _, _, _, _, _, _, _, gap, *_ in points), default=0.0)
+
+    def pieces_within(self, name: str, distance_mm: float) -> set[str]:
+        """Return the other pieces, fixed or moving, that lie within a distance of a moving piece."""
+        body, distance = self.bodies[name], distance_mm * UNITS_PER_MM
+        low, high = self.client.getAABB(body)
+        near = self.client.getOverlappingObjects(np.subtract(low, distance), np.add(high, distance)) or ()
+        return {
+            self._names[other]
+            for other, _ in near
+            if other != body and other in self._names and self.client.getClosestPoints(body, other, distance)
+        }
 
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""

@@ -8,7 +8,7 @@ from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.world import World
 from sim.games.dreaming_dragon import wording
 from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.rules import CLEAR_S, SET_DOWN_S
+from sim.games.dreaming_dragon.rules import CLEAR_MM, CLEAR_S, SET_DOWN_S
 from sim.games.dreaming_dragon.schema import EGG
 
 CLEAR_TICKS = ticks(CLEAR_S)
@@ -35,6 +35,7 @@ class Load:
         self._spent_ticks = 0  # of the time to set an egg down
         self._riding_ticks = self._resting_ticks = 0
         self._warning: Event | None = None
+        self.is_well_clear = False  # whether it has been lifted far enough to be won
 
     @property
     def pieces(self) -> set[str]:
@@ -48,6 +49,8 @@ class Load:
 
     def is_due(self, in_hand: bool) -> bool:
         """Say whether the load is to be taken away. One with an egg waits while the player has it in hand."""
+        if not self.is_well_clear:
+            return False
         if not in_hand:
             return self._clear_ticks >= CLEAR_TICKS
         return self._eggless_ticks >= CLEAR_TICKS or self._spent_ticks >= ticks(SET_DOWN_S)
@@ -57,6 +60,7 @@ class Load:
         carried = contacts.carried()
         self._lately_carried.append(carried)
         was_mm, self._height_mm = self._height_mm, self._pincher.state.z
+        self.is_well_clear = bool(carried) and all(map(self._is_well_clear, self.pieces))
         if not carried:
             self._clear_ticks = self._eggless_ticks = self._spent_ticks = 0
             return
@@ -65,7 +69,8 @@ class Load:
             self._eggless_ticks += 1
         else:
             self._eggless_ticks = 0
-            self._spent_ticks += (was_mm - self._height_mm) * TICKS_PER_SECOND < _LOWERING_MM_S
+            lowering = (was_mm - self._height_mm) * TICKS_PER_SECOND >= _LOWERING_MM_S
+            self._spent_ticks += self.is_well_clear and not lowering
 
     def warnings(self, contacts: DragonContacts, held: set[str]) -> list[Event]:
         """Return an event if an egg has begun to ride, has a second less to be set down, or is off again."""
@@ -88,10 +93,17 @@ class Load:
     def forget(self) -> None:
         """Start afresh, since the load has been taken away."""
         self._lately_carried.clear()
+        self.is_well_clear = False
         self._clear_ticks = self._eggless_ticks = self._spent_ticks = 0
 
+    def _is_well_clear(self, name: str) -> bool:
+        """Say whether a piece is `CLEAR_MM` from all but the load and, if a lizard, has risen that far."""
+        has_risen = name in self._eggs or self._rise_mm(name) >= CLEAR_MM
+        return has_risen and self._world.pieces_within(name, CLEAR_MM) <= self.pieces
+
     def _has_risen(self, name: str) -> bool:
-        if name not in self._eggs:
-            return False
+        return name in self._eggs and self._rise_mm(name) > _RIDDEN_MM
+
+    def _rise_mm(self, name: str) -> float:
         row = self._world.layout.rows[name]
-        return bool(self._world.poses[row, 2] - self._start[row, 2] > _RIDDEN_MM)
+        return float(self._world.poses[row, 2] - self._start[row, 2])

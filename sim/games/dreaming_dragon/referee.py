@@ -21,7 +21,7 @@ _SLIP_TICKS = ticks(0.3)  # a shorter loss of grip is a wobble
 _CLOSING_TICKS = ticks(0.6)  # jaws that have gripped nothing by now have missed
 _SHOW_FALL_TICKS = ticks(0.6)
 _LIFT_MM_S = 55.0
-_LIFT_MM = 110.0  # enough for a lizard with another hanging from it
+_LIFT_MM = 125.0  # enough to take a lizard well clear with another hanging from it
 _WITHDRAW_MM = 25.0
 
 
@@ -140,9 +140,9 @@ class Referee:
 
     def _watch_rest(self, ending: Ending, withdrawal: Withdrawal) -> None:
         """Set `attempt` once the pincher has withdrawn and the pile is at rest, or the wait runs out."""
-        raised = withdrawal.done and not self._load.is_clear
+        raised = withdrawal.done and not self._load.is_well_clear
         if withdrawal.squeezes:
-            if raised:  # it never came clear
+            if raised:  # the load never came well clear
                 self._end(ending)
             return
         if self._removed and self._world.at_rest():

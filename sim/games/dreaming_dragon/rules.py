@@ -13,6 +13,7 @@ from sim.frozen import Frozen
 MAX_PLAYERS = 4
 EMPTY_CLOSINGS = 3  # house rule: the third closing that grips no lizard ends the attempt
 CLEAR_S = 0.5  # house rule: a lizard is removed once it has been clear this long
+CLEAR_MM = 15.0  # house rule: it must also be this far above where it lay, and from everything else
 SET_DOWN_S = 4  # house rule: a load with an egg in it may hang this long, not counting while it is lowered
 IDLE_ROUNDS = 3  # house rule: after this many rounds with no change, the game is scored
 

@@ -52,6 +52,26 @@ def test_a_lizard_is_removed_after_half_a_second_clear():
     assert (outcome.ending, outcome.removed, outcome.fallen_lizards) == (Ending.REMOVAL, ("lizard-01",), ())
 
 
+def test_a_lizard_is_not_won_until_it_is_15_mm_clear():
+    attempt = Try(arranged(TWO)).grip()
+    gripped_at = attempt.command.z
+    attempt.move(0.3, z=gripped_at + 12).move(2)
+    assert DragonContacts(attempt.world).carried() == {"lizard-01"}
+    assert attempt.referee.ending is None
+    assert attempt.move(0.3, z=gripped_at + 35).outcome().removed == ("lizard-01",)
+
+
+def test_a_lizard_that_has_risen_is_not_won_while_it_is_close_to_another_piece():
+    attempt = Try(arranged(TWO)).grip()
+    x, y, z = attempt.world.pose_of("lizard-01")[:3]
+    attempt.world.place("lizard-02", at(x, y - 32, z + 30))
+    attempt.world.lock("lizard-02")
+    attempt.move(0.5, z=attempt.command.z + 30).move(2)
+    assert DragonContacts(attempt.world).carried() == {"lizard-01"}
+    assert attempt.referee.ending is None
+    assert attempt.move(0.5, z=150).outcome().removed == ("lizard-01",)
+
+
 def test_nothing_starts_until_the_pincher_touches():
     attempt = Try(arranged(TWO))
     for _ in range(4):
@@ -96,7 +116,7 @@ def test_a_fall_takes_control_away_but_the_lizard_in_the_grip_is_kept():
 def with_an_egg_aboard():
     # A full-weight egg on the tail is about as much as the grip bears before the lizard swivels.
     world = arranged(TWO, "materials.egg.density_g_cm3=0.5")
-    attempt = Try(world).grip().move(0.2, z=FLOOR_MM + 12).move(0.1)
+    attempt = Try(world).grip().move(0.4, z=FLOOR_MM + 27).move(0.1)
     loop = np.mean([part.b for part in world.layout.shapes["lizard"].parts[2:7]], axis=0)
     x, y, z = transform(world.pose_of("lizard-01"), loop)
     world.place("egg-01", at(x, y, z + 6))

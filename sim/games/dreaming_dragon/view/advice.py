@@ -34,7 +34,7 @@ def next_step(state: State, frame: Frame, gripping: bool) -> str:
     if phase is GripPhase.HOVERING:
         return "Point at a lizard with no egg on it."
     if gripping:
-        return "{Keep holding, and drag|Move the mouse} up slowly until it hangs clear."
+        return "{Keep holding, and drag|Move the mouse} up slowly until it hangs well clear."
     return "Nothing in the jaws. {Release|Click}, and try again." if phase is GripPhase.HOLDING else _WAIT
 
 
