@@ -61,7 +61,7 @@ class Material(Frozen):
     density_g_cm3: Annotated[float, Field(ge=0.01, le=25)] = 1.0
     # The lever by which the surface resists rolling and spinning; at 0 a ball rolls for ever.
     rolling_friction_mm: Annotated[float, Field(ge=0, le=10)] = 0
-    # The rate at which spin dies away, standing in for the flex of a soft toy.
+    # The rate at which spin dies away, even in the air. No built-in scene has any.
     spin_damping_per_s: Annotated[float, Field(ge=0, le=30)] = 0
 
 

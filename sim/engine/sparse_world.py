@@ -1,8 +1,9 @@
 """A world for a laid table, where most pieces lie apart and only a few move at a time."""
 
 from collections.abc import Iterable
+from itertools import compress
 
-from sim.engine.geometry import Pose, Vector
+from sim.engine.geometry import Array, Pose, Vector
 from sim.engine.layout import Snapshot
 from sim.engine.world import World
 
@@ -71,6 +72,12 @@ class SparseWorld(World):
             self._without_bodies[name] = self.poses[self.layout.rows[name]] = at
         if not self.layout.physics.sleeping:
             self.wake()
+
+    def _take_in(self, read: Array, poses: Array) -> None:
+        # Bullet would freeze a piece that a bump has woken once it had been below 8 mm/s for 2 s.
+        for name in compress(self._rows, self._solver.velocities().any(axis=1)):
+            self._solver.activate(name)
+        super()._take_in(read, poses)
 
     def _activate_all(self) -> None:
         self._create_missing_bodies()

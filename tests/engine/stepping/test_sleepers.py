@@ -4,6 +4,10 @@ from helpers import arranged, at, run
 
 from sim.engine.contact import NEWTON
 from sim.engine.inputs import PincherCommand
+from sim.engine.layout import Material, Physics
+from sim.engine.shapes import box
+from sim.engine.sparse_world import SparseWorld
+from tools.stacks import Block, laid_out
 
 # On the table, clear of the dragon. One lizard lies across another, and a third is far from both.
 APART = {"lizard-01": at(300, 0, 5), "lizard-02": at(300, 0, 13, yaw=90), "lizard-03": at(300, 150, 5)}
@@ -80,3 +84,21 @@ def test_sleepers_feel_a_tilt_or_a_knock(jolt):
     jolt(world)
     run(world, 0.2)
     assert world.pose_of("lizard-03")[0] > start[0] + 20
+
+
+def test_a_piece_that_has_slept_is_not_frozen_while_it_drifts():
+    world = arranged({"egg-01": at(300, 0, 50)}, "physics.gravity_mm_s2=0")
+    world.knock((-5, 0, 0))
+    assert run(world, 4)[-1, row(world, "egg-01"), 0] == pytest.approx(320, abs=0.5)
+
+
+def test_a_bumped_piece_of_a_laid_table_is_not_frozen_while_it_drifts():
+    ice = Material(friction=0, restitution=0)
+    blocks = [Block(box((20, 20, 20)), (x, 0, 10), material=ice) for x in (0, 20.5)]
+    world = SparseWorld(*laid_out(blocks, ice, Physics()))
+    world.set_velocity("0", (12, 0, 0), (0, 0, 0))
+    run(world, 0.5)
+    world.remove("0")
+    places = run(world, 4)[:, 1, 0]
+    assert places[-1] - places[-61] == pytest.approx(places[60] - places[0], rel=0.05)
+    assert places[60] - places[0] > 3

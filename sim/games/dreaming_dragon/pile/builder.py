@@ -23,7 +23,7 @@ _MOST_DROPS = 12  # of one piece that goes on falling off
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
 # fraction of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
-_EGG_ROUNDS = 3  # of lifting eggs from the bare back onto lizards; there may be too few of those
+_EGG_ROUNDS = 6  # of lifting eggs from the bare back onto lizards; there may be too few of those
 
 
 class PileBuilder:
@@ -52,10 +52,10 @@ class PileBuilder:
         with World(self._layout.replace(materials=slippery), {}) as world:
             planner = DropPlanner(world, self._rng)
             self._lay(world, planner, self._layout.names(LIZARD))
-            eggs = tuple(egg for egg in self._layout.names(EGG) if egg not in without)
+            eggs = waiting = [egg for egg in self._layout.names(EGG) if egg not in without]
             for _ in range(_EGG_ROUNDS):
-                self._lay(world, planner, eggs)
-                if not (eggs := tuple(egg for egg in eggs if self._slipped_through(world, egg))):
+                self._lay(world, planner, waiting)
+                if not (waiting := [egg for egg in eggs if self._slipped_through(world, egg)]):
                     break
             world.wake()  # so that pieces which slept while others were laid on them take up the load
             self._lay(world, planner, ())

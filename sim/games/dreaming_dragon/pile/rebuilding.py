@@ -13,8 +13,6 @@ MAX_RESETTLINGS = 4  # in a row, of a pile that goes on shifting whenever it is 
 
 _PRELOAD_SUBSTEPS = 12
 _MAX_SETTLING_TICKS = ticks(3)
-# Most piles show at a glance that they stand: no piece goes as fast as one that is at rest may.
-_GLANCE_TICKS, _UNMOVED_MM = 5, 0.15
 
 
 class Rebuilder:
@@ -46,12 +44,12 @@ class Rebuilder:
         world = World(self.layout, snapshot)
         start = world.poses
         _preloaded(world)
-        for tick in range(1, _MAX_SETTLING_TICKS + 1):
+        for _ in range(_MAX_SETTLING_TICKS):
             world.tick()
             moved_mm = np.fmax.reduce(np.linalg.norm((world.poses - start)[:, :3], axis=1), initial=0)
             if moved_mm > SETTLING_MM:
                 break
-            if world.at_rest() or (tick == _GLANCE_TICKS and moved_mm < _UNMOVED_MM):
+            if world.at_rest():
                 return world
         world.close()
         return None
