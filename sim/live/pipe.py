@@ -1,11 +1,16 @@
 """Carries the protocol between a window's process and a simulation's."""
 
-from multiprocessing.connection import Connection
+import sys
 from threading import Lock
 from typing import Generic
 
 from sim.live.codec import Decoder, Encoder, Message
 from sim.live.protocol import ClientMessage, HostMessage
+
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection as Connection
 
 
 class Pipe(Generic[Message]):

@@ -66,7 +66,7 @@ class Transport:
 
     def play(self, match: Match) -> None:
         """Start a match, which must have the scene and the seed of any table that was prepared."""
-        order = Play(match.scene, match.seed, match.players, match.record, match.resume)
+        order = Play.of(match)
         self._orders.put(Encoder().encode(order))
         self._close_timeout_s = _CLOSING_A_MATCH_S
 
@@ -98,4 +98,4 @@ class Transport:
             while not self._closing:
                 self._deliver(self._pipe.recv())
         if not self._closing:
-            self._deliver(Failed("The simulation stopped unexpectedly. Finished turns are in the recording."))
+            self._deliver(Failed("The simulation stopped unexpectedly."))
