@@ -42,7 +42,8 @@ def stability(
     """Build piles and measure how stable they are. topple records any one of the tests."""
     first, second = lab.subject_from(scene, overrides, eggs), None
     if against or against_set:
-        second = lab.subject_from(against or scene, [*(overrides or ()), *(against_set or ())], eggs)
+        shared = [*(overrides or ()), *[f"eggs.count={eggs}"] * (eggs is not None)]
+        second = lab.subject_from(against or scene, [*shared, *(against_set or ())], None)
     lab.check_outputs([scene, against or scene], report=report, csv=csv, study=study)
     from sim.lab.stability import stability
 

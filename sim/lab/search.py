@@ -160,6 +160,8 @@ def _parse_range(text: str, scene: Scene) -> tuple[str, Range]:
     key, node = respelt(scene, written), look_up(scene, written)[1]
     if node.kind not in ("number", "integer"):
         raise InputError(f"{key} is not a number, so it cannot be searched.")
+    if fault := scene.why_unused(key):
+        raise InputError(fault)
     for end in (low, high):
         vary(scene, {key: end})
     step = node.rules.get("multipleOf", 1) if node.kind == "integer" else None

@@ -92,6 +92,7 @@ def stability(
         lay_out(subject.scene)  # a bad model is found before a study is made
     if len({subject.scene.game for subject in subjects}) > 1:
         raise InputError("The scenes are of different games, so their piles cannot be compared.")
+    _refuse_idle_changes(subjects[0].scene, subjects[-1].scene)
     procedure, seeds = choose_procedure(subjects[0].scene, metrics, bearings, bot), range(seed, seed + piles)
     with opened_run("stability", subjects, options, **procedure.flags()) as run:
         tasks = [
@@ -105,3 +106,10 @@ def stability(
         for subject, own in zip(run.subjects, tasks, strict=True)
     ]
     return StabilityResult(run.interruption, findings, piles)
+
+
+def _refuse_idle_changes(first: Scene, second: Scene) -> None:
+    """Raise InputError if two scenes differ only in things that neither uses, such as a mistyped material."""
+    keys = [change.key for change in changes_between(first, second) if change.key != "name"]
+    if keys and all(first.why_unused(key) and second.why_unused(key) for key in keys):
+        raise InputError(f"The scenes would measure the same, since {second.why_unused(keys[0])}")

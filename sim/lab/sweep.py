@@ -105,8 +105,11 @@ def sweep(
     grid = [dict(zip(values, point, strict=True)) for point in product(*values.values())]
     require_count("--piles times the number of points", piles * len(grid))
     procedure, seeds = choose_procedure(subject.scene, metrics, bearings, bot), range(seed, seed + piles)
-    for settings in grid:  # a bad value is found before a study is made
-        varied = _varied(subject, settings).scene
+    scenes = [_varied(subject, settings).scene for settings in grid]
+    for key in values:
+        if all(faults := [varied.why_unused(key) for varied in scenes]):
+            raise InputError(f"--vary {shortened(key)}: {faults[0]}")
+    for varied in scenes:  # a bad value is found before a study is made
         choose_procedure(varied, procedure.metrics, bearings, bot)
         lay_out(varied)
     with opened_run("sweep", [subject], options, vary=sorted(values), **procedure.flags()) as run:

@@ -1,6 +1,7 @@
 """Finds and reads a scene file, follows `extends`, and applies `--set` overrides."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -14,9 +15,9 @@ from sim.errors import SceneError
 from sim.files.locations import SCENES
 from sim.files.reading import decode_text, describe_os_error, read_bounded
 from sim.registry import DEFAULT_SCENE, GAMES, definition, featured_scenes
-from sim.scene.overrides import resolve_key, split_override, typed_value, with_value
+from sim.scene.overrides import merged, resolve_key, split_override, typed_value, value_at, with_value
 from sim.scene.parsing.explain import explain
-from sim.scene.parsing.normalise import dotted, given_twice, normalise
+from sim.scene.parsing.normalise import KeyPath, dotted, given_twice, normalise
 from sim.scene.parsing.paths import is_file, locate, sections_with_models
 from sim.scene.parsing.schema_nodes import SchemaNode, root_node
 from sim.scene.parsing.syntax import TomlTable, parse
@@ -34,6 +35,7 @@ class _MergeStep(NamedTuple):
 
     origin: str
     table: TomlTable
+    named: Sequence[KeyPath] = ()  # the keys that an override sets
 
 
 def built_in_scenes() -> list[str]:
@@ -56,7 +58,7 @@ def load_scene(
     steps = []
     for path, written in reversed(files.items()):
         with _blaming(path):
-            table = _merged(table, _resolve_model_paths(normalise(written, root), path.parent))
+            table = merged(table, _resolve_model_paths(normalise(written, root), path.parent))
         steps.append(_MergeStep(str(path), table))
     return _finished(schema, root, steps, overrides)
 
@@ -68,16 +70,19 @@ def _finished(
     overrides: Iterable[str] | Mapping[str, object],
 ) -> Scene:
     """Apply overrides to the last of some merged files, and return the valid scene."""
-    steps, table = list(files), files[-1].table
+    steps = list(files)
     for override in overrides:
         if isinstance(overrides, Mapping):
             with _blaming(origin := f"The override of {shortened(override)}"):
-                table = _overridden(table, root, override, overrides[override])
+                steps.append(_override(origin, steps[-1].table, root, override, overrides[override]))
         else:
             with _blaming(origin := f"--set {shortened(override)}"):
-                table = _overridden(table, root, *split_override(override))
-        steps.append(_MergeStep(origin, table))
+                steps.append(_override(origin, steps[-1].table, root, *split_override(override)))
     scene = _validate(schema, steps, len(files) - 1)
+    for step in steps:
+        for key_path in step.named:
+            if fault := scene.why_unused(".".join(map(str, key_path))):
+                raise SceneError(f"{step.origin}: {fault}")
     _require_models(steps)
     return scene
 
@@ -90,7 +95,7 @@ def files_of(source: str | Path) -> dict[Path, TomlTable]:
 
 
 def vary(scene: _SceneType, values: Mapping[str, object]) -> _SceneType:
-    """Return a validated copy of a scene with some dotted keys changed."""
+    """Return a validated copy of a scene with the values at some dotted keys replaced whole."""
     root, table = root_node(type(scene)), scene.model_dump(mode="json")
     for key, value in values.items():
         table = with_value(table, root, resolve_key(key, table, root)[0], value)
@@ -236,7 +241,7 @@ def _require_models(steps: Sequence[_MergeStep]) -> None:
         if not os.path.lexists(model):
             origin = next(
                 origin
-                for origin, table in steps
+                for origin, table, _ in steps
                 if any(section["model"] == model for section in sections_with_models(table))
             )
             raise SceneError(
@@ -245,23 +250,28 @@ def _require_models(steps: Sequence[_MergeStep]) -> None:
             )
 
 
-def _merged(base: TomlTable, changes: TomlTable) -> TomlTable:
-    """Return a table with changes merged in: sections key by key, and all else, lists too, replaced."""
-    merged = dict(base)
-    for key, value in changes.items():
-        both_sections = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = _merged(base[key], value) if both_sections else value
-    return merged
-
-
-def _overridden(table: TomlTable, root: SchemaNode, key: str, given: object) -> TomlTable:
+def _override(origin: str, table: TomlTable, root: SchemaNode, key: str, given: object) -> _MergeStep:
+    """Merge one override into a table, as a file that extends it would be."""
     key_path, node = resolve_key(key, table, root)
     value = normalise(typed_value(given, node) if given and isinstance(given, str) else given, node, key_path)
     if key_path[-1] == "model" and isinstance(value, str):
         value = _model_path(value, Path())
     _resolve_model_paths({"pieces": value if isinstance(value, list) else [value]}, Path())
-    result: TomlTable = with_value(table, root, key_path, value)
-    return result
+    named = [(*key_path, inner) for inner in value] if isinstance(value, dict) else [key_path]
+    return _MergeStep(
+        origin, with_value(table, root, key_path, merged(value_at(table, key_path), value)), named
+    )
+
+
+def _likely_name(before: TomlTable, named: Sequence[KeyPath], fault: str) -> str:
+    """Return a suggestion if a fault is about a name that an override has added, and one like it exists."""
+    for key_path in named:
+        for depth, name in enumerate(map(str, key_path[1:]), 1):
+            known = value_at(before, key_path[:depth])
+            is_new = isinstance(known, dict) and name not in known
+            if is_new and re.search(rf"\b{re.escape(name)}\b", fault) and (near := nearest(name, known)):
+                return f" Did you mean {near}?"
+    return ""
 
 
 def _validate(schema: type[Scene], steps: Sequence[_MergeStep], own_file: int) -> Scene:
@@ -276,7 +286,11 @@ def _validate(schema: type[Scene], steps: Sequence[_MergeStep], own_file: int) -
         blamed -= 1
     if fault["type"] == "missing" and len(fault["loc"]) == 1:
         blamed = own_file
-    raise SceneError(f"{steps[blamed].origin}: {explain(fault, root_node(schema))}")
+    origin, _, named = steps[blamed]
+    sentence = explain(fault, root_node(schema))
+    if named and not sentence.endswith("?") and fault["type"] in ("missing", "value_error"):
+        sentence += _likely_name(steps[blamed - 1].table, named, sentence)
+    raise SceneError(f"{origin}: {sentence}")
 
 
 def _has_fault(schema: type[Scene], table: TomlTable, fault: ErrorDetails) -> bool:

@@ -52,6 +52,24 @@ def resolve_key(key: str, table: TomlTable, node: SchemaNode) -> tuple[KeyPath, 
     return key_path, node
 
 
+def merged(base: Any, changes: Any) -> Any:
+    """Return a value with changes merged in: sections key by key, and all else, lists too, replaced."""
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: merged(base.get(key), value) for key, value in changes.items()}
+
+
+def value_at(table: TomlTable, key_path: KeyPath) -> Any:
+    """Return what a table holds at a key path, or None."""
+    found: Any = table
+    try:
+        for step in key_path:
+            found = found[step]
+    except (LookupError, TypeError):
+        return None
+    return found
+
+
 def with_value(holder: Any, node: SchemaNode, key_path: KeyPath, value: Any) -> Any:
     """Return a copy of a table or list with a new value at a key path."""
     if not key_path:

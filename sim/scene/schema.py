@@ -1,5 +1,6 @@
 """The keys that all scene files share, with their defaults and limits. docs/scenes.md describes them."""
 
+from collections.abc import Collection, Mapping
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
@@ -7,6 +8,7 @@ from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 from sim import registry
 from sim.engine.layout import Material, Physics
 from sim.frozen import Frozen
+from sim.spelling import advice
 
 FORMAT = 1
 MAX_HULLS = 256
@@ -48,6 +50,24 @@ class Scene(Frozen):
     table: TableSettings = TableSettings()
     materials: dict[Name, Material] = Field(default_factory=dict)
     game: str
+
+    @property
+    def resting_pieces(self) -> Collection[str]:
+        """The loose pieces whose places the scene's author has written, with no starting motion."""
+        return ()
+
+    def names_in_use(self) -> Mapping[str, Collection[str]]:
+        """Return the names that are used, for each section that may also define unused ones."""
+        return {}
+
+    def why_unused(self, key: str) -> str | None:
+        """Return a message with the likely name if a dotted key is part of something unused, or else None."""
+        section, _, rest = key.partition(".")
+        used = self.names_in_use().get(section)
+        if used is None or not rest or any(f"{rest}.".startswith(f"{name}.") for name in used):
+            return None
+        name = rest.partition(".")[0]
+        return f"nothing in the scene uses {section}.{name}. {advice(name, sorted(used), 'It uses')}"
 
 
 def check_materials(scene: Scene, needed: tuple[str, ...], built_in: str) -> None:

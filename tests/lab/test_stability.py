@@ -203,3 +203,17 @@ def test_an_output_that_is_unfit_or_would_overwrite_an_input_is_refused(words, c
     assert_refused(tabletop(*words, *search, cwd=tmp_path), cause)
     assert (tmp_path / "base.toml").read_bytes() == BLOCK.read_bytes()
     assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["stability", "--against-set", "materials.wod.friction=0.05"],
+        ["stability", "--against", "mistyped.toml"],
+        ["sweep", "--vary", "materials.wod.friction=0.05,0.5"],
+        ["tune", "--vary", "materials.wod.friction=0.05:0.5", "--target", "tilt_deg=max"],
+    ],
+)
+def test_a_mistyped_material_is_refused_with_the_likely_name(words, tmp_path):
+    (tmp_path / "mistyped.toml").write_text(f"extends = '{BLOCK}'\nname = 'B'\nmaterials.wod.friction = 0.05")
+    assert_refused(tabletop(*words, BLOCK, cwd=tmp_path), "Did you mean wood?")

@@ -1,6 +1,7 @@
 import pytest
 from helpers import SAMPLES
 
+import sim
 from sim.core.definition import lay_out
 from sim.errors import SceneError
 from sim.scene.load import built_in_scenes, load_scene
@@ -88,10 +89,55 @@ def test_a_bad_scene_names_its_fault(tmp_path, old, new, cause):
         ("eggs.count=many", "whole number"),
         ("eggs=3", "section"),
         ("name.first=x", "plain value"),
-        ("materials.eggs.friction=1", "materials.eggs is not used"),
+        ("materials.eggs.friction=1", "materials.eggs is not used.* Did you mean egg"),
         ("physics.steps_per_second=100", "multiple of 60"),
     ],
 )
 def test_a_bad_override_names_its_fault(override, cause):
     with pytest.raises(SceneError, match=cause):
         load_scene(overrides=[override])
+
+
+@pytest.mark.parametrize(
+    ("base", "key", "value", "section"),
+    [
+        ("dreaming-dragon", "dragon", {"back_width_mm": 190}, "{back_width_mm=190}"),
+        ("dreaming-dragon", "materials.egg", {"friction": 0.11}, "{friction=0.11}"),
+        ("toy-blocks", "materials", {"glass": {"friction": 0.11}}, "{glass={friction=0.11}}"),
+        ("conan-dragon", "heroes.conan", {"melee": {"limit": 2}}, "{melee={limit=2}}"),
+    ],
+)
+def test_an_override_of_a_section_merges_as_extends_does(base, key, value, section, tmp_path):
+    extended = load(tmp_path, f'extends = "{base}"\n{key} = {section}')
+    assert load_scene(base, [f"{key}={section}"]) == extended != load_scene(base)
+    assert sim.load_scene(base, {key: value}) == sim.load_scene(load_scene(base), {key: value}) == extended
+
+
+def test_an_override_of_a_piece_keeps_its_other_keys():
+    merged = load_scene("toy-blocks", ["pieces.marble={sphere_mm=30}"])
+    assert merged == load_scene("toy-blocks", ["pieces.marble.sphere_mm=30"])
+
+
+@pytest.mark.parametrize(
+    ("base", "overrides", "likely"),
+    [
+        ("toy-blocks", {"materials.wod.friction": 0.05}, "wood"),
+        ("toy-blocks", {"materials.wod": {"friction": 0.05}}, "wood"),
+        ("toy-blocks", {"materials": {"tabel": {"friction": 0.05}}}, "table"),
+        ("toy-blocks", {"pieces.marble.material": "wood", "materials.glass.friction": 1}, "table, wood"),
+        ("toy-blocks", {"pieces.marbel.sphere_mm": 9}, "marble"),
+        ("conan-dragon", {"heroes.connan.gems": 9}, "conan"),
+        ("conan-dragon", {"tiles.dragn.life": 9}, "dragon"),
+        ("conan-dragon", {"spells.witherng.limit": 2}, "withering"),
+        ("conan-dragon", {"equipment.kriss": {"name": "Kris", "encumbrance": 1}}, "kris"),
+    ],
+)
+def test_an_override_of_what_is_not_used_is_refused_with_the_likely_name(base, overrides, likely):
+    for source in (base, load_scene(base)):
+        with pytest.raises(SceneError, match=f"(Did you mean|It uses:) {likely}[?.]"):
+            sim.load_scene(source, overrides)
+
+
+def test_overrides_may_add_a_material_and_then_use_it():
+    scene = load_scene("toy-blocks", ["materials.steel.density_g_cm3=7.8", "pieces.marble.material=steel"])
+    assert scene.materials["steel"].density_g_cm3 == 7.8

@@ -63,6 +63,15 @@ class SandboxScene(Scene):
     placement_error_mm: Annotated[float, Field(ge=0, le=20)] = 0.2
     pieces: Annotated[tuple[SandboxPiece, ...], Field(max_length=MAX_PIECES)] = ()
 
+    @property
+    def resting_pieces(self) -> set[str]:
+        """The pieces that are neither fixed nor thrown."""
+        return {piece.name for piece in self.pieces if not (piece.fixed or piece.starts_moving)}
+
+    def names_in_use(self) -> dict[str, set[str]]:
+        """Return the materials of the table and the pieces."""
+        return {"materials": {TABLE, *(piece.material for piece in self.pieces)}}
+
     @model_validator(mode="after")
     def _pieces_are_known(self) -> Self:
         if len({piece.form for piece in self.pieces if piece.model}) > MAX_MODELS:

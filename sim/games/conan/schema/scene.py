@@ -18,6 +18,17 @@ class ConanScene(Sections, Scene):
     game: Literal["conan"]
     referee: bool = True  # false is free mode: no rule is enforced
 
+    def names_in_use(self) -> dict[str, set[str]]:
+        """Return the equipment and the spells that are held by anyone, or lie in a chest."""
+        heroes = self.heroes.values()
+        return {
+            "equipment": {*self.scenario.deck, *(card for hero in heroes for card in hero.equipment)},
+            "spells": {
+                *(spell for hero in heroes for spell in hero.spells),
+                *(spell for tile in self.tiles.values() for spell in tile.spells),
+            },
+        }
+
     @model_validator(mode="after")
     def _fits_the_table(self) -> Self:
         check_materials(self, ("miniature", "die", "gem", "card", "tray", TABLE), CONAN_DRAGON)
