@@ -65,6 +65,8 @@ def topple(
         refuse_existing(record)
     specimen = specimen_of(scene, lay_out(scene), seed)
     pile = specimen.build()
+    for warning in specimen.measure(pile, ()).get("warnings", ()):
+        warn(warning)
     if bearing_deg is None:
         limit = toppling.weakest(toppling.find_limits(specimen, pile, kind, bearings))
     else:

@@ -23,6 +23,8 @@ from sim.session.match import Match
 
 TRAY = [FLAT_BACK, "materials.dragon.friction=0.5"]
 TINY = [*TRAY, "lizards.count=2", "eggs.count=1"]
+# The top block's centre is 16 mm past its support, and it comes to rest on the block below that.
+SLUMPS = [block(60, 30, 15, x=x, floor=15 * row) for row, x in enumerate((0, 28.46, -9.92, 36))]
 
 
 def measured(scene, *metrics, bearings=1, **keys):
@@ -117,6 +119,9 @@ def test_a_large_error_puts_no_piece_inside_its_neighbour():
     [
         ([block(20, 20, 20), block(20, 20, 20, x=14, floor=20, name="top")], "top falls"),
         ([block(20, 20, 20), block(20, 20, 20, x=5)], "inside"),
+        (SLUMPS, "piece 3 tips by 2"),
+        ([block(20, 20, 2), block(100, 20, 2, x=14, floor=2, name="plank")], "plank tips by"),
+        ([block(20, 20, 20), block(20, 20, 20, x=14, floor=35, name="top")], "top starts 15 mm in the air"),
         ([block(20, 20, 20, fixed=True)], "Nothing in the scene can fall"),
     ],
 )
@@ -124,6 +129,28 @@ def test_a_stack_that_does_not_stand_says_why(pieces, cause):
     pile = measured(exact(*pieces))
     assert (pile["built"], pile["tilt_deg"]) == (False, None)
     assert cause in pile["why_not"]
+
+
+@pytest.mark.parametrize(
+    ("pieces", "gaps"),
+    [
+        ([block(60, 60, 40), block(40, 40, 40, floor=55)], {"piece 1": 15}),
+        (
+            [block(20, 20, 20), block(20, 20, 9, x=19.9, floor=4), block(9, 9, 9, x=20, floor=13)],
+            {"piece 1": 4},
+        ),
+        ([block(60, 60, 0.3), block(60, 60, 0.3, floor=0.3), block(9, 9, 9, floor=1.2)], {}),
+        ([block(20, 20, 20), block(20, 20, 20, floor=19.5)], {}),
+        ([block(20, 20, 20, floor=9, velocity_mm_s=[50, 0, 0]), block(9, 9, 9, 90, 50, fixed=True)], {}),
+    ],
+    ids=["above", "beside", "cards", "sunk", "thrown"],
+)
+def test_a_piece_that_starts_in_the_air_is_named_with_its_gap(pieces, gaps):
+    expected = [f"{name} starts {mm} mm in the air, and will drop." for name, mm in gaps.items()]
+    assert measured(exact(*pieces), "height_mm")["warnings"] == expected
+    warnings = []
+    topple(exact(*pieces), bearing_deg=0, warn=warnings.append)
+    assert warnings == expected
 
 
 def test_only_what_is_asked_for_is_measured(monkeypatch):

@@ -13,6 +13,8 @@ from sim.engine.world import World
 TOPPLED_DEG = 30.0
 LEAST_DROP_MM = 2.0  # less is a stack settling
 SLID_MM = 5.0
+# A piece has slumped if it tips by this angle, or by enough to swing its farthest corner this far.
+SLUMPED_DEG, SLUMPED_MM = 3.0, 1.0
 
 _UP = (0, 0, 1)
 _INVERT = np.array([-1, -1, -1, 1])  # a quaternion
@@ -25,6 +27,7 @@ class FallGauge:
         parts = [shape.parts[0] if len(shape.parts) == 1 else None for shape in shapes]
         self._is_ball = np.array([isinstance(part, Capsule) and part.a == part.b for part in parts])
         self._is_cylinder = np.array([isinstance(part, Cylinder) for part in parts])
+        self._shapes = shapes
         self._start, self._up_before = start, _up_as_seen_from(start)
         self._upwards = np.argsort(start[:, 2], kind="stable")
 
@@ -35,6 +38,12 @@ class FallGauge:
         return np.select(
             [self._is_ball, self._is_cylinder], [0, of_its_axis], _acos_deg(np.vecdot(before, now))
         )
+
+    def slumped_deg(self, poses: Array) -> Array:
+        """Return how far each piece has tipped, or 0 if that is no more than settling into its place."""
+        tipped_deg = self.tipped_deg(poses)
+        swung_mm = np.radians(tipped_deg) * [shape.reach() for shape in self._shapes]
+        return np.where((tipped_deg > SLUMPED_DEG) | (swung_mm > SLUMPED_MM), tipped_deg, 0)
 
     def progress(self, poses: Array) -> Array:
         """Return how far each piece is towards tipping by TOPPLED_DEG or sliding by SLID_MM, which is 1.

@@ -1,6 +1,7 @@
 """Sets up one seed's copy of a sandbox's stack, and measures it. docs/lab.md defines each metric."""
 
 from collections.abc import Callable, Collection, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,9 @@ from sim.games.sandbox.game import Sandbox
 from sim.games.sandbox.layout import written_poses
 from sim.games.sandbox.placement import misplaced, set_on_the_table
 from sim.games.sandbox.schema import SandboxScene
+from sim.scene.gaps import in_the_air
 
-_LANDING_TICKS = ticks(0.05)  # a piece that touches nothing for so long was dropped, not stacked
+_MOST_GAPS = 3  # that are reported
 _RESTING_TICKS = ticks(0.5)
 _MAX_SETTLING_S = 10
 
@@ -36,30 +38,33 @@ class SandboxSpecimen:
         self.layout = layout
         self._scene, self._seed = scene, seed
         self._settling_ticks = 0
+        self._gaps: list[str] = []
 
     def build(self) -> Snapshot:
-        """Place the pieces, and return them at rest. Those that are dropped or thrown may land anywhere.
+        """Place the pieces, and return them at rest. Only those that are thrown may land anywhere.
 
         Raises:
-            PileError: if pieces overlap, one that was stacked falls, or they never come to rest.
+            PileError: if pieces overlap, one falls or slumps from its place, or they never come to rest.
         """
         scene, layout = self._scene, self.layout
         if not layout.moving:
             raise PileError("Nothing in the scene can fall. Add a piece that is not fixed.")
         written = set_on_the_table(layout, written_poses(scene, layout))
+        self._gaps = list(islice(in_the_air(scene, layout, written), _MOST_GAPS))
         placed = misplaced(layout, written, scene.placement_error_mm, np.random.default_rng(self._seed))
-        thrown = {piece.name for piece in scene.pieces if piece.starts_moving}
-        stacked: set[str] = set()
+        names, resting = [piece.name for piece in layout.moving], scene.resting_pieces
+        stacked = np.array([name in resting for name in names])
         with Sandbox(scene, layout).begin(Checkpoint(pieces=placed)).world as world:
-            progress = self.fall_gauge(world.poses)
+            gauge = self._gauge(world.poses)
             for tick in range(1, ticks(_MAX_SETTLING_S) + 1):
                 world.tick()
-                if tick <= _LANDING_TICKS:
-                    stacked |= {name for contact in world.contacts() for name in contact[:2]} - thrown
-                moved = {layout.moving[row].name for row in np.flatnonzero(progress(world.poses) >= 1)}
-                if fallen := moved & stacked or off_the_table(world):
-                    raise PileError(f"The stack does not stand: {min(fallen)} falls with nothing to push it.")
+                moved = {names[row] for row in np.flatnonzero(stacked & (gauge.progress(world.poses) >= 1))}
+                if fallen := moved or off_the_table(world):
+                    raise self._does_not_stand(f"{min(fallen)} falls")
                 if world.at_rest(for_ticks=_RESTING_TICKS):
+                    if (slumps_deg := stacked * gauge.slumped_deg(world.poses)).any():
+                        worst = int(slumps_deg.argmax())
+                        raise self._does_not_stand(f"{names[worst]} tips by {slumps_deg[worst]:.2g}°")
                     self._settling_ticks = tick - _RESTING_TICKS
                     return world.snapshot()
         raise PileError(f"The pieces are still moving after {_MAX_SETTLING_S} s. Add rolling friction.")
@@ -74,20 +79,28 @@ class SandboxSpecimen:
 
     def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
         """Return a function that gives how far each piece is towards toppling, or sliding from its place."""
-        return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start).progress
+        return self._gauge(start).progress
 
     def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
         """Return the pile's figures at rest, and its creep if that is wanted."""
         with _loaded(World(stillness.never_sleeping(self.layout), pile)) as world:
             return {
                 "state_hash": state_hash(world.poses),
-                "warnings": world.warnings(),
+                "warnings": [*self._gaps, *world.warnings()],
                 "pieces": len(pile),
                 "settle_s": self._settling_ticks / TICKS_PER_SECOND,
                 "height_mm": max(self._top_mm(name, pile) for name in pile),
                 "overlap_mm": stillness.overlap_mm(world),
                 "creep_mm": stillness.creep_mm(world) if "creep_mm" in wanted else None,
             }
+
+    def _gauge(self, start: Array) -> FallGauge:
+        return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start)
+
+    def _does_not_stand(self, what: str) -> PileError:
+        return PileError(
+            " ".join([f"The stack does not stand: {what} with nothing to push it.", *self._gaps])
+        )
 
     def _top_mm(self, name: str, pile: Snapshot) -> float:
         return float(shape_points(self.layout.shape_of(name), pile[name])[:, 2].max())
