@@ -7,7 +7,7 @@ class Finish(NamedTuple):
     """How a surface takes the light, in each quality. The defaults are shiny plastic."""
 
     # In the high quality:
-    roughness: float = 0.32  # from 0, a mirror, to 1
+    roughness: float = 0.32  # from 0, the most polished, to 1
     metallic: bool = False
     # In the low quality:
     specular: float = 0.5  # the brightness of highlights, from 0 to 1

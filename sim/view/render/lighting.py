@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+import numpy as np
 from panda3d.core import (
     AmbientLight,
     BitMask32,
@@ -11,6 +12,7 @@ from panda3d.core import (
     Material,
     NodePath,
     SamplerState,
+    Shader,
     ShaderAttrib,
     TexGenAttrib,
     Texture,
@@ -32,6 +34,9 @@ EXPOSURE = -0.4  # of the high quality, in stops
 
 _TO_SUN = (-0.45, -0.35, 0.82)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
+# At no roughness the highlight is 0 / 0, and below this it can overflow the picture's 16-bit floats.
+_LEAST_ROUGHNESS = 0.15
+_UNIT_OR_ZERO = "#define unit_or_zero(v) ((v) * inversesqrt(max(dot(v, v), 1e-20)))"
 _Rgb = tuple[float, float, float]
 
 
@@ -85,12 +90,18 @@ def _start_pbr(window: Window) -> bool:
     try:
         # More than one light crashes Mesa's shader compiler.
         pipeline = simplepbr.init(
-            max_lights=1, msaa_samples=4, shadow_bias=0.002, exposure=EXPOSURE, env_map=room
+            max_lights=1,
+            msaa_samples=4,
+            shadow_bias=0.002,
+            exposure=EXPOSURE,
+            env_map=room,
+            use_hardware_skinning=False,  # It would read joints and weights, which no mesh has.
         )
     except RuntimeError:  # no floating-point buffer
         window.render.clear_material()
         window.render.clear_attrib(ShaderAttrib)
         return False
+    window.render.set_shader(_well_defined(window.render.get_shader()))
     shaders = (window.render.get_shader(), pipeline._post_process_quad.get_shader())
     # A shader is compiled, and so found wanting, only when something is drawn with it.
     probe = window.camera.attach_new_node(CardMaker("probe").generate())
@@ -105,6 +116,22 @@ def _start_pbr(window: Window) -> bool:
     window.render.clear_material()
     window.render.clear_attrib(ShaderAttrib)
     return False
+
+
+def _well_defined(shader: Shader) -> Shader:
+    """Return simplepbr's shader, changed to read no tangents and to normalise a zero vector to zero.
+
+    GLSL leaves that undefined, and a driver that gives NaN draws the surface black. Tangents serve only
+    normal maps, which are not used, so any direction will do.
+    """
+
+    def changed(source: str) -> str:
+        version, body = source.split("\n", 1)
+        body = body.replace("p3d_Tangent.", "vec4(1, 0, 0, 1).").replace("normalize(", "unit_or_zero(")
+        return f"{version}\n{_UNIT_OR_ZERO}\n{body}"
+
+    vertex, fragment = shader.get_text(Shader.ST_vertex), shader.get_text(Shader.ST_fragment)
+    return Shader.make(Shader.SL_GLSL, changed(vertex), changed(fragment))
 
 
 def _sun(window: Window, colour: _Rgb) -> "NodePath[DirectionalLight]":
@@ -158,6 +185,8 @@ class HighQuality:
 
     def node(self, mesh: Mesh) -> NodePath:
         """Return a new node that draws a mesh in linear colours."""
+        if mesh.uvs is None:  # The shader reads them even where there is no texture.
+            mesh = mesh._replace(uvs=np.zeros((len(mesh.points), 2)))
         return meshes.node_of(mesh)
 
     def texture(self, picture: str | Image.Image) -> Texture:
@@ -171,7 +200,7 @@ class HighQuality:
         """Give a node a physically based material."""
         material = Material()
         material.set_base_color((*_linear(_rgb(colour, glow)), 1))
-        material.roughness = finish.roughness
+        material.roughness = max(finish.roughness, _LEAST_ROUGHNESS)
         material.metallic = finish.metallic
         node.set_material(material, 1)
 
