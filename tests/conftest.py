@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import subprocess
 import sys
 from ctypes.util import find_library
 from pathlib import Path
@@ -12,6 +13,12 @@ from hypothesis import settings
 
 from sim.scene.load import load_scene
 from sim.session import headless
+from sim.view.display import opengl_advice
+
+TRY_SHADERS = """
+from sim.view.window import open_window
+raise SystemExit(not open_window((64, 64), on_screen=False).win.gsg.supports_glsl)
+"""
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -47,9 +54,15 @@ def needs_xvfb():
 
 @pytest.fixture(scope="session")
 def needs_gl():
-    if sys.platform == "linux" and not (find_library("EGL") and find_library("GL")):
-        reason = "picture tests need OpenGL: apt install libgl1 libegl1 libgl1-mesa-dri"
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    if sys.platform == "linux":
+        has_gl = find_library("EGL") and find_library("GL")
+    else:
+        # The library is always there, so only a try shows whether it has a driver with shaders.
+        has_gl = subprocess.run([sys.executable, "-c", TRY_SHADERS], timeout=120).returncode == 0
+    if not has_gl:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            f"picture tests need OpenGL. {opengl_advice()}"
+        )
 
 
 @pytest.fixture(scope="session")

@@ -8,19 +8,16 @@ from typing import Annotated, NamedTuple
 import typer
 
 from sim.cli import options, output
-from sim.view.display import has_display
+from sim.view.display import has_display, opengl_advice
 
 _TIMEOUT_S = 30
 _PACKAGES = ("dragon-tabletop", "pybullet", "panda3d", "numpy", "pydantic", "trimesh", "manifold3d", "av")
 _EXTRAS = {"coacd": "closer hulls for curved models", "distributed": "clusters"}
 
 _REINSTALL = "Install it again. tools/run.py needs no compiler (see docs/installing.md)."
-_DESKTOP = "To play, use a desktop; on Wayland, turn XWayland on. Other commands need no display."
-_DRIVER = (
-    "Install OpenGL. On Debian or Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri"
-    if sys.platform == "linux"
-    else "Update the graphics driver. A remote desktop or virtual machine may have no OpenGL."
-)
+_WAYLAND = "; on Wayland, turn XWayland on" if sys.platform == "linux" else ""
+_DESKTOP = f"To play, use a desktop{_WAYLAND}. Other commands need no display."
+_DRIVER = opengl_advice()
 _SILENT = "The game plays silently. For sound, connect an output device and start it again."
 
 

@@ -15,6 +15,15 @@ def has_display() -> bool:
     return sys.platform in ("win32", "darwin") or bool(os.environ.get("DISPLAY"))
 
 
+def opengl_advice() -> str:
+    """Return what to do on this system if OpenGL does not work."""
+    if sys.platform == "linux":
+        return "Install OpenGL. On Debian or Ubuntu: apt install libgl1 libegl1 libgl1-mesa-dri"
+    if sys.platform == "darwin":
+        return "Run it from the Mac's own desktop. A remote login or virtual machine may have no OpenGL."
+    return "Update the graphics driver. A remote desktop or virtual machine may have no OpenGL."
+
+
 def require_display() -> None:
     """Raise InputError if there is no desktop to open a window on."""
     if not has_display():

@@ -19,7 +19,7 @@ from PIL import Image
 
 from sim.errors import InputError
 from sim.stderr import silenced_stderr
-from sim.view.display import NO_DISPLAY, scaled_size
+from sim.view.display import NO_DISPLAY, opengl_advice, scaled_size
 from sim.view.input.wheel import WheelLimiter
 from sim.view.keyboard import Keyboard
 from sim.view.settings import Settings
@@ -117,8 +117,9 @@ def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Win
         with silenced_stderr():  # Xlib, Mesa and ALSA list the extensions and devices that they lack
             window = Window(on_screen)
     except Exception as error:  # Panda raises the bare class
-        no_gl = "Cannot draw without OpenGL. On Debian or Ubuntu: apt install libegl1 libgl1-mesa-dri"
-        raise InputError(NO_DISPLAY if on_screen else no_gl) from error
+        if on_screen and sys.platform == "linux":  # The other systems always have a display.
+            raise InputError(NO_DISPLAY) from error
+        raise InputError(f"Cannot draw without OpenGL. {opengl_advice()}") from error
     window.disable_mouse()
     if on_screen:
         window.scale_to_the_display()

@@ -1,16 +1,21 @@
-"""Trackpads, display scaling and F11 on macOS and Windows, with the system's name stood in for."""
+"""Keys, trackpads, scaling, folders and advice on macOS and Windows, with the system's name stood in for."""
 
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from direct.showbase.DirectObject import DirectObject
 from direct.showbase.MessengerGlobal import messenger
 
+from sim.errors import InputError
+from sim.view import display as display_module
+from sim.view import folders
 from sim.view import window as window_module
 from sim.view.display import scaled_size
 from sim.view.input import keys, wheel
 from sim.view.input.devices import MouseAndKeys
 from sim.view.settings import Settings
+from sim.view.ui.widgets import Layer
 from sim.view.window import DEFAULT_SIZE, Window
 
 
@@ -22,7 +27,7 @@ def devices():
 
 
 def pretend(monkeypatch, system):
-    for module in (wheel, keys, window_module):
+    for module in (wheel, keys, window_module, display_module, folders):
         monkeypatch.setattr(module, "sys", SimpleNamespace(platform=system))
 
 
@@ -74,3 +79,66 @@ def test_only_windows_leaves_the_scaling_to_the_window(monkeypatch, system, scal
 
 def test_a_click_may_slip_farther_on_a_scaled_display(devices):
     assert [devices.is_drag(np.zeros(2), np.array([far, 0])) for far in (10, 14)] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("system", "chosen", "done"),
+    [("darwin", {}, ["remove"]), ("darwin", {"flip": "backspace"}, ["flip"]), ("win32", {}, [])],
+)
+def test_a_macs_delete_key_deletes_unless_it_has_another_job(monkeypatch, system, chosen, done):
+    pretend(monkeypatch, system)
+    devices, heard = MouseAndKeys(SimpleNamespace(settings=Settings(keys=chosen))), []
+    for action in ("flip", "remove"):
+        devices.on(action, heard.append, action)
+    messenger.send("backspace")
+    devices.destroy()
+    assert heard == done
+
+
+@pytest.mark.parametrize(("key", "event"), [("delete", "backspace"), ("control-v", "meta-v")])
+def test_the_menus_take_a_macs_keys_too(monkeypatch, key, event):
+    pretend(monkeypatch, "darwin")
+    layer, heard = SimpleNamespace(_events=DirectObject()), []
+    Layer.on(layer, key, lambda: heard.append(key))
+    messenger.send(event)
+    layer._events.ignore_all()
+    assert heard == [key]
+
+
+@pytest.mark.parametrize(
+    ("system", "shift", "steps"), [("darwin", True, [1, -1]), ("darwin", False, []), ("linux", True, [])]
+)
+def test_a_macs_sideways_wheel_counts_only_with_shift(monkeypatch, devices, system, shift, steps):
+    pretend(monkeypatch, system)
+    monkeypatch.setattr(devices, "down", lambda key: shift and key == "shift")
+    heard = []
+    devices.on("wheel_up", heard.append, 1)
+    devices.on("wheel_down", heard.append, -1)
+    messenger.send("wheel_left")
+    messenger.send("wheel_right")
+    assert heard == steps
+
+
+@pytest.mark.parametrize(
+    ("system", "way"), [("win32", "startfile"), ("darwin", "launch"), ("linux", "launch")]
+)
+def test_a_folder_is_shown_in_the_systems_own_way(monkeypatch, tmp_path, system, way):
+    pretend(monkeypatch, system)
+    shown = {}
+    monkeypatch.setattr(folders, "os", SimpleNamespace(startfile=lambda path: shown.update(startfile=path)))
+    monkeypatch.setattr(folders.typer, "launch", lambda path: shown.update(launch=path))
+    folders.show_folder(tmp_path / "new")
+    assert shown == {way: str(tmp_path / "new")}
+
+
+@pytest.mark.parametrize(
+    ("system", "on_screen", "advice"),
+    [("linux", False, "apt install"), ("win32", True, "graphics driver"), ("darwin", False, "Mac's own")],
+)
+def test_the_advice_for_a_missing_opengl_suits_the_system(monkeypatch, system, on_screen, advice):
+    pretend(monkeypatch, system)
+    monkeypatch.setattr(window_module, "load_prc_file_data", lambda *_: None)
+    monkeypatch.setattr(window_module, "Window", lambda _: 1 / 0)
+    with pytest.raises(InputError, match=advice) as refusal:
+        window_module.open_window(on_screen=on_screen)
+    assert ("apt" in str(refusal.value)) == (system == "linux")

@@ -103,6 +103,11 @@ class MouseAndKeys:
             self._accept(*wanted)
 
     def _accept(self, name: str, repeat: bool, act: Callable[..., object]) -> None:
-        for event in keys.events(self._window.settings.key(name)):
-            for suffix in ("", "-repeat") if repeat else ("",):
-                self._events.accept(event + suffix, act)
+        settings = self._window.settings
+        key, bound = settings.key(name), set(map(settings.key, keys.ACTIONS))
+        for event in keys.events(key):
+            if event == key or event not in bound:  # A key that the player gave to another action stays so.
+                for suffix in ("", "-repeat") if repeat else ("",):
+                    self._events.accept(event + suffix, act)
+        if shifted := keys.event_with_shift(key):
+            self._events.accept(shifted, lambda: act() if self.down("shift") else None)

@@ -61,7 +61,12 @@ _NAMED = frozenset(
 _SPELT = {"arrow_up": "↑", "arrow_down": "↓", "arrow_left": "←", "arrow_right": "→", "=": "+", "-": "−"}
 _LEFT_HAND = "qweasdzx"
 _CONTROL = "control-"
-_MACS_F11 = "control-meta-f"  # macOS keeps F11 for itself, and this is its own chord for full screen
+_ON_A_MAC = {
+    "f11": "control-meta-f",  # macOS keeps F11 for itself, and this is its own chord for full screen.
+    "delete": "backspace",  # The key that is marked "delete" arrives under this name.
+}
+# macOS turns the wheel sideways while Shift is held.
+_SHIFTED_WHEEL = {"wheel_up": "wheel_left", "wheel_down": "wheel_right"}
 
 
 def spelt(key: str) -> str:
@@ -108,10 +113,18 @@ def for_layout(symbols: Mapping[str, str]) -> dict[str, str]:
 def events(key: str) -> tuple[str, ...]:
     """Return the names of the events that count as a key.
 
-    They include keys that players expect to do the same: Cmd on a Mac, and the keypad's plus.
+    They include keys that players expect to do the same: a Mac's Cmd and delete, and the keypad's plus.
     """
-    if key == "f11" and sys.platform == "darwin":
-        return key, _MACS_F11
+    if key in _ON_A_MAC and sys.platform == "darwin":
+        return key, _ON_A_MAC[key]
     if key.startswith(_CONTROL):
         return key, f"meta-{key.removeprefix(_CONTROL)}"
     return (key, "+") if key == "=" else (key,)
+
+
+def event_with_shift(key: str) -> str | None:
+    """Return the event that a key arrives as while Shift is held, if the system renames it."""
+    wheel = key.removeprefix(_CONTROL)
+    if wheel in _SHIFTED_WHEEL and sys.platform == "darwin":
+        return key.replace(wheel, _SHIFTED_WHEEL[wheel])
+    return None

@@ -21,6 +21,7 @@ from panda3d.core import (
 )
 from PIL import ImageColor
 
+from sim.view.input import keys
 from sim.view.input.wheel import is_wheel
 from sim.view.settings import CHANGED
 from sim.view.ui import outlines, palette
@@ -303,7 +304,8 @@ class Layer:
             act = self._window.page_wheel.limited(act)
             for control in self._controls:  # a button takes the mouse's events for itself
                 self._events.accept(f"press-{event}-{control.guiId}", lambda _: act())
-        self._events.accept(event, act)
+        for each in keys.events(event):
+            self._events.accept(each, act)
 
     def destroy(self) -> None:
         """Remove the layer and all its widgets from the window."""
