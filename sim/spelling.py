@@ -7,6 +7,17 @@ from collections.abc import Collection
 
 _LONGEST_SHOWN = 60
 
+# Unicode calls these letters, marks or symbols, yet they draw nothing: fillers and the blank Braille cell.
+_BLANKS = re.compile(r"[\u034f\u115f\u1160\u17b4\u17b5\u2800\u3164\uffa0\ufffc\U0001d159]")
+# Joiners and variation selectors draw nothing, but they change how Persian, Indic scripts and emoji look.
+_SHAPERS = re.compile(r"[\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+# Cyrillic and Greek letters, and digits, that are drawn as a Latin letter is.
+_AS_LATIN = (
+    str.maketrans("АВСЕНЈКМОРԚЅТԜХУҮасԁеһіјорԛѕԝху", "ABCEHJKMOPQSTWXYYacdehijopqswxy")
+    | str.maketrans("ΑΒΕΖΗΚΜΝΟΡΤΥΧαινορυ", "ABEZHKMNOPTYXaivopu")
+    | str.maketrans("0I1|ІӀӏΙǀıɑɡ", "Olllllllliag")  # noqa: RUF001
+)
+
 
 def slug(text: str) -> str:
     """Return text in lower case with hyphens between its words: `Set's Bite` becomes `sets-bite`."""
@@ -53,6 +64,51 @@ def comma_advice(text: str) -> str:
     whole, rest = found.groups()
     thousands = f", or {whole}{rest} for thousands" if len(rest) == 3 and int(whole) else ""
     return f"Write decimals with a point, as in {whole}.{rest}{thousands}."
+
+
+def visible(text: str) -> str:
+    """Return text without the characters that draw nothing, and with one plain space between its words.
+
+    A joiner or a variation selector stays only after a character whose shape it can change.
+    """
+    kept = ""
+    for letter in _BLANKS.sub("", text):
+        category = unicodedata.category(letter)
+        if _SHAPERS.match(letter):
+            kept += "" if kept[-1:].isascii() else letter
+        elif category != "Cf":
+            kept += " " if category == "Zs" else letter
+    return unicodedata.normalize("NFC", re.sub(" +", " ", kept).strip())
+
+
+def look_alike(one: str, other: str) -> bool:
+    """Say whether a reader could take one name for the other, whatever their case and their alphabets."""
+    plain = [unicodedata.normalize("NFKC", _SHAPERS.sub("", visible(name))) for name in (one, other)]
+    first, second = (name.casefold() for name in plain)
+    if first == second or _as_latin(plain[0]) == _as_latin(plain[1]):
+        return True
+    # No list has every twin, so any letter of another script that is slipped into a name counts as one.
+    pairs = list(zip(first, second, strict=False))
+    return (
+        len(first) == len(second)
+        and any(a == b and a.isascii() and a.isalpha() for a, b in pairs)
+        and all(a == b or _are_of_two_scripts(a, b) for a, b in pairs)
+    )
+
+
+def _as_latin(name: str) -> str:
+    return unicodedata.normalize("NFD", name).translate(_AS_LATIN)
+
+
+def _are_of_two_scripts(*letters: str) -> bool:
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}
+    return "LATIN" in scripts and len(scripts) == 2 and all(map(str.isalpha, letters))
+
+
+def one_line(text: str, longest: int) -> str:
+    """Return a stranger's text cut short, with a space for each character that could command a terminal."""
+    letters = shortened(text, longest)
+    return "".join(each if each.isprintable() or _SHAPERS.match(each) else " " for each in letters)
 
 
 def shortened(text: str, longest: int = _LONGEST_SHOWN) -> str:

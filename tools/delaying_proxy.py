@@ -1,5 +1,6 @@
 """A TCP proxy on loopback that delays what passes and counts it, for the tests and the benchmark."""
 
+import math
 import random
 import socket
 import time
@@ -13,7 +14,10 @@ _LOOPBACK = "127.0.0.1"
 class DelayingProxy:
     """Passes connections on to a port. Each way takes half the round trip, give or take half the jitter."""
 
-    def __init__(self, port: int, round_trip_s: float = 0, jitter_s: float = 0) -> None:
+    def __init__(
+        self, port: int, round_trip_s: float = 0, jitter_s: float = 0, bytes_a_second: float = math.inf
+    ) -> None:
+        self._bytes_a_second = bytes_a_second
         self.bytes_to_guests = 0
         self.is_silent = False  # nothing passes, and nothing is closed, as when a cable is pulled
         self._target, self._delay_s, self._jitter_s = port, round_trip_s / 2, jitter_s
@@ -60,6 +64,7 @@ class DelayingProxy:
             for due, data in iter(line.get, (0, b"")):
                 time.sleep(max(due - time.monotonic(), 0))
                 sink.sendall(data)
+                time.sleep(len(data) / self._bytes_a_second)
         if not self.is_silent:
             _shut(sink)
 

@@ -27,6 +27,11 @@ class EvenPointer:
             self._given = pointer
         self._goal, self._ticks_left = pointer, max(ticks(min(seconds, _LONGEST_S)), 1)
 
+    def release(self) -> None:
+        """Let the button go, wherever the pointer is."""
+        if self._goal:
+            self.put(self._goal._replace(pressed=False))
+
     def take(self) -> Pointer | None:
         """Return the pointer for the coming tick, or None until there has been one."""
         if self._given and self._goal and self._ticks_left > 1:

@@ -2,8 +2,10 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 
 from sim.core.game import IDLE_TICKS, waits_for_a_person
+from sim.core.inputs import Input
 from sim.core.pointer import Pointer
 from sim.engine.impacts import ImpactDetector
 from sim.engine.layout import TICKS_PER_SECOND
@@ -46,6 +48,7 @@ class Host:
         self._mover: int | None = None
         self._persons_move = False
         self._inputs = InputQueue(None)
+        self._stand_in: Iterator[Input] | None = None  # the bot that finishes a move that a person began
         self._last_sent: tuple[object, ...] = ()
         self._impacts = ImpactDetector(session.move.world)
         self._idle_ticks = 0
@@ -73,13 +76,11 @@ class Host:
                 for seat in seats:
                     self._take(inner, seat)
             case Vacate(seat):
-                self._pointers.pop(seat, None)
-                if seat == self._mover and self._persons_move:
-                    self._take_back()
+                self._vacate(seat)
             case StandIn(seat, bot):
                 self._session.set_stand_in(seat, bot)
                 if bot and seat == self._mover and self._persons_move:
-                    self._take_back()
+                    self._hand_to_a_bot(bot)
             case SetRunning(running):
                 self._running, self._next_tick_at = running, time.monotonic()
             case Hurry(on):
@@ -102,17 +103,44 @@ class Host:
             ):
                 self._inputs.put(given)
 
-    def _take_back(self) -> None:
-        """Start the move again unless it is decided, as it is once anything has fallen."""
-        if self._session.move.accepts_input and not self._session.over:
-            self._session.restart_move()
-            self._start_move(Cause.UNDO)
+    def _vacate(self, seat: int | None) -> None:
+        """Let go of whatever a seat's player holds. Nothing that has happened is taken back."""
+        if pointer := self._pointers.get(seat):
+            pointer.release()
+        if seat != self._mover or not self._persons_move:
+            return
+        # To set a model down would make a decision that its player had not yet made.
+        if seat is not None and not self._inputs.controller and self._is_unbegun:
+            self._restart_move()
+        else:
+            self._inputs.let_go()
+
+    def _hand_to_a_bot(self, kind: str) -> None:
+        """Have a bot play a person's move, from as far as they have got."""
+        session = self._session
+        if self._is_unbegun:
+            self._restart_move()
+        elif session.move.accepts_input:
+            self._stand_in = session.game.bot(session.checkpoint, session.move.world, kind)
+            self._persons_move = False
+
+    @property
+    def _is_unbegun(self) -> bool:
+        """Whether the move could start again with nothing lost and nothing learnt."""
+        return self._session.move.accepts_input and not self._session.move.under_way
+
+    def _restart_move(self) -> None:
+        self._session.restart_move()
+        self._start_move(Cause.SET_UP)  # since nothing was undone, the windows are not told so
+
+    def _next_input(self) -> Input | None:
+        pointer = (self._pointers.get(self._mover) or self._pointers[None]).take()
+        return next(self._stand_in) if self._stand_in else self._inputs.take(pointer)
 
     def _step(self) -> None:
         session, move = self._session, self._session.move
         number = session.checkpoint.moves
-        pointer = self._pointers.get(self._mover) or self._pointers[None]
-        events = session.step(self._inputs.take(pointer.take()) if move.accepts_input else None)
+        events = session.step(self._next_input() if move.accepts_input else None)
         in_control = self._persons_move and move.accepts_input
         frame = Frame(session.tick, move.world.poses, number, move.under_way, in_control)
         if in_control and (controller := self._inputs.controller):
@@ -134,6 +162,7 @@ class Host:
         self._mover = game.mover(checkpoint)
         self._persons_move = waits_for_a_person(game, checkpoint) and not self._session.bot_is_moving
         self._inputs = InputQueue(game.controller(move) if self._persons_move else None)
+        self._stand_in = None
         self._impacts, self._idle_ticks = ImpactDetector(move.world), 0
         pause = 0 if self._persons_move or self._hurried else game.bot_pause_s
         self._next_tick_at = time.monotonic() + pause

@@ -25,6 +25,11 @@ class InputQueue:
             case _:
                 self._waiting.append(given)
 
+    def let_go(self) -> None:
+        """Forget what waits, and set down any piece that is carried."""
+        self._waiting.clear()
+        self._hold = None
+
     def take(self, pointer: Pointer | None) -> Input | None:
         """Return the next input that waits, or else the pointer's command, or else the hold that lasts."""
         if not self._waiting:

@@ -18,7 +18,7 @@ from sim.live.played_moves import PlayedMove
 from sim.live.pose_changes import Poses
 from sim.replay.format import Cause, Setup
 
-VERSION = 1
+VERSION = 2
 
 # A path that is not valid Unicode may be quoted in it, and JSON cannot carry that.
 Text = Annotated[str, PlainSerializer(lambda text: text.encode(errors="replace").decode(), return_type=str)]
@@ -103,14 +103,14 @@ class FromSeats(NamedTuple):
 class Vacate(NamedTuple):
     """The news that a seat's player has gone, or with None the hand at a table that has no seats.
 
-    Their move is taken back if it is not yet decided.
+    Whatever they hold is let go, as if they had released the button.
     """
 
     seat: int | None
 
 
 class StandIn(NamedTuple):
-    """An order that a kind of bot play a person's seat, or with None that it stop after this move."""
+    """An order that a kind of bot play a person's seat from now on, or with None stop after this move."""
 
     seat: int
     bot: str | None

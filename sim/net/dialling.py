@@ -2,9 +2,12 @@
 
 import socket
 import ssl
+import time
 from http import HTTPStatus
 
 from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.frames import DATA_OPCODES, Frame
+from websockets.protocol import Event
 from websockets.sync.client import ClientConnection, connect
 
 from sim.errors import InputError
@@ -18,7 +21,35 @@ class UnreachableError(InputError):
     """No game answers at an address, though one may later."""
 
 
-def dial(invitation: Invitation) -> ClientConnection:
+class HostConnection(ClientConnection):
+    """A connection that is alive for as long as anything arrives, even if a pong waits behind a table."""
+
+    _heard_at = _data_at = 0.0
+
+    def process_event(self, event: Event) -> None:
+        """Note the time of the handshake's answer or of a frame, on the library's own thread."""
+        self._heard_at = time.monotonic()
+        if not isinstance(event, Frame) or event.opcode in DATA_OPCODES:
+            self._data_at = self._heard_at
+        super().process_event(event)
+
+    def next_message(self, is_due: bool) -> str | bytes:
+        """Wait for a message. If one `is_due`, pings alone do not keep the wait going.
+
+        Raises:
+            TimeoutError: if the host has fallen silent, or `ConnectionClosed` if it has gone.
+        """
+        while True:
+            try:
+                return self.recv(limits.PING_S / 2)
+            except TimeoutError:
+                now = time.monotonic()
+                is_stalled = is_due and now - self._data_at > limits.STALLED_TABLE_S
+                if is_stalled or now - self._heard_at > limits.SILENCE_S:
+                    raise
+
+
+def dial(invitation: Invitation) -> HostConnection:
     """Return an open connection. A wss address must have a certificate that this computer trusts.
 
     Raises:
@@ -29,16 +60,17 @@ def dial(invitation: Invitation) -> ClientConnection:
         # On a socket of our own, which no proxy setting or redirection can send elsewhere.
         sock = socket.create_connection(where, limits.GREETING_S)
         sock.settimeout(None)
-        return connect(
+        connection = connect(
             invitation.url,
             sock=sock,
             open_timeout=limits.GREETING_S,
             ping_interval=limits.PING_S,
-            ping_timeout=limits.SILENCE_S,
+            ping_timeout=None,
             close_timeout=1,
             max_size=limits.HOST_MESSAGE_BYTES,
             user_agent_header=None,
             logger=QUIET,
+            create_connection=HostConnection,
         )
     except ssl.SSLCertVerificationError as error:
         raise InputError(f"The certificate of {where} is not trusted: {error.verify_message}.") from error
@@ -56,6 +88,8 @@ def dial(invitation: Invitation) -> ClientConnection:
         raise UnreachableError(f"No game is hosted at {where}: {describe_os_error(error)}.") from error
     except (WebSocketException, ValueError) as error:
         raise UnreachableError(f"What answers at {where} is not a game. Check the invitation.") from error
+    assert isinstance(connection, HostConnection), "it was asked for"
+    return connection
 
 
 def no_answer(invitation: Invitation) -> str:

@@ -1,5 +1,6 @@
 """A guest's link to a hosted game. It rejoins by itself, and keeps the recording that comes at the end."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,7 +9,6 @@ from threading import Event, Thread
 
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
-from websockets.sync.client import ClientConnection
 
 from sim.core.players import persons_name
 from sim.core.pointer import Pointer
@@ -28,17 +28,19 @@ from sim.live.protocol import (
     Welcome,
 )
 from sim.net import limits
-from sim.net.dialling import UnreachableError, dial, no_answer
+from sim.net.dialling import HostConnection, UnreachableError, dial, no_answer
 from sim.net.invitation import Invitation
 from sim.net.keys import ticket_for
 from sim.net.own_aim import OwnAim
 from sim.net.playout import Playout
 from sim.net.recording_copy import RecordingCopy
 from sim.net.sender import Sender
-from sim.net.validation import HostValidator
+from sim.net.validation import HostValidator, unusable
 from sim.replay.format import Setup
+from sim.spelling import one_line
 
-_VERDICT_S = 4.0  # for the host to let a guest in, or say why not
+_VERDICT_S = 4.0  # for the host to take the connection
+_LONGEST_REASON = 300
 _RETRY_S = 1.0
 _MOST_UNREAD = 20_000  # messages that the window has not taken, after which the host's must wait
 
@@ -59,7 +61,7 @@ class Guest:
         self._answered, self._closed = Event(), Event()
         self._verdict_due_at = time.monotonic() + _VERDICT_S
         self._over = False
-        self._connection: ClientConnection | None = None
+        self._connection: HostConnection | None = None
         self._sender: Sender | None = None
         self._own_aim: OwnAim | None = None
         self._pointer: Pointer | None = None
@@ -112,8 +114,7 @@ class Guest:
             connection.close()
 
     def _is_overdue(self) -> bool:
-        # A large table may take longer to arrive, from a host that has answered.
-        return time.monotonic() > self._verdict_due_at + limits.LARGE_TABLE_S * self.connected
+        return time.monotonic() > self._verdict_due_at
 
     def _aimed(self, frame: Frame) -> Frame:
         own_aim = self._own_aim
@@ -127,22 +128,24 @@ class Guest:
         while not self._closed.is_set():
             try:
                 with dial(self._invitation) as connection:
+                    self._verdict_due_at = math.inf  # the table may take as long as it keeps coming
                     self._exchange_messages(connection)
-                if self._over:
+                if self._over and (self.record or self._hello.watching):
                     return
                 if not self._validator:
                     raise InputError("The host hung up without an answer.")
                 give_up_at = time.monotonic() + limits.REJOIN_S
             except InputError as error:
                 if not (isinstance(error, UnreachableError) and time.monotonic() < give_up_at):
-                    self._refusal = str(error)
+                    # It may quote the host, and may be printed.
+                    self._refusal = one_line(str(error), _LONGEST_REASON)
                     if not self._over:  # the final score stays up
                         self._pass_to_window(Failed(self._refusal))
                     self._answered.set()
                     return
             self._closed.wait(_RETRY_S)
 
-    def _exchange_messages(self, connection: ClientConnection) -> None:
+    def _exchange_messages(self, connection: HostConnection) -> None:
         """Exchange messages until the connection is lost. Raise InputError if another would be no use."""
         encoder, decoder, copy = Encoder(), from_a_host(), RecordingCopy()
 
@@ -156,30 +159,32 @@ class Guest:
             sender.send(self._pointer._replace(pressed=False))
         try:
             while not self._closed.is_set():
-                self._receive(decoder.decode(connection.recv()), copy)
+                self._receive(decoder.decode(connection.next_message(is_due=not self._validator)), copy)
                 while len(self._playout) > _MOST_UNREAD and not self._closed.wait(0.1):
                     pass
         except ConnectionClosed as closed:
             if closed.rcvd and closed.rcvd.code == CloseCode.POLICY_VIOLATION:
                 raise InputError(f"The host has dropped you. {closed.rcvd.reason}") from closed
+        except TimeoutError:
+            if not self._validator:
+                raise InputError("The host stopped answering before its table had come.") from None
         except InputError:
             raise
-        except ValueError as error:
-            cause = str(error) if len(str(error)) < 80 else "it fails its checks"
-            raise InputError(f"The host sent something that cannot be used: {cause}.") from error
+        except Exception as error:  # a game's own checks and its physics each fail in their own way
+            raise InputError(unusable(error)) from error
         finally:
             self._connection, self._sender, self.connected = None, None, False
             sender.send(None)
 
     def _receive(self, message: HostMessage, copy: RecordingCopy) -> None:
         if isinstance(message, Failed):
-            raise InputError(message.text[:500])
+            raise InputError(message.text.strip() or "The host has closed the table.")
         if not self._validator:
             if not isinstance(message, Welcome):
                 raise ValueError("it did not describe its table")
             self._validator = HostValidator(message)
             self._answered.set()
-        self._validator.check(message)
+        message = self._validator.checked(message)
         if isinstance(message, RecordingPart):
             self._keep_recording(message, copy, self._validator.setup.scene.game)
         elif not isinstance(message, Welcome):

@@ -4,6 +4,7 @@ import ipaddress
 import re
 import secrets
 import socket
+from contextlib import suppress
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -20,7 +21,7 @@ OPEN_TO_THE_NETWORK = (
 _CODE_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # none is mistaken for another
 _CODE_LENGTH = 20  # 100 bits
 _IN_A_MESSAGE = re.compile(r"wss?://[\w.:/%@\[\]~-]+", re.IGNORECASE | re.ASCII)
-_SOMEWHERE_ELSE = ("192.0.2.1", 9)  # reserved for examples
+_SOMEWHERE_ELSE = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}  # reserved for examples
 
 
 class Address(NamedTuple):
@@ -83,15 +84,21 @@ def new_code() -> str:
 
 def invitation_to(address: Address, code: str) -> str:
     """Return the text that lets a guest join a host who listens at an address."""
-    host = _own_address() if address.host in (EVERYWHERE, "::") else address.host
+    host = address.host
+    with suppress(ValueError):  # it is a name
+        if (number := ipaddress.ip_address(host)).is_unspecified:
+            host = _own_address(socket.AF_INET6 if number.version == 6 else socket.AF_INET)
     return f"ws://{address._replace(host=host)}/{code}"
 
 
-def _own_address() -> str:
-    """Return this computer's address on its network, or its name if it has no route out."""
-    with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-        try:
-            probe.connect(_SOMEWHERE_ELSE)  # which chooses a route, and sends nothing
-        except OSError:
-            return socket.gethostname()
-        return str(probe.getsockname()[0])
+def _own_address(family: socket.AddressFamily) -> str:
+    """Return this computer's address of one family, since a socket serves only its own.
+
+    With no route out, the computer's name may still serve for IPv4, and only loopback does for IPv6.
+    """
+    try:
+        with socket.socket(family, socket.SOCK_DGRAM) as probe:
+            probe.connect((_SOMEWHERE_ELSE[family], 9))  # which chooses a route, and sends nothing
+            return str(probe.getsockname()[0])
+    except OSError:
+        return socket.gethostname() if family == socket.AF_INET else "::1"

@@ -5,11 +5,13 @@ import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 
+from sim.core.records import Event
 from sim.live.codec import Encoder
-from sim.live.protocol import Company, Failed, Frame, HostMessage, Impacts, SetupFrame
+from sim.live.protocol import Company, Failed, Frame, HostMessage, Impacts, MoveStarted, SetupFrame
 from sim.net import limits
 
 _MOST_IMPACTS = 8  # for one frame; no more could be heard
+_FAR_BEHIND = 200  # messages, as when a large table is still on its way
 
 
 class Outbox:
@@ -24,7 +26,11 @@ class Outbox:
         self._changed = asyncio.Event()
 
     def put(self, message: HostMessage) -> None:
-        """Add a message."""
+        """Add a message. A guest who is far behind is spared the course of the moves that are over."""
+        if isinstance(message, MoveStarted) and len(self._waiting) > _FAR_BEHIND:
+            self._waiting = deque(
+                each for each in self._waiting if not isinstance(each, Frame | Impacts | Event)
+            )
         if isinstance(message, Frame | SetupFrame):
             self._frame = message
         elif isinstance(message, Impacts):

@@ -5,7 +5,7 @@ from collections.abc import Container
 from sim.core.inputs import Edit, Input
 from sim.engine.inputs import Hold
 from sim.live.played_moves import PlayedMove
-from sim.live.protocol import EarlierMoves, Frame, HostMessage, MoveStarted, Notice
+from sim.live.protocol import EarlierMoves, Failed, Frame, HostMessage, MoveStarted, Notice
 from sim.net.roster import Member, Roster
 from sim.replay.format import Cause
 
@@ -34,6 +34,11 @@ class Relay:
         has_moved = self._started and self._started.checkpoint.moves
         return bool(has_moved or (self._frame and self._frame.under_way))
 
+    @property
+    def awaited_seat(self) -> int | None:
+        """The seat whose person is to make the present move, if any."""
+        return self._started.mover if self._started and self._started.yours else None
+
     def is_to_move(self, member: Member) -> bool:
         """Say whether the present move is a member's to make."""
         started = self._started
@@ -59,8 +64,8 @@ class Relay:
             case Frame():
                 self._frame = message
         for member in self._roster.members:
-            # A warning is about the host's own disk, and may name its files.
-            if member.is_host or not (isinstance(message, Notice) and message.is_warning):
+            # The simulation's own words are about the host's computer, and may name its files.
+            if member.is_host or not isinstance(message, Notice | Failed):
                 member.send(self._as_seen_by(member, message))
 
     def catch_up(self, member: Member) -> None:

@@ -3,6 +3,7 @@
 It touches no socket and keeps no clock of its own, and all of it runs on one thread.
 """
 
+import math
 import time
 from collections.abc import Callable
 from itertools import count
@@ -59,7 +60,11 @@ class Room:
         self._numbers = count(1)
         self._paused = False
         self._away_since: dict[int, float] = {}
-        self._hand_moved_at = 0.0
+        self._hand_taken_at = self._hand_moved_at = 0.0
+        self._refused_at: dict[str, float] = {}  # by the asker's ticket
+        self._checked_at = clock()
+        self._waited_s = 0.0  # for which a guest has held the present move up
+        self._waited_for_move = 0
 
     def open(self) -> None:
         """Start the game if no seat is waiting, and tell everyone who is here."""
@@ -97,7 +102,7 @@ class Room:
         return member
 
     def leave(self, member: Member) -> None:
-        """Let a member go. In a game that has begun their seat waits, and an undecided move is taken back."""
+        """Let a member go. In a game that has begun their seat waits, and what they hold is let go."""
         if member not in self.roster.members:
             return
         self.roster.members.remove(member)
@@ -109,6 +114,8 @@ class Room:
         self._empty_hand(member)
         if member.plays:
             self._refuse_vote(f"{member.name} has left.")
+        if self._paused and not any(each.plays for each in self.roster.members):
+            self._set_paused(False)  # nobody is left who could
         self.open()
 
     def hear(self, member: Member, message: ClientMessage) -> None:
@@ -134,8 +141,8 @@ class Room:
                 self._ask_to_undo(member)
             case Pause(True) if not self._paused:
                 self._ask(member, "pause")
-            case Pause(False) if self._paused:
-                self._set_paused(False)
+            case Pause(False):
+                self._go_on(member)
             case Answer(number, agrees) if self._vote and self._vote.number == number:
                 self._answer(member, self._vote, agrees)
 
@@ -143,19 +150,56 @@ class Room:
         """Pass the simulation's message on to everyone."""
         hand = self.relay.hand
         self.relay.pass_on(message)
+        # A move that only starts again, as it may when its player drops out, has still been waited for.
+        if isinstance(message, MoveStarted) and message.checkpoint.moves != self._waited_for_move:
+            self._waited_s, self._waited_for_move = 0, message.checkpoint.moves
         if isinstance(message, MoveStarted) and self._vote and self._vote.request == "undo":
             self._refuse_vote("The game has moved on, so nothing is undone.")
         elif self.relay.hand is not hand:
             self._announce()
 
     def check_timeouts(self) -> None:
-        """Let a question lapse, and hand a long-empty seat to a bot. Call it every second or so."""
+        """Let a question lapse, and have a bot play for a guest who holds the game up. Call it often."""
         now = self._clock()
         if self._vote and now >= self._vote.lapses_at:
+            self._refused_at[self._vote.asker.ticket] = now
             self._refuse_vote("Not everyone answered in time.")
         for seat, since in tuple(self._away_since.items()):
             if self._simulation and self._bot_after_s is not None and now - since >= self._bot_after_s:
                 self._give_to_a_bot(seat)
+        self._waited_s += (now - self._checked_at) * self._is_held_up()
+        self._checked_at = now
+        if self._waited_s >= max(limits.LONGEST_WAIT_S, self._bot_after_s or 0):
+            self._stop_waiting()
+
+    def _awaited_guests_seat(self) -> int | None:
+        seat = self.relay.awaited_seat
+        place = None if seat is None else self.roster.places[seat]
+        return seat if place and place.is_guests and not place.replaced else None
+
+    def _is_held_up(self) -> bool:
+        """Say whether a guest is keeping another player waiting, or a host who has asked not to wait."""
+        players, is_in_a_hurry = self.roster.active_players(), self._bot_after_s is not None
+        if self._paused:  # any other player has agreed to it, and can end it
+            return is_in_a_hurry and len(players) <= 1 and not any(each.is_host for each in players)
+        seat = self._awaited_guests_seat()
+        return seat is not None and (is_in_a_hurry or any(seat not in each.seats for each in players))
+
+    def _stop_waiting(self) -> None:
+        self._waited_s = 0
+        if self._paused:
+            self._set_paused(False)
+        if (seat := self._awaited_guests_seat()) is not None:
+            self._seat_a_bot(seat)
+
+    def _go_on(self, member: Member) -> None:
+        """End any pause, and give a member back the seat that a bot was playing for them."""
+        if self._paused:
+            self._set_paused(False)
+        for seat in member.seats:
+            if self.roster.take_back(seat):
+                self._tell_simulation(StandIn(seat, None))
+                self.open()
 
     def _tell_simulation(self, message: ClientMessage) -> None:
         if self._simulation:
@@ -167,12 +211,15 @@ class Room:
 
     def _give_to_a_bot(self, seat: int) -> None:
         if seat in self.roster.absent():
-            self._tell_simulation(StandIn(seat, self.roster.give_to_a_bot(seat)))
-            self.open()
+            self._seat_a_bot(seat)
+
+    def _seat_a_bot(self, seat: int) -> None:
+        self._tell_simulation(StandIn(seat, self.roster.give_to_a_bot(seat)))
+        self.open()
 
     def _play(self, member: Member, message: PlayInput) -> None:
         """Pass an input on if it is the member's move, or with no seats, if no other hand is busy."""
-        relay, hand = self.relay, self.relay.hand
+        relay, hand, now = self.relay, self.relay.hand, self._clock()
         if self.roster.seating:
             # The simulation decides whose move it is, since the relay may be a message behind.
             self._tell_simulation(FromSeats(member.seats, message))
@@ -180,13 +227,15 @@ class Room:
                 return
         else:
             if hand and hand is not member:
-                if self._clock() - self._hand_moved_at < limits.IDLE_HAND_S:
+                is_idle = now - self._hand_moved_at >= limits.IDLE_HAND_S
+                if not (is_idle or now - self._hand_taken_at >= limits.LONGEST_HOLD_S):
                     return
                 self._empty_hand(hand)
             self._tell_simulation(message)
-        self._hand_moved_at = self._clock()
+        self._hand_moved_at = now
         relay.follow_hand(member, message.input)
         if relay.hand is not hand:
+            self._hand_taken_at = now
             self._announce()
 
     def _empty_hand(self, member: Member) -> None:
@@ -204,7 +253,10 @@ class Room:
             self._ask(member, "undo")
 
     def _ask(self, member: Member, request: Request) -> None:
-        if not self._vote:
+        # Only one question is open at a time, so a guest who asked without end would silence the others.
+        if self._clock() - self._refused_at.get(member.ticket, -math.inf) < limits.QUESTION_S:
+            member.send(Notice("Wait a little before you ask again."))
+        elif not self._vote:
             awaited, lapses_at = voters(self.roster.members, member), self._clock() + limits.QUESTION_S
             self._vote = Vote(next(self._numbers), request, member, awaited, lapses_at)
             self._count_votes(self._vote)
@@ -215,6 +267,7 @@ class Room:
             if agrees:
                 self._count_votes(vote)
             else:
+                self._refused_at[vote.asker.ticket] = self._clock()
                 self._refuse_vote(f"{member.name} says no.")
 
     def _count_votes(self, vote: Vote) -> None:

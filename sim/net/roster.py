@@ -3,14 +3,16 @@
 import hmac
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import NamedTuple
 
-from sim.core.players import BOT_PREFIX, Seating, persons_name, seat_players
+from sim.core.players import Seating, persons_name, seat_players
 from sim.core.records import Player
 from sim.errors import InputError
 from sim.live.protocol import Hello, HostMessage, Person
 from sim.net import limits
 from sim.net.keys import digest_of
+from sim.spelling import look_alike, visible
 
 GUEST = "guest"  # in a list of players, a seat for someone who joins
 
@@ -98,14 +100,15 @@ class Roster:
 
     def admit(self, hello: Hello, send: Callable[[HostMessage], None]) -> Member:
         """Add a guest, or raise InputError with the reason why there is no place for them."""
-        name, ticket = persons_name(hello.name), digest_of(hello.ticket)
+        name, ticket = persons_name(visible(hello.name)), digest_of(hello.ticket)
         seat = None if hello.watching else self._seat_kept_for(name, ticket)
         if seat is None:
-            if name.casefold() in {person.name.casefold() for person in self.people(None)}:
-                raise InputError(f"Someone at this table is already called {name}. Join under another name.")
+            if twin := self._name_like(name):
+                raise InputError(f"Someone at this table is already called {twin}. Join under another name.")
             seat = self._open_seat(hello.watching)
         if seat is not None:
-            self.places[seat] = Place(self.places[seat].name or name, is_guests=True, ticket=ticket)
+            name = self.places[seat].name or name
+            self.places[seat] = Place(name, is_guests=True, ticket=ticket)
         self.members.append(Member(name, send, not hello.watching, () if seat is None else (seat,), ticket))
         return self.members[-1]
 
@@ -120,17 +123,29 @@ class Roster:
         if place.name:
             self.places[seat] = place._replace(replaced=True)
             return kind
-        entries = [
-            BOT_PREFIX + kind if at == seat else each.name or GUEST for at, each in enumerate(self.places)
-        ]
-        self.places[seat] = places_for(entries, self.seating)[seat]
+        name = plain_name = f"{kind.capitalize()} bot"
+        numbers = count(seat + 1)
+        while self._name_like(name):
+            name = f"{plain_name} {next(numbers)}"
+        self.places[seat] = Place(name, bot=kind)
         return kind
+
+    def take_back(self, seat: int) -> bool:
+        """Give a guest their seat back from a bot, and say whether one was playing it."""
+        place = self.places[seat]
+        self.places[seat] = place._replace(replaced=False)
+        return place.replaced
+
+    def active_players(self) -> list[Member]:
+        """Return the players who are connected, and for whom no bot is playing."""
+        players = (member for member in self.members if member.plays)
+        return [each for each in players if not any(self.places[seat].replaced for seat in each.seats)]
 
     def people(self, reader: Member | None) -> Iterator[Person]:
         """Yield each seat and then everyone who has none, as one member is to see them."""
         for seat, place in enumerate(self.places):
             if member := self.member_in(seat):
-                yield Person(place.name, seat, "playing", member is reader)
+                yield Person(place.name, seat, "replaced" if place.replaced else "playing", member is reader)
             elif place.bot or place.replaced:
                 yield Person(place.name, seat, "bot" if place.bot else "replaced")
             else:
@@ -138,6 +153,9 @@ class Roster:
         for member in self.members:
             if not member.seats:
                 yield Person(member.name, None, "playing" if member.plays else "watching", member is reader)
+
+    def _name_like(self, name: str) -> str | None:
+        return next((each.name for each in self.people(None) if look_alike(each.name, name)), None)
 
     def _seat_kept_for(self, name: str, ticket: str) -> int | None:
         for seat, place in enumerate(self.places):
@@ -158,4 +176,7 @@ class Roster:
         for seat, place in enumerate(self.places):
             if not place.name:
                 return seat
+        away = (each.name for each in self.people(None) if each.status in ("away", "replaced"))
+        if names := " or ".join(away):
+            raise InputError(f"The table is full, but a seat is kept. To go back to it, join as {names}.")
         raise InputError("The table is full. You can still watch.")

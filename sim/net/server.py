@@ -28,6 +28,7 @@ from sim.net.roster import Member
 QUIET = logging.Logger("websockets", logging.CRITICAL + 1)
 
 _CLOSING_S = 1.0
+_MOST_BUFFERED = 2**20  # bytes. Messages wait their turn, so only pongs that are never read reach it
 
 
 class _TokenBucket:
@@ -50,6 +51,7 @@ class _Connection(ServerConnection):
     """A connection that counts as a stranger's until it is admitted, and whose bytes are rationed."""
 
     strangers: dict["_Connection", None]  # the oldest first
+    heard_at = 0.0
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         super().connection_made(transport)
@@ -61,7 +63,8 @@ class _Connection(ServerConnection):
             oldest.transport.abort()
 
     def data_received(self, data: bytes) -> None:
-        if self._bytes.spend(len(data)):
+        self.heard_at = time.monotonic()
+        if self._bytes.spend(len(data)) and self.transport.get_write_buffer_size() < _MOST_BUFFERED:
             super().data_received(data)
         else:
             self.transport.abort()
@@ -98,7 +101,7 @@ class GuestServer:
                 server_header=None,
                 open_timeout=limits.GREETING_S,
                 ping_interval=limits.PING_S,
-                ping_timeout=limits.SILENCE_S,
+                ping_timeout=None,  # a ping may wait behind a large table, so any bytes count as life
                 close_timeout=_CLOSING_S,
                 max_size=limits.GUEST_MESSAGE_BYTES,
                 logger=QUIET,
@@ -130,17 +133,18 @@ class GuestServer:
                 await connection.send(Encoder().encode(Failed(_refusal(error))), text=True)
                 return
             self._strangers.pop(connection, None)
-            both = [
+            tasks = [
                 asyncio.create_task(self._receive(connection, decoder, member)),
                 asyncio.create_task(_send(connection, outbox)),
+                asyncio.create_task(_abort_when_silent(connection)),
             ]
             try:
-                await asyncio.wait(both, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             finally:
                 self._room.leave(member)
-                for task in both:
+                for task in tasks:
                     task.cancel()
-                for outcome in await asyncio.gather(*both, return_exceptions=True):
+                for outcome in await asyncio.gather(*tasks, return_exceptions=True):
                     if isinstance(outcome, Exception):
                         raise outcome
 
@@ -159,9 +163,23 @@ class GuestServer:
 
 
 async def _send(connection: ServerConnection, outbox: Outbox) -> None:
-    await outbox.drain(lambda data: connection.send(data, text=True))
+    sent, size = 0, limits.FRAGMENT_BYTES
+
+    async def send(data: bytes) -> None:
+        nonlocal sent
+        sent += len(data)
+        parts = (data[start : start + size] for start in range(0, len(data), size))
+        await connection.send(parts if len(data) > size else data, text=True)
+
+    await outbox.drain(send)
     # The guest hangs up on reading the last. Closing first could lose what is still on its way.
-    await asyncio.sleep(limits.FAREWELL_S)
+    await asyncio.sleep(limits.farewell_s(sent))
+
+
+async def _abort_when_silent(connection: _Connection) -> None:
+    while time.monotonic() - connection.heard_at < limits.SILENCE_S:
+        await asyncio.sleep(limits.PING_S / 2)
+    connection.transport.abort()
 
 
 def _refusal(error: ValueError) -> str:

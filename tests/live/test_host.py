@@ -11,11 +11,14 @@ from sim.core.players import seat_players
 from sim.core.pointer import Pointer
 from sim.core.records import Player
 from sim.engine.inputs import Hold, PincherCommand
+from sim.games.conan.table.pieces import DIE, MODEL
+from sim.games.dreaming_dragon.bots.risk import safest_grips
+from sim.games.dreaming_dragon.pile.geometry import DragonPile
 from sim.games.dreaming_dragon.seating import SEATING
 from sim.live import host
 from sim.live.codec import Encoder, from_a_client, from_a_host
 from sim.live.host import Host
-from sim.live.protocol import Frame, FromSeats, Hurry, PlayInput, SetRunning
+from sim.live.protocol import Frame, FromSeats, Hurry, MoveStarted, PlayInput, SetRunning, StandIn, Vacate
 from sim.replay.format import Cause
 from sim.scene.load import load_scene
 from sim.session.session import Session
@@ -81,6 +84,75 @@ def served(session, orders):
     with pytest.raises(IndexError, match="pop from empty list"):
         Host(session, client).run(Cause.SET_UP)
     return heard
+
+
+def followed(session, script):
+    """Runs a host by a script that yields a message, or None for a tick, and returns the host's starts."""
+    heard, waiting = [], [SetRunning(True)]
+    steps = script(heard)
+
+    def poll(timeout):
+        assert session.tick < 3000, "the script never ends"
+        if not waiting and (message := next(steps)) is not None:
+            waiting.append(message)
+        return bool(waiting)
+
+    with pytest.raises(StopIteration):
+        Host(session, SimpleNamespace(poll=poll, recv=waiting.pop, send=heard.append)).run(Cause.SET_UP)
+    return [each for each in heard if isinstance(each, MoveStarted)]
+
+
+def until(holds):
+    while not holds():
+        yield None
+
+
+@pytest.mark.parametrize("orders", [[Vacate(0)], [Vacate(0), StandIn(0, "careful")], [StandIn(0, "careful")]])
+def test_an_attempt_is_never_taken_back_because_its_player_has_gone(orders):
+    scene = load_scene(overrides=["lizards.count=2", "eggs.count=0"])
+    with Session.new(scene, 1, [Player(name="Ann"), Player(name="Bo")]) as session:
+
+        def script(heard):
+            pile = DragonPile(session.move.world)
+            x, y, z = next(safest_grips(pile, pile.targets, np.random.default_rng(0))).centre
+            yield FromSeats((0,), pointer := Pointer((x, y, z + 400), (0, 0, -1)))
+            yield None
+            yield FromSeats((0,), pointer._replace(pressed=True))
+            yield from until(lambda: any(getattr(each, "kind", "") == "gripped" for each in heard))
+            yield from orders
+            yield from until(lambda: session.checkpoint.moves)
+
+        assert [(each.cause, each.mover) for each in followed(session, script)[1:]] == [(Cause.PLAYED, 1)]
+        assert session.game.scores(session.checkpoint) == (0, 0)
+
+
+def test_dice_that_were_thrown_at_a_free_table_stand_when_a_hand_leaves():
+    with Session.new(load_scene("conan-dragon", ["referee=false"]), 1, []) as session:
+
+        def script(heard):
+            dice = set(session.game.layout.names(DIE)).intersection(session.checkpoint.pieces)
+            yield PlayInput(0, Throw(dice=(min(dice),)))
+            yield from until(lambda: session.move.under_way)
+            yield Vacate(None)
+            yield from until(lambda: session.checkpoint.moves)
+
+        assert [each.cause for each in followed(session, script)[1:]] == [Cause.PLAYED]
+
+
+def test_a_model_that_a_lost_player_was_carrying_goes_back_and_decides_nothing():
+    with Session.new(load_scene("conan-dragon"), 1, [Player(name="Ann"), Player(name="Bo")]) as session:
+        model, first = session.game.layout.names(MODEL)[0], session.checkpoint
+        x, y, *_ = home = first.pieces[model]
+
+        def script(heard):
+            yield FromSeats((0,), PlayInput(0, Hold(piece=model, at=(x + 90, y, 80, *home[3:]))))
+            yield from until(lambda: session.move.world.pose_of(model)[0] > x + 80)
+            yield Vacate(0)
+
+        followed(session, script)
+        assert session.history == [first] and session.move.world.pose_of(model) == pytest.approx(
+            home, abs=0.1
+        )
 
 
 def test_an_input_counts_only_in_its_own_seats_move():

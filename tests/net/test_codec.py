@@ -148,7 +148,7 @@ def test_what_no_window_sends_is_refused(data):
 
 def test_another_version_is_known_whatever_its_other_fields():
     with pytest.raises(OtherVersionError):
-        from_a_client().decode('{"type": "Hello", "version": 2, "passport": {}}')
+        from_a_client().decode('{"type": "Hello", "version": 1, "passport": {}}')
 
 
 def test_the_manual_has_every_message_and_field():

@@ -1,8 +1,11 @@
 """A real table on loopback whose game never starts: what its server refuses, and what a guest does."""
 
+import io
 import json
+import os
 import shutil
 import socket
+import subprocess
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager
@@ -10,13 +13,16 @@ from contextlib import ExitStack, closing, contextmanager
 import numpy as np
 import psutil
 import pytest
-from helpers import SAMPLES, assert_refused, tabletop
+from helpers import SAMPLES, TABLETOP, assert_refused, tabletop
+from PIL import Image
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 from websockets.sync.server import serve
 
 from sim.core.definition import start_game
 from sim.core.records import Event
+from sim.engine.impacts import Impact
+from sim.engine.visual_mesh import Texture, VisualMesh, pack
 from sim.errors import InputError
 from sim.live import protocol as p
 from sim.live.codec import Encoder
@@ -31,7 +37,7 @@ from sim.replay.storage import recordings_folder
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
 from tools.delaying_proxy import DelayingProxy
-from tools.desktop import wait_for
+from tools.desktop import wait_for, xvfb
 from tools.scripted_guest import ScriptedGuest
 
 SCENE = load_scene(overrides=["lizards.count=1", "eggs.count=0"])
@@ -96,8 +102,10 @@ def test_an_invitation_is_found_as_people_paste_it(text):
 def test_addresses_are_read_and_the_open_one_is_named_by_the_computers_own(monkeypatch):
     assert Invitation.parsed("wss://h.example/abc").address.port == 443
     assert Address.parsed("[::1]:0").is_loopback and not Address.parsed("0.0.0.0:1").is_loopback
-    monkeypatch.setattr(invitation, "_own_address", lambda: "10.1.2.3")
-    assert invitation.invitation_to(Address("0.0.0.0", 7), "abc") == "ws://10.1.2.3:7/abc"
+    own = {socket.AF_INET: "10.1.2.3", socket.AF_INET6: "fd00::3"}
+    monkeypatch.setattr(invitation, "_own_address", own.get)
+    for listen, host in (("0.0.0.0", "10.1.2.3"), ("[::]", "[fd00::3]"), ("[0::0]", "[fd00::3]"), ("h", "h")):
+        assert invitation.invitation_to(Address.parsed(f"{listen}:7"), "abc") == f"ws://{host}:7/abc"
     for text in ("", "h.example/abc", "ws://h.example:9", "ws://h.example:99999/abc", "http://h.example/abc"):
         with pytest.raises(InputError, match="not an invitation"):
             Invitation.parsed(text)
@@ -111,8 +119,8 @@ def test_a_wrong_code_is_answered_only_after_a_pause(table):
 
 def test_another_version_a_dead_address_a_silent_one_and_no_tls_each_give_the_cause(table, monkeypatch):
     assert "does not speak TLS" in refusal(table.invitation.replace("ws:", "wss:"))
-    monkeypatch.setattr(guest, "VERSION", 2)
-    assert "protocol version 1" in refusal(table.invitation)
+    monkeypatch.setattr(guest, "VERSION", 1)
+    assert "protocol version 2" in refusal(table.invitation)
     monkeypatch.setattr(limits, "GREETING_S", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as deaf:
         text = f"ws://127.0.0.1:{deaf.getsockname()[1]}/abc"
@@ -189,6 +197,31 @@ def test_a_silent_guest_is_dropped_and_rejoins_by_themselves(table, monkeypatch,
         bo.link.close()
 
 
+def test_a_table_reaches_a_guest_on_a_link_so_slow_that_pongs_wait_behind_it(table, monkeypatch):
+    monkeypatch.setattr(limits, "PING_S", 0.2)
+    monkeypatch.setattr(limits, "SILENCE_S", 1.5)
+    monkeypatch.setattr(limits, "STALLED_TABLE_S", 1.5)
+    noise = np.random.default_rng(0).integers(256, size=(700, 700, 3), dtype="u1")
+    Image.fromarray(noise).save(image := io.BytesIO(), "PNG")
+    mesh = VisualMesh(
+        points=pack(np.eye(3, dtype="<f4").tobytes()),
+        triangles=pack(np.arange(3, dtype="<u4").tobytes()),
+        colours=pack(bytes(9)),
+        uvs=pack(bytes(24)),
+        textures=(Texture(image=pack(image.getvalue()), triangles=1),),
+    )
+    plan = table.plan._replace(layout=table.plan.layout.replace(surfaces={"noise": mesh}))
+    with (
+        closing(Hosting(plan, None)) as hosting,
+        closing(DelayingProxy(hosting.address.port, bytes_a_second=300_000)) as proxy,
+        closing((bo := ScriptedGuest(f"ws://127.0.0.1:{proxy.port}/{plan.code}", "Bo")).link),
+    ):
+        assert bo.game.layout.surfaces["noise"].textures == mesh.textures
+        bo.wait_until(lambda: bo.company.people)
+        assert [told.people[0].status for told in hosting.received()] == ["awaited", "playing"]
+        assert proxy.bytes_to_guests > 300_000 * 3 * limits.SILENCE_S
+
+
 @contextmanager
 def a_host_that_sends(*messages):
     def attend(connection):
@@ -204,18 +237,20 @@ def a_host_that_sends(*messages):
 
 
 def test_a_host_that_sends_what_does_not_fit_is_left_and_nothing_is_written(tmp_path):
-    plan = Plan.new(load_scene("toy-blocks"), [], tmp_path / "g.mcap", Address())
+    plan = Plan.new(SCENE, ["guest"], tmp_path / "g.mcap", Address())
     game = start_game(plan.match.scene, 0, plan.layout)
-    checkpoint, poses = game.set_up(ONLOOKER), np.ones((len(game.layout.rows), 7))
+    first, poses = game.first_checkpoint(ONLOOKER, {}), np.ones((len(game.layout.rows), 7))
+    checkpoint = first.replace(state=first.state | {"lizards_left": 0})
     over = p.MoveStarted(checkpoint, Cause.PLAYED, poses, [], True)
     part = json.loads(Encoder().encode(p.RecordingPart(b"#!/bin/sh", True)))
     for messages, cause in (
+        ([p.Impacts([Impact("jaw-1", 1, False)])], "table lacks"),
         ([b"cos\nsystem\n(S'true'\ntR."], "not JSON"),
         ([p.Frame(0, poses[:1])], "not the table's"),
         ([Event(kind="fell", pieces=("unicorn",))], "table lacks"),
         (
             [over._replace(checkpoint=checkpoint.replace(pieces={"unicorn": (0, 0, 0, 0, 0, 0, 1)}))],
-            "not the scene's",
+            "does not fit",
         ),
         ([json.dumps(part | {"path": "../../x"}).encode()], "malformed"),
         ([p.RecordingPart(b"early", True)], "out of turn"),
@@ -231,6 +266,35 @@ def test_a_host_that_sends_what_does_not_fit_is_left_and_nothing_is_written(tmp_
             )
     assert [path.name for path in tmp_path.rglob("*") if path.is_file()] == ["guest.json"]
     assert not list(recordings_folder().iterdir())
+
+
+def test_a_host_that_only_pings_is_not_waited_for(monkeypatch):
+    monkeypatch.setattr(limits, "PING_S", 0.1)
+    monkeypatch.setattr(limits, "STALLED_TABLE_S", 0.3)
+    with a_host_that_sends() as text:
+        assert "stopped answering" in refusal(text)
+
+
+def test_a_hosts_refusal_cannot_command_a_terminal_or_fill_it():
+    with a_host_that_sends(p.Failed("No.\x1b]0;x\x07\x9b2J\r\n$ \u202e" + "x" * 9999)) as text:
+        said = refusal(text)
+    assert said.startswith("No.") and said.isprintable() and len(said) < 400
+
+
+@pytest.mark.usefixtures("needs_xvfb")
+def test_a_window_leaves_a_host_whose_event_makes_no_sense_and_prints_no_notice(tmp_path):
+    plan = Plan.new(load_scene("conan-dragon"), ["guest"] * 2, tmp_path / "g.mcap", Address())
+    game = start_game(plan.match.scene, 0, plan.layout)
+    checkpoint = game.set_up(ONLOOKER)
+    with game.begin(checkpoint).world as world:
+        started = p.MoveStarted(checkpoint, Cause.SET_UP, world.poses, [], False, game.mover(checkpoint))
+    messages = (started, p.Notice("Boo\x1b[2J", is_warning=True), Event(kind="wounded"))
+    with xvfb() as display, a_host_that_sends(plan.welcome(), *messages) as text:
+        command = [*TABLETOP, "join", text, "--quality", "low"]
+        environment = os.environ | {"DISPLAY": display}
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "cannot be used" in done.stderr and "Traceback" not in done.stderr and "Boo" not in done.stderr
 
 
 def test_the_first_format_of_a_hosted_game_opens():

@@ -9,7 +9,7 @@ import pytest
 
 from sim.core.inputs import Choice
 from sim.core.pointer import GripPhase, Pointer
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Event
 from sim.engine.inputs import Hold
 from sim.errors import InputError
 from sim.games.dreaming_dragon.seating import SEATING
@@ -48,6 +48,14 @@ class Table:
     def begin(self, mover, moves=0, over=False):
         checkpoint = Checkpoint(moves=moves, pieces={})
         self.room.from_simulation(p.MoveStarted(checkpoint, Cause.PLAYED, POSES, [], over, mover, not over))
+
+    def wait(self, seconds):
+        """Returns what the simulation is told meanwhile."""
+        self.orders.clear()
+        for _ in range(int(seconds)):
+            self.now += 1
+            self.room.check_timeouts()
+        return list(self.orders)
 
     def last(self, name, kind):
         return [message for message in self.heard[name] if type(message) is kind][-1]
@@ -89,6 +97,13 @@ def test_the_game_starts_when_its_seats_are_taken_and_not_before():
         ("ANN", False, "already called"),
         ("bot:expert", True, "needs a name"),
         ("\u200b", True, "needs a name"),
+        *((blank, True, "needs a name") for blank in ("\u3164", "\u2800\u115f", "\u200d\ufe0f", "\uffa0 ")),
+        *(
+            (twin, True, "already called Ann")
+            for twin in ("A\u200bnn", "Ann\u3164", "An\u200dn\ufe0f", "\u202eAnn", "\u0410nn", "\uff21nn")
+        ),
+        *((twin, True, "already called Bo") for twin in ("\u0412\u043e", "\u0392\u03bf", "\ua4d0o")),
+        ("\u200bbot:expert", True, "needs a name"),
         ("Ed\x1b[2J", True, "control character"),
         ("E" * 25, True, "too long"),
     ],
@@ -96,6 +111,31 @@ def test_the_game_starts_when_its_seats_are_taken_and_not_before():
 def test_a_guest_is_told_why_there_is_no_place(table, name, watching, cause):
     with pytest.raises(InputError, match=cause):
         table.join(name, watching, ticket="f" * 64)
+
+
+def test_names_that_only_resemble_each_other_and_those_that_need_a_joiner_are_kept():
+    table = Table()
+    names = ["Ian", "Lan", "Zoe", "Zoë", "Оля", "Oda", "Guest 1", "Guest 2", "李", "林", "علی\u200cرضا"]
+    for name in names:
+        table.join(name, watching=True)
+    assert [each.name for each in table.room.company().people] == ["Host", *names]
+
+
+def test_a_guest_keeps_their_seats_name_and_is_reminded_of_it(table):
+    table.room.leave(table.members["Bo"])
+    with pytest.raises(InputError, match="join as Bo"):
+        table.join("Bob")
+    table.join("Ann", ticket=b"Bo".hex())
+    table.say("Ann", p.Pause(True))
+    assert table.room.company().question.asker == "Bo"
+
+
+def test_no_guests_name_keeps_a_bot_from_its_seat():
+    table = Table("guest", "guest", "guest", "guest")
+    for name in ("Careful bot", "Careful bot 4", "Guest 4"):
+        table.join(name)
+    table.say("host", p.GiveToBot(3))
+    assert table.room.roster.players[3].name == "Careful bot 5"
 
 
 def test_watchers_and_hands_are_limited():
@@ -124,6 +164,8 @@ def test_a_member_speaks_only_for_their_own_seat(table):
 
 def test_only_the_mover_is_given_control_and_only_the_host_hears_of_its_disk(table):
     table.room.from_simulation(p.Frame(1, POSES, accepts_input=True, phase=GripPhase.HOVERING))
+    table.room.from_simulation(p.Failed("Cannot read /home/ann/game.mcap"))
+    table.room.from_simulation(p.Notice("It is in /home/ann/game.mcap"))
     table.room.from_simulation(p.Notice("Cannot write /home/ann/game.mcap", is_warning=True))
     for name, heard in table.heard.items():
         frame = table.last(name, p.Frame)
@@ -133,7 +175,7 @@ def test_only_the_mover_is_given_control_and_only_the_host_hears_of_its_disk(tab
             == bool(frame.phase)
             == (name == "Bo")
         )
-        assert isinstance(heard[-1], p.Notice) == (name == "host")
+        assert ("/home/ann" in repr(heard)) == (name == "host")
 
 
 @pytest.mark.parametrize(("request_", "order"), [(p.Undo(), p.Undo()), (p.Pause(True), p.SetRunning(False))])
@@ -159,6 +201,7 @@ def test_a_request_is_refused_by_a_no_by_silence_and_by_the_game_moving_on(table
         table.say("Cy", p.Answer(table.last("Cy", p.Company).question.number, False))
 
     for end, words in ((refuse, "Cy says no"), (wait, "in time"), (lambda: table.begin(2, 2), "moved on")):
+        table.now += limits.QUESTION_S
         table.say("Bo", p.Undo())
         end()
         assert words in table.last("Bo", p.Notice).text
@@ -179,6 +222,58 @@ def test_a_paused_game_takes_no_input_and_any_player_may_go_on():
     assert table.say("host", p.Pause(True)) == [p.SetRunning(False)]
     assert table.say("host", p.PlayInput(0, Choice(option=0))) == []
     assert table.say("host", p.Pause(False)) == [p.SetRunning(True)]
+
+
+def test_a_guest_who_is_refused_cannot_keep_the_others_from_asking(table):
+    table.say("Bo", p.Pause(True))
+    table.wait(limits.QUESTION_S)
+    for name in ("Bo", "Cy"):
+        table.say(name, p.Pause(True))
+    assert table.room.company().question.asker == "Cy"
+
+
+def guests_only(*entries, **keys):
+    table = Table(*entries, **keys)
+    for name in ("Bo", "Cy")[: entries.count("guest")]:
+        table.join(name)
+    table.begin(mover=0)
+    return table
+
+
+def test_a_pause_ends_when_the_last_player_leaves():
+    table = guests_only("guest", "bot:careful")
+    table.say("Bo", p.Pause(True))
+    assert table.wait(2 * limits.LONGEST_WAIT_S) == [] and table.room.company().paused
+    table.room.leave(table.members["Bo"])
+    assert table.orders[-1] == p.SetRunning(True) and not table.room.company().paused
+
+
+@pytest.mark.parametrize("pauses", [False, True])
+def test_a_host_who_will_not_wait_is_not_held_by_a_lone_guest_who_stays(pauses):
+    table = guests_only("guest", "bot:careful", bot_after_s=5)
+    table.say("Bo", p.Pause(pauses))
+    assert table.wait(limits.LONGEST_WAIT_S)[-1] == p.StandIn(0, "careful")
+    assert not table.room.company().paused
+
+
+def test_a_bot_plays_for_a_guest_who_keeps_another_waiting_until_they_play_on(table):
+    assert table.wait(limits.LONGEST_WAIT_S - 1) == []
+    table.room.leave(table.members["Bo"])  # which buys no time
+    table.begin(mover=1, moves=1)
+    table.join("Bo")
+    assert table.wait(1) == [p.StandIn(1, "careful")] and table.statuses()[1] == "replaced"
+    assert table.say("Bo", p.Pause(False)) == [p.StandIn(1, None)] and table.statuses()[1] == "playing"
+
+
+def test_bots_never_finish_a_game_that_everyone_has_paused_or_walked_away_from():
+    table = guests_only("guest", "guest")
+    table.say("Bo", p.Pause(True))
+    table.say("Cy", p.Answer(1, True))
+    assert table.wait(2 * limits.LONGEST_WAIT_S) == []
+    table.say("Cy", p.Pause(False))
+    assert table.wait(limits.LONGEST_WAIT_S) == [p.StandIn(0, "careful")]
+    table.begin(mover=1, moves=1)
+    assert table.wait(2 * limits.LONGEST_WAIT_S) == []
 
 
 def test_nothing_is_undone_once_the_recording_and_its_seed_have_gone_out(table):
@@ -237,6 +332,26 @@ def test_a_free_table_has_one_hand_at_a_time_which_the_others_see():
     assert table.say("Bo", hold) == [p.Vacate(None), hold]
     table.room.leave(table.members["Bo"])
     assert table.orders[-1] == p.Vacate(None)
+
+
+def test_a_piece_that_is_waved_about_can_be_taken_over_in_the_end():
+    table, hold = Table(), p.PlayInput(0, HOLD)
+    table.join("Bo")
+    table.begin(None)
+    for table.now in range(int(limits.LONGEST_HOLD_S)):
+        assert (table.say("Bo", hold), table.say("host", hold)) == ([hold], [])
+    table.now += 1
+    assert table.say("host", hold) == [p.Vacate(None), hold]
+    assert table.say("Bo", hold) == []
+
+
+def test_a_guest_whose_table_is_slow_to_come_is_spared_the_moves_meanwhile():
+    outbox = Outbox(lambda: pytest.fail("the guest was dropped"))
+    for moves in range(limits.MOST_UNSENT // 2):
+        outbox.put(p.MoveStarted(Checkpoint(moves=moves, pieces={}), Cause.PLAYED, POSES, [], False))
+        for tick in range(3):
+            outbox.put(p.Frame(tick, POSES))
+            outbox.put(Event(kind="told"))
 
 
 def test_a_guest_who_reads_nothing_costs_one_frame_until_they_are_dropped():

@@ -10,6 +10,7 @@ import numpy as np
 from sim import registry
 from sim.core.records import Event
 from sim.engine.layout import Layout
+from sim.errors import InputError
 from sim.live.played_moves import PlayedMove
 from sim.live.protocol import (
     Company,
@@ -27,8 +28,10 @@ from sim.live.protocol import (
 from sim.live.transport import Link
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
+from sim.net.validation import unusable
 from sim.replay.format import Cause
 from sim.session.match import Match
+from sim.spelling import one_line
 from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
@@ -106,6 +109,15 @@ class PlayScreen:
 
     def update(self, seconds: float) -> None:
         """Handle the simulation's messages, then show the set-up, the slow motion or the game."""
+        try:
+            self._update(seconds)
+        except Exception as error:
+            # No check can know all that a game's view expects of its events, so a guest leaves such a host.
+            if isinstance(error, InputError) or not isinstance(self._link, Guest):
+                raise
+            self._app.refuse(unusable(error))
+
+    def _update(self, seconds: float) -> None:
         for message in self._link.received():
             self._handle(message)
         again = self._slow_motion.advance(0 if self._page else seconds)
@@ -181,7 +193,7 @@ class PlayScreen:
             case Notice(text, is_warning):
                 self._say(text, GOLD, _MESSAGE_S * (3 if is_warning else 1))
                 if is_warning:
-                    print(f"Warning: {text}", file=sys.stderr)
+                    print(f"Warning: {one_line(text, len(text))}", file=sys.stderr)
             case Failed(text):
                 self._app.refuse(text)
 

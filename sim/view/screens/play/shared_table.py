@@ -100,7 +100,7 @@ class SharedTable(Table):
         row = layout.rows.get(frame.held or "")
         at = None if row is None else frame.poses[row, :3]
         self._hand.show(at if at is not None and not math.isnan(at[0]) else None, _HAND_MM)
-        shows = (self._is_cut_off, company.paused, company.question)
+        shows = (self._is_cut_off, company.paused, company.question, self._is_replaced)
         if shows != self._banner_shows:
             self._banner_shows = shows
             self._draw_banner()
@@ -124,6 +124,10 @@ class SharedTable(Table):
     @property
     def _plays(self) -> bool:
         return any(each.is_you and each.status == "playing" for each in self._company.people)
+
+    @property
+    def _is_replaced(self) -> bool:
+        return any(each.is_you and each.status == "replaced" for each in self._company.people)
 
     @property
     def _page_is_open(self) -> bool:
@@ -154,6 +158,9 @@ class SharedTable(Table):
             text, colour = wording.asking(question), INK
             answers = (("Agree", True), ("Refuse", False)) * question.yours_to_answer
             buttons = [(word, partial(send, Answer(question.number, agrees))) for word, agrees in answers]
+        elif self._is_replaced:
+            text, colour = "The table was waiting, so a bot is playing for you.", GOLD
+            buttons = [("Play on", partial(send, Pause(False)))]
         else:
             text, colour = "The game is paused." * company.paused, GOLD
             buttons = [("Go on", partial(send, Pause(False)))] * self._plays
