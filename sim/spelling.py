@@ -14,7 +14,7 @@ _SHAPERS = re.compile(r"[\u180b-\u180f\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e
 # Cyrillic and Greek letters, and digits, that are drawn as a Latin letter is.
 _AS_LATIN = (
     str.maketrans("АВСЕНЈКМОРԚЅТԜХУҮасԁеһіјорԛѕԝху", "ABCEHJKMOPQSTWXYYacdehijopqswxy")
-    | str.maketrans("ΑΒΕΖΗΚΜΝΟΡΤΥΧαινορυ", "ABEZHKMNOPTYXaivopu")
+    | str.maketrans("ΑΒΕΖΗΚΜΝΟΡΤΥΧαινορυ", "ABEZHKMNOPTYXaivopu")  # noqa: RUF001
     | str.maketrans("0I1|ІӀӏΙǀıɑɡ", "Olllllllliag")  # noqa: RUF001
 )
 

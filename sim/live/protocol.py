@@ -75,7 +75,10 @@ class Hello(NamedTuple):
 
 
 class Pause(NamedTuple):
-    """A player's request to pause a shared game, which the others must agree to, or to go on with it."""
+    """A player's request to pause a shared game, which the others must agree to, or to go on with it.
+
+    Going on also takes their seat back from a bot that is playing for them.
+    """
 
     on: bool
 

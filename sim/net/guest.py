@@ -127,7 +127,8 @@ class Guest:
         give_up_at = 0.0
         while not self._closed.is_set():
             try:
-                with dial(self._invitation) as connection:
+                connection = dial(self._invitation)
+                with connection:
                     self._verdict_due_at = math.inf  # the table may take as long as it keeps coming
                     self._exchange_messages(connection)
                 if self._over and (self.record or self._hello.watching):

@@ -115,7 +115,19 @@ def test_a_guest_is_told_why_there_is_no_place(table, name, watching, cause):
 
 def test_names_that_only_resemble_each_other_and_those_that_need_a_joiner_are_kept():
     table = Table()
-    names = ["Ian", "Lan", "Zoe", "Zoë", "Оля", "Oda", "Guest 1", "Guest 2", "李", "林", "علی\u200cرضا"]
+    names = [
+        "Ian",
+        "Lan",
+        "Zoe",
+        "Zoë",
+        "Оля",
+        "Oda",
+        "Guest 1",
+        "Guest 2",
+        "李",
+        "林",
+        "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627",
+    ]
     for name in names:
         table.join(name, watching=True)
     assert [each.name for each in table.room.company().people] == ["Host", *names]

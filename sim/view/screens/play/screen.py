@@ -3,6 +3,8 @@
 import math
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 import numpy as np
@@ -52,12 +54,32 @@ _MESSAGE_S = 5.0
 _FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
 
 
+class _UnusableError(InputError):
+    """What a host sent has passed a guest's checks, and still cannot be shown."""
+
+
+@contextmanager
+def _blaming_a_host(link: Link) -> Iterator[None]:
+    """Have a guest leave a host whose table or events break a game's view, which no check can rule out."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, InputError) or not isinstance(link, Guest):
+            raise
+        link.close()
+        raise _UnusableError(unusable(error)) from error
+
+
 class PlayScreen:
     """Shows a match that runs in another process, and passes the player's inputs to it."""
 
     def __init__(self, app: AppContext, match: Match, link: Link, layout: Layout) -> None:
-        window = app.window
         self._app, self._match, self._link = app, match, link
+        with _blaming_a_host(link):
+            self._build(layout)
+
+    def _build(self, layout: Layout) -> None:
+        app, match, link, window = self._app, self._match, self._link, self._app.window
         self.table_view = TableView(window, app.lighting, match.scene, layout)
         self.frame = Frame(0, np.full((len(layout.rows), 7), np.nan))
         first_view = partial(self.table_view.overlay.first_view, self.frame.poses)
@@ -110,12 +132,10 @@ class PlayScreen:
     def update(self, seconds: float) -> None:
         """Handle the simulation's messages, then show the set-up, the slow motion or the game."""
         try:
-            self._update(seconds)
-        except Exception as error:
-            # No check can know all that a game's view expects of its events, so a guest leaves such a host.
-            if isinstance(error, InputError) or not isinstance(self._link, Guest):
-                raise
-            self._app.refuse(unusable(error))
+            with _blaming_a_host(self._link):
+                self._update(seconds)
+        except _UnusableError as error:
+            self._app.refuse(str(error))
 
     def _update(self, seconds: float) -> None:
         for message in self._link.received():
