@@ -92,7 +92,8 @@ class HostValidator:
     def _check_frame(self, frame: Frame) -> None:
         layout, aim = self.setup.layout, frame.aim
         self._check_poses(frame.poses)
-        _check_names([frame.held, aim.piece if aim else None], {None, *layout.rows, *layout.fixed_names})
+        _check_names(filter(None, [frame.held]), layout.rows)
+        _check_names([aim.piece] if aim and aim.piece is not None else [], self._moving)
         _require(0 <= frame.tick <= MAX_TICK and 0 <= frame.move <= MAX_TICK, "its clock is impossible")
         lines = frame.drop_lines
         _require(bool(layout.pincher) or not (aim or frame.phase or lines), "the table has no pincher")
@@ -123,7 +124,7 @@ def _require(holds: bool, otherwise: str) -> None:
         raise ValueError(otherwise)
 
 
-def _check_names(names: Iterable[str | None], known: Collection[str | None]) -> None:
+def _check_names(names: Iterable[str], known: Collection[str]) -> None:
     _require(all(name in known for name in names), "it names a piece that the table lacks")
 
 

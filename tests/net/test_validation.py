@@ -45,6 +45,7 @@ def validator():
         (started("Ann", "Bo", "Cy"), "seats have changed"),
         (started("A" * 10**5, "Bo"), "too long"),
         (FRAME._replace(tick=-1), "clock"),
+        (FRAME._replace(aim=Aim(PincherCommand(0, 0, 0, 0, 0), "jaw-2")), "table lacks"),
         (FRAME._replace(held="unicorn"), "table lacks"),
         (FRAME._replace(aim=Aim(PincherCommand(1e300, 0, 0, 0, 0), LIZARD)), "marks"),
         (FRAME._replace(drop_lines=(DropLine((0, 0, 9), 0, 1e300),)), "marks"),
