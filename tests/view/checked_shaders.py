@@ -13,6 +13,7 @@ import numpy as np
 from helpers import SMALL, sandbox
 from model_helpers import block, piece, stl, tile_gltf
 from panda3d.core import Shader, ShaderAttrib
+from PIL import Image
 
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
@@ -49,7 +50,9 @@ def checked_source(source, is_fragment):
     # A compiler that can see these zeros may drop the NaN that they multiply. A uniform hides them from it.
     source = source.replace("vec3(0, 0, 1)", "vec3(unknown_zero, unknown_zero, 1)")
     if is_fragment:
-        finite = f"all(lessThanEqual(abs(gl_FragColor), vec4({LARGEST_HALF_FLOAT})))"
+        # A compiler may drop a plain test for NaN, but `max` turns a NaN into its other argument.
+        sizes = "abs(max(gl_FragColor, unknown_zero - 1e6))"
+        finite = f"all(lessThanEqual({sizes}, vec4({LARGEST_HALF_FLOAT})))"
         verdict = f"if (wrong || v_wrong != 0.0 || !{finite}) gl_FragColor = vec4(100, 0, 100, 1);"
     else:
         verdict = "v_wrong = float(wrong);"
@@ -143,3 +146,11 @@ table.renderer.card(30, 30, lighting.texture("wood.jpg")).set_z(0.06)
 blank = lighting.model("egg")
 lighting.node(blank._replace(normals=0 * blank.normals)).copy_to(table.renderer.root).set_z(0.08)
 photograph("no-normals")
+
+# The sun is reflected straight back from a mirror, where the highlight is sharpest.
+window.camera.set_transform(window.render.find("sun").get_transform())
+window.camLens.set_fov(1)
+mirror = table.renderer.card(50, 50, lighting.texture(Image.new("RGB", (1, 1), "white")))
+mirror.set_pos_hpr(window.camera, (0, 0.2, 0), (0, 0, 0))
+lighting.paint(mirror, Finish(roughness=0, metallic=True), "#ffffff")
+photograph("mirror")

@@ -13,7 +13,7 @@ from sim.files.locations import ASSETS
 from sim.view.render.meshes import built_in
 
 TESTS = Path(__file__).parents[1]
-PICTURES = {"dragon", "room", "conan", "sandbox", "colliders", "no-normals"}
+PICTURES = {"dragon", "room", "conan", "sandbox", "colliders", "no-normals", "mirror"}
 
 
 @pytest.mark.usefixtures("needs_gl")
