@@ -52,7 +52,9 @@ class _Painter:
             stdout=subprocess.PIPE,
             stderr=self._complaints,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(os.path.isabs, sys.path))},
-            start_new_session=True,  # so that a Ctrl+C between pictures does not end it
+            # These keep a Ctrl+C between pictures from ending it, on POSIX and on Windows.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._unsent = opening + "\n"
         self._one_at_a_time = Lock()

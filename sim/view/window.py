@@ -32,6 +32,7 @@ _SETTINGS = f"""
 window-title {TITLE}
 model-cache-dir
 textures-power-2 none
+vfs-case-sensitive 0
 print-pipe-types 0
 notify-level fatal
 notify-level-glgsg fatal

@@ -34,7 +34,7 @@ def shares(path):
 def after(prelude, *words):
     """Run the command line after some Python."""
     command = [sys.executable, "-c", f"{prelude}\nfrom sim.cli import main; main()", *map(str, words)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=200)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=200)
 
 
 CORE = "import panda3d.core as p; p.load_prc_file_data('', 'gl-version 3 2')"
