@@ -59,9 +59,7 @@ def test_a_dragon_game_outlives_a_dropped_guest_and_a_killed_host(tmp_path):
         ann.listen()
         assert ann.frame.aim.landing.x < 0  # before the host can have heard
 
-        ann.grip()
         proxy.cut()
-        bo.wait_until(lambda: bo.started and bo.started.cause is Cause.UNDO)
         ann.wait_until(lambda: ann.started is not first)
         assert ann.started.checkpoint == first.checkpoint
         while not ann.started.checkpoint.turns:
@@ -119,12 +117,12 @@ def test_two_guests_share_a_free_table_whose_models_only_the_host_has(gem_scene,
         row = ann.game.layout.rows[piece]
         bo.wait_until(lambda: bo.frame and bo.frame.held == piece and bo.frame.poses[row, 2] > 190)
         ann.link.close()
-        bo.wait_until(lambda: bo.started.cause is Cause.UNDO)
-        assert bo.started.poses[row, 2] == pytest.approx(at[2], abs=0.01)
+        bo.wait_until(lambda: bo.started.checkpoint.moves == 1)
+        assert bo.started.cause is Cause.PLAYED and bo.started.poses[row, 2] < 50  # it was set down
         spare = Hold(piece=f"{piece} (2)", at=(at[0] + 100, at[1], 60, *at[3:]), copy_of=(row,))
         for given in (spare, Delete(delete=(row,)), spare.replace(letting_go=True)):
-            bo.link.send(p.PlayInput(0, given))
-        bo.wait_until(lambda: bo.started.checkpoint.moves == 1)
+            bo.link.send(p.PlayInput(1, given))
+        bo.wait_until(lambda: bo.started.checkpoint.moves == 2)
         assert {piece, spare.piece} & bo.started.checkpoint.pieces.keys() == {spare.piece}
         bo.link.close()
 
