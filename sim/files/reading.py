@@ -1,23 +1,23 @@
 """Reads users' files, within bounds."""
 
 import io
-import math
 import stat
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
-# Latin-1 takes any bytes, so that a comment in some other code page does not keep a file from loading.
+from sim.errors import SceneError
+
 _ENCODINGS = [
-    "utf_8",
-    "utf_16",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-    "utf_32_le",
-    "utf_32_be",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
     "cp1252",
-    "latin_1",
 ]
 
 
@@ -43,6 +43,15 @@ def read_bounded(path: Path, most_bytes: int) -> bytes:
 
 
 def decode_text(data: bytes) -> str:
-    """Decode any form of UTF, or Windows-1252, and make every line end in a newline alone."""
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    return io.StringIO(str(text), newline=None).read()
+    """Decode any form of UTF, or Windows-1252, and make every line end in a newline alone.
+
+    chardet tests all the bytes for valid UTF-8 before it considers Windows-1252, so it never weighs one
+    against the other. Undefined bytes are replaced, so that a comment in another code page does no harm.
+
+    Raises:
+        SceneError: if the bytes are not text.
+    """
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    if encoding is None:
+        raise SceneError("it is not plain text. Save it as UTF-8 text.")
+    return io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read()
