@@ -74,4 +74,6 @@ def _parsed(data: bytes, suffix: str, folder: ModelFolder) -> Triangles:
     except ModelError:
         raise
     except Exception as error:  # a damaged file can fail in any way
-        raise ModelError(f"is not a readable {suffix[1:].upper()} file. Export it again.") from error
+        raise ModelError(
+            f"is not a readable {suffix[1:].upper()} file. It may be cut off or damaged. Export it again."
+        ) from error

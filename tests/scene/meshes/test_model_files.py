@@ -1,5 +1,6 @@
-"""Models as tools export them, and models that ask for too much."""
+"""Models as tools export them, and models that are damaged or ask for too much."""
 
+import base64
 import json
 import os
 import struct
@@ -14,6 +15,7 @@ from sim.scene.schema import ModelSource
 
 BOX = trimesh.creation.box((20, 40, 10))
 BINARY_STL, TEXT_STL = BOX.export(file_type="stl"), BOX.export(file_type="stl_ascii")
+BINARY_PLY, TEXT_PLY = BOX.export(file_type="ply"), BOX.export(file_type="ply", encoding="ascii")
 CORNERS = [(x, y, z) for x in (-10, 10) for y in (-20, 20) for z in (-5, 5)]
 QUADS = [(1, 2, 4, 3), (5, 7, 8, 6), (1, 5, 6, 2), (3, 4, 8, 7), (1, 3, 7, 5), (2, 6, 8, 4)]
 
@@ -62,6 +64,10 @@ EXPORTS = {
     "named.stl": TEXT_STL.replace("solid", "solid vertex Würfel").encode("cp1252"),
     "wide.stl": TEXT_STL.encode("utf-16"),
     "quads.obj": obj(),
+    "no last newline.obj": obj().rstrip(),
+    "no last newline.ply": TEXT_PLY.rstrip(),
+    "padded.ply": BINARY_PLY + b"\n",
+    "padded to a block.stl": BINARY_STL.ljust(1024, b"\0"),
     "without its mtl.OBJ": obj("{}/1/1", "mtllib gone.mtl\no Cube\ns off\n"),
     "normals.obj": obj("{}//1", "# Würfel\n").replace("\n", "\r\n").encode("cp1252"),
     "coloured.obj": obj(tail=" 0.5 0.5 0.5").replace(" ", "\t").encode("utf-8-sig"),
@@ -91,17 +97,115 @@ REFUSED = {
     "claims.glb": (glb(lambda head: head["accessors"].append({"count": 10**9})), "past the limit"),
     "crowd.glb": (glb(lambda head: head["nodes"].extend([{"mesh": 0}] * 3000)), "over 2,000 parts"),
     "loop.glb": (glb(lambda head: head["nodes"][0].update(children=[0])), "nested over 64"),
-    "claims.ply": (b"ply\nformat ascii 1.0\nelement vertex 999999999\nend_header\n", "not a readable PLY"),
+    "claims.ply": (
+        b"ply\nformat ascii 1.0\nelement vertex 999999999\nend_header\n",
+        "cut off: it holds less",
+    ),
     "fan.obj": (obj() + "f" + " 1" * 200_000, "past the limit"),
-    "cut.stl": (BINARY_STL[:-9], "not a readable STL"),
+    "cut.stl": (BINARY_STL[:-9], "cut off: its header counts 12 triangles, and it holds 11"),
+    "low.stl": (BINARY_STL[:80] + struct.pack("<I", 10) + BINARY_STL[84:], "miscounted: .* 10 .* 12"),
+    "second lost.stl": (TEXT_STL + TEXT_STL.partition("facet")[0], "cut off"),
+    "no end.stl": (TEXT_STL.partition("endsolid")[0], "cut off"),
+    "quads.stl": (TEXT_STL.replace("endloop", "vertex 0 0 0\nendloop"), "miscounted"),
+    "second lost.obj": (obj() + obj().partition("vt")[0], "cut off: no face uses its last 8"),
+    "in a face.obj": (obj()[:-3], "cut off: its last line"),
+    "in a vertex.obj": (obj() + "v 1 2", "cut off or damaged at the line 'v 1 2'"),
+    "commas.obj": (obj().replace("v 10", "v 10,5"), "decimal commas"),
+    "nurbs.obj": (obj() + "surf 0 1 0 1 1 2 3 4\n", "free-form"),
+    "cut.ply": (BINARY_PLY[:-13], "cut off"),
+    "low.ply": (BINARY_PLY.replace(b"face 12", b"face 11"), "miscounted"),
+    "low text.ply": (TEXT_PLY.replace(b"face 12", b"face 11"), "miscounted"),
+    "few vertices.ply": (TEXT_PLY.replace(b"vertex 8", b"vertex 7"), "(miscounted|cut off)"),
+    "cut.glb": (BOX.export(file_type="glb")[:-4], "cut off"),
+    "short.glb": (glb(lambda head: head["bufferViews"][1].update(byteLength=999)), "cut off"),
+    "low.glb": (glb(lambda head: head["accessors"][0].update(count=35)), "miscounted"),
+    "future.glb": (glb(lambda head: head.update(extensionsRequired=["EXT_new"])), "requires .*EXT_new"),
 }
 
 
 @pytest.mark.parametrize("name", REFUSED)
-def test_a_model_that_asks_for_too_much_is_refused(tmp_path, name):
+def test_a_model_that_cannot_be_read_rightly_is_refused_with_the_cause(tmp_path, name):
     data, cause = REFUSED[name]
     with pytest.raises(SceneError, match=f"{name} .*{cause}"):
         loaded(tmp_path, name, data)
+
+
+PAIR = trimesh.creation.icosphere(0, 10) + trimesh.creation.icosphere(0, 10).apply_translation((30, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [("stl", {}), ("stl_ascii", {}), ("obj", {}), ("ply", {}), ("ply", {"encoding": "ascii"}), ("glb", {})],
+)
+def test_a_file_cut_anywhere_is_refused_or_still_gives_the_whole_solid(tmp_path, kind, options):
+    data = PAIR.export(file_type=kind, **options)
+    for end in [*range(1, len(data), len(data) // 40), *range(len(data) - 20, len(data))]:
+        try:
+            volume = loaded(tmp_path, f"a.{kind[:3]}", data[:end]).volume
+        except SceneError:
+            continue
+        assert volume == pytest.approx(PAIR.volume), end
+
+
+def gltf(nodes, attributes=None, arrays=(), targets=(), weights=(), **keys):
+    """A file of BOX, whose corners are accessor 0. The arrays are accessors 2 and up."""
+    arrays = [np.array(each, dtype="<f4") for each in (BOX.vertices, BOX.faces.reshape(-1, 1), *arrays)]
+    kinds = {1: "SCALAR", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+    primitive = {"attributes": {"POSITION": 0} | (attributes or {}), "indices": 1, "targets": targets}
+    file = {
+        "nodes": nodes,
+        "meshes": [{"primitives": [primitive], "weights": weights}],
+        "accessors": [
+            {"bufferView": n, "componentType": 5126, "count": len(each), "type": kinds[each.shape[1]]}
+            for n, each in enumerate(arrays)
+        ],
+        "bufferViews": [{"buffer": n, "byteLength": each.nbytes} for n, each in enumerate(arrays)],
+        "buffers": [{"uri": f"data:;base64,{base64.b64encode(each.tobytes()).decode()}"} for each in arrays],
+    }
+    return json.dumps(file | keys)
+
+
+def rigged(top_joint):
+    """BOX with its base bound to one joint and its top to two, under an armature that shrinks it."""
+    weights = [(0.5, 0.5, 0, 0) if z > 0 else (1, 0, 0, 0) for z in BOX.vertices[:, 2]]
+    binding = np.diag([100, 100, 100, 1]) @ moved(-7)
+    armature = {"scale": [0.01] * 3, "translation": [7, 0, 0], "children": [1, 2, 3]}
+    return gltf(
+        [armature, {}, top_joint, {"mesh": 0, "skin": 0}],
+        {"JOINTS_0": 2, "WEIGHTS_0": 3},
+        [[(0, 1, 0, 0)] * 8, weights, [binding.T.ravel()] * 2],
+        skins=[{"joints": [1, 2], "inverseBindMatrices": 4}],
+    )
+
+
+def instanced(count):
+    copies = {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 2, "SCALE": 3}}}
+    return gltf(
+        [{"mesh": 0, "scale": [2, 1, 1], "extensions": copies}],
+        arrays=[[(30 * n, 0, 0) for n in range(count)], [(1, 1, (-1) ** n) for n in range(count)]],
+    )
+
+
+TALLER = {"arrays": [BOX.vertices * (0, 0, 1)], "targets": [{"POSITION": 2}], "weights": [0.5]}
+POSED = {
+    "skinned, at rest": (rigged({}), (10, 20, 5), 8000),
+    "skinned, posed": (rigged({"translation": [0, 0, 2000]}), (10, 20, 15), 16_000),
+    "instanced": (instanced(3), (140, 20, 5), 48_000),
+    "morphed by its mesh": (gltf([{"mesh": 0}], **TALLER), (10, 20, 7.5), 12_000),
+    "morphed by its node": (gltf([{"mesh": 0, "weights": [1]}], **TALLER), (10, 20, 10), 16_000),
+}
+
+
+@pytest.mark.parametrize("name", POSED)
+def test_a_gltf_has_the_shape_that_a_viewer_shows(tmp_path, name):
+    data, far_corner, volume = POSED[name]
+    solid = loaded(tmp_path, "a.gltf", data)
+    assert (*solid.bounds[1], solid.volume) == pytest.approx((*far_corner, volume), rel=1e-5)
+
+
+def test_instances_count_as_parts(tmp_path):
+    with pytest.raises(SceneError, match="over 2,000 parts"):
+        loaded(tmp_path, "a.gltf", instanced(2001))
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

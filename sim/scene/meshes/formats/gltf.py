@@ -1,7 +1,9 @@
 """Reads the scene of a glTF or GLB file, with its base colours, textures and vertex colours."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import count, takewhile
 from urllib.parse import unquote
 
 import numpy as np
@@ -17,6 +19,7 @@ from sim.scene.meshes.formats.triangles import (
     Triangles,
     check_count,
     corners_at,
+    miscounted,
 )
 
 MAX_PARTS = 2000
@@ -33,34 +36,45 @@ def read_gltf(data: bytes, folder: ModelFolder) -> Triangles:
     meshes, nodes = file.json.get("meshes", []), file.json.get("nodes", [])
     if sum(_parts(node, meshes) for node in nodes) > MAX_PARTS:
         raise ModelError(_TOO_MANY_PARTS)
+    scenes = file.json.get("scenes")
+    roots = scenes[file.json.get("scene", 0)].get("nodes", ()) if scenes else _roots(nodes)
     placed = [
-        (primitive, matrix)
-        for node, matrix in _placed_nodes(file.json)
-        if "mesh" in node
-        for primitive in meshes[node["mesh"]]["primitives"]
+        (nodes[number], primitive, matrix)
+        for number, matrix in _placed_nodes(file.json, roots)
+        if "mesh" in nodes[number]
+        for primitive in meshes[nodes[number]["mesh"]]["primitives"]
         if primitive.get("mode", _TRIANGLES) in (_TRIANGLES, _STRIP, _FAN)
     ]
-    check_count(sum(_triangle_count(file.json, primitive) for primitive, _ in placed))
+    instances = [_instance_count(file.json, node) for node, _, _ in placed]
+    if sum(instances) > MAX_PARTS:
+        raise ModelError(_TOO_MANY_PARTS)
+    counts = [_triangle_count(file.json, primitive) for _, primitive, _ in placed]
+    check_count(sum(each * max(copies, 1) for each, copies in zip(counts, instances, strict=True)))
     reader = _PrimitiveReader(file, folder)
-    parts = []
-    for primitive, matrix in placed:
-        part = reader.triangles(primitive)
-        moved = part._replace(corners=part.corners @ matrix[:3, :3].T + matrix[:3, 3])
-        parts.append(moved.flipped(bool(np.linalg.det(matrix[:3, :3]) < 0)))  # as a mirror leaves them
-    return Triangles.joined(parts)
+    return Triangles.joined([part for each in placed for part in reader.placed(*each)])
+
+
+def _instancing(node: Json) -> Json:
+    """Return the accessors that place the copies of a node's mesh. Most nodes have none."""
+    attributes: Json = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {}).get("attributes", {})
+    return attributes
+
+
+def _instance_count(file: Json, node: Json) -> int:
+    return max((abs(file["accessors"][number]["count"]) for number in _instancing(node).values()), default=1)
+
+
+def _roots(nodes: list[Json]) -> list[int]:
+    return sorted(set(range(len(nodes))).difference(*(node.get("children", ()) for node in nodes)))
 
 
 def _parts(node: Json, meshes: list[Json]) -> int:
     return max(len(meshes[node["mesh"]]["primitives"]), 1) if "mesh" in node else 1
 
 
-def _placed_nodes(file: Json) -> Iterator[tuple[Json, Array]]:
-    """Yield each node of the scene, with the matrix that takes it to its place."""
+def _placed_nodes(file: Json, roots: Iterable[int]) -> Iterator[tuple[int, Array]]:
+    """Yield the number of each root and each node below it, with the matrix that takes it to its place."""
     nodes = file.get("nodes", [])
-    if scenes := file.get("scenes"):
-        roots = scenes[file.get("scene", 0)].get("nodes", ())
-    else:
-        roots = sorted(set(range(len(nodes))).difference(*(node.get("children", ()) for node in nodes)))
     level, parts = [(number, np.eye(4)) for number in roots], 0
     for _ in range(MAX_DEPTH):
         below: list[tuple[int, Array]] = []
@@ -70,7 +84,7 @@ def _placed_nodes(file: Json) -> Iterator[tuple[Json, Array]]:
             if max(parts, len(below)) > MAX_PARTS:
                 raise ModelError(_TOO_MANY_PARTS)
             matrix = above @ _matrix(node)
-            yield node, matrix
+            yield number, matrix
             below += [(child, matrix) for child in node.get("children", ())]
         level = below
     if level:
@@ -88,7 +102,11 @@ def _matrix(node: Json) -> Array:
 
 def _triangle_count(file: Json, primitive: Json) -> int:
     corners = int(file["accessors"][primitive.get("indices", primitive["attributes"]["POSITION"])]["count"])
-    return max(corners // 3 if primitive.get("mode", _TRIANGLES) == _TRIANGLES else corners - 2, 0)
+    if primitive.get("mode", _TRIANGLES) != _TRIANGLES:
+        return max(corners - 2, 0)
+    if corners % 3:
+        raise miscounted(f"a mesh has {corners:,} corners, which do not make whole triangles")
+    return max(corners // 3, 0)
 
 
 class _PrimitiveReader:
@@ -98,12 +116,55 @@ class _PrimitiveReader:
         self._file, self._folder = file, folder
         self._images: dict[tuple[int, Wrap, Wrap], int] = {}
 
-    def triangles(self, primitive: Json) -> Triangles:
-        """Return a primitive's triangles, in the frame of its node."""
-        file, attributes = self._file, primitive["attributes"]
-        points = file.array(attributes["POSITION"]).reshape(-1, 3)
+    def placed(self, node: Json, primitive: Json, matrix: Array) -> Iterator[Triangles]:
+        """Yield each instance of a node's primitive where it stands, in its default pose."""
+        points = self._morphed(node, primitive)
         indices = self._indices(primitive, len(points))
-        part = Triangles.plain(corners_at(points, indices))
+        part = self._painted(Triangles.plain(corners_at(points, indices)), primitive, indices)
+        if "skin" in node and "JOINTS_0" in primitive["attributes"]:
+            # The joints alone place a skinned mesh. The format says to ignore its node's transform.
+            yield _moved(part, self._skin_matrices(node["skin"], primitive["attributes"], indices))
+            return
+        columns = {name.lower(): self._file.array(number) for name, number in _instancing(node).items()}
+        for row in range(_instance_count(self._file.json, node)):
+            yield _moved(part, matrix @ _matrix({name: values[row] for name, values in columns.items()}))
+
+    def _morphed(self, node: Json, primitive: Json) -> Array:
+        """Return a primitive's points, with its morph targets added by their default weights."""
+        points = self._file.array(primitive["attributes"]["POSITION"]).reshape(-1, 3)
+        weights = node.get("weights", self._file.json["meshes"][node["mesh"]].get("weights", ()))
+        for weight, target in zip(weights, primitive.get("targets", ()), strict=False):
+            if weight and "POSITION" in target:
+                points += weight * self._file.array(target["POSITION"]).reshape(points.shape)
+        return points
+
+    @cached_property
+    def _node_matrices(self) -> dict[int, Array]:
+        return dict(_placed_nodes(self._file.json, _roots(self._file.json["nodes"])))
+
+    def _skin_matrices(self, number: int, attributes: Json, indices: Indices) -> Array:
+        """Return a matrix for each corner: the weighted mean of the matrices of its joints."""
+        file, skin = self._file, self._file.json["skins"][number]
+        if len(skin["joints"]) > MAX_PARTS:
+            raise ModelError(_TOO_MANY_PARTS)
+        joints = np.array([self._node_matrices[joint] for joint in skin["joints"]])
+        if "inverseBindMatrices" in skin:
+            joints = joints @ file.array(skin["inverseBindMatrices"])[: len(joints)].reshape(-1, 4, 4).mT
+        used, places = np.unique(indices, return_inverse=True)
+        sums = np.zeros((len(used), 4, 4))
+        for group in takewhile(lambda group: f"JOINTS_{group}" in attributes, count()):
+            chosen = file.array(attributes[f"JOINTS_{group}"])[used]
+            weights = file.array(attributes[f"WEIGHTS_{group}"])[used]
+            for joint, weight in zip(chosen.T.astype(np.intp), weights.T, strict=True):
+                sums += weight[:, None, None] * joints[np.where(weight, joint, 0)]
+        totals = sums[:, 3:, 3:]  # Each matrix has a 1 there, so this is the sum of the weights.
+        if (totals <= 0).any():
+            raise ModelError("has skinned vertices that follow no joint. Export it without its armature.")
+        matrices: Array = (sums / totals)[places.reshape(indices.shape)]
+        return matrices
+
+    def _painted(self, part: Triangles, primitive: Json, indices: Indices) -> Triangles:
+        file, attributes = self._file, primitive["attributes"]
         factor, texture = self._base_colour(primitive)
         if factor or "COLOR_0" in attributes:
             linear = np.ones_like(part.colours) * (factor or (1, 1, 1))[:3]
@@ -149,6 +210,14 @@ class _PrimitiveReader:
             name = f"image {source}" if uri.startswith("data:") else unquote(uri)
             self._images[key] = self._folder.add_image(name, lambda: file.image(source), key[1:])
         return self._images[key]
+
+
+def _moved(part: Triangles, matrices: Array) -> Triangles:
+    """Transform triangles by one matrix, or by one for each corner. Mirrored ones still face outwards."""
+    linear = matrices[..., :3, :3]
+    corners = (linear @ part.corners[..., None])[..., 0] + matrices[..., :3, 3]
+    mirrored = np.broadcast_to(np.linalg.det(linear), corners.shape[:2]).sum(axis=1) < 0
+    return part._replace(corners=corners).flipped(mirrored)
 
 
 def _shifted(uvs: Array, shift: Json) -> Array:

@@ -14,16 +14,26 @@ import numpy as np
 from sim.engine.geometry import Array
 from sim.files.reading import decode_text, describe_os_error
 from sim.scene.meshes.formats.folder import ModelFolder
-from sim.scene.meshes.formats.triangles import FAR_TOO_MUCH, MAX_FILE_BYTES, ModelError
+from sim.scene.meshes.formats.triangles import FAR_TOO_MUCH, MAX_FILE_BYTES, ModelError, cut_off, miscounted
 from sim.spelling import shortened
 
 Json = dict[str, Any]
 
-_GLB_HEAD = struct.Struct("<4s8xI4x")  # the magic word, and the length of the JSON that follows
+_GLB_HEAD = struct.Struct("<8xII4x")  # the length of the file, and of the JSON that follows
 _CHUNK_HEAD_BYTES = 8
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
+_EXTENSIONS = {
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_mesh_quantization",
+    "KHR_texture_transform",
+    # These two change only the lighting, which is always the table's own.
+    "KHR_lights_punctual",
+    "KHR_materials_unlit",
+}
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
-_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4}
+_WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _MAX_ROWS = MAX_FILE_BYTES // 4
 
 
@@ -36,11 +46,18 @@ class GltfData:
         self._own_buffer = memoryview(b"")
         self._rows_read = 0
         if data.startswith(b"glTF"):
-            end = _GLB_HEAD.size + _GLB_HEAD.unpack_from(data)[1]
+            length, json_length = _GLB_HEAD.unpack_from(data)
+            if len(data) < length:
+                raise cut_off(f"its header counts {length:,} bytes, and it holds {len(data):,}")
+            end = _GLB_HEAD.size + json_length
             data, self._own_buffer = data[_GLB_HEAD.size : end], memoryview(data)[end + _CHUNK_HEAD_BYTES :]
         self.json: Json = json.loads(decode_text(data))
-        if _COMPRESSIONS.intersection(self.json.get("extensionsRequired", ())):
+        unknown = set(self.json.get("extensionsRequired", ())) - _EXTENSIONS
+        if unknown & _COMPRESSIONS:
             raise ModelError("is compressed. Export it with compression off.")
+        if unknown:
+            name = shortened(min(unknown))
+            raise ModelError(f"requires the extension {name!r}, which is not read. Export it without that.")
         if sum(abs(accessor["count"]) for accessor in self.json.get("accessors", ())) > _MAX_ROWS:
             raise ModelError(FAR_TOO_MUCH)
 
@@ -48,7 +65,8 @@ class GltfData:
         """Return an accessor's values, with a row for each. Quantised ones are scaled to their range."""
         accessor = self.json["accessors"][number]
         kind, shape = accessor["componentType"], (accessor["count"], _WIDTHS[accessor["type"]])
-        self._rows_read += abs(shape[0])  # accessors may be shared, so a small file could unpack to any size
+        # Accessors may be shared, so a small file could unpack to any size. A matrix counts as four rows.
+        self._rows_read += abs(shape[0]) * max(shape[1] // 4, 1)
         if self._rows_read > _MAX_ROWS:
             raise ModelError(FAR_TOO_MUCH)
         values = self._unpacked(accessor, kind, shape) if "bufferView" in accessor else np.zeros(shape)
@@ -74,14 +92,17 @@ class GltfData:
         stride = self.json["bufferViews"][view].get("byteStride") or kind.itemsize * shape[1]
         data, offset = self._view(view), place.get("byteOffset", 0)
         if min(offset, stride) < 0 or offset + stride * (shape[0] - 1) + kind.itemsize * shape[1] > len(data):
-            raise ValueError("an accessor runs past its buffer")
+            raise miscounted("an accessor runs past the end of its data")
         return np.ndarray(shape, kind, data, offset, (stride, kind.itemsize)).astype(float)
 
     def _view(self, number: int) -> memoryview:
         view = self.json["bufferViews"][number]
         if view["buffer"] not in self._buffers:
             self._buffers[view["buffer"]] = self._buffer(self.json["buffers"][view["buffer"]].get("uri"))
-        return self._buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
+        data = self._buffers[view["buffer"]][view.get("byteOffset", 0) :][: view["byteLength"]]
+        if len(data) < view["byteLength"]:
+            raise cut_off("one of its buffers is shorter than it says")
+        return data
 
     def _buffer(self, uri: str | None) -> memoryview:
         if uri is None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from sim.engine.geometry import Array
 from sim.engine.visual_mesh import Wrap
+from sim.errors import SceneError
 from sim.files.reading import decode_text, describe_os_error
 from sim.scene.meshes.formats.folder import MAX_FILES, ModelFolder
 from sim.scene.meshes.formats.polygons import split_polygons
@@ -20,9 +21,13 @@ from sim.scene.meshes.formats.triangles import (
     Indices,
     ModelError,
     Triangles,
+    check_last_line,
     corners_at,
+    cut_off,
 )
+from sim.spelling import shortened
 
+_FEWEST_CORNERS = 4  # of a solid
 _NO_COLOUR = [np.nan] * 3
 # An option before an image's name, such as "-s 2 2 1" or "-clamp on".
 _MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s)){1,3})\s+")
@@ -38,15 +43,14 @@ def read_obj(data: bytes, folder: ModelFolder) -> Triangles:
     sizes: list[int] = []
     used: list[str] = []  # the material of each face
     libraries: list[str] = []
-    material, count = "", 0
-    for key, rest in _statements(data, "vt|v|f|usemtl|mtllib"):
+    text, material, count, has_lines = decode_text(data), "", 0, False
+    for key, rest in _statements(text, "vt|v|f|l|p|curv|surf|usemtl|mtllib"):
         words = rest.partition("#")[0].split(maxsplit=2 * MAX_TRIANGLES)
         count += max(len(words) - 2, 1) * (key == "f")
         if count > MAX_TRIANGLES or max(len(points), len(uvs)) > 3 * MAX_TRIANGLES:
             raise ModelError(FAR_TOO_MUCH)
         if key == "v":
-            x, y, z, *colour = map(float, words[:6])
-            points.append([x, y, z, *(colour if len(colour) == 3 else _NO_COLOUR)])
+            points.append(_point(words))
         elif key == "vt":
             uvs.append(rest)
         elif key == "f":
@@ -57,11 +61,19 @@ def read_obj(data: bytes, folder: ModelFolder) -> Triangles:
             used.append(material)
         elif key == "usemtl":
             material = rest
+        elif key == "surf":
+            raise ModelError("has free-form surfaces, which are not read. Export it as polygons.")
+        elif key in ("l", "p", "curv"):
+            has_lines = True
         elif len(libraries) < MAX_FILES:
             libraries.append(rest)
     table, places = np.reshape(points, (-1, 6)), np.array(corners, dtype=np.intp).reshape(-1, 2)
     positions = corners_at(table[:, :3], places[:, 0])
     triangles, faces = split_polygons(positions, np.array(sizes, dtype=np.intp))
+    check_last_line(text, positions[triangles])
+    # OBJ has no counts and no end mark. The sign of lost faces is the vertices that they would have used.
+    if len(places) and not has_lines and (spare := len(points) - 1 - places[:, 0].max()) >= _FEWEST_CORNERS:
+        raise cut_off(f"no face uses its last {spare:,} vertices (if they are strays, delete them)")
     colours = table[places[triangles, 0], 3:]
     plain = Triangles.plain(positions[triangles])._replace(
         colours=colours / 255 if (colours > 2).any() else colours,
@@ -70,9 +82,20 @@ def read_obj(data: bytes, folder: ModelFolder) -> Triangles:
     return _painted(plain, [used[face] for face in faces], _materials(libraries, folder), folder)
 
 
-def _statements(data: bytes, keys: str) -> Iterator[tuple[str, str]]:
-    text = decode_text(data).replace("\\\n", " ")
-    for line in re.finditer(rf"(?mi)^[ \t]*+({keys})[ \t](.*+)", text):
+def _point(words: list[str]) -> list[float]:
+    """Return a vertex's position and colour."""
+    try:
+        x, y, z, *colour = map(float, words[:6])
+    except ValueError:
+        line = shortened(" ".join(["v", *words[:6]]))
+        if re.search(r"\d,\d", line):
+            raise ModelError(f"has decimal commas, as in {line!r}. Export it with decimal points.") from None
+        raise ModelError(f"is cut off or damaged at the line {line!r}. Export it again.") from None
+    return [x, y, z, *(colour if len(colour) == 3 else _NO_COLOUR)]
+
+
+def _statements(text: str, keys: str) -> Iterator[tuple[str, str]]:
+    for line in re.finditer(rf"(?mi)^[ \t]*+({keys})[ \t](.*+)", text.replace("\\\n", " ")):
         yield line[1].lower(), line[2].strip()
 
 
@@ -104,7 +127,7 @@ def _materials(libraries: list[str], folder: ModelFolder) -> dict[str, Material]
     for name in dict.fromkeys(names):
         try:
             current: Material = {}
-            for key, rest in _statements(folder.read(name), "newmtl|kd|map_kd"):
+            for key, rest in _statements(decode_text(folder.read(name)), "newmtl|kd|map_kd"):
                 if key == "newmtl":
                     current = materials[rest] = {"folder": str(PureWindowsPath(name).parent)}
                 current[key] = rest
@@ -112,7 +135,7 @@ def _materials(libraries: list[str], folder: ModelFolder) -> dict[str, Material]
             pass  # exporters name one whether or not it was wanted
         except OSError as error:
             folder.leave_out(name, describe_os_error(error))
-        except UnicodeError:
+        except SceneError:
             folder.leave_out(name, "it is not text")
     return materials
 

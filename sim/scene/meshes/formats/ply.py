@@ -19,9 +19,14 @@ from sim.scene.meshes.formats.triangles import (
     ModelError,
     Triangles,
     check_count,
+    check_last_line,
     corners_at,
+    cut_off,
+    is_padding,
+    miscounted,
 )
 
+_TOO_SHORT = "it holds less than its header counts"
 _BYTE_ORDERS: dict[str, Literal["=", "<", ">"]] = {
     "ascii": "=",
     "binary_little_endian": "<",
@@ -75,12 +80,20 @@ class _Body:
                 columns[name].append(values[0] if length_kind is None else values)
         return columns
 
+    def check_finished(self) -> None:
+        """Refuse a file that has numbers left after those that its header counts."""
+        rest = self._data[self._offset :]
+        if rest and (self._is_text or not is_padding(rest)):
+            raise miscounted("it holds more than its header counts")
+
     def _stored(self, kind: np.dtype[Any]) -> np.dtype[Any]:
         return np.dtype(float) if self._is_text else kind
 
     def _take(self, kind: np.dtype[Any], count: int) -> NDArray[Any]:
         if count < 0:
-            raise ValueError("a negative count")
+            raise miscounted("a count is negative")
+        if self._offset + count * kind.itemsize > len(self._data):
+            raise cut_off(_TOO_SHORT)
         values = np.frombuffer(self._data, kind, count, self._offset)
         self._offset += values.nbytes
         return values
@@ -93,13 +106,12 @@ def read_ply(data: bytes, folder: ModelFolder) -> Triangles:
     head, rest = re.split(rb"end_header[ \t]*\r?\n", data, maxsplit=1)
     elements, is_text = _elements(head.decode("latin-1"))
     if any(element.rows > len(rest) for element in elements.values()):
-        raise ValueError("it claims more than it holds")
+        raise cut_off(_TOO_SHORT)
     if "face" in elements:
         check_count(elements["face"].rows)
-    body, read = _Body(rest, is_text), dict[str, dict[str, Any]]()
-    for name, element in elements.items():
-        if element.properties and not {"vertex", "face"} <= read.keys():
-            read[name] = body.columns(element)
+    body = _Body(rest, is_text)
+    read = {name: body.columns(element) for name, element in elements.items() if element.properties}
+    body.check_finished()
     if "face" not in elements or not elements["face"].rows:
         return Triangles.joined([])
     vertices, faces = read["vertex"], read["face"]
@@ -110,6 +122,8 @@ def read_ply(data: bytes, folder: ModelFolder) -> Triangles:
     positions = corners_at(np.column_stack([vertices[axis] for axis in "xyz"]).astype(float), indices)
     triangles, polygons = split_polygons(positions, sizes)
     plain = Triangles.plain(positions[triangles])
+    if is_text:
+        check_last_line(rest.decode(), plain.corners)
     if (colours := _colours(elements["face"], faces)) is not None:
         return plain._replace(colours=colours[polygons, None].repeat(3, axis=1))
     if (colours := _colours(elements["vertex"], vertices)) is not None:

@@ -2,15 +2,25 @@
 
 import io
 import re
+from contextlib import suppress
 
 import numpy as np
 from trimesh.exchange.stl import load_stl
 
+from sim.errors import SceneError
 from sim.files.reading import decode_text
 from sim.scene.meshes.formats.folder import ModelFolder
-from sim.scene.meshes.formats.triangles import Triangles, check_count, corners_at
+from sim.scene.meshes.formats.triangles import (
+    Triangles,
+    check_count,
+    corners_at,
+    cut_off,
+    is_padding,
+    miscounted,
+)
 
 _HEAD_BYTES, _TRIANGLE_BYTES = 84, 50
+_SOLID_LINE = re.compile(r"(?m)^[ \t]*+(end ?)?solid.*")
 
 
 def read_stl(data: bytes, folder: ModelFolder) -> Triangles:
@@ -22,12 +32,28 @@ def read_stl(data: bytes, folder: ModelFolder) -> Triangles:
 
 def _normalised(data: bytes) -> bytes:
     count = int.from_bytes(data[_HEAD_BYTES - 4 : _HEAD_BYTES], "little")
-    if count and (end := _HEAD_BYTES + _TRIANGLE_BYTES * count) <= len(data):  # text there counts higher
+    end, held = _HEAD_BYTES + _TRIANGLE_BYTES * count, (len(data) - _HEAD_BYTES) // _TRIANGLE_BYTES
+    # Text in the place of the count reads as far more triangles than the file has room for.
+    if count and (held == count or (held > count and is_padding(data[end:]))):
         check_count(count)
         return bytes(_HEAD_BYTES - 4) + data[_HEAD_BYTES - 4 : end]
-    text = decode_text(data).lower()
-    if "facet" not in text:
-        raise ValueError("neither text nor whole")
-    check_count(text.count("endfacet"))
-    facets = re.sub(r"(?m)^[ \t]*+(end)?solid.*", "", text)  # as one solid, whatever their names
+    with suppress(SceneError):  # It is not text.
+        if "vertex" in (text := decode_text(data).lower()):
+            return _as_one_solid(text)
+    if held < 0 or count >= 2**24 or held == count:
+        raise ValueError("neither text nor binary")
+    fault = cut_off if held < count else miscounted
+    raise fault(f"its header counts {count:,} triangles, and it holds {held:,}")
+
+
+def _as_one_solid(text: str) -> bytes:
+    """Return a text file's facets without the names of its solids, which could be taken for keywords."""
+    *_, last_line, after = ["", *_SOLID_LINE.split(text)]
+    if not last_line or "facet" in after:
+        raise cut_off('it does not end with "endsolid"')
+    facets = _SOLID_LINE.sub("", text)
+    count, corners = facets.count("endfacet"), facets.count("vertex")
+    check_count(count)
+    if corners != 3 * count:
+        raise miscounted(f"its {count:,} facets have {corners:,} corners, and each must have three")
     return f"solid\n{facets}\nendsolid\n".encode()

@@ -50,6 +50,32 @@ class Triangles(NamedTuple):
         return Triangles(corners, colours, uvs, self.images)
 
 
+def cut_off(evidence: str) -> ModelError:
+    """Return the error for a file that ends too soon."""
+    return ModelError(f"is cut off: {evidence}. Copy or export it again.")
+
+
+def miscounted(evidence: str) -> ModelError:
+    """Return the error for a file whose counts disagree with what it holds."""
+    return ModelError(f"is miscounted: {evidence}. Export it again.")
+
+
+def is_padding(data: bytes) -> bool:
+    """Say whether the bytes after a binary file's last record are only filler."""
+    return not data.strip(b"\0\x1a \t\r\n")
+
+
+def check_last_line(text: str, corners: Array) -> None:
+    """Refuse a text file that stops partway through a face, perhaps within a number.
+
+    Whole files may lack the last newline too, so the last triangle must also have a side with no neighbour.
+    """
+    if len(corners) and not text.rstrip(" \t").endswith("\n"):
+        has_corner = np.array([(corners == corner).all(axis=2).any(axis=1) for corner in corners[-1]])
+        if (has_corner & np.roll(has_corner, 1, axis=0)).sum(axis=1).min() < 2:
+            raise cut_off("its last line is not ended, and its surface is open there")
+
+
 def check_count(triangles: int) -> None:
     """Refuse a model that has too many triangles."""
     if triangles > MAX_TRIANGLES:
