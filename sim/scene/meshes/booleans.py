@@ -19,7 +19,7 @@ def solid_of(points: Array, faces: Indices, labels: Indices) -> tuple[Manifold, 
 
     A shell that faces inwards is a cavity if it lies within others, and otherwise a solid inside out.
     """
-    volumes, areas = _volumes_and_areas(points, faces, labels)
+    volumes, areas = volumes_and_areas(points, faces, labels)
     largest_first = np.argsort(-np.abs(volumes), kind="stable").tolist()
     kept = [shell for shell in largest_first if abs(volumes[shell]) > _SHEET_MM * areas[shell]]
     if not kept:
@@ -44,10 +44,16 @@ def without_cavities(solid: Manifold) -> Manifold:
     """Return a solid with its sealed cavities filled, which is all that can be touched from outside."""
     points, faces = arrays_of(solid)
     labels = components(faces[:, :2].ravel(), faces[:, 1:].ravel(), len(points))[faces[:, 0]]
-    volumes, rows = _volumes_and_areas(points, faces, labels)[0], _rows_by_label(labels)
+    volumes, rows = volumes_and_areas(points, faces, labels)[0], _rows_by_label(labels)
     if volumes.min() >= 0:
         return solid
     return union([_manifold(points, faces[rows[shell]]) for shell in np.flatnonzero(volumes > 0)])
+
+
+def loose_parts(solid: Manifold) -> list[Manifold]:
+    """Return a solid's separate parts. One with a cavity stays whole, or the cavity would be a part too."""
+    parts: list[Manifold] = solid.decompose()
+    return [solid] if any(part.volume() < -_SHEET_MM * part.surface_area() for part in parts) else parts
 
 
 def union(solids: Sequence[Manifold]) -> Manifold:
@@ -81,7 +87,7 @@ def _manifold(points: Array, faces: Indices) -> Manifold:
         raise ModelError("has a surface that cannot be closed. Mend it in your modelling program.") from error
 
 
-def _volumes_and_areas(points: Array, faces: Indices, labels: Indices) -> tuple[Array, Array]:
+def volumes_and_areas(points: Array, faces: Indices, labels: Indices) -> tuple[Array, Array]:
     """Measure each shell. Its volume is negative if it faces inwards."""
     a, b, c = (points - points.mean(axis=0))[faces].transpose(1, 0, 2)
     normals = np.cross(b - a, c - a)

@@ -23,7 +23,7 @@ from sim.scene.meshes.plane_cuts import cut_into_parts, join_hulls
 
 HULLS_MOVING, HULLS_FIXED = 12, 48  # unless the scene asks for another number
 
-_METHOD = 2  # raise it when a change here gives other hulls
+_METHOD = 3  # raise it when a change here gives other hulls
 _POINTS_FOR_A_CONVEX_MODEL = 160
 _CONVEX_ENOUGH = 0.97  # of its hull's volume
 # How deep a dent may be, in mm and as a fraction of the solid's thickness, and still be filled in.
@@ -58,11 +58,14 @@ def hulls_of(solid: Manifold, asked: int | None, fixed: bool) -> tuple[Hull, ...
         return (whole,)
     most = asked or (HULLS_FIXED if fixed else HULLS_MOVING)
     digest = hashlib.sha256(points.astype("<f4").tobytes() + faces.astype("<u4").tobytes())
-    path = cache_folder() / f"{digest.hexdigest()[:32]}-{most}-{_METHOD}.json"
+    path = cache_folder() / f"{digest.hexdigest()[:32]}-{most}-{_METHOD}-{has_coacd():d}.json"
     with suppress(OSError, ValueError):  # a missing or damaged entry is made again
         if stored := _STORED.validate_json(path.read_bytes()):
             return stored
-    hulls = _decomposed(solid, most, roughness_mm) or (whole,)
+    if not (hulls := _decomposed(solid, most, roughness_mm)):
+        raise ModelError(
+            f"has too many loose parts to be split into {most} hulls. Join them, or set hulls = 1."
+        )
     # Without a cache it is only slower.
     with suppress(InputError), written_atomically(path, make_folder=True) as draft:
         draft.write_bytes(_STORED.dump_json(hulls))

@@ -1,38 +1,49 @@
 """Makes a user's model into a piece: its colliders, its mass figures and what is drawn."""
 
+from collections.abc import Iterable
 from itertools import permutations
 
 import numpy as np
+from manifold3d import Manifold
 from scipy.spatial.transform import Rotation
 
 from sim.engine.geometry import Array, Quaternion, vector
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
-from sim.scene.meshes.hulls import filled_by, hulls_of
+from sim.scene.meshes.hulls import HULLS_FIXED, HULLS_MOVING, filled_by, hulls_of
 from sim.scene.meshes.model_files import blaming
 from sim.scene.meshes.primitives import Primitive, primitive_of, tolerance_mm
-from sim.scene.meshes.solids import Model, load_model
+from sim.scene.meshes.solids import Model, load_model, mass_properties
 from sim.scene.meshes.visuals import visual_mesh
 from sim.scene.schema import MAX_HULLS, ModelSource
 
 _NEARLY = 2e-3  # moments and products of inertia count as equal within this fraction
-_LOOSE_FIT = 0.3  # hulls that add this fraction of a solid's volume, or of its hollows, are worth a warning
+_LOOSE_FIT = 0.3  # Hulls fit loosely if they add this fraction of a solid's volume, or of its hollows.
+_MORE_HULLS = 4  # A loose fit calls for this many times as many hulls.
 
 
 def model_shape(
-    source: ModelSource, sizes_mm: tuple[float, float], fixed: bool = False, models: int = 1
+    source: ModelSource,
+    sizes_mm: tuple[float, float],
+    fixed: bool = False,
+    models: int = 1,
+    neighbours: Iterable[Array] = (),
 ) -> tuple[Shape, VisualMesh]:
     """Return a model's shape and visual mesh, about its centre of mass and along its principal axes.
 
     It is long along X and flat across Z, except that a cylinder stands along Z. `models` is how many the
-    scene has, which share the room for images.
+    scene has, which share the room for images. `neighbours` yields arrays of the places where other pieces
+    start, from its centre of mass and along its file's axes. Its sealed cavities are solid to the collider
+    unless a piece starts in one.
 
     Raises:
         SceneError: naming the file and what is wrong with it.
     """
     model = load_model(source, sizes_mm)
+    volume, centre, inertia = mass_properties(model)
+    if _encloses_any(model, (centre + places for places in neighbours)):
+        model = model._replace(outside=model.material)
     hulls, notes = model_hulls(model, source, fixed)
-    centre, inertia = model.solid.center_mass, model.solid.moment_inertia / model.solid.mass
     primitive = primitive_of(model.outside) if len(hulls) == 1 else None
     parts: tuple[Part, ...]
     if primitive and (placed := _placed(primitive, centre, inertia)):
@@ -42,7 +53,7 @@ def model_shape(
         parts = tuple(Hull(points=tuple(map(vector, (hull.corners() - centre) @ axes))) for hull in hulls)
     shape = Shape(
         parts=parts,
-        volume_mm3=float(model.solid.volume),
+        volume_mm3=volume,
         inertia_mm2=vector(np.diag(axes.T @ inertia @ axes)),
         axes=_quaternion(axes),
         centre_mm=vector(centre),
@@ -51,19 +62,38 @@ def model_shape(
 
 
 def model_hulls(model: Model, source: ModelSource, fixed: bool) -> tuple[tuple[Hull, ...], list[str]]:
-    """Return a model's hulls, and a note for its author if they fit it loosely."""
+    """Return a model's hulls, and a note for its author if they fit it loosely.
+
+    Where the scene gives no number and the usual one fits loosely, more hulls are allowed.
+    """
     with blaming(model.path):
         hulls = hulls_of(model.outside, source.hulls, fixed)
-    if len(hulls) == 1 or source.hulls == MAX_HULLS:
-        return hulls, []
-    volume = model.outside.volume()
-    excess, hollows = filled_by(hulls).volume() - volume, max(model.outside.hull().volume() - volume, 1e-9)
-    if excess < _LOOSE_FIT * min(volume, hollows):
+        if (filled := _hollows_filled(model.outside, hulls)) and not source.hulls:
+            hulls = hulls_of(model.outside, _MORE_HULLS * (HULLS_FIXED if fixed else HULLS_MOVING), fixed)
+            filled = _hollows_filled(model.outside, hulls)
+    if not filled or source.hulls == MAX_HULLS:
         return hulls, []
     return hulls, [
-        f"The {len(hulls)} hulls of the model {model.path.name} fill in {min(excess / hollows, 1):.0%} of "
-        f"its holes and hollows. If those matter, try hulls = {min(4 * len(hulls), MAX_HULLS)}."
+        f"The {len(hulls)} hulls of the model {model.path.name} fill in {filled:.0%} of its holes and "
+        f"hollows. If those matter, try hulls = {min(_MORE_HULLS * len(hulls), MAX_HULLS)}."
     ]
+
+
+def _hollows_filled(solid: Manifold, hulls: tuple[Hull, ...]) -> float:
+    """Return the fraction of a solid's hollows that its hulls fill in, or 0 if they fit well enough."""
+    if len(hulls) == 1:
+        return 0
+    volume = solid.volume()
+    excess, hollows = filled_by(hulls).volume() - volume, max(solid.hull().volume() - volume, 1e-9)
+    return float(min(excess / hollows, 1)) if excess >= _LOOSE_FIT * min(volume, hollows) else 0
+
+
+def _encloses_any(model: Model, places: Iterable[Array]) -> bool:
+    """Say whether any point in some arrays lies in a sealed cavity of a model."""
+    if model.outside is model.material:
+        return False
+    cavities = model.outside - model.material
+    return any(any(cavities.winding_number(points)) for points in places if len(points))
 
 
 def _placed(primitive: Primitive, centre: Array, inertia: Array) -> tuple[Part, Array] | None:

@@ -14,7 +14,7 @@ from manifold3d import Manifold
 from scipy.spatial import ConvexHull, QhullError
 
 from sim.engine.geometry import Array
-from sim.scene.meshes.booleans import arrays_of
+from sim.scene.meshes.booleans import arrays_of, loose_parts
 from sim.scene.meshes.convex import heights
 
 _TRIES = 8  # of faces, and of edges, for each cut
@@ -38,7 +38,7 @@ def cut_into_parts(solid: Manifold, most: int, tolerance_mm: float) -> Iterator[
         for part in parts:
             heapq.heappush(queue, (part.volume() - part.hull().volume(), next(order), part))
 
-    add(solid.decompose())
+    add(loose_parts(solid))
     for enough in (most, 2 * most + _SPARE_PARTS):
         while queue and len(queue) + len(done) < enough:
             part = heapq.heappop(queue)[2]
@@ -58,7 +58,7 @@ def _best_cut(part: Manifold, tolerance_mm: float) -> list[Manifold]:
     best, least = [], np.inf
     for normal, offset in _planes(part, tolerance_mm):
         halves = part.split_by_plane(tuple(normal), offset)
-        pieces = [piece for half in halves for piece in half.decompose() if not _is_film(piece)]
+        pieces = [piece for half in halves for piece in loose_parts(half) if not _is_film(piece)]
         cost = sum(max(piece.hull().volume() - piece.volume(), 0) ** _EVENNESS for piece in pieces)
         if len(pieces) > 1 and cost < least * (1 - _ALIKE):
             best, least = pieces, cost

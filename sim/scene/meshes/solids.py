@@ -7,26 +7,40 @@ import numpy as np
 import trimesh
 from manifold3d import Manifold
 
+from sim.engine.geometry import Array
 from sim.scene.meshes.booleans import arrays_of, solid_of, without_cavities
 from sim.scene.meshes.formats.folder import ModelFolder
 from sim.scene.meshes.formats.triangles import ModelError, Triangles
 from sim.scene.meshes.model_files import blaming, read_model
-from sim.scene.meshes.openings import closed
+from sim.scene.meshes.openings import check_lids, closed
 from sim.scene.meshes.shells import find_shells
 from sim.scene.schema import MM_PER_UNIT, ModelSource
 
 _THINNEST_MM = 0.05
 _TO_Z_UP = {"x": [1, 2, 0], "y": [0, 2, 1], "z": [0, 1, 2]}
+_SAMPLES = 2**16
+# The multiples of these numbers, less their whole parts, fill a cube evenly and form no planes.
+_SAMPLE_STEPS = 1.2207440846057596 ** -np.arange(1.0, 4.0)
 
 
 class Model(NamedTuple):
     """A user's model, in mm with Z up, about the origin of its file."""
 
     path: Path
-    solid: Any  # a trimesh of the true solid, which has its volume, centre of mass and inertia
+    solid: Any  # a trimesh of the surface that bounds the material
+    material: Manifold  # the same, for cutting and for asking what lies inside
     outside: Manifold  # the solid with its sealed cavities filled
     surface: Triangles  # as drawn, with its holes closed and every face looking outwards
     folder: ModelFolder
+    notes: tuple[str, ...]  # for its author, on what was mended
+
+
+class MassProperties(NamedTuple):
+    """The figures of a solid of even density, in mm."""
+
+    volume: float
+    centre: Array
+    inertia: Array  # the tensor about the centre, for a mass of 1
 
 
 def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Model:
@@ -45,9 +59,31 @@ def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Model:
         with np.errstate(over="ignore", invalid="ignore"):
             corners = drawn.corners[..., _TO_Z_UP[up]] * MM_PER_UNIT[units] * (1, -1 if up == "y" else 1, 1)
             _check_size(float(np.ptp(corners, axis=(0, 1)).max()), units, sizes_mm)
-        solid, surface = _mended(drawn._replace(corners=corners))
+        solid, surface, mended = _mended(drawn._replace(corners=corners), may_be_hollow=source.hulls != 1)
         mesh = trimesh.Trimesh(*arrays_of(solid), process=False)
-        return Model(path, mesh, without_cavities(solid), surface, folder)
+        notes = tuple(f"The model {path.name} {note}" for note in mended)
+        return Model(path, mesh, solid, without_cavities(solid), surface, folder, notes)
+
+
+def mass_properties(model: Model) -> MassProperties:
+    """Return a model's volume, centre of mass and inertia, counting all the space inside it once.
+
+    The integrals over its surface count a point as often as the surface winds round it. That is exact unless
+    a shell passes through itself. The excess there is measured by sampling, and taken off.
+    """
+    mesh = model.solid
+    origin, inertia = mesh.center_mass, mesh.moment_inertia
+    spokes = mesh.vertices - mesh.vertices.mean(axis=0)
+    axes = np.linalg.eigh(spokes.T @ spokes)[1]
+    aligned = (mesh.vertices - origin) @ axes
+    size, fractions = np.ptp(aligned, axis=0), (0.5 + np.arange(_SAMPLES)[:, None] * _SAMPLE_STEPS) % 1
+    points = (aligned.min(axis=0) + fractions * size) @ axes.T
+    windings = np.array(model.material.winding_number(points + origin))
+    excess = (windings - (windings != 0)) * size.prod() / _SAMPLES
+    volume = float(mesh.volume - excess.sum())
+    shift = -(excess @ points) / volume
+    moments = (points.T * excess) @ points + volume * np.outer(shift, shift)
+    return MassProperties(volume, origin + shift, (inertia - moments.trace() * np.eye(3) + moments) / volume)
 
 
 def _check_size(longest: float, units: str, sizes_mm: tuple[float, float]) -> None:
@@ -69,15 +105,16 @@ def _check_size(longest: float, units: str, sizes_mm: tuple[float, float]) -> No
         )
 
 
-def _mended(drawn: Triangles) -> tuple[Manifold, Triangles]:
+def _mended(drawn: Triangles, may_be_hollow: bool) -> tuple[Manifold, Triangles, list[str]]:
+    """Return the solid, its surface, and notes on what was mended."""
     centred = drawn.corners.reshape(-1, 3) - drawn.corners.mean(axis=(0, 1))
     if np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]) < _THINNEST_MM:
         raise ModelError("is flat, so it has no volume. Give it a thickness.")
     as_read = find_shells(drawn.corners)
-    shells = closed(as_read)
+    shells, lids = closed(as_read)
     solid, inverted = solid_of(shells.points, shells.faces, shells.labels)
     surface = drawn.only(shells.sources).flipped(shells.flipped)._replace(corners=shells.points[shells.faces])
     caps = slice(len(as_read.faces), None)
     for values in (surface.colours, surface.uvs):  # a cap is all of the colour that is beside it
         values[caps] = values[caps].mean(axis=1, keepdims=True)
-    return solid, surface.flipped(inverted)
+    return solid, surface.flipped(inverted), check_lids(shells, lids, solid, may_be_hollow)

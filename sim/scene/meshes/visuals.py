@@ -54,7 +54,7 @@ def visual_mesh(model: Model, origin: Array, axes: Array, notes: Sequence[str], 
             Texture(image=image, triangles=int((images == number).sum()), wrap=sources[number].wrap)
             for number, image in packed.items()
         ),
-        notes=(*notes, *left_out)[:MAX_NOTES],
+        notes=(*model.notes, *notes, *left_out)[:MAX_NOTES],
     )
 
 

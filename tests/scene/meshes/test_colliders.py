@@ -22,6 +22,8 @@ from sim.errors import SceneError
 from sim.scene.load import load_scene
 from sim.scene.meshes import coacd_process, hulls
 from sim.scene.meshes.booleans import arrays_of
+from sim.scene.meshes.model_shapes import model_shape
+from sim.scene.schema import ModelSource
 from sim.session.headless import play_out, simulate
 
 needs_coacd = pytest.mark.skipif(not coacd_process.has_coacd(), reason="CoACD has no build for this computer")
@@ -71,6 +73,24 @@ def test_a_box_with_a_cavity_keeps_its_place_round_its_centre_of_mass(tmp_path, 
     assert np.abs(rotate(shape.axes, shape.corners()) + shape.centre_mm) == pytest.approx(20, abs=0.01)
 
 
+@pytest.mark.parametrize("side", [6, 36])
+def test_a_cavity_is_hollow_to_the_collider_if_a_piece_starts_in_it(tmp_path, side):
+    source = ModelSource(model=str(stl(tmp_path, block((40,) * 3), inverted(block((side,) * 3)))))
+    inside, beside = (
+        model_shape(source, (2, 99), neighbours=[np.array([at])])[0] for at in ((1.0, 1, 1), (30.0, 0, 0))
+    )
+    assert hulls.filled_by(inside.parts).volume() == pytest.approx(40**3 - side**3, rel=0.003)
+    assert not any(hulls.filled_by(inside.parts).winding_number(np.zeros((1, 3))))
+    assert [type(part) for part in beside.parts] == [Box]
+
+
+def test_a_model_that_cannot_be_split_does_not_become_one_hull(tmp_path, monkeypatch):
+    monkeypatch.setattr(hulls, "_MANY_PARTS", 2)
+    monkeypatch.setattr(hulls, "has_coacd", lambda: False)
+    with pytest.raises(SceneError, match="too many loose parts"):
+        shape_of(stl(tmp_path, *(block((5, 5, 5), (20 * n, 0, 0)) for n in range(3))))
+
+
 def test_a_dies_pips_are_filled_in_unless_hulls_are_asked_for(tmp_path):
     path = stl(tmp_path, pipped())
     assert [type(part) for part in shape_of(path).parts] == [Box]
@@ -109,12 +129,12 @@ def test_a_pocket_in_a_board_stays_open(tmp_path):
     assert run(world, 1)[-1, 1, 2] == pytest.approx(10, abs=0.2)
 
 
-def test_cups_nest_when_they_are_allowed_enough_hulls(tmp_path):
+def test_cups_get_enough_hulls_to_nest(tmp_path):
     path, centre = stl(tmp_path, CUP), CUP.center_mass[2]
-    assert "hulls = 48" in surface_of(path).notes[0]
+    assert "hulls = 48" in surface_of(path, hulls=12).notes[0]
     assert len(shape_of(path, hulls=1).parts) == 1
-    assert (len(shape_of(path, hulls=48).parts), surface_of(path, hulls=48).notes) == (21, ())
-    world = started(sandbox(*(piece(path, (0, 0, centre + rise), hulls=48) for rise in (0, 20))))
+    assert (len(shape_of(path).parts), surface_of(path).notes) == (21, ())
+    world = started(sandbox(*(piece(path, (0, 0, centre + rise)) for rise in (0, 20))))
     seat = np.interp(30, (29.2, 44), (2, 110))  # the height at which the inside is as wide as the base
     assert run(world, 1)[-1, 1, 2] - centre == pytest.approx(seat, abs=0.5)
 

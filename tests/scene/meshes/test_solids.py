@@ -6,8 +6,12 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import run, sandbox, started
-from model_helpers import ASKEW, block, inverted, piece, shape_of, stl, surface_of, tile_gltf
+from manifold3d import Manifold
+from model_helpers import ASKEW, block, inverted, mesh_of, piece, shape_of, stl, surface_of, tile_gltf
 
+from sim.errors import SceneError
+from sim.scene.meshes.booleans import union
+from sim.scene.meshes.hulls import filled_by
 from sim.scene.meshes.solids import load_model
 from sim.scene.schema import ModelSource
 
@@ -53,7 +57,11 @@ SOLIDS = {
     "drawn on both sides": ([both_sides(CUBE)], WHOLE),
     "a face twice": ([CUBE, CUBE.submesh([[3]])[0]], WHOLE),
     "a label on it": ([CUBE, block((9, 9, 41)).submesh([[4, 6]])[0]], WHOLE),
-    "an open base": ([without(CUBE, (0, 0, -1))], WHOLE),
+    "a triangle missing": ([CUBE.submesh([range(11)])[0]], WHOLE),
+    "an opening hidden in another shell": (
+        [CUBE, without(block((30, 39, 39), (15, 0, 0)), (-1, 0, 0))],
+        [*WHOLE, ((10, 39, 39), (25, 0, 0), 1)],
+    ),
     "walls with an open rim": (
         [without(CUBE, (0, 0, 1)), inverted(without(block((30, 30, 30), (0, 0, 5)), (0, 0, 1)))],
         [*WHOLE, ((30, 30, 30), (0, 0, 5), -1)],
@@ -82,12 +90,47 @@ def test_a_loaded_die_rests_with_its_centre_low(tmp_path):
     assert run(world, 1)[-1, 0, 2] == pytest.approx(15.2, abs=0.1)
 
 
-def test_a_large_flat_opening_is_capped_and_drawn_so(tmp_path):
-    path = stl(
-        tmp_path, without(cone := trimesh.creation.cone(10, 30, 16), (0, 0, -1)).apply_transform(ASKEW)
-    )
+def test_an_open_base_is_capped_and_drawn_so(tmp_path):
+    path = stl(tmp_path, without(cone := trimesh.creation.cone(10, 30, 16), (0, 0, -1)))
     assert shape_of(path).volume_mm3 == pytest.approx(cone.volume, rel=1e-4)
     assert trimesh.Trimesh(*surface_of(path).arrays()).volume == pytest.approx(cone.volume, rel=1e-4)
+    assert surface_of(path).notes == (
+        "The model piece.stl has one or more openings, which were closed to make it solid.",
+    )
+
+
+@pytest.mark.parametrize("placing", [np.eye(4), ASKEW], ids=["square", "askew"])
+@pytest.mark.parametrize("whole", [CUBE, block((90, 60, 5)), trimesh.creation.cylinder(3, 200, sections=12)])
+def test_an_open_shell_that_could_be_a_cup_is_refused_unless_it_is_one_hull(tmp_path, whole, placing):
+    path = stl(tmp_path, without(whole, (0, 0, 1)).apply_transform(placing))
+    with pytest.raises(SceneError, match="no thickness, so it could be a cup or a block"):
+        shape_of(path)
+    assert shape_of(path, hulls=1).volume_mm3 == pytest.approx(whole.volume, rel=1e-4)
+
+
+@pytest.mark.parametrize("placing", [np.eye(4), ASKEW], ids=["square", "askew"])
+def test_a_shell_that_passes_through_itself_counts_the_overlap_once(tmp_path, placing):
+    # A bar goes round a square, and its end passes through its start.
+    path = [(0, 0), (50, 0), (50, 50), (20, 50), (20, -20), (30, -20), (30, 40), (40, 40), (40, 10), (0, 10)]
+    points = [(x, y, z) for z in (0, 1) for x, y in path]
+    points = [(x, y, (12 if z else -2) if y == -20 else 10 * z) for x, y, z in points]
+    top = [(0, 1, 8, 9), (1, 2, 7, 8), (2, 3, 6, 7), (3, 4, 5, 6)]
+    quads = [*(quad[::-1] for quad in top), *np.add(top, 10), *prism(path, 1)[1][2:]]
+    crossed = trimesh.Trimesh(points, trimesh.geometry.triangulate_quads(quads), process=False)
+    bars = [Manifold.hull_points(np.array(points, float)[[*quad, *np.add(quad, 10)]]) for quad in top]
+    true = mesh_of(union(bars)).apply_transform(placing)
+    assert crossed.volume > 1.04 * true.volume
+    shape = shape_of(stl(tmp_path, crossed.apply_transform(placing)))
+    assert shape.volume_mm3 == pytest.approx(true.volume, rel=0.003)
+    assert shape.centre_mm == pytest.approx(true.center_mass, abs=0.05)
+    assert shape.inertia_mm2 == pytest.approx(true.principal_inertia_components / true.volume, rel=0.003)
+    assert filled_by(shape.parts).volume() == pytest.approx(true.volume, rel=0.02)
+
+
+def test_a_sheet_is_reported_unless_it_is_a_label_on_the_solid(tmp_path):
+    label, sail = (block((9, 9, height)).submesh([[4, 6]])[0] for height in (40, 60))
+    assert surface_of(stl(tmp_path, CUBE, label)).notes == ()
+    assert "a part with no thickness" in surface_of(stl(tmp_path, CUBE, sail)).notes[0]
 
 
 def prism(outline, height):
