@@ -16,19 +16,22 @@ from sim.api.scenes import Overrides, SceneSource, load_scene
 from sim.core.definition import lay_out, seating_of, start_game
 from sim.core.records import Checkpoint, Player
 from sim.errors import InputError
+from sim.spelling import advice
 
 RenderMode = Literal["rgb_array"] | None
 Piles = Annotated[int, Field(ge=1, le=10_000)]
 DEFAULT_PILES = 16
 
 _PICTURE_SIZE = (640, 480)
+_DRAWN_SEEDS = 2**32, 2**53  # They lie above those that people choose, and `play --seed` takes them all.
+_OPTIONS = ("record", "options")  # PettingZoo's api_test passes the second, which means nothing.
 
 
 class Episodes:
     """The games of one environment, one at a time.
 
-    A reset with a seed plays that seed's pile. One without draws among the next `piles` seeds, so that a
-    long training builds only so many.
+    A reset with a seed plays that seed's pile. One without draws among that pile and `piles - 1` others, so
+    that a long training builds only so many. No other seed leads to those others.
     """
 
     def __init__(self, game: str, scene: SceneSource, overrides: Overrides, seats: int, piles: int) -> None:
@@ -58,8 +61,10 @@ class Episodes:
             self._first_seed = seed
             return seed
         if self._first_seed is None:
-            self._first_seed = int(rng.integers(2**31))
-        return self._first_seed + int(rng.integers(self._piles))
+            self._first_seed = int(rng.integers(*_DRAWN_SEEDS))
+        if not (number := int(rng.integers(self._piles))):
+            return self._first_seed
+        return int(np.random.default_rng([self._first_seed, number]).integers(*_DRAWN_SEEDS))
 
     def start(self, seed: int, record: Path | None) -> Driver:
         """End any episode that is under way, and start this seed's game."""
@@ -83,7 +88,18 @@ class Episodes:
 
 
 def record_in(options: Mapping[str, Any] | None) -> Path | None:
-    """Return the file in which a reset's options ask for the episode to be recorded, if they do."""
+    """Return the file in which a reset's options ask for the episode to be recorded, if they do.
+
+    Raises:
+        InputError: if an option is unknown.
+    """
+    if not isinstance(options, Mapping | None):
+        raise InputError(f"The options of reset must be a dictionary, not {type(options).__name__}.")
+    for key in options or ():
+        if key not in _OPTIONS:
+            raise InputError(
+                f"reset has no option {key!r}. {advice(str(key), ['record'], 'Its only option is')}"
+            )
     record = (options or {}).get("record")
     if not isinstance(record, str | Path | None):
         raise InputError(f"The option record must name a new file, not {record!r}.")

@@ -46,9 +46,10 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game. `options={"record": path}` records it."""
+        record = record_in(options)
         if seed is not None:
             self._rng = np_random(int(seed))[0]
-        self._start(seed, record_in(options))
+        self._start(seed, record)
         self.agents, self._steps = list(self.possible_agents), 0
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))

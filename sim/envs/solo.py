@@ -31,8 +31,9 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
         """Start an episode. `options={"record": path}` records it."""
+        record = record_in(options)
         super().reset(seed=seed)
-        driver = self._episodes.start(self._episodes.next_seed(seed, self.np_random), record_in(options))
+        driver = self._episodes.start(self._episodes.next_seed(seed, self.np_random), record)
         lay_any_eggs(driver)
         return self._begin(driver)
 

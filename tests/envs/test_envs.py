@@ -10,6 +10,7 @@ from pettingzoo.test import api_test, seed_test
 
 import sim
 from sim.envs import conan_env, dreaming_dragon_env
+from sim.envs.episodes import Episodes
 from sim.replay.verify import verify
 
 TINY = {"lizards.count": 2, "eggs.count": 1}
@@ -154,3 +155,23 @@ def test_conans_winner_is_rewarded_at_the_end():
 def test_the_wrong_game_is_refused():
     with pytest.raises(sim.InputError, match="refereed conan scene"):
         conan_env("dreaming-dragon")
+
+
+def test_neighbouring_seeds_share_no_piles():
+    def pool(seed):
+        episodes, rng = (
+            Episodes("dreaming-dragon", "dreaming-dragon", TINY, 1, 16),
+            np.random.default_rng(seed),
+        )
+        return {episodes.next_seed(given, rng) for given in (seed, *[None] * 300)}
+
+    pools = [pool(seed) for seed in range(4)]
+    assert len(set().union(*pools)) == 64
+    assert [{seed for seed in each if seed < 10**9} for each in pools] == [{0}, {1}, {2}, {3}]
+    assert pool(0) == pools[0]
+
+
+@pytest.mark.parametrize("make", [lambda: gymnasium.make(GYM[0], overrides=TINY), *ZOO.values()])
+def test_a_mistyped_reset_option_is_refused(make):
+    with pytest.raises(sim.InputError, match="Did you mean record"):
+        make().reset(seed=1, options={"recrod": "g.mcap"})
