@@ -20,6 +20,7 @@ from sim.errors import InputError
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
+_POLL_S = 0.2  # On Windows, Ctrl+C cannot interrupt a wait, and is seen only when one ends.
 _MOST_RESTARTS = 2  # of the processes, with no job finished in between
 # Workers would fight over numpy's threads, and would import from the current folder before anything else.
 _WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
@@ -105,7 +106,8 @@ class _Processes(Workers):
         for _ in range(_MOST_RESTARTS + 1):
             try:
                 self._feed()
-                finished = wait(self._running, return_when=FIRST_COMPLETED).done
+                while not (finished := wait(self._running, _POLL_S, FIRST_COMPLETED).done):
+                    continue
                 future = min(finished, key=lambda each: each.exception() is not None)
                 result = future.result()
                 return self._running.pop(future).key, result
