@@ -62,7 +62,10 @@ def simulate(
 
 def screenshot(
     scene: options.SceneName = DEFAULT_SCENE,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="A .png or .jpg file.")] = Path("screenshot.png"),
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A .png or .jpg file; a new screenshot.png by default."),
+    ] = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
     quality: options.QualityChoice = Quality.HIGH,
     colliders: Annotated[
@@ -74,7 +77,8 @@ def screenshot(
     as_json: options.Json = False,
 ) -> None:
     """Set a scene up and draw it into a picture."""
-    options.suffix_of(out, (".png", ".jpg", ".jpeg"))
+    if out is not None:
+        options.suffix_of(out, (".png", ".jpg", ".jpeg"))
     pixels = options.picture_size(size)
     loaded = options.scene_from(scene, overrides, eggs)
     from sim.files.writing import written_atomically
@@ -85,6 +89,6 @@ def screenshot(
     with output.progress("Setting up", None), Session.new(loaded, seed, ONLOOKER) as session:
         renderer = OffscreenRenderer(loaded, session.game.layout, pixels, quality)
         picture = renderer.still(session.move.world.poses, session.checkpoint, colliders)
-    with written_atomically(out) as draft:
+    with options.given_or_free(out, Path("screenshot.png")) as path, written_atomically(path) as draft:
         picture.save(draft, quality=92)
-    output.report({"out": str(out), "quality": renderer.quality}, as_json, f"Wrote {out}")
+    output.report({"out": str(path), "quality": renderer.quality}, as_json, f"Wrote {path}")

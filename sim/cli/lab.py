@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -95,9 +96,11 @@ def deliver(
     as_json: bool,
     report: Path | None = None,
     csv: "tuple[Path | None, Callable[[], Table]] | None" = None,
-    scene: tuple[Path, Callable[[Path], None]] | None = None,
+    scene: tuple[AbstractContextManager[Path], Callable[[Path], None]] | None = None,
 ) -> None:
     """Write a result's scene, print its figures and write its other files, each whatever the others do.
+
+    `scene` is what yields the scene's path, and what writes the scene there.
 
     Raises:
         InputError: if any of them failed, or the command lost its workers.
@@ -107,13 +110,17 @@ def deliver(
 
     faults = [result.interruption.error] if result.interruption and result.interruption.error else []
 
-    def attempt(step: Callable[..., None], *arguments: Any) -> bool:
+    def attempt(step: Callable[..., None], *arguments: Any) -> None:
         try:
             step(*arguments)
         except InputError as error:
             faults.append(str(error))
-            return False
-        return True
+
+    def write_scene(named: AbstractContextManager[Path], save: Callable[[Path], None]) -> None:
+        with named as out:
+            save(out)
+        fields["out"] = str(out)
+        texts.append(f"Wrote {out}")
 
     has_figures = result.progress()[0] > 0  # with none, an earlier run's files are worth more
     fields = result.to_dict()
@@ -123,9 +130,9 @@ def deliver(
         if not isinstance(each, Table) or each.rows
     ]
     if scene:
-        wrote = has_figures and attempt(scene[1], scene[0])
-        fields["out"] = str(scene[0]) if wrote else None
-        texts.append(f"Wrote {scene[0]}" * wrote)
+        fields["out"] = None
+        if has_figures:
+            attempt(write_scene, *scene)
     attempt(
         output.report, fields, as_json, "\n\n".join(filter(None, [*texts * has_figures, *result.notices()]))
     )

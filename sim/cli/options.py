@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -78,6 +79,13 @@ def picture_size(text: str) -> tuple[int, int]:
     if not found or not all(int(side) in _PICTURE_SIDES for side in found.groups()):
         raise InputError(f"--size {text} must be like 1280x720, with each side from 64 to 4096.")
     return int(found[1]), int(found[2])
+
+
+def given_or_free(out: Path | None, default: Path) -> AbstractContextManager[Path]:
+    """Return what yields the path to write: the user's own, or else a free name like the default."""
+    from sim.files.writing import claimed_name
+
+    return claimed_name(default) if out is None else nullcontext(out)
 
 
 def suffix_of(out: Path, allowed: tuple[str, ...], flag: str = "--out") -> str:

@@ -9,6 +9,8 @@ from sim.cli import lab, options
 from sim.lab.limits import DEFAULT_BEARINGS, MOST_JOBS
 from sim.registry import DEFAULT_SCENE
 
+_DEFAULT_OUT = Path("tuned.toml")
+
 
 def tune(
     vary: Annotated[
@@ -35,7 +37,9 @@ def tune(
     bearings: lab.Bearings = DEFAULT_BEARINGS,
     bot: lab.Bot = None,
     study: Annotated[Path | None, typer.Option(metavar="FILE", help="Beside --out by default.")] = None,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The scene to write.")] = Path("tuned.toml"),
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The scene to write; a new tuned.toml by default.")
+    ] = None,
     report: lab.Report = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
@@ -47,7 +51,7 @@ def tune(
     """Search for settings that meet targets. Exits 1 unless all are reached. The same command resumes."""
     subject = lab.subject_from(scene, overrides, eggs)
     lab.check_outputs([scene], out=out)
-    study = study or out.with_suffix(".db")
+    study = study or (out or _DEFAULT_OUT).with_suffix(".db")
     lab.check_outputs([scene], study=study, out=out, report=report)
     from sim.lab.tuning import tune
 
@@ -64,5 +68,5 @@ def tune(
         bot=bot,
         **lab.run_options("Tuning", workers, scheduler, study),
     )
-    lab.deliver(result, as_json, report, scene=(out, result.save))
+    lab.deliver(result, as_json, report, scene=(options.given_or_free(out, _DEFAULT_OUT), result.save))
     raise typer.Exit(0 if result.reached else 1)

@@ -3,7 +3,7 @@
 import math
 
 import pytest
-from helpers import tabletop_json
+from helpers import tabletop, tabletop_json
 from lab_helpers import BLOCK, make_up_piles
 
 from sim.errors import InputError
@@ -220,3 +220,21 @@ def test_a_piece_is_named_or_numbered_as_it_was_written_and_is_searched_once():
     assert list(parse_ranges(texts, scene)) == ["pieces.block.box_mm.2", "pieces.0.mass_g"]
     with pytest.raises(InputError, match="twice"):
         parse_ranges([*texts, "pieces.block.mass_g=3:4"], scene)
+
+
+def test_with_no_out_an_earlier_tuned_scene_is_kept(tmp_path):
+    (tmp_path / "tuned.toml").write_text("# Edited by hand")
+    words = [
+        "--vary",
+        "materials.wood.friction=0.2:1",
+        "--target",
+        "height_mm=max",
+        "--trials",
+        1,
+        "--piles",
+        1,
+    ]
+    done = tabletop("tune", BLOCK, *words, "--workers", 1, cwd=tmp_path)
+    assert "Wrote tuned-2.toml" in done.stdout
+    assert (tmp_path / "tuned.toml").read_text() == "# Edited by hand"
+    assert load_scene(tmp_path / "tuned-2.toml").pieces == load_scene(BLOCK).pieces
