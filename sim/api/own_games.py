@@ -1,10 +1,15 @@
 """Plays the lab's games in which a program's own bots have seats."""
 
+import pickle
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from loky.backend.reduction import dumps
+
+from sim.api.bot_digest import bot_digest
 from sim.api.driver import Driver
 from sim.api.seats import OwnBot, name_of, seated
 from sim.api.table import table_of
@@ -37,7 +42,11 @@ def lineup_of(scene: Scene, entries: str | list[str | OwnBot]) -> Lineup:
             bot=f"own {name}" if name in built_in else player.name if has_a_namesake else name
         )
 
-    return Lineup(tuple(map(with_its_kind, players)), partial(_play_out, own_bots))
+    return Lineup(
+        tuple(map(with_its_kind, players)),
+        partial(_play_out, own_bots),
+        lambda: [bot_digest(bot) for bot in own_bots.values()],
+    )
 
 
 def _play_out(
@@ -50,6 +59,11 @@ def _play_out(
     warn: Warn,
     layout: Layout,
 ) -> dict[str, Any]:
+    # Each game gets its own copy, as on a worker, so that what a bot learns in one cannot change another.
+    with suppress(
+        TypeError, pickle.PicklingError
+    ):  # One that cannot be copied can still play in this process.
+        own_bots = pickle.loads(dumps(own_bots))
     players = [player.replace(bot=None) if player.name in own_bots else player for player in bots]
     with table_of(Driver.new(scene, seed, players, record, layout, warn=warn), own_bots) as table:
         for _ in range(_MOST_MOVES):

@@ -15,13 +15,15 @@ from sim.files.writing import written_atomically
 from sim.lab.fairness import Fairness
 from sim.lab.games import GameJob, Lineup, Played, play_game
 from sim.lab.limits import require_count
+from sim.lab.plan import OWN_BOTS
 from sim.lab.procedure import game_metrics_of, known_metrics, measure_game
 from sim.lab.result import LabResult
 from sim.lab.running import Run, RunOptions, opened_run
 from sim.lab.subject import Subject
-from sim.lab.tables import Block, Table, counted, seeds_of
+from sim.lab.tables import Block, Table, counted, named_bots, seeds_of
 from sim.lab.workers import Task
 from sim.replay import storage
+from sim.replay.recording import open_checkpoints
 from sim.scene.schema import Scene
 
 
@@ -49,7 +51,7 @@ class AutoplayResult(LabResult):
             return None
         known = {name: each for name, each in known_metrics(scene, len(self.bots)).items() if each.needs_bot}
         ended = [game for game in self.games if not game.get("stalled")]
-        return Fairness(ended, metrics, known, self.bots, self.seat_names)
+        return Fairness(ended, scene, metrics, known, self.bots, self.seat_names)
 
     def progress(self) -> tuple[int, int, str]:
         """Return how many games were finished, of how many."""
@@ -57,7 +59,8 @@ class AutoplayResult(LabResult):
 
     def headline(self) -> str:
         """Return how many games were played, and which are left out of the figures."""
-        words = [f"{self.subject.source}: {counted(len(self.games), 'game')} played."]
+        played = f"{counted(len(self.games), 'game')} played by {named_bots(self.bots)}"
+        words = [f"{self.subject.source}: {played}."]
         if self.stalled:
             words.append(f"The game stalled on {seeds_of(self.stalled)}, which the figures leave out.")
         if self.not_played:
@@ -86,7 +89,7 @@ class AutoplayResult(LabResult):
             if self.fairness and "why_not" not in game and not game.get("stalled"):
                 metrics = self.fairness.metrics
                 row["winning_seats"] = " ".join(str(seat + 1) for seat in metrics.winning_seats(game))
-                row |= measure_game(metrics, game)
+                row |= measure_game(self.subject.scene, metrics, game)
             rows.append(row)
         heads = sorted(
             dict.fromkeys(head for row in rows for head in row), key=lambda head: head == "why_not"
@@ -122,23 +125,27 @@ def autoplay(
             f"{subject.source} is a sandbox or has its referee off, so it has no game. Use simulate."
         )
     require_count("--games", games)
-    (bots, play), layout = _lineup(players, seats), lay_out(subject.scene)
+    (bots, play, digests), layout = _lineup(players, seats), lay_out(subject.scene)
     kinds = [str(player.bot) for player in bots]
-    flags = {"players": kinds, "record": record is not None, "swap-seats": swap_seats}
+    flags: dict[str, Any] = {"players": kinds, "record": record is not None, "swap-seats": swap_seats}
+    if play and options.get("study") is not None:
+        flags[OWN_BOTS] = digests()
     # A game that a study plays again after a crash must not find half of its recording in the way.
     send_back = options.get("scheduler") is not None or options.get("study") is not None
     with opened_run("autoplay", [subject], options, **flags) as run:
         if run.subjects[0].scene != subject.scene:
             layout = lay_out(run.subjects[0].scene)
-        tasks = []
+        tasks, unwritten, resumed = [], {}, bool(run.results)
         for number, file in enumerate(_recordings(record, games)):
             shift = number % len(bots) * swap_seats
             shifted = bots[shift:] + bots[:shift]
             job = GameJob(run.subjects[0].scene, layout, seed + number, shifted, file, send_back, play)
             tasks.append(Task(f"game {job.seed} shifted by {shift}", play_game, job))
-            if file and not run.results:
+            if file and not (resumed and _is_recorded(job, file)):
                 storage.refuse_existing(file)
-        run.receive = _Receiver(run, {task.key: task.job.record for task in tasks})
+                unwritten[tasks[-1].key] = file
+                run.results.pop(tasks[-1].key, None)  # A finished game is played again, to record it.
+        run.receive = _Receiver(run, unwritten)
         run.finish(tasks)
     finished = run.finished(tasks)
     played, failed = ([game for game in finished if ("why_not" in game) == fails] for fails in (False, True))
@@ -168,6 +175,16 @@ def _recordings(record: str | Path | None, games: int) -> list[Path | None]:
     return [storage.numbered(path, game + 1) if games > 1 else path for game in range(games)]
 
 
+def _is_recorded(job: GameJob, file: Path) -> bool:
+    """Say whether a file is a whole recording of a job's game."""
+    try:
+        found = open_checkpoints(file)
+    except InputError:
+        return False
+    names = tuple(player.name for player in job.bots)
+    return found.complete and (found.seed, found.scene, tuple(found.players)) == (job.seed, job.scene, names)
+
+
 class _Receiver:
     """Saves each recording that a worker sends back, and passes on the first warning."""
 
@@ -177,7 +194,7 @@ class _Receiver:
 
     def __call__(self, key: str, played: Played) -> dict[str, Any]:
         game, warnings, recording = played
-        if recording:
+        if recording and key in self._files:
             try:
                 storage.refuse_existing(self._files[key])
                 with written_atomically(self._files[key], make_folder=True) as draft:

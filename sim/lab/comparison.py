@@ -80,12 +80,14 @@ def compare(
     others: Sequence[Pile],
     metrics: Mapping[str, Metric],
     changes: Sequence[Change] = (),
+    why_untested: Mapping[str, str] | None = None,
 ) -> Comparison:
     """Compare the piles of two scenes on the seeds that both have."""
     by_seed = {pile["seed"]: pile for pile in others}
     pairs = [(pile, by_seed[pile["seed"]]) for pile in piles if pile["seed"] in by_seed]
     metrics = {_BUILT: RATE._replace(label="Share built"), **metrics}
     untested: dict[str, str | None] = {name: metric.untested for name, metric in metrics.items()}
+    untested |= why_untested or {}
     if all(pile[_BUILT] for pair in pairs for pile in pair):
         untested[_BUILT] = "every pile was built"
     differences: dict[str, Estimate] = {}

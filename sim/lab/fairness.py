@@ -7,8 +7,9 @@ from typing import Any
 
 from sim.core.metrics import GameMetrics, GameResult, Metric
 from sim.lab.procedure import ADVANTAGE, measure_game
-from sim.lab.statistics import RATE, Estimate, estimate
+from sim.lab.statistics import RATE, Estimate, estimate, values_of
 from sim.lab.tables import NONE, Table, shown
+from sim.scene.schema import Scene
 
 _COUNT = Metric("Count in a game", resolution=1, needs_bot=True)
 
@@ -18,6 +19,7 @@ class Fairness:
     """The figures of games that were played to their end. A win is outright, so wins and ties add up."""
 
     games: Sequence[GameResult]
+    scene: Scene
     metrics: GameMetrics
     known: Mapping[str, Metric]  # those of games
     bots: Sequence[str]  # as they were listed
@@ -51,8 +53,8 @@ class Fairness:
         }
 
     def values_of(self, metric: str) -> list[float]:
-        """Return a metric's value in each game."""
-        return [measure_game(self.metrics, game)[metric] for game in self.games]
+        """Return a metric's value in each game that has one."""
+        return values_of([measure_game(self.scene, self.metrics, game) for game in self.games], metric)
 
     def rates(self) -> dict[str, Estimate]:
         """Return the rate of wins for each seat and each kind of bot, and of ties, by a label."""

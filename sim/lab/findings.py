@@ -8,7 +8,7 @@ from typing import Any
 from sim.core.metrics import Metric
 from sim.lab import statistics
 from sim.lab.measuring import Pile
-from sim.lab.procedure import Procedure, known_metrics
+from sim.lab.procedure import Procedure, known_metrics, with_shares
 from sim.lab.subject import Subject
 from sim.lab.tables import NONE, Table, figure, seeds_of, shown
 from sim.lab.toppling import UNITS
@@ -28,7 +28,12 @@ class Findings:
 
     subject: Subject
     procedure: Procedure
-    piles: list[Pile]
+    stored: list[Pile]
+
+    @cached_property
+    def piles(self) -> list[Pile]:
+        """Each pile's figures, with the shares that a study from an earlier version lacks."""
+        return [with_shares(self.subject.scene, pile) for pile in self.stored]
 
     @cached_property
     def known(self) -> Mapping[str, Metric]:
@@ -46,18 +51,25 @@ class Findings:
         return statistics.summarise(self.piles, self.known)
 
     def to_dict(self) -> dict[str, Any]:
-        """Return the scene's name, every pile and their summary, ready for JSON."""
-        return {"scene": self.subject.scene.name, "piles": self.piles, "summary": self.summary}
+        """Return the scene's name, the bots, every pile and their summary, ready for JSON."""
+        name, bots = self.subject.scene.name, list(self.procedure.bots)
+        return {"scene": name, "bots": bots, "piles": self.piles, "summary": self.summary}
+
+    @property
+    def has_faults(self) -> bool:
+        """Whether any pile was not built, had a game that stalled, or has a warning."""
+        return any(not pile["built"] or pile["stalled"] or pile["warnings"] for pile in self.piles)
 
     def headline(self) -> str:
-        """Return how many piles were built, which are left out of the means, and any solver's warning."""
+        """Return how many piles were built, who played, which are left out of the means, and any warning."""
         words = [f"{self.subject.source}: {self.summary['built']} of {len(self.piles)} piles built."]
+        words += filter(None, [self.procedure.who_played()])
         if failed := [pile for pile in self.piles if not pile["built"]]:
             words.append(f"The means leave out {seeds_of(failed)}. {failed[0]['why_not']}")
         if stalled := [pile for pile in self.piles if pile["stalled"]]:
             words.append(f"The game stalled on {seeds_of(stalled)}, which the games' means leave out.")
         if warned := [pile for pile in self.piles if pile["warnings"]]:
-            words.append(f"Warning for {seeds_of(warned)}: {warned[0]['warnings'][0]}")
+            words.append(f"Warning for {seeds_of(warned)}: {' '.join(warned[0]['warnings'])}")
         return " ".join(words)
 
     def means(self) -> Table:
@@ -94,5 +106,5 @@ class Findings:
 
     def csv_table(self) -> Table:
         """Return a table with a row of exact figures for each pile."""
-        heads = ["seed", "built", *self.known, *_CSV_TAIL]
-        return Table(heads, [[pile.get(head) for head in heads] for pile in self.piles])
+        heads, bots = ["seed", "built", *self.known, *_CSV_TAIL], self.procedure.bot_column()
+        return Table([*heads, *bots], [[*map(pile.get, heads), *bots.values()] for pile in self.piles])

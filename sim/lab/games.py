@@ -19,6 +19,7 @@ class Lineup(NamedTuple):
 
     bots: tuple[Player, ...]
     play: PlayOut | None = None
+    digests: Callable[[], list[str]] = list  # gives a digest of each bot that is not built in
 
 
 class GameJob(NamedTuple):

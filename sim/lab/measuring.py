@@ -99,4 +99,4 @@ def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Pil
         raise
     except InputError:  # a bot could not finish its turn
         return {"stalled": True}
-    return {"stalled": True} if game.get("stalled") else measure_game(metrics, game)
+    return {"stalled": True} if game.get("stalled") else measure_game(job.scene, metrics, game)

@@ -6,10 +6,11 @@ from typing import Any, Literal, Self
 
 from sim.errors import StudyError
 from sim.frozen import Frozen
-from sim.lab.subject import Subject, changes_between, listed, model_digests
+from sim.lab.subject import Change, Subject, changes_between, listed, model_digests, switch_of_base
 from sim.scene.schema import AnyScene
 
 FORMAT = 2
+OWN_BOTS = "own bots"  # the flag that holds a digest of each bot that a program brings
 
 
 class PlannedScene(Frozen):
@@ -37,24 +38,35 @@ class Plan(Frozen):
         )
         return cls(command=command, scenes=scenes, flags=flags)
 
-    def continuing(self, stored: Self, path: Path, warn: Callable[[str], None]) -> Self:
-        """Return this plan on the scenes of a stored one, which differ if a built-in scene has since changed.
+    def continuing(self, stored: Self, path: Path, warn: Callable[[str], None], upgraded: bool) -> Self:
+        """Return this plan on the scenes of a stored one.
+
+        They may differ only if the product was `upgraded` since, and that has changed a built-in scene.
 
         Raises:
-            StudyError: naming what differs, if the user has changed a flag, a key or a model.
+            StudyError: naming what differs, if the user has changed a flag, a key, a model or a bot.
         """
         if stored.command != self.command:
             raise StudyError(f"The study {path} was made by {stored.command}. Name a new file with --study.")
-        refused: list[object] = []
-        refused += (f"--{flag}" for flag, value in stored.flags.items() if self.flags.get(flag) != value)
+        refused: list[object] = [
+            "a bot's code or arguments" if flag == OWN_BOTS else f"--{flag}"
+            for flag, value in stored.flags.items()
+            if self.flags.get(flag) != value
+        ]
         refused += ["--against"] * (len(stored.scenes) != len(self.scenes))
-        drifted: list[object] = []
+        drifted: list[Change] = []
         for then, now in zip(stored.scenes, self.scenes, strict=False):
-            own = ("game", "name", *then.own_keys, *now.own_keys)
+            own, inherited = ("game", "name", *then.own_keys, *now.own_keys), []
             for change in changes_between(then.scene, now.scene):
-                is_own = change.is_among(own) or change.key.endswith(".model")
-                (refused if is_own else drifted).append(change)
+                if change.is_among(own) or change.key.endswith(".model"):
+                    refused.append(change)
+                else:
+                    inherited.append(change)
+            if inherited and (switch := switch_of_base(inherited, own)):
+                refused.append(switch)
+            drifted += inherited
             refused += ["the model files"] * (then.model_digests != now.model_digests)
+        refused += [] if upgraded else drifted
         if refused:
             raise StudyError(
                 f"The study {path} was made with other settings ({listed(refused)}). "
@@ -62,4 +74,8 @@ class Plan(Frozen):
             )
         if drifted:
             warn(f"{path} goes on with the scene that it was made with. Since then: {listed(drifted)}.")
-        return self.replace(scenes=stored.scenes)
+        if OWN_BOTS in self.flags.keys() - stored.flags.keys():
+            warn(
+                f"{path} knew your bots by name alone. It takes them to be unchanged, and checks from now on."
+            )
+        return stored.replace(flags=self.flags | stored.flags)

@@ -1,6 +1,6 @@
 """The metrics that a scene has, and the choice of which to measure and how."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sim import registry
@@ -10,10 +10,27 @@ from sim.core.players import bot_kind, seat_players
 from sim.errors import InputError
 from sim.lab import toppling
 from sim.lab.limits import MOST_BEARINGS, require_count
+from sim.lab.tables import named_bots
+from sim.scene.load import value_of
 from sim.scene.schema import Scene
 from sim.spelling import advice, meant, shortened
 
 ADVANTAGE = "first_seat_advantage"
+
+
+class Share(NamedTuple):
+    """A metric that is another one's count, over the number of such pieces in the scene."""
+
+    count: str
+    total_key: str
+    metric: Metric
+
+
+SHARES = {
+    "eggs_lost_share": Share(
+        "eggs_lost", "eggs.count", Metric("Share of eggs lost", 0.07, 1 / 15, most=1, needs_bot=True)
+    )
+}
 
 
 class Procedure(NamedTuple):
@@ -25,7 +42,17 @@ class Procedure(NamedTuple):
 
     def flags(self) -> dict[str, Any]:
         """Return the procedure as a study's plan keeps it."""
-        return {"metrics": list(self.metrics), "bearings": self.bearings, "bot": list(self.bots)}
+        # A share is worked out from its count, so asking for it changes no stored result.
+        metrics = dict.fromkeys(SHARES[name].count if name in SHARES else name for name in self.metrics)
+        return {"metrics": list(metrics), "bearings": self.bearings, "bot": list(self.bots)}
+
+    def who_played(self) -> str:
+        """Return a sentence that names the bots, or "" if no game is played."""
+        return f"The games were played by {named_bots(self.bots)}." if self.bots else ""
+
+    def bot_column(self) -> dict[str, str]:
+        """Return the heading and the cell that name the bots in a flat row, if a game is played."""
+        return {"bots": ",".join(self.bots)} if self.bots else {}
 
 
 def game_metrics_of(scene: Scene) -> GameMetrics | None:
@@ -41,15 +68,43 @@ def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
     if of_games := game_metrics_of(scene):
         fair = 1 / (seats or 2)
         advantage = Metric("First seat's advantage", 0.1, least=-fair, most=1 - fair, needs_bot=True)
-        known |= {**of_games.known, ADVANTAGE: advantage._replace(is_rate=True)}
+        for name, metric in of_games.known.items():
+            known[name] = metric
+            known |= {key: share.metric for key, share in SHARES.items() if share.count == name}
+        known[ADVANTAGE] = advantage._replace(is_rate=True)
     return known
 
 
-def measure_game(metrics: GameMetrics, game: GameResult) -> dict[str, float]:
+def with_shares(scene: Scene, figures: Mapping[str, Any]) -> dict[str, Any]:
+    """Return some figures with any share that they lack. It is None if the scene has no such pieces."""
+    found = dict(figures)
+    for name, (count, total_key, _) in SHARES.items():
+        if count in found and found.get(name) is None:
+            total = value_of(scene, total_key)
+            found[name] = found[count] / total if total and found[count] is not None else None
+    return found
+
+
+def compared_metrics(
+    first: Scene, second: Scene, procedure: Procedure
+) -> tuple[dict[str, Metric], dict[str, str]]:
+    """Return the metrics by which to compare two scenes, and why any count among them is not to be tested."""
+    asked, untested = set(procedure.metrics), {}
+    for name, (count, total_key, _) in SHARES.items():
+        if count in asked and value_of(first, total_key) != value_of(second, total_key):
+            asked.add(name)
+            untested[count] = f"{total_key} differs, so see the share"
+        elif count in asked:
+            asked.discard(name)  # It would only test the count a second time.
+    known = known_metrics(first, len(procedure.bots))
+    return {name: metric for name, metric in known.items() if name in asked}, untested
+
+
+def measure_game(scene: Scene, metrics: GameMetrics, game: GameResult) -> dict[str, Any]:
     """Return a game's metrics. The first seat's advantage is its share of the win, less a fair share."""
     winners = metrics.winning_seats(game)
     share = 1 / len(winners) if 0 in winners else 0
-    return {**metrics.measure(game), ADVANTAGE: share - 1 / len(game["bots"])}
+    return {**with_shares(scene, metrics.measure(game)), ADVANTAGE: share - 1 / len(game["bots"])}
 
 
 def metric_named(text: str, known: Collection[str]) -> str:

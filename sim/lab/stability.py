@@ -11,7 +11,7 @@ from sim.lab.comparison import Comparison, compare
 from sim.lab.findings import Findings
 from sim.lab.limits import DEFAULT_BEARINGS, require_count
 from sim.lab.measuring import pile_tasks
-from sim.lab.procedure import choose_procedure
+from sim.lab.procedure import choose_procedure, compared_metrics
 from sim.lab.result import LabResult
 from sim.lab.running import RunOptions, opened_run
 from sim.lab.subject import Subject, changes_between
@@ -32,10 +32,9 @@ class StabilityResult(LabResult):
         if len(self.findings) < 2:
             return None
         first, second = self.findings
-        asked = {name: first.known[name] for name in first.procedure.metrics}
-        return compare(
-            first.piles, second.piles, asked, changes_between(first.subject.scene, second.subject.scene)
-        )
+        scenes = first.subject.scene, second.subject.scene
+        asked, untested = compared_metrics(*scenes, first.procedure)
+        return compare(first.piles, second.piles, asked, changes_between(*scenes), untested)
 
     def progress(self) -> tuple[int, int, str]:
         """Return how many piles were measured, of how many."""

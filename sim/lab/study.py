@@ -62,21 +62,24 @@ class Study:
             raise
         except (sqlite3.Error, TypeError, LookupError, ValueError) as error:
             raise _unreadable(path) from error
+        _, made_by = rows.pop(_PLAN, (None, None))
         if stored:
-            self.plan = self.plan.continuing(stored, path, warn)
-        if rows.pop(_PLAN, None) is None:
+            self.plan = self.plan.continuing(stored, path, warn, upgraded=made_by != build_fingerprint())
+        if made_by is None:
             database.execute(
                 "CREATE TABLE results (key TEXT PRIMARY KEY, json TEXT, engine TEXT, checksum INTEGER)"
             )
-            self._write(_PLAN, self.plan.model_dump_json())
+        if made_by is None or self.plan != stored:
+            # The plan keeps the build that resolved its scenes, which format 1 did not note.
+            self._write(_PLAN, self.plan.model_dump_json(), made_by or ("unknown" if stored else None))
         self.results = {key: result for key, (result, _) in rows.items()}
         if others := sum(engine != build_fingerprint() for _, engine in rows.values()):
             warn(f"{others} results in {path} were measured by another version or build.")
 
-    def _write(self, key: str, text: str) -> None:
+    def _write(self, key: str, text: str, build: str | None = None) -> None:
         if database := self._database:
-            row = (key, text, build_fingerprint(), _checksum(key, text))
-            database.execute("INSERT INTO results VALUES (?, ?, ?, ?)", row)
+            row = (key, text, build or build_fingerprint(), _checksum(key, text))
+            database.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
             database.execute("COMMIT")
             database.execute("BEGIN IMMEDIATE")
 

@@ -3,12 +3,13 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from sim.files.locations import SCENES
 from sim.lab.tables import setting
-from sim.scene.load import files_of, look_up
+from sim.scene.load import built_in_scenes, files_of, load_scene, look_up
 from sim.scene.overrides import split_override
 from sim.scene.parsing.paths import sections_with_models
 from sim.scene.schema import Scene
@@ -59,6 +60,19 @@ def changes_between(first: Scene, second: Scene) -> list[Change]:
     ours, theirs = (dict(_flattened(scene.model_dump(mode="json"))) for scene in (first, second))
     changes = (Change(key, ours.get(key), theirs.get(key)) for key in ours | theirs)
     return [change for change in changes if change.first != change.second]
+
+
+def switch_of_base(changes: Sequence[Change], own_keys: Sequence[str]) -> str | None:
+    """Return words for a switch from one built-in scene to another, if some changes include all of one."""
+    scenes = {name: load_scene(name) for name in built_in_scenes()}
+    for before, after in permutations(scenes, 2):
+        if scenes[before].game == scenes[after].game:
+            switch = [
+                each for each in changes_between(scenes[before], scenes[after]) if not each.is_among(own_keys)
+            ]
+            if switch and all(each in changes for each in switch):
+                return f"extends from {before} to {after}"
+    return None
 
 
 def listed(changes: Sequence[object], most: int = 8) -> str:

@@ -64,10 +64,11 @@ class SweepResult(LabResult):
             rows.append(
                 [*map(setting, settings.values()), f"{summary['built']} of {summary['piles']}", *means]
             )
-            if summary["not_built"] or summary["stalled"] or any(pile["warnings"] for pile in findings.piles):
+            if findings.has_faults:
                 notes.append(findings.headline())
         table = Table([*self.values, "built", *metrics], rows)
-        return [table, "Each figure is a mean, with its 95% interval. All points share their seeds.", *notes]
+        key = "Each figure is a mean, with its 95% interval. All points share their seeds."
+        return [table, f"{key} {self.points[0].findings.procedure.who_played()}".strip(), *notes]
 
     def csv_table(self) -> Table:
         """Return a table with a row for each pile at each point."""
@@ -79,7 +80,8 @@ class SweepResult(LabResult):
             {"settings": settings, "summary": findings.summary, "piles": findings.piles}
             for settings, findings in self.points
         ]
-        return {"scene": self.subject.scene.name, "points": points}
+        bots = list(self.points[0].findings.procedure.bots)
+        return {"scene": self.subject.scene.name, "bots": bots, "points": points}
 
 
 def sweep(

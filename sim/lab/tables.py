@@ -46,6 +46,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def named_bots(kinds: Sequence[str]) -> str:
+    """Return the bots in each seat as words, such as "bot:careful and bot:hasty"."""
+    *others, last = (f"bot:{kind}" for kind in kinds)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def seeds_of(results: Sequence[Mapping[str, Any]]) -> str:
     """Return the seeds of the first few piles or games, such as "seeds 1, 4"."""
     seeds = ", ".join(str(result["seed"]) for result in results[:_MOST_NAMED])

@@ -49,6 +49,7 @@ class TuneResult(LabResult):
     def save(self, out: Path) -> None:
         """Write the scene with the best settings as a TOML file."""
         comment = f"Made by tabletop tune for {', '.join(map(str, self.search.targets))}."
+        comment += f" {self.fresh.procedure.who_played()}".rstrip()
         save_scene(
             self.scene,
             out,
@@ -77,6 +78,8 @@ class TuneResult(LabResult):
             f"After {counted(len(self.trials), 'trial')}, on {counted(len(self.fresh.piles), 'fresh pile')}:",
             Table(["Target", "Achieved", "95% interval", "Verdict"], outcomes),
         ]
+        if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.procedure.who_played():
+            blocks.append(note)
         if stalled := sum(bool(trial.stalled) for trial in self.trials):
             blocks.append(f"Games stalled in {counted(stalled, 'trial')}, which rank last.")
         if self.trade_off:
@@ -93,7 +96,10 @@ class TuneResult(LabResult):
             [*map(each.settings.get, keys), *map(each.means.get, metrics), each.not_built, each.stalled]
             for each in self.trials
         ]
-        return Table([*keys, *metrics, "not_built", "stalled"], rows)
+        bots = self.fresh.procedure.bot_column()
+        return Table(
+            [*keys, *metrics, "not_built", "stalled", *bots], [[*row, *bots.values()] for row in rows]
+        )
 
     def table_of(self, trials: Sequence[Trial]) -> Table:
         """Return a table of some trials' settings and means."""
@@ -140,6 +146,8 @@ class TuneResult(LabResult):
             "best": self.best.settings if self.best else {},
             **first,
             "targets": self.targets,
+            "bots": list(self.fresh.procedure.bots),
+            "warnings": list(dict.fromkeys(each for pile in self.fresh.piles for each in pile["warnings"])),
             "all_reached": self.reached,
             "fresh_piles": {key: self.fresh.summary[key] for key in ("built", "not_built", "stalled")},
             "trade_off": list(map(entry, self.trade_off)),

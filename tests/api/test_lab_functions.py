@@ -1,10 +1,14 @@
 """The lab as functions."""
 
+from functools import partial
+
 import pandas as pd
 import pytest
 from helpers import sandbox, tabletop_json
 
 import sim
+from sim.lab import autoplay
+from sim.lab.plan import OWN_BOTS
 from sim.scene.save import save_scene
 
 BLOCK = {"box_mm": [40, 40, 10], "position_mm": [0, 0, 5]}
@@ -84,3 +88,48 @@ def test_a_bot_that_gives_no_move_is_named_and_its_own_errors_come_through():
 def test_a_wrong_argument_is_an_input_error(wrong):
     with pytest.raises(sim.InputError):
         wrong()
+
+
+def pull(table, speed):
+    return sim.Pull(table.grips()[0], speed)
+
+
+def test_a_study_notices_a_bots_arguments(tmp_path):
+    def play(speed):
+        scene = sim.load_scene(overrides={"lizards.count": 1, "eggs.count": 0})
+        return sim.autoplay(scene, players=[partial(pull, speed=speed)], study=tmp_path / "s.db").to_dict()
+
+    assert play(45) == play(45)
+    with pytest.raises(sim.StudyError, match="a bot's code or arguments"):
+        play(1200)
+
+
+def test_a_study_that_knew_a_bot_by_name_alone_resumes_and_then_holds_it_to_its_code(monkeypatch, tmp_path):
+    def play(speed):
+        scene = sim.load_scene(overrides={"lizards.count": 1, "eggs.count": 0})
+        return sim.autoplay(scene, players=[partial(pull, speed=speed)], study=tmp_path / "s.db").to_dict()
+
+    def without_digests(*given, plain=autoplay.opened_run, **flags):
+        del flags[OWN_BOTS]
+        return plain(*given, **flags)
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(autoplay, "opened_run", without_digests)
+        first = play(45)
+    with pytest.warns(UserWarning, match="by name alone"):
+        assert play(45) == first
+    with pytest.raises(sim.StudyError, match="a bot's code or arguments"):
+        play(1200)
+
+
+def test_what_a_bot_learns_in_one_game_does_not_reach_the_next():
+    turns = []
+
+    def counting(table):
+        assert len(turns) == table.turns
+        turns.append(table.turns)
+        return table.grips()[0]
+
+    scene = sim.load_scene(overrides={"lizards.count": 1, "eggs.count": 0})
+    assert len(sim.autoplay(scene, players=[counting], games=2, workers=1).rows) == 2
+    assert not turns

@@ -10,13 +10,14 @@ from pathlib import Path
 
 import pytest
 from helpers import TABLETOP, assert_refused, tabletop, tabletop_json
-from lab_helpers import BLOCK, QUICK, block, degrees, exact
+from lab_helpers import BLOCK, QUICK, block, degrees, exact, make_up_piles
 
 from sim.errors import InputError
 from sim.lab.report.reports import write_report
 from sim.lab.stability import stability
 from sim.lab.sweep import parse_lists, sweep
 from sim.lab.tables import figure
+from sim.lab.tuning import tune
 from sim.scene.load import load_scene
 
 
@@ -217,3 +218,42 @@ def test_an_output_that_is_unfit_or_would_overwrite_an_input_is_refused(words, c
 def test_a_mistyped_material_is_refused_with_the_likely_name(words, tmp_path):
     (tmp_path / "mistyped.toml").write_text(f"extends = '{BLOCK}'\nname = 'B'\nmaterials.wod.friction = 0.05")
     assert_refused(tabletop(*words, BLOCK, cwd=tmp_path), "Did you mean wood?")
+
+
+def test_scenes_with_unlike_counts_are_compared_by_the_share(monkeypatch):
+    def differences(*overrides):
+        keys = {"piles": 30, "metrics": ["eggs_lost"], "workers": 1}
+        found = stability(load_scene(), against=load_scene(overrides=overrides), **keys).to_dict()
+        return found["comparison"]["differences"]
+
+    make_up_piles(monkeypatch, lambda job: {"eggs_lost": job.scene.eggs.count // 3 * (1 + job.seed % 2)})
+    fewer = differences("eggs.count=12")
+    assert (fewer["eggs_lost"]["mean"], fewer["eggs_lost"]["p"]) == (-1.5, None)
+    assert fewer["eggs_lost_share"]["verdict"].startswith("no difference")
+    as_many = differences("lizards.count=9")
+    assert as_many["eggs_lost"]["p"] is not None and "eggs_lost_share" not in as_many
+
+
+def test_against_set_has_the_last_word_on_the_eggs():
+    words = ["--set", "lizards.count=1", "--eggs", 0, "--against-set", "eggs.count=1", "--piles", 1]
+    found = tabletop_json("stability", *words, "--metrics", "height_mm", "--workers", 1)
+    assert found["comparison"]["changed"] == {"eggs.count": [0, 1]}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        lambda scene: stability(scene, piles=1, metrics=["turns"], workers=1),
+        lambda scene: sweep(scene, {"eggs.count": [1]}, piles=1, metrics=["turns"], workers=1),
+        lambda scene: tune(scene, ["eggs.count=1:3"], ["turns=max"], trials=1, piles=1, workers=1),
+    ],
+    ids=["stability", "sweep", "tune"],
+)
+def test_every_output_names_the_bots_that_played(command, monkeypatch, tmp_path):
+    make_up_piles(monkeypatch, lambda job: {"turns": 20, "eggs_lost": 1})
+    result = command(load_scene())
+    write_report(result, tmp_path / "r.html")
+    for text in (str(result.blocks()), (tmp_path / "r.html").read_text(encoding="utf-8")):
+        assert "played by bot:careless and bot:careless" in text
+    assert result.to_dict()["bots"] == ["careless", "careless"]
+    assert result.csv_table().rows[0][-1] == "careless,careless"

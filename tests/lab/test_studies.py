@@ -1,5 +1,6 @@
 """Nothing finished is lost: Ctrl+C, killed processes, and the study file."""
 
+import _thread
 import csv
 import json
 import os
@@ -7,6 +8,8 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import threading
+import time
 from contextlib import closing, contextmanager
 
 import psutil
@@ -52,6 +55,7 @@ def resume_sample(path, overrides=LONE, **keys):
     return tune(subject, ["lizards.scale=0.6:1.4"], ["height_mm=max"], **keys), warnings
 
 
+@pytest.mark.skipif(os.name != "posix", reason="sends Ctrl+C to a process group")
 @pytest.mark.parametrize(
     ("command", "scene", "flags", "kind"),
     [
@@ -115,6 +119,18 @@ def is_alive(process):
         return False
 
 
+def test_ctrl_c_is_seen_where_it_cannot_interrupt_a_wait(tmp_path):
+    def job(finished):
+        time.sleep(30)
+        finished.touch()
+
+    with pytest.raises(KeyboardInterrupt), local_workers(2, 2) as workers:
+        list(workers(abs, [1]))
+        threading.Timer(0.3, _thread.interrupt_main).start()  # As on Windows, this only sets a flag.
+        list(workers(job, [tmp_path / "finished"]))
+    assert not (tmp_path / "finished").exists()
+
+
 def test_a_job_that_always_kills_its_worker_is_given_up():
     with local_workers(2, 2) as workers, pytest.raises(InputError, match="keep being killed"):
         list(workers(os._exit, [1]))
@@ -161,6 +177,51 @@ def test_recorded_games_go_on_past_the_files_that_they_have_written(monkeypatch,
         assert len(autoplay(load_scene(overrides=LONE), **keys).games) == 1
     assert len(autoplay(load_scene(overrides=LONE), warn=pytest.fail, **keys).games) == 2
     assert [open_recording(tmp_path / f"g-{number}.mcap").setup.seed for number in (1, 2)] == [0, 1]
+
+
+def test_a_studys_finished_games_are_recorded_under_a_new_name_and_never_over_another_file(tmp_path):
+    def play(name, **keys):
+        keys |= {"record": tmp_path / name, "study": tmp_path / "s.db", "warn": pytest.fail}
+        return autoplay(load_scene(overrides=LONE), **keys).to_dict()
+
+    assert play("a.mcap") == play("b.mcap") == play("b.mcap")
+    assert open_recording(tmp_path / "b.mcap").history == open_recording(tmp_path / "a.mcap").history
+    play("other.mcap", seed=1)
+    with pytest.raises(InputError, match="already exists"):
+        play("other.mcap")
+
+
+@pytest.mark.parametrize("upgraded", [False, True])
+def test_a_study_notices_that_its_scene_extends_another(upgraded, monkeypatch, tmp_path):
+    def measure(base):
+        (tmp_path / "mine.toml").write_text(f'extends = "{base}"\nname = "Mine"')
+        return heights(subject_from(str(tmp_path / "mine.toml"), [], None), tmp_path / "s.db")
+
+    make_up_piles(monkeypatch, lambda job: {"height_mm": 1})
+    measure("easy")
+    if upgraded:
+        monkeypatch.setattr("sim.lab.study.build_fingerprint", lambda: "a later version")
+    with pytest.raises(StudyError, match="extends from easy to hard"):
+        measure("hard")
+
+
+def test_a_study_notices_an_edit_of_a_built_in_scene(monkeypatch, tmp_path):
+    make_up_piles(monkeypatch, lambda job: {"height_mm": 1})
+    subject = subject_from("easy", [], None)
+    heights(subject, tmp_path / "s.db")
+    with pytest.raises(StudyError, match=r"eggs\.count from 15 to 3"):
+        heights(subject._replace(scene=load_scene("easy", ["eggs.count=3"])), tmp_path / "s.db")
+
+
+def test_a_study_from_before_there_were_shares_resumes_and_gains_them(monkeypatch, tmp_path):
+    def measure():
+        return stability(load_scene(), piles=2, bot="hasty", study=tmp_path / "s.db", workers=1).to_dict()
+
+    jobs = make_up_piles(monkeypatch, lambda job: {"eggs_lost": 3})
+    with monkeypatch.context() as earlier:
+        earlier.setattr("sim.lab.procedure.SHARES", {})
+        assert "eggs_lost_share" not in measure()["piles"][0]
+    assert (measure()["summary"]["eggs_lost_share"]["mean"], len(jobs)) == (0.2, 2)
 
 
 def test_a_second_command_is_kept_out_of_a_study_in_use(monkeypatch, tmp_path):

@@ -150,7 +150,7 @@ def _tuning(result: TuneResult) -> Iterator[str]:
 
 
 def _games(result: AutoplayResult) -> Iterator[str]:
-    yield page.answer([result.headline(), f"Bots: {', '.join(result.bots)}."])
+    yield page.answer([result.headline()])
     if (fairness := result.fairness) and fairness.games:
         length = fairness.metrics.length
         yield page.side_by_side(*map(page.blocks, fairness.tables()))
