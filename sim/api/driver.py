@@ -13,7 +13,6 @@ from sim.core.records import Checkpoint, GameEvent, Player, game_event
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.errors import InputError, MoveError
 from sim.replay.format import Cause
-from sim.replay.storage import refuse_existing
 from sim.scene.schema import Scene
 from sim.session.headless import MAX_TURN_TICKS
 from sim.session.session import Session, Warn
@@ -45,10 +44,8 @@ class Driver:
         Raises:
             InputError: if the scene cannot be laid, or the recording cannot be begun.
         """
-        if record:
-            refuse_existing(record)
-            if not record.parent.is_dir():
-                raise InputError(f"Cannot write {record}: there is no folder {record.parent}.")
+        if record and not record.parent.is_dir():
+            raise InputError(f"Cannot write {record}: there is no folder {record.parent}.")
         return cls(scene, seed, Session.new(scene, seed, players, record, warn, layout=layout, first=first))
 
     @property

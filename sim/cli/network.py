@@ -2,7 +2,6 @@
 
 import time
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -52,7 +51,6 @@ def host(
     from sim.net.invitation import OPEN_TO_THE_NETWORK, Address
     from sim.net.plan import Plan
     from sim.net.roster import GUEST
-    from sim.replay import storage
 
     address = None if listen is None else Address.parsed(listen)
     choices = windowed.Choices(scene, players, eggs, place_eggs, free, seed, overrides)
@@ -61,15 +59,13 @@ def host(
     else:
         loaded = choices.loaded_scene()
         entries = ["Player 1" if window else GUEST, GUEST] if players is None else listed_entries(players)
-        plan = Plan.new(
-            loaded, entries, record or storage.default_path(loaded.game), address or Address(), seed
-        )
+        plan = Plan.new(loaded, entries, record, address or Address(), seed)
     require_display() if window else plan.require_no_window()
     with closing(Hosting(plan, HOSTS_NAME if window else None, bot_after)) as hosting:
         print(hosting.invitation, flush=True)
         if not hosting.address.is_loopback:
             warn(OPEN_TO_THE_NETWORK)
-        _show(hosting, quality) if window else _serve(hosting, plan.match.record)
+        _show(hosting, quality) if window else _serve(hosting)
 
 
 def join(
@@ -99,7 +95,7 @@ def _show(link: "Hosting | Guest", quality: str | None) -> None:
     app.run()
 
 
-def _serve(hosting: "Hosting", record: Path | None) -> None:
+def _serve(hosting: "Hosting") -> None:
     """Print who comes and goes until the game has ended."""
     from sim.live.protocol import Company, Failed, Notice
 
@@ -116,6 +112,9 @@ def _serve(hosting: "Hosting", record: Path | None) -> None:
                 case Failed(text):
                     raise InputError(text)
         if ended:
+            record = hosting.plan.match.record
+            if not hosting.is_recorded:
+                raise InputError(f"The game has ended, but its end could not be recorded in {record}.")
             print(printable(f"The game is over. It is recorded in {record}"))
             return
         time.sleep(_LOOK_S)

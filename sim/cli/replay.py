@@ -25,11 +25,13 @@ _VIDEO_SIZES = {".mp4": "1280x720", ".gif": "640x360"}
 
 def _open(file: Path) -> "Recording":
     from sim.replay.recording import open_recording
+    from sim.replay.storage import is_in_use
 
     recording = open_recording(file)
     if not recording.complete:
+        state = "still being played" if is_in_use(file) else "cut off"
         output.warn(
-            f"{file} is cut off. It holds {recording.turns} finished turns and {recording.seconds:.1f} s."
+            f"{file} is {state}. It holds {recording.turns} finished turns and {recording.seconds:.1f} s."
         )
     return recording
 

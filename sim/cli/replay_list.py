@@ -51,11 +51,13 @@ def _read_all() -> "list[Item]":
 def _fields(item: "Item") -> dict[str, object]:
     """Return an item's JSON. A damaged file has every key, with null for what cannot be known."""
     summary = item.summary
-    keys = ("game", "scene", "started", "turns", "game_over", "can_continue", "result")
+    keys = ("game", "scene", "started", "turns", "game_over", "result")
     return {
         "path": str(item.path),
         "title": item.title,
         **{key: getattr(summary, key) if summary else None for key in keys},
+        "can_continue": item.can_continue if summary else None,
+        "in_use": item.in_use,
         "players": [
             {"name": seat.name, "bot": seat.bot, "score": seat.score, "won": seat in summary.winners}
             for seat in summary.seats

@@ -64,6 +64,7 @@ class Choices(NamedTuple):
             raise InputError(
                 "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
             )
+        storage.refuse_in_use(resume)
         recording = open_recording(resume)
         if not recording.complete:
             warn(f"{resume} is cut off. The game goes on after its {recording.turns} finished turns.")
@@ -82,7 +83,7 @@ class Choices(NamedTuple):
         return loaded
 
     def new_match(self, record: Path | None) -> "Match":
-        """Return the new game that the flags describe, with a fresh seed and file unless they are given."""
+        """Return the new game that the flags describe, with a fresh seed unless one is given."""
         from sim.core.definition import seating_of
         from sim.core.players import listed_players
         from sim.replay import storage
@@ -93,7 +94,7 @@ class Choices(NamedTuple):
             listed = f"Player 1,bot:{seats.opponent}" if self.players is None else self.players
             players = listed_players(listed, seats)
         seed = storage.fresh_seed() if self.seed is None else self.seed
-        return Match(scene, seed, tuple(players), record or storage.default_path(scene.game))
+        return Match(scene, seed, tuple(players), record)
 
 
 def play(
@@ -125,10 +126,11 @@ def play(
     match = Match.resuming(recording, record) if recording else choices.new_match(record)
     layout = recording.setup.layout if recording else lay_out_for_play(match.scene)
     require_display()
-    with closing(Transport(match, child=child)) as transport:
+    match, claim = match.claimed()
+    with claim, closing(Transport(match, child=child)) as transport:
         with loading_code():
             from sim.view.app import App
 
         app = App(quality)
-        app.join(match, transport, layout)
+        app.join(match, claim, transport, layout)
         app.run()

@@ -30,7 +30,7 @@ def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Pat
     Raises:
         InputError: if the file cannot be written.
     """
-    draft = path.parent / f".{secrets.token_hex(6)}.part{path.suffix}"
+    draft = draft_beside(path)
     try:
         with _explained(path):
             if make_folder:
@@ -51,6 +51,18 @@ def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Pat
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def draft_beside(path: Path) -> Path:
+    """Return a hidden name with the same folder and suffix. A later write removes such a file, if old."""
+    return path.parent / f".{secrets.token_hex(6)}.part{path.suffix}"
+
+
+def move_to_free_name(file: Path, path: Path) -> Path:
+    """Move a file to `path`, or to the first numbered name that is free. Return that, or raise InputError."""
+    with claimed_name(path) as free, _explained(free):
+        with_retries(lambda: file.replace(free))
+    return free
 
 
 def numbered(path: Path, number: int) -> Path:
@@ -77,7 +89,7 @@ def claimed_name(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
     with _explained(path):
         if make_folder:
             path.parent.mkdir(parents=True, exist_ok=True)
-        claimed = next(filter(create_empty, names_like(path)))
+        claimed = next(filter(_create_empty, names_like(path)))
     try:
         yield claimed
     finally:
@@ -86,7 +98,7 @@ def claimed_name(path: Path, *, make_folder: bool = False) -> Iterator[Path]:
                 claimed.unlink()
 
 
-def create_empty(path: Path) -> bool:
+def _create_empty(path: Path) -> bool:
     """Create an empty file unless the name is taken, and say whether it did. Of two rivals, only one does."""
     if os.path.lexists(path):  # Windows would answer "permission denied" for a folder
         return False

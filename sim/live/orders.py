@@ -36,6 +36,7 @@ class Play(NamedTuple):
     players: tuple[Player, ...]
     record: _Path | None
     resume: _Path | None
+    hosted_as: str | None = None
 
     @classmethod
     def of(cls, match: Match) -> Self:

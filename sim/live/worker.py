@@ -1,8 +1,8 @@
 """Carries out a window's orders in its child process: sets a table up, hosts a match, or works out hints."""
 
 import os
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from contextlib import ExitStack, suppress
+from functools import partial
 
 from sim import registry
 from sim.engine.world import prepare_colliders
@@ -10,7 +10,7 @@ from sim.errors import InputError
 from sim.live.codec import from_a_client
 from sim.live.host import Host
 from sim.live.orders import Play, Prepare, from_a_parent
-from sim.live.pipe import Pipe
+from sim.live.pipe import Connection, Pipe
 from sim.live.played_moves import played_moves
 from sim.live.prepared_table import PreparedTable
 from sim.live.protocol import ClientMessage, EarlierMoves, Failed, HintRequest, HintsFinished, Notice
@@ -40,15 +40,18 @@ def _play(client: Pipe[ClientMessage], match: Match, table: PreparedTable | None
     def warn(text: str) -> None:
         client.send(Notice(text, is_warning=True))
 
-    try:
-        if match.resume:
-            client.send(EarlierMoves(played_moves(open_recording(match.resume))))
-        with sending_frames(client.send) as watch:
-            session = table.open_session(match, warn, watch) if table else match.open_session(warn, watch)
-    except InputError as error:
-        client.send(Failed(str(error)))
-        return
-    with session:
+    with ExitStack() as held:
+        try:
+            if claim := match.claim(handed_over=True):
+                held.enter_context(claim)
+            if match.resume:
+                client.send(EarlierMoves(played_moves(open_recording(match.resume))))
+            with sending_frames(client.send) as watch:
+                open_session = partial(table.open_session, match) if table else match.open_session
+                session = held.enter_context(open_session(warn, watch, claim))
+        except InputError as error:
+            client.send(Failed(str(error)))
+            return
         if not table:
             prepare_colliders(session.game.layout)
         Host(session, client).run(Cause.RESUME if match.resume else Cause.SET_UP)

@@ -9,33 +9,39 @@ from functools import partial
 from threading import Thread
 
 from sim.core.definition import seating_of
-from sim.errors import InputError
+from sim.core.records import Checkpoint
+from sim.errors import InputError, RecordingError
 from sim.live.protocol import ClientMessage, Company, Failed, HostMessage, MoveStarted, Notice, RecordingPart
 from sim.live.transport import Transport
 from sim.net import keys, limits
 from sim.net.invitation import Address, invitation_to
 from sim.net.plan import Plan
+from sim.net.recording_copy import copy_for_guests
 from sim.net.room import Room
 from sim.net.roster import Member, Roster
 from sim.net.sender import Sender
 from sim.net.server import GuestServer
+from sim.replay.recording import open_recording
 
 HOSTS_NAME = "Host"  # where the host has no seat to be named after
 
 _PART_BYTES = 2**18
 _TIMEOUT_CHECK_S = 0.25
+_CLOSING_S = 20.0  # for the recording to be closed and read back
 _PARTING_S = 2.0  # for guests to hang up when there is no recording to send them
 
 
 class Hosting:
     """A game that is being hosted. It is the `Link` of the host's own window, if there is one.
 
-    Creating it starts to listen, or raises InputError.
+    Creating it claims the recording and starts to listen, or raises InputError.
     """
 
     def __init__(self, plan: Plan, host_name: str | None, bot_after_s: float | None = None) -> None:
         """With no `host_name` there is no window, and it ends by itself once the game has."""
-        self.plan = plan
+        match, self._claim = plan.match.claimed()
+        self.plan = plan._replace(match=match)
+        self.is_recorded = False  # the game is over, and its file has been read back whole
         self._inbox: deque[HostMessage] = deque()
         self._roster = Roster(plan.places, seating_of(plan.match.scene))
         self._room = Room(plan.welcome(), self._roster, self._start_simulation, bot_after_s)
@@ -43,10 +49,10 @@ class Hosting:
         self._own = self._roster.seat_host(host_name, self._inbox.append) if host_name else None
         self._transport: Transport | None = None
         self._saved: keys.HostedGame | None = None
-        self._recording: bytes | None = None  # once the game is over
+        self._recording: bytes | None = None  # the guests' copy, once the game is over
+        self._has_failed = False
         self._copied: set[Member] = set()
         self._closing_recording: asyncio.Task[None] | None = None
-        self._farewell = "The host has closed the table."
         listening: Future[Address] = Future()
         self._thread = Thread(target=asyncio.run, args=(self._serve(listening),), daemon=True)
         self._thread.start()
@@ -71,7 +77,11 @@ class Hosting:
     def close(self) -> None:
         """Send the guests away, stop listening, and wait for the recording to be closed."""
         self._soon(self._stopping.set)
-        self._thread.join(limits.FAREWELL_S + _PARTING_S)
+        self._thread.join(self._farewell_s + _PARTING_S + _CLOSING_S)
+
+    @property
+    def _farewell_s(self) -> float:
+        return _PARTING_S if self._recording is None else limits.farewell_s(len(self._recording))
 
     def _soon(self, act: Callable[[], object]) -> None:
         with suppress(RuntimeError):  # the table has closed
@@ -82,6 +92,7 @@ class Hosting:
         try:
             server = await GuestServer(self._room, self.plan.code).open(self.plan.address)
         except Exception as error:
+            self._claim.close()
             listening.set_exception(error)
             return
         self._address = self.plan.address._replace(port=next(iter(server.sockets)).getsockname()[1])
@@ -98,6 +109,7 @@ class Hosting:
                 if self._transport:
                     self._sender.send(None)
                     await asyncio.to_thread(self._transport.close)
+                self._claim.close()
 
     async def _send_everyone_away(self) -> None:
         def guests() -> list[Member]:
@@ -105,9 +117,11 @@ class Hosting:
 
         if self._closing_recording:
             await self._closing_recording
+        if self._has_failed:  # guests who are told nothing keep trying, and so come back to a resumed game
+            return
         for guest in guests():
-            guest.send(Failed(self._farewell))
-        deadline = self._loop.time() + (_PARTING_S if self._recording is None else limits.FAREWELL_S)
+            guest.send(Failed("The host has closed the table."))
+        deadline = self._loop.time() + self._farewell_s
         while guests() and self._loop.time() < deadline:
             await asyncio.sleep(0.02)
 
@@ -122,27 +136,50 @@ class Hosting:
     def _hear_simulation(self, message: HostMessage) -> None:
         if isinstance(message, Failed):  # its text may name the host's files
             self._inbox.append(message)
-            self._farewell = "The host's game has stopped."
+            self._has_failed = True
             self._stopping.set()
             return
         if isinstance(message, Notice) and message.is_warning and not self._own:
             self._inbox.append(message)
         self._room.from_simulation(message)
         if isinstance(message, MoveStarted) and message.over:
-            self._closing_recording = asyncio.create_task(self._finish())
+            self._closing_recording = asyncio.create_task(self._finish(message.checkpoint))
 
-    async def _finish(self) -> None:
+    async def _finish(self, end: Checkpoint) -> None:
         """Close the recording, and give each player a copy."""
-        match = self.plan.match
-        assert self._transport and match.record, "a hosted game has been played and recorded"
+        assert self._transport, "a hosted game has been played"
         await asyncio.to_thread(self._transport.close)
-        keys.forget_hosting(match.scene.game, match.seed)
-        with suppress(OSError):  # the host has been warned that it could not be written
-            if match.record.stat().st_size <= limits.RECORDING_BYTES:
-                self._recording = match.record.read_bytes()
+        copy = await asyncio.to_thread(self._read_back, end)
+        self._claim.close()
+        self.is_recorded = copy is not None
+        if self.is_recorded:  # a file that stops short can still be resumed
+            keys.forget_hosting(self._key)
+        elif self._own:
+            self._inbox.append(
+                Notice(f"The end of this game could not be recorded in {self._claim.path}.", True)
+            )
+        if copy and len(copy) <= limits.RECORDING_BYTES:
+            self._recording = copy
+        else:
+            for member in self._roster.members:
+                if member.plays and not member.is_host:
+                    member.send(Notice("The host has no copy of the game to send you.", True))
         self._hand_out_copies()
         if not self._own:
             self._stopping.set()
+
+    def _read_back(self, end: Checkpoint) -> bytes | None:
+        """Return the guests' copy of the recording, or None unless its file holds this game to its end."""
+        with suppress(RecordingError):
+            recording = open_recording(self._claim.file)
+            if recording.setup.hosted_as == self._key and recording.history[-1] == end:
+                return copy_for_guests(recording)
+        return None
+
+    @property
+    def _key(self) -> str:
+        assert self.plan.match.hosted_as, "every plan has one"
+        return self.plan.match.hosted_as
 
     def _hand_out_copies(self) -> None:
         data = self._recording or b""
@@ -166,6 +203,6 @@ class Hosting:
         if company.started and hosted != self._saved and not self._room.relay.over:
             self._saved = hosted
             try:
-                keys.keep_hosting(self.plan.match.scene.game, self.plan.match.seed, hosted)
+                keys.keep_hosting(self._key, hosted)
             except InputError as error:
                 self._inbox.append(Notice(f"{error} A resumed game will need a new invitation.", True))

@@ -48,32 +48,38 @@ def ticket_for(code: str, name: str) -> str:
     return hmac.digest(kept.key.encode(), f"{code} {name.casefold()}".encode(), "sha256").hex()
 
 
-def keep_hosting(game: str, seed: int, hosted: HostedGame) -> None:
-    """Save how a game is hosted, or raise InputError."""
-    _write(_hosting_file(game, seed), hosted)
+def new_hosting_key() -> str:
+    """Return a key that no other hosted game is stored under."""
+    return secrets.token_hex(16)
+
+
+def keep_hosting(key: str, hosted: HostedGame) -> None:
+    """Save how a game is hosted under the key that its recording holds, or raise InputError."""
+    _write(_hosting_file(key), hosted)
 
 
 def hosting_of(setup: Setup) -> HostedGame | None:
     """Return how a recorded game was hosted, or None if this user did not host it."""
+    key = setup.hosting_key
     try:
-        return HostedGame.model_validate_json(_hosting_file(setup.scene.game, setup.seed).read_bytes())
+        return HostedGame.model_validate_json(_hosting_file(key).read_bytes()) if key else None
     except (OSError, ValueError):
         return None
 
 
-def forget_hosting(game: str, seed: int) -> None:
+def forget_hosting(key: str) -> None:
     """Remove what was kept of a game that has ended."""
     with suppress(OSError):
-        _hosting_file(game, seed).unlink()
+        _hosting_file(key).unlink()
 
 
 def _folder() -> Path:
     return recordings_folder().with_name("network")
 
 
-def _hosting_file(game: str, seed: int) -> Path:
-    # By its seed and not its file, which may be renamed.
-    return _folder() / f"hosted-{digest_of(f'{game} {seed}')[:32]}.json"
+def _hosting_file(key: str) -> Path:
+    # By a key in the recording and not by its file, which may be renamed.
+    return _folder() / f"hosted-{digest_of(key)[:32]}.json"
 
 
 def _write(path: Path, data: Frozen) -> None:

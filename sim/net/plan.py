@@ -1,8 +1,7 @@
 """What is to be hosted: a new game or a recorded one, with its seats, address and code."""
 
-import secrets
 from collections.abc import Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from sim.core.definition import lay_out_for_play, seating_of
@@ -10,11 +9,12 @@ from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.live.protocol import Welcome
 from sim.net.invitation import Address, new_code
-from sim.net.keys import hosting_of
+from sim.net.keys import hosting_of, new_hosting_key
+from sim.net.recording_copy import without_folders
 from sim.net.roster import GUEST, Place, places_again, places_for
-from sim.replay.format import MAX_SEED, Setup
+from sim.replay.format import Setup
 from sim.replay.recording import Recording
-from sim.scene.parsing.paths import sections_with_models
+from sim.replay.storage import fresh_seed
 from sim.scene.schema import Scene
 from sim.session.match import Match
 
@@ -30,14 +30,18 @@ class Plan(NamedTuple):
 
     @classmethod
     def new(
-        cls, scene: Scene, entries: Sequence[str], record: Path, address: Address, seed: int | None = None
+        cls,
+        scene: Scene,
+        entries: Sequence[str],
+        record: Path | None,
+        address: Address,
+        seed: int | None = None,
     ) -> Self:
         """Plan a new game for a list of names, bots and `guest`, or raise InputError if it refuses them."""
         seating = seating_of(scene)
         places = places_for(entries, seating) if seating else []
-        # A seed that is short enough to type could be found by trying each against the first dice.
-        seed = secrets.randbelow(MAX_SEED) if seed is None else seed
-        return cls(Match(scene, seed, (), record), lay_out_for_play(scene), places, address, new_code())
+        match = Match(scene, fresh_seed() if seed is None else seed, (), record, hosted_as=new_hosting_key())
+        return cls(match, lay_out_for_play(scene), places, address, new_code())
 
     @classmethod
     def resuming(
@@ -55,6 +59,11 @@ class Plan(NamedTuple):
         by_name = people if not has_a_window else [] if hosted else people[1:]
         places = places_again(match.players, dict.fromkeys(by_name, "") | (hosted.guests if hosted else {}))
         address = address or (Address(hosted.host, hosted.port) if hosted else Address())
+        # A copy gets a key of its own, so that finishing it does not forget the original's guests.
+        in_place = not record or record.resolve() == recording.path.resolve()
+        match = match._replace(
+            hosted_as=recording.setup.hosting_key if hosted and in_place else new_hosting_key()
+        )
         return cls(match, recording.setup.layout, places, address, hosted.code if hosted else new_code())
 
     def require_no_window(self) -> None:
@@ -65,8 +74,4 @@ class Plan(NamedTuple):
 
     def welcome(self) -> Welcome:
         """Return what a guest is told of the table: neither its seed, nor where the host keeps its models."""
-        scene = self.match.scene
-        table = scene.model_dump(mode="json")
-        for section in sections_with_models(table):
-            section["model"] = PureWindowsPath(section["model"]).name
-        return Welcome(Setup(started="", seed=0, scene=type(scene).model_validate(table), layout=self.layout))
+        return Welcome(without_folders(Setup(started="", seed=0, scene=self.match.scene, layout=self.layout)))

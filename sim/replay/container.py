@@ -1,9 +1,10 @@
 """The MCAP file round a recording's messages: appended so that a crash loses little, read with bounds."""
 
 import io
+import json
 import os
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -21,6 +22,7 @@ from sim.errors import InputError, RecordingError
 from sim.files.reading import describe_os_error
 from sim.files.writing import with_retries, written_atomically
 from sim.replay.format import Topic
+from sim.replay.storage import Claim
 
 MAX_RECORD_BYTES = MAX_LAYOUT_BYTES + 6_000_000  # the set-up, which has the scene too, is the largest
 _MAX_INFLATION = 10  # real recordings inflate less than three times, beyond their set-up
@@ -35,6 +37,10 @@ class Entry(NamedTuple):
     topic: str
     nanoseconds: int
     data: bytes
+
+    def with_keys(self, **changes: object) -> "Entry":
+        """Return an entry in JSON with some keys changed, and the others as they were stored."""
+        return self._replace(data=json.dumps(json.loads(self.data) | changes, separators=(",", ":")).encode())
 
 
 class _Spool(io.BytesIO):
@@ -53,14 +59,38 @@ class _Spool(io.BytesIO):
         return data
 
 
+class _EntryWriter(Writer):
+    """An MCAP writer that has a channel for each of a recording's topics."""
+
+    def __init__(self, output: io.BytesIO) -> None:
+        super().__init__(output, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
+        self.start(library="dragon-tabletop")
+        self._channel_ids: dict[str, int] = {
+            topic: self.register_channel(topic, "tabletop-clip" if topic is Topic.POSES else "json", 0)
+            for topic in Topic
+        }
+
+    def add(self, entry: Entry) -> None:
+        self.add_message(self._channel_ids[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds)
+
+
+def packed(entries: Iterable[Entry]) -> bytes:
+    """Return a complete MCAP file that holds these entries."""
+    writer = _EntryWriter(file := io.BytesIO())
+    for entry in entries:
+        writer.add(entry)
+    writer.finish()
+    return file.getvalue()
+
+
 class Appender:
-    """A writer of entries to an MCAP file.
+    """A writer of entries to a claimed MCAP file. It gives the claim up when it is closed.
 
     What the disk refuses is kept, and offered again at each commit. It warns once, and the game goes on.
     """
 
-    def __init__(self, path: Path, warn: Callable[[str], None], replaces_size: int | None = None) -> None:
-        self._path = path
+    def __init__(self, claim: Claim, warn: Callable[[str], None], replaces_size: int | None = None) -> None:
+        self._claim, self._path = claim, claim.file
         self._warn = warn
         self._size_on_disk = replaces_size  # None: there must be no file yet
         self._failed = False  # for good
@@ -69,21 +99,12 @@ class Appender:
         self._interrupted = False  # the last append may have got part of the way
         self._warned = False
         self._spool = _Spool()
-        self._writer = Writer(self._spool, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
-        self._writer.start(library="dragon-tabletop")
-        self._channels: dict[str, int] = {
-            topic: self._writer.register_channel(
-                topic, "tabletop-clip" if topic is Topic.POSES else "json", 0
-            )
-            for topic in Topic
-        }
+        self._writer = _EntryWriter(self._spool)
 
     def add(self, entry: Entry) -> None:
         """Buffer an entry until the next `commit` or `close`."""
         if not self._failed:
-            self._writer.add_message(
-                self._channels[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds
-            )
+            self._writer.add(entry)
 
     def commit(self) -> None:
         """Put everything so far on the disk."""
@@ -93,12 +114,19 @@ class Appender:
 
     def close(self) -> None:
         """Write what is buffered, and then the ending that marks the file as complete."""
-        if not self._failed:
-            self._writer.finish()
-            self._store()
+        with self._claim:
+            if not self._failed:
+                self._writer.finish()
+                self._store()
 
     def _store(self) -> None:
         self._backlog += self._spool.drain()
+        try:
+            if not self._begun:
+                self._claim.hold()
+        except InputError:
+            self._give_up(f"Cannot write {self._path}: another game has taken that name.")
+            return
         try:
             if not self._is_as_left():
                 self._give_up(f"Cannot write {self._path}: something else has changed it.")

@@ -1,6 +1,6 @@
 """The messages in a recording. docs/replays.md describes the format."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -14,13 +14,14 @@ from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.frozen import Frozen
 from sim.scene.schema import AnyScene
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".mcap"
 STOP = "stop"  # the kind of the event that is written when a session closes
 MAX_SEED = 2**63 - 1
 MAX_TICK = TICKS_PER_SECOND * 86_400 * 365
 
 Tick = Annotated[int, Field(ge=0, le=MAX_TICK)]
+Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 
 
 class Topic(StrEnum):
@@ -46,12 +47,29 @@ class Cause(StrEnum):
 class Setup(Frozen):
     """A recording's first message: all that is needed to make its game again."""
 
-    format: Literal[1, 2] = 2  # format 1 lacks some optional keys, and so needs no migration
+    format: Literal[1, 2, 3] = 3  # earlier formats lack some optional keys, and so need no migration
     started: str  # ISO 8601, with the offset from UTC
-    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
+    seed: Seed
     scene: AnyScene
     layout: Layout
     disturbance: Disturbance | None = None  # the tilt or knock test that is recorded, in place of play
+    hosted_as: Annotated[str, Field(max_length=100)] | None = None
+
+    @property
+    def started_in_utc(self) -> str:
+        """`started` with no trace of the time zone, or nothing if it is not a time."""
+        try:
+            return datetime.fromisoformat(self.started).astimezone(UTC).isoformat()
+        except (ValueError, OverflowError, OSError):
+            return ""
+
+    @property
+    def hosting_key(self) -> str | None:
+        """What the game's invitation and guests are stored under, if it has been hosted.
+
+        Before format 3 that was the game and the seed.
+        """
+        return self.hosted_as if self.format >= 3 else f"{self.scene.game} {self.seed}"
 
 
 def timestamp() -> str:
@@ -66,6 +84,7 @@ class Start(Frozen):
     cause: Cause
     engine: str
     checkpoint: Checkpoint
+    secret_seed: Seed | None = None  # in a hosted game, what the move follows in place of the set-up's seed
 
 
 def _require_within_limits(given: Input | None) -> Input | None:

@@ -13,8 +13,9 @@ from sim.engine.world import state_hash
 from sim.frozen import Frozen
 from sim.replay import clips
 from sim.replay.container import Appender, Entry
-from sim.replay.format import STOP, Hash, Inputs, Setup, Start, TimedEvent, Topic
+from sim.replay.format import FORMAT, STOP, Hash, Inputs, Setup, Start, TimedEvent, Topic
 from sim.replay.recording import Recording
+from sim.replay.storage import Claim
 
 _CLIPS_PER_COMMIT = 10  # so that a crash in a long turn, or in a sandbox, loses ten seconds at most
 
@@ -34,21 +35,29 @@ class Recorder:
         self._uncommitted_clips = 0
 
     @classmethod
-    def new(cls, path: Path, setup: Setup, warn: Callable[[str], None]) -> Self:
-        """Return a recorder for a new file, which is created when the first move starts."""
-        recorder = cls(Appender(path, warn))
+    def new(cls, record: Path | Claim, setup: Setup, warn: Callable[[str], None]) -> Self:
+        """Return a recorder for a new file, which is created when the first move starts.
+
+        Raises:
+            InputError: if it is given a path that is taken.
+        """
+        recorder = cls(Appender(Claim.new(record) if isinstance(record, Path) else record, warn))
         recorder._write(Topic.SETUP, setup)
         return recorder
 
     @classmethod
-    def continuing(cls, recording: Recording, path: Path, warn: Callable[[str], None]) -> Self:
+    def continuing(
+        cls, recording: Recording, claim: Claim, warn: Callable[[str], None], hosted_as: str | None
+    ) -> Self:
         """Return a recorder that adds to a recording, in its own file or in a new one.
 
         A closed MCAP file cannot be added to, so it is copied, and replaced once the copy is whole.
         """
-        in_place = path.resolve() == recording.path.resolve()
-        file = Appender(path.resolve(), warn, replaces_size=recording.size if in_place else None)
-        for entry in recording.entries:
+        in_place = claim.file == recording.path.resolve()
+        file = Appender(claim, warn, replaces_size=recording.size if in_place else None)
+        setup, *entries = recording.entries
+        file.add(setup.with_keys(format=FORMAT, hosted_as=hosted_as or recording.setup.hosting_key))
+        for entry in entries:
             file.add(entry)
         return cls(file)
 

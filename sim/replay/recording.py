@@ -107,7 +107,7 @@ class Recording:
 
     @property
     def seed(self) -> int:
-        """The seed of the pile, the dice and the bots."""
+        """The seed of the pile, and unless the game was hosted, of the dice and the bots."""
         return self.setup.seed
 
     @property
@@ -160,8 +160,9 @@ class Recording:
                 yield from zip(clip.ticks.tolist(), self.unpack(clip).poses, strict=True)
 
     def poses(self, turn: int | None = None) -> Poses:
-        """Return the poses of the whole recording, or of one turn counted from 1, as numpy arrays."""
-        ticks, frames = map(np.array, zip(*self.frames(turn), strict=True))
+        """Return the poses of all that was not undone, or of one turn counted from 1, as numpy arrays."""
+        kept = (frame for frame in self.frames(turn) if not self.take_at(frame[0]).undone)
+        ticks, frames = map(np.array, zip(*kept, strict=True))
         return Poses(
             tuple(self.setup.layout.rows), ticks / TICKS_PER_SECOND, frames[..., :3], frames[..., 3:]
         )

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.definition import specimen_of
+from sim.core.definition import specimen_of, start_game
 from sim.core.disturbance import DisturbedMove
-from sim.core.game import IDLE_TICKS, Move
+from sim.core.game import IDLE_TICKS, Game, Move
 from sim.core.inputs import Input
-from sim.core.records import Checkpoint, Event
+from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.world import state_hash
 from sim.replay import clips
 from sim.replay.fingerprint import build_fingerprint
-from sim.replay.format import STOP, Cause
+from sim.replay.format import STOP, Cause, Start
 from sim.replay.recording import Recording, Take
 
 _VISIBLE_MM = 0.02  # more than the rounding of stored poses
@@ -46,13 +46,19 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
     Each must give the stored poses and events, and end in the next checkpoint.
     """
     latest_takes: dict[int, Take] = {}
+    game, secret_seed = recording.game, None
     for take in recording.takes:
         start = take.start
+        if start.secret_seed != secret_seed:
+            secret_seed = start.secret_seed
+            game = start_game(
+                recording.scene, recording.seed if secret_seed is None else secret_seed, game.layout
+            )
         returns = start.cause in (Cause.UNDO, Cause.RESUME)
         if returns and latest_takes[start.checkpoint.moves].start.checkpoint != start.checkpoint:
             return Verdict(Difference(start.tick, take.number, None), None)
         latest_takes[start.checkpoint.moves] = take
-        move = _begin(recording, start.checkpoint)
+        move = _begin(recording, game, start)
         with move.world:
             difference = _compare(recording, take, move)
         if difference:
@@ -61,13 +67,13 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
     return Verdict(None, None)
 
 
-def _begin(recording: Recording, checkpoint: Checkpoint) -> Move:
-    """Return the move that was recorded from a checkpoint: the game's, or a test of its pile."""
+def _begin(recording: Recording, game: Game, start: Start) -> Move:
+    """Return the move that was recorded from a start: the game's, or a test of its pile."""
     setup = recording.setup
     if not setup.disturbance:
-        return recording.game.begin(checkpoint)
+        return game.begin(start.checkpoint)
     specimen = specimen_of(setup.scene, setup.layout, setup.seed)
-    return DisturbedMove(specimen, checkpoint.pieces, setup.disturbance)
+    return DisturbedMove(specimen, start.checkpoint.pieces, setup.disturbance)
 
 
 def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:

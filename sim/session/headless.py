@@ -10,7 +10,6 @@ from sim import registry
 from sim.core.records import Checkpoint, Event, Player
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
-from sim.replay.storage import refuse_existing
 from sim.scene.schema import Scene
 from sim.session.session import Session, Warn
 
@@ -29,8 +28,6 @@ def simulate(
     progress: Callable[[], object] = lambda: None,
 ) -> dict[str, Any]:
     """Set a scene up and run it with no input, and return how far each piece moved, ready for JSON."""
-    if record:
-        refuse_existing(record)
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
         world = session.move.world
         in_play = set(world.present)  # cards still in a deck are not

@@ -8,8 +8,11 @@ from sim.core.game import SetupObserver
 from sim.core.records import Player
 from sim.errors import InputError
 from sim.replay.recording import Recording, open_recording
+from sim.replay.storage import Claim
 from sim.scene.schema import Scene
 from sim.session.session import Session, Warn
+
+LEARNER = "Learner"  # the person's name in a lesson
 
 
 class Match(NamedTuple):
@@ -18,8 +21,9 @@ class Match(NamedTuple):
     scene: Scene
     seed: int
     players: tuple[Player, ...]
-    record: Path | None = None
+    record: Path | None = None  # `claimed` chooses one if none is given
     resume: Path | None = None
+    hosted_as: str | None = None  # at a table that has guests, the key of its invitation
     guided: bool = False  # the window teaches the first turn
 
     @classmethod
@@ -35,13 +39,34 @@ class Match(NamedTuple):
         players = recording.game.players(recording.history[0])
         return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
 
-    def open_session(self, warn: Warn, watch: SetupObserver) -> Session:
-        """Start the game, or go on with it.
+    def claimed(self) -> tuple["Match", Claim]:
+        """Claim the match's recording for a simulation's process to write, choosing a name if it has none.
+
+        Return the match with that name, and the claim, which the caller closes after that process has ended.
 
         Raises:
-            InputError: if the scene cannot be laid, or the recording cannot be read.
+            InputError: if the name is taken, or the game to resume is in use.
         """
+        claim = self.claim() or Claim.default(self.scene.game)
+        claim.hand_over()
+        return self._replace(record=claim.path), claim
+
+    def claim(self, handed_over: bool = False) -> Claim | None:
+        """Claim the file that `record` names, if it names one, raising as `claimed` does."""
+        if self.record and self.resume:
+            return Claim.resuming(self.resume, self.record, handed_over=handed_over)
+        return Claim.new(self.record, handed_over=handed_over) if self.record else None
+
+    def open_session(self, warn: Warn, watch: SetupObserver, claim: Claim | None = None) -> Session:
+        """Start the game, or go on with it. Its file is claimed here, unless that `claim` is given.
+
+        Raises:
+            InputError: if the scene cannot be laid, or the recording cannot be read or claimed.
+        """
+        record = claim or self.record
         if self.resume:
-            return Session.resumed(open_recording(self.resume), self.record, warn)
+            return Session.resumed(open_recording(self.resume), record, warn, self.hosted_as)
         layout = lay_out_for_play(self.scene)
-        return Session.new(self.scene, self.seed, self.players, self.record, warn, watch, layout)
+        return Session.new(
+            self.scene, self.seed, self.players, record, warn, watch, layout, hosted_as=self.hosted_as
+        )

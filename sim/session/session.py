@@ -1,7 +1,9 @@
 """A game being played: one clock, one input path, a history to undo, and a recorder listening."""
 
+import secrets
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
@@ -14,9 +16,10 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Layout
 from sim.engine.world import state_hash
 from sim.replay.fingerprint import build_fingerprint
-from sim.replay.format import Cause, Setup, Start, timestamp
+from sim.replay.format import MAX_SEED, Cause, Setup, Start, timestamp
 from sim.replay.recorder import Recorder
 from sim.replay.recording import Recording
+from sim.replay.storage import Claim
 from sim.scene.schema import Scene
 
 Warn = Callable[[str], None]
@@ -29,9 +32,18 @@ class Session:
     """
 
     def __init__(
-        self, game: Game, history: list[Checkpoint], recorder: Recorder | None, tick: int, cause: Cause
+        self,
+        game: Game,
+        history: list[Checkpoint],
+        recorder: Recorder | None,
+        tick: int,
+        cause: Cause,
+        hosted: Scene | None = None,
     ) -> None:
+        """`hosted` is the scene of a game that has guests. Its moves follow secret seeds."""
         self.game = game
+        self._hosted = hosted
+        self._secret_seed: int | None = None
         self.history = history  # the start of each move so far, the present one last
         self.tick = tick
         self._recorder = recorder
@@ -45,27 +57,55 @@ class Session:
         scene: Scene,
         seed: int,
         players: Sequence[Player],
-        record: Path | None = None,
+        record: Path | Claim | None = None,
         warn: Warn = warnings.warn,
         watch: SetupObserver | None = None,
         layout: Layout | None = None,
         first: Checkpoint | None = None,
+        hosted_as: str | None = None,
     ) -> Self:
         """Set a scene up for these players, and return a session at its first move.
 
         `record` names a new file to record into. `warn` is told if it cannot be written. `watch` is shown
         each tick of setting up. `layout` saves laying the scene out again, and `first` setting it up again.
+        A game that has guests is given `hosted_as`, the key of its invitation.
+
+        Raises:
+            InputError: if the scene cannot be laid, or the file's name is taken.
         """
-        game = start_game(scene, seed, layout)
-        first = first or game.set_up(players, watch)
-        setup = Setup(started=timestamp(), seed=seed, scene=scene, layout=game.layout)
-        return cls(game, [first], Recorder.new(record, setup, warn) if record else None, 0, Cause.SET_UP)
+        with ExitStack() as on_failure:
+            claim = on_failure.enter_context(Claim.new(record)) if isinstance(record, Path) else record
+            game = start_game(scene, seed, layout)
+            first = first or game.set_up(players, watch)
+            setup = Setup(
+                started=timestamp(), seed=seed, scene=scene, layout=game.layout, hosted_as=hosted_as
+            )
+            recorder = Recorder.new(claim, setup, warn) if claim else None
+            session = cls(game, [first], recorder, 0, Cause.SET_UP, scene if hosted_as else None)
+            on_failure.pop_all()
+        return session
 
     @classmethod
-    def resumed(cls, recording: Recording, record: Path | None = None, warn: Warn = warnings.warn) -> Self:
-        """Return a session that continues a recording from its last finished move."""
-        recorder = Recorder.continuing(recording, record, warn) if record else None
-        return cls(recording.game, recording.history, recorder, recording.last_tick + 1, Cause.RESUME)
+    def resumed(
+        cls,
+        recording: Recording,
+        record: Path | Claim | None = None,
+        warn: Warn = warnings.warn,
+        hosted_as: str | None = None,
+    ) -> Self:
+        """Return a session that continues a recording from its last finished move.
+
+        Raises:
+            InputError: if the recording is in use, or `record` is another file's name and is taken.
+        """
+        with ExitStack() as on_failure:
+            if isinstance(record, Path):
+                record = on_failure.enter_context(Claim.resuming(recording.path, record))
+            recorder = Recorder.continuing(recording, record, warn, hosted_as) if record else None
+            tick, hosted = recording.last_tick + 1, recording.scene if hosted_as else None
+            session = cls(recording.game, recording.history, recorder, tick, Cause.RESUME, hosted)
+            on_failure.pop_all()
+        return session
 
     def __enter__(self) -> Self:
         return self
@@ -164,10 +204,21 @@ class Session:
         self._begin_move(cause)
 
     def _begin_move(self, cause: Cause) -> None:
+        if self._hosted and cause is not Cause.PLAYED:
+            # A guest could find a short seed from one throw, and has seen what the last seed gave in any move
+            # that is now played again.
+            self._secret_seed = secrets.randbelow(MAX_SEED)
+            self.game = start_game(self._hosted, self._secret_seed, self.game.layout)
         self.move = self.game.begin(self.checkpoint)
         self.over = self.game.is_over(self.checkpoint)
         stand_in = self._stand_ins.get(self.game.mover(self.checkpoint))
         self._bot = self.game.bot(self.checkpoint, self.move.world, stand_in)
         if self._recorder:
-            start = Start(tick=self.tick, cause=cause, engine=build_fingerprint(), checkpoint=self.checkpoint)
+            start = Start(
+                tick=self.tick,
+                cause=cause,
+                engine=build_fingerprint(),
+                checkpoint=self.checkpoint,
+                secret_seed=self._secret_seed,
+            )
             self._recorder.start(start, self.move.world.poses)

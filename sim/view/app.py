@@ -15,6 +15,7 @@ from sim.live.transport import Transport
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.replay.recording import Recording, open_recording
+from sim.replay.storage import Claim
 from sim.session.match import Match
 from sim.view.input import keys
 from sim.view.input.devices import MouseAndKeys
@@ -58,6 +59,7 @@ class App:
         self._standby, self._preloader = Standby(), Preloader(self.lighting)
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
+        self._claims = ExitStack()  # on the recording of the game that the screen shows
         self._menu_state: MenuState | None = None
         self._screens_made = 0
         self._done = False
@@ -110,10 +112,16 @@ class App:
             self._standby.close()
             if self.screen:
                 self.screen.destroy()
+            self._claims.close()
 
-    def join(self, match: Match, transport: Transport, layout: Layout) -> None:
+    def join(self, match: Match, claim: Claim, transport: Transport, layout: Layout) -> None:
         """Play a match whose simulation was started early, to build the pile while the window opened."""
-        self._next = lambda: PlayScreen(self, match, transport, layout)
+
+        def screen() -> Screen:
+            self._claims.enter_context(claim)
+            return PlayScreen(self, match, transport, layout)
+
+        self._next = screen
 
     def prepare(self, order: Prepare) -> Transport:
         """Get a game ready in the background, until the screen changes, and return its transport."""
@@ -121,13 +129,14 @@ class App:
         return self._standby.prepare(order)
 
     def play(self, match: Match) -> None:
-        """Start a match from the next frame, on a prepared table if one fits."""
+        """Start a match from the next frame, on a prepared table if one fits. It is always recorded."""
         standby = self._standby
 
         def screen() -> Screen:
+            recorded = self._claimed(match)
             with ExitStack() as on_failure:
-                transport = on_failure.enter_context(closing(standby.start(match)))
-                made = PlayScreen(self, match, transport, self._preloader.layout(match.scene))
+                transport = on_failure.enter_context(closing(standby.start(recorded)))
+                made = PlayScreen(self, recorded, transport, self._preloader.layout(match.scene))
                 on_failure.pop_all()
             return made
 
@@ -148,7 +157,7 @@ class App:
 
         def screen() -> Screen:
             opened = open_recording(recording)
-            match = Match.resuming(opened)
+            match = self._claimed(Match.resuming(opened))
             return PlayScreen(self, match, Transport(match), opened.setup.layout)
 
         self._next = screen
@@ -182,6 +191,12 @@ class App:
         """End `run` after this frame."""
         self._done = True
 
+    def _claimed(self, match: Match) -> Match:
+        """Claim a match's recording until the screen changes, and return the match with its file's name."""
+        match, claim = match.claimed()
+        self._claims.enter_context(claim)
+        return match
+
     def _apply(self, settings: Settings) -> None:
         if settings.full_screen != self.settings.full_screen:
             self.window.fill_screen(settings.full_screen)
@@ -203,6 +218,7 @@ class App:
         if make := self._next:
             if self.screen:
                 self.screen.destroy()
+            self._claims.close()
             self.screen = self._next = None
             gc.collect()  # Python cannot see how large the old screen's textures are, and would not hurry
             self._screens_made += 1

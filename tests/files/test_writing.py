@@ -94,6 +94,13 @@ def test_claimed_names_differ_replace_nothing_and_leave_no_empty_file(tmp_path):
     }
 
 
+def test_a_finished_file_moves_past_a_name_that_was_taken_meanwhile(tmp_path):
+    (draft := writing.draft_beside(path := tmp_path / "a.gif")).write_text("new")
+    path.write_text("mine")
+    assert writing.move_to_free_name(draft, path).read_text() == "new"
+    assert {each.name: each.read_text() for each in tmp_path.iterdir()} == {"a.gif": "mine", "a-2.gif": "new"}
+
+
 class Refusals:
     """Refuses the next so many appends. With `midway`, each writes a little first, as a full disk does."""
 

@@ -5,8 +5,9 @@ import sys
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import psutil
 import pytest
-from helpers import TABLETOP
+from helpers import TABLETOP, move_home
 
 from sim import open_recording
 from sim.core.inputs import Delete
@@ -14,6 +15,7 @@ from sim.core.pointer import Pointer
 from sim.engine.inputs import Hold, PincherCommand
 from sim.live import protocol as p
 from sim.net.invitation import Invitation
+from sim.net.recording_copy import copy_for_guests
 from sim.replay.format import Cause
 from sim.replay.verify import verify
 from tools.delaying_proxy import DelayingProxy
@@ -82,7 +84,7 @@ def test_a_dragon_game_outlives_a_dropped_guest_and_a_killed_host(tmp_path):
         out, errors = host.communicate(timeout=120)
         assert (host.returncode, "Traceback" in errors) == (0, False)
         assert "Bo (playing)" in out
-    assert bo.link.record.read_bytes() == record.read_bytes()
+    assert bo.link.record.read_bytes() == copy_for_guests(open_recording(record))
     recording = open_recording(record)
     assert recording.players == ("Ann", "Bo") and verify(recording).ok
 
@@ -95,17 +97,43 @@ def test_a_guest_process_plays_conan_to_the_end_past_a_watcher_who_reads_nothing
             watcher = ScriptedGuest(f"ws://127.0.0.1:{proxy.port}/{code}", "Di", watching=True)
             proxy.is_silent = True
             ann = ScriptedGuest(invitation, "Ann")
-            monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "bo"))
+            move_home(monkeypatch, tmp_path / "bo")
             with running(sys.executable, "-m", "tools.scripted_guest", invitation, "Bo") as bo:
-                monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "ann"))
+                move_home(monkeypatch, tmp_path / "ann")
                 ann.play_to_the_end()
                 copy = Path(bo.communicate(timeout=120)[0].strip())
             assert host.wait(120) == 0
         watcher.link.close()
     recording = open_recording(tmp_path / "c.mcap")
-    assert copy != ann.link.record and copy.read_bytes() == recording.path.read_bytes()
+    assert copy != ann.link.record and copy.read_bytes() == copy_for_guests(recording)
     assert verify(recording).ok and recording.game.is_over(recording.history[-1])
-    assert not any(str(recording.seed) in repr(message) for message in ann.heard)
+    assert not any(str(recording.takes[0].start.secret_seed) in repr(message) for message in ann.heard)
+
+
+def test_guests_come_back_after_the_simulation_alone_was_killed(tmp_path):
+    with hosting("conan-dragon", "--players", "guest,bot:tactician", "--record", tmp_path / "c.mcap") as (
+        host,
+        invitation,
+    ):
+        ann = ScriptedGuest(invitation, "Ann")
+        first = ann.wait_for_my_move()
+        for child in psutil.Process(host.pid).children(recursive=True):
+            if "--multiprocessing-fork" in child.cmdline():
+                child.kill()
+        assert host.wait(60) == 2
+    with running(*TABLETOP, "host", "--no-window", "--resume", tmp_path / "c.mcap") as host:
+        assert host.stdout.readline().strip() == invitation
+        ann.wait_until(lambda: ann.started is not first)
+        assert ann.started.checkpoint == first.checkpoint
+        ann.link.close()
+
+
+def test_a_host_that_cannot_record_says_so_and_fails(tmp_path):
+    (tmp_path / "file").touch()
+    bots = ["--players", "bot:careful", "--set", "lizards.count=1", "--eggs", "0"]
+    with hosting(*bots, "--record", tmp_path / "file" / "g.mcap") as (host, _):
+        out, errors = host.communicate(timeout=120)
+    assert host.returncode == 2 and "It is recorded" not in out and "could not be recorded" in errors
 
 
 def test_two_guests_share_a_free_table_whose_models_only_the_host_has(gem_scene, tmp_path):

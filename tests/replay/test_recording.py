@@ -2,11 +2,11 @@
 
 import csv
 import json
-import shutil
 import signal
 import struct
 import subprocess
 import tracemalloc
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -30,6 +30,8 @@ from mcap.writer import MCAP0_MAGIC, Writer
 import sim
 from sim.errors import RecordingError
 from sim.replay import storage
+from sim.replay.csv_export import export_csv
+from sim.replay.excerpt import excerpt_of
 from sim.replay.timeline import Timeline
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -124,6 +126,15 @@ def test_the_format_1_sample_opens_plays_and_resumes():
             play_move(session)
 
 
+def test_the_format_3_sample_of_a_hosted_game_opens_and_resumes():
+    recording = sim.open_recording(SAMPLES / "recording-3-hosted.mcap")
+    assert (recording.setup.format, recording.setup.hosted_as) == (3, "0123456789abcdef" * 2)
+    assert len({take.start.secret_seed for take in recording.takes} - {None}) == 2
+    with Session.resumed(recording) as session:
+        play_move(session)
+        assert session.checkpoint.moves == 2
+
+
 def test_the_format_2_sample_opens_plays_and_resumes():
     recording = sim.open_recording(SAMPLES / "recording-2.mcap")
     setup = recording.setup
@@ -214,11 +225,24 @@ def test_an_existing_file_is_never_overwritten(words, tmp_path):
     assert (tmp_path / "g.mcap").read_text() == "precious"
 
 
-def test_recordings_are_named_apart(small_game):
-    storage.recordings_folder().mkdir(parents=True)
-    first = shutil.copy(small_game[0], storage.default_path("dreaming-dragon"))
-    storage.unused(first).write_text("junk")
-    assert [storage.has_default_name(path) for path in storage.recordings_folder().iterdir()] == [True, True]
+def test_recordings_are_named_apart_before_any_is_written():
+    with storage.Claim.default("conan") as first, storage.Claim.first_free(first.path) as second:
+        assert first.path != second.path
+        assert storage.has_default_name(first.path) and storage.has_default_name(second.path)
+    assert not any(storage.recordings_folder().iterdir())
+
+
+def test_csv_marks_what_was_undone_and_names_no_turn_that_was_not_played(small_game, tmp_path):
+    path, turns = tmp_path / "g.mcap", small_game[1]["turns"]
+    with Session.resumed(sim.open_recording(small_game[0]), path) as session:
+        session.undo()
+        play_move(session)
+    export_csv(excerpt_of(recording := sim.open_recording(path)), tmp_path / "t.csv")
+    rows = list(csv.DictReader((tmp_path / "t.csv").read_text().splitlines()))
+    stretches = [key for key, _ in groupby((int(row["turn"]), row["undone"]) for row in rows)]
+    assert stretches == [*((turn, "0") for turn in range(1, turns)), (turns, "1"), (turns, "0")]
+    kept = sorted({int(row["tick"]) for row in rows if row["undone"] == "0"})
+    assert (recording.poses().seconds * 60).round().tolist() == kept
 
 
 def test_after_kill_9_every_finished_turn_is_there_and_the_game_resumes(tmp_path, small_game):
@@ -302,9 +326,9 @@ def test_a_bad_file_is_refused_in_bounded_memory(make, cause, tmp_path):
 
 def test_a_newer_format_says_to_upgrade(small_game, tmp_path):
     newer = rewritten(
-        small_game[0], tmp_path / "x.mcap", "/setup", lambda setup: setup.update(format=3, more=1)
+        small_game[0], tmp_path / "x.mcap", "/setup", lambda setup: setup.update(format=4, more=1)
     )
-    assert_refused(tabletop("replay", "info", newer), "format 3", "Upgrade")
+    assert_refused(tabletop("replay", "info", newer), "format 4", "Upgrade")
 
 
 def whole_and_changed(small_game, tmp_path, change):

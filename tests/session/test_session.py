@@ -1,7 +1,5 @@
 """Undo and resume."""
 
-import shutil
-
 import pytest
 from helpers import SMALL, bots
 
@@ -78,14 +76,3 @@ def test_resuming_into_another_file_leaves_the_first_alone(tmp_path, small_game)
     with Session.resumed(open_recording(small_game[0]), tmp_path / "copy.mcap") as session:
         session.undo()
     assert open_recording(tmp_path / "copy.mcap").turns == open_recording(small_game[0]).turns - 1
-
-
-def test_when_two_sittings_share_a_file_the_first_stops_writing_and_says_so(tmp_path, small_game):
-    path, warnings = shutil.copy(small_game[0], tmp_path / "g.mcap"), []
-    with Session.resumed(open_recording(path), path, warnings.append) as first:
-        with Session.resumed(open_recording(path), path) as second:
-            second.undo()
-        first.undo()
-        first.undo()
-    assert len(warnings) == 1
-    assert open_recording(path).turns == small_game[1]["turns"] - 1

@@ -83,8 +83,7 @@ class Watcher:
             else:
                 app.menu()
         elif self._command == "play" and match:
-            record = storage.default_path(match.scene.game)
-            app.play(Match(match.scene, storage.fresh_seed(), match.players, record))
+            app.play(Match(match.scene, storage.fresh_seed(), match.players))
         else:
             app.window.userExit()
 

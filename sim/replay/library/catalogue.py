@@ -6,7 +6,7 @@ import re
 import time
 import unicodedata
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from sim.replay import storage
 from sim.replay.format import SUFFIX
 from sim.replay.library.index import load_index, save_index
 from sim.replay.library.summary import Summary, summarise
+from sim.replay.storage import Claim
 
 MAX_NAME_LENGTH = 60
 
@@ -34,6 +35,7 @@ class Item:
     deleted: bool
     summary: Summary | None = None
     problem: str = ""  # why it cannot be used
+    in_use: bool = False  # by a game that is open
 
     @property
     def key(self) -> str:
@@ -44,6 +46,11 @@ class Item:
     def unread(self) -> bool:
         """Whether nothing is known yet of what the file holds."""
         return not (self.summary or self.problem)
+
+    @property
+    def can_continue(self) -> bool:
+        """Whether it is known to be an unfinished game that nobody is playing."""
+        return bool(self.summary and self.summary.can_continue and not self.in_use)
 
     @property
     def title(self) -> str:
@@ -65,13 +72,18 @@ class Catalogue:
 
     def refresh(self) -> bool:
         """Look at the folders again, and say whether they have changed. An unchanged file keeps its item."""
-        before, known = self.items, {item.key: item for item in self.items}
+        before, known = self._listing(), {item.key: item for item in self.items}
         found = (*_files(storage.recordings_folder(), False), *_files(storage.deleted_folder(), True))
         items = (known.get(item.key, item) for item in found)
         self.items = sorted(items, key=lambda item: (item.modified_ns, item.path.name), reverse=True)
+        any_claimed = storage.has_claims(storage.recordings_folder())
         for item in self.items:
             item.summary = item.summary or self._cached.get(item.key)
-        return self.items != before
+            item.in_use = any_claimed and storage.is_in_use(item.path)
+        return self._listing() != before
+
+    def _listing(self) -> list[tuple[Item, bool]]:
+        return [(item, item.in_use) for item in self.items]
 
     @property
     def kept(self) -> list[Item]:
@@ -86,7 +98,7 @@ class Catalogue:
             self._cached = summaries
 
     def to_continue(self, reading_s: float = math.inf) -> Item | None:
-        """Return the unfinished game that was played last, if there is one.
+        """Return the unfinished game that was played last and is not open, if there is one.
 
         It starts on no further file after `reading_s`, and then returns None if it needed one.
         """
@@ -96,7 +108,7 @@ class Catalogue:
                 if time.monotonic() >= until:
                     return None
                 item.learn(summarise(item.path))
-            if item.summary and item.summary.can_continue:
+            if item.can_continue:
                 return item
         return None
 
@@ -104,23 +116,25 @@ class Catalogue:
         """Give a recording's file another name, which is also its title.
 
         Raises:
-            InputError: if the name is unfit or taken, or the file cannot be renamed.
+            InputError: if the name is unfit or taken, or the file is in use or cannot be renamed.
         """
         target = item.path.with_name(_file_name(name))
         # Where the system ignores case, a change of case alone finds the file itself in the way.
         others = {other.path for other in self.items if other is not item}
-        if target in others or (os.path.lexists(target) and target.name.lower() != item.path.name.lower()):
-            raise InputError(f"Another recording is called {target.stem}. Choose another name.")
-        _move(item, target)
+        is_own = target.name.lower() == item.path.name.lower()
+        with Claim(item.path), nullcontext() if is_own else Claim(target):
+            if target in others or (os.path.lexists(target) and not is_own):
+                raise InputError(f"Another recording is called {target.stem}. Choose another name.")
+            _move(item, target)
 
     def delete(self, item: Item) -> None:
         """Move a recording into the folder of deleted ones, or raise InputError."""
-        _move(item, storage.unused(storage.deleted_folder() / item.path.name))
+        _move_to_folder(item, storage.deleted_folder())
         item.deleted = True
 
     def restore(self, item: Item) -> None:
         """Move a deleted recording back, or raise InputError."""
-        _move(item, storage.unused(storage.recordings_folder() / item.path.name))
+        _move_to_folder(item, storage.recordings_folder())
         item.deleted = False
 
 
@@ -147,6 +161,11 @@ def _file_name(name: str) -> str:
     if _RESERVED_NAME.fullmatch(stem):
         raise InputError("Windows keeps that name for itself. Choose another.")
     return stem + SUFFIX
+
+
+def _move_to_folder(item: Item, folder: Path) -> None:
+    with Claim(item.path), Claim.first_free(folder / item.path.name) as free:
+        _move(item, free.path)
 
 
 def _move(item: Item, target: Path) -> None:

@@ -11,7 +11,6 @@ from sim import registry
 from sim.core.records import Player
 from sim.errors import RecordingError
 from sim.frozen import Frozen
-from sim.replay.format import Topic
 from sim.replay.recording import Recording, open_checkpoints
 
 
@@ -33,7 +32,7 @@ class Summary(Frozen):
     can_continue: bool
     seats: tuple[SeatSummary, ...]
     score_lines: tuple[str, ...]
-    # The same for a copy of the file, and different once play has gone on.
+    # The same for a copy of the file, a guest's included, and different once play has gone on.
     digest: Annotated[str, Field(pattern="^[0-9a-f]+$")]
 
     @classmethod
@@ -50,7 +49,8 @@ class Summary(Frozen):
             )
             for seat, (player, score) in enumerate(zip(game.players(last), game.scores(last), strict=True))
         )
-        starts = (entry.data for entry in recording.entries if entry.topic in (Topic.SETUP, Topic.TURNS))
+        starts = (f"{take.start.tick} {take.start.checkpoint.model_dump_json()}" for take in recording.takes)
+        identity = "\n".join([setup.started_in_utc, str(setup.seed), setup.scene.name, *starts])
         return cls(
             game=setup.scene.game,
             scene=setup.scene.name,
@@ -60,7 +60,7 @@ class Summary(Frozen):
             can_continue=not (game.is_over(last) or setup.disturbance),
             seats=tuple(seats),
             score_lines=tuple(game.score_lines(last)),
-            digest=hashlib.sha256(b"".join(starts)).hexdigest()[:20],
+            digest=hashlib.sha256(identity.encode()).hexdigest()[:20],
         )
 
     @property

@@ -12,6 +12,7 @@ from threading import Thread
 from typing import NamedTuple
 
 from sim.errors import InputError
+from sim.files.writing import draft_beside, move_to_free_name
 from sim.replay.excerpt import Excerpt, excerpt_of_move
 from sim.replay.recording import open_recording
 from sim.view.folders import make_folder
@@ -26,7 +27,7 @@ class VideoJob(NamedTuple):
 
     recording: Path
     part: tuple[int, int] | int  # its first and last tick, or a move, by how many came before it
-    out: Path
+    out: Path  # it is numbered if that name is taken by the time that the video is finished
     view: Orbit
     size: tuple[int, int]
     speed: float = 1
@@ -52,10 +53,10 @@ def _tupled(value: object) -> object:
 
 
 class BackgroundFilm:
-    """A job under way. Once it is `finished`, it has written its file unless there is an `error`."""
+    """A job under way. Once it is `finished`, it has written `out` unless there is an `error`."""
 
     def __init__(self, job: VideoJob) -> None:
-        self.job = job
+        self.out = job.out
         self.progress, self.finished, self.error = 0.0, False, ""
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
@@ -80,6 +81,8 @@ class BackgroundFilm:
                     match json.loads(line):
                         case {"progress": progress}:
                             self.progress = progress
+                        case {"out": out}:
+                            self.out = Path(out)
                         case {"error": error}:
                             self.error = error
         if self._process.wait() and not self.error:
@@ -97,10 +100,12 @@ def _film(job: VideoJob) -> None:
 
     recording, part = open_recording(job.recording), job.part
     excerpt = excerpt_of_move(recording, part) if isinstance(part, int) else Excerpt(recording, *part)
-    film, drawn = Film(excerpt, job.out, job.speed, linger=isinstance(part, int)), count(1)
+    draft = draft_beside(job.out)
+    film, drawn = Film(excerpt, draft, job.speed, linger=isinstance(part, int)), count(1)
     make_folder(job.out.parent)
     palette.choose(job.colour_blind)
     film.shoot(job.size, job.quality, lambda: _tell(progress=next(drawn) / film.frames), job.view)
+    _tell(out=str(move_to_free_name(draft, job.out)))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sim.core.records import Checkpoint
 from sim.errors import InputError
-from sim.replay import storage
+from sim.files.writing import claimed_name
 from sim.scene.save import save_scene
 from sim.view.folders import make_folder, scenes_folder
 from sim.view.input.play_controls import PlayContext
@@ -24,10 +24,10 @@ def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
         InputError: if no scene can start as the table lies, or the file cannot be written.
     """
     scene, notes = kit.scene(checkpoint)
-    path = storage.unused(make_folder(scenes_folder()) / "my-table.toml")
     source = scene.name.partition(_SAVED)[0][:_LONGEST_SOURCE]
-    name = f"{source}, {path.stem.replace('-', ' ')}"
-    save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
+    with claimed_name(make_folder(scenes_folder()) / "my-table.toml") as path:
+        name = f"{source}, {path.stem.replace('-', ' ')}"
+        save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
     return path, [f"The main menu now offers it as “{name}”.", *notes]
 
 

@@ -6,12 +6,12 @@ from functools import cache
 from pathlib import Path
 
 import platformdirs
-import typer
 from direct.task.Task import Task
 from panda3d.core import NodePath
 
-from sim.replay import storage
+from sim.errors import InputError
 from sim.view.export.background import BackgroundFilm, VideoJob
+from sim.view.folders import show_folder
 from sim.view.render.orbit import Orbit
 from sim.view.screens.screen import AppContext
 from sim.view.ui.pages import Buttons
@@ -41,7 +41,7 @@ def save_video(
     app: AppContext, recording: Path, part: tuple[int, int] | int, view: Orbit, suffix: str, speed: float = 1
 ) -> None:
     """Start saving part of a recording, as `VideoJob` names one, unless another is being saved."""
-    out = storage.unused(videos_folder() / f"{datetime.now():%Y-%m-%d_%H%M%S}{suffix}")
+    out = videos_folder() / f"{datetime.now():%Y-%m-%d_%H%M%S}{suffix}"
     size, quality = video_size(app.window.size, suffix), app.lighting.quality
     job = VideoJob(recording.absolute(), part, out, view, size, speed, quality, app.settings.colour_blind)
     _card_of(app.window).start(job)
@@ -97,12 +97,18 @@ class _Card:
         return Task.cont
 
     def _report(self, film: BackgroundFilm) -> None:
-        out, close = film.job.out, ("Close", self._close)
+        out, close = film.out, ("Close", self._close)
         if film.error:
             self._draw("Not saved", BAD, film.error, [close])
         else:
-            show = ("Show folder", lambda: typer.launch(str(out.parent)))
+            show = ("Show folder", lambda: self._show_folder(out.parent))
             self._draw("Saved", GOOD, f"{out.name}, in\n{out.parent}", [close, show])
+
+    def _show_folder(self, folder: Path) -> None:
+        try:
+            show_folder(folder)
+        except InputError as error:
+            self._draw("Saved", GOOD, str(error), [("Close", self._close)])
 
     def _draw(self, heading: str, colour: str, note: str, buttons: Buttons, foot: float = 0) -> NodePath:
         """Draw the card afresh, with room at its foot, and return it."""

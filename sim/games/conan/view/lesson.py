@@ -9,7 +9,7 @@ from sim.games.conan.table.pieces import CHEST, MODEL, named
 from sim.games.conan.view.clicks import Clicks, Focus
 from sim.games.conan.view.things import AREA
 from sim.scene.load import load_scene
-from sim.session.match import Match
+from sim.session.match import LEARNER, Match
 
 STEPS = 7
 _GATE, _CHEST, _HUNTER = 25, named(CHEST, 25), named(MODEL, "blue-hunters-1")
@@ -88,8 +88,8 @@ DONE = LessonCard(
 
 
 def lesson_match() -> Match:
-    """Return the lesson's match: the heroes against the tactician, with no recording."""
-    players = seat_players(["Learner", "bot:tactician"], SEATING)
+    """Return the lesson's match: the heroes against the tactician."""
+    players = seat_players([LEARNER, "bot:tactician"], SEATING)
     return Match(load_scene("conan-dragon", _LAYOUT), 1, tuple(players), guided=True)
 
 

@@ -9,7 +9,7 @@ from sim.games.dreaming_dragon.rules import Attempt
 from sim.games.dreaming_dragon.view.pull import Pull
 from sim.live.protocol import Frame
 from sim.scene.load import load_scene
-from sim.session.match import Match
+from sim.session.match import LEARNER, Match
 from sim.view.render.orbit import Orbit
 
 STEPS = 6
@@ -78,9 +78,9 @@ _DONE = LessonCard(
 
 
 def lesson_match() -> Match:
-    """Return the lesson's match: a thin pile, one player, and no recording."""
+    """Return the lesson's match: a thin pile and one player."""
     return Match(
-        load_scene(overrides=["lizards.count=9", "eggs.count=4"]), 3, (Player(name="Learner"),), guided=True
+        load_scene(overrides=["lizards.count=9", "eggs.count=4"]), 3, (Player(name=LEARNER),), guided=True
     )
 
 

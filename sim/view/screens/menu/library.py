@@ -117,12 +117,15 @@ class LibraryPage(Page):
         rename, delete = partial(self._rename, item), partial(self.change, self._delete, item)
         if summary:
             layer.button(
-                page, "Watch", (middle, y + 0.103 * (1 + summary.can_continue)), width, self._watch, True
+                page, "Watch", (middle, y + 0.103 * (1 + item.can_continue)), width, self._watch, True
             )
-        if summary and summary.can_continue:
+        if item.can_continue:
             layer.button(
                 page, "Continue", (middle, y + 0.103), width, partial(self.menu.app.resume, item.path)
             )
+        if item.in_use:
+            Label(page, "This game is open elsewhere.", (middle, y - 0.012), 0.04, GOLD, align="centre")
+            return
         layer.button(page, "Rename", (middle - width / 4 - 0.004, y), width / 2 - 0.008, rename)
         layer.button(page, "Delete", (middle + width / 4 + 0.004, y), width / 2 - 0.008, delete)
         layer.on("f2", rename)
@@ -174,6 +177,8 @@ class LibraryPage(Page):
 
 def _result(item: Item) -> tuple[str, str]:
     """Return how an item's game stands, and the colour to say it in."""
+    if item.in_use:
+        return "Being played", GOLD
     if item.summary:
         return item.summary.result, GOOD if item.summary.winners else FAINT
     return ("Damaged", BAD) if item.problem else ("Reading…", FAINT)

@@ -9,7 +9,6 @@ from sim.errors import InputError
 from sim.net.invitation import EVERYWHERE, LOOPBACK, Address
 from sim.net.plan import Plan
 from sim.net.roster import GUEST
-from sim.replay import storage
 from sim.scene.load import load_scene, vary
 from sim.session.match import Match
 from sim.view.screens.menu.offers import Offer
@@ -107,15 +106,14 @@ class SetUpState:
         return (*players[self.first :], *players[: self.first])
 
     def match(self, seed: int) -> Match:
-        """Return a new recorded game as chosen, raising as `players` does."""
-        return Match(self.scene, seed, self.players(), storage.default_path(self.scene.game))
+        """Return a new game as chosen, raising as `players` does."""
+        return Match(self.scene, seed, self.players())
 
     def plan(self) -> Plan:
         """Return a new hosted game as chosen, raising as `players` does."""
         entries = self._entries()
         address = Address(EVERYWHERE if self.on_the_network else LOOPBACK)
-        record = storage.default_path(self.scene.game)
-        return Plan.new(self.scene, [*entries[self.first :], *entries[: self.first]], record, address)
+        return Plan.new(self.scene, [*entries[self.first :], *entries[: self.first]], None, address)
 
     def _entries(self) -> list[str]:
         entries = [

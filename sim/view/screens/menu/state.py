@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sim.replay.library.catalogue import Catalogue
+from sim.session.match import LEARNER
 from sim.view.screens.menu.library_state import LibraryState
 from sim.view.screens.menu.offers import Offer, built_in_offers, users_files
 from sim.view.screens.menu.set_up_state import SetUpState, usual_name
@@ -50,7 +51,7 @@ class MenuState:
 
     def _last_people(self) -> list[str]:
         """Return the names from the latest game in which anyone gave one, so that their records go on."""
-        unnamed = set(map(usual_name, range(_MOST_SEATS)))
+        unnamed = {LEARNER, *map(usual_name, range(_MOST_SEATS))}
         for item in self.catalogue.kept:
             seats = item.summary.seats if item.summary else ()
             if names := [seat.name for seat in seats if not seat.bot and seat.name not in unnamed]:

@@ -5,11 +5,11 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from sim.errors import InputError
+from sim.live.pipe import Connection
 
 _LONGEST_JOB_S = 90.0
 _ENDING_S = 5.0
