@@ -44,8 +44,13 @@ SCENE = load_scene(overrides=["lizards.count=1", "eggs.count=0"])
 
 
 @pytest.fixture
-def table(tmp_path):
-    with closing(Hosting(Plan.new(SCENE, ["guest"] * 3, tmp_path / "g.mcap", Address()), None)) as hosting:
+def plan(tmp_path):
+    return Plan.new(SCENE, ["guest"] * 3, tmp_path / "g.mcap", Address())
+
+
+@pytest.fixture
+def table(plan):
+    with closing(Hosting(plan, None)) as hosting:
         yield hosting
 
 
@@ -80,9 +85,9 @@ def test_it_listens_on_loopback_alone_and_only_while_it_hosts(tmp_path):
 
 def test_the_welcome_holds_neither_the_seed_nor_the_hosts_folders(gem_scene, tmp_path):
     scene = load_scene(gem_scene)
-    plan = Plan.new(scene, [], tmp_path / "g.mcap", Address())
+    plan = Plan.new(scene, [], tmp_path / "g.mcap", Address(), seed=918273645546372819)
     text = Encoder().encode(plan.welcome()).decode()
-    assert plan.match.seed > 10**9 and str(plan.match.seed) not in text
+    assert str(plan.match.seed) not in text and plan.match.hosted_as not in text
     assert "anns-own" in scene.model_dump_json() and "anns-own" not in text
 
 
@@ -158,11 +163,11 @@ def test_junk_and_floods_are_dropped_and_others_stay(table, messages):
             ann.wait_until(lambda: [each.name for each in ann.company.people] == ["Ann", "Cy", ""])
 
 
-def test_joining_again_and_again_is_limited(table, monkeypatch):
+def test_joining_again_and_again_is_limited(plan, monkeypatch):
     monkeypatch.setattr(limits, "JOINS_AT_ONCE", 1)
     monkeypatch.setattr(limits, "JOINS_A_SECOND", 0)
     with (
-        closing(Hosting(table.plan, None)) as hosting,
+        closing(Hosting(plan, None)) as hosting,
         closing(ScriptedGuest(hosting.invitation, "Ann").link),
     ):
         assert "hung up" in refusal(hosting.invitation)
@@ -180,10 +185,10 @@ def test_half_open_connections_are_displaced_and_then_time_out(table):
         until_closed(mute)
 
 
-def test_a_silent_guest_is_dropped_and_rejoins_by_themselves(table, monkeypatch, tmp_path):
+def test_a_silent_guest_is_dropped_and_rejoins_by_themselves(plan, monkeypatch, tmp_path):
     monkeypatch.setattr(limits, "PING_S", 0.2)
     monkeypatch.setattr(limits, "SILENCE_S", 1)
-    with closing(Hosting(table.plan, None)) as hosting, closing(DelayingProxy(hosting.address.port)) as proxy:
+    with closing(Hosting(plan, None)) as hosting, closing(DelayingProxy(hosting.address.port)) as proxy:
         bo = ScriptedGuest(f"ws://127.0.0.1:{proxy.port}/{hosting.plan.code}", "Bo")
 
         def first_seat_is(status):
@@ -197,7 +202,7 @@ def test_a_silent_guest_is_dropped_and_rejoins_by_themselves(table, monkeypatch,
         bo.link.close()
 
 
-def test_a_table_reaches_a_guest_on_a_link_so_slow_that_pongs_wait_behind_it(table, monkeypatch):
+def test_a_table_reaches_a_guest_on_a_link_so_slow_that_pongs_wait_behind_it(plan, monkeypatch):
     monkeypatch.setattr(limits, "PING_S", 0.2)
     monkeypatch.setattr(limits, "SILENCE_S", 1.5)
     monkeypatch.setattr(limits, "STALLED_TABLE_S", 1.5)
@@ -210,7 +215,7 @@ def test_a_table_reaches_a_guest_on_a_link_so_slow_that_pongs_wait_behind_it(tab
         uvs=pack(bytes(24)),
         textures=(Texture(image=pack(image.getvalue()), triangles=1),),
     )
-    plan = table.plan._replace(layout=table.plan.layout.replace(surfaces={"noise": mesh}))
+    plan = plan._replace(layout=plan.layout.replace(surfaces={"noise": mesh}))
     with (
         closing(Hosting(plan, None)) as hosting,
         closing(DelayingProxy(hosting.address.port, bytes_a_second=300_000)) as proxy,
