@@ -5,7 +5,10 @@ import multiprocessing
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from sim.live.pipe import Connection
 
 
 class ChildProcess:
@@ -34,7 +37,7 @@ def loading_code() -> Iterator[None]:
         gc.enable()
 
 
-def _run(orders: Connection, from_client: Connection, to_client: Connection) -> None:
+def _run(orders: "Connection", from_client: "Connection", to_client: "Connection") -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the window's to answer
     with loading_code():
         from sim.live.worker import serve

@@ -59,26 +59,26 @@ class _Spool(io.BytesIO):
         return data
 
 
-class _EntryWriter(Writer):
-    """An MCAP writer that has a channel for each of a recording's topics."""
+def _start_writing(output: io.BytesIO) -> tuple[Writer, Callable[[Entry], None]]:
+    """Return an MCAP writer that has a channel for each topic, and a function that adds an entry to it."""
+    writer = Writer(output, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
+    writer.start(library="dragon-tabletop")
+    channels: dict[str, int] = {
+        topic: writer.register_channel(topic, "tabletop-clip" if topic is Topic.POSES else "json", 0)
+        for topic in Topic
+    }
 
-    def __init__(self, output: io.BytesIO) -> None:
-        super().__init__(output, chunk_size=_CHUNK_BYTES, index_types=IndexType.NONE)
-        self.start(library="dragon-tabletop")
-        self._channel_ids: dict[str, int] = {
-            topic: self.register_channel(topic, "tabletop-clip" if topic is Topic.POSES else "json", 0)
-            for topic in Topic
-        }
+    def add(entry: Entry) -> None:
+        writer.add_message(channels[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds)
 
-    def add(self, entry: Entry) -> None:
-        self.add_message(self._channel_ids[entry.topic], entry.nanoseconds, entry.data, entry.nanoseconds)
+    return writer, add
 
 
 def packed(entries: Iterable[Entry]) -> bytes:
     """Return a complete MCAP file that holds these entries."""
-    writer = _EntryWriter(file := io.BytesIO())
+    writer, add = _start_writing(file := io.BytesIO())
     for entry in entries:
-        writer.add(entry)
+        add(entry)
     writer.finish()
     return file.getvalue()
 
@@ -99,12 +99,12 @@ class Appender:
         self._interrupted = False  # the last append may have got part of the way
         self._warned = False
         self._spool = _Spool()
-        self._writer = _EntryWriter(self._spool)
+        self._writer, self._add = _start_writing(self._spool)
 
     def add(self, entry: Entry) -> None:
         """Buffer an entry until the next `commit` or `close`."""
         if not self._failed:
-            self._writer.add(entry)
+            self._add(entry)
 
     def commit(self) -> None:
         """Put everything so far on the disk."""

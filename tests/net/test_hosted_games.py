@@ -29,7 +29,7 @@ THIN = ["--set", "lizards.count=3", "--eggs", "0", "--seed", "1"]
 @contextmanager
 def running(*command):
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=ROOT
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", cwd=ROOT
     ) as process:
         try:
             yield process
