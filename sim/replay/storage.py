@@ -44,12 +44,6 @@ def cache_folder() -> Path:
     return platformdirs.user_cache_path("dragon-tabletop", appauthor=False)
 
 
-def default_path(game: str) -> Path:
-    """Return a free path in the recordings folder."""
-    with Claim.default(game) as claim:
-        return claim.path
-
-
 def has_default_name(path: Path) -> bool:
     """Say whether a file is named as `Claim.default` names them."""
     return _DEFAULT_STEM.fullmatch(path.stem) is not None
