@@ -1,12 +1,14 @@
 """Turns a sandbox scene into the layout that the engine builds."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import count, cycle
 from pathlib import Path
 
+import numpy as np
+
 from sim.core.spares import grouped, with_spares
 from sim.engine import shapes
-from sim.engine.geometry import Pose, compose, from_degrees, pose
+from sim.engine.geometry import Array, Pose, compose, from_degrees, inverse, pose, rotate
 from sim.engine.layout import MAX_LAYOUT_BYTES, TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
 from sim.engine.shapes import Shape
 from sim.engine.visual_mesh import VisualMesh
@@ -46,7 +48,9 @@ def lay_out(scene: SandboxScene) -> Layout:
         if key not in solids and written.model:
             from sim.scene.meshes.model_shapes import model_shape
 
-            solids[key], surfaces[key] = model_shape(written, _MODEL_SIZES_MM, written.fixed, len(models))
+            solids[key], surfaces[key] = model_shape(
+                written, _MODEL_SIZES_MM, written.fixed, len(models), _neighbours(scene, written)
+            )
         elif key not in solids:
             solids[key] = _primitive(written)
         visual = Visual(surface=key if written.model else None, colour=written.colour or colour)
@@ -71,6 +75,15 @@ def lay_out(scene: SandboxScene) -> Layout:
             "Give them fewer triangles, hulls or images."
         )
     return layout
+
+
+def _neighbours(scene: SandboxScene, model: SandboxPiece) -> Iterator[Array]:
+    """Yield where the other pieces start, in the frame of each piece that has this one's form."""
+    places = np.array([piece.position_mm for piece in scene.pieces])
+    for row, piece in enumerate(scene.pieces):
+        if piece.form == model.form:
+            offsets = np.delete(places, row, axis=0) - places[row]
+            yield rotate(inverse(from_degrees(*piece.rotation_deg)), offsets)
 
 
 def _check_triangles(models: Iterable[Path]) -> None:

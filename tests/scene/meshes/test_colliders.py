@@ -84,6 +84,13 @@ def test_a_cavity_is_hollow_to_the_collider_if_a_piece_starts_in_it(tmp_path, si
     assert [type(part) for part in beside.parts] == [Box]
 
 
+def test_a_ball_stays_inside_a_sealed_box(tmp_path):
+    path = stl(tmp_path, block((90, 40, 40)), inverted(block((30, 30, 30), (25, 0, 0))))
+    box = piece(path, (0, 0, 20), rotation_deg=(0, 0, 90))
+    world = started(sandbox(box, {"sphere_mm": 10, "position_mm": (0, 31, 20)}, restitution=0))
+    assert run(world, 0.5)[-1, 1, :3] == pytest.approx((0, 31, 10), abs=0.3)
+
+
 def test_a_model_that_cannot_be_split_does_not_become_one_hull(tmp_path, monkeypatch):
     monkeypatch.setattr(hulls, "_MANY_PARTS", 2)
     monkeypatch.setattr(hulls, "has_coacd", lambda: False)
