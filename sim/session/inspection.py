@@ -13,6 +13,7 @@ from sim.engine.layout import TABLE, Layout, Piece, ticks
 from sim.engine.overlaps import overlaps
 from sim.engine.shapes import Capsule, Shape
 from sim.errors import PileError
+from sim.scene.gaps import in_the_air
 from sim.scene.schema import Scene
 from sim.session.headless import ONLOOKER
 
@@ -38,7 +39,7 @@ def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
         "pieces": [_describe(layout, piece, sizes[piece.shape]) for piece in pieces],
         "warnings": [
             *_first_few(_larger_than_the_table(layout, sizes), "are larger than the table"),
-            *_faults_at_the_start(game),
+            *_faults_at_the_start(scene, game),
             *dict.fromkeys(note for surface in layout.surfaces.values() for note in surface.notes),
         ],
     }
@@ -91,7 +92,7 @@ def _larger_than_the_table(layout: Layout, sizes: dict[str, Array]) -> Iterator[
             yield f"{piece.name} is {longest:g} mm long, larger than the table of {table}. {advice}"
 
 
-def _faults_at_the_start(game: Game) -> list[str]:
+def _faults_at_the_start(scene: Scene, game: Game) -> list[str]:
     try:
         start = game.set_up(ONLOOKER)
     except PileError as error:  # another seed may do better, so the scene is still valid
@@ -101,8 +102,11 @@ def _faults_at_the_start(game: Game) -> list[str]:
         "and will be pushed out."
         for piece, other, depth_mm in overlaps(game.layout, start.pieces)
     )
-    # Pieces that are thrown apart would only add false alarms about speed.
-    return _first_few(inside, "start inside others") or _beyond_the_solver(game, start)
+    # Pieces that are thrown apart would only add false alarms about speed and gaps.
+    if sunk := _first_few(inside, "start inside others"):
+        return sunk
+    hanging = _first_few(in_the_air(scene, game.layout, start.pieces), "start in the air")
+    return [*_beyond_the_solver(game, start), *hanging]
 
 
 def _beyond_the_solver(game: Game, start: Checkpoint) -> list[str]:

@@ -23,7 +23,8 @@ def test_each_piece_has_its_size_mass_centre_and_hulls(tmp_path):
     assert rows[0] == pytest.approx((40, 40, 40, 21.632, -4.793, 0, 0, 1), abs=0.002)
     assert rows[1] == pytest.approx((30, 10, 30, 2.5, 6, 0, 11, 2), abs=0.002)
     assert rows[2] == (5, 9, 7, 3, 0, 0, 0, 1)
-    assert report["warnings"] == []
+    gaps = [f"piece {row} starts {mm} mm in the air, and will drop." for row, mm in enumerate((30, 50, 5.5))]
+    assert report["warnings"] == gaps
 
 
 def test_a_die_in_the_wrong_units_is_larger_than_the_table_and_inside_it(tmp_path):
@@ -78,3 +79,8 @@ def test_check_keeps_its_keys_and_groups_identical_pieces():
     (dominoes,) = (line.split("  ") for line in lines if "domino" in line)
     assert [cell.strip() for cell in dominoes if cell][:3] == ["domino 1 and 3 more", "8 x 26 x 52", "7.57"]
     assert lines[-1] == f"Warning: {report['warnings'][0]}"
+
+
+def test_a_piece_that_starts_in_the_air_is_named_with_its_gap():
+    scene = sandbox(box((60, 60, 40), (0, 0, 20)), box((40, 40, 40), (0, 0, 75), name="b"))
+    assert inspect_scene(scene)["warnings"] == ["b starts 15 mm in the air, and will drop."]
