@@ -11,7 +11,6 @@ from sim.core.definition import lay_out, seating_of
 from sim.core.metrics import GameResult
 from sim.core.players import BOT_PREFIX, Seating, listed_players
 from sim.errors import InputError
-from sim.files.writing import written_atomically
 from sim.lab.fairness import Fairness
 from sim.lab.games import GameJob, Lineup, Played, play_game
 from sim.lab.limits import require_count
@@ -196,9 +195,7 @@ class _Receiver:
         game, warnings, recording = played
         if recording and key in self._files:
             try:
-                storage.refuse_existing(self._files[key])
-                with written_atomically(self._files[key], make_folder=True) as draft:
-                    draft.write_bytes(recording)
+                storage.store(self._files[key], recording)
             except InputError as error:
                 warnings.append(f"{error} The game goes unrecorded.")
         if warnings and not self._warned:  # a full disk is the same news for every game

@@ -21,7 +21,7 @@ ADVANTAGE = "first_seat_advantage"
 class Share(NamedTuple):
     """A metric that is another one's count, over the number of such pieces in the scene."""
 
-    count: str
+    of_metric: str
     total_key: str
     metric: Metric
 
@@ -43,7 +43,7 @@ class Procedure(NamedTuple):
     def flags(self) -> dict[str, Any]:
         """Return the procedure as a study's plan keeps it."""
         # A share is worked out from its count, so asking for it changes no stored result.
-        metrics = dict.fromkeys(SHARES[name].count if name in SHARES else name for name in self.metrics)
+        metrics = dict.fromkeys(SHARES[name].of_metric if name in SHARES else name for name in self.metrics)
         return {"metrics": list(metrics), "bearings": self.bearings, "bot": list(self.bots)}
 
     def who_played(self) -> str:
@@ -70,7 +70,7 @@ def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
         advantage = Metric("First seat's advantage", 0.1, least=-fair, most=1 - fair, needs_bot=True)
         for name, metric in of_games.known.items():
             known[name] = metric
-            known |= {key: share.metric for key, share in SHARES.items() if share.count == name}
+            known |= {key: share.metric for key, share in SHARES.items() if share.of_metric == name}
         known[ADVANTAGE] = advantage._replace(is_rate=True)
     return known
 

@@ -78,7 +78,7 @@ def test_dask_gives_the_local_results_and_loses_none_to_a_killed_worker_or_sched
     study = tmp_path / "s.db"
     words = ["stability", BLOCK, *QUICK, "--piles", "300", "--study", study, "--json", "--scheduler", address]
     with subprocess.Popen(
-        [*TABLETOP, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        [*TABLETOP, *words], stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8"
     ) as run:
         wait_for(lambda: stored(study) >= 2, "some piles")
         processes["scheduler"].kill()

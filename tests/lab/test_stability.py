@@ -84,7 +84,7 @@ def test_a_closed_pipe_or_a_failed_file_cancels_no_other_output(tmp_path):
     words = [*TABLETOP, "stability", BLOCK, *QUICK, "--piles", "1", "--csv", tmp_path / "p.csv"]
     reading, writing = os.pipe()
     os.close(reading)
-    done = subprocess.run(words, stdout=writing, stderr=subprocess.PIPE, text=True)
+    done = subprocess.run(words, stdout=writing, stderr=subprocess.PIPE, encoding="utf-8")
     os.close(writing)
     assert (done.returncode, done.stderr, len(rows_of(tmp_path / "p.csv"))) == (0, "", 1)
 
@@ -94,7 +94,7 @@ def test_a_full_stdout_and_an_unwritable_csv_still_leave_the_report(tmp_path):
     files = ["--csv", "/proc/p.csv", "--report", tmp_path / "r.html"]
     with Path("/dev/full").open("w") as full:
         words = [*TABLETOP, "stability", BLOCK, *QUICK, "--piles", "1", *files]
-        done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, text=True)
+        done = subprocess.run(words, stdout=full, stderr=subprocess.PIPE, encoding="utf-8")
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "Cannot print" in done.stderr
     assert "Cannot write /proc/p.csv" in done.stderr

@@ -36,7 +36,7 @@ LONE = ["lizards.count=1", "eggs.count=0"]
 @contextmanager
 def running(*words, cwd):
     """A command in a process group of its own, as a terminal starts it."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([*TABLETOP, *map(str, words), "--json"], cwd=cwd, process_group=0, **pipes) as run:
         try:
             yield run

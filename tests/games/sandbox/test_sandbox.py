@@ -102,3 +102,12 @@ def test_eggs_that_wait_to_be_placed_have_not_fallen():
     keys = ["eggs.by_hand=true", "physics.sleeping=false", "lizards.count=2", "eggs.count=2"]
     eggs = [piece for piece in simulate(load_scene(overrides=keys), 0.5)["pieces"] if piece["kind"] == "egg"]
     assert [(egg["end_mm"][2] < 15, egg["fallen"]) for egg in eggs] == [(True, False)] * 2
+
+
+@pytest.mark.usefixtures("needs_gl")
+def test_with_no_out_an_earlier_screenshot_is_kept(tmp_path):
+    (tmp_path / "screenshot.png").write_text("Mine")
+    done = tabletop("screenshot", "toy-blocks", "--size", "64x64", "--quality", "low", cwd=tmp_path)
+    assert "Wrote screenshot-2.png" in done.stdout
+    assert (tmp_path / "screenshot.png").read_text() == "Mine"
+    assert (tmp_path / "screenshot-2.png").read_bytes().startswith(b"\x89PNG")
