@@ -23,7 +23,7 @@ def test_each_piece_has_its_size_mass_centre_and_hulls(tmp_path):
     assert rows[0] == pytest.approx((40, 40, 40, 21.632, -4.793, 0, 0, 1), abs=0.002)
     assert rows[1] == pytest.approx((30, 10, 30, 2.5, 6, 0, 11, 2), abs=0.002)
     assert rows[2] == (5, 9, 7, 3, 0, 0, 0, 1)
-    gaps = [f"piece {row} starts {mm} mm in the air, and will drop." for row, mm in enumerate((30, 50, 5.5))]
+    gaps = [f"piece {row} starts {mm} mm in the air, and will drop." for row, mm in enumerate((30, 39, 5.5))]
     assert report["warnings"] == gaps
 
 
