@@ -61,7 +61,7 @@ def quit_from_the_pause_menu(window):
 def test_the_mouse_lifts_a_lizard_off_the_pile_and_the_score_rises(display):
     with Window([*TABLETOP, "play", "--players", "Ann,Bo", "--seed", "3"], display) as window:
         window.wait_for_title("Ann 0 · Bo 0")
-        (path,) = storage.recordings_folder().iterdir()
+        (path,) = storage.recordings_folder().glob("[!.]*.mcap")
         lizard, where = safest_in_sight(open_recording(path), window.size)
         window.lift(*where)
         wait_for(lambda: "Ann 1" in window.title or "Ann 2" in window.title, "Ann's score to rise", 30)
@@ -121,7 +121,7 @@ def test_the_keyboard_alone_starts_a_game_with_the_difficulty_players_and_eggs_c
         window.do("key", "Up", "Return", "shift+Tab", "Return")  # an egg fewer, and Hard
         window.do("key", *["Down"] * 7, "Right", "Return")
         window.wait_for_title("Careful bot 0 · Ann 0")
-        (path,) = storage.recordings_folder().iterdir()
+        (path,) = storage.recordings_folder().glob("[!.]*.mcap")
         scene = open_recording(path).setup.scene
         assert (scene.name, scene.eggs.count) == ("Hard", 14)
 
@@ -339,7 +339,8 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
         for step in range(1, 25):
             window.point(x, max(y - 9 * step, 1), 0.05)
         wait_for(lambda: "Learner 0" not in window.title, "the score to rise", 30)
-        assert not list(storage.recordings_folder().glob("*"))
+        (path,) = storage.recordings_folder().glob("[!.]*.mcap")
+        assert after_turns(path, 1).players == ("Learner",)
 
 
 def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_path, monkeypatch):
