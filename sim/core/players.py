@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sim.core.records import Player
 from sim.errors import InputError
-from sim.spelling import meant
+from sim.spelling import look_alike, meant, visible
 
 BOT_PREFIX = "bot:"
 MAX_NAME_LENGTH = 24
@@ -60,9 +60,8 @@ def seat_players(entries: Sequence[str], seats: Seating) -> list[Player]:
     for seat, player in enumerate(players):
         if player.bot and wanted[player.name.casefold()] > 1:
             players[seat] = player.replace(name=f"{player.name} {seat + 1}")
-    names = [player.name.casefold() for player in players]
     for player in players:
-        if names.count(player.name.casefold()) > 1:
+        if sum(look_alike(player.name, other.name) for other in players) > 1:
             raise InputError(f"Two players are called {player.name}. Give each a different name.")
     return players
 
@@ -74,21 +73,17 @@ def _player(entry: str, seats: Seating) -> Player:
             known = " or ".join(BOT_PREFIX + name for name in seats.bots)
             raise InputError(f"There is no bot called {bot[1].strip()!r}. Use {known}.")
         return Player(name=f"{kind.capitalize()} bot", bot=kind)
-    if _is_blank(entry):
+    if not visible(entry):
         raise InputError(
             f"A player has no name. Give each one a name, or a bot such as bot:{seats.opponent}."
         )
     return Player(name=persons_name(entry))
 
 
-def _is_blank(text: str) -> bool:
-    return all(unicodedata.category(letter) in ("Cf", "Zs") for letter in text)
-
-
 def persons_name(text: str) -> str:
     """Return a person's name in its standard form, or raise InputError if it is unfit to show."""
-    name = unicodedata.normalize("NFC", text.strip())
-    if _is_blank(name) or _BOT.match(name):
+    name = visible(text)
+    if not name or _BOT.match(name):
         raise InputError("A person needs a name, which does not start with bot:.")
     if len(name) > MAX_NAME_LENGTH:
         raise InputError(

@@ -12,7 +12,7 @@ from sim.errors import InputError
 from sim.live.protocol import Hello, HostMessage, Person
 from sim.net import limits
 from sim.net.keys import digest_of
-from sim.spelling import look_alike, visible
+from sim.spelling import look_alike
 
 GUEST = "guest"  # in a list of players, a seat for someone who joins
 
@@ -100,7 +100,7 @@ class Roster:
 
     def admit(self, hello: Hello, send: Callable[[HostMessage], None]) -> Member:
         """Add a guest, or raise InputError with the reason why there is no place for them."""
-        name, ticket = persons_name(visible(hello.name)), digest_of(hello.ticket)
+        name, ticket = persons_name(hello.name), digest_of(hello.ticket)
         seat = None if hello.watching else self._seat_kept_for(name, ticket)
         if seat is None:
             if twin := self._name_like(name):
