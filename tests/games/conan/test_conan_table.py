@@ -276,9 +276,12 @@ def test_the_format_2_sample_of_free_mode_keeps_its_spare_and_resumes():
 @pytest.mark.parametrize(("kind", "count"), [("gem", 3), ("token", 6), ("item", 6), ("tile", 4)])
 def test_in_free_mode_pieces_stack_and_the_stack_stands_awake(kind, count):
     with session_of(scene=SCENE.replace(referee=False)) as session:
-        names = [name for name in LAYOUT.names(kind) if name in session.checkpoint.pieces][:count]
+        laid, is_card = session.checkpoint.pieces, kind == "item"
+        names = [name for name in LAYOUT.names(kind) if name in laid]
+        # Cards come off the top of the deck and stay face down, so that each keeps its name.
+        names = sorted(names, key=lambda name: -laid[name][2] * is_card)[:count]
         for name in names:
-            drag(session, name, at(600, 0, 100))
+            drag(session, name, at(600, 0, 100, roll=180 * is_card))
         stack = {name: session.checkpoint.pieces[name] for name in names}
     places, height = np.array([*stack.values()])[:, :3], np.ptp(LAYOUT.shape_of(names[0]).corners()[:, 2])
     assert np.diff(places[:, 2]) == pytest.approx([height] * (count - 1), abs=0.2)
