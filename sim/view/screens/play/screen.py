@@ -50,6 +50,7 @@ from sim.view.ui import pages
 from sim.view.ui.settings_page import SettingsPages
 from sim.view.ui.widgets import GOLD, INK, Layer, Pill
 
+_MOST_SETUP_FRAMES = 3600  # that wait to be shown, so that no host can fill a guest's memory with them
 _MESSAGE_S = 5.0
 _FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
 
@@ -190,7 +191,7 @@ class PlayScreen:
 
     def _handle(self, message: HostMessage) -> None:
         match message:
-            case SetupFrame(poses):
+            case SetupFrame(poses) if len(self._lapse.frames) < _MOST_SETUP_FRAMES:
                 self._lapse.frames.append(poses)
             case EarlierMoves(moves):
                 self._slow_motion.start_from(moves)

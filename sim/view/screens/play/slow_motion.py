@@ -1,4 +1,4 @@
-"""Keeps every move of a game, and shows any of them again slowly. Needs no Panda3D."""
+"""Keeps the moves of a game, and shows any of them again slowly. Needs no Panda3D."""
 
 from collections import deque
 
@@ -13,6 +13,7 @@ from sim.replay.excerpt import first_motion
 
 _SPEED = 0.3
 _LEAD_IN = ticks(0.3)  # shown before the first piece moves
+_KEPT_MOVES, _KEPT_EVENTS = 10_000, 1000  # the latest, so that no host can fill a guest's memory with them
 
 
 class SlowMotion:
@@ -24,7 +25,7 @@ class SlowMotion:
         self._present: Checkpoint | None = None
         self._clips: deque[Clip] = deque(maxlen=KEPT_CLIPS)
         self._unpacked: list[Array] = []
-        self._events: list[Event] = []
+        self._events: deque[Event] = deque(maxlen=_KEPT_EVENTS)
         self._index: int | None = None
         self._frames: Array = np.empty(0)
         self._position = 0.0
@@ -66,9 +67,13 @@ class SlowMotion:
         if self._present:
             self.moves.append(PlayedMove(self._present, caption_of(self._events), tuple(self._clips)))
         self.moves = [move for move in self.moves if move.start.moves < checkpoint.moves]
+        if len(self.moves) > _KEPT_MOVES:
+            del self.moves[:-_KEPT_MOVES]
+            self.stop()
         if self._index is not None and self._index >= len(self.moves):
             self.stop()
-        self._present, self._events = checkpoint, []
+        self._present = checkpoint
+        self._events.clear()
         self._clips.clear()
 
     def show(self, number: int) -> bool:
