@@ -1,6 +1,6 @@
 """A table with no referee, where any piece may be picked up. A move ends when all is at rest again."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from sim.core.game import Move, SetupObserver
 from sim.core.inputs import Edit, Input
 from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Event, Player
-from sim.core.table_edits import TableEditor, TableState
+from sim.core.table_edits import TableEditor, TableState, traded
 from sim.engine.fingers import Fingers
 from sim.engine.geometry import pose
 from sim.engine.inputs import Hold
@@ -24,6 +24,30 @@ def off_the_table(world: World) -> set[str]:
     return {piece.name for piece in world.layout.moving if world.pose_of(piece.name)[2] < 0}
 
 
+class FreeFingers(Fingers):
+    """Fingers that carry groups, and carry on when a piece in hand trades places with another."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world, takes_groups=True)
+        self._former_names: set[str] = set()
+
+    def steer(self, hold: Hold | None) -> str | None:
+        """Follow a hold, which may have been sent before its player heard of a trade."""
+        if not self.held:
+            self._former_names.clear()
+        elif hold and hold.piece in self._former_names:
+            hold = hold.replace(piece=self.held)
+        return super().steer(hold)
+
+    def trade(self, pair: tuple[str, str]) -> None:
+        """Carry whichever of two pieces has taken the place of one in hand."""
+        if self._hold:
+            self._former_names.add(self._hold.piece)
+            self._hold = self._hold.replace(piece=traded(self._hold.piece, pair))
+            self._in_hand = [traded(name, pair) for name in self._in_hand]
+            self._taken_from = {traded(name, pair): at for name, at in self._taken_from.items()}
+
+
 class FreeMove:
     """A move with no rules: it lasts from an edit or a piece's lifting until all is at rest again."""
 
@@ -34,7 +58,7 @@ class FreeMove:
         self.result: Checkpoint | None = None
         self.under_way = False
         self._start = start
-        self.fingers = Fingers(world, takes_groups=True)
+        self.fingers = FreeFingers(world)
         self._editor = TableEditor(world, TableState.of(start))
         self._put_back: set[str] = set()
         self._hold: Hold | None = None
@@ -46,7 +70,7 @@ class FreeMove:
         if not isinstance(given, Edit):
             self._hold = given if isinstance(given, Hold) else None
         elif given != self._given:  # an input lasts until the next, but an edit is made once
-            events.append(self._editor.apply(given))
+            events = self._edit(given)
         self._given = given
         if self._hold and not (self._hold.letting_go or self.fingers.held):
             self._editor.bring_in(self._hold)
@@ -62,6 +86,9 @@ class FreeMove:
             done, state = self._start.moves + 1, self._editor.state().to_json()
             self.result = Checkpoint(moves=done, turns=done, pieces=self.world.snapshot(), state=state)
         return events
+
+    def _edit(self, edit: Edit) -> list[Event]:
+        return [self._editor.apply(edit)]
 
     def _put_back_a_lost_piece(self) -> bool:
         """Put back one piece that has left the table, above where it was, and say whether there was one."""
@@ -86,11 +113,10 @@ class FreeTable:
 
     bot_pause_s = 0.0
 
-    def __init__(self, layout: Layout, laid: Snapshot, life: Mapping[str, int] | None = None) -> None:
-        """`life` is the count of each piece that starts with a life counter."""
+    def __init__(self, layout: Layout, laid: Snapshot, state: TableState | None = None) -> None:
         self.layout = layout
         self._laid = laid
-        self._state = TableState(life=dict(life or {}))
+        self._state = state or TableState()
 
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
         """Return a checkpoint with the pieces as they were laid. The players are ignored."""
@@ -145,3 +171,5 @@ class FreeTable:
         state = TableState.of(checkpoint)
         if not {*state.locked, *state.life} <= checkpoint.pieces.keys():
             raise ValueError("a lock or a life counter is on no piece")
+        if not set(state.undecided) <= checkpoint.pieces.keys():
+            raise ValueError("an undecided card is not on the table")

@@ -1,7 +1,7 @@
 """Changes a free table in other ways than by carrying: adds, deletes and locks pieces, and counts life."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +17,7 @@ from sim.engine.world import World
 from sim.frozen import Frozen
 
 EDITED = "edited"  # the kind of the event that answers an edit, whether or not it changed anything
+TRADED = "traded"  # the kind of the event that names two pieces which have traded places
 
 
 class TableState(Frozen):
@@ -25,6 +26,7 @@ class TableState(Frozen):
     locked: tuple[str, ...] = ()
     life: dict[str, Life] = Field(default_factory=dict)  # of each piece that has a counter
     snapping: bool = True
+    undecided: tuple[str, ...] = ()  # cards that nobody has seen, each of which may turn out to be any other
 
     @classmethod
     def of(cls, checkpoint: Checkpoint) -> Self:
@@ -36,6 +38,11 @@ class TableState(Frozen):
         return self.model_dump(mode="json", exclude_defaults=True)
 
 
+def traded(name: str, pair: Sequence[str]) -> str:
+    """Return the piece that is in a piece's place once a pair have traded places."""
+    return dict(zip(pair, reversed(pair), strict=True)).get(name, name)
+
+
 class TableEditor:
     """Makes one move's edits in its world. Whatever in an edit makes no sense is passed over."""
 
@@ -43,6 +50,7 @@ class TableEditor:
         """Lock the pieces that are locked as the move starts."""
         self.has_edited = False
         self.deleted: set[str] = set()
+        self.undecided = set(start.undecided)
         self._world = world
         self._life, self._snapping = dict(start.life), start.snapping
         for name in dict.fromkeys(start.locked):
@@ -51,7 +59,22 @@ class TableEditor:
     def state(self) -> TableState:
         """Return the state as it is now."""
         life = {name: self._life[name] for name in sorted(self._life.keys() & self._in_play())}
-        return TableState(locked=tuple(sorted(self._world.locked)), life=life, snapping=self._snapping)
+        locked, undecided = sorted(self._world.locked), sorted(self.undecided & self._in_play())
+        return TableState(
+            locked=tuple(locked), life=life, snapping=self._snapping, undecided=tuple(undecided)
+        )
+
+    def trade(self, pair: tuple[str, str]) -> None:
+        """Make two pieces trade places. A lock or a life counter stays in its place."""
+        world = self._world
+        locked = [name for name in pair if name in world.locked]
+        for name in locked:
+            world.unlock(name)
+        for name, at in [(traded(name, pair), world.pose_of(name)) for name in pair]:
+            world.place(name, at)
+        for name in locked:
+            world.lock(traded(name, pair))
+        self._life = {traded(name, pair): life for name, life in self._life.items()}
 
     def apply(self, edit: Edit) -> Event:
         """Make an edit, and return an event that names the pieces and says what changed, if anything did."""

@@ -3,6 +3,8 @@
 from collections import deque
 from collections.abc import Iterator
 
+from sim.core.records import Event
+from sim.core.table_edits import TRADED
 from sim.engine.geometry import interpolate
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.live.protocol import Frame, HostMessage, MoveStarted
@@ -26,8 +28,8 @@ class Playout:
 
     def add(self, message: HostMessage, now: float) -> None:
         """Add a message that has just arrived."""
-        if isinstance(message, MoveStarted):
-            self._last = None
+        if isinstance(message, MoveStarted) or (isinstance(message, Event) and message.kind == TRADED):
+            self._last = None  # no piece travels from the last frame to the next
         if not isinstance(message, Frame):
             self._waiting.append((self._due, message))
             return

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.core.table_edits import traded
 from sim.engine.geometry import (
     IDENTITY,
     Array,
@@ -102,6 +103,13 @@ class Carrier:
         """Forget the piece that is held and any press, without telling the simulation."""
         self.held = self.pointed = self._press = self._pressed_at = self._hold = None
         self._ring.show(None)
+
+    def trade(self, pair: Sequence[str]) -> None:
+        """Carry, or go on pressing, whichever of two pieces has taken the other's place."""
+        self.held, self.pointed = (name and traded(name, pair) for name in (self.held, self.pointed))
+        self._group = self._group._replace(along=tuple(traded(name, pair) for name in self._group.along))
+        if self._press and self._press.piece:
+            self._press = self._press._replace(piece=traded(self._press.piece, pair))
 
     def pause(self) -> None:
         """Forget any press, but keep the piece that is held: the next click sets it down."""

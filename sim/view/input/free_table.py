@@ -8,6 +8,7 @@ from panda3d.core import NodePath
 
 from sim.core.inputs import MAX_LIFE, Delete, Lock, SetLife, SetSnapping
 from sim.core.records import Checkpoint, Event
+from sim.core.table_edits import TRADED, traded
 from sim.engine.geometry import Array, from_degrees
 from sim.engine.inputs import MAX_GROUP
 from sim.live.protocol import Frame
@@ -109,8 +110,11 @@ class FreeTableControls(PlayControls):
             node.show() if self.context.is_yours() else node.hide()
 
     def hear(self, event: Event) -> None:
-        """Show the event's text."""
+        """Show the event's text, and follow pieces that have traded places."""
         self._sender.hear(event)
+        if event.kind == TRADED and self._layout.rows.keys() >= set(event.pieces):
+            self.carrier.trade(event.pieces)
+            self.selection.choose([traded(name, event.pieces) for name in self.selection.pieces])
         if event.text:
             self.context.say(event.text, INK)
 

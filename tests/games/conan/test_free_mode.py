@@ -139,3 +139,49 @@ def test_an_added_die_is_thrown_and_cannot_be_deleted_as_it_rolls():
         session.step(Throw(dice=("die:Y1",)))
         assert "success" in play_input(session, Delete(delete=(ROWS["die:Y1"],)))[-1]
         assert {"die:R8", "die:Y1"} <= session.checkpoint.pieces.keys()
+
+
+DECK = sorted(TableState.of(START).undecided, key=lambda name: -START.pieces[name][2])
+
+
+def after(secret, start, *inputs):
+    """Play one move as a window would that never hears of a trade."""
+    move = start_game(SCENE, secret, LAYOUT).begin(start)
+    with move.world:
+        for tick in range(900):
+            move.tick(inputs[min(tick // 20, len(inputs) - 1)])
+            if move.result:
+                return move.result
+    raise AssertionError("the move did not end")
+
+
+def carrying(card, x, rotation):
+    hold = Hold(piece=card, at=(x, START.pieces[card][1], 40, *rotation))
+    return hold, hold, hold.replace(letting_go=True)
+
+
+def test_where_the_cards_lie_does_not_foretell_which_is_turned_up():
+    x = START.pieces[DECK[0]][0]
+    dealt = after(0, START, *carrying(DECK[0], x + 40, (0, 1, 0, 0)))
+    dealt = after(0, dealt, Lock(lock=tuple(ROWS[name] for name in DECK[1:]), on=True))
+    seen = set()
+    for secret in range(5):
+        end = after(secret, dealt, *carrying(DECK[0], x + 70, (0, 0, 0, 1)))
+        state = TableState.of(end)
+        (card,) = set(DECK) - set(state.undecided)
+        assert end.pieces[card][0] == pytest.approx(x + 70, abs=2) and abs(end.pieces[card][6]) > 0.99
+        assert state.locked == state.undecided
+        assert sorted(end.pieces[name] for name in state.locked) == sorted(dealt.pieces[n] for n in DECK[1:])
+        seen.add(card)
+    assert len(seen) > 2
+    hidden = after(0, end, *carrying(card, x + 70, (0, 1, 0, 0)))
+    assert abs(after(1, hidden, *carrying(card, x + 70, (0, 0, 0, 1))).pieces[card][6]) > 0.99
+
+
+def test_nobody_can_choose_which_unseen_card_is_deleted():
+    ends = [after(secret, START, Delete(delete=(ROWS[DECK[0]],))) for secret in range(5)]
+    gone = [START.pieces.keys() - end.pieces.keys() for end in ends]
+    assert all(len(each) == 1 for each in gone) and len(set().union(*gone)) > 2
+    for end in ends:
+        top = max(end.pieces[name][2] for name in TableState.of(end).undecided)
+        assert top == pytest.approx(START.pieces[DECK[1]][2], abs=0.3)

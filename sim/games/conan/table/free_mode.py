@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from sim.core.free_table import FreeMove, FreeTable
-from sim.core.inputs import Edit, Input, Throw
+from sim.core.inputs import Delete, Edit, Input, Throw
 from sim.core.records import Checkpoint, Event
-from sim.engine.geometry import pose
-from sim.engine.layout import Layout, Snapshot
+from sim.core.table_edits import TRADED, TableState, traded
+from sim.engine.geometry import Array, pose, rotate, rotation_between, vector
+from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.sparse_world import SparseWorld
 from sim.games.conan.rules.roster import Roster, plural
 from sim.games.conan.schema.scene import ConanScene
@@ -19,10 +20,15 @@ from sim.games.conan.table.places import Places
 from sim.games.conan.table.spares import REINFORCEMENT_TOKEN, original
 
 DICE_OF_A_COLOUR = 7  # a row of the rack
+_TURNING_UP = -0.5  # the upward part of a face's normal once a card has turned 60° from face down
 
 
 class FreeConanMove(FreeMove):
-    """A move in free mode, in which the player may move any piece or throw dice."""
+    """A move in free mode, in which the player may move any piece or throw dice.
+
+    Every window is told where each card lies. So that this foretells nothing, a card of the deck is
+    decided only as it is first turned up, by trading places with a random one that nobody has seen.
+    """
 
     def __init__(
         self, scene: ConanScene, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
@@ -31,6 +37,7 @@ class FreeConanMove(FreeMove):
         self._faces, self._sparse_world, self._rng = scene.dice.by_letter, world, rng
         self._throwing: Iterator[list[Event]] | None = None
         self._has_thrown = False
+        self._poses_before = world.poses
 
     def tick(self, given: Input | None) -> list[Event]:
         """Advance by one tick, playing out a throw of dice if one is asked for or under way.
@@ -40,12 +47,57 @@ class FreeConanMove(FreeMove):
         if isinstance(given, Throw) and not (self._throwing or self.fingers.held):
             there = set(self.world.layout.names(DIE)).intersection(self.world.present, given.dice)
             self._throwing = self._throw(sorted(there)) if there else None
+        trades = self._decide([name for name in sorted(self._editor.undecided) if self._is_turning_up(name)])
+        self._poses_before = self.world.poses
         if self._throwing and (events := next(self._throwing, None)) is not None:
             self.under_way = self._has_thrown = True
             self.world.tick()
-            return events
+            return trades + events
         self._throwing = None
-        return super().tick(None if self._has_thrown and isinstance(given, Edit) else given)
+        return trades + super().tick(None if self._has_thrown and isinstance(given, Edit) else given)
+
+    def _edit(self, edit: Edit) -> list[Event]:
+        if not isinstance(edit, Delete):
+            return super()._edit(edit)
+        rows = self.world.layout.rows  # The tray shows which card has come back, so a deleted one is decided.
+        names = [name for name in sorted(self.world.present) if rows[name] in edit.delete]
+        trades = self._decide([name for name in names if name in self._editor.undecided])
+        for trade in trades:
+            names = [traded(name, trade.pieces) for name in names]
+        return trades + super()._edit(Delete(delete=tuple(rows[name] for name in names)))
+
+    def _is_turning_up(self, card: str) -> bool:
+        return bool(rotate(self.world.pose_of(card)[3:], np.array([0.0, 0.0, 1.0]))[2] > _TURNING_UP)
+
+    def _decide(self, cards: list[str]) -> list[Event]:
+        """Put a random undecided card in the place of each of these, and return an event for each trade."""
+        world, undecided, events = self.world, self._editor.undecided, []
+        while cards:
+            choices = sorted(undecided & {*world.present, *world.locked})
+            card, *cards = cards
+            if card not in choices:
+                continue
+            pair = card, choices[self._rng.integers(len(choices))]
+            undecided.remove(pair[1])
+            if pair[1] != card:
+                self._trade(pair)
+                cards = [traded(name, pair) for name in cards]
+                events.append(Event(kind=TRADED, pieces=pair))
+        return events
+
+    def _trade(self, pair: tuple[str, str]) -> None:
+        """Make two cards trade places, and go on moving as the other did."""
+        world, rows = self.world, [self.world.layout.rows[name] for name in pair]
+        self._editor.trade(pair)
+        self.fingers.trade(pair)
+        before: Array = self._poses_before.copy()
+        before[rows] = before[rows[::-1]]
+        self._poses_before = before
+        for name, row in zip(pair, rows, strict=True):
+            now, was = world.pose_of(name), pose(before[row, :3], before[row, 3:])
+            if name not in world.locked:
+                shift, turn = np.subtract(now[:3], was[:3]), rotation_between(was[3:], now[3:])
+                world.set_velocity(name, vector(shift * TICKS_PER_SECOND), vector(turn * TICKS_PER_SECOND))
 
     def _throw(self, names: list[str]) -> Iterator[list[Event]]:
         for name in self.world.layout.names(DIE):  # clear the tray, as a player would
@@ -76,7 +128,8 @@ class FreeConan(FreeTable):
         units = (unit for units in roster.units.values() for unit in units)
         life = {named(MODEL, unit): roster.profiles[unit].life for unit in units}
         counted = {name: count for name, count in life.items() if count > 1}
-        super().__init__(layout, laid | _reinforcements(scene, layout, laid), counted)
+        start = TableState(life=counted, undecided=tuple(sorted(deck)))
+        super().__init__(layout, laid | _reinforcements(scene, layout, laid), start)
         self._scene, self._seed = scene, seed
 
     def begin(self, checkpoint: Checkpoint) -> FreeConanMove:
