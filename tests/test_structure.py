@@ -43,6 +43,23 @@ def test_the_fingerprint_follows_all_code_that_decides_a_result(tmp_path, source
     assert (source_digest(copy) != source_digest(PACKAGE)) == counts
 
 
+def test_the_fingerprint_ignores_comments_docstrings_and_layout(tmp_path):
+    def digest(source):
+        (tmp_path / "module.py").write_bytes(source)
+        return source_digest(tmp_path)
+
+    plain = digest(b"def f(x):\n    return x + 1\n")
+    assert (
+        digest(b'"""A module."""\r\ndef f(x):\r\n    """Add."""\r\n    return (x + 1)  # One.\r\n') == plain
+    )
+    assert digest(b"def f(x):\n    return x + 2\n") != plain
+
+
+def test_no_folder_has_over_20_files():
+    folders = [PACKAGE, *(path.parent for path in PACKAGE.rglob("*/__init__.py"))]
+    assert [folder for folder in folders if len(list(folder.glob("*.py"))) > 20] == []
+
+
 def test_a_changed_copy_forgets_what_was_worked_out_for_the_original():
     layout = lay_out(load_scene(overrides=["lizards.count=2", "eggs.count=0"]))
     assert "lizard-02" in layout.rows

@@ -7,9 +7,8 @@ import numpy as np
 
 from sim.api.values import Contact
 from sim.core.stillness import never_sleeping
-from sim.engine.contact import Push
+from sim.engine.backend import ContactForce
 from sim.engine.geometry import vector
-from sim.engine.sparse_world import SparseWorld
 from sim.engine.world import World
 
 _WEIGHING_TICKS = 5  # for contacts to take up their load
@@ -21,9 +20,9 @@ def contacts_in(world: World) -> list[Contact]:
 
     A world that has not yet been stepped, or that solves only what moves, is weighed in a copy.
     """
-    pushes = world.pushes() if world.stepped and not isinstance(world, SparseWorld) else _weighed(world)
+    pushes = world.contact_forces() if world.backend.knows_forces else _weighed(world)
     fixed = world.layout.fixed_names
-    by_pair: dict[tuple[str, str], list[Push]] = defaultdict(list)
+    by_pair: dict[tuple[str, str], list[ContactForce]] = defaultdict(list)
     for push in pushes:
         a, b = sorted((push.a, push.b), key=lambda name: (name in fixed, name))
         by_pair[a, b].append(push)
@@ -35,17 +34,17 @@ def as_felt_by_b(contact: Contact) -> Contact:
     return Contact(contact.b, contact.a, contact.at_mm, vector(np.negative(contact.force_n)))
 
 
-def _weighed(world: World) -> list[Push]:
+def _weighed(world: World) -> list[ContactForce]:
     """Return the forces in a copy of a world, between those pieces that stay where they are."""
     start = world.snapshot()
     with World(never_sleeping(world.layout), start) as twin:
         for _ in range(_WEIGHING_TICKS):
             twin.tick()
         moved = {name for name, at in start.items() if math.dist(at[:3], twin.pose_of(name)[:3]) > _STILL_MM}
-        return [push for push in twin.pushes() if moved.isdisjoint((push.a, push.b))]
+        return [push for push in twin.contact_forces() if moved.isdisjoint((push.a, push.b))]
 
 
-def _summed(a: str, b: str, pushes: list[Push]) -> Contact:
+def _summed(a: str, b: str, pushes: list[ContactForce]) -> Contact:
     forces = np.array([np.multiply(push.force_n, 1 if push.a == a else -1) for push in pushes])
     sizes = np.linalg.norm(forces, axis=1)
     centre = np.average([push.at_mm for push in pushes], axis=0, weights=sizes if sizes.any() else None)

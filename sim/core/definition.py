@@ -11,7 +11,7 @@ from sim.core.metrics import GameMetrics, GameResult, PileMetrics, Specimen
 from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.players import Seating
 from sim.core.records import Checkpoint, Player
-from sim.engine.layout import Layout
+from sim.engine.layout import Arrangement, Layout
 from sim.engine.world import World
 from sim.errors import InputError
 from sim.scene.schema import Scene
@@ -75,6 +75,10 @@ class ResultsTable(NamedTuple):
     footer: str = ""
 
 
+def _stacks(scene: Scene) -> Arrangement:
+    return Arrangement.STACKS
+
+
 def _no_seats(scene: Scene) -> None:
     return None
 
@@ -107,6 +111,8 @@ class GameDef(Generic[SceneType]):
     fits: Callable[[SceneType, Layout], bool]
     # Makes the game of a scene, a layout and a seed.
     start: Callable[[SceneType, Layout, int], Game]
+    # Says how a scene's pieces lie, which decides how they are solved.
+    arrangement: Callable[[SceneType], Arrangement] = _stacks
     # Gives a scene's seats and bots, or None if it has no referee.
     seating: Callable[[SceneType], Seating | None] = _no_seats
     # Adds the spare pieces that people may bring onto a table with no referee. `fits` must accept them.
@@ -132,7 +138,12 @@ class GameDef(Generic[SceneType]):
 
 def lay_out(scene: Scene) -> Layout:
     """Return the layout of any game's scene."""
-    return registry.definition(scene.game).lay_out(scene)
+    return arranged_for(scene, registry.definition(scene.game).lay_out(scene))
+
+
+def arranged_for(scene: Scene, layout: Layout) -> Layout:
+    """Return a layout with the arrangement that the scene's game gives it."""
+    return layout.replace(arrangement=registry.definition(scene.game).arrangement(scene))
 
 
 def lay_out_for_play(scene: Scene) -> Layout:

@@ -135,7 +135,7 @@ class TableEditor:
         reach = {name: by_shape[layout.by_name[name].shape] for name in world.present}
         places = {name: world.pose_of(name)[:3] for name in world.present}
         world.remove(*names)
-        world.wake_pieces(  # which may have lain on them
+        world.wake(  # These may have lain on the deleted pieces.
             other
             for other in world.present
             if any(math.dist(places[name], places[other]) < reach[name] + reach[other] for name in names)

@@ -18,15 +18,15 @@ from sim.engine.geometry import (
     vector,
 )
 from sim.engine.inputs import Hold
-from sim.engine.layout import TICKS_PER_SECOND, Snapshot, ticks
+from sim.engine.layout import Snapshot, ticks
 from sim.engine.world import World
 
-_GAIN_PER_S = 30.0  # each tick closes half of the remaining distance
+_GAIN_PER_S = 30.0  # Each tick closes half of the remaining distance.
 _SPEED_MM_S = 1100.0
 _LOWERING_MM_S = 330.0
 _SPIN_RAD_S = 12.0
 _ARRIVED_MM = 2.0
-_RISE_FIRST_MM = 3.0  # a piece that is lower than this goes straight up, clear of its neighbours
+_RISE_FIRST_MM = 3.0  # A piece this far below its goal first goes straight up, to clear its neighbours.
 _MAX_CATCH_UP_TICKS = ticks(1.5)
 _MAX_LOWERING_TICKS = ticks(1.5)
 
@@ -46,7 +46,7 @@ class Fingers:
         self._takes_groups = takes_groups
         self._hold: Hold | None = None
         self._taken_from: Snapshot = {}
-        self._in_hand: list[str] = []  # the lowest first, which is the order in which a stack lands
+        self._in_hand: list[str] = []  # The lowest is first, since a stack lands in that order.
         self._catching_up = self._lowering = 0
 
     @property
@@ -116,7 +116,6 @@ class Fingers:
         velocity = capped(velocity, _SPEED_MM_S)
         if self._lowering:
             velocity[2] = -_LOWERING_MM_S
-        rate = world.steps * TICKS_PER_SECOND or math.inf
-        # What gravity takes from the mean speed over the substeps of one tick.
-        velocity[2] += world.layout.physics.gravity_mm_s2 * (1 / TICKS_PER_SECOND + 1 / rate) / 2
+        # The piece falls freely during the tick, so it starts upwards by as much as gravity will take.
+        velocity[2] += world.layout.physics.gravity_mm_s2 * world.backend.mean_fall_s
         world.set_velocity(name, vector(velocity), vector(capped(rotation * _GAIN_PER_S, _SPIN_RAD_S)))

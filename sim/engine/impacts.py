@@ -8,9 +8,9 @@ from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.engine.world import World
 
-_FAINTEST_MM_S = 30.0  # a smaller change of speed is a pile shifting its weight
-_TELEPORT_MM_S = 4000.0  # faster than a fall to the floor, so the piece was placed afresh
-_RINGING_TICKS = 4  # for which a piece that has struck something is not heard again
+_FAINTEST_MM_S = 30.0  # A smaller change of speed is only a pile shifting its weight.
+_TELEPORT_MM_S = 4000.0  # No fall is so fast, so a faster piece has been placed afresh.
+_RINGING_TICKS = 4  # A piece that has struck something is not heard again for this long.
 _MOST_AT_ONCE = 4
 
 
@@ -25,7 +25,7 @@ class Impact(NamedTuple):
 class ImpactDetector:
     """Finds impacts from each piece's change of momentum over a tick, less gravity's part.
 
-    Bullet's own figures are for the last substep of a tick alone, and so miss most bounces.
+    An engine's contact forces are for the last substep of a tick alone, and so miss most bounces.
     """
 
     def __init__(self, world: World) -> None:

@@ -9,7 +9,7 @@ from sim.engine.geometry import Pose, Vector
 from sim.engine.layout import MAX_PIECES
 from sim.frozen import Frozen
 
-MAX_GROUP = 100  # pieces that one input acts on
+MAX_GROUP = 100  # One input acts on at most this many pieces.
 
 # Many pieces go by their rows in `Layout.rows`, which keeps an input small however long their names are.
 Row = Annotated[int, Field(ge=0, lt=MAX_PIECES)]
@@ -19,12 +19,12 @@ Rows = Annotated[tuple[Row, ...], Field(max_length=MAX_GROUP)]
 class PincherCommand(NamedTuple):
     """Where the player wants the pincher."""
 
-    x: float  # of the point between the tips, in mm
+    x: float  # These three give the point between the tips, in mm.
     y: float
     z: float
-    yaw_deg: float  # the heading of a limb that the jaws would straddle
-    gap_mm: float  # between the tips; 0 squeezes
-    tilt_deg: float = 0  # from upright, about the tips; above 0 the hinge leans towards the heading
+    yaw_deg: float  # The jaws would straddle a limb that lies along this heading.
+    gap_mm: float  # The tips are this far apart. At 0 they squeeze.
+    tilt_deg: float = 0  # The pincher leans about its tips, towards the heading if this is positive.
 
     @property
     def tip(self) -> Vector:
@@ -61,6 +61,6 @@ class Hold(Frozen):
 
     piece: str
     at: Pose
-    letting_go: bool = False  # take it there, lower it until it touches, and release it
-    along: Rows = ()  # these keep their places round it, and turn with it about the vertical
-    copy_of: Rows = ()  # the piece and those along with it are brought in arranged as these lie
+    letting_go: bool = False  # The fingers take it there, lower it until it touches, and release it.
+    along: Rows = ()  # These pieces keep their places round it, and turn with it about the vertical.
+    copy_of: Rows = ()  # The piece and those along with it are brought in as copies of how these lie.

@@ -1,6 +1,7 @@
 """Everything that a world is built from, as plain data: pieces, materials and solver settings."""
 
 from collections.abc import Iterable
+from enum import StrEnum
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -13,9 +14,9 @@ from sim.engine.visual_mesh import MAX_LAYOUT_PIXELS, VisualMesh
 from sim.frozen import Frozen
 
 TICKS_PER_SECOND = 60
-MAX_SUBSTEPS = 256  # in a tick
+MAX_SUBSTEPS = 256  # No tick has more.
 MAX_PIECES = 2000
-MAX_LAYOUT_BYTES = 30_000_000  # as JSON, so that a recording's first message can hold it
+MAX_LAYOUT_BYTES = 30_000_000  # A recording's first message must be able to hold the layout as JSON.
 TABLE = "table"
 JAWS = ("jaw-1", "jaw-2")
 
@@ -23,7 +24,7 @@ Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Mass = Annotated[float, Field(ge=0.001, le=1e6)]
 Factor = Annotated[float, Field(ge=0, le=100)]
 
-# Where each moving piece lies at rest. With the layout, all that is needed to build a world.
+# The pose of each moving piece at rest. A world can be built from a layout and a snapshot alone.
 Snapshot = dict[str, Pose]
 
 
@@ -32,11 +33,22 @@ def ticks(seconds: float) -> int:
     return round(seconds * TICKS_PER_SECOND)
 
 
+class Arrangement(StrEnum):
+    """How the pieces lie on the table, which decides how a back end solves them."""
+
+    # Anything may be stacked, and must stand true. Accuracy comes first.
+    STACKS = "stacks"
+    # Loose pieces lie tangled, and a few of them are stirred at a time. Speed comes first.
+    HEAP = "heap"
+    # Most pieces lie apart, as on a game board. Each is solved as in stacks, but only once it is disturbed.
+    SPREAD = "spread"
+
+
 class Physics(Frozen):
     """Gravity, and the solver's settings that trade accuracy for speed."""
 
     gravity_mm_s2: Annotated[float, Field(ge=0, le=100_000)] = 9810
-    # More substeps or iterations make contacts stiffer, at a proportional cost in time. None: as needed.
+    # More substeps or iterations make contacts stiffer, at a proportional cost. None means as needed.
     steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] | None = None
     solver_iterations: Annotated[int, Field(ge=1, le=1000)] | None = None
     # Above 0, no piece goes farther than this in a substep, and `steps_per_second` is only a ceiling.
@@ -59,7 +71,7 @@ class Material(Frozen):
     friction: Annotated[float, Field(ge=0, le=10)] = 0.5
     restitution: Annotated[float, Field(ge=0, le=1)] = 0.2
     density_g_cm3: Annotated[float, Field(ge=0.01, le=25)] = 1.0
-    # The lever by which the surface resists rolling and spinning; at 0 a ball rolls for ever.
+    # The rolling resistance coefficient: the resisting torque over the normal force. At 0 a ball never stops.
     rolling_friction_mm: Annotated[float, Field(ge=0, le=10)] = 0
     # The rate at which spin dies away, even in the air. No built-in scene has any.
     spin_damping_per_s: Annotated[float, Field(ge=0, le=30)] = 0
@@ -77,7 +89,7 @@ class PincherSettings(Frozen):
 class PincherBuild(PincherSettings):
     """The pincher's limits, with the shape and material of its jaws."""
 
-    shape: str  # of one jaw, hanging from its hinge at the origin
+    shape: str  # This is the shape of one jaw, which hangs from its hinge at the origin.
     material: str
 
 
@@ -95,7 +107,7 @@ class Stretch(Frozen):
     up: Factor = 1
     level_mm: float = 0
     above_level: Factor = 1
-    band_mm: PositiveFloat | None = None  # only so much above the level is scaled; the rest rides on it
+    band_mm: PositiveFloat | None = None  # Only this band above the level is scaled. The rest is shifted.
     dome: Dome | None = None
 
     def apply(self, points: Array) -> Array:
@@ -132,16 +144,17 @@ class Piece(Frozen):
     kind: str
     shape: str
     material: str
-    look: Visual | None = None  # None: drawn as part of another piece
+    look: Visual | None = None  # A piece with no look is drawn as part of another.
     fixed_at: Pose | None = None
-    mass_g: Mass | None = None  # None: that of its volume, at its material's density
-    spare: bool = False  # it is not in the scene, and is there for a player to add to a free table
+    mass_g: Mass | None = None  # With None, the mass follows from the volume and the density.
+    spare: bool = False  # A spare is not in the scene, and is there for a player to add to a free table.
 
 
 class Layout(Frozen):
     """The pieces of a scene, with the shapes, materials and settings needed to simulate and draw them."""
 
     physics: Physics
+    arrangement: Arrangement = Arrangement.STACKS
     materials: dict[str, Material]
     shapes: dict[str, Shape]
     pieces: Annotated[tuple[Piece, ...], Field(max_length=MAX_PIECES + 1)]
@@ -163,11 +176,6 @@ class Layout(Frozen):
         if len(self.by_name) != len(self.pieces) or TABLE not in self.by_name:
             raise ValueError("a layout needs a table, and a different name for each piece")
         return self
-
-    @property
-    def is_pile(self) -> bool:
-        """Whether it is solved as a loose pile that a pincher stirs, and not as stacks that stand true."""
-        return self.pincher is not None
 
     @cached_property
     def by_name(self) -> dict[str, Piece]:

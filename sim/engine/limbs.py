@@ -9,7 +9,7 @@ import numpy as np
 from sim.engine.geometry import Array, rotate, vector
 from sim.engine.shapes import Box, Capsule, Cylinder, Part, Shape
 
-_SPACING = 1.1  # between beads, in radii
+_SPACING = 1.1  # Beads are this many radii apart.
 _SMALLEST_BEAD_MM = 1.2
 
 
@@ -64,7 +64,7 @@ def _filling_capsules(part: Part) -> list[Capsule]:
 def _oriented_box(part: Part) -> tuple[Array, Array, Array]:
     """Return the middle, axes and half sizes of a box round a part, longest first."""
     points = part.corners()
-    if isinstance(part, Box | Cylinder):  # where two sides are equal, the points would not show their axes
+    if isinstance(part, Box | Cylinder):  # With two equal sides, the corners would not show the axes.
         axes = rotate(part.rotation, np.eye(3)) if isinstance(part, Box) else np.eye(3)
     else:
         axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)[2]

@@ -4,18 +4,18 @@ import math
 
 import numpy as np
 
-from sim.engine.bullet.gantry import Gantry
+from sim.engine.backend import Mechanism
 from sim.engine.geometry import Array, Vector, capped, clamped, from_degrees, vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, PincherSettings
 
 MAX_GAP_MM = 22.0
 MAX_TILT_DEG = 60.0
-LOWEST_TIP_MM = 0.3  # the hand stops short of the table
+LOWEST_TIP_MM = 0.3  # The hand stops this far short of the table.
 REACH_MM = 400.0
-LAG_S = 1 / 36  # behind a steadily moving hand; each tick closes 60% of the remaining distance
+LAG_S = 1 / 36  # The pincher trails a moving hand by this time, closing 60% of the distance in each tick.
 
-_HIGHEST_TIP_MM = 320.0  # a piece dropped from higher could pass through a thin fixed part
+_HIGHEST_TIP_MM = 320.0  # A piece dropped from higher could pass through a thin fixed part.
 _YAW_SPEED_RAD_S = 7.0
 _TILT_SPEED_RAD_S = 4.0
 _TIP_HALF_WIDTH_MM = 2.5
@@ -25,13 +25,15 @@ _JAW_SPEED_MM_S = 28.0
 class Pincher:
     """Follows commands through motors of capped speed and force, so it lags, stalls and slips."""
 
-    def __init__(self, gantry: Gantry, settings: PincherSettings, start: PincherCommand) -> None:
-        self._gantry = gantry
+    def __init__(
+        self, mechanism: Mechanism, settings: PincherSettings, jaw_length_mm: float, start: PincherCommand
+    ) -> None:
+        self._mechanism = mechanism
         self._settings = settings
-        self._length = gantry.jaw_length_mm
+        self._length = jaw_length_mm
         self._joints = self._target_joints(start, math.radians(start.yaw_deg))
         self._velocity = np.zeros(7)
-        gantry.set_joints(self._joints, self._velocity)
+        mechanism.set_joints(self._joints, self._velocity)
 
     @property
     def state(self) -> PincherCommand:
@@ -46,7 +48,7 @@ class Pincher:
         return float(speed + abs(self._velocity[5]) * self._length) / TICKS_PER_SECOND
 
     def distance_mm(self, command: PincherCommand) -> float:
-        """Return how far the tips must move, or open tips must swing if that is more, to obey a command."""
+        """Return how far the tips must go to obey a command: by shifting or by turning, whichever is more."""
         error = self._target_joints(command, self._joints[3]) - self._joints
         return max(math.hypot(*error[:3]), math.hypot(*error[3:5]) * MAX_GAP_MM / 2)
 
@@ -67,7 +69,7 @@ class Pincher:
     def steer(self, command: PincherCommand | None) -> None:
         """Choose the speeds for the coming tick. With no command, the pincher holds where it is."""
         error = self._target_joints(command or self.state, self._joints[3]) - self._joints
-        error[np.abs(error) < 1e-5] = 0  # arrive in the end, so that a still hand records nothing
+        error[np.abs(error) < 1e-5] = 0  # It must arrive in the end, so that a still hand records nothing.
         velocity = error / LAG_S
         settings = self._settings
         braking = math.sqrt(settings.acceleration_mm_s2 * math.hypot(*error[:3]))
@@ -84,15 +86,15 @@ class Pincher:
         """Move for one tick through empty air, where the motors' answer is known without solving."""
         if self._velocity.any():
             self._joints = self._joints + self._velocity / TICKS_PER_SECOND
-            self._gantry.set_joints(self._joints, self._velocity)
+            self._mechanism.set_joints(self._joints, self._velocity)
 
     def drive(self) -> None:
         """Set the motors for the substeps of one tick."""
-        self._gantry.set_motors(self._velocity, self._settings.push_force_n, self._settings.grip_force_n)
+        self._mechanism.set_motors(self._velocity, self._settings.push_force_n, self._settings.grip_force_n)
 
     def sense(self) -> None:
         """Read back where the substeps left the joints."""
-        self._joints = self._gantry.joints()
+        self._joints = self._mechanism.joints()
 
     def _hinge(self) -> Vector:
         return vector(self._joints[:3] + np.multiply(self.state.axis, self._length))
@@ -102,7 +104,7 @@ class Pincher:
         # The jaws are alike, so the nearer of the two opposite headings will do.
         yaw = yaw_now + math.remainder(math.radians(command.yaw_deg) - yaw_now, math.pi)
         tilt = math.radians(clamped(command.tilt_deg, -MAX_TILT_DEG, MAX_TILT_DEG))
-        tilt *= round(math.cos(yaw - math.radians(command.yaw_deg)))  # the same lean, from either heading
+        tilt *= round(math.cos(yaw - math.radians(command.yaw_deg)))  # Either heading must lean the same way.
         lowest = LOWEST_TIP_MM + _TIP_HALF_WIDTH_MM * abs(math.sin(tilt))
         jaw = clamped(command.gap_mm, 0, MAX_GAP_MM) / 2 / self._length
         x, y = clamped(command.x, -REACH_MM, REACH_MM), clamped(command.y, -REACH_MM, REACH_MM)

@@ -1,4 +1,4 @@
-"""Tells a pile at rest from one that is moving, and how fast it moves."""
+"""Tells pieces at rest from those that are moving."""
 
 from collections.abc import Iterator
 
@@ -7,14 +7,14 @@ import numpy as np
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, ticks
 
-REST_TICKS = ticks(0.25)  # for which a piece must be still to be at rest
+REST_TICKS = ticks(0.25)  # A piece that has been still for this long is at rest.
 
-# A piece is still while it stays this near to one pose. Judged by distance, since the solver leaves
-# a resting piece with a speed that buzzes round zero.
+# A piece is still while it stays this near to one pose. Speed would be a poor measure, since the solver
+# leaves a resting piece with a speed that buzzes round zero.
 _STILL_MM = 0.5
 # Tightly hooked limbs can tremble for ever and go nowhere, which after a while counts as still too.
 _TREMBLING_MM, _TREMBLING_TICKS = 2.0, ticks(1)
-_NOTICED_MM = 0.2  # along or about any axis. A tick in which nothing goes so far is not studied
+_NOTICED_MM = 0.2  # To save time, a tick is skipped if no piece has moved this far along or about any axis.
 
 
 class RestDetector:
@@ -27,31 +27,34 @@ class RestDetector:
         self._limits_mm2 = np.array([[_STILL_MM**2], [_TREMBLING_MM**2], [-np.inf]])
         self._noticed = np.full((len(self._names), 7), _NOTICED_MM)
         self._noticed[:, 3:] /= np.sqrt(self._span_mm2)[:, None]
-        # Each piece's pose when it last broke each limit, and the tick. The third it always breaks.
+        # These hold each piece's pose and the tick when it last broke each limit. The third is always broken,
+        # so it holds the latest poses that were studied.
         self._reference_poses = np.zeros((3, len(self._names), 7))
         self._reference_ticks = np.zeros((3, len(self._names)), dtype=int)
         self._tick = 0
+        self.has_settled = False  # The world sets this once all has come to rest since the last disturbance.
+        # This is each piece's squared travel, rotation included, since the previous tick in which anything
+        # moved. It is None if nothing moved in the latest tick.
+        self.travels_mm2: Array | None = None
 
-    def watch(self, poses: Array) -> Array | None:
-        """Take in one tick's poses, and return each piece's squared travel, or None if none has moved.
-
-        Travel is in mm, includes rotation, and counts from the last tick in which anything moved.
-        """
+    def watch(self, poses: Array) -> None:
+        """Take in one tick's poses."""
         self._tick += 1
+        self.travels_mm2 = None
         now = poses[: len(self._names)]
         if not np.count_nonzero(np.abs(now - self._reference_poses[2]) > self._noticed):
-            return None
+            return
         shift = self._reference_poses[..., :3] - now[:, :3]
         alignment = np.vecdot(self._reference_poses[..., 3:], now[:, 3:])
         away_mm2 = np.vecdot(shift, shift) + (1 - alignment * alignment) * self._span_mm2
         strayed = away_mm2 > self._limits_mm2
         np.copyto(self._reference_poses, now, where=strayed[..., None])
         self._reference_ticks[strayed] = self._tick
-        travels_mm2: Array = away_mm2[2]
-        return travels_mm2
+        self.travels_mm2 = away_mm2[2]
 
     def disturb(self, poses: Array, rows: int | slice = slice(None)) -> None:
         """Count every piece, or that of one row, as having just moved to these poses."""
+        self.has_settled = False
         self._reference_poses[:, rows] = poses[: len(self._names)][rows]
         self._reference_ticks[:, rows] = self._tick
 

@@ -19,7 +19,7 @@ from sim.engine.geometry import (
 )
 from sim.frozen import Frozen
 
-# Bullet silently drops the primitives of a compound beyond this number.
+# Every engine must take every shape, and Bullet drops the primitives of a compound beyond this number.
 MAX_PRIMITIVES = 16
 MAX_HULL_POINTS = 1024
 
@@ -87,17 +87,17 @@ Part = Annotated[Capsule | Box | Cylinder | Hull, Field(discriminator="kind")]
 class Shape(Frozen):
     """A solid about its centre of mass, along its principal axes.
 
-    Bullet would take both from the bounding box, so the true figures travel with the shape.
+    It carries its true volume and inertia, which its colliders only approximate.
     """
 
     parts: Annotated[tuple[Part, ...], Field(min_length=1, max_length=512)]
     volume_mm3: Annotated[float, Field(ge=0)] = 0
-    inertia_mm2: Vector = ORIGIN  # per unit of mass
-    axes: Quaternion = IDENTITY  # how the principal axes lie in the model as its author drew it
-    centre_mm: Vector = ORIGIN  # where the centre of mass lies in that model
+    inertia_mm2: Vector = ORIGIN  # These are the principal moments, divided by the mass.
+    axes: Quaternion = IDENTITY  # The principal axes lie this way in the model as its author drew it.
+    centre_mm: Vector = ORIGIN  # The centre of mass lies here in that model.
 
     @model_validator(mode="after")
-    def _fits_bullet(self) -> Self:
+    def _check_parts(self) -> Self:
         if sum(not isinstance(part, Hull) for part in self.parts) > MAX_PRIMITIVES:
             raise ValueError(f"a shape has at most {MAX_PRIMITIVES} capsules, boxes and cylinders")
         if len({isinstance(part, Hull) for part in self.parts}) > 1:

@@ -15,11 +15,11 @@ from sim.frozen import Frozen
 if TYPE_CHECKING:
     from PIL import Image
 
-GAMMA = 2.2  # a colour as it is stored, raised to this power, is linear light
-MAX_TEXTURES = 64  # of one mesh
+GAMMA = 2.2  # A stored colour, raised to this power, is linear light.
+MAX_TEXTURES = 64  # One mesh has at most this many.
 MAX_NOTES = 10
 MAX_IMAGE_SIDE = 2048
-MAX_LAYOUT_PIXELS = 4 * MAX_IMAGE_SIDE**2  # of all a layout's images
+MAX_LAYOUT_PIXELS = 4 * MAX_IMAGE_SIDE**2  # This limits all of a layout's images together.
 
 Wrap = Literal["repeat", "clamp", "mirror"]
 
@@ -34,7 +34,7 @@ class Texture(Frozen):
 
     image: str  # base64 of a PNG or JPEG file in RGB
     triangles: Annotated[int, Field(ge=1)]
-    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # beyond its edges, along U and along V
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # One mode is for U, and the other for V.
 
     def opened(self, decode: bool = True) -> "Image.Image":
         """Return the image, or without `decode` only its header.
@@ -42,7 +42,7 @@ class Texture(Frozen):
         Raises:
             ValueError: if it is damaged, too large or of another kind, as it may be in a stranger's file.
         """
-        from PIL import Image  # only models with images need it
+        from PIL import Image  # Only models with images need it.
 
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -51,7 +51,7 @@ class Texture(Frozen):
                     raise ValueError("not as it would have been packed")
                 if decode:
                     image.load()
-        except Exception as error:  # each of Pillow's decoders fails in its own way
+        except Exception as error:  # Each of Pillow's decoders fails in its own way.
             raise ValueError("a model's image is damaged or too large") from error
         return image
 

@@ -3,24 +3,19 @@
 import hashlib
 import math
 from collections.abc import Container, Iterable
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from sim.engine.bullet.solver import Solver
-from sim.engine.contact import TOUCH_MM, Contact, ContactForce, Push
+from sim.engine.backend import TOUCH_MM, Backend, Contact, ContactForce, backend_type
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import JAWS, Layout, Snapshot, ticks
 from sim.engine.pincher import Pincher
 from sim.engine.rest import REST_TICKS, RestDetector
-from sim.engine.stepping.pile import PileStepper
-from sim.engine.stepping.stacks import StackStepper
-from sim.engine.stepping.stepper import Stepper
 
-SLEEP_TICKS = ticks(0.75)
-FLOOR_MM = -750.0  # a piece that leaves the table is stopped here
+SLEEP_TICKS = ticks(0.75)  # A world that has been still for this long goes to sleep.
+FLOOR_MM = -750.0  # A piece that falls off the table is stopped at this height.
 
 
 def state_hash(poses: Array) -> str:
@@ -31,9 +26,8 @@ def state_hash(poses: Array) -> str:
 class World:
     """Simulates the pieces of a layout. On one build, the same inputs give the same poses, bit for bit.
 
-    Once everything is still the world sleeps: it is no longer stepped, which keeps its contacts warm,
-    until the pincher is about to touch something or a piece is added or removed. The pieces of a pile
-    also sleep one by one.
+    Once everything is still the world sleeps, until the pincher is about to touch something or the pieces
+    are disturbed. Use it as a context manager, or call `close`.
     """
 
     def __init__(self, layout: Layout, snapshot: Snapshot) -> None:
@@ -41,17 +35,24 @@ class World:
         self._start(snapshot)
 
     def _start(self, snapshot: Snapshot) -> None:
-        self.asleep = False
-        self.touched = False  # whether the pincher has yet come up against a piece, or the table been jolted
-        self.stepped = False  # until then, no contact carries any force
+        layout = self.layout
+        self.backend: Backend = backend_type()(layout)
+        self.touched = False  # It is set once the pincher has met a piece, or the table has been jolted.
         self.pincher: Pincher | None = None
-        # A row for each of `layout.rows`, NaN while that piece is out of the world. Never changed in place.
-        self.poses: Array = np.full((len(self.layout.rows), 7), np.nan)
-        self.locked: set[str] = set()  # moving pieces that are fixed for now, and so not `present`
-        self._rows: dict[str, int] = {}  # of the pieces that have a body, in the solver's order
-        self._rest = RestDetector(self.layout)
-        self._settled = False  # whether all has come to rest since it was last woken
-        self._build(snapshot)
+        # There is a row for each of `layout.rows`, which is NaN while that piece is out of the world.
+        # The array is replaced and never changed, so callers may keep it.
+        self.poses: Array = np.full((len(layout.rows), 7), np.nan)
+        self.locked: set[str] = set()  # These moving pieces are fixed for now, and so are not `present`.
+        self._present: dict[str, int] = {}  # Each name gives its row.
+        self._rest = RestDetector(layout)
+        for piece in layout.pieces:
+            if piece.fixed_at is not None:
+                self.backend.add(piece, piece.fixed_at, fixed=True)
+            elif piece.name in snapshot:
+                self._add(piece.name, snapshot[piece.name])
+                self.poses[layout.rows[piece.name]] = snapshot[piece.name]
+        if not (self.asleep and layout.physics.sleeping):
+            self.wake()
 
     def __enter__(self) -> Self:
         return self
@@ -60,31 +61,23 @@ class World:
         self.close()
 
     def close(self) -> None:
-        """Free the solver. The poses can still be read."""
-        if "_solver" in vars(self):
-            self._solver.close()
+        """Free the back end. The poses can still be read."""
+        self.backend.close()
 
     def rebuild(self, snapshot: Snapshot) -> None:
         """Start afresh, exactly as a new world of this snapshot would, with no pincher."""
         self.close()
-        for cached in ("_solver", "_stepper"):
-            vars(self).pop(cached, None)
         self._start(snapshot)
 
     @property
     def present(self) -> tuple[str, ...]:
         """The moving pieces that are being simulated."""
-        return tuple(self._rows)
+        return tuple(self._present)
 
     @property
-    def steps(self) -> int:
-        """The number of substeps that the latest tick took."""
-        return 0 if self.asleep else self._stepper.steps
-
-    @property
-    def awake_count(self) -> int:
-        """The number of pieces that the latest tick solved."""
-        return 0 if self.asleep else self._solver.awake_count
+    def asleep(self) -> bool:
+        """Whether ticks leave every piece where it is, at no cost."""
+        return self.backend.asleep
 
     def pose_of(self, name: str) -> Pose:
         """Return where a moving piece is, or NaN while it is out of the world."""
@@ -96,22 +89,32 @@ class World:
         return {name: self.pose_of(name) for name in sorted(self.locked.union(self.present) - set(without))}
 
     def place(self, name: str, at: Pose) -> None:
-        """Put a moving piece into the world, at rest. For setting up; play goes through inputs."""
-        joins_a_pile = self.layout.is_pile and name not in self._rows
-        self.remove(name, wake=not joins_a_pile)
-        self._create_body(name, at)
+        """Put a moving piece into the world at rest, and wake the world. Play uses inputs instead."""
+        is_new = name not in self._present
+        self.set_down(name, at)
+        self.backend.wake([name])
+        # Other pieces may have rested on one that was already here, but not on a new one.
+        self._rest.disturb(self.poses, self.layout.rows[name] if is_new else slice(None))
+
+    def carry(self, name: str, at: Pose) -> None:
+        """Show a piece in the air, outside the simulation, where it touches nothing."""
+        self.remove(name, wake=False)
         self._set_row(name, at)
-        if joins_a_pile:  # what it does not come near may sleep on
-            self.asleep = self._settled = False
-            self._rest.disturb(self.poses, self.layout.rows[name])
-        else:
-            self.wake()
+
+    def set_down(self, name: str, at: Pose) -> None:
+        """Put a piece where it will rest, without waking the world."""
+        self.carry(name, at)
+        self._add(name, at)
 
     def remove(self, *names: str, wake: bool = True) -> None:
-        """Take pieces out of the world. Leave it unwoken only if they touch nothing, or it is in motion."""
+        """Take pieces out of the world.
+
+        Pass `wake=False` only if the world is already awake or nothing rests on these pieces. Otherwise
+        what rested on them would hang in the air.
+        """
         for name in names:
-            if name in self._rows:
-                self._destroy_body(name)
+            if name in self._present:
+                self._stop_simulating(name)
             self._set_row(name, np.nan)
         if wake:
             self.wake()
@@ -119,15 +122,14 @@ class World:
     def lock(self, name: str) -> None:
         """Fix a piece that is present where it lies, until it is unlocked."""
         at = self.pose_of(name)
-        self.remove(name, wake=False)
-        self._solver.add_fixed(self.layout.by_name[name], at)
-        self._set_row(name, at)
+        self.carry(name, at)
+        self.backend.add(self.layout.by_name[name], at, fixed=True)
         self.locked.add(name)
 
     def unlock(self, name: str) -> None:
         """Let a locked piece move again."""
         self.locked.remove(name)
-        self._solver.remove_fixed(name)
+        self.backend.remove(name)
         self.place(name, self.pose_of(name))
 
     def add_pincher(self, start: PincherCommand) -> Pincher:
@@ -135,7 +137,8 @@ class World:
         build = self.layout.pincher
         if build is None:
             raise ValueError("this layout has no pincher")
-        self.pincher = Pincher(self._solver.add_gantry(build), build, start)
+        jaw_length_mm = self.layout.shapes[build.shape].below()
+        self.pincher = Pincher(self.backend.add_pincher(build), build, jaw_length_mm, start)
         self.poses = np.vstack([self.poses[: -len(JAWS)], self.pincher.jaw_poses()])
         return self.pincher
 
@@ -147,149 +150,121 @@ class World:
         if pincher:
             pincher.steer(command)
             if (self.asleep or not self.touched) and self._about_to_touch(pincher):
-                self.touched, self.asleep = True, False
+                self.touched = True
+                self.backend.wake()
         poses = self.poses.copy()
         if not self.asleep:
-            self._settled, self.stepped = self._settled or self.at_rest(), True
-            if pincher:
-                pincher.drive()
-            pincher_mm = pincher.travel_mm if pincher and self.touched else None
-            self._take_in(self._stepper.tick(self.poses, self._settled, pincher_mm), poses)
-            if pincher:
-                pincher.sense()
+            self._simulate(poses)
         elif pincher:
             pincher.glide()
         if pincher:
             poses[-len(JAWS) :] = pincher.jaw_poses()
         self.poses = poses
 
-    def preload_contacts(self, steps: int) -> None:
-        """Let contacts take up their load for some substeps, while no piece may gather speed.
-
-        A new world has no contact forces, so its pile would drop and rebound by a fraction of a mm.
-        """
-        for _ in range(steps):
-            self._stepper.preload()
-            for name in self._rows:
-                self._solver.set_velocity(name)
+    def take_weight(self) -> None:
+        """Let the contacts of a new world take up their load, so that its pieces do not drop and rebound."""
+        self.backend.take_weight()
 
     def tilt(self, uphill: Vector, degrees: float) -> None:
         """Tip the table, by rotating gravity. `uphill` is a level unit vector."""
         angle = math.radians(degrees)
         down = -math.sin(angle) * np.array(uphill) - np.array([0, 0, math.cos(angle)])
-        self._solver.set_gravity(down * self.layout.physics.gravity_mm_s2)
-        self.wake()
+        self.wake(self._present)
+        self.backend.set_gravity(down * self.layout.physics.gravity_mm_s2)
 
     def knock(self, velocity_mm_s: Vector) -> None:
         """Jolt the table into this velocity at once. As the table sees it, each piece gains the opposite."""
-        for name in self._rows:
-            self._solver.add_velocity(name, np.negative(velocity_mm_s))
-        self.wake()
+        self.wake(self._present)
+        for name in self._present:
+            self.backend.add_velocity(name, np.negative(velocity_mm_s))
 
     def set_velocity(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
         """Set a piece moving, as fingers do that carry or throw it."""
-        self.wake()
-        self._solver.set_velocity(name, velocity_mm_s, spin_rad_s)
+        self.wake([name])
+        self.backend.set_velocity(name, velocity_mm_s, spin_rad_s)
 
-    def wake(self) -> None:
-        """Step the world again, at least until everything has been still for a while."""
-        self.asleep = self._settled = False
+    def velocities(self) -> Array:
+        """Return each moving piece's velocity in mm/s and spin in rad/s, in the rows of `poses`."""
+        return self.backend.velocities()
+
+    def wake(self, names: Iterable[str] = ()) -> None:
+        """Simulate again until everything has been still for a while. Name any pieces that lost a support."""
+        self.backend.wake(names)
         self._rest.disturb(self.poses)
 
-    def wake_pieces(self, names: Iterable[str]) -> None:
-        """Wake the world, and see that these pieces are among those that it solves."""
-        self.wake()
-
     def sleep(self) -> None:
-        """Stop stepping the world, unless its scene forbids sleeping."""
+        """Put the world to sleep now, unless its scene forbids sleeping."""
         if self.layout.physics.sleeping and not self.asleep:
-            self.asleep = True
+            self.backend.sleep()
             self._rest.calm()
 
     def at_rest(self, ignoring: Container[str] = (), for_ticks: int = REST_TICKS) -> bool:
-        """Say whether every piece but those ignored has been still for so long."""
+        """Say whether every piece but those ignored has been still for this many ticks."""
         return self.asleep or not any(
-            name in self._rows and name not in ignoring for name in self._rest.restless(for_ticks)
+            name in self._present and name not in ignoring for name in self._rest.restless(for_ticks)
         )
 
     def warnings(self) -> list[str]:
-        """Return a sentence for each way in which the world has so far been beyond the solver."""
-        return self._stepper.warnings()
+        """Return a sentence for each way in which the world has so far been beyond the engine."""
+        return self.backend.warnings()
 
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Return every touching point, or those of one moving piece or the table, which is then `a`."""
-        return self._solver.contacts(of)
+        return self.backend.contacts(of)
 
     def contact_forces(self) -> list[ContactForce]:
-        """Return how hard the pieces pressed together at each point in the latest substep."""
-        return self._solver.contact_forces()
-
-    def pushes(self) -> list[Push]:
-        """Return where pieces pressed together in the latest substep, and the force with its friction."""
-        return self._solver.pushes()
+        """Return every point that touches or carries a force, with its force at the end of the tick."""
+        return self.backend.contact_forces()
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
-        return self._solver.jaw_contacts()
+        return self.backend.jaw_contacts()
 
     def depth_inside_mm(self, name: str, other: str) -> float:
-        """Return how deep a moving piece reaches into any other piece as they lie, or 0."""
-        return self._solver.depth_inside_mm(name, other)
+        """Return how deep a moving piece reaches into another piece as they lie, or 0."""
+        return self.backend.depth_inside_mm(name, other)
 
     def pieces_within(self, name: str, distance_mm: float) -> set[str]:
         """Return the other pieces, fixed or moving, that lie within a distance of a moving piece."""
-        return self._solver.pieces_within(name, distance_mm)
+        return self.backend.pieces_within(name, distance_mm)
 
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
-        return self._solver.cast_at_fixed(starts, ends)
+        return self.backend.cast_at_fixed(starts, ends)
 
-    @cached_property
-    def _solver(self) -> Solver:
-        return Solver(self.layout)
+    def _add(self, name: str, at: Pose) -> None:
+        self.backend.add(self.layout.by_name[name], at, fixed=False)
+        self._present[name] = self.layout.rows[name]
 
-    @cached_property
-    def _stepper(self) -> Stepper:
-        if self.layout.is_pile:
-            return PileStepper(self._solver, self.layout, self._rest)
-        return StackStepper(self._solver, self.layout)
-
-    def _build(self, snapshot: Snapshot) -> None:
-        for piece in self.layout.pieces:
-            if piece.fixed_at is not None:
-                self._solver.add_fixed(piece, piece.fixed_at)
-            elif piece.name in snapshot:
-                self.place(piece.name, snapshot[piece.name])
-
-    def _create_body(self, name: str, at: Pose) -> None:
-        self._solver.add_moving(self.layout.by_name[name], at)
-        self._rows[name] = self.layout.rows[name]
-        self._stepper.add(name)
-
-    def _destroy_body(self, name: str) -> None:
-        self._solver.remove(name)
-        del self._rows[name]
+    def _stop_simulating(self, name: str) -> None:
+        self.backend.remove(name)
+        del self._present[name]
 
     def _set_row(self, name: str, value: Pose | float) -> None:
         self.poses = self.poses.copy()
         self.poses[self.layout.rows[name]] = value
 
-    def _take_in(self, read: Array, poses: Array) -> None:
-        poses[list(self._rows.values())] = read
-        travels_mm2 = self._rest.watch(poses)
-        self._stepper.follow(travels_mm2)
-        if travels_mm2 is not None and read[:, 2].min(initial=0) < FLOOR_MM:
-            for name, height in zip(tuple(self._rows), read[:, 2], strict=True):
-                if height < FLOOR_MM:
-                    self._destroy_body(name)
+    def _simulate(self, poses: Array) -> None:
+        """Have the back end take one tick, and write the result into `poses`."""
+        pincher, rest = self.pincher, self._rest
+        rest.has_settled = rest.has_settled or self.at_rest()
+        if pincher:
+            pincher.drive()
+        self.backend.tick(poses, rest, pincher.travel_mm if pincher and self.touched else None)
+        if pincher:
+            pincher.sense()
+        rest.watch(poses)
+        if rest.travels_mm2 is not None and (below := poses[:, 2] < FLOOR_MM).any():
+            for name in [name for name, row in self._present.items() if below[row]]:
+                self._stop_simulating(name)
 
     def _about_to_touch(self, pincher: Pincher) -> bool:
         margin = pincher.travel_mm + TOUCH_MM
-        return self._solver.jaws_are_near_a_piece(*pincher.bounds(margin), margin)
+        return self.backend.jaws_are_near_a_piece(*pincher.bounds(margin), margin)
 
 
 def prepare_colliders(layout: Layout) -> None:
-    """Do now the work that the first world of a layout would do once, so that play never waits for it."""
-    if not layout.is_pile:
-        one_of_each = {piece.shape: piece.name for piece in layout.moving}
-        World(layout, dict.fromkeys(one_of_each.values(), pose(ORIGIN))).close()
+    """Build one piece of each shape now, so that the back end has cached its colliders before play."""
+    one_of_each = {piece.shape: piece.name for piece in layout.moving}
+    with World(layout, dict.fromkeys(one_of_each.values(), pose(ORIGIN))) as world:
+        world.wake()

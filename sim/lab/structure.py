@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sim.core.metrics import Specimen
-from sim.engine.contact import NEWTON
+from sim.engine.backend import NEWTON
 from sim.engine.geometry import Array
 from sim.engine.layout import Snapshot, ticks
 from sim.engine.world import World
@@ -47,7 +47,8 @@ def _supports(world: World) -> list[dict[str, Any]]:
     world.wake()
     for _ in range(_WEIGHING_TICKS):
         world.tick()
-        for a, b, normal, _, force in world.contact_forces():
+        for a, b, _, normal, force_n in world.contact_forces():
+            force = np.dot(force_n, normal) * NEWTON
             pushes[min(a, b), max(a, b)] += np.multiply(normal, force if a < b else -force) / _WEIGHING_TICKS
     weights = {piece.name: layout.mass_g(piece) * layout.physics.gravity_mm_s2 for piece in layout.moving}
     supports = []

@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
+from sim.core.definition import arranged_for
 from sim.core.disturbance import Disturbance
 from sim.core.inputs import Input, within_limits
 from sim.core.jolt import Jolt
@@ -70,6 +71,12 @@ class Setup(Frozen):
         Before format 3 that was the game and the seed.
         """
         return self.hosted_as if self.format >= 3 else f"{self.scene.game} {self.seed}"
+
+    @field_validator("layout")
+    @classmethod
+    def _arranged(cls, layout: Layout, info: ValidationInfo) -> Layout:
+        # The layouts of formats 1 and 2 have no arrangement, and it always follows from the scene.
+        return arranged_for(info.data["scene"], layout) if "scene" in info.data else layout
 
 
 def timestamp() -> str:

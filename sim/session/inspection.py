@@ -115,7 +115,7 @@ def _beyond_the_solver(game: Game, start: Checkpoint) -> list[str]:
         work = 0
         for _ in range(_TRIAL_TICKS):
             world.tick()
-            if (work := work + world.steps * len(world.present)) > _TRIAL_WORK:
+            if (work := work + world.backend.work) > _TRIAL_WORK:
                 break
         return world.warnings()
 

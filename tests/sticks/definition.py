@@ -3,6 +3,7 @@
 from sim.core.definition import GameDef
 from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.players import Seating
+from sim.engine.layout import Arrangement
 from sticks.game import Sticks
 from sticks.layout import STICK, fits, lay_out
 from sticks.schema import SticksScene
@@ -20,6 +21,7 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=fits,
     start=lambda scene, layout, seed: Sticks(layout, seed),
+    arrangement=lambda scene: Arrangement.HEAP,
     seating=lambda scene: SEATING,
     survey=lambda world: PileGeometry(world, STICK),
 )

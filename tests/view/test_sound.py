@@ -9,8 +9,8 @@ from helpers import at, sandbox, started
 from sim.engine.fingers import Fingers
 from sim.engine.impacts import ImpactDetector
 from sim.engine.inputs import Hold
-from sim.engine.sparse_world import SparseWorld
-from sim.engine.world import state_hash
+from sim.engine.layout import Arrangement
+from sim.engine.world import World, state_hash
 from sim.files.locations import ASSETS
 from tools import sounds
 
@@ -63,7 +63,7 @@ def test_a_piece_that_is_carried_is_silent_until_it_is_set_down():
 
 
 def test_a_piece_laid_on_a_dozing_table_clicks():
-    world = SparseWorld(cube(0).layout, {"piece 0": at(0, 0, 40)})
+    world = World(cube(0).layout.replace(arrangement=Arrangement.SPREAD), {"piece 0": at(0, 0, 40)})
 
     def lay(tick):
         (world.carry if tick < 9 else world.set_down)("piece 0", at(0, 0, max(37 - 3 * tick, 10)))

@@ -3,10 +3,10 @@
 from collections import Counter
 from functools import partial
 
+from sim.core.definition import lay_out
 from sim.core.players import seat_players
 from sim.core.records import Checkpoint
 from sim.games.dreaming_dragon.game import DreamingDragon
-from sim.games.dreaming_dragon.layout import lay_out
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.schema import DragonScene
 from sim.games.dreaming_dragon.seating import SEATING

@@ -1,1 +1,1 @@
-"""Every call to PyBullet. Bullet's units and body ids go no farther than this package."""
+"""The PyBullet back end. Bullet's units, body ids and workarounds go no farther than this package."""

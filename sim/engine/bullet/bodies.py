@@ -5,15 +5,16 @@ from typing import Any
 
 from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet, units
 from sim.engine.bullet.colliders import ColliderFactory
-from sim.engine.forms import Form, outline_of
+from sim.engine.bullet.forms import Form, outline_of
 from sim.engine.geometry import Pose
-from sim.engine.layout import TABLE, Layout, Material, Piece
+from sim.engine.layout import TABLE, Arrangement, Layout, Material, Piece
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2
 ASLEEP = pybullet.ACTIVATION_STATE_ENABLE_SLEEPING | pybullet.ACTIVATION_STATE_SLEEP
 
-_MOST_MASS = 0.01  # of a world of stacks, in Bullet's units, so that no contact's impulse reaches one
+# Stacks are scaled to this total mass, since Bullet caps rolling friction once an impulse reaches one unit.
+_TOTAL_MASS = 0.01
 
 
 def contact_properties(material: Material) -> dict[str, float]:
@@ -25,9 +26,9 @@ def contact_properties(material: Material) -> dict[str, float]:
 
 
 def rolling_properties(roll_mm: float, spin_mm: float, against: Material) -> dict[str, float]:
-    """Return the keywords that resist rolling and spinning on another material, by these levers.
+    """Return the keywords that resist rolling and spinning on another material, with these coefficients.
 
-    Bullet multiplies a body's levers by the other body's friction, so they are divided by it here.
+    Bullet multiplies a body's coefficients by the other body's friction, so they are divided by it here.
     """
     per_mm = UNITS_PER_MM / math.sqrt(max(against.friction, 1e-6))
     return {"rollingFriction": roll_mm * per_mm, "spinningFriction": spin_mm * per_mm}
@@ -39,18 +40,19 @@ class BodyFactory:
     def __init__(self, client: Client, layout: Layout) -> None:
         self._client = client
         self._layout = layout
-        self.colliders = ColliderFactory(client, layout, exact=not layout.is_pile)
+        self._is_heap = layout.arrangement is Arrangement.HEAP
+        self.colliders = ColliderFactory(client, layout, exact=not self._is_heap)
         self.units_per_gram = UNITS_PER_GRAM
-        if layout.moving and not layout.is_pile:
-            self.units_per_gram = _MOST_MASS / sum(map(layout.mass_g, layout.moving))
-        # In a pile, surfaces resist whatever rolls on them by a lever that is true for this material.
+        if layout.moving and not self._is_heap:
+            self.units_per_gram = _TOTAL_MASS / sum(map(layout.mass_g, layout.moving))
+        # In a heap, the rolling resistance of fixed pieces is made right for this one material.
         rolling = (piece.material for piece in layout.moving if layout.shapes[piece.shape].rolls)
         self._rolling_material = layout.materials[next(rolling, layout.by_name[TABLE].material)]
 
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
         """Create the bodies of a fixed piece, and return their ids.
 
-        Each hull gets its own body, so that the broad phase passes over those far from the pile.
+        Each hull gets its own body, so that the broad phase passes over those far from the moving pieces.
         """
         bodies = [self._body(0, collider, at) for collider in self.colliders.separate(piece.shape)]
         surface = self._surface(piece)
@@ -70,12 +72,12 @@ class BodyFactory:
             **inertia,
             linearDamping=0,
             angularDamping=1 - math.exp(-layout.materials[piece.material].spin_damping_per_s),
-            # Without anchors a pile creeps by millimetres a second, however long the solver runs.
+            # Without anchors a heap creeps by millimetres a second, however long the solver runs.
             # But an anchored contact lags behind a rolling piece, and drives it on for ever.
-            frictionAnchor=not (layout.is_pile and shape.rolls),
+            frictionAnchor=not (self._is_heap and shape.rolls),
             **self._surface(piece),
         )
-        if not layout.is_pile and outline_of(shape).form is Form.BALL:
+        if not self._is_heap and outline_of(shape).form is Form.BALL:
             # Bullet slows a body for a contact that is yet to come, which would eat into the bounce.
             self._client.changeDynamics(body, -1, contactProcessingThreshold=0)
         return body
@@ -89,18 +91,18 @@ class BodyFactory:
     def _surface(self, piece: Piece) -> dict[str, float]:
         layout, material = self._layout, self._layout.materials[piece.material]
         table = layout.materials[layout.by_name[TABLE].material]
-        if layout.is_pile:
-            lever_mm = material.rolling_friction_mm
+        if self._is_heap:
+            resistance_mm = material.rolling_friction_mm
             against = self._rolling_material if piece.fixed_at else table
         elif piece.fixed_at or outline_of(layout.shapes[piece.shape]).form in (
             Form.BOX,
             Form.BALL,
             Form.CYLINDER,
         ):
-            return contact_properties(material)  # balls and cylinders are resisted tick by tick
+            return contact_properties(material)  # `RollingResistance` acts on balls and cylinders.
         else:
-            lever_mm, against = max(material.rolling_friction_mm, table.rolling_friction_mm), table
-        return contact_properties(material) | rolling_properties(lever_mm, lever_mm, against)
+            resistance_mm, against = max(material.rolling_friction_mm, table.rolling_friction_mm), table
+        return contact_properties(material) | rolling_properties(resistance_mm, resistance_mm, against)
 
     def _body(self, mass: float, collider: int, at: Pose) -> int:
         # Maximal coordinates make a plain rigid body, over twice as fast as a multibody.

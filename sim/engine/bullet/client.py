@@ -1,13 +1,14 @@
-"""PyBullet, imported quietly, and the one place where our units become its units."""
+"""Connects to PyBullet, converts our units to its units, and steps it."""
 
 import weakref
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, repeat
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sim.engine.geometry import Array
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.stderr import silenced_stderr
 
 # Bullet's margins suit bodies of about one unit, so it works in cm. It caps rolling friction
@@ -16,12 +17,11 @@ UNITS_PER_MM = 0.1
 UNITS_PER_GRAM = 0.001
 UNITS_PER_NEWTON = 100.0
 
+_BOUNCE_SPEED_MM_S = 100.0  # Slower impacts do not bounce, or resting pieces would jitter.
 _POSE_UNITS = np.array([UNITS_PER_MM] * 3 + [1] * 4)
 
-with silenced_stderr():  # it prints a banner from C (bullet3 issue 4308)
-    import pybullet
-
-__all__ = ["UNITS_PER_GRAM", "UNITS_PER_MM", "UNITS_PER_NEWTON", "Client", "pybullet", "units"]
+with silenced_stderr():  # It prints a banner from C (bullet3 issue 4308).
+    import pybullet as pybullet
 
 
 def units(millimetres: Iterable[float]) -> list[float]:
@@ -70,3 +70,61 @@ class Client:
         if not self.close.alive:
             raise RuntimeError("this world has been closed")
         return self._id
+
+
+class StepSettings(NamedTuple):
+    """How the solver takes the substeps of a tick."""
+
+    substeps: int
+    iterations: int
+    erp: float  # The error reduction parameter is the fraction of an overlap that one substep pushes out.
+    warm_start: float  # The solver starts from this fraction of each contact's last force.
+    bounces: bool = True
+
+
+class Moment(NamedTuple):
+    """A point in a world's time. Later ones compare as greater."""
+
+    calls: int  # `Clock.step` has been called this often.
+    substeps: int  # The latest call divided a tick into this many.
+
+
+class Clock:
+    """Takes substeps, several in one call to Bullet."""
+
+    def __init__(self, client: Client) -> None:
+        self.batch = 0  # The latest call to Bullet took this many substeps.
+        self.now = Moment(0, 1)
+        self._client = client
+        self._settings = StepSettings(0, 0, 0, 0)
+        self._substep_s = 0.0
+
+    def step(self, settings: StepSettings, substeps: int, torques: Sequence[tuple[int, list[float]]]) -> None:
+        """Take so many substeps, with a torque on each of some bodies."""
+        self.now = Moment(self.now.calls + 1, settings.substeps)
+        if settings != self._settings:
+            # Multiples of a single-precision length are exact, so Bullet's rounding down drops no substep.
+            self._substep_s = float(np.float32(1 / (settings.substeps * TICKS_PER_SECOND)))
+            self._client.setPhysicsEngineParameter(
+                numSolverIterations=settings.iterations,
+                contactERP=settings.erp,
+                restitutionVelocityThreshold=_BOUNCE_SPEED_MM_S * UNITS_PER_MM if settings.bounces else 1e9,
+                # Bullet remembers impulses, which stand for the same forces only if scaled with the substep.
+                warmStartingFactor=settings.warm_start * self._settings.substeps / settings.substeps,
+            )
+            self._settings, self.batch = settings, 0
+            self._run(1, torques)
+            self._client.setPhysicsEngineParameter(warmStartingFactor=settings.warm_start)
+            substeps -= 1
+        if substeps:
+            self._run(substeps, torques)
+
+    def _run(self, substeps: int, torques: Sequence[tuple[int, list[float]]]) -> None:
+        if substeps != self.batch:
+            self._client.setPhysicsEngineParameter(
+                fixedTimeStep=self._substep_s * substeps, numSubSteps=substeps
+            )
+            self.batch = substeps
+        for body, torque in torques:
+            self._client.applyExternalTorque(body, -1, torque, pybullet.WORLD_FRAME)
+        self._client.step()

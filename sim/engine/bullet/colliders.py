@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
-from sim.engine.forms import outline_of, shrunk
+from sim.engine.bullet.forms import outline_of, shrunk
 from sim.engine.geometry import IDENTITY, ORIGIN, from_degrees
 from sim.engine.layout import Layout
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
@@ -20,8 +20,8 @@ from sim.files.locations import plain_temporary_folder
 # Exact colliders are this much thicker, so that pieces which are set face to face start in contact.
 SKIN_MM = 1e-5
 
-_WAIST_MM = 0.02  # by which a lying cylinder is slimmer between its rims
-_VERTICES_IN_USE = Lock()  # a cluster's worker may run several worlds in threads
+_WAIST_MM = 0.02  # A lying cylinder is this much slimmer between its rims.
+_VERTICES_IN_USE = Lock()  # A cluster's worker may run several worlds in threads.
 _TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
 
 
@@ -47,7 +47,7 @@ class ColliderFactory:
     """Makes the colliders of one world, each once.
 
     An exact collider has a margin that suits its size, and is shrunk by as much. Within the margin Bullet
-    finds contacts precisely, which a tall stack needs and a loose pile does not.
+    finds contacts precisely, which a tall stack needs and a heap does not.
     """
 
     def __init__(self, client: Client, layout: Layout, exact: bool) -> None:
@@ -152,7 +152,7 @@ class ColliderFactory:
         return TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder())
 
     def _compound(self, parts: Sequence[_Primitive]) -> int:
-        # Lists throughout: PyBullet reads a tuple here as if it were a list, and crashes.
+        # PyBullet reads a tuple here as if it were a list, and crashes, so only lists are passed.
         columns = map(list, zip(*parts, strict=True))
         kinds, radii, lengths, half_sizes, centres, rotations = columns
         collider: int = self._client.createCollisionShapeArray(

@@ -12,24 +12,29 @@ JAW_LINKS = (5, 6)
 _JOINTS = range(7)
 _JOINT_UNITS = np.array([UNITS_PER_MM] * 3 + [1.0] * 4)
 _SWIVEL_LEVER_MM = 30.0
-# Near the pieces' own masses, since the solver converges slowly across a large ratio.
+# A link weighs about as much as a piece, since the solver converges slowly across a large ratio.
 _LINK_MASS = 2.0 * UNITS_PER_GRAM
 # Bullet does not warm-start a multibody's contacts, so a squeeze is never fully solved and the jaws sink in.
-# Only the ratio of these matters: it pushes a jaw out of a piece at 150 a second.
-_FIRM = {"contactStiffness": 150e5, "contactDamping": 1e5}
+# Only the ratio of stiffness to damping matters. It pushes a jaw out of a piece at a rate of 150 a second.
+_STIFF_CONTACT = {"contactStiffness": 150e5, "contactDamping": 1e5}
 
 
 class Gantry:
-    """Moves two jaws by motors. Its joints are x, y and z in mm, then yaw, tilt and each jaw in radians."""
+    """Implements `Mechanism` as a multibody with velocity motors."""
 
     def __init__(self, client: Client, jaw_collider: int, jaw_length_mm: float, material: Material) -> None:
         self._client = client
-        self.jaw_length_mm = jaw_length_mm
+        self._jaw_length_mm = jaw_length_mm
         self.body = self._assemble(jaw_collider)
         rolling = rolling_properties(material.rolling_friction_mm, material.rolling_friction_mm, material)
         for link in JAW_LINKS:
             client.changeDynamics(
-                self.body, link, frictionAnchor=True, **_FIRM, **contact_properties(material), **rolling
+                self.body,
+                link,
+                frictionAnchor=True,
+                **_STIFF_CONTACT,
+                **contact_properties(material),
+                **rolling,
             )
 
     def joints(self) -> Array:
@@ -48,7 +53,7 @@ class Gantry:
         """Make the motors aim for these joint velocities, with no more than these forces."""
         push = push_force_n * UNITS_PER_NEWTON
         swivel = push * _SWIVEL_LEVER_MM * UNITS_PER_MM
-        length = self.jaw_length_mm * UNITS_PER_MM
+        length = self._jaw_length_mm * UNITS_PER_MM
         grip = grip_force_n * UNITS_PER_NEWTON * length
         self._client.setJointMotorControlArray(
             self.body,
@@ -60,7 +65,7 @@ class Gantry:
 
     def _assemble(self, jaw: int) -> int:
         client = self._client
-        length = self.jaw_length_mm * UNITS_PER_MM
+        length = self._jaw_length_mm * UNITS_PER_MM
         hinge = (0, 0, length)
         body: int = client.createMultiBody(
             0,
@@ -78,7 +83,7 @@ class Gantry:
         for link in _JOINTS:
             swing = _LINK_MASS * (length**2 if link in JAW_LINKS else 1)
             client.changeDynamics(body, link, localInertiaDiagonal=[swing, _LINK_MASS, _LINK_MASS])
-        # Geared, the jaws close on the middle; otherwise the pair would flop to one side.
+        # A gear makes the jaws close on the middle. Without it the pair would flop to one side.
         first, second = JAW_LINKS
         gear = client.createConstraint(
             body, first, body, second, pybullet.JOINT_GEAR, (1, 0, 0), ORIGIN, ORIGIN

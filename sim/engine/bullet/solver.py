@@ -2,23 +2,41 @@
 
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from sim.engine.backend import NEWTON, TOUCH_MM, Contact, ContactForce
 from sim.engine.bullet.bodies import ASLEEP, FIXED_GROUP, BodyFactory, rolling_properties
-from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
-from sim.engine.bullet.clock import Clock, Moment, StepSettings
+from sim.engine.bullet.client import UNITS_PER_MM, Client, Clock, Moment, StepSettings, pybullet, units
 from sim.engine.bullet.colliders import SKIN_MM
 from sim.engine.bullet.gantry import JAW_LINKS, Gantry
-from sim.engine.contact import NEWTON, TOUCH_MM, Contact, ContactForce, Push, Surroundings
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose, vector
-from sim.engine.layout import JAWS, TABLE, Layout, Piece, PincherBuild
+from sim.engine.layout import JAWS, TABLE, Arrangement, Layout, Piece, PincherBuild
 
-_MAX_RAYS = 1000  # in one batch
-_FEW_BODIES = 10  # for more, it is quicker to fetch all the contacts than each body's
+_MAX_RAYS = 1000  # PyBullet is given at most this many in one batch.
+_FEW_BODIES = 10  # For more bodies, it is quicker to fetch all the contacts than each body's.
 
-_Point = tuple[Any, ...]  # a contact point, as PyBullet gives it
+_Point = tuple[Any, ...]  # This is a contact point as PyBullet gives it.
+
+
+class ManifoldPoint(NamedTuple):
+    """A point that Bullet keeps between the pieces `a` and `b`, which may since have parted."""
+
+    a: str
+    b: str
+    normal: Vector  # It points from `b` towards `a`.
+    gap_mm: float
+    force: float  # This is the normal force, in g mm/s².
+
+
+class Surroundings(NamedTuple):
+    """What some pieces and the jaws press on."""
+
+    at_jaws: set[str]  # A jaw touches these moving pieces, or all but touches them.
+    forces: dict[str, float]  # This is the greatest force at one point of each moving piece, in g mm/s².
+    overlap_mm: float  # This is the deepest overlap between two pieces.
+    jaw_overlap_mm: float
 
 
 class Solver:
@@ -26,22 +44,24 @@ class Solver:
 
     def __init__(self, layout: Layout) -> None:
         self.client = Client()
-        self.bodies: dict[str, int] = {}  # of the moving pieces
+        self.bodies: dict[str, int] = {}  # Only moving pieces are here.
         self._layout = layout
         self._factory = BodyFactory(self.client, layout)
-        self._names: dict[int, str] = {}  # of the fixed pieces too, which may have several bodies
+        self._names: dict[int, str] = {}  # Fixed pieces are here too, and may have several bodies.
         self._gantry: Gantry | None = None
         self._clock = Clock(self.client)
         # The referee, a bot and the stepper all ask for the same few bodies' contacts in a tick.
         self._points_of: dict[int, Sequence[_Point]] = {}
-        self._fell_asleep: dict[int, Moment] = {}  # by body
+        self._fell_asleep: dict[int, Moment] = {}
         self.gravity: Array = np.zeros(3)
-        self.client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)  # no soft bodies to step
+        self.client.resetSimulation(
+            pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD
+        )  # The default world also steps soft bodies.
         self.set_gravity((0, 0, -layout.physics.gravity_mm_s2))
         self.client.setPhysicsEngineParameter(
             solverResidualThreshold=0,
-            # How firmly a friction anchor draws a slipping contact back.
-            frictionERP=0.8 if layout.is_pile else 0.5,
+            # This sets how firmly a friction anchor draws a slipping contact back.
+            frictionERP=0.8 if layout.arrangement is Arrangement.HEAP else 0.5,
             contactSlop=SKIN_MM * UNITS_PER_MM,
             deterministicOverlappingPairs=1,
             enableFileCaching=0,
@@ -76,11 +96,8 @@ class Solver:
         return self._gantry
 
     def remove(self, name: str) -> None:
-        """Remove a moving piece."""
-        self._remove_body(self.bodies.pop(name))
-
-    def remove_fixed(self, name: str) -> None:
-        """Remove a piece that was added as fixed."""
+        """Remove a piece, whether it moves or is fixed."""
+        self.bodies.pop(name, None)
         for body in [body for body, owner in self._names.items() if owner == name]:
             self._remove_body(body)
 
@@ -110,7 +127,7 @@ class Solver:
             self.client.changeDynamics(body, -1, **inertia)
             # ACTIVATION_STATE_WAKE_UP would let Bullet freeze the piece after 2 s below 8 mm/s.
             self.activate(name)
-            self.set_gravity(self.gravity)  # Bullet tells no sleeper of a tilt
+            self.set_gravity(self.gravity)  # Bullet passes a change of gravity only to bodies that are awake.
 
     def set_gravity(self, mm_s2: Iterable[float]) -> None:
         """Set the acceleration of free fall."""
@@ -145,8 +162,8 @@ class Solver:
         """Choose whether friction draws a piece's new contacts back to where they began."""
         self.client.changeDynamics(self.bodies[name], -1, frictionAnchor=anchored)
 
-    def set_rolling_friction(self, name: str, roll_mm: float, spin_mm: float, against: str) -> None:
-        """Have Bullet resist a piece's rolling and spinning on another piece, by these levers."""
+    def set_rolling_resistance(self, name: str, roll_mm: float, spin_mm: float, against: str) -> None:
+        """Have Bullet resist a piece's rolling and spinning on another piece, with these coefficients."""
         material = self._layout.materials[self._layout.by_name[against].material]
         self.client.changeDynamics(self.bodies[name], -1, **rolling_properties(roll_mm, spin_mm, material))
 
@@ -163,26 +180,29 @@ class Solver:
         """Return each moving piece's velocity and spin, in the order of `poses`."""
         return self.client.velocities(self.bodies.values())
 
-    def contact_forces(self, of: str | None = None) -> list[ContactForce]:
+    def manifold_points(self, of: str | None = None) -> list[ManifoldPoint]:
         """Return every point that Bullet is keeping, or those of one moving piece, which is then `a`."""
         points = (
             self.client.getContactPoints() if of is None else self.client.getContactPoints(self.bodies[of])
         )
         names, scale = self._names, self._force_scale
         return [
-            ContactForce(names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale * self._lag(p))
+            ManifoldPoint(
+                names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale * self._sleep_factor(p)
+            )
             for p in points
         ]
 
-    def pushes(self) -> list[Push]:
+    def contact_forces(self) -> list[ContactForce]:
         """Return every point that touches or carries a force, with that force."""
         scale = self._force_scale / NEWTON
         return [
-            Push(
+            ContactForce(
                 self._name_of(p[1], p[3]),
                 self._name_of(p[2], p[4]),
                 vector(np.divide(p[5], UNITS_PER_MM)),
-                vector(np.dot((p[9], p[10], p[12]), (p[7], p[11], p[13])) * scale * self._lag(p)),
+                p[7],
+                vector(np.dot((p[9], p[10], p[12]), (p[7], p[11], p[13])) * scale * self._sleep_factor(p)),
             )
             for p in self.client.getContactPoints()
             if p[9] > 0 or p[8] < TOUCH_MM * UNITS_PER_MM
@@ -193,7 +213,7 @@ class Solver:
         # PyBullet divides one substep's impulse by the time of the whole batch.
         return self._clock.batch / (self._factory.units_per_gram * UNITS_PER_MM)
 
-    def _lag(self, point: _Point) -> float:
+    def _sleep_factor(self, point: _Point) -> float:
         """Return the factor that corrects a sleeping contact's force for the substep that last solved it."""
         if not self._fell_asleep:
             return 1
@@ -216,7 +236,7 @@ class Solver:
         return self._touching(self._points(body))
 
     def surroundings(self, names: Iterable[str]) -> Surroundings:
-        """Return what the jaws, the pieces at the jaws and these moving pieces bear on."""
+        """Return what the jaws, the pieces at the jaws and these moving pieces press on."""
         at_jaws = self._points(self._gantry.body) if self._gantry else ()
         held = self.bodies.keys() & {self._names[point[2]] for point in at_jaws}
         bodies = {self.bodies[name] for name in held.union(names)}

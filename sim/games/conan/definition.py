@@ -2,6 +2,7 @@
 
 from sim.core.definition import GameDef, Switch
 from sim.core.players import Seating
+from sim.engine.layout import Arrangement
 from sim.games.conan.bots import BOTS
 from sim.games.conan.game import Conan, legal_actions, play_without_physics
 from sim.games.conan.results import GAME_METRICS, results_table
@@ -24,6 +25,7 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=lambda scene, layout: fits(scene, layout) and spares_fit(scene, layout),
     start=lambda scene, layout, seed: (Conan if scene.referee else FreeConan)(scene, layout, seed),
+    arrangement=lambda scene: Arrangement.SPREAD,
     seating=lambda scene: SEATING if scene.referee else None,
     add_spares=add_spares,
     menu_options=(Switch("Referee", "referee", off="Off: move anything", on="On: the rules are enforced"),),

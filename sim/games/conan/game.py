@@ -15,7 +15,6 @@ from sim.core.inputs import Choice
 from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
-from sim.engine.sparse_world import SparseWorld
 from sim.engine.world import World
 from sim.games.conan.bots import BOTS, choose
 from sim.games.conan.bots.playout import play_out
@@ -96,9 +95,7 @@ class Conan:
     def begin(self, checkpoint: Checkpoint) -> Decision:
         """Build a world from the checkpoint, and return the next decision to be played in it."""
         rng = np.random.default_rng([self._seed, _CHANCE_STREAM, checkpoint.moves])
-        return Decision(
-            self.rules, self._places, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng
-        )
+        return Decision(self.rules, self._places, World(self.layout, checkpoint.pieces), checkpoint, rng)
 
     def bot(
         self, checkpoint: Checkpoint, world: World, stand_in: str | None = None

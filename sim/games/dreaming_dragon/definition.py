@@ -7,7 +7,7 @@ from sim.core.definition import Counter, GameDef, Hint, Share, Switch
 from sim.core.game import Game
 from sim.core.metrics import PileMetrics
 from sim.core.records import Checkpoint, Player
-from sim.engine.layout import Layout
+from sim.engine.layout import Arrangement, Layout
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out
 from sim.games.dreaming_dragon.metrics import METRICS, DragonSpecimen
@@ -42,6 +42,7 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=fits,
     start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.eggs.by_hand),
+    arrangement=lambda scene: Arrangement.HEAP,
     seating=lambda scene: SEATING,
     reseat=_reseat,
     menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),

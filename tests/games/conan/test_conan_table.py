@@ -16,7 +16,6 @@ from sim.core.players import seat_players
 from sim.core.records import Player
 from sim.engine.geometry import rotate
 from sim.engine.inputs import Hold
-from sim.engine.sparse_world import SparseWorld
 from sim.engine.world import World
 from sim.games.conan.bots import playout
 from sim.games.conan.definition import SEATING
@@ -83,7 +82,7 @@ def thrown(world, names, rng):
 def test_dice_are_fair_whatever_face_they_showed_and_the_face_counted_is_on_top():
     rng, faces, changes, leaned = np.random.default_rng(5), Counter(), Counter(), 0
     last = [0] * len(RED)
-    with SparseWorld(LAYOUT, {}) as world:
+    with World(LAYOUT, {}) as world:
         for _ in range(130):
             rolled, events = thrown(world, RED, rng)
             faces.update(rolled)
@@ -99,7 +98,7 @@ def test_dice_are_fair_whatever_face_they_showed_and_the_face_counted_is_on_top(
 
 def test_a_die_that_always_leans_is_thrown_again_a_bounded_number_of_times(monkeypatch):
     monkeypatch.setattr(dice, "MAX_LEAN_DEG", -1)
-    with SparseWorld(LAYOUT, {}) as world:
+    with World(LAYOUT, {}) as world:
         _, events = thrown(world, RED[:1], np.random.default_rng(0))
     assert [event.kind for event in events] == ["leaned"] * (dice.MAX_THROWS - 1)
 

@@ -107,7 +107,9 @@ def test_a_missing_model_and_one_past_the_triangle_limit_are_refused(tmp_path):
 def test_a_concave_model_keeps_its_hole_and_is_decomposed_once(tmp_path, monkeypatch):
     scene = scene_with(tmp_path, trimesh.creation.annulus(12, 18, 10, sections=12))
     first = shape_in(scene)
-    rays = started(scene)._solver.client.rayTestBatch([(0, 0, 5), (1.4, 0, 5)], [(0, 0, -1), (1.4, 0, -1)])
+    rays = started(scene).backend.solver.client.rayTestBatch(
+        [(0, 0, 5), (1.4, 0, 5)], [(0, 0, -1), (1.4, 0, -1)]
+    )
     assert [10 * hit[3][2] for hit in rays] == pytest.approx([0, 10], abs=0.5)
     monkeypatch.setattr(hulls, "_decomposed", lambda *_: pytest.fail("decomposed again"))
     assert shape_in(scene) == first

@@ -8,7 +8,7 @@ import numpy as np
 from sim.core.records import Event
 from sim.engine.geometry import Pose, interpolate, pose, rotation_between
 from sim.engine.layout import Snapshot, ticks
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
 from sim.games.conan.table.floor_plan import BOX
 from sim.games.conan.table.pieces import MODEL
 
@@ -32,7 +32,7 @@ def wait(seconds: float) -> Script:
     return ([] for _ in steps(seconds))
 
 
-def fly(world: SparseWorld, name: str, end: Pose, seconds: float, arc_mm: float) -> Script:
+def fly(world: World, name: str, end: Pose, seconds: float, arc_mm: float) -> Script:
     """Carry one piece through the air to a pose."""
     start = world.pose_of(name)
     for fraction in steps(seconds):
@@ -41,7 +41,7 @@ def fly(world: SparseWorld, name: str, end: Pose, seconds: float, arc_mm: float)
     world.set_down(name, end)
 
 
-def walk(world: SparseWorld, name: str, through: Sequence[Sequence[float]], end: Pose) -> Script:
+def walk(world: World, name: str, through: Sequence[Sequence[float]], end: Pose) -> Script:
     """Carry a model over some points on the board to a pose, so that its way can be followed."""
     world.sleep()
     start = world.pose_of(name)
@@ -56,7 +56,7 @@ def walk(world: SparseWorld, name: str, through: Sequence[Sequence[float]], end:
     world.set_down(name, end)
 
 
-def arrange(world: SparseWorld, homes: Snapshot) -> Script:
+def arrange(world: World, homes: Snapshot) -> Script:
     """Carry each piece home through the air, tick by tick, and those with no home to the box."""
     world.sleep()
     flights: dict[str, tuple[Pose, Pose]] = {}

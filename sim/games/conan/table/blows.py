@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.core.records import Event
 from sim.engine.geometry import Array, compose, from_degrees, pose, rotate
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
 from sim.games.conan.rules import Rules, State
 from sim.games.conan.rules.state import Deed
 from sim.games.conan.table.animation import Script, fly, steps, wait
@@ -25,7 +25,7 @@ def duel(deed: Deed | None) -> tuple[str, ...]:
     return (named(MODEL, deed.actor), named(MODEL, deed.target)) if deed and deed.target else ()
 
 
-def act_out(world: SparseWorld, rules: Rules, deed: Deed, before: State, after: State) -> Script:
+def act_out(world: World, rules: Rules, deed: Deed, before: State, after: State) -> Script:
     """Play out the blow that led from one state to the next, with an event for each wound."""
     world.sleep()
     attacker, target = duel(deed)
@@ -53,7 +53,7 @@ def act_out(world: SparseWorld, rules: Rules, deed: Deed, before: State, after: 
         yield from fly(world, attacker, home, _LUNGE_S, arc_mm=4)
 
 
-def aftermath(world: SparseWorld, before: State, after: State) -> Script:
+def aftermath(world: World, before: State, after: State) -> Script:
     """Topple the models that a blow has killed, and leave time to see what it did."""
     for was in before.models:
         if was.life and not after.model(was.id).life:
@@ -65,7 +65,7 @@ def _heading(way: Array) -> float:
     return math.degrees(math.atan2(way[1], way[0]))
 
 
-def _lunge(world: SparseWorld, attacker: str, target: str) -> Script:
+def _lunge(world: World, attacker: str, target: str) -> Script:
     """Carry a model up to its target, and lean it over the other's base."""
     start = np.array(world.pose_of(attacker))
     way = np.array(world.pose_of(target)[:3]) - start[:3]
@@ -77,7 +77,7 @@ def _lunge(world: SparseWorld, attacker: str, target: str) -> Script:
     yield from fly(world, attacker, pose(at, leaning), _LUNGE_S + apart / 600, arc_mm=min(apart / 2, 45))
 
 
-def _throw(world: SparseWorld, card: str, thrower: str, target: str) -> Script:
+def _throw(world: World, card: str, thrower: str, target: str) -> Script:
     """Carry a weapon's card to its owner's hand, and then end first through the air to the target."""
     start, end = (np.array([*world.pose_of(piece)[:2], _HAND_MM]) for piece in (thrower, target))
     way, aim = end - start, from_degrees(0, 0, _heading(end - start))
@@ -92,7 +92,7 @@ def _throw(world: SparseWorld, card: str, thrower: str, target: str) -> Script:
     world.set_down(card, flying)
 
 
-def _topple(world: SparseWorld, piece: str) -> Script:
+def _topple(world: World, piece: str) -> Script:
     """Tip a model over the edge of its base, the way that has most room."""
     standing, corners = world.pose_of(piece), world.layout.shape_of(piece).corners()
     others = [world.pose_of(name)[:2] for name in world.layout.names(MODEL) if name != piece]

@@ -9,7 +9,7 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.fingers import Fingers
 from sim.engine.inputs import Hold
 from sim.engine.layout import ticks
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Action, Kind, PendingDraw, Rules, State, Step, rolling
 from sim.games.conan.rules.state import Deed
@@ -41,7 +41,7 @@ class Decision:
     """
 
     def __init__(
-        self, rules: Rules, places: Places, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
+        self, rules: Rules, places: Places, world: World, start: Checkpoint, rng: np.random.Generator
     ) -> None:
         self.world = world
         self.result: Checkpoint | None = None

@@ -8,7 +8,7 @@ import numpy as np
 from sim.core.records import Event
 from sim.engine.geometry import Pose, Quaternion, from_degrees, pose, rotate, vector
 from sim.engine.layout import ticks
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
 from sim.games.conan.table.floor_plan import DIE_MM, RACK, TRAY, TRAY_WALL_MM
 
 # The rotation that brings each face to the top, and so where that face is on the die.
@@ -36,7 +36,7 @@ def racked(place: int, face: int) -> Pose:
 
 
 def throw(
-    world: SparseWorld, dice: Sequence[str], rng: np.random.Generator
+    world: World, dice: Sequence[str], rng: np.random.Generator
 ) -> Generator[list[Event], None, list[int]]:
     """Throw dice, yield the events of each tick until all lie flat in the tray, and return their faces."""
     faces: dict[str, int] = {}
@@ -64,7 +64,7 @@ def throw(
     return [faces[die] for die in dice]
 
 
-def _release(world: SparseWorld, die: str, place: int, rng: np.random.Generator) -> None:
+def _release(world: World, die: str, place: int, rng: np.random.Generator) -> None:
     """Release a die over the tray with a random rotation and velocity.
 
     Every way up is as likely as any other when it leaves the hand, as after a good shake.

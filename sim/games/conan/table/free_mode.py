@@ -10,7 +10,7 @@ from sim.core.records import Checkpoint, Event
 from sim.core.table_edits import TRADED, TableState, traded
 from sim.engine.geometry import Array, pose, rotate, rotation_between, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
 from sim.games.conan.rules.roster import Roster, plural
 from sim.games.conan.schema.scene import ConanScene
 from sim.games.conan.table import dice
@@ -30,11 +30,9 @@ class FreeConanMove(FreeMove):
     decided only as it is first turned up, by trading places with a random one that nobody has seen.
     """
 
-    def __init__(
-        self, scene: ConanScene, world: SparseWorld, start: Checkpoint, rng: np.random.Generator
-    ) -> None:
+    def __init__(self, scene: ConanScene, world: World, start: Checkpoint, rng: np.random.Generator) -> None:
         super().__init__(world, start)
-        self._faces, self._sparse_world, self._rng = scene.dice.by_letter, world, rng
+        self._faces, self._rng = scene.dice.by_letter, rng
         self._throwing: Iterator[list[Event]] | None = None
         self._has_thrown = False
         self._poses_before = world.poses
@@ -103,10 +101,10 @@ class FreeConanMove(FreeMove):
         for name in self.world.layout.names(DIE):  # clear the tray, as a player would
             at = self.world.pose_of(name)
             if name in names:
-                self._sparse_world.remove(name, wake=False)
+                self.world.remove(name, wake=False)
             elif name in self.world.present and TRAY.holds(at[0], at[1]) and (home := _rack().get(name)):
-                self._sparse_world.set_down(name, home)
-        faces = yield from dice.throw(self._sparse_world, names, self._rng)
+                self.world.set_down(name, home)
+        faces = yield from dice.throw(self.world, names, self._rng)
         shown = [self._faces[key_of(name)[0]][face] for name, face in zip(names, faces, strict=True)]
         sums = f"{' + '.join(map(str, shown))} = " * (len(shown) > 1)
         yield [Event(kind="rolled", text=f"{sums}{plural(sum(shown), 'success')}", pieces=tuple(names))]
@@ -135,7 +133,7 @@ class FreeConan(FreeTable):
     def begin(self, checkpoint: Checkpoint) -> FreeConanMove:
         """Build a world from the checkpoint, and return a free move to be played in it."""
         rng = np.random.default_rng([self._seed, checkpoint.moves])
-        return FreeConanMove(self._scene, SparseWorld(self.layout, checkpoint.pieces), checkpoint, rng)
+        return FreeConanMove(self._scene, World(self.layout, checkpoint.pieces), checkpoint, rng)
 
 
 def _reinforcements(scene: ConanScene, layout: Layout, laid: Snapshot) -> Snapshot:

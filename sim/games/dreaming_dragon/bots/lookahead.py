@@ -19,7 +19,7 @@ from sim.games.dreaming_dragon.referee import Referee
 # solved for one substep, and this many take about a second and a half on one core of a server.
 _BUDGET = 21_000
 _HINT_BUDGET = 3 * _BUDGET  # for one lizard
-_SUBSTEP_WORK, _TICK_WORK, _REBUILD_WORK = 4, 10, 2_000  # beside that of the pieces
+_TICK_WORK, _REBUILD_WORK = 10, 2_000  # These are added to the back end's own work.
 _USUAL_WORK = 5_000  # of trying one grip; one that the budget could not finish is not begun
 _LONGEST_TICKS = ticks(12)
 _UNTRIED_WORTH = 0.4  # a grip that has not been tried is better than a known failure
@@ -87,7 +87,7 @@ class Lookahead:
             self._work += _REBUILD_WORK
             for tick in range(_LONGEST_TICKS):
                 referee.tick(None if referee.ending else next(commands))
-                self._work += _TICK_WORK + world.steps * (world.awake_count + _SUBSTEP_WORK)
+                self._work += _TICK_WORK + world.backend.work
                 if referee.attempt:
                     yield Hint(grip.piece, len(referee.attempt.removed), len(referee.attempt.fallen_eggs))
                 if referee.attempt or self._work > give_up_at:

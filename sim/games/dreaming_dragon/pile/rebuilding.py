@@ -11,7 +11,6 @@ from sim.games.dreaming_dragon.pile.contacts import DragonContacts
 SETTLING_MM = 1.0  # the farthest that a piece may move unseen
 MAX_RESETTLINGS = 4  # in a row, of a pile that goes on shifting whenever it is rebuilt
 
-_PRELOAD_SUBSTEPS = 12
 _MAX_SETTLING_TICKS = ticks(3)
 
 
@@ -67,5 +66,5 @@ def resettle(world: World, snapshot: Snapshot) -> Iterator[set[str]]:
 
 
 def _preloaded(world: World) -> World:
-    world.preload_contacts(_PRELOAD_SUBSTEPS)
+    world.take_weight()
     return world

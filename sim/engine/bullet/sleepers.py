@@ -1,4 +1,4 @@
-"""Lets the pieces of a pile sleep while nothing near them moves, which is most of them most of the time."""
+"""Lets the pieces of a heap sleep while nothing near them moves, which is most of them most of the time."""
 
 import math
 from collections import defaultdict
@@ -8,16 +8,16 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.bullet.solver import Solver
-from sim.engine.contact import NEWTON, Surroundings
+from sim.engine.backend import NEWTON
+from sim.engine.bullet.solver import Solver, Surroundings
 from sim.engine.geometry import Array, transform
 from sim.engine.layout import JAWS, Layout, ticks
 from sim.engine.limbs import limbs_of
 from sim.engine.shapes import Shape
 
-_HARD_PUSH = 0.5  # of the pincher's strength. No pile's own weight presses so hard
-_SETTLING_TICKS = ticks(0.15)  # in which a piece that has lost its support shows whether it will move
-_PASSING_TICKS = 2  # for which a piece stays awake after it was last in another's way
+_HARD_PUSH = 0.5  # A push is hard from this share of the pincher's strength. No heap's weight reaches it.
+_SETTLING_TICKS = ticks(0.15)  # A piece that has lost its support shows this soon whether it will move.
+_PASSING_TICKS = 2  # A piece stays awake this long after it was last in another's way.
 _SPHERE_SPACING_MM = 5.0
 
 
@@ -25,12 +25,12 @@ class Sleepers:
     """Chooses, before each tick, the pieces that the solver may pass over.
 
     A piece is active while it moves, is at a jaw, is pushed hard by an active piece, or has just been
-    removed. It is awake while it is active, bears on an active piece, or could be struck within the tick.
-    So a sleeper bears only on pieces that lie as still as it does.
+    removed. It is awake while it is active, presses on an active piece, or could be struck within the tick.
+    So a sleeper presses only on pieces that lie as still as it does.
     """
 
     def __init__(self, solver: Solver, layout: Layout) -> None:
-        assert layout.pincher, "a pile has a pincher"
+        assert layout.pincher, "a heap is played with a pincher"
         self._solver = solver
         self._names = list(layout.rows)
         self._rollers = {piece.name for piece in layout.moving if layout.shapes[piece.shape].rolls}
@@ -40,8 +40,8 @@ class Sleepers:
         self._spheres = np.vstack([by_key[key] for key in keys])
         self._owners = np.repeat(np.arange(len(keys)), [len(by_key[key]) for key in keys])
         self._own = {name: np.flatnonzero(self._owners == row) for name, row in layout.rows.items()}
-        self._centres = np.full((3, len(self._owners)), np.nan)  # of the sleepers' spheres alone
-        self._supports: dict[str, set[str]] = {}  # what each sleeper bore on when it fell asleep
+        self._centres = np.full((3, len(self._owners)), np.nan)  # The spheres of awake pieces have NaN.
+        self._supports: dict[str, set[str]] = {}  # Each sleeper pressed on these when it fell asleep.
         self._awake_until: defaultdict[str, int] = defaultdict(int)
         self._pushed: set[str] = set()
         self._present: set[str] = set()
@@ -52,10 +52,10 @@ class Sleepers:
         self._supports.pop(name, None)
         self._centres[:, self._own[name]] = np.nan
 
-    def choose(self, poses: Array, moving: set[str], ways_mm: Mapping[str, float]) -> Surroundings:
-        """Wake pieces and put others to sleep, and return what the active ones bear on.
+    def choose(self, poses: Array, moving: set[str], reaches_mm: Mapping[str, float]) -> Surroundings:
+        """Wake pieces and put others to sleep, and return what the active ones press on.
 
-        `ways_mm` gives how far each quick piece or jaw may go in the coming tick.
+        `reaches_mm` gives how far each quick piece or jaw may go in the coming tick.
         """
         self._tick += 1
         present = set(self._solver.bodies)
@@ -64,7 +64,7 @@ class Sleepers:
         around = self._solver.surroundings(present & active)
         self._pushed = {name for name, force in around.forces.items() if force > self._hard_push}
         # A sleeper does not follow a support that sinks away, so their contact may already be gone.
-        # What rolls can be set off by the slightest shift of a support, which need only be awake.
+        # The slightest shift can set a round piece rolling, so it wakes whenever a support is awake.
         stirred = active.union(around.forces)
         let_down = [
             name
@@ -72,7 +72,7 @@ class Sleepers:
             if not supports.isdisjoint(stirred if name in self._rollers else active)
         ]
         self._keep_awake([*moving, *let_down, *around.forces], _SETTLING_TICKS)
-        self._keep_awake([*around.at_jaws, *self._struck(poses, ways_mm)], _PASSING_TICKS)
+        self._keep_awake([*around.at_jaws, *self._struck(poses, reaches_mm)], _PASSING_TICKS)
         asleep = {name for name in present if self._awake_until[name] <= self._tick}
         # Bullet's result depends on the order of these changes, and a set's order differs between processes.
         for name in sorted(self._supports.keys() - asleep):
@@ -94,13 +94,15 @@ class Sleepers:
         own = np.concatenate([self._own[name] for name in names])
         self._centres[:, own] = self._placed(own, poses)
 
-    def _struck(self, poses: Array, ways_mm: Mapping[str, float]) -> list[str]:
+    def _struck(self, poses: Array, reaches_mm: Mapping[str, float]) -> list[str]:
         """Return the sleepers that lie within the way of a quick piece or jaw."""
-        if not (ways_mm and self._supports):
+        if not (reaches_mm and self._supports):
             return []
-        own = np.concatenate([self._own[name] for name in ways_mm])
+        own = np.concatenate([self._own[name] for name in reaches_mm])
         centres, radii = self._placed(own, poses), self._spheres[:, 3]
-        reaches = radii[own] + np.repeat(list(ways_mm.values()), [len(self._own[name]) for name in ways_mm])
+        reaches = radii[own] + np.repeat(
+            list(reaches_mm.values()), [len(self._own[name]) for name in reaches_mm]
+        )
         low, high = (centres - reaches).min(axis=1)[:, None], (centres + reaches).max(axis=1)[:, None]
         near = np.flatnonzero(((self._centres + radii > low) & (self._centres - radii < high)).all(axis=0))
         theirs = self._centres[:, near]

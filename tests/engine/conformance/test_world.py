@@ -102,9 +102,7 @@ def test_nothing_dropped_ends_inside_the_table_or_the_dragon(height):
 def test_a_rolled_egg_stops_whatever_its_heading(heading):
     world = arranged({"egg-01": at(300, 0, 7.5, yaw=heading)}, "physics.sleeping=false")
     along = rotate(from_degrees(0, 0, heading), [1, 0, 0])
-    world._solver.client.resetBaseVelocity(
-        world._solver.bodies["egg-01"], np.cross(along, [0, 0, 15]), along * 20 + (0, 0, 15)
-    )
+    world.set_velocity("egg-01", np.cross(along, [0, 0, 150]), along * 20 + (0, 0, 15))
     frames = run(world, 4)[:, 1]
     assert math.dist(frames[0, :3], frames[-1, :3]) > 30
     assert np.abs(frames[-1] - frames[-30]).max() < 0.02
@@ -121,32 +119,6 @@ def test_taking_a_support_away_wakes_what_lay_on_it():
     world.remove("lizard-01")
     run(world, 0.1)
     assert world.pose_of("egg-01")[2] < before - 1
-
-
-def test_rays_hit_every_part_of_a_lizard_and_pass_through_its_hook():
-    layout = lay_out(load_scene())
-    world = World(layout, {"lizard-01": at(300, 0, 50)})
-    parts = layout.shapes["lizard"].parts
-
-    def top(point):
-        x, y = (np.array(point[:2]) + np.array([300, 0])) / 10
-        return world._solver.client.rayTest((x, y, 10), (x, y, -1))[0][3][2] * 10
-
-    assert len(parts) == 15
-    for part in parts:
-        middle = np.mean([part.a, part.b], axis=0)
-        assert top(middle) == pytest.approx(50 + middle[2] + part.radius, abs=0.3)
-    assert top(np.mean([part.b for part in parts[2:7]], axis=0)) == pytest.approx(0, abs=0.1)
-
-
-def test_mass_and_inertia_are_the_meshs_not_the_bounding_boxs():
-    world = arranged({"lizard-01": at(0, 0, 60)})
-    world.wake()  # a sleeper passes for a fixed body
-    world.tick()
-    shape = world.layout.shapes["lizard"]
-    kilograms, _, inertia = world._solver.client.getDynamicsInfo(world._solver.bodies["lizard-01"], -1)[:3]
-    assert kilograms * 1000 == pytest.approx(shape.volume_mm3 / 1000 * 1.15)
-    assert np.array(inertia) / kilograms * 100 == pytest.approx(shape.inertia_mm2)
 
 
 def test_200_rebuilds_add_under_20_mb():

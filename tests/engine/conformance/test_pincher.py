@@ -64,9 +64,7 @@ def test_a_tail_carries_the_lizard_that_is_hooked_on_it():
         hanging = at(0, 0, 0, pitch=90, yaw=yaw)
         place = transform(world.pose_of("lizard-01"), bend) + np.array([0, 0, 4.2]) - transform(hanging, bend)
         world.place("lizard-02", (*place, *hanging[3:]))
-        if not world._solver.client.getClosestPoints(
-            world._solver.bodies["lizard-01"], world._solver.bodies["lizard-02"], 0
-        ):
+        if not world.depth_inside_mm("lizard-01", "lizard-02"):
             break
     run(world, 3, holding)
     assert DragonContacts(world).carried() == {"lizard-01", "lizard-02"}

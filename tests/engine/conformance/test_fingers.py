@@ -8,16 +8,16 @@ from sim.core.definition import lay_out
 from sim.engine.fingers import Fingers
 from sim.engine.geometry import rotate
 from sim.engine.inputs import Hold
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.layout import Arrangement
 from sim.engine.world import World
 
 BLOCKS = {"piece 0": at(0, 0, 5), "piece 1": at(100, 0, 5), "piece 2": at(0, 200, 5)}
 LAYOUT = lay_out(sandbox(*[{"box_mm": [30, 30, 10], "position_mm": [0, 0, 0]}] * 3))
 
 
-@pytest.fixture(params=[World, SparseWorld])
+@pytest.fixture(params=[Arrangement.STACKS, Arrangement.SPREAD])
 def world(request):
-    with request.param(LAYOUT, BLOCKS) as world:
+    with World(LAYOUT.replace(arrangement=request.param), BLOCKS) as world:
         yield world
 
 
@@ -56,7 +56,7 @@ def test_a_jump_of_the_pointer_is_followed_at_a_capped_speed_and_never_through_t
 
 
 def test_a_dozing_world_leaves_untouched_pieces_exactly_as_laid():
-    with SparseWorld(LAYOUT, BLOCKS) as world:
+    with World(LAYOUT.replace(arrangement=Arrangement.SPREAD), BLOCKS) as world:
         world.set_down("piece 2", at(0, -200, 5.5))
         world.set_velocity("piece 0", (0, 0, 300), (0, 0, 0))
         frames = run(world, 0.5)

@@ -1,28 +1,17 @@
 import numpy as np
 import pytest
+from engine_helpers import APART
 from helpers import arranged, at, run
 
-from sim.engine.contact import NEWTON
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import Material, Physics
+from sim.engine.layout import Arrangement, Material, Physics
 from sim.engine.shapes import box
-from sim.engine.sparse_world import SparseWorld
+from sim.engine.world import World
 from tools.stacks import Block, laid_out
-
-# On the table, clear of the dragon. One lizard lies across another, and a third is far from both.
-APART = {"lizard-01": at(300, 0, 5), "lizard-02": at(300, 0, 13, yaw=90), "lizard-03": at(300, 150, 5)}
 
 
 def row(world, name):
     return world.layout.rows[name]
-
-
-def test_a_piece_far_from_what_moves_is_not_solved():
-    world = arranged(APART)
-    world.place("egg-01", at(300, 0, 60))
-    frames = run(world, 0.5)
-    assert np.ptp(frames[:, row(world, "lizard-03")], axis=0).max() == 0
-    assert np.ptp(frames[:, row(world, "lizard-02")], axis=0).max() > 0
 
 
 def test_a_sleeper_falls_when_its_support_is_taken_away():
@@ -65,16 +54,6 @@ def test_the_pincher_pushes_a_row_of_sleepers_along():
     assert np.linalg.norm(np.subtract(world.pose_of("lizard-04"), last)[:2]) > 10
 
 
-def test_a_sleepers_weight_is_reported_whatever_the_substep():
-    world = arranged(APART)
-    world.place("egg-01", at(300, -150, 300))
-    run(world, 0.2)
-    assert world.steps > 10
-    weight_n = world.layout.mass_g(world.layout.by_name["lizard-03"]) * 9810 / NEWTON
-    pushes = [push for push in world.pushes() if "lizard-03" in push[:2]]
-    assert abs(sum(push.force_n[2] for push in pushes)) == pytest.approx(weight_n, rel=0.1)
-
-
 @pytest.mark.parametrize(
     "jolt", [lambda world: world.tilt((-1, 0, 0), 60), lambda world: world.knock((-800, 0, 0))]
 )
@@ -95,7 +74,8 @@ def test_a_piece_that_has_slept_is_not_frozen_while_it_drifts():
 def test_a_bumped_piece_of_a_laid_table_is_not_frozen_while_it_drifts():
     ice = Material(friction=0, restitution=0)
     blocks = [Block(box((20, 20, 20)), (x, 0, 10), material=ice) for x in (0, 20.5)]
-    world = SparseWorld(*laid_out(blocks, ice, Physics()))
+    layout, poses = laid_out(blocks, ice, Physics())
+    world = World(layout.replace(arrangement=Arrangement.SPREAD), poses)
     world.set_velocity("0", (12, 0, 0), (0, 0, 0))
     run(world, 0.5)
     world.remove("0")

@@ -8,16 +8,13 @@ from helpers import run
 
 from sim.engine.layout import Material, ticks
 from sim.engine.shapes import box, cylinder
-from sim.engine.stepping.firmness import Firmness
 from sim.engine.world import World
 from tools.stacks import (
-    AWAKE,
     STANDING,
     WOOD,
     Block,
     bevelled,
     column,
-    heavy_on_light,
     laid_out,
     prism,
     tower,
@@ -37,16 +34,8 @@ def test_what_is_stable_stands_awake(name):
     blocks = STANDING[name]()
     world = World(*laid_out(blocks))
     assert farthest(world, 3 if len(blocks) > 20 else 6 if len(blocks) > 2 else 20) < 1
-    assert world.steps
+    assert not world.asleep
     assert not world.warnings()
-
-
-@pytest.mark.parametrize(("shaky", "factor"), [(False, 1), (True, 2)])
-def test_a_stack_too_costly_to_firm_is_firmed_once_if_it_is_shaky_and_leans(shaky, factor):
-    firmness = Firmness()
-    for lean_mm in np.linspace(0, 2, 100):
-        firmness.follow(np.array([[lean_mm, 0, 270]]), True, [0], work=5000, shaky=shaky)
-    assert firmness.factor == factor
 
 
 def test_a_tower_falls_when_a_layer_keeps_only_one_side():
@@ -124,25 +113,6 @@ def test_a_push_topples_a_block_when_it_gives_the_energy_to_rise_over_its_edge(w
     limit = math.sqrt(3 * G * (diagonal - height)) / diagonal
     assert not topples(0.95 * limit)
     assert topples(1.05 * limit)
-
-
-def test_a_key_that_the_user_sets_wins_and_a_stack_that_it_cannot_hold_is_named():
-    physics = AWAKE.replace(steps_per_second=240, solver_iterations=7)
-    world = World(*laid_out(STANDING["20 chips"](), physics=physics))
-    run(world, 0.1)
-    assert world.steps == 4
-    assert world._solver.client.getPhysicsEngineParameters()["numSolverIterations"] == 7
-    assert any(
-        "from 19 down to 0" in each and "physics.steps_per_second" in each for each in world.warnings()
-    )
-
-
-def test_a_load_beyond_the_solver_is_named():
-    light, heavy = heavy_on_light(box((20, 20, 20)), 250)
-    world = World(*laid_out([light, heavy._replace(shape=box((40, 40, 20)))]))
-    run(world, 0.1)
-    (warning,) = world.warnings()
-    assert "Under 1, 0 bears 1,001 times" in warning
 
 
 def test_a_stack_does_not_hang_on_the_sizes_that_the_rules_were_found_on():

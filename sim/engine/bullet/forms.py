@@ -10,29 +10,29 @@ import numpy as np
 from sim.engine.geometry import Array
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Part, Shape
 
-_LEAST_MM = 0.01  # a flat hull counts as this thick
-_LARGE_FACE = 1 / 20  # of a hull's surface
-_ROUND_CORNERS = 24  # a face with so many is as good as a disc
+_LEAST_MM = 0.01  # A flat hull counts as this thick.
+_LARGE_FACE = 1 / 20  # A face is large if it has this share of its hull's surface.
+_ROUND_CORNERS = 24  # A face with this many corners is as good as a disc.
 
 
 class Form(Enum):
     """How a shape meets a flat surface, which decides how well Bullet holds it."""
 
-    BOX = auto()  # Bullet finds all the corners of a contact between boxes at once; others, one a substep
+    BOX = auto()  # Bullet finds all corners of a contact between boxes at once, but otherwise one a substep.
     BALL = auto()
     CYLINDER = auto()
-    FOUR_CORNERED = auto()  # hulls whose large faces fit in the four points that Bullet keeps for a contact
+    FOUR_CORNERED = auto()  # These hulls' large faces fit in the four points that Bullet keeps for a contact.
     MANY_CORNERED = auto()
-    ROUNDED = auto()  # capsules, and hulls whose large faces are nearly discs
+    ROUNDED = auto()  # These are capsules, and hulls whose large faces are nearly discs.
 
 
 class Outline(NamedTuple):
     """A shape's form and measures, in mm."""
 
     form: Form
-    sides: Array  # of the box round it, the least first
-    thickness: float  # of its median part
-    thinnest: float  # of any part
+    sides: Array  # These are the sides of its bounding box, the shortest first.
+    thickness: float  # This is the median thickness of its parts.
+    thinnest: float  # This is the least thickness of any part.
 
 
 @lru_cache(maxsize=256)
@@ -74,13 +74,13 @@ def shrunk(hull: Hull, by_mm: float) -> Hull:
 
 
 class _Faces(NamedTuple):
-    planes: Array  # an outward normal and an offset for each; none if the hull is flat
-    most_corners: int  # of any large one
+    planes: Array  # Each row is an outward normal and an offset. A flat hull has none.
+    most_corners: int  # No large face has more corners than this.
 
 
 @lru_cache(maxsize=4096)
 def _faces(part: Hull) -> _Faces:
-    from scipy.spatial import ConvexHull, QhullError  # a third of a second that only hulls need wait
+    from scipy.spatial import ConvexHull, QhullError  # Importing it takes a third of a second.
 
     try:
         hull = ConvexHull(part.corners())

@@ -1,0 +1,148 @@
+"""The interface between a `World` and a physics engine, and the contacts that an engine reports."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from typing import NamedTuple, Protocol
+
+from sim.engine.geometry import Array, Pose, Vector
+from sim.engine.layout import Layout, Piece, PincherBuild
+from sim.engine.rest import RestDetector
+
+TOUCH_MM = 0.25  # Surfaces that are nearer than this count as touching.
+NEWTON = 1e6  # In g mm/s².
+
+# Each engine's module and class. They are imported on demand, since loading an engine is slow.
+ENGINES = {"pybullet": ("sim.engine.bullet.backend", "BulletBackend")}
+DEFAULT_ENGINE = "pybullet"
+
+
+class Contact(NamedTuple):
+    """One touching point between the pieces named `a` and `b`."""
+
+    a: str
+    b: str
+    gap_mm: float  # It is negative where they overlap.
+    pressed: bool  # Whether the point carries any force.
+
+
+class ContactForce(NamedTuple):
+    """The force of the piece `b` on the piece `a` at one point, friction included."""
+
+    a: str
+    b: str
+    at_mm: Vector
+    normal: Vector  # It points from `b` towards `a`.
+    force_n: Vector
+
+
+class Mechanism(Protocol):
+    """The pincher's motorised joints: x, y and z in mm, then yaw, tilt and each jaw in radians."""
+
+    def joints(self) -> Array:
+        """Return where the latest tick left the joints."""
+
+    def set_joints(self, joints: Array, velocities: Array) -> None:
+        """Put the joints in a state directly, with no collision on the way."""
+
+    def set_motors(self, velocities: Array, push_force_n: float, grip_force_n: float) -> None:
+        """Make the motors aim for these joint velocities, with no more than these forces."""
+
+
+class Backend(Protocol):
+    """A physics engine that holds the pieces of one layout. Pieces go by name, and units are mm, g and s.
+
+    Its substeps, collision margins and ways of sleeping are its own affair. Its choices must depend only on
+    the calls that it has been given, so that a recording replays exactly.
+    """
+
+    asleep: bool  # While it is asleep, nothing moves and `tick` is not called.
+
+    def __init__(self, layout: Layout) -> None:
+        """Start with no pieces, under the layout's gravity."""
+
+    @staticmethod
+    def describe_build() -> str:
+        """Return the name and version of the engine, for the build fingerprint."""
+
+    def close(self) -> None:
+        """Free the engine. Stepping it afterwards raises RuntimeError."""
+
+    def add(self, piece: Piece, at: Pose, fixed: bool) -> None:
+        """Add a piece, at rest."""
+
+    def remove(self, name: str) -> None:
+        """Remove a piece."""
+
+    def add_pincher(self, build: PincherBuild) -> Mechanism:
+        """Add the pincher, and return its joints."""
+
+    def set_gravity(self, mm_s2: Iterable[float]) -> None:
+        """Set the acceleration of free fall."""
+
+    def set_velocity(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
+        """Set a moving piece's velocity and spin."""
+
+    def add_velocity(self, name: str, velocity_mm_s: Iterable[float]) -> None:
+        """Add to a moving piece's velocity, and leave its spin."""
+
+    def velocities(self) -> Array:
+        """Return each moving piece's velocity and spin, by `Layout.rows`. An absent piece has zeros."""
+
+    def wake(self, names: Iterable[str] = ()) -> None:
+        """Stop sleeping. The named pieces have been disturbed in a way that no contact shows."""
+
+    def sleep(self) -> None:
+        """Stop every piece where it is, until the next `wake`."""
+
+    def take_weight(self) -> None:
+        """Let the contacts of pieces that were just added take up their load, with no piece gaining speed."""
+
+    def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
+        """Advance by one tick, and update the rows of `poses` in place.
+
+        `rest` tells what has lately moved. `pincher_mm` is how far the pincher is about to go, or None if it
+        has not yet touched anything.
+        """
+
+    @property
+    def work(self) -> int:
+        """What the latest tick cost. Solving one piece for one substep is 1, on any machine."""
+
+    @property
+    def mean_fall_s(self) -> float:
+        """The mean speed over a tick of a piece that falls from rest, divided by gravity."""
+
+    @property
+    def knows_forces(self) -> bool:
+        """Whether `contact_forces` has the force at every contact."""
+
+    def warnings(self) -> list[str]:
+        """Return a sentence for each way in which the ticks so far were beyond the engine."""
+
+    def contacts(self, of: str | None) -> list[Contact]:
+        """Return every touching point, or those of one moving piece or the table, which is then `a`."""
+
+    def jaw_contacts(self) -> list[Contact]:
+        """Return every point where a jaw, which is `a`, touches something."""
+
+    def contact_forces(self) -> list[ContactForce]:
+        """Return every point that touches or carries a force, with its force at the end of the tick."""
+
+    def jaws_are_near_a_piece(self, low: Array, high: Array, distance_mm: float) -> bool:
+        """Say whether a jaw is within a distance of any piece but the table. Only a box need be searched."""
+
+    def pieces_within(self, name: str, distance_mm: float) -> set[str]:
+        """Return the other pieces, fixed or moving, that lie within a distance of a moving piece."""
+
+    def depth_inside_mm(self, name: str, other: str) -> float:
+        """Return how deep a moving piece reaches into another piece as they lie, or 0."""
+
+    def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
+        """Return where each line first meets a fixed piece, or its end if it meets none."""
+
+
+def backend_type() -> type[Backend]:
+    """Return the class of the default engine's back end."""
+    module, name = ENGINES[DEFAULT_ENGINE]
+    found: type[Backend] = getattr(import_module(module), name)
+    return found

@@ -1,0 +1,132 @@
+"""Steps a heap in as few substeps as it can, since most of a heap lies still."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from sim.engine.bullet.client import StepSettings
+from sim.engine.bullet.forms import outline_of
+from sim.engine.bullet.sleepers import Sleepers
+from sim.engine.bullet.solver import Solver, Surroundings
+from sim.engine.geometry import Array
+from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout
+from sim.engine.rest import RestDetector
+
+_ITERATIONS = 30  # Half as many are 10% faster, but let the worst heaps creep 0.6 mm in 10 s.
+_MOST_SUBSTEPS = 20  # This is enough for a fall from the pincher's full height. A scene may set its own.
+_LONGEST_STRIDE_MM = 1.5
+# Once the pincher is in the heap, a hooked piece can be whipped up to speed within a tick.
+# The stride is then shortened by this factor.
+_STIRRED_STRIDE = 0.7
+# Hooked limbs converge slowly. Starting from most of the last substep's force keeps them apart.
+_WARM_START = 0.98
+# Overlaps are pushed out at this rate, since a fixed ERP would leave long substeps soft.
+_ERP_PER_S = 28.0
+_LEAST_ERP = 0.08  # With this floor, short substeps undo a deep overlap sooner.
+_MEMORY_TICKS = 4  # A piece is slow at the top of a bounce, so a need for substeps is remembered this long.
+_ROLLING_MM = 0.33  # A round piece that goes this far in a tick is rolling.
+_FORCED_MM = 0.6  # The heap's own weight makes no overlap this deep.
+_SUNK_MM = 1.3  # An ordinary squeeze sinks no jaw this far into a piece.
+# A piece that goes less far than this in a tick would not bounce, so it may touch a sleeper before waking it.
+_QUICK_MM = 1.0
+_MOVING_TICKS = 7  # A piece counts as moving for this long after it was last seen to move.
+_SPEEDING_UP = 1.5  # A piece is expected to go at most this many times as far as in its last tick.
+_FIRST_FALL_MM = 1.5  # A piece falls this far from rest in one tick.
+_WEIGHING_SUBSTEPS = 12
+
+# Speed is not all that needs short substeps. These are the fewest substeps in a tick for three other needs.
+_SUBSTEPS_UNDER_THE_PINCHER = 2  # The jaws press with many times a piece's weight.
+_SUBSTEPS_FOR_ROLLING = 3  # In longer substeps the load lags behind a rolling piece, and drives it on.
+_SUBSTEPS_UNTIL_SETTLED = 3  # In longer substeps loose pieces tremble, and are slow to come to rest.
+
+
+class HeapStepper:
+    """Divides each tick into the fewest substeps in which nothing moves over a stride at a time."""
+
+    def __init__(self, solver: Solver, layout: Layout) -> None:
+        physics, shapes = layout.physics, [layout.shapes[piece.shape] for piece in layout.moving]
+        self.substeps = 0
+        self._solver = solver
+        self._stride_mm = physics.stride_mm or min(
+            [_LONGEST_STRIDE_MM, *(outline_of(shape).thickness / 2 for shape in shapes)]
+        )
+        self._iterations = physics.solver_iterations or _ITERATIONS
+        self._fewest, self._most = physics.substep_range if physics.steps_per_second else (1, _MOST_SUBSTEPS)
+        self._rolls = np.array([shape.rolls for shape in shapes], dtype=bool)
+        self._stirred = False
+        self._names = list(layout.rows)
+        self._sleepers = Sleepers(solver, layout) if physics.sleeping else None
+        self._new: set[str] = set()
+        self._needed = deque([1], maxlen=_MEMORY_TICKS)
+
+    def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
+        """Take the substeps that the recent movement and the pincher need, and return the poses."""
+        self._needed.append(self._substeps_for_movement(rest.travels_mm2))
+        fewest = 1 if rest.has_settled else _SUBSTEPS_UNTIL_SETTLED
+        self._stirred = pincher_mm is not None
+        around = (
+            self._choose_sleepers(self._sleepers, poses, rest, pincher_mm or 0) if self._sleepers else None
+        )
+        if pincher_mm is not None:
+            for_overlap = self._substeps_for_overlap(around or self._solver.surroundings(self._solver.bodies))
+            self._needed[-1] = max(self._needed[-1], for_overlap)
+            fewest = max(fewest, self._substeps_for(pincher_mm), _SUBSTEPS_UNDER_THE_PINCHER)
+        settings = self._settings(max(*self._needed, fewest))
+        # PyBullet caps a motor's impulse for a whole batch, so the substeps are taken singly.
+        for _ in range(self.substeps):
+            self._solver.step(settings, 1)
+        return self._solver.poses()
+
+    def take_weight(self) -> None:
+        """Take some short substeps, and stop every piece after each."""
+        for _ in range(_WEIGHING_SUBSTEPS):
+            self._solver.step(self._settings(_SUBSTEPS_UNTIL_SETTLED), 1)
+            for name in self._solver.bodies:
+                self._solver.set_velocity(name)
+
+    def add(self, name: str) -> None:
+        """Note that a piece has a new body, which is awake and may be about to fall."""
+        self._new.add(name)
+        if self._sleepers:
+            self._sleepers.forget(name)
+
+    def _substeps_for_movement(self, travels_mm2: Array | None) -> int:
+        """Return how many substeps the last tick's movement would have needed."""
+        if travels_mm2 is None:
+            return 1
+        farthest = math.sqrt(np.fmax.reduce(travels_mm2, initial=0))
+        rolling = farthest > _ROLLING_MM and (travels_mm2[self._rolls] > _ROLLING_MM**2).any()
+        return max(self._substeps_for(farthest), _SUBSTEPS_FOR_ROLLING if rolling else 1)
+
+    def _choose_sleepers(
+        self, sleepers: Sleepers, poses: Array, rest: RestDetector, pincher_mm: float
+    ) -> Surroundings:
+        moving = self._solver.bodies.keys() & rest.restless(_MOVING_TICKS)
+        reaches_mm = dict.fromkeys(moving & self._new, _FIRST_FALL_MM)
+        self._new.clear()
+        if rest.travels_mm2 is not None:
+            for row in np.flatnonzero(rest.travels_mm2 > _QUICK_MM**2).tolist():
+                reaches_mm[self._names[row]] = _SPEEDING_UP * math.sqrt(rest.travels_mm2[row])
+        if pincher_mm > _QUICK_MM:
+            reaches_mm |= dict.fromkeys(JAWS, pincher_mm)
+        return sleepers.choose(poses, moving, reaches_mm)
+
+    def _settings(self, substeps: int) -> StepSettings:
+        self.substeps = min(max(substeps, self._fewest), self._most)
+        return StepSettings(
+            self.substeps,
+            # With only one substep in a tick, a heap sags and creeps unless it gets more iterations.
+            iterations=self._iterations * (2 if self.substeps == 1 < self._most else 1),
+            erp=max(_ERP_PER_S / (self.substeps * TICKS_PER_SECOND), _LEAST_ERP),
+            warm_start=_WARM_START,
+        )
+
+    def _substeps_for_overlap(self, around: Surroundings) -> int:
+        """Return more substeps than the last tick had if the pincher is forcing pieces into each other."""
+        depth = max(around.overlap_mm / _FORCED_MM, around.jaw_overlap_mm / _SUNK_MM)
+        return math.ceil(self.substeps * depth**2) if depth > 1 else 1
+
+    def _substeps_for(self, travel_mm: float) -> int:
+        stride_mm = self._stride_mm * (_STIRRED_STRIDE if self._stirred else 1)
+        return math.ceil(min(travel_mm / stride_mm, self._most))
