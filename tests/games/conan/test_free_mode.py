@@ -178,8 +178,9 @@ def test_where_the_cards_lie_does_not_foretell_which_is_turned_up():
     assert abs(after(1, hidden, *carrying(card, x + 70, (0, 0, 0, 1))).pieces[card][6]) > 0.99
 
 
-def test_nobody_can_choose_which_unseen_card_is_deleted():
-    ends = [after(secret, START, Delete(delete=(ROWS[DECK[0]],))) for secret in range(5)]
+@pytest.mark.parametrize("start", [START, START.replace(state={})], ids=["new", "of format 2"])
+def test_nobody_can_choose_which_unseen_card_is_deleted(start):
+    ends = [after(secret, start, Delete(delete=(ROWS[DECK[0]],))) for secret in range(5)]
     gone = [START.pieces.keys() - end.pieces.keys() for end in ends]
     assert all(len(each) == 1 for each in gone) and len(set().union(*gone)) > 2
     for end in ends:

@@ -1,5 +1,6 @@
 """The Conan table with its referee off."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,7 +9,7 @@ from sim.core.free_table import FreeMove, FreeTable
 from sim.core.inputs import Delete, Edit, Input, Throw
 from sim.core.records import Checkpoint, Event
 from sim.core.table_edits import TRADED, TableState, traded
-from sim.engine.geometry import Array, pose, rotate, rotation_between, vector
+from sim.engine.geometry import Array, Pose, pose, rotate, rotation_between, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.world import World
 from sim.games.conan.rules.roster import Roster, plural
@@ -45,7 +46,8 @@ class FreeConanMove(FreeMove):
         if isinstance(given, Throw) and not (self._throwing or self.fingers.held):
             there = set(self.world.layout.names(DIE)).intersection(self.world.present, given.dice)
             self._throwing = self._throw(sorted(there)) if there else None
-        trades = self._decide([name for name in sorted(self._editor.undecided) if self._is_turning_up(name)])
+        undecided = sorted(self._editor.undecided)
+        trades = self._decide([name for name in undecided if _is_turning_up(self.world.pose_of(name))])
         self._poses_before = self.world.poses
         if self._throwing and (events := next(self._throwing, None)) is not None:
             self.under_way = self._has_thrown = True
@@ -63,9 +65,6 @@ class FreeConanMove(FreeMove):
         for trade in trades:
             names = [traded(name, trade.pieces) for name in names]
         return trades + super()._edit(Delete(delete=tuple(rows[name] for name in names)))
-
-    def _is_turning_up(self, card: str) -> bool:
-        return bool(rotate(self.world.pose_of(card)[3:], np.array([0.0, 0.0, 1.0]))[2] > _TURNING_UP)
 
     def _decide(self, cards: list[str]) -> list[Event]:
         """Put a random undecided card in the place of each of these, and return an event for each trade."""
@@ -133,7 +132,26 @@ class FreeConan(FreeTable):
     def begin(self, checkpoint: Checkpoint) -> FreeConanMove:
         """Build a world from the checkpoint, and return a free move to be played in it."""
         rng = np.random.default_rng([self._seed, checkpoint.moves])
+        state = TableState.of(checkpoint)
+        if not state.undecided:  # Recordings of format 2 list none, and their deck must be secret too.
+            checkpoint = checkpoint.replace(
+                state=state.replace(undecided=self._in_deck(checkpoint)).to_json()
+            )
         return FreeConanMove(self._scene, World(self.layout, checkpoint.pieces), checkpoint, rng)
+
+    def _in_deck(self, checkpoint: Checkpoint) -> tuple[str, ...]:
+        """Return the cards of the deck that lie face down where it was laid."""
+        return tuple(
+            card
+            for card in self._state.undecided
+            if (at := checkpoint.pieces.get(card))
+            and math.dist(at[:2], self._laid[card][:2]) < ITEM_MM[0] / 2
+            and not _is_turning_up(at)
+        )
+
+
+def _is_turning_up(card: Pose) -> bool:
+    return bool(rotate(card[3:], (0, 0, 1))[2] > _TURNING_UP)
 
 
 def _reinforcements(scene: ConanScene, layout: Layout, laid: Snapshot) -> Snapshot:
