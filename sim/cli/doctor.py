@@ -36,7 +36,7 @@ def doctor(as_json: options.Json = False) -> None:
             "physics": _probe("sim.replay.fingerprint", "build_fingerprint()", _REINSTALL),
             **_check_screen(),
         }
-        findings["sound"] = _probe("sim.view.probe", "sound()", _SILENT)
+        findings["sound"] = _probe("sim.view.window", "probe_sound()", _SILENT)
     versions = {"python": platform.python_version()} | {
         name: _version(name) for name in (*_PACKAGES, *_EXTRAS)
     }
@@ -60,13 +60,13 @@ def doctor(as_json: options.Json = False) -> None:
 def _check_screen() -> dict[str, Finding]:
     display = Finding(False, "DISPLAY is not set", _DESKTOP)
     if has_display():
-        window = _probe("sim.view.probe", "renderer(on_screen=True)", _DESKTOP)
+        window = _probe("sim.view.window", "probe_renderer(on_screen=True)", _DESKTOP)
         if window.ok:
             return {"display": Finding(True, "a window opens"), "gl": _check_opengl(window)}
         display = window
     return {
         "display": display,
-        "gl": _check_opengl(_probe("sim.view.probe", "renderer(on_screen=False)", _DRIVER)),
+        "gl": _check_opengl(_probe("sim.view.window", "probe_renderer(on_screen=False)", _DRIVER)),
     }
 
 

@@ -4,9 +4,12 @@ import gc
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from sim import registry
+from sim.core.definition import lay_out_for_play
 from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.live.orders import Prepare
@@ -16,12 +19,14 @@ from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
+from sim.scene.parsing.paths import sections_with_models
+from sim.scene.schema import Scene
 from sim.session.match import Match
 from sim.view.input import keys
 from sim.view.input.devices import MouseAndKeys
-from sim.view.preloader import Preloader
+from sim.view.render import meshes
 from sim.view.render.canvas import Canvas
-from sim.view.render.lighting import light_up
+from sim.view.render.lighting import Lighting, light_up
 from sim.view.screens.menu.screen import MenuScreen
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.play.screen import PlayScreen
@@ -37,6 +42,39 @@ _FRAME_S = 1 / 60
 _IDLE_FRAME_S = 1 / 8
 _LIVELY_S = 0.5  # since the last change, after which the window is idle
 _LONGEST_FRAME_S = 0.25  # animations pause through a longer stall rather than jump
+_PRELOAD_S = 10.0  # After waiting so long for the preloader, the window lays the scene out itself.
+
+
+class Preloader:
+    """Lays out a scene and loads its models and pictures on another thread, while the player is choosing."""
+
+    def __init__(self, lighting: Lighting) -> None:
+        self._lighting = lighting
+        self._thread = ThreadPoolExecutor(max_workers=1)
+        self._latest: tuple[Scene, Future[Layout]] | None = None
+
+    def start(self, scene: Scene) -> None:
+        """Start on a scene, unless it has the user's models, which can be slow and can change meanwhile."""
+        if not (self._future_for(scene) or sections_with_models(scene.model_dump(mode="json"))):
+            self._latest = scene, self._thread.submit(self._load, scene)
+
+    def layout(self, scene: Scene) -> Layout:
+        """Return the layout on which a scene is played, whether or not it was preloaded."""
+        future = self._future_for(scene)
+        if future and wait([future], _PRELOAD_S).done:
+            return future.result()
+        return lay_out_for_play(scene)
+
+    def _future_for(self, scene: Scene) -> Future[Layout] | None:
+        return self._latest[1] if self._latest and self._latest[0] == scene else None
+
+    def _load(self, scene: Scene) -> Layout:
+        layout = lay_out_for_play(scene)
+        for model, shape in {(piece.look.model, piece.shape) for piece in layout.pieces if piece.look}:
+            # A collider's mesh is not kept, but the library that makes it is then loaded.
+            self._lighting.model(model) if model else meshes.of_collider(layout.shapes[shape])
+        registry.view(scene.game).preload(scene, layout)
+        return layout
 
 
 class App:

@@ -7,7 +7,7 @@ from typing import Any
 from sim.engine.layout import Layout
 from sim.session.match import Match
 from sim.view.input.play_controls import PlayControls
-from sim.view.render.finish import Finish
+from sim.view.render.lighting import Finish
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
 from sim.view.sound import Voice

@@ -1,21 +1,31 @@
-"""Plays the sounds. With no sound device, Panda3D's stand-ins make every call do nothing."""
+"""Plays the sounds of a game, and mixes those of a recording. With no sound device, playing does nothing."""
 
 import random
+import wave
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import cycle
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from panda3d.core import AudioSound
 
+from sim import registry
+from sim.engine.geometry import Array
 from sim.engine.impacts import Impact
-from sim.engine.layout import Layout
+from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.files.locations import ASSETS
+from sim.replay.impacts import RecordedImpacts
+from sim.replay.timeline import Timeline
 from sim.view.window import Window, panda_path
 
 _LOUDEST_G_MM_S = 2500.0  # a piece of a few grams that falls from the top of a pile
 _TABLE_LOUDNESS = 0.7  # as a fraction of that of the piece that strikes it
 _MOST_AT_ONCE = 16
+
+FASTEST_HEARD = 2  # times the speed of play; any faster, and the sounds run together
+SAMPLE_RATE = 44_100
 
 
 class Voice(NamedTuple):
@@ -31,6 +41,9 @@ class Cue(NamedTuple):
     sound: str
     loudness: float = 1
     pitch: float = 1
+
+
+_EVENT_CUES = {"gripped": Cue("pincher", 0.5), "missed": Cue("pincher", 0.5), "over": Cue("win")}
 
 
 def sound_files() -> dict[str, list[Path]]:
@@ -84,3 +97,40 @@ class Speaker:
         for impact in impacts:
             for cue in cues_of(layout, impact, voices):
                 self.play(*cue)
+
+
+class Soundtrack:
+    """The sounds along a timeline: its impacts, the click of the jaws and the fanfare."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        setup = timeline.recording.setup
+        self._layout, self._voices = setup.layout, registry.view(setup.scene.game).voices
+        self._impacts = RecordedImpacts(timeline, setup.layout)
+        self._events = [(at, _EVENT_CUES[event.kind]) for at, event in timeline.events(_EVENT_CUES)]
+
+    def between(self, start: float, end: float) -> Iterator[tuple[float, Cue]]:
+        """Yield each sound after one position and up to another, with its position."""
+        yield from ((at, cue) for at, cue in self._events if start < at <= end)
+        for at, impact in self._impacts.between(start, end):
+            yield from ((at, cue) for cue in cues_of(self._layout, impact, self._voices))
+
+    def mixed(self, start: float, end: float, speed: float) -> Iterator[Array]:
+        """Yield the sound from one position to another, a second at a time, and then silence for ever."""
+        takes = {name: cycle(map(_read, paths)) for name, paths in sound_files().items()}
+        ringing, step = np.zeros(0), TICKS_PER_SECOND * speed
+        while True:
+            ringing = np.pad(ringing, (0, max(SAMPLE_RATE - len(ringing), 0)))
+            for at, cue in self.between(start, min(start + step, end)):
+                samples, rate = next(takes[cue.sound])
+                times = np.arange(0, len(samples), cue.pitch * rate / SAMPLE_RATE)
+                sound = cue.loudness * np.interp(times, np.arange(len(samples)), samples)
+                begins = round((at - start) / step * SAMPLE_RATE)
+                ringing = np.pad(ringing, (0, max(begins + len(sound) - len(ringing), 0)))
+                ringing[begins : begins + len(sound)] += sound
+            yield np.tanh(ringing[:SAMPLE_RATE])  # a tumble would otherwise clip
+            ringing, start = ringing[SAMPLE_RATE:], start + step
+
+
+def _read(path: Path) -> tuple[Array, int]:
+    with path.open("rb") as file, wave.open(file) as sound:
+        return np.frombuffer(sound.readframes(sound.getnframes()), "<i2") / 2**15, sound.getframerate()

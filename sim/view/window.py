@@ -1,12 +1,16 @@
 """Opens Panda3D, on the screen or off it, and keeps it quiet."""
 
+import string
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import cast
 
+from direct.showbase.DirectObject import DirectObject
+from direct.showbase.MessengerGlobal import messenger
 from direct.showbase.ShowBase import ShowBase
 from panda3d.core import (
+    AudioManager,
     ButtonThrower,
     Filename,
     GraphicsWindow,
@@ -20,8 +24,7 @@ from PIL import Image
 from sim.errors import InputError
 from sim.stderr import silenced_stderr
 from sim.view.display import NO_DISPLAY, opengl_advice, scaled_size
-from sim.view.input.wheel import WheelLimiter
-from sim.view.keyboard import Keyboard
+from sim.view.input.keys import WheelLimiter
 from sim.view.settings import Settings
 
 TITLE = "Dragon Tabletop"
@@ -39,6 +42,49 @@ notify-level-glgsg fatal
 default-directnotify-level error
 aux-display p3tinydisplay
 """
+
+_SIGNS = ",.[]=-"
+_CHORD_KEYS = ("control", "meta")
+
+
+class Keyboard:
+    """Sends the events of keys that a layout lacks.
+
+    Panda3D names a key by its unshifted symbol, and has no name for one such as й or ü. Such a key counts as
+    the one in its place on a US keyboard, and a sign that needs Shift or AltGr counts when it is typed.
+    """
+
+    def __init__(self, window: GraphicsWindow, thrower: ButtonThrower) -> None:
+        layout = window.get_keyboard_map()
+        named = (
+            (layout.get_raw_button(n), layout.get_mapped_button(n)) for n in range(layout.get_num_buttons())
+        )
+        self.symbols = {place.name: symbol.name for place, symbol in named if symbol}  # by place
+        self.held: set[str] = set()  # of the keys that are followed here
+        self._thrower = thrower
+        self._events = DirectObject()
+        if self.symbols:  # a system that does not tell its layout keeps its own names
+            self._events.accept("keystroke", self._typed)
+            for key in {*string.ascii_lowercase, *_SIGNS}.difference(self.symbols):
+                self._events.accept(f"raw-{key}", self._pressed, [key])
+                self._events.accept(f"raw-{key}-up", self.held.discard, [key])
+            for key in _CHORD_KEYS:  # followed by their events, since a slow frame may outlast a press
+                self._events.accept(key, self.held.add, [key])
+                self._events.accept(f"{key}-up", self.held.discard, [key])
+
+    def _typed(self, letter: str) -> None:
+        if letter in _SIGNS and letter not in self.symbols.values():
+            self._send(letter)
+
+    def _pressed(self, key: str) -> None:
+        self.held.add(key)
+        self._send("".join(f"{each}-" for each in _CHORD_KEYS if each in self.held) + key)
+
+    def _send(self, key: str) -> None:
+        if listening := self._thrower.get_button_down_event():  # the settings are waiting for any key
+            messenger.send(listening, [key])
+        else:
+            messenger.send(key)
 
 
 class Window(ShowBase):
@@ -137,3 +183,17 @@ def open_window(size: tuple[int, int] = DEFAULT_SIZE, *, on_screen: bool) -> Win
 def panda_path(path: Path) -> Filename:
     """Return a path in the form that Panda3D's loaders take."""
     return Filename.from_os_specific(str(path))
+
+
+def probe_renderer(on_screen: bool) -> str:
+    """Open a small window, and return its OpenGL renderer and version, for `tabletop doctor`."""
+    gsg = open_window((64, 64), on_screen=on_screen).win.gsg
+    return f"{gsg.driver_renderer}, OpenGL {gsg.driver_version}"
+
+
+def probe_sound() -> str:
+    """Open the sound device and say so, or raise RuntimeError. It serves `tabletop doctor`."""
+    load_prc_file_data("", "audio-library-name p3openal_audio")
+    if not AudioManager.create_AudioManager().is_valid():
+        raise RuntimeError("no sound device could be opened")
+    return "a device is open"

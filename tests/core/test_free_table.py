@@ -23,9 +23,8 @@ from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.match import Match
 from sim.session.session import Session
-from sim.view.input.edit_sender import EditSender
-from sim.view.input.selection import Selection
-from sim.view.input.table_saving import save_table
+from sim.view.input.free_table import EditSender, save_table
+from sim.view.input.selection import PieceSelection
 from sim.view.render.orbit import Orbit
 from sim.view.screens.menu.offers import users_files
 
@@ -65,7 +64,7 @@ def test_a_group_keeps_its_arrangement_and_its_stack_as_it_is_carried_and_turned
 def test_copies_come_in_as_their_sources_lie_with_their_counters_and_one_undo_takes_them_back(session):
     play_input(session, SetLife(row=BESIDE, life=7))
     before = session.checkpoint
-    first, second = Selection(LAYOUT, SandboxKit(SCENE, LAYOUT).sorts).copies(
+    first, second = PieceSelection(LAYOUT, SandboxKit(SCENE, LAYOUT).sorts).copies(
         ["top", "beside"], session.move.world.poses
     )
     lay(session, Hold(piece=first, at=at(0, -150, 40), along=(LAYOUT.rows[second],), copy_of=(TOP, BESIDE)))
@@ -211,7 +210,7 @@ def test_an_edit_that_missed_its_move_is_sent_again_but_not_after_an_undo():
 
 
 def test_a_box_selects_the_loose_pieces_in_it_or_else_the_locked_ones(session):
-    selection, poses = Selection(LAYOUT, []), session.move.world.poses
+    selection, poses = PieceSelection(LAYOUT, []), session.move.world.poses
     orbit, size = Orbit((0, 0, 0), 900), (800, 600)
     corners = np.array([orbit.pixel(point, size) for point in ((90, -30, 0), (-30, 60, 0))])
     assert selection.in_box(poses, corners, orbit, size) == ["base", "top", "beside"]

@@ -19,9 +19,8 @@ from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
 from sim.session.session import Session
 from sim.view.render import marks
-from sim.view.render.colliders import show_colliders
-from sim.view.render.finish import Finish
-from sim.view.render.lighting import light_up
+from sim.view.render.lighting import Finish, light_up
+from sim.view.render.pieces import show_colliders
 from sim.view.render.table_view import TableView
 from sim.view.window import open_window
 

@@ -10,7 +10,7 @@ from sim.engine.layout import TABLE
 from sim.games.dreaming_dragon.schema import BACK, DRAGON
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.scene.load import load_scene
-from sim.view.input.camera_limits import CameraLimits
+from sim.view.input.camera import CameraLimits
 
 SIZES = [(800, 600), (1920, 1080)]
 

@@ -12,7 +12,7 @@ from sim.view import display as display_module
 from sim.view import folders
 from sim.view import window as window_module
 from sim.view.display import scaled_size
-from sim.view.input import keys, wheel
+from sim.view.input import keys
 from sim.view.input.devices import MouseAndKeys
 from sim.view.settings import Settings
 from sim.view.ui.widgets import Layer
@@ -27,7 +27,7 @@ def devices():
 
 
 def pretend(monkeypatch, system):
-    for module in (wheel, keys, window_module, display_module, folders):
+    for module in (keys, keys, window_module, display_module, folders):
         monkeypatch.setattr(module, "sys", SimpleNamespace(platform=system))
 
 
@@ -39,7 +39,7 @@ def pretend(monkeypatch, system):
 def test_a_second_of_a_trackpad_counts_as_a_brisk_wheel(monkeypatch, devices, event, system, sent, counted):
     pretend(monkeypatch, system)
     now, notches = 0.0, []
-    monkeypatch.setattr(wheel, "time", SimpleNamespace(monotonic=lambda: now))
+    monkeypatch.setattr(keys, "time", SimpleNamespace(monotonic=lambda: now))
     devices.on(event, notches.append, 1, repeat=True)
     for _ in range(sent):
         now += 1 / sent

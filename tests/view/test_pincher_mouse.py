@@ -16,7 +16,7 @@ from sim.live.even_pointer import EvenPointer
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
 from sim.session.session import Session
-from sim.view.input.pincher import PincherMouse
+from sim.view.input.pincher_controls import PincherMouse
 
 ONE_LIZARD = [
     "lizards.count=1",

@@ -18,7 +18,7 @@ from sim.session.headless import simulate
 from sim.view.export.background import BackgroundFilm, VideoJob
 from sim.view.export.video import write_mp4
 from sim.view.render.orbit import Orbit
-from sim.view.soundtrack import SAMPLE_RATE, Soundtrack
+from sim.view.sound import SAMPLE_RATE, Soundtrack
 from tools.desktop import wait_for
 
 

@@ -8,7 +8,7 @@ from sim.replay.timeline import Timeline
 from sim.view.export.pictures import OffscreenRenderer, Size
 from sim.view.export.video import write_gif, write_mp4
 from sim.view.render.orbit import Orbit
-from sim.view.soundtrack import FASTEST_HEARD, Soundtrack
+from sim.view.sound import FASTEST_HEARD, Soundtrack
 
 _RATES = {".mp4": 30, ".gif": 20}  # frames a second
 

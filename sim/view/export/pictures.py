@@ -9,9 +9,9 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Layout
 from sim.replay.timeline import Timeline
 from sim.scene.schema import Scene
-from sim.view.render.colliders import show_colliders
 from sim.view.render.lighting import light_up
 from sim.view.render.orbit import Orbit
+from sim.view.render.pieces import show_colliders
 from sim.view.render.table_view import AT_ONCE, TableView
 from sim.view.window import open_window
 

@@ -14,7 +14,7 @@ from PIL import GifImagePlugin, Image, ImageChops
 
 from sim.engine.geometry import Array
 from sim.files.writing import written_slowly
-from sim.view.soundtrack import SAMPLE_RATE
+from sim.view.sound import SAMPLE_RATE
 
 # Players guess at the colours of a video that does not name them.
 _H264 = {

@@ -9,7 +9,7 @@ from direct.showbase.DirectObject import DirectObject
 
 from sim.engine.geometry import Array
 from sim.view.input import keys
-from sim.view.input.wheel import WheelLimiter, is_wheel
+from sim.view.input.keys import WheelLimiter, is_wheel
 from sim.view.settings import CHANGED
 from sim.view.window import Window
 

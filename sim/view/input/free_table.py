@@ -2,33 +2,85 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from panda3d.core import NodePath
 
-from sim.core.inputs import MAX_LIFE, Delete, Lock, SetLife, SetSnapping
+from sim.core.inputs import MAX_LIFE, Delete, Edit, Lock, SetLife, SetSnapping
 from sim.core.records import Checkpoint, Event
-from sim.core.table_edits import TRADED, traded
+from sim.core.table_edits import EDITED, TRADED, TableState, traded
 from sim.engine.geometry import Array, from_degrees
 from sim.engine.inputs import MAX_GROUP
-from sim.live.protocol import Frame
+from sim.engine.layout import Layout
+from sim.errors import InputError
+from sim.files.writing import claimed_name
+from sim.live.protocol import Frame, PlayInput
+from sim.scene.save import save_scene
+from sim.view.folders import make_folder, scenes_folder
 from sim.view.input.carrying import Carrier
-from sim.view.input.edit_sender import EditSender
 from sim.view.input.play_controls import PlayContext, PlayControls
-from sim.view.input.selection import Selection
+from sim.view.input.selection import PieceSelection, SelectionMarks
 from sim.view.input.table_kit import Slot, Sort, TableKit
-from sim.view.input.table_marks import TableMarks
 from sim.view.input.table_panels import SelectionActions, SelectionPanel, Tray
-from sim.view.input.table_saving import save_and_tell
 from sim.view.render.orbit import Orbit
-from sim.view.ui.pages import Help
-from sim.view.ui.widgets import GOLD, INK
+from sim.view.ui.pages import Buttons, Help
+from sim.view.ui.widgets import BAD, DARK, GOLD, INK, Label, Layer, panel
 
 _ROTATIONS_DEG = {"flip": (0, 180, 0), "tip": (0, 90, 0)}
 _FIRST_LIFE = 10
 _OUT_OF_THE_TRAY_PIXELS = 30  # a press that moves less leaves the piece in hand
 
 _Action = Callable[[Frame, Sequence[str]], object]
+
+_MOST_TRIES = 3
+
+_SAVED = ", my table"  # which follows the name of the scene that a table began as
+_LONGEST_SOURCE = 60  # letters of that name, so that the whole is still a valid one
+
+
+class EditSender:
+    """Sends edits, and sends again any that came too late for their move, since the host drops those.
+
+    `state` is how the table will stand once they are made, so that quick clicks add up.
+    """
+
+    def __init__(self, layout: Layout, send: Callable[[PlayInput], None]) -> None:
+        self.state = TableState()
+        self._layout, self._send = layout, send
+        self._move = 0
+        self._unanswered: list[tuple[Edit, int]] = []  # each with how often it has been sent
+
+    def put(self, edit: Edit, tries: int = 0) -> None:
+        """Send an edit, unless it only repeats the last or has been tried too often."""
+        if tries < _MOST_TRIES and not (self._unanswered and edit == self._unanswered[-1][0]):
+            self._unanswered.append((edit, tries + 1))
+            self._send(PlayInput(self._move, edit))
+            self._expect(edit)
+
+    def hear(self, event: Event) -> None:
+        """Note that the oldest edit has been made, if an event says so."""
+        if event.kind == EDITED:
+            del self._unanswered[:1]
+
+    def begin(self, checkpoint: Checkpoint) -> None:
+        """Start on a move. Edits that are still unanswered are sent again, or after an undo forgotten."""
+        again = self._unanswered if checkpoint.moves > self._move else []
+        self.state, self._move, self._unanswered = TableState.of(checkpoint), checkpoint.moves, []
+        for edit, tries in again:
+            self.put(edit, tries)
+
+    def _expect(self, edit: Edit) -> None:
+        state, moving = self.state, self._layout.moving
+        match edit:
+            case Lock(lock=rows, on=on):
+                locked, names = set(state.locked), {moving[row].name for row in rows}
+                self.state = state.replace(locked=tuple(locked | names if on else locked - names))
+            case SetLife(row=row, life=life):
+                counts = {**state.life, moving[row].name: life}
+                self.state = state.replace(life={name: n for name, n in counts.items() if n is not None})
+            case SetSnapping(snapping=on):
+                self.state = state.replace(snapping=on)
 
 
 class FreeTableControls(PlayControls):
@@ -58,7 +110,7 @@ class FreeTableControls(PlayControls):
         super().__init__(context)
         layout, hud = context.table_view.renderer.layout, context.hud
         self.frame: Frame | None = None
-        self.selection = Selection(layout, kit.sorts)
+        self.selection = PieceSelection(layout, kit.sorts)
         self.carrier = Carrier(context, lambda piece: self.selection.click(piece, self._adding))
         # The box round a shape of many parts, such as a village, says nothing of its surface.
         plain = {piece.name for piece in layout.pieces if len(layout.shapes[piece.shape].parts) == 1}
@@ -66,7 +118,7 @@ class FreeTableControls(PlayControls):
         self.carrier.snap = self._slot
         self._kit, self._layout = kit, layout
         self._checkpoint: Checkpoint | None = None
-        self._sender, self._marks = EditSender(layout, context.send), TableMarks(context)
+        self._sender, self._marks = EditSender(layout, context.send), SelectionMarks(context)
         self._sweep_start: Array | None = None
         self._tray_press: Array | None = None
         self._for_players: list[NodePath] = []
@@ -278,3 +330,46 @@ class FreeTableControls(PlayControls):
             self.carrier.rotate(from_degrees(*degrees))
         elif self.frame and not self.holding:
             self.carrier.rotate_in_place(self.frame, from_degrees(*degrees))
+
+
+def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
+    """Write a new scene file, numbered so that it replaces none. Return it, and sentences on what it holds.
+
+    Raises:
+        InputError: if no scene can start as the table lies, or the file cannot be written.
+    """
+    scene, notes = kit.scene(checkpoint)
+    source = scene.name.partition(_SAVED)[0][:_LONGEST_SOURCE]
+    with claimed_name(make_folder(scenes_folder()) / "my-table.toml") as path:
+        name = f"{source}, {path.stem.replace('-', ' ')}"
+        save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
+    return path, [f"The main menu now offers it as “{name}”.", *notes]
+
+
+def save_and_tell(context: PlayContext, kit: TableKit, checkpoint: Checkpoint) -> None:
+    """Save the table, and open a page that says where it is, or what must be put right first."""
+    go_on = ("Go on", lambda: context.open(None))
+    try:
+        path, notes = save_table(kit, checkpoint)
+    except InputError as error:
+        context.open(_page(context, "Not saved", BAD, [str(error)], [go_on]))
+    else:
+        lines = [*notes, f"Its file is {path}"]
+        context.open(_page(context, "Saved as a scene", GOLD, lines, [go_on, ("Main menu", context.leave)]))
+
+
+def _page(context: PlayContext, title: str, colour: str, lines: Sequence[str], choices: Buttons) -> Layer:
+    layer = Layer(context.window)
+    layer.shade()
+    page = layer.anchor().attach_new_node("page")
+    back = page.attach_new_node("back")
+    Label(page, title, (0, -0.14), 0.07, colour, align="centre", bold=True)
+    y = -0.26
+    for line in lines:
+        y -= Label(page, line, (-0.82, y), 0.042, wrap=1.64).rows * 0.05 + 0.03
+    for column, (text, act) in enumerate(choices):
+        layer.button(page, text, (0.58 * (column - (len(choices) - 1) / 2), y - 0.05), 0.54, act, column == 0)
+    panel(back, (-0.9, 0.9, y - 0.16, 0), DARK, 0.04)
+    page.set_z(0.08 - y / 2)
+    layer.focus.start()
+    return layer

@@ -1,9 +1,13 @@
-"""The actions whose keys can be changed, and how keys are spelt for the player."""
+"""The keys and the wheel: which action each has, its name for the player, and the events that it sends."""
 
 import string
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
+
+_NOTCHES_A_SECOND = 10.0  # of a wheel that is turned briskly
+_BURST = 3.0  # notches that may come at once, as they do after a slow frame
 
 
 class Binding(NamedTuple):
@@ -128,3 +132,31 @@ def event_with_shift(key: str) -> str | None:
     if wheel in _SHIFTED_WHEEL and sys.platform == "darwin":
         return key.replace(wheel, _SHIFTED_WHEEL[wheel])
     return None
+
+
+def is_wheel(event: str) -> bool:
+    """Say whether an event or a key's name is a notch of the wheel, with or without Ctrl."""
+    return event.endswith(("wheel_up", "wheel_down"))
+
+
+class WheelLimiter:
+    """Lets through no more notches than a hand would turn.
+
+    On macOS and Windows, Panda3D reports every scroll event of a trackpad as a whole notch, however small.
+    X11 adds the small ones up first, so there all count.
+    """
+
+    def __init__(self) -> None:
+        self._allowed, self._at = _BURST, time.monotonic()
+
+    def limited(self, act: Callable[[], object]) -> Callable[[], object]:
+        """Return a function to call at each notch, which calls `act` for those that count."""
+        return lambda: act() if self._admits() else None
+
+    def _admits(self) -> bool:
+        now = time.monotonic()
+        self._allowed, self._at = min(self._allowed + (now - self._at) * _NOTCHES_A_SECOND, _BURST), now
+        if self._allowed >= 1:
+            self._allowed -= 1
+            return True
+        return sys.platform not in ("darwin", "win32")

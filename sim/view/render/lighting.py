@@ -1,6 +1,6 @@
-"""The two qualities: physically based with shadows, and a light one for software GL."""
+"""Surface finishes, and the two qualities: physically based with shadows, and a light one for software GL."""
 
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from panda3d.core import (
@@ -24,7 +24,6 @@ from PIL import Image
 from sim.engine.visual_mesh import GAMMA
 from sim.files.locations import ASSETS
 from sim.view.render import meshes
-from sim.view.render.finish import Finish
 from sim.view.render.meshes import Mesh
 from sim.view.ui.widgets import Rgba, rgba
 from sim.view.window import Window, panda_path
@@ -38,6 +37,25 @@ _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic"
 _LEAST_ROUGHNESS = 0.15
 _UNIT_OR_ZERO = "#define unit_or_zero(v) ((v) * inversesqrt(max(dot(v, v), 1e-20)))"
 _Rgb = tuple[float, float, float]
+
+
+class Finish(NamedTuple):
+    """How a surface takes the light, in each quality. The defaults are shiny plastic."""
+
+    # In the high quality:
+    roughness: float = 0.32  # from 0, the most polished, to 1
+    metallic: bool = False
+    # In the low quality:
+    specular: float = 0.5  # the brightness of highlights, from 0 to 1
+    lit: bool = True  # otherwise it shows its own colours from every side
+    sphere_map: str | None = None  # a built-in picture of all that it reflects, in place of its colour
+    darkens: bool = False  # it multiplies whatever is behind it, as a painted shadow does
+
+
+PLASTIC = Finish()
+SATIN = Finish(roughness=0.55, specular=0.12)
+TABLE_TOP = Finish(roughness=0.6, lit=False)
+PAINTED_SHADOW = Finish(darkens=True)
 
 
 class Lighting(Protocol):

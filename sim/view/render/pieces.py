@@ -1,26 +1,39 @@
 """Draws a layout: the table in its room, the fixed pieces, and each moving piece wherever it is told."""
 
+import colorsys
 from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import Any
 
 import numpy as np
 from direct.showbase.DirectObject import DirectObject
-from panda3d.core import CardMaker, NodePath, Quat, Texture
+from panda3d.core import CardMaker, NodePath, Quat, SamplerState, Texture
+from PIL import Image, ImageChops
 
 from sim.engine import shapes
 from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, TABLE, Layout, Piece, Visual
+from sim.engine.shapes import Shape
+from sim.engine.visual_mesh import GAMMA, VisualMesh, Wrap
 from sim.view.render import meshes
-from sim.view.render.finish import PLASTIC, SATIN, TABLE_TOP, Finish
-from sim.view.render.lighting import SHADOW_CAMERA, Lighting
+from sim.view.render.lighting import PLASTIC, SATIN, SHADOW_CAMERA, TABLE_TOP, Finish, Lighting
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit, focal_length
-from sim.view.render.room import BACKGROUND_BIN, Room
-from sim.view.render.user_models import user_model
+from sim.view.render.room import BACKGROUND_BIN, RoomRenderer
 from sim.view.settings import CHANGED
 from sim.view.window import Window
 
 _GLOW = 0.5
 _WOOD_TILE_MM = 450
+
+_HUE_STEP = 0.382  # the golden angle, which keeps neighbours in a sequence far apart
+
+_WRAPS: dict[Wrap, Any] = {
+    "repeat": SamplerState.WM_repeat,
+    "clamp": SamplerState.WM_clamp,
+    "mirror": SamplerState.WM_mirror,
+}
+_SAMPLES = 64  # along each side of an image, to find its main colour
 
 
 def set_pose(node: NodePath, pose: Sequence[float]) -> None:
@@ -51,7 +64,7 @@ class PieceRenderer:
         self._moving = [self.nodes.get(name) for name in layout.rows]
         self._shown: Array = np.zeros((len(layout.rows), 7))
         self._lay_table()
-        self._room = Room(self.root, lighting, layout.shape_of(TABLE).corners().max(axis=0))
+        self._room = RoomRenderer(self.root, lighting, layout.shape_of(TABLE).corners().max(axis=0))
         self.show(np.full((len(layout.rows), 7), np.nan))
 
     def destroy(self) -> None:
@@ -171,3 +184,69 @@ class PieceRenderer:
         card.set_texture(texture)
         card.hide(SHADOW_CAMERA)
         return card
+
+
+def show_colliders(renderer: PieceRenderer, poses: Array) -> None:
+    """Hide every piece's model for good, and draw its collider with each convex part in another colour."""
+    layout = renderer.layout
+    first_hues = {key: number for number, key in enumerate(layout.shapes)}
+
+    @cache
+    def collider(key: str) -> NodePath:
+        root = NodePath("collider")
+        for number, part in enumerate(layout.shapes[key].parts, first_hues[key]):
+            mesh = meshes.of_collider(Shape(parts=(part,)))
+            mesh.colours[:, :3] = np.power(colorsys.hsv_to_rgb(number * _HUE_STEP % 1, 0.8, 1), GAMMA)
+            renderer.lighting.node(mesh).reparent_to(root)
+        renderer.lighting.paint(root, SATIN, "#ffffff")
+        return root
+
+    for node in renderer.nodes.values():
+        node.hide()
+    for piece in layout.pieces:
+        pose = piece.fixed_at or poses[layout.rows[piece.name]].tolist()
+        if piece.name != TABLE and not np.isnan(pose[0]):
+            set_pose(collider(piece.shape).copy_to(renderer.root), pose)
+
+
+def user_model(surface: VisualMesh, visual: Visual, lighting: Lighting) -> NodePath:
+    """Return a new node that draws a model, with a child for each image and one for the rest.
+
+    Unless it keeps its own colours, it is white with darker markings, ready to be painted.
+    """
+    mesh = meshes.of_visual_mesh(surface).stretched(visual.stretch)
+    if surface.colours:
+        colours = surface.corner_colours()
+        mesh.colours[:, :3] = (colours if visual.own_colours else _markings(colours, mesh.points)) ** GAMMA
+    root, uvs, start = NodePath("model"), surface.corner_uvs(), 0
+    for image in surface.textures:
+        rows = slice(start, start := start + 3 * image.triangles)
+        texture = lighting.texture(image.opened() if visual.own_colours else _image_markings(image.opened()))
+        texture.wrap_u, texture.wrap_v = (_WRAPS[wrap] for wrap in image.wrap)
+        node = lighting.node(_corners(mesh, rows)._replace(uvs=uvs[rows]))
+        node.set_texture(texture)
+        node.reparent_to(root)
+    if start < len(mesh.points):
+        lighting.node(_corners(mesh, slice(start, None))).reparent_to(root)
+    return root
+
+
+def _corners(mesh: meshes.Mesh, rows: slice) -> meshes.Mesh:
+    points = mesh.points[rows]
+    return meshes.Mesh(points, mesh.normals[rows], mesh.colours[rows], np.arange(len(points)).reshape(-1, 3))
+
+
+def _markings(colours: Array, corners: Array) -> Array:
+    """Return greys: white for the colour that covers most, and darker the more that another differs."""
+    a, b, c = corners.reshape(-1, 3, 3).transpose(1, 0, 2)
+    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1).repeat(3) + 1e-12
+    main = np.quantile(colours, 0.5, axis=0, weights=areas, method="inverted_cdf")
+    greys: Array = 1 - np.abs(colours - main).max(axis=1, keepdims=True)
+    return greys
+
+
+def _image_markings(image: Image.Image) -> Image.Image:
+    samples = np.asarray(image.resize((_SAMPLES, _SAMPLES), Image.Resampling.NEAREST))
+    main = Image.new("RGB", image.size, tuple(np.median(samples, axis=(0, 1)).astype(int).tolist()))
+    red, green, blue = ImageChops.difference(image, main).split()
+    return ImageChops.invert(ImageChops.lighter(ImageChops.lighter(red, green), blue)).convert("RGB")

@@ -9,11 +9,9 @@ from panda3d.core import CardMaker, CullBinManager, NodePath, SamplerState, Scis
 from sim.engine import shapes
 from sim.engine.geometry import Array
 from sim.view.render import meshes
-from sim.view.render.finish import TABLE_TOP
-from sim.view.render.lighting import SHADOW_CAMERA, Lighting
+from sim.view.render.lighting import SHADOW_CAMERA, TABLE_TOP, Lighting
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
-from sim.view.render.room_size import HALF_WIDTH_MM, HEIGHT_MM, TABLE_HEIGHT_MM
 
 _WALLS = 4
 _LARGEST_HALF_TABLE_MM = 1300  # round a larger table the room grows
@@ -23,8 +21,13 @@ _LEG_MM = 70
 BACKGROUND_BIN = "table and room"
 CullBinManager.get_global_ptr().add_bin(BACKGROUND_BIN, CullBinManager.BT_fixed, 25)
 
+# The pictures of the walls are painted for this size. The room is square, with the table in the middle.
+HALF_WIDTH_MM = 2600
+HEIGHT_MM = 2600
+TABLE_HEIGHT_MM = 750
 
-class Room:
+
+class RoomRenderer:
     """Draws the room and the table's legs, but only while the camera sees past the table's top.
 
     Each surface has one face, so a camera outside the room looks in through the nearest wall.

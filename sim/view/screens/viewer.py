@@ -14,7 +14,7 @@ from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
 from sim.view.screens.viewer_bar import HEIGHT, BarActions, ViewerBar
 from sim.view.screens.viewer_help import HELP
-from sim.view.soundtrack import FASTEST_HEARD, Soundtrack
+from sim.view.sound import FASTEST_HEARD, Soundtrack
 from sim.view.ui.pages import help_page
 from sim.view.ui.widgets import GOLD, INK, Layer
 

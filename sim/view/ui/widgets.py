@@ -22,7 +22,7 @@ from panda3d.core import (
 from PIL import ImageColor
 
 from sim.view.input import keys
-from sim.view.input.wheel import is_wheel
+from sim.view.input.keys import is_wheel
 from sim.view.settings import CHANGED
 from sim.view.ui import outlines, palette
 from sim.view.ui.focus import Focus, Stop

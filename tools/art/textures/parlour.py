@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 from scipy.ndimage import gaussian_filter
 
-from sim.view.render.room_size import HALF_WIDTH_MM, HEIGHT_MM
+from sim.view.render.room import HALF_WIDTH_MM, HEIGHT_MM
 from tools.art.colour import linear, srgb
 from tools.art.geometry import Floats, floats
 

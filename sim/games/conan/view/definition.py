@@ -7,7 +7,7 @@ from sim.games.conan.view.lesson import lesson_match
 from sim.games.conan.view.overlay import ConanOverlay
 from sim.games.conan.view.prints.decals import draw_prints
 from sim.view.game_view import GameView
-from sim.view.render.finish import SATIN, Finish
+from sim.view.render.lighting import SATIN, Finish
 from sim.view.sound import Voice
 
 VIEW = GameView(

@@ -5,7 +5,7 @@ from sim.games.dreaming_dragon.view.controls import DragonControls
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
 from sim.view.game_view import GameView
-from sim.view.render.finish import Finish
+from sim.view.render.lighting import Finish
 from sim.view.sound import Voice
 
 VIEW = GameView(

@@ -6,8 +6,7 @@ from panda3d.core import NodePath
 
 from sim.engine.geometry import Array
 from sim.engine.layout import Stretch
-from sim.view.render.finish import PLASTIC
-from sim.view.render.lighting import SHADOW_CAMERA
+from sim.view.render.lighting import PLASTIC, SHADOW_CAMERA
 from sim.view.render.meshes import Mesh
 from sim.view.render.pieces import PieceRenderer
 

@@ -15,7 +15,7 @@ from sim.games.dreaming_dragon.view.egg_watch import EggWatch
 from sim.games.dreaming_dragon.view.eye import Eye
 from sim.games.dreaming_dragon.view.scoreboard import Scoreboard
 from sim.games.dreaming_dragon.view.sides import Sides
-from sim.view.render.finish import PAINTED_SHADOW
+from sim.view.render.lighting import PAINTED_SHADOW
 from sim.view.render.marks import Halo
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit

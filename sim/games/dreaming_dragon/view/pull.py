@@ -6,7 +6,7 @@ from collections import deque
 from sim.engine.geometry import Vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.live.protocol import Frame
-from sim.view.input.pincher_pose import SIDE_GRIP_DEG, pincher_pose
+from sim.view.input.pincher_controls import SIDE_GRIP_DEG, pincher_pose
 
 JERK_MM_S = 160.0  # three times the pace of a careful lift
 

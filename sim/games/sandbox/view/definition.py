@@ -3,7 +3,7 @@
 from sim.games.sandbox.view.controls import SandboxControls
 from sim.games.sandbox.view.overlay import SandboxOverlay
 from sim.view.game_view import GameView
-from sim.view.render.finish import SATIN
+from sim.view.render.lighting import SATIN
 from sim.view.sound import Voice
 
 VIEW = GameView(

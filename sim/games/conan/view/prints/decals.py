@@ -17,7 +17,7 @@ from sim.games.conan.table.spares import original
 from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.view.prints.paper import Paper
 from sim.games.conan.view.prints.true_colours import show_true_colours
-from sim.view.render.finish import Finish
+from sim.view.render.lighting import Finish
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 

@@ -1,12 +1,14 @@
-"""Shows where the pincher's tips will land."""
+"""Shows where the pincher's tips will land, and what lies straight under them and their load."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 from panda3d.core import NodePath
 
 from sim.core.pointer import Aim
-from sim.view.render.marks import Rod, on_top
+from sim.live.drop_lines import DropLine
+from sim.view.render.marks import Rod, Spot, on_top
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import ALERT, DARK, Rect, panel
@@ -16,6 +18,10 @@ _PAD_MM = (4.5, 1.6)  # half its length and width
 _BLADE_MM = 13.0
 _SIGN_PER_MM = 1 / 68  # the sign's radius for each mm from the eye, which keeps its size on the screen
 _LAYER = 10
+
+_TIPS, _LOAD = "#ffffff", "#ffe9a8"
+_MOST = 5  # lines; a larger load is a tangle, whose first pieces show where it is
+_SHORTEST_MM = 4.0  # a piece that is no higher lies on what is under it
 
 
 class AimMarker:
@@ -94,3 +100,23 @@ class AimMarker:
 
 def _box(half_length: float, half_width: float) -> Rect:
     return -half_length, half_length, -half_width, half_width
+
+
+class DropShadows:
+    """The drop lines and their shadows, which look the same in both qualities."""
+
+    def __init__(self, renderer: PieceRenderer) -> None:
+        colours = [_TIPS] + [_LOAD] * (_MOST - 1)
+        self._marks = [(Rod(renderer, colour, 0.42), Spot(renderer, colour)) for colour in colours]
+
+    def show(self, lines: Sequence[DropLine]) -> None:
+        """Draw these lines, of which the first is the tips', and no others."""
+        for number, (rod, spot) in enumerate(self._marks):
+            line = lines[number] if number < len(lines) else None
+            if line is None or line.top[2] - line.foot_mm < _SHORTEST_MM * (2 if number else 1):
+                rod.hide()
+                spot.show(None)
+                continue
+            foot = np.array([*line.top[:2], line.foot_mm])
+            rod.show(foot, np.array(line.top))
+            spot.show(foot, line.radius_mm)
