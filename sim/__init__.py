@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 from sim.errors import InputError, MoveError, PileError, RecordingError, SceneError, StudyError
 
 if TYPE_CHECKING:
-    from sim.api.lab import autoplay, stability, sweep, tune
-    from sim.api.result import Result, TuneResult
+    from sim.api.lab import Result, TuneResult, autoplay, stability, sweep, tune
     from sim.api.scenes import load_scene
     from sim.api.table import Table
     from sim.api.values import Contact, Grip, Pincher, Pose, Pull
@@ -45,8 +44,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.lab": ("autoplay", "stability", "sweep", "tune"),
-    "api.result": ("Result", "TuneResult"),
+    "api.lab": ("Result", "TuneResult", "autoplay", "stability", "sweep", "tune"),
     "api.scenes": ("load_scene",),
     "api.table": ("Table",),
     "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull"),

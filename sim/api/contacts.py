@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 
 from sim.api.values import Contact
-from sim.core.stillness import never_sleeping
+from sim.core.metrics import never_sleeping
 from sim.engine.backend import ContactForce
 from sim.engine.geometry import vector
 from sim.engine.world import World

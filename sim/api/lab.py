@@ -1,8 +1,9 @@
-"""The lab's commands as functions. Each argument is the flag of the same name, which docs/lab.md describes.
+"""The lab's commands as functions, and their results.
 
 Ctrl+C does not raise: the result then holds what had finished, and is marked `interrupted`.
 """
 
+import copy
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,17 +13,72 @@ from pydantic import Field
 
 from sim.api.checking import Seed, checked
 from sim.api.own_games import lineup_of
-from sim.api.result import Result, TuneResult
 from sim.api.scenes import SceneSource, load_scene, plain
 from sim.api.seats import Players
 from sim.lab.autoplay import autoplay as run_autoplay
-from sim.lab.limits import DEFAULT_BEARINGS
-from sim.lab.result import LabResult
+from sim.lab.requests import DEFAULT_BEARINGS
+from sim.lab.results import LabResult
 from sim.lab.stability import stability as run_stability
 from sim.lab.subject import Subject
 from sim.lab.sweep import sweep as run_sweep
+from sim.lab.tune.result import SearchResult
 from sim.registry import DEFAULT_SCENE
 from sim.scene.schema import Scene
+
+
+class Result:
+    """The figures of one of the lab's commands."""
+
+    def __init__(self, found: LabResult) -> None:
+        self._found = found
+
+    def __repr__(self) -> str:
+        done, planned, noun = self._found.progress()
+        return f"<{type(self).__name__}: {done:,} of {planned:,} {noun}>"
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether Ctrl+C or a lost cluster stopped the work early. What had finished is here."""
+        return self._found.interrupted
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat row for each pile, game or trial, ready for `pandas.DataFrame`."""
+        heads, rows = self._found.csv_table()
+        return [dict(zip(heads, row, strict=True)) for row in rows]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what the command prints with `--json`."""
+        return copy.deepcopy(self._found.to_dict())
+
+    @checked
+    def save_report(self, path: Path) -> None:
+        """Write the HTML report that the command writes with `--report`."""
+        from sim.lab.report.contents import write_report  # which loads Matplotlib
+
+        write_report(self._found, path)
+
+
+class TuneResult(Result):
+    """The figures of a search, with the scene that it found."""
+
+    _found: SearchResult
+
+    @property
+    def scene(self) -> Scene:
+        """The scene with the best settings."""
+        return self._found.scene
+
+    @property
+    def reached(self) -> bool:
+        """Whether every target is reached on fresh seeds."""
+        return self._found.reached
+
+    @checked
+    def save_scene(self, path: Path) -> None:
+        """Write the scene file that the command writes with `--out`."""
+        self._found.save(path)
+
 
 _Workers = Annotated[int, Field(ge=1, le=1024)] | None
 _Names = str | list[str]
@@ -106,7 +162,7 @@ def tune(
     scheduler: str | None = None,
 ) -> TuneResult:
     """Search each key of `vary` between its two limits, for one or more targets such as "tilt_deg>=25"."""
-    from sim.lab.tuning import tune as run_tune  # which loads Optuna and scipy.stats
+    from sim.lab.tune.tuner import tune as run_tune  # which loads Optuna and scipy.stats
 
     found = run_tune(
         _subject(scene),

@@ -16,7 +16,7 @@ from sim.api.table import table_of
 from sim.core.records import Player
 from sim.engine.layout import Layout
 from sim.errors import MoveError
-from sim.lab.games import Lineup
+from sim.lab.autoplay import Lineup
 from sim.scene.schema import Scene
 from sim.session.session import Warn
 

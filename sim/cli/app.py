@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 
 from sim import registry
-from sim.cli import autoplay, doctor, headless, network, replay, stability, tune, windowed
+from sim.cli import doctor, headless, lab, network, replay, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
@@ -13,13 +13,13 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     windowed.play,
     network.host,
     network.join,
-    autoplay.autoplay,
+    lab.autoplay,
     headless.simulate,
     headless.screenshot,
-    stability.stability,
-    stability.topple,
-    stability.sweep,
-    tune.tune,
+    lab.stability,
+    lab.topple,
+    lab.sweep,
+    lab.tune,
     *registry.commands(),
     headless.check,
     doctor.doctor,

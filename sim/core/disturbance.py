@@ -9,9 +9,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from sim.core.inputs import Input
-from sim.core.metrics import Specimen
+from sim.core.metrics import Specimen, TravelGauge
 from sim.core.records import Checkpoint, Event
-from sim.core.stillness import TravelGauge
 from sim.engine.geometry import Array, vector
 from sim.engine.layout import Snapshot, ticks
 from sim.frozen import Frozen

@@ -1,29 +1,174 @@
-"""Plays many games between bots, side by side, and sums them up."""
+"""Plays many games between bots in parallel, and sums up who wins."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Unpack
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple, Unpack
 
 from sim import registry
 from sim.core.definition import lay_out, seating_of
-from sim.core.metrics import GameResult
+from sim.core.metrics import GameMetrics, GameResult, Metric
 from sim.core.players import BOT_PREFIX, Seating, listed_players
+from sim.core.records import Player
+from sim.engine.layout import Layout
 from sim.errors import InputError
-from sim.lab.fairness import Fairness
-from sim.lab.games import GameJob, Lineup, Played, play_game
-from sim.lab.limits import require_count
-from sim.lab.plan import OWN_BOTS
-from sim.lab.procedure import game_metrics_of, known_metrics, measure_game
-from sim.lab.result import LabResult
-from sim.lab.running import Run, RunOptions, opened_run
+from sim.lab.measure.procedure import ADVANTAGE, game_metrics_of, known_metrics, measure_game
+from sim.lab.measure.statistics import RATE, Estimate, estimate, values_of
+from sim.lab.requests import require_count
+from sim.lab.results import NONE, Block, DataTable, LabResult, counted, named_bots, seeds_of, shown
+from sim.lab.run.runner import Run, RunOptions, opened_run
+from sim.lab.run.study import OWN_BOTS
+from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
-from sim.lab.tables import Block, Table, counted, named_bots, seeds_of
-from sim.lab.workers import Task
 from sim.replay import storage
 from sim.replay.recording import open_checkpoints
 from sim.scene.schema import Scene
+from sim.session.headless import play_out
+
+PlayOut = Callable[..., dict[str, Any]]  # is called as `play_out` is
+
+
+class Lineup(NamedTuple):
+    """The bots of some games, and what plays a game between them if they are not all built in."""
+
+    bots: tuple[Player, ...]
+    play: PlayOut | None = None
+    digests: Callable[[], list[str]] = list  # gives a digest of each bot that is not built in
+
+
+class GameJob(NamedTuple):
+    """All that a worker needs to play one game between bots."""
+
+    scene: Scene
+    layout: Layout
+    seed: int
+    bots: tuple[Player, ...]
+    record: Path | None = None
+    send_back: bool = False  # the recording, whole, instead of writing it as the game goes
+    play: PlayOut | None = None
+
+
+class Played(NamedTuple):
+    """What a worker sends back."""
+
+    game: dict[str, Any]  # its summary, or else its `seed` and `why_not` if it could not be played
+    warnings: list[str]
+    recording: bytes | None = None
+
+
+def play_game(job: GameJob) -> Played:
+    """Play a job's game. A seed that cannot be played is a result, so that it costs no other."""
+    scene, layout, seed, bots, record, send_back, play = job
+    if record and send_back:
+        with TemporaryDirectory(prefix="tabletop-") as folder:
+            here = Path(folder, "game.mcap")
+            played = play_game(job._replace(record=here, send_back=False))
+            return played._replace(recording=here.read_bytes() if here.exists() else None)
+    warnings: list[str] = []
+    try:
+        game = (play or play_out)(scene, bots, seed=seed, record=record, warn=warnings.append, layout=layout)
+    except InputError as error:
+        game = {"seed": seed, "why_not": str(error)}
+    return Played(game, warnings)
+
+
+_COUNT = Metric("Count in a game", resolution=1, needs_bot=True)
+
+
+@dataclass(frozen=True)
+class Fairness:
+    """The figures of games that were played to their end. A win is outright, so wins and ties add up."""
+
+    games: Sequence[GameResult]
+    scene: Scene
+    metrics: GameMetrics
+    known: Mapping[str, Metric]  # those of games
+    bots: Sequence[str]  # as they were listed
+    seat_names: Sequence[str]
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """The rates of wins and ties, and the mean of each metric and breakdown, ready for JSON."""
+        games, metrics = self.games, self.metrics
+        winners = [seats[0] if len(seats := metrics.winning_seats(game)) == 1 else None for game in games]
+        kinds = [
+            None if seat is None else game["bots"][seat] for game, seat in zip(games, winners, strict=True)
+        ]
+        means = {name: estimate(self.values_of(name), metric) for name, metric in self.known.items()}
+        return {
+            "by_seat": [
+                {"seat": seat + 1, "name": name, **_rate(winners, seat)}
+                for seat, name in enumerate(self.seat_names)
+            ],
+            "by_bot": [
+                {"bot": kind, "seats": self.bots.count(kind), **_rate(kinds, kind)}
+                for kind in dict.fromkeys(self.bots)
+            ],
+            "ties": _rate(winners, None),
+            "length": {"metric": metrics.length, **means[metrics.length]},
+            **means,
+            **{
+                key: [estimate([game[key][part] for game in games], _COUNT) for part in range(len(labels))]
+                for key, labels in metrics.breakdowns.items()
+            },
+        }
+
+    def values_of(self, metric: str) -> list[float]:
+        """Return a metric's value in each game that has one."""
+        return values_of([measure_game(self.scene, self.metrics, game) for game in self.games], metric)
+
+    def rates(self) -> dict[str, Estimate]:
+        """Return the rate of wins for each seat and each kind of bot, and of ties, by a label."""
+        summary = self.summary
+        rates = {each["name"]: each for each in summary["by_seat"]}
+        if len(summary["by_bot"]) > 1:
+            for each in summary["by_bot"]:
+                rates[f"bot:{each['bot']}" + f", in {each['seats']} seats" * (each["seats"] > 1)] = each
+        return rates | {"Ties": summary["ties"]}
+
+    def breakdowns(self) -> list[dict[str, Estimate]]:
+        """Return each breakdown's means, by their labels."""
+        return [
+            dict(zip(labels, self.summary[key], strict=True))
+            for key, labels in self.metrics.breakdowns.items()
+        ]
+
+    def tables(self) -> list[DataTable]:
+        """Return a table of the rates of wins, and one of the means."""
+        wins = [
+            [
+                label,
+                rate["count"],
+                *(
+                    (f"{rate['mean']:.0%}", f"{rate['low']:.0%} to {rate['high']:.0%}")
+                    if rate["n"]
+                    else (NONE, NONE)
+                ),
+            ]
+            for label, rate in self.rates().items()
+        ]
+        means = {metric.label: self.summary[name] for name, metric in self.known.items()}
+        for breakdown in self.breakdowns():
+            means |= breakdown
+        return [
+            DataTable(["Won by", "Games", "Share", "95% interval"], wins),
+            DataTable(
+                ["", "Mean", "95% interval"], [[label, *shown(found)] for label, found in means.items()]
+            ),
+        ]
+
+    @property
+    def confounded(self) -> bool:
+        """Whether unlike bots always had the same seats, so that a seat's wins are its bot's."""
+        unmoved = len({tuple(game["bots"]) for game in self.games}) == 1
+        return unmoved and len(set(self.bots)) > 1 and self.summary[ADVANTAGE]["n"] > 1
+
+
+def _rate(outcomes: Sequence[object], wanted: object) -> Estimate:
+    hits = [outcome == wanted for outcome in outcomes]
+    return {"count": sum(hits), **estimate(hits, RATE)}
 
 
 @dataclass(frozen=True)
@@ -74,13 +219,13 @@ class AutoplayResult(LabResult):
         if not self.games:
             return []
         heads, rows, footer = registry.definition(self.subject.scene.game).results_table(self.games)
-        return [Table(heads, rows), footer]
+        return [DataTable(heads, rows), footer]
 
     def blocks(self) -> list[Block]:
         """Return a row for each game, and then their summary."""
         return [*self.by_game(), self.headline(), *(self.fairness.tables() if self.fairness else ())]
 
-    def csv_table(self) -> Table:
+    def csv_table(self) -> DataTable:
         """Return a table with a row for each seed, and a column for each value in a game's summary."""
         rows = []
         for game in sorted([*self.games, *self.not_played], key=lambda game: game["seed"]):
@@ -93,7 +238,7 @@ class AutoplayResult(LabResult):
         heads = sorted(
             dict.fromkeys(head for row in rows for head in row), key=lambda head: head == "why_not"
         )
-        return Table(heads, [[row.get(head) for head in heads] for row in rows])
+        return DataTable(heads, [[row.get(head) for head in heads] for row in rows])
 
     def _fields(self) -> dict[str, Any]:
         counts = {"games": len(self.games), "stalled": len(self.stalled), "not_played": len(self.not_played)}

@@ -7,15 +7,13 @@ from typing import Any, Unpack
 
 from sim.core.definition import lay_out, pile_metrics_of
 from sim.errors import InputError
-from sim.lab.comparison import Comparison, compare
-from sim.lab.findings import Findings
-from sim.lab.limits import DEFAULT_BEARINGS, require_count
-from sim.lab.measuring import pile_tasks
-from sim.lab.procedure import choose_procedure, compared_metrics
-from sim.lab.result import LabResult
-from sim.lab.running import RunOptions, opened_run
+from sim.lab.measure.comparison import Comparison, compare
+from sim.lab.measure.piles import Findings, pile_tasks
+from sim.lab.measure.procedure import choose_procedure, compared_metrics
+from sim.lab.requests import DEFAULT_BEARINGS, require_count
+from sim.lab.results import Block, DataTable, LabResult
+from sim.lab.run.runner import RunOptions, opened_run
 from sim.lab.subject import Subject, changes_between
-from sim.lab.tables import Block, Table
 from sim.scene.schema import Scene
 
 
@@ -54,10 +52,10 @@ class StabilityResult(LabResult):
             f"Record its weakest tilt with: tabletop topple {source} --seed SEED --record tilt.mcap",
         ]
 
-    def csv_table(self) -> Table:
+    def csv_table(self) -> DataTable:
         """Return a table with a row for each pile of each scene."""
         rows = [[each.subject.source, *row] for each in self.findings for row in each.csv_table().rows]
-        return Table(["scene", *self.findings[0].csv_table().heads], rows)
+        return DataTable(["scene", *self.findings[0].csv_table().heads], rows)
 
     def _fields(self) -> dict[str, Any]:
         fields = self.findings[0].to_dict()

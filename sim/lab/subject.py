@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from sim.files.locations import SCENES
-from sim.lab.tables import setting
+from sim.lab.results import setting
 from sim.scene.load import built_in_scenes, files_of, load_scene, look_up
 from sim.scene.overrides import split_override
 from sim.scene.parsing.paths import sections_with_models

@@ -10,14 +10,12 @@ from typing import Any, NamedTuple, Unpack
 from sim.core.definition import lay_out
 from sim.core.metrics import Metric
 from sim.errors import InputError
-from sim.lab.findings import Findings
-from sim.lab.limits import DEFAULT_BEARINGS, require_count
-from sim.lab.measuring import pile_tasks
-from sim.lab.procedure import choose_procedure
-from sim.lab.result import LabResult
-from sim.lab.running import RunOptions, opened_run
+from sim.lab.measure.piles import Findings, pile_tasks
+from sim.lab.measure.procedure import choose_procedure
+from sim.lab.requests import DEFAULT_BEARINGS, require_count
+from sim.lab.results import Block, DataTable, LabResult, setting, with_interval
+from sim.lab.run.runner import RunOptions, opened_run
 from sim.lab.subject import Subject
-from sim.lab.tables import Block, Table, setting, with_interval
 from sim.scene import load
 from sim.scene.overrides import typed_value
 from sim.scene.parsing.normalise import normalise
@@ -66,14 +64,14 @@ class SweepResult(LabResult):
             )
             if findings.has_faults:
                 notes.append(findings.headline())
-        table = Table([*self.values, "built", *metrics], rows)
+        table = DataTable([*self.values, "built", *metrics], rows)
         key = "Each figure is a mean, with its 95% interval. All points share their seeds."
         return [table, f"{key} {self.points[0].findings.procedure.who_played()}".strip(), *notes]
 
-    def csv_table(self) -> Table:
+    def csv_table(self) -> DataTable:
         """Return a table with a row for each pile at each point."""
         rows = [[*settings.values(), *row] for settings, each in self.points for row in each.csv_table().rows]
-        return Table([*self.values, *self.points[0].findings.csv_table().heads], rows)
+        return DataTable([*self.values, *self.points[0].findings.csv_table().heads], rows)
 
     def _fields(self) -> dict[str, Any]:
         points = [

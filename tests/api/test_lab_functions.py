@@ -8,7 +8,7 @@ from helpers import sandbox, tabletop_json
 
 import sim
 from sim.lab import autoplay
-from sim.lab.plan import OWN_BOTS
+from sim.lab.run.study import OWN_BOTS
 from sim.scene.save import save_scene
 
 BLOCK = {"box_mm": [40, 40, 10], "position_mm": [0, 0, 5]}

@@ -4,8 +4,8 @@ from contextlib import closing, suppress
 
 from helpers import SAMPLES, sandbox
 
-from sim.lab import measuring
-from sim.lab.procedure import known_metrics
+from sim.lab.measure import piles
+from sim.lab.measure.procedure import known_metrics
 
 BLOCK = SAMPLES / "scene-1-sandbox.toml"  # flat, so that it slips
 QUICK = ["--metrics", "tilt_deg", "--bearings", "1"]
@@ -35,7 +35,7 @@ def make_up_piles(monkeypatch, world):
             dict.fromkeys(known_metrics(job.scene)) | blank | {"built": figures is not None} | (figures or {})
         )
 
-    monkeypatch.setattr(measuring, "measure_pile", measure)
+    monkeypatch.setattr(piles, "measure_pile", measure)
     return jobs
 
 

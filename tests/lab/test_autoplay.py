@@ -7,9 +7,9 @@ from helpers import FLAT_BACK, tabletop_json
 
 from sim import open_recording
 from sim.errors import InputError, PileError
-from sim.lab import games
+from sim.lab import autoplay as games
 from sim.lab.autoplay import autoplay
-from sim.lab.report.reports import write_report
+from sim.lab.report.contents import write_report
 from sim.lab.stability import stability
 from sim.lab.sweep import sweep
 from sim.scene.load import load_scene

@@ -16,7 +16,7 @@ from sim import open_recording
 from sim.errors import InputError
 from sim.lab.autoplay import autoplay
 from sim.lab.stability import stability
-from sim.lab.tuning import tune
+from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 

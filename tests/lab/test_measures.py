@@ -12,9 +12,8 @@ from sim.core.definition import lay_out, specimen_of
 from sim.core.disturbance import DisturbedMove
 from sim.engine.layout import ticks
 from sim.errors import InputError
-from sim.lab import toppling
+from sim.lab.measure.topple import METRICS_OF, topple
 from sim.lab.stability import stability
-from sim.lab.topple import topple
 from sim.replay.timeline import Timeline
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -220,7 +219,7 @@ def test_the_dragons_tilt_hardly_depends_on_how_fast_the_table_is_tilted(monkeyp
 @pytest.mark.parametrize("source", [(BLOCK, []), ("dreaming-dragon", TINY)], ids=["sandbox", "dragon"])
 def test_a_recorded_test_is_the_one_that_was_measured_and_replays(source, kind, tmp_path):
     scene = load_scene(*source)
-    (test,) = measured(scene, toppling.METRICS_OF[kind][0], seed=2)[f"{kind}s"]
+    (test,) = measured(scene, METRICS_OF[kind][0], seed=2)[f"{kind}s"]
     again = topple(scene, seed=2, kind=kind, bearing_deg=test["bearing_deg"], record=tmp_path / "t.mcap")
     assert again.limit.to_dict() == test
     recording = open_recording(tmp_path / "t.mcap")

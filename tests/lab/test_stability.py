@@ -13,11 +13,11 @@ from helpers import TABLETOP, assert_refused, tabletop, tabletop_json
 from lab_helpers import BLOCK, QUICK, block, degrees, exact, make_up_piles
 
 from sim.errors import InputError
-from sim.lab.report.reports import write_report
+from sim.lab.report.contents import write_report
+from sim.lab.results import figure
 from sim.lab.stability import stability
 from sim.lab.sweep import parse_lists, sweep
-from sim.lab.tables import figure
-from sim.lab.tuning import tune
+from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 
 
@@ -157,13 +157,13 @@ def test_a_bad_sweep_is_refused_before_its_study_is_made(texts, cause, tmp_path)
 
 
 def test_only_a_search_waits_for_scipy_stats_to_load():
-    program = "import sys, sim.api.lab, sim.lab.report.reports; assert 'scipy.stats' not in sys.modules"
+    program = "import sys, sim.api.lab, sim.lab.report.contents; assert 'scipy.stats' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_the_lab_never_imports_panda3d():
     modules = (
-        "sim.cli.stability, sim.cli.tune, sim.lab.report.reports, sim.lab.tuning, sim.lab.topple, "
+        "sim.cli.lab, sim.lab.report.contents, sim.lab.tune.tuner, sim.lab.measure.topple, "
         "sim.scene.meshes.model_shapes, sim.games.dreaming_dragon.definition"
     )
     subprocess.run(

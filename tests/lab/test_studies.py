@@ -20,12 +20,13 @@ from lab_helpers import BLOCK, QUICK, make_up_piles, stored
 from sim import open_recording
 from sim.cli.lab import subject_from
 from sim.errors import InputError, StudyError
-from sim.lab import games, plan
+from sim.lab import autoplay as games
 from sim.lab.autoplay import autoplay
+from sim.lab.run.study import FORMAT
+from sim.lab.run.workers import local_workers
 from sim.lab.stability import stability
 from sim.lab.sweep import sweep
-from sim.lab.tuning import tune
-from sim.lab.workers import local_workers
+from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
@@ -200,7 +201,7 @@ def test_a_study_notices_that_its_scene_extends_another(upgraded, monkeypatch, t
     make_up_piles(monkeypatch, lambda job: {"height_mm": 1})
     measure("easy")
     if upgraded:
-        monkeypatch.setattr("sim.lab.study.build_fingerprint", lambda: "a later version")
+        monkeypatch.setattr("sim.lab.run.study.build_fingerprint", lambda: "a later version")
     with pytest.raises(StudyError, match="extends from easy to hard"):
         measure("hard")
 
@@ -219,7 +220,7 @@ def test_a_study_from_before_there_were_shares_resumes_and_gains_them(monkeypatc
 
     jobs = make_up_piles(monkeypatch, lambda job: {"eggs_lost": 3})
     with monkeypatch.context() as earlier:
-        earlier.setattr("sim.lab.procedure.SHARES", {})
+        earlier.setattr("sim.lab.measure.procedure.SHARES", {})
         assert "eggs_lost_share" not in measure()["piles"][0]
     assert (measure()["summary"]["eggs_lost_share"]["mean"], len(jobs)) == (0.2, 2)
 
@@ -308,6 +309,6 @@ def test_a_damaged_or_foreign_file_is_refused_and_not_touched(sample, damage, ca
 
 
 def test_a_newer_study_asks_for_an_upgrade(monkeypatch, tmp_path):
-    monkeypatch.setattr("sim.lab.study.FORMAT", plan.FORMAT - 1)
+    monkeypatch.setattr("sim.lab.run.study.FORMAT", FORMAT - 1)
     with pytest.raises(StudyError, match="newer version"):
         resume_sample(shutil.copy(SAMPLES / "study-2.db", tmp_path / "s.db"))

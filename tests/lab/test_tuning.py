@@ -7,11 +7,11 @@ from helpers import tabletop, tabletop_json
 from lab_helpers import BLOCK, make_up_piles
 
 from sim.errors import InputError
-from sim.lab import workers
-from sim.lab.procedure import known_metrics
-from sim.lab.report.reports import write_report
-from sim.lab.search import parse_ranges, parse_target
-from sim.lab.tuning import tune
+from sim.lab.measure.procedure import known_metrics
+from sim.lab.report.contents import write_report
+from sim.lab.run import workers
+from sim.lab.tune.space import parse_ranges, parse_target
+from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 
 EGG = "materials.egg.friction"
@@ -142,7 +142,7 @@ def test_one_pile_a_trial_fills_eight_workers_and_their_order_changes_nothing(tu
 def test_settings_that_are_not_valid_together_are_a_failed_trial(monkeypatch):
     make_up_piles(monkeypatch, lambda job: {"tilt_deg": 1})
     scene = load_scene(BLOCK, ["pieces.0.fixed=true"])
-    monkeypatch.setattr("sim.lab.search.vary", lambda *_: None)  # which tries each end of a range alone
+    monkeypatch.setattr("sim.lab.tune.space.vary", lambda *_: None)  # which tries each end of a range alone
     result = tune(scene, ["pieces.0.spin_deg_s.0=1:9"], ["tilt_deg=max"], trials=2, piles=1, workers=1)
     assert [trial.not_built for trial in result.trials] == [1, 1]
     assert not result.reached

@@ -10,7 +10,7 @@ import numpy as np
 from sim.core.players import seat_players
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.games.dreaming_dragon.seating import SEATING
-from sim.lab.workers import local_workers
+from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sim.lab.workers import local_workers
+from sim.lab.run.workers import local_workers
 from tools.lifts import lift_lone_lizard
 
 _SEEDS = range(100)

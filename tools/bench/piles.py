@@ -6,7 +6,7 @@ from statistics import fmean, median
 import numpy as np
 
 from sim.engine.layout import ticks
-from sim.lab.workers import local_workers
+from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
 from sim.session.session import Session

@@ -10,7 +10,7 @@ from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.schema import DragonScene
 from sim.games.dreaming_dragon.seating import SEATING
-from sim.lab.workers import local_workers
+from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 
 _SEEDS = range(1000, 1002)

@@ -10,7 +10,7 @@ from sim.engine.layout import Layout
 from sim.engine.shapes import Capsule
 from sim.games.dreaming_dragon.schema import LIZARD
 from sim.games.dreaming_dragon.seating import SEATING
-from sim.lab.workers import local_workers
+from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
 from tools.bench.games import SEEDS

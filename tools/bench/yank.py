@@ -5,7 +5,7 @@ import numpy as np
 from sim.core.players import seat_players
 from sim.games.dreaming_dragon.bots.bot import BOTS
 from sim.games.dreaming_dragon.seating import SEATING
-from sim.lab.workers import local_workers
+from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.headless import play_move
 from sim.session.session import Session

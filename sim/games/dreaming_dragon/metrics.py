@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.core import stillness
-from sim.core.metrics import Metric
+from sim.core.metrics import REST_METRICS, Metric, creep_mm, never_sleeping, overlap_mm
 from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
@@ -24,7 +23,7 @@ _BEARING_STREAM = 3  # the game has the streams before it
 METRICS = {
     "lizards": Metric("Lizards on", resolution=1, untested="an input"),
     "eggs": Metric("Eggs on", resolution=1, untested="an input"),
-    **stillness.METRICS,
+    **REST_METRICS,
     "hooked_pairs": Metric("Hooked pairs", margin=2, resolution=1),
 }
 
@@ -63,8 +62,8 @@ class DragonSpecimen:
         with self._game.begin(self.checkpoint(pile, ONLOOKER)).world as world:
             found = _at_rest(world) | {"settle_s": self._builder.settling_ticks / TICKS_PER_SECOND}
         if {"creep_mm", "lizards", "eggs"}.intersection(wanted):
-            with Rebuilder(stillness.never_sleeping(self.layout)).world_for(pile) as world:
-                found["creep_mm"] = stillness.creep_mm(world)
+            with Rebuilder(never_sleeping(self.layout)).world_for(pile) as world:
+                found["creep_mm"] = creep_mm(world)
                 stayed = set(world.present) - self._game.fallen(world)
             found |= {f"{kind}s": len(stayed.intersection(self.layout.names(kind))) for kind in (LIZARD, EGG)}
         return found
@@ -78,7 +77,7 @@ def _at_rest(world: World) -> dict[str, Any]:
     return {
         "state_hash": state_hash(world.poses),
         "height_mm": _height_mm(geometry),
-        "overlap_mm": stillness.overlap_mm(world),
+        "overlap_mm": overlap_mm(world),
         "hooked_pairs": int((blocks & blocks.T).sum()) // 2,
     }
 

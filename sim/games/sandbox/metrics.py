@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sim.core import stillness
 from sim.core.free_table import off_the_table
-from sim.core.metrics import Metric
+from sim.core.metrics import REST_METRICS, Metric, creep_mm, never_sleeping, overlap_mm
 from sim.core.records import Checkpoint, Player
 from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array
@@ -26,7 +25,7 @@ _MOST_GAPS = 3  # that are reported
 _RESTING_TICKS = ticks(0.5)
 _MAX_SETTLING_S = 10
 
-METRICS = {"pieces": Metric("Pieces", resolution=1, untested="an input"), **stillness.METRICS}
+METRICS = {"pieces": Metric("Pieces", resolution=1, untested="an input"), **REST_METRICS}
 
 
 class SandboxSpecimen:
@@ -83,15 +82,15 @@ class SandboxSpecimen:
 
     def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
         """Return the pile's figures at rest, and its creep if that is wanted."""
-        with _loaded(World(stillness.never_sleeping(self.layout), pile)) as world:
+        with _loaded(World(never_sleeping(self.layout), pile)) as world:
             return {
                 "state_hash": state_hash(world.poses),
                 "warnings": [*self._gaps, *world.warnings()],
                 "pieces": len(pile),
                 "settle_s": self._settling_ticks / TICKS_PER_SECOND,
                 "height_mm": max(self._top_mm(name, pile) for name in pile),
-                "overlap_mm": stillness.overlap_mm(world),
-                "creep_mm": stillness.creep_mm(world) if "creep_mm" in wanted else None,
+                "overlap_mm": overlap_mm(world),
+                "creep_mm": creep_mm(world) if "creep_mm" in wanted else None,
             }
 
     def _gauge(self, start: Array) -> FallGauge:

@@ -16,13 +16,13 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.core.metrics import Metric
-from sim.lab import statistics, toppling
-from sim.lab.findings import Findings
+from sim.lab.measure import statistics, topple
+from sim.lab.measure.piles import Findings
+from sim.lab.measure.statistics import Estimate
 from sim.lab.report.page import captioned
-from sim.lab.statistics import Estimate
+from sim.lab.results import setting
 from sim.lab.sweep import SweepResult
-from sim.lab.tables import setting
-from sim.lab.tune_result import TuneResult
+from sim.lab.tune.result import SearchResult
 
 COLOURS = ("#12808a", "#d9731a")  # of the first scene and the second
 _INK, _FAINT, _WIDTH_IN = "#222222", "#b9c0c6", 10.5
@@ -47,8 +47,8 @@ def spread(findings: Sequence[Findings]) -> str:
 def by_bearing(findings: Sequence[Findings]) -> str:
     """Return a polar chart of what each pile held on each bearing, for each scene and kind of test."""
     tested = [
-        (kind, toppling.METRICS[metrics[0]].label, each, colour)
-        for kind, metrics in toppling.METRICS_OF.items()
+        (kind, topple.METRICS[metrics[0]].label, each, colour)
+        for kind, metrics in topple.METRICS_OF.items()
         for each, colour in zip(findings, COLOURS, strict=False)
         if metrics[0] in each.measured
     ]
@@ -103,7 +103,7 @@ def sweep_lines(result: SweepResult) -> str:
     return _picture(figure, "A dot is a mean, and its upright bar the 95% interval.")
 
 
-def trials_by_key(result: TuneResult) -> str:
+def trials_by_key(result: SearchResult) -> str:
     """Return a chart of each target's metric against each key, with a dot for each trial."""
     pairs = [(target, key) for target in result.search.targets for key in sorted(result.search.ranges)]
     figure, panels = _panels(len(pairs), min(max(len(result.search.ranges), 2), 3), 2.8)
@@ -123,7 +123,7 @@ def trials_by_key(result: TuneResult) -> str:
     return _picture(figure, caption)
 
 
-def trade_off(result: TuneResult) -> str:
+def trade_off(result: SearchResult) -> str:
     """Return a chart of the first target's metric against each other one, if the targets conflict."""
     first, *others = dict.fromkeys(target.metric for target in result.search.targets)
     figure, panels = _panels(len(others) * bool(result.trade_off), 2, 3.4)
@@ -176,7 +176,7 @@ def _bars(axes: Axes, estimates: Mapping[str, Estimate], title: str) -> None:
     axes.set_title(title, loc="left", fontsize=11)
 
 
-def _trials(axes: Axes, result: TuneResult, points: Sequence[tuple[float | None, float | None]]) -> None:
+def _trials(axes: Axes, result: SearchResult, points: Sequence[tuple[float | None, float | None]]) -> None:
     places, failed = np.array(points, float), np.array([bool(each.failed) for each in result.trials])
     axes.plot(*places[~failed].T, "o", color=_FAINT if result.trade_off else COLOURS[0], markersize=5)
     axes.plot(*places[failed].T, "x", color=_INK)

@@ -5,8 +5,7 @@ from html import escape
 from pathlib import Path
 
 from sim.files.writing import written_atomically
-from sim.lab.result import LabResult
-from sim.lab.tables import Block, Table
+from sim.lab.results import Block, DataTable, LabResult
 from sim.replay.fingerprint import build_fingerprint
 from sim.scene.schema import Scene
 
@@ -53,7 +52,7 @@ def heading(text: str, colour: str = "inherit") -> str:
 def blocks(*given: Block) -> str:
     """Return paragraphs and tables, leaving out any that is empty."""
     return "\n".join(
-        _table(each) if isinstance(each, Table) else f"<p>{escape(each)}</p>" for each in given if each
+        _table(each) if isinstance(each, DataTable) else f"<p>{escape(each)}</p>" for each in given if each
     )
 
 
@@ -90,7 +89,7 @@ def settings(scene: Scene) -> str:
     )
 
 
-def _table(table: Table) -> str:
+def _table(table: DataTable) -> str:
     rows = [[str(cell) for cell in row] for row in table.rows[:_MOST_ROWS]]
     if not rows:
         return ""

@@ -13,9 +13,9 @@ from scipy.spatial import ConvexHull
 from sim.core.surfaces import part_points
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
 from sim.engine.layout import TABLE, Layout
-from sim.lab.measuring import Pile
+from sim.lab.measure.piles import Pile
 from sim.lab.report.page import captioned
-from sim.lab.tables import figure
+from sim.lab.results import figure
 
 _WIDTH, _HEIGHT = 520, 430
 _EDGE = 62  # round the pile, for the bearings and the scale

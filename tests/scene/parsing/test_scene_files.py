@@ -17,8 +17,8 @@ from sim.core.players import bot_kind, listed_players
 from sim.errors import InputError, SceneError
 from sim.files.locations import SCENES
 from sim.games.dreaming_dragon.seating import SEATING
-from sim.lab.search import parse_ranges, parse_target
-from sim.lab.toppling import METRICS
+from sim.lab.measure.topple import METRICS
+from sim.lab.tune.space import parse_ranges, parse_target
 from sim.scene.load import load_scene
 
 BLOCK = (SAMPLES / "scene-1-sandbox.toml").read_text(encoding="utf-8")

@@ -4,14 +4,13 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
 from sim.errors import InputError
-from sim.lab.cluster import cluster_workers
-from sim.lab.plan import Plan
-from sim.lab.study import Study
+from sim.lab.results import Interruption
+from sim.lab.run.study import Study, StudyPlan
+from sim.lab.run.workers import Task, Workers, cluster_workers, local_workers
 from sim.lab.subject import Subject
-from sim.lab.workers import Task, Workers, local_workers
 
 
 class RunOptions(TypedDict, total=False):
@@ -23,12 +22,6 @@ class RunOptions(TypedDict, total=False):
     warn: Callable[[str], None]
     # Given the number of steps, it shows progress and yields the function to call after each.
     progress: Callable[[int], AbstractContextManager[Callable[[], object]]]
-
-
-class Interruption(NamedTuple):
-    """Why a command stopped early."""
-
-    error: str | None = None  # None for Ctrl+C
 
 
 class Run:
@@ -115,6 +108,6 @@ def opened_run(command: str, subjects: Sequence[Subject], options: RunOptions, *
         StudyError: if the study is another command's, damaged or in use.
     """
     path = options.get("study")
-    plan, warn = Plan.of(command, subjects, **flags), options.get("warn", warnings.warn)
+    plan, warn = StudyPlan.of(command, subjects, **flags), options.get("warn", warnings.warn)
     with closing(Study(plan, None if path is None else Path(path), warn)) as study:
         yield Run(study, subjects, options)

@@ -1,4 +1,4 @@
-"""What a tuning search varies, what it aims at and what a trial finds."""
+"""The search space of `tune`: the ranges of its keys, its targets, and what a trial records."""
 
 import math
 import re
@@ -10,8 +10,8 @@ from pydantic import Field
 from sim.core.metrics import Metric
 from sim.errors import InputError
 from sim.frozen import Frozen
-from sim.lab.procedure import metric_named
-from sim.lab.tables import setting
+from sim.lab.measure.procedure import metric_named
+from sim.lab.results import setting
 from sim.scene.load import look_up, respelt, vary
 from sim.scene.schema import Scene
 from sim.spelling import comma_advice, number, shortened

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import bdtr, stdtr  # binomial and Student distributions; scipy.stats is slow to import
 
 from sim.core.metrics import Metric
-from sim.lab import statistics
-from sim.lab.measuring import Pile
-from sim.lab.statistics import LEVEL, RATE, Estimate
+from sim.lab.measure import statistics
+from sim.lab.measure.piles import Pile
+from sim.lab.measure.statistics import LEVEL, RATE, Estimate
+from sim.lab.results import NONE, Block, DataTable, figure, shown
 from sim.lab.subject import Change, listed
-from sim.lab.tables import NONE, Block, Table, figure, shown
 
 _BUILT = "built"
 _ALIKE = "no difference larger than "
@@ -72,7 +72,7 @@ class Comparison(NamedTuple):
             f"Piles are paired by seed. Each p is corrected by Holm's method for the number of tests, "
             f'{tests}, which holds the chance of any false "differs" to 5%. The intervals are not corrected.'
         )
-        return [Table(["", "Second less first", "95% interval", "Corrected p", "Verdict"], rows), note]
+        return [DataTable(["", "Second less first", "95% interval", "Corrected p", "Verdict"], rows), note]
 
 
 def compare(

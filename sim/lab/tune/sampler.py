@@ -15,7 +15,7 @@ from scipy.stats import qmc
 
 from sim.core.metrics import Metric
 from sim.engine.geometry import Array
-from sim.lab.search import Search, Trial
+from sim.lab.tune.space import Search, Trial
 
 Settings = dict[str, float]
 

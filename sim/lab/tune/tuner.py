@@ -7,16 +7,16 @@ from typing import NamedTuple, Unpack
 
 from sim.core.definition import lay_out
 from sim.errors import InputError, SceneError
-from sim.lab import sampler, statistics
-from sim.lab.findings import Findings
-from sim.lab.limits import DEFAULT_BEARINGS, require_count
-from sim.lab.measuring import pile_tasks
-from sim.lab.procedure import Procedure, choose_procedure, known_metrics
-from sim.lab.running import Run, RunOptions, opened_run
-from sim.lab.search import Search, Trial, parse_ranges, parse_target, trial_key
+from sim.lab.measure import statistics
+from sim.lab.measure.piles import Findings, pile_tasks
+from sim.lab.measure.procedure import Procedure, choose_procedure, known_metrics
+from sim.lab.requests import DEFAULT_BEARINGS, require_count
+from sim.lab.run.runner import Run, RunOptions, opened_run
+from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
-from sim.lab.tune_result import TuneResult
-from sim.lab.workers import Task
+from sim.lab.tune import sampler
+from sim.lab.tune.result import SearchResult
+from sim.lab.tune.space import Search, Trial, parse_ranges, parse_target, trial_key
 from sim.scene import load
 from sim.scene.schema import Scene
 
@@ -37,7 +37,7 @@ def tune(
     bearings: int = DEFAULT_BEARINGS,
     bot: str | None = None,
     **options: Unpack[RunOptions],
-) -> TuneResult:
+) -> SearchResult:
     """Search ranges such as "eggs.count=5:15" for settings that meet targets such as "tilt_deg>=25".
 
     Every trial has the same seeds, so luck favours none. Ctrl+C does not raise: the result then holds the
@@ -69,7 +69,7 @@ def tune(
             run.wait_for(checks)
     finished = tuner.all_finished()
     fresh = Findings(run.subjects[0], procedure, run.finished(checks))
-    return TuneResult(
+    return SearchResult(
         run.interruption, search, finished, trials, tuner.best(finished) if finished else None, fresh
     )
 

@@ -1,7 +1,9 @@
-"""Figures as text and tables, for the terminal, a report or a CSV file."""
+"""What every lab command returns, and how its figures become text, tables and CSV files."""
 
 import csv
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,14 +14,14 @@ NONE = "–"
 _MOST_NAMED = 10
 
 
-class Table(NamedTuple):
+class DataTable(NamedTuple):
     """Headings, and rows with a cell under each."""
 
     heads: Sequence[str]
     rows: Sequence[Sequence[object]]
 
 
-Block = str | Table  # a paragraph or a table
+Block = str | DataTable  # a paragraph or a table
 
 
 def figure(value: float | None) -> str:
@@ -65,7 +67,7 @@ def setting(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else shortened(str(value))
 
 
-def write_csv(table: Table, out: Path, interrupted: bool) -> None:
+def write_csv(table: DataTable, out: Path, interrupted: bool) -> None:
     """Write a table as a CSV file, with a last column that says whether its command was interrupted."""
     with written_atomically(out) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         rows: list[list[object]] = [[*table.heads, "interrupted"]]
@@ -73,3 +75,45 @@ def write_csv(table: Table, out: Path, interrupted: bool) -> None:
         csv.writer(file).writerows(
             [as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
         )
+
+
+class Interruption(NamedTuple):
+    """Why a command stopped early."""
+
+    error: str | None = None  # None for Ctrl+C
+
+
+@dataclass(frozen=True)
+class LabResult(ABC):
+    """What a command has found, which is all that had finished if it was interrupted."""
+
+    interruption: Interruption | None
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether Ctrl+C or a lost cluster stopped the command early."""
+        return self.interruption is not None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the command's JSON."""
+        return self._fields() | {"interrupted": self.interrupted}
+
+    def notices(self) -> list[str]:
+        """Return a sentence that marks the result if it was interrupted, and otherwise none."""
+        done, planned, noun = self.progress()
+        return [f"Interrupted: these figures are from {done:,} of {planned:,} {noun}."] * self.interrupted
+
+    @abstractmethod
+    def progress(self) -> tuple[int, int, str]:
+        """Return how many things were finished, how many were planned, and what they are called."""
+
+    @abstractmethod
+    def blocks(self) -> list[Block]:
+        """Return the paragraphs and tables that a terminal shows."""
+
+    @abstractmethod
+    def csv_table(self) -> DataTable:
+        """Return a flat row of exact figures for each pile, game or trial."""
+
+    @abstractmethod
+    def _fields(self) -> dict[str, Any]: ...

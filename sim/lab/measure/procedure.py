@@ -8,9 +8,9 @@ from sim.core.definition import seating_of
 from sim.core.metrics import GameMetrics, GameResult, Metric
 from sim.core.players import bot_kind, seat_players
 from sim.errors import InputError
-from sim.lab import toppling
-from sim.lab.limits import MOST_BEARINGS, require_count
-from sim.lab.tables import named_bots
+from sim.lab.measure import topple
+from sim.lab.requests import MOST_BEARINGS, require_count
+from sim.lab.results import named_bots
 from sim.scene.load import value_of
 from sim.scene.schema import Scene
 from sim.spelling import advice, meant, shortened
@@ -64,7 +64,7 @@ def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
     """Return every metric of a scene's piles, and of its games between so many players."""
     known: dict[str, Metric] = {}
     if of_piles := registry.definition(scene.game).metrics:
-        known |= {**of_piles.known, **toppling.METRICS}
+        known |= {**of_piles.known, **topple.METRICS}
     if of_games := game_metrics_of(scene):
         fair = 1 / (seats or 2)
         advantage = Metric("First seat's advantage", 0.1, least=-fair, most=1 - fair, needs_bot=True)

@@ -7,17 +7,15 @@ from pathlib import Path
 from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.lab.autoplay import AutoplayResult
-from sim.lab.findings import Findings
-from sim.lab.measuring import Pile
+from sim.lab.measure.piles import Findings, Pile
+from sim.lab.measure.topple import METRICS_OF, UNITS
 from sim.lab.report import charts, page
 from sim.lab.report.pile_drawing import from_above, from_the_side
-from sim.lab.result import LabResult
+from sim.lab.results import DataTable, LabResult, counted, figure
 from sim.lab.stability import StabilityResult
 from sim.lab.subject import listed
 from sim.lab.sweep import SweepResult
-from sim.lab.tables import Table, counted, figure
-from sim.lab.toppling import METRICS_OF, UNITS
-from sim.lab.tune_result import TuneResult
+from sim.lab.tune.result import SearchResult
 
 _MOST_DRAWN = 10  # piles of each scene
 
@@ -34,7 +32,7 @@ def write_report(result: LabResult, out: Path) -> None:
                 f"Sweep of {' and '.join(result.values)}: {result.subject.scene.name}",
                 _sweep(result),
             )
-        case TuneResult():
+        case SearchResult():
             title, body = f"Tuning: {result.fresh.subject.scene.name}", _tuning(result)
         case AutoplayResult():
             title, body = f"Games between bots: {result.subject.scene.name}", _games(result)
@@ -86,7 +84,7 @@ def _piles(findings: Findings) -> Iterator[str]:
         parts = [
             page.side_by_side(from_above(layout, pile), from_the_side(layout, pile)),
             page.folded(
-                "What rests on what", page.blocks(Table(["Piece", "Rests on", "Force (mN)"], forces))
+                "What rests on what", page.blocks(DataTable(["Piece", "Rests on", "Force (mN)"], forces))
             ),
         ]
         label = f"Seed {pile['seed']}"
@@ -136,7 +134,7 @@ def _sweep(result: SweepResult) -> Iterator[str]:
     yield page.settings(result.subject.scene)
 
 
-def _tuning(result: TuneResult) -> Iterator[str]:
+def _tuning(result: SearchResult) -> Iterator[str]:
     yield page.answer(
         f"{target}. {found['verdict']}"
         for target, found in zip(result.search.targets, result.targets, strict=True)

@@ -1,23 +1,25 @@
-"""What a tuning search has found."""
+"""The result of a search: whether each target is reached, which keys matter, and any trade-off."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sim.lab import judging
-from sim.lab.findings import Findings
-from sim.lab.result import LabResult
-from sim.lab.search import Search, Target, Trial
-from sim.lab.tables import Block, Table, counted, figure, setting, shown
+import numpy as np
+
+from sim.core.metrics import Metric
+from sim.lab.measure import statistics
+from sim.lab.measure.piles import Findings
+from sim.lab.results import Block, DataTable, LabResult, counted, figure, setting, shown
+from sim.lab.tune.space import Search, Target, Trial
 from sim.scene.load import vary
 from sim.scene.save import save_scene
 from sim.scene.schema import Scene
 
 
 @dataclass(frozen=True)
-class TuneResult(LabResult):
+class SearchResult(LabResult):
     """A search's trials, its best, and that one's figures on seeds which the search has not seen."""
 
     search: Search
@@ -44,7 +46,7 @@ class TuneResult(LabResult):
     @cached_property
     def trade_off(self) -> list[Trial]:
         """The trials among which a designer must choose, if the targets conflict."""
-        return judging.trade_off(self.search.targets, self.fresh.known, self.trials)
+        return _trade_off(self.search.targets, self.fresh.known, self.trials)
 
     def save(self, out: Path) -> None:
         """Write the scene with the best settings as a TOML file."""
@@ -74,9 +76,9 @@ class TuneResult(LabResult):
             for target, found in zip(self.search.targets, self.targets, strict=True)
         ]
         blocks: list[Block] = [
-            Table(["Key", "Best", *(f"Correlation with {metric}" for metric in ranks)], keys),
+            DataTable(["Key", "Best", *(f"Correlation with {metric}" for metric in ranks)], keys),
             f"After {counted(len(self.trials), 'trial')}, on {counted(len(self.fresh.piles), 'fresh pile')}:",
-            Table(["Target", "Achieved", "95% interval", "Verdict"], outcomes),
+            DataTable(["Target", "Achieved", "95% interval", "Verdict"], outcomes),
         ]
         if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.procedure.who_played():
             blocks.append(note)
@@ -89,7 +91,7 @@ class TuneResult(LabResult):
             blocks.append(self.table_of(self.trade_off))
         return blocks
 
-    def csv_table(self) -> Table:
+    def csv_table(self) -> DataTable:
         """Return a table with a row for each trial: its settings, its means and what they leave out."""
         keys, metrics = sorted(self.search.ranges), self.fresh.procedure.metrics
         rows = [
@@ -97,11 +99,11 @@ class TuneResult(LabResult):
             for each in self.trials
         ]
         bots = self.fresh.procedure.bot_column()
-        return Table(
+        return DataTable(
             [*keys, *metrics, "not_built", "stalled", *bots], [[*row, *bots.values()] for row in rows]
         )
 
-    def table_of(self, trials: Sequence[Trial]) -> Table:
+    def table_of(self, trials: Sequence[Trial]) -> DataTable:
         """Return a table of some trials' settings and means."""
         keys, metrics = sorted(self.search.ranges), self.fresh.procedure.metrics
         rows = [
@@ -113,14 +115,14 @@ class TuneResult(LabResult):
             ]
             for trial in trials
         ]
-        return Table([*keys, *metrics, "not built", "stalled"], rows)
+        return DataTable([*keys, *metrics, "not built", "stalled"], rows)
 
     def _outcome(self, target: Target) -> dict[str, Any]:
         found, margin = self.fresh.summary[target.metric], self.fresh.known[target.metric].margin
         reached, verdict = (
             (False, "Interrupted before the best settings were checked in full.")
             if self.interrupted
-            else judging.judge(target, self.trials, self.fresh)
+            else _judge(target, self.trials, self.fresh)
         )
         if reached and self.trade_off and isinstance(target.value, str):
             verdict = "This is the best that was found, given the other targets."
@@ -133,7 +135,7 @@ class TuneResult(LabResult):
             "in_search": self.best.means[target.metric] if self.best else None,
             "reached": reached,
             "verdict": verdict,
-            "importance": judging.importance(self.trials, target.metric, margin),
+            "importance": _importance(self.trials, target.metric, margin),
         }
 
     def _fields(self) -> dict[str, Any]:
@@ -158,3 +160,73 @@ class TuneResult(LabResult):
 
 def _correlation(found: dict[str, Any]) -> str:
     return f"{found['correlation']:+.2f}, {'matters' if found['matters'] else 'could be chance'}"
+
+
+_MOST_FAILED = 0.1  # of the fresh piles
+_NOISE = 0.01  # of a metric's margin. The solver's own error can follow a key perfectly
+
+
+def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bool, str]:
+    """Return whether fresh piles show a target to be reached, and a sentence that says why or why not.
+
+    A value or a bound is reached only if the whole 95% interval meets it, so fewer piles make that harder.
+    """
+    name, summary = target.metric, fresh.summary
+    metric, found = fresh.known[name], summary[name]
+    means = [mean for trial in trials if (mean := trial.means[name]) is not None and not trial.failed]
+    if not means:
+        return False, "Target unreachable: every trial had a pile that was not built, or a game that stalled."
+    if (failed := summary["not_built"] + summary["stalled"]) > _MOST_FAILED * summary["piles"]:
+        return False, f"Target missed: {failed} of {summary['piles']} fresh piles were not built, or stalled."
+    if not (span := target.span(metric)):
+        tried = counted(len(trials), "trial")
+        return True, f"This is the {'least' if target.value == 'min' else 'most'} that {tried} found."
+    low, high = span
+    wanted = f"{figure(low)} to {figure(high)}" if target.relation == "=" else "the bound"
+    if low <= found["low"] and found["high"] <= high:
+        return True, f"Target reached: the whole interval is within {wanted}."
+    miss = target.miss(found["mean"], metric)
+    if miss > 0 and (max(means) < low or min(means) > high):
+        given = f"the trials gave {figure(min(means))} to {figure(max(means))}"
+        return False, f"Target unreachable in these ranges: {given}. Widen them, or vary other keys."
+    if found["high"] < low or high < found["low"]:
+        return False, f"Target missed: the whole interval is outside {wanted}."
+    deviation = statistics.deviation_of(statistics.values_of(fresh.piles, name), metric)
+    needed = statistics.advised(statistics.count_to_resolve(abs(miss), deviation), summary["piles"])
+    advice = f"About {needed:,} --check-piles would settle it."
+    return False, f"Inconclusive: the interval is partly outside {wanted}. {advice}"
+
+
+def _importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str, dict[str, Any]]:
+    """Return each key's rank correlation with a metric across the trials, the strongest first."""
+    from scipy import stats  # slow to import, and every result of the API loads this module
+
+    usable = [trial for trial in trials if trial.means[metric] is not None]
+    means = [trial.means[metric] or 0 for trial in usable]
+    found = {}
+    for key in trials[0].settings if trials else ():
+        values = [trial.settings[key] for trial in usable]
+        enough = len(usable) > 2 and np.ptp(values) > 0 and np.ptp(means) > _NOISE * margin
+        correlation, p = map(float, stats.spearmanr(values, means)) if enough else (0.0, 1.0)
+        found[key] = {"correlation": correlation, "matters": len(usable) > 4 and p < 1 - statistics.LEVEL}
+    return dict(sorted(found.items(), key=lambda item: -abs(item[1]["correlation"])))
+
+
+def _trade_off(
+    targets: Sequence[Target], metrics: Mapping[str, Metric], trials: Sequence[Trial]
+) -> list[Trial]:
+    """Return the trials that no other beats on every target, or none if one trial is best on them all.
+
+    They come in order of the first target, the best first. Trials that meet a value or a bound tie on it.
+    """
+
+    def shortfall(trial: Trial, target: Target) -> float:
+        miss = target.miss(trial.means[target.metric], metrics[target.metric])
+        return miss if isinstance(target.value, str) else max(miss, 0)
+
+    sound = {tuple(shortfall(trial, each) for each in targets): trial for trial in trials if not trial.failed}
+    front: list[tuple[float, ...]] = []
+    for shortfalls in sorted(sound):
+        if not any(np.less_equal(better, shortfalls).all() for better in front):
+            front.append(shortfalls)
+    return [sound[shortfalls] for shortfalls in front] if len(front) > 1 else []

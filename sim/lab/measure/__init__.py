@@ -1,0 +1,1 @@
+"""Measures piles, and estimates and compares their metrics."""

@@ -1,0 +1,260 @@
+"""Builds and measures one seed's pile, and sums up the piles of a scene."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.core.definition import lay_out, seating_of, specimen_of
+from sim.core.metrics import Metric, Specimen
+from sim.core.players import BOT_PREFIX, seat_players
+from sim.core.records import Checkpoint, Player
+from sim.engine.backend import NEWTON
+from sim.engine.geometry import Array
+from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.world import World
+from sim.errors import InputError, PileError
+from sim.lab.measure import statistics, topple
+from sim.lab.measure.procedure import Procedure, game_metrics_of, known_metrics, measure_game, with_shares
+from sim.lab.measure.topple import UNITS, Limit, weakest
+from sim.lab.results import NONE, DataTable, figure, seeds_of, shown
+from sim.lab.run.workers import Task
+from sim.lab.subject import Subject
+from sim.scene.schema import Scene
+from sim.session.headless import play_out
+
+# One seed's figures, ready for JSON. A metric that was not measured is None.
+Pile = dict[str, Any]
+
+
+class PileJob(NamedTuple):
+    """One pile to build and measure."""
+
+    scene: Scene
+    layout: Layout
+    seed: int
+    procedure: Procedure
+    with_structure: bool = False
+
+
+def pile_tasks(
+    variant: object, scene: Scene, seeds: Iterable[int], procedure: Procedure, with_structure: bool = False
+) -> list[Task]:
+    """Return a task for each seed. `variant` is what tells this scene from the others in its study."""
+    layout = lay_out(scene)
+    return [
+        Task(
+            f"pile {seed} of {json.dumps(variant, sort_keys=True)}",
+            measure_pile,
+            PileJob(scene, layout, seed, procedure, with_structure),
+        )
+        for seed in seeds
+    ]
+
+
+def measure_pile(job: PileJob) -> Pile:
+    """Return the figures of a job's seed. Each test, and the game, starts from the pile as it was built."""
+    known = known_metrics(job.scene)
+    pile: Pile = {"seed": job.seed, "built": False, **dict.fromkeys(known), "stalled": False, "warnings": []}
+    pile |= dict.fromkeys(("first_to_fall", "first_to_fall_from_mm", "state_hash", "why_not"))
+    bots, first = _seated(job), None
+    try:
+        if not all(known[name].needs_bot for name in job.procedure.metrics):
+            specimen = specimen_of(job.scene, job.layout, job.seed)
+            built = specimen.build()
+            pile |= _test_pile(job, specimen, built)
+            first = specimen.checkpoint(built, bots) if bots else None
+        if bots:
+            pile |= _play(job, bots, first)
+    except PileError as error:
+        return pile | {"why_not": str(error)}
+    return pile | {"built": True}
+
+
+def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Pile:
+    wanted = job.procedure.metrics
+    kept = {*wanted, "state_hash", "warnings"}
+    found = {key: value for key, value in specimen.measure(pile, wanted).items() if key in kept}
+    tests = {
+        kind: topple.find_limits(specimen, pile, kind, job.procedure.bearings)
+        for kind, metrics in topple.METRICS_OF.items()
+        if not set(metrics).isdisjoint(wanted)
+    }
+    for kind, limits in tests.items():
+        found |= topple.figures_of(kind, limits)
+    if deciding := tests.get("tilt") or tests.get("knock", []):
+        weakest = topple.weakest(deciding)
+        found |= {"first_to_fall": weakest.first_to_fall, "first_to_fall_from_mm": weakest.from_mm}
+    if job.with_structure:
+        found["structure"] = structure_of(specimen, pile, deciding)
+    return found
+
+
+def _seated(job: PileJob) -> Sequence[Player]:
+    seats, kinds = seating_of(job.scene), job.procedure.bots
+    return seat_players([BOT_PREFIX + kind for kind in kinds], seats) if seats and kinds else ()
+
+
+def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Pile:
+    """Return the figures of a job's game. `first` saves building its pile again."""
+    metrics = game_metrics_of(job.scene)
+    assert metrics, "a procedure has bots only for a scene with games to measure"
+    try:
+        game = play_out(job.scene, bots, seed=job.seed, layout=job.layout, first=first)
+    except PileError:
+        raise
+    except InputError:  # a bot could not finish its turn
+        return {"stalled": True}
+    return {"stalled": True} if game.get("stalled") else measure_game(job.scene, metrics, game)
+
+
+_WEIGHING_TICKS = ticks(0.2)  # one substep's forces are noisy
+_LEAST_SHARE = 0.02  # of the lighter piece's weight, below which a contact is only a touch
+
+
+def structure_of(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -> dict[str, Any]:
+    """Return each piece's pose and nearness to falling, and the forces between pieces, ready for JSON."""
+    nearness = _nearness(limits).round(2).tolist() if limits else [None] * len(pile)
+    with specimen.world(pile) as world:
+        supports = _supports(world)
+    pieces = [
+        {"name": piece.name, "pose": np.round(pile[piece.name], 4).tolist(), "nearness": near}
+        for piece, near in zip(specimen.layout.moving, nearness, strict=True)
+    ]
+    return {"pieces": pieces, "supports": supports}
+
+
+def _nearness(limits: Sequence[Limit]) -> Array:
+    """Return the most of its way to a fall that each piece went in any test, from 0 to 1.
+
+    A test counts for less the more it took, so 1 is the first piece to fall on the weakest bearing.
+    """
+    least = weakest(limits).held
+    weights = [[least / limit.held if limit.held > least else 1] for limit in limits]
+    nearness: Array = (np.clip([limit.progress for limit in limits], 0, 1) * weights).max(axis=0)
+    return nearness
+
+
+def _supports(world: World) -> list[dict[str, Any]]:
+    """Return each pair of pieces that press together at rest, the upper one first, by falling force."""
+    layout = world.layout
+    pushes: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(3))  # on the first, by the second
+    world.wake()
+    for _ in range(_WEIGHING_TICKS):
+        world.tick()
+        for a, b, _, normal, force_n in world.contact_forces():
+            force = np.dot(force_n, normal) * NEWTON
+            pushes[min(a, b), max(a, b)] += np.multiply(normal, force if a < b else -force) / _WEIGHING_TICKS
+    weights = {piece.name: layout.mass_g(piece) * layout.physics.gravity_mm_s2 for piece in layout.moving}
+    supports = []
+    for pair, push in sorted(pushes.items(), key=lambda item: -np.linalg.norm(item[1])):
+        force = float(np.linalg.norm(push))
+        if force > _LEAST_SHARE * min(weights.get(name, np.inf) for name in pair):
+            upper, lower = pair if push[2] >= 0 else pair[::-1]
+            if upper in layout.fixed_names:  # as under an overhang
+                upper, lower = lower, upper
+            supports.append({"piece": upper, "on": lower, "force_n": float(f"{force / NEWTON:.4g}")})
+    return supports
+
+
+_CSV_TAIL = (
+    "state_hash",
+    "stalled",
+    "first_to_fall",
+    "weakest_tilt_bearing_deg",
+    "weakest_knock_bearing_deg",
+)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """The piles of one scene that have been measured, in the order of their seeds."""
+
+    subject: Subject
+    procedure: Procedure
+    stored: list[Pile]
+
+    @cached_property
+    def piles(self) -> list[Pile]:
+        """Each pile's figures, with the shares that a study from an earlier version lacks."""
+        return [with_shares(self.subject.scene, pile) for pile in self.stored]
+
+    @cached_property
+    def known(self) -> Mapping[str, Metric]:
+        """All the metrics of the scene."""
+        return known_metrics(self.subject.scene, len(self.procedure.bots))
+
+    @cached_property
+    def measured(self) -> Mapping[str, Metric]:
+        """The metrics for which at least one pile has a value."""
+        return {name: metric for name, metric in self.known.items() if self.summary[name]["n"]}
+
+    @cached_property
+    def summary(self) -> dict[str, Any]:
+        """How many piles were built and how many games stalled, and an estimate of each metric."""
+        return statistics.summarise(self.piles, self.known)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the scene's name, the bots, every pile and their summary, ready for JSON."""
+        name, bots = self.subject.scene.name, list(self.procedure.bots)
+        return {"scene": name, "bots": bots, "piles": self.piles, "summary": self.summary}
+
+    @property
+    def has_faults(self) -> bool:
+        """Whether any pile was not built, had a game that stalled, or has a warning."""
+        return any(not pile["built"] or pile["stalled"] or pile["warnings"] for pile in self.piles)
+
+    def headline(self) -> str:
+        """Return how many piles were built, who played, which are left out of the means, and any warning."""
+        words = [f"{self.subject.source}: {self.summary['built']} of {len(self.piles)} piles built."]
+        words += filter(None, [self.procedure.who_played()])
+        if failed := [pile for pile in self.piles if not pile["built"]]:
+            words.append(f"The means leave out {seeds_of(failed)}. {failed[0]['why_not']}")
+        if stalled := [pile for pile in self.piles if pile["stalled"]]:
+            words.append(f"The game stalled on {seeds_of(stalled)}, which the games' means leave out.")
+        if warned := [pile for pile in self.piles if pile["warnings"]]:
+            words.append(f"Warning for {seeds_of(warned)}: {' '.join(warned[0]['warnings'])}")
+        return " ".join(words)
+
+    def means(self) -> DataTable:
+        """Return a table of each metric's mean and 95% interval."""
+        rows = [[metric.label, *shown(self.summary[name])] for name, metric in self.measured.items()]
+        return DataTable(
+            ["", "Mean", "95% interval"], [["Share built", *shown(self.summary["built_share"])], *rows]
+        )
+
+    def by_pile(self) -> DataTable:
+        """Return a table with a row of metrics for each pile."""
+
+        def cell(pile: Pile, name: str) -> str:
+            return "stalled" if pile["stalled"] and self.known[name].needs_bot else figure(pile[name])
+
+        names = [name for name in self.known if name in self.measured or name in self.procedure.metrics]
+        rows = [
+            [pile["seed"], "yes" if pile["built"] else "no", *(cell(pile, name) for name in names)]
+            for pile in self.piles
+        ]
+        return DataTable(["seed", "built", *names], rows)
+
+    def first_falls(self) -> DataTable:
+        """Return a table of each pile's weakest bearing, with the first piece to go and where it lay."""
+        rows = []
+        for pile in self.piles:
+            for kind, unit in UNITS.items():
+                if tests := pile.get(f"{kind}s"):
+                    test = min(tests, key=lambda test: test["held"])
+                    place = ", ".join(f"{round(mm)}" for mm in test["from_mm"] or ()) or NONE
+                    held, bearing = f"{figure(test['held'])}{unit}", f"{test['bearing_deg']:g}°"
+                    rows.append([pile["seed"], kind, held, bearing, test["first_to_fall"] or NONE, place])
+        return DataTable(
+            ["Seed", "Test", "Holds", "Weakest towards", "First to fall", "From x, y, z (mm)"], rows
+        )
+
+    def csv_table(self) -> DataTable:
+        """Return a table with a row of exact figures for each pile."""
+        heads, bots = ["seed", "built", *self.known, *_CSV_TAIL], self.procedure.bot_column()
+        return DataTable([*heads, *bots], [[*map(pile.get, heads), *bots.values()] for pile in self.piles])

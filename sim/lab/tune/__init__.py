@@ -1,0 +1,1 @@
+"""Searches for the scene settings that meet some targets."""
