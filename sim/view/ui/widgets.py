@@ -1,4 +1,4 @@
-"""Text, panels and buttons in the product's one style. Sizes are in half window heights."""
+"""Draws text, panels and controls in the product's one style. Sizes are in half window heights."""
 
 import math
 import string
@@ -15,6 +15,7 @@ from panda3d.core import (
     DynamicTextFont,
     NodePath,
     PGEntry,
+    PGItem,
     SamplerState,
     TextNode,
     TransparencyAttrib,
@@ -48,6 +49,7 @@ _ALIGN: dict[str, Literal[0, 1, 2]] = {
 }
 _USUAL_LETTERS = string.ascii_letters + string.digits + ".,:!’·−…"
 _DESIGN_HALF_WIDTH = 4 / 3
+_NAME_TAG = "control"
 
 
 def rgba(colour: str) -> Rgba:
@@ -73,7 +75,8 @@ def font(bold: bool = False) -> DynamicTextFont:
     face.set_pixels_per_unit(56)
     face.set_page_size(512, 512)
     face.minfilter = SamplerState.FT_linear_mipmap_linear
-    for letter in _USUAL_LETTERS:  # one that is new in the middle of a game has its whole page sent again
+    # A letter that is first used during a game would make Panda3D upload the whole glyph texture again.
+    for letter in _USUAL_LETTERS:
         face.get_glyph(ord(letter))
     return face
 
@@ -131,11 +134,16 @@ class Label:
         if colour and rgba(colour) != self._colour:
             self._colour = rgba(colour)
             self._text.set_text_color(self._colour)
-            self._text.mark_internal_bounds_stale()  # which is how the canvas sees a change
+            self._text.mark_internal_bounds_stale()  # The canvas redraws only where bounds are stale.
         if text != self._said:
             self._said = text
             self._text.text = plain(text)
-            self.node.set_scale(min(self._size, (self._fit or math.inf) / max(self._text.get_width(), 1e-6)))
+            self.fit(self._fit)
+
+    def fit(self, width: float | None) -> None:
+        """Shrink the text whenever it is wider than this."""
+        self._fit = width
+        self.node.set_scale(min(self._size, (width or math.inf) / max(self._text.get_width(), 1e-6)))
 
 
 def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float = 0.022) -> NodePath:
@@ -189,7 +197,7 @@ class Layer:
         self._half_height = half_height
         self._controls: list[DirectFrame] = []
         self._fields: list[PGEntry] = []
-        self.focus = Focus(window)  # a page that the keyboard may work starts it, once it is drawn
+        self.focus = Focus(window)  # Only a page starts it.
         self.root = window.aspect2d.attach_new_node("layer")
         self._anchors: dict[tuple[int, int], NodePath] = {}
         self._events = DirectObject()
@@ -227,7 +235,7 @@ class Layer:
     ) -> Label:
         """Add a button with its middle at `at`, and return its caption, which can be changed."""
         box = (-width / 2, width / 2, -0.043, 0.043)
-        control = self.tile(parent, box, at, act, GOLD if main else BUTTON, main=main)
+        control = self.tile(parent, box, at, act, GOLD if main else BUTTON, main=main, name=text)
         colour = DARK if main else INK
         return Label(control, text, (0, -0.015), 0.042, colour, align="centre", bold=main, fit=width - 0.04)
 
@@ -241,6 +249,7 @@ class Layer:
         *,
         main: bool = False,
         by_keys: bool = True,
+        name: str = "",
     ) -> NodePath:
         """Add a blank button whose origin is at `at`, and return it to be drawn on."""
         faces = [panel(None, box, colour) for _ in range(3)]
@@ -250,7 +259,7 @@ class Layer:
         control = DirectButton(
             parent, geom=(*faces, faces[0]), relief=None, frameSize=box, pos=(at[0], 0, at[1]), command=act
         )
-        self._add(control, Stop(control, box, act, main) if by_keys else None)
+        self._add(control, name, Stop(control, box, act, main) if by_keys else None)
         return control
 
     def entry(
@@ -261,6 +270,7 @@ class Layer:
         width: float,
         typed: Callable[[str], object],
         done: Callable[[], object] | None = None,
+        name: str = "",
     ) -> None:
         """Add a field of text with its left end at `at`. `typed` is given the text after each change.
 
@@ -283,26 +293,28 @@ class Layer:
         )
         field = cast(PGEntry, control.guiItem)
         self._fields.append(field)
-        field.set_blink_rate(0)  # a window that is left alone is not drawn again
+        field.set_blink_rate(0)  # A blinking cursor would keep an idle window redrawing.
         for event in (DGG.TYPE, DGG.ERASE):
             control.bind(event, lambda _: typed(control.get(plain=True)))
         for_the_cursor = dict.fromkeys(("arrow_left", "arrow_right", "home", "end"), lambda: None)
         self._add(
-            control, Stop(parent, box, done or (lambda: None), bool(done), field.set_focus, for_the_cursor)
+            control,
+            name,
+            Stop(parent, box, done or (lambda: None), bool(done), field.set_focus, for_the_cursor),
         )
 
-    def region(self, parent: NodePath, box: Rect, pressed: Callable[[bool], object]) -> None:
+    def region(self, parent: NodePath, box: Rect, pressed: Callable[[bool], object], name: str = "") -> None:
         """Add an invisible area that reports the left button going down in it, and coming up again."""
         control = DirectFrame(parent, frameSize=box, relief=None, state=DGG.NORMAL)
         control.bind(DGG.B1PRESS, lambda _: pressed(True))
         control.bind(DGG.B1RELEASE, lambda _: pressed(False))
-        self._controls.append(control)
+        self._add(control, name, None)
 
     def on(self, event: str, act: Callable[[], object]) -> None:
         """Call `act` at a key or a turn of the wheel, even over a button, for as long as the layer lasts."""
         if is_wheel(event):
             act = self._window.page_wheel.limited(act)
-            for control in self._controls:  # a button takes the mouse's events for itself
+            for control in self._controls:  # A control under the pointer swallows the plain event.
                 self._events.accept(f"press-{event}-{control.guiId}", lambda _: act())
         for each in keys.events(event):
             self._events.accept(each, act)
@@ -312,12 +324,15 @@ class Layer:
         self._events.ignore_all()
         self.focus.stop()
         for field in self._fields:
-            field.set_focus(False)  # or Panda3D goes on giving it the keys, and aborts on freeing it in one
+            # Panda3D keeps sending keys to a destroyed field, and aborts if it is freed during a key's event.
+            field.set_focus(False)
         for control in self._controls:
             control.destroy()
         self.root.remove_node()
 
-    def _add(self, control: DirectFrame, stop: Stop | None) -> None:
+    def _add(self, control: DirectFrame, name: str, stop: Stop | None) -> None:
+        if name:
+            control.set_tag(_NAME_TAG, name)
         self._controls.append(control)
         if stop:
             self.focus.stops.append(stop)
@@ -332,3 +347,24 @@ class Layer:
         for (x, y), anchor in self._anchors.items():
             anchor.set_pos(x * self._window.a2dRight, 0, y * self._window.a2dTop)
             anchor.set_scale(self._scale())
+
+
+def control_rectangles(window: Window) -> dict[str, tuple[float, float, float, float]]:
+    """Return the left, top, right and bottom, in pixels, of each named control that is showing.
+
+    Of two controls with one name, the one on the later layer is given.
+    """
+    (width, height), found = window.size, {}
+    for layer in window.aspect2d.get_children():
+        for control in layer.find_all_matches(f"**/={_NAME_TAG}"):
+            if not control.is_hidden():
+                left, right, bottom, top = cast(PGItem, control.node()).get_frame()
+                low = window.render2d.get_relative_point(control, (left, 0, bottom))
+                high = window.render2d.get_relative_point(control, (right, 0, top))
+                found[control.get_tag(_NAME_TAG)] = (
+                    (1 + low.x) * width / 2,
+                    (1 - high.z) * height / 2,
+                    (1 + high.x) * width / 2,
+                    (1 - low.z) * height / 2,
+                )
+    return found

@@ -1,0 +1,441 @@
+"""Lays widgets out in rows and columns, on a page or at an edge of the window.
+
+Build a tree of widgets, and hand it to `Page.show` or `place`. Sizes are in half window heights. The keyboard
+reaches the controls in the order in which the tree lists them.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Literal
+
+from panda3d.core import NodePath, Texture
+
+from sim.view.ui import outlines
+from sim.view.ui.outlines import Point, Rect
+from sim.view.ui.widgets import BUTTON, DARK, FAINT, GOLD, INK, Label, Layer, panel, rgba
+from sim.view.window import Window
+
+CARD = "#32242b"
+CHOSEN = "#6e4c2e"
+PICTURE_ASPECT = 1.6
+CONTROL_HEIGHT = 0.086
+GAP = 0.016
+
+Callback = Callable[[], object]
+Align = Literal["start", "centre", "end"]
+
+_SHARE_BEFORE = {"start": 0, "left": 0, "centre": 0.5, "end": 1, "right": 1}  # of the spare room
+_LINE_HEIGHT, _BASELINE = 1.17, 0.94  # as multiples of the text's size
+
+
+class Widget:
+    """A rectangle in a layout. This base class draws nothing, and so serves as a fixed space.
+
+    A width or a height of None fits the contents. In a row or a column, the widgets that `grow` share the
+    spare room in proportion. Hiding `node` leaves the widget's room empty.
+    """
+
+    def __init__(self, width: float | None = None, height: float | None = None, grow: float = 0) -> None:
+        self.width, self.height, self.grow = width, height, grow
+        self.node = NodePath(type(self).__name__)
+        self.box: Rect = (0, 0, 0, 0)  # in the space of `node`, whose origin is the top left corner
+
+    def natural_width(self) -> float:
+        """Return the width that the widget asks for."""
+        return self._content_width() if self.width is None else self.width
+
+    def height_at(self, width: float) -> float:
+        """Return the height that the widget needs at a width."""
+        return self._content_height(width) if self.height is None else self.height
+
+    def draw(self, layer: Layer, parent: NodePath, corner: Point, width: float, height: float) -> None:
+        """Draw the widget with its top left corner at a place in its parent."""
+        self.node.reparent_to(parent)
+        self.node.set_pos(corner[0], 0, corner[1])
+        self.box = (0, width, -height, 0)
+        self._draw(layer, width, height)
+
+    def show(self, shown: bool) -> None:
+        """Show the widget or hide it."""
+        if shown == self.node.is_hidden():
+            self.node.show() if shown else self.node.hide()
+
+    def _content_width(self) -> float:
+        return 0
+
+    def _content_height(self, width: float) -> float:
+        return 0
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        pass
+
+
+def spring() -> Widget:
+    """Return an empty widget that takes up the spare room, and so pushes its neighbours apart."""
+    return Widget(grow=1)
+
+
+class _Group(Widget):
+    def __init__(
+        self,
+        *children: Widget | None,
+        gap: float = GAP,
+        padding: float | Point = 0,
+        align: Align = "centre",
+        width: float | None = None,
+        height: float | None = None,
+        grow: float = 0,
+        colour: str | None = None,
+        radius: float = 0.022,
+        pressed: Callable[[bool], object] | None = None,
+        name: str = "",
+    ) -> None:
+        """Group the children that are not None.
+
+        Args:
+            children: in order from the left, or from the top.
+            gap: between neighbours.
+            padding: inside the edges, as one number or as (sideways, vertical).
+            align: where the children lie across a row or a column, if they do not fill it.
+            width: as for any widget.
+            height: as for any widget.
+            grow: as for any widget.
+            colour: of a panel behind the children.
+            radius: of that panel's corners.
+            pressed: takes the left button's presses and releases, which then do not reach the table.
+            name: by which a group with `pressed` is found.
+        """
+        super().__init__(width, height, grow)
+        self.children = [child for child in children if child]
+        self._gap, self._gaps = gap, gap * max(len(self.children) - 1, 0)
+        self._pad_x, self._pad_y = padding if isinstance(padding, tuple) else (padding, padding)
+        self._share, self._colour, self._radius = _SHARE_BEFORE[align], colour, radius
+        self._pressed, self._name = pressed, name
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        if self._colour:
+            panel(self.node, self.box, self._colour, self._radius)
+        if self._pressed:
+            layer.region(self.node, self.box, self._pressed, self._name)
+        self._arrange(layer, width - 2 * self._pad_x, height - 2 * self._pad_y)
+
+    def _arrange(self, layer: Layer, width: float, height: float) -> None:
+        raise NotImplementedError
+
+    def _shared_out(self, room: float, sizes: Sequence[float]) -> list[float]:
+        """Return the children's sizes once those that grow have shared what the others leave."""
+        pairs = list(zip(self.children, sizes, strict=True))
+        spare = max(room - self._gaps - sum(size for child, size in pairs if not child.grow), 0)
+        shares = sum(child.grow for child in self.children)
+        return [spare * child.grow / shares if child.grow else size for child, size in pairs]
+
+
+class Row(_Group):
+    """Widgets side by side. A column in it that has no height of its own is as tall as the row."""
+
+    def _content_width(self) -> float:
+        return sum(child.natural_width() for child in self.children) + self._gaps + 2 * self._pad_x
+
+    def _content_height(self, width: float) -> float:
+        heights = (child.height_at(own) for child, own in self._with_widths(width - 2 * self._pad_x))
+        return max(heights, default=0) + 2 * self._pad_y
+
+    def _with_widths(self, width: float) -> list[tuple[Widget, float]]:
+        widths = self._shared_out(width, [child.natural_width() for child in self.children])
+        return list(zip(self.children, widths, strict=True))
+
+    def _arrange(self, layer: Layer, width: float, height: float) -> None:
+        x = self._pad_x
+        for child, own in self._with_widths(width):
+            tall = height if isinstance(child, Column) and child.height is None else child.height_at(own)
+            child.draw(layer, self.node, (x, -self._pad_y - self._share * (height - tall)), own, tall)
+            x += own + self._gap
+
+
+class Column(_Group):
+    """Widgets one below another. Those with no width of their own are as wide as the column."""
+
+    def _content_width(self) -> float:
+        return max((child.natural_width() for child in self.children), default=0) + 2 * self._pad_x
+
+    def _content_height(self, width: float) -> float:
+        return sum(self._heights(width - 2 * self._pad_x)) + self._gaps + 2 * self._pad_y
+
+    def _heights(self, width: float) -> list[float]:
+        return [child.height_at(child.width or width) for child in self.children]
+
+    def _arrange(self, layer: Layer, width: float, height: float) -> None:
+        y = -self._pad_y
+        for child, tall in zip(self.children, self._shared_out(height, self._heights(width)), strict=True):
+            own = child.width or width
+            child.draw(layer, self.node, (self._pad_x + self._share * (width - own), y), own, tall)
+            y -= tall + self._gap
+
+
+class Stack(Column):
+    """Widgets that share one place, usually so that one is shown at a time."""
+
+    def _content_height(self, width: float) -> float:
+        return max(self._heights(width - 2 * self._pad_x), default=0) + 2 * self._pad_y
+
+    def _arrange(self, layer: Layer, width: float, height: float) -> None:
+        for child in self.children:
+            child.draw(layer, self.node, (self._pad_x, -self._pad_y), width, height)
+
+
+class Text(Widget):
+    """Text that shrinks to fit its width, or with `wrap`, breaks into lines."""
+
+    def __init__(
+        self,
+        text: str,
+        size: float = 0.042,
+        colour: str = INK,
+        *,
+        align: str = "left",
+        bold: bool = False,
+        wrap: bool = False,
+        width: float | None = None,
+        height: float | None = None,
+        grow: float = 0,
+    ) -> None:
+        super().__init__(width, height, grow)
+        self._label = Label(self.node, text, (0, 0), size, colour, align=align, bold=bold)
+        self._size, self._share, self._wraps = size, _SHARE_BEFORE[align], wrap
+
+    def say(self, text: str, colour: str | None = None) -> None:
+        """Change the text, and the colour if one is given. The layout stays as it is."""
+        self._label.say(text, colour)
+
+    def _content_width(self) -> float:
+        return 0 if self._wraps else self._label.width
+
+    def _content_height(self, width: float) -> float:
+        if self._wraps:
+            self._label.wrap(width)
+        return _LINE_HEIGHT * self._size * max(self._label.rows, 1)
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        above = (height - self._content_height(width)) / 2
+        self._label.fit(width)
+        self._label.node.set_pos(self._share * width, 0, -above - _BASELINE * self._size)
+
+
+def heading(text: str, size: float = 0.07, align: str = "left", grow: float = 0) -> Text:
+    """Return the title of a page or a card."""
+    return Text(text, size, GOLD, align=align, bold=True, grow=grow)
+
+
+class Tile(Widget):
+    """A button with any widget on its face, whose size it takes. The first `main` one has the focus."""
+
+    def __init__(
+        self,
+        name: str,
+        face: Widget,
+        act: Callback,
+        colour: str = BUTTON,
+        *,
+        main: bool = False,
+        by_keys: bool = True,
+    ) -> None:
+        super().__init__(face.width, face.height, face.grow)
+        self._name, self._face, self._act, self._colour = name, face, act, colour
+        self._main, self._by_keys = main, by_keys
+
+    def _content_width(self) -> float:
+        return self._face.natural_width()
+
+    def _content_height(self, width: float) -> float:
+        return self._face.height_at(width)
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        # The origin is in the middle, since a pressed button shrinks towards it.
+        box, middle = (-width / 2, width / 2, -height / 2, height / 2), (width / 2, -height / 2)
+        control = layer.tile(
+            self.node,
+            box,
+            middle,
+            self._act,
+            self._colour,
+            main=self._main,
+            by_keys=self._by_keys,
+            name=self._name,
+        )
+        self._face.draw(layer, control, (box[0], box[3]), width, height)
+
+
+class Button(Tile):
+    """A button with a caption, which is also its name unless it is given one. A `main` one is gold."""
+
+    def __init__(
+        self,
+        text: str,
+        act: Callback,
+        width: float | None = None,
+        *,
+        main: bool = False,
+        name: str = "",
+        grow: float = 0,
+        colour: str = BUTTON,
+    ) -> None:
+        self.caption = Text(text, colour=DARK if main else INK, align="centre", bold=main, grow=1)
+        padding = 0.018 if width or grow else 0.04
+        face = Row(self.caption, padding=(padding, 0), width=width, height=CONTROL_HEIGHT, grow=grow)
+        super().__init__(name or text, face, act, GOLD if main else colour, main=main)
+
+
+class Choice(Row):
+    """A row of buttons, of which the chosen one is lit. Each is named "NAME: CAPTION"."""
+
+    def __init__(
+        self,
+        name: str,
+        captions: Sequence[str],
+        chosen: int,
+        choose: Callable[[int], object],
+        width: float | None = None,
+    ) -> None:
+        self.buttons = [
+            Button(
+                text,
+                partial(choose, n),
+                name=f"{name}: {text}",
+                grow=1,
+                colour=CHOSEN if n == chosen else CARD,
+            )
+            for n, text in enumerate(captions)
+        ]
+        super().__init__(*self.buttons, gap=0.014, width=width, grow=width is None)
+        self._chosen = self.buttons[chosen]
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        super()._draw(layer, width, height)
+        outline = outlines.ring(outlines.grown(self._chosen.box, -0.004), 0.018, 0.004)
+        outline.set_color(rgba(GOLD))
+        outline.reparent_to(self._chosen.node)
+
+
+def stepper(name: str, value: Text, step: Callable[[int], object], width: float, signs: str = "−+") -> Row:
+    """Return a value between two buttons, named "NAME: SIGN", which call `step` with -1 and 1."""
+    less, more = (
+        Button(sign, partial(step, way), min(0.12, 0.28 * width), name=f"{name}: {sign}")
+        for sign, way in zip(signs, (-1, 1), strict=True)
+    )
+    value.grow = 1
+    return Row(less, value, more, gap=0.008, width=width)
+
+
+class Field(Widget):
+    """A field of text. `typed` is given the text after each change, and Enter calls `done`."""
+
+    def __init__(
+        self,
+        name: str,
+        text: str,
+        typed: Callable[[str], object],
+        done: Callback | None = None,
+        *,
+        width: float | None = None,
+        grow: float = 0,
+    ) -> None:
+        super().__init__(width, CONTROL_HEIGHT, grow)
+        self._name, self._text, self._typed, self._done = name, text, typed, done
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        layer.entry(self.node, self._text, (0, -height / 2), width, self._typed, self._done, self._name)
+
+
+class Drawing(Widget):
+    """Room for something that is drawn by hand: `paint` is given a node, and the rectangle to fill in it."""
+
+    def __init__(
+        self,
+        paint: Callable[[NodePath, Rect], object],
+        width: float | None = None,
+        height: float | None = None,
+        grow: float = 0,
+    ) -> None:
+        super().__init__(width, height, grow)
+        self._paint = paint
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        self._paint(self.node, self.box)
+
+
+class Picture(Widget):
+    """A picture with rounded corners. While there is none, a blank shows a word or a sign `instead`."""
+
+    def __init__(self, texture: Texture | None, instead: str = "", width: float | None = None) -> None:
+        super().__init__(width)
+        self._texture, self._instead = texture, instead
+
+    def _content_height(self, width: float) -> float:
+        return width / PICTURE_ASPECT
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        if self._texture:
+            shape = outlines.filled(self.box, 0.016)
+            shape.set_texture(self._texture)
+            shape.reparent_to(self.node)
+        else:
+            panel(self.node, self.box, "#150e11", 0.016)
+            Text(self._instead, 0.4 * height, FAINT, align="centre").draw(
+                layer, self.node, (0, 0), width, height
+            )
+
+
+def step_bar(reached: int, steps: int) -> Row:
+    """Return a bar with a segment for each step of a lesson, lit as far as the step that is reached."""
+    return Row(*(Row(height=0.015, grow=1, colour=GOLD if n < reached else BUTTON) for n in range(steps)))
+
+
+def place(
+    layer: Layer, widget: Widget, anchor: tuple[int, int] = (0, 0), margin: Point = (0.03, 0.03)
+) -> None:
+    """Draw a widget in the middle of the window, or at an edge or a corner that is given as signs.
+
+    The margin is measured inwards from an edge. From the middle, it is not used.
+    """
+    width = widget.natural_width()
+    height, (x, y) = widget.height_at(width), anchor
+    corner = -x * margin[0] - (1 + x) * width / 2, -y * margin[1] + (1 - y) * height / 2
+    widget.draw(layer, layer.anchor(x, y), corner, width, height)
+
+
+class Page(Layer):
+    """A layer that the keyboard can work, with a sheet in the middle of the window."""
+
+    def __init__(
+        self,
+        window: Window,
+        half_height: float = 0.75,
+        *,
+        shaded: bool = True,
+        focus_near: Point | None = None,
+    ) -> None:
+        """Make an empty page. A `shaded` one dims what is behind it, and keeps the mouse from that."""
+        super().__init__(window, half_height)
+        self._focus_near = focus_near
+        if shaded:
+            self.shade()
+
+    def show(
+        self,
+        *rows: Widget | None,
+        width: float,
+        height: float | None = None,
+        gap: float = 0.024,
+        colour: str = DARK,
+    ) -> Column:
+        """Draw the sheet with these rows on it, start listening to the keys, and return the sheet."""
+        sheet = Column(
+            *rows, gap=gap, padding=(0.07, 0.06), width=width, height=height, colour=colour, radius=0.04
+        )
+        place(self, sheet)
+        self.listen()
+        return sheet
+
+    def listen(self) -> None:
+        """Focus the control nearest to `focus_near`, or else the main one. Call it again if controls move."""
+        self.focus.start(self._focus_near)
