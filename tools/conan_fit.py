@@ -1,4 +1,4 @@
-"""Fits the coefficients of the Conan strategist's win chance, and prints them to paste into win_chance.py.
+"""Fits the coefficients of the Conan strategist's win chance, and prints them to paste into strategist.py.
 
 The games are played with no search, by weights that are shaken afresh for each, so that they meet good and
 bad positions of many kinds.
@@ -12,18 +12,17 @@ from numpy.random import Generator
 from scipy.optimize import minimize
 from scipy.special import log_expit
 
-from sim.games.conan.bots import tactician, win_chance
-from sim.games.conan.bots.playout import Policy, played_by
-from sim.games.conan.bots.weights import STRATEGIST, TACTICIAN, Weights
+from sim.games.conan.bots import Policy, played_by, strategist, tactician
+from sim.games.conan.bots.evaluation import STRATEGIST, TACTICIAN, Weights
 from sim.games.conan.rules import HEROES, OVERLORD, Kind, Rules, Side
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 from sim.scene.load import load_scene
 
 _FIRST_SEED = 100_000  # far from the benchmark's
 _SHAKE = 0.4  # each weight is multiplied by up to this much more or less than 1
 _LAIRS = (9, 9, 8, 3)  # the Dragon's start is varied too
 
-Sample = tuple[Side, win_chance.Features, bool]  # whose turn begins, the state, and whether the heroes won
+Sample = tuple[Side, strategist.Features, bool]  # whose turn begins, the state, and whether the heroes won
 
 
 def _shaken(side: Side, rng: Generator) -> Policy:
@@ -41,17 +40,17 @@ def _samples(games: int) -> Iterator[Sample]:
         steps = list(played_by(rules, [_shaken(HEROES, rng), _shaken(OVERLORD, rng)], seed))
         for action, state in steps:
             if action and action.kind == Kind.END_TURN and state.marker < rules.scenario.last_turn:
-                yield state.side, win_chance.features(rules, state), steps[-1][1].winner == HEROES
+                yield state.side, strategist.features(rules, state), steps[-1][1].winner == HEROES
 
 
-def fit(games: int) -> dict[Side, win_chance.Features]:
+def fit(games: int) -> dict[Side, strategist.Features]:
     """Return the coefficients for each side's turn, by logistic regression with a slight ridge."""
     samples = list(_samples(games))
 
-    def coefficients(side: Side) -> win_chance.Features:
+    def coefficients(side: Side) -> strategist.Features:
         signed = np.array([np.multiply(row, 1 if won else -1) for turn, row, won in samples if turn == side])
         found = minimize(lambda b: b @ b / 2 - log_expit(signed @ b).sum(), np.zeros(signed.shape[1]))
-        return win_chance.Features(*found.x.round(3).tolist())
+        return strategist.Features(*found.x.round(3).tolist())
 
     return {side: coefficients(side) for side in (HEROES, OVERLORD)}
 

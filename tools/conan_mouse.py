@@ -11,12 +11,12 @@ from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Action, Rules, State
-from sim.games.conan.schema.scene import ConanScene
-from sim.games.conan.view import action_buttons, card_layout
-from sim.games.conan.view.action_buttons import Chip, Selection
-from sim.games.conan.view.camera import PANEL_WIDTH, table_camera
-from sim.games.conan.view.offers import Plan
-from sim.games.conan.view.things import Things
+from sim.games.conan.schema import ConanScene
+from sim.games.conan.view.hud import action_buttons, card_layout
+from sim.games.conan.view.hud.action_buttons import Chip, Listing
+from sim.games.conan.view.hud.camera import PANEL_WIDTH, table_camera
+from sim.games.conan.view.input.offers import ClickPlan
+from sim.games.conan.view.input.things import Things
 from sim.replay.recording import open_recording
 from tools.conan_routes import Press, route
 from tools.desktop import Window, wait_for
@@ -84,7 +84,7 @@ class ConanMouse:
         wait_for(lambda: self.checkpoint.moves >= before + moves, "the move to be played", 60)
         return self.state
 
-    def on_the_table(self, plan: Plan, before_click: Callable[[], object] = lambda: None) -> State:
+    def on_the_table(self, plan: ClickPlan, before_click: Callable[[], object] = lambda: None) -> State:
         """Play a plan by clicking on the pieces and their cards, and return the new state."""
         clicks = route(self.rules, self.state, plan)
         if clicks is None:
@@ -118,7 +118,7 @@ class ConanMouse:
         state = self.state
         legal = self.rules.legal(state)
         actors = action_buttons.actors(state, legal)
-        start = Selection(action.actor or actors[0]) if actors else Selection()
+        start = Listing(action.actor or actors[0]) if actors else Listing()
         tab = [
             chip
             for chip in action_buttons.chips(self.rules, state, legal, start)
@@ -131,7 +131,7 @@ class ConanMouse:
             for chip in action_buttons.chips(self.rules, state, legal, looking):
                 if chip.does == action:
                     return [*route, chip]
-                if isinstance(chip.does, Selection) and chip.does not in seen:
+                if isinstance(chip.does, Listing) and chip.does not in seen:
                     seen.add(chip.does)
                     routes.append((chip.does, [*route, chip]))
         raise LookupError(f"no button leads to {action}")

@@ -5,25 +5,25 @@ from typing import NamedTuple
 
 from sim.games.conan.rules import Action, Kind, Rules, State
 from sim.games.conan.table.pieces import ITEM, MODEL, named
-from sim.games.conan.view import card_layout
-from sim.games.conan.view.card_layout import Button
-from sim.games.conan.view.choosing import Choosing
-from sim.games.conan.view.clicks import subject
-from sim.games.conan.view.offers import Offer, Plan
-from sim.games.conan.view.things import SPELL
+from sim.games.conan.view.hud import card_layout
+from sim.games.conan.view.hud.card_layout import Button
+from sim.games.conan.view.input.choosing import Choosing
+from sim.games.conan.view.input.clicks import subject
+from sim.games.conan.view.input.offers import CardOffer, ClickPlan
+from sim.games.conan.view.input.things import SPELL
 
 
 class Press(NamedTuple):
     """A click on a button of a card."""
 
-    offer: Offer
+    offer: CardOffer
     button: Button
 
 
 Route = list[str | Press]  # things on the table, and buttons
 
 
-def route(rules: Rules, state: State, plan: Plan) -> Route | None:
+def route(rules: Rules, state: State, plan: ClickPlan) -> Route | None:
     """Return the clicks that commit to a plan whichever model was chosen before, or None if none do."""
     for things in _ways_in(state, plan.action):
         if found := _tried(rules, state, plan, things):
@@ -39,8 +39,8 @@ def _ways_in(state: State, action: Action) -> Iterator[list[str]]:
         yield [*actor, named(SPELL, action.spell) if action.spell else named(ITEM, action.card), thing]
 
 
-def _tried(rules: Rules, state: State, plan: Plan, things: list[str]) -> Route | None:
-    committed: list[Plan] = []
+def _tried(rules: Rules, state: State, plan: ClickPlan, things: list[str]) -> Route | None:
+    committed: list[ClickPlan] = []
     choosing = Choosing(rules, state, rules.legal(state), None, committed.append, lambda reason: None)
     clicks: Route = [*things]
     for thing in things:

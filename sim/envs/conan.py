@@ -19,7 +19,7 @@ from sim.errors import InputError
 from sim.games.conan.game import SIDES, described_actions
 from sim.games.conan.position import Position
 from sim.games.conan.rules import PendingDraw, Rules, State
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 
 _MOST_ACTIONS = 1024  # random play of the built-in scenario offers about 200 at most
 _LARGEST = 1000  # the rules allow no greater count

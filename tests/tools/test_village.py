@@ -14,7 +14,7 @@ from PIL import Image, ImageDraw
 from scipy.spatial import ConvexHull, KDTree
 from scipy.spatial.distance import pdist
 
-from sim.games.conan.schema.board import Board
+from sim.games.conan.schema import Board
 
 ROOT = Path(__file__).resolve().parents[2]
 ASSETS = ROOT / "assets"

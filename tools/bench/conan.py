@@ -11,10 +11,9 @@ from statistics import fmean
 
 from numpy.random import Generator
 
-from sim.games.conan.bots import choose, tactician
-from sim.games.conan.bots.playout import Policy, played_by
+from sim.games.conan.bots import Policy, choose, played_by, tactician
 from sim.games.conan.rules import HEROES, OVERLORD, Action, Kind, Rules, State, Step, conditions, moving
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 from sim.scene.load import load_scene
 
 _FIRST_SEED = 5000

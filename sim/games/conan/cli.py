@@ -26,7 +26,7 @@ def odds(
     Free rerolls are used to make the mean damage as high as it can be.
     """
     from sim.games.conan.odds import damage, mean, parse
-    from sim.games.conan.schema.scene import ConanScene
+    from sim.games.conan.schema import ConanScene
 
     attack, guard = parse(dice), () if defence is None else parse(defence)
     loaded = options.scene_from(scene, overrides)

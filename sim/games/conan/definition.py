@@ -6,10 +6,9 @@ from sim.engine.layout import Arrangement
 from sim.games.conan.bots import BOTS
 from sim.games.conan.game import Conan, legal_actions, play_without_physics
 from sim.games.conan.results import GAME_METRICS, results_table
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.free_mode import FreeConan
-from sim.games.conan.table.pieces import fits, lay_out
-from sim.games.conan.table.spares import add_spares, spares_fit
+from sim.games.conan.table.pieces import add_spares, fits, lay_out, spares_fit
 
 SEATING = Seating(
     bots=BOTS,

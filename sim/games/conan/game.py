@@ -16,11 +16,10 @@ from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout
 from sim.engine.world import World
-from sim.games.conan.bots import BOTS, choose
-from sim.games.conan.bots.playout import play_out
+from sim.games.conan.bots import BOTS, choose, play_out
 from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, OVERLORD, Rules, State, to_json
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.decision import Decision
 from sim.games.conan.table.places import Places
 from sim.games.conan.wording import label

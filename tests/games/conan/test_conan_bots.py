@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from conan_helpers import HUNTER, SWAPPED, WARRIOR, Play, conan_rules, conan_scene
 
-from sim.games.conan.bots import choose, playout, tactician
+from sim.games.conan.bots import choose, play_out, playing, tactician
 from sim.games.conan.bots.evaluation import Evaluation
 from sim.games.conan.rules import Kind, Rules, from_json, to_json
 
@@ -19,7 +19,7 @@ def choice(play):
 
 @pytest.fixture(scope="module")
 def games():
-    return [list(playout.playing(conan_rules(), TACTICIANS, seed)) for seed in range(5)]
+    return [list(playing(conan_rules(), TACTICIANS, seed)) for seed in range(5)]
 
 
 def test_the_tacticians_use_the_whole_scenario(games):
@@ -41,7 +41,7 @@ def test_a_choice_depends_on_the_state_alone(games):
     ("kinds", "winner"), [(("tactician", "random"), "heroes"), (("random", "tactician"), "overlord")]
 )
 def test_the_tactician_beats_random(kinds, winner):
-    assert [playout.play_out(conan_rules(), kinds, seed).winner for seed in range(5)].count(winner) >= 4
+    assert [play_out(conan_rules(), kinds, seed).winner for seed in range(5)].count(winner) >= 4
 
 
 def test_random_picks_evenly():
@@ -131,5 +131,5 @@ def test_the_dragon_starts_beyond_conans_first_move():
 def test_the_tacticians_play_a_changed_scene():
     rules = conan_rules(*SWAPPED, "scenario.last_turn=3")
     for kinds in (TACTICIANS, ("random", "random")):
-        for _, state in playout.playing(rules, kinds, 0):
+        for _, state in playing(rules, kinds, 0):
             rules.check(state)

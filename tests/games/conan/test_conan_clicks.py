@@ -9,18 +9,20 @@ from conan_helpers import HUNTER, HUNTERS, PARKED, WARRIOR, Play, conan_rules, w
 from sim import registry
 from sim.core.definition import lay_out
 from sim.games.conan import wording
-from sim.games.conan.bots import playout
+from sim.games.conan.bots import playing
 from sim.games.conan.rules import Kind, Rules, Step
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table.places import Places
-from sim.games.conan.view import card_layout, lesson, offers
-from sim.games.conan.view.badge_places import badge_place
-from sim.games.conan.view.camera import table_camera
-from sim.games.conan.view.choosing import Choosing
-from sim.games.conan.view.clicks import Clicks, Focus
-from sim.games.conan.view.offers import Plan
-from sim.games.conan.view.things import Things, enlargements
-from sim.games.conan.wording import hints, options, surprises
+from sim.games.conan.view import lesson
+from sim.games.conan.view.board.highlights import badge_place
+from sim.games.conan.view.hud import card_layout
+from sim.games.conan.view.hud.camera import table_camera
+from sim.games.conan.view.input import offers
+from sim.games.conan.view.input.choosing import Choosing
+from sim.games.conan.view.input.clicks import Chosen, Clicks
+from sim.games.conan.view.input.offers import ClickPlan
+from sim.games.conan.view.input.things import Things, enlargements
+from sim.games.conan.wording import hints, options, reasons
 from tools.conan_routes import route
 
 RULES = conan_rules(*PARKED)
@@ -63,7 +65,7 @@ def decisions():
     rules, found = conan_rules(), []
     for seed, kinds in enumerate((("tactician", "random"), ("random", "tactician"))):
         before = rules.start()
-        for action, state in playout.playing(rules, kinds, seed):
+        for action, state in playing(rules, kinds, seed):
             found += [(before, action, kinds[rules.decider(before) != "heroes"])] if action else []
             before = state
     return rules, found
@@ -103,7 +105,7 @@ def test_a_chest_a_tile_a_spell_and_an_area_are_clicked():
     assert Player(play).click("model:pelias", "area:25").done[0].action.kind == Kind.MOVE
     assert not Player(play).click(f"model:{HUNTER}", "area:25").done  # that closes the card
     assert Player(play.do(Kind.END_TURN)).click("tile:archers").done == [
-        Plan(play.find(Kind.ACTIVATE, tile="archers"))
+        ClickPlan(play.find(Kind.ACTIVATE, tile="archers"))
     ]
 
 
@@ -149,16 +151,16 @@ def test_ending_the_turn_warns_of_heroes_who_have_not_acted():
     player.choosing.ask_for(end)
     assert (player.done, player.choosing.offer.note) == ([], "Bêlit has not moved or acted.")
     player.choosing.ask_for(end)
-    assert player.done == [Plan(end)]
+    assert player.done == [ClickPlan(end)]
     player = Player(play.do(Kind.MOVE, "belit", area=25))
     player.choosing.ask_for(end)
-    assert player.done == [Plan(end)]
+    assert player.done == [ClickPlan(end)]
 
 
 def test_a_blow_from_the_next_area_says_why_it_is_allowed_before_and_during_it():
     play = Play({"conan": 21, WARRIOR: 25}, with_room(21, 1)).activate("warriors")
     why = "may strike from the next area, for want of room"
-    assert why in surprises.why_action(play.rules, play.state, play.find(Kind.MELEE, WARRIOR))
+    assert why in reasons.why_action(play.rules, play.state, play.find(Kind.MELEE, WARRIOR))
     play.do(Kind.MELEE, WARRIOR).roll(3)
     assert why in offers.question(play.rules, play.state, play.rules.legal(play.state)).note
 
@@ -180,7 +182,7 @@ def test_every_choice_of_the_tactician_can_be_made_on_the_table_and_has_a_reason
     chosen = [(state, action) for state, action, bot in found if bot == "tactician"]
     assert len(chosen) > 60
     for state, action in chosen:
-        assert route(rules, state, Plan(action)), action
+        assert route(rules, state, ClickPlan(action)), action
         line = hints.hint(rules, state, action)
         assert ", since " in line and "None" not in line and len(line) < 150, line
 
@@ -196,7 +198,7 @@ def test_any_click_at_any_decision_is_answered_and_any_card_fits_the_window(deci
     for state, _, _ in found[::9]:
         legal = rules.legal(state)
         clicks = Clicks(rules, state, legal)
-        focus = Focus(next(iter(clicks.actors), None))
+        focus = Chosen(next(iter(clicks.actors), None))
         for thing in (thing for thing in things if not thing.startswith(("gem", "die"))):
             if thing.startswith("model") and not state.model(thing[6:]).area:
                 continue
@@ -241,14 +243,14 @@ def test_the_lesson_leads_through_gems_a_move_a_chest_and_an_attack_by_what_it_p
     while play.state.side == "heroes":
         player = Player(play)
         while not player.done:
-            card = lesson.card(play.rules, play.state, player.choosing.clicks, player.choosing.focus)
+            card = lesson.card_for(play.rules, play.state, player.choosing.clicks, player.choosing.focus)
             steps.append(card.title)
             if offer := player.choosing.offer:
                 player.done.append(offer.options[0].plans[-1 if offer.closable else 0])
             elif card.thing:
                 player.click(card.thing)
             else:
-                player.done.append(Plan(play.find(Kind.END_TURN)))
+                player.done.append(ClickPlan(play.find(Kind.END_TURN)))
         play.state = play.rules.apply(player.done[0].start(play.rules, play.state), player.done[0].action)
         if play.state.step == Step.THROW:
             play.unguarded(3)

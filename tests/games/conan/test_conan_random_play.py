@@ -8,7 +8,7 @@ import pytest
 from conan_helpers import conan_rules
 
 from sim.games.conan import bots, wording
-from sim.games.conan.bots import playout
+from sim.games.conan.bots import play_out, playing
 from sim.games.conan.rules import Kind, PendingDraw, PendingRoll, Step, conditions, from_json, to_json
 
 RANDOM = ("random", "random")
@@ -39,7 +39,7 @@ def outcomes(rules, state, most=None):
 def play_checked(rules, seed, every=1):
     """Plays a random game, trying every legal action in one state of `every`. Returns the kinds played."""
     start, played = rules.start(), Counter()
-    for step, (action, state) in enumerate(playout.playing(rules, RANDOM, seed)):
+    for step, (action, state) in enumerate(playing(rules, RANDOM, seed)):
         assert step < MOST_STEPS
         played[action and action.kind] += 1
         rules.check(state)
@@ -75,13 +75,13 @@ def test_random_games_keep_the_invariants_and_between_them_play_every_kind_of_ac
 
 
 def test_a_seed_repeats_its_game_and_another_differs():
-    one, again, other = (playout.play_out(conan_rules(), RANDOM, seed) for seed in (1, 1, 2))
+    one, again, other = (play_out(conan_rules(), RANDOM, seed) for seed in (1, 1, 2))
     assert one == again != other
 
 
 def states(seeds):
     rules = conan_rules(*BRAWL)
-    return rules, [state for seed in seeds for _, state in playout.playing(rules, RANDOM, seed)]
+    return rules, [state for seed in seeds for _, state in playing(rules, RANDOM, seed)]
 
 
 def test_every_choice_has_words_and_every_refused_move_a_reason():

@@ -6,7 +6,7 @@ from conan_helpers import HUNTER, HUNTERS, PARKED, WARRIOR, ZOGAR, Play, conan_r
 from sim.errors import SceneError
 from sim.games.conan import wording
 from sim.games.conan.rules import Kind, PendingDraw, Rules, Step, conditions, to_json
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 
 RULES = conan_rules()
 START = RULES.start()

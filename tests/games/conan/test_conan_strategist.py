@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from conan_helpers import PARKED, SWAPPED, Play, conan_rules
 
-from sim.games.conan.bots import choose, playout, strategist, tactician, win_chance
-from sim.games.conan.bots.weights import STRATEGIST
+from sim.games.conan.bots import choose, played_by, playing, strategist, tactician
+from sim.games.conan.bots.evaluation import STRATEGIST
 from sim.games.conan.definition import SEATING
 from sim.games.conan.rules import HEROES, OVERLORD, Kind, Rules, Step, from_json, to_json
 from tools import conan_fit
@@ -23,7 +23,7 @@ def choice(rules, state, seed=0):
 def game():
     """Each action of a short game between strategists, with the state in which it was chosen."""
     rules = conan_rules("scenario.last_turn=3", "tiles.dragon.life=8")
-    steps = list(playout.playing(rules, ("strategist", "strategist"), 0))
+    steps = list(playing(rules, ("strategist", "strategist"), 0))
     states = [rules.start(), *(state for _, state in steps)]
     return rules, [(state, action) for state, (action, _) in zip(states, steps, strict=False) if action]
 
@@ -53,7 +53,7 @@ def test_the_search_draws_nothing_from_the_games_dice():
     def first_throw(overlord):
         rules = conan_rules(*PARKED, "setup.tiles.blue-hunters=[27]")
         policies = [lambda rules, state, _: rules.legal(state)[-1], overlord]  # the heroes do nothing
-        steps = playout.played_by(rules, policies, 3)
+        steps = played_by(rules, policies, 3)
         return next([die.face for die in state.roll.dice] for action, state in steps if not action)
 
     def after_a_search(rules, state, rng):
@@ -83,18 +83,18 @@ def test_it_finishes_a_dying_dragon():
 def test_the_chance_of_winning_follows_life_gems_and_time():
     rules = conan_rules()
     start = rules.start()
-    chance = win_chance.estimate(rules, start)
+    chance = strategist.estimate(rules, start)
     assert 0.2 < chance < 0.8
-    assert win_chance.estimate(rules, start.with_model("dragon", life=10)) > chance
-    assert win_chance.estimate(rules, start.replace(overlord=start.overlord.replace(reserve=0))) > chance
-    assert win_chance.estimate(rules, start.with_model("conan", area=None, life=0)) < chance
-    assert win_chance.estimate(rules, start.replace(marker=5)) < chance
-    assert win_chance.estimate(rules, start.replace(marker=7, side=OVERLORD)) == 0
+    assert strategist.estimate(rules, start.with_model("dragon", life=10)) > chance
+    assert strategist.estimate(rules, start.replace(overlord=start.overlord.replace(reserve=0))) > chance
+    assert strategist.estimate(rules, start.with_model("conan", area=None, life=0)) < chance
+    assert strategist.estimate(rules, start.replace(marker=5)) < chance
+    assert strategist.estimate(rules, start.replace(marker=7, side=OVERLORD)) == 0
 
 
 def test_it_plays_a_changed_scene_by_the_rules():
     rules = conan_rules(*SWAPPED, "scenario.last_turn=2")
-    for _, state in playout.playing(rules, ("strategist", "strategist"), 0):
+    for _, state in playing(rules, ("strategist", "strategist"), 0):
         rules.check(state)
     assert state.winner
 
@@ -107,7 +107,7 @@ def test_the_benchmarks_openings_do_what_they_say():
     rules = conan_rules()
 
     def first_turn(opening):
-        steps = playout.played_by(rules, [benchmark.OPENINGS[opening], partial(choose, "tactician")], 0)
+        steps = played_by(rules, [benchmark.OPENINGS[opening], partial(choose, "tactician")], 0)
         for action, state in steps:
             if state.turns:
                 return

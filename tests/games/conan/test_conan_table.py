@@ -17,14 +17,14 @@ from sim.core.records import Player
 from sim.engine.geometry import rotate
 from sim.engine.inputs import Hold
 from sim.engine.world import World
-from sim.games.conan.bots import playout
+from sim.games.conan.bots import playing
 from sim.games.conan.definition import SEATING
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Kind, Rules, Step
 from sim.games.conan.table import dice, floor_plan
 from sim.games.conan.table.decision import ways
 from sim.games.conan.table.places import Places, dice_of
-from sim.games.conan.view import action_buttons
+from sim.games.conan.view.hud import action_buttons
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_move
@@ -192,7 +192,7 @@ def test_only_models_can_be_picked_up_under_the_referee(acting):
 @pytest.mark.parametrize("seed", [0, 1])
 def test_every_state_has_a_place_for_everything_and_a_button_for_every_action(seed):
     places, homes = Places(RULES, LAYOUT), {}
-    for step, (_, state) in enumerate(playout.playing(RULES, ("random", "tactician")[:: 1 - 2 * seed], seed)):
+    for step, (_, state) in enumerate(playing(RULES, ("random", "tactician")[:: 1 - 2 * seed], seed)):
         homes = places.homes(state, homes)
         assert len(set(homes.values())) == len(homes)
         for model in state.models:
@@ -205,12 +205,12 @@ def test_every_state_has_a_place_for_everything_and_a_button_for_every_action(se
         assert not {f"item:{card.id}" for card in state.cards if card.place == "deck"} & homes.keys()
         if step % 4 == 0 and (legal := RULES.legal(state)):
             offered, seen = set(), set()
-            waiting = [action_buttons.Selection(next(iter(action_buttons.actors(state, legal)), None))]
+            waiting = [action_buttons.Listing(next(iter(action_buttons.actors(state, legal)), None))]
             while waiting:
                 seen.add(looking := waiting.pop())
                 for chip in action_buttons.chips(RULES, state, legal, looking):
                     assert chip.box[2] > action_buttons.BOTTOM - 0.1
-                    if not isinstance(chip.does, action_buttons.Selection):
+                    if not isinstance(chip.does, action_buttons.Listing):
                         offered.add(chip.does)
                     elif chip.does not in seen:
                         waiting.append(chip.does)

@@ -7,7 +7,7 @@ from PIL import Image
 
 from sim import open_recording
 from sim.games.conan.rules import Action, Kind, Step
-from sim.games.conan.view.offers import Plan
+from sim.games.conan.view.input.offers import ClickPlan
 from tools.conan_mouse import ConanMouse
 from tools.desktop import Window, after_turns, xvfb
 
@@ -46,18 +46,18 @@ def test_the_mouse_gives_a_card_moves_a_hero_and_resolves_an_attack(tmp_path):
 
         mouse.in_the_panel(find(Kind.AGGRESSIVE))
         while mouse.state.step == Step.STANCE:
-            mouse.on_the_table(Plan(find(Kind.AGGRESSIVE)))
+            mouse.on_the_table(ClickPlan(find(Kind.AGGRESSIVE)))
         state = mouse.played(lambda: mouse.drag("item:black-staff", "model:belit"))
         assert state.card("black-staff").holder == "belit"
         assert mouse.played(lambda: mouse.drag("model:belit", "area:20")).model("belit").area == 20
         attack = Action(Kind.MELEE, "conan", "blue-hunters", card="battle-axe", gems=4)
-        state = mouse.on_the_table(Plan(attack, find(Kind.MOVE, actor="conan", area=25)))
+        state = mouse.on_the_table(ClickPlan(attack, find(Kind.MOVE, actor="conan", area=25)))
         assert state.model("conan").area == 25
         assert [die.colour for die in state.roll.dice] == ["R"] * 5
         reroll = find(Kind.REROLL)
-        assert mouse.on_the_table(Plan(reroll)).roll.dice[reroll.die].had_free_reroll
-        assert mouse.on_the_table(Plan(find(Kind.ACCEPT))).step == Step.GUARD
-        assert mouse.on_the_table(Plan(find(Kind.DECLINE))).model("blue-hunters").life == 0
+        assert mouse.on_the_table(ClickPlan(reroll)).roll.dice[reroll.die].had_free_reroll
+        assert mouse.on_the_table(ClickPlan(find(Kind.ACCEPT))).step == Step.GUARD
+        assert mouse.on_the_table(ClickPlan(find(Kind.DECLINE))).model("blue-hunters").life == 0
     assert tabletop_json("replay", "verify", path)["ok"]
 
 

@@ -13,7 +13,7 @@ from sim.engine.inputs import Hold
 from sim.errors import SceneError
 from sim.games.conan.definition import DEFINITION, SEATING
 from sim.games.conan.table import floor_plan
-from sim.games.conan.view.free_kit import ConanKit
+from sim.games.conan.view.free_table import ConanKit
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_out

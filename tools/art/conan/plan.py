@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.games.conan.schema.board import Board
+from sim.games.conan.schema import Board
 from tools.art.geometry import Floats, floats, length
 
 BOARD_FILE = Path(__file__).resolve().parents[3] / "scenes" / "parts" / "pict-village.toml"

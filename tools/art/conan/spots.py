@@ -8,7 +8,7 @@ import textwrap
 
 import numpy as np
 
-from sim.games.conan.schema.board import CROSSINGS, Area
+from sim.games.conan.schema import CROSSINGS, Area
 from tools.art.conan import plan
 from tools.art.geometry import Floats, floats, length, smoothstep
 

@@ -1,17 +1,17 @@
 """The Overlord's plans: what each tile would do for its gems, against keeping them to guard."""
 
-from sim.games.conan.bots.evaluation import END_TURN, Evaluation, Plan, best
+from sim.games.conan.bots.evaluation import END_TURN, BotPlan, Evaluation, best
 from sim.games.conan.rules import Action, Kind, State, attacking, conditions, gems, magic, moving, river
-from sim.games.conan.schema.sections import EVENT
+from sim.games.conan.schema import EVENT
 
 
-def plans(evaluation: Evaluation) -> list[Plan]:
+def plans(evaluation: Evaluation) -> list[BotPlan]:
     """Return the plans of the next unit to move or attack, or else the activations and the turn's end."""
     rules, state = evaluation.rules, evaluation.state
     if not evaluation.turns_left:  # nothing is left to gain, and a dying hero could still kill the Dragon
         return [END_TURN]
     # All move first, since an attack ends the free movement of all.
-    blows: list[Plan] = []
+    blows: list[BotPlan] = []
     for unit in conditions.may_act(rules, state):
         if blows and not _may_move(evaluation, state, unit):
             continue
@@ -23,7 +23,7 @@ def plans(evaluation: Evaluation) -> list[Plan]:
     if blows:
         return blows
     activations = [action for action in river.choices(rules, state) if action.kind == Kind.ACTIVATE]
-    return [END_TURN, *(Plan(_activation(evaluation, action), action) for action in activations)]
+    return [END_TURN, *(BotPlan(_activation(evaluation, action), action) for action in activations)]
 
 
 def _activation(evaluation: Evaluation, action: Action) -> float:
@@ -52,11 +52,11 @@ def _may_move(evaluation: Evaluation, state: State, unit: str) -> bool:
     return unit == evaluation.rules.dragon or not (now.walked or now.halted)
 
 
-def _plan(evaluation: Evaluation, state: State, unit: str, paid: int) -> Plan:
+def _plan(evaluation: Evaluation, state: State, unit: str, paid: int) -> BotPlan:
     return best(_unit_plans(evaluation, state, unit, paid))
 
 
-def _unit_plans(evaluation: Evaluation, state: State, unit: str, paid: int = 0) -> list[Plan]:
+def _unit_plans(evaluation: Evaluation, state: State, unit: str, paid: int = 0) -> list[BotPlan]:
     """Return a unit's best plan where it stands, and one for each move, valued against standing idle.
 
     An activation yet to be made costs `paid`.
@@ -66,7 +66,7 @@ def _unit_plans(evaluation: Evaluation, state: State, unit: str, paid: int = 0) 
         return [staying]
     if unit == rules.dragon and staying.first and staying.first.kind == Kind.MELEE:
         escape = _plan(evaluation, state.with_model(unit, halted=True, attacked=True), unit, paid)
-        staying = Plan(staying.worth + escape.worth, staying.first)
+        staying = BotPlan(staying.worth + escape.worth, staying.first)
     options, here, sunk = [staying], _position_worth(evaluation, state, unit), evaluation.cost(None, paid)
     posts = {conditions.area_of(state, hero) for hero in evaluation.heroes}
     if rules.tile_of(unit).ranged or rules.profiles[unit].spells:
@@ -83,7 +83,7 @@ def _unit_plans(evaluation: Evaluation, state: State, unit: str, paid: int = 0) 
         worth = _position_worth(evaluation, there, unit) - here - price
         if move.area in posts or unit == rules.dragon:
             worth += _best_attacks(evaluation, there, unit, paid + move.gems).worth
-        options.append(Plan(worth, move))
+        options.append(BotPlan(worth, move))
     return options
 
 
@@ -109,12 +109,12 @@ def _position_worth(evaluation: Evaluation, state: State, unit: str) -> float:
     return worth
 
 
-def _best_attacks(evaluation: Evaluation, state: State, unit: str, paid: int) -> Plan:
+def _best_attacks(evaluation: Evaluation, state: State, unit: str, paid: int) -> BotPlan:
     """Return a plan of a unit's best attack and best spell from where it stands."""
     rules, sunk = evaluation.rules, evaluation.cost(None, paid)
     plans = []
     for actions in (magic.targeted(rules, state, unit), attacking.attacks(rules, state, unit)):
-        options = [Plan(0, None)]
+        options = [BotPlan(0, None)]
         for action in actions:
             planned = rules.planned(state, action)
             worth = (
@@ -125,9 +125,9 @@ def _best_attacks(evaluation: Evaluation, state: State, unit: str, paid: int) ->
             if action.spell == "sets-bite" and state.gems_of(action.target).reserve:
                 worth += evaluation.cost(action.target, 1)
             worth -= evaluation.cost(None, paid + action.gems) - sunk
-            options.append(Plan(worth, action))
+            options.append(BotPlan(worth, action))
         plans.append(best(options))
-    return Plan(plans[0].worth + plans[1].worth, plans[0].first or plans[1].first)
+    return BotPlan(plans[0].worth + plans[1].worth, plans[0].first or plans[1].first)
 
 
 def reinforcement(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:

@@ -5,13 +5,13 @@ from itertools import combinations
 
 from sim.games.conan.rules import conditions, gems, rolling
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Pool, Roster, plural, pool
+from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
 TWO_HANDED = 3  # from this encumbrance up
 
 
-def unit_dice(roster: Roster, state: State, unit: str, kind: Kind) -> Pool:
+def unit_dice(roster: ConanRoster, state: State, unit: str, kind: Kind) -> Pool:
     """Return a unit's melee or ranged dice. Each poison token takes a red die from the Dragon's melee."""
     tile = roster.tile_of(unit)
     dice = list(pool(tile.melee if kind == Kind.MELEE else tile.ranged))
@@ -21,7 +21,7 @@ def unit_dice(roster: Roster, state: State, unit: str, kind: Kind) -> Pool:
     return tuple(dice)
 
 
-def melee_weapons(roster: Roster, state: State, hero: str) -> list[tuple[str | None, str | None]]:
+def melee_weapons(roster: ConanRoster, state: State, hero: str) -> list[tuple[str | None, str | None]]:
     """Return each weapon, or Ambidextrous pair of weapons, that a hero can use in melee.
 
     Bare hands are offered only for want of a weapon, since they are never better.
@@ -33,21 +33,21 @@ def melee_weapons(roster: Roster, state: State, hero: str) -> list[tuple[str | N
     return choices or [(None, None)]
 
 
-def targets(roster: Roster, state: State, model: str, kind: Kind) -> list[str]:
+def targets(roster: ConanRoster, state: State, model: str, kind: Kind) -> list[str]:
     """Return the enemies that a model can hit in melee, or at range."""
     if kind == Kind.MELEE:
         return conditions.within_reach(roster, state, model, conditions.area_of(state, model))
     return [other for other in conditions.seen_by(roster, state, model) if other in roster.foes[model]]
 
 
-def gem_counts(roster: Roster, state: State, hero: str, kind: Kind) -> range:
+def gem_counts(roster: ConanRoster, state: State, hero: str, kind: Kind) -> range:
     """Return each number of gems that a hero can still spend on a melee or ranged attack."""
     sheet = roster.scene.heroes[hero]
     box = sheet.melee if kind == Kind.MELEE else sheet.ranged
     return range(1, gems.spare(state.gems_of(hero), kind, box.limit) + 1)
 
 
-def attacks(roster: Roster, state: State, model: str) -> Iterator[Action]:
+def attacks(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
     """Yield a model's legal melee and ranged attacks, one for each target, weapon and number of gems."""
     if not roster.is_hero(model):
         for kind in () if state.model(model).attacked else (Kind.MELEE, Kind.RANGED):
@@ -65,7 +65,7 @@ def attacks(roster: Roster, state: State, model: str) -> Iterator[Action]:
                     yield Action(Kind.RANGED, model, target, card=card, gems=count)
 
 
-def planned(roster: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Pool]:
     """Return the deed and the dice of a melee or ranged attack."""
     assert action.actor
     model, melee = action.actor, action.kind == Kind.MELEE
@@ -81,14 +81,14 @@ def planned(roster: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
     return Deed("melee" if melee else "ranged", model, area, action.target, action.cards, penalty), dice
 
 
-def halt_tile(roster: Roster, state: State, unit: str) -> State:
+def halt_tile(roster: ConanRoster, state: State, unit: str) -> State:
     """End the free movement of all the models of a unit's tile, as the tile's first attack does."""
     for other in roster.units.get(roster.profiles[unit].tile or "", ()):
         state = state.with_model(other, halted=True)
     return state
 
 
-def attack(roster: Roster, state: State, action: Action) -> State:
+def attack(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for a melee or ranged attack, and begin its roll."""
     deed, dice = planned(roster, state, action)
     line = f"{roster.names[deed.actor]} attacks {roster.names[deed.target]}"

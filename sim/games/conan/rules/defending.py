@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sim.games.conan.rules import conditions, gems, river, rolling, turns
 from sim.games.conan.rules.actions import Action, Kind
 from sim.games.conan.rules.attacking import TWO_HANDED
-from sim.games.conan.rules.roster import Pool, Roster, plural, pool
+from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import HEROES, Deed, State, Step
 
 
@@ -15,13 +15,13 @@ def target_of(deed: Deed) -> str:
     return deed.target
 
 
-def pierces(roster: Roster, deed: Deed) -> bool:
+def pierces(roster: ConanRoster, deed: Deed) -> bool:
     """Say whether this is a Javelin thrown at the Dragon, which ignores its armour."""
     javelin = any(roster.cards[card].special == "javelin" for card in deed.cards)
     return javelin and deed.kind == "ranged" and deed.target == roster.dragon
 
 
-def flat_defence(roster: Roster, state: State, deed: Deed) -> int:
+def flat_defence(roster: ConanRoster, state: State, deed: Deed) -> int:
     """Return what the target takes off the attack's power without rolling."""
     target = target_of(deed)
     if deed.kind == "withering":
@@ -30,13 +30,15 @@ def flat_defence(roster: Roster, state: State, deed: Deed) -> int:
     return armour + (deed.kind == "ranged" and conditions.has_skill(roster, state, target, "untouchable"))
 
 
-def unstopped(roster: Roster, state: State) -> int:
+def unstopped(roster: ConanRoster, state: State) -> int:
     """Return the damage that the attack under way does if no defence die succeeds."""
     deed = rolling.deed_of(state)
     return max(0, (deed.power or 0) - flat_defence(roster, state, deed))
 
 
-def defence_dice(roster: Roster, state: State, deed: Deed, count: int = 0, card: str | None = None) -> Pool:
+def defence_dice(
+    roster: ConanRoster, state: State, deed: Deed, count: int = 0, card: str | None = None
+) -> Pool:
     """Return the dice that the target rolls: its armour, and a Guard of `count` gems with `card`."""
     target = target_of(deed)
     if deed.kind == "withering":
@@ -48,7 +50,7 @@ def defence_dice(roster: Roster, state: State, deed: Deed, count: int = 0, card:
     return pool(*[roster.scene.heroes[target].guard] * count, roster.cards[card].guard if card else "", *best)
 
 
-def threaten(roster: Roster, state: State, power: int) -> State:
+def threaten(roster: ConanRoster, state: State, power: int) -> State:
     """Fix the attack's power and ask for a Guard, or resolve it at once if no Guard could matter."""
     deed = rolling.deed_of(state).replace(power=power)
     state = state.replace(deed=deed, step=Step.GUARD)
@@ -60,7 +62,7 @@ def threaten(roster: Roster, state: State, power: int) -> State:
     return state
 
 
-def guards(roster: Roster, state: State) -> Iterator[Action]:
+def guards(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield the target's answers to an attack: no Guard, or one for each card and number of gems.
 
     A dodge is offered only for want of a card, since it is never better.
@@ -75,7 +77,7 @@ def guards(roster: Roster, state: State) -> Iterator[Action]:
             yield Action(Kind.GUARD, deed.target, card=card, gems=count)
 
 
-def guard(roster: Roster, state: State, action: Action) -> State:
+def guard(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for the Guard, if any, and begin the defence roll; with no dice to roll, resolve the attack."""
     deed = rolling.deed_of(state)
     target = target_of(deed)
@@ -87,7 +89,7 @@ def guard(roster: Roster, state: State, action: Action) -> State:
     return rolling.begin(state, target, dice) if dice else resolve(roster, state, 0)
 
 
-def resolve(roster: Roster, state: State, rolled: int) -> State:
+def resolve(roster: ConanRoster, state: State, rolled: int) -> State:
     """Deal the attack's damage after `rolled` defence successes, and apply any poison and death."""
     deed = rolling.deed_of(state)
     target, defence = state.model(deed.target), flat_defence(roster, state, deed) + rolled
@@ -108,7 +110,7 @@ def resolve(roster: Roster, state: State, rolled: int) -> State:
     return _kill(roster, state, deed, damage - target.life)
 
 
-def _poison(roster: Roster, state: State, deed: Deed) -> State:
+def _poison(roster: ConanRoster, state: State, deed: Deed) -> State:
     for elixir in [under for card in deed.cards for under in state.held_by(card)]:
         poison = min(state.poison + 1, roster.scenario.poison_limit)
         state = state.with_card(elixir, "gone").replace(poison=poison)
@@ -118,7 +120,7 @@ def _poison(roster: Roster, state: State, deed: Deed) -> State:
     return state
 
 
-def _land_thrown_weapons(roster: Roster, state: State, deed: Deed) -> State:
+def _land_thrown_weapons(roster: ConanRoster, state: State, deed: Deed) -> State:
     """Put each thrown weapon in the target's area, or out of the game if it pierced the Dragon."""
     for card in deed.cards if deed.kind == "ranged" else ():
         if pierces(roster, deed):
@@ -130,7 +132,7 @@ def _land_thrown_weapons(roster: Roster, state: State, deed: Deed) -> State:
     return state
 
 
-def _kill(roster: Roster, state: State, deed: Deed, surplus: int) -> State:
+def _kill(roster: ConanRoster, state: State, deed: Deed, surplus: int) -> State:
     dead = target_of(deed)
     avenges = (
         conditions.has_skill(roster, state, dead, "attack-from-beyond") and roster.scenario.attack_from_beyond
@@ -154,7 +156,7 @@ def _kill(roster: Roster, state: State, deed: Deed, surplus: int) -> State:
     )
 
 
-def sweeps(roster: Roster, state: State, deed: Deed) -> bool:
+def sweeps(roster: ConanRoster, state: State, deed: Deed) -> bool:
     """Say whether Circular Strike would carry this attack on after a kill."""
     two_handed = any(roster.cards[card].encumbrance >= TWO_HANDED for card in deed.cards)
     return (
@@ -164,7 +166,7 @@ def sweeps(roster: Roster, state: State, deed: Deed) -> bool:
     )
 
 
-def strikes(roster: Roster, state: State) -> list[Action]:
+def strikes(roster: ConanRoster, state: State) -> list[Action]:
     """Return an action for each target of a Circular Strike or an Attack from Beyond."""
     deed = rolling.deed_of(state)
     if deed.kind == "beyond":
@@ -174,7 +176,7 @@ def strikes(roster: Roster, state: State) -> list[Action]:
     return [Action(Kind.STRIKE, deed.actor, target) for target in targets]
 
 
-def strike(roster: Roster, state: State, action: Action) -> State:
+def strike(roster: ConanRoster, state: State, action: Action) -> State:
     """Carry a Circular Strike into the chosen target, or begin the roll of an Attack from Beyond."""
     deed = rolling.deed_of(state).replace(target=action.target, area=conditions.area_of(state, action.target))
     state, actor, target = state.replace(deed=deed), roster.names[deed.actor], roster.names[deed.target]

@@ -1,6 +1,6 @@
 """How gems move between Reserve, boxes, Fatigue and Wounds."""
 
-from sim.games.conan.rules.roster import Roster
+from sim.games.conan.rules.roster import ConanRoster
 from sim.games.conan.rules.state import Gems, State
 
 
@@ -22,7 +22,7 @@ def spend(state: State, model: str, box: str, count: int) -> State:
     return state.with_gems(model, spent)
 
 
-def pay_for_action(roster: Roster, state: State, model: str, box: str, count: int) -> State:
+def pay_for_action(roster: ConanRoster, state: State, model: str, box: str, count: int) -> State:
     """Pay for an action other than moving. A hero who has begun to move loses the remaining base MP."""
     if roster.is_hero(model) and state.model(model).walked:
         state = state.with_model(model, halted=True)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from sim.games.conan.rules import conditions, gems, river, rolling, turns
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Pool, Roster, plural, pool
+from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State, Step
 
 BOX = "manipulation"
 HEAVIEST_TOSS = 3  # encumbrance
 
 
-def spare_gems(roster: Roster, state: State, hero: str) -> int:
+def spare_gems(roster: ConanRoster, state: State, hero: str) -> int:
     """Return how many more gems a hero may spend on Manipulation this turn."""
     return gems.spare(state.gems_of(hero), BOX, roster.scene.heroes[hero].manipulation.limit)
 
 
-def flight(roster: Roster, state: State, start: int, end: int) -> tuple[int, ...]:
+def flight(roster: ConanRoster, state: State, start: int, end: int) -> tuple[int, ...]:
     """Return the areas that a thrown object enters, by the shortest way over open ground."""
     ways: dict[int, tuple[int, ...]] = {start: ()}
     queue = [start]
@@ -36,7 +36,7 @@ def drops(state: State, hero: str) -> Iterator[Action]:
     return (Action(Kind.DROP, hero, card=card) for card in state.held_by(hero))
 
 
-def manipulations(roster: Roster, state: State, hero: str) -> Iterator[Action]:
+def manipulations(roster: ConanRoster, state: State, hero: str) -> Iterator[Action]:
     """Yield a hero's legal Manipulations, simple and complex, and then the drops, which are free."""
     area, held = conditions.area_of(state, hero), state.held_by(hero)
     counts = range(1, spare_gems(roster, state, hero) + 1)
@@ -54,7 +54,7 @@ def manipulations(roster: Roster, state: State, hero: str) -> Iterator[Action]:
     yield from drops(state, hero)
 
 
-def simple_manipulations(roster: Roster, state: State, hero: str) -> Iterator[Action]:
+def simple_manipulations(roster: ConanRoster, state: State, hero: str) -> Iterator[Action]:
     """Yield a hero's simple Manipulations, which cost 1 gem and need no roll."""
     area, held = conditions.area_of(state, hero), state.held_by(hero)
     for card in held:
@@ -71,7 +71,7 @@ def simple_manipulations(roster: Roster, state: State, hero: str) -> Iterator[Ac
             yield from (Action(Kind.TAKE, hero, friend, card=card, gems=1) for card in state.held_by(friend))
 
 
-def handle(roster: Roster, state: State, action: Action) -> State:
+def handle(roster: ConanRoster, state: State, action: Action) -> State:
     """Apply any of the actions that move a card without a roll."""
     assert action.actor
     hero, card, other = action.actor, roster.names[action.card], roster.names.get(action.target)
@@ -97,7 +97,7 @@ def handle(roster: Roster, state: State, action: Action) -> State:
     return turns.resume_main_phase(roster, state.with_message(f"{roster.names[hero]} {did}."))
 
 
-def planned(roster: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Pool]:
     """Return the deed and the dice of a complex Manipulation."""
     assert action.actor
     assert action.area
@@ -111,14 +111,14 @@ def planned(roster: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
     return deed, pool(*[roster.scene.heroes[action.actor].manipulation.die] * action.gems)
 
 
-def needed(roster: Roster, state: State, deed: Deed) -> int:
+def needed(roster: ConanRoster, state: State, deed: Deed) -> int:
     """Return the successes that a complex Manipulation takes, hindering included."""
     if deed.kind == "chest":
         return roster.scenario.chest_difficulty + deed.penalty
     return len(flight(roster, state, conditions.area_of(state, deed.actor), deed.area)) + deed.penalty
 
 
-def attempt(roster: Roster, state: State, action: Action) -> State:
+def attempt(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for opening a chest or tossing a card, and begin its roll."""
     deed, dice = planned(roster, state, action)
     did = (
@@ -131,7 +131,7 @@ def attempt(roster: Roster, state: State, action: Action) -> State:
     return rolling.begin(state, deed.actor, dice).with_message(line)
 
 
-def conclude(roster: Roster, state: State, successes: int) -> State:
+def conclude(roster: ConanRoster, state: State, successes: int) -> State:
     """Apply a complex Manipulation's roll: the chest opens or stays shut, or the tossed card lands."""
     deed = rolling.deed_of(state)
     if deed.kind == "chest":
@@ -151,21 +151,21 @@ def deck(state: State) -> tuple[str, ...]:
     return tuple(card.id for card in state.cards if card.place == "deck")
 
 
-def draw(roster: Roster, state: State, card: str) -> State:
+def draw(roster: ConanRoster, state: State, card: str) -> State:
     """Put the drawn card in the chest's area, and ask whether the hero keeps it."""
     deed = rolling.deed_of(state)
     state = state.with_card(card, "area", deed.area).replace(deed=deed.replace(cards=(card,)), step=Step.KEEP)
     return state.with_message(f"{roster.names[deed.actor]} finds {roster.names[card]}.")
 
 
-def keeps(roster: Roster, state: State) -> Iterator[Action]:
+def keeps(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield the two answers to a found card: keep it, or leave it."""
     deed = rolling.deed_of(state)
     yield Action(Kind.KEEP, deed.actor, card=deed.cards[0])
     yield Action(Kind.DECLINE, deed.actor, card=deed.cards[0])
 
 
-def catches(roster: Roster, state: State) -> Iterator[Action]:
+def catches(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield a catch for each hero who can catch the tossed card, and then the choice to let it fall."""
     deed = rolling.deed_of(state)
     for hero in conditions.may_act(roster, state):

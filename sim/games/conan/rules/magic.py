@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sim.games.conan.rules import attacking, conditions, gems, rolling
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Pool, Roster, plural, pool
+from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
 TELEPORTATION = "teleportation"
@@ -19,7 +19,7 @@ def surcharge(state: State, caster: str | None) -> int:
     return int(state.model(caster).dizzied_by is not None)
 
 
-def _casts(roster: Roster, state: State, caster: str, key: str) -> int:
+def _casts(roster: ConanRoster, state: State, caster: str, key: str) -> int:
     """Return how many times the caster can pay a spell's cost, after any surcharge."""
     if key not in roster.profiles[caster].spells or not conditions.has_skill(
         roster, state, caster, "spell-caster"
@@ -29,7 +29,7 @@ def _casts(roster: Roster, state: State, caster: str, key: str) -> int:
     return gems.spare(purse, key, roster.spells[key].limit) // roster.spells[key].cost
 
 
-def teleports(roster: Roster, state: State, caster: str) -> Iterator[Action]:
+def teleports(roster: ConanRoster, state: State, caster: str) -> Iterator[Action]:
     """Yield a Teleportation to each area that the caster can afford to reach."""
     for area, path in sorted(
         _hops(roster, state, caster, _casts(roster, state, caster, TELEPORTATION)).items()
@@ -38,7 +38,7 @@ def teleports(roster: Roster, state: State, caster: str) -> Iterator[Action]:
         yield Action(Kind.TELEPORT, caster, area=area, spell=TELEPORTATION, gems=cost, path=path)
 
 
-def targeted(roster: Roster, state: State, caster: str) -> Iterator[Action]:
+def targeted(roster: ConanRoster, state: State, caster: str) -> Iterator[Action]:
     """Yield each spell but Teleportation that the caster can afford, on each target that it affects."""
     for key in roster.profiles[caster].spells:
         if key != TELEPORTATION and _casts(roster, state, caster, key):
@@ -48,7 +48,7 @@ def targeted(roster: Roster, state: State, caster: str) -> Iterator[Action]:
                     yield Action(Kind.CAST, caster, target, spell=key, gems=cost)
 
 
-def _hops(roster: Roster, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:
+def _hops(roster: ConanRoster, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:
     """Return the shortest Teleportation path to each area within `most` steps where the caster fits.
 
     Every kind of border lets Teleportation through. The palisade is none, and a full area stops it.
@@ -65,7 +65,7 @@ def _hops(roster: Roster, state: State, caster: str, most: int) -> dict[int, tup
     }
 
 
-def _affects(roster: Roster, state: State, caster: str, spell: str, target: str) -> bool:
+def _affects(roster: ConanRoster, state: State, caster: str, spell: str, target: str) -> bool:
     friend = roster.side(target) == roster.side(caster)
     if spell == "eel-skin":
         return friend and not state.model(target).eel_skin
@@ -75,7 +75,7 @@ def _affects(roster: Roster, state: State, caster: str, spell: str, target: str)
     return not friend
 
 
-def planned(roster: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Pool]:
     """Return the deed and the dice of a harmful spell."""
     assert action.actor
     assert action.spell
@@ -86,7 +86,7 @@ def planned(roster: Roster, state: State, action: Action) -> tuple[Deed, Pool]:
     return deed, pool(roster.spells[action.spell].dice)
 
 
-def cast_spell(roster: Roster, state: State, action: Action) -> State:
+def cast_spell(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for a spell and apply it, or begin its roll if it does harm."""
     assert action.actor
     assert action.spell

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sim.games.conan.rules import conditions, gems
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Roster, plural
+from sim.games.conan.rules.roster import ConanRoster, plural
 from sim.games.conan.rules.state import State, Step, Wall
 
 FAR = 10_000  # more MP than any way costs
@@ -20,7 +20,7 @@ class Route(NamedTuple):
     path: tuple[int, ...]
 
 
-def base_mp(roster: Roster, state: State, model: str) -> int:
+def base_mp(roster: ConanRoster, state: State, model: str) -> int:
     """Return the free movement points (MP) that a model has left."""
     now, full = state.model(model), roster.profiles[model].movement
     if roster.is_hero(model):
@@ -29,7 +29,7 @@ def base_mp(roster: Roster, state: State, model: str) -> int:
     return 0 if now.halted else max(0, full - now.walked)
 
 
-def mp_for_sale(roster: Roster, state: State, model: str) -> int:
+def mp_for_sale(roster: ConanRoster, state: State, model: str) -> int:
     """Return the MP that gems can still buy for a model."""
     if roster.is_hero(model):
         return gems.spare(state.gems_of(model), "move", roster.scene.heroes[model].move_limit)
@@ -37,7 +37,7 @@ def mp_for_sale(roster: Roster, state: State, model: str) -> int:
 
 
 def routes(
-    roster: Roster, state: State, model: str, most_mp: int = FAR, *, blocking: bool = True
+    roster: ConanRoster, state: State, model: str, most_mp: int = FAR, *, blocking: bool = True
 ) -> dict[int, Route]:
     """Return the cheapest way to each area that the model can enter, whether or not it may stop there."""
     scenario = roster.scenario
@@ -77,7 +77,7 @@ def routes(
     return found
 
 
-def moves(roster: Roster, state: State, model: str) -> Iterator[Action]:
+def moves(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
     """Yield the cheapest move to each area that the model can afford to reach and may stop in."""
     free = base_mp(roster, state, model)
     for area, way in sorted(routes(roster, state, model, free + mp_for_sale(roster, state, model)).items()):
@@ -86,7 +86,7 @@ def moves(roster: Roster, state: State, model: str) -> Iterator[Action]:
             yield Action(Kind.MOVE, model, area=area, gems=cost, mp=way.mp, path=way.path, wrecks=way.wrecks)
 
 
-def breaches(roster: Roster, state: State, model: str) -> Iterator[Action]:
+def breaches(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
     """Yield each move straight through a wall that `moves` leaves out, since a way round is no dearer."""
     if not conditions.has_skill(roster, state, model, "wall-wrecker"):
         return
@@ -103,7 +103,7 @@ def breaches(roster: Roster, state: State, model: str) -> Iterator[Action]:
             yield round_about._replace(gems=max(0, mp - free), mp=mp, path=(other,), wrecks=(between,))
 
 
-def move(roster: Roster, state: State, action: Action) -> State:
+def move(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for a move, put the model in its new area and break the walls on the way."""
     now, name = state.model(action.actor), roster.names[action.actor]
     state = gems.spend(state, now.id, "move", action.gems)
@@ -119,7 +119,7 @@ def move(roster: Roster, state: State, action: Action) -> State:
     return state.with_message(f"{name} moves to {roster.names[action.area]}{paid}.")
 
 
-def why_not(roster: Roster, state: State, model: str, area: int | None) -> str:
+def why_not(roster: ConanRoster, state: State, model: str, area: int | None) -> str:
     """Return a sentence on why a model may not walk to an area, or an empty one if it may."""
     name, start = roster.names[model], state.model(model).area
     if state.step == Step.OVER:
@@ -144,7 +144,7 @@ def why_not(roster: Roster, state: State, model: str, area: int | None) -> str:
     return _why_out_of_reach(roster, state, model, area)
 
 
-def _why_out_of_reach(roster: Roster, state: State, model: str, area: int) -> str:
+def _why_out_of_reach(roster: ConanRoster, state: State, model: str, area: int) -> str:
     name = roster.names[model]
     if not conditions.places_needed(roster, model, area):
         return f"{name} is too big to stop in {roster.names[area]}."

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from sim.games.conan.rules import conditions, gems, turns
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Roster, plural
+from sim.games.conan.rules.roster import ConanRoster, plural
 from sim.games.conan.rules.state import State, Step
-from sim.games.conan.schema.sections import EVENT
+from sim.games.conan.schema import EVENT
 
 
 def cost(state: State, tile: str) -> int:
@@ -19,7 +19,7 @@ def to_the_end(state: State, tile: str | None) -> State:
     return state.replace(river=tuple(sorted(state.river, key=lambda other: other == tile)))
 
 
-def flip_dead_tile(roster: Roster, state: State, unit: str) -> State:
+def flip_dead_tile(roster: ConanRoster, state: State, unit: str) -> State:
     """Put a dead unit's tile face down at the end of the River, if that was its last model."""
     tile = roster.profiles[unit].tile
     if tile is None or any(state.model(other).area for other in roster.units[tile]):
@@ -28,7 +28,7 @@ def flip_dead_tile(roster: Roster, state: State, unit: str) -> State:
     return state.with_message(f"The tile of {roster.names[tile]} goes to the end of the River, face down.")
 
 
-def choices(roster: Roster, state: State) -> Iterator[Action]:
+def choices(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield the activations and dredges that the Overlord can afford."""
     overlord = roster.scene.overlord
     if state.activations < overlord.activations:
@@ -38,7 +38,7 @@ def choices(roster: Roster, state: State) -> Iterator[Action]:
         yield from (Action(Kind.DREDGE, tile=tile, gems=overlord.dredge_cost) for tile in state.face_down)
 
 
-def activate(roster: Roster, state: State, action: Action) -> State:
+def activate(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for a tile, move it to the River's end, and let its models act or reinforcements arrive."""
     tile = action.tile or ""
     state = turns.refreshed(to_the_end(state, tile), roster.units.get(tile, ()))
@@ -53,7 +53,7 @@ def activate(roster: Roster, state: State, action: Action) -> State:
     return state.replace(active=None if tile in state.face_down else tile)
 
 
-def dredge(roster: Roster, state: State, action: Action) -> State:
+def dredge(roster: ConanRoster, state: State, action: Action) -> State:
     """Destroy gems to take a dead tile out of the River for good."""
     return state.replace(
         overlord=gems.wounded(state.overlord, action.gems),
@@ -66,7 +66,7 @@ def dredge(roster: Roster, state: State, action: Action) -> State:
     )
 
 
-def reinforcements(roster: Roster, state: State) -> Iterator[Action]:
+def reinforcements(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield each affordable return of a dead unit to an area, and then the choice to stop."""
     for tile, units in roster.units.items():
         price = roster.scene.tiles[tile].reinforcement_cost
@@ -77,7 +77,7 @@ def reinforcements(roster: Roster, state: State) -> Iterator[Action]:
     yield Action(Kind.DECLINE)
 
 
-def _arrivals(roster: Roster, state: State, unit: str) -> list[int]:
+def _arrivals(roster: ConanRoster, state: State, unit: str) -> list[int]:
     areas: set[int] = set()
     for area in roster.scene.setup.reinforcements:
         places = (
@@ -87,7 +87,7 @@ def _arrivals(roster: Roster, state: State, unit: str) -> list[int]:
     return sorted(areas)
 
 
-def reinforce(roster: Roster, state: State, action: Action) -> State:
+def reinforce(roster: ConanRoster, state: State, action: Action) -> State:
     """Spend reinforcement points to bring a dead unit back, and put its tile face up."""
     assert action.actor
     tile = roster.tile_of(action.actor)

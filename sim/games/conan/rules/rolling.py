@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sim.games.conan.rules import conditions, gems
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Pool, Roster, plural
+from sim.games.conan.rules.roster import ConanRoster, Pool, plural
 from sim.games.conan.rules.state import Deed, Die, Roll, State, Step
 
 COLOURS = {"R": "red", "O": "orange", "Y": "yellow"}
@@ -33,17 +33,17 @@ def in_the_air(roll: Roll) -> tuple[int, ...]:
     return tuple(index for index, die in enumerate(roll.dice) if die.face is None)
 
 
-def shown(roster: Roster, die: Die) -> int:
+def shown(roster: ConanRoster, die: Die) -> int:
     """Return the successes that a die shows, or 0 while it is being thrown."""
     return 0 if die.face is None else roster.faces[die.colour][die.face]
 
 
-def successes(roster: Roster, roll: Roll) -> int:
+def successes(roster: ConanRoster, roll: Roll) -> int:
     """Return the successes that a roll shows in all."""
     return sum(shown(roster, die) for die in roll.dice)
 
 
-def landed(roster: Roster, state: State, faces: Sequence[int]) -> State:
+def landed(roster: ConanRoster, state: State, faces: Sequence[int]) -> State:
     """Give each thrown die its face and offer rerolls, or raise ValueError if the faces do not fit."""
     roll = roll_of(state)
     thrown = in_the_air(roll)
@@ -62,7 +62,7 @@ def landed(roster: Roster, state: State, faces: Sequence[int]) -> State:
     return state.replace(roll=roll, step=Step.REROLL).with_message(line)
 
 
-def jinxed(roster: Roster, state: State, model: str) -> bool:
+def jinxed(roster: ConanRoster, state: State, model: str) -> bool:
     """Say whether an enemy with Jinx in the model's area denies it rerolls."""
     return bool(conditions.enemy_with(roster, state, model, state.model(model).area, "jinx"))
 
@@ -72,7 +72,7 @@ def free_rerolls(roll: Roll, colour: str) -> int:
     return sum(die.star - die.had_free_reroll for die in roll.dice if die.colour == colour)
 
 
-def rerolls(roster: Roster, state: State) -> Iterator[Action]:
+def rerolls(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield a reroll for each die that could do better, if it is free or the roller can pay."""
     roll = roll_of(state)
     if jinxed(roster, state, roll.model):
@@ -83,7 +83,7 @@ def rerolls(roster: Roster, state: State) -> Iterator[Action]:
             yield Action(Kind.REROLL, roll.model, die=index, gems=cost)
 
 
-def reroll(roster: Roster, state: State, action: Action) -> State:
+def reroll(roster: ConanRoster, state: State, action: Action) -> State:
     """Pay for a reroll unless it is free, and wait for that die to be thrown again."""
     roll = roll_of(state)
     dice = tuple(

@@ -4,8 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from sim.games.conan.rules.state import HEROES, OVERLORD, Card, Gems, Hero, Model, Side, State
-from sim.games.conan.schema.scene import ConanScene
-from sim.games.conan.schema.sections import DRAGON_FIGURE, EVENT, Equipment, Figure, Spell, Tile, numbered
+from sim.games.conan.schema import DRAGON_FIGURE, EVENT, ConanScene, Equipment, Figure, Spell, Tile, numbered
 
 Pool = tuple[str, ...]  # dice such as "R*" and "Y"
 
@@ -36,7 +35,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
-class Roster:
+class ConanRoster:
     """A scene's models, cards, spells and areas, indexed by their ids in the rules."""
 
     def __init__(self, scene: ConanScene) -> None:

@@ -16,11 +16,11 @@ from sim.games.conan.rules import (
     validation,
 )
 from sim.games.conan.rules.actions import Action, Kind, PendingDraw, PendingRoll
-from sim.games.conan.rules.roster import Pool, Roster, pool
+from sim.games.conan.rules.roster import ConanRoster, Pool, pool
 from sim.games.conan.rules.state import OVERLORD, Deed, Side, State, Step
 
 
-class Rules(Roster):
+class Rules(ConanRoster):
     """The rules of one scene. `apply`, `rolled` and `drew` raise ValueError for what cannot happen now."""
 
     def decider(self, state: State) -> Side | None:
@@ -105,7 +105,7 @@ class Rules(Roster):
         return state
 
 
-def _model_actions(roster: Roster, state: State, model: str) -> Iterator[Action]:
+def _model_actions(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
     yield from moving.moves(roster, state, model)
     yield from attacking.attacks(roster, state, model)
     yield from magic.teleports(roster, state, model)
@@ -114,14 +114,14 @@ def _model_actions(roster: Roster, state: State, model: str) -> Iterator[Action]
         yield from handling.manipulations(roster, state, model)
 
 
-def _side_actions(roster: Roster, state: State) -> Iterator[Action]:
+def _side_actions(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield the main phase's actions that belong to no model."""
     if state.side == OVERLORD:
         yield from river.choices(roster, state)
     yield Action(Kind.END_TURN)
 
 
-def _main_phase(roster: Roster, state: State) -> Iterator[Action]:
+def _main_phase(roster: ConanRoster, state: State) -> Iterator[Action]:
     for model in conditions.may_act(roster, state):
         yield from _model_actions(roster, state, model)
     yield from _side_actions(roster, state)
@@ -130,7 +130,7 @@ def _main_phase(roster: Roster, state: State) -> Iterator[Action]:
         yield from moving.breaches(roster, state, model)
 
 
-def successes_needed(roster: Roster, state: State) -> int | None:
+def successes_needed(roster: ConanRoster, state: State) -> int | None:
     """Return the successes beyond which the roll on the table gains nothing, or None for an attack."""
     deed = rolling.deed_of(state)
     if deed.kind in ("chest", "toss"):
@@ -138,14 +138,14 @@ def successes_needed(roster: Roster, state: State) -> int | None:
     return None if deed.power is None else defending.unstopped(roster, state)
 
 
-def _rerolls(roster: Roster, state: State) -> Iterator[Action]:
+def _rerolls(roster: ConanRoster, state: State) -> Iterator[Action]:
     roll, goal = rolling.roll_of(state), successes_needed(roster, state)
     if goal is None or rolling.successes(roster, roll) < goal:
         yield from rolling.rerolls(roster, state)
     yield Action(Kind.ACCEPT, roll.model)
 
 
-def _accept(roster: Roster, state: State, action: Action) -> State:
+def _accept(roster: ConanRoster, state: State, action: Action) -> State:
     deed, successes = rolling.deed_of(state), rolling.successes(roster, rolling.roll_of(state))
     if deed.kind in ("chest", "toss"):
         return handling.conclude(roster, state, successes)
@@ -154,7 +154,7 @@ def _accept(roster: Roster, state: State, action: Action) -> State:
     return defending.resolve(roster, state, successes)
 
 
-def _decline(roster: Roster, state: State, action: Action) -> State:
+def _decline(roster: ConanRoster, state: State, action: Action) -> State:
     return (
         defending.guard(roster, state, action)
         if state.step == Step.GUARD
@@ -162,7 +162,7 @@ def _decline(roster: Roster, state: State, action: Action) -> State:
     )
 
 
-_CHOICES: dict[Step, Callable[[Roster, State], Iterable[Action]]] = {
+_CHOICES: dict[Step, Callable[[ConanRoster, State], Iterable[Action]]] = {
     Step.STANCE: turns.stances,
     Step.ACT: _main_phase,
     Step.REROLL: _rerolls,
@@ -173,7 +173,7 @@ _CHOICES: dict[Step, Callable[[Roster, State], Iterable[Action]]] = {
     Step.UNLOAD: lambda roster, state: handling.drops(state, conditions.overloaded(roster, state)[0]),
     Step.REINFORCE: river.reinforcements,
 }
-_EFFECTS: dict[Kind, Callable[[Roster, State, Action], State]] = {
+_EFFECTS: dict[Kind, Callable[[ConanRoster, State, Action], State]] = {
     **dict.fromkeys((Kind.AGGRESSIVE, Kind.CAUTIOUS), turns.take_stance),
     **dict.fromkeys((Kind.MELEE, Kind.RANGED), attacking.attack),
     **dict.fromkeys((Kind.TELEPORT, Kind.CAST), magic.cast_spell),

@@ -4,30 +4,30 @@ from collections.abc import Collection, Iterator
 
 from sim.games.conan.rules import conditions, gems
 from sim.games.conan.rules.actions import Action, Kind
-from sim.games.conan.rules.roster import Roster, plural
+from sim.games.conan.rules.roster import ConanRoster, plural
 from sim.games.conan.rules.state import HEROES, OVERLORD, Model, Side, State, Step
 
 
-def undecided(roster: Roster, state: State) -> list[str]:
+def undecided(roster: ConanRoster, state: State) -> list[str]:
     """Return the living heroes who have yet to choose a stance this turn."""
     return [hero for hero in conditions.living_heroes(roster, state) if not state.hero(hero).stance]
 
 
-def recovery(roster: Roster, state: State, stance: Kind) -> int:
+def recovery(roster: ConanRoster, state: State, stance: Kind) -> int:
     """Return the gems that a stance recovers, which depends on how many heroes are dead."""
     scenario = roster.scenario
     table = scenario.aggressive_recovery if stance == Kind.AGGRESSIVE else scenario.cautious_recovery
     return table[min(len(roster.heroes) - len(conditions.living_heroes(roster, state)), len(table) - 1)]
 
 
-def stances(roster: Roster, state: State) -> Iterator[Action]:
+def stances(roster: ConanRoster, state: State) -> Iterator[Action]:
     """Yield the next undecided hero's two stances: Aggressive, then Cautious."""
     hero = undecided(roster, state)[0]
     yield Action(Kind.AGGRESSIVE, hero)
     yield Action(Kind.CAUTIOUS, hero)
 
 
-def take_stance(roster: Roster, state: State, action: Action) -> State:
+def take_stance(roster: ConanRoster, state: State, action: Action) -> State:
     """Set a hero's stance and recover its gems. The main phase begins once every hero has one."""
     before = state.gems_of(action.actor)
     after = gems.recovered(before, recovery(roster, state, action.kind))
@@ -48,7 +48,7 @@ def refreshed(state: State, fresh: Collection[str]) -> State:
     )
 
 
-def end_turn(roster: Roster, state: State, action: Action) -> State:
+def end_turn(roster: ConanRoster, state: State, action: Action) -> State:
     """End one side's turn and begin the other's, or end the game if that was the last.
 
     Both sides clear their boxes, since one's End phase is followed at once by the other's Start.
@@ -79,7 +79,7 @@ def end_turn(roster: Roster, state: State, action: Action) -> State:
     return state
 
 
-def resume_main_phase(roster: Roster, state: State) -> State:
+def resume_main_phase(roster: ConanRoster, state: State) -> State:
     """Go back to the main phase after a deed or a question, unless a hero is overloaded or all are dead."""
     if not conditions.living_heroes(roster, state):
         return finish(state, OVERLORD, "The Overlord wins: every hero is dead.")

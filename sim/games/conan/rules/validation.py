@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from sim.games.conan.rules import conditions, defending, handling, rolling, turns
-from sim.games.conan.rules.roster import Roster
+from sim.games.conan.rules.roster import ConanRoster
 from sim.games.conan.rules.state import HERO_BOXES, HEROES, OVERLORD, OVERLORD_BOXES, Deed, Gems, State, Step
-from sim.games.conan.schema.sections import EVENT
+from sim.games.conan.schema import EVENT
 
 _ATTACKS = ("melee", "ranged", "sets-bite", "withering", "beyond")
 _DEEDS_AT = {
@@ -21,7 +21,7 @@ _DEEDS_AT = {
 Claims = Iterator[tuple[object, str]]  # what must hold, and what is wrong if it does not
 
 
-def check(roster: Roster, state: State) -> None:
+def check(roster: ConanRoster, state: State) -> None:
     """Raise ValueError, naming the first fault, if the rules could not have reached this state."""
     # Claims are made one at a time, so that each may rely on those before it.
     for claims in (_models, _gems, _cards, _river, _progress, _deed):
@@ -30,7 +30,7 @@ def check(roster: Roster, state: State) -> None:
                 raise ValueError(f"this Conan game is impossible: {fault}")
 
 
-def _models(roster: Roster, state: State) -> Claims:
+def _models(roster: ConanRoster, state: State) -> Claims:
     yield [model.id for model in state.models] == [*roster.profiles], "its models are not the scene's"
     yield tuple(hero.id for hero in state.heroes) == roster.heroes, "its heroes are not the scene's"
     for model in state.models:
@@ -47,7 +47,7 @@ def _models(roster: Roster, state: State) -> Claims:
     yield len(walls & set(state.wrecked)) == len(state.wrecked), "a wrecked wall is not a wooden one"
 
 
-def _gems(roster: Roster, state: State) -> Claims:
+def _gems(roster: ConanRoster, state: State) -> Claims:
     def sound(gems: Gems, total: int, boxes: tuple[str, ...]) -> bool:
         known = {*gems.boxes, *gems.exerted} <= {*boxes, *roster.spells}
         counted = all(0 < held <= gems.exerted.get(box, 0) for box, held in gems.boxes.items())
@@ -60,7 +60,7 @@ def _gems(roster: Roster, state: State) -> Claims:
     yield sound(state.overlord, total, OVERLORD_BOXES), "the Overlord's gems do not add up"
 
 
-def _cards(roster: Roster, state: State) -> Claims:
+def _cards(roster: ConanRoster, state: State) -> Claims:
     yield [card.id for card in state.cards] == [*roster.cards], "its cards are not the scene's"
     in_play = [card.id for card in state.cards if card.place in ("hero", "area")]
     holders: dict[str, Sequence[str | int]] = {
@@ -77,7 +77,7 @@ def _cards(roster: Roster, state: State) -> Claims:
     yield state.poison <= roster.scenario.poison_limit, "the Dragon has too many poison tokens"
 
 
-def _river(roster: Roster, state: State) -> Claims:
+def _river(roster: ConanRoster, state: State) -> Claims:
     overlord = roster.scene.overlord
     yield sorted(state.river + state.dredged) == sorted(overlord.river), "its tiles are not the scene's"
     dead = [tile for tile, units in roster.units.items() if not any(state.model(unit).area for unit in units)]
@@ -89,7 +89,7 @@ def _river(roster: Roster, state: State) -> Claims:
     yield state.points <= most, "it has too many reinforcement points"
 
 
-def _progress(roster: Roster, state: State) -> Claims:
+def _progress(roster: ConanRoster, state: State) -> Claims:
     over, heroes_turn = state.step == Step.OVER, state.side == HEROES
     yield 1 <= state.round <= roster.scenario.last_turn, "the turn marker is off its track"
     yield state.turns - over == 2 * state.marker - (not heroes_turn), "the turns and the marker differ"
@@ -110,7 +110,7 @@ def _progress(roster: Roster, state: State) -> Claims:
     yield not heroes_turn or state.step != Step.REINFORCE, "it is not the Overlord's turn"
 
 
-def _deed(roster: Roster, state: State) -> Claims:
+def _deed(roster: ConanRoster, state: State) -> Claims:
     deed, roll, step = state.deed, state.roll, state.step
     yield not roll or roll.model in roster.profiles, "a stranger has rolled"
     yield bool(roll and rolling.in_the_air(roll)) == (step == Step.THROW), "dice are in the air, or should be"
@@ -130,7 +130,7 @@ def _deed(roster: Roster, state: State) -> Claims:
         yield roll and roll.model == roller, "the wrong model is rolling"
 
 
-def _attack(roster: Roster, state: State, deed: Deed) -> Claims:
+def _attack(roster: ConanRoster, state: State, deed: Deed) -> Claims:
     if state.step == Step.STRIKE:
         yield defending.strikes(roster, state), "there is nobody to strike"
         yield (deed.power is None) == (deed.kind == "beyond"), "the strike's power is wrong"
@@ -142,7 +142,7 @@ def _attack(roster: Roster, state: State, deed: Deed) -> Claims:
         yield state.step != Step.GUARD or deed.power, "there is no attack to guard against"
 
 
-def _manipulation(roster: Roster, state: State, deed: Deed) -> Claims:
+def _manipulation(roster: ConanRoster, state: State, deed: Deed) -> Claims:
     yield roster.is_hero(deed.actor) and deed.power is None and not deed.target, "only heroes manipulate"
     yield len(deed.cards) == (deed.kind == "toss" or state.step == Step.KEEP), "the deed's cards are wrong"
     if deed.kind == "chest":

@@ -13,11 +13,11 @@ from sim.engine.world import World
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Action, Kind, PendingDraw, Rules, State, Step, rolling
 from sim.games.conan.rules.state import Deed
-from sim.games.conan.table import animation, blows, dice
+from sim.games.conan.table import animation, dice
 from sim.games.conan.table.animation import Script
 from sim.games.conan.table.pieces import DIE, MODEL, TILE, key_of, named
 from sim.games.conan.table.places import Places, dice_of
-from sim.games.conan.wording.surprises import why_action
+from sim.games.conan.wording.reasons import why_action
 
 _SHOW_DICE_S = 0.45  # to see the dice as they fell
 _MAX_TOPPLING_TICKS = ticks(2)
@@ -125,13 +125,13 @@ class Decision:
         for name in self.world.layout.names(DIE):
             if name in self.world.present and name not in self._homes:
                 self.world.remove(name, wake=False)  # back into the hand
-        was, now = blows.duel(deed), blows.duel(state.deed)
+        was, now = animation.duel(deed), animation.duel(state.deed)
         landed = deed if was and was != now else None
         if landed:
-            yield from blows.act_out(self.world, self._rules, landed, before, state)
+            yield from animation.act_out(self.world, self._rules, landed, before, state)
         yield [Event(kind="told", text=" ".join(told))] if told else []
         if landed:
-            yield from blows.aftermath(self.world, before, state)
+            yield from animation.aftermath(self.world, before, state)
         if landed and now:  # a dying blow or a Circular Strike follows, with one target to choose from
             yield [Event(kind="acted", pieces=now)]
         if walk:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sim.games.conan.rules.state import HERO_BOXES, OVERLORD_BOXES
-from sim.games.conan.schema.scene import ConanScene
-from sim.games.conan.schema.sections import RIVER_SLOTS
+from sim.games.conan.schema import RIVER_SLOTS, ConanScene
 
 OVERLORD = "overlord"
 BOARD_MM = (840, 720)

@@ -1,7 +1,8 @@
-"""The Conan table with its referee off."""
+"""The Conan table with its referee off, and how a table laid by hand becomes a scene to play."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,16 +13,37 @@ from sim.core.table_edits import TRADED, TableState, traded
 from sim.engine.geometry import Array, Pose, pose, rotate, rotation_between, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.world import World
-from sim.games.conan.rules.roster import Roster, plural
-from sim.games.conan.schema.scene import ConanScene
-from sim.games.conan.table import dice
-from sim.games.conan.table.floor_plan import ITEM_MM, RACK, TOKEN_MM, TRAY
-from sim.games.conan.table.pieces import CHEST, DIE, DIE_COLOURS, ITEM, MODEL, TOKEN, die, key_of, named
+from sim.errors import SceneError
+from sim.games.conan.rules.roster import ConanRoster, plural
+from sim.games.conan.schema import EVENT, ConanScene
+from sim.games.conan.table import dice, floor_plan
+from sim.games.conan.table.floor_plan import ITEM_MM, OVERLORD, RACK, TOKEN_MM, TRAY, Zone
+from sim.games.conan.table.pieces import (
+    CHEST,
+    DIE,
+    DIE_COLOURS,
+    GEM,
+    ITEM,
+    MODEL,
+    POISON,
+    REINFORCEMENT,
+    REINFORCEMENT_TOKEN,
+    TILE,
+    TOKEN,
+    die,
+    dragon_tile,
+    key_of,
+    named,
+    original,
+    sort_of,
+)
 from sim.games.conan.table.places import Places
-from sim.games.conan.table.spares import REINFORCEMENT_TOKEN, original
+from sim.scene.load import vary
 
 DICE_OF_A_COLOUR = 7  # a row of the rack
 _TURNING_UP = -0.5  # the upward part of a face's normal once a card has turned 60° from face down
+
+_Keys = dict[str, Any]
 
 
 class FreeConanMove(FreeMove):
@@ -113,7 +135,7 @@ class FreeConan(FreeTable):
     """The Conan table laid for the scenario, with a shuffled deck and a rack of dice, and no rules."""
 
     def __init__(self, scene: ConanScene, layout: Layout, seed: int) -> None:
-        roster = Roster(scene)
+        roster = ConanRoster(scene)
         state = roster.start()
         deck = [named(ITEM, card.id) for card in state.cards if card.place == "deck"]
         np.random.default_rng(seed).shuffle(deck)
@@ -168,3 +190,98 @@ def _reinforcements(scene: ConanScene, layout: Layout, laid: Snapshot) -> Snapsh
 def _rack() -> Snapshot:
     names = [die(colour, number) for colour in DIE_COLOURS for number in range(DICE_OF_A_COLOUR)]
     return {name: dice.racked(place, 5) for place, name in enumerate(names)}
+
+
+def laid_scene(scene: ConanScene, layout: Layout, checkpoint: Checkpoint) -> tuple[ConanScene, list[str]]:
+    """Return the refereed scene that starts as the table lies, and some sentences on what it holds.
+
+    Raises:
+        SceneError: if the rules cannot start from this table.
+    """
+    table, keys = _Table(scene, layout, checkpoint), scene.model_dump(mode="json") | {"referee": True}
+    _read_board(table, keys)
+    _read_sheets(table, keys)
+    _read_overlord(table, keys)
+    laid = vary(scene, keys)
+    setup = laid.setup
+    *others, last = (hero.name for hero in laid.heroes.values())
+    heroes = f"{', '.join(others)} and {last}" if others else last
+    units = plural(sum(map(len, setup.tiles.values())), "model")
+    chests, entries = plural(len(setup.chests), "chest"), plural(len(setup.reinforcements), "area")
+    notes = [f"It sets {heroes} against {units}. It has {chests}, and {entries} for reinforcements."]
+    kept = {*laid.heroes, *laid.tiles}
+    if absent := [table.roster.names[key] for key in (*scene.heroes, *scene.tiles) if key not in kept]:
+        notes.append(f"Left out, with no model on the board: {', '.join(absent)}.")
+    return laid, notes
+
+
+class _Table:
+    """The pieces in play, by their sorts and by where they lie."""
+
+    def __init__(self, scene: ConanScene, layout: Layout, checkpoint: Checkpoint) -> None:
+        self.scene, self.roster = scene, ConanRoster(scene)
+        self.life = TableState.of(checkpoint).life
+        self.has_reinforcement_tokens = REINFORCEMENT_TOKEN in map(original, layout.rows)
+        self.places = {name: checkpoint.pieces[name][:2] for name in layout.rows if name in checkpoint.pieces}
+        self.sorts = {name: sort_of(self.roster, name) for name in self.places}
+
+    def of(self, kind: str, key: str | None = None) -> list[str]:
+        """Return the pieces of a kind, or of one sort of that kind."""
+        return [name for name, sort in self.sorts.items() if sort[0] == kind and key in (None, sort[1])]
+
+    def within(self, zone: Zone, pieces: Iterable[str]) -> list[str]:
+        """Return those of the pieces whose middles are in a zone."""
+        return [name for name in pieces if zone.holds(*self.places[name])]
+
+    def areas(self, pieces: Iterable[str]) -> list[int]:
+        """Return the area of each of the pieces that is on the board."""
+        return list(filter(None, (self.scene.board.area_at(*self.places[name]) for name in pieces)))
+
+
+def _read_board(table: _Table, keys: _Keys) -> None:
+    scene, setup = table.scene, keys["setup"]
+    heroes = {key: areas for key in scene.heroes if (areas := table.areas(table.of(MODEL, key)))}
+    tiles = {key: areas for key in scene.tiles if (areas := table.areas(table.of(MODEL, key)))}
+    if not heroes:
+        raise SceneError("No hero is on the board. Stand at least one in an area.")
+    for key, areas in (heroes | {dragon_tile(scene): tiles.get(dragon_tile(scene), [])}).items():
+        if len(areas) != 1:
+            name, count = table.roster.names[key], plural(len(areas), "model")
+            raise SceneError(f"{name} has {count} on the board, and needs exactly one.")
+    setup["heroes"], setup["tiles"] = {key: area for key, (area,) in heroes.items()}, tiles
+    setup["chests"] = table.areas(table.of(CHEST))
+    if table.has_reinforcement_tokens:
+        setup["reinforcements"] = list(dict.fromkeys(table.areas(table.of(TOKEN, REINFORCEMENT))))
+    keys["heroes"] = {key: keys["heroes"][key] for key in heroes}
+    keys["tiles"] = {key: keys["tiles"][key] for key in tiles}
+    for key, tile in keys["tiles"].items():
+        tile["life"] = max(table.life.get(model, 0) for model in table.of(MODEL, key)) or tile["life"]
+
+
+def _read_sheets(table: _Table, keys: _Keys) -> None:
+    """Give each hero the gems and cards on their sheet. The other cards make the chests' deck."""
+    scene, dealt = table.scene, list(table.roster.cards)
+    cards = sorted(table.of(ITEM), key=lambda name: dealt.index(key_of(original(name))))
+    for key in scene.heroes:
+        sheet = floor_plan.sheet(scene, key)
+        held, gems = table.within(sheet, cards), table.within(sheet, table.of(GEM))
+        cards = [card for card in cards if card not in held]
+        if hero := keys["heroes"].get(key):
+            hero["equipment"] = [table.sorts[card][1] for card in held]
+            hero["gems"] = len(gems)
+            hero["fatigue"] = len(table.within(floor_plan.zones(scene, key)["fatigue"], gems))
+    keys["scenario"]["deck"] = [table.sorts[card][1] for card in cards]
+
+
+def _read_overlord(table: _Table, keys: _Keys) -> None:
+    """Read the gems, the River and the poison. A tile that is not on the Book goes to the River's end."""
+    scene, overlord, poison = table.scene, keys["overlord"], table.of(TOKEN, POISON)
+    for zone in ("reserve", "fatigue"):
+        overlord[zone] = len(table.within(floor_plan.zones(scene, OVERLORD)[zone], table.of(GEM)))
+    on_the_book = sorted(table.within(floor_plan.BOOK, table.of(TILE)), key=table.places.__getitem__)
+    order = dict.fromkeys([*(table.sorts[tile][1] for tile in on_the_book), *scene.overlord.river])
+    overlord["river"] = [key for key in order if key in (*keys["tiles"], EVENT)]
+    keys["scenario"]["poison_tokens"] = len(table.within(floor_plan.SECOND_TILE, poison))
+    keys["scenario"]["poison_shed_on"] = [
+        turn for turn, space in enumerate(floor_plan.SPACES) if turn and table.within(space, poison)
+    ]

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from sim.engine.geometry import IDENTITY, Pose, Quaternion, from_degrees, pose
 from sim.engine.layout import Layout, Snapshot
 from sim.games.conan.rules import State
-from sim.games.conan.rules.roster import Roster
+from sim.games.conan.rules.roster import ConanRoster
 from sim.games.conan.rules.state import Roll
-from sim.games.conan.schema.board import Board, Point
+from sim.games.conan.schema import Board, Point
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table.dice import racked
 from sim.games.conan.table.floor_plan import CARD_THICKNESS_MM, OVERLORD, Zone
@@ -43,7 +43,7 @@ def dice_of(roll: Roll | None) -> list[str]:
 class Places:
     """The mapping from a state of the rules to a pose for each piece."""
 
-    def __init__(self, roster: Roster, layout: Layout) -> None:
+    def __init__(self, roster: ConanRoster, layout: Layout) -> None:
         self._roster, self._scene, self._layout = roster, roster.scene, layout
         self._zones = {owner: floor_plan.zones(roster.scene, owner) for owner in (*roster.heroes, OVERLORD)}
         corners = {piece.shape: layout.shapes[piece.shape].corners()[:, 2] for piece in layout.moving}

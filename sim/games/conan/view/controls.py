@@ -1,6 +1,10 @@
 """Conan's controls with the referee: click or drag the pieces, or choose from the panel."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from PIL import Image
 
 from sim.core.inputs import Choice
 from sim.core.records import Checkpoint, Event
@@ -9,24 +13,97 @@ from sim.games.conan import wording
 from sim.games.conan.position import LOG_LINES, Position
 from sim.games.conan.rules import Action
 from sim.games.conan.table.pieces import ITEM, MODEL, key_of
-from sim.games.conan.view import action_buttons, lesson, pages
-from sim.games.conan.view.action_buttons import Selection
-from sim.games.conan.view.choosing import Choosing
-from sim.games.conan.view.gestures import Gesture, Gestures
-from sim.games.conan.view.guide import Guide
-from sim.games.conan.view.offers import Plan
-from sim.games.conan.view.overlay import ConanOverlay
+from sim.games.conan.view import lesson
+from sim.games.conan.view.board.display import Attention, TableDisplay
+from sim.games.conan.view.board.overlay import ConanOverlay
+from sim.games.conan.view.hud import action_buttons, pages
+from sim.games.conan.view.hud.action_buttons import Listing
+from sim.games.conan.view.hud.pixel_layer import PixelLayer
+from sim.games.conan.view.hud.side_panel import SIDE_COLOURS, SidePanel
+from sim.games.conan.view.input.choosing import Choosing
+from sim.games.conan.view.input.offers import ClickPlan
+from sim.games.conan.view.input.things import Things, kind_of
+from sim.games.conan.view.lesson import ConanGuide
 from sim.games.conan.view.prints import cards
-from sim.games.conan.view.side_panel import SidePanel
-from sim.games.conan.view.status import SIDE_COLOURS
-from sim.games.conan.view.table_display import Attention, TableDisplay
-from sim.games.conan.view.things import Things, kind_of
 from sim.live.protocol import Frame, Hurry, PlayInput
 from sim.view.input.carrying import Carrier
+from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit
 from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import BAD, GOLD, GOOD, INK, Layer
+from sim.view.window import Window
+
+_CARD_HEIGHT = 0.14
+
+
+class Gesture(NamedTuple):
+    """A press and a release of the left button: where each was, and what was pressed on."""
+
+    thing: str | None
+    start: Array
+    end: Array
+    dragged: bool
+
+
+class Gestures:
+    """Follows the left button. `pressed` is the thing on which it is being held down."""
+
+    def __init__(self, window: Window) -> None:
+        self.pressed: str | None = None
+        self.dragging = False
+        self._input = MouseAndKeys(window)
+        self._events: deque[tuple[bool, Array, int]] = deque()
+        self._decision = self._pressed_in = 0
+        self._start: Array | None = None
+        self._input.on("mouse1", self._button, True)
+        self._input.on("mouse1-up", self._button, False)
+        self._layer = PixelLayer(window, "dragged card")
+        self._layer.root.set_bin("gui-popup", 1)
+
+    def destroy(self) -> None:
+        """Stop listening to the mouse."""
+        self._input.destroy()
+        self._layer.destroy()
+
+    def forget(self) -> None:
+        """Forget any press, so that its release does nothing."""
+        self._events.clear()
+        self._release()
+
+    def next_decision(self) -> None:
+        """Let no press so far count as a click, since it was meant for the last decision. A drag goes on."""
+        self._decision += 1
+
+    def finished(self, thing_at: Callable[[Array], str | None]) -> Iterator[Gesture]:
+        """Yield the gestures that have ended since the last call."""
+        while self._events:
+            down, pixel, decision = self._events.popleft()
+            if down:
+                self._release()
+                self._start, self.pressed, self._pressed_in = pixel, thing_at(pixel), decision
+            elif self._start is not None:
+                gesture = Gesture(self.pressed, self._start, pixel, self._has_moved(pixel))
+                self._release()
+                if gesture.dragged or self._pressed_in == self._decision:
+                    yield gesture
+        self.dragging = self._has_moved(self._input.pixel())
+
+    def carry(self, picture: Callable[[], Image.Image]) -> None:
+        """Keep the picture of a card at the pointer, until the button is released."""
+        if not self._layer.root.get_num_children():
+            self._layer.picture(self._layer.root, picture(), 0.02, -0.02, _CARD_HEIGHT)
+        self._layer.move(self._layer.root, *self._layer.place_of(self._input.pixel().tolist()))
+
+    def _button(self, down: bool) -> None:
+        self._events.append((down, self._input.pixel(), self._decision))
+
+    def _has_moved(self, pixel: Array) -> bool:
+        return self.dragging or (self._start is not None and self._input.is_drag(self._start, pixel))
+
+    def _release(self) -> None:
+        self.pressed, self._start, self.dragging = None, None, False
+        self._layer.root.get_children().detach()
 
 
 class ConanControls(PlayControls):
@@ -44,12 +121,12 @@ class ConanControls(PlayControls):
         self._carrier.upright = set(renderer.layout.names(MODEL))
         self._panel = SidePanel(context, rules, lambda chip: self._press_chip(chip.does))
         self._display = TableDisplay(context, overlay, self._things)
-        self._guide = Guide(context, rules) if context.match.guided else None
+        self._guide = ConanGuide(context, rules) if context.match.guided else None
         self._position: Position | None = None
         self._move = 0
         self._log: tuple[str, ...] = ()
         self._choosing = Choosing(rules, rules.start(), (), None, self._commit, self._refuse)
-        self._selection = Selection()
+        self._selection = Listing()
         self._then: tuple[int, Action] | None = None  # the rest of a plan, and the move that it is for
         self._hint = ""
         self._hurried = False
@@ -89,7 +166,7 @@ class ConanControls(PlayControls):
         self._panel.ask(waiting or wording.prompt(rules, state), SIDE_COLOURS[side] if side else GOLD)
         then, self._then = self._then, None
         if then and then[0] == self._move:
-            self._commit(Plan(then[1]))
+            self._commit(ClickPlan(then[1]))
 
     def hear(self, event: Event) -> None:
         """Show the event's text, and add what the referee tells to the log."""
@@ -142,10 +219,10 @@ class ConanControls(PlayControls):
             Choosing(self._rules, state, legal, actor, self._commit, self._refuse),
             "",
         )
-        self._list(Selection(self._choosing.focus.actor))
+        self._list(Listing(self._choosing.focus.actor))
         self._panel.ask("", INK)
 
-    def _list(self, selection: Selection) -> None:
+    def _list(self, selection: Listing) -> None:
         """Show the panel's buttons. The lesson leaves room for the main one alone."""
         clicks, self._selection = self._choosing.clicks, selection
         chips = (
@@ -157,9 +234,9 @@ class ConanControls(PlayControls):
 
     def _follow_focus(self) -> None:
         if self._selection.actor != self._choosing.focus.actor:
-            self._list(Selection(self._choosing.focus.actor))
+            self._list(Listing(self._choosing.focus.actor))
 
-    def _commit(self, plan: Plan) -> None:
+    def _commit(self, plan: ClickPlan) -> None:
         legal, action = self._choosing.clicks.legal, plan.move or plan.action
         if action in legal and not self.holding:
             self._then = (self._move + 1, plan.action) if plan.move else None
@@ -169,8 +246,8 @@ class ConanControls(PlayControls):
         self._hint = ""
         self.context.say(reason, BAD)
 
-    def _press_chip(self, does: Action | Selection | None) -> None:
-        if isinstance(does, Selection):
+    def _press_chip(self, does: Action | Listing | None) -> None:
+        if isinstance(does, Listing):
             self._choosing.choose(does.actor)
             self._list(does)
         elif does in self._choosing.clicks.legal and does:

@@ -1,10 +1,10 @@
 """Conan's view, as the registry finds it."""
 
 from sim.games.conan.table.pieces import CHEST, DIE, GEM, ITEM, MODEL, TILE, TOKEN, VILLAGE
+from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.controls import ConanControls
-from sim.games.conan.view.free_controls import FreeConanControls
+from sim.games.conan.view.free_table import FreeConanControls
 from sim.games.conan.view.lesson import lesson_match
-from sim.games.conan.view.overlay import ConanOverlay
 from sim.games.conan.view.prints.decals import draw_prints
 from sim.view.game_view import GameView
 from sim.view.render.lighting import SATIN, Finish

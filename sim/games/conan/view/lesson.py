@@ -1,4 +1,4 @@
-"""The guided first round: what to say next, from the state of the game. Needs no Panda3D."""
+"""The guided first round: what to say next, and the card in the side panel that says it."""
 
 from typing import NamedTuple
 
@@ -6,10 +6,14 @@ from sim.core.players import seat_players
 from sim.games.conan.definition import SEATING
 from sim.games.conan.rules import HEROES, Rules, State, Step
 from sim.games.conan.table.pieces import CHEST, MODEL, named
-from sim.games.conan.view.clicks import Clicks, Focus
-from sim.games.conan.view.things import AREA
+from sim.games.conan.view.hud.action_buttons import BOTTOM, LEFT, RIGHT, TOP
+from sim.games.conan.view.input.clicks import Chosen, Clicks
+from sim.games.conan.view.input.things import AREA
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
+from sim.view.input.play_controls import PlayContext
+from sim.view.ui.parts import step_bar
+from sim.view.ui.widgets import GOLD, Label, Layer, panel
 
 STEPS = 7
 _GATE, _CHEST, _HUNTER = 25, named(CHEST, 25), named(MODEL, "blue-hunters-1")
@@ -20,6 +24,10 @@ _LAYOUT = (
     " dragon=[13], zogar-sag=[6]}",
     f"setup.chests=[{_GATE},12,14,22]",
 )
+
+_PAD = 0.03
+BUTTONS_Y = BOTTOM + 0.075
+NEXT_X = LEFT + _PAD + 0.2
 
 
 class LessonCard(NamedTuple):
@@ -93,7 +101,7 @@ def lesson_match() -> Match:
     return Match(load_scene("conan-dragon", _LAYOUT), 1, tuple(players), guided=True)
 
 
-def card(rules: Rules, state: State, clicks: Clicks, focus: Focus) -> LessonCard:
+def card_for(rules: Rules, state: State, clicks: Clicks, focus: Chosen) -> LessonCard:
     """Return the card for a state, after the goal. A step that can no longer be done is passed over."""
     if state.round > 1 or state.winner:
         return DONE
@@ -108,7 +116,7 @@ def card(rules: Rules, state: State, clicks: Clicks, focus: Focus) -> LessonCard
 
     def way(hero: str, thing: str) -> str | None:
         """Return the next click towards doing something to a thing, by this hero if it can be."""
-        able = [actor for actor in clicks.actors if thing in clicks.plans(Focus(actor))]
+        able = [actor for actor in clicks.actors if thing in clicks.plans(Chosen(actor))]
         if hero in able and focus.actor != hero:
             return named(MODEL, hero)
         return None if not able else thing if focus.actor in able else named(MODEL, able[0])
@@ -123,3 +131,49 @@ def card(rules: Rules, state: State, clicks: Clicks, focus: Focus) -> LessonCard
         shut = "The chest is still shut, and anyone may try again. " * (_GATE in state.chests)
         return _ATTACK._replace(text=shut + _ATTACK.text, thing=thing)
     return _END
+
+
+class ConanGuide:
+    """The lesson's card. It is `dismissed` when the player closes it."""
+
+    def __init__(self, context: PlayContext, rules: Rules) -> None:
+        self.dismissed = False
+        self.card = GOAL
+        self._context, self._rules = context, rules
+        self._layer = Layer(context.window)
+        self._shown: LessonCard | None = None
+        self._knows_the_goal = False
+
+    def destroy(self) -> None:
+        """Remove the card."""
+        self._layer.destroy()
+
+    def update(self, state: State, clicks: Clicks, focus: Chosen) -> None:
+        """Show the card for this state. It stays as it is while the heroes' own move plays out."""
+        self._knows_the_goal |= any(hero.stance for hero in state.heroes)
+        if self._knows_the_goal and self.card != DONE and (clicks.legal or state.side != "heroes"):
+            self.card = card_for(self._rules, state, clicks, focus)
+        card = self.card._replace(text=self._context.window.settings.spell(self.card.text), thing=None)
+        if card != self._shown:
+            self._shown = card
+            self._draw(card)
+
+    def _draw(self, card: LessonCard) -> None:
+        self._layer.destroy()
+        layer = self._layer = Layer(self._context.window, half_height=1)
+        page, left, width = layer.anchor(1, 1), LEFT + _PAD, RIGHT - LEFT - 2 * _PAD
+        panel(page, (LEFT, RIGHT, BOTTOM + 0.01, TOP), "#33242b")
+        step_bar(page, (left, left + width, TOP - 0.04, TOP - 0.026), card.step, STEPS)
+        Label(page, card.title, (left, TOP - 0.11), 0.052, GOLD, bold=True, fit=width)
+        Label(page, card.text, (left, TOP - 0.18), 0.04, wrap=width)
+        if card.step == 1:
+            layer.button(page, "Next", (NEXT_X, BUTTONS_Y), 0.4, self._next, main=True)
+        elif card.step > STEPS:
+            layer.button(page, "Keep going", (NEXT_X, BUTTONS_Y), 0.4, self._dismiss, main=True)
+        layer.button(page, "To the menu", (RIGHT - _PAD - 0.19, BUTTONS_Y), 0.38, self._context.leave)
+
+    def _next(self) -> None:
+        self._knows_the_goal = True
+
+    def _dismiss(self) -> None:
+        self.dismissed = True

@@ -2,7 +2,7 @@
 
 from sim.games.conan.rules import Kind, Rules, State, attacking, conditions, moving, river
 from sim.games.conan.rules.roster import plural
-from sim.games.conan.schema.sections import EVENT
+from sim.games.conan.schema import EVENT
 from sim.games.conan.wording.captions import dice_words, name
 
 SKILLS = {

@@ -6,10 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from sim.games.conan.rules.attacking import TWO_HANDED
-from sim.games.conan.schema.sections import Equipment, Spell
+from sim.games.conan.schema import Equipment, Spell
 from sim.games.conan.table.floor_plan import ITEM_MM, Zone
-from sim.games.conan.view.prints.artwork import draw_dice
-from sim.games.conan.view.prints.paper import INK, RUST, Paper
+from sim.games.conan.view.prints.artwork import INK, RUST, Paper, draw_dice
 
 _PER_MM = 24
 _PALE, _STEEL, _WOOD, _GOLD, _HIDE, _BONE = "#fff3d6", "#b8c4d2", "#8e6238", "#f0b838", "#9a5a2c", "#efe4c2"

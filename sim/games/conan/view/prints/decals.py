@@ -1,30 +1,67 @@
-"""Puts the prints on the pieces."""
+"""Puts the prints on the pieces, in the colours in which they were drawn."""
 
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
-from panda3d.core import NodePath, Quat, SamplerState, TransparencyAttrib
+from panda3d.core import NodePath, Quat, SamplerState, Shader, Texture, TransparencyAttrib
 
 from sim.engine.geometry import IDENTITY, Quaternion, from_degrees, inverse, rotate
 from sim.engine.layout import Layout, Piece
-from sim.games.conan.rules.roster import Roster
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.rules.roster import ConanRoster
+from sim.games.conan.schema import ConanScene
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.dice import FACE_UP
-from sim.games.conan.table.pieces import key_of
-from sim.games.conan.table.spares import original
+from sim.games.conan.table.pieces import key_of, original
 from sim.games.conan.view.prints import artwork, cards
-from sim.games.conan.view.prints.paper import Paper
-from sim.games.conan.view.prints.true_colours import show_true_colours
-from sim.view.render.lighting import Finish
+from sim.games.conan.view.prints.artwork import Paper
+from sim.view.render.lighting import EXPOSURE, Finish
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
+
+_VERTEX = """#version 120
+uniform mat4 p3d_ModelViewProjectionMatrix;
+attribute vec4 p3d_Vertex;
+attribute vec2 p3d_MultiTexCoord0;
+varying vec2 place;
+void main() {
+    gl_Position = p3d_ModelViewProjectionMatrix * p3d_Vertex;
+    place = p3d_MultiTexCoord0;
+}
+"""
+# simplepbr's tone mapping is c (6.2 c + 0.5) / (c (6.2 c + 1.7) + 0.06). This solves it for c.
+_FRAGMENT = f"""#version 120
+uniform sampler2D p3d_Texture0;
+varying vec2 place;
+void main() {{
+    vec4 texel = texture2D(p3d_Texture0, place);
+    vec3 seen = 0.92 * texel.rgb;
+    vec3 a = 6.2 * (1.0 - seen), b = 0.5 - 1.7 * seen;
+    vec3 light = (sqrt(b * b + 0.24 * a * seen) - b) / (2.0 * a) + 0.004;
+    gl_FragColor = vec4(light / {2**EXPOSURE}, texel.a);
+}}
+"""
 
 _PROUD_MM = 0.15  # of the surface under it, which would otherwise show through
 _SHARPENING = -0.8  # mipmap levels; seen at a slant, the usual level blurs the lettering
 _PAPER = Finish(roughness=0.9, lit=False)
 _UNDERSIDE = from_degrees(0, 180, 0)
+
+
+@cache
+def _shader() -> Shader:
+    return Shader.make(Shader.SL_GLSL, _VERTEX, _FRAGMENT)
+
+
+def show_true_colours(card: NodePath) -> None:
+    """Take a textured card out of the lighting and the tone mapping, which would grey its paper.
+
+    Its texture is filtered as it is stored, since in linear light pale paper swamps thin lettering.
+    """
+    texture = card.get_texture()
+    texture.format = Texture.F_rgba if texture.num_components == 4 else Texture.F_rgb
+    card.set_shader(_shader(), 2)
 
 
 class Prints(NamedTuple):
@@ -41,7 +78,7 @@ _latest: list[Prints] = []  # a cache of one, since a scene cannot be hashed
 def draw_prints(scene: ConanScene, layout: Layout) -> Prints:
     """Return the pictures for a scene's board and pieces, drawing those that were not drawn last time."""
     kept = next((each for each in _latest if each.scene == scene), None)
-    prints, roster = kept or Prints(scene, artwork.board(scene), {}), Roster(scene)
+    prints, roster = kept or Prints(scene, artwork.board(scene), {}), ConanRoster(scene)
     for piece in layout.pieces:
         if (name := original(piece.name)) not in prints.sides:
             prints.sides[name] = _sides(roster, piece.replace(name=name))
@@ -49,7 +86,7 @@ def draw_prints(scene: ConanScene, layout: Layout) -> Prints:
     return prints
 
 
-def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
+def print_everything(renderer: PieceRenderer, roster: ConanRoster) -> None:
     """Put the board and the tray on the table, prints on the pieces, and coloured rings on the models."""
     drawn = draw_prints(roster.scene, renderer.layout)
     _print(renderer, drawn.board, 0, shaded=True)
@@ -79,7 +116,7 @@ def print_everything(renderer: PieceRenderer, roster: Roster) -> None:
         master.remove_node()
 
 
-def _sides(roster: Roster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
+def _sides(roster: ConanRoster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
     scene, key = roster.scene, key_of(piece.name)
     match piece.kind:
         case kinds.SHEET if key in scene.heroes:

@@ -6,7 +6,7 @@ Lengths are in half window heights, from the card's top left corner.
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from sim.games.conan.view.offers import Offer, Plan
+from sim.games.conan.view.input.offers import CardOffer, ClickPlan
 
 WIDTH, PAD = 0.84, 0.022
 PICTURE_HEIGHT = 0.36
@@ -28,20 +28,20 @@ class Button(NamedTuple):
     kind: Literal["option", "heading", "gems", "die", "close"]
     box: Box
     number: int = 0  # of its option or die
-    plan: Plan | None = None
+    plan: ClickPlan | None = None
 
     def holds(self, x: float, y: float) -> bool:
         """Say whether a point is on the button."""
         return self.box[0] <= x <= self.box[1] and self.box[2] <= y <= self.box[3]
 
 
-def opened(offer: Offer) -> int | None:
+def opened(offer: CardOffer) -> int | None:
     """Return the option whose gems are shown, or None if none has a choice of them."""
     several = (index for index, option in enumerate(offer.options) if len(option.plans) > 1)
     return next(several, None) if offer.opened is None else offer.opened
 
 
-def buttons(offer: Offer) -> list[Button]:
+def buttons(offer: CardOffer) -> list[Button]:
     """Return the parts of a card, from the top."""
     found = [Button("close", (WIDTH - 0.08, WIDTH, -0.08, 0))] * offer.closable
     found += _dice(offer, -_TITLE - PICTURE_HEIGHT * bool(offer.item))
@@ -57,23 +57,25 @@ def buttons(offer: Offer) -> list[Button]:
     return found
 
 
-def bottom(offer: Offer, parts: Sequence[Button]) -> float:
+def bottom(offer: CardOffer, parts: Sequence[Button]) -> float:
     """Return the height at which the card goes on under its title, picture and parts."""
     ends = (part.box[2] - (_DIE_CAPTION if part.kind == "die" and offer.options else _GAP) for part in parts)
     return min([-_TITLE - PICTURE_HEIGHT * bool(offer.item), *(end for end in ends if end < -_TITLE - _GAP)])
 
 
-def _dice(offer: Offer, top: float) -> Iterator[Button]:
+def _dice(offer: CardOffer, top: float) -> Iterator[Button]:
     across = _DICE_IN_A_LINE * (1 + (len(offer.dice) > 3 * _DICE_IN_A_LINE))
     pitch = (WIDTH - 2 * PAD + 0.016) / across
     side = _DIE * _DICE_IN_A_LINE / across
     for index, die in enumerate(offer.dice):
         line, column = divmod(index, across)
         left, high = PAD + pitch * column, top - (side + _DIE_CAPTION) * line
-        yield Button("die", (left, left + side, high - side, high), index, die.reroll and Plan(die.reroll))
+        yield Button(
+            "die", (left, left + side, high - side, high), index, die.reroll and ClickPlan(die.reroll)
+        )
 
 
-def _gems(index: int, plans: Sequence[Plan], top: float) -> Iterator[Button]:
+def _gems(index: int, plans: Sequence[ClickPlan], top: float) -> Iterator[Button]:
     pitch = (WIDTH - 2 * PAD + _GAP) / _GEMS_IN_A_LINE
     for place, plan in enumerate(plans):
         line, column = divmod(place, _GEMS_IN_A_LINE)
@@ -81,7 +83,7 @@ def _gems(index: int, plans: Sequence[Plan], top: float) -> Iterator[Button]:
         yield Button("gems", (left, left + pitch - _GAP, high - _GEMS + _GAP, high), index, plan)
 
 
-def corner(offer: Offer, things: Sequence[Point], room: Point) -> Point:
+def corner(offer: CardOffer, things: Sequence[Point], room: Point) -> Point:
     """Return the place of a card's top left corner, beside its things and within the table's room.
 
     All three count from the window's top left corner, rightwards and downwards.

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 
 from sim.games.conan.rules import Action, Kind, Rules, State
 from sim.games.conan.table.pieces import MODEL, named
-from sim.games.conan.view import offers
-from sim.games.conan.view.card_layout import Button
-from sim.games.conan.view.clicks import Clicks, Focus, Outcome, subject
-from sim.games.conan.view.offers import Offer, Plan
-from sim.games.conan.view.things import AREA, SPELL, kind_of
+from sim.games.conan.view.hud.card_layout import Button
+from sim.games.conan.view.input import offers
+from sim.games.conan.view.input.clicks import Chosen, Clicks, Outcome, subject
+from sim.games.conan.view.input.offers import CardOffer, ClickPlan
+from sim.games.conan.view.input.things import AREA, SPELL, kind_of
 from sim.games.conan.wording import hints
 
 
@@ -21,25 +21,25 @@ class Choosing:
         state: State,
         legal: Sequence[Action],
         actor: str | None,
-        commit: Callable[[Plan], object],
+        commit: Callable[[ClickPlan], object],
         refuse: Callable[[str], object],
     ) -> None:
         self.clicks = Clicks(rules, state, legal)
         actors = self.clicks.actors
-        self.focus = Focus(actor if actor in actors or not actors else actors[0])
+        self.focus = Chosen(actor if actor in actors or not actors else actors[0])
         self.advised: Action | None = None
         self._commit, self._refuse = commit, refuse
         self._question = offers.question(rules, state, legal)
-        self._opened: Offer | None = None
+        self._opened: CardOffer | None = None
 
     @property
-    def offer(self) -> Offer | None:
+    def offer(self) -> CardOffer | None:
         """The card to show: one that a click opened, or else the question that must be answered."""
         return self._opened or self._question
 
     def choose(self, actor: str | None) -> None:
         """Choose a model, and close any card."""
-        self.focus, self._opened = Focus(actor), None
+        self.focus, self._opened = Chosen(actor), None
 
     def take(self, card: str) -> None:
         """Take a card in hand to drag it, and close any that is open."""
@@ -53,7 +53,7 @@ class Choosing:
 
     def drop(self, card: str, thing: str | None) -> None:
         """Act on a card that was dragged onto a thing."""
-        self._follow(self.clicks.drop(Focus(self.focus.actor), card, thing))
+        self._follow(self.clicks.drop(Chosen(self.focus.actor), card, thing))
 
     def press(self, button: Button) -> None:
         """Act on a click on a part of the card."""
@@ -69,7 +69,7 @@ class Choosing:
     def ask_for(self, action: Action) -> None:
         """Take an action from the panel. If it gives something up, it must be asked for twice."""
         outcome = self.clicks.confirmed(self.focus, action)
-        self._follow(outcome if outcome.offer != self._opened else Outcome(self.focus, Plan(action)))
+        self._follow(outcome if outcome.offer != self._opened else Outcome(self.focus, ClickPlan(action)))
 
     def advise(self) -> str:
         """Find the suggested action, choose its model, open its card if it has one, and return the hint."""
@@ -78,12 +78,12 @@ class Choosing:
         if clicks.actors and action.actor:
             self.choose(action.actor)
             if action.kind == Kind.TELEPORT:
-                self.focus = Focus(action.actor, named(SPELL, action.spell))
+                self.focus = Chosen(action.actor, named(SPELL, action.spell))
             outcome = clicks.click(self.focus, subject(clicks.state, action))
             if outcome.offer:
                 self._follow(outcome)
         for index, option in enumerate(self.offer.options if self.offer else ()):
-            if len(option.plans) > 1 and Plan(action) in option.plans:
+            if len(option.plans) > 1 and ClickPlan(action) in option.plans:
                 self.press(Button("option", (0, 0, 0, 0), index))
         return hints.hint(clicks.rules, clicks.state, action)
 

@@ -4,17 +4,16 @@ from typing import NamedTuple
 
 from sim.games.conan.rules import Action
 from sim.games.conan.table.pieces import named
-from sim.games.conan.view import table_marks
-from sim.games.conan.view.area_highlights import AreaHighlights
-from sim.games.conan.view.choice_card import ChoiceCard
-from sim.games.conan.view.choosing import Choosing
-from sim.games.conan.view.clicks import subject
-from sim.games.conan.view.commentary import Commentary
-from sim.games.conan.view.explainer import Explainer
-from sim.games.conan.view.offers import Offer
-from sim.games.conan.view.overlay import ConanOverlay
-from sim.games.conan.view.table_marks import ADVISED, POINTED, TableMarks
-from sim.games.conan.view.things import AREA, Things, kind_of
+from sim.games.conan.view.board import highlights
+from sim.games.conan.view.board.commentary import Commentary
+from sim.games.conan.view.board.highlights import ADVISED, POINTED, AreaHighlights, ClickMarks
+from sim.games.conan.view.board.overlay import ConanOverlay
+from sim.games.conan.view.hud.choice_card import ChoiceCard
+from sim.games.conan.view.hud.tooltip import Explainer
+from sim.games.conan.view.input.choosing import Choosing
+from sim.games.conan.view.input.clicks import subject
+from sim.games.conan.view.input.offers import CardOffer
+from sim.games.conan.view.input.things import AREA, Things, kind_of
 from sim.live.protocol import Frame
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
@@ -38,7 +37,7 @@ class TableDisplay:
         self.card, self.explainer = ChoiceCard(context.window, rules), Explainer(context)
         self.commentary = Commentary(renderer, rules, things)
         self._keys, self._overlay, self._things = context.keys, overlay, things
-        self._highlights, self._marks = AreaHighlights(renderer, rules), TableMarks(renderer, things)
+        self._highlights, self._marks = AreaHighlights(renderer, rules), ClickMarks(renderer, things)
         self._start: Frame | None = None  # the latest before the move got under way
 
     def destroy(self) -> None:
@@ -62,7 +61,7 @@ class TableDisplay:
 
         advised = subject(clicks.state, choosing.advised) if choosing.advised else taught
         pointed = subject(clicks.state, action) if action else thing
-        marks = table_marks.clickable(clicks, focus) | self.commentary.marks
+        marks = highlights.clickable(clicks, focus) | self.commentary.marks
         if pointed and (action or pointed in marks) and kind_of(pointed) != AREA and not landing:
             marks[pointed] = POINTED
         if advised and clicks.legal:
@@ -79,7 +78,9 @@ class TableDisplay:
         about = action or (None if dragging or in_the_way else thing)
         self.explainer.explain(clicks, focus, about, seconds, self.card.extent)
 
-    def _show_card(self, choosing: Choosing, offer: Offer | None, frame: Frame, orbit: Orbit) -> int | None:
+    def _show_card(
+        self, choosing: Choosing, offer: CardOffer | None, frame: Frame, orbit: Orbit
+    ) -> int | None:
         """Show a card, and return the area to which the plan that is pointed at on it would lead."""
         # The card must not follow a model through the air.
         if self._start is None or self._start.move != frame.move or not frame.under_way:

@@ -8,9 +8,9 @@ from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, Step, atta
 from sim.games.conan.table.decision import ways
 from sim.games.conan.table.pieces import CHEST, DIE, ITEM, MODEL, TILE, TOKEN, TURN, key_of, named
 from sim.games.conan.table.places import dice_of
-from sim.games.conan.view.offers import Offer, Plan, options_of
-from sim.games.conan.view.things import AREA, SPELL, ZONE, kind_of, owner_of
-from sim.games.conan.wording import options, refusals
+from sim.games.conan.view.input.offers import CardOffer, ClickPlan, options_of
+from sim.games.conan.view.input.things import AREA, SPELL, ZONE, kind_of, owner_of
+from sim.games.conan.wording import options, reasons
 
 TURN_TOKEN = named(TOKEN, TURN)
 _WAYS = (Kind.MOVE, Kind.TELEPORT)
@@ -18,7 +18,7 @@ _AT_A_MODEL = (Kind.MELEE, Kind.RANGED, Kind.CAST, Kind.BURN, Kind.STRIKE)
 _WITH_A_CARD = (Kind.POISON, Kind.BURN, Kind.GIVE, Kind.TAKE, Kind.DROP)
 
 
-class Focus(NamedTuple):
+class Chosen(NamedTuple):
     """The model that the player has chosen, and the card or spell, as a thing, that it is about to use."""
 
     actor: str | None = None
@@ -28,9 +28,9 @@ class Focus(NamedTuple):
 class Outcome(NamedTuple):
     """What a click comes to: a new focus, and at most one of a plan, a card and a refusal."""
 
-    focus: Focus
-    plan: Plan | None = None
-    offer: Offer | None = None
+    focus: Chosen
+    plan: ClickPlan | None = None
+    offer: CardOffer | None = None
     refusal: str = ""
 
 
@@ -56,50 +56,50 @@ class Clicks:
         self.rules, self.state, self.legal = rules, state, legal
         acting = (action.actor for action in legal if action.actor and state.step == Step.ACT)
         self.actors = list(dict.fromkeys(acting))
-        self._plans: dict[Focus, dict[str, list[Plan]]] = {}
+        self._plans: dict[Chosen, dict[str, list[ClickPlan]]] = {}
 
-    def plans(self, focus: Focus) -> dict[str, list[Plan]]:
+    def plans(self, focus: Chosen) -> dict[str, list[ClickPlan]]:
         """Return what can be done to each thing with this focus, the likeliest plan first."""
         if focus not in self._plans:
-            found: dict[str, list[Plan]] = {}
+            found: dict[str, list[ClickPlan]] = {}
             for plan in sorted(self._candidates(focus), key=self._rank):
                 found.setdefault(subject(self.state, plan.action), []).append(plan)
             self._plans[focus] = found
         return self._plans[focus]
 
-    def areas(self, focus: Focus) -> dict[int, Action]:
+    def areas(self, focus: Chosen) -> dict[int, Action]:
         """Return the areas to light, each with the cheapest action that leads there."""
         found = self.plans(focus).items()
         return {int(key_of(thing)): plans[0].action for thing, plans in found if kind_of(thing) == AREA}
 
-    def usable(self, focus: Focus) -> list[str]:
+    def usable(self, focus: Chosen) -> list[str]:
         """Return the cards and spells that the chosen model can use now."""
         own = (action for action in self.legal if action.actor == focus.actor and self.actors)
         return list(dict.fromkeys(thing for action in own for thing in self._uses(action)))
 
-    def click(self, focus: Focus, thing: str | None) -> Outcome:
+    def click(self, focus: Chosen, thing: str | None) -> Outcome:
         """Return what a click on a thing, or on the bare table, comes to."""
-        kind, plain = kind_of(thing), Focus(focus.actor)
+        kind, plain = kind_of(thing), Chosen(focus.actor)
         if thing is None or thing == focus.using:
             return Outcome(plain)
         key = owner_of(thing) if kind == ZONE else key_of(thing)
         if self.actors and (kind == SPELL or (kind == ITEM and self.state.card(key).place != "area")):
             return self._take_up(focus, thing)
         if kind in (CHEST, ITEM) and self.actors:  # for whoever can reach it
-            for other in (plain, *map(Focus, self.actors)):
+            for other in (plain, *map(Chosen, self.actors)):
                 if found := [plan for each in self._pile(thing) for plan in self.plans(other).get(each, ())]:
                     return self._offer(other, thing, found)
         if plans := self.plans(focus).get(thing):
             return self._offer(focus, thing, plans)
         if kind in (MODEL, ZONE) and key in self.actors:
-            return Outcome(Focus(key))
+            return Outcome(Chosen(key))
         tile = named(TILE, self.rules.profiles[key].tile) if kind == MODEL else ""
         if plans := self.plans(plain).get(tile):
             title = f"{wording.name(self.rules, key)} is not activated"
             return Outcome(plain, offer=self._card(title, (thing,), plans))
         return Outcome(plain, refusal=self._why_not(focus, thing))
 
-    def drop(self, focus: Focus, card: str, thing: str | None) -> Outcome:
+    def drop(self, focus: Chosen, card: str, thing: str | None) -> Outcome:
         """Return what comes of dragging a card onto a thing: a friend, an enemy, a weapon or an area."""
         if thing is None or thing == card:
             return Outcome(focus)
@@ -115,26 +115,28 @@ class Clicks:
             wanted.append((Kind.DROP, held.holder, None, held.id, None))
         by_fields = {(a.kind, a.actor, a.target, a.card, a.second_card): a for a in self.legal}
         if action := next((by_fields[fields] for fields in wanted if fields in by_fields), None):
-            return Outcome(focus, Plan(action))
+            return Outcome(focus, ClickPlan(action))
         using = self.holding(focus, card)
         if using.using and kind in (MODEL, AREA) and (plans := self.plans(using).get(thing)):
             return self._offer(using, thing, plans)
-        return Outcome(focus, refusal=refusals.card_to(self.rules, self.state, held.id, str(onto)))
+        return Outcome(focus, refusal=reasons.card_to(self.rules, self.state, held.id, str(onto)))
 
-    def holding(self, focus: Focus, thing: str) -> Focus:
+    def holding(self, focus: Chosen, thing: str) -> Chosen:
         """Return the focus with a card or a spell in hand: that of whoever can use it, if anyone."""
-        users = [Focus(actor) for actor in (focus.actor, *self.actors) if thing in self.usable(Focus(actor))]
-        return users[0]._replace(using=thing) if users else Focus(focus.actor)
+        users = [
+            Chosen(actor) for actor in (focus.actor, *self.actors) if thing in self.usable(Chosen(actor))
+        ]
+        return users[0]._replace(using=thing) if users else Chosen(focus.actor)
 
-    def confirmed(self, focus: Focus, action: Action) -> Outcome:
+    def confirmed(self, focus: Chosen, action: Action) -> Outcome:
         """Return an action to take at once, or a card that first warns of what it would give up."""
         warning = options.left_undone(self.rules, self.state, self.legal, action)
         if not warning:
-            return Outcome(focus, Plan(action))
-        (option,) = options_of(self.rules, self.state, [Plan(action)])
+            return Outcome(focus, ClickPlan(action))
+        (option,) = options_of(self.rules, self.state, [ClickPlan(action)])
         beside = (named(TILE, action.tile),) if action.tile else ()
         anyway = option._replace(text=f"{option.text} anyway")
-        return Outcome(focus, offer=Offer("Not everyone has acted", beside, (anyway,), warning))
+        return Outcome(focus, offer=CardOffer("Not everyone has acted", beside, (anyway,), warning))
 
     def _pile(self, thing: str) -> list[str]:
         """Return a chest or a card on the ground, and then the rest of the pile that it is in."""
@@ -149,20 +151,20 @@ class Clicks:
             return [named(SPELL, action.spell)]
         return [named(ITEM, card) for card in action.cards if self.state.card(card).holder == action.actor]
 
-    def _candidates(self, focus: Focus) -> Iterator[Plan]:
+    def _candidates(self, focus: Chosen) -> Iterator[ClickPlan]:
         if not self.actors:
             asked = (Kind.REROLL, Kind.STRIKE, Kind.REINFORCE, Kind.DROP, Kind.ACTIVATE, Kind.DREDGE)
-            yield from (Plan(action) for action in self.legal if action.kind in (*asked, Kind.END_TURN))
+            yield from (ClickPlan(action) for action in self.legal if action.kind in (*asked, Kind.END_TURN))
             return
         own = [action for action in self.legal if action.actor == focus.actor]
         if focus.using:
-            plans = [Plan(action) for action in own if focus.using in self._uses(action)]
+            plans = [ClickPlan(action) for action in own if focus.using in self._uses(action)]
             plans += (
                 plan for plan in self._after_moving(focus, own) if focus.using in self._uses(plan.action)
             )
         else:
             at_once = (*_WAYS, *_AT_A_MODEL, Kind.OPEN, Kind.PICK_UP)
-            plans = [Plan(a) for a in own if a.kind in at_once and a.target not in self.actors]
+            plans = [ClickPlan(a) for a in own if a.kind in at_once and a.target not in self.actors]
             plans += self._after_moving(focus, own)
         # One of two weapons is never better than both.
         pairs = {card for plan in plans if plan.action.second_card for card in plan.action.cards}
@@ -170,9 +172,9 @@ class Clicks:
             action = plan.action
             if action.kind != Kind.MELEE or action.second_card or action.card not in pairs:
                 yield plan
-        yield from (Plan(action) for action in self.legal if action.actor is None)
+        yield from (ClickPlan(action) for action in self.legal if action.actor is None)
 
-    def _after_moving(self, focus: Focus, own: Sequence[Action]) -> Iterator[Plan]:
+    def _after_moving(self, focus: Chosen, own: Sequence[Action]) -> Iterator[ClickPlan]:
         """Yield each attack, chest and card that is out of reach here, after the cheapest move to it."""
         rules, actor = self.rules, focus.actor or ""
         known = {(action.kind, subject(self.state, action)) for action in own}
@@ -186,7 +188,7 @@ class Clicks:
                 key = action.kind, subject(there, action)
                 if key not in known and not self._wasteful(action):
                     reached.add(key)
-                    yield Plan(action, move)
+                    yield ClickPlan(action, move)
             known |= reached
 
     def _wasteful(self, action: Action) -> bool:
@@ -195,16 +197,16 @@ class Clicks:
             return False
         return not defending.pierces(self.rules, attacking.planned(self.rules, self.state, action)[0])
 
-    def _rank(self, plan: Plan) -> tuple[object, ...]:
+    def _rank(self, plan: ClickPlan) -> tuple[object, ...]:
         action = plan.action
         if action.kind in _WAYS:
             return (0, action.gems, action.kind == Kind.TELEPORT, len(action.wrecks))
         return (1, self._wasteful(action), bool(plan.move), action.kind != Kind.RANGED)
 
-    def _take_up(self, focus: Focus, thing: str) -> Outcome:
+    def _take_up(self, focus: Chosen, thing: str) -> Outcome:
         """Take a card or a spell in hand, and offer what can be done with it on the spot."""
         using, key = self.holding(focus, thing), key_of(thing)
-        handled = [Plan(a) for a in self.legal if a.kind in _WITH_A_CARD and key in a.cards]
+        handled = [ClickPlan(a) for a in self.legal if a.kind in _WITH_A_CARD and key in a.cards]
         if using.using:  # the holder pays to hand it over, if the holder can
             given = {plan.action.target for plan in handled if plan.action.kind == Kind.GIVE}
             handled = [p for p in handled if p.action.kind != Kind.TAKE or p.action.actor not in given]
@@ -219,7 +221,7 @@ class Clicks:
         handled.sort(key=lambda plan: _WITH_A_CARD.index(plan.action.kind))
         return Outcome(using, offer=self._card(wording.name(self.rules, key), (thing,), handled, note))
 
-    def _offer(self, focus: Focus, thing: str, plans: Sequence[Plan]) -> Outcome:
+    def _offer(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan]) -> Outcome:
         kind, first, name = kind_of(thing), plans[0].action, wording.name(self.rules, key_of(thing))
         walks = [plan for plan in plans if plan.action.kind == Kind.MOVE]
         if kind == AREA and first.kind in _WAYS and len(walks) < 2:
@@ -230,11 +232,11 @@ class Clicks:
             )
         if kind == MODEL and (moves := [plan.move for plan in plans if plan.move]):
             # The Overlord's models should all move before any attacks.
-            move = Plan(moves[0])
+            move = ClickPlan(moves[0])
             plans = [move, *plans] if options.stranded(self.rules, self.state, first) else [*plans, move]
         return self._ask(focus, thing, plans, f"{name}, {self._life(thing)}" if kind == MODEL else "")
 
-    def _ask(self, focus: Focus, thing: str, plans: Sequence[Plan], title: str = "") -> Outcome:
+    def _ask(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan], title: str = "") -> Outcome:
         kind, key, actor = kind_of(thing), key_of(thing), plans[0].action.actor
         name = "The chest" if kind == CHEST else wording.name(self.rules, int(key) if kind == AREA else key)
         title = title or name[0].upper() + name[1:]
@@ -245,28 +247,30 @@ class Clicks:
     def _life(self, thing: str) -> str:
         return f"life {self.state.model(key_of(thing)).life}"
 
-    def _card(self, title: str, beside: tuple[str, ...], plans: Iterable[Plan], note: str = "") -> Offer:
-        return Offer(title, beside, options_of(self.rules, self.state, plans), note)
+    def _card(
+        self, title: str, beside: tuple[str, ...], plans: Iterable[ClickPlan], note: str = ""
+    ) -> CardOffer:
+        return CardOffer(title, beside, options_of(self.rules, self.state, plans), note)
 
-    def _why_not(self, focus: Focus, thing: str) -> str:
+    def _why_not(self, focus: Chosen, thing: str) -> str:
         rules, state, kind, key = self.rules, self.state, kind_of(thing), key_of(thing)
         if kind not in (MODEL, AREA, CHEST, TILE, ITEM, SPELL):
             return ""
         if state.step != Step.ACT:
             return "Answer the card first."
         if kind == TILE:
-            return refusals.tile(rules, state, key)
+            return reasons.tile(rules, state, key)
         if kind == MODEL and rules.side(key) == state.side:
-            return refusals.idle(rules, state, key)
+            return reasons.idle(rules, state, key)
         if not focus.actor:
             return "Everyone is resting." if state.side == HEROES else "Activate a tile in the River first."
         if kind == SPELL or (kind == ITEM and state.card(key).place != "area"):
-            return refusals.unusable(rules, state, key)
+            return reasons.unusable(rules, state, key)
         if focus.using:
             return f"{wording.name(rules, key_of(focus.using))} cannot be used there."
         if kind == MODEL:
-            return refusals.attack(rules, state, focus.actor, key)
+            return reasons.attack(rules, state, focus.actor, key)
         area = int(state.card(key).holder or 0) if kind == ITEM else int(key)
         if kind == AREA:
             return rules.why_not_move(state, focus.actor, area)
-        return refusals.handling_in(rules, state, focus.actor, area)
+        return reasons.handling_in(rules, state, focus.actor, area)

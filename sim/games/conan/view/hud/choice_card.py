@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from sim.games.conan.rules import Action, Kind, Rules, State
-from sim.games.conan.view import card_layout, offers
-from sim.games.conan.view.card_layout import PAD, PICTURE_HEIGHT, WIDTH, Box, Button, Point
-from sim.games.conan.view.offers import Offer, Plan
-from sim.games.conan.view.pixel_layer import PixelLayer
+from sim.games.conan.view.hud import card_layout
+from sim.games.conan.view.hud.card_layout import PAD, PICTURE_HEIGHT, WIDTH, Box, Button, Point
+from sim.games.conan.view.hud.pixel_layer import PixelLayer
+from sim.games.conan.view.input import offers
+from sim.games.conan.view.input.offers import CardOffer, ClickPlan
 from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.wording import options
 from sim.view.ui.widgets import DARK, FAINT, GOLD, GOOD, INK, Label, panel
@@ -56,7 +57,7 @@ class ChoiceCard:
     def show(
         self,
         state: State,
-        offer: Offer | None,
+        offer: CardOffer | None,
         beside: Sequence[Point],
         pointed: Button | None = None,
         advised: Action | None = None,
@@ -84,7 +85,7 @@ class ChoiceCard:
         x, y = self._layer.place_of(pixel)
         return x - self._corner[0], self._corner[1] - y
 
-    def _draw(self, state: State, offer: Offer) -> None:
+    def _draw(self, state: State, offer: CardOffer) -> None:
         front, rules = self._front, self._rules
         Label(front, offer.title, (PAD, -0.056), 0.039, GOLD, bold=True, fit=_INNER - 0.06 * offer.closable)
         if offer.item:
@@ -111,7 +112,7 @@ class ChoiceCard:
                 Label(front, gems, (middle, high - 0.045), 0.04, GOLD, align="centre", bold=True)
                 Label(front, figure, (middle, low + 0.017), _SMALL, align="centre", fit=right - left - 0.01)
 
-    def _draw_option(self, state: State, offer: Offer, button: Button) -> None:
+    def _draw_option(self, state: State, offer: CardOffer, button: Button) -> None:
         left, right, low, _ = button.box
         is_open, end = button.number == card_layout.opened(offer), "›"
         if button.plan:
@@ -124,10 +125,10 @@ class ChoiceCard:
         text, fit = offer.options[button.number].text, right - left - taken - 0.045
         Label(self._front, text, (left + 0.015, low + 0.019), _TEXT, bold=is_open, fit=fit)
 
-    def _figure(self, state: State, plan: Plan) -> tuple[str, str]:
+    def _figure(self, state: State, plan: ClickPlan) -> tuple[str, str]:
         return options.figure(self._rules, plan.start(self._rules, state), plan.action)
 
-    def _draw_faces(self, offer: Offer, pointed: Button | None, advised: Action | None) -> None:
+    def _draw_faces(self, offer: CardOffer, pointed: Button | None, advised: Action | None) -> None:
         self._faces.get_children().detach()
         for button in self._buttons:
             left, right, low, high = button.box
@@ -140,7 +141,7 @@ class ChoiceCard:
             elif button.kind in ("option", "gems"):
                 panel(self._faces, button.box, _LIT if button == pointed else _FACE, 0.014)
 
-    def _draw_text(self, state: State, offer: Offer, pointed: Button | None) -> None:
+    def _draw_text(self, state: State, offer: CardOffer, pointed: Button | None) -> None:
         """Write what the plan that is pointed at would do, and the notes, and fit the card to them."""
         self._text.get_children().detach()
         self._back.get_children().detach()

@@ -10,12 +10,12 @@ from panda3d.core import NodePath
 from sim.core.records import Event
 from sim.engine.geometry import Array, pose, vector
 from sim.games.conan.rules import Rules, State, Step
-from sim.games.conan.table import blows, dice
+from sim.games.conan.table import animation, dice
 from sim.games.conan.table.pieces import MODEL, key_of
-from sim.games.conan.view.offers import Offer, ShownDie
-from sim.games.conan.view.pixel_layer import PixelLayer
-from sim.games.conan.view.table_marks import CHOSEN, TARGET, Mark
-from sim.games.conan.view.things import Things, kind_of
+from sim.games.conan.view.board.highlights import CHOSEN, TARGET, Mark
+from sim.games.conan.view.hud.pixel_layer import PixelLayer
+from sim.games.conan.view.input.offers import CardOffer, ShownDie
+from sim.games.conan.view.input.things import Things, kind_of
 from sim.games.conan.wording import options
 from sim.view.render import marks
 from sim.view.render.orbit import Orbit
@@ -32,7 +32,7 @@ class Commentary:
     """Follows the referee's events, for a person's moves and a bot's alike."""
 
     def __init__(self, renderer: PieceRenderer, rules: Rules, things: Things) -> None:
-        self.report: Offer | None = None  # the dice that have just been thrown
+        self.report: CardOffer | None = None  # the dice that have just been thrown
         self._renderer, self._rules, self._things = renderer, rules, things
         self._layer = PixelLayer(renderer.window, "wounds")
         self._layer.root.set_bin("background", 10)  # over the card, and under any page
@@ -58,7 +58,7 @@ class Commentary:
 
     def begin(self, state: State, by_a_bot: bool, undone: bool) -> None:
         """Start on a move. A bot's last model stays marked as it thinks, and a roll until it is used."""
-        self._involved = blows.duel(state.deed) or self._involved[:1] * by_a_bot
+        self._involved = animation.duel(state.deed) or self._involved[:1] * by_a_bot
         self._flight, self._unread, self._landing = None, (), False
         self.report = self.report if state.step in (Step.REROLL, Step.GUARD) and not undone else None
         self._wounds.clear()
@@ -97,7 +97,7 @@ class Commentary:
             x, y = self._layer.place_of(pixel)
             self._layer.move(figure.node, x, y - 0.04 - _FIGURE_RISE * min(figure.age_s * 3, 1))
 
-    def _roll(self, roller: str, names: Sequence[str], poses: Array) -> Offer | None:
+    def _roll(self, roller: str, names: Sequence[str], poses: Array) -> CardOffer | None:
         """Read the dice as they lie on the table, unless a slow frame has missed that."""
         if any(self._things.place(name, poses) is None for name in names):
             return None
@@ -107,7 +107,7 @@ class Commentary:
             shown.append(ShownDie(colour, self._rules.faces[colour][dice.face_of(pose(at[:3], at[3:]))[0]]))
         target = key_of(self._involved[1]) if len(self._involved) == 2 else None
         title = options.rolled(self._rules, key_of(roller), target, sum(die.successes for die in shown))
-        return Offer(title, self._involved[::-1] or (roller,), dice=tuple(shown), closable=False)
+        return CardOffer(title, self._involved[::-1] or (roller,), dice=tuple(shown), closable=False)
 
     def _ends(self, pieces: Sequence[str], poses: Array) -> Array | None:
         """Return the points over two models' heads, if both are on the table and apart."""
@@ -134,7 +134,7 @@ class Commentary:
             self._missile.hide()
             return
         event, age = self._flight = self._flight[0], self._flight[1] + seconds
-        ahead, length = min(age / blows.FLIGHT_S, 1), min(35 / math.dist(ends[0], ends[1]), 0.5)
+        ahead, length = min(age / animation.FLIGHT_S, 1), min(35 / math.dist(ends[0], ends[1]), 0.5)
         tail, head = _arc(ends[0], ends[1], np.array([0, length]) + ahead * (1 - length))
         low, high = (tail, head) if tail[2] < head[2] else (head, tail)
         self._missile.show(low, high, _MISSILES[event.kind])

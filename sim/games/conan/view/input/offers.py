@@ -6,13 +6,13 @@ from typing import NamedTuple
 from sim.games.conan import wording
 from sim.games.conan.rules import Action, Kind, Rules, State, Step, rolling
 from sim.games.conan.table.pieces import MODEL, named
-from sim.games.conan.view.things import AREA
-from sim.games.conan.wording import options, surprises
+from sim.games.conan.view.input.things import AREA
+from sim.games.conan.wording import options, reasons
 from sim.games.conan.wording.captions import roll_aim
 from sim.games.conan.wording.glossary import about_card
 
 
-class Plan(NamedTuple):
+class ClickPlan(NamedTuple):
     """An action, and the move that must come first if the model is not there yet."""
 
     action: Action
@@ -27,7 +27,7 @@ class Option(NamedTuple):
     """One line of a card. Its plans differ only in their gems, the fewest first."""
 
     text: str
-    plans: tuple[Plan, ...]
+    plans: tuple[ClickPlan, ...]
 
 
 class ShownDie(NamedTuple):
@@ -38,7 +38,7 @@ class ShownDie(NamedTuple):
     reroll: Action | None = None
 
 
-class Offer(NamedTuple):
+class CardOffer(NamedTuple):
     """The contents of a card."""
 
     title: str
@@ -52,15 +52,15 @@ class Offer(NamedTuple):
     off_the_board: bool = False  # it is answered with the whole board in mind, so it must hide none of it
 
 
-def options_of(rules: Rules, state: State, plans: Iterable[Plan]) -> tuple[Option, ...]:
+def options_of(rules: Rules, state: State, plans: Iterable[ClickPlan]) -> tuple[Option, ...]:
     """Gather plans into options, in their order."""
-    groups: dict[Plan, list[Plan]] = {}
+    groups: dict[ClickPlan, list[ClickPlan]] = {}
     for plan in plans:
         groups.setdefault(plan._replace(action=plan.action._replace(gems=0)), []).append(plan)
     return tuple(Option(_caption(rules, state, group[0]), tuple(group)) for group in groups.values())
 
 
-def _caption(rules: Rules, state: State, plan: Plan) -> str:
+def _caption(rules: Rules, state: State, plan: ClickPlan) -> str:
     text = options.caption(rules, state, plan.action)
     if not plan.move:
         return text
@@ -69,16 +69,16 @@ def _caption(rules: Rules, state: State, plan: Plan) -> str:
     return f"{verb}{cost}, {text[0].lower()}{text[1:]}"
 
 
-def describe(rules: Rules, state: State, plan: Plan) -> tuple[str, str]:
+def describe(rules: Rules, state: State, plan: ClickPlan) -> tuple[str, str]:
     """Return what a plan would do, with its odds, and the special rules that bear on it."""
     start, action = plan.start(rules, state), plan.action
     way = f"Goes to {wording.name(rules, plan.move.area)}. " if plan.move else ""
-    notes = [surprises.why_action(rules, state, plan.move)] if plan.move else []
-    notes += [surprises.why_action(rules, start, action), options.stranded(rules, start, action)]
+    notes = [reasons.why_action(rules, state, plan.move)] if plan.move else []
+    notes += [reasons.why_action(rules, start, action), options.stranded(rules, start, action)]
     return way + wording.detail(rules, start, action), " ".join(filter(None, notes))
 
 
-def question(rules: Rules, state: State, legal: Sequence[Action]) -> Offer | None:
+def question(rules: Rules, state: State, legal: Sequence[Action]) -> CardOffer | None:
     """Return the card for any step but the main phase. With no legal actions, it only shows a roll."""
     if state.step in (Step.ACT, Step.OVER) or not (legal or state.step == Step.REROLL):
         return None
@@ -87,11 +87,11 @@ def question(rules: Rules, state: State, legal: Sequence[Action]) -> Offer | Non
         answers.sort(key=lambda a: (not a.gems, -rules.cards[a.card].guard.count("*") if a.card else 0))
     models = [deed.target, deed.actor] if deed else [legal[0].actor] * (state.step != Step.REINFORCE)
     beside = [named(MODEL, model) for model in models if model and state.model(model).area]
-    offer = Offer(
+    offer = CardOffer(
         options.title(rules, state),
         tuple(beside or ([named(AREA, deed.area)] if deed else [])),
-        options_of(rules, state, map(Plan, answers)),
-        surprises.why_deed(rules, state, deed) if deed and state.step != Step.KEEP else "",
+        options_of(rules, state, map(ClickPlan, answers)),
+        reasons.why_deed(rules, state, deed) if deed and state.step != Step.KEEP else "",
         closable=False,
     )
     if state.step == Step.STANCE:
@@ -103,7 +103,7 @@ def question(rules: Rules, state: State, legal: Sequence[Action]) -> Offer | Non
     if deed and state.step in (Step.KEEP, Step.CATCH):
         return offer._replace(item=deed.cards[0], note=about_card(rules, deed.cards[0]))
     if deed and state.step == Step.STRIKE:
-        return offer._replace(note=surprises.why_strike(rules, deed))
+        return offer._replace(note=reasons.why_strike(rules, deed))
     if state.step == Step.REINFORCE:
         return offer._replace(note="Click a lit area to bring a dead Pict back there.")
     return offer

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sim.games.conan import wording
 from sim.games.conan.rules import Action, Kind, Rules, State, Step
-from sim.games.conan.view.camera import PANEL_WIDTH
+from sim.games.conan.view.hud.camera import PANEL_WIDTH
 
 # From the window's top right corner, in half window heights.
 LEFT, RIGHT = 0.03 - PANEL_WIDTH, -0.03
@@ -35,7 +35,7 @@ _FOLDERS = {
 _ALWAYS_FOLDED = 6
 
 
-class Selection(NamedTuple):
+class Listing(NamedTuple):
     """Which of the actions the panel shows: whose, from which folder, and which page of them."""
 
     actor: str | None = None
@@ -48,7 +48,7 @@ class Chip(NamedTuple):
 
     box: tuple[float, float, float, float]  # left, right, bottom, top
     text: str
-    does: Action | Selection | None  # None for a caption
+    does: Action | Listing | None  # None for a caption
     cost: str = ""
     main: bool = False
 
@@ -58,7 +58,7 @@ def actors(state: State, legal: Sequence[Action]) -> list[str]:
     return list(dict.fromkeys(a.actor for a in legal if a.actor)) if state.step == Step.ACT else []
 
 
-def chips(rules: Rules, state: State, legal: Sequence[Action], selection: Selection) -> list[Chip]:
+def chips(rules: Rules, state: State, legal: Sequence[Action], selection: Listing) -> list[Chip]:
     """Lay out the tabs, the selected actions or the dice, and the main button."""
     tabs = actors(state, legal)
     last = next((action for kind in _LAST for action in legal if action.kind is kind), None)
@@ -80,11 +80,11 @@ def _box(left: float, right: float, top: float) -> tuple[float, float, float, fl
     return left, right, top - _ROW + _GAP, top
 
 
-def _tabs(rules: Rules, tabs: Sequence[str], selection: Selection) -> Iterator[Chip]:
+def _tabs(rules: Rules, tabs: Sequence[str], selection: Listing) -> Iterator[Chip]:
     for place, actor in enumerate(tabs):
         width = (RIGHT - LEFT + _GAP) / len(tabs)
         box = _box(LEFT + width * place, LEFT + width * (place + 1) - _GAP, TOP)
-        yield Chip(box, wording.name(rules, actor), Selection(actor), main=actor == selection.actor)
+        yield Chip(box, wording.name(rules, actor), Listing(actor), main=actor == selection.actor)
 
 
 def _dice(state: State, rerolls: Sequence[Action]) -> Iterator[Chip]:
@@ -105,18 +105,18 @@ def _cost(action: Action) -> str:
 
 class _Row(NamedTuple):
     text: str
-    does: Sequence[Action] | Selection
+    does: Sequence[Action] | Listing
 
     @property
     def lines(self) -> int:
         """The number of lines that it takes. A choice of costs goes on lines under the caption."""
-        if isinstance(self.does, Selection) or len(self.does) == 1:
+        if isinstance(self.does, Listing) or len(self.does) == 1:
             return 1
         return 2 + (len(self.does) - 1) // _COSTS_IN_A_LINE
 
 
 def _rows(
-    rules: Rules, state: State, shown: Sequence[Action], selection: Selection, top: float, lines: int
+    rules: Rules, state: State, shown: Sequence[Action], selection: Listing, top: float, lines: int
 ) -> Iterator[Chip]:
     by_label: dict[tuple[Kind, str], list[Action]] = {}
     for action in shown:
@@ -124,7 +124,7 @@ def _rows(
     rows = {key: _Row(key[1], actions) for key, actions in by_label.items()}
     if selection.folder:
         listed = [row for (kind, _), row in rows.items() if kind == selection.folder]
-        yield Chip(_box(LEFT, RIGHT, top), "‹ Back", Selection(selection.actor))
+        yield Chip(_box(LEFT, RIGHT, top), "‹ Back", Listing(selection.actor))
         top, lines = top - _ROW, lines - 1
     else:
         listed = _folded(rows, selection, lines) if state.step == Step.ACT else list(rows.values())
@@ -138,13 +138,13 @@ def _rows(
         yield Chip(_box(LEFT, RIGHT, TOP - _ROW * (_LINES - 1)), f"More ({page + 1} of {len(pages)}) ›", more)
 
 
-def _folded(rows: dict[tuple[Kind, str], _Row], selection: Selection, lines: int) -> list[_Row]:
+def _folded(rows: dict[tuple[Kind, str], _Row], selection: Listing, lines: int) -> list[_Row]:
     """Fold kinds until the rest fits, and return the rows with the folders last."""
     kinds, listed = list(_FOLDERS), []
     for count in range(_ALWAYS_FOLDED, len(kinds) + 1):
         folded = [kind for kind in kinds[:count] if any(key[0] == kind for key in rows)]
         listed = [row for (kind, _), row in rows.items() if kind not in folded]
-        listed += [_Row(_FOLDERS[kind], Selection(selection.actor, kind)) for kind in reversed(folded)]
+        listed += [_Row(_FOLDERS[kind], Listing(selection.actor, kind)) for kind in reversed(folded)]
         if sum(row.lines for row in listed) <= lines:
             break
     return listed
@@ -162,7 +162,7 @@ def _pages(rows: Sequence[_Row], lines: int) -> list[list[_Row]]:
 
 def _chips_of(row: _Row, top: float) -> Iterator[Chip]:
     whole = _box(LEFT, RIGHT, top)
-    if isinstance(row.does, Selection):
+    if isinstance(row.does, Listing):
         yield Chip(whole, row.text, row.does, "›")
     elif len(row.does) == 1:
         yield Chip(whole, row.text, row.does[0], _cost(row.does[0]) or " ")

@@ -1,4 +1,4 @@
-"""The keys of a Conan scenario: dice, heroes, cards, tiles and set-up. docs/conan-rules.md describes them."""
+"""The keys of a Conan scene: its board, scenario and table. docs/conan-rules.md describes them."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -6,9 +6,19 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from sim.engine.layout import Colour
+from sim.engine.layout import TABLE, Colour
 from sim.frozen import Frozen
-from sim.games.conan.schema.board import AreaNumber, Board
+from sim.scene.schema import Scene, check_materials
+
+MAX_AREAS = 99
+
+AreaNumber = Annotated[int, Field(ge=1, le=MAX_AREAS)]
+Areas = Annotated[tuple[AreaNumber, ...], Field(max_length=MAX_AREAS)]
+Coordinate = Annotated[float, Field(ge=-1000, le=1000)]
+Point = tuple[Coordinate, Coordinate]  # mm east and north of the board's middle
+Crossing = Literal["borders", "flaps", "boulders", "walls", "stone_walls"]
+
+CROSSINGS: tuple[Crossing, ...] = ("borders", "flaps", "boulders", "walls", "stone_walls")
 
 EVENT = "event"  # the River's one tile that has no models
 DRAGON_FIGURE = "marches-dragon"
@@ -33,6 +43,88 @@ TileSkill = Literal[
 ]
 Skill = Literal[TileSkill, "ambidextrous", "attack-from-beyond", "circular-strike"]
 SpellId = Literal["teleportation", "withering", "eel-skin", "sets-bite", "magical-dizziness"]
+
+CONAN_DRAGON = "conan-dragon"
+_CONAN_TABLE_MM = 1500
+
+
+class Area(Frozen):
+    """One area of the board: its outline, its neighbours, what it sees and where models stand in it."""
+
+    name: Annotated[str, Field(min_length=1, max_length=80)]
+    kind: Literal["yard", "outside", "wooden-hut", "stone-hut"] = "yard"
+    # Each neighbour is in one of these five lists, and lists this area in the same one.
+    borders: Areas = ()
+    flaps: Areas = ()
+    boulders: Areas = ()
+    walls: Areas = ()  # wooden: Wall Wrecker and Teleportation cross them
+    stone_walls: Areas = ()  # only Teleportation crosses them
+    sees: Areas = ()  # besides itself
+    dot_mm: Point
+    outline_mm: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)]
+    spots_mm: Annotated[tuple[Point, ...], Field(min_length=1, max_length=60)]  # one for each base that fits
+    cache_mm: Point  # where a chest stands and dropped cards lie
+    # Where the Dragon stands, and its heading in degrees; None if it can only pass through.
+    dragon_spot: tuple[Coordinate, Coordinate, float] | None = None
+    dragon_covers: tuple[Annotated[int, Field(ge=0)], ...] = ()  # the spots that it then takes, from 0
+
+    @property
+    def capacity(self) -> int:
+        """The number of ordinary bases that fit in the area."""
+        return len(self.spots_mm)
+
+    @property
+    def is_hut(self) -> bool:
+        """Whether the area is a hut, of wood or of stone."""
+        return self.kind.endswith("hut")
+
+    def holds(self, x: float, y: float) -> bool:
+        """Say whether a point, in mm, is inside the area's outline."""
+        edges = zip(self.outline_mm, (*self.outline_mm[1:], self.outline_mm[0]), strict=True)
+        crossed = sum(
+            (ay > y) != (by > y) and x < ax + (bx - ax) * (y - ay) / (by - ay) for (ax, ay), (bx, by) in edges
+        )
+        return crossed % 2 == 1
+
+    def neighbours(self) -> Iterator[tuple[int, Crossing]]:
+        """Yield each neighbour's number, and what must be crossed to reach it."""
+        for crossing in CROSSINGS:
+            for number in getattr(self, crossing):
+                yield number, crossing
+
+    @model_validator(mode="after")
+    def _dragon_fits(self) -> Self:
+        if (
+            bool(self.dragon_spot) != bool(self.dragon_covers)
+            or max((0, *self.dragon_covers)) >= self.capacity
+        ):
+            raise ValueError("dragon_spot needs dragon_covers, which numbers some of spots_mm from 0")
+        return self
+
+
+class Board(Frozen):
+    """The board's areas, by number."""
+
+    areas: Annotated[dict[AreaNumber, Area], Field(min_length=1)]
+
+    def area_at(self, x: float, y: float) -> int | None:
+        """Return the number of the area that holds a point, in mm, or None if none does."""
+        return next((number for number, area in self.areas.items() if area.holds(x, y)), None)
+
+    @model_validator(mode="after")
+    def _areas_agree(self) -> Self:
+        for number, area in self.areas.items():
+            joined = [other for other, _ in area.neighbours()]
+            if unknown := {*joined, *area.sees} - self.areas.keys():
+                raise ValueError(f"area {number} names area {min(unknown)}, which is not on the board")
+            if len({number, *joined}) <= len(joined):
+                raise ValueError(f"area {number} lists itself, or a neighbour twice")
+            for other, crossing in area.neighbours():
+                if number not in getattr(self.areas[other], crossing):
+                    raise ValueError(
+                        f"area {number} has {other} in {crossing}; add {number} to {other}'s too"
+                    )
+        return self
 
 
 def _dice(fewest: int, most: int) -> AfterValidator:
@@ -190,7 +282,7 @@ class Scenario(Frozen):
         return self
 
 
-class Setup(Frozen):
+class StartingAreas(Frozen):
     """The areas where things start. A tile has as many models as it has areas here."""
 
     heroes: dict[Id, AreaNumber]
@@ -219,7 +311,7 @@ class Sections(Frozen):
     equipment: Annotated[dict[Id, Equipment], Field(max_length=40)]
     spells: dict[SpellId, Spell]
     tiles: dict[Id, Tile]
-    setup: Setup
+    setup: StartingAreas
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
@@ -289,3 +381,30 @@ class Sections(Frozen):
         for number, taken in Counter(occupied + [lair] * (len(areas[lair].dragon_covers) - 1)).items():
             if taken > areas[number].capacity:
                 yield f"setup needs {taken} places in area {number}, which has {areas[number].capacity}"
+
+
+class ConanScene(Sections, Scene):
+    """A validated scene file whose game is Conan."""
+
+    game: Literal["conan"]
+    referee: bool = True  # false is free mode: no rule is enforced
+
+    def names_in_use(self) -> dict[str, set[str]]:
+        """Return the equipment and the spells that are held by anyone, or lie in a chest."""
+        heroes = self.heroes.values()
+        return {
+            "equipment": {*self.scenario.deck, *(card for hero in heroes for card in hero.equipment)},
+            "spells": {
+                *(spell for hero in heroes for spell in hero.spells),
+                *(spell for tile in self.tiles.values() for spell in tile.spells),
+            },
+        }
+
+    @model_validator(mode="after")
+    def _fits_the_table(self) -> Self:
+        check_materials(self, ("miniature", "die", "gem", "card", "tray", TABLE), CONAN_DRAGON)
+        if "overlord" in self.heroes:
+            raise ValueError("heroes.overlord has the other side's name; rename it")
+        if min(self.table.size_mm) < _CONAN_TABLE_MM:
+            raise ValueError(f"table.size_mm is too small for this game; give each side {_CONAN_TABLE_MM}")
+        return self

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from panda3d.core import CardMaker, NodePath, SamplerState, TransparencyAttrib
 from PIL import Image
 
-from sim.games.conan.view.camera import PANEL_WIDTH
+from sim.games.conan.view.hud.camera import PANEL_WIDTH
 from sim.view.render.lighting import texture_of
 from sim.view.ui.widgets import Layer
 from sim.view.window import Window

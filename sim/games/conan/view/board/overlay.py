@@ -11,13 +11,13 @@ from sim.files.locations import ASSETS
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Rules
 from sim.games.conan.rules.state import Wall
-from sim.games.conan.schema.scene import ConanScene
+from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.pieces import ITEM, named
-from sim.games.conan.view.camera import table_camera
+from sim.games.conan.view.hud.camera import table_camera
+from sim.games.conan.view.hud.side_panel import Status
+from sim.games.conan.view.input.things import enlargements
 from sim.games.conan.view.prints.artwork import BOARD
 from sim.games.conan.view.prints.decals import print_everything
-from sim.games.conan.view.status import Status
-from sim.games.conan.view.things import enlargements
 from sim.view.render import marks
 from sim.view.render.badges import Badges
 from sim.view.render.meshes import METRES

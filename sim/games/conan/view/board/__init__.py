@@ -1,0 +1,1 @@
+"""Draws what lies over the table: roofs, marks, lit areas and the commentary."""

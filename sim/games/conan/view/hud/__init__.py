@@ -1,0 +1,1 @@
+"""The flat parts of the window: the side panel, the choice card, the tooltip and the pages."""

@@ -1,0 +1,234 @@
+"""The tooltip: it says what the pointer is on, and shows it large if it is printed."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from sim.games.conan import wording
+from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.conan.table import pieces as kinds
+from sim.games.conan.table.floor_plan import OVERLORD
+from sim.games.conan.table.pieces import key_of
+from sim.games.conan.view.hud.card_layout import Box
+from sim.games.conan.view.hud.pixel_layer import PixelLayer
+from sim.games.conan.view.input.clicks import Chosen, Clicks
+from sim.games.conan.view.input.things import AREA, SPELL, TRACK, ZONE, kind_of, owner_of
+from sim.games.conan.view.prints import artwork, cards
+from sim.games.conan.wording import reasons
+from sim.games.conan.wording.reasons import why_action
+from sim.view.input.play_controls import PlayContext
+from sim.view.ui.widgets import GOLD, GOOD, INK, Label, panel
+
+_SIZE, _WIDTH, _PAD, _ASIDE = 0.034, 0.95, 0.025, 0.09
+
+_ZONES = {
+    "reserve": "Reserve\nGems that can be spent now.",
+    "fatigue": "Fatigue\nSpent gems. Some come back to the Reserve at the start of each turn.",
+    "wounds": "Lost gems\nEach wound takes a gem for good, and a hero with none left is dead.",
+    "recovery": "Recovery\nSo many of the Overlord's gems come back from Fatigue each turn.",
+}
+_POISON = (
+    "Poison\nEach token on the second Dragon tile takes a die from the Dragon's attack. "
+    "One wears off whenever the turn token reaches a token on the track."
+)
+_BOX = "\nGems spent on this lie here until the turn ends, and then go to Fatigue."
+_PRINTED_S, _LINGER_S = 0.2, 0.7
+
+_STILL_PIXELS = 4
+
+
+class Tip(NamedTuple):
+    """What a tooltip shows."""
+
+    text: str = ""  # its first line is the title
+    click: str = ""  # what a click would do
+    picture: Image.Image | None = None
+    height: float = 0  # of the picture, in half window heights
+
+
+class Tooltip:
+    """A titled note beside the pointer, kept within the table's part of the window."""
+
+    def __init__(self, context: PlayContext) -> None:
+        self._keys = context.keys
+        self._layer = PixelLayer(context.window, "tooltip")
+        self._layer.root.set_bin("gui-popup", 0)
+        self._tip: Tip | None = None
+        self._size = (0.0, 0.0)
+
+    def destroy(self) -> None:
+        """Remove the tooltip from the window."""
+        self._layer.destroy()
+
+    def show(self, tip: Tip | None, clear_of: Box | None = None) -> None:
+        """Show a tip, or nothing. With the pointer on the side panel, it goes to the foot of the table.
+
+        `clear_of` has the left, right, top and bottom of a card that it should not cover.
+        """
+        if tip is not self._tip:
+            self._tip = tip
+            self._layer.root.get_children().detach()
+            if tip:
+                self._draw(tip)
+        if tip:
+            (x, y), (right, low) = self._layer.place_of(self._keys.pixel().tolist()), self._layer.room
+            width, height = self._size
+            if x > right:
+                x, y = right - width - 0.02, low
+            elif y > 0.75 * low:  # on a sheet, whose neighbours should stay in sight
+                x, y = x - width / 2, min(y - _ASIDE, 0.78 * low) - height
+            elif y < 0.17 * low:  # on the River
+                x, y = x - width / 2, y + 1.5 * _ASIDE
+            else:
+                x = x + _ASIDE if x + _ASIDE + width < right else x - width - _ASIDE
+            x, y = max(min(x, right - width - 0.02), 0), max(min(y, low - height - 0.02), 0)
+            self._layer.move(self._layer.root, *self._beside(clear_of, x, y) if clear_of else (x, y))
+
+    def _beside(self, card: Box, x: float, y: float) -> tuple[float, float]:
+        """Return the nearest place to another at which the tooltip is off a card and in the window."""
+        (left, right, top, bottom), (width, height), room = card, self._size, self._layer.room
+        if x + width < left or x > right or y + height < top or y > bottom:
+            return x, y
+        places = [(left - width - _PAD, y), (right + _PAD, y), (x, top - height - _PAD), (x, bottom + _PAD)]
+        inside = [at for at in places if 0 <= at[0] <= room[0] - width and 0 <= at[1] <= room[1] - height]
+        return min(inside, key=lambda at: math.dist(at, (x, y)), default=(x, y))
+
+    def _draw(self, tip: Tip) -> None:
+        root = self._layer.root
+        back = root.attach_new_node("back")
+        left, y, wrap, width = _PAD, -_PAD, _WIDTH, 0.0
+        if tip.picture:
+            width = self._layer.picture(root, tip.picture, _PAD, -_PAD, tip.height)
+            if width > tip.height:
+                y, wrap = y - tip.height - _PAD / 2, width
+            else:
+                left, wrap = left + width + _PAD, 0.8 * _WIDTH
+        title, _, body = tip.text.partition("\n")
+        for text, colour in ((title, GOLD), (body, INK), (tip.click, GOOD)):
+            if text:
+                label = Label(root, text, (left, y - _SIZE), _SIZE, colour, bold=colour == GOLD, wrap=wrap)
+                y -= 1.17 * _SIZE * label.rows + 0.008
+                width = max(width, left - _PAD + label.width)
+        self._size = (width + 2 * _PAD, max(-y - 0.006, tip.height + _PAD) + _PAD)
+        panel(back, (0, self._size[0], -self._size[1], 0), "#120c0ff6")
+
+
+def delay_s(thing: str) -> float:
+    """Return how long the pointer must stay on a thing before it is explained in full.
+
+    It crosses models and areas on the way to every click, so those wait longest.
+    """
+    return _LINGER_S if kind_of(thing) in (kinds.MODEL, kinds.CHEST, AREA) else _PRINTED_S
+
+
+def explanation(rules: Rules, state: State, thing: str) -> str:
+    """Return a tooltip's text for a thing, with its title on the first line, or nothing."""
+    kind, key = kind_of(thing), key_of(thing)
+    if kind == kinds.CHEST:
+        needs = rules.scenario.chest_difficulty
+        return (
+            f"A chest\nIt holds a card. A hero in its area opens it with {needs} successes of Manipulation."
+        )
+    if kind in (kinds.MODEL, kinds.TILE, kinds.ITEM, SPELL, AREA):
+        return wording.explain(rules, state, rules.dragon if key == kinds.SECOND_DRAGON else key)
+    if kind == kinds.TOKEN and key != kinds.TURN:
+        return _POISON if key.startswith(kinds.POISON) else _ZONES[key]
+    if thing == TRACK or kind == kinds.TOKEN:
+        return f"The turn track\nThe heroes must kill the Dragon by round {rules.scenario.last_turn}."
+    if kind != ZONE:
+        return ""
+    name = key.partition(" ")[2]
+    if name in ("portrait", "items"):
+        return wording.explain(rules, state, owner_of(thing))
+    return _ZONES.get(name) or name.capitalize() + _BOX
+
+
+def click_hint(clicks: Clicks, focus: Chosen, thing: str) -> str:
+    """Return what a click on a thing would do, or nothing."""
+    rules, state, outcome = clicks.rules, clicks.state, clicks.click(focus, thing)
+    if plan := outcome.plan:
+        action = plan.action
+        costs = [f"{action.mp} MP"] * (action.kind == Kind.MOVE) + [f"{action.gems}◆"] * bool(action.gems)
+        cost = f", for {' and '.join(costs)}" * bool(costs)
+        why = reasons.why_action(rules, state, action)
+        return f"Click: {wording.label(rules, state, action)}{cost}. {why}".strip()
+    if outcome.offer and kind_of(thing) == kinds.ITEM and outcome.focus.using:
+        return "Click to use it, or drag it to a friend or an enemy."
+    if outcome.offer:
+        verbs = {SPELL: "cast it", kinds.CHEST: "open it", kinds.MODEL: "attack"}
+        enemy = kind_of(thing) != kinds.MODEL or rules.side(key_of(thing)) != state.side
+        return f"Click to {verbs.get(kind_of(thing), 'choose') if enemy else 'activate its tile'}."
+    chooses = outcome.focus.actor != focus.actor
+    return f"Click to play {wording.name(rules, outcome.focus.actor)}." * chooses
+
+
+def tip(rules: Rules, state: State, thing: str, click: str, in_full: bool) -> Tip | None:
+    """Return the tooltip for a thing. Until it is due in full, it has only the name and the click."""
+    text, kind, key = explanation(rules, state, thing), kind_of(thing), key_of(thing)
+    if not in_full:
+        brief = text.partition("\n")[0] if kind in (kinds.MODEL, kinds.CHEST) else ""
+        return Tip(brief, click) if brief or (click and kind == AREA) else None
+    scene = rules.scene
+    if kind == kinds.ITEM:
+        return Tip(text, click, cards.item(rules.cards[key]).image, 0.5)
+    if kind == SPELL:
+        return Tip(text, click, cards.spell(rules.spells[key]).image, 0.5)
+    if kind == kinds.TILE:
+        tile = kinds.dragon_tile(scene) if key == kinds.SECOND_DRAGON else key
+        return Tip(text, click, artwork.tile(scene, tile).image, 0.66)
+    if kind == ZONE and thing != TRACK:
+        owner = owner_of(thing)
+        return Tip(text, click, artwork.sheet_in_play(rules, state, owner), 0.7 if owner == OVERLORD else 0.9)
+    return Tip(text, click) if text or click else None
+
+
+class Explainer:
+    """Names a thing at once, and explains it in full when the pointer has stayed on it."""
+
+    def __init__(self, context: PlayContext) -> None:
+        self._tooltip = Tooltip(context)
+        self._keys, self._hushed_at = context.keys, context.keys.pixel()
+        self._about: Action | str | None = None
+        self._seconds = 0.0
+        self._asked: object = None
+        self._tip: Tip | None = None
+
+    def destroy(self) -> None:
+        """Remove the tooltip."""
+        self._tooltip.destroy()
+
+    def hide(self) -> None:
+        """Hide the tooltip."""
+        self._about = None
+        self._tooltip.show(None)
+
+    def hush(self) -> None:
+        """Explain nothing until the pointer moves, so that what follows a click can be seen."""
+        self._hushed_at = self._keys.pixel()
+
+    def explain(
+        self, clicks: Clicks, focus: Chosen, about: Action | str | None, seconds: float, card: Box | None
+    ) -> None:
+        """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
+        if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:
+            about = None
+        else:
+            self._hushed_at = np.full(2, math.inf)
+        self._seconds, self._about = (self._seconds + seconds if about == self._about else 0), about
+        in_full = isinstance(about, str) and self._seconds > delay_s(about)
+        if (asked := (clicks, focus, about, in_full)) != self._asked:
+            self._asked, self._tip = asked, _tip(clicks, focus, about, in_full)
+        self._tooltip.show(self._tip, card)
+
+
+def _tip(clicks: Clicks, focus: Chosen, about: Action | str | None, in_full: bool) -> Tip | None:
+    rules, state = clicks.rules, clicks.state
+    if isinstance(about, Action):
+        title = wording.label(rules, state, about) + f" ({about.gems}◆)" * bool(about.gems)
+        return Tip(f"{title}\n{wording.detail(rules, state, about)} {why_action(rules, state, about)}")
+    if about is None:
+        return None
+    click = click_hint(clicks, focus, about) if clicks.legal else ""
+    return tip(rules, state, about, click, in_full)

@@ -1,0 +1,1 @@
+"""Turns clicks on the table into actions. Needs no Panda3D."""
