@@ -8,7 +8,7 @@ from helpers import SAMPLES, rewritten, tabletop, tabletop_json
 
 from sim import open_recording
 from sim.errors import InputError
-from sim.games.dreaming_dragon.view.story import best_lift, turns_of
+from sim.games.dreaming_dragon.view.final_page import best_lift, turns_of
 from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue
 from sim.replay.library.index import index_path, load_index

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import run, started
 
-from sim.games.sandbox.view.controls import SandboxControls
+from sim.games.sandbox.view.definition import SandboxControls
 from sim.scene.load import load_scene
 from sim.view.render.orbit import Orbit
 from sim.view.render.overlay import view_of_all

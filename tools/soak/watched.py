@@ -16,7 +16,6 @@ from sim.net.invitation import LOOPBACK
 from sim.replay import storage
 from sim.session.match import Match
 from sim.view.app import App
-from sim.view.screens.menu import set_up_state
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.network import JoinPage
 from sim.view.screens.menu.screen import MenuScreen

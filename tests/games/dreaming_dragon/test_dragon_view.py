@@ -16,7 +16,7 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
 from sim.games.dreaming_dragon.rules import Attempt, Ending
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
-from sim.games.dreaming_dragon.view.egg_watch import EggWatch
+from sim.games.dreaming_dragon.view.eggs import EggWatch
 from sim.games.dreaming_dragon.view.eye import eye_mesh
 from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson

@@ -3,7 +3,7 @@
 from sim import open_recording
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import Attempt, Ending
-from sim.games.dreaming_dragon.view.story import Turn, best_lift, turns_of, worst_fall
+from sim.games.dreaming_dragon.view.final_page import Turn, best_lift, turns_of, worst_fall
 
 
 def turn(taken=0, eggs=0, lizards=0, near=0):

@@ -1,4 +1,4 @@
-"""Dreaming Dragon's controls: the pincher, the hints, the lesson and the dragon's noises."""
+"""Dreaming Dragon's controls: the pincher, advice and help, the hints, the lesson and the dragon's noises."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -6,34 +6,86 @@ from typing import ClassVar
 from sim.core.pointer import Aim, GripPhase
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Vector
+from sim.engine.layout import Layout
 from sim.games.dreaming_dragon.control.egg_placement import THE_REST
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.rules import State
+from sim.games.dreaming_dragon.rules import SET_DOWN_S, State
 from sim.games.dreaming_dragon.schema import DREAMING_DRAGON, EGG, LIZARD
-from sim.games.dreaming_dragon.view import pages
-from sim.games.dreaming_dragon.view.advice import SET_IT_DOWN, laying_advice, next_step, trouble
-from sim.games.dreaming_dragon.view.egg_marks import EggMarks
-from sim.games.dreaming_dragon.view.final_page import final_page
-from sim.games.dreaming_dragon.view.guide import Guide
+from sim.games.dreaming_dragon.view.eggs import EggMarks
+from sim.games.dreaming_dragon.view.final_page import final_page, turns_of
 from sim.games.dreaming_dragon.view.hints import Hints
+from sim.games.dreaming_dragon.view.lesson import Guide
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
-from sim.games.dreaming_dragon.view.story import turns_of
 from sim.live.process import ChildProcess
 from sim.live.protocol import Frame, HintRequest, PlayInput
-from sim.view.input.pincher_controls import PincherControls
+from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
-from sim.view.ui.pages import Buttons
+from sim.view.ui.pages import Buttons, Help
 from sim.view.ui.widgets import BAD, GOLD, Layer
+
+_RULES = (
+    "Take turns to lift a lizard off the dragon. Each is a point, and so is any that comes hooked to it.",
+    "Whatever falls ends your turn. Each fallen egg costs you a point; a fallen lizard goes to the box.",
+    f"Pull slowly, since a jerk flings the eggs. If one rides up, you have {SET_DOWN_S} seconds to lower it.",
+    "Letting go ends your turn too, and so does closing on nothing three times.",
+    "When the last lizard is off, the best score wins.",
+)
+HELP = Help(_RULES, (*PINCHER_KEYS, ("{hint}", "Hint: tint the lizards by risk")))
+
+SET_IT_DOWN = "Move down to lower it. Letting go on the pile costs only your turn."
+
+_WAIT = "{Keep holding…|Closing…}"
 
 _BETWEEN_SNORES_S = 6.5
 _SNORE_LOUDNESS = 0.14
 
 
+def trouble(layout: Layout, frame: Frame) -> str:
+    """Return why the pincher cannot grip where it is aimed, or nothing if it can."""
+    aim = frame.aim
+    if not (frame.phase is GripPhase.HOVERING and aim and aim.piece) or aim.clear:
+        return ""
+    if layout.by_name[aim.piece].kind == EGG:
+        return "That is an egg. Leave it be, or hold {brush} and brush it aside."
+    return "No room for the jaws. Try another spot, or hold {brush} to brush."
+
+
+def next_step(state: State, frame: Frame, gripping: bool) -> str:
+    """Return what to do next on a player's first turn, or that a bot is choosing."""
+    aim, phase, mover = frame.aim, frame.phase, state.seats[state.mover]
+    if state.over or not phase:
+        choosing = mover.bot and not (state.over or frame.under_way)
+        return f"{mover.name} is choosing a lizard…" if choosing else ""
+    if state.turns >= len(state.seats):
+        return ""
+    if phase is GripPhase.HOVERING and aim and aim.clear:
+        return "{Press and hold the left button|Click} to grip it."
+    if phase is GripPhase.HOVERING:
+        return "Point at a lizard with no egg on it."
+    if gripping:
+        return "{Keep holding, and drag|Move the mouse} up slowly until it hangs well clear."
+    return "Nothing in the jaws. {Release|Click}, and try again." if phase is GripPhase.HOLDING else _WAIT
+
+
+def laying_advice(frame: Frame, gripping: bool) -> str:
+    """Return what to do next while eggs are placed by hand."""
+    if frame.phase is GripPhase.HOVERING:
+        on_an_egg = frame.aim and frame.aim.piece
+        return "{Press and hold|Click} to pick it up." if on_an_egg else "Point at an egg on the table."
+    if frame.phase is GripPhase.HOLDING and gripping and not (frame.aim and frame.aim.clear):
+        return "Carry the egg inside the dotted line. It cannot stay outside."
+    if frame.phase is GripPhase.HOLDING and gripping:
+        return "Point at a hollow among the lizards, and {release|click} to set the egg down."
+    if frame.phase is GripPhase.HOLDING:
+        return "Nothing in the jaws. {Release|Click}, and try again."
+    return _WAIT if frame.phase in (GripPhase.DESCENDING, GripPhase.CLOSING) else ""
+
+
 class DragonControls(PincherControls):
     """Adds hints, advice, placing the eggs and the dragon's noises to the pincher's controls."""
 
-    help = pages.HELP
+    help = HELP
     waiting = "Building the pile…"
     event_colours: ClassVar = {**PincherControls.event_colours, "riding": BAD, "strayed": GOLD}
 

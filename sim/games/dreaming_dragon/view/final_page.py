@@ -1,18 +1,75 @@
-"""The page that tells a finished game."""
+"""The page that sums up a finished game: the scores by turn, the best lift and the worst fall."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
+from panda3d.core import NodePath
+
+from sim.core.records import Checkpoint
+from sim.engine.layout import Layout
 from sim.games.dreaming_dragon import wording
-from sim.games.dreaming_dragon.rules import State
-from sim.games.dreaming_dragon.view.score_chart import score_chart
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.rules import Attempt, State
+from sim.games.dreaming_dragon.schema import EGG, LIZARD
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
-from sim.games.dreaming_dragon.view.story import Turn, best_lift, worst_fall
 from sim.view.ui.pages import Buttons, result_page
-from sim.view.ui.widgets import BAD, FAINT, GOLD, GOOD, INK, Label, Layer
+from sim.view.ui.widgets import ALERT, BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, Rect, panel
 from sim.view.window import Window
 
 _EDGE = 0.88
+
+_HALF_LINE = 0.004
+_DOT = 0.012
+_SMALL = 0.03
+
+
+class Turn(NamedTuple):
+    """One finished turn, and the scores that it left."""
+
+    number: int  # counted from 1
+    move: int  # how many moves came before it
+    seat: int
+    attempt: Attempt
+    scores: tuple[int, ...]
+    eggs_near: int  # that lay within reach of the lizards that it took
+
+
+def turns_of(history: Sequence[Checkpoint], layout: Layout) -> list[Turn]:
+    """Return a game's turns, given the start of each of its moves. Placing an egg is no turn."""
+    turns, reach = [], layout.shapes[LIZARD].reach()
+    for (start, before), (_, after) in pairwise((each, state_of(each)) for each in history):
+        if after.last and after.turns > before.turns:
+            taken = [start.pieces[name][:3] for name in after.last.removed if name in start.pieces]
+            eggs = [start.pieces[name][:3] for name in layout.names(EGG) if name in start.pieces]
+            near = sum(any(math.dist(egg, lizard) < reach for lizard in taken) for egg in eggs)
+            scores = tuple(seat.score for seat in after.seats)
+            turns.append(Turn(after.turns, start.moves, before.mover, after.last, scores, near))
+    return turns
+
+
+def best_lift(turns: Sequence[Turn]) -> Turn | None:
+    """Return the turn that gained the most, or None if no turn gained anything.
+
+    Of equal gains, the one with the least falling wins, and then the one made among the most eggs.
+    """
+
+    def merit(turn: Turn) -> tuple[int, int, int]:
+        eggs, lizards = len(turn.attempt.fallen_eggs), len(turn.attempt.fallen_lizards)
+        return len(turn.attempt.removed) - eggs, -eggs - lizards, turn.eggs_near
+
+    return max((turn for turn in turns if merit(turn)[0] > 0), key=merit, default=None)
+
+
+def worst_fall(turns: Sequence[Turn]) -> Turn | None:
+    """Return the turn in which the most eggs fell, and then the most lizards, or None if nothing fell."""
+
+    def harm(turn: Turn) -> tuple[int, int]:
+        return len(turn.attempt.fallen_eggs), len(turn.attempt.fallen_lizards)
+
+    return max((turn for turn in turns if any(harm(turn))), key=harm, default=None)
 
 
 def final_page(
@@ -54,3 +111,52 @@ def _moment(
     line = Label(page, f"Turn {turn.number}: {told}", (0.29 - _EDGE, 0), 0.038, wrap=1.2)
     line.node.set_z(y - 0.015 + 0.022 * (line.rows - 1))
     layer.button(page, "Watch", (_EDGE - 0.12, y), 0.24, partial(replay, turn.move))
+
+
+def score_chart(page: NodePath, box: Rect, turns: Sequence[Turn]) -> None:
+    """Draw a stepped line for each seat, with a red dot on each turn in which it dropped an egg."""
+    left, right, bottom, top = box
+    highest, seats = max(1, *(max(turn.scores) for turn in turns)), len(turns[0].scores)
+
+    def x_of(turn: float) -> float:
+        return left + (right - left) * turn / (len(turns) + 0.5)
+
+    def y_of(score: int, seat: float = (seats - 1) / 2) -> float:
+        # Equal scores run side by side.
+        return bottom + (top - bottom) * score / highest + ((seats - 1) / 2 - seat) * 2.2 * _HALF_LINE
+
+    for score in _round_numbers(highest, 4):
+        panel(page, (left, right, y_of(score) - 0.0015, y_of(score) + 0.0015), BUTTON)
+        Label(page, str(score), (left - 0.02, y_of(score) - 0.01), _SMALL, FAINT, align="right")
+    for number in _round_numbers(len(turns), 10)[1:]:
+        Label(page, str(number), (x_of(number), bottom - 0.055), _SMALL, FAINT, align="centre")
+    Label(page, "Turn", (left - 0.02, bottom - 0.055), _SMALL, FAINT, align="right")
+    for seat in range(seats):
+        scores = [0, *(turn.scores[seat] for turn in turns)]
+        corners = [(x_of(0), y_of(0, seat))]
+        for number, (before, after) in enumerate(pairwise(scores), 1):
+            corners += [(x_of(number), y_of(score, seat)) for score in (before, after) if before != after]
+        for (x0, y0), (x1, y1) in pairwise([*corners, (right, corners[-1][1])]):
+            _patch(page, (x0, x1, min(y0, y1), max(y0, y1)), _HALF_LINE, SEAT_COLOURS[seat])
+    for turn in turns:
+        if turn.attempt.fallen_eggs:
+            _dot(page, x_of(turn.number), y_of(turn.scores[turn.seat], turn.seat))
+    Label(page, "Score by turn", (left, top + 0.035), _SMALL, FAINT)
+    key = Label(page, "An egg fell", (right, top + 0.035), _SMALL, FAINT, align="right")
+    _dot(page, right - key.width - 0.03, top + 0.045)
+
+
+def _round_numbers(largest: int, most: int) -> range:
+    """Return evenly spaced round numbers from 0 up to the largest, in no more than so many steps."""
+    step = next((step for step in (1, 2, 5, 10, 20) if largest <= step * most), math.ceil(largest / most))
+    return range(0, largest + 1, step)
+
+
+def _dot(page: NodePath, x: float, y: float) -> None:
+    _patch(page, (x, x, y, y), _DOT + _HALF_LINE, DARK)
+    _patch(page, (x, x, y, y), _DOT, ALERT)
+
+
+def _patch(page: NodePath, box: Rect, margin: float, colour: str) -> None:
+    left, right, bottom, top = box
+    panel(page, (left - margin, right + margin, bottom - margin, top + margin), colour, margin)

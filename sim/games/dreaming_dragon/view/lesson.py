@@ -1,20 +1,70 @@
-"""The guided first turns: what to say next, from what the player has done. Needs no Panda3D."""
+"""The guided first turns: judges the player's pulls, chooses what to say next, and shows it on a card."""
 
+import math
+from collections import deque
 from typing import NamedTuple
 
+from panda3d.core import NodePath
+
+from sim.core.definition import Hint
 from sim.core.pointer import GripPhase
-from sim.core.records import Player
-from sim.engine.layout import Layout
+from sim.core.records import Checkpoint, Player
+from sim.engine.geometry import Vector
+from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
+from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import Attempt
-from sim.games.dreaming_dragon.view.pull import Pull
-from sim.live.protocol import Frame
+from sim.games.dreaming_dragon.schema import DREAMING_DRAGON
+from sim.live.protocol import Frame, HintRequest
+from sim.live.transport import Transport
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
+from sim.view.input.pincher_controls import SIDE_GRIP_DEG, pincher_pose
+from sim.view.input.play_controls import PlayContext
+from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
+from sim.view.ui.parts import step_bar
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel, rgba
+
+JERK_MM_S = 160.0  # three times the pace of a careful lift
+
+_SPAN_TICKS = ticks(0.2)  # a mouse moves in steps, so speed is judged over this long
+_PULL_MM = 40.0  # farther out, the lizard has left the pile, and speed does no harm there
 
 STEPS = 6
 _LOOKING_S = 12.0  # the first step can simply be waited out
 _LOOKED_DEG = 20.0
+
+_WIDTH, _MARGIN = 0.86, 0.045
+_CAPTION_WIDTH = 0.78  # which clears the card in a window of 4:3
+_HALO_MM = 15.0
+_GAUGE_WIDTH = 0.6
+_GAUGE_MARK = 0.65  # of its width, where a pull becomes a jerk
+
+
+class Pull:
+    """One grip's speed and tilt, from the frames in which it holds a lizard."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.speed_mm_s = 0.0
+        self.jerked = False
+        self.from_the_side = False
+        self._layout = layout
+        self._start: Vector | None = None
+        self._lately: deque[tuple[int, Vector]] = deque()
+
+    def watch(self, frame: Frame) -> None:
+        """Take in a frame in which the lizard is gripped."""
+        now = pincher_pose(self._layout, frame.poses)
+        if now is None or (self._lately and self._lately[-1][0] == frame.tick):
+            return
+        if self._start is None:
+            self._start, self.from_the_side = now.tip, now.lean_deg >= SIDE_GRIP_DEG
+        self._lately.append((frame.tick, now.tip))
+        while len(self._lately) > 1 and frame.tick - self._lately[1][0] >= _SPAN_TICKS:
+            self._lately.popleft()
+        tick, was = self._lately[0]
+        self.speed_mm_s = math.dist(was, now.tip) * TICKS_PER_SECOND / max(frame.tick - tick, _SPAN_TICKS)
+        self.jerked |= self.speed_mm_s > JERK_MM_S and math.dist(was, self._start) < _PULL_MM
 
 
 class LessonCard(NamedTuple):
@@ -139,3 +189,109 @@ def _fault(attempt: Attempt, pull: Pull) -> str:
     if not attempt.removed:
         return "The turn ends if the lizard slips or you let go. Its body gives the best grip."
     return "That was a jerk, which on a full pile flings eggs. Take one slowly." * pull.jerked
+
+
+class Guide:
+    """The lesson's card and its ring round a safe lizard. It is `dismissed` when the player closes it."""
+
+    def __init__(self, context: PlayContext) -> None:
+        self.dismissed = False
+        self._context = context
+        self._lesson = Lesson(context.table_view.renderer.layout)
+        self._layer = Layer(context.window)
+        self._halo = Halo(context.table_view.renderer, "#ffffff")
+        self._shown: LessonCard | None = None
+        self._hint_worker: Transport | None = None
+        self._lizard: str | None = None
+        self._gauge: NodePath | None = None
+        self._turns = 0
+        context.table_view.narrow_caption(_CAPTION_WIDTH)
+
+    def destroy(self) -> None:
+        """Remove the card and the ring, and stop the hint worker."""
+        self._layer.destroy()
+        self._halo.show(None)
+        self._context.table_view.narrow_caption(None)
+        self._stop_hint_worker()
+
+    def begin(self, checkpoint: Checkpoint) -> None:
+        """Tell the lesson how the last attempt went, and start looking for a safe lizard."""
+        played, self._turns = checkpoint.turns > self._turns, checkpoint.turns  # and not undone
+        self._lesson.judge(state_of(checkpoint).last if played else None)
+        self._stop_hint_worker()
+        self._lizard = None
+        if not self._lesson.done:
+            self._hint_worker = Transport(
+                HintRequest(
+                    DREAMING_DRAGON,
+                    self._context.table_view.renderer.layout,
+                    self._context.match.seed,
+                    checkpoint,
+                )
+            )
+
+    def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
+        """Show the card for what the player is doing, and the ring once a safe lizard is known."""
+        self._take_hints()
+        card = self._lesson.card(frame, gripping, orbit, seconds)
+        ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None
+        rows = self._context.table_view.renderer.layout.rows
+        self._halo.show(frame.poses[rows[ringed], :3] if ringed else None, _HALO_MM)
+        card = card._replace(text=self._context.window.settings.spell(card.text))
+        if card != self._shown:
+            self._shown = card
+            self._draw(card)
+        if self._gauge:
+            pull = self._lesson.pull
+            self._gauge.set_sx(min(max(_GAUGE_MARK * pull.speed_mm_s / JERK_MM_S, 0.01), 1))
+            self._gauge.set_color(rgba(BAD if pull.jerked else GOOD))
+
+    def _take_hints(self) -> None:
+        """Keep the first safe lizard. If the worker finishes or crashes first, none is ringed."""
+        for message in self._hint_worker.received() if self._hint_worker else ():
+            if isinstance(message, Hint):
+                if message.lost or not message.gained:
+                    continue
+                self._lizard = message.piece
+            self._stop_hint_worker()
+            return
+
+    def _stop_hint_worker(self) -> None:
+        if self._hint_worker:
+            self._hint_worker.close()
+            self._hint_worker = None
+
+    def _draw(self, card: LessonCard) -> None:
+        self._layer.destroy()
+        layer = self._layer = Layer(self._context.window)
+        layer.root.set_bin("background", 0)  # under any page that is open
+        page = layer.anchor(1, 1).attach_new_node("card")
+        page.set_pos(-_WIDTH - 0.03, 0, -0.03)
+        back, inner = page.attach_new_node("back"), _WIDTH - 2 * _MARGIN
+        step_bar(page, (_MARGIN, _WIDTH - _MARGIN, -0.055, -0.04), card.step, STEPS)
+        Label(page, card.title, (_MARGIN, -0.14), 0.058, GOLD, bold=True, fit=inner)
+        y = -0.25 - 0.051 * Label(page, card.text, (_MARGIN, -0.22), 0.044, wrap=inner).rows
+        self._gauge = _draw_gauge(page, y + 0.02) if card.gauge else None
+        y -= 0.08 * card.gauge
+        if card.step > STEPS:
+            layer.button(page, "To the menu", (0.235, y), 0.38, self._context.leave, main=True)
+            layer.button(page, "Keep going", (0.635, y), 0.36, self._dismiss)
+        else:
+            Label(page, f"Step {card.step} of {STEPS}", (_MARGIN, y - 0.013), 0.036, FAINT)
+            layer.button(page, "Skip", (0.705, y), 0.22, self._context.leave)
+        panel(back, (0, _WIDTH, y - 0.08, 0), DARK, 0.03)
+
+    def _dismiss(self) -> None:
+        self.dismissed = True
+
+
+def _draw_gauge(page: NodePath, y: float) -> NodePath:
+    """Draw a gauge of the pull's speed, and return its bar, to be scaled along X."""
+    Label(page, "Speed", (_MARGIN, y - 0.013), 0.036, FAINT)
+    gauge = page.attach_new_node("gauge")
+    gauge.set_pos(_WIDTH - _MARGIN - _GAUGE_WIDTH, 0, y)
+    panel(gauge, (0, _GAUGE_WIDTH, -0.016, 0.016), BUTTON, 0.004)
+    bar = panel(gauge, (0, _GAUGE_WIDTH, -0.016, 0.016), GOOD, 0.004)
+    mark = _GAUGE_MARK * _GAUGE_WIDTH
+    panel(gauge, (mark - 0.003, mark + 0.003, -0.028, 0.028), INK)
+    return bar

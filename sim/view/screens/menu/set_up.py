@@ -18,7 +18,7 @@ from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
 from sim.scene.load import look_up, value_of
 from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import HALF_HEIGHT, SHEET, Menu, Page
-from sim.view.screens.menu.set_up_state import PERSON, SetUpState, caption_of
+from sim.view.screens.menu.state import PERSON, SetUpState, caption_of
 from sim.view.ui import pages
 from sim.view.ui.parts import CARD, PICTURE_ASPECT, choice, picture
 from sim.view.ui.widgets import BAD, FAINT, GOLD, Label, Layer, panel

@@ -3,9 +3,10 @@
 import math
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,11 +39,9 @@ from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.table_view import AT_ONCE, TableView
-from sim.view.screens.play import buttons
-from sim.view.screens.play.buttons import ButtonActions, PlayButtons
 from sim.view.screens.play.shared_table import SharedTable
 from sim.view.screens.play.slow_motion import SlowMotion
-from sim.view.screens.play.table import Table
+from sim.view.screens.play.table import LocalTable
 from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
@@ -50,9 +49,43 @@ from sim.view.ui import pages
 from sim.view.ui.settings_page import SettingsPages
 from sim.view.ui.widgets import GOLD, INK, Layer, Pill
 
+_BUTTONS_HEIGHT = 0.22
+
 _MOST_SETUP_FRAMES = 3600  # that wait to be shown, so that no host can fill a guest's memory with them
 _MESSAGE_S = 5.0
 _FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
+
+
+class ButtonActions(NamedTuple):
+    """What the buttons do."""
+
+    menu: Callable[[], object]
+    help: Callable[[], object]
+    undo: Callable[[], object]
+    replay: Callable[[int], object]  # is given -1 for an earlier move, and 1 for a later one
+    save_video: Callable[[], object]
+
+
+class PlayButtons:
+    """Menu, Help, Replay and Undo, and the buttons that come and go with the slow motion."""
+
+    def __init__(self, hud: Layer, actions: ButtonActions) -> None:
+        left, right, earlier = hud.anchor(-1, -1), hud.anchor(1, -1), partial(actions.replay, -1)
+        self._steps = hud.anchor(0, -1).attach_new_node("slow motion")
+        self._saving = left.attach_new_node("save")
+        hud.button(left, "Menu", (0.14, 0.075), 0.22, actions.menu)
+        hud.button(left, "Help", (0.38, 0.075), 0.22, actions.help)
+        self._save_caption = hud.button(self._saving, "", (0.26, 0.175), 0.46, actions.save_video)
+        hud.button(right, "Replay", (-0.38, 0.075), 0.22, earlier)
+        hud.button(right, "Undo", (-0.14, 0.075), 0.22, actions.undo)
+        hud.button(self._steps, "‹ Earlier", (-0.15, 0.185), 0.28, earlier)
+        hud.button(self._steps, "Later ›", (0.15, 0.185), 0.28, partial(actions.replay, 1))
+
+    def show(self, in_slow_motion: bool, can_save: bool) -> None:
+        """Show the buttons that apply."""
+        self._steps.show() if in_slow_motion else self._steps.hide()
+        self._saving.show() if can_save else self._saving.hide()
+        self._save_caption.say(f"Video of {'this' if in_slow_motion else 'last'} move")
 
 
 class _UnusableError(InputError):
@@ -112,7 +145,7 @@ class PlayScreen:
             lambda: bool(self._started and self._started.yours),
         )
         self._table = (
-            SharedTable(app, context, link) if isinstance(link, Hosting | Guest) else Table(app, match)
+            SharedTable(app, context, link) if isinstance(link, Hosting | Guest) else LocalTable(app, match)
         )
         view = registry.view(match.scene.game)
         self._controls, self._voices = view.controls(match.scene)(context), view.voices
@@ -120,7 +153,7 @@ class PlayScreen:
         actions = ButtonActions(self._escape, self._help, self._undo, self._replay, self._save_video)
         self._buttons = PlayButtons(self._hud, actions)
         self._bind_keys()
-        keep_card_above(window, buttons.HEIGHT)
+        keep_card_above(window, _BUTTONS_HEIGHT)
 
     def destroy(self) -> None:
         """Remove the screen, and wait for the simulation to close its recording."""
@@ -250,7 +283,7 @@ class PlayScreen:
         if self._page:
             self._page.destroy()
         self._page = page
-        keep_card_above(self._app.window, 0 if page else buttons.HEIGHT)
+        keep_card_above(self._app.window, 0 if page else _BUTTONS_HEIGHT)
 
     def _skip(self) -> None:
         self._lapse.skipped = True

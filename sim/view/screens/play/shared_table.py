@@ -1,32 +1,99 @@
-"""Shows the company at a shared table, and asks and answers its questions."""
+"""Shows who is at a shared table, and asks and answers their requests."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import pyperclip
 
-from sim.live.protocol import Answer, Company, Frame, GiveToBot, MoveStarted, Pause
+from sim.live.protocol import Answer, Company, Frame, GiveToBot, MoveStarted, Pause, Person, Question
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.net.invitation import ONLY_THIS_COMPUTER, OPEN_TO_THE_NETWORK
+from sim.spelling import shortened
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import Ring
-from sim.view.screens.play import shared_wording as wording
-from sim.view.screens.play.people_page import HostControls, people_page
-from sim.view.screens.play.table import Table
+from sim.view.screens.play.table import LocalTable
 from sim.view.screens.screen import AppContext
 from sim.view.ui import pages
 from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import BAD, DARK, GOLD, INK, Label, Layer, panel
+from sim.view.ui.widgets import BAD, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel
+from sim.view.window import Window
+
+_EDGE, _ROW = 0.95, 0.1
+_MOST_ROWS = 4
+_STATUS = {
+    "playing": ("Here", GOOD),
+    "bot": ("A bot", FAINT),
+    "awaited": ("Waiting for a guest…", GOLD),
+    "away": ("Away; the seat is kept", BAD),
+    "replaced": ("Away; a bot is playing", FAINT),
+}
 
 NO_CLIPBOARD = "The clipboard cannot be reached: install xclip or wl-clipboard."
 
 _BANNER_Y = 0.36  # above the foot of the window, clear of its buttons and advice
 _HAND_MM = 30.0
 
+_REQUESTS = {"undo": "to take back a move", "pause": "to pause"}
 
-class SharedTable(Table):
+
+class HostControls(NamedTuple):
+    """What only the host sees and may do."""
+
+    invitation: str
+    note: str  # on who can reach it, or on how copying went
+    copy: Callable[[], object]
+    give_to_a_bot: Callable[[int], object]
+
+
+def people_page(
+    window: Window, title: str, company: Company, host: HostControls | None, choices: Buttons
+) -> Layer:
+    """Draw a row for each player, a line for the watchers, and a button for each choice."""
+    layer = Layer(window)
+    layer.shade()
+    sheet = layer.anchor().attach_new_node("sheet")
+    behind, y = sheet.attach_new_node("behind"), -0.13
+    Label(sheet, title, (-_EDGE, y), 0.07, GOLD, bold=True, fit=2 * _EDGE)
+    if host:
+        Label(sheet, "Send this invitation to each guest.", (-_EDGE, y - 0.09), 0.04, FAINT)
+        y -= 0.18
+        panel(sheet, (-_EDGE, _EDGE - 0.33, y - 0.043, y + 0.043), "#000000")
+        Label(sheet, host.invitation, (0.03 - _EDGE, y - 0.016), 0.046, fit=2 * _EDGE - 0.39)
+        layer.button(sheet, "Copy", (_EDGE - 0.15, y), 0.3, host.copy, main=not company.started)
+        y -= 0.06 + 0.045 * Label(sheet, host.note, (-_EDGE, y - 0.105), 0.036, FAINT, wrap=2 * _EDGE).rows
+    y -= 0.03
+    for person in [each for each in company.people if each.status != "watching"][:_MOST_ROWS]:
+        y -= _ROW
+        words, colour = _STATUS[person.status]
+        Label(sheet, _name_of(person), (-_EDGE, y - 0.016), 0.048, INK, bold=person.is_you, fit=0.7)
+        Label(sheet, words, (-0.2, y - 0.014), 0.042, colour, fit=0.62)
+        if host and person.seat is not None and person.status in ("awaited", "away"):
+            layer.button(
+                sheet, "Give to a bot", (_EDGE - 0.24, y), 0.48, partial(host.give_to_a_bot, person.seat)
+            )
+    if watchers := [_name_of(each) for each in company.people if each.status == "watching"]:
+        y -= _ROW
+        line = f"{len(watchers)} watching: {', '.join(watchers)}"
+        Label(sheet, shortened(line, 110), (-_EDGE, y - 0.014), 0.038, FAINT, fit=2 * _EDGE)
+    y -= 0.15
+    for column, (text, act) in enumerate(choices):
+        layer.button(sheet, text, (0.22 - _EDGE + 0.48 * column, y), 0.44, act, main=company.started)
+    panel(behind, (-_EDGE - 0.07, _EDGE + 0.07, y - 0.1, 0), DARK, 0.04)
+    sheet.set_z((0.1 - y) / 2)
+    layer.focus.start()
+    return layer
+
+
+def _name_of(person: Person) -> str:
+    name = person.name or f"Seat {(person.seat or 0) + 1}"
+    return f"{name} (you)" if person.is_you else name
+
+
+class SharedTable(LocalTable):
     """The page of people, which is the lobby until the game starts, and a banner for what holds it up."""
 
     def __init__(self, app: AppContext, context: PlayContext, link: Hosting | Guest) -> None:
@@ -75,12 +142,12 @@ class SharedTable(Table):
 
     def waiting_for(self, mover: int | None) -> str:
         """Return whom the game waits for, if that is someone at another window."""
-        return wording.waiting_for(self._company, mover)
+        return _waiting_for(self._company, mover)
 
     def hear(self, company: Company) -> None:
         """Take in who is here now."""
         before, self._company = self._company, company
-        if company.started and before.started and (news := wording.news(before, company)):
+        if company.started and before.started and (news := _news(before, company)):
             self._context.say(news, GOLD)
         if not company.started or (self._page_is_open and before.started and company.people != before.people):
             self._show_people()
@@ -155,7 +222,7 @@ class SharedTable(Table):
         if self._is_cut_off:
             text, colour = "The host cannot be reached. Trying again…", BAD
         elif question:
-            text, colour = wording.asking(question), INK
+            text, colour = _asking(question), INK
             answers = (("Agree", True), ("Refuse", False)) * question.yours_to_answer
             buttons = [(word, partial(send, Answer(question.number, agrees))) for word, agrees in answers]
         elif self._is_replaced:
@@ -173,3 +240,37 @@ class SharedTable(Table):
             for column, (word, act) in enumerate(buttons):
                 x = 0.4 * (column - (len(buttons) - 1) / 2)
                 layer.button(foot, word, (x, _BANNER_Y - 0.09), 0.36, act, main=column == 0)
+
+
+def _asking(question: Question) -> str:
+    """Return an open request as a sentence."""
+    asked = f"{question.asker} asks {_REQUESTS[question.request]}."
+    return asked if question.yours_to_answer else f"{asked} Waiting for answers…"
+
+
+def _waiting_for(company: Company, mover: int | None) -> str:
+    """Return whom the game waits for, if that is someone at another window."""
+    if company.hand and not any(each.is_you and each.name == company.hand for each in company.people):
+        return f"{company.hand} is moving a piece."
+    for person in company.people:
+        if person.seat == mover and mover is not None and not person.is_you:
+            if person.status == "away":
+                return f"{person.name} is away. The game waits for them."
+            return f"{person.name} is to move." if person.status == "playing" else ""
+    return ""
+
+
+def _news(before: Company, after: Company) -> str:
+    """Return who has come or gone between two reports."""
+    was, now = (
+        {each.name: each.status for each in company.people if each.name} for company in (before, after)
+    )
+    lines = [f"{name} has left." for name in was if name not in now]
+    for name, status in now.items():
+        if status != was.get(name):
+            came = "is back" if name in was else "has joined"
+            told = {"playing": came, "watching": "is watching", "away": "has lost the connection"}
+            lines.append(
+                f"A bot plays for {name}." if status == "replaced" else f"{name} {told.get(status, 'plays')}."
+            )
+    return " ".join(lines[:3])

@@ -12,7 +12,7 @@ from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import Layer
 
 
-class Table:
+class LocalTable:
     """A game whose players are all at this window. `SharedTable` extends it."""
 
     def __init__(self, app: AppContext, match: Match) -> None:
