@@ -10,8 +10,7 @@ if TYPE_CHECKING:
     from sim.api.scenes import load_scene
     from sim.api.table import Table
     from sim.api.values import Contact, Grip, Pincher, Pose, Pull
-    from sim.core.actions import Action
-    from sim.core.records import GameEvent
+    from sim.core.records import Action, GameEvent
     from sim.replay.recording import Poses, Recording, open_recording
     from sim.scene.schema import Scene
 
@@ -48,8 +47,7 @@ _HOMES = {
     "api.scenes": ("load_scene",),
     "api.table": ("Table",),
     "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull"),
-    "core.actions": ("Action",),
-    "core.records": ("GameEvent",),
+    "core.records": ("Action", "GameEvent"),
     "replay.recording": ("Poses", "Recording", "open_recording"),
     "scene.schema": ("Scene",),
 }

@@ -1,6 +1,6 @@
 """The list of games. No other shared module names one, and each is imported only when it is needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -78,8 +78,8 @@ def featured_scenes() -> list[str]:
     return [name for each in FEATURED for name in (each.scene, *(level.scene for level in each.difficulties))]
 
 
-def commands() -> Iterator[Callable[..., None]]:
-    """Yield the subcommands that games add to the command line."""
+def gathered(module: str, name: str) -> Iterator[Any]:
+    """Yield the items of a list that any game may declare, such as `COMMANDS` in its module `cli`."""
     for package in GAMES.values():
-        if find_spec(f"{package}.cli"):
-            yield from import_module(f"{package}.cli").COMMANDS
+        if find_spec(f"{package}.{module}"):
+            yield from getattr(import_module(f"{package}.{module}"), name, ())

@@ -8,14 +8,14 @@ from mcap.reader import make_reader
 from mcap.writer import Writer
 
 from sim.core.definition import lay_out, start_game
-from sim.core.pincher.grips import grips_on
 from sim.core.players import seat_players
 from sim.engine.geometry import from_degrees, pose
 from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.sandbox.schema import SandboxScene
+from sim.pincher.grips import grips_on
 from sim.scene.load import load_scene
 from tools.private_home import private_home
 

@@ -19,8 +19,7 @@ def test_no_shared_module_but_the_registry_names_a_game():
     found = {
         path.relative_to(PACKAGE).as_posix()
         for path in PACKAGE.rglob("*.py")
-        if path.relative_to(PACKAGE).parts[0] not in ("games", "envs")  # an environment is of one game
-        and naming.search(path.read_text(encoding="utf-8"))
+        if path.relative_to(PACKAGE).parts[0] != "games" and naming.search(path.read_text(encoding="utf-8"))
     }
     assert found == {"registry.py"}
 

@@ -14,12 +14,12 @@ import psutil
 from PIL import Image, ImageColor, ImageGrab
 
 from sim.core.game import Game
-from sim.core.pincher.grips import grips_on
 from sim.core.records import Checkpoint
 from sim.errors import RecordingError
-from sim.games.dreaming_dragon.bots.risk import risks
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.bots import risks
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.dreaming_dragon.view.camera import dragon_view
+from sim.pincher.grips import grips_on
 from sim.replay.recording import Recording, open_recording
 from sim.view.ui.widgets import BUTTON
 from sim.view.window import TITLE

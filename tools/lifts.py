@@ -12,10 +12,10 @@ from sim.engine.layout import ticks
 from sim.engine.limbs import beads_of
 from sim.engine.world import World
 from sim.games.dreaming_dragon import rules
-from sim.games.dreaming_dragon.bots.bot import BOTS, Bot
+from sim.games.dreaming_dragon.bots import BOTS, Bot
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile.geometry import Back
+from sim.games.dreaming_dragon.pile import Back
 from sim.games.dreaming_dragon.schema import BACK, LIZARD
 from sim.replay.format import Cause
 from sim.scene.load import load_scene
@@ -38,7 +38,8 @@ def lift_straight_up(game: Game, checkpoint: Checkpoint, speed_mm_s: float) -> r
 
 def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
     """Say whether the careful bot's first grip takes a lizard lying, either way up, on the bare back."""
-    layout = lay_out(load_scene(overrides=["lizards.count=1", "eggs.count=0"]))
+    scene = load_scene(overrides=["lizards.count=1", "eggs.count=0"])
+    layout = lay_out(scene)
     back, rng = Back.of(layout.shapes[BACK]), np.random.default_rng(seed)
     rotation = from_degrees(rng.choice([0, 180]), 0, rng.uniform(0, 360))
     bearing = rng.uniform(0, math.tau)
@@ -51,7 +52,7 @@ def lift_lone_lizard(seed: int, *, against_the_rim: bool) -> bool:
         for _ in range(ticks(2)):
             world.tick()
         start = Checkpoint(pieces=world.snapshot(), state=state.model_dump())
-    with Session(DreamingDragon(layout, seed), [start], None, 0, Cause.SET_UP) as session:
+    with Session(scene, seed, DreamingDragon(layout, seed), [start], None, 0, Cause.SET_UP) as session:
         events = play_move(session)
         taken = state_of(session.checkpoint).seats[0].lizards
     return bool(taken) and all(event.kind != "missed" for event in events)

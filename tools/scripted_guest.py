@@ -11,15 +11,15 @@ import numpy as np
 
 from sim.core.definition import start_game
 from sim.core.inputs import Choice
-from sim.core.pointer import GripPhase, Pointer
 from sim.core.records import Event
 from sim.engine.geometry import vector
 from sim.games.conan.game import legal_actions
-from sim.games.dreaming_dragon.bots.risk import safest_grips
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.bots import safest_grips
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.live.protocol import Company, Dragged, Failed, Frame, HostMessage, MoveStarted, PlayInput
 from sim.net.guest import Guest
 from sim.net.invitation import Invitation
+from sim.pincher.pointer import GripPhase, Pointer
 
 _FRAME_S = 1 / 60
 _LIFT_MM_S = 60.0

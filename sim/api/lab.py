@@ -14,7 +14,7 @@ from pydantic import Field
 from sim.api.checking import Seed, checked
 from sim.api.own_games import lineup_of
 from sim.api.scenes import SceneSource, load_scene, plain
-from sim.api.seats import Players
+from sim.api.table import Players
 from sim.lab.autoplay import autoplay as run_autoplay
 from sim.lab.requests import DEFAULT_BEARINGS
 from sim.lab.results import LabResult

@@ -10,15 +10,13 @@ from typing import Any
 from loky.backend.reduction import dumps
 
 from sim.api.bot_digest import bot_digest
-from sim.api.driver import Driver
-from sim.api.seats import OwnBot, name_of, seated
-from sim.api.table import table_of
+from sim.api.table import OwnBot, name_of, seated, table_of
 from sim.core.records import Player
 from sim.engine.layout import Layout
 from sim.errors import MoveError
 from sim.lab.autoplay import Lineup
 from sim.scene.schema import Scene
-from sim.session.session import Warn
+from sim.session.session import ScriptedSession, Warn
 
 _MOST_MOVES = 20_000  # in Conan a bot could hand a card to and fro for ever
 
@@ -65,7 +63,7 @@ def _play_out(
     ):  # One that cannot be copied can still play in this process.
         own_bots = pickle.loads(dumps(own_bots))
     players = [player.replace(bot=None) if player.name in own_bots else player for player in bots]
-    with table_of(Driver.new(scene, seed, players, record, layout, warn=warn), own_bots) as table:
+    with table_of(ScriptedSession.start(scene, seed, players, record, layout, warn=warn), own_bots) as table:
         for _ in range(_MOST_MOVES):
             table.play()
             if table.over:

@@ -14,23 +14,22 @@ from threading import Lock, Timer
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.api.driver import Driver
 from sim.errors import InputError
 from sim.replay.format import Setup
+from sim.session.session import Session
 
 _COMMAND = [sys.executable, "-P", "-m", "sim.view.export.picture_process"]
 _LONGEST_S = 120  # for a picture, the first of which loads every model
 _KEPT = 2  # processes, each of which holds a few hundred MB
 
 
-def picture_of(driver: Driver, size: tuple[int, int], quality: str) -> NDArray[np.uint8]:
+def picture_of(session: Session, size: tuple[int, int], quality: str) -> NDArray[np.uint8]:
     """Return the table as it is now, as rows of red, green and blue.
 
     Raises:
         InputError: if this computer cannot draw.
     """
-    session = driver.session
-    setup = Setup(started="", seed=0, scene=driver.scene, layout=session.game.layout)
+    setup = Setup(started="", seed=0, scene=session.scene, layout=session.game.layout)
     opening = json.dumps({"setup": setup.model_dump(mode="json"), "size": size, "quality": quality})
     moment = {"poses": session.move.world.poses.tolist(), "checkpoint": session.checkpoint.model_dump()}
     try:

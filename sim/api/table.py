@@ -4,27 +4,38 @@ import copy
 import io
 import math
 import weakref
+from collections.abc import Callable
 from itertools import repeat
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
 from sim.api.checking import Seed, checked
-from sim.api.contacts import as_felt_by_b, contacts_in
-from sim.api.driver import Driver
 from sim.api.pictures import picture_of
-from sim.api.pincher import commands_of, grips_on
 from sim.api.scenes import Overrides, SceneSource, load_scene
-from sim.api.seats import OwnBot, Players, seated
-from sim.api.values import Contact, Gap, Grip, Lean, Pincher, Point, Pose, Pull
-from sim.core.actions import Action
+from sim.api.values import (
+    Contact,
+    Gap,
+    Grip,
+    Lean,
+    Pincher,
+    Point,
+    Pose,
+    Pull,
+    as_felt_by_b,
+    commands_of,
+    contacts_in,
+    grips_on,
+)
+from sim.core.definition import seating_of
 from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
 from sim.core.inputs import Choice
 from sim.core.jolt import Jolt
-from sim.core.records import GameEvent
+from sim.core.players import MAX_NAME_LENGTH, listed_players, seat_players
+from sim.core.records import Action, GameEvent, Player
 from sim.engine.geometry import vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
@@ -33,11 +44,17 @@ from sim.errors import InputError, MoveError
 from sim.registry import DEFAULT_SCENE
 from sim.scene.schema import Scene
 from sim.session.headless import summary_of
-from sim.session.session import Session
+from sim.session.session import ScriptedSession
 
 _Ticks = Annotated[int, Field(ge=0, le=ticks(86_400))]
 _Side = Annotated[int, Field(ge=64, le=4096)]
 _LUCK_STREAM = 100  # beyond those of any game
+
+
+OwnBot = Callable[..., Any]  # is given a table, and returns a move
+Players = str | list[str | OwnBot] | None
+
+_USUAL_COUNT = 2
 
 
 class Table:
@@ -62,7 +79,7 @@ class Table:
         """
         loaded = load_scene(scene, overrides)
         seats = seated(loaded, players)
-        self._adopt(Driver.new(loaded, seed, seats.players, record), seats.own_bots)
+        self._adopt(ScriptedSession.start(loaded, seed, seats.players, record), seats.own_bots)
 
     def __enter__(self) -> Self:
         return self
@@ -71,7 +88,7 @@ class Table:
         self.close()
 
     def __repr__(self) -> str:
-        session = self._driver.session
+        session = self._session
         words = [f"seed {self.seed}", *session.game.score_lines(session.checkpoint)]
         return f"<Table of {self.scene.name}: {', '.join(words)}>"
 
@@ -94,76 +111,78 @@ class Table:
     @property
     def scene(self) -> Scene:
         """The scene, with its overrides."""
-        return self._driver.scene
+        return self._session.scene
 
     @property
     def seed(self) -> int:
         """The seed of the pile, the dice and the built-in bots."""
-        return self._driver.seed
+        return self._session.seed
 
     @property
     def seconds(self) -> float:
         """The simulated time so far, undone moves included."""
-        return self._driver.session.tick / TICKS_PER_SECOND
+        return self._session.tick / TICKS_PER_SECOND
 
     @property
     def players(self) -> tuple[str, ...]:
         """The name in each seat. A sandbox has no seats."""
-        session = self._driver.session
+        session = self._session
         return tuple(player.name for player in session.game.players(session.checkpoint))
 
     @property
     def mover(self) -> int | None:
         """The seat that is to move, from 0, or None if the game is over or has no seats."""
-        return self._driver.session.game.mover(self._driver.session.checkpoint)
+        return self._session.game.mover(self._session.checkpoint)
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Each seat's score. When the game is over, the highest has won."""
-        return self._driver.session.game.scores(self._driver.session.checkpoint)
+        return self._session.game.scores(self._session.checkpoint)
 
     @property
     def turns(self) -> int:
         """The number of finished turns, or in Conan of rounds."""
-        return self._driver.session.checkpoint.turns
+        return self._session.checkpoint.turns
 
     @property
     def over(self) -> bool:
         """Whether the game has ended."""
-        return self._driver.session.over
+        return self._session.over
 
     @property
     def state(self) -> dict[str, Any]:
         """The rules' state at the start of this move, as a recording stores it. It holds nothing hidden."""
-        return copy.deepcopy(self._driver.session.checkpoint.state)
+        return copy.deepcopy(self._session.checkpoint.state)
 
     @property
     def events(self) -> list[GameEvent]:
         """All that has happened and has not been undone."""
-        return self._driver.events
+        return self._session.events
 
     @property
     def poses(self) -> dict[str, Pose]:
         """The pose of each moving piece that is in play, by its name."""
-        world = self._driver.session.move.world
+        world = self._session.move.world
         poses = {piece.name: world.pose_of(piece.name) for piece in world.layout.moving}
         return {name: Pose(at[:3], at[3:]) for name, at in poses.items() if not math.isnan(at[0])}
 
     @property
     def pincher(self) -> Pincher | None:
         """Where the pincher is, or None in a game that has none."""
-        if not (pincher := self._driver.session.move.world.pincher):
+        if not (pincher := self._session.move.world.pincher):
             return None
         now = pincher.state
         return Pincher(vector(now.tip), now.yaw_deg, now.tilt_deg, now.gap_mm)
 
     def fallen(self) -> list[str]:
         """Return the pieces that have fallen in this move, or in a sandbox have left their places."""
-        return sorted(self._session.game.fallen(self._world) & self._session.checkpoint.pieces.keys())
+        return sorted(
+            self._open_session.game.fallen(self._world) & self._open_session.checkpoint.pieces.keys()
+        )
 
     def summary(self) -> dict[str, Any]:
         """Return how the game has gone so far, with the keys of a game in `autoplay`."""
-        return {"seed": self.seed, **summary_of(self._driver.session)}
+        return {"seed": self.seed, **summary_of(self._session)}
 
     @checked
     def contacts(self, piece: str | None = None) -> list[Contact]:
@@ -184,7 +203,7 @@ class Table:
 
         It is empty where there is no pincher, the game is over, or one of the `actions` comes first.
         """
-        survey = self._open_driver.definition.survey
+        survey = self._open_session.definition.survey
         if not survey or self.over or self.actions():
             return []
         geometry = survey(self._world)
@@ -194,19 +213,21 @@ class Table:
 
     def actions(self) -> list[Action]:
         """Return the choices that the rules offer at the start of this move."""
-        return list(self._open_driver.definition.actions(self._session.game, self._session.checkpoint))
+        return list(
+            self._open_session.definition.actions(self._open_session.game, self._open_session.checkpoint)
+        )
 
     @checked
     def picture(
         self, size: tuple[_Side, _Side] = (640, 480), quality: Literal["low", "high"] = "low"
     ) -> NDArray[np.uint8]:
         """Return a picture of this width and height, as rows of red, green and blue. It needs no screen."""
-        return picture_of(self._driver, size, quality)
+        return picture_of(self._session, size, quality)
 
     @checked
     def step(self, ticks: _Ticks = 1) -> list[GameEvent]:
         """Advance by sixtieths of a second, and return what happened. Built-in bots play their own moves."""
-        return [event for _ in range(ticks) for event in self._open_driver.tick()]
+        return [event for _ in range(ticks) for event in self._open_session.advance()]
 
     @checked
     def move_pincher(
@@ -216,13 +237,13 @@ class Table:
 
         It goes on following this command until the next. A gap of 0 squeezes.
         """
-        driver, move, events = self._playing_driver, self._session.move, []
+        session, move, events = self._playing_session, self._open_session.move, []
         if not self.pincher:
             raise MoveError(f"{self.scene.name} has no pincher.")
-        driver.held = PincherCommand(*to_mm, yaw_deg, gap_mm, tilt_deg)
+        session.held = PincherCommand(*to_mm, yaw_deg, gap_mm, tilt_deg)
         for _ in range(ticks):
-            events += driver.tick()
-            if self._session.move is not move:
+            events += session.advance()
+            if self._open_session.move is not move:
                 break
         return events
 
@@ -232,14 +253,14 @@ class Table:
 
         With none, the mover's bot moves, or a move that the player no longer controls is played out.
         """
-        driver, accepts_input = self._playing_driver, self._session.move.accepts_input
+        session, accepts_input = self._playing_session, self._open_session.move.accepts_input
         name = "" if self.mover is None else self.players[self.mover]
         if move is None and accepts_input and name in self._own_bots:
             move = self._ask(name)
         if move is None:
-            if accepts_input and not self._session.bot_is_moving:
+            if accepts_input and not self._open_session.bot_is_moving:
                 raise MoveError("No bot is to move. Give play one of the table's grips() or actions().")
-            return driver.finish_move(repeat(None))
+            return session.finish_move(repeat(None))
         if not isinstance(move, Grip | Pull | Action):
             raise InputError(f"A move is a Grip, a Pull or an Action, not a {type(move).__name__}.")
         if not accepts_input:
@@ -248,26 +269,27 @@ class Table:
         if isinstance(move, Action):
             if move not in actions:
                 raise MoveError(f"{move.text!r} is not legal now. Take one of this table's actions().")
-            return driver.finish_move(repeat(Choice(option=actions.index(move))))
+            return session.finish_move(repeat(Choice(option=actions.index(move))))
         if actions:
             raise MoveError("Nothing can be lifted now. Take one of this table's actions().")
-        return driver.finish_move(commands_of(driver, move if isinstance(move, Pull) else Pull(move)))
+        return session.finish_move(commands_of(session, move if isinstance(move, Pull) else Pull(move)))
 
     @checked
     def tilt(self, degrees: Annotated[float, Field(ge=0, le=MAX_TILT_DEG)], bearing_deg: float = 0) -> None:
         """Tip the table down towards a bearing, anticlockwise from +X, until the next tilt or move."""
-        self._playing_driver.jolt(Jolt(bearing_deg=bearing_deg, tilt_deg=degrees))
+        self._playing_session.jolt(Jolt(bearing_deg=bearing_deg, tilt_deg=degrees))
 
     @checked
     def knock(
         self, speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)], bearing_deg: float = 0
     ) -> None:
         """Jolt the table, so that every piece gains this speed towards a bearing, anticlockwise from +X."""
-        self._playing_driver.jolt(Jolt(bearing_deg=bearing_deg, speed_mm_s=speed_mm_s))
+        self._playing_session.jolt(Jolt(bearing_deg=bearing_deg, speed_mm_s=speed_mm_s))
 
     def undo(self) -> None:
         """Go back to the start of this move, or if it has not begun, to the start of the last."""
-        self._open_driver.undo()
+        if not self._open_session.undo():
+            raise MoveError("There is nothing to undo.")
 
     @checked
     def copy(self, seed: Seed | None = None) -> "Table":
@@ -275,41 +297,37 @@ class Table:
 
         With another seed, the dice and chests to come are different, as a fair look-ahead needs.
         """
-        return table_of(self._open_driver.copy(self.seed if seed is None else seed), self._own_bots)
+        return table_of(self._open_session.copy(self.seed if seed is None else seed), self._own_bots)
 
     def close(self) -> None:
         """Finish the recording and free the physics. Scores, poses and events can still be read."""
         self._closer()
 
-    def _adopt(self, driver: Driver, own_bots: dict[str, OwnBot]) -> None:
-        self._driver, self._own_bots = driver, own_bots
-        self._closer = weakref.finalize(self, driver.session.close)
+    def _adopt(self, session: ScriptedSession, own_bots: dict[str, OwnBot]) -> None:
+        self._session, self._own_bots = session, own_bots
+        self._closer = weakref.finalize(self, session.close)
 
     @property
-    def _open_driver(self) -> Driver:
-        """The driver, for what needs the physics. It raises InputError once the table is closed."""
+    def _open_session(self) -> ScriptedSession:
+        """The session, for what needs the physics. It raises InputError once the table is closed."""
         if not self._closer.alive:
             raise InputError("This table has been closed.")
-        return self._driver
+        return self._session
 
     @property
-    def _playing_driver(self) -> Driver:
-        """The driver, for making a move. It also raises MoveError once the game is over."""
-        if self._open_driver.session.over:
+    def _playing_session(self) -> ScriptedSession:
+        """The session, for making a move. It also raises MoveError once the game is over."""
+        if self._open_session.over:
             raise MoveError("The game is over.")
-        return self._driver
-
-    @property
-    def _session(self) -> Session:
-        return self._open_driver.session
+        return self._session
 
     @property
     def _world(self) -> World:
-        return self._session.move.world
+        return self._open_session.move.world
 
     def _ask(self, name: str) -> Grip | Pull | Action:
         """Return a bot's move. It gets a copy with other luck, so it can neither foresee nor disturb."""
-        luck = np.random.default_rng([self.seed, _LUCK_STREAM, self._session.checkpoint.moves])
+        luck = np.random.default_rng([self.seed, _LUCK_STREAM, self._open_session.checkpoint.moves])
         with self.copy(int(luck.integers(2**62))) as shown:
             move = self._own_bots[name](shown)
         if not isinstance(move, Grip | Pull | Action):
@@ -317,8 +335,48 @@ class Table:
         return move
 
 
-def table_of(driver: Driver, own_bots: dict[str, OwnBot]) -> Table:
+def table_of(session: ScriptedSession, own_bots: dict[str, OwnBot]) -> Table:
     """Return the table of a game that has been set up already. Internal."""
     table = object.__new__(Table)
-    table._adopt(driver, own_bots)
+    table._adopt(session, own_bots)
     return table
+
+
+class Seats(NamedTuple):
+    """The players of a game. To the game, a program's own bot is a person, and is known by its name."""
+
+    players: tuple[Player, ...]
+    own_bots: dict[str, OwnBot]
+
+
+def seated(scene: Scene, entries: Players) -> Seats:
+    """Seat names, built-in bots such as "bot:careful", and callables. None seats two people.
+
+    Raises:
+        InputError: if the game does not take these players.
+    """
+    if not (seating := seating_of(scene)):
+        if entries:
+            raise InputError(f"{scene.name} is a sandbox or has its referee off, so it has no seats.")
+        return Seats((), {})
+    if isinstance(entries, str):
+        return Seats(tuple(listed_players(entries, seating)), {})
+    if entries is None:
+        count = _USUAL_COUNT if _USUAL_COUNT in seating.counts else seating.counts[0]
+        entries = [f"Player {seat + 1}" for seat in range(count)]
+    names = [entry if isinstance(entry, str) else name_of(entry) for entry in entries]
+    repeated = {name for name in names if names.count(name) > 1}
+    own_seats = [seat for seat, entry in enumerate(entries) if callable(entry)]
+    for seat in own_seats:
+        if names[seat] in repeated:
+            names[seat] += f" {seat + 1}"
+    players = tuple(seat_players(names, seating))
+    return Seats(
+        players, {player.name: bot for player, bot in zip(players, entries, strict=True) if callable(bot)}
+    )
+
+
+def name_of(bot: OwnBot) -> str:
+    """Return the name of a function or of an object's class, short enough to take a seat's number."""
+    named = getattr(bot, "func", bot)  # of a functools.partial
+    return str(getattr(named, "__name__", type(named).__name__)).strip("<>")[: MAX_NAME_LENGTH - len(" 1")]

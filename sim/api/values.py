@@ -1,19 +1,36 @@
-"""The plain values that a program gives to a table and gets back."""
+"""The plain values that a program gives to a table and gets back, and how they are read from a world."""
 
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field, InstanceOf
 
 from sim.api.checking import checked_fields
 from sim.core.inputs import MAX_INPUT
-from sim.engine.geometry import Quaternion, Vector
+from sim.core.metrics import never_sleeping
+from sim.engine.backend import ContactForce
+from sim.engine.geometry import Quaternion, Vector, vector
+from sim.engine.inputs import PincherCommand
 from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
+from sim.engine.world import World
+from sim.errors import MoveError
+from sim.pincher.grips import handiest_grips
+from sim.pincher.motion import pull_commands
+from sim.pincher.pile_geometry import COVER_MM, PileGeometry
+from sim.session.session import ScriptedSession
 
 Millimetres = Annotated[float, Field(ge=-MAX_INPUT, le=MAX_INPUT)]
 Point = tuple[Millimetres, Millimetres, Millimetres]
 Gap = Annotated[float, Field(ge=0, le=MAX_GAP_MM)]
 Lean = Annotated[float, Field(ge=-MAX_TILT_DEG, le=MAX_TILT_DEG)]
+
+
+_WEIGHING_TICKS = 5  # for contacts to take up their load
+_STILL_MM = 0.5
 
 
 @dataclass(frozen=True)
@@ -68,3 +85,76 @@ class Pull:
     grip: InstanceOf[Grip]
     speed_mm_s: Annotated[float, Field(ge=5, le=MAX_INPUT)] = 45.0
     first_mm: Point = (0.0, 0.0, 0.0)
+
+
+def contacts_in(world: World) -> list[Contact]:
+    """Return each pair of touching pieces, with the force between them in the latest substep.
+
+    A world that has not yet been stepped, or that solves only what moves, is weighed in a copy.
+    """
+    pushes = world.contact_forces() if world.backend.knows_forces else _weighed(world)
+    fixed = world.layout.fixed_names
+    by_pair: dict[tuple[str, str], list[ContactForce]] = defaultdict(list)
+    for push in pushes:
+        a, b = sorted((push.a, push.b), key=lambda name: (name in fixed, name))
+        by_pair[a, b].append(push)
+    return [_summed(*pair, by_pair[pair]) for pair in sorted(by_pair)]
+
+
+def as_felt_by_b(contact: Contact) -> Contact:
+    """Return a contact with its pieces swapped, and so its force reversed."""
+    return Contact(contact.b, contact.a, contact.at_mm, vector(np.negative(contact.force_n)))
+
+
+def _weighed(world: World) -> list[ContactForce]:
+    """Return the forces in a copy of a world, between those pieces that stay where they are."""
+    start = world.snapshot()
+    with World(never_sleeping(world.layout), start) as twin:
+        for _ in range(_WEIGHING_TICKS):
+            twin.tick()
+        moved = {name for name, at in start.items() if math.dist(at[:3], twin.pose_of(name)[:3]) > _STILL_MM}
+        return [push for push in twin.contact_forces() if moved.isdisjoint((push.a, push.b))]
+
+
+def _summed(a: str, b: str, pushes: list[ContactForce]) -> Contact:
+    forces = np.array([np.multiply(push.force_n, 1 if push.a == a else -1) for push in pushes])
+    sizes = np.linalg.norm(forces, axis=1)
+    centre = np.average([push.at_mm for push in pushes], axis=0, weights=sizes if sizes.any() else None)
+    return Contact(a, b, vector(centre), vector(forces.sum(axis=0)))
+
+
+def grips_on(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
+    """Return the grips that the jaws can reach on these pieces, the handiest first.
+
+    If none can be reached it returns the least blocked, so that a player always has a move.
+    """
+    found = [grip for piece in pieces for grip in handiest_grips(geometry, piece)]
+    found.sort(key=lambda grip: grip.awkwardness)
+    names = geometry.names
+    covers = {
+        piece: tuple(names[index] for index in geometry.in_the_way(piece, COVER_MM).nonzero()[0])
+        for piece in pieces
+    }
+    return [
+        Grip(
+            grip.piece,
+            grip.limb,
+            grip.command().tip,
+            grip.yaw_deg,
+            grip.tilt_deg,
+            grip.gap_mm,
+            grip.bite_mm,
+            grip.crowded,
+            covers[grip.piece],
+        )
+        for grip in [grip for grip in found if grip.reachable] or found[:1]
+    ]
+
+
+def commands_of(session: ScriptedSession, pull: Pull) -> Iterator[PincherCommand]:
+    """Return the commands that make a pull, or raise MoveError if its piece is not there to be lifted."""
+    world, survey, grip = session.move.world, session.definition.survey, pull.grip
+    if not (survey and grip.piece in survey(world).targets):
+        raise MoveError(f"{grip.piece} is not there to be lifted. Take a grip from this table's grips().")
+    astride = PincherCommand(*grip.at_mm, grip.yaw_deg, grip.gap_mm, grip.tilt_deg)
+    return pull_commands(world, survey, astride, pull.first_mm, pull.speed_mm_s)

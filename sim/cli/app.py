@@ -5,7 +5,7 @@ from collections.abc import Callable
 import typer
 
 from sim import registry
-from sim.cli import doctor, headless, lab, network, replay, windowed
+from sim.cli import doctor, headless, lab, network, options, replay, windowed
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.callback(invoke_without_command=True)(windowed.menu)
@@ -20,10 +20,10 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     lab.topple,
     lab.sweep,
     lab.tune,
-    *registry.commands(),
+    *registry.gathered("cli", "COMMANDS"),
     headless.check,
     doctor.doctor,
 )
 for command in _COMMANDS:
-    app.command()(command)
+    app.command()(options.with_game_flags(command))
 app.add_typer(replay.app, name="replay")

@@ -1,13 +1,15 @@
 """The commands that run a scene with no screen."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from sim.cli import options, output
 from sim.cli.options import Quality
 from sim.registry import DEFAULT_SCENE
+
+_HEADS = ("Pieces", "Size (mm)", "Mass (g)", "Centre (mm)", "Collider")
 
 
 def check(
@@ -17,13 +19,12 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Validate a scene file, and report what was made of each piece."""
-    from sim.cli.check_report import check_report
     from sim.session.inspection import inspect_scene
 
     loaded = options.scene_from(scene, overrides)
     with output.progress("Setting up", None):
         result = inspect_scene(loaded, seed)
-    output.report(result, as_json, check_report(scene, result))
+    output.report(result, as_json, _check_report(scene, result))
 
 
 def simulate(
@@ -32,7 +33,7 @@ def simulate(
         float, typer.Option(min=0, max=86_400, metavar="S", callback=options.finite, help="How long to run.")
     ] = 10,
     awake: Annotated[bool, typer.Option("--awake", help="Forbid sleeping.")] = False,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     record: options.Record = None,
@@ -44,7 +45,7 @@ def simulate(
     from sim.engine.layout import ticks
     from sim.session import headless
 
-    loaded = options.scene_from(scene, [*(overrides or ()), *["physics.sleeping=false"] * awake], eggs)
+    loaded = options.scene_from(scene, [*(overrides or ()), *["physics.sleeping=false"] * awake], flags)
     with output.progress("Simulating", ticks(seconds)) as advance:
         result = headless.simulate(
             loaded, seconds, seed=seed, record=record, warn=output.warn, progress=advance
@@ -71,7 +72,7 @@ def screenshot(
     colliders: Annotated[
         bool, typer.Option("--colliders", help="Draw the colliders over the models.")
     ] = False,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
@@ -80,7 +81,7 @@ def screenshot(
     if out is not None:
         options.suffix_of(out, (".png", ".jpg", ".jpeg"))
     pixels = options.picture_size(size)
-    loaded = options.scene_from(scene, overrides, eggs)
+    loaded = options.scene_from(scene, overrides, flags)
     from sim.files.writing import written_atomically
     from sim.session.headless import ONLOOKER
     from sim.session.session import Session
@@ -92,3 +93,37 @@ def screenshot(
     with options.given_or_free(out, Path("screenshot.png")) as path, written_atomically(path) as draft:
         picture.save(draft, quality=92)
     output.report({"out": str(path), "quality": renderer.quality}, as_json, f"Wrote {path}")
+
+
+def _check_report(scene: str, result: dict[str, Any]) -> str:
+    """Return the verdict, a table with a row for each set of identical pieces, and the warnings."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for piece in result["pieces"]:
+        groups.setdefault(_cells(piece), []).append(piece["name"])
+    rows = [(_names(names), *cells) for cells, names in groups.items()]
+    name, game, moving = result["name"], result["game"], result["moving_pieces"]
+    return "\n".join(
+        [
+            f"{scene} is valid: {name} ({game}), moving pieces: {moving}.",
+            *([output.table(_HEADS, rows)] if rows else []),
+            *(f"Warning: {warning}" for warning in result["warnings"]),
+        ]
+    )
+
+
+def _cells(piece: dict[str, Any]) -> tuple[str, ...]:
+    count, kind = piece["hulls"], "part" if piece["collider"] == "mixed" else piece["collider"]
+    return (
+        " x ".join(map(_number, piece["size_mm"])),
+        "fixed" if piece["fixed"] else f"{float(format(piece['mass_g'], '.3g')):g}",
+        ", ".join(map(_number, piece["centre_mm"])),
+        kind if count == 1 else f"{count} {kind}{'es' if kind == 'box' else 's'}",
+    )
+
+
+def _number(mm: float) -> str:
+    return f"{round(mm, 2 if abs(mm) < 10 else 1) + 0.0:g}"
+
+
+def _names(names: list[str]) -> str:
+    return ", ".join(names) if len(names) <= 2 else f"{names[0]} and {len(names) - 1} more"

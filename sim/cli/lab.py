@@ -38,15 +38,14 @@ Study = Annotated[
 ]
 
 
-def subject_from(name: str, overrides: list[str] | None, eggs: int | None) -> "Subject":
-    """Load a scene with its `--set` and `--eggs`, and note which keys its user has set."""
+def subject_from(name: str, overrides: list[str] | None, flags: options.SceneFlags) -> "Subject":
+    """Load a scene with its `--set` and the games' flags, and note which keys its user has set."""
     from sim.lab.subject import Subject
 
-    subject = Subject.loaded(options.scene_from(name, overrides, eggs), name, overrides or ())
-    if eggs is None:
-        return subject
+    subject = Subject.loaded(options.scene_from(name, overrides, flags), name, overrides or ())
     return subject._replace(
-        source=f"{subject.source} --eggs {eggs}", own_keys=(*subject.own_keys, "eggs.count")
+        source=" ".join([subject.source, *map(str, flags)]),
+        own_keys=(*subject.own_keys, *(given.flag.key for given in flags)),
     )
 
 
@@ -173,15 +172,15 @@ def stability(
     study: Study = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
     """Build piles and measure how stable they are. topple records any one of the tests."""
-    first, second = subject_from(scene, overrides, eggs), None
+    first, second = subject_from(scene, overrides, flags), None
     if against or against_set:
-        shared = [*(overrides or ()), *[f"eggs.count={eggs}"] * (eggs is not None)]
+        shared = [*(overrides or ()), *(given.override for given in flags)]
         second = subject_from(against or scene, [*shared, *(against_set or ())], None)
     check_outputs([scene, against or scene], report=report, csv=csv, study=study)
     from sim.lab.stability import stability
@@ -213,13 +212,13 @@ def sweep(
     study: Study = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
     """Measure piles at listed values of one or two keys. The report plots them."""
-    subject = subject_from(scene, overrides, eggs)
+    subject = subject_from(scene, overrides, flags)
     check_outputs([scene], report=report, csv=csv, study=study)
     from sim.lab.sweep import parse_lists, sweep
 
@@ -248,13 +247,13 @@ def topple(
     ] = None,
     bearings: Bearings = DEFAULT_BEARINGS,
     record: options.Record = None,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
     """Tilt or knock one pile until a piece falls, and record it for replay view."""
-    loaded = options.scene_from(scene, overrides, eggs)
+    loaded = options.scene_from(scene, overrides, flags)
     check_outputs([scene], record=record)
     from sim.lab.measure.topple import topple
 
@@ -306,13 +305,13 @@ def tune(
     report: Report = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     as_json: options.Json = False,
 ) -> None:
     """Search for settings that meet targets. Exits 1 unless all are reached. The same command resumes."""
-    subject = subject_from(scene, overrides, eggs)
+    subject = subject_from(scene, overrides, flags)
     check_outputs([scene], out=out)
     study = study or (out or _DEFAULT_OUT).with_suffix(".db")
     check_outputs([scene], study=study, out=out, report=report)
@@ -347,14 +346,14 @@ def autoplay(
     study: Study = None,
     workers: options.Workers = None,
     scheduler: options.Scheduler = None,
-    eggs: options.Eggs = None,
+    flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
     record: options.Record = None,
     as_json: options.Json = False,
 ) -> None:
     """Let bots play whole games, and sum up who wins."""
-    subject = subject_from(scene, overrides, eggs)
+    subject = subject_from(scene, overrides, flags)
     check_outputs([scene], report=report, csv=csv, study=study, record=record)
     from sim.lab.autoplay import autoplay
 

@@ -36,9 +36,7 @@ def host(
     bot_after: Annotated[
         int | None, typer.Option(min=0, metavar="S", help="A bot plays for a guest who is away so long.")
     ] = None,
-    eggs: options.Eggs = None,
-    place_eggs: windowed.PlaceEggs = False,
-    free: windowed.Free = False,
+    flags: options.PlayFlags = (),
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
     record: options.Record = None,
@@ -53,7 +51,7 @@ def host(
     from sim.net.roster import GUEST
 
     address = None if listen is None else Address.parsed(listen)
-    choices = windowed.Choices(scene, players, eggs, place_eggs, free, seed, overrides)
+    choices = windowed.Choices(scene, players, flags, seed, overrides)
     if recording := choices.resumed(resume, record):
         plan = Plan.resuming(recording, record, address, window)
     else:

@@ -2,13 +2,17 @@
 
 import math
 import re
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from enum import StrEnum
+from functools import update_wrapper
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
+from sim import registry
 from sim.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +43,6 @@ Seed = Annotated[int, SEED_OPTION]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a scene key; may be repeated.")
 ]
-Eggs = Annotated[int | None, typer.Option(min=0, max=15, metavar="N", help="Play with this many eggs.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into this new file.")]
 QualityChoice = Annotated[
@@ -52,25 +55,90 @@ Workers = Annotated[
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster instead.")]
 
 
-def scene_from(name: str, overrides: list[str] | None, eggs: int | None = None) -> "Scene":
-    """Load a scene with its `--set` and `--eggs`."""
-    from sim.scene.load import load_scene
+class GameFlag(NamedTuple):
+    """A flag that is short for one of a game's scene keys. The game lists it in `FLAGS`, in its `cli.py`."""
 
-    scene = load_scene(name, overrides or ())
-    return (
-        scene
-        if eggs is None
-        else with_flag(scene, "eggs.count", eggs, f"{name} has no eggs. Leave out --eggs.")
-    )
+    name: str
+    key: str
+    help: str
+    # This is the error for a scene without the key. {source} is the scene as typed, and {name} is its name.
+    refusal: str
+    # A flag with a range takes a number within it. Any other is a switch, which sets the key to this value.
+    takes: range | bool
+    play_only: bool = False  # Only the commands in which people play have such a flag.
+
+    def parameter(self) -> Parameter:
+        """Return the parameter from which Typer makes this flag. Its default is None."""
+        if isinstance(self.takes, range):
+            low, high = self.takes[0], self.takes[-1]
+            kind, option = int | None, typer.Option(self.name, min=low, max=high, metavar="N", help=self.help)
+        else:
+            kind, option = bool | None, typer.Option(self.name, help=self.help)
+        keyword = self.name.removeprefix("--").replace("-", "_")
+        return Parameter(keyword, Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option])
 
 
-def with_flag(scene: "Scene", key: str, value: object, otherwise: str) -> "Scene":
-    """Apply a flag that is short for a scene key, or refuse it with a message if there is no such key."""
-    from sim.scene.load import value_of, vary
+class GivenFlag(NamedTuple):
+    """A game's flag that the user has typed, with its number or else True."""
 
-    if value_of(scene, key) is None:
-        raise InputError(otherwise)
-    return vary(scene, {key: value})
+    flag: GameFlag
+    typed: int
+
+    @property
+    def value(self) -> int:
+        """The value that it gives its scene key."""
+        return self.typed if isinstance(self.flag.takes, range) else self.flag.takes
+
+    @property
+    def override(self) -> str:
+        """The same change as `--set` would take it."""
+        return f"{self.flag.key}={str(self.value).lower()}"
+
+    def __str__(self) -> str:
+        return f"{self.flag.name} {self.typed}" if isinstance(self.flag.takes, range) else self.flag.name
+
+
+# A command's parameter of one of these types stands for the games' flags. The second has them all.
+SceneFlags = Annotated[Sequence[GivenFlag], "without those that are for play only"]
+PlayFlags = Annotated[Sequence[GivenFlag], "with those that are for play only"]
+
+
+def with_game_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Return a command that has the games' flags in place of its `SceneFlags` or `PlayFlags` parameter."""
+    own = list(signature(command).parameters.values())
+    slot = next((each for each in own if each.annotation in (SceneFlags, PlayFlags)), None)
+    if slot is None:
+        return command
+    flags: list[GameFlag] = list(registry.gathered("cli", "FLAGS"))
+    added = {flag: flag.parameter() for flag in flags if slot.annotation == PlayFlags or not flag.play_only}
+
+    def run(**arguments: Any) -> None:
+        typed = {flag: arguments.pop(parameter.name) for flag, parameter in added.items()}
+        given = [GivenFlag(flag, value) for flag, value in typed.items() if value is not None]
+        command(**arguments, **{slot.name: given})
+
+    parameters = [
+        parameter.replace(kind=Parameter.KEYWORD_ONLY)
+        for each in own
+        for parameter in (added.values() if each is slot else [each])
+    ]
+    update_wrapper(run, command)
+    vars(run)["__signature__"] = Signature(parameters)
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    return run
+
+
+def scene_from(source: str, overrides: list[str] | None, flags: Sequence[GivenFlag] = ()) -> "Scene":
+    """Load a scene with its `--set` and the games' flags, refusing a flag whose key the scene lacks."""
+    from sim.scene.load import load_scene, value_of, vary
+
+    scene = load_scene(source, overrides or ())
+    for given in flags:
+        flag = given.flag
+        if value_of(scene, flag.key) is None:
+            raise InputError(flag.refusal.format(source=source, name=scene.name))
+        scene = vary(scene, {flag.key: given.value})
+    return scene
 
 
 def picture_size(text: str) -> tuple[int, int]:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from sim.session.match import Match
 
 SceneChoice = Annotated[str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")]
-PlaceEggs = Annotated[bool, typer.Option("--place-eggs", help="Set the eggs on the pile yourselves.")]
-Free = Annotated[bool, typer.Option("--free", help="Conan with no referee.")]
 Resume = Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a recorded game.")]
 SavedQuality = Annotated[
     Quality | None,
@@ -44,9 +42,7 @@ class Choices(NamedTuple):
 
     scene: str | None
     players: str | None
-    eggs: int | None
-    place_eggs: bool
-    free: bool
+    flags: options.PlayFlags
     seed: int | None
     overrides: list[str] | None
 
@@ -59,8 +55,8 @@ class Choices(NamedTuple):
             storage.refuse_existing(record)
         if not resume:
             return None
-        given = (self.scene, self.players, self.eggs, self.seed)
-        if any(each is not None for each in given) or self.overrides or self.free or self.place_eggs:
+        given = (self.scene, self.players, self.seed)
+        if any(each is not None for each in given) or self.overrides or self.flags:
             raise InputError(
                 "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
             )
@@ -72,15 +68,7 @@ class Choices(NamedTuple):
 
     def loaded_scene(self) -> "Scene":
         """Return the scene with all that the flags change."""
-        loaded = options.scene_from(self.scene or DEFAULT_SCENE, self.overrides, self.eggs)
-        if self.place_eggs:
-            loaded = options.with_flag(
-                loaded, "eggs.by_hand", True, f"{loaded.name} has no eggs. Leave out --place-eggs."
-            )
-        if self.free:
-            complaint = "--free turns Conan's referee off. Use it with conan-dragon, or leave it out."
-            loaded = options.with_flag(loaded, "referee", False, complaint)
-        return loaded
+        return options.scene_from(self.scene or DEFAULT_SCENE, self.overrides, self.flags)
 
     def new_match(self, record: Path | None) -> "Match":
         """Return the new game that the flags describe, with a fresh seed unless one is given."""
@@ -102,9 +90,7 @@ def play(
     players: Annotated[
         str | None, typer.Option(metavar="LIST", help="As in Ann,Bo,bot:careful. The first starts.")
     ] = None,
-    eggs: options.Eggs = None,
-    place_eggs: PlaceEggs = False,
-    free: Free = False,
+    flags: options.PlayFlags = (),
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
     record: options.Record = None,
@@ -121,7 +107,7 @@ def play(
         from sim.live.transport import Transport
         from sim.session.match import Match
 
-    choices = Choices(scene, players, eggs, place_eggs, free, seed, overrides)
+    choices = Choices(scene, players, flags, seed, overrides)
     recording = choices.resumed(resume, record)
     match = Match.resuming(recording, record) if recording else choices.new_match(record)
     layout = recording.setup.layout if recording else lay_out_for_play(match.scene)

@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from sim import registry
-from sim.core.actions import Action
 from sim.core.game import Game
 from sim.core.metrics import GameMetrics, GameResult, PileMetrics, Specimen
-from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.players import Seating
-from sim.core.records import Checkpoint, Player
+from sim.core.records import Action, Checkpoint, Player
 from sim.engine.layout import Arrangement, Layout
 from sim.engine.world import World
 from sim.errors import InputError
+from sim.pincher.pile_geometry import PileGeometry
 from sim.scene.schema import Scene
 
 SceneType = TypeVar("SceneType", bound=Scene)

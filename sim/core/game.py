@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Protocol
 
 from sim.core.inputs import Input
-from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Event, Player
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, ticks
 from sim.engine.world import World
+from sim.pincher.pointer import PointerController
 
 IDLE_TICKS = ticks(2)  # after a world has been asleep and unchanged for so long, only an input can change it
 

@@ -50,3 +50,20 @@ class Checkpoint(Frozen):
     turns: Annotated[int, Field(ge=0)] = 0  # finished, as the players count them: each is one move or many
     pieces: Snapshot
     state: dict[str, Any] = Field(default_factory=dict)  # the game's own, ready for JSON
+
+
+@dataclass(frozen=True)
+class Action:
+    """One legal choice. `kind` says which of the other fields are set, and `text` says it in words."""
+
+    kind: str
+    text: str
+    actor: str | None = None
+    target: str | None = None
+    area: int | None = None
+    path: tuple[int, ...] = ()  # the areas entered, ending with `area`
+    cards: tuple[str, ...] = ()
+    spell: str | None = None
+    tile: str | None = None
+    die: int | None = None  # its place in the roll, from 0
+    gems: int = 0  # the whole cost

@@ -1,17 +1,32 @@
 """Environments for PettingZoo, and for Gymnasium, which this registers. They need the `learn` extra."""
 
+from collections.abc import Callable
+from typing import Any
+
+from sim import registry
+
 try:
-    import gymnasium
+    import gymnasium  # noqa: F401
     import pettingzoo  # noqa: F401
 except ImportError as error:
     raise ImportError(
         'sim.envs needs the learn extra. In the project\'s folder, run: pip install ".[learn]"'
     ) from error
 
-from sim.envs.conan import conan_env
-from sim.envs.dragon_players import dreaming_dragon_env
+# Importing a game's `envs` module also registers its Gymnasium environments.
+_FACTORIES: dict[str, Callable[..., Any]] = {
+    factory.__name__: factory for factory in registry.gathered("envs", "PETTINGZOO")
+}
 
-__all__ = ["conan_env", "dreaming_dragon_env"]
+__all__ = sorted(_FACTORIES)
 
-gymnasium.register("DreamingDragon-v0", "sim.envs.dragon:DreamingDragonEnv", max_episode_steps=1000)
-gymnasium.register("Pincher-v0", "sim.envs.pincher:PincherEnv", max_episode_steps=600)
+
+def __getattr__(name: str) -> Callable[..., Any]:
+    """Return the function of this name that makes a game's PettingZoo environment."""
+    if name not in _FACTORIES:
+        raise AttributeError(f"module 'sim.envs' has no attribute {name!r}")
+    return _FACTORIES[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.pincher.contact_graph import ContactGraph
-from sim.core.pincher.pile_geometry import PileGeometry
 from sim.engine.geometry import Array, Vector, vector
 from sim.engine.limbs import Beads
 from sim.engine.world import World
+from sim.pincher.contact_graph import ContactGraph
+from sim.pincher.pile_geometry import PileGeometry
 
 _TIPS_MM = 5.0  # the radius of their shadow
 _THICKNESS_MM = 1.5  # of a line, which stops on a limb that it grazes

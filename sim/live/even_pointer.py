@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from sim.core.pointer import Pointer
 from sim.engine.geometry import vector
 from sim.engine.layout import ticks
+from sim.pincher.pointer import Pointer
 
 _LONGEST_S = 0.25  # a longer frame is a stall, and the pincher should not lag by as much again
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from sim.core.game import IDLE_TICKS, waits_for_a_person
 from sim.core.inputs import Input
-from sim.core.pointer import Pointer
 from sim.engine.impacts import ImpactDetector
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.live.drop_lines import drop_lines
@@ -28,6 +27,7 @@ from sim.live.protocol import (
     Undo,
     Vacate,
 )
+from sim.pincher.pointer import Pointer
 from sim.replay.format import Cause
 from sim.session.session import Session
 

@@ -3,8 +3,8 @@
 from collections import deque
 
 from sim.core.inputs import Edit, Input
-from sim.core.pointer import Pointer, PointerController
 from sim.engine.inputs import Hold
+from sim.pincher.pointer import Pointer, PointerController
 
 _MOST_WAITING = 60  # more than a hand can send in the second that they would take
 

@@ -9,13 +9,13 @@ from pydantic import Base64Bytes, Field, PlainSerializer
 
 from sim.core.definition import WHOLE, Hint, Share
 from sim.core.inputs import Input
-from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.core.records import Checkpoint, Event
 from sim.engine.impacts import Impact
 from sim.engine.layout import Layout
 from sim.live.drop_lines import DropLine
 from sim.live.played_moves import PlayedMove
 from sim.live.pose_changes import Poses
+from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.replay.format import Cause, Setup
 
 VERSION = 2

@@ -11,7 +11,6 @@ from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
 from sim.core.players import persons_name
-from sim.core.pointer import Pointer
 from sim.errors import InputError
 from sim.live.codec import Encoder, from_a_host
 from sim.live.protocol import (
@@ -36,6 +35,7 @@ from sim.net.playout import Playout
 from sim.net.recording_copy import RecordingCopy
 from sim.net.sender import Sender
 from sim.net.validation import HostValidator, unusable
+from sim.pincher.pointer import Pointer
 from sim.replay.format import Setup
 from sim.spelling import one_line
 

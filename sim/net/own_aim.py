@@ -1,9 +1,9 @@
 """Aims a guest's pincher on the guest's own computer, so that its marks need not wait for the host."""
 
 from sim.core.game import Game
-from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.core.records import Checkpoint
 from sim.live.protocol import Frame
+from sim.pincher.pointer import Aim, GripPhase, Pointer
 
 
 class OwnAim:

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Iterator
 
+from sim.core.free_table import TRADED
 from sim.core.records import Event
-from sim.core.table_edits import TRADED
 from sim.engine.geometry import interpolate
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.live.protocol import Frame, HostMessage, MoveStarted

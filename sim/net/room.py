@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable
 from itertools import count
 
-from sim.core.pointer import Pointer
 from sim.live.protocol import (
     Answer,
     ClientMessage,
@@ -35,6 +34,7 @@ from sim.net import limits
 from sim.net.consent import Vote, voters
 from sim.net.relay import Relay
 from sim.net.roster import Member, Roster
+from sim.pincher.pointer import Pointer
 
 _JITTER_S = 0.08  # a guest's drag is spread over at least so long, or late messages would jerk the pincher
 

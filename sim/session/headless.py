@@ -11,11 +11,9 @@ from sim.core.records import Checkpoint, Event, Player
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
 from sim.scene.schema import Scene
-from sim.session.session import Session, Warn
+from sim.session.session import MAX_TURN_TICKS, Session, Warn
 
 ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
-
-MAX_TURN_TICKS = ticks(120)  # several times what three slow tries and the longest wait can take
 
 
 def simulate(

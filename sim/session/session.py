@@ -5,16 +5,18 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from sim.core.definition import start_game
+from sim import registry
+from sim.core.definition import GameDef, start_game
 from sim.core.game import Game, SetupObserver, waits_for_a_person
 from sim.core.inputs import Input, within_limits
 from sim.core.jolt import Jolt
-from sim.core.records import Checkpoint, Event, Player
+from sim.core.records import Checkpoint, Event, GameEvent, Player, game_event
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import Layout
+from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.engine.world import state_hash
+from sim.errors import InputError, MoveError
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import MAX_SEED, Cause, Setup, Start, timestamp
 from sim.replay.recorder import Recorder
@@ -23,6 +25,8 @@ from sim.replay.storage import Claim
 from sim.scene.schema import Scene
 
 Warn = Callable[[str], None]
+
+MAX_TURN_TICKS = ticks(120)  # This is several times what three slow tries and the longest wait can take.
 
 
 class Session:
@@ -33,15 +37,17 @@ class Session:
 
     def __init__(
         self,
+        scene: Scene,
+        seed: int,
         game: Game,
         history: list[Checkpoint],
         recorder: Recorder | None,
         tick: int,
         cause: Cause,
-        hosted: Scene | None = None,
+        hosted: bool = False,
     ) -> None:
-        """`hosted` is the scene of a game that has guests. Its moves follow secret seeds."""
-        self.game = game
+        """Begin the move at the last checkpoint. A `hosted` game has guests, and follows secret seeds."""
+        self.scene, self.seed, self.game = scene, seed, game
         self._hosted = hosted
         self._secret_seed: int | None = None
         self.history = history  # the start of each move so far, the present one last
@@ -81,7 +87,7 @@ class Session:
                 started=timestamp(), seed=seed, scene=scene, layout=game.layout, hosted_as=hosted_as
             )
             recorder = Recorder.new(claim, setup, warn) if claim else None
-            session = cls(game, [first], recorder, 0, Cause.SET_UP, scene if hosted_as else None)
+            session = cls(scene, seed, game, [first], recorder, 0, Cause.SET_UP, bool(hosted_as))
             on_failure.pop_all()
         return session
 
@@ -102,8 +108,9 @@ class Session:
             if isinstance(record, Path):
                 record = on_failure.enter_context(Claim.resuming(recording.path, record))
             recorder = Recorder.continuing(recording, record, warn, hosted_as) if record else None
-            tick, hosted = recording.last_tick + 1, recording.scene if hosted_as else None
-            session = cls(recording.game, recording.history, recorder, tick, Cause.RESUME, hosted)
+            scene, seed, game = recording.scene, recording.setup.seed, recording.game
+            tick, hosted = recording.last_tick + 1, bool(hosted_as)
+            session = cls(scene, seed, game, recording.history, recorder, tick, Cause.RESUME, hosted)
             on_failure.pop_all()
         return session
 
@@ -163,10 +170,6 @@ class Session:
         if self._recorder:
             self._recorder.jolt(jolt)
 
-    def take_over(self) -> None:
-        """Have the rest of this move follow the inputs given, even if it is a bot's."""
-        self._bot = None
-
     def set_stand_in(self, seat: int, bot: str | None) -> None:
         """Have a kind of bot play a person's seat from the next move that begins, or with None, stop."""
         self._stand_ins[seat] = bot
@@ -177,7 +180,7 @@ class Session:
 
     def undo(self) -> bool:
         """Take back the move under way, or else the last one, and say whether there was either."""
-        if not self.move.under_way:
+        if not self._move_has_begun():
             if len(self.history) == 1:
                 return False
             self.history.pop()
@@ -198,6 +201,10 @@ class Session:
             self.undo()
         return True
 
+    def _move_has_begun(self) -> bool:
+        """Say whether an undo takes back the present move, and not the one before."""
+        return self.move.under_way
+
     def _replace_move(self, cause: Cause) -> None:
         self.move.world.close()
         self.tick += 1
@@ -208,7 +215,7 @@ class Session:
             # A guest could find a short seed from one throw, and has seen what the last seed gave in any move
             # that is now played again.
             self._secret_seed = secrets.randbelow(MAX_SEED)
-            self.game = start_game(self._hosted, self._secret_seed, self.game.layout)
+            self.game = start_game(self.scene, self._secret_seed, self.game.layout)
         self.move = self.game.begin(self.checkpoint)
         self.over = self.game.is_over(self.checkpoint)
         stand_in = self._stand_ins.get(self.game.mover(self.checkpoint))
@@ -222,3 +229,96 @@ class Session:
                 secret_seed=self._secret_seed,
             )
             self._recorder.start(start, self.move.world.poses)
+
+
+class ScriptedSession(Session):
+    """A session that a program drives. It keeps its events, and can be copied exactly in mid-move."""
+
+    held: Input | None  # This input is given at each tick, until it is replaced or the move ends.
+    _inputs: list[Input | Jolt | None]  # A copy replays these from the start of the move.
+    _events: tuple[list[GameEvent], ...] = ()  # There is a list for each checkpoint in the history.
+
+    @classmethod
+    def start(
+        cls,
+        scene: Scene,
+        seed: int,
+        players: Sequence[Player],
+        record: Path | None = None,
+        layout: Layout | None = None,
+        first: Checkpoint | None = None,
+        warn: Warn = warnings.warn,
+    ) -> Self:
+        """Do as `new` does, but raise InputError if the recording's folder does not exist."""
+        if record and not record.parent.is_dir():
+            raise InputError(f"Cannot write {record}: there is no folder {record.parent}.")
+        return cls.new(scene, seed, players, record, warn, layout=layout, first=first)
+
+    @property
+    def definition(self) -> GameDef[Any]:
+        """The game's entry in the registry."""
+        return registry.definition(self.scene.game)
+
+    @property
+    def events(self) -> list[GameEvent]:
+        """All that has happened and has not been undone."""
+        return [event for of_a_move in self._events for event in of_a_move]
+
+    def copy(self, seed: int) -> Self:
+        """Return an unrecorded session at the same tick. With another seed, its luck from here differs."""
+        game = start_game(self.scene, seed, self.game.layout)
+        began = self.tick - sum(not isinstance(each, Jolt) for each in self._inputs)
+        twin = type(self)(self.scene, seed, game, list(self.history), None, began, Cause.RESUME)
+        twin._events = (*self._events[:-1], [])  # The lists of finished moves never change.
+        for each in self._inputs:
+            if isinstance(each, Jolt):
+                twin.jolt(each)
+            else:
+                twin.held = each
+                twin.advance()
+            if twin.checkpoint is not self.checkpoint:  # Other dice have ended the move sooner.
+                break
+        return twin
+
+    def advance(self) -> list[GameEvent]:
+        """Step once with the held input. If there is none, a built-in bot plays its own move."""
+        if self.over:
+            return []
+        if self.held is not None:
+            self._bot = None
+        # A step that ends the move replaces these, so they are read first.
+        held, inputs, move_events = self.held, self._inputs, self._events[-1]
+        seconds, turn = (self.tick + 1) / TICKS_PER_SECOND, self.checkpoint.turns + 1
+        events = [game_event(event, seconds, turn) for event in self.step(held)]
+        inputs.append(held)
+        move_events.extend(events)
+        return events
+
+    def jolt(self, jolt: Jolt) -> None:
+        """Tilt or knock the table, before the next tick."""
+        super().jolt(jolt)
+        self._inputs.append(jolt)
+
+    def finish_move(self, inputs: Iterator[Input | None]) -> list[GameEvent]:
+        """Give an input for each tick that accepts one, until the move ends, and return what happened.
+
+        Raises:
+            MoveError: if it does not end in two minutes. It is then taken back.
+        """
+        move, events = self.move, []
+        for _ in range(MAX_TURN_TICKS):
+            self.held = next(inputs) if move.accepts_input else None
+            events += self.advance()
+            if self.move is not move:
+                return events
+        self.undo()
+        raise MoveError("The move did not end in two minutes of play, and has been taken back.")
+
+    def _move_has_begun(self) -> bool:
+        # The window ticks while a person only hovers, but every tick of a program is deliberate.
+        return bool(self._inputs)
+
+    def _begin_move(self, cause: Cause) -> None:
+        super()._begin_move(cause)
+        self.held, self._inputs = None, []
+        self._events = (*self._events[: len(self.history) - 1], [])

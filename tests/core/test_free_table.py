@@ -9,10 +9,9 @@ from pydantic import TypeAdapter
 
 from sim import open_recording
 from sim.core.definition import lay_out, lay_out_for_play
+from sim.core.free_table import EDITED, MAX_OF_A_SORT, MAX_SPARES, TableState
 from sim.core.inputs import MAX_LIFE, Delete, Input, Lock, SetLife, SetSnapping
 from sim.core.records import Checkpoint, Event
-from sim.core.spares import MAX_OF_A_SORT, MAX_SPARES
-from sim.core.table_edits import EDITED, TableState
 from sim.engine.geometry import rotate
 from sim.engine.inputs import MAX_GROUP, Hold
 from sim.engine.layout import MAX_PIECES

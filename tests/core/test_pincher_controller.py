@@ -5,13 +5,13 @@ import math
 import numpy as np
 from helpers import SMALL
 
-from sim.core.pincher.controller import PincherController
-from sim.core.pincher.grips import grips_on, handiest_grips
-from sim.core.pointer import GripPhase, Pointer
 from sim.engine.geometry import vector
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.pincher.controller import PincherController
+from sim.pincher.grips import grips_on, handiest_grips
+from sim.pincher.pointer import GripPhase, Pointer
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
 from sim.session.session import Session
@@ -85,7 +85,7 @@ def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_sear
 
     searched = aims(PincherController(world, DragonPile))
     assert any(aim.clear for aim in searched)
-    monkeypatch.delattr("sim.core.pincher.controller.handiest_grips")
+    monkeypatch.delattr("sim.pincher.controller.handiest_grips")
     assert aims(rested) == searched
 
 

@@ -9,8 +9,8 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 
 import sim
+from sim.api.episodes import Episodes
 from sim.envs import conan_env, dreaming_dragon_env
-from sim.envs.episodes import Episodes
 from sim.replay.verify import verify
 
 TINY = {"lizards.count": 2, "eggs.count": 1}

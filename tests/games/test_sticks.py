@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from sim import open_recording, registry
-from sim.core.pincher.grips import grips_on
-from sim.core.pincher.pile_geometry import PileGeometry
+from sim.pincher.grips import grips_on
+from sim.pincher.pile_geometry import PileGeometry
 from sim.view.render.overlay import view_of_all
 from tools.desktop import Window, wait_for, xvfb
 

@@ -8,17 +8,17 @@ import pytest
 
 from sim.core.inputs import Choice, Throw
 from sim.core.players import seat_players
-from sim.core.pointer import Pointer
 from sim.core.records import Player
 from sim.engine.inputs import Hold, PincherCommand
 from sim.games.conan.table.pieces import DIE, MODEL
-from sim.games.dreaming_dragon.bots.risk import safest_grips
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.bots import safest_grips
+from sim.games.dreaming_dragon.definition import SEATING
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.live import host
 from sim.live.codec import Encoder, from_a_client, from_a_host
 from sim.live.host import Host
 from sim.live.protocol import Frame, FromSeats, Hurry, MoveStarted, PlayInput, SetRunning, StandIn, Vacate
+from sim.pincher.pointer import Pointer
 from sim.replay.format import Cause
 from sim.scene.load import load_scene
 from sim.session.session import Session

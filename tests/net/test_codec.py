@@ -14,7 +14,6 @@ from hypothesis import strategies as st
 
 from sim.core.definition import Hint
 from sim.core.inputs import Choice
-from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.core.records import Checkpoint, Event
 from sim.engine.impacts import Impact
 from sim.engine.inputs import Hold, PincherCommand
@@ -22,6 +21,7 @@ from sim.live import protocol as p
 from sim.live.codec import Encoder, OtherVersionError, ProtocolError, from_a_client, from_a_host
 from sim.live.drop_lines import DropLine
 from sim.live.played_moves import PlayedMove
+from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.replay.clips import Clip, pack
 from sim.replay.format import Cause
 

@@ -11,11 +11,11 @@ from helpers import TABLETOP, move_home
 
 from sim import open_recording
 from sim.core.inputs import Delete
-from sim.core.pointer import Pointer
 from sim.engine.inputs import Hold, PincherCommand
 from sim.live import protocol as p
 from sim.net.invitation import Invitation
 from sim.net.recording_copy import copy_for_guests
+from sim.pincher.pointer import Pointer
 from sim.replay.format import Cause
 from sim.replay.verify import verify
 from tools.delaying_proxy import DelayingProxy

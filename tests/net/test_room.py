@@ -8,17 +8,17 @@ import numpy as np
 import pytest
 
 from sim.core.inputs import Choice
-from sim.core.pointer import GripPhase, Pointer
 from sim.core.records import Checkpoint, Event
 from sim.engine.inputs import Hold
 from sim.errors import InputError
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.live import protocol as p
 from sim.net import limits
 from sim.net.outbox import Outbox
 from sim.net.playout import Playout
 from sim.net.room import Room
 from sim.net.roster import Roster, places_for
+from sim.pincher.pointer import GripPhase, Pointer
 from sim.replay.format import Cause
 
 POSES = np.array([[0, 0, 0, 0, 0, 0, 1.0]])

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from sim.core.definition import Hint, lay_out_for_play, start_game
-from sim.core.pointer import Aim
 from sim.core.records import Event, Player
 from sim.engine.impacts import Impact
 from sim.engine.inputs import PincherCommand
 from sim.live import protocol as p
 from sim.live.drop_lines import DropLine
 from sim.net.validation import HostValidator
+from sim.pincher.pointer import Aim
 from sim.replay.format import Cause, Setup
 from sim.scene.load import load_scene
 

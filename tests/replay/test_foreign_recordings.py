@@ -6,7 +6,7 @@ from helpers import rewritten
 import sim
 from sim.core.players import seat_players
 from sim.errors import RecordingError
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.scene.load import load_scene
 from sim.session.session import Session
 

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from sim.core.pincher.grips import grips_on
-from sim.core.pincher.pile_geometry import PileGeometry
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
 from sim.engine.world import World
+from sim.pincher.grips import grips_on
+from sim.pincher.pile_geometry import PileGeometry
 from sticks.layout import STICK
 
 

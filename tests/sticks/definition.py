@@ -1,9 +1,9 @@
 """The game's entry in the registry."""
 
 from sim.core.definition import GameDef
-from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.players import Seating
 from sim.engine.layout import Arrangement
+from sim.pincher.pile_geometry import PileGeometry
 from sticks.game import Sticks
 from sticks.layout import STICK, fits, lay_out
 from sticks.schema import SticksScene

@@ -9,14 +9,14 @@ import numpy as np
 from sim.core.free_table import off_the_table
 from sim.core.game import Move, SetupObserver
 from sim.core.inputs import Input
-from sim.core.pincher.contact_graph import ContactGraph
-from sim.core.pincher.controller import PincherController
-from sim.core.pincher.pile_geometry import PileGeometry
 from sim.core.records import Checkpoint, Event, Player
 from sim.engine.geometry import from_degrees, pose
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Layout, ticks
 from sim.engine.world import World
+from sim.pincher.contact_graph import ContactGraph
+from sim.pincher.controller import PincherController
+from sim.pincher.pile_geometry import PileGeometry
 from sticks import bot
 from sticks.layout import STICK, THICKNESS_MM
 from sticks.rules import State

@@ -12,7 +12,7 @@ from PIL import Image
 
 from sim.core.definition import lay_out
 from sim.engine.world import World
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.scene.load import load_scene
 from sim.view.render.meshes import built_in
 

@@ -5,14 +5,14 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from sim.core.pincher.grips import grips_on
-from sim.core.pointer import GripPhase
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.pincher import MAX_TILT_DEG
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.live.even_pointer import EvenPointer
+from sim.pincher.grips import grips_on
+from sim.pincher.pointer import GripPhase
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
 from sim.session.session import Session

@@ -16,7 +16,7 @@ from PIL import Image, ImageColor
 from sim import open_recording
 from sim.core.definition import start_game
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.games.dreaming_dragon.control.egg_placement import waiting_poses
+from sim.games.dreaming_dragon.egg_placement import waiting_poses
 from sim.games.dreaming_dragon.rules import Ending
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.games.dreaming_dragon.view.lesson import lesson_match

@@ -5,9 +5,9 @@ from itertools import product
 from statistics import fmean
 
 from sim.core.players import seat_players
-from sim.games.dreaming_dragon.bots.bot import EXPERT
+from sim.games.dreaming_dragon.bots import EXPERT
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.seating import SEATING
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session

@@ -9,7 +9,7 @@ import numpy as np
 
 from sim.core.players import seat_players
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import psutil
 
 from sim.core.players import seat_players
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.replay import storage
 from sim.scene.load import load_scene
 from sim.session.headless import play_out

@@ -14,7 +14,7 @@ from sim.core.players import seat_players
 from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.inputs import PincherCommand
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.replay.format import Start
 from sim.replay.recorder import Recorder
 from sim.replay.recording import Recording, open_recording

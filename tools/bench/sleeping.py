@@ -6,10 +6,10 @@ from functools import partial
 from sim.core.definition import lay_out
 from sim.core.players import seat_players
 from sim.core.records import Checkpoint
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.schema import DragonScene
-from sim.games.dreaming_dragon.seating import SEATING
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 

@@ -8,8 +8,8 @@ from sim.core.players import seat_players
 from sim.engine.geometry import Array, transform
 from sim.engine.layout import Layout
 from sim.engine.shapes import Capsule
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.schema import LIZARD
-from sim.games.dreaming_dragon.seating import SEATING
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session

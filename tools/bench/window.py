@@ -66,7 +66,7 @@ class Sample(NamedTuple):
 def _play_and_time() -> None:
     """Run the `tabletop` command, timing each frame. On SIGTERM, end and print the samples."""
     from sim.cli import main
-    from sim.core.pointer import GripPhase
+    from sim.pincher.pointer import GripPhase
     from sim.view.app import App
     from sim.view.screens.play.screen import PlayScreen
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from sim.core.players import seat_players
-from sim.games.dreaming_dragon.bots.bot import BOTS
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.bots import BOTS
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.headless import play_move

@@ -1,4 +1,4 @@
-"""The command that gives a Conan attack's exact odds."""
+"""What Conan adds to the command line: the `odds` command and the `--free` flag."""
 
 from itertools import accumulate
 from typing import Annotated
@@ -48,3 +48,13 @@ def odds(
 
 
 COMMANDS = (odds,)
+FLAGS = (
+    options.GameFlag(
+        "--free",
+        "referee",
+        help="Conan with no referee.",
+        refusal="--free turns Conan's referee off. Use it with conan-dragon, or leave it out.",
+        takes=False,
+        play_only=True,
+    ),
+)

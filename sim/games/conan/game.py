@@ -8,12 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.actions import Action
 from sim.core.free_table import off_the_table
 from sim.core.game import Game, Move, SetupObserver
 from sim.core.inputs import Choice
-from sim.core.pointer import PointerController
-from sim.core.records import Checkpoint, Player
+from sim.core.records import Action, Checkpoint, Player
 from sim.engine.layout import Layout
 from sim.engine.world import World
 from sim.games.conan.bots import BOTS, choose, play_out
@@ -23,6 +21,7 @@ from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.decision import Decision
 from sim.games.conan.table.places import Places
 from sim.games.conan.wording import label
+from sim.pincher.pointer import PointerController
 
 _CHANCE_STREAM, _BOT_STREAM = range(2)
 SIDES = (HEROES, OVERLORD)  # by seat

@@ -1,22 +1,51 @@
 """Dreaming Dragon's entry in the registry."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import fmean
 
-from sim.core.actions import Action
-from sim.core.definition import Counter, GameDef, Hint, Share, Switch
+from sim.core.definition import Counter, GameDef, Hint, PlayerFigure, Share, Switch
 from sim.core.game import Game
 from sim.core.metrics import PileMetrics
-from sim.core.records import Checkpoint, Player
+from sim.core.players import Seating
+from sim.core.records import Action, Checkpoint, Player
 from sim.engine.layout import Arrangement, Layout
+from sim.games.dreaming_dragon.bots import BOTS
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out
 from sim.games.dreaming_dragon.metrics import METRICS, DragonSpecimen
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.player_figures import PLAYER_FIGURES
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.dreaming_dragon.results import GAME_METRICS, results_table
+from sim.games.dreaming_dragon.rules import MAX_PLAYERS
 from sim.games.dreaming_dragon.schema import DragonScene
-from sim.games.dreaming_dragon.seating import SEATING
+
+SEATING = Seating(
+    bots=tuple(BOTS),
+    counts=range(1, MAX_PLAYERS + 1),
+    how_many=f"2 to {MAX_PLAYERS} players, or 1 for practice",
+    opponent="careful",
+    autoplayers=("careful", "careless"),
+    who_starts="Who last saw a lizard? They start.",
+)
+
+
+def _eggs(history: Sequence[Checkpoint], seat: int) -> float:
+    return len(state_of(history[-1]).seats[seat].eggs)
+
+
+def _best_lift(history: Sequence[Checkpoint], seat: int) -> float:
+    """Return the most that a seat gained in one turn: the lizards that it took less the eggs that fell."""
+    # By a slice, since a file from elsewhere may change its number of seats.
+    players = (player for checkpoint in history for player in state_of(checkpoint).seats[seat : seat + 1])
+    totals = (len(player.lizards) - len(player.eggs) for player in players)
+    return max([0, *(after - before for before, after in pairwise(totals))])
+
+
+PLAYER_FIGURES = (
+    PlayerFigure("eggs_a_game", "Eggs a game", _eggs, fmean),
+    PlayerFigure("best_lift", "Best lift", _best_lift, max),
+)
 
 
 def _hints(layout: Layout, seed: int, checkpoint: Checkpoint, share: Share) -> Iterator[Hint]:

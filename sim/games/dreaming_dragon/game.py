@@ -9,22 +9,18 @@ import numpy as np
 
 from sim.core.game import Move, SetupObserver
 from sim.core.inputs import Input
-from sim.core.pincher.controller import PincherController
-from sim.core.pointer import PointerController
 from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout, Snapshot
 from sim.engine.world import World
 from sim.games.dreaming_dragon import rules
-from sim.games.dreaming_dragon.bots.bot import BOTS, EXPERT, Bot
-from sim.games.dreaming_dragon.bots.lookahead import Lookahead
-from sim.games.dreaming_dragon.control.egg_controller import EggController
-from sim.games.dreaming_dragon.control.egg_placement import THE_REST, waiting_poses
+from sim.games.dreaming_dragon.bots import BOTS, EXPERT, Bot, Lookahead
+from sim.games.dreaming_dragon.egg_placement import THE_REST, EggController, waiting_poses
 from sim.games.dreaming_dragon.moves import DragonTurn, EggMove, checkpoint_of, state_of
-from sim.games.dreaming_dragon.pile.builder import PileBuilder
-from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.pile.rebuilding import Rebuilder
+from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile, Rebuilder
+from sim.games.dreaming_dragon.pile_builder import PileBuilder
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
+from sim.pincher.controller import PincherController
+from sim.pincher.pointer import PointerController
 
 _PILE_STREAM, _BOT_STREAM, _LAYING_STREAM = range(3)
 

@@ -22,6 +22,7 @@ from sim.games.dreaming_dragon.schema import (
     Lizards,
 )
 from sim.scene.meshes.built_in import built_in_shape
+from sim.scene.schema import ModelSource
 from sim.scene.table_top import table_top
 
 LIZARD_COLOURS = {
@@ -35,6 +36,10 @@ GOLD = "#ffd469"
 _CROWNED_BACK = "crowned-back"
 _OWN_DRAGON_COLOUR = "#2a8f94"
 _SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}  # of the longest side of a user's model
+
+
+_DRAGON_SIZES_MM = (60, 600)
+_BACK_ABOVE = 0.5  # of a dragon's height
 
 
 def lay_out(scene: DragonScene) -> Layout:
@@ -96,9 +101,7 @@ def _dragon(keys: Dragon, surfaces: dict[str, VisualMesh]) -> tuple[_DragonPart,
     )
     visual = Visual(model=DRAGON, stretch=stretch)
     if keys.model:
-        from sim.games.dreaming_dragon.own_dragon import own_dragon
-
-        whole, surfaces[DRAGON] = own_dragon(keys, BACK)
+        whole, surfaces[DRAGON] = _own_dragon(keys)
         visual = Visual(surface=DRAGON, stretch=stretch).coloured(surfaces[DRAGON], _OWN_DRAGON_COLOUR)
     elif keys.back == "crowned":
         return _crowned(keys, whole)
@@ -167,3 +170,30 @@ def fits(scene: DragonScene, layout: Layout) -> bool:
         and inventory(layout.pieces) == wanted | {(DRAGON, DRAGON, True), (BACK, DRAGON, True)}
         and all(piece.shape == (piece.name if piece.fixed_at else piece.kind) for piece in layout.pieces)
     )
+
+
+def _own_dragon(source: ModelSource) -> tuple[Shape, VisualMesh]:
+    """Return the collider and the visual mesh of a user's dragon.
+
+    It stands on the table with its upper half, whose parts are named BACK, in the middle.
+    """
+    # These are slow to import, and most scenes have no model of their own.
+    from sim.scene.meshes.convex import cut
+    from sim.scene.meshes.model_shapes import model_hulls
+    from sim.scene.meshes.solids import load_model
+    from sim.scene.meshes.visuals import visual_mesh
+
+    model = load_model(source, _DRAGON_SIZES_MM)
+    whole, notes = model_hulls(model, source, fixed=True)
+    foot, top = model.solid.bounds[:, 2]
+    level = foot + _BACK_ABOVE * (top - foot)
+    lower, upper = zip(*(cut(hull, level) for hull in whole), strict=True)
+    outline = np.vstack([hull.corners() for hull in upper if hull])
+    origin = np.array([*(outline.min(axis=0) + outline.max(axis=0))[:2] / 2, foot])
+    parts = tuple(
+        Hull(name=name, points=tuple(map(vector, hull.corners() - origin)))
+        for name, hulls in (("", lower), (BACK, upper))
+        for hull in hulls
+        if hull
+    )
+    return Shape(parts=parts), visual_mesh(model, origin, np.eye(3), notes, MODELS)

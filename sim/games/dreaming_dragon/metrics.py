@@ -11,8 +11,7 @@ from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.world import World, state_hash
 from sim.games.dreaming_dragon.game import DreamingDragon
-from sim.games.dreaming_dragon.pile.geometry import Back, DragonPile
-from sim.games.dreaming_dragon.pile.rebuilding import Rebuilder
+from sim.games.dreaming_dragon.pile import Back, DragonPile, Rebuilder
 from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
 from sim.session.headless import ONLOOKER
 

@@ -11,9 +11,8 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Snapshot
 from sim.engine.world import World
 from sim.games.dreaming_dragon import rules, wording
-from sim.games.dreaming_dragon.control.egg_placement import EggPlacement, Placed
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.pile.rebuilding import MAX_RESETTLINGS, Rebuilder, resettle
+from sim.games.dreaming_dragon.egg_placement import EggPlacement, Placed
+from sim.games.dreaming_dragon.pile import MAX_RESETTLINGS, DragonPile, Rebuilder, resettle
 from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.schema import EGG, LIZARD

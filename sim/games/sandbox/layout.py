@@ -1,4 +1,4 @@
-"""Turns a sandbox scene into the layout that the engine builds."""
+"""Turns a sandbox scene into the layout that the engine builds, and a table laid by hand into a scene."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import count, cycle
@@ -6,14 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from sim.core.spares import grouped, with_spares
+from sim.core.free_table import TableState, grouped, with_spares
+from sim.core.records import Checkpoint
 from sim.engine import shapes
-from sim.engine.geometry import Array, Pose, compose, from_degrees, inverse, pose, rotate
+from sim.engine.geometry import ORIGIN, Array, Pose, compose, from_degrees, inverse, pose, rotate, vector
 from sim.engine.layout import MAX_LAYOUT_BYTES, TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
 from sim.engine.shapes import Shape
 from sim.engine.visual_mesh import VisualMesh
 from sim.errors import SceneError
 from sim.games.sandbox.schema import SandboxPiece, SandboxScene
+from sim.scene.load import vary
+from sim.scene.parsing.paths import is_file
 from sim.scene.table_top import table_top
 
 _SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
@@ -22,6 +25,9 @@ _MODEL_SIZES_MM = (2, 2000)  # of the longest side
 MAX_SCENE_TRIANGLES = 300_000
 _NAME_STEM = 72  # letters, which with a number make a name that a scene can hold
 _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
+
+
+_DECIMALS = 3
 
 
 def written_poses(scene: SandboxScene, layout: Layout) -> Snapshot:
@@ -135,3 +141,44 @@ def fits(scene: SandboxScene, layout: Layout) -> bool:
         return False
     written = {(piece.name, piece.fixed) for piece in scene.pieces}
     return not layout.pincher and {(name, fixed) for name, _, fixed in inventory(layout.pieces)} == written
+
+
+def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> tuple[SandboxScene, list[str]]:
+    """Return the scene whose pieces start as they lie, with locked ones fixed, and notes for the user.
+
+    Raises:
+        SceneError: if the file of a piece's model is not on this computer, or a scene's limit is passed.
+    """
+    from trimesh.transformations import euler_from_quaternion  # slow to import
+
+    state, written = TableState.of(checkpoint), {piece.name: piece for piece in scene.pieces}
+    for sort in sorts_of(layout):
+        like = next(written[piece.name] for piece in sort if not piece.spare)
+        written |= {piece.name: like.replace(name=piece.name) for piece in sort if piece.spare}
+    pieces = []
+    for piece in layout.pieces:
+        if piece.name == TABLE or not (piece.fixed_at or piece.name in checkpoint.pieces):
+            continue
+        laid = written[piece.name]
+        if laid.model and not is_file(Path(laid.model)):
+            raise SceneError(f"The model of {piece.name}, {laid.model}, is not on this computer.")
+        if piece.look and not piece.look.own_colours:  # one that is not written follows the pieces' order
+            laid = laid.replace(colour=piece.look.colour)
+        if at := checkpoint.pieces.get(piece.name):
+            x, y, z, w = compose(at[3:], inverse(layout.shapes[piece.shape].axes))
+            angles = np.degrees(euler_from_quaternion((w, x, y, z), "sxyz"))
+            laid = laid.replace(
+                position_mm=vector(np.round(at[:3], _DECIMALS) + 0),
+                rotation_deg=vector(np.round(angles, _DECIMALS) + 0),
+                fixed=piece.name in state.locked,
+                velocity_mm_s=ORIGIN,
+                spin_deg_s=ORIGIN,
+            )
+        pieces.append(laid)
+    notes = [
+        f"Its pieces, {len(pieces)} in all, start where they lie now.",
+        "Those that are locked are fixed in it." * bool(state.locked),
+        "Life counters are kept in the recording only." * bool(state.life),
+    ]
+    saved = vary(scene, {"pieces": [piece.model_dump(mode="json") for piece in pieces]})
+    return saved, list(filter(None, notes))

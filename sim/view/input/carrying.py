@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.table_edits import traded
+from sim.core.free_table import traded
 from sim.engine.geometry import (
     IDENTITY,
     Array,

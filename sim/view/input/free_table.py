@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from panda3d.core import NodePath
 
+from sim.core.free_table import EDITED, TRADED, TableState, traded
 from sim.core.inputs import MAX_LIFE, Delete, Edit, Lock, SetLife, SetSnapping
 from sim.core.records import Checkpoint, Event
-from sim.core.table_edits import EDITED, TRADED, TableState, traded
 from sim.engine.geometry import Array, from_degrees
 from sim.engine.inputs import MAX_GROUP
 from sim.engine.layout import Layout

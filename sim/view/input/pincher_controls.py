@@ -6,12 +6,12 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from sim.core.pointer import Aim, GripPhase, Pointer
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array, Vector, clamped, transform, vector
 from sim.engine.layout import JAWS, Layout
 from sim.engine.pincher import MAX_TILT_DEG
 from sim.live.protocol import Dragged, Frame
+from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit

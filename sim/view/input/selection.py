@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from panda3d.core import NodePath
 
-from sim.core.table_edits import TableState
+from sim.core.free_table import TableState
 from sim.engine.geometry import Array, vector
 from sim.engine.inputs import MAX_GROUP
 from sim.engine.layout import Layout

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import NodePath
 
+from sim.core.free_table import TableState
 from sim.core.records import Checkpoint
-from sim.core.table_edits import TableState
 from sim.engine.geometry import Array, transform
 from sim.view.render.marks import on_top
 from sim.view.render.meshes import METRES

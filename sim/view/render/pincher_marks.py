@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from panda3d.core import NodePath
 
-from sim.core.pointer import Aim
 from sim.live.drop_lines import DropLine
+from sim.pincher.pointer import Aim
 from sim.view.render.marks import Rod, Spot, on_top
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer

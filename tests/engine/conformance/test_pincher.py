@@ -6,7 +6,7 @@ from helpers import FLOOR_MM, arranged, at, best_grip, glide, run
 
 from sim.engine.geometry import transform
 from sim.engine.inputs import PincherCommand
-from sim.games.dreaming_dragon.pile.contacts import DragonContacts
+from sim.games.dreaming_dragon.pile import DragonContacts
 from tools.lifts import lift_lone_lizard
 
 LONE = {"lizard-01": at(0, 0, FLOOR_MM + 4)}

@@ -6,9 +6,9 @@ from helpers import at, lay, play_input
 
 from sim import open_recording
 from sim.core.definition import lay_out, lay_out_for_play, start_game
+from sim.core.free_table import TableState
 from sim.core.inputs import Delete, Lock, SetLife, Throw
 from sim.core.players import seat_players
-from sim.core.table_edits import TableState
 from sim.engine.inputs import Hold
 from sim.errors import SceneError
 from sim.games.conan.definition import DEFINITION, SEATING

@@ -8,7 +8,7 @@ from sim import open_recording
 from sim.core.definition import lay_out
 from sim.engine.world import World
 from sim.errors import InputError
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile import DragonPile
 from sim.scene.load import load_scene
 
 # As fractions of the back's width: two places in the hollow between a wing's fingers, and a line across one.

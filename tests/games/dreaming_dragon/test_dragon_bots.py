@@ -5,13 +5,11 @@ import pytest
 from helpers import FLOOR_MM, arranged, at, bots, run
 
 from sim import open_recording
-from sim.core.pincher.grips import grips_on, handiest_grips
 from sim.engine.inputs import PincherCommand
-from sim.games.dreaming_dragon.bots.bot import BOTS, Bot
-from sim.games.dreaming_dragon.bots.risk import risks, safest_grips
+from sim.games.dreaming_dragon.bots import BOTS, Bot, risks, safest_grips
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile
+from sim.pincher.grips import grips_on, handiest_grips
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_move, play_out
@@ -40,7 +38,7 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
     run(world, 1)
     geometry, searched = DragonPile(world), []
     monkeypatch.setattr(
-        "sim.games.dreaming_dragon.bots.risk.handiest_grips",
+        "sim.games.dreaming_dragon.bots.handiest_grips",
         lambda geometry, lizard: searched.append(lizard) or handiest_grips(geometry, lizard),
     )
     grips = safest_grips(geometry, geometry.targets, np.random.default_rng(0))
@@ -82,7 +80,7 @@ def test_a_bot_tugs_at_a_lizard_that_gives_no_firm_grip_once_it_has_resisted_twi
             super().__init__(world)
             self.squeezed = set()
 
-    monkeypatch.setattr("sim.games.dreaming_dragon.bots.bot.DragonContacts", NeverFirm)
+    monkeypatch.setattr("sim.games.dreaming_dragon.bots.DragonContacts", NeverFirm)
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
     world.add_pincher(PincherCommand(0, 0, FLOOR_MM + 30, 0, 5))
     bot = Bot(BOTS["careful"], world, np.random.default_rng(0))

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sim.core.players import seat_players
 from sim.errors import InputError
 from sim.games.dreaming_dragon import rules, wording
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.rules import Attempt, Ending
-from sim.games.dreaming_dragon.seating import SEATING
 
 
 def new_game(names="Ann,Bo", lizards=29, eggs=15):

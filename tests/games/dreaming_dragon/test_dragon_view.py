@@ -10,7 +10,6 @@ import trimesh
 from helpers import at, glide, run
 
 from sim.core.definition import lay_out, start_game
-from sim.core.pointer import Aim, GripPhase
 from sim.core.records import Checkpoint, Player
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
@@ -21,6 +20,7 @@ from sim.games.dreaming_dragon.view.eye import eye_mesh
 from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
 from sim.live.protocol import Frame, HintRequest
+from sim.pincher.pointer import Aim, GripPhase
 from sim.scene.load import load_scene
 from sim.view.render.meshes import built_in
 

@@ -6,15 +6,14 @@ from helpers import FLOOR_MM
 
 from sim import open_recording
 from sim.core.players import seat_players
-from sim.core.pointer import GripPhase, Pointer
 from sim.engine.geometry import vector
 from sim.engine.layout import ticks
 from sim.errors import InputError
-from sim.games.dreaming_dragon.control.egg_controller import EggController
-from sim.games.dreaming_dragon.control.egg_placement import THE_REST
+from sim.games.dreaming_dragon.definition import SEATING
+from sim.games.dreaming_dragon.egg_placement import THE_REST, EggController
 from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.seating import SEATING
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
+from sim.pincher.pointer import GripPhase, Pointer
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_move

@@ -19,9 +19,8 @@ from sim.core.definition import lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
 from sim.games.dreaming_dragon.moves import DragonTurn, state_of
-from sim.games.dreaming_dragon.pile.drop_planner import DropPlanner
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
-from sim.games.dreaming_dragon.pile.rebuilding import SETTLING_MM, Rebuilder
+from sim.games.dreaming_dragon.pile import SETTLING_MM, DragonPile, Rebuilder
+from sim.games.dreaming_dragon.pile_builder import DropPlanner
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER, simulate
 from sim.session.session import Session

@@ -7,9 +7,8 @@ from helpers import FLOOR_MM, arranged, at, best_grip, glide, run
 from sim.engine.geometry import transform
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
-from sim.games.dreaming_dragon.load import CLEAR_TICKS
-from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.referee import Referee
+from sim.games.dreaming_dragon.pile import DragonContacts
+from sim.games.dreaming_dragon.referee import CLEAR_TICKS, Referee
 from sim.games.dreaming_dragon.rules import SET_DOWN_S, Ending
 
 TWO = {"lizard-01": at(0, 25, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)}

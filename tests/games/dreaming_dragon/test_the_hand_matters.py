@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 from helpers import FLOOR_MM, arranged, at, best_grip, bots, glide, run
 
-from sim.core.pincher.grips import grips_on, handiest_grips
 from sim.engine.inputs import PincherCommand
-from sim.games.dreaming_dragon.bots.bot import BOTS
-from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.bots import BOTS
+from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile
+from sim.pincher.grips import grips_on, handiest_grips
 from sim.scene.load import load_scene
 from sim.session.headless import play_out
 

@@ -16,7 +16,7 @@ from sim.core.definition import lay_out
 from sim.core.players import bot_kind, listed_players
 from sim.errors import InputError, SceneError
 from sim.files.locations import SCENES
-from sim.games.dreaming_dragon.seating import SEATING
+from sim.games.dreaming_dragon.definition import SEATING
 from sim.lab.measure.topple import METRICS
 from sim.lab.tune.space import parse_ranges, parse_target
 from sim.scene.load import load_scene

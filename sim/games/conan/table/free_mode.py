@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.free_table import FreeMove, FreeTable
+from sim.core.free_table import TRADED, FreeMove, FreeTable, TableState, traded
 from sim.core.inputs import Delete, Edit, Input, Throw
 from sim.core.records import Checkpoint, Event
-from sim.core.table_edits import TRADED, TableState, traded
 from sim.engine.geometry import Array, Pose, pose, rotate, rotation_between, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.world import World

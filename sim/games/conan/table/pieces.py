@@ -6,7 +6,7 @@ named after its original, as in `model:conan+1`.
 
 from collections.abc import Iterable, Iterator
 
-from sim.core.spares import grouped, with_spares
+from sim.core.free_table import grouped, with_spares
 from sim.engine import shapes
 from sim.engine.geometry import ORIGIN, pose
 from sim.engine.layout import TABLE, Layout, Piece, Visual, inventory

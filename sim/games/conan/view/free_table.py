@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
+from sim.core.free_table import grouped
 from sim.core.inputs import Throw
 from sim.core.records import Checkpoint
-from sim.core.spares import grouped
 from sim.engine.geometry import IDENTITY, Array, from_degrees, rotate
 from sim.engine.layout import Layout, Piece
 from sim.games.conan.rules.roster import ConanRoster

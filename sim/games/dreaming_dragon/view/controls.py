@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from sim.core.pointer import Aim, GripPhase
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Vector
 from sim.engine.layout import Layout
-from sim.games.dreaming_dragon.control.egg_placement import THE_REST
+from sim.games.dreaming_dragon.egg_placement import THE_REST
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import SET_DOWN_S, State
 from sim.games.dreaming_dragon.schema import DREAMING_DRAGON, EGG, LIZARD
@@ -18,6 +17,7 @@ from sim.games.dreaming_dragon.view.lesson import Guide
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
 from sim.live.process import ChildProcess
 from sim.live.protocol import Frame, HintRequest, PlayInput
+from sim.pincher.pointer import Aim, GripPhase
 from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit

@@ -5,7 +5,7 @@ import numpy as np
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout
-from sim.games.dreaming_dragon.pile.geometry import Back
+from sim.games.dreaming_dragon.pile import Back
 from sim.games.dreaming_dragon.schema import BACK, EGG
 from sim.view.render.marks import Halo, dots, on_top
 from sim.view.render.pieces import PieceRenderer

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from panda3d.core import NodePath
 
 from sim.core.definition import Hint
-from sim.core.pointer import GripPhase
 from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import Vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
@@ -16,6 +15,7 @@ from sim.games.dreaming_dragon.rules import Attempt
 from sim.games.dreaming_dragon.schema import DREAMING_DRAGON
 from sim.live.protocol import Frame, HintRequest
 from sim.live.transport import Transport
+from sim.pincher.pointer import GripPhase
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
 from sim.view.input.pincher_controls import SIDE_GRIP_DEG, pincher_pose

@@ -5,8 +5,7 @@ import numpy as np
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout
-from sim.games.sandbox.laid_scene import laid_scene
-from sim.games.sandbox.layout import sorts_of, written_poses
+from sim.games.sandbox.layout import laid_scene, sorts_of, written_poses
 from sim.games.sandbox.schema import SandboxScene
 from sim.view.input.table_kit import Slot, Sort
 

@@ -5,15 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sim.core.pincher.drag import Drag
-from sim.core.pincher.grips import HOVER_MM, Grip, grips_on, handiest_grips
-from sim.core.pincher.pile_geometry import PileGeometry
-from sim.core.pointer import Aim, GripPhase, Pointer
-from sim.engine.geometry import Array, capped, clamped, vector
+from sim.engine.geometry import Array, Vector, capped, clamped, vector
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import ticks
+from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.pincher import LAG_S, MAX_TILT_DEG
 from sim.engine.world import World
+from sim.pincher.grips import HOVER_MM, Grip, grips_on, handiest_grips
+from sim.pincher.pile_geometry import PileGeometry
+from sim.pincher.pointer import Aim, GripPhase, Pointer
 
 _SLACK_MM = 3.0  # a pointer this near a thin limb is on it
 _SEARCH_MM = 10.0  # how far along a piece the aim may shift for a handier grip
@@ -29,6 +28,10 @@ _STOPPED_MM = 0.2  # a tick: jaws that press on something and get no farther tha
 _STOPPED_TICKS = 2
 _OVER_NOTHING_MM = 170.0  # the pincher follows the pointer no farther from the middle
 _BARE_GAP_MM = 10.0
+
+
+_SLOWEST_CATCH_UP_MM = 30.0 / TICKS_PER_SECOND  # a tick
+_PAUSE_TICKS = 3  # a shorter gap in the pointer's movement is only the window's frame rate
 
 
 class PincherController:
@@ -202,3 +205,31 @@ def _facing(yaw_deg: float, sight: Array) -> int:
     """Return 1 if a heading points back along a line of sight, towards the eye, and otherwise -1."""
     yaw = math.radians(yaw_deg)
     return 1 if math.cos(yaw) * sight[0] + math.sin(yaw) * sight[1] <= 0 else -1
+
+
+class Drag:
+    """The pointer's movement since a press.
+
+    What it moves while the jaws come down and close is made up afterwards, at the pace of the hand. So a
+    jerk stays a jerk, and a slow pull stays slow.
+    """
+
+    def __init__(self) -> None:
+        self._head_start: Array = np.zeros(3)
+        self._path_mm = 0.0
+        self._moving_ticks = 0
+        self._ticks_since_moved = 0
+
+    def wait(self, drag_mm: Vector) -> None:
+        """Note one tick of the drag that the pincher cannot yet follow."""
+        self._ticks_since_moved += 1
+        if step := math.dist(drag_mm, self._head_start):
+            self._path_mm += step
+            self._moving_ticks += min(self._ticks_since_moved, _PAUSE_TICKS)
+            self._head_start, self._ticks_since_moved = np.array(drag_mm, dtype=float), 0
+
+    def follow(self, drag_mm: Vector) -> Array:
+        """Return how far the pincher should have moved from where it closed, one tick later."""
+        pace = max(self._path_mm / max(self._moving_ticks, 1), _SLOWEST_CATCH_UP_MM)
+        self._head_start = self._head_start - capped(self._head_start, pace)
+        return np.subtract(drag_mm, self._head_start)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.pincher.pile_geometry import PileGeometry
 from sim.engine.geometry import Array, Vector, transform, vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.limbs import limbs_of
 from sim.engine.pincher import LOWEST_TIP_MM
+from sim.pincher.pile_geometry import PileGeometry
 
 HOVER_MM = 10.0  # how far above the top of the pile the pincher travels
 SIDE_TILT_DEG = 50.0  # of a side grip

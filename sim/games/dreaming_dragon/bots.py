@@ -1,24 +1,31 @@
-"""Bots: each chooses a grip, then moves the pincher by the same commands as the mouse."""
+"""The bots: how they judge risk, choose a grip, move the pincher and look ahead."""
 
+import heapq
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
 
-from sim.core.pincher.grips import Grip, grips_on, handiest_grips
-from sim.core.pincher.hand import CARRY_MM, Hand
-from sim.core.pincher.pile_geometry import COVER_MM
+from sim.core.definition import WHOLE, Hint, Share
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
 from sim.engine.world import World
-from sim.games.dreaming_dragon.bots.risk import eggs_lying_on, grip_cost, safest_grips
-from sim.games.dreaming_dragon.pile.contacts import DragonContacts
-from sim.games.dreaming_dragon.pile.geometry import DragonPile
+from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile
+from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import SET_DOWN_S
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
+from sim.pincher.grips import Grip, grips_on, handiest_grips
+from sim.pincher.motion import CARRY_MM, Hand
+from sim.pincher.pile_geometry import COVER_MM
+
+_RESTING_MM = 2.0
+_PASSED_ON = 0.7  # the fraction of a disturbance that reaches the next piece up
+_BRUSHED = 0.25  # the same, for an egg that only touches
+_TANGLE = 0.04  # the cost of dragging another lizard, in eggs
+
 
 EXPERT = "expert"
 JERK_MM_S = 1200.0  # a mouse flicked across a third of the window in a tenth of a second
@@ -33,6 +40,65 @@ _HOLD_S = SET_DOWN_S + 1.5  # at the top of a lift, until the referee takes even
 _PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move the game on
 
 Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
+
+
+# Thinking is rationed in work, not in seconds, so that every machine chooses alike. One unit is one piece
+# solved for one substep, and this many take about a second and a half on one core of a server.
+_BUDGET = 21_000
+_HINT_BUDGET = 3 * _BUDGET  # for one lizard
+_TICK_WORK, _REBUILD_WORK = 10, 2_000  # These are added to the back end's own work.
+_USUAL_WORK = 5_000  # of trying one grip; one that the budget could not finish is not begun
+_LONGEST_TICKS = ticks(12)
+_UNTRIED_WORTH = 0.4  # a grip that has not been tried is better than a known failure
+_TICKS_PER_YIELD = 10  # between chances for the caller to attend to the window
+
+
+def risks(geometry: DragonPile) -> dict[str, float]:
+    """Return, for each lizard, roughly the number of eggs that lifting it would endanger."""
+    index = {name: at for at, name in enumerate(geometry.names)}
+    displaces = np.array([geometry.in_the_way(name, COVER_MM) for name in geometry.names], dtype=float)
+    for contact in geometry.world.contacts():
+        for one, other in ((contact.a, contact.b), (contact.b, contact.a)):
+            if one in index and other in index and geometry.is_egg[index[other]]:
+                pair = index[one], index[other]
+                displaces[pair] = max(displaces[pair], _BRUSHED)
+    disturbed = displaces
+    for _ in range(3):
+        disturbed = np.maximum(disturbed, _PASSED_ON * (disturbed[:, :, None] * displaces).max(axis=1))
+    np.fill_diagonal(disturbed, 0)
+    # An egg high up or near the edge has little to stop it.
+    height = np.clip((geometry.places[:, 2] - geometry.back.crest_mm) / 15, 0.1, 1.5)
+    stake = np.where(geometry.is_egg, height * (0.3 + geometry.back.outwardness(geometry.places)), _TANGLE)
+    return {name: float(disturbed[index[name]] @ stake) for name in geometry.targets}
+
+
+def eggs_lying_on(geometry: DragonPile, lizard: str) -> list[str]:
+    """Return the eggs that a lizard would meet as soon as it was lifted."""
+    met = geometry.in_the_way(lizard, _RESTING_MM) & geometry.is_egg
+    return [name for name, is_met in zip(geometry.names, met, strict=True) if is_met]
+
+
+def grip_cost(geometry: DragonPile, grip: Grip) -> float:
+    """Return what a grip adds to its lizard's risk, by being awkward or off balance."""
+    # Held far from its middle, a lizard swings and sweeps the pile.
+    off_balance = math.dist(grip.centre, geometry.world.pose_of(grip.piece)[:3])
+    return 0.12 * grip.awkwardness + 0.01 * off_balance
+
+
+def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Iterator[Grip]:
+    """Yield the best grip on each of these lizards, the safest first. Chance settles near ties."""
+    risk = risks(geometry)
+
+    def cost(grip: Grip) -> float:
+        return risk[grip.piece] + grip_cost(geometry, grip) + rng.uniform(0, 0.02)
+
+    # Finding grips is slow, and none costs less than its lizard's risk, so most need never be found.
+    found: list[tuple[float, Grip]] = []
+    for lizard in sorted(lizards, key=risk.__getitem__):
+        while found and found[0][0] <= risk[lizard]:
+            yield heapq.heappop(found)[1]
+        heapq.heappush(found, min((cost(grip), grip) for grip in handiest_grips(geometry, lizard)))
+    yield from (grip for _, grip in sorted(found))
 
 
 def _any_grip(geometry: DragonPile, lizard: str, rng: np.random.Generator) -> Grip:
@@ -183,3 +249,74 @@ class Bot:
 def _shifted(start: PincherCommand, bearing: float, level_mm: float, rise_mm: float) -> PincherCommand:
     x, y = start.x + level_mm * math.cos(bearing), start.y + level_mm * math.sin(bearing)
     return start._replace(x=x, y=y, z=start.z + rise_mm)
+
+
+class Lookahead:
+    """Tries grips in copies of one turn's world, to learn what each would gain and lose.
+
+    `rebuild` gives the turn's world afresh, so a move that is played as it was tried ends the same way.
+    """
+
+    def __init__(self, rebuild: Callable[[], World], seed: Sequence[int], resisted: Sequence[str]) -> None:
+        self._rebuild = rebuild
+        self._seed = seed
+        self._resisted = resisted
+        self._work = 0
+
+    def expert(self, world: World) -> Iterator[PincherCommand]:
+        """Yield commands that hold the pincher still while grips are tried, then play the best one."""
+        assert world.pincher, "a turn has a pincher"
+        still = world.pincher.state.rounded()
+        worths: dict[Grip, float] = {}
+        for grip in self._candidates(world):
+            worths[grip] = _UNTRIED_WORTH * grip.reachable
+            if self._work + _USUAL_WORK > _BUDGET:
+                break
+            for hint in self._try_grip(grip, give_up_at=_BUDGET):
+                if hint:
+                    worths[grip] = hint.worth
+                yield still
+            if worths[grip] >= 1:
+                break
+        yield from self._play(world, max(worths, key=worths.__getitem__))
+
+    def hints(self, world: World, share: Share = WHOLE) -> Iterator[Hint]:
+        """Yield the outcome for each lizard that the jaws can reach, the likeliest first.
+
+        A lizard is passed over if it is so tangled that trying it takes several seconds.
+        """
+        reachable = (grip for grip in self._candidates(world) if grip.reachable)
+        for grip in islice(reachable, share.first, None, share.of):
+            yield from filter(None, self._try_grip(grip, give_up_at=self._work + _HINT_BUDGET))
+
+    def _candidates(self, world: World) -> Iterator[Grip]:
+        """Yield a grip on each lizard: first those that are reachable, and have resisted least."""
+        geometry, doubtful = DragonPile(world), []
+        for grip in safest_grips(geometry, geometry.targets, np.random.default_rng(self._seed)):
+            if grip.reachable and grip.piece not in self._resisted:
+                yield grip
+            else:
+                doubtful.append(grip)
+        yield from sorted(doubtful, key=lambda grip: (not grip.reachable, self._resisted.count(grip.piece)))
+
+    def _play(self, world: World, grip: Grip) -> Iterator[PincherCommand]:
+        return Bot(BOTS[EXPERT], world, np.random.default_rng(self._seed)).play(self._resisted, grip)
+
+    def _try_grip(self, grip: Grip, give_up_at: int) -> Iterator[Hint | None]:
+        """Play one grip in a copy of the world, and yield its outcome last unless the work runs out.
+
+        It yields None now and then while it works.
+        """
+        with self._rebuild() as world:
+            referee, commands = Referee(world), self._play(world, grip)
+            self._work += _REBUILD_WORK
+            for tick in range(_LONGEST_TICKS):
+                referee.tick(None if referee.ending else next(commands))
+                self._work += _TICK_WORK + world.backend.work
+                if referee.attempt:
+                    yield Hint(grip.piece, len(referee.attempt.removed), len(referee.attempt.fallen_eggs))
+                if referee.attempt or self._work > give_up_at:
+                    return
+                if tick % _TICKS_PER_YIELD == 0:
+                    yield None
+            yield Hint(grip.piece, 0, 0)

@@ -1,15 +1,17 @@
-"""A program's hand: it carries the pincher along straight lines, with a slight tremor."""
+"""Scripted motion of the pincher."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sim.core.pincher.grips import HOVER_MM
-from sim.engine.geometry import Array
+from sim.engine.geometry import Array, Vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.world import World
+from sim.pincher.contact_graph import ContactGraph
+from sim.pincher.grips import HOVER_MM
+from sim.pincher.pile_geometry import PileGeometry
 
 CARRY_MM = 125.0  # above the top of the pile, so that a piece hanging from another is well clear of it
 
@@ -19,6 +21,14 @@ _TREMOR_RAD_S = math.tau * np.array([[1.3], [3.1]])
 _ARRIVED_MM = 0.4  # beyond the tremor
 _PROGRESS_MM = 0.1
 _STUCK_TICKS = ticks(0.15)  # with no progress
+
+
+_WITHDRAWN_MM = 2.0
+_SPARE_S = 1.0  # beyond the time that the way takes; a pincher that is still short of the top is stuck
+
+
+_PULL_DESCENT_MM_S = 70.0
+_PULL_HOLD_S = 10.0  # at the top; any referee has taken the load sooner
 
 
 class Hand:
@@ -86,3 +96,64 @@ class Hand:
         aim = self._aim.copy()
         aim[:3] += (slow + fast) / 2 * self._tremor_mm
         return PincherCommand(*aim.tolist()).rounded()
+
+
+class Withdrawal:
+    """Draws the pincher back along its own axis, so that tilted jaws leave the way that they came."""
+
+    def __init__(self, world: World, top_mm: float, gap_mm: float, speed_mm_s: float) -> None:
+        """Start from where the pincher is, to take its tips up to `top_mm` with the jaws at `gap_mm`."""
+        limits = world.layout.pincher
+        assert limits, "the layout has a pincher"
+        assert world.pincher, "the world has a pincher"
+        self._pincher = world.pincher
+        self._start = self._pincher.state._replace(gap_mm=gap_mm)
+        self._height_mm, self._top_mm = self._start.z, max(top_mm, self._start.z)
+        speed = min(speed_mm_s, limits.speed_mm_s)
+        self._rise_per_tick_mm = speed * self._start.axis[2] / TICKS_PER_SECOND
+        way_mm = math.dist(self._start.tip, self._start.drawn_back(self._top_mm).tip)
+        self._ticks_left = ticks(way_mm / speed + 2 * speed / limits.acceleration_mm_s2 + _SPARE_S)
+
+    @property
+    def squeezes(self) -> bool:
+        """Whether the jaws keep their hold."""
+        return self._start.squeezes
+
+    @property
+    def done(self) -> bool:
+        """Whether the pincher has arrived, or has had all the time that it could need."""
+        arrived = self._height_mm >= self._top_mm and self._pincher.state.z > self._top_mm - _WITHDRAWN_MM
+        return arrived or self._ticks_left <= 0
+
+    def command(self) -> PincherCommand:
+        """Return the command for the coming tick."""
+        self._ticks_left -= 1
+        # A pincher that was rising fast runs on while it brakes, and is not pushed back down.
+        reached = max(self._height_mm, self._pincher.state.z)
+        self._height_mm = min(reached + self._rise_per_tick_mm, self._top_mm)
+        return self._start.drawn_back(self._height_mm)
+
+
+def pull_commands(
+    world: World,
+    survey: Callable[[World], PileGeometry],
+    astride: PincherCommand,
+    first_mm: Vector,
+    speed_mm_s: float,
+) -> Iterator[PincherCommand]:
+    """Yield a command for each tick: close the jaws at `astride`, move by `first_mm`, then lift.
+
+    The hand has no tremor. It tries the same place again until the referee ends the attempt.
+    """
+    hand = Hand(world, _PULL_DESCENT_MM_S, 0, np.random.default_rng(0))
+    x, y, z = np.add(astride.tip, first_mm).tolist()
+    bend = astride._replace(x=x, y=y, z=z, gap_mm=0)
+    while True:
+        geometry = survey(world)
+        yield from hand.approach(astride, geometry.top_mm)
+        yield from hand.close(astride)
+        if not ContactGraph(world).squeezed.isdisjoint(geometry.targets):
+            yield from hand.move(bend, speed_mm_s)
+            yield from hand.reach(bend._replace(z=max(z, geometry.top_mm + CARRY_MM)), speed_mm_s)
+            yield from hand.wait(_PULL_HOLD_S if ContactGraph(world).carried() else 0)
+        yield from hand.withdraw(astride.gap_mm, geometry.top_mm)

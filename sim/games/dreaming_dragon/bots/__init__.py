@@ -1,1 +1,0 @@
-"""The bots, and the look-ahead that the expert and the hints share."""

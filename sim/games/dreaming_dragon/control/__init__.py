@@ -1,1 +1,0 @@
-"""Setting the eggs on the pile by hand."""

@@ -1,0 +1,367 @@
+"""Dreaming Dragon's environments: DreamingDragon-v0 and Pincher-v0 for Gymnasium, and one for PettingZoo."""
+
+import math
+from abc import ABC, abstractmethod
+from itertools import product, repeat
+from pathlib import Path
+from typing import Annotated, Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+from pydantic import Field
+
+from sim.api.checking import checked
+from sim.api.episodes import DEFAULT_PILES, Episodes, Piles, RenderMode, SeatedEnv, record_in
+from sim.api.scenes import Overrides, SceneSource
+from sim.api.values import Grip, Pull, commands_of, grips_on
+from sim.core.game import Move
+from sim.engine.inputs import PincherCommand
+from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
+from sim.engine.world import World
+from sim.errors import InputError
+from sim.games.dreaming_dragon.egg_placement import THE_REST
+from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.rules import MAX_PLAYERS
+from sim.games.dreaming_dragon.schema import EGG, LIZARD
+from sim.pincher.contact_graph import ContactGraph
+from sim.registry import DEFAULT_SCENE
+from sim.session.session import ScriptedSession
+
+GRIPS_A_LIZARD = 4
+PULLS = tuple(product((45.0, 1200.0), ("up", "inwards", "out from under")))  # in mm a second, and the way
+
+_GRIP_FEATURES = 14
+_LARGEST = 1000.0  # of any number in an observation
+_SLIDE_MM, _SLIDE_RISE_MM = 22.0, 5.0
+_INWARD_SLOPE = 0.6  # in mm towards the middle for each mm of lift
+_INWARD_RISE_MM = 80.0
+
+
+_TICKS_A_STEP = 3
+_STRIDE_MM, _STRIDE_DEG = 15.0, 10.0  # of the aim, in a step with an action of 1
+_LEASH_MM, _LEASH_DEG = 30.0, 45.0  # so that the aim cannot run far ahead of a pincher that is blocked
+
+
+def float_space(*shape: int) -> spaces.Box:
+    """Return the space of an array of lengths, angles and counts."""
+    return spaces.Box(-_LARGEST, _LARGEST, shape, np.float32)
+
+
+def bounded(values: Any) -> NDArray[np.float32]:
+    """Return values as an array that is within `float_space`."""
+    array: NDArray[np.float32] = np.clip(values, -_LARGEST, _LARGEST).astype(np.float32)
+    return array
+
+
+def pieces_space(layout: Layout) -> spaces.Box:
+    """Return the space of `piece_rows`."""
+    return float_space(len(layout.moving), 9)
+
+
+def piece_rows(world: World) -> NDArray[np.float32]:
+    """Return a row for each piece: in play, is an egg, its position and its rotation; or 0 if it is out."""
+    moving = world.layout.moving
+    poses = world.poses[: len(moving)]
+    rows = np.column_stack([np.ones(len(moving)), [piece.kind == EGG for piece in moving], poses])
+    return bounded(np.where(np.isnan(poses[:, :1]), 0, rows))
+
+
+def lay_any_eggs(session: ScriptedSession) -> None:
+    """Have any eggs that a scene leaves to the players laid for them."""
+    while state_of(session.checkpoint).laying:
+        session.finish_move(repeat(THE_REST))
+
+
+def last_turn(session: ScriptedSession) -> dict[str, int]:
+    """Return the lizards taken and the eggs dropped in the turn that has just ended."""
+    attempt = state_of(session.checkpoint).last
+    assert attempt, "a turn has been played"
+    return {"lizards": len(attempt.removed), "eggs": len(attempt.fallen_eggs)}
+
+
+def turn_space(layout: Layout) -> spaces.Dict:
+    """Return the space of `Turn.observation`."""
+    lizards = len(layout.names(LIZARD))
+    return spaces.Dict(
+        grips=float_space(lizards, GRIPS_A_LIZARD, _GRIP_FEATURES), pieces=pieces_space(layout)
+    )
+
+
+def action_count(layout: Layout) -> int:
+    """Return the number of actions: each pull, of each grip, of each lizard."""
+    return len(layout.names(LIZARD)) * GRIPS_A_LIZARD * len(PULLS)
+
+
+class Turn:
+    """What a player sees and may do at the start of one turn."""
+
+    def __init__(self, session: ScriptedSession) -> None:
+        self._session = session
+        world = session.move.world
+        lizards = world.layout.names(LIZARD)
+        self._pile = DragonPile(world)
+        self._pieces = piece_rows(world)
+        self._grips: dict[int, Grip] = {}  # by their place among those of all the lizards
+        self._features = np.zeros((len(lizards) * GRIPS_A_LIZARD, _GRIP_FEATURES))
+        found = grips_on(self._pile, self._pile.targets)
+        for number, lizard in enumerate(lizards):
+            handiest: dict[str, Grip] = {}
+            for grip in found:
+                if grip.piece == lizard:
+                    handiest.setdefault(grip.limb, grip)
+            for slot, grip in enumerate([*handiest.values()][:GRIPS_A_LIZARD], number * GRIPS_A_LIZARD):
+                self._grips[slot], self._features[slot] = grip, self._describe(grip)
+
+    def observation(self) -> dict[str, NDArray[np.float32]]:
+        """Return the pieces and the grips. docs/python.md lists the columns."""
+        grips = bounded(self._features).reshape(-1, GRIPS_A_LIZARD, _GRIP_FEATURES)
+        return {"grips": grips, "pieces": self._pieces.copy()}
+
+    def mask(self) -> NDArray[np.int8]:
+        """Return 1 for each action that can be made."""
+        return np.repeat(self._features[:, 0].astype(np.int8), len(PULLS))
+
+    def play(self, action: int) -> dict[str, int]:
+        """Make the attempt of an action that the mask allows, and return its `lizards` and `eggs`."""
+        slot, pull = divmod(action, len(PULLS))
+        grip, (speed_mm_s, way) = self._grips[slot], PULLS[pull]
+        self._session.finish_move(
+            commands_of(self._session, Pull(grip, speed_mm_s, self._first_mm(grip, way)))
+        )
+        return last_turn(self._session)
+
+    def _describe(self, grip: Grip) -> list[float]:
+        pile, world = self._pile, self._pile.world
+        eggs, lizards = (set(world.layout.names(kind)) for kind in (EGG, LIZARD))
+        touching = {contact.b for contact in world.contacts(grip.piece)}
+        return [
+            1,
+            *grip.at_mm,
+            grip.yaw_deg,
+            grip.tilt_deg,
+            grip.bite_mm,
+            grip.crowded,
+            math.dist(grip.at_mm, world.pose_of(grip.piece)[:3]),
+            float(pile.back.outwardness(np.array(grip.at_mm))),
+            *(
+                len(kind.intersection(names))
+                for names in (grip.covered_by, touching)
+                for kind in (eggs, lizards)
+            ),
+        ]
+
+    def _first_mm(self, grip: Grip, way: str) -> tuple[float, float, float]:
+        x, y, _ = grip.at_mm
+        if way == "inwards":
+            to_middle_mm = math.hypot(x, y)
+            fraction = min(_INWARD_SLOPE * _INWARD_RISE_MM / max(to_middle_mm, 1), 1)
+            return -x * fraction, -y * fraction, to_middle_mm * fraction / _INWARD_SLOPE
+        if way == "out from under":  # the lizard follows the limb that is held
+            along = np.subtract((x, y), self._pile.world.pose_of(grip.piece)[:2])
+            x, y = along * _SLIDE_MM / max(math.hypot(*along), 1)
+            return x, y, _SLIDE_RISE_MM
+        return 0, 0, 0
+
+
+class SoloEnv(gymnasium.Env[Any, Any], ABC):
+    """Dreaming Dragon with one seat. A subclass says what is seen and what a step does."""
+
+    @checked
+    def __init__(
+        self,
+        scene: SceneSource = DEFAULT_SCENE,
+        overrides: Overrides = None,
+        piles: Piles = DEFAULT_PILES,
+        render_mode: RenderMode = None,
+    ) -> None:
+        self.render_mode = render_mode
+        self._episodes = Episodes("dreaming-dragon", scene, overrides, 1, piles)
+        self.observation_space, self.action_space = self._spaces(self._episodes.layout)
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
+        """Start an episode. `options={"record": path}` records it."""
+        record = record_in(options)
+        super().reset(seed=seed)
+        session = self._episodes.start(self._episodes.next_seed(seed, self.np_random), record)
+        lay_any_eggs(session)
+        return self._begin(session)
+
+    def render(self) -> Any:
+        """Return a picture, if a render mode was given."""
+        return self._episodes.picture() if self.render_mode else None
+
+    def close(self) -> None:
+        """Finish any recording, and free the physics."""
+        self._episodes.close()
+
+    @abstractmethod
+    def _spaces(self, layout: Layout) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
+        """Return the spaces of observations and of actions."""
+
+    @abstractmethod
+    def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
+        """Get ready for a game's first turn, and return the first observation and info."""
+
+
+class DreamingDragonEnv(SoloEnv):
+    """A step is a turn, and its reward is the lizards taken less the eggs dropped."""
+
+    _turn: Turn
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Play a turn. An action that the mask does not allow changes nothing."""
+        session, outcome = self._episodes.session, {"lizards": 0, "eggs": 0}
+        if not self.action_space.contains(action):
+            raise InputError(f"The action {action!r} is not in {self.action_space}.")
+        if self._turn.mask()[action]:
+            outcome = self._turn.play(int(action))
+            self._turn = Turn(session)
+        reward, info = outcome["lizards"] - outcome["eggs"], {**outcome, "action_mask": self._turn.mask()}
+        return self._turn.observation(), float(reward), session.over, False, info
+
+    def _spaces(self, layout: Layout) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        return turn_space(layout), spaces.Discrete(action_count(layout))
+
+    def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
+        self._turn = Turn(session)
+        return self._turn.observation(), {"action_mask": self._turn.mask()}
+
+
+class PincherEnv(SoloEnv):
+    """A step moves the aim for a twentieth of a second. The last is rewarded with lizards less eggs."""
+
+    _attempt: Move
+    _aim: PincherCommand
+
+    metadata = {"render_modes": ["rgb_array"], "render_fps": TICKS_PER_SECOND // _TICKS_A_STEP}  # noqa: RUF012
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Move the aim. The step in which the referee ends the attempt runs on until the pile is at rest."""
+        session = self._episodes.session
+        if session.move is not self._attempt:
+            return self._observe(), 0.0, True, False, {}
+        start, self._aim = self._aim, self._aimed(_clipped(action))
+        for x, y, z in np.linspace(start.tip, self._aim.tip, _TICKS_A_STEP + 1)[1:].tolist():
+            session.held = self._aim._replace(x=x, y=y, z=z)
+            session.advance()
+            if not self._attempt.accepts_input:
+                if session.move is self._attempt:
+                    session.finish_move(repeat(None))
+                outcome = last_turn(session)
+                return self._observe(), float(outcome["lizards"] - outcome["eggs"]), True, False, outcome
+        return self._observe(), 0.0, False, False, {}
+
+    def _spaces(self, layout: Layout) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        seen = spaces.Dict(
+            aim=float_space(6),
+            gripped=spaces.MultiBinary(len(layout.moving)),
+            pieces=pieces_space(layout),
+            pincher=float_space(6),
+        )
+        return seen, spaces.Box(-1, 1, (6,), np.float32)
+
+    def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
+        self._attempt = session.move
+        self._aim = self._pincher()
+        return self._observe(), {}
+
+    def _pincher(self) -> PincherCommand:
+        pincher = self._episodes.session.move.world.pincher
+        assert pincher, "a turn has a pincher"
+        return pincher.state
+
+    def _aimed(self, action: list[float]) -> PincherCommand:
+        *shift, turn, lean, opening = action
+        aim, now = self._aim, self._pincher()
+        ahead = np.add(aim.tip, np.multiply(shift, _STRIDE_MM)) - now.tip
+        x, y, z = (now.tip + np.clip(ahead, -_LEASH_MM, _LEASH_MM)).tolist()
+        yaw_ahead = math.remainder(aim.yaw_deg + turn * _STRIDE_DEG - now.yaw_deg, 360)
+        yaw = now.yaw_deg + float(np.clip(yaw_ahead, -_LEASH_DEG, _LEASH_DEG))
+        tilt = float(np.clip(aim.tilt_deg + lean * _STRIDE_DEG, -MAX_TILT_DEG, MAX_TILT_DEG))
+        return PincherCommand(x, y, z, yaw, max(opening, 0) * MAX_GAP_MM, tilt)
+
+    def _observe(self) -> dict[str, Any]:
+        world = self._episodes.session.move.world
+        gripped = ContactGraph(world).squeezed
+        aim, pincher = (
+            bounded([*each.tip, math.remainder(each.yaw_deg, 360), each.tilt_deg, each.gap_mm])
+            for each in (self._aim, self._pincher())
+        )
+        return {
+            "aim": aim,
+            "gripped": np.array([piece.name in gripped for piece in world.layout.moving], np.int8),
+            "pieces": piece_rows(world),
+            "pincher": pincher,
+        }
+
+
+def _clipped(action: Any) -> list[float]:
+    """Return an action within its limits, or raise InputError if it is not six numbers."""
+    values = np.asarray(action)
+    if values.shape != (6,) or values.dtype.kind not in "iuf" or not np.isfinite(values).all():
+        raise InputError(f"An action is six numbers from -1 to 1, not {action!r}.")
+    return [float(value) for value in np.clip(values, -1, 1)]
+
+
+@checked
+def dreaming_dragon_env(
+    scene: SceneSource = DEFAULT_SCENE,
+    overrides: Overrides = None,
+    *,
+    players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2,
+    piles: Piles = DEFAULT_PILES,
+    render_mode: RenderMode = None,
+) -> AECEnv:
+    """Return Dreaming Dragon for `player_0` and on. A turn rewards its mover with lizards less eggs."""
+    return _DragonEnv(Episodes("dreaming-dragon", scene, overrides, players, piles), players, render_mode)
+
+
+class _DragonEnv(SeatedEnv):
+    metadata = {  # noqa: RUF012
+        "name": "dreaming_dragon_v0",
+        "render_modes": ["rgb_array"],
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+
+    def __init__(self, episodes: Episodes, players: int, render_mode: RenderMode) -> None:
+        seen = float_space(spaces.flatdim(turn_space(episodes.layout)) + 2 * players)
+        agents = [f"player_{seat}" for seat in range(players)]
+        super().__init__(episodes, agents, seen, action_count(episodes.layout), render_mode)
+
+    def _start(self, seed: int | None, record: Path | None) -> None:
+        session = self._episodes.start(self._episodes.next_seed(seed, self._rng), record)
+        lay_any_eggs(session)
+        self._turn = Turn(session)
+
+    def _mover(self) -> int | None:
+        session = self._episodes.session
+        return session.game.mover(session.checkpoint)
+
+    def _mask(self) -> NDArray[np.int8]:
+        return self._turn.mask()
+
+    def _seen_by(self, seat: int) -> NDArray[np.float32]:
+        seats = state_of(self._episodes.session.checkpoint).seats
+        tallies = [(len(each.lizards), len(each.eggs)) for each in seats[seat:] + seats[:seat]]
+        return bounded(np.concatenate([*map(np.ravel, self._turn.observation().values()), np.ravel(tallies)]))
+
+    def _play(self, action: int) -> list[float]:
+        mover, outcome = self._mover(), self._turn.play(action)
+        self._turn = Turn(self._episodes.session)
+        return [
+            float(outcome["lizards"] - outcome["eggs"]) * (seat == mover) for seat in range(len(self.agents))
+        ]
+
+
+PETTINGZOO = (dreaming_dragon_env,)
+
+gymnasium.register("DreamingDragon-v0", f"{__name__}:DreamingDragonEnv", max_episode_steps=1000)
+gymnasium.register("Pincher-v0", f"{__name__}:PincherEnv", max_episode_steps=600)

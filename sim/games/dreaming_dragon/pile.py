@@ -1,0 +1,126 @@
+"""The pile on the dragon's back: its geometry, what has fallen off it, and rebuilding it between moves."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.geometry import Array
+from sim.engine.layout import TABLE, Layout, Snapshot, ticks
+from sim.engine.shapes import Shape
+from sim.engine.world import World
+from sim.games.dreaming_dragon.schema import BACK, DRAGON, LIZARD
+from sim.pincher.contact_graph import ContactGraph
+from sim.pincher.pile_geometry import PileGeometry
+
+_BELOW_TABLE_MM = -15.0
+
+
+SETTLING_MM = 1.0  # the farthest that a piece may move unseen
+MAX_RESETTLINGS = 4  # in a row, of a pile that goes on shifting whenever it is rebuilt
+
+_MAX_SETTLING_TICKS = ticks(3)
+
+
+class Back(NamedTuple):
+    """The oval of the dragon's back, by the outside of its rim."""
+
+    half_axes: Array
+    crest_mm: float
+
+    @classmethod
+    def of(cls, shape: Shape) -> "Back":
+        """Measure the back from its collider."""
+        corners = shape.corners()
+        return cls(np.abs(corners[:, :2]).max(axis=0), float(corners[:, 2].max()))
+
+    def outwardness(self, points: Array) -> Array:
+        """Return how far out each point is, seen from above: 0 in the middle and 1 at the edge."""
+        fraction: Array = np.linalg.norm(points[..., :2] / self.half_axes, axis=-1)
+        return fraction
+
+
+class DragonPile(PileGeometry):
+    """The lizards and eggs on the dragon's back, at one tick."""
+
+    def __init__(self, world: World) -> None:
+        self.back = Back.of(world.layout.shapes[BACK])
+        super().__init__(world, LIZARD, self.back.crest_mm)
+        self.is_egg = ~self.is_target
+
+
+class DragonContacts(ContactGraph):
+    """What touches what at one tick, and so what has fallen."""
+
+    def fallen(self, held: Collection[str] = ()) -> set[str]:
+        """Return the pieces off the table, or on it and not linked by contacts to the back or grip."""
+        world = self._world
+        fallen = {
+            piece.name
+            for piece, height in zip(world.layout.moving, world.poses[:, 2].tolist(), strict=False)
+            if height < _BELOW_TABLE_MM
+        }
+        grounded = self.touching(TABLE) - self._not_pieces
+        for name in grounded.difference(held):
+            heap = self._chained([name], unless_touching={BACK, *held})
+            fallen |= heap & grounded
+            # One that is lodged on the dragon is still on it, though it touches the fallen.
+            for other in heap - grounded:
+                fallen |= self._chained([other], unless_touching={DRAGON}, stopping_at=grounded)
+        return fallen
+
+
+class Rebuilder:
+    """Makes the world that a move starts in.
+
+    A new world has none of the old one's contact forces, so a pile on the edge of slipping may shift in it.
+    Whoever ends a move asks `stands` first, and lets such a pile shift in view.
+    """
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self._ready: tuple[Snapshot, World] | None = None  # kept only to save building it twice
+
+    def stands(self, snapshot: Snapshot) -> bool:
+        """Say whether a pile comes to rest in a new world with no more than settling."""
+        world = self._settled(snapshot)
+        self._ready = (snapshot, world) if world else None
+        return world is not None
+
+    def world_for(self, snapshot: Snapshot) -> World:
+        """Return a new world of the pile, at rest and asleep, or else as it was left and awake."""
+        ready, self._ready = self._ready, None
+        if world := ready[1] if ready and ready[0] == snapshot else self._settled(snapshot):
+            world.sleep()
+            return world
+        return _preloaded(World(self.layout, snapshot))
+
+    def _settled(self, snapshot: Snapshot) -> World | None:
+        world = World(self.layout, snapshot)
+        start = world.poses
+        _preloaded(world)
+        for _ in range(_MAX_SETTLING_TICKS):
+            world.tick()
+            moved_mm = np.fmax.reduce(np.linalg.norm((world.poses - start)[:, :3], axis=1), initial=0)
+            if moved_mm > SETTLING_MM:
+                break
+            if world.at_rest():
+                return world
+        world.close()
+        return None
+
+
+def resettle(world: World, snapshot: Snapshot) -> Iterator[set[str]]:
+    """Rebuild a world in place and run it until it rests. Yield all that has fallen, after each tick."""
+    world.rebuild(snapshot)
+    _preloaded(world)
+    for _ in range(_MAX_SETTLING_TICKS):
+        world.tick()
+        yield (fallen := DragonContacts(world).fallen())
+        if world.at_rest(ignoring=fallen):
+            return
+
+
+def _preloaded(world: World) -> World:
+    world.take_weight()
+    return world

@@ -1,1 +1,0 @@
-"""Builds the pile, and reads what lies where in it."""
