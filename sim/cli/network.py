@@ -45,19 +45,18 @@ def host(
 ) -> None:
     """Host a game for others to join. The first line printed is the invitation."""
     from sim.core.players import listed_entries
-    from sim.net.hosting import HOSTS_NAME, Hosting
+    from sim.net.hosting import HOSTS_NAME, Hosting, HostingPlan
     from sim.net.invitation import OPEN_TO_THE_NETWORK, Address
-    from sim.net.plan import Plan
     from sim.net.roster import GUEST
 
     address = None if listen is None else Address.parsed(listen)
     choices = windowed.Choices(scene, players, flags, seed, overrides)
     if recording := choices.resumed(resume, record):
-        plan = Plan.resuming(recording, record, address, window)
+        plan = HostingPlan.resuming(recording, record, address, window)
     else:
         loaded = choices.loaded_scene()
         entries = ["Player 1" if window else GUEST, GUEST] if players is None else listed_entries(players)
-        plan = Plan.new(loaded, entries, record, address or Address(), seed)
+        plan = HostingPlan.new(loaded, entries, record, address or Address(), seed)
     require_display() if window else plan.require_no_window()
     with closing(Hosting(plan, HOSTS_NAME if window else None, bot_after)) as hosting:
         print(hosting.invitation, flush=True)

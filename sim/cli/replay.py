@@ -27,7 +27,7 @@ _VIDEO_SIZES = {".mp4": "1280x720", ".gif": "640x360"}
 def list_recordings(as_json: options.Json = False) -> None:
     """List the recordings in your data folder, and each player's record."""
     from sim.replay import storage
-    from sim.replay.library.player_records import figures_of, heads, player_records
+    from sim.replay.library.summary import figures_of, heads, player_records
 
     items = _read_all()
     summaries = [item.summary for item in items if item.summary]
@@ -212,7 +212,7 @@ def export(
     if os.path.exists(out) and out.samefile(file):  # noqa: PTH110 (Path.exists raises if the name is too long)
         raise InputError(f"--out {out} is the recording itself. Choose another name.")
     if suffix == ".csv":
-        from sim.replay.csv_export import export_csv
+        from sim.replay.excerpt import export_csv
 
         with output.progress("Exporting", None):
             count = {"rows": export_csv(excerpt, out)}
@@ -222,7 +222,7 @@ def export(
         with output.progress("Exporting", None):
             count = {"keys": export_gltf(excerpt, out)}
     else:
-        from sim.view.export.film import Film
+        from sim.view.export.video import Film
 
         film = Film(excerpt, out, speed, linger=to_s is None)
         with output.progress("Filming", film.frames) as advance:

@@ -11,7 +11,7 @@ from sim.files.locations import SCENES
 from sim.lab.results import setting
 from sim.scene.load import built_in_scenes, files_of, load_scene, look_up
 from sim.scene.overrides import split_override
-from sim.scene.parsing.paths import sections_with_models
+from sim.scene.paths import sections_with_models
 from sim.scene.schema import Scene
 
 

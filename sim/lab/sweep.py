@@ -17,8 +17,8 @@ from sim.lab.results import Block, DataTable, LabResult, setting, with_interval
 from sim.lab.run.runner import RunOptions, opened_run
 from sim.lab.subject import Subject
 from sim.scene import load
+from sim.scene.keys import normalise
 from sim.scene.overrides import typed_value
-from sim.scene.parsing.normalise import normalise
 from sim.scene.schema import Scene
 from sim.spelling import shortened
 

@@ -1,16 +1,22 @@
 """Turns messages into tagged JSON and back. All that is read is validated, and none of it is run."""
 
+import sys
 from collections.abc import Mapping
 from functools import cache
+from threading import Lock
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import from_json, to_json
 
-from sim.live.pose_changes import PoseChanges
-from sim.live.protocol import VERSION, ClientMessage, Hello, HostMessage
+from sim.live.protocol import VERSION, ClientMessage, Hello, HostMessage, PoseChanges
 
 Message = TypeVar("Message")
+
+if sys.platform == "win32":
+    from multiprocessing.connection import PipeConnection as Connection
+else:
+    from multiprocessing.connection import Connection as Connection
 
 
 class ProtocolError(ValueError):
@@ -72,3 +78,25 @@ def from_a_client() -> Decoder[ClientMessage]:
 def from_a_host() -> Decoder[HostMessage]:
     """Return a decoder for what a window is sent."""
     return Decoder({kind.__name__: kind for kind in get_args(HostMessage)})
+
+
+class Pipe(Generic[Message]):
+    """One process's ends of two pipes. Each method raises OSError or EOFError once the other has gone."""
+
+    def __init__(self, incoming: Connection, outgoing: Connection, decoder: Decoder[Message]) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._encoder, self._decoder = Encoder(), decoder
+        self._sending = Lock()
+
+    def send(self, message: ClientMessage | HostMessage) -> None:
+        """Send a message, from any thread."""
+        with self._sending:
+            self._outgoing.send_bytes(self._encoder.encode(message))
+
+    def poll(self, timeout_s: float | None) -> bool:
+        """Wait for a message, for so long or without end, and say whether one has come."""
+        return self._incoming.poll(timeout_s)
+
+    def recv(self) -> Message:
+        """Wait for a message, and return it."""
+        return self._decoder.decode(self._incoming.recv_bytes())

@@ -1,17 +1,19 @@
 """Runs a session by the wall clock: takes a client's messages, and tells it what happens."""
 
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 
+import numpy as np
+
 from sim.core.game import IDLE_TICKS, waits_for_a_person
-from sim.core.inputs import Input
+from sim.core.inputs import Edit, Input
+from sim.engine.geometry import vector
 from sim.engine.impacts import ImpactDetector
-from sim.engine.layout import TICKS_PER_SECOND
+from sim.engine.inputs import Hold
+from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.live.codec import Pipe
 from sim.live.drop_lines import drop_lines
-from sim.live.even_pointer import EvenPointer
-from sim.live.input_queue import InputQueue
-from sim.live.pipe import Pipe
 from sim.live.protocol import (
     ClientMessage,
     Dragged,
@@ -27,12 +29,81 @@ from sim.live.protocol import (
     Undo,
     Vacate,
 )
-from sim.pincher.pointer import Pointer
+from sim.pincher.pointer import Pointer, PointerController
 from sim.replay.format import Cause
 from sim.session.session import Session
 
+_LONGEST_S = 0.25  # a longer frame is a stall, and the pincher should not lag by as much again
+
+_MOST_WAITING = 60  # more than a hand can send in the second that they would take
+
 _MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
 _HURRIED_SPEED = 4
+
+
+class EvenPointer:
+    """The latest pointer, with each frame's drag spread over as many ticks as the frame took.
+
+    The pincher is quick enough to follow every step, so at a low frame rate a slow pull would otherwise
+    be a row of small jerks.
+    """
+
+    def __init__(self) -> None:
+        self._given: Pointer | None = None
+        self._goal: Pointer | None = None
+        self._ticks_left = 1
+
+    def put(self, pointer: Pointer, seconds: float = 0) -> None:
+        """Take in a pointer that has been dragged to where it is over so many seconds."""
+        if not (pointer.pressed and self._goal and self._goal.pressed):
+            self._given = pointer
+        self._goal, self._ticks_left = pointer, max(ticks(min(seconds, _LONGEST_S)), 1)
+
+    def release(self) -> None:
+        """Let the button go, wherever the pointer is."""
+        if self._goal:
+            self.put(self._goal._replace(pressed=False))
+
+    def take(self) -> Pointer | None:
+        """Return the pointer for the coming tick, or None until there has been one."""
+        if self._given and self._goal and self._ticks_left > 1:
+            step = np.subtract(self._goal.drag_mm, self._given.drag_mm) / self._ticks_left
+            self._given = self._goal._replace(drag_mm=vector(self._given.drag_mm + step))
+            self._ticks_left -= 1
+        else:
+            self._given = self._goal
+        return self._given
+
+
+class InputQueue:
+    """One move's inputs from a person, waiting for their ticks."""
+
+    def __init__(self, controller: PointerController | None) -> None:
+        self.controller = controller
+        self._waiting: deque[Input] = deque(maxlen=_MOST_WAITING)
+        self._hold: Hold | None = None
+
+    def put(self, given: Input) -> None:
+        """Queue an input. Each gets a tick, except a place on a drag that a later one has overtaken."""
+        match self._waiting[-1] if self._waiting else None, given:
+            case Hold(letting_go=False), Hold(letting_go=False):
+                self._waiting[-1] = given
+            case _:
+                self._waiting.append(given)
+
+    def let_go(self) -> None:
+        """Forget what waits, and set down any piece that is carried."""
+        self._waiting.clear()
+        self._hold = None
+
+    def take(self, pointer: Pointer | None) -> Input | None:
+        """Return the next input that waits, or else the pointer's command, or else the hold that lasts."""
+        if not self._waiting:
+            return self.controller.command(pointer) if self.controller else self._hold
+        given = self._waiting.popleft()
+        if not isinstance(given, Edit):  # which does not interrupt a drag
+            self._hold = given if isinstance(given, Hold) else None
+        return given
 
 
 class Host:

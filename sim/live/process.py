@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sim.live.pipe import Connection
+    from sim.live.codec import Connection
 
 
 class ChildProcess:

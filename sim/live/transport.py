@@ -1,21 +1,23 @@
-"""The window's side: starts the simulation's process, and exchanges messages with it."""
+"""The window's side: starts simulations' processes, keeps some ready, and exchanges messages with them."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Full, Queue, SimpleQueue
 from threading import Thread
 from typing import Protocol
 
-from sim.live.codec import Encoder, ProtocolError, from_a_host
+from sim.live.codec import Encoder, Pipe, ProtocolError, from_a_host
 from sim.live.orders import Play, Prepare
-from sim.live.pipe import Pipe
 from sim.live.process import ChildProcess
 from sim.live.protocol import ClientMessage, Failed, HintRequest, HostMessage
+from sim.scene.schema import Scene
 from sim.session.match import Match
 
 _CLOSING_A_MATCH_S = 10.0  # which has a recording to finish
 _CLOSING_A_PREPARED_TABLE_S = 2.0  # which has temporary files to delete
+
+_MOST_WAITING = 5000
 
 
 class Link(Protocol):
@@ -99,3 +101,56 @@ class Transport:
                 self._deliver(self._pipe.recv())
         if not self._closing:
             self._deliver(Failed("The simulation stopped unexpectedly."))
+
+
+class Standby:
+    """At most two prepared games: the first, which the menu shows being set up, and the latest."""
+
+    def __init__(self) -> None:
+        self._games: list[tuple[Prepare, Transport]] = []
+
+    def prepare(self, order: Prepare) -> Transport:
+        """Start setting a game up, unless its scene and seed are prepared already. Return its transport."""
+        if not (transport := self._find(order.scene, order.seed)):
+            self._drop(keep=1)
+            self._games.append((order, transport := Transport(order)))
+        return transport
+
+    def start(self, match: Match) -> Transport:
+        """Start a match, on a prepared table if one fits. The caller closes the transport."""
+        if not (transport := self._find(match.scene, match.seed)):
+            return Transport(match)
+        self._games = [game for game in self._games if game[1] is not transport]
+        transport.play(match)
+        return transport
+
+    def close(self) -> None:
+        """End the games that were not started, without waiting for their processes."""
+        self._drop(keep=0)
+
+    def _find(self, scene: Scene, seed: int) -> Transport | None:
+        fitting = (each for order, each in self._games if (order.seed, order.scene) == (seed, scene))
+        return next((transport for transport in fitting if transport.is_alive), None)
+
+    def _drop(self, keep: int) -> None:
+        for _, transport in self._games[keep:]:
+            Thread(target=transport.close).start()  # not a daemon, so that Python waits for it before exiting
+        del self._games[keep:]
+
+
+class Sender:
+    """A queue in front of a function that may wait. What comes while the queue is full is dropped."""
+
+    def __init__(self, send: Callable[[ClientMessage], None]) -> None:
+        self._queue: Queue[ClientMessage | None] = Queue(_MOST_WAITING)
+
+        def work() -> None:
+            while (message := self._queue.get()) is not None:
+                send(message)
+
+        Thread(target=work, daemon=True).start()
+
+    def send(self, message: ClientMessage | None) -> None:
+        """Queue a message. None ends the thread, once it has sent all before it."""
+        with suppress(Full):
+            self._queue.put_nowait(message)

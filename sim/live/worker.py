@@ -1,23 +1,62 @@
 """Carries out a window's orders in its child process: sets a table up, hosts a match, or works out hints."""
 
 import os
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from sim import registry
+from sim.core.definition import lay_out_for_play, start_game
+from sim.core.game import SetupObserver
+from sim.core.records import Player
+from sim.engine.geometry import Array
 from sim.engine.world import prepare_colliders
 from sim.errors import InputError
-from sim.live.codec import from_a_client
+from sim.live.codec import Connection, Pipe, from_a_client
 from sim.live.host import Host
 from sim.live.orders import Play, Prepare, from_a_parent
-from sim.live.pipe import Connection, Pipe
 from sim.live.played_moves import played_moves
-from sim.live.prepared_table import PreparedTable
-from sim.live.protocol import ClientMessage, EarlierMoves, Failed, HintRequest, HintsFinished, Notice
-from sim.live.setup_frames import sending_frames
+from sim.live.protocol import (
+    ClientMessage,
+    EarlierMoves,
+    Failed,
+    HintRequest,
+    HintsFinished,
+    Notice,
+    SetupFrame,
+)
+from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import Cause
 from sim.replay.recording import open_recording
+from sim.replay.storage import Claim
+from sim.scene.schema import Scene
 from sim.session.match import Match
+from sim.session.session import Session, Warn
+
+_TICKS_A_FRAME = 3  # a set-up is shown at least this much faster than life, so the others would not be seen
+
+
+class PreparedTable:
+    """A scene that has been set up with one seed. Creating it does all the slow work of starting a game."""
+
+    def __init__(self, scene: Scene, seed: int, players: tuple[Player, ...], watch: SetupObserver) -> None:
+        self._players = players
+        self._layout = lay_out_for_play(scene)
+        self._first = start_game(scene, seed, self._layout).set_up(players, watch)
+        prepare_colliders(self._layout)
+        build_fingerprint()  # which is cached, and which a recording needs
+
+    def open_session(
+        self, match: Match, warn: Warn, watch: SetupObserver, claim: Claim | None = None
+    ) -> Session:
+        """Start a match of this scene and seed. The table is set up again only if its players need that."""
+        scene, seed, players, layout = match.scene, match.seed, match.players, self._layout
+        reseat = registry.definition(scene.game).reseat
+        first = self._first if players == self._players else reseat(scene, layout, self._first, players)
+        return Session.new(
+            scene, seed, players, claim or match.record, warn, watch, layout, first, match.hosted_as
+        )
 
 
 def serve(orders: Connection, from_client: Connection, to_client: Connection) -> None:
@@ -65,3 +104,26 @@ def _send_hints(client: Pipe[ClientMessage], request: HintRequest) -> None:
     for hint in hints(request.layout, request.seed, request.checkpoint, request.share) if hints else ():
         client.send(hint)
     client.send(HintsFinished())
+
+
+@contextmanager
+def sending_frames(send: Callable[[SetupFrame], None]) -> Iterator[SetupObserver]:
+    """Yield an observer that sends every third tick's poses, and the last, from another thread.
+
+    The observer raises whatever `send` has raised, so that a set-up stops once its window has gone.
+    """
+    ticks, unsent, sent = 0, None, list[Future[None]]()
+
+    def watch(poses: Array) -> None:
+        nonlocal ticks, unsent
+        while sent and sent[0].done():
+            sent.pop(0).result()
+        ticks, unsent = ticks + 1, poses.copy()
+        if ticks % _TICKS_A_FRAME == 1:
+            sent.append(sender.submit(send, SetupFrame(unsent)))
+            unsent = None
+
+    with ThreadPoolExecutor(max_workers=1) as sender:
+        yield watch
+        if unsent is not None:
+            sender.submit(send, SetupFrame(unsent))

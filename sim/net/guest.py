@@ -1,16 +1,22 @@
 """A guest's link to a hosted game. It rejoins by itself, and keeps the recording that comes at the end."""
 
 import math
+import threading
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Thread
 
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
+from sim.core.free_table import TRADED
+from sim.core.game import Game
 from sim.core.players import persons_name
+from sim.core.records import Checkpoint, Event
+from sim.engine.geometry import interpolate
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError
 from sim.live.codec import Encoder, from_a_host
 from sim.live.protocol import (
@@ -26,23 +32,85 @@ from sim.live.protocol import (
     RecordingPart,
     Welcome,
 )
+from sim.live.transport import Sender
 from sim.net import limits
 from sim.net.dialling import HostConnection, UnreachableError, dial, no_answer
 from sim.net.invitation import Invitation
 from sim.net.keys import ticket_for
-from sim.net.own_aim import OwnAim
-from sim.net.playout import Playout
 from sim.net.recording_copy import RecordingCopy
-from sim.net.sender import Sender
 from sim.net.validation import HostValidator, unusable
-from sim.pincher.pointer import Pointer
+from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.replay.format import Setup
 from sim.spelling import one_line
+
+_MOST_FILLED = 12  # ticks between two frames; a longer gap is a rest, and not a journey
+_SLACK_S = 0.06  # that may build up to ride out jitter. Beyond it, frames are played faster
+_CATCHING_UP = 0.5  # of a tick, for which each frame is then shown
+_MOST_BEHIND_S = 0.3  # beyond it, frames take no time at all
 
 _VERDICT_S = 4.0  # for the host to take the connection
 _LONGEST_REASON = 300
 _RETRY_S = 1.0
 _MOST_UNREAD = 20_000  # messages that the window has not taken, after which the host's must wait
+
+
+class OwnAim:
+    """Finds the pointer's aim in a local copy of one move's pile, which is never stepped."""
+
+    def __init__(self, game: Game, checkpoint: Checkpoint) -> None:
+        self._moves = checkpoint.moves
+        self._move = game.begin(checkpoint)
+        self._controller = game.controller(self._move)
+        self._pointer: Pointer | None = None
+
+    def applied_to(self, frame: Frame, pointer: Pointer) -> Frame:
+        """Return a frame with the aim of the pointer as it is now, while the pile is as the move found it."""
+        if frame.phase is not GripPhase.HOVERING or frame.under_way or frame.move != self._moves:
+            return frame
+        return frame._replace(aim=self._aim(pointer._replace(pressed=False)) or frame.aim)
+
+    def _aim(self, pointer: Pointer) -> Aim | None:
+        if self._controller and pointer != self._pointer:
+            self._pointer = pointer
+            self._controller.command(pointer)
+        return self._controller.aim if self._controller else None
+
+
+class Playout:
+    """Holds messages until they are due, in their order. One thread may add while another takes."""
+
+    def __init__(self) -> None:
+        self._waiting: deque[tuple[float, HostMessage]] = deque()
+        self._last: Frame | None = None
+        self._due = 0.0
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, message: HostMessage, now: float) -> None:
+        """Add a message that has just arrived."""
+        if isinstance(message, MoveStarted) or (isinstance(message, Event) and message.kind == TRADED):
+            self._last = None  # no piece travels from the last frame to the next
+        if not isinstance(message, Frame):
+            self._waiting.append((self._due, message))
+            return
+        last, self._last = self._last or message, message
+        gap = message.tick - last.tick
+        ticks = gap if 1 < gap <= _MOST_FILLED else 1
+        behind_s = self._due - now
+        pace = 1 if behind_s < _SLACK_S else _CATCHING_UP if behind_s < _MOST_BEHIND_S else 0
+        tick_s = pace / TICKS_PER_SECOND
+        for step in range(1, ticks + 1):
+            self._due = max(self._due + tick_s, now)
+            poses = interpolate(last.poses, message.poses, step / ticks) if step < ticks else message.poses
+            self._waiting.append((self._due, message._replace(tick=message.tick - ticks + step, poses=poses)))
+
+    def due(self, now: float) -> Iterator[HostMessage]:
+        """Yield the messages whose time has come."""
+        for _ in range(len(self._waiting)):
+            if self._waiting[0][0] > now:
+                return
+            yield self._waiting.popleft()[1]
 
 
 class Guest:
@@ -58,7 +126,7 @@ class Guest:
         self._playout = Playout()
         self._validator: HostValidator | None = None
         self._refusal = ""
-        self._answered, self._closed = Event(), Event()
+        self._answered, self._closed = threading.Event(), threading.Event()
         self._verdict_due_at = time.monotonic() + _VERDICT_S
         self._over = False
         self._connection: HostConnection | None = None
@@ -66,7 +134,7 @@ class Guest:
         self._own_aim: OwnAim | None = None
         self._pointer: Pointer | None = None
         self._frame: Frame | None = None  # the last that the window was given
-        Thread(target=self._stay_connected, daemon=True).start()
+        threading.Thread(target=self._stay_connected, daemon=True).start()
 
     @property
     def is_rejoining(self) -> bool:

@@ -10,7 +10,7 @@ from sim.replay.container import packed
 from sim.replay.format import Setup, Topic
 from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
-from sim.scene.parsing.paths import sections_with_models
+from sim.scene.paths import sections_with_models
 
 _HOSTS_ENGINE = "the host's build"  # in place of its system, its processor and its libraries' versions
 

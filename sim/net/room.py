@@ -5,7 +5,8 @@ It touches no socket and keeps no clock of its own, and all of it runs on one th
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from itertools import count
 
 from sim.live.protocol import (
@@ -23,6 +24,7 @@ from sim.live.protocol import (
     Notice,
     Pause,
     PlayInput,
+    Question,
     Request,
     SetRunning,
     StandIn,
@@ -31,12 +33,31 @@ from sim.live.protocol import (
     Welcome,
 )
 from sim.net import limits
-from sim.net.consent import Vote, voters
 from sim.net.relay import Relay
 from sim.net.roster import Member, Roster
 from sim.pincher.pointer import Pointer
 
 _JITTER_S = 0.08  # a guest's drag is spread over at least so long, or late messages would jerk the pincher
+
+
+@dataclass
+class Vote:
+    """One open request."""
+
+    number: int
+    request: Request
+    asker: Member
+    awaited: set[Member]
+    lapses_at: float
+
+    def as_seen_by(self, member: Member | None) -> Question:
+        """Return the question, saying whether this member has still to answer it."""
+        return Question(self.number, self.request, self.asker.name, member in self.awaited)
+
+
+def voters(members: Collection[Member], asker: Member) -> set[Member]:
+    """Return those who must agree to a request."""
+    return {member for member in members if member.plays and member is not asker}
 
 
 class Room:

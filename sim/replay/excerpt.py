@@ -1,6 +1,9 @@
-"""The part of a recording that is watched or exported."""
+"""Chooses the part of a recording that is watched or exported, and writes its poses as CSV."""
 
+import codecs
+import csv
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +11,13 @@ import numpy as np
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
+from sim.files.writing import as_spreadsheet_text, written_slowly
 from sim.replay.recording import Recording
 
 _MOVED_MM = 0.5
 _LEAD_IN = ticks(1)
+
+COLUMNS = ("tick", "seconds", "turn", "piece", "x_mm", "y_mm", "z_mm", "qx", "qy", "qz", "qw", "undone")
 
 
 class Excerpt(NamedTuple):
@@ -79,3 +85,39 @@ def first_motion(frames: Array, layout: Layout) -> int:
     """Return the index of the first frame in which a piece has left its place, or 0 if none does."""
     places = frames[:, : len(layout.moving), :3]
     return int((np.abs(places - places[0]) > _MOVED_MM).any(axis=(1, 2)).argmax())
+
+
+def export_csv(excerpt: Excerpt, out: Path) -> int:
+    """Write a row for each piece in play at first, and whenever anything moved. Return how many."""
+    recording = excerpt.recording
+    names = [as_spreadsheet_text(name) for name in recording.setup.layout.rows]
+    rows, turns = 0, _turns_shown(recording)
+    with written_slowly(out) as file:
+        writer = csv.writer(codecs.getwriter("utf-8")(file))
+        writer.writerow(COLUMNS)
+        for tick, poses in excerpt.frames():
+            take = recording.take_at(tick)
+            when = (tick, round(tick / TICKS_PER_SECOND, 4), turns[take.start.tick])
+            present = np.flatnonzero(~np.isnan(poses[:, 0]))
+            values = poses[present].round(5).tolist()
+            writer.writerows(
+                (*when, names[row], *pose, int(take.undone))
+                for row, pose in zip(present, values, strict=True)
+            )
+            rows += len(present)
+    return rows
+
+
+def _turns_shown(recording: Recording) -> dict[int, int]:
+    """Return the turn that each take's poses belong to, by the take's first tick.
+
+    A take in which nothing moved, such as the one after a game's last turn, shows how the move before ended.
+    """
+    turns: dict[int, int] = {}
+    by_move: dict[int, int] = {}
+    for take in recording.takes:
+        moves = take.start.checkpoint.moves
+        by_move[moves] = take.number
+        was_played = take.result or sum(len(clip.ticks) for clip in take.clips) > 1
+        turns[take.start.tick] = take.number if was_played else by_move.get(moves - 1, take.number)
+    return turns

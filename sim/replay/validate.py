@@ -12,7 +12,7 @@ from sim.engine.layout import TABLE, Layout
 from sim.engine.shapes import Box, Shape
 from sim.files.locations import ASSETS
 from sim.replay.format import Setup
-from sim.scene.parsing.paths import is_remote, sections_with_models
+from sim.scene.paths import is_remote, sections_with_models
 
 _FARTHEST_MM = 1e6
 _VOLUMES_MM3 = (1e-6, 1e12)

@@ -1,27 +1,27 @@
-"""Finds and reads a scene file, follows `extends`, and applies `--set` overrides."""
+"""Finds and reads a scene file, follows `extends` and applies `--set` overrides. It also saves scenes."""
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import tomli_w
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from sim.errors import SceneError
 from sim.files.locations import SCENES
 from sim.files.reading import decode_text, describe_os_error, read_bounded
+from sim.files.writing import written_atomically
 from sim.registry import DEFAULT_SCENE, GAMES, definition, featured_scenes
+from sim.scene.keys import KeyPath, SchemaNode, dotted, explain, given_twice, normalise, root_node
 from sim.scene.overrides import merged, resolve_key, split_override, typed_value, value_at, with_value
-from sim.scene.parsing.explain import explain
-from sim.scene.parsing.normalise import KeyPath, dotted, given_twice, normalise
-from sim.scene.parsing.paths import is_file, locate, sections_with_models
-from sim.scene.parsing.schema_nodes import SchemaNode, root_node
-from sim.scene.parsing.syntax import TomlTable, parse
+from sim.scene.paths import is_file, locate, sections_with_models
 from sim.scene.schema import FORMAT, Scene
+from sim.scene.syntax import TomlTable, parse
 from sim.spelling import advice, meant, nearest, number, shortened
 
 MAX_FILE_BYTES = 2_000_000  # with the files that it extends
@@ -303,3 +303,14 @@ def _has_fault(schema: type[Scene], table: TomlTable, fault: ErrorDetails) -> bo
     except ValidationError as error:
         return identity(fault) in map(identity, error.errors())
     return False
+
+
+def save_scene(scene: Scene, path: Path, comment: str) -> None:
+    """Write a scene as TOML under a comment, with its models' paths relative to the new file."""
+    table = scene.model_dump(mode="json", exclude_none=True)
+    for section in sections_with_models(table):
+        with suppress(ValueError):  # on another drive, the path stays whole
+            section["model"] = Path(os.path.relpath(section["model"], path.absolute().parent)).as_posix()
+    heading = "".join(f"# {line}\n" for line in comment.splitlines())
+    with written_atomically(path) as draft:
+        draft.write_text(f"{heading}\n{tomli_w.dumps(table)}", encoding="utf-8")

@@ -4,9 +4,8 @@ from contextlib import suppress
 from typing import Any
 
 from sim.errors import SceneError
-from sim.scene.parsing.normalise import KeyPath, dotted, normalise_key
-from sim.scene.parsing.schema_nodes import SchemaNode
-from sim.scene.parsing.syntax import TomlTable, parse
+from sim.scene.keys import KeyPath, SchemaNode, dotted, normalise_key
+from sim.scene.syntax import TomlTable, parse
 from sim.spelling import advice, meant
 
 

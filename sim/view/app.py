@@ -13,13 +13,12 @@ from sim.core.definition import lay_out_for_play
 from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.live.orders import Prepare
-from sim.live.standby import Standby
-from sim.live.transport import Transport
+from sim.live.transport import Standby, Transport
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
-from sim.scene.parsing.paths import sections_with_models
+from sim.scene.paths import sections_with_models
 from sim.scene.schema import Scene
 from sim.session.match import Match
 from sim.view.input import keys

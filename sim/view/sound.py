@@ -16,8 +16,7 @@ from sim.engine.geometry import Array
 from sim.engine.impacts import Impact
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.files.locations import ASSETS
-from sim.replay.impacts import RecordedImpacts
-from sim.replay.timeline import Timeline
+from sim.replay.timeline import RecordedImpacts, Timeline
 from sim.view.window import Window, panda_path
 
 _LOUDEST_G_MM_S = 2500.0  # a piece of a few grams that falls from the top of a pile

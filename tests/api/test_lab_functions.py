@@ -9,7 +9,7 @@ from helpers import sandbox, tabletop_json
 import sim
 from sim.lab import autoplay
 from sim.lab.run.study import OWN_BOTS
-from sim.scene.save import save_scene
+from sim.scene.load import save_scene
 
 BLOCK = {"box_mm": [40, 40, 10], "position_mm": [0, 0, 5]}
 QUICK = {"piles": 2, "bearings": 1, "workers": 1}

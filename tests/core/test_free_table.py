@@ -17,7 +17,7 @@ from sim.engine.inputs import MAX_GROUP, Hold
 from sim.engine.layout import MAX_PIECES
 from sim.games.sandbox.layout import fits
 from sim.games.sandbox.view.kit import SandboxKit
-from sim.live.input_queue import InputQueue
+from sim.live.host import InputQueue
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.match import Match

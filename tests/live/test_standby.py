@@ -13,10 +13,9 @@ from sim.core.definition import start_game
 from sim.core.records import Player
 from sim.live.codec import Encoder
 from sim.live.orders import Play, Prepare, from_a_parent
-from sim.live.prepared_table import PreparedTable
 from sim.live.protocol import Failed, MoveStarted, SetupFrame
-from sim.live.setup_frames import sending_frames
-from sim.live.standby import Standby
+from sim.live.transport import Standby
+from sim.live.worker import PreparedTable, sending_frames
 from sim.scene.load import built_in_scenes, load_scene
 from sim.session.match import Match
 from tools.desktop import wait_for

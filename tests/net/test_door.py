@@ -28,10 +28,9 @@ from sim.live import protocol as p
 from sim.live.codec import Encoder
 from sim.net import guest, invitation, limits
 from sim.net.guest import Guest
-from sim.net.hosting import Hosting
+from sim.net.hosting import Hosting, HostingPlan
 from sim.net.invitation import Address, Invitation
 from sim.net.keys import HostedGame, ticket_for
-from sim.net.plan import Plan
 from sim.replay.format import Cause
 from sim.replay.storage import recordings_folder
 from sim.scene.load import load_scene
@@ -45,7 +44,7 @@ SCENE = load_scene(overrides=["lizards.count=1", "eggs.count=0"])
 
 @pytest.fixture
 def plan(tmp_path):
-    return Plan.new(SCENE, ["guest"] * 3, tmp_path / "g.mcap", Address())
+    return HostingPlan.new(SCENE, ["guest"] * 3, tmp_path / "g.mcap", Address())
 
 
 @pytest.fixture
@@ -78,14 +77,14 @@ def test_it_listens_on_loopback_alone_and_only_while_it_hosts(tmp_path):
         return {each.laddr for each in psutil.Process().net_connections() if each.status == "LISTEN"}
 
     before = listening()
-    with closing(Hosting(Plan.new(SCENE, ["guest"], tmp_path / "g.mcap", Address()), None)) as hosting:
+    with closing(Hosting(HostingPlan.new(SCENE, ["guest"], tmp_path / "g.mcap", Address()), None)) as hosting:
         assert listening() - before == {("127.0.0.1", hosting.address.port)}
     assert listening() <= before
 
 
 def test_the_welcome_holds_neither_the_seed_nor_the_hosts_folders(gem_scene, tmp_path):
     scene = load_scene(gem_scene)
-    plan = Plan.new(scene, [], tmp_path / "g.mcap", Address(), seed=918273645546372819)
+    plan = HostingPlan.new(scene, [], tmp_path / "g.mcap", Address(), seed=918273645546372819)
     text = Encoder().encode(plan.welcome()).decode()
     assert str(plan.match.seed) not in text and plan.match.hosted_as not in text
     assert "anns-own" in scene.model_dump_json() and "anns-own" not in text
@@ -242,7 +241,7 @@ def a_host_that_sends(*messages):
 
 
 def test_a_host_that_sends_what_does_not_fit_is_left_and_nothing_is_written(tmp_path):
-    plan = Plan.new(SCENE, ["guest"], tmp_path / "g.mcap", Address())
+    plan = HostingPlan.new(SCENE, ["guest"], tmp_path / "g.mcap", Address())
     game = start_game(plan.match.scene, 0, plan.layout)
     first, poses = game.first_checkpoint(ONLOOKER, {}), np.ones((len(game.layout.rows), 7))
     checkpoint = first.replace(state=first.state | {"lizards_left": 0})
@@ -288,7 +287,7 @@ def test_a_hosts_refusal_cannot_command_a_terminal_or_fill_it():
 
 @pytest.mark.usefixtures("needs_xvfb")
 def test_a_window_leaves_a_host_whose_event_makes_no_sense_and_prints_no_notice(tmp_path):
-    plan = Plan.new(load_scene("conan-dragon"), ["guest"] * 2, tmp_path / "g.mcap", Address())
+    plan = HostingPlan.new(load_scene("conan-dragon"), ["guest"] * 2, tmp_path / "g.mcap", Address())
     game = start_game(plan.match.scene, 0, plan.layout)
     checkpoint = game.set_up(ONLOOKER)
     with game.begin(checkpoint).world as world:

@@ -5,9 +5,8 @@ from contextlib import closing
 
 from sim import open_recording
 from sim.live.protocol import Failed
-from sim.net.hosting import Hosting
+from sim.net.hosting import Hosting, HostingPlan
 from sim.net.invitation import Address
-from sim.net.plan import Plan
 from sim.scene.load import load_scene
 from tools.desktop import after_turns, wait_for
 from tools.scripted_guest import ScriptedGuest
@@ -15,7 +14,7 @@ from tools.scripted_guest import ScriptedGuest
 
 def test_guests_come_back_by_themselves_when_the_game_is_resumed(tmp_path):
     record, others = tmp_path / "g.mcap", set(multiprocessing.active_children())
-    plan = Plan.new(load_scene("conan-dragon"), ["guest", "bot:random"], record, Address())
+    plan = HostingPlan.new(load_scene("conan-dragon"), ["guest", "bot:random"], record, Address())
     with closing(Hosting(plan, None)) as hosting:
         bo = ScriptedGuest(hosting.invitation, "Bo")
         first = bo.wait_for_my_move()
@@ -24,6 +23,9 @@ def test_guests_come_back_by_themselves_when_the_game_is_resumed(tmp_path):
         simulation.kill()
         wait_for(lambda: hosting.has_ended, "the host to stop")
         assert any(isinstance(each, Failed) for each in hosting.received())
-    with closing(bo.link), closing(Hosting(Plan.resuming(open_recording(record), None, None, False), None)):
+    with (
+        closing(bo.link),
+        closing(Hosting(HostingPlan.resuming(open_recording(record), None, None, False), None)),
+    ):
         bo.wait_until(lambda: bo.started is not first)
         assert bo.started.yours and not any(isinstance(each, Failed) for each in bo.heard)

@@ -14,10 +14,10 @@ from sim.errors import InputError
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.live import protocol as p
 from sim.net import limits
-from sim.net.outbox import Outbox
-from sim.net.playout import Playout
+from sim.net.guest import Playout
 from sim.net.room import Room
 from sim.net.roster import Roster, places_for
+from sim.net.server import Outbox
 from sim.pincher.pointer import GripPhase, Pointer
 from sim.replay.format import Cause
 

@@ -11,8 +11,7 @@ from sim import open_recording
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError
 from sim.replay.excerpt import excerpt_of, excerpt_of_move
-from sim.replay.impacts import RecordedImpacts
-from sim.replay.timeline import Timeline
+from sim.replay.timeline import RecordedImpacts, Timeline
 from sim.replay.verify import verify
 from sim.session.headless import simulate
 

@@ -10,10 +10,8 @@ from sim import open_recording
 from sim.errors import InputError
 from sim.games.dreaming_dragon.view.final_page import best_lift, turns_of
 from sim.replay import storage
-from sim.replay.library.catalogue import Catalogue
-from sim.replay.library.index import index_path, load_index
-from sim.replay.library.player_records import player_records
-from sim.replay.library.summary import SeatSummary, Summary, summarise
+from sim.replay.library.catalogue import Catalogue, index_path, load_index
+from sim.replay.library.summary import SeatSummary, Summary, player_records, summarise
 
 SANDBOX = SAMPLES / "recording-2.mcap"
 

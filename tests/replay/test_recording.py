@@ -30,8 +30,7 @@ from mcap.writer import MCAP0_MAGIC, Writer
 import sim
 from sim.errors import RecordingError
 from sim.replay import storage
-from sim.replay.csv_export import export_csv
-from sim.replay.excerpt import excerpt_of
+from sim.replay.excerpt import excerpt_of, export_csv
 from sim.replay.timeline import Timeline
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -110,7 +109,7 @@ def test_a_recording_needs_neither_its_scene_file_nor_todays_colliders(tmp_path,
     scene.write_text('extends = "dreaming-dragon"\n[lizards]\ncount = 2\nscale = 1.2\n[eggs]\ncount = 0')
     tabletop_json("autoplay", scene, "--record", tmp_path / "g.mcap")
     scene.unlink()
-    monkeypatch.setattr("sim.scene.meshes.built_in.ASSETS", tmp_path)
+    monkeypatch.setattr("sim.scene.built_in.ASSETS", tmp_path)
     monkeypatch.setattr("sim.scene.load.SCENES", tmp_path)
     assert verify(sim.open_recording(tmp_path / "g.mcap")).ok
 

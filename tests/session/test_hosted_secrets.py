@@ -11,9 +11,8 @@ import sim
 from sim.core.inputs import Throw
 from sim.core.records import Player
 from sim.net import keys
-from sim.net.hosting import Hosting
+from sim.net.hosting import Hosting, HostingPlan
 from sim.net.invitation import Address
-from sim.net.plan import Plan
 from sim.net.recording_copy import copy_for_guests
 from sim.replay.library.summary import Summary
 from sim.replay.verify import verify
@@ -61,20 +60,20 @@ def host_until_it_starts(plan):
 
 
 def test_games_of_one_seed_have_their_own_secrets_and_invitations():
-    plans = [Plan.new(CONAN, ["Host", "guest"], None, Address(), seed=1) for _ in range(2)]
+    plans = [HostingPlan.new(CONAN, ["Host", "guest"], None, Address(), seed=1) for _ in range(2)]
     recordings = list(map(host_until_it_starts, plans))
     assert len({each.takes[0].start.secret_seed for each in recordings} - {None, 1}) == 2
-    assert [Plan.resuming(each, None, None, True).code for each in recordings] == [
+    assert [HostingPlan.resuming(each, None, None, True).code for each in recordings] == [
         each.code for each in plans
     ]
 
 
 def test_a_game_begun_alone_gets_a_secret_when_it_is_hosted(tmp_path):
     Session.new(CONAN, 1, PEOPLE, tmp_path / "g.mcap").close()
-    plan = Plan.resuming(sim.open_recording(tmp_path / "g.mcap"), None, None, True)
+    plan = HostingPlan.resuming(sim.open_recording(tmp_path / "g.mcap"), None, None, True)
     recording = host_until_it_starts(plan)
     assert recording.takes[-1].start.secret_seed not in (None, 1)
-    assert Plan.resuming(recording, None, None, True).code == plan.code
+    assert HostingPlan.resuming(recording, None, None, True).code == plan.code
 
 
 def test_a_game_hosted_in_format_2_keeps_its_invitation_when_it_is_brought_up_to_date(tmp_path):
@@ -96,7 +95,7 @@ def test_what_a_guest_is_sent_names_no_folder_system_or_time_zone(sent, tmp_path
         'format = 1\nname = "Gem"\ngame = "sandbox"\n[[pieces]]\nname = "gem"\nmodel = "gem.glb"\n'
         'units = "m"\nup = "y"\nmaterial = "table"\nposition_mm = [0, 0, 12]\n'
     )
-    plan = Plan.new(scene := sim.load_scene(folder / "gem.toml"), [], None, Address())
+    plan = HostingPlan.new(scene := sim.load_scene(folder / "gem.toml"), [], None, Address())
     noted = {key: each.replace(notes=("C:/anns-own/a.png",)) for key, each in plan.layout.surfaces.items()}
     plan = plan._replace(layout=plan.layout.replace(surfaces=noted))
     monkeypatch.setattr("sim.session.session.timestamp", lambda: "2026-05-03T14:05:00+05:45")

@@ -13,9 +13,8 @@ from sim.core.records import Player
 from sim.errors import InputError
 from sim.live.protocol import Failed, MoveStarted, Notice, RecordingPart
 from sim.live.transport import Transport
-from sim.net.hosting import Hosting
+from sim.net.hosting import Hosting, HostingPlan
 from sim.net.invitation import Address
-from sim.net.plan import Plan
 from sim.net.recording_copy import RecordingCopy
 from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue
@@ -38,7 +37,7 @@ time.sleep(60)
 
 
 def hosting(record=None):
-    return closing(Hosting(Plan.new(CONAN, ["guest", "bot:tactician"], record, Address()), None))
+    return closing(Hosting(HostingPlan.new(CONAN, ["guest", "bot:tactician"], record, Address()), None))
 
 
 def test_tables_that_wait_for_guests_have_names_that_nothing_else_can_take():

@@ -4,8 +4,7 @@ from itertools import cycle
 
 from sim.engine import shapes
 from sim.engine.layout import TABLE, Layout, Piece, PincherBuild, Visual, inventory
-from sim.scene.meshes.built_in import built_in_shape
-from sim.scene.table_top import table_top
+from sim.scene.built_in import built_in_shape, table_top
 from sticks.schema import SticksScene
 
 STICK = "stick"

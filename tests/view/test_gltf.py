@@ -14,7 +14,7 @@ from scipy.spatial.transform import Rotation, Slerp
 from sim import open_recording
 from sim.scene.load import load_scene
 from sim.session.headless import simulate
-from sim.view.export.keyframes import TOLERANCE_MM, tracks_of
+from sim.view.export.gltf import TOLERANCE_MM, tracks_of
 
 pytestmark = pytest.mark.usefixtures("needs_gl")
 

@@ -8,7 +8,7 @@ from helpers import sandbox, tabletop_json
 from model_helpers import block, piece, stl, tile_gltf
 from PIL import Image
 
-from sim.scene.save import save_scene
+from sim.scene.load import save_scene
 
 pytestmark = pytest.mark.usefixtures("needs_gl")
 

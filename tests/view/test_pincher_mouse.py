@@ -10,7 +10,7 @@ from sim.engine.pincher import MAX_TILT_DEG
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.dreaming_dragon.view.camera import dragon_view
-from sim.live.even_pointer import EvenPointer
+from sim.live.host import EvenPointer
 from sim.pincher.grips import grips_on
 from sim.pincher.pointer import GripPhase
 from sim.scene.load import load_scene

@@ -21,9 +21,8 @@ from sim.games.dreaming_dragon.schema import (
     Eggs,
     Lizards,
 )
-from sim.scene.meshes.built_in import built_in_shape
+from sim.scene.built_in import built_in_shape, table_top
 from sim.scene.schema import ModelSource
-from sim.scene.table_top import table_top
 
 LIZARD_COLOURS = {
     "red": "#e8392f",

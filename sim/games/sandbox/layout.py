@@ -15,9 +15,9 @@ from sim.engine.shapes import Shape
 from sim.engine.visual_mesh import VisualMesh
 from sim.errors import SceneError
 from sim.games.sandbox.schema import SandboxPiece, SandboxScene
+from sim.scene.built_in import table_top
 from sim.scene.load import vary
-from sim.scene.parsing.paths import is_file
-from sim.scene.table_top import table_top
+from sim.scene.paths import is_file
 
 _SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
 _SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}

@@ -13,8 +13,7 @@ from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings
 from sim.lab.results import Block, DataTable, LabResult, counted, figure, setting, shown
 from sim.lab.tune.space import Search, Target, Trial
-from sim.scene.load import vary
-from sim.scene.save import save_scene
+from sim.scene.load import save_scene, vary
 from sim.scene.schema import Scene
 
 

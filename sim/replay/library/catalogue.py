@@ -9,20 +9,52 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
 
 from sim.errors import InputError
-from sim.files.reading import describe_os_error
+from sim.files.reading import describe_os_error, read_bounded
+from sim.files.writing import written_atomically
+from sim.frozen import Frozen
+from sim.registry import GAMES
 from sim.replay import storage
 from sim.replay.format import SUFFIX
-from sim.replay.library.index import load_index, save_index
 from sim.replay.library.summary import Summary, summarise
-from sim.replay.storage import Claim
+from sim.replay.storage import Claim, cache_folder
+
+_LARGEST_FILE = 50_000_000
 
 MAX_NAME_LENGTH = 60
 
 # Windows is the strictest, and a recording should be fit to send there.
 _FORBIDDEN_LETTERS = '\\/:*?"<>|'
 _RESERVED_NAME = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+class _Index(Frozen):
+    format: Literal[1]
+    summaries: dict[str, Summary]
+
+
+def index_path() -> Path:
+    """Return the file that holds the index."""
+    return cache_folder() / "library.json"
+
+
+def load_index() -> dict[str, Summary]:
+    """Return the cached summaries, or none if the file is missing, damaged or in another format."""
+    try:
+        index = _Index.model_validate_json(read_bounded(index_path(), _LARGEST_FILE))
+    except (OSError, ValidationError):
+        return {}
+    return {key: summary for key, summary in index.summaries.items() if summary.game in GAMES}
+
+
+def save_index(summaries: dict[str, Summary]) -> None:
+    """Replace the cached summaries. If that fails, the next list is only slower."""
+    with suppress(InputError), written_atomically(index_path(), make_folder=True) as draft:
+        draft.write_text(_Index(format=1, summaries=summaries).model_dump_json(), encoding="utf-8")
 
 
 @dataclass(eq=False)

@@ -17,9 +17,8 @@ from sim.errors import InputError
 from sim.files.writing import written_atomically
 from sim.scene.meshes.booleans import arrays_of, union
 from sim.scene.meshes.coacd_process import has_coacd, run_coacd
-from sim.scene.meshes.convex import heights, hull_of, thickness
+from sim.scene.meshes.convex import cut_into_parts, heights, hull_of, join_hulls, thickness
 from sim.scene.meshes.formats.triangles import ModelError
-from sim.scene.meshes.plane_cuts import cut_into_parts, join_hulls
 
 HULLS_MOVING, HULLS_FIXED = 12, 48  # unless the scene asks for another number
 

@@ -96,7 +96,7 @@ def _tell(**news: object) -> None:
 
 
 def _film(job: VideoJob) -> None:
-    from sim.view.export.film import Film  # the window need not load the codecs
+    from sim.view.export.video import Film  # the window need not load the codecs
 
     recording, part = open_recording(job.recording), job.part
     excerpt = excerpt_of_move(recording, part) if isinstance(part, int) else Excerpt(recording, *part)

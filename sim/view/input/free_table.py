@@ -16,7 +16,7 @@ from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.files.writing import claimed_name
 from sim.live.protocol import Frame, PlayInput
-from sim.scene.save import save_scene
+from sim.scene.load import save_scene
 from sim.view.folders import make_folder, scenes_folder
 from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls

@@ -8,8 +8,7 @@ import sim
 from sim.engine.geometry import IDENTITY, rotation_between
 from sim.engine.inputs import Hold
 from sim.replay.verify import verify
-from sim.scene.load import load_scene
-from sim.scene.save import save_scene
+from sim.scene.load import load_scene, save_scene
 from sim.session.headless import ONLOOKER, simulate
 from sim.session.session import Session
 

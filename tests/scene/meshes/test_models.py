@@ -13,10 +13,9 @@ from sim.engine.geometry import transform
 from sim.errors import SceneError
 from sim.files.locations import SCENES
 from sim.replay.verify import verify
-from sim.scene.load import load_scene
+from sim.scene.load import load_scene, save_scene
 from sim.scene.meshes import hulls
 from sim.scene.meshes.formats.triangles import MAX_TRIANGLES
-from sim.scene.save import save_scene
 from sim.session.headless import play_out, simulate
 
 SIZE = (20, 40, 10)

@@ -15,8 +15,7 @@ from sim.games.conan.rules.roster import ConanRoster
 from sim.games.conan.schema import DRAGON_FIGURE, ConanScene, numbered
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table.floor_plan import OVERLORD, Zone
-from sim.scene.meshes.built_in import built_in_shape
-from sim.scene.table_top import table_top
+from sim.scene.built_in import built_in_shape, table_top
 
 MODEL, CHEST, GEM, DIE, TILE, ITEM, TOKEN = "model", "chest", "gem", "die", "tile", "item", "token"
 VILLAGE, SHEET, TRAY = "village", "sheet", "tray"

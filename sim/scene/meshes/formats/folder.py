@@ -12,7 +12,7 @@ from sim.engine.visual_mesh import MAX_TEXTURES, Wrap
 from sim.errors import SceneError
 from sim.files.reading import describe_os_error, read_bounded
 from sim.scene.meshes.formats.triangles import MAX_FILE_BYTES, NO_IMAGE
-from sim.scene.parsing.paths import is_remote, locate
+from sim.scene.paths import is_remote, locate
 from sim.spelling import shortened
 
 MAX_FILES = 200

@@ -13,7 +13,6 @@ from sim.engine.visual_mesh import Wrap
 from sim.errors import SceneError
 from sim.files.reading import decode_text, describe_os_error
 from sim.scene.meshes.formats.folder import MAX_FILES, ModelFolder
-from sim.scene.meshes.formats.polygons import split_polygons
 from sim.scene.meshes.formats.triangles import (
     FAR_TOO_MUCH,
     MAX_TRIANGLES,
@@ -24,6 +23,7 @@ from sim.scene.meshes.formats.triangles import (
     check_last_line,
     corners_at,
     cut_off,
+    split_polygons,
 )
 from sim.spelling import shortened
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from sim.engine.geometry import Array
 from sim.files.reading import decode_text
 from sim.scene.meshes.formats.folder import ModelFolder
-from sim.scene.meshes.formats.polygons import split_polygons
 from sim.scene.meshes.formats.triangles import (
     FAR_TOO_MUCH,
     MAX_TRIANGLES,
@@ -24,6 +23,7 @@ from sim.scene.meshes.formats.triangles import (
     cut_off,
     is_padding,
     miscounted,
+    split_polygons,
 )
 
 _TOO_SHORT = "it holds less than its header counts"

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from sim.replay.library.player_records import figures_of, heads, player_records
+from sim.replay.library.summary import figures_of, heads, player_records
 from sim.view.screens.menu.page import SHEET, Menu, Page
 from sim.view.ui.parts import CARD
 from sim.view.ui.scroll_bar import ScrollBar

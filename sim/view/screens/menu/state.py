@@ -8,8 +8,8 @@ from sim.core.definition import seating_of
 from sim.core.players import BOT_PREFIX, Seating, seat_players
 from sim.core.records import Player
 from sim.errors import InputError
+from sim.net.hosting import HostingPlan
 from sim.net.invitation import EVERYWHERE, LOOPBACK, Address
-from sim.net.plan import Plan
 from sim.net.roster import GUEST
 from sim.replay.library.catalogue import Catalogue, Item
 from sim.scene.load import load_scene, vary
@@ -186,11 +186,11 @@ class SetUpState:
         """Return a new game as chosen, raising as `players` does."""
         return Match(self.scene, seed, self.players())
 
-    def plan(self) -> Plan:
+    def plan(self) -> HostingPlan:
         """Return a new hosted game as chosen, raising as `players` does."""
         entries = self._entries()
         address = Address(EVERYWHERE if self.on_the_network else LOOPBACK)
-        return Plan.new(self.scene, [*entries[self.first :], *entries[: self.first]], None, address)
+        return HostingPlan.new(self.scene, [*entries[self.first :], *entries[: self.first]], None, address)
 
     def _entries(self) -> list[str]:
         entries = [

@@ -9,7 +9,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
 from sim.errors import InputError
-from sim.live.pipe import Connection
+from sim.live.codec import Connection
 
 _LONGEST_JOB_S = 90.0
 _ENDING_S = 5.0
