@@ -94,7 +94,7 @@ def _play_and_time() -> None:
 
 
 @contextmanager
-def _running(subject: Subject, module: str, *words: str | Path) -> Iterator["Window"]:
+def _running(subject: Subject, module: str, *words: str | Path, probed: bool = False) -> Iterator["Window"]:
     """Run one of a checkout's modules with no settings or recordings, and yield its window."""
     from tools.desktop import Window
     from tools.private_home import private_home
@@ -102,7 +102,8 @@ def _running(subject: Subject, module: str, *words: str | Path) -> Iterator["Win
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         env = private_home(Path(home)) | {"PYTHONPATH": str(subject.checkout)}
         del env["XDG_CACHE_HOME"]  # where Mesa keeps its shaders, which a player compiles only once
-        with Window([sys.executable, "-m", module, *words], subject.display, env, subject.checkout) as window:
+        command = [sys.executable, "-m", module, *words]
+        with Window(command, subject.display, env, subject.checkout, probed) as window:
             yield window
 
 
@@ -167,7 +168,7 @@ def _launch(subject: Subject) -> Figures:
 @contextmanager
 def _choosing(subject: Subject, card: int) -> Iterator["Window"]:
     """Open the menu, and as soon as it listens, the page of a new game for one of its cards."""
-    with _running(subject, "sim.cli") as window:
+    with _running(subject, "sim.cli", probed=True) as window:
         window.wait_for_the_menu()
         window.do("key", *["Right"] * card, "Return")
         window.wait_for_title("New game")

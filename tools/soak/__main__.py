@@ -33,7 +33,6 @@ _SMALL_GAME = ("--set", "lizards.count=4", "--eggs", "3", "--players", "bot:care
 # Not as a module, which each of its child processes would import again.
 _WATCHED = "from tools.soak.watched import run_watched; run_watched()"
 _MEMORY_SAMPLES = 30
-_FROZEN_S = 60.0  # with no frame
 _CLOSING_S = 30.0
 _LEAST_MINUTES_FOR_GROWTH = 10  # until then, caches are still filling
 _MOST_GROWTH = 1.1  # from the middle third of a window's samples to the last
@@ -65,8 +64,7 @@ class Soak:
 
     def _open(self, stack: ExitStack, role: str, words: list[str]) -> Window:
         (home := self._folder / role).mkdir(exist_ok=True)
-        (heartbeat := home / "heartbeat").touch()
-        command = [sys.executable, "-X", "faulthandler", "-c", _WATCHED, str(heartbeat), *words]
+        command = [sys.executable, "-X", "faulthandler", "-c", _WATCHED, *words]
         return stack.enter_context(Window(command, stack.enter_context(xvfb()), private_home(home)))
 
     def _play(self, role: str, windows: dict[str, Window]) -> None:
@@ -77,11 +75,13 @@ class Soak:
         while time.monotonic() < self._until and all(
             each.process.poll() is None for each in windows.values()
         ):
-            if time.time() - (self._folder / role / "heartbeat").stat().st_mtime > _FROZEN_S:
-                self.faults.append(f"{role}: the window froze at {window.title!r}")
-                window.process.kill()
-            with suppress(KeyError, psutil.Error):  # a window or a process has just ended
-                gestures.gesture(window, habits, rng)
+            with suppress(KeyError, EOFError, psutil.Error):  # A window or a process has just ended.
+                try:
+                    gestures.gesture(window, habits, rng)
+                    window.settle()
+                except TimeoutError:
+                    self.faults.append(f"{role}: the window froze at {window.title!r}")
+                    window.process.kill()
                 self.gestures[role] += 1
                 if time.monotonic() > sampled_at + self._sample_s and window.process.poll() is None:
                     samples.append(round(sum(each.memory_info().rss for each in _own(window)) / 1e6))

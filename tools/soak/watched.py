@@ -6,7 +6,6 @@ The window ends only on SIGTERM, or with its hosted game, so that one process's 
 import signal
 import sys
 import time
-from pathlib import Path
 from unittest.mock import patch
 
 import typer
@@ -21,6 +20,7 @@ from sim.view.screens.menu.network import JoinPage
 from sim.view.screens.menu.screen import MenuScreen
 from sim.view.screens.play.screen import PlayScreen
 from sim.view.screens.viewer import ViewerScreen
+from tools import probe
 
 _STUCK_S = 90.0  # of a running game in which no person has control and no move ends
 _ASTRAY_S = 6.0  # away from the activity, after which the window is taken back to it
@@ -30,20 +30,17 @@ _LAST_LOOK_S = 8.0  # at the final score of a hosted game
 class Watcher:
     """Looks at the application after each frame. It reads private fields, so that the game needs no hooks."""
 
-    def __init__(self, app: App, heartbeat: Path, command: str) -> None:
-        self._app, self._heartbeat, self._command = app, heartbeat, command
+    def __init__(self, app: App, command: str) -> None:
+        self._app, self._command = app, command
         self._match: Match | None = None
         self._move: object = None
-        self._looked_at = self._beat_at = self._at_home_at = time.monotonic()
+        self._looked_at = self._at_home_at = time.monotonic()
         self._waited_s = 0.0
 
     def look(self) -> None:
-        """Show that the window is alive, report a stuck turn, and go back to the activity if it is time."""
+        """Report a stuck turn, and go back to the activity if it is time."""
         now, screen = time.monotonic(), self._app.screen
         seconds, self._looked_at = now - self._looked_at, now
-        if now > self._beat_at + 1:
-            self._beat_at = now
-            self._heartbeat.touch()
         if isinstance(screen, PlayScreen):
             self._match = self._match or screen._match
             self._follow_the_turn(screen, seconds)
@@ -88,12 +85,13 @@ class Watcher:
 
 
 def run_watched() -> None:
-    """Run the command, whose words follow the path of a file that is touched while frames are drawn."""
-    heartbeat, command = Path(sys.argv.pop(1)), "".join(sys.argv[1:2])
+    """Run the command whose words are this program's arguments, under the probe."""
+    probe.install()
+    command = "".join(sys.argv[1:2])
     run, end, refuse, menu = App.run, App.quit, App.refuse, App.menu
 
     def watched(app: App) -> None:
-        watcher = Watcher(app, heartbeat, command)
+        watcher = Watcher(app, command)
         app.window.on_close = lambda: end(app)
         signal.signal(signal.SIGTERM, lambda *_: end(app))
         run(app, lambda seconds: watcher.look())
