@@ -39,8 +39,8 @@ from sim.view.window import TITLE, open_window
 
 _FRAME_S = 1 / 60
 _IDLE_FRAME_S = 1 / 8
-_LIVELY_S = 0.5  # since the last change, after which the window is idle
-_LONGEST_FRAME_S = 0.25  # animations pause through a longer stall rather than jump
+_LIVELY_S = 0.5  # The window counts as idle once nothing has changed for so long.
+_LONGEST_FRAME_S = 0.25  # Through a longer stall, animations pause rather than jump.
 _PRELOAD_S = 10.0  # After waiting so long for the preloader, the window lays the scene out itself.
 
 
@@ -96,12 +96,12 @@ class App:
         self._standby, self._preloader = Standby(), Preloader(self.lighting)
         self.screen: Screen | None = None
         self._next: Callable[[], Screen] | None = None
-        self._claims = ExitStack()  # on the recording of the game that the screen shows
+        self._claims = ExitStack()  # Holds the claim on the present game's recording.
         self._menu_state: MenuState | None = None
         self._screens_made = 0
         self._done = False
         self._title = TITLE
-        gc.freeze()  # a collection that went through every library's objects would cost several frames
+        gc.freeze()  # A collection that went through every library's objects would cost several frames.
 
     @property
     def settings(self) -> Settings:
@@ -261,7 +261,7 @@ class App:
             self._screens_made += 1
             prepared, self._standby = self._standby, Standby()
             try:
-                with closing(prepared):  # but for any that the new screen starts
+                with closing(prepared):  # Closing spares a game that the new screen has started.
                     self.screen = make()
             except InputError as error:
                 self.refuse(str(error))

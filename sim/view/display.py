@@ -7,7 +7,7 @@ from sim.errors import InputError
 
 NO_DISPLAY = "There is no display to open a window on. Use a desktop, or autoplay, simulate or screenshot."
 
-_MOST_OF_THE_DISPLAY = 0.88  # which leaves room for the title bar and the task bar
+_MOST_OF_THE_DISPLAY = 0.88  # The rest is left for the title bar and the task bar.
 
 
 def has_display() -> bool:

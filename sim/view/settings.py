@@ -17,7 +17,7 @@ from sim.frozen import Frozen
 from sim.view.input import keys
 
 FORMAT = 1
-CHANGED = "settings-changed"  # the event that the window sends
+CHANGED = "settings-changed"  # The window sends this event after any change.
 RANGES = {"volume": (0.0, 1.0), "mouse_sensitivity": (0.25, 3.0), "interface_scale": (0.7, 1.3)}
 
 _LARGEST_FILE = 65_536
@@ -39,7 +39,7 @@ class Settings(Frozen):
     colour_blind: bool = False
     click_to_grip: bool = False
     offer_lesson: bool = True
-    keys: dict[str, str] = Field(default_factory=dict)  # by action, where it is not the usual one
+    keys: dict[str, str] = Field(default_factory=dict)  # Maps actions to keys that are not the default.
 
     @field_validator("keys")
     @classmethod

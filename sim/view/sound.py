@@ -19,11 +19,11 @@ from sim.files.locations import ASSETS
 from sim.replay.timeline import RecordedImpacts, Timeline
 from sim.view.window import Window, panda_path
 
-_LOUDEST_G_MM_S = 2500.0  # a piece of a few grams that falls from the top of a pile
-_TABLE_LOUDNESS = 0.7  # as a fraction of that of the piece that strikes it
+_LOUDEST_G_MM_S = 2500.0  # This is the impulse of a few grams falling from the top of a pile.
+_TABLE_LOUDNESS = 0.7  # The table's sound is this fraction of the striking piece's.
 _MOST_AT_ONCE = 16
 
-FASTEST_HEARD = 2  # times the speed of play; any faster, and the sounds run together
+FASTEST_HEARD = 2  # A replay at a higher speed is silent, since its sounds would run together.
 SAMPLE_RATE = 44_100
 
 
@@ -76,7 +76,7 @@ class Speaker:
 
     def set_volume(self, volume: float) -> None:
         """Set the overall volume, from 0 to 1."""
-        self._manager.set_volume(volume**2)  # so that equal steps sound about equal
+        self._manager.set_volume(volume**2)  # Squaring makes equal steps sound about equal.
 
     def play(self, name: str, loudness: float = 1, pitch: float = 1) -> None:
         """Play the next take of a sound, at a loudness from 0 to 1."""
@@ -126,7 +126,7 @@ class Soundtrack:
                 begins = round((at - start) / step * SAMPLE_RATE)
                 ringing = np.pad(ringing, (0, max(begins + len(sound) - len(ringing), 0)))
                 ringing[begins : begins + len(sound)] += sound
-            yield np.tanh(ringing[:SAMPLE_RATE])  # a tumble would otherwise clip
+            yield np.tanh(ringing[:SAMPLE_RATE])  # Soft limiting keeps a loud tumble from clipping.
             ringing, start = ringing[SAMPLE_RATE:], start + step
 
 

@@ -30,7 +30,7 @@ from sim.view.settings import Settings
 TITLE = "Dragon Tabletop"
 DEFAULT_SIZE = (1280, 720)
 
-_CENTRED = (-2, -2)  # as Panda3D reads a window's origin
+_CENTRED = (-2, -2)  # Panda3D centres a window that is given this origin.
 _SETTINGS = f"""
 window-title {TITLE}
 model-cache-dir
@@ -59,16 +59,17 @@ class Keyboard:
         named = (
             (layout.get_raw_button(n), layout.get_mapped_button(n)) for n in range(layout.get_num_buttons())
         )
-        self.symbols = {place.name: symbol.name for place, symbol in named if symbol}  # by place
-        self.held: set[str] = set()  # of the keys that are followed here
+        # Maps each key's name on a US keyboard to its symbol in this layout.
+        self.symbols = {place.name: symbol.name for place, symbol in named if symbol}
+        self.held: set[str] = set()  # Only Ctrl, Cmd and the keys that Panda3D cannot name are tracked.
         self._thrower = thrower
         self._events = DirectObject()
-        if self.symbols:  # a system that does not tell its layout keeps its own names
+        if self.symbols:  # If the system does not report its layout, no key is remapped.
             self._events.accept("keystroke", self._typed)
             for key in {*string.ascii_lowercase, *_SIGNS}.difference(self.symbols):
                 self._events.accept(f"raw-{key}", self._pressed, [key])
                 self._events.accept(f"raw-{key}-up", self.held.discard, [key])
-            for key in _CHORD_KEYS:  # followed by their events, since a slow frame may outlast a press
+            for key in _CHORD_KEYS:  # Polling these could miss a press within one slow frame.
                 self._events.accept(key, self.held.add, [key])
                 self._events.accept(f"{key}-up", self.held.discard, [key])
 
@@ -91,10 +92,10 @@ class Window(ShowBase):
     """Panda3D's window and scene graphs, with the player's settings. A process can have only one."""
 
     def __init__(self, on_screen: bool) -> None:
-        self.settings = Settings()  # here, since whatever draws or listens has the window
-        self.led_by_keys = False  # whether a page was last worked by the keyboard, and not the mouse
-        self.keyboard: Keyboard | None = None  # a window that is off screen has none
-        self.page_wheel = WheelLimiter()  # here, since a page is drawn afresh at each notch
+        self.settings = Settings()  # They are kept here because all that draws or listens has the window.
+        self.led_by_keys = False  # True if a page was last worked by the keyboard, and not the mouse.
+        self.keyboard: Keyboard | None = None  # A window that is off screen has none.
+        self.page_wheel = WheelLimiter()  # It must outlive a page, which is rebuilt at each notch.
         self.on_close: Callable[[], object] = super().userExit
         super().__init__(windowType="onscreen" if on_screen else "offscreen")
 
@@ -117,7 +118,7 @@ class Window(ShowBase):
     @property
     def button_thrower(self) -> ButtonThrower:
         """The node that turns presses of keys and buttons into events."""
-        return cast("NodePath[ButtonThrower]", self.buttonThrowers[0]).node()  # the stubs omit the path
+        return cast("NodePath[ButtonThrower]", self.buttonThrowers[0]).node()  # The type stubs are wrong.
 
     def userExit(self) -> None:
         """Call `on_close`. Panda3D calls this for the window's close button."""

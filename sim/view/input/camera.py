@@ -17,13 +17,13 @@ from sim.view.window import Window
 _DEGREES_PER_PIXEL = 0.3
 _KEY_ROTATION_DEG_S = 80.0
 _KEY_PAN_PIXELS_S = 450.0
-_EASE_S = 0.09  # for the camera to go two thirds of the way to where it is sent
+_EASE_S = 0.09  # The time constant of the easing: the camera goes two thirds of the way in it.
 _DRAGGED_EASE_S = 0.03
 _FOLLOWING_EASE_S = 0.25
 _ZOOM_STEP = 0.88
 _CLOSE_VIEW_MM = 300.0
 
-_LEAST_ROOM = 1.1  # where the first view already shows the table's edge, it may still draw back a little
+_LEAST_ROOM = 1.1  # The camera may always zoom out this far, relative to the first view.
 
 
 class CameraLimits:

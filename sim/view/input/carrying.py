@@ -39,8 +39,8 @@ class _Press(NamedTuple):
 
 class _Group(NamedTuple):
     along: tuple[str, ...] = ()
-    radius_mm: float = 0  # of them all, about the piece that leads
-    below_mm: float = 0  # how far the lowest reaches below its middle
+    radius_mm: float = 0  # The radius of the whole group, measured from the leading piece.
+    below_mm: float = 0  # How far the group reaches below the leading piece's origin.
 
 
 class Carrier:
@@ -55,19 +55,19 @@ class Carrier:
         self.pointable: Collection[str] = ()
         self.liftable: Collection[str] = ()
         self.supports: Collection[str] = ()
-        self.upright: Collection[str] = ()  # these stand up as they are lifted
-        self.together: Collection[str] = ()  # lifting one of these lifts them all
+        self.upright: Collection[str] = ()  # These pieces stand up as they are lifted.
+        self.together: Collection[str] = ()  # Lifting one of these lifts them all.
         self.snap: Callable[[str, Array], Slot | None] = lambda piece, spot: None
         self.pointed: str | None = None
         self.held: str | None = None
-        self.spot: Array | None = None  # on the table or a support, under the pointer
+        self.spot: Array | None = None  # The point of the table or a support under the pointer.
         self._context, self._clicked = context, clicked
         self._layout = context.table_view.renderer.layout
         self._boxes = Boxes(self._layout)
         self._ring = Ring(context.table_view.renderer)
         self._rotation = IDENTITY
         self._group = _Group()
-        self._copy_of: tuple[str, ...] | None = None  # None unless what is in hand is being brought into play
+        self._copy_of: tuple[str, ...] | None = None  # It is None unless new pieces are in hand.
         self._hold: Hold | None = None
         self._move = 0
         self._pressed_at: Array | None = None
@@ -154,7 +154,7 @@ class Carrier:
             return hit and hit.piece
 
         pixel = self._input.pixel()
-        setting_down = self._pressed_at is not None and self.held  # it was taken by an earlier click
+        setting_down = self._pressed_at is not None and self.held  # An earlier click picked it up.
         if self._pressed_at is not None and not setting_down:
             self._press, self._pressed_at = _Press(piece_at(self._pressed_at), self._pressed_at), None
         support = self._boxes.pick(frame.poses, *sight(pixel), set(self.supports) - set(self.in_hand))

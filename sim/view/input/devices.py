@@ -15,7 +15,7 @@ from sim.view.window import Window
 
 NEARER_KEYS = {"wheel_up": 1, "wheel_down": -1, "zoom_in": 1, "zoom_out": -1}
 
-_CLICK_PIXELS = 6  # the farthest that the pointer slips in a click
+_CLICK_PIXELS = 6  # A press that moves farther is a drag.
 
 
 class MouseAndKeys:

@@ -24,19 +24,20 @@ from sim.view.input.selection import PieceSelection, SelectionMarks
 from sim.view.input.table_kit import Slot, Sort, TableKit
 from sim.view.input.table_panels import SelectionActions, SelectionPanel, Tray
 from sim.view.render.orbit import Orbit
+from sim.view.ui.layout import Button, Column, Page, Row, Text, Widget, place, spring
 from sim.view.ui.pages import Buttons, Help
-from sim.view.ui.widgets import BAD, DARK, GOLD, INK, Label, Layer, panel
+from sim.view.ui.widgets import BAD, GOLD, INK, Layer
 
 _ROTATIONS_DEG = {"flip": (0, 180, 0), "tip": (0, 90, 0)}
 _FIRST_LIFE = 10
-_OUT_OF_THE_TRAY_PIXELS = 30  # a press that moves less leaves the piece in hand
+_OUT_OF_THE_TRAY_PIXELS = 30  # After a shorter drag from the tray, the piece stays in hand.
 
 _Action = Callable[[Frame, Sequence[str]], object]
 
 _MOST_TRIES = 3
 
-_SAVED = ", my table"  # which follows the name of the scene that a table began as
-_LONGEST_SOURCE = 60  # letters of that name, so that the whole is still a valid one
+_SAVED = ", my table"  # A saved table is named after the scene that it began as, followed by this.
+_LONGEST_SOURCE = 60  # The first part is cut to so many letters, to keep the whole name valid.
 
 
 class EditSender:
@@ -49,7 +50,7 @@ class EditSender:
         self.state = TableState()
         self._layout, self._send = layout, send
         self._move = 0
-        self._unanswered: list[tuple[Edit, int]] = []  # each with how often it has been sent
+        self._unanswered: list[tuple[Edit, int]] = []  # Each edit is paired with its number of tries.
 
     def put(self, edit: Edit, tries: int = 0) -> None:
         """Send an edit, unless it only repeats the last or has been tried too often."""
@@ -112,7 +113,7 @@ class FreeTableControls(PlayControls):
         self.frame: Frame | None = None
         self.selection = PieceSelection(layout, kit.sorts)
         self.carrier = Carrier(context, lambda piece: self.selection.click(piece, self._adding))
-        # The box round a shape of many parts, such as a village, says nothing of its surface.
+        # A fixed shape of many parts, such as a village, is left out, since its box is mostly air.
         plain = {piece.name for piece in layout.pieces if len(layout.shapes[piece.shape].parts) == 1}
         self.carrier.pointable = self.carrier.supports = {*layout.rows, *plain}
         self.carrier.snap = self._slot
@@ -123,10 +124,10 @@ class FreeTableControls(PlayControls):
         self._tray_press: Array | None = None
         self._for_players: list[NodePath] = []
         self._tray = Tray(hud, kit.sorts, self._press_tray)
-        corner = self.players_corner(1, 1)
-        self._tray_button = hud.button(corner, "", (-0.29, -0.075), 0.52, self._tray.toggle)
-        self._snap_button = hud.button(corner, "", (-0.29, -0.17), 0.52, self._toggle_snapping)
-        hud.button(corner, "Save as scene", (-0.29, -0.265), 0.52, self._save)
+        self._tray_button = Button("Add a piece…", self._tray.toggle, 0.52)
+        self._snap_button = Button("Snapping", self._toggle_snapping, 0.52)
+        buttons = (self._tray_button, self._snap_button, Button("Save as scene", self._save, 0.52))
+        self.place_for_players(Column(*buttons, gap=0.009), (1, 1))
         self._label_buttons()
         edits: dict[str, _Action] = {"duplicate": self._duplicate, "remove": self._delete, "lock": self._lock}
         duplicate, delete, lock = (partial(self._on_selection, act) for act in edits.values())
@@ -142,6 +143,12 @@ class FreeTableControls(PlayControls):
         """Whether a piece is being carried."""
         return self.carrier.held is not None
 
+    def place_for_players(self, widget: Widget, anchor: tuple[int, int]) -> None:
+        """Draw a widget at one of the window's anchors, and hide it from a watcher."""
+        place(self.context.hud, widget, anchor)
+        self._for_players.append(widget.node)
+        widget.node.hide()
+
     def players_corner(self, x: int, y: int) -> NodePath:
         """Return a new node at one of the window's anchors, for buttons that a watcher does not see."""
         self._for_players.append(node := self.context.hud.anchor(x, y).attach_new_node("for players"))
@@ -155,7 +162,7 @@ class FreeTableControls(PlayControls):
     def begin(self, checkpoint: Checkpoint) -> None:
         """Take in the locks and counters, and forget the piece that is held if a move was undone."""
         if self._checkpoint and checkpoint.moves <= self._checkpoint.moves:
-            self.carrier.forget()  # only then, since otherwise the next piece may be in hand already
+            self.carrier.forget()  # After an ordinary move, the next piece may be in hand already.
         self._checkpoint = checkpoint
         self._sender.begin(checkpoint)
         for node in self._for_players:
@@ -229,38 +236,38 @@ class FreeTableControls(PlayControls):
             )
 
     def _label_buttons(self) -> None:
-        self._tray_button.say("Close the tray" if self._tray.is_open else "Add a piece…")
-        self._snap_button.say(f"Snapping: {'on' if self._sender.state.snapping else 'off'}")
+        self._tray_button.caption.say("Close the tray" if self._tray.is_open else "Add a piece…")
+        self._snap_button.caption.say(f"Snapping: {'on' if self._sender.state.snapping else 'off'}")
 
     def _name(self, piece: str, poses: Array) -> str:
         title = self._kit.title(piece, poses)
         if piece not in self._layout.rows:
             return title and f"{title} · fixed"
-        place = self._kit.place(*poses[self._layout.rows[piece], :2])
-        return " · ".join(filter(None, [title, place, "locked" * (piece in self._sender.state.locked)]))
+        area = self._kit.place(*poses[self._layout.rows[piece], :2])
+        return " · ".join(filter(None, [title, area, "locked" * (piece in self._sender.state.locked)]))
 
     def _advice(self) -> str:
         spot, keys = self.carrier.spot, self.context.keys
-        place = self._kit.place(*spot[:2]) if spot is not None and keys.on_the_table else ""
-        place = place[:1].upper() + place[1:]
+        area = self._kit.place(*spot[:2]) if spot is not None and keys.on_the_table else ""
+        area = area[:1].upper() + area[1:]
         if self.holding:
             how = (
                 "Click to set it down. " * (not keys.down("mouse1")) + "{turn_left} and {turn_right} turn it"
             )
             how += "." if len(self.carrier.in_hand) > 1 else ", {flip} flips it, {tip} tips it."
-            return f"{place}\n{how}".strip()
+            return f"{area}\n{how}".strip()
         if self._tray.is_open and not keys.on_the_table:
             return "Drag a piece from the tray onto the table."
         if self._checkpoint and self._checkpoint.moves:
-            return place
+            return area
         how = "{Drag any piece to move it|Click any piece to pick it up}, or drag a box round several."
-        return f"{place}\n{how}".strip()
+        return f"{area}\n{how}".strip()
 
     def _slot(self, piece: str, spot: Array) -> Slot | None:
         if not (self.frame and self._sender.state.snapping):
             return None
         poses = self.frame.poses.copy()
-        poses[list(self.selection.rows(self.carrier.in_hand))] = np.nan  # these take up no slot
+        poses[list(self.selection.rows(self.carrier.in_hand))] = np.nan  # Carried pieces occupy no slot.
         return self._kit.slot(piece, spot, poses)
 
     def _on_selection(self, act: _Action) -> None:
@@ -359,17 +366,12 @@ def save_and_tell(context: PlayContext, kit: TableKit, checkpoint: Checkpoint) -
 
 
 def _page(context: PlayContext, title: str, colour: str, lines: Sequence[str], choices: Buttons) -> Layer:
-    layer = Layer(context.window)
-    layer.shade()
-    page = layer.anchor().attach_new_node("page")
-    back = page.attach_new_node("back")
-    Label(page, title, (0, -0.14), 0.07, colour, align="centre", bold=True)
-    y = -0.26
-    for line in lines:
-        y -= Label(page, line, (-0.82, y), 0.042, wrap=1.64).rows * 0.05 + 0.03
-    for column, (text, act) in enumerate(choices):
-        layer.button(page, text, (0.58 * (column - (len(choices) - 1) / 2), y - 0.05), 0.54, act, column == 0)
-    panel(back, (-0.9, 0.9, y - 0.16, 0), DARK, 0.04)
-    page.set_z(0.08 - y / 2)
-    layer.focus.start()
-    return layer
+    page = Page(context.window)
+    buttons = (Button(text, act, 0.54, main=number == 0) for number, (text, act) in enumerate(choices))
+    page.show(
+        Text(title, 0.07, colour, align="centre", bold=True),
+        *(Text(line, wrap=True) for line in lines),
+        Row(spring(), *buttons, spring(), gap=0.04),
+        width=1.8,
+    )
+    return page

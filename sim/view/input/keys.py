@@ -6,14 +6,14 @@ import time
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-_NOTCHES_A_SECOND = 10.0  # of a wheel that is turned briskly
-_BURST = 3.0  # notches that may come at once, as they do after a slow frame
+_NOTCHES_A_SECOND = 10.0  # A hand turns a wheel about this fast at most.
+_BURST = 3.0  # So many notches may come at once, as they do after a slow frame.
 
 
 class Binding(NamedTuple):
     """An action's default key, and its caption on the page of keys."""
 
-    key: str  # until the player chooses another; as Panda3D names it
+    key: str  # in Panda3D's spelling
     does: str
 
 
@@ -48,7 +48,7 @@ ACTIONS = {
     "circle_down": Binding("arrow_down", "Circle down"),
     "circle_right": Binding("arrow_right", "Circle right"),
 }
-# These act for as long as their key is down, which is asked of one key and not of a chord.
+# These act while their key is held. Only a single key can be polled, so they cannot have a chord.
 HELD = frozenset(name for name in ACTIONS if name.startswith(("turn_", "brush", "slow", "pan_", "circle_")))
 # A settings file from before these actions existed may have given their keys to others.
 _ADDED_LATER = ("tilt_away", "tilt_near", "tilt_auto", "brush", "close_view", "duplicate", "lock", "remove")

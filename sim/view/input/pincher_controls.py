@@ -31,11 +31,11 @@ PINCHER_KEYS = (
     ("{close_view}", "Close view that follows the grip"),
 )
 
-_UNANSWERED_S = 0.6  # a click that has started no grip by now was on nothing
+_UNANSWERED_S = 0.6  # A click that starts no grip within this time has missed every piece.
 _CLICK_LOUDNESS = 0.5
 _AT_WORK = (GripPhase.DESCENDING, GripPhase.CLOSING, GripPhase.HOLDING, GripPhase.BRUSHING)
 
-SIDE_GRIP_DEG = 10.0  # a pincher that leans by less grips from above
+SIDE_GRIP_DEG = 10.0  # With less tilt than this, a grip counts as one from above.
 
 _TWIST_DEG_S = 110.0
 _TILT_STEP_DEG = 15.0
@@ -73,9 +73,9 @@ class PincherMouse:
 
     def __init__(self, devices: MouseAndKeys) -> None:
         self.pressed = False
-        self.parked = False  # a grip has outlasted its button through a pause, and waits for the next press
+        self.parked = False  # True while a grip that was kept through a pause waits for the next press.
         self.brushing = False
-        self.tilt_deg: float | None = None  # None leaves it to the aim
+        self.tilt_deg: float | None = None  # With None, the pincher chooses its own tilt.
         self._input = devices
         self._last = devices.pixel()
         self._drag = np.zeros(3)
@@ -231,12 +231,14 @@ class PincherControls(PlayControls):
 
     def hear(self, event: Event) -> None:
         """Show the event's text, unless it is "gripped" or "over", and note a grip."""
-        if event.kind in ("gripped", "missed") and not self.in_control:  # a bot's jaws
+        if event.kind in ("gripped", "missed") and not self.in_control:  # Another player's jaws closed.
             self.context.speaker.play("pincher", _CLICK_LOUDNESS)
         self._has_fallen |= event.kind == "fell"
         if event.kind == "gripped":
             self.gripping = True
-        elif event.kind == "removed" and self._has_fallen:  # no cause for cheer
+        elif (
+            event.kind == "removed" and self._has_fallen
+        ):  # Something fell, so this is not shown as a success.
             self.context.say(event.text, GOLD)
         elif event.kind != "over":
             self.context.say(event.text, self.event_colours.get(event.kind, INK))

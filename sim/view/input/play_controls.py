@@ -25,12 +25,12 @@ class PlayContext(NamedTuple):
     hud: Layer
     keys: MouseAndKeys
     send: Callable[[ClientMessage], None]
-    say: Callable[[str, str], None]  # a passing message, and its colour
-    open: Callable[[Layer | None], None]  # a page over the paused game, or none
+    say: Callable[[str, str], None]  # Shows a message in a colour for a few seconds.
+    open: Callable[[Layer | None], None]  # Pauses the game under a page. None closes the page.
     speaker: Speaker
-    leave: Callable[[], None]  # for the main menu
+    leave: Callable[[], None]  # Goes to the main menu.
     history: Callable[[], Sequence[Checkpoint]]  # the start of each move so far, the present one last
-    replay: Callable[[int], None]  # shows in slow motion the move that so many others came before
+    replay: Callable[[int], None]  # Shows a move in slow motion, by its number from 0.
     is_yours: Callable[[], bool]  # whether the present move is for the person at this window
 
 
@@ -39,7 +39,7 @@ class PlayControls:
 
     help: Help
     waiting = "Setting up…"
-    opening_s = 0.0  # for which a new game is shown as it was laid, before it runs
+    opening_s = 0.0  # A new game is shown as it was laid for so long before it runs.
 
     def __init__(self, context: PlayContext) -> None:
         self.context = context

@@ -20,7 +20,7 @@ from sim.view.ui.widgets import GOLD, Pill, panel, rgba
 
 _NAME_SIZE = 0.036
 _FRAME_PIXELS = 3
-_PROUD_MM = 1.2  # of what the piece stands on
+_PROUD_MM = 1.2  # The frame is raised this far above whatever the piece stands on.
 
 
 class PieceSelection:
@@ -98,7 +98,7 @@ class PieceSelection:
 
 
 class SelectionMarks:
-    """Draws into the context's own layers, and so goes with them."""
+    """Draws a piece's name, the dragged box and the selection. It is destroyed with the context's layers."""
 
     def __init__(self, context: PlayContext) -> None:
         renderer = context.table_view.renderer
@@ -118,7 +118,7 @@ class SelectionMarks:
             at = np.array(self._layout.by_name[piece].fixed_at or poses[self._layout.rows[piece]])[:3]
             below = orbit.axes[2] * 0.8 * min(self._layout.shape_of(piece).reach(), 50)
             x, y = self._place(np.round(orbit.pixel(vector(at - below), self._window.size)))
-            if not self._tag.get_pos().almost_equal((x, 0, y - 0.07)):  # any setting has the window drawn
+            if not self._tag.get_pos().almost_equal((x, 0, y - 0.07)):  # Moving it forces a redraw.
                 self._tag.set_pos(x, 0, y - 0.07)
 
     def box(self, corners: Array | None) -> None:

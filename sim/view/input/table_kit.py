@@ -14,7 +14,7 @@ class Sort(NamedTuple):
     title: str
     colour: str
     pieces: Sequence[str]  # in play or not
-    rotation: Quaternion  # in which one comes out of the tray
+    rotation: Quaternion  # A piece comes out of the tray with this rotation.
 
 
 class Slot(NamedTuple):
@@ -22,7 +22,7 @@ class Slot(NamedTuple):
 
     x: float
     y: float
-    heading_deg: float | None = None  # that the piece must have to fit there
+    heading_deg: float | None = None  # If it is given, the piece is turned to this heading.
 
 
 class TableKit(Protocol):

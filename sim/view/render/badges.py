@@ -15,7 +15,7 @@ from sim.view.ui import outlines
 from sim.view.ui.widgets import BAD, DARK, INK, Label, panel
 
 _LAYER = 6
-_OF_REACH = 0.2  # the height of a large piece's letters
+_OF_REACH = 0.2  # The letters over a large piece are this fraction of its reach in height.
 _PADLOCK_WIDTH = 0.8  # in letters' heights, as are the sizes below
 
 

@@ -21,11 +21,11 @@ from sim.view.window import Window
 
 # Panda3D does not say when a window is uncovered, so even a still picture is drawn again now and then.
 _REFRESH_S = 3.0
-_REFRESH_FRACTION = 0.01  # of the time, at most
+_REFRESH_FRACTION = 0.01  # Redrawing a still picture takes at most this share of the time.
 _LONGEST_REFRESH_S = 30.0
 _SETTLING_S = 0.5  # a window that has just opened or been resized may lose what is drawn in it
 
-_GRID = 32  # pixels; Panda3D keeps a render state for each rectangle, so they should recur
+_GRID = 32  # Rectangles snap to so many pixels, since Panda3D caches a render state for each one.
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
 Rectangle = tuple[float, float, float, float]  # left, right, bottom and top, as fractions of the window
@@ -44,7 +44,7 @@ def _address(node: PandaNode) -> int:
 
 
 class _Seen(NamedTuple):
-    node: PandaNode  # kept, so that its address is not given to another
+    node: PandaNode  # Holding the node stops its address from being reused.
     version: int
     bounds: BoundingVolume
 
@@ -99,7 +99,7 @@ class Canvas:
         self._controls_shown: object = None
         self._size: tuple[int, ...] = ()
         self._refresh_at = self._settled_at = 0.0
-        window.task_mgr.remove("igLoop")  # which would draw at every step
+        window.task_mgr.remove("igLoop")  # That task would draw at every step.
         # Filling the window is half of llvmpipe's work. It copies each picture to the screen and keeps it,
         # where a GPU swaps buffers, so only the part that has changed need be drawn again.
         keeps_picture = sys.platform == "linux" and "llvmpipe" in window.win.gsg.driver_renderer
@@ -140,7 +140,7 @@ class Canvas:
             area = WHOLE if controls_changed or started >= self._refresh_at else damaged
             self._confine(area)
         window.graphics_engine.render_frame()
-        window.graphics_engine.flip_frame()  # now, and not as the next frame starts
+        window.graphics_engine.flip_frame()  # Otherwise it would appear only as the next frame starts.
         self.frames_drawn += 1
         self._table_shown, self._controls_shown = version(window.render.node()), self._controls()
         self._settled_at = min(self._settled_at, time.monotonic() + _SETTLING_S)

@@ -28,7 +28,7 @@ from sim.view.render.meshes import Mesh
 from sim.view.ui.widgets import Rgba, rgba
 from sim.view.window import Window, panda_path
 
-SHADOW_CAMERA = BitMask32.bit(1)  # hide a node from this, and it casts no shadow
+SHADOW_CAMERA = BitMask32.bit(1)  # A node that is hidden from this mask casts no shadow.
 EXPOSURE = -0.4  # of the high quality, in stops
 
 _TO_SUN = (-0.45, -0.35, 0.82)
@@ -102,7 +102,7 @@ def light_up(window: Window, quality: str) -> Lighting:
 
 def _start_pbr(window: Window) -> bool:
     """Start physically based rendering, and say whether it works. If not, leave no trace of it."""
-    import simplepbr  # a tenth of a second that the light quality can save
+    import simplepbr  # It takes a tenth of a second to import, which the low quality can save.
 
     room = simplepbr.EnvMap.from_file_path(panda_path(ASSETS / "textures" / "room.env"))
     try:

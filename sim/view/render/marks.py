@@ -158,7 +158,7 @@ class Halo:
         for ring in (edge, self._ring):
             ring.reparent_to(self._root)
             ring.set_p(90)
-        self.show(np.zeros(3))  # so that the canvas warms it up as it will be drawn
+        self.show(np.zeros(3))  # This sets the render state that `Canvas.warm_up` compiles.
         self.show(None)
 
     def show(self, at: Array | None, radius_mm: float = 1, strength: float = 1) -> None:

@@ -117,7 +117,7 @@ def _triangles(part: Part) -> Array:
     if isinstance(part, Box):
         corners: Array = rotate(part.rotation, _BOX_CORNERS * part.size) + part.centre
         return corners.take(_BOX_FACES[:, (0, 1, 2, 0, 2, 3)].reshape(-1, 3), axis=0)
-    import trimesh  # most of a second, which the built-in games need not wait
+    import trimesh  # It takes most of a second to import, and the built-in games do not need it.
 
     if isinstance(part, Cylinder):
         solid = trimesh.creation.cylinder(part.radius, part.height, sections=2 * _ROUNDNESS)

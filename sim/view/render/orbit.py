@@ -11,7 +11,7 @@ FIELD_OF_VIEW_DEG = 32.0  # from top to bottom, in a window at least as wide as 
 _NARROWEST = 4 / 3
 _PITCHES_DEG = (6.0, 88.0)
 _UNSEEN = 3e-4  # about half a pixel, as a fraction of the distance
-_BANDS = 32  # into which the window's height is divided to find the table's edge
+_BANDS = 32  # The window's height is searched in so many bands for the table's edge.
 _DISTANCES_MM = (130.0, 60_000.0)
 
 

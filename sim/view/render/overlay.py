@@ -13,7 +13,7 @@ from sim.view.render.pieces import PieceRenderer
 
 _RADII_AWAY = 3
 _THROW = 2.2  # how far to the side a piece may land, for each mm that it falls
-_LONGEST_THROW_MM = 120  # a taller stack is seen from far enough anyway
+_LONGEST_THROW_MM = 120  # A taller stack is seen from far enough away without more.
 
 
 def view_of_all(layout: Layout, poses: Array, room_to_fall: bool = True) -> Orbit:
@@ -25,7 +25,7 @@ def view_of_all(layout: Layout, poses: Array, room_to_fall: bool = True) -> Orbi
             reach = layout.shapes[piece.shape].reach()
             loose = room_to_fall and not piece.fixed_at
             throw = np.clip((place[2] - reach) * _THROW, 0, _LONGEST_THROW_MM) if loose else 0
-            margin = reach + np.array([throw, 0, 0])  # the view is deep enough without
+            margin = reach + np.array([throw, 0, 0])  # Only the sides need room; the view is deep already.
             corners += [place - margin, place + margin]
     low, high = np.nanmin(corners, axis=0), np.nanmax(corners, axis=0)
     low[2] = max(low[2], 0)
@@ -36,8 +36,9 @@ def view_of_all(layout: Layout, poses: Array, room_to_fall: bool = True) -> Orbi
 class GameOverlay:
     """A game's additions to the drawn table, and its camera. This one adds nothing; a game extends it."""
 
-    caption = (0.0, -0.3, 0.05, 1.25)  # from the middle of the top edge; its letters' size, and its width
-    hud_half_height = 0.75  # what its controls need, which limits the interface scale
+    # The caption's x and y from the middle of the top edge, its text size and its width.
+    caption = (0.0, -0.3, 0.05, 1.25)
+    hud_half_height = 0.75  # The room that the game's controls need. It limits the interface scale.
 
     def __init__(self, renderer: PieceRenderer) -> None:
         self.renderer = renderer
@@ -61,7 +62,7 @@ class GameOverlay:
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:
         """Return the view and the poses for a picture of the scene alone."""
-        self.first_view(poses)  # which fits the shadows
+        self.first_view(poses)  # This fits the shadows.
         return view_of_all(self.renderer.layout, poses, room_to_fall=False), poses
 
     def backdrop_view(self) -> Orbit:

@@ -126,7 +126,7 @@ class PieceRenderer:
         self._room.follow(orbit, size)
 
     def _finish_of(self, piece: Piece) -> Finish:
-        if piece.look and piece.look.own_colours:  # which a finish such as gold would hide
+        if piece.look and piece.look.own_colours:  # A finish such as gold would hide them.
             return SATIN
         return self._finishes.get(piece.kind, PLASTIC)
 

@@ -20,8 +20,8 @@ _SIGN_PER_MM = 1 / 68  # the sign's radius for each mm from the eye, which keeps
 _LAYER = 10
 
 _TIPS, _LOAD = "#ffffff", "#ffe9a8"
-_MOST = 5  # lines; a larger load is a tangle, whose first pieces show where it is
-_SHORTEST_MM = 4.0  # a piece that is no higher lies on what is under it
+_MOST = 5  # No more lines are drawn, since a few are enough to show where a tangle hangs.
+_SHORTEST_MM = 4.0  # A shorter line is not drawn, since its piece is as good as lying down.
 
 
 class AimMarker:

@@ -14,7 +14,7 @@ from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
 
 _WALLS = 4
-_LARGEST_HALF_TABLE_MM = 1300  # round a larger table the room grows
+_LARGEST_HALF_TABLE_MM = 1300  # Round a larger table, the room is scaled up.
 _LEG_MM = 70
 
 # The table's top and then the room are drawn after the solid pieces, so that what is hidden is not shaded.
@@ -37,7 +37,7 @@ class RoomRenderer:
         self._half_table = table_corner[:2]
         scale = max(self._half_table.max() / _LARGEST_HALF_TABLE_MM, 1)
         self.reach_m = scale * METRES * math.hypot(HALF_WIDTH_MM, HALF_WIDTH_MM, HEIGHT_MM)
-        self._may_scissor = lighting.quality == "low"  # it would also cut the high quality's multisampling
+        self._may_scissor = lighting.quality == "low"  # A scissor would cut the high quality's multisampling.
         self._seen_from: object = None
         self._root = parent.attach_new_node("room")
         self._root.hide(SHADOW_CAMERA)
@@ -53,7 +53,7 @@ class RoomRenderer:
         if (view, size) != self._seen_from:
             self._seen_from = view, size
             if (filled := view.height_filled(self._half_table, size)) < 1:
-                # On a whole pixel: start and height are rounded apart, which could cost a patch a row.
+                # Panda3D rounds a scissor's start and height separately, so a fraction could lose a row.
                 bottom = math.floor(filled * size[1]) / max(size[1], 1) if self._may_scissor else 0
                 self._root.set_attrib(ScissorAttrib.make(0, 1, bottom, 1))
                 self._root.show()
