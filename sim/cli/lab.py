@@ -181,7 +181,7 @@ def stability(
     first, second = subject_from(scene, overrides, flags), None
     if against or against_set:
         shared = [*(overrides or ()), *(given.override for given in flags)]
-        second = subject_from(against or scene, [*shared, *(against_set or ())], None)
+        second = subject_from(against or scene, [*shared, *(against_set or ())], ())
     check_outputs([scene, against or scene], report=report, csv=csv, study=study)
     from sim.lab.stability import stability
 

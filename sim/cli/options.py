@@ -69,6 +69,7 @@ class GameFlag(NamedTuple):
 
     def parameter(self) -> Parameter:
         """Return the parameter from which Typer makes this flag. Its default is None."""
+        kind: object
         if isinstance(self.takes, range):
             low, high = self.takes[0], self.takes[-1]
             kind, option = int | None, typer.Option(self.name, min=low, max=high, metavar="N", help=self.help)
