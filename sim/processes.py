@@ -235,7 +235,8 @@ def _run_child() -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
     # The pipes are moved off stdin and stdout, since drivers and C libraries print there.
     nowhere = os.open(os.devnull, os.O_RDWR)
-    parent = Channel(os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0))
+    # The outgoing one stays open until the process exits, so its end tells the parent of that.
+    parent = Channel(os.fdopen(os.dup(0), "rb", 0), os.fdopen(os.dup(1), "wb", 0, closefd=False))
     os.dup2(nowhere, 0)
     os.dup2(nowhere, 1)
     parent._read_ahead(exit_after_grace)

@@ -98,10 +98,11 @@ def play(
     quality: SavedQuality = None,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
-    from sim.live.process import ChildProcess, loading_code
+    from sim.live import start_simulation
+    from sim.processes import loading_code
 
     # First of all, so that it loads its code while this process loads its own.
-    child = ChildProcess() if has_display() else None
+    child = start_simulation() if has_display() else None
     with loading_code():
         from sim.core.definition import lay_out_for_play
         from sim.live.transport import Transport

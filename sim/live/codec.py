@@ -1,6 +1,5 @@
 """Turns messages into tagged JSON and back. All that is read is validated, and none of it is run."""
 
-import sys
 from collections.abc import Mapping
 from functools import cache
 from threading import Lock
@@ -10,13 +9,9 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import from_json, to_json
 
 from sim.live.protocol import VERSION, ClientMessage, Hello, HostMessage, PoseChanges
+from sim.processes import Channel
 
 Message = TypeVar("Message")
-
-if sys.platform == "win32":
-    from multiprocessing.connection import PipeConnection as Connection
-else:
-    from multiprocessing.connection import Connection as Connection
 
 
 class ProtocolError(ValueError):
@@ -80,23 +75,23 @@ def from_a_host() -> Decoder[HostMessage]:
     return Decoder({kind.__name__: kind for kind in get_args(HostMessage)})
 
 
-class Pipe(Generic[Message]):
-    """One process's ends of two pipes. Each method raises OSError or EOFError once the other has gone."""
+class ClientPipe:
+    """The simulation's end of the link to its window. It raises OSError or EOFError once that has gone."""
 
-    def __init__(self, incoming: Connection, outgoing: Connection, decoder: Decoder[Message]) -> None:
-        self._incoming, self._outgoing = incoming, outgoing
-        self._encoder, self._decoder = Encoder(), decoder
-        self._sending = Lock()
+    def __init__(self, window: Channel) -> None:
+        self._window = window
+        self._encoder, self._decoder = Encoder(), from_a_client()
+        self._sending = Lock()  # Poses are encoded as changes, so they must be sent in that order.
 
-    def send(self, message: ClientMessage | HostMessage) -> None:
+    def send(self, message: HostMessage) -> None:
         """Send a message, from any thread."""
         with self._sending:
-            self._outgoing.send_bytes(self._encoder.encode(message))
+            self._window.send(self._encoder.encode(message))
 
     def poll(self, timeout_s: float | None) -> bool:
-        """Wait for a message, for so long or without end, and say whether one has come."""
-        return self._incoming.poll(timeout_s)
+        """Say whether a message has come, after waiting up to `timeout_s` for one."""
+        return self._window.poll(timeout_s)
 
-    def recv(self) -> Message:
+    def recv(self) -> ClientMessage:
         """Wait for a message, and return it."""
-        return self._decoder.decode(self._incoming.recv_bytes())
+        return self._decoder.decode(self._window.receive())

@@ -12,7 +12,7 @@ from sim.engine.geometry import vector
 from sim.engine.impacts import ImpactDetector
 from sim.engine.inputs import Hold
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.live.codec import Pipe
+from sim.live.codec import ClientPipe
 from sim.live.drop_lines import drop_lines
 from sim.live.protocol import (
     ClientMessage,
@@ -109,7 +109,7 @@ class InputQueue:
 class Host:
     """The loop that steps one session sixty times a second, for one client."""
 
-    def __init__(self, session: Session, client: Pipe[ClientMessage]) -> None:
+    def __init__(self, session: Session, client: ClientPipe) -> None:
         self._session = session
         self._client = client
         self._running = False

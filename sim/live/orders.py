@@ -1,4 +1,4 @@
-"""What a window tells its own child process to do. Orders have their own pipe, which no guest reaches."""
+"""What a window tells its own child process to do. None is read once play begins, so no guest gives one."""
 
 import os
 from pathlib import Path

@@ -1,6 +1,5 @@
 """Carries out a window's orders in its child process: sets a table up, hosts a match, or works out hints."""
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,12 +12,11 @@ from sim.core.records import Player
 from sim.engine.geometry import Array
 from sim.engine.world import prepare_colliders
 from sim.errors import InputError
-from sim.live.codec import Connection, Pipe, from_a_client
+from sim.live.codec import ClientPipe
 from sim.live.host import Host
 from sim.live.orders import Play, Prepare, from_a_parent
 from sim.live.played_moves import played_moves
 from sim.live.protocol import (
-    ClientMessage,
     EarlierMoves,
     Failed,
     HintRequest,
@@ -26,6 +24,7 @@ from sim.live.protocol import (
     Notice,
     SetupFrame,
 )
+from sim.processes import Channel, lower_priority
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import Cause
 from sim.replay.recording import open_recording
@@ -59,23 +58,22 @@ class PreparedTable:
         )
 
 
-def serve(orders: Connection, from_client: Connection, to_client: Connection) -> None:
-    """Carry out orders until the client hangs up or dies; either way a recording is closed properly."""
-    client, decoder = Pipe(from_client, to_client, from_a_client()), from_a_parent()
-    with suppress(EOFError, ConnectionError):
-        order, table = decoder.decode(orders.recv_bytes()), None
-        if isinstance(order, Prepare):
-            # A table that cannot be laid is tried again, and reported, only if it is to be played.
-            with suppress(InputError), sending_frames(client.send) as watch:
-                table = PreparedTable(*order, watch)
-            order = decoder.decode(orders.recv_bytes())
-        if isinstance(order, Play):
-            _play(client, Match(*order), table)
-        elif isinstance(order, HintRequest):
-            _send_hints(client, order)
+def serve(window: Channel) -> None:
+    """Carry out orders until the window hangs up or dies; either way a recording is closed properly."""
+    client, decoder = ClientPipe(window), from_a_parent()
+    order, table = decoder.decode(window.receive()), None
+    if isinstance(order, Prepare):
+        # A table that cannot be laid is tried again, and reported, only if it is to be played.
+        with suppress(InputError), sending_frames(client.send) as watch:
+            table = PreparedTable(*order, watch)
+        order = decoder.decode(window.receive())
+    if isinstance(order, Play):
+        _play(client, Match(*order), table)
+    elif isinstance(order, HintRequest):
+        _send_hints(client, order)
 
 
-def _play(client: Pipe[ClientMessage], match: Match, table: PreparedTable | None) -> None:
+def _play(client: ClientPipe, match: Match, table: PreparedTable | None) -> None:
     def warn(text: str) -> None:
         client.send(Notice(text, is_warning=True))
 
@@ -96,10 +94,9 @@ def _play(client: Pipe[ClientMessage], match: Match, table: PreparedTable | None
         Host(session, client).run(Cause.RESUME if match.resume else Cause.SET_UP)
 
 
-def _send_hints(client: Pipe[ClientMessage], request: HintRequest) -> None:
+def _send_hints(client: ClientPipe, request: HintRequest) -> None:
     """Send each hint as it is found, and then `HintsFinished`."""
-    if hasattr(os, "nice"):
-        os.nice(2)  # the game itself comes first
+    lower_priority(2)  # The game itself comes first.
     hints = registry.definition(request.game).hints
     for hint in hints(request.layout, request.seed, request.checkpoint, request.share) if hints else ():
         client.send(hint)

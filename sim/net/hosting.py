@@ -3,7 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -41,6 +41,7 @@ from sim.session.match import Match
 HOSTS_NAME = "Host"  # where the host has no seat to be named after
 
 _PART_BYTES = 2**18
+_OPENING_S = 30.0  # Looking up the name of the address to listen at can hang.
 _TIMEOUT_CHECK_S = 0.25
 _CLOSING_S = 20.0  # for the recording to be closed and read back
 _PARTING_S = 2.0  # for guests to hang up when there is no recording to send them
@@ -129,7 +130,10 @@ class Hosting:
         listening: Future[Address] = Future()
         self._thread = Thread(target=asyncio.run, args=(self._serve(listening),), daemon=True)
         self._thread.start()
-        self.address = listening.result()
+        if not wait([listening], _OPENING_S).done and listening.cancel():
+            self._claim.close()
+            raise InputError(f"Cannot listen at {plan.address.host}: no answer came in {_OPENING_S:g} s.")
+        self.address = listening.result(_OPENING_S)
         self.invitation = invitation_to(self.address, plan.code)
 
     @property
@@ -166,11 +170,14 @@ class Hosting:
             server = await GuestServer(self._room, self.plan.code).open(self.plan.address)
         except Exception as error:
             self._claim.close()
-            listening.set_exception(error)
+            with suppress(InvalidStateError):  # The caller has stopped waiting.
+                listening.set_exception(error)
             return
         self._address = self.plan.address._replace(port=next(iter(server.sockets)).getsockname()[1])
-        listening.set_result(self._address)
         async with server:
+            if not listening.set_running_or_notify_cancel():  # The caller has stopped waiting.
+                return
+            listening.set_result(self._address)
             try:
                 self._room.open()
                 while not self._stopping.is_set():
@@ -203,7 +210,7 @@ class Hosting:
         self._transport = Transport(
             match, lambda message: self._soon(partial(self._hear_simulation, message))
         )
-        self._sender = Sender(self._transport.send)  # the simulation reads nothing while it sets up
+        self._sender = Sender(self._transport.send)  # A busy simulation may be slow to read.
         return self._sender.send
 
     def _hear_simulation(self, message: HostMessage) -> None:

@@ -1,12 +1,12 @@
 """Games that are set up in the background before they are chosen."""
 
-import multiprocessing
 import os
 import sys
 from contextlib import closing
 from threading import Event
 
 import numpy as np
+import psutil
 import pytest
 
 from sim.core.definition import start_game
@@ -49,7 +49,7 @@ def test_a_prepared_table_starts_the_same_game_for_other_players(name, overrides
 
 
 def test_only_the_game_that_is_started_is_recorded_and_the_other_processes_end(tmp_path):
-    scene, standby, before = load_scene(overrides=SMALL), Standby(), set(multiprocessing.active_children())
+    scene, standby, before = load_scene(overrides=SMALL), Standby(), set(psutil.Process().children())
     backdrop = standby.prepare(Prepare(scene, 1, GUESSED))
     overtaken = standby.prepare(Prepare(scene, 2, GUESSED))
     chosen = standby.prepare(Prepare(scene, 3, GUESSED))
@@ -61,7 +61,7 @@ def test_only_the_game_that_is_started_is_recorded_and_the_other_processes_end(t
         standby.close()
         assert transport is chosen
         assert first(transport, MoveStarted).checkpoint == start_game(scene, 3).set_up(CHOSEN)
-    wait_for(lambda: set(multiprocessing.active_children()) <= before, "every process to end")
+    wait_for(lambda: set(psutil.Process().children()) <= before, "every process to end")
     assert [path.name for path in tmp_path.rglob("*.mcap")] == ["g.mcap"]
 
 
@@ -73,11 +73,11 @@ def test_a_pile_that_could_not_be_prepared_is_refused_once_it_is_started():
 
 
 def test_a_prepared_game_whose_process_has_died_is_started_afresh():
-    scene, standby, before = load_scene(overrides=SMALL), Standby(), set(multiprocessing.active_children())
+    scene, standby, before = load_scene(overrides=SMALL), Standby(), set(psutil.Process().children())
     standby.prepare(Prepare(scene, 1, GUESSED))
-    (process,) = set(multiprocessing.active_children()) - before
+    (process,) = set(psutil.Process().children()) - before
     process.kill()
-    process.join(30)
+    process.wait(30)
     with closing(standby), closing(standby.start(Match(scene, 1, CHOSEN))) as transport:
         assert first(transport, MoveStarted).yours
 

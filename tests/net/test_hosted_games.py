@@ -118,7 +118,7 @@ def test_guests_come_back_after_the_simulation_alone_was_killed(tmp_path):
         ann = ScriptedGuest(invitation, "Ann")
         first = ann.wait_for_my_move()
         for child in psutil.Process(host.pid).children(recursive=True):
-            if "--multiprocessing-fork" in child.cmdline():
+            if "sim.live.worker" in child.cmdline():
                 child.kill()
         assert host.wait(60) == 2
     with running(*TABLETOP, "host", "--no-window", "--resume", tmp_path / "c.mcap") as host:

@@ -14,8 +14,8 @@ from sim.replay import storage
 from sim.replay.library.summary import summarise
 from sim.scene.load import load_scene
 from sim.view.folders import scenes_folder
+from sim.view.screens.menu.loader import Worker
 from sim.view.screens.menu.state import ROWS, MenuState
-from sim.view.screens.menu.worker import Worker
 from tools.desktop import wait_for
 
 

@@ -6,7 +6,7 @@ from statistics import median
 from sim.core.definition import start_game
 from sim.core.records import Player
 from sim.games.dreaming_dragon.view.hints import Hints
-from sim.live.process import ChildProcess
+from sim.live import start_simulation
 from sim.live.protocol import HintRequest
 from sim.scene.load import load_scene
 
@@ -16,7 +16,7 @@ _LONGEST_S = 120
 
 def _timed(seed: int) -> tuple[float, float, int]:
     """Return the seconds until the first hint and until the last, and how many there were."""
-    ready, scene = ChildProcess(), load_scene()  # it loads while the pile is built
+    ready, scene = start_simulation(), load_scene()  # it loads while the pile is built
     game = start_game(scene, seed)
     request = HintRequest(scene.game, game.layout, seed, game.set_up([Player(name="Ann")]))
     began, first_s = time.monotonic(), 0.0

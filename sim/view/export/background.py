@@ -1,11 +1,8 @@
 """Films a recording in a process of its own, which goes on to the end even if the window is closed."""
 
-import json
-import os
 import subprocess
-import sys
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import asdict
 from itertools import count
 from pathlib import Path
 from threading import Thread
@@ -13,13 +10,16 @@ from typing import NamedTuple
 
 from sim.errors import InputError
 from sim.files.writing import draft_beside, move_to_free_name
+from sim.processes import Channel, Child, lower_priority
 from sim.replay.excerpt import Excerpt, excerpt_of_move
 from sim.replay.recording import open_recording
 from sim.view.folders import make_folder
 from sim.view.render.orbit import Orbit
 from sim.view.ui import palette
 
-_NICENESS = 5  # so that the game keeps its pace
+_NICENESS = 5  # The game must keep its pace meanwhile.
+_LONGEST_SILENCE_S = 600  # A process that reports no progress for this long has hung.
+_EXITING_S = 10
 
 
 class VideoJob(NamedTuple):
@@ -34,23 +34,6 @@ class VideoJob(NamedTuple):
     quality: str = "auto"
     colour_blind: bool = False
 
-    def to_json(self) -> str:
-        """Return the job as ASCII, which holds even a path that is not valid Unicode."""
-        return json.dumps(self._asdict() | {"view": asdict(self.view)}, default=str)
-
-    @classmethod
-    def from_json(cls, text: str) -> "VideoJob":
-        """Return the job that `to_json` wrote."""
-        fields = json.loads(
-            text, object_hook=lambda found: {key: _tupled(each) for key, each in found.items()}
-        )
-        paths = {key: Path(fields[key]) for key in ("recording", "out")}
-        return cls(**fields | paths | {"view": Orbit(**fields["view"])})
-
-
-def _tupled(value: object) -> object:
-    return tuple(value) if isinstance(value, list) else value
-
 
 class BackgroundFilm:
     """A job under way. Once it is `finished`, it has written `out` unless there is an `error`."""
@@ -58,44 +41,45 @@ class BackgroundFilm:
     def __init__(self, job: VideoJob) -> None:
         self.out = job.out
         self.progress, self.finished, self.error = 0.0, False, ""
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
-        assert self._process.stdin, "it was asked for"
-        with suppress(OSError), self._process.stdin as pipe:  # a process that has died is reported below
-            pipe.write(job.to_json().encode())
+        self._child = Child(__name__, "serve", grace_s=None, stderr=subprocess.DEVNULL)
+        with suppress(OSError):  # If it has died, `_follow` says so.
+            self._child.send(job)
         Thread(target=self._follow, daemon=True).start()
 
     def cancel(self) -> None:
         """Stop the work. It leaves no file, unless that was already whole."""
-        self._process.kill()
+        self._child.close()
 
     def _follow(self) -> None:
-        assert self._process.stdout, "it was asked for"
-        with self._process.stdout as lines:
-            for line in lines:
-                with suppress(ValueError):  # a driver may print too
-                    match json.loads(line):
-                        case {"progress": progress}:
-                            self.progress = progress
-                        case {"out": out}:
-                            self.out = Path(out)
-                        case {"error": error}:
-                            self.error = error
-        if self._process.wait() and not self.error:
+        with suppress(EOFError):
+            while self._child.poll(_LONGEST_SILENCE_S):
+                match self._child.receive():
+                    case "progress", progress:
+                        self.progress = progress
+                    case "out", out:
+                        self.out = out
+                    case "error", error:
+                        self.error = error
+        if self._child.close(_EXITING_S) != 0 and not self.error:
             self.error = "The drawing stopped unexpectedly. The command tabletop doctor may say why."
         self.finished = True
 
 
-def _tell(**news: object) -> None:
-    with suppress(OSError):  # the window has been closed
-        os.write(1, json.dumps(news).encode() + b"\n")
+def serve(window: Channel) -> None:
+    """Film the job that the window sends. This runs in the child process."""
+
+    def tell(topic: str, news: object) -> None:
+        with suppress(OSError):  # The window has been closed.
+            window.send((topic, news))
+
+    lower_priority(_NICENESS)
+    try:
+        _film(window.receive(), tell)
+    except InputError as refusal:
+        tell("error", str(refusal))
 
 
-def _film(job: VideoJob) -> None:
+def _film(job: VideoJob, tell: Callable[[str, object], None]) -> None:
     from sim.view.export.video import Film  # the window need not load the codecs
 
     recording, part = open_recording(job.recording), job.part
@@ -104,15 +88,5 @@ def _film(job: VideoJob) -> None:
     film, drawn = Film(excerpt, draft, job.speed, linger=isinstance(part, int)), count(1)
     make_folder(job.out.parent)
     palette.choose(job.colour_blind)
-    film.shoot(job.size, job.quality, lambda: _tell(progress=next(drawn) / film.frames), job.view)
-    _tell(out=str(move_to_free_name(draft, job.out)))
-
-
-if __name__ == "__main__":
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
-    try:
-        _film(VideoJob.from_json(sys.stdin.read()))
-    except InputError as refusal:
-        _tell(error=str(refusal))
-        sys.exit(2)
+    film.shoot(job.size, job.quality, lambda: tell("progress", next(drawn) / film.frames), job.view)
+    tell("out", move_to_free_name(draft, job.out))

@@ -1,5 +1,6 @@
 """Draws stills and films with no display."""
 
+import sys
 from collections.abc import Callable, Iterator
 
 from PIL import Image
@@ -7,6 +8,9 @@ from PIL import Image
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout
+from sim.errors import InputError
+from sim.processes import Channel
+from sim.replay.format import Setup
 from sim.replay.timeline import Timeline
 from sim.scene.schema import Scene
 from sim.view.render.lighting import light_up
@@ -67,3 +71,15 @@ class OffscreenRenderer:
             self._table_view.say(moment.caption)
             yield self._window.photograph(1 if number else _WARM_UP_FRAMES)
             progress()
+
+
+def serve(parent: Channel) -> None:
+    """Draw for sim/api/pictures.py: take a table, and then answer each moment with RGB pixels."""
+    try:
+        setup_json, size, quality = parent.receive()
+        setup = Setup.model_validate_json(setup_json)
+        renderer = OffscreenRenderer(setup.scene, setup.layout, size, quality)
+        while True:
+            parent.send(renderer.moment(*parent.receive()).convert("RGB").tobytes())
+    except InputError as error:
+        sys.exit(" ".join(str(error).split()))

@@ -1,10 +1,10 @@
 """What makes the window lively and cheap, without a window."""
 
-import multiprocessing
 import time
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 import trimesh
 from helpers import at, glide, run
@@ -116,10 +116,10 @@ def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, word
     scene = load_scene(overrides=TINY)
     game = start_game(scene, 1)
     request = HintRequest(scene.game, game.layout, 1, game.set_up([Player(name="Ann")]))
-    others = set(multiprocessing.active_children())
+    others = set(psutil.Process().children())
     hints = Hints(request)
     try:
-        worker, *_ = set(multiprocessing.active_children()) - others
+        worker, *_ = set(psutil.Process().children()) - others
         if killed:
             worker.kill()
         deadline = time.monotonic() + 120
@@ -127,7 +127,7 @@ def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, word
             time.sleep(0.05)
             hints.update()
         # A worker that has finished hangs up too, which must not then be taken for a crash.
-        worker.join(30)
+        worker.wait(30)
         time.sleep(0.2)
         hints.update()
         assert words in hints.legend(colour_blind=False)

@@ -181,7 +181,7 @@ def test_coacds_abort_or_hang_gives_a_short_message(tmp_path, monkeypatch, scrip
     monkeypatch.chdir(tmp_path)  # for the core file, where there is one
     monkeypatch.setattr(hulls, "_FEW_FACES", 0)
     monkeypatch.setattr(hulls, "has_coacd", lambda: True)
-    monkeypatch.setattr(coacd_process, "_COMMAND", [sys.executable, "-c", script])
+    monkeypatch.setattr("sim.processes._COMMAND", [sys.executable, "-c", script])
     monkeypatch.setattr(coacd_process, "TIME_LIMIT_S", 60 if "abort" in script else 0.2)
     before = set(psutil.Process().children())
     with pytest.raises(SceneError, match=f"piece.stl .*{cause}.*hulls = 1"):

@@ -15,9 +15,10 @@ from sim.games.dreaming_dragon.view.final_page import final_page, turns_of
 from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.lesson import Guide
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
-from sim.live.process import ChildProcess
+from sim.live import start_simulation
 from sim.live.protocol import Frame, HintRequest, PlayInput
 from sim.pincher.pointer import Aim, GripPhase
+from sim.processes import Child
 from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
@@ -94,7 +95,7 @@ class DragonControls(PincherControls):
         self._checkpoint: Checkpoint | None = None
         self._state: State | None = None
         self._hints: Hints | None = None
-        self._hint_process: ChildProcess | None = None  # kept waiting, since one takes a second to start
+        self._hint_process: Child | None = None  # kept waiting, since one takes a second to start
         overlay = context.table_view.overlay
         assert isinstance(overlay, DragonOverlay), "the overlay is this game's"
         self._eye, self._awake, self._next_snore_s = overlay.eye, False, 1.0
@@ -117,7 +118,7 @@ class DragonControls(PincherControls):
             self._guide.destroy()
         self._drop_hints()
         if self._hint_process:
-            self._hint_process.process.kill()
+            self._hint_process.close()
 
     def begin(self, checkpoint: Checkpoint) -> None:
         """Drop the last move's hints, and offer the button that suits this one."""
@@ -140,7 +141,7 @@ class DragonControls(PincherControls):
         if self._hints:
             self._hints.update()
         elif self.in_control and not self._hint_process:
-            self._hint_process = ChildProcess()
+            self._hint_process = start_simulation()
         on_the_controls = super().update(frame, orbit, seconds)
         self._egg_marks.show(frame.poses, self._laying)
         self._snore(seconds)

@@ -4,21 +4,21 @@ import os
 
 from sim.core.definition import Hint, Share
 from sim.games.dreaming_dragon.schema import LIZARD
-from sim.live.process import ChildProcess
 from sim.live.protocol import HintRequest, HintsFinished
 from sim.live.transport import Transport
+from sim.processes import Child
 
 _SAFE, _STUCK, _COSTLY, _UNKNOWN = "#35e06b", "#4f86e8", "#e8281e", "#6f6a68"
 _LEGEND = "{} came away safely, {} dropped an egg, {} stuck."
 _TRYING, _FINISHED, _CRASHED = "Still trying…", "Grey is buried.", "The hints broke off, so grey is untried."
 _NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  # by the palette
-_MOST_WORKERS = 4  # each takes about 100 MB
+_MOST_WORKERS = 4  # Each takes about 100 MB.
 
 
 class Hints:
     """One move's hints, as a colour for each lizard. Workers share the lizards out, and fill them in."""
 
-    def __init__(self, request: HintRequest, ready: ChildProcess | None = None) -> None:
+    def __init__(self, request: HintRequest, ready: Child | None = None) -> None:
         """Start the workers. The first is `ready`, if a process has been kept waiting."""
         count = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._busy = [

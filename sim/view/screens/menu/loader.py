@@ -7,25 +7,86 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from panda3d.core import Texture
 from PIL import Image
 
 from sim.errors import InputError
 from sim.files.writing import written_atomically
+from sim.processes import Channel, Child
 from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue, Item
 from sim.replay.library.summary import Summary, summarise
 from sim.view.render.lighting import texture_of
 from sim.view.screens.menu import thumbnails
 from sim.view.screens.menu.offers import Offer
-from sim.view.screens.menu.worker import Worker
 
 _SCENE = "scene"  # how the names of scenes' pictures start
 _BATCH_S = 0.5
 _LONGEST_BATCH = 50
 _MOST_PICTURES_KEPT = 1000  # on the disk, at about 30 kB each
 _MOST_TEXTURES_KEPT = 48
+_LONGEST_JOB_S = 90.0
+
+Result = TypeVar("Result")
+
+
+def serve(menu: Channel) -> None:
+    """Do each job that the menu sends, and answer with its result. This runs in the child process."""
+    while True:
+        job, result = menu.receive(), None
+        with suppress(InputError):
+            result = job()
+        menu.send(result)
+
+
+class Worker:
+    """Runs jobs in a child process, which it starts for the first one and again after a failure."""
+
+    def __init__(self) -> None:
+        self._child: Child | None = None
+        self._done: Callable[[Any], object] | None = None
+        self._started = 0.0
+
+    @property
+    def busy(self) -> bool:
+        """Whether a job is under way."""
+        return self._done is not None
+
+    def start(self, job: Callable[[], Result], done: Callable[[Result | None], object]) -> None:
+        """Start a job that can be pickled. `poll` gives its result to `done`.
+
+        That is None if the job raises InputError, ends the process or takes too long.
+        """
+        self._child = self._child or Child(__name__, "serve")
+        self._done, self._started = done, time.monotonic()
+        with suppress(OSError):  # If it has died, `poll` finds that.
+            self._child.send(job)
+
+    def poll(self) -> bool:
+        """Pass on the job's result if it has ended, and say whether it has."""
+        if not (self._child and (done := self._done)):
+            return False
+        result = None
+        if self._child.poll():
+            try:
+                result = self._child.receive()
+            except EOFError:
+                self.close()
+        elif time.monotonic() - self._started > _LONGEST_JOB_S:
+            self.close()
+        else:
+            return False
+        self._done = None
+        done(result)
+        return True
+
+    def close(self) -> None:
+        """End the process, and drop the job that is under way."""
+        if self._child:
+            self._child.close()
+        self._child = self._done = None
 
 
 def _summarise_some(paths: Sequence[Path]) -> list[Summary | str]:
