@@ -15,6 +15,7 @@ from sim.net.invitation import LOOPBACK
 from sim.replay import storage
 from sim.session.match import Match
 from sim.view.app import App
+from sim.view.screens.menu import state as menu_state
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.network import JoinPage
 from sim.view.screens.menu.screen import MenuScreen
@@ -107,7 +108,7 @@ def run_watched() -> None:
         patch.object(App, "quit", lambda app: None),
         patch.object(App, "menu", (lambda app: None) if command in ("host", "join") else menu),
         # A random click must not reach beyond this computer, or open another program.
-        patch.object(set_up_state, "EVERYWHERE", LOOPBACK),
+        patch.object(menu_state, "EVERYWHERE", LOOPBACK),
         patch.object(JoinPage, "_join", lambda page, watching: "The soak joins nothing."),
         patch.object(typer, "launch", lambda folder: 0),
     ):

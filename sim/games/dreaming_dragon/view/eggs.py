@@ -1,4 +1,4 @@
-"""Follows the eggs from their poses, so that replays can show it too, and marks those that the referee names."""
+"""Watches which eggs roll or fall, and marks those that the referee names."""
 
 import numpy as np
 
