@@ -73,7 +73,7 @@ class PincherMouse:
 
     def __init__(self, devices: MouseAndKeys) -> None:
         self.pressed = False
-        self.parked = False  # True while a grip that was kept through a pause waits for the next press.
+        self.parked = False  # True while a grip kept through a pause waits for the next press.
         self.brushing = False
         self.tilt_deg: float | None = None  # With None, the pincher chooses its own tilt.
         self._input = devices
@@ -236,10 +236,8 @@ class PincherControls(PlayControls):
         self._has_fallen |= event.kind == "fell"
         if event.kind == "gripped":
             self.gripping = True
-        elif (
-            event.kind == "removed" and self._has_fallen
-        ):  # Something fell, so this is not shown as a success.
-            self.context.say(event.text, GOLD)
+        elif event.kind == "removed" and self._has_fallen:
+            self.context.say(event.text, GOLD)  # Something fell, so it is not shown as a success.
         elif event.kind != "over":
             self.context.say(event.text, self.event_colours.get(event.kind, INK))
 
