@@ -42,7 +42,7 @@ def written_atomically(path: Path, *, make_folder: bool = False) -> Iterator[Pat
             with draft.open("rb+") as finished:
                 os.fsync(finished.fileno())
             if mode is not None:
-                with suppress(OSError):  # some file systems have no permissions
+                with suppress(OSError):  # Some file systems have no permissions.
                     draft.chmod(mode)
             try:
                 with_retries(lambda: draft.replace(path))
@@ -121,7 +121,7 @@ def written_slowly(path: Path, copy: Callable[[IO[bytes], Path], None] = _copy) 
     The system removes such a file however the process ends.
     """
     with _explained(path), tempfile.TemporaryFile(dir=path.parent) as nameless:
-        if path.is_dir():  # found now, and not after the work
+        if path.is_dir():  # This is checked now, so that the work is not done in vain.
             raise OSError("it is a folder")
         yield nameless
         nameless.seek(0)

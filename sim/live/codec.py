@@ -56,7 +56,8 @@ class Decoder(Generic[Message]):
             kind = self._kinds[fields.pop("type")]
         except (ValueError, KeyError, TypeError, AttributeError):
             raise ProtocolError("it is not JSON with a known type") from None
-        if kind is Hello and fields.get("version") != VERSION:  # before its other fields, which may differ
+        # The version is checked first, since another version's fields may differ.
+        if kind is Hello and fields.get("version") != VERSION:
             raise OtherVersionError
         try:
             message: Message = _adapter(kind).validate_json(to_json([fields]), context=self._poses)[0]

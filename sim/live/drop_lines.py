@@ -10,16 +10,16 @@ from sim.engine.world import World
 from sim.pincher.contact_graph import ContactGraph
 from sim.pincher.pile_geometry import PileGeometry
 
-_TIPS_MM = 5.0  # the radius of their shadow
-_THICKNESS_MM = 1.5  # of a line, which stops on a limb that it grazes
+_TIPS_MM = 5.0  # The shadow of the pincher's tips has this radius.
+_THICKNESS_MM = 1.5  # A line is this thick, so that it stops on a limb that it grazes.
 
 
 class DropLine(NamedTuple):
     """A vertical line from the pincher's tips or from a piece in its load, down to what lies below."""
 
     top: Vector
-    foot_mm: float  # the height at which it ends
-    radius_mm: float  # of the shadow at its foot
+    foot_mm: float  # The line ends at this height.
+    radius_mm: float  # The shadow at its foot has this radius.
 
 
 def drop_lines(world: World) -> tuple[DropLine, ...]:

@@ -33,11 +33,11 @@ from sim.pincher.pointer import Pointer, PointerController
 from sim.replay.format import Cause
 from sim.session.session import Session
 
-_LONGEST_S = 0.25  # a longer frame is a stall, and the pincher should not lag by as much again
+_LONGEST_S = 0.25  # A longer frame is a stall, and the pincher should not lag by as much again.
 
-_MOST_WAITING = 60  # more than a hand can send in the second that they would take
+_MOST_WAITING = 60  # A person cannot send more inputs than this in the second that they would take to play.
 
-_MAX_LAG_S = 0.25  # a slow machine plays in slow motion rather than in bursts
+_MAX_LAG_S = 0.25  # A slow machine plays in slow motion rather than in bursts.
 _HURRIED_SPEED = 4
 
 
@@ -101,7 +101,7 @@ class InputQueue:
         if not self._waiting:
             return self.controller.command(pointer) if self.controller else self._hold
         given = self._waiting.popleft()
-        if not isinstance(given, Edit):  # which does not interrupt a drag
+        if not isinstance(given, Edit):  # An edit does not interrupt a drag.
             self._hold = given if isinstance(given, Hold) else None
         return given
 
@@ -115,11 +115,12 @@ class Host:
         self._running = False
         self._hurried = False
         self._next_tick_at = 0.0
-        self._pointers: dict[int | None, EvenPointer] = defaultdict(EvenPointer)  # by seat; None has them all
+        # Each seat has a pointer. The one under None belongs to a window that plays every seat.
+        self._pointers: dict[int | None, EvenPointer] = defaultdict(EvenPointer)
         self._mover: int | None = None
         self._persons_move = False
         self._inputs = InputQueue(None)
-        self._stand_in: Iterator[Input] | None = None  # the bot that finishes a move that a person began
+        self._stand_in: Iterator[Input] | None = None  # This bot finishes a move that a person began.
         self._last_sent: tuple[object, ...] = ()
         self._impacts = ImpactDetector(session.move.world)
         self._idle_ticks = 0
@@ -137,7 +138,7 @@ class Host:
                 self._step()
 
     def _handle(self, message: ClientMessage) -> None:
-        if self._idle_ticks:  # nothing is moving, so the answer need not wait for the next tick
+        if self._idle_ticks:  # Nothing is moving, so the answer need not wait for the next tick.
             self._next_tick_at = time.monotonic()
         self._idle_ticks = 0
         match message:
@@ -202,7 +203,7 @@ class Host:
 
     def _restart_move(self) -> None:
         self._session.restart_move()
-        self._start_move(Cause.SET_UP)  # since nothing was undone, the windows are not told so
+        self._start_move(Cause.SET_UP)  # Nothing was undone, so the windows are not told of an undo.
 
     def _next_input(self) -> Input | None:
         pointer = (self._pointers.get(self._mover) or self._pointers[None]).take()

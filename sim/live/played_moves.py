@@ -11,7 +11,7 @@ from sim.core.records import Checkpoint, Event
 from sim.replay.clips import Clip
 from sim.replay.recording import Recording
 
-KEPT_CLIPS = 16  # of about a second each; the end of a long move is the part worth seeing
+KEPT_CLIPS = 16  # A clip lasts about a second, and the end of a long move is the part worth seeing.
 
 
 def _read_clip(text: object) -> Clip:

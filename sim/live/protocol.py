@@ -119,7 +119,8 @@ class Undo(NamedTuple):
 class PlayInput(NamedTuple):
     """An input from a person, with the number of the move that it is meant for."""
 
-    move: int  # that was on the screen; a click meant for it must not answer the next
+    # This names the move that was on the screen, since a click meant for it must not answer the next.
+    move: int
     input: Input
 
 
@@ -136,7 +137,8 @@ class Hello(NamedTuple):
     version: int
     name: Annotated[str, Field(max_length=200)]
     watching: bool
-    ticket: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]  # a secret, by which a guest gets their seat back
+    # A guest who rejoins gets their seat back by this secret.
+    ticket: Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
 class Pause(NamedTuple):
@@ -151,7 +153,7 @@ class Pause(NamedTuple):
 class Answer(NamedTuple):
     """A player's answer to another's request."""
 
-    request: int  # its number
+    request: int  # This is the number of the request that is answered.
     agrees: bool
 
 
@@ -221,9 +223,9 @@ class MoveStarted(NamedTuple):
     cause: Cause
     poses: Poses
     score_lines: list[str]
-    over: bool  # the game has ended, so this move only shows the table
-    mover: int | None = None  # the seat; None at a table that has no seats
-    yours: bool = False  # it is for the person at this window to make
+    over: bool  # The game has ended, so this move only shows the table.
+    mover: int | None = None  # The seat whose move it is, or None at a table that has no seats.
+    yours: bool = False  # Whether the person at this window is to make the move.
 
 
 class Frame(NamedTuple):
@@ -231,9 +233,9 @@ class Frame(NamedTuple):
 
     tick: int
     poses: Poses
-    move: int = 0  # how many came before this one
+    move: int = 0  # How many moves came before this one.
     under_way: bool = False
-    accepts_input: bool = False  # from the person at this window
+    accepts_input: bool = False  # Whether the person at this window is in control.
     phase: GripPhase | None = None  # None unless the mouse has the pincher
     aim: Aim | None = None
     drop_lines: tuple[DropLine, ...] = ()

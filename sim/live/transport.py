@@ -131,7 +131,8 @@ class Standby:
 
     def _drop(self, keep: int) -> None:
         for _, transport in self._games[keep:]:
-            Thread(target=transport.close).start()  # not a daemon, so that Python waits for it before exiting
+            # The thread is not a daemon, so Python waits for it before exiting.
+            Thread(target=transport.close).start()
         del self._games[keep:]
 
 

@@ -33,7 +33,8 @@ from sim.scene.schema import Scene
 from sim.session.match import Match
 from sim.session.session import Session, Warn
 
-_TICKS_A_FRAME = 3  # a set-up is shown at least this much faster than life, so the others would not be seen
+# A set-up is shown at least this much faster than life, so the ticks between would not be seen.
+_TICKS_A_FRAME = 3
 
 
 class PreparedTable:
@@ -44,7 +45,7 @@ class PreparedTable:
         self._layout = lay_out_for_play(scene)
         self._first = start_game(scene, seed, self._layout).set_up(players, watch)
         prepare_colliders(self._layout)
-        build_fingerprint()  # which is cached, and which a recording needs
+        build_fingerprint()  # A recording needs the fingerprint, which is slow to work out and is cached.
 
     def open_session(
         self, match: Match, warn: Warn, watch: SetupObserver, claim: Claim | None = None

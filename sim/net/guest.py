@@ -43,15 +43,15 @@ from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.replay.format import Setup
 from sim.spelling import one_line
 
-_MOST_FILLED = 12  # ticks between two frames; a longer gap is a rest, and not a journey
-_SLACK_S = 0.06  # that may build up to ride out jitter. Beyond it, frames are played faster
-_CATCHING_UP = 0.5  # of a tick, for which each frame is then shown
-_MOST_BEHIND_S = 0.3  # beyond it, frames take no time at all
+_MOST_FILLED = 12  # Gaps of up to this many ticks are interpolated. In a longer one, the pieces were at rest.
+_SLACK_S = 0.06  # This much delay may build up to absorb jitter. Beyond it, frames are played faster.
+_CATCHING_UP = 0.5  # While catching up, each frame is shown for this fraction of a tick.
+_MOST_BEHIND_S = 0.3  # With more delay than this, frames take no time at all.
 
-_VERDICT_S = 4.0  # for the host to take the connection
+_VERDICT_S = 4.0  # The host has this long to take the connection.
 _LONGEST_REASON = 300
 _RETRY_S = 1.0
-_MOST_UNREAD = 20_000  # messages that the window has not taken, after which the host's must wait
+_MOST_UNREAD = 20_000  # Once the window has left this many messages unread, no more are read from the host.
 
 
 class OwnAim:
@@ -90,7 +90,7 @@ class Playout:
     def add(self, message: HostMessage, now: float) -> None:
         """Add a message that has just arrived."""
         if isinstance(message, MoveStarted) or (isinstance(message, Event) and message.kind == TRADED):
-            self._last = None  # no piece travels from the last frame to the next
+            self._last = None  # Poses must not be interpolated across this message.
         if not isinstance(message, Frame):
             self._waiting.append((self._due, message))
             return
@@ -120,7 +120,7 @@ class Guest:
         """Start to join, or raise InputError if the name is unfit. `setup` says how that went."""
         name = persons_name(name)
         self.connected = False
-        self.record: Path | None = None  # the copy, once it has come
+        self.record: Path | None = None  # This is the guest's copy of the recording, once it has come.
         self._invitation = invitation
         self._hello = Hello(VERSION, name, watching, ticket_for(invitation.code, name))
         self._playout = Playout()
@@ -133,7 +133,7 @@ class Guest:
         self._sender: Sender | None = None
         self._own_aim: OwnAim | None = None
         self._pointer: Pointer | None = None
-        self._frame: Frame | None = None  # the last that the window was given
+        self._frame: Frame | None = None  # This is the last frame that the window was given.
         threading.Thread(target=self._stay_connected, daemon=True).start()
 
     @property
@@ -197,7 +197,7 @@ class Guest:
             try:
                 connection = dial(self._invitation)
                 with connection:
-                    self._verdict_due_at = math.inf  # the table may take as long as it keeps coming
+                    self._verdict_due_at = math.inf  # The table may take as long as it keeps coming.
                     self._exchange_messages(connection)
                 if self._over and (self.record or self._hello.watching):
                     return
@@ -208,7 +208,7 @@ class Guest:
                 if not (isinstance(error, UnreachableError) and time.monotonic() < give_up_at):
                     # It may quote the host, and may be printed.
                     self._refusal = one_line(str(error), _LONGEST_REASON)
-                    if not self._over:  # the final score stays up
+                    if not self._over:  # The final score stays up.
                         self._pass_to_window(Failed(self._refusal))
                     self._answered.set()
                     return
@@ -239,7 +239,7 @@ class Guest:
                 raise InputError("The host stopped answering before its table had come.") from None
         except InputError:
             raise
-        except Exception as error:  # a game's own checks and its physics each fail in their own way
+        except Exception as error:  # A game's own checks and its physics each fail in their own way.
             raise InputError(unusable(error)) from error
         finally:
             self._connection, self._sender, self.connected = None, None, False

@@ -38,13 +38,13 @@ from sim.replay.storage import fresh_seed
 from sim.scene.schema import Scene
 from sim.session.match import Match
 
-HOSTS_NAME = "Host"  # where the host has no seat to be named after
+HOSTS_NAME = "Host"  # A host who has no seat goes by this name.
 
 _PART_BYTES = 2**18
 _OPENING_S = 30.0  # Looking up the name of the address to listen at can hang.
 _TIMEOUT_CHECK_S = 0.25
-_CLOSING_S = 20.0  # for the recording to be closed and read back
-_PARTING_S = 2.0  # for guests to hang up when there is no recording to send them
+_CLOSING_S = 20.0  # The recording has this long to be closed and read back.
+_PARTING_S = 2.0  # Guests have this long to hang up when there is no recording to send them.
 
 
 class HostingPlan(NamedTuple):
@@ -115,7 +115,7 @@ class Hosting:
         """With no `host_name` there is no window, and it ends by itself once the game has."""
         match, self._claim = plan.match.claimed()
         self.plan = plan._replace(match=match)
-        self.is_recorded = False  # the game is over, and its file has been read back whole
+        self.is_recorded = False  # Whether the game is over and its file has been read back whole.
         self._inbox: deque[HostMessage] = deque()
         self._roster = Roster(plan.places, seating_of(plan.match.scene))
         self._room = Room(plan.welcome(), self._roster, self._start_simulation, bot_after_s)
@@ -123,7 +123,7 @@ class Hosting:
         self._own = self._roster.seat_host(host_name, self._inbox.append) if host_name else None
         self._transport: Transport | None = None
         self._saved: keys.HostedGame | None = None
-        self._recording: bytes | None = None  # the guests' copy, once the game is over
+        self._recording: bytes | None = None  # This is the guests' copy, once the game is over.
         self._has_failed = False
         self._copied: set[Member] = set()
         self._closing_recording: asyncio.Task[None] | None = None
@@ -161,7 +161,7 @@ class Hosting:
         return _PARTING_S if self._recording is None else limits.farewell_s(len(self._recording))
 
     def _soon(self, act: Callable[[], object]) -> None:
-        with suppress(RuntimeError):  # the table has closed
+        with suppress(RuntimeError):  # The table has closed.
             self._loop.call_soon_threadsafe(act)
 
     async def _serve(self, listening: Future[Address]) -> None:
@@ -197,7 +197,7 @@ class Hosting:
 
         if self._closing_recording:
             await self._closing_recording
-        if self._has_failed:  # guests who are told nothing keep trying, and so come back to a resumed game
+        if self._has_failed:  # Guests who are told nothing keep trying, and so come back to a resumed game.
             return
         for guest in guests():
             guest.send(Failed("The host has closed the table."))
@@ -214,7 +214,7 @@ class Hosting:
         return self._sender.send
 
     def _hear_simulation(self, message: HostMessage) -> None:
-        if isinstance(message, Failed):  # its text may name the host's files
+        if isinstance(message, Failed):  # Guests are not sent this, since its text may name the host's files.
             self._inbox.append(message)
             self._has_failed = True
             self._stopping.set()
@@ -232,7 +232,7 @@ class Hosting:
         copy = await asyncio.to_thread(self._read_back, end)
         self._claim.close()
         self.is_recorded = copy is not None
-        if self.is_recorded:  # a file that stops short can still be resumed
+        if self.is_recorded:  # A file that stops short can still be resumed.
             keys.forget_hosting(self._key)
         elif self._own:
             self._inbox.append(

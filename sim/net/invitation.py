@@ -18,10 +18,11 @@ OPEN_TO_THE_NETWORK = (
     "The link is not encrypted, so use it only on a network that you trust."
 )
 
-_CODE_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # none is mistaken for another
+_CODE_LETTERS = "abcdefghijkmnpqrstuvwxyz23456789"  # None of these characters is easily mistaken for another.
 _CODE_LENGTH = 20  # 100 bits
 _IN_A_MESSAGE = re.compile(r"wss?://[\w.:/%@\[\]~-]+", re.IGNORECASE | re.ASCII)
-_SOMEWHERE_ELSE = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}  # reserved for examples
+# These addresses are reserved for documentation, so they belong to no computer.
+_SOMEWHERE_ELSE = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
 
 
 class Address(NamedTuple):
@@ -85,7 +86,7 @@ def new_code() -> str:
 def invitation_to(address: Address, code: str) -> str:
     """Return the text that lets a guest join a host who listens at an address."""
     host = address.host
-    with suppress(ValueError):  # it is a name
+    with suppress(ValueError):  # The host is a name and not an IP address.
         if (number := ipaddress.ip_address(host)).is_unspecified:
             host = _own_address(socket.AF_INET6 if number.version == 6 else socket.AF_INET)
     return f"ws://{address._replace(host=host)}/{code}"
@@ -98,7 +99,8 @@ def _own_address(family: socket.AddressFamily) -> str:
     """
     try:
         with socket.socket(family, socket.SOCK_DGRAM) as probe:
-            probe.connect((_SOMEWHERE_ELSE[family], 9))  # which chooses a route, and sends nothing
+            # Connecting a UDP socket chooses a route, and sends nothing.
+            probe.connect((_SOMEWHERE_ELSE[family], 9))
             return str(probe.getsockname()[0])
     except OSError:
         return socket.gethostname() if family == socket.AF_INET else "::1"

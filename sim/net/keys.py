@@ -23,7 +23,7 @@ class HostedGame(Frozen):
     host: str
     port: Annotated[int, Field(ge=0, le=65535)]
     code: str
-    guests: dict[int, str]  # by seat, the digest of the guest's ticket
+    guests: dict[int, str]  # Each guest's seat maps to the digest of their ticket.
 
 
 class _GuestKey(Frozen):
@@ -43,7 +43,7 @@ def ticket_for(code: str, name: str) -> str:
         kept = _GuestKey.model_validate_json(path.read_bytes())
     except (OSError, ValueError):
         kept = _GuestKey(key=secrets.token_hex(32))
-        with suppress(InputError):  # then it lasts for as long as this window
+        with suppress(InputError):  # A ticket that cannot be stored lasts for as long as this window.
             _write(path, kept)
     return hmac.digest(kept.key.encode(), f"{code} {name.casefold()}".encode(), "sha256").hex()
 
@@ -83,7 +83,7 @@ def _hosting_file(key: str) -> Path:
 
 
 def _write(path: Path, data: Frozen) -> None:
-    with suppress(OSError):  # only its owner may enter the folder; the write reports any failure
+    with suppress(OSError):  # Only its owner may enter the folder; the write reports any failure.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with written_atomically(path) as draft:
         draft.chmod(0o600)

@@ -12,7 +12,8 @@ from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
 from sim.scene.paths import sections_with_models
 
-_HOSTS_ENGINE = "the host's build"  # in place of its system, its processor and its libraries' versions
+# A guest's copy has this text in place of the host's system, processor and library versions.
+_HOSTS_ENGINE = "the host's build"
 
 
 def without_folders(setup: Setup) -> Setup:

@@ -9,17 +9,18 @@ from sim.live.protocol import EarlierMoves, Failed, Frame, HostMessage, MoveStar
 from sim.net.roster import Member, Roster
 from sim.replay.format import Cause
 
-_MOST_EARLIER = 120  # moves that a latecomer is told of: more than a game of Dreaming Dragon has
+# A latecomer is told of this many moves, which is more than a game of Dreaming Dragon has.
+_MOST_EARLIER = 120
 
 
 class Relay:
     """Forwards the simulation's messages, and remembers the latest move and frame for whoever joins."""
 
     def __init__(self, roster: Roster, pieces: Container[str]) -> None:
-        self.hand: Member | None = None  # whoever carries a piece
+        self.hand: Member | None = None  # This member is carrying a piece.
         self._roster, self._pieces = roster, pieces
         self._held: str | None = None
-        self._earlier: list[PlayedMove] = []  # without their poses
+        self._earlier: list[PlayedMove] = []  # Earlier moves are kept without their poses.
         self._started: MoveStarted | None = None
         self._frame: Frame | None = None
 

@@ -37,7 +37,7 @@ from sim.net.relay import Relay
 from sim.net.roster import Member, Roster
 from sim.pincher.pointer import Pointer
 
-_JITTER_S = 0.08  # a guest's drag is spread over at least so long, or late messages would jerk the pincher
+_JITTER_S = 0.08  # A guest's drag is spread over at least this long, or late messages would jerk the pincher.
 
 
 @dataclass
@@ -74,7 +74,8 @@ class Room:
         """`start` starts the simulation once the seats are taken, and returns what sends it a message."""
         self.roster = roster
         self.relay = Relay(roster, welcome.setup.layout.rows)
-        self.on_change: Callable[[], object] = lambda: None  # of who is here
+        # This is called when the people at the table change.
+        self.on_change: Callable[[], object] = lambda: None
         self._welcome, self._start, self._bot_after_s, self._clock = welcome, start, bot_after_s, clock
         self._simulation: Callable[[ClientMessage], None] | None = None
         self._vote: Vote | None = None
@@ -82,9 +83,9 @@ class Room:
         self._paused = False
         self._away_since: dict[int, float] = {}
         self._hand_taken_at = self._hand_moved_at = 0.0
-        self._refused_at: dict[str, float] = {}  # by the asker's ticket
+        self._refused_at: dict[str, float] = {}  # The time of each refusal is kept by the asker's ticket.
         self._checked_at = clock()
-        self._waited_s = 0.0  # for which a guest has held the present move up
+        self._waited_s = 0.0  # A guest has held the present move up for this long.
         self._waited_for_move = 0
 
     def open(self) -> None:
@@ -136,7 +137,7 @@ class Room:
         if member.plays:
             self._refuse_vote(f"{member.name} has left.")
         if self._paused and not any(each.plays for each in self.roster.members):
-            self._set_paused(False)  # nobody is left who could
+            self._set_paused(False)  # Nobody is left who could end the pause.
         self.open()
 
     def hear(self, member: Member, message: ClientMessage) -> None:
@@ -201,7 +202,7 @@ class Room:
     def _is_held_up(self) -> bool:
         """Say whether a guest is keeping another player waiting, or a host who has asked not to wait."""
         players, is_in_a_hurry = self.roster.active_players(), self._bot_after_s is not None
-        if self._paused:  # any other player has agreed to it, and can end it
+        if self._paused:  # Every other player has agreed to the pause, and any of them can end it.
             return is_in_a_hurry and len(players) <= 1 and not any(each.is_host for each in players)
         seat = self._awaited_guests_seat()
         return seat is not None and (is_in_a_hurry or any(seat not in each.seats for each in players))

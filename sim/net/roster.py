@@ -14,7 +14,7 @@ from sim.net import limits
 from sim.net.keys import digest_of
 from sim.spelling import look_alike
 
-GUEST = "guest"  # in a list of players, a seat for someone who joins
+GUEST = "guest"  # In a list of players, this word keeps a seat for someone who joins.
 
 
 @dataclass(eq=False)
@@ -22,21 +22,22 @@ class Member:
     """One window at the table."""
 
     name: str
-    send: Callable[[HostMessage], None]  # never waits. A `Failed` is the last that it gets
+    # Sending never waits. A `Failed` is the last message that a member gets.
+    send: Callable[[HostMessage], None]
     plays: bool
     seats: tuple[int, ...] = ()
-    ticket: str = ""  # its digest
+    ticket: str = ""  # Only the digest of the ticket is kept.
     is_host: bool = False
 
 
 class Place(NamedTuple):
     """One seat, and whose it is."""
 
-    name: str  # empty until a guest takes it
+    name: str  # The name is empty until a guest takes the seat.
     is_guests: bool = False
     bot: str | None = None
-    ticket: str = ""  # the digest of its guest's
-    replaced: bool = False  # a bot plays until its guest is back
+    ticket: str = ""  # Only the digest of its guest's ticket is kept.
+    replaced: bool = False  # Whether a bot plays until the seat's guest is back.
 
 
 def places_for(entries: Sequence[str], seating: Seating) -> list[Place]:

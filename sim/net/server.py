@@ -37,14 +37,15 @@ from sim.net.invitation import Address
 from sim.net.room import Room
 from sim.net.roster import Member
 
-_MOST_IMPACTS = 8  # for one frame; no more could be heard
-_FAR_BEHIND = 200  # messages, as when a large table is still on its way
+_MOST_IMPACTS = 8  # No more impacts than this could be heard in one frame.
+_FAR_BEHIND = 200  # A guest is far behind when this many messages wait, as while a large table is on its way.
 
 # The library would print a traceback for each stranger's junk.
 QUIET = logging.Logger("websockets", logging.CRITICAL + 1)
 
 _CLOSING_S = 1.0
-_MOST_BUFFERED = 2**20  # bytes. Messages wait their turn, so only pongs that are never read reach it
+# Messages wait their turn, so only pongs that are never read can fill this many bytes.
+_MOST_BUFFERED = 2**20
 
 
 class Outbox:
@@ -54,7 +55,7 @@ class Outbox:
         """`overflow` is called if the guest falls too far behind."""
         self._overflow = overflow
         self._waiting: deque[HostMessage] = deque()
-        self._frame: Frame | SetupFrame | None = None  # newer than all that waits
+        self._frame: Frame | SetupFrame | None = None  # This frame is newer than every message that waits.
         self._impacts = Impacts([])
         self._changed = asyncio.Event()
 
@@ -74,7 +75,7 @@ class Outbox:
         elif len(self._waiting) >= limits.MOST_UNSENT:
             self._overflow()
         else:
-            if not isinstance(message, Company):  # which has no place in the order of play
+            if not isinstance(message, Company):  # A `Company` has no place in the order of play.
                 self._release_frame()
             self._waiting.append(message)
         self._changed.set()
@@ -132,7 +133,7 @@ class _TokenBucket:
 class _Connection(ServerConnection):
     """A connection that counts as a stranger's until it is admitted, and whose bytes are rationed."""
 
-    strangers: dict["_Connection", None]  # the oldest first
+    strangers: dict["_Connection", None]  # The oldest connection comes first.
     heard_at = 0.0
 
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
@@ -176,14 +177,14 @@ class GuestServer:
             return await serve(
                 self._serve_guest,
                 *address,
-                origins=[None],  # no web page that the host has open can connect
+                origins=[None],  # No web page that the host has open can connect.
                 compression=None,
                 extensions=[ServerPerMessageDeflateFactory(compress_settings={"level": 3})],
                 process_request=self._check_code,
                 server_header=None,
                 open_timeout=limits.GREETING_S,
                 ping_interval=limits.PING_S,
-                ping_timeout=None,  # a ping may wait behind a large table, so any bytes count as life
+                ping_timeout=None,  # A ping may wait behind a large table, so any bytes count as life.
                 close_timeout=_CLOSING_S,
                 max_size=limits.GUEST_MESSAGE_BYTES,
                 logger=QUIET,
@@ -194,7 +195,7 @@ class GuestServer:
             raise InputError(f"Cannot listen at {address}: {cause}. Choose another with --listen.") from error
 
     async def _check_code(self, connection: ServerConnection, request: Request) -> Response | None:
-        given = request.path.rpartition("/")[2].lower()  # a proxy may leave its own path in front
+        given = request.path.rpartition("/")[2].lower()  # A proxy may leave its own path in front.
         if hmac.compare_digest(given.encode(errors="replace"), self._code):
             return None
         await asyncio.sleep(limits.WRONG_CODE_S)
@@ -208,8 +209,9 @@ class GuestServer:
                 hello = decoder.decode(await asyncio.wait_for(connection.recv(), limits.GREETING_S))
                 if not isinstance(hello, Hello):
                     raise ProtocolError("it is no greeting")
-                if not self._joins.spend(1):  # each is sent the whole table
-                    return  # with no answer, so that a guest who is rejoining tries again
+                # Joins are rate-limited, since each guest is sent the whole table.
+                if not self._joins.spend(1):
+                    return  # No answer is sent, so that a guest who is rejoining tries again.
                 member = self._room.admit(hello, outbox.put)
             except (InputError, ProtocolError) as error:
                 await connection.send(Encoder().encode(Failed(_refusal(error))), text=True)

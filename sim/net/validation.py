@@ -24,8 +24,8 @@ from sim.replay import validate
 from sim.replay.format import MAX_TICK
 from sim.spelling import one_line
 
-_LONGEST_NAME = 200  # the host's own window is named after all its seats
-_LONGEST_LIST = 64  # of people or impacts
+_LONGEST_NAME = 200  # Names can be long, since the host's own window is named after all its seats.
+_LONGEST_LIST = 64  # A message may list this many people or impacts.
 _FARTHEST_MM = 1e7
 
 
@@ -43,7 +43,7 @@ class HostValidator:
         self.setup = validate.check_setup(welcome.setup)
         self.game = start_game(self.setup.scene, 0, self.setup.layout)
         self._moving = {piece.name for piece in self.setup.layout.moving}
-        self._seats: int | None = None  # how many, once a checkpoint has told
+        self._seats: int | None = None  # The number of seats is known once a checkpoint has come.
 
     def checked(self, message: HostMessage) -> HostMessage:
         """Return a message as a window may take it, or raise ValueError if this game could not send it."""
@@ -72,7 +72,8 @@ class HostValidator:
                 _check_lengths([message.kind, message.text])
                 _require(len(message.pieces) <= len(layout.pieces), "an event names too many pieces")
             case Notice(text):
-                return Notice(one_line(text, limits.TEXT_LENGTH))  # never a warning, since those are printed
+                # A host's notice is never taken as a warning, since warnings are printed.
+                return Notice(one_line(text, limits.TEXT_LENGTH))
             case Company():
                 _check_company(message)
             case Hint() | HintsFinished():

@@ -24,10 +24,11 @@ from sim.files.writing import with_retries, written_atomically
 from sim.replay.format import Topic
 from sim.replay.storage import Claim
 
-MAX_RECORD_BYTES = MAX_LAYOUT_BYTES + 6_000_000  # the set-up, which has the scene too, is the largest
-_MAX_INFLATION = 10  # real recordings inflate less than three times, beyond their set-up
+# The largest record is the set-up, which holds the scene as well as the layout.
+MAX_RECORD_BYTES = MAX_LAYOUT_BYTES + 6_000_000
+_MAX_INFLATION = 10  # Apart from their set-up, real recordings inflate less than three times.
 _CHUNK_BYTES = 256_000
-_MAX_BACKLOG_BYTES = 64_000_000  # hours of play
+_MAX_BACKLOG_BYTES = 64_000_000  # This much holds hours of play.
 _RECORD_HEAD = struct.Struct("<BQ")
 
 
@@ -93,10 +94,10 @@ class Appender:
         self._claim, self._path = claim, claim.file
         self._warn = warn
         self._size_on_disk = replaces_size  # None: there must be no file yet
-        self._failed = False  # for good
+        self._failed = False  # Whether writing has failed for good.
         self._backlog = b""
-        self._begun = False  # the file on the disk is this writer's
-        self._interrupted = False  # the last append may have got part of the way
+        self._begun = False  # Whether the file on the disk is this writer's.
+        self._interrupted = False  # Whether the last append may have got only part of the way.
         self._warned = False
         self._spool = _Spool()
         self._writer, self._add = _start_writing(self._spool)
@@ -130,7 +131,7 @@ class Appender:
         try:
             if not self._is_as_left():
                 self._give_up(f"Cannot write {self._path}: something else has changed it.")
-            elif self._warned:  # waiting at every commit for a lasting refusal would hold the game up
+            elif self._warned:  # Waiting at every commit for a lasting refusal would hold the game up.
                 self._write_backlog()
             else:
                 with_retries(self._write_backlog)
@@ -210,7 +211,7 @@ class Contents:
         file.seek(start)
         while len(head := file.read(_RECORD_HEAD.size)) == _RECORD_HEAD.size:
             opcode, length = _RECORD_HEAD.unpack(head)
-            if not any(head) and not has_its_end:  # a power cut can leave zeros where the last write went
+            if not any(head) and not has_its_end:  # A power cut can leave zeros where the last write went.
                 return
             if length > MAX_RECORD_BYTES:
                 raise ValueError(f"a record claims to be {length} bytes long")

@@ -17,7 +17,7 @@ from sim.scene.schema import AnyScene
 
 FORMAT = 3
 SUFFIX = ".mcap"
-STOP = "stop"  # the kind of the event that is written when a session closes
+STOP = "stop"  # An event of this kind is written when a session closes.
 MAX_SEED = 2**63 - 1
 MAX_TICK = TICKS_PER_SECOND * 86_400 * 365
 
@@ -40,7 +40,7 @@ class Cause(StrEnum):
     """Why a move starts from its checkpoint."""
 
     SET_UP = "set-up"
-    PLAYED = "played"  # the move before it finished
+    PLAYED = "played"  # The move before it finished.
     UNDO = "undo"
     RESUME = "resume"
 
@@ -48,12 +48,12 @@ class Cause(StrEnum):
 class Setup(Frozen):
     """A recording's first message: all that is needed to make its game again."""
 
-    format: Literal[1, 2, 3] = 3  # earlier formats lack some optional keys, and so need no migration
+    format: Literal[1, 2, 3] = 3  # Earlier formats lack some optional keys, and so need no migration.
     started: str  # ISO 8601, with the offset from UTC
     seed: Seed
     scene: AnyScene
     layout: Layout
-    disturbance: Disturbance | None = None  # the tilt or knock test that is recorded, in place of play
+    disturbance: Disturbance | None = None  # A tilt or knock test may be recorded in place of play.
     hosted_as: Annotated[str, Field(max_length=100)] | None = None
 
     @property
@@ -91,7 +91,7 @@ class Start(Frozen):
     cause: Cause
     engine: str
     checkpoint: Checkpoint
-    secret_seed: Seed | None = None  # in a hosted game, what the move follows in place of the set-up's seed
+    secret_seed: Seed | None = None  # A hosted move follows this seed in place of the set-up's.
 
 
 def _require_within_limits(given: Input | None) -> Input | None:
@@ -104,7 +104,7 @@ class Inputs(Frozen):
     """The inputs that changed in a stretch of ticks. Each holds until the next, or until the move ends."""
 
     commands: list[tuple[Tick, Annotated[Input | None, AfterValidator(_require_within_limits)]]]
-    jolts: list[tuple[Tick, Jolt]] = Field(default_factory=list)  # each comes just before its tick
+    jolts: list[tuple[Tick, Jolt]] = Field(default_factory=list)  # Each jolt comes just before its tick.
 
 
 class TimedEvent(Event):

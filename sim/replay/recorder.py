@@ -17,7 +17,7 @@ from sim.replay.format import FORMAT, STOP, Hash, Inputs, Setup, Start, TimedEve
 from sim.replay.recording import Recording
 from sim.replay.storage import Claim
 
-_CLIPS_PER_COMMIT = 10  # so that a crash in a long turn, or in a sandbox, loses ten seconds at most
+_CLIPS_PER_COMMIT = 10  # A crash in a long turn, or in a sandbox, then loses ten seconds at most.
 
 
 class Recorder:

@@ -32,7 +32,7 @@ class Take:
     """One playing of a move, as recorded. A move that was undone or interrupted has several."""
 
     start: Start
-    end: int  # its last tick that is on record
+    end: int  # This is the take's last recorded tick.
     commands: dict[int, Input | None] = field(default_factory=dict)
     jolts: dict[int, list[Jolt]] = field(default_factory=dict)
     events: list[TimedEvent] = field(default_factory=list)
@@ -66,7 +66,7 @@ class Recording:
         self.path = path
         self.entries: list[Entry] = []
         self.takes: list[Take] = []
-        self._main_line: list[Take] = []  # the takes that led to the present, one for each move
+        self._main_line: list[Take] = []  # These takes led to the present, one for each move.
         entries = iter(contents)
         self.setup = self._read_setup(next(entries, None), contents)
         self.game = start_game(self.setup.scene, self.setup.seed, self.setup.layout)
@@ -78,7 +78,7 @@ class Recording:
                 f"{path} is cut off before its first turn, so there is nothing in it to use."
             )
         self.size = contents.size
-        self.complete = contents.complete  # closed properly, not cut off
+        self.complete = contents.complete  # Whether the file was closed properly, and not cut off.
 
     @property
     def last_tick(self) -> int:

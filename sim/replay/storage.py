@@ -69,7 +69,8 @@ class Claim:
             InputError: if the recording is in use.
         """
         self.path = path
-        self.file = Path(os.path.realpath(path))  # which no change of working folder moves
+        # The path is absolute, so that a change of working folder does not move it.
+        self.file = Path(os.path.realpath(path))
         self._locks = {
             kind: FileLock(_lock_file(self.file, kind), timeout=seconds if wait else 0, thread_local=False)
             for kind, seconds in _WAITS_S.items()
@@ -83,7 +84,7 @@ class Claim:
         refuse_existing(path)
         claim = cls(path, handed_over=handed_over, wait=wait)
         try:
-            refuse_existing(path)  # its last holder may have written it meanwhile
+            refuse_existing(path)  # The claim's last holder may have written the file meanwhile.
         except InputError:
             claim.close()
             raise
@@ -131,7 +132,7 @@ class Claim:
                 raise InputError(
                     f"{self.path} is in use by a game that is still open. Close that first."
                 ) from None
-            except OSError:  # a folder that cannot be written is reported when the recording is written
+            except OSError:  # A folder that cannot be written is reported when the recording is written.
                 return
 
     def hand_over(self) -> None:

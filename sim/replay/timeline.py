@@ -17,13 +17,14 @@ from sim.replay.recording import Recording
 
 _LONGEST_PAUSE = ticks(0.75)
 _CAPTION_TICKS = ticks(2.5)
-_RUN_UP = ticks(2)  # shown before a fall or a catch
+_RUN_UP = ticks(2)  # This much is shown before a fall or a catch.
 
-_FAINTEST_MM_S = 30.0  # a smaller change of speed is a pile shifting its weight
-_SUDDEN = 2.0  # times the least change around it. A piece that is carried changes speed smoothly
-_APART = 2  # ticks on either side of an impact, in which its piece has no harder one
+_FAINTEST_MM_S = 30.0  # A smaller change of speed is a pile shifting its weight.
+# An impact is this many times the least change of speed around it. A carried piece changes speed smoothly.
+_SUDDEN = 2.0
+_APART = 2  # An impact is its piece's hardest within this many ticks on either side.
 _MOST_AT_ONCE = 4
-_BLOCK = TICKS_PER_SECOND  # positions that are worked out together
+_BLOCK = TICKS_PER_SECOND  # Impacts are worked out for this many positions at a time.
 
 
 class Moment(NamedTuple):
@@ -34,7 +35,7 @@ class Moment(NamedTuple):
     checkpoint: Checkpoint
     caption: str
     undone: bool
-    in_a_game: bool  # and not in one of the lab's tests, which has no turns or scores
+    in_a_game: bool  # This is false in one of the lab's tests, which has no turns or scores.
 
     @property
     def game_checkpoint(self) -> Checkpoint | None:

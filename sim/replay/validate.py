@@ -39,7 +39,7 @@ def check_setup(setup: Setup) -> Setup:
     if not all(_is_valid_shape(shape, key in moving) for key, shape in layout.shapes.items()):
         raise ValueError("a piece's shape is impossible")
     for texture in (texture for surface in layout.surfaces.values() for texture in surface.textures):
-        texture.opened()  # the layout has checked only their headers
+        texture.opened()  # The layout has checked only the images' headers.
     _check_poses(piece.fixed_at for piece in layout.pieces if piece.fixed_at)
     table = scene.model_dump(mode="json")
     for section in (remote := [each for each in sections_with_models(table) if is_remote(each["model"])]):

@@ -17,7 +17,7 @@ from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import STOP, Cause, Start
 from sim.replay.recording import Recording, Take
 
-_VISIBLE_MM = 0.02  # more than the rounding of stored poses
+_VISIBLE_MM = 0.02  # A difference of this size is more than the rounding of stored poses.
 
 
 class Difference(NamedTuple):

@@ -10,7 +10,8 @@ from sim.engine.shapes import Shape
 from sim.files.locations import ASSETS
 from sim.scene.schema import Scene
 
-TABLE_THICKNESS_MM = 120  # several steps of a piece that has fallen for metres
+# A piece that has fallen for metres takes several steps to cross this, and so cannot tunnel through.
+TABLE_THICKNESS_MM = 120
 
 
 def table_top(scene: Scene) -> tuple[Piece, Shape]:

@@ -51,7 +51,7 @@ class SchemaNode(NamedTuple):
         return self._resolved(rules.get("items") or each[0] or {})
 
     def _resolved(self, rules: _JsonSchema) -> "SchemaNode":
-        rules = rules.get("anyOf", [rules])[0]  # an optional value's other choice is None, which TOML lacks
+        rules = rules.get("anyOf", [rules])[0]  # An optional value's other choice is None, which TOML lacks.
         if "$ref" in rules:
             rules = self.definitions[rules["$ref"].rpartition("/")[2]]
         return SchemaNode(rules, self.definitions)
@@ -124,11 +124,11 @@ def _normalise_section(section: dict[str, Any], node: SchemaNode, key_path: KeyP
 
 def _normalise_name(text: str) -> str:
     name = slug(text)
-    return name.lstrip("0") or "0" if name.isdecimal() else name  # area 07 is area 7
+    return name.lstrip("0") or "0" if name.isdecimal() else name  # Area 07 is area 7.
 
 
 def _normalise_number(value: Any, key_path: KeyPath) -> Any:
-    if isinstance(value, bool):  # pydantic would take it for 0 or 1
+    if isinstance(value, bool):  # Pydantic would take it for 0 or 1.
         raise SceneError(f"{dotted(key_path)} is {str(value).lower()}, but it must be a number.")
     if isinstance(value, str) and (read := number(value)) is not None:
         return int(read) if read.is_integer() else read
@@ -145,7 +145,7 @@ def explain(fault: ErrorDetails, root: SchemaNode) -> str:
         return f"{dotted(key_path)} is missing. Add it."
     if fault["type"] == "value_error":
         return f"{dotted(key_path)}: {fault['ctx']['error']}.".removeprefix(": ")
-    if fault["type"] == "missing":  # an item of a list that is too short
+    if fault["type"] == "missing":  # A list that is too short lacks an item.
         key_path = key_path[:-1]
     node = reduce(SchemaNode.inner, key_path, root)
     sentence = f"{dotted(key_path)} is {_shown(value)}, but it must {_requirement(fault, node)}."

@@ -24,7 +24,7 @@ from sim.scene.schema import FORMAT, Scene
 from sim.scene.syntax import TomlTable, parse
 from sim.spelling import advice, meant, nearest, number, shortened
 
-MAX_FILE_BYTES = 2_000_000  # with the files that it extends
+MAX_FILE_BYTES = 2_000_000  # This limits a scene together with the files that it extends.
 MAX_EXTENDS = 16
 
 _SceneType = TypeVar("_SceneType", bound=Scene)
@@ -309,7 +309,7 @@ def save_scene(scene: Scene, path: Path, comment: str) -> None:
     """Write a scene as TOML under a comment, with its models' paths relative to the new file."""
     table = scene.model_dump(mode="json", exclude_none=True)
     for section in sections_with_models(table):
-        with suppress(ValueError):  # on another drive, the path stays whole
+        with suppress(ValueError):  # On another drive, the path stays whole.
             section["model"] = Path(os.path.relpath(section["model"], path.absolute().parent)).as_posix()
     heading = "".join(f"# {line}\n" for line in comment.splitlines())
     with written_atomically(path) as draft:

@@ -22,7 +22,7 @@ def is_remote(written: str) -> bool:
 
 def is_file(path: Path) -> bool:
     """Say whether a path is a file. One that the system refuses to look at is not."""
-    with suppress(OSError):  # too long a name, or a folder that may not be entered
+    with suppress(OSError):  # The name may be too long, or in a folder that may not be entered.
         return path.is_file()
     return False
 
@@ -56,7 +56,7 @@ def sections_with_models(table: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _match_ignoring_case(folder: Path, name: str) -> Path:
-    with suppress(OSError, ValueError):  # no folder, or not exactly one match
+    with suppress(OSError, ValueError):  # The folder may be missing, or may not hold exactly one match.
         (only,) = (path for path in folder.iterdir() if _folded(path.name) == _folded(name))
         return only
     return folder / name

@@ -30,7 +30,8 @@ class ModelSource(Frozen):
     model: Annotated[str, Field(min_length=1, max_length=4096)] | None = None
     units: Literal["mm", "cm", "m", "in"] | None = None
     up: Literal["x", "y", "z"] | None = None
-    hulls: Annotated[int, Field(ge=1, le=MAX_HULLS)] | None = None  # the most that it is split into
+    # The model is split into at most this many hulls.
+    hulls: Annotated[int, Field(ge=1, le=MAX_HULLS)] | None = None
 
     @model_validator(mode="after")
     def _describes_a_model(self) -> Self:

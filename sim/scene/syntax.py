@@ -46,7 +46,7 @@ def parse(text: str) -> TomlTable:
     text = _ODD_SPACE.sub(lambda found: found[1] or " ", text)
     _check_nesting(text)
     try:
-        return tomllib.loads(f"{text}\n")  # so that a fault on the last line has a line number
+        return tomllib.loads(f"{text}\n")  # The added newline gives a fault on the last line a line number.
     except tomllib.TOMLDecodeError as error:
         raise SceneError(_explain_syntax_error(str(error), text)) from None
     except ValueError:

@@ -1,5 +1,6 @@
 """A real table on loopback whose game never starts: what its server refuses, and what a guest does."""
 
+import asyncio
 import io
 import json
 import os
@@ -316,3 +317,18 @@ def test_the_commands_refuse_what_they_cannot_do(table):
     assert_refused(tabletop("host", "--no-window", "--listen", table.address), "Cannot listen")
     assert_refused(tabletop("host", "--no-window", "--listen", "8765"), "HOST:PORT")
     assert_refused(tabletop("join", "hello"), "not an invitation")
+
+
+def test_a_host_gives_up_on_an_address_that_never_opens_and_frees_its_recording(tmp_path, monkeypatch):
+    plan = HostingPlan.new(SCENE, ["guest"], tmp_path / "g.mcap", Address())
+
+    async def never_open(*_):
+        await asyncio.sleep(1)
+        raise InputError("too late")
+
+    with monkeypatch.context() as patched:
+        patched.setattr("sim.net.hosting._OPENING_S", 0.05)
+        patched.setattr("sim.net.server.GuestServer.open", never_open)
+        with pytest.raises(InputError, match="no answer came"):
+            Hosting(plan, None)
+    Hosting(plan, None).close()

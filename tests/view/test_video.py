@@ -2,6 +2,7 @@
 
 import errno
 import io
+import sys
 import tempfile
 from itertools import islice
 
@@ -66,3 +67,14 @@ def test_a_background_save_that_fails_says_why(small_game, tmp_path):
     film = BackgroundFilm(VideoJob(small_game[0], (0, 30), out, view, (64, 64)))
     wait_for(lambda: film.finished, "the process to end")
     assert film.error.startswith(f"Cannot make {out.parent}")
+
+
+def test_a_background_save_that_falls_silent_is_ended(small_game, tmp_path, monkeypatch):
+    monkeypatch.setattr("sim.processes._COMMAND", [sys.executable, "-c", "import time; time.sleep(99)"])
+    monkeypatch.setattr("sim.view.export.background._LONGEST_SILENCE_S", 0.1)
+    monkeypatch.setattr("sim.view.export.background._EXITING_S", 0)
+    film = BackgroundFilm(
+        VideoJob(small_game[0], (0, 30), tmp_path / "a.mp4", Orbit((0, 0, 0), 500), (64, 64))
+    )
+    wait_for(lambda: film.finished, "the process to end")
+    assert "stopped unexpectedly" in film.error

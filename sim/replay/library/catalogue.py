@@ -66,8 +66,8 @@ class Item:
     modified_ns: int
     deleted: bool
     summary: Summary | None = None
-    problem: str = ""  # why it cannot be used
-    in_use: bool = False  # by a game that is open
+    problem: str = ""  # This says why the recording cannot be used.
+    in_use: bool = False  # Whether an open game is writing to it.
 
     @property
     def key(self) -> str:
@@ -174,7 +174,7 @@ def _files(folder: Path, deleted: bool) -> Iterator[Item]:
     with suppress(OSError), os.scandir(folder) as entries:
         for entry in entries:
             if entry.name.lower().endswith(SUFFIX) and not entry.name.startswith("."):
-                with suppress(OSError):  # it has just gone, or is a link to nothing
+                with suppress(OSError):  # The file has just gone, or is a link to nothing.
                     facts = entry.stat()
                     yield Item(folder / entry.name, facts.st_size, facts.st_mtime_ns, deleted)
 

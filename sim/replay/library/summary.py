@@ -20,7 +20,7 @@ class SeatSummary(Player):
     """A player, and how the game has gone for them."""
 
     score: int
-    figures: dict[str, float]  # by the keys of `GameDef.player_figures`
+    figures: dict[str, float]  # The keys are those of `GameDef.player_figures`.
 
 
 class Summary(Frozen):
@@ -108,7 +108,7 @@ def local_time(seconds: float) -> str:
     """Return a time since 1970 as a date and an hour in the user's zone, such as 3 May 2026, 14:05."""
     try:
         moment = datetime.fromtimestamp(seconds)
-    except (OverflowError, OSError, ValueError):  # a file's time can be set to anything
+    except (OverflowError, OSError, ValueError):  # A file's time can be set to anything.
         return "No date"
     return f"{moment.day} {moment:%b %Y, %H:%M}"
 

@@ -10,8 +10,8 @@ from sim.engine.geometry import Array
 from sim.scene.meshes.formats.triangles import Indices, ModelError
 from sim.scene.meshes.shells import components
 
-_SHEET_MM = 0.002  # a shell with less volume than this for its area is a label or a stray face
-_WITHIN = 1e-4  # the fraction of a cavity that may stick out of its solid
+_SHEET_MM = 0.002  # A shell with less volume than this for its area is a label or a stray face.
+_WITHIN = 1e-4  # This fraction of a cavity may stick out of its solid.
 
 
 def solid_of(points: Array, faces: Indices, labels: Indices) -> tuple[Manifold, NDArray[np.bool_]]:

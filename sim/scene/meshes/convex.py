@@ -19,17 +19,17 @@ from sim.engine.geometry import Array, vector
 from sim.engine.shapes import Hull
 from sim.scene.meshes.booleans import arrays_of, loose_parts
 
-POINTS_PER_HULL = 40  # the cost of a contact grows with them
+POINTS_PER_HULL = 40  # The cost of a contact grows with a hull's points.
 
-_NEEDLESS_MM = 0.005  # a point that sticks out less than this from the others is dropped
+_NEEDLESS_MM = 0.005  # A point that sticks out less than this from the others is dropped.
 _ROWS_AT_ONCE = 4096
 
-_TRIES = 8  # of faces, and of edges, for each cut
-_CLEARANCE_MM = 0.001  # of a cut from the face that it follows, which would otherwise leave a film
-_SPARE_PARTS = 24  # cut beyond twice those allowed, since many join up again
+_TRIES = 8  # Each cut is chosen from this many faces and this many edges.
+_CLEARANCE_MM = 0.001  # A cut stays this far from the face that it follows, or it would leave a film.
+_SPARE_PARTS = 24  # This many parts are cut beyond twice those allowed, since many join up again.
 # No first cut through a ring shrinks its hulls. This power favours the one that halves it.
 _EVENNESS = 1.2
-_ALIKE = 1e-3  # cuts whose costs differ by less than this fraction are as good as each other
+_ALIKE = 1e-3  # Cuts whose costs differ by less than this fraction are as good as each other.
 
 
 def hull_of(points: Array, most: int = POINTS_PER_HULL) -> Hull | None:
@@ -40,7 +40,7 @@ def hull_of(points: Array, most: int = POINTS_PER_HULL) -> Hull | None:
         return None
     for row in reversed(range(len(corners))):
         others = np.delete(corners, row, axis=0)
-        with suppress(QhullError):  # the others are flat
+        with suppress(QhullError):  # The other points are flat, and so have no hull.
             planes = ConvexHull(others).equations
             if heights(corners[[row]], planes)[0] < _NEEDLESS_MM and _is_near(corners[row], others):
                 corners = others
@@ -95,7 +95,7 @@ def cut_into_parts(solid: Manifold, most: int, tolerance_mm: float) -> Iterator[
     The first stops cutting at that number. The second cuts on and joins up again, which finds parts such
     as a cup's floor. The parts are convex within a tolerance if so many suffice.
     """
-    order, queue = count(), list[tuple[float, int, Manifold]]()  # the least convex first
+    order, queue = count(), list[tuple[float, int, Manifold]]()  # The least convex part comes first.
     done: list[Manifold] = []
 
     def add(parts: list[Manifold]) -> None:
@@ -197,4 +197,4 @@ def join_hulls(parts: list[Manifold], most: int, tolerance_mm: float) -> list[Ar
                         consider(other, new, reach_mm)
         if len(hulls) <= most:
             return [arrays_of(hull)[0] for hull in hulls.values()]
-        reach_mm = max(4 * reach_mm, 1)  # the parts that are left lie apart
+        reach_mm = max(4 * reach_mm, 1)  # The parts that are left lie apart.

@@ -20,18 +20,19 @@ from sim.scene.meshes.coacd_process import has_coacd, run_coacd
 from sim.scene.meshes.convex import cut_into_parts, heights, hull_of, join_hulls, thickness
 from sim.scene.meshes.formats.triangles import ModelError
 
-HULLS_MOVING, HULLS_FIXED = 12, 48  # unless the scene asks for another number
+# A model is split into at most this many hulls, unless the scene asks for another number.
+HULLS_MOVING, HULLS_FIXED = 12, 48
 
-_METHOD = 3  # raise it when a change here gives other hulls
+_METHOD = 3  # Raise this when a change here gives other hulls, so that cached ones are not used.
 _POINTS_FOR_A_CONVEX_MODEL = 160
-_CONVEX_ENOUGH = 0.97  # of its hull's volume
+_CONVEX_ENOUGH = 0.97  # A solid that fills this fraction of its hull counts as convex.
 # How deep a dent may be, in mm and as a fraction of the solid's thickness, and still be filled in.
-_ENGRAVING = (1.5, 0.15)  # such as a die's pips
+_ENGRAVING = (1.5, 0.15)  # A die's pips are an example.
 _ROUGHNESS = (0.1, 0.05)
-_SLOW_FACES = 3000  # a solid with more is simplified as far as its roughness allows
-_FEW_FACES = 20_000  # few enough to try cutting along them
-_MANY_PARTS = 600  # too many loose ones to join up pair by pair
-_CLOSE_ENOUGH = 0.15  # cuts that miss by this fraction of a solid, or of its hollows, spare a run of CoACD
+_SLOW_FACES = 3000  # A solid with more faces is simplified as far as its roughness allows.
+_FEW_FACES = 20_000  # Cutting along faces is tried only on a solid with no more than this many.
+_MANY_PARTS = 600  # More loose parts than this take too long to join pair by pair.
+_CLOSE_ENOUGH = 0.15  # Cuts that miss by this fraction of a solid, or of its hollows, spare a run of CoACD.
 _STORED = TypeAdapter(tuple[Hull, ...])
 
 
@@ -58,7 +59,7 @@ def hulls_of(solid: Manifold, asked: int | None, fixed: bool) -> tuple[Hull, ...
     most = asked or (HULLS_FIXED if fixed else HULLS_MOVING)
     digest = hashlib.sha256(points.astype("<f4").tobytes() + faces.astype("<u4").tobytes())
     path = cache_folder() / f"{digest.hexdigest()[:32]}-{most}-{_METHOD}-{has_coacd():d}.json"
-    with suppress(OSError, ValueError):  # a missing or damaged entry is made again
+    with suppress(OSError, ValueError):  # A missing or damaged entry is made again.
         if stored := _STORED.validate_json(path.read_bytes()):
             return stored
     if not (hulls := _decomposed(solid, most, roughness_mm)):
@@ -104,7 +105,7 @@ def _decomposed(solid: Manifold, most: int, tolerance_mm: float) -> tuple[Hull, 
         # CoACD stops at hollows of this depth, in half lengths of the model. More hulls allow finer ones.
         threshold = max(0.03 * min(HULLS_FIXED / most, 1), 0.01)
         parts = run_coacd(*arrays_of(plain), most, threshold)
-        if most < len(parts) <= _MANY_PARTS:  # it joins only parts that touch
+        if most < len(parts) <= _MANY_PARTS:  # CoACD joins only parts that touch.
             parts = join_hulls(list(map(Manifold.hull_points, parts)), most, tolerance_mm)
         if len(parts) <= most:
             splits.append(_hulls(parts))

@@ -73,7 +73,7 @@ def _parsed(data: bytes, suffix: str, folder: ModelFolder) -> Triangles:
             return _READERS[suffix](data, folder)
     except ModelError:
         raise
-    except Exception as error:  # a damaged file can fail in any way
+    except Exception as error:  # A damaged file can fail in any way.
         raise ModelError(
             f"is not a readable {suffix[1:].upper()} file. It may be cut off or damaged. Export it again."
         ) from error

@@ -20,14 +20,15 @@ from sim.scene.meshes.solids import Model, load_model, mass_properties
 from sim.scene.meshes.visuals import visual_mesh
 from sim.scene.schema import MAX_HULLS, ModelSource
 
-_NEARLY = 2e-3  # moments and products of inertia count as equal within this fraction
+_NEARLY = 2e-3  # Moments and products of inertia count as equal within this fraction.
 _LOOSE_FIT = 0.3  # Hulls fit loosely if they add this fraction of a solid's volume, or of its hollows.
 _MORE_HULLS = 4  # A loose fit calls for this many times as many hulls.
 
 # How far a model may stray from its primitive: a fraction of its least side, within these bounds in mm.
 _TOLERANCE, _TOLERANCES_MM = 0.005, (0.005, 0.1)
-_FEWEST_SIDES = 24  # a prism with fewer is meant to lie on them
-_ROUND_ENOUGH = 0.975  # the middle of a sphere's flattest facet, as a fraction of its radius
+_FEWEST_SIDES = 24  # A prism with fewer sides is meant to lie on them, and is not taken for a cylinder.
+# The middle of a sphere's flattest facet lies at least this fraction of its radius out.
+_ROUND_ENOUGH = 0.975
 
 
 class Primitive(NamedTuple):
@@ -35,7 +36,7 @@ class Primitive(NamedTuple):
 
     part: Box | Cylinder | Capsule
     centre: Array
-    axes: Array  # as columns
+    axes: Array  # Each column is an axis.
 
 
 def model_shape(
@@ -115,7 +116,7 @@ def _encloses_any(model: Model, places: Iterable[Array]) -> bool:
 def _placed(primitive: Primitive, centre: Array, inertia: Array) -> tuple[Part, Array] | None:
     """Return a primitive in the frame of its solid's mass, and that frame's axes, or None."""
     part, offset = primitive.part, primitive.centre - centre
-    if isinstance(part, Cylinder):  # which can be neither moved nor rotated within its shape
+    if isinstance(part, Cylinder):  # A cylinder can be neither moved nor rotated within its shape.
         is_centred = np.abs(offset).max() <= tolerance_mm(min(2 * part.radius, part.height))
         return (part, primitive.axes) if is_centred and _are_principal(primitive.axes, inertia) else None
     axes = _principal_axes(inertia, primitive.axes)
@@ -138,7 +139,8 @@ def _principal_axes(inertia: Array, preferred: Array) -> Array:
     orders = (list(order) for order in permutations(range(3)))
     rising = (order for order in orders if np.diff(moments[order]).min() >= -_NEARLY * moments.min())
     axes = axes[:, max(rising, key=lambda order: np.abs(axes[:, order]).trace())]
-    axes = axes * np.where(axes[np.abs(axes).argmax(axis=0), range(3)] < 0, -1, 1)  # the same way up as drawn
+    # The axes point the same way up as the model was drawn.
+    axes = axes * np.where(axes[np.abs(axes).argmax(axis=0), range(3)] < 0, -1, 1)
     axes[:, 1] = np.cross(axes[:, 2], axes[:, 0])
     return axes
 

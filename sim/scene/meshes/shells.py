@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from sim.engine.geometry import Array
 from sim.scene.meshes.formats.triangles import Indices, ModelError
 
-_WELD_DIGITS = 4  # corners that agree to so many places of a mm are one point
+_WELD_DIGITS = 4  # Corners that agree to this many decimal places of a mm are one point.
 
 
 class Shells(NamedTuple):

@@ -32,8 +32,8 @@ _SAMPLE_STEPS = 1.2207440846057596 ** -np.arange(1.0, 4.0)
 
 MAX_HOLES = 5000
 
-_SMALL_HOLE = 0.3  # across, as a fraction of the model's diagonal
-_FLAT = 0.01  # how far a flat rim may stray from its plane, as a fraction of its width
+_SMALL_HOLE = 0.3  # A hole is small if its width is within this fraction of the model's diagonal.
+_FLAT = 0.01  # A flat rim may stray from its plane by this fraction of its width.
 _MOUTH = 0.25  # A cap with this fraction of its shell's mean cross-section could be the mouth of a cup.
 _MAIN_SHELL = 0.1  # A shell with less than this fraction of the model's volume is a detail.
 _GAP_MM = 0.05  # A cap this near to another shell or to the table is hidden by it.
@@ -44,11 +44,11 @@ class Model(NamedTuple):
 
     path: Path
     solid: Any  # a trimesh of the surface that bounds the material
-    material: Manifold  # the same, for cutting and for asking what lies inside
+    material: Manifold  # This is the same solid, for cutting and for asking what lies inside.
     outside: Manifold  # the solid with its sealed cavities filled
-    surface: Triangles  # as drawn, with its holes closed and every face looking outwards
+    surface: Triangles  # This surface is drawn. Its holes are closed, and every face looks outwards.
     folder: ModelFolder
-    notes: tuple[str, ...]  # for its author, on what was mended
+    notes: tuple[str, ...]  # These tell the model's author what was mended.
 
 
 class MassProperties(NamedTuple):
@@ -131,14 +131,14 @@ def _mended(drawn: Triangles, may_be_hollow: bool) -> tuple[Manifold, Triangles,
     solid, inverted = solid_of(shells.points, shells.faces, shells.labels)
     surface = drawn.only(shells.sources).flipped(shells.flipped)._replace(corners=shells.points[shells.faces])
     caps = slice(len(as_read.faces), None)
-    for values in (surface.colours, surface.uvs):  # a cap is all of the colour that is beside it
+    for values in (surface.colours, surface.uvs):  # A cap takes the colour of a face beside it.
         values[caps] = values[caps].mean(axis=1, keepdims=True)
     return solid, surface.flipped(inverted), check_lids(shells, lids, solid, may_be_hollow)
 
 
 class _Rim(NamedTuple):
-    corners: list[int]  # places in the shells' points, in the direction that its cap runs
-    face: int  # one of the faces along it
+    corners: list[int]  # These index the shells' points, in the direction in which the cap runs.
+    face: int  # This is one of the faces along the rim.
 
 
 def closed(shells: Shells) -> tuple[Shells, list[Indices]]:
@@ -240,7 +240,7 @@ def _nested(outlines: list[Array]) -> Iterator[list[int]]:
     """Yield each outline that needs a cap, followed by those that are holes in that cap."""
     areas = np.array([area_vector(outline) for outline in outlines])
     sizes, firsts = np.linalg.norm(areas, axis=1), np.array([outline[0] for outline in outlines])
-    free = np.array([len(outline) > 2 for outline in outlines])  # a slit is closed already
+    free = np.array([len(outline) > 2 for outline in outlines])  # A slit is closed already.
     for outer in np.argsort(-sizes, kind="stable").tolist():
         if not free[outer]:
             continue

@@ -15,8 +15,8 @@ from sim.scene.meshes.formats.triangles import NO_IMAGE
 from sim.scene.meshes.shells import welded
 from sim.scene.meshes.solids import Model
 
-_UNPAINTED = 0.8  # the grey of a part that has no colour, in a model that has
-_PNG_BYTES_PER_PIXEL = 0.5  # an image that takes more is a photograph, and is kept as a JPEG
+_UNPAINTED = 0.8  # In a model that has colours, a part with none is this grey.
+_PNG_BYTES_PER_PIXEL = 0.5  # An image that takes more is a photograph, and is kept as a JPEG.
 
 
 def visual_mesh(model: Model, origin: Array, axes: Array, notes: Sequence[str], models: int) -> VisualMesh:
@@ -31,7 +31,7 @@ def visual_mesh(model: Model, origin: Array, axes: Array, notes: Sequence[str], 
     for number in np.unique(images[images != NO_IMAGE]).tolist():
         try:
             packed[number] = pack(_compressed(sources[number], scale))
-        except Exception:  # each of Pillow's decoders fails in its own way
+        except Exception:  # Each of Pillow's decoders fails in its own way.
             images[images == number] = model.folder.leave_out(sources[number].name, "it is damaged")
     # Each image's triangles lie together, and those with none come last.
     surface = surface._replace(images=images).only(np.lexsort((images, images == NO_IMAGE)))

@@ -26,8 +26,9 @@ class VideoJob(NamedTuple):
     """What to film, from where, and into which file."""
 
     recording: Path
-    part: tuple[int, int] | int  # its first and last tick, or a move, by how many came before it
-    out: Path  # it is numbered if that name is taken by the time that the video is finished
+    # This is a first and a last tick, or the number of moves before the one to film.
+    part: tuple[int, int] | int
+    out: Path  # A number is added if this name is taken by the time that the video is finished.
     view: Orbit
     size: tuple[int, int]
     speed: float = 1
@@ -80,7 +81,7 @@ def serve(window: Channel) -> None:
 
 
 def _film(job: VideoJob, tell: Callable[[str, object], None]) -> None:
-    from sim.view.export.video import Film  # the window need not load the codecs
+    from sim.view.export.video import Film  # The window need not load the codecs.
 
     recording, part = open_recording(job.recording), job.part
     excerpt = excerpt_of_move(recording, part) if isinstance(part, int) else Excerpt(recording, *part)

@@ -38,7 +38,7 @@ from sim.view.render.orbit import FIELD_OF_VIEW_DEG, Orbit
 from sim.view.render.table_view import TableView
 from sim.view.window import open_window
 
-VERTICES, INDICES = 34962, 34963  # what a buffer view is for
+VERTICES, INDICES = 34962, 34963  # These codes say what a buffer view is for.
 
 _COMPONENTS = {"<u2": 5123, "<u4": 5125, "<f4": 5126}
 _TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4"}
@@ -48,13 +48,14 @@ Json = dict[str, Any]
 
 _WRAPS = {SamplerState.WM_clamp: 33071, SamplerState.WM_mirror: 33648}
 _REPEAT, _LINEAR, _MIPMAPPED = 10497, 9729, 9987
-_LARGEST_PNG = 512 * 512  # pixels; a larger opaque image is a photograph's size, and is kept as JPEG
+_LARGEST_PNG = 512 * 512  # An opaque image with more pixels is taken for a photograph, and kept as JPEG.
 
 TOLERANCE_MM = 0.05
-TOLERANCE_OF_ROTATION = 0.0005  # in each part of a quaternion, which is about a tenth of a degree in all
+# This applies to each part of a quaternion, and comes to about a tenth of a degree.
+TOLERANCE_OF_ROTATION = 0.0005
 _TOLERANCES = np.array([TOLERANCE_MM] * 3 + [TOLERANCE_OF_ROTATION] * 4)
 
-_PROP_STRIDE = 10  # frames between two looks at which props show
+_PROP_STRIDE = 10  # Which props are showing is checked once in this many frames.
 
 
 class Glb:
@@ -152,7 +153,7 @@ class MeshWriter:
         glb, vertices = self._glb, geom.get_vertex_data()
         table = np.frombuffer(vertices.convert_to(self._format).get_array(0).get_handle().get_data(), "f4")
         points, normals, colours, uvs = np.split(table.reshape(-1, 12).astype(float), [3, 6, 10], axis=1)
-        matrix = matrix.round(6)  # so that two copies of a model come to the same bytes
+        matrix = matrix.round(6)  # Rounding makes two copies of a model come to the same bytes.
         normals = normals @ np.linalg.pinv(matrix[:3, :3]).T
         lengths = np.linalg.norm(normals, axis=1, keepdims=True)
         normals = np.where(lengths > 1e-6, normals / np.maximum(lengths, 1e-6), (0, 0, 1))
@@ -183,7 +184,7 @@ class MeshWriter:
                 "metallicFactor": round(paint.metallic, 4),
                 "roughnessFactor": round(paint.roughness, 4),
             }
-        elif texture:  # a print that the window shows unlit
+        elif texture:  # This is a print, which the window shows unlit.
             surface = {"metallicFactor": 0, "roughnessFactor": 1}
         else:
             return None
@@ -248,7 +249,7 @@ def tracks_of(frames: Iterable[tuple[int, Array]], last_tick: int) -> list[Track
         poses[(poses[:, 3:] * held[:, 3:]).sum(axis=1) < 0, 3:] *= -1
         came_or_went = np.isnan(poses[:, 0]) != np.isnan(held[:, 0])
         rows = np.flatnonzero(came_or_went | (np.abs(poses - held) > _TOLERANCES).any(axis=1))
-        add(rows[keyed_at[rows] < tick - 1], tick - 1)  # it was still until now
+        add(rows[keyed_at[rows] < tick - 1], tick - 1)  # The piece was still until now.
         held[rows] = poses[rows]
         add(rows, tick)
     add(every_row[keyed_at < last_tick], last_tick)

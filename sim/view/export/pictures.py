@@ -21,7 +21,7 @@ from sim.view.window import open_window
 
 Size = tuple[int, int]
 _COLLIDER_OPACITY = 0.6
-_WARM_UP_FRAMES = 3  # shadows and shaders take this many to appear
+_WARM_UP_FRAMES = 3  # Shadows and shaders take this many to appear.
 
 
 class OffscreenRenderer:
@@ -63,7 +63,8 @@ class OffscreenRenderer:
         view: Orbit | None = None,
     ) -> Iterator[Image.Image]:
         """Yield a picture for each position in a timeline, `seconds` of the game apart."""
-        first_view = self._table_view.overlay.first_view(timeline.at(0).poses)  # which fits the shadows too
+        # Finding the first view also fits the shadows.
+        first_view = self._table_view.overlay.first_view(timeline.at(0).poses)
         self._table_view.renderer.point_camera(view or first_view)
         for number, position in enumerate(positions):
             moment = timeline.at(position)

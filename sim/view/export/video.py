@@ -68,7 +68,7 @@ def write_mp4(pictures: Iterator[Image.Image], out: Path, rate: int, sound: Iter
         codec = video.codec_context
         codec.pix_fmt = "yuv420p"
         audio = file.add_stream("aac", SAMPLE_RATE, layout="mono") if sound else None
-        shares: list[Array] = []  # of the present second's sound, one for each frame to come
+        shares: list[Array] = []  # The present second's sound is divided among the frames to come.
         for number, picture in enumerate(pictures):
             if not number:  # H.264 takes even sizes only
                 codec.width, codec.height = (side - side % 2 for side in picture.size)

@@ -17,7 +17,7 @@ from sim.spelling import shortened
 
 MAX_FILES = 200
 MAX_TOTAL_BYTES = 100_000_000
-MAX_PIXELS = 2 * 8192**2  # of all a model's images, before they are scaled down
+MAX_PIXELS = 2 * 8192**2  # This limits all of a model's images together, before they are scaled down.
 
 _IMAGE_FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TGA")
 _OUTSIDE = "it is not inside the model's folder"
@@ -37,7 +37,8 @@ class ModelFolder:
     def __init__(self, model: Path) -> None:
         self.files: dict[Path, bytes] = {}
         self.images: list[SourceImage] = []
-        self.left_out: dict[str, str] = {}  # the name of each image or material file, and the reason
+        # This maps each image or material file that was left out to the reason.
+        self.left_out: dict[str, str] = {}
         self._folder = model.parent
         self._requests = 0
 
@@ -70,7 +71,7 @@ class ModelFolder:
             image = Image.open(io.BytesIO(data), formats=_IMAGE_FORMATS)
         except Image.DecompressionBombError:
             return self.leave_out(name, "it has too many pixels")
-        except Exception:  # each of Pillow's readers fails in its own way
+        except Exception:  # Each of Pillow's readers fails in its own way.
             return self.leave_out(name, "it is not a PNG, JPEG, WebP, BMP or TGA image")
         images = [image, *(source.image for source in self.images)]
         if sum(each.width * each.height for each in images) > MAX_PIXELS:
@@ -84,7 +85,7 @@ class ModelFolder:
         return NO_IMAGE
 
     def _find(self, name: str) -> Path:
-        written = PureWindowsPath(name.strip())  # which takes either slash
+        written = PureWindowsPath(name.strip())  # A Windows path takes either slash.
         if is_remote(name) or written.anchor or ".." in written.parts or ":" in name:
             raise OSError(_OUTSIDE)
         try:

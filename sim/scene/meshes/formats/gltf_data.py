@@ -19,7 +19,8 @@ from sim.spelling import shortened
 
 Json = dict[str, Any]
 
-_GLB_HEAD = struct.Struct("<8xII4x")  # the length of the file, and of the JSON that follows
+# The head gives the length of the file, and that of the JSON that follows.
+_GLB_HEAD = struct.Struct("<8xII4x")
 _CHUNK_HEAD_BYTES = 8
 _COMPRESSIONS = {"KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression"}
 _EXTENSIONS = {

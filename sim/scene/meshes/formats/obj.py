@@ -27,7 +27,7 @@ from sim.scene.meshes.formats.triangles import (
 )
 from sim.spelling import shortened
 
-_FEWEST_CORNERS = 4  # of a solid
+_FEWEST_CORNERS = 4  # No solid has fewer corners.
 _NO_COLOUR = [np.nan] * 3
 # An option before an image's name, such as "-s 2 2 1" or "-clamp on".
 _MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s)){1,3})\s+")
@@ -37,9 +37,10 @@ Material = dict[str, str]  # the lines of a material, by their first words, and 
 
 def read_obj(data: bytes, folder: ModelFolder) -> Triangles:
     """Return the triangles of all the file's faces. Groups, normals and lines have no bearing on them."""
-    points: list[list[float]] = []  # each with its colour
+    points: list[list[float]] = []  # Each point is kept with its colour.
     uvs: list[str] = []
-    corners: list[tuple[int, int]] = []  # of the faces: a place in `points`, and one in `uvs` or -1
+    # Each corner of a face has an index into `points`, and one into `uvs` or -1.
+    corners: list[tuple[int, int]] = []
     sizes: list[int] = []
     used: list[str] = []  # the material of each face
     libraries: list[str] = []
@@ -132,7 +133,7 @@ def _materials(libraries: list[str], folder: ModelFolder) -> dict[str, Material]
                     current = materials[rest] = {"folder": str(PureWindowsPath(name).parent)}
                 current[key] = rest
         except FileNotFoundError:
-            pass  # exporters name one whether or not it was wanted
+            pass  # Exporters name one whether or not it was wanted.
         except OSError as error:
             folder.leave_out(name, describe_os_error(error))
         except SceneError:

@@ -22,10 +22,10 @@ from sim.view.render.lighting import texture_of
 from sim.view.screens.menu import thumbnails
 from sim.view.screens.menu.offers import Offer
 
-_SCENE = "scene"  # how the names of scenes' pictures start
+_SCENE = "scene"  # The names of scenes' pictures start with this.
 _BATCH_S = 0.5
 _LONGEST_BATCH = 50
-_MOST_PICTURES_KEPT = 1000  # on the disk, at about 30 kB each
+_MOST_PICTURES_KEPT = 1000  # The disk keeps this many pictures, at about 30 kB each.
 _MOST_TEXTURES_KEPT = 48
 _LONGEST_JOB_S = 90.0
 
@@ -107,7 +107,8 @@ class Loader:
         self._shown_items: list[Item] = []
         self._missing: dict[Path, Callable[[], bytes]] = {}  # the pictures that the page lacks
         self._drawing: Path | None = None
-        self._drawn: dict[Path, bytes] = {}  # kept in case the disk refuses them; empty if drawing failed
+        # Pictures are kept here in case the disk refuses them. One that could not be drawn is empty.
+        self._drawn: dict[Path, bytes] = {}
         self._batch = _LONGEST_BATCH
         self._texture = lru_cache(_MOST_TEXTURES_KEPT)(self._load)
 
@@ -144,7 +145,8 @@ class Loader:
         """Take in a finished job and start the next. Say whether there is anything new to show."""
         finished = self._worker.poll()
         if self._drawing and self._drawing.name.startswith(_SCENE) and self._drawing not in self._missing:
-            self._worker.close()  # building a pile or splitting a model can be slow, and it is out of sight
+            # The scene is out of sight, and building its pile or splitting its models can be slow.
+            self._worker.close()
             self._drawing = None
         if not (finished or self._worker.busy):
             self._start_next()
@@ -161,10 +163,10 @@ class Loader:
 
     def _learn(self, items: list[Item], paths: list[Path], found: list[Summary | str] | None) -> None:
         if found is None and len(items) > 1:
-            self._batch = 1  # to find the one that is to blame
+            self._batch = 1  # Reading one file at a time finds the one that is to blame.
             return
         for item, path, summary in zip(items, paths, found or ["It could not be read."], strict=False):
-            if item.path == path:  # or else it was moved meanwhile, and is read again
+            if item.path == path:  # An item that was moved meanwhile is read again.
                 item.learn(summary)
         if not any(item.unread for item in self._catalogue.items):
             self._catalogue.save()

@@ -18,7 +18,7 @@ from sim.view.render.table_view import TableView
 from sim.view.window import Window, open_window
 
 SIZE = (480, 300)
-_FINER = 2  # it is drawn this much larger and reduced, since the light quality has jagged edges
+_FINER = 2  # A picture is drawn this much larger and reduced, since the low quality has jagged edges.
 
 
 def of_recording(path: Path) -> bytes:
