@@ -4,34 +4,56 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from panda3d.core import NodePath
-
 from sim.view.input.table_kit import Sort
-from sim.view.ui.widgets import BUTTON, FAINT, GOLD, INK, Label, Layer, panel, rgba
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Row,
+    Stack,
+    Text,
+    Widget,
+    heading,
+    place,
+    stepper,
+)
+from sim.view.ui.widgets import (
+    BUTTON,
+    FAINT,
+    INK,
+    PANEL,
+    Layer,
+    rgba,
+)
 
 _COLUMNS, _ROWS = 2, 12
-_ENTRY = (0.46, 0.072)  # its width and height
 _GAP = 0.01
 
 
-class _Entry(NamedTuple):
-    node: NodePath
-    swatch: NodePath
-    title: Label
-    left: Label
+class _Entry(Row):
+    """One sort of piece in the tray: its colour, its title and how many are left."""
+
+    def __init__(self, name: str, pressed: Callable[[bool], object]) -> None:
+        self.swatch = Row(width=0.04, height=0.04, colour="#ffffff")
+        self.title, self.left = Text("", 0.034, grow=1), Text("", 0.03, FAINT, align="right", width=0.04)
+        parts = self.swatch, self.title, self.left
+        super().__init__(
+            *parts,
+            gap=0.012,
+            padding=0.014,
+            width=0.46,
+            height=0.072,
+            colour=BUTTON,
+            radius=0.014,
+            pressed=pressed,
+            name=name,
+        )
 
 
-def _show(node: NodePath, shown: bool) -> None:
-    if shown == node.is_hidden():
-        node.show() if shown else node.hide()
-
-
-def _backed(hud: Layer, parent: NodePath, box: tuple[float, float, float, float]) -> NodePath:
-    """Add a panel that keeps clicks from the table, and return the node on which to draw."""
-    root = parent.attach_new_node("panel")
-    panel(root, box)
-    hud.region(root, box, lambda down: None)
-    return root
+def _panel(*rows: Widget | None, width: float | None = None) -> Column:
+    """Return a panel that keeps clicks from the table."""
+    return Column(
+        *rows, gap=_GAP, padding=(0.015, 0.02), width=width, colour=PANEL, pressed=lambda down: None
+    )
 
 
 class Tray:
@@ -43,32 +65,21 @@ class Tray:
         self._sorts, self._pressed = sorts, pressed
         self._page, self._pages = 0, max(-(-len(sorts) // (_COLUMNS * _ROWS)), 1)
         rows, columns = min(len(sorts), _ROWS), _COLUMNS if len(sorts) > _ROWS else 1
-        width, height = _ENTRY[0] + _GAP, _ENTRY[1] + _GAP
-        right, foot = 0.06 + columns * width, -0.14 - rows * height
-        self._root = _backed(hud, hud.anchor(-1, 1), (0.03, right, foot - 0.11 * (self._pages > 1), -0.03))
-        Label(self._root, "Tray of pieces", (0.06, -0.095), 0.044, GOLD, bold=True)
-        Label(self._root, "left", (right - 0.03, -0.093), 0.032, FAINT, align="right")
-        self._entries = []
-        for number in range(rows * columns):
-            column, row = divmod(number, rows)
-            node, box = self._root.attach_new_node("entry"), (0, _ENTRY[0], -_ENTRY[1], 0)
-            node.set_pos(0.05 + column * width, 0, -0.13 - row * height)
-            panel(node, box, BUTTON, 0.014)
-            swatch = panel(node, (0.014, 0.054, -0.056, -0.016), INK, 0.02)
-            title = Label(node, "", (0.068, -0.048), 0.034, fit=0.33)
-            count = Label(node, "", (_ENTRY[0] - 0.012, -0.047), 0.03, FAINT, align="right")
-            hud.region(node, box, partial(self._press, number))
-            self._entries.append(_Entry(node, swatch, title, count))
-        self._more = None
-        if self._pages > 1:
-            self._more = hud.button(self._root, "", (right / 2 + 0.015, foot - 0.05), 0.6, self._turn_page)
+        self._entries = [_Entry(f"Tray {n + 1}", partial(self._press, n)) for n in range(rows * columns)]
+        self._more = Button("", self._turn_page, 0.6, name="Next page of the tray")
+        self._root = _panel(
+            Row(heading("Tray of pieces", 0.044, grow=1), Text("left", 0.032, FAINT), padding=0.012),
+            Row(*(Column(*self._entries[n * rows :][:rows], gap=_GAP) for n in range(columns)), gap=_GAP),
+            self._more if self._pages > 1 else None,
+        )
+        place(hud, self._root, (-1, 1))
         self._turn_page(0)
-        self._root.hide()
+        self._root.show(False)
 
     def toggle(self) -> None:
         """Open the tray, or close it."""
         self.is_open = not self.is_open
-        _show(self._root, self.is_open)
+        self._root.show(self.is_open)
 
     def count(self, left: Callable[[Sort], int]) -> None:
         """Show how many of each sort are left."""
@@ -83,11 +94,10 @@ class Tray:
     def _turn_page(self, by: int = 1) -> None:
         self._page = (self._page + by) % self._pages
         for number, entry in enumerate(self._entries):
-            entry.node.show() if number < len(self._shown) else entry.node.hide()
+            entry.show(number < len(self._shown))
         for entry, sort in zip(self._entries, self._shown, strict=False):
-            entry.swatch.set_color(rgba(sort.colour))
-        if self._more:
-            self._more.say(f"Page {self._page + 1} of {self._pages}  ›")
+            entry.swatch.node.set_color_scale(rgba(sort.colour))
+        self._more.caption.say(f"Page {self._page + 1} of {self._pages}  ›")
 
     def _press(self, number: int, down: bool) -> None:
         self._pressed(self._shown[number], down)
@@ -107,29 +117,34 @@ class SelectionPanel:
     """Names the selection, and has a button for each thing that can be done to it."""
 
     def __init__(self, hud: Layer, top: float, actions: SelectionActions) -> None:
-        place = hud.anchor(1, 1).attach_new_node("selection")
-        place.set_z(top)
-        self._root = _backed(hud, place, (-0.55, -0.03, -0.385, 0))
-        self._title = Label(self._root, "", (-0.29, -0.06), 0.04, GOLD, align="centre", bold=True, fit=0.48)
-        hud.button(self._root, "Duplicate", (-0.415, -0.135), 0.24, actions.duplicate)
-        hud.button(self._root, "Delete", (-0.165, -0.135), 0.24, actions.delete)
-        self._lock = hud.button(self._root, "", (-0.29, -0.23), 0.49, actions.lock)
-        self._uncounted, self._counted, self._many = (self._root.attach_new_node("life") for _ in range(3))
-        hud.button(self._uncounted, "Count life", (-0.29, -0.325), 0.49, actions.toggle_counter)
-        hud.button(self._counted, "−", (-0.485, -0.325), 0.1, partial(actions.add_life, -1))
-        self._life = Label(self._counted, "", (-0.345, -0.34), 0.042, align="centre", bold=True, fit=0.16)
-        hud.button(self._counted, "+", (-0.205, -0.325), 0.1, partial(actions.add_life, 1))
-        hud.button(self._counted, "✕", (-0.095, -0.325), 0.1, actions.toggle_counter)
-        Label(self._many, "Drag one to move them all", (-0.29, -0.338), 0.032, FAINT, align="centre")
-        self._root.hide()
+        self._title = heading("", 0.04, "centre")
+        self._lock = Button("", actions.lock, name="Lock")
+        self._life = Text("", align="centre", bold=True)
+        self._uncounted = Button("Count life", actions.toggle_counter)
+        remove = Button("✕", actions.toggle_counter, 0.1)
+        self._counted = Row(stepper("Life", self._life, actions.add_life, 0.38), remove, gap=_GAP)
+        self._many = Text("Drag one to move them all", 0.032, FAINT, align="centre")
+        self._root = _panel(
+            self._title,
+            Row(
+                Button("Duplicate", actions.duplicate, grow=1),
+                Button("Delete", actions.delete, grow=1),
+                gap=_GAP,
+            ),
+            self._lock,
+            Stack(self._uncounted, self._counted, self._many),
+            width=0.52,
+        )
+        place(hud, self._root, (1, 1), (0.03, -top))
+        self._root.show(False)
 
     def show(self, title: str, single: bool = False, locked: bool = False, life: int | None = None) -> None:
         """Show the panel under a title, or hide it if that is empty. Only a single piece has a counter."""
-        _show(self._root, bool(title))
+        self._root.show(bool(title))
         if title:
             self._title.say(title)
-            self._lock.say("Unlock" if locked else "Lock")
+            self._lock.caption.say("Unlock" if locked else "Lock")
             self._life.say(f"♥ {life}")
-            _show(self._uncounted, single and life is None)
-            _show(self._counted, single and life is not None)
-            _show(self._many, not (single or locked))
+            self._uncounted.show(single and life is None)
+            self._counted.show(single and life is not None)
+            self._many.show(not (single or locked))

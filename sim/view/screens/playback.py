@@ -4,7 +4,7 @@ from sim.engine.layout import TICKS_PER_SECOND
 from sim.replay.timeline import Timeline
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8)
-_JUST_AFTER = TICKS_PER_SECOND  # so soon after a place, "back" means the one before it
+_JUST_AFTER = TICKS_PER_SECOND  # Within this long after a place, "back" skips to the one before.
 
 
 class Playback:
@@ -13,7 +13,7 @@ class Playback:
     def __init__(self, timeline: Timeline) -> None:
         self.timeline = timeline
         self.position, self.speed, self.playing = 0.0, 1.0, True
-        self.jumped = True  # since `advance` was last called
+        self.jumped = True  # True if there was a seek since the last `advance`.
         self.start: float | None = None
         self.end: float | None = None
         self._turns = [turn.start for turn in timeline.turns()]

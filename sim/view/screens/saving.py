@@ -7,22 +7,38 @@ from pathlib import Path
 
 import platformdirs
 from direct.task.Task import Task
-from panda3d.core import NodePath
 
 from sim.errors import InputError
 from sim.view.export.background import BackgroundFilm, VideoJob
 from sim.view.folders import show_folder
 from sim.view.render.orbit import Orbit
 from sim.view.screens.screen import AppContext
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Row,
+    Text,
+    Widget,
+    place,
+)
 from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, Label, Layer, panel
+from sim.view.ui.widgets import (
+    BAD,
+    BUTTON,
+    DARK,
+    FAINT,
+    GOLD,
+    GOOD,
+    Layer,
+    panel,
+)
 from sim.view.window import TITLE, Window
 
 _LARGEST = {".mp4": (1920, 1080), ".gif": (640, 480)}
-_SHOWN_S = 20.0  # for which the card says how it ended
-_WIDTH, _MARGIN, _GAP = 1.0, 0.035, 0.025
-_MENU_FOOT = 0.16  # the height of its row of buttons
-_STEPS = 20  # of the progress bar, since each one has the whole window drawn again
+_SHOWN_S = 20.0  # The card shows the outcome for this long.
+_WIDTH, _GAP = 1.0, 0.025
+_MENU_FOOT = 0.16  # The menu's row of buttons is this tall.
+_STEPS = 20  # The progress bar moves in few steps, since each redraws the whole window.
 
 
 def videos_folder() -> Path:
@@ -65,22 +81,21 @@ class _Card:
         self._film: BackgroundFilm | None = None
         self._layer: Layer | None = None
         self._steps_shown, self._closes_at = 0, 0.0
-        self._card, self._height = NodePath("card"), 0.0
+        self._card, self._height = Widget(), 0.0
         window.task_mgr.add(self._update, "saving")
 
     def lift(self, height: float) -> None:
         self._height = height
         if self._layer:
-            self._card.set_z(height + _GAP)
+            self._card.node.set_z(height + _GAP - self._card.box[2])
 
     def start(self, job: VideoJob) -> None:
         if self._film:
             self._note.say("This one must finish first, or be cancelled.", GOLD)
             return
         self._film, self._steps_shown = BackgroundFilm(job), 0
-        card = self._draw("Saving…", GOLD, "You can carry on meanwhile.", [("Cancel", self._close)], 0.035)
-        panel(card, (_MARGIN, _WIDTH - _MARGIN, 0.03, 0.048), BUTTON)
-        self._bar = card.attach_new_node("progress")
+        self._bar = Row(height=0.018, colour=BUTTON)
+        self._draw("Saving…", GOLD, "You can carry on meanwhile.", [("Cancel", self._close)], self._bar)
 
     def _update(self, task: Task) -> int:
         film = self._film
@@ -90,8 +105,8 @@ class _Card:
         elif film and (steps := int(film.progress * _STEPS)) > self._steps_shown:
             self._steps_shown = steps
             self._heading.say(f"Saving… {steps / _STEPS:.0%}")
-            self._bar.get_children().detach()
-            panel(self._bar, (_MARGIN, _MARGIN + (_WIDTH - 2 * _MARGIN) * steps / _STEPS, 0.03, 0.048), GOLD)
+            left, right, bottom, top = self._bar.box
+            panel(self._bar.node, (left, right * steps / _STEPS, bottom, top), GOLD)
         elif not film and time.monotonic() > self._closes_at:
             self._close()
         return Task.cont
@@ -110,28 +125,26 @@ class _Card:
         except InputError as error:
             self._draw("Saved", GOOD, str(error), [("Close", self._close)])
 
-    def _draw(self, heading: str, colour: str, note: str, buttons: Buttons, foot: float = 0) -> NodePath:
-        """Draw the card afresh, with room at its foot, and return it."""
+    def _draw(self, title: str, colour: str, note: str, buttons: Buttons, bar: Widget | None = None) -> None:
+        """Draw the card afresh, with its first button on the right."""
         if self._layer:
             self._layer.destroy()
         layer = self._layer = Layer(self._window)
-        layer.root.set_bin("gui-popup", 0)  # over the screens that come later
-        card = self._card = layer.anchor(-1, -1).attach_new_node("card")
-        card.set_pos(0.03, 0, self._height + _GAP)
-        back = card.attach_new_node("back")
-        self._note = Label(card, note, (_MARGIN, 0), 0.036, FAINT, wrap=_WIDTH - 2 * _MARGIN)
-        note_y = foot + 0.042 * self._note.rows
-        self._note.node.set_z(note_y)
-        box = (0, _WIDTH, 0, note_y + 0.16)
-        panel(back, box, DARK + "f0", 0.03)
-        layer.region(back, box, lambda pressed: None)  # a click on it is not one on the table
-        self._heading = Label(card, heading, (_MARGIN, note_y + 0.078), 0.046, colour, bold=True)
-        right = _WIDTH - 0.025
-        for text, act in buttons:
-            width = 0.09 + 0.021 * len(text)
-            layer.button(card, text, (right - width / 2, note_y + 0.093), width, act)
-            right -= width + 0.015
-        return card
+        layer.root.set_bin("gui-popup", 0)  # This keeps it above screens that are opened later.
+        self._heading = Text(title, 0.046, colour, bold=True, grow=1)
+        self._note = Text(note, 0.036, FAINT, wrap=True)
+        self._card = Column(
+            Row(self._heading, *(Button(text, act) for text, act in reversed(buttons))),
+            self._note,
+            bar,
+            padding=0.03,
+            width=_WIDTH,
+            colour=DARK + "f0",
+            radius=0.03,
+            pressed=lambda down: None,
+            name="Saving",
+        )
+        place(layer, self._card, (-1, -1), (0.03, self._height + _GAP))
 
     def _close(self) -> None:
         if self._film:

@@ -25,7 +25,7 @@ class Screen(Protocol):
 
 
 class AppContext(Protocol):
-    """The application as screens see it. They ask for one another through it, and so need not meet."""
+    """The application as screens see it. Screens open one another through it, not by import."""
 
     window: Window
     lighting: Lighting

@@ -6,7 +6,7 @@ from sim.engine.geometry import Array
 
 _FRAMES_A_SECOND = 60  # each frame is three ticks on from the last
 _SLOW_FRAME_S = 1 / 40
-_RESTS_A_SLOW_FRAME = 3  # times as long as it took
+_RESTS_A_SLOW_FRAME = 3  # A slow frame is followed by a rest this many times as long.
 
 
 class TimeLapse:

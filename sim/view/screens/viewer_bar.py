@@ -4,15 +4,36 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from panda3d.core import NodePath
+
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.view.screens.playback import Playback
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Drawing,
+    Row,
+    Text,
+    Widget,
+    place,
+    stepper,
+)
+from sim.view.ui.outlines import Rect
+from sim.view.ui.widgets import (
+    BAD,
+    BUTTON,
+    DARK,
+    FAINT,
+    GOLD,
+    GOOD,
+    INK,
+    Layer,
+    panel,
+)
 from sim.view.window import Window
 
 _HALF = 1.24  # the timeline's half width
-_TRACK_Y, _UPPER_Y, _LOWER_Y = 0.268, 0.172, 0.072
 HEIGHT = 0.335
-_ARROW = 0.09  # the width of a button with one sign on it
 
 
 class BarActions(NamedTuple):
@@ -31,18 +52,26 @@ def clock(ticks: float) -> str:
     return f"{minutes:.0f}:{seconds:05.2f}"
 
 
+def _stepper(name: str, step: Callable[[int], object], colour: str = INK) -> Row:
+    """Return a word between a button that goes back and one that goes on."""
+    return Row(
+        stepper(name, Text(name, 0.04, colour, align="centre"), step, 0.32, "‹›"), colour=BUTTON + "70"
+    )
+
+
 class ViewerBar:
     """Draws a playback's state along the foot of the window, and works it by the mouse."""
 
     def __init__(self, window: Window, playback: Playback, actions: BarActions) -> None:
         self._window, self._playback = window, playback
         self._layer = Layer(window)
-        self._bar = self._layer.anchor(0, -1)
-        panel(self._bar, (-1.3, 1.3, 0.012, HEIGHT), DARK + "e8", 0.03)
         self._span_shown: object = None
-        self._draw_track(actions)
-        self._draw_playing_row(actions)
-        self._draw_saving_row(actions)
+        timeline = Column(Drawing(self._draw_track), height=0.117, pressed=actions.scrub, name="Timeline")
+        rows = Column(self._playing_row(actions), self._saving_row(actions), gap=0.014, padding=(0.04, 0))
+        bar = Column(
+            timeline, rows, gap=0.003, width=2.6, height=HEIGHT - 0.012, colour=DARK + "e8", radius=0.03
+        )
+        place(self._layer, bar, (0, -1), (0, 0.012))
 
     def destroy(self) -> None:
         """Remove the bar from the window."""
@@ -50,14 +79,14 @@ class ViewerBar:
 
     def position_under(self, across: float) -> int:
         """Return the timeline's position under a place in the window, from -1 at its left edge to 1."""
-        x = self._bar.get_relative_point(self._window.render2d, (across, 0, 0)).x
+        x = self._track.get_relative_point(self._window.render2d, (across, 0, 0)).x
         return round((x / _HALF + 1) / 2 * self._playback.timeline.length)
 
     def show(self, turn: str) -> None:
         """Bring the bar up to date. `turn` names the part of the recording that is showing."""
         playback, timeline = self._playback, self._playback.timeline
         self._knob.set_x(self._x(playback.position))
-        self._pause.say("Pause" if playback.playing else "Play")
+        self._pause.caption.say("Pause" if playback.playing else "Play")
         self._speed.say(f"{playback.speed:g}×")
         now, last = (clock(timeline.tick_at(at)) for at in (playback.position, timeline.length))
         self._where.say(f"{turn} · {now} / {last}")
@@ -68,75 +97,69 @@ class ViewerBar:
     def _x(self, position: float) -> float:
         return _HALF * (2 * position / max(self._playback.timeline.length, 1) - 1)
 
-    def _draw_track(self, actions: BarActions) -> None:
-        timeline, y = self._playback.timeline, _TRACK_Y
-        blocks = self._bar.attach_new_node("blocks")
+    def _draw_track(self, parent: NodePath, box: Rect) -> None:
+        timeline = self._playback.timeline
+        self._track = parent.attach_new_node("track")  # Its origin is the middle of the line of turns.
+        self._track.set_pos(box[1] / 2, 0, -0.067)
+        blocks = self._track.attach_new_node("blocks")
         for turn in timeline.turns():
             start, end = self._x(turn.start), self._x(turn.end)
             colour = BUTTON if turn.undone else ("#8d7a86", "#bba9b3")[turn.number % 2]
-            panel(blocks, (start, max(end - 0.004, start + 0.002), y - 0.013, y + 0.013), colour, 0.004)
+            panel(blocks, (start, max(end - 0.004, start + 0.002), -0.013, 0.013), colour, 0.004)
         for x in map(self._x, timeline.catches()):
-            panel(blocks, (x - 0.004, x + 0.004, y + 0.02, y + 0.036), GOOD, 0.002)
+            panel(blocks, (x - 0.004, x + 0.004, 0.02, 0.036), GOOD, 0.002)
         for x in map(self._x, timeline.falls()):
-            panel(blocks, (x - 0.01, x + 0.01, y + 0.032, y + 0.052), BAD)
-        self._span = self._bar.attach_new_node("span")
-        self._knob = panel(self._bar, (-0.005, 0.005, y - 0.034, y + 0.034), INK)
-        self._layer.region(self._bar, (-1.3, 1.3, y - 0.05, y + 0.067), actions.scrub)
+            panel(blocks, (x - 0.01, x + 0.01, 0.032, 0.052), BAD)
+        self._span = self._track.attach_new_node("span")
+        self._knob = panel(self._track, (-0.005, 0.005, -0.034, 0.034), INK)
 
-    def _draw_playing_row(self, actions: BarActions) -> None:
-        playback, button, y = self._playback, partial(self._layer.button, self._bar), _UPPER_Y
-        self._pause = button("Pause", (-1.15, y), 0.22, playback.pause_or_play, main=True)
-        self._stepper("Step", -0.855, y, playback.step)
-        self._stepper("Turn", -0.5, y, playback.skip_turn)
-        self._speed = self._stepper("", -0.145, y, playback.change_speed, signs="−+")
-        self._where = Label(self._bar, "", (0.81, y - 0.015), 0.04, align="right", fit=0.76)
-        button("Help", (0.94, y), 0.2, actions.help)
-        button("Menu", (1.16, y), 0.2, actions.menu)
+    def _playing_row(self, actions: BarActions) -> Row:
+        playback = self._playback
+        self._pause = Button("Pause", playback.pause_or_play, 0.22, main=True)
+        self._speed, self._where = Text("", 0.04, align="centre"), Text("", 0.04, align="right", grow=1)
+        return Row(
+            self._pause,
+            _stepper("Step", playback.step),
+            _stepper("Turn", playback.skip_turn),
+            Row(stepper("Speed", self._speed, playback.change_speed, 0.32), colour=BUTTON + "70"),
+            self._where,
+            Button("Help", actions.help, 0.2),
+            Button("Menu", actions.menu, 0.2),
+            gap=0.026,
+        )
 
-    def _draw_saving_row(self, actions: BarActions) -> None:
-        playback, button, y = self._playback, partial(self._layer.button, self._bar), _LOWER_Y
-        for text, x, colour, places in (
-            ("Fall", -1.1, BAD, playback.falls),
-            ("Catch", -0.745, GOOD, playback.catches),
-        ):
-            if places:
-                self._stepper(text, x, y, partial(actions.jump, text.lower()), colour)
-        button("Mark start", (-0.42, y), 0.26, playback.mark_start)
-        button("Mark end", (-0.155, y), 0.25, playback.mark_end)
-        self._clear = self._bar.attach_new_node("clear")
-        self._layer.button(self._clear, "Clear", (0.06, y), 0.16, playback.clear_marks)
-        self._length = Label(self._bar, "", (0.67, y - 0.015), 0.04, FAINT, align="right", fit=0.5)
-        button("Save MP4", (0.835, y), 0.27, partial(actions.save, ".mp4"))
-        button("Save GIF", (1.125, y), 0.27, partial(actions.save, ".gif"))
-
-    def _stepper(
-        self,
-        text: str,
-        x: float,
-        y: float,
-        act: Callable[[int], object],
-        colour: str = INK,
-        signs: str = "‹›",
-    ) -> Label:
-        """Draw a word between a button that goes back and one that goes on, and return it."""
-        panel(self._bar, (x - 0.16, x + 0.16, y - 0.043, y + 0.043), BUTTON + "70")
-        for sign, way in zip(signs, (-1, 1), strict=True):
-            self._layer.button(self._bar, sign, (x + way * (0.16 - _ARROW / 2), y), _ARROW, partial(act, way))
-        return Label(self._bar, text, (x, y - 0.015), 0.04, colour, align="centre", fit=0.125)
+    def _saving_row(self, actions: BarActions) -> Row:
+        playback = self._playback
+        self._clear = Button("Clear", playback.clear_marks, 0.16)
+        self._length = Text("", 0.04, FAINT, align="right", grow=1)
+        return Row(
+            _stepper("Fall", partial(actions.jump, "fall"), BAD) if playback.falls else Widget(0.32),
+            _stepper("Catch", partial(actions.jump, "catch"), GOOD) if playback.catches else Widget(0.32),
+            Row(
+                Button("Mark start", playback.mark_start, 0.26),
+                Button("Mark end", playback.mark_end, 0.25),
+                self._clear,
+                gap=0.01,
+            ),
+            self._length,
+            Button("Save MP4", partial(actions.save, ".mp4"), 0.27),
+            Button("Save GIF", partial(actions.save, ".gif"), 0.27),
+            gap=0.026,
+        )
 
     def _draw_span(self) -> None:
         """Underline what would be saved, with a bracket at each mark, and give its length."""
-        playback, y = self._playback, _TRACK_Y
+        playback = self._playback
         start, end = playback.span
         marks = [(at, way) for at, way in ((playback.start, 1), (playback.end, -1)) if at is not None]
         self._span.get_children().detach()
-        panel(self._span, (self._x(start), self._x(end), y - 0.027, y - 0.019), GOLD if marks else FAINT, 0)
+        panel(self._span, (self._x(start), self._x(end), -0.027, -0.019), GOLD if marks else FAINT, 0)
         if marks:
-            panel(self._span, (self._x(start), self._x(end), y - 0.013, y + 0.013), GOLD, 0)
+            panel(self._span, (self._x(start), self._x(end), -0.013, 0.013), GOLD, 0)
         for at, way in marks:
             x = self._x(at) - 0.004 * way
-            panel(self._span, (x - 0.004, x + 0.004, y - 0.04, y + 0.04), GOLD, 0)
-        self._clear.show() if marks else self._clear.hide()
+            panel(self._span, (x - 0.004, x + 0.004, -0.04, 0.04), GOLD, 0)
+        self._clear.show(bool(marks))
         what = "Marked" if marks else "This turn" if playback.timeline.at(start).in_a_game else "This test"
         seconds = (end - start) / TICKS_PER_SECOND / playback.speed
         pace = f" at {playback.speed:g}×" * (playback.speed != 1)

@@ -23,8 +23,8 @@ class Stop(NamedTuple):
     box: Rect  # in the node's space
     act: Callable[[], object]  # for Enter
     main: bool = False  # the first such stop has the focus when the page opens
-    entered: Callable[[bool], object] | None = None  # is told of gaining the focus, and of losing it
-    keys: Mapping[str, Callable[[], object]] = {}  # what it does with some keys, in place of moving on
+    entered: Callable[[bool], object] | None = None  # It is given True on focus, and False on leaving.
+    keys: Mapping[str, Callable[[], object]] = {}  # These keys act on it, and do not move the focus.
 
 
 class Focus:
@@ -40,7 +40,7 @@ class Focus:
         self._stop: Stop | None = None
         self._ring = NodePath("ring")
         self._tab_step = 1
-        self.place: Point | None = None  # in the window, of the control that the player has gone to, if any
+        self.place: Point | None = None  # This is the middle of the control that the player moved to.
 
     def start(self, near: Point | None = None) -> None:
         """Listen to the keys, and focus the control nearest to a place, or else the main one."""

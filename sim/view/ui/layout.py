@@ -103,7 +103,7 @@ class _Group(Widget):
             colour: of a panel behind the children.
             radius: of that panel's corners.
             pressed: takes the left button's presses and releases, which then do not reach the table.
-            name: by which a group with `pressed` is found.
+            name: by which `control_rectangles` reports the group.
         """
         super().__init__(width, height, grow)
         self.children = [child for child in children if child]
@@ -117,6 +117,8 @@ class _Group(Widget):
             panel(self.node, self.box, self._colour, self._radius)
         if self._pressed:
             layer.region(self.node, self.box, self._pressed, self._name)
+        elif self._name:
+            layer.name_area(self.node, self.box, self._name)
         self._arrange(layer, width - 2 * self._pad_x, height - 2 * self._pad_y)
 
     def _arrange(self, layer: Layer, width: float, height: float) -> None:
@@ -427,15 +429,22 @@ class Page(Layer):
         height: float | None = None,
         gap: float = 0.024,
         colour: str = DARK,
+        x: float = 0,
+        top: float | None = None,
     ) -> Column:
-        """Draw the sheet with these rows on it, start listening to the keys, and return the sheet."""
+        """Draw the sheet with these rows on it, start listening to the keys, and return the sheet.
+
+        Its middle is at `x`. It is centred vertically, or has its upper edge at `top` if it then still fits.
+        """
         sheet = Column(
             *rows, gap=gap, padding=(0.07, 0.06), width=width, height=height, colour=colour, radius=0.04
         )
-        place(self, sheet)
+        tall = sheet.height_at(width)
+        top = tall / 2 if top is None else max(top, tall - self._half_height)
+        sheet.draw(self, self.anchor(), (x - width / 2, top), width, tall)
         self.listen()
         return sheet
 
     def listen(self) -> None:
-        """Focus the control nearest to `focus_near`, or else the main one. Call it again if controls move."""
+        """Focus the control nearest to `focus_near`, or else the main one."""
         self.focus.start(self._focus_near)

@@ -1,4 +1,4 @@
-"""Other colours for those who confuse red and green. Everything that is drawn asks here."""
+"""The colour-blind palette. Every colour that is drawn goes through `seen`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

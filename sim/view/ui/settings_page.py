@@ -1,9 +1,7 @@
 """The pages on which settings and keys are changed. Each change is applied and saved at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-
-from panda3d.core import NodePath
 
 from sim.errors import InputError
 from sim.view.input import keys
@@ -11,8 +9,24 @@ from sim.view.screens.screen import AppContext
 from sim.view.settings import RANGES, Settings
 from sim.view.sound import Voice
 from sim.view.ui.focus import Focus
-from sim.view.ui.parts import choice
-from sim.view.ui.widgets import DARK, FAINT, GOLD, Label, Layer, panel
+from sim.view.ui.layout import (
+    Button,
+    Choice,
+    Column,
+    Page,
+    Row,
+    Text,
+    Widget,
+    heading,
+    spring,
+    stepper,
+)
+from sim.view.ui.outlines import Point
+from sim.view.ui.widgets import (
+    FAINT,
+    GOLD,
+    Layer,
+)
 from sim.view.window import Window
 
 _QUALITIES = ("auto", "low", "high")
@@ -28,14 +42,14 @@ _ROWS = (
 )
 _KEYS_IN_A_COLUMN = 10
 _HALF_OF_A_CHORD = {side + key for side in ("", "l", "r") for key in ("control", "meta")}
-_ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # the plain name follows
+_ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # Panda3D also sends the plain name.
 
 
-class _Listening(Layer):
-    """A layer that hears the next key, which meanwhile does nothing else."""
+class _Listening(Page):
+    """A page that hears the next key, which meanwhile does nothing else."""
 
-    def __init__(self, window: Window, pressed: Callable[[str], object]) -> None:
-        super().__init__(window)
+    def __init__(self, window: Window, pressed: Callable[[str], object], focus_near: Point | None) -> None:
+        super().__init__(window, focus_near=focus_near)
         self._thrower = window.button_thrower
         self._thrower.set_specific_flag(False)
         self._thrower.set_button_down_event("any-key")
@@ -57,55 +71,72 @@ class SettingsPages:
 
     def general(self, notice: str = "") -> None:
         """Draw the page of settings."""
-        layer, settings = Layer(self._app.window), self._app.settings
-        page = self._sheet(layer, "Settings", notice)
-        for row, (name, caption, note) in enumerate(_ROWS):
-            y, value = 0.42 - 0.12 * row, getattr(settings, name)
-            Label(page, caption, (-1.15, y - 0.015), 0.046)
-            Label(page, settings.spell(note), (0.12, y - 0.013), 0.038, FAINT, fit=1.05)
-            if name in _STEPS:
-                layer.button(page, "−", (-0.4, y), 0.12, partial(self._step, name, -1))
-                Label(page, f"{value:.0%}", (-0.21, y - 0.016), 0.046, align="centre", bold=True)
-                layer.button(page, "+", (-0.02, y), 0.12, partial(self._step, name, 1))
-            elif name == "quality":
-                captions = [quality.capitalize() for quality in _QUALITIES]
-                choice(layer, page, captions, _QUALITIES.index(value), (-0.46, 0.04), y, self._set_quality)
-            else:
-                flip = partial(self._set, name, not value)
-                layer.button(page, "On" if value else "Off", (-0.21, y), 0.5, flip, main=value)
-        layer.button(page, "Keys…", (-0.58, -0.6), 0.5, self.bindings)
-        layer.button(page, "Done", (0, -0.6), 0.5, self._close, main=True)
-        layer.button(page, "Defaults", (0.58, -0.6), 0.5, self._reset)
-        self._present(layer, "Settings")
+        settings = self._app.settings
+        rows = (
+            Row(
+                Text(caption, 0.046, width=0.66),
+                self._control(name, caption),
+                Text(settings.spell(note), 0.038, FAINT, grow=1),
+                gap=0.06,
+            )
+            for name, caption, note in _ROWS
+        )
+        buttons = (
+            Button("Keys…", self.bindings, 0.5),
+            Button("Done", self._close, 0.5, main=True),
+            Button("Defaults", self._reset, 0.5),
+        )
+        page = Page(self._app.window, focus_near=self._last_focus("Settings"))
+        self._present(page, "Settings", Column(*rows, gap=0.034, padding=(0.03, 0)), notice, buttons)
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
         """Draw the page of keys, waiting for a new key if `asking` names an action."""
-        window, settings = self._app.window, self._app.settings
-        layer = _Listening(window, partial(self._bind, asking)) if asking else Layer(window)
-        page = self._sheet(layer, "Keys", notice or "Choose an action’s key, and press another.")
-        for number, (name, action) in enumerate(keys.ACTIONS.items()):
-            column, row = divmod(number, _KEYS_IN_A_COLUMN)
-            x, y = -1.19 + 0.81 * column, 0.45 - 0.09 * row
-            Label(page, action.does, (x, y - 0.014), 0.04, fit=0.46)
-            caption = "…" if name == asking else keys.spelt(settings.key(name))
-            layer.button(page, caption, (x + 0.61, y), 0.26, partial(self._ask, name), main=name == asking)
-        layer.button(page, "Back", (0, -0.6), 0.5, self.general, main=True)
-        layer.button(page, "Defaults", (0.58, -0.6), 0.5, self._reset_keys)
-        self._present(layer, "Keys")
+        window, near, rows = self._app.window, self._last_focus("Keys"), []
+        for name, action in keys.ACTIONS.items():
+            caption = "…" if name == asking else keys.spelt(self._app.settings.key(name))
+            key = Button(caption, partial(self._ask, name), 0.26, main=name == asking, name=f"Key: {name}")
+            rows.append(Row(Text(action.does, 0.04, grow=1), key))
+        columns = (
+            Column(*rows[first : first + _KEYS_IN_A_COLUMN], gap=0.004, width=0.75)
+            for first in range(0, len(rows), _KEYS_IN_A_COLUMN)
+        )
+        back, defaults = (
+            Button("Back", self.general, 0.5, main=True),
+            Button("Defaults", self._reset_keys, 0.5),
+        )
+        page = (
+            _Listening(window, partial(self._bind, asking), near) if asking else Page(window, focus_near=near)
+        )
+        notice = notice or "Choose an action’s key, and press another."
+        self._present(page, "Keys", Row(*columns, gap=0.07), notice, (Widget(0.5), back, defaults))
 
-    def _present(self, layer: Layer, title: str) -> None:
-        """Show a page. One that is only drawn again keeps its focus."""
-        layer.focus.start(self._focus.place if self._focus and title == self._title else None)
-        self._focus, self._title = layer.focus, title
-        self._show(layer)
+    def _control(self, name: str, caption: str) -> Widget:
+        value = getattr(self._app.settings, name)
+        if name in _STEPS:
+            shown = Text(f"{value:.0%}", 0.046, align="centre", bold=True)
+            return stepper(caption, shown, partial(self._step, name), 0.5)
+        if name == "quality":
+            captions = [quality.capitalize() for quality in _QUALITIES]
+            return Choice(caption, captions, _QUALITIES.index(value), self._set_quality, 0.5)
+        return Button(
+            "On" if value else "Off", partial(self._set, name, not value), 0.5, main=value, name=caption
+        )
 
-    def _sheet(self, layer: Layer, title: str, notice: str) -> NodePath:
-        layer.shade()
-        page = layer.anchor()
-        panel(page, (-1.27, 1.27, -0.72, 0.72), DARK, 0.04)
-        Label(page, title, (0, 0.57), 0.07, GOLD, align="centre", bold=True)
-        Label(page, notice, (0, -0.46), 0.04, GOLD, align="centre", fit=2.4)
-        return page
+    def _last_focus(self, title: str) -> Point | None:
+        """Return where the focus was, if the page with this title is only being drawn again."""
+        return self._focus.place if self._focus and title == self._title else None
+
+    def _present(self, page: Page, title: str, body: Widget, notice: str, buttons: Sequence[Widget]) -> None:
+        page.show(
+            heading(title, align="centre"),
+            Column(spring(), body, spring(), gap=0, grow=1),
+            Text(notice, 0.04, GOLD, align="centre"),
+            Row(spring(), *buttons, spring(), gap=0.08),
+            width=2.54,
+            height=1.44,
+        )
+        self._focus, self._title = page.focus, title
+        self._show(page)
 
     def _set(self, name: str, value: object) -> None:
         self.general(self._app.change(self._app.settings.replace(**{name: value})))

@@ -310,6 +310,10 @@ class Layer:
         control.bind(DGG.B1RELEASE, lambda _: pressed(False))
         self._add(control, name, None)
 
+    def name_area(self, parent: NodePath, box: Rect, name: str) -> None:
+        """Give an area a name for `control_rectangles`. The mouse passes through it."""
+        self._add(DirectFrame(parent, frameSize=box, relief=None), name, None)
+
     def on(self, event: str, act: Callable[[], object]) -> None:
         """Call `act` at a key or a turn of the wheel, even over a button, for as long as the layer lasts."""
         if is_wheel(event):

@@ -9,9 +9,9 @@ from sim.view.render.orbit import Orbit
 # It frames a dragon that reaches this far from the middle of the table, along X and Y, and is this tall.
 DRAGON_VIEW = Orbit(target=(0, -12, 60), distance_mm=580)
 _FRAMED_MM = (130, 140, 90)
-_DRAGONS_SHARE = 0.75  # of that view's height
-_NEARER_MM = 90.0  # for each size more, to keep the dragon's head in view
-_STEEPER_DEG, _STEEPEST_DEG = 17.0, 56.0  # likewise, to keep the table's far edge out of it
+_DRAGONS_SHARE = 0.75  # The dragon fills this share of that view's height.
+_NEARER_MM = 90.0  # The target comes nearer as the scale grows, to keep the head in view.
+_STEEPER_DEG, _STEEPEST_DEG = 17.0, 56.0  # The pitch grows too, to hide the table's far edge.
 
 
 def dragon_scale(layout: Layout) -> float:

@@ -22,8 +22,16 @@ from sim.processes import Child
 from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
+from sim.view.ui.layout import (
+    Button,
+    place,
+)
 from sim.view.ui.pages import Buttons, Help
-from sim.view.ui.widgets import BAD, GOLD, Layer
+from sim.view.ui.widgets import (
+    BAD,
+    GOLD,
+    Layer,
+)
 
 _RULES = (
     "Take turns to lift a lizard off the dragon. Each is a point, and so is any that comes hooked to it.",
@@ -101,13 +109,11 @@ class DragonControls(PincherControls):
         self._eye, self._awake, self._next_snore_s = overlay.eye, False, 1.0
         self._egg_marks = EggMarks(self.renderer)
         self._guide = Guide(context) if context.match.guided else None
-        corner = context.hud.anchor(1, -1)
-        self._for_turns, self._for_laying = corner.attach_new_node("turns"), corner.attach_new_node("laying")
-        context.hud.button(self._for_turns, "Hint", (-0.14, 0.175), 0.22, self._toggle_hints)
-        context.hud.button(
-            self._for_laying, "Place the rest for me", (-0.29, 0.175), 0.52, self._lay_the_rest
-        )
-        self._for_laying.hide()
+        self._for_turns = Button("Hint", self._toggle_hints, 0.22)
+        self._for_laying = Button("Place the rest for me", self._lay_the_rest, 0.52)
+        for button in self._for_turns, self._for_laying:
+            place(context.hud, button, (1, -1), (0.03, 0.132))
+        self._for_laying.show(False)
         context.keys.on("hint", self._toggle_hints)
 
     def destroy(self) -> None:
@@ -126,8 +132,8 @@ class DragonControls(PincherControls):
         self._checkpoint, self._state = checkpoint, state_of(checkpoint)
         self._egg_marks.ringed = ()
         self._drop_hints()
-        (self._for_laying if self._state.laying else self._for_turns).show()
-        (self._for_turns if self._state.laying else self._for_laying).hide()
+        self._for_laying.show(self._laying)
+        self._for_turns.show(not self._laying)
         if self._guide:
             self._guide.begin(checkpoint)
 

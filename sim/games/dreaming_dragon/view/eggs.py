@@ -12,12 +12,12 @@ from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import ALERT, DARK, INK
 
 _SPAN_S = 0.12  # motion is judged over this long, since a resting egg trembles from tick to tick
-_ROLLING_MM_S = 6.0  # of its surface about its middle
+_ROLLING_MM_S = 6.0  # An egg is rolling if its surface turns faster than this.
 _FADE_S = 0.5
 
 _DOTS = 64
 _DOT_MM = 1.1
-_NEAR_THE_EDGE = 0.9  # of the way out
+_NEAR_THE_EDGE = 0.9  # This is a share of the distance from the back's middle to its edge.
 
 
 class EggWatch:
@@ -39,7 +39,7 @@ class EggWatch:
         if checkpoint is not self._checkpoint:
             self._checkpoint, self._rotations, self._waited = checkpoint, eggs[:, 3:], 0.0
             self._on_the_pile = np.array([name in checkpoint.pieces for name in self.names], dtype=bool)
-        down = ~(eggs[:, 2] > 1.5 * self.radius_mm)  # or out of play
+        down = ~(eggs[:, 2] > 1.5 * self.radius_mm)  # An egg that is out of play has NaN, and counts too.
         fell = bool((self._on_the_pile & down).any())
         self._on_the_pile &= ~down
         self.rolling = np.maximum(self.rolling - seconds / _FADE_S, 0) * self._on_the_pile

@@ -15,11 +15,30 @@ from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
+from sim.view.ui.layout import (
+    CONTROL_HEIGHT,
+    Button,
+    Column,
+    Drawing,
+    Page,
+    Row,
+    Text,
+)
+from sim.view.ui.outlines import Rect
 from sim.view.ui.pages import Buttons, result_page
-from sim.view.ui.widgets import ALERT, BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, Rect, panel
+from sim.view.ui.widgets import (
+    ALERT,
+    BAD,
+    BUTTON,
+    DARK,
+    FAINT,
+    GOLD,
+    GOOD,
+    INK,
+    Label,
+    panel,
+)
 from sim.view.window import Window
-
-_EDGE = 0.88
 
 _HALF_LINE = 0.004
 _DOT = 0.012
@@ -34,7 +53,7 @@ class Turn(NamedTuple):
     seat: int
     attempt: Attempt
     scores: tuple[int, ...]
-    eggs_near: int  # that lay within reach of the lizards that it took
+    eggs_near: int  # These eggs lay within reach of the lizards that were taken.
 
 
 def turns_of(history: Sequence[Checkpoint], layout: Layout) -> list[Turn]:
@@ -74,48 +93,47 @@ def worst_fall(turns: Sequence[Turn]) -> Turn | None:
 
 def final_page(
     window: Window, state: State, turns: Sequence[Turn], replay: Callable[[int], object], choices: Buttons
-) -> Layer:
+) -> Page:
     """Draw the verdict, how each score was made and grew, and the best lift and the worst fall.
 
     `replay` is given the move of the turn that the player asks to see again.
     """
-    layer = result_page(window, wording.verdict(state), wording.why_over(state), 6, choices, top=0.72)
-    page = layer.anchor()
-    ranked = sorted(enumerate(state.seats), key=lambda entry: -entry[1].score)
-    for row, (seat, player) in enumerate(ranked):
-        y, colour = 0.385 - 0.065 * row, GOLD if player in state.winners else INK
-        Label(page, player.name, (-_EDGE, y), 0.048, SEAT_COLOURS[seat], bold=True, fit=0.6)
-        Label(page, wording.arithmetic(player), (_EDGE, y), 0.048, colour, align="right", fit=1.08)
-    if turns:
-        score_chart(page, (0.09 - _EDGE, _EDGE, -0.17, 0.3 - 0.065 * len(ranked)), turns)
-    _moment(layer, -0.325, ("Best lift", GOOD), state, best_lift(turns), replay)
-    _moment(layer, -0.43, ("Worst fall", BAD), state, worst_fall(turns), replay)
-    return layer
+    scores = (
+        Row(
+            Text(player.name, 0.048, SEAT_COLOURS[seat], bold=True, width=0.6),
+            Text(
+                wording.arithmetic(player),
+                0.048,
+                GOLD if player in state.winners else INK,
+                align="right",
+                grow=1,
+            ),
+        )
+        for seat, player in sorted(enumerate(state.seats), key=lambda entry: -entry[1].score)
+    )
+    details = Column(
+        Column(*scores, gap=0.009),
+        Drawing(partial(_draw_chart, turns), height=0.72 - 0.065 * len(state.seats)) if turns else None,
+        _moment("Best lift", GOOD, state, best_lift(turns), replay),
+        _moment("Worst fall", BAD, state, worst_fall(turns), replay),
+        padding=(0.03, 0),
+    )
+    return result_page(window, wording.verdict(state), wording.why_over(state), [details], choices)
 
 
-def _moment(
-    layer: Layer,
-    y: float,
-    title: tuple[str, str],
-    state: State,
-    turn: Turn | None,
-    replay: Callable[[int], object],
-) -> None:
-    """Draw a title in its colour, what happened in a turn, and a button that shows it again."""
-    page, (words, colour) = layer.anchor(), title
-    Label(page, words, (-_EDGE, y - 0.015), 0.042, colour, bold=True)
+def _moment(title: str, colour: str, state: State, turn: Turn | None, replay: Callable[[int], object]) -> Row:
+    """Return a row that says what happened in a turn, with a button that shows it again."""
+    name = Text(title, colour=colour, bold=True, width=0.27, height=CONTROL_HEIGHT)
     if turn is None:
-        Label(page, "None in this game.", (0.29 - _EDGE, y - 0.015), 0.04, FAINT)
-        return
+        return Row(name, Text("None in this game.", 0.04, FAINT))
     told = wording.outcome(state.seats[turn.seat].name, turn.attempt, turn.eggs_near)
-    line = Label(page, f"Turn {turn.number}: {told}", (0.29 - _EDGE, 0), 0.038, wrap=1.2)
-    line.node.set_z(y - 0.015 + 0.022 * (line.rows - 1))
-    layer.button(page, "Watch", (_EDGE - 0.12, y), 0.24, partial(replay, turn.move))
+    watch = Button("Watch", partial(replay, turn.move), 0.24, name=f"Watch: {title}")
+    return Row(name, Text(f"Turn {turn.number}: {told}", 0.038, wrap=True, grow=1), watch)
 
 
-def score_chart(page: NodePath, box: Rect, turns: Sequence[Turn]) -> None:
+def _draw_chart(turns: Sequence[Turn], page: NodePath, box: Rect) -> None:
     """Draw a stepped line for each seat, with a red dot on each turn in which it dropped an egg."""
-    left, right, bottom, top = box
+    left, right, bottom, top = box[0] + 0.09, box[1], box[2] + 0.07, box[3] - 0.07  # The labels go outside.
     highest, seats = max(1, *(max(turn.scores) for turn in turns)), len(turns[0].scores)
 
     def x_of(turn: float) -> float:

@@ -22,8 +22,28 @@ from sim.view.input.pincher_controls import SIDE_GRIP_DEG, pincher_pose
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
-from sim.view.ui.parts import step_bar
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel, rgba
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Drawing,
+    Row,
+    Text,
+    heading,
+    place,
+    step_bar,
+)
+from sim.view.ui.outlines import Rect
+from sim.view.ui.widgets import (
+    BAD,
+    BUTTON,
+    DARK,
+    FAINT,
+    GOOD,
+    INK,
+    Layer,
+    panel,
+    rgba,
+)
 
 JERK_MM_S = 160.0  # three times the pace of a careful lift
 
@@ -34,11 +54,10 @@ STEPS = 6
 _LOOKING_S = 12.0  # the first step can simply be waited out
 _LOOKED_DEG = 20.0
 
-_WIDTH, _MARGIN = 0.86, 0.045
-_CAPTION_WIDTH = 0.78  # which clears the card in a window of 4:3
+_CAPTION_WIDTH = 0.78  # A caption this wide clears the card in a 4:3 window.
 _HALO_MM = 15.0
 _GAUGE_WIDTH = 0.6
-_GAUGE_MARK = 0.65  # of its width, where a pull becomes a jerk
+_GAUGE_MARK = 0.65  # A pull becomes a jerk at this share of the gauge's width.
 
 
 class Pull:
@@ -70,7 +89,7 @@ class Pull:
 class LessonCard(NamedTuple):
     """What the lesson says at one step. Its text goes through `Settings.spell`."""
 
-    step: int  # past the last once the lesson is over
+    step: int  # It is STEPS + 1 once the lesson is over.
     title: str
     text: str
     gauge: bool = False  # the pull's speed is shown under the text
@@ -216,7 +235,7 @@ class Guide:
 
     def begin(self, checkpoint: Checkpoint) -> None:
         """Tell the lesson how the last attempt went, and start looking for a safe lizard."""
-        played, self._turns = checkpoint.turns > self._turns, checkpoint.turns  # and not undone
+        played, self._turns = checkpoint.turns > self._turns, checkpoint.turns  # An undo lowers the count.
         self._lesson.judge(state_of(checkpoint).last if played else None)
         self._stop_hint_worker()
         self._lizard = None
@@ -264,34 +283,39 @@ class Guide:
     def _draw(self, card: LessonCard) -> None:
         self._layer.destroy()
         layer = self._layer = Layer(self._context.window)
-        layer.root.set_bin("background", 0)  # under any page that is open
-        page = layer.anchor(1, 1).attach_new_node("card")
-        page.set_pos(-_WIDTH - 0.03, 0, -0.03)
-        back, inner = page.attach_new_node("back"), _WIDTH - 2 * _MARGIN
-        step_bar(page, (_MARGIN, _WIDTH - _MARGIN, -0.055, -0.04), card.step, STEPS)
-        Label(page, card.title, (_MARGIN, -0.14), 0.058, GOLD, bold=True, fit=inner)
-        y = -0.25 - 0.051 * Label(page, card.text, (_MARGIN, -0.22), 0.044, wrap=inner).rows
-        self._gauge = _draw_gauge(page, y + 0.02) if card.gauge else None
-        y -= 0.08 * card.gauge
+        layer.root.set_bin("background", 0)  # This keeps it under any open page.
+        leave, self._gauge = self._context.leave, None
         if card.step > STEPS:
-            layer.button(page, "To the menu", (0.235, y), 0.38, self._context.leave, main=True)
-            layer.button(page, "Keep going", (0.635, y), 0.36, self._dismiss)
+            foot = Row(
+                Button("To the menu", leave, main=True, grow=1), Button("Keep going", self._dismiss, grow=1)
+            )
         else:
-            Label(page, f"Step {card.step} of {STEPS}", (_MARGIN, y - 0.013), 0.036, FAINT)
-            layer.button(page, "Skip", (0.705, y), 0.22, self._context.leave)
-        panel(back, (0, _WIDTH, y - 0.08, 0), DARK, 0.03)
+            foot = Row(
+                Text(f"Step {card.step} of {STEPS}", 0.036, FAINT, grow=1), Button("Skip", leave, 0.22)
+            )
+        gauge = Row(Text("Speed", 0.036, FAINT, grow=1), Drawing(self._draw_gauge, _GAUGE_WIDTH, 0.056))
+        sheet = Column(
+            step_bar(card.step, STEPS),
+            heading(card.title, 0.058),
+            Text(card.text, 0.044, wrap=True),
+            gauge if card.gauge else None,
+            foot,
+            gap=0.026,
+            padding=(0.045, 0.04),
+            width=0.86,
+            colour=DARK,
+            radius=0.03,
+            name=f"Lesson step {card.step}",
+        )
+        place(layer, sheet, (1, 1))
+
+    def _draw_gauge(self, parent: NodePath, box: Rect) -> None:
+        """Draw the gauge of the pull's speed, and keep its bar, which is scaled along X."""
+        left, right, bottom, top = box
+        track, mark = (left, right, bottom + 0.012, top - 0.012), _GAUGE_MARK * right
+        panel(parent, track, BUTTON, 0.004)
+        self._gauge = panel(parent, track, GOOD, 0.004)
+        panel(parent, (mark - 0.003, mark + 0.003, bottom, top), INK)
 
     def _dismiss(self) -> None:
         self.dismissed = True
-
-
-def _draw_gauge(page: NodePath, y: float) -> NodePath:
-    """Draw a gauge of the pull's speed, and return its bar, to be scaled along X."""
-    Label(page, "Speed", (_MARGIN, y - 0.013), 0.036, FAINT)
-    gauge = page.attach_new_node("gauge")
-    gauge.set_pos(_WIDTH - _MARGIN - _GAUGE_WIDTH, 0, y)
-    panel(gauge, (0, _GAUGE_WIDTH, -0.016, 0.016), BUTTON, 0.004)
-    bar = panel(gauge, (0, _GAUGE_WIDTH, -0.016, 0.016), GOOD, 0.004)
-    mark = _GAUGE_MARK * _GAUGE_WIDTH
-    panel(gauge, (mark - 0.003, mark + 0.003, -0.028, 0.028), INK)
-    return bar

@@ -21,12 +21,24 @@ from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import ALERT, DARK, FAINT, GOLD, PANEL, Label, Layer, Pill, panel
+from sim.view.ui.layout import (
+    Column,
+    Row,
+    Text,
+    place,
+)
+from sim.view.ui.widgets import (
+    ALERT,
+    DARK,
+    FAINT,
+    GOLD,
+    PANEL,
+    Layer,
+    Pill,
+)
 from sim.view.window import Window
 
-_WIDTH, _HEIGHT, _MARGIN = 0.62, 0.165, 0.03
-
-_SHADOWS_M = 0.36  # how far from the middle they are cast
+_SHADOWS_M = 0.36  # Shadows are cast this far from the middle of the table.
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 
 
@@ -55,10 +67,12 @@ class Scoreboard:
         self._shown, self._colour_blind = state, self._window.settings.colour_blind
         self._layer.destroy()
         self._layer = Layer(self._window)
-        self._layer.root.set_bin("background", 0)  # under any page that is open
+        self._layer.root.set_bin("background", 0)  # This keeps it under any open page.
         corners = [corner_of(seat, len(state.seats)) for seat in range(len(state.seats))]
-        for seat, (side, depth) in enumerate(corners):
-            self._card(state, seat, side, row=int(depth < 0 and (side, 1) in corners))
+        for side in (-1, 1):
+            far_first = sorted(range(len(corners)), key=lambda seat: -corners[seat][1])
+            cards = (_card(state, seat) for seat in far_first if corners[seat][0] == side)
+            place(self._layer, Column(*cards, gap=0.008), (side, 1), (0.023, 0.023))
         top = self._layer.anchor(0, 1)
         if state.over:
             Pill(top, -0.095, 0.052, 1.25, bold=True).say("Game over", GOLD)
@@ -74,17 +88,20 @@ class Scoreboard:
             left + f" · {state.boxed_lizards} in the box" * bool(state.boxed_lizards)
         )
 
-    def _card(self, state: State, seat: int, side: int, row: int) -> None:
-        player, colour = state.seats[seat], SEAT_COLOURS[seat]
-        card = self._layer.anchor(side, 1).attach_new_node("card")
-        card.set_pos(_MARGIN if side < 0 else -_MARGIN - _WIDTH, 0, -_MARGIN - row * (_HEIGHT + 0.022))
-        if seat == state.mover and not state.over:
-            panel(card, (-0.007, _WIDTH + 0.007, -_HEIGHT - 0.007, 0.007), colour, 0.029)
-        panel(card, (0, _WIDTH, -_HEIGHT, 0), DARK if seat == state.mover else PANEL)
-        Label(card, player.name, (0.03, -0.066), 0.05, colour, bold=True, fit=0.42)
-        takings = f"{counted(len(player.lizards), 'lizard')} · {counted(len(player.eggs), 'egg')}"
-        Label(card, takings, (0.03, -0.128), 0.039, FAINT)
-        Label(card, str(player.score), (_WIDTH - 0.028, -0.116), 0.095, align="right", bold=True)
+
+def _card(state: State, seat: int) -> Column:
+    """Return a player's card, which has a border in their colour while it is their turn."""
+    player, colour, moves = state.seats[seat], SEAT_COLOURS[seat], seat == state.mover
+    takings = f"{counted(len(player.lizards), 'lizard')} · {counted(len(player.eggs), 'egg')}"
+    card = Row(
+        Column(Text(player.name, 0.05, colour, bold=True), Text(takings, 0.039, FAINT), gap=0.014, grow=1),
+        Text(str(player.score), 0.095, bold=True),
+        padding=(0.03, 0.02),
+        width=0.62,
+        height=0.165,
+        colour=DARK if moves else PANEL,
+    )
+    return Column(card, padding=0.007, colour=colour if moves and not state.over else None, radius=0.029)
 
 
 class DragonOverlay(GameOverlay):
@@ -94,15 +111,14 @@ class DragonOverlay(GameOverlay):
         super().__init__(renderer)
         visual = renderer.layout.by_name[DRAGON].look
         assert visual, "the dragon is drawn"
-        self.state: State | None = None  # until the pile is built
+        self.state: State | None = None  # None until the pile is built.
         self._stretch = visual.stretch.across
         self._scale = dragon_scale(renderer.layout)
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
         self._scoreboard = Scoreboard(renderer.window)
-        self.eye = (
-            Eye(renderer, visual.stretch) if visual.model else None
-        )  # a user's dragon sleeps through it all
+        # The eye fits only the built-in model, so a user's own dragon has none.
+        self.eye = Eye(renderer, visual.stretch) if visual.model else None
         self._eggs = EggWatch(renderer.layout)
         self._halos = [Halo(renderer, ALERT) for _ in self._eggs.names]
         if visual.model and renderer.lighting.quality == "low":

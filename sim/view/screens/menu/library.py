@@ -1,9 +1,7 @@
 """The library: a list of every recording, beside the one that is chosen and what can be done with it."""
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-
-from panda3d.core import NodePath
 
 from sim.errors import InputError
 from sim.replay import storage
@@ -11,21 +9,56 @@ from sim.replay.library.catalogue import Item
 from sim.replay.library.summary import local_time
 from sim.spelling import shortened
 from sim.view.folders import show_folder
-from sim.view.screens.menu.page import SHEET, Menu, Page
+from sim.view.screens.menu.page import Menu, MenuPage
 from sim.view.screens.menu.state import DELETED, ROWS
 from sim.view.ui.focus import Stop
-from sim.view.ui.parts import CARD, CHOSEN, PICTURE_ASPECT, choice, picture
+from sim.view.ui.layout import (
+    CARD,
+    CHOSEN,
+    CONTROL_HEIGHT,
+    Button,
+    Callback,
+    Choice,
+    Column,
+    Field,
+    Page,
+    Picture,
+    Row,
+    Text,
+    Tile,
+    Widget,
+    heading,
+    spring,
+)
 from sim.view.ui.scroll_bar import ScrollBar
-from sim.view.ui.widgets import BAD, FAINT, GOLD, GOOD, INK, Label, Layer, panel
+from sim.view.ui.widgets import (
+    BAD,
+    FAINT,
+    GOLD,
+    GOOD,
+    INK,
+    Layer,
+)
 
-_WIDEST = 1.62  # half of the contents
+_WIDEST = 3.36
 _DETAILS_WIDTH = 0.78
-_TOP, _ROW = 0.63, 0.232
-_BOTTOM = _TOP - ROWS * _ROW + 0.014
-_FOOT = -0.865
+_ROW_HEIGHT, _ROW_GAP = 0.218, 0.014
+_LIST_HEIGHT = ROWS * (_ROW_HEIGHT + _ROW_GAP) - _ROW_GAP
 
 
-class LibraryPage(Page):
+class _List(Column):
+    """Rows that the keyboard treats as one control: Enter calls `act`, and `keys` move the selection."""
+
+    def __init__(self, rows: Iterable[Widget], act: Callback, keys: Mapping[str, Callback]) -> None:
+        super().__init__(*rows, gap=_ROW_GAP, grow=1)
+        self._act, self._keys = act, keys
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        super()._draw(layer, width, height)
+        layer.focus.stops.append(Stop(self.node, self.box, self._act, main=True, keys=self._keys))
+
+
+class LibraryPage(MenuPage):
     """Lists the recordings, and lets the player watch, continue, rename, delete or restore one."""
 
     title = "Library"
@@ -36,23 +69,42 @@ class LibraryPage(Page):
         self._state.last_deleted = None
         self._bar = ScrollBar(menu.app.window, self._scroll_to)
 
-    def draw(self, layer: Layer) -> None:
+    def draw(self, page: Page) -> None:
         """Draw the filters, the rows that are in sight, the chosen recording, and the line at the foot."""
-        state, page, edge = self._state, layer.anchor(), min(layer.half_width - 0.09, _WIDEST)
+        state, width = self._state, min(2 * page.half_width - 0.06, _WIDEST)
         state.update()
-        panel(page, (-edge - 0.06, edge + 0.06, -0.96, 0.96), SHEET, 0.04)
-        Label(page, "Library", (-edge, 0.815), 0.085, GOLD, bold=True)
-        Label(page, self._count(), (0.43 - edge, 0.818), 0.04, FAINT)
-        span = (-edge, min(0.42 * len(state.filters) - edge, edge))
-        filtered = partial(self.change, state.set_filter)
-        choice(layer, page, state.filters, state.filters.index(state.filter), span, 0.715, filtered)
+        filters, choose = state.filters, partial(self.change, state.set_filter)
         if item := state.selected:
-            self._draw_list(layer, page, -edge, edge - _DETAILS_WIDTH - 0.11)
-            self._draw_details(layer, page, edge - _DETAILS_WIDTH, item)
+            bar = self._bar.widget(_LIST_HEIGHT, state.top, ROWS, len(state.items))
+            body = Row(
+                self._list(), bar, Widget(0.025), self._details(page, item), gap=0.003, height=_LIST_HEIGHT
+            )
         else:
             empty = "Every game that you play is recorded, and will be listed here."
-            Label(page, empty, (0, 0), 0.048, FAINT, align="centre")
-        self._draw_foot(layer, page, edge)
+            body = Row(Text(empty, 0.048, FAINT, align="centre", grow=1), height=_LIST_HEIGHT)
+        page.show(
+            Row(
+                heading("Library", 0.085),
+                Text(self._count(), 0.04, FAINT, height=0.072),
+                gap=0.08,
+                align="end",
+            ),
+            Row(
+                Choice(
+                    "Show",
+                    filters,
+                    filters.index(state.filter),
+                    choose,
+                    min(0.42 * len(filters), width - 0.14),
+                )
+            ),
+            body,
+            self._foot(page),
+            width=width,
+            gap=0.044,
+        )
+        for key, way in ("wheel_up", -1), ("wheel_down", 1):
+            page.on(key, partial(self._scroll_to, state.top + way))
 
     def update(self) -> None:
         """Follow the scroll bar while it is dragged."""
@@ -63,18 +115,8 @@ class LibraryPage(Page):
         unread = sum(item.unread for item in self.menu.state.catalogue.items)
         return f"{count:,} recording{'s' * (count != 1)}" + f" · {unread:,} still to be read" * bool(unread)
 
-    def _draw_list(self, layer: Layer, page: NodePath, left: float, right: float) -> None:
+    def _list(self) -> _List:
         state = self._state
-        for row, item in enumerate(state.items[state.top : state.top + ROWS], state.top):
-            box, at = (0, right - left, 0.014 - _ROW, 0), (left, _TOP - (row - state.top) * _ROW)
-            colour = CHOSEN if row == state.row else CARD
-            tile = layer.tile(page, box, at, partial(self._click, row), colour, by_keys=False)
-            self._draw_row(tile, right - left, item)
-        self._bar.draw(
-            layer, page, (right + 0.025, right + 0.06, _BOTTOM, _TOP), state.top, ROWS, len(state.items)
-        )
-        for key, way in ("wheel_up", -1), ("wheel_down", 1):
-            layer.on(key, partial(self._scroll_to, state.top + way))
         rows = {
             "page_up": state.row - ROWS,
             "page_down": state.row + ROWS,
@@ -84,67 +126,78 @@ class LibraryPage(Page):
         rows |= {"arrow_up": state.row - 1} if state.row else {}
         rows |= {"arrow_down": state.row + 1} if state.row < len(state.items) - 1 else {}
         keys = {key: partial(self.change, state.select, row) for key, row in rows.items()}
-        layer.focus.stops.append(Stop(page, (left, right, _BOTTOM, _TOP), self._watch, True, keys=keys))
+        in_sight = enumerate(state.items[state.top : state.top + ROWS], state.top)
+        return _List((self._row(row, item) for row, item in in_sight), self._watch, keys)
 
-    def _draw_row(self, tile: NodePath, width: float, item: Item) -> None:
-        height = _ROW - 0.014 - 0.024
-        x = 0.012 + height * PICTURE_ASPECT
-        sign = "!" if item.problem else "…"
-        picture(tile, (0.012, x, -0.012 - height, -0.012), self.menu.loader.picture_of_item(item), sign)
-        x, right, summary = x + 0.03, width - 0.025, item.summary
-        Label(tile, shortened(item.title, 60), (x, -0.065), 0.046, bold=True, fit=right - x)
-        Label(tile, shortened(summary.standing, 80) if summary else "", (x, -0.127), 0.04, fit=right - x)
-        date = Label(tile, local_time(item.modified_ns / 1e9), (right, -0.187), 0.037, FAINT, align="right")
+    def _picture(self, item: Item, width: float | None = None) -> Picture:
+        return Picture(self.menu.loader.picture_of_item(item), "!" if item.problem else "…", width)
+
+    def _row(self, row: int, item: Item) -> Tile:
         result, colour = _result(item)
-        Label(tile, result, (x, -0.187), 0.04, colour, fit=right - x - date.width - 0.04)
+        words = Column(
+            Text(shortened(item.title, 60), 0.046, bold=True),
+            Text(shortened(item.summary.standing, 80) if item.summary else "", 0.04),
+            Row(
+                Text(result, 0.04, colour, grow=1),
+                Text(local_time(item.modified_ns / 1e9), 0.037, FAINT),
+                gap=0.04,
+            ),
+            gap=0.012,
+            padding=0.012,
+            grow=1,
+        )
+        face = Row(self._picture(item, 0.31), words, padding=0.012, height=_ROW_HEIGHT)
+        name, colour = f"Row {row - self._state.top + 1}", CHOSEN if row == self._state.row else CARD
+        return Tile(name, face, partial(self._click, row), colour, by_keys=False)
 
-    def _draw_details(self, layer: Layer, page: NodePath, left: float, item: Item) -> None:
-        width, summary = _DETAILS_WIDTH, item.summary
-        y = _TOP - width / PICTURE_ASPECT
-        sign = "!" if item.problem else "…"
-        picture(page, (left, left + width, y, _TOP), self.menu.loader.picture_of_item(item), sign)
-        Label(page, shortened(item.title, 40), (left, y - 0.075), 0.052, GOLD, bold=True, fit=width)
-        Label(page, shortened(item.path.name, 50), (left, y - 0.132), 0.034, FAINT, fit=width)
-        if item.problem:
-            Label(page, shortened(item.problem, 260), (left, y - 0.21), 0.038, BAD, wrap=width)
-        for row, line in enumerate(summary.score_lines[:5] if summary else ()):
-            Label(page, line, (left, y - 0.215 - 0.062 * row), 0.044, fit=width)
-        middle, y = left + width / 2, _BOTTOM + 0.043
+    def _details(self, page: Page, item: Item) -> Column:
+        return Column(
+            self._picture(item),
+            heading(shortened(item.title, 40), 0.052),
+            Text(shortened(item.path.name, 50), 0.034, FAINT),
+            Text(shortened(item.problem, 260), 0.038, BAD, wrap=True) if item.problem else None,
+            Column(
+                *(Text(line, 0.044) for line in (item.summary.score_lines[:5] if item.summary else ())),
+                gap=0.01,
+            ),
+            spring(),
+            *self._actions(page, item),
+            width=_DETAILS_WIDTH,
+        )
+
+    def _actions(self, page: Page, item: Item) -> Iterator[Widget]:
+        """Yield the buttons that apply to a recording, and bind their keys."""
         if item.deleted:
-            restore = partial(self.change, self._restore, item)
-            layer.button(page, "Restore", (middle, y), width, restore, main=True)
+            yield Button("Restore", partial(self.change, self._restore, item), main=True)
+            return
+        if item.summary:
+            yield Button("Watch", self._watch, main=True)
+        if item.can_continue:
+            yield Button("Continue", partial(self.menu.app.resume, item.path))
+        if item.in_use:
+            yield Text("This game is open elsewhere.", 0.04, GOLD, align="centre", height=CONTROL_HEIGHT)
             return
         rename, delete = partial(self._rename, item), partial(self.change, self._delete, item)
-        if summary:
-            layer.button(
-                page, "Watch", (middle, y + 0.103 * (1 + item.can_continue)), width, self._watch, True
-            )
-        if item.can_continue:
-            layer.button(
-                page, "Continue", (middle, y + 0.103), width, partial(self.menu.app.resume, item.path)
-            )
-        if item.in_use:
-            Label(page, "This game is open elsewhere.", (middle, y - 0.012), 0.04, GOLD, align="centre")
-            return
-        layer.button(page, "Rename", (middle - width / 4 - 0.004, y), width / 2 - 0.008, rename)
-        layer.button(page, "Delete", (middle + width / 4 + 0.004, y), width / 2 - 0.008, delete)
-        layer.on("f2", rename)
-        layer.on("delete", delete)
+        page.on("f2", rename)
+        page.on("delete", delete)
+        yield Row(Button("Rename", rename, grow=1), Button("Delete", delete, grow=1))
 
-    def _draw_foot(self, layer: Layer, page: NodePath, edge: float) -> None:
-        state, (notice, colour) = self._state, self.notice
-        layer.button(page, "Back", (0.2 - edge, _FOOT), 0.4, self.back)
-        x, right = 0.45 - edge, edge - 0.45
+    def _foot(self, page: Page) -> Row:
+        state, (notice, colour), undo_button = self._state, self.notice, None
         if state.last_deleted:
-            undo: Callable[[], None] = partial(self.change, self._restore, state.last_deleted)
-            layer.button(page, "Undo delete", (x + 0.17, _FOOT), 0.38, undo)
-            layer.on("control-z", undo)
-            x += 0.4
+            undo = partial(self.change, self._restore, state.last_deleted)
+            undo_button = Button("Undo delete", undo, 0.38)
+            page.on("control-z", undo)
         if not notice and state.filter == DELETED:
             notice, colour = "These are kept until you remove them from their folder.", FAINT
-        Label(page, notice, (x, _FOOT - 0.014), 0.04, colour, fit=right - x)
         folder = storage.deleted_folder() if state.filter == DELETED else storage.recordings_folder()
-        layer.button(page, "Show folder", (edge - 0.2, _FOOT), 0.4, partial(self.change, show_folder, folder))
+        return Row(
+            Button("Back", self.back, 0.4),
+            undo_button,
+            Text(notice, 0.04, colour, grow=1),
+            Button("Show folder", partial(self.change, show_folder, folder), 0.4),
+            gap=0.04,
+        )
 
     def _scroll_to(self, top: int) -> None:
         was = self._state.top
@@ -156,7 +209,7 @@ class LibraryPage(Page):
         self.menu.app.window.led_by_keys = False
         self._state.select(row)
         self.notice = ("", INK)
-        self.menu.open(self)  # which gives the list the focus
+        self.menu.open(self)  # Opening the page gives the list the focus.
 
     def _watch(self) -> None:
         if (item := self._state.selected) and not item.problem:
@@ -184,29 +237,32 @@ def _result(item: Item) -> tuple[str, str]:
     return ("Damaged", BAD) if item.problem else ("Reading…", FAINT)
 
 
-class RenamePage(Page):
+class RenamePage(MenuPage):
     """A field for the name, which becomes that of the file."""
 
     title = "Rename"
     follows_files = False
 
-    def __init__(self, menu: Menu, item: Item, library: Page) -> None:
+    def __init__(self, menu: Menu, item: Item, library: MenuPage) -> None:
         super().__init__(menu)
         self._item, self._library = item, library
         self._name = "" if storage.has_default_name(item.path) else item.path.stem
         self.notice = ("The file takes the same name.", FAINT)
 
-    def draw(self, layer: Layer) -> None:
+    def draw(self, page: Page) -> None:
         """Draw the recording, the field and two buttons."""
-        page, (notice, colour) = layer.anchor(), self.notice
-        panel(page, (-0.9, 0.9, -0.4, 0.42), SHEET, 0.04)
-        picture(page, (-0.83, -0.43, 0.1, 0.35), self.menu.loader.picture_of_item(self._item))
-        Label(page, "Name this recording", (-0.38, 0.25), 0.07, GOLD, bold=True)
-        Label(page, self._item.path.name, (-0.38, 0.15), 0.04, FAINT, fit=1.2)
-        layer.entry(page, self._name, (-0.83, -0.01), 1.66, self._type, self._rename)
-        Label(page, notice, (-0.83, -0.13), 0.04, colour, fit=1.66)
-        layer.button(page, "Cancel", (-0.61, -0.29), 0.44, self.back)
-        layer.button(page, "Rename", (0.53, -0.29), 0.6, self._rename, main=True)
+        notice, colour = self.notice
+        titles = Column(
+            heading("Name this recording"), Text(self._item.path.name, 0.04, FAINT), padding=0.035, grow=1
+        )
+        page.show(
+            Row(Picture(self.menu.loader.picture_of_item(self._item), width=0.4), titles),
+            Field("Name", self._name, self._type, self._rename),
+            Text(notice, 0.04, colour),
+            Row(Button("Cancel", self.back, 0.44), spring(), Button("Rename", self._rename, 0.6, main=True)),
+            width=1.8,
+            gap=0.06,
+        )
 
     def back(self) -> None:
         """Return to the library."""

@@ -8,17 +8,33 @@ from sim.errors import InputError
 from sim.net.guest import Guest
 from sim.net.invitation import Invitation
 from sim.spelling import shortened
-from sim.view.screens.menu.page import SHEET, Menu, Page
+from sim.view.screens.menu.offers import Offer
+from sim.view.screens.menu.page import Menu, MenuPage
 from sim.view.screens.menu.set_up import open_set_up
 from sim.view.screens.play.shared_table import NO_CLIPBOARD
-from sim.view.ui.parts import CARD, PICTURE_ASPECT, picture
-from sim.view.ui.widgets import BAD, FAINT, GOLD, Label, Layer, panel
+from sim.view.ui.layout import (
+    CARD,
+    Button,
+    Column,
+    Field,
+    Page,
+    Picture,
+    Row,
+    Text,
+    Tile,
+    heading,
+    spring,
+)
+from sim.view.ui.widgets import (
+    BAD,
+    FAINT,
+)
 
 _COLUMNS, _ROWS = 4, 2
-_WIDTH, _HEIGHT, _GAP = 0.56, 0.46, 0.04
+_CARD_WIDTH, _GAP = 0.56, 0.04
 
 
-class HostPage(Page):
+class HostPage(MenuPage):
     """A small card for each scene."""
 
     title = "Host"
@@ -27,43 +43,33 @@ class HostPage(Page):
         super().__init__(menu)
         self._first = 0
 
-    def draw(self, layer: Layer) -> None:
+    def draw(self, page: Page) -> None:
         """Draw as many cards as fit, and a button for any more."""
-        page, offers, (notice, colour) = layer.anchor(), self.menu.state.offers, self.notice
-        shown = offers[self._first : self._first + _COLUMNS * _ROWS]
-        edge = (_COLUMNS * (_WIDTH + _GAP) - _GAP) / 2
-        rows = -(-len(shown) // _COLUMNS)
-        top = (0.52 + rows * (_HEIGHT + _GAP)) / 2
-        panel(page, (-edge - 0.07, edge + 0.07, -top, top), SHEET, 0.04)
-        Label(page, "Host a game", (-edge, top - 0.13), 0.08, GOLD, bold=True)
-        Label(page, "You get an invitation to send to the others.", (-edge, top - 0.21), 0.042, FAINT)
-        for place, offer in enumerate(shown):
-            row, column = divmod(place, _COLUMNS)
-            at = (column * (_WIDTH + _GAP) - edge, top - 0.27 - row * (_HEIGHT + _GAP))
-            card = layer.tile(
-                page,
-                (0, _WIDTH, -_HEIGHT, 0),
-                at,
-                partial(open_set_up, self, offer, hosting=True),
-                CARD,
-                main=True,
-            )
-            box = (0.015, _WIDTH - 0.015, -0.015 - (_WIDTH - 0.03) / PICTURE_ASPECT, -0.015)
-            picture(card, box, self.menu.loader.picture_of_offer(offer), "…")
-            Label(card, shortened(offer.title, 40), (0.025, 0.04 - _HEIGHT), 0.046, fit=_WIDTH - 0.05)
-        Label(page, notice, (0, 0.19 - top), 0.04, colour, align="centre", fit=2 * edge)
-        layer.button(page, "Back", (0.22 - edge, 0.1 - top), 0.44, self.back)
-        if len(offers) > _COLUMNS * _ROWS:
-            layer.button(
-                page, "More ›", (edge - 0.22, 0.1 - top), 0.44, partial(self.change, self._turn_page)
-            )
+        offers, (notice, colour) = self.menu.state.offers, self.notice
+        cards = [self._card(offer) for offer in offers[self._first : self._first + _COLUMNS * _ROWS]]
+        rows = (Row(*cards[first : first + _COLUMNS], gap=_GAP) for first in range(0, len(cards), _COLUMNS))
+        more = Button("More ›", partial(self.change, self._turn_page), 0.44)
+        page.show(
+            heading("Host a game", 0.08),
+            Text("You get an invitation to send to the others.", colour=FAINT),
+            Column(*rows, gap=_GAP),
+            Text(notice, 0.04, colour, align="centre"),
+            Row(Button("Back", self.back, 0.44), spring(), more if len(offers) > _COLUMNS * _ROWS else None),
+            width=_COLUMNS * (_CARD_WIDTH + _GAP) + 0.1,
+        )
+
+    def _card(self, offer: Offer) -> Tile:
+        picture = Picture(self.menu.loader.picture_of_offer(offer), "…")
+        title = Row(Text(shortened(offer.title, 40), 0.046, grow=1), padding=0.012)
+        face = Column(picture, title, padding=0.015, width=_CARD_WIDTH)
+        return Tile(offer.title, face, partial(open_set_up, self, offer, hosting=True), CARD, main=True)
 
     def _turn_page(self) -> None:
         self._first += _COLUMNS * _ROWS
         self._first *= self._first < len(self.menu.state.offers)
 
 
-class JoinPage(Page):
+class JoinPage(MenuPage):
     """Fields for an invitation and a name."""
 
     title = "Join"
@@ -74,21 +80,33 @@ class JoinPage(Page):
         self._invitation, self._name = "", menu.state.own_name()
         self._guest: Guest | None = None
 
-    def draw(self, layer: Layer) -> None:
+    def draw(self, page: Page) -> None:
         """Draw the two fields and the buttons."""
-        page, (notice, colour), join = layer.anchor(), self.notice, partial(self.change, self._join, False)
-        panel(page, (-1.05, 1.05, -0.45, 0.45), SHEET, 0.04)
-        Label(page, "Join a game", (-0.98, 0.31), 0.08, GOLD, bold=True)
-        Label(page, "Invitation", (-0.98, 0.135), 0.042, FAINT)
-        layer.entry(page, self._invitation, (-0.68, 0.15), 1.33, partial(setattr, self, "_invitation"), join)
-        layer.button(page, "Paste", (0.83, 0.15), 0.3, partial(self.change, self._paste))
-        layer.on("control-v", partial(self.change, self._paste))
-        Label(page, "Your name", (-0.98, 0.015), 0.042, FAINT)
-        layer.entry(page, self._name, (-0.68, 0.03), 0.7, partial(setattr, self, "_name"), join)
-        Label(page, shortened(notice, 220), (-0.98, -0.11), 0.04, colour, wrap=1.96)
-        layer.button(page, "Back", (-0.76, -0.34), 0.44, self.back)
-        layer.button(page, "Watch", (0.12, -0.34), 0.44, partial(self.change, self._join, True))
-        layer.button(page, "Join", (0.68, -0.34), 0.6, join, main=True)
+        notice, colour = self.notice
+        join, paste = partial(self.change, self._join, False), partial(self.change, self._paste)
+        page.show(
+            heading("Join a game", 0.08),
+            Row(
+                Text("Invitation", colour=FAINT, width=0.28),
+                Field("Invitation", self._invitation, partial(setattr, self, "_invitation"), join, grow=1),
+                Button("Paste", paste, 0.3),
+            ),
+            Row(
+                Text("Your name", colour=FAINT, width=0.28),
+                Field("Your name", self._name, partial(setattr, self, "_name"), join, width=0.7),
+            ),
+            Column(Text(shortened(notice, 220), 0.04, colour, wrap=True), height=0.16),
+            Row(
+                Button("Back", self.back, 0.44),
+                spring(),
+                Button("Watch", partial(self.change, self._join, True), 0.44),
+                Button("Join", join, 0.6, main=True),
+                gap=0.04,
+            ),
+            width=2.1,
+            gap=0.04,
+        )
+        page.on("control-v", paste)
 
     def update(self) -> None:
         """Go to the table once the host has let this guest in, or say why not."""

@@ -8,10 +8,14 @@ from sim.errors import InputError
 from sim.view.screens.menu.loader import Loader
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.screen import AppContext
-from sim.view.ui.widgets import BAD, DARK, INK, Layer
-
-HALF_HEIGHT = 1.0  # every page fills the window's height
-SHEET = DARK  # behind a page's contents
+from sim.view.ui.layout import (
+    Page,
+)
+from sim.view.ui.widgets import (
+    BAD,
+    INK,
+    Layer,
+)
 
 
 class Menu(Protocol):
@@ -20,9 +24,9 @@ class Menu(Protocol):
     app: AppContext
     state: MenuState
     loader: Loader
-    seed: int  # of whichever game is started from it
+    seed: int  # The next game that is started uses this seed.
 
-    def open(self, page: "Page") -> None:
+    def open(self, page: "MenuPage") -> None:
         """Show a page in place of the present one."""
 
     def cover(self, layer: Layer) -> None:
@@ -35,18 +39,19 @@ class Menu(Protocol):
         """Go to the first page."""
 
 
-class Page:
+class MenuPage:
     """One page of the menu, which is drawn afresh whenever it changes."""
 
     title = ""  # for the window's title bar
-    follows_files: ClassVar[bool] = True  # a page with a field of text does not, or typing would be disturbed
+    # A page with a text field is not redrawn when files change, since that would disturb the typing.
+    follows_files: ClassVar[bool] = True
 
     def __init__(self, menu: Menu) -> None:
         self.menu = menu
         self.notice = ("", INK)  # a line for the player, and its colour
 
-    def draw(self, layer: Layer) -> None:
-        """Draw the page on an empty layer."""
+    def draw(self, page: Page) -> None:
+        """Fill an empty page, and have it listen to the keys."""
         raise NotImplementedError
 
     def update(self) -> None:

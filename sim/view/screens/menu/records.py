@@ -3,16 +3,41 @@
 from functools import partial
 
 from sim.replay.library.summary import figures_of, heads, player_records
-from sim.view.screens.menu.page import SHEET, Menu, Page
-from sim.view.ui.parts import CARD
+from sim.view.screens.menu.page import Menu, MenuPage
+from sim.view.ui.layout import (
+    CARD,
+    Button,
+    Column,
+    Page,
+    Row,
+    Text,
+    heading,
+)
 from sim.view.ui.scroll_bar import ScrollBar
-from sim.view.ui.widgets import FAINT, GOLD, INK, Label, Layer, panel
+from sim.view.ui.widgets import (
+    FAINT,
+    INK,
+)
 
-_EDGE, _FIGURES = 1.1, -0.3  # where the table ends, and where the columns of figures start
-_TOP, _ROW, _ROWS = 0.42, 0.105, 9
+_ROWS, _ROW_HEIGHT, _ROW_GAP = 9, 0.093, 0.012
+_LIST_HEIGHT = _ROWS * (_ROW_HEIGHT + _ROW_GAP) - _ROW_GAP
+_TABLE_WIDTH = 2.2
 
 
-class RecordsPage(Page):
+def _table_row(cells: list[str], is_head: bool = False) -> Row:
+    size, colour = (0.042, FAINT) if is_head else (0.048, INK)
+    return Row(
+        Text(cells[0], size, colour, bold=not is_head, width=0.77),
+        *(Text(cell, size, colour, align="right", grow=1) for cell in cells[1:]),
+        gap=0.03,
+        padding=(0.03, 0),
+        width=_TABLE_WIDTH,
+        height=None if is_head else _ROW_HEIGHT,
+        colour=None if is_head else CARD,
+    )
+
+
+class RecordsPage(MenuPage):
     """A table with a row for each person who has finished a game."""
 
     title = "Players"
@@ -22,47 +47,43 @@ class RecordsPage(Page):
         self._top = 0
         self._bar = ScrollBar(menu.app.window, self._scroll_to)
 
-    def draw(self, layer: Layer) -> None:
+    def draw(self, page: Page) -> None:
         """Draw the rows that are in sight."""
-        page, items = layer.anchor(), self.menu.state.catalogue.kept
+        items = self.menu.state.catalogue.kept
         summaries = [item.summary for item in items if item.summary]
         records, figures = player_records(summaries), figures_of(summaries)
         self._top = max(min(self._top, len(records) - _ROWS), 0)
-        panel(page, (-_EDGE - 0.07, _EDGE + 0.11, -0.76, 0.76), SHEET, 0.04)
-        Label(page, "Players", (-_EDGE, 0.61), 0.085, GOLD, bold=True)
-
-        def write(cells: list[str], y: float, size: float, colour: str) -> None:
-            step = (_EDGE - 0.03 - _FIGURES) / (len(cells) - 1)
-            Label(page, cells[0], (0.03 - _EDGE, y), size, colour, bold=colour == INK, fit=_FIGURES + _EDGE)
-            for column, cell in enumerate(cells[1:], 1):
-                Label(page, cell, (_FIGURES + column * step, y), size, colour, align="right", fit=step - 0.03)
-
-        if records:
-            write(heads(figures), _TOP + 0.035, 0.042, FAINT)
-        else:
-            empty = "Give your name and finish a game, and your record starts here."
-            Label(page, empty, (0, 0), 0.048, FAINT, align="centre")
-        for row, record in enumerate(records[self._top : self._top + _ROWS]):
-            top = _TOP - row * _ROW
-            panel(page, (-_EDGE, _EDGE, top - _ROW + 0.012, top), CARD)
-            write(record.cells(figures), top - 0.063, 0.048, INK)
-        track = (_EDGE + 0.025, _EDGE + 0.06, _TOP - _ROWS * _ROW, _TOP)
-        self._bar.draw(layer, page, track, self._top, _ROWS, len(records))
-        for back, on, rows in (
-            ("wheel_up", "wheel_down", 1),
-            ("arrow_up", "arrow_down", 1),
-            ("page_up", "page_down", _ROWS),
-        ):
-            layer.on(back, partial(self._scroll_to, self._top - rows))
-            layer.on(on, partial(self._scroll_to, self._top + rows))
+        rows = Column(
+            *(_table_row(record.cells(figures)) for record in records[self._top : self._top + _ROWS]),
+            gap=_ROW_GAP,
+        )
+        empty = "Give your name and finish a game, and your record starts here."
         unread = sum(item.unread for item in items)
         note = (
             f"{unread:,} recordings are still to be read."
             if unread
             else "Of the finished games in the library."
         )
-        Label(page, note, (_EDGE, -0.665), 0.04, FAINT, align="right")
-        layer.button(page, "Back", (0.22 - _EDGE, -0.65), 0.44, self.back)
+        page.show(
+            heading("Players", 0.085),
+            Row(_table_row(heads(figures), is_head=True)) if records else None,
+            Row(
+                rows if records else Text(empty, 0.048, FAINT, align="centre", grow=1),
+                self._bar.widget(_LIST_HEIGHT, self._top, _ROWS, len(records)),
+                gap=0,
+                height=_LIST_HEIGHT,
+            ),
+            Row(Button("Back", self.back, 0.44), Text(note, 0.04, FAINT, align="right", grow=1)),
+            width=_TABLE_WIDTH + 0.22,
+            gap=0.04,
+        )
+        for back, on, step in (
+            ("wheel_up", "wheel_down", 1),
+            ("arrow_up", "arrow_down", 1),
+            ("page_up", "page_down", _ROWS),
+        ):
+            page.on(back, partial(self._scroll_to, self._top - step))
+            page.on(on, partial(self._scroll_to, self._top + step))
 
     def update(self) -> None:
         """Follow the scroll bar while it is dragged."""

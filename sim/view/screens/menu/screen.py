@@ -14,22 +14,28 @@ from sim.view.render.table_view import TableView
 from sim.view.screens.menu.home import HomePage
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.loader import Loader
-from sim.view.screens.menu.page import HALF_HEIGHT, Page
+from sim.view.screens.menu.page import MenuPage
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
+from sim.view.ui.layout import (
+    Page,
+)
 from sim.view.ui.outlines import Point
-from sim.view.ui.widgets import BAD, Layer
+from sim.view.ui.widgets import (
+    BAD,
+    Layer,
+)
 
-_TABLE_MM = (1600, 1220)  # so that its near edge is out of sight
-_FINISHED_AFTER_S = 1.0  # with no new frame
+_TABLE_MM = (1600, 1220)  # This size keeps the table's near edge out of sight.
+_FINISHED_AFTER_S = 1.0  # The set-up counts as finished after this long with no frame.
 
-_READING_S = 0.3  # the most that is spent in looking for a game to continue, before the menu appears
-_REFRESH_S = 2.0  # between looks at the user's folders
+_READING_S = 0.3  # The menu waits at most this long to find a game to continue.
+_REFRESH_S = 2.0  # The user's folders are checked this often.
 
 
 class Backdrop:
-    """Shows the default scene being set up. That is the very table on which it is played, if it is chosen."""
+    """Shows the default scene being set up. If the player chooses that scene, this table is reused."""
 
     def __init__(self, app: AppContext, seed: int) -> None:
         scene = load_scene()
@@ -65,8 +71,8 @@ class MenuScreen:
         state.catalogue.to_continue(_READING_S)
         self._refreshed = time.monotonic()
         self._layer, self._covered, self._stale = Layer(app.window), False, False
-        self._page: Page = HomePage(self)
-        self._place: Point | None = None  # of the page's focus, while something covers it
+        self._page: MenuPage = HomePage(self)
+        self._place: Point | None = None  # The focus returns here after a covering page.
         self._home_place: Point | None = None
         first, state.in_library = LibraryPage(self) if state.in_library else self._page, False
         first.notice = (problem, BAD)
@@ -90,11 +96,12 @@ class MenuScreen:
         if time.monotonic() > self._refreshed + _REFRESH_S:
             self._stale |= self.state.refresh()
             self._refreshed = time.monotonic()
-        pressing = self.app.window.mouseWatcherNode.is_button_down("mouse1")  # a new button would miss it
+        # A button that is redrawn between the press and the release would miss the click.
+        pressing = self.app.window.mouseWatcherNode.is_button_down("mouse1")
         if self._stale and self._page.follows_files and not (self._covered or pressing):
             self.redraw()
 
-    def open(self, page: Page) -> None:
+    def open(self, page: MenuPage) -> None:
         """Show a page in place of the present one, with the focus on its main control."""
         if isinstance(self._page, HomePage):
             self._home_place = self._layer.focus.place
@@ -114,11 +121,11 @@ class MenuScreen:
         """Go to the first page, with the focus where it was left."""
         self._draw(HomePage(self), self._home_place)
 
-    def _draw(self, page: Page, focus_near: Point | None) -> None:
+    def _draw(self, page: MenuPage, focus_near: Point | None) -> None:
         self._layer.destroy()
-        self._page, self._layer = page, Layer(self.app.window, HALF_HEIGHT)
+        sheet = Page(self.app.window, half_height=1, shaded=False, focus_near=focus_near)
+        self._page, self._layer = page, sheet
         self._covered = self._stale = False
         self.loader.turn_page()
-        page.draw(self._layer)
-        self._layer.focus.start(focus_near)
+        page.draw(sheet)
         self.app.title(page.title)

@@ -37,7 +37,7 @@ class LibraryState:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self.filter = ALL
-        self.filters = [ALL]  # those that would show something
+        self.filters = [ALL]  # Only filters that match a recording are offered.
         self.items: list[Item] = []  # those that pass the filter
         self.top = 0  # the first row that is shown
         self.row = 0  # the one that is selected
@@ -117,9 +117,9 @@ class SetUpState:
         self.offer, self.scene = offer, offer.loaded
         self.difficulty = len(offer.difficulties) // 2  # the middle one is the scene itself
         self.kinds: list[str] = []  # for each seat: PERSON, GUEST, NOBODY or a kind of bot
-        self.first = 0  # among those who play
+        self.first = 0  # The starter, as an index among those who play.
         self.hosting = hosting
-        self.on_the_network = False  # and not on this computer alone
+        self.on_the_network = False  # If false, only this computer can reach the game.
         self._names = names
         self._options: dict[str, object] = {}
         self._kinds_are_for: Seating | None = None
@@ -164,7 +164,7 @@ class SetUpState:
         self._names[seat] = name
 
     def captions(self) -> list[str]:
-        """Return the names of those who play, in the order of their seats, whether or not they will do."""
+        """Return the names of those who play, in the order of their seats, even if a name is invalid."""
         return [
             self.name(seat) if kind == PERSON else caption_of(kind)
             for seat, kind in enumerate(self.kinds)
@@ -175,7 +175,7 @@ class SetUpState:
         """Return the players, the one who starts first.
 
         Raises:
-            InputError: if nobody plays, or a name will not do.
+            InputError: if nobody plays, or a name is invalid.
         """
         if not (seats := self.seating):
             return ()
@@ -216,7 +216,7 @@ class MenuState:
     def __init__(self) -> None:
         self.catalogue = Catalogue()
         self.library = LibraryState(self.catalogue)
-        self.in_library = False  # the menu opens there after a replay that was chosen there
+        self.in_library = False  # True if the menu should reopen on the library, after a replay.
         self.first_card = 0
         self._built_in = built_in_offers()
         self._users: dict[tuple[Path, int], Offer] = {}

@@ -46,14 +46,25 @@ from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
 from sim.view.ui import pages
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Row,
+    place,
+)
 from sim.view.ui.settings_page import SettingsPages
-from sim.view.ui.widgets import GOLD, INK, Layer, Pill
+from sim.view.ui.widgets import (
+    GOLD,
+    INK,
+    Layer,
+    Pill,
+)
 
 _BUTTONS_HEIGHT = 0.22
 
-_MOST_SETUP_FRAMES = 3600  # that wait to be shown, so that no host can fill a guest's memory with them
+_MOST_SETUP_FRAMES = 3600  # The limit stops a host from filling a guest's memory with frames.
 _MESSAGE_S = 5.0
-_FINAL_PAUSE_S = 1.5  # to see the last piece land before the score covers it
+_FINAL_PAUSE_S = 1.5  # The player sees the last piece land before the score covers it.
 
 
 class ButtonActions(NamedTuple):
@@ -70,22 +81,20 @@ class PlayButtons:
     """Menu, Help, Replay and Undo, and the buttons that come and go with the slow motion."""
 
     def __init__(self, hud: Layer, actions: ButtonActions) -> None:
-        left, right, earlier = hud.anchor(-1, -1), hud.anchor(1, -1), partial(actions.replay, -1)
-        self._steps = hud.anchor(0, -1).attach_new_node("slow motion")
-        self._saving = left.attach_new_node("save")
-        hud.button(left, "Menu", (0.14, 0.075), 0.22, actions.menu)
-        hud.button(left, "Help", (0.38, 0.075), 0.22, actions.help)
-        self._save_caption = hud.button(self._saving, "", (0.26, 0.175), 0.46, actions.save_video)
-        hud.button(right, "Replay", (-0.38, 0.075), 0.22, earlier)
-        hud.button(right, "Undo", (-0.14, 0.075), 0.22, actions.undo)
-        hud.button(self._steps, "‹ Earlier", (-0.15, 0.185), 0.28, earlier)
-        hud.button(self._steps, "Later ›", (0.15, 0.185), 0.28, partial(actions.replay, 1))
+        earlier, later = partial(actions.replay, -1), partial(actions.replay, 1)
+        self._save = Button("", actions.save_video, 0.46, name="Save video")
+        self._steps = Row(Button("‹ Earlier", earlier, 0.28), Button("Later ›", later, 0.28), gap=0.02)
+        left = Row(Button("Menu", actions.menu, 0.22), Button("Help", actions.help, 0.22), gap=0.02)
+        right = Row(Button("Replay", earlier, 0.22), Button("Undo", actions.undo, 0.22), gap=0.02)
+        place(hud, Column(self._save, left, gap=0.014), (-1, -1), (0.03, 0.032))
+        place(hud, right, (1, -1), (0.03, 0.032))
+        place(hud, self._steps, (0, -1), (0, 0.142))
 
     def show(self, in_slow_motion: bool, can_save: bool) -> None:
         """Show the buttons that apply."""
-        self._steps.show() if in_slow_motion else self._steps.hide()
-        self._saving.show() if can_save else self._saving.hide()
-        self._save_caption.say(f"Video of {'this' if in_slow_motion else 'last'} move")
+        self._steps.show(in_slow_motion)
+        self._save.show(can_save)
+        self._save.caption.say(f"Video of {'this' if in_slow_motion else 'last'} move")
 
 
 class _UnusableError(InputError):
@@ -94,7 +103,7 @@ class _UnusableError(InputError):
 
 @contextmanager
 def _blaming_a_host(link: Link) -> Iterator[None]:
-    """Have a guest leave a host whose table or events break a game's view, which no check can rule out."""
+    """Make a guest leave if the host's data raises an error in a game's view. Validation cannot catch all."""
     try:
         yield
     except Exception as error:
@@ -120,8 +129,8 @@ class PlayScreen:
         self._camera = CameraControls(window, layout, first_view)
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion(layout)
-        self._shown_move: PlayedMove | None = None  # in the last frame drawn; None for the present one
-        self._started: MoveStarted | None = None  # until the table is set up
+        self._shown_move: PlayedMove | None = None  # None while the live game is shown.
+        self._started: MoveStarted | None = None  # None until the table is set up.
         self._page: Layer | None = None
         self._final: Layer | None = None
         self._final_due = math.inf
@@ -201,7 +210,7 @@ class PlayScreen:
             self._show_game(started, seconds, animated_s)
 
     def _set_running(self, running: bool) -> None:
-        if not (running and self._running):  # so the click that starts the game again is not a press
+        if not (running and self._running):  # The click that resumes the game must not grip.
             self._controls.rest()
         if running != self._running:
             self._running = running

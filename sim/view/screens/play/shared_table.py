@@ -18,11 +18,29 @@ from sim.view.render.marks import Ring
 from sim.view.screens.play.table import LocalTable
 from sim.view.screens.screen import AppContext
 from sim.view.ui import pages
-from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import BAD, DARK, FAINT, GOLD, GOOD, INK, Label, Layer, panel
+from sim.view.ui.layout import (
+    CONTROL_HEIGHT,
+    Button,
+    Column,
+    Page,
+    Row,
+    Text,
+    Widget,
+    heading,
+    place,
+)
+from sim.view.ui.pages import Buttons, button_row
+from sim.view.ui.widgets import (
+    BAD,
+    DARK,
+    FAINT,
+    GOLD,
+    GOOD,
+    INK,
+    Layer,
+)
 from sim.view.window import Window
 
-_EDGE, _ROW = 0.95, 0.1
 _MOST_ROWS = 4
 _STATUS = {
     "playing": ("Here", GOOD),
@@ -34,7 +52,7 @@ _STATUS = {
 
 NO_CLIPBOARD = "The clipboard cannot be reached: install xclip or wl-clipboard."
 
-_BANNER_Y = 0.36  # above the foot of the window, clear of its buttons and advice
+_BANNER_MARGIN = 0.22  # This keeps the banner above the buttons and the advice.
 _HAND_MM = 30.0
 
 _REQUESTS = {"undo": "to take back a move", "pause": "to pause"}
@@ -51,41 +69,36 @@ class HostControls(NamedTuple):
 
 def people_page(
     window: Window, title: str, company: Company, host: HostControls | None, choices: Buttons
-) -> Layer:
+) -> Page:
     """Draw a row for each player, a line for the watchers, and a button for each choice."""
-    layer = Layer(window)
-    layer.shade()
-    sheet = layer.anchor().attach_new_node("sheet")
-    behind, y = sheet.attach_new_node("behind"), -0.13
-    Label(sheet, title, (-_EDGE, y), 0.07, GOLD, bold=True, fit=2 * _EDGE)
+    page, rows = Page(window), list[Widget]([heading(title)])
     if host:
-        Label(sheet, "Send this invitation to each guest.", (-_EDGE, y - 0.09), 0.04, FAINT)
-        y -= 0.18
-        panel(sheet, (-_EDGE, _EDGE - 0.33, y - 0.043, y + 0.043), "#000000")
-        Label(sheet, host.invitation, (0.03 - _EDGE, y - 0.016), 0.046, fit=2 * _EDGE - 0.39)
-        layer.button(sheet, "Copy", (_EDGE - 0.15, y), 0.3, host.copy, main=not company.started)
-        y -= 0.06 + 0.045 * Label(sheet, host.note, (-_EDGE, y - 0.105), 0.036, FAINT, wrap=2 * _EDGE).rows
-    y -= 0.03
-    for person in [each for each in company.people if each.status != "watching"][:_MOST_ROWS]:
-        y -= _ROW
-        words, colour = _STATUS[person.status]
-        Label(sheet, _name_of(person), (-_EDGE, y - 0.016), 0.048, INK, bold=person.is_you, fit=0.7)
-        Label(sheet, words, (-0.2, y - 0.014), 0.042, colour, fit=0.62)
-        if host and person.seat is not None and person.status in ("awaited", "away"):
-            layer.button(
-                sheet, "Give to a bot", (_EDGE - 0.24, y), 0.48, partial(host.give_to_a_bot, person.seat)
-            )
+        invitation = Text(host.invitation, 0.046, height=CONTROL_HEIGHT, grow=1)
+        copy = Button("Copy", host.copy, 0.3, main=not company.started)
+        rows += [
+            Text("Send this invitation to each guest.", 0.04, FAINT),
+            Row(Row(invitation, padding=(0.03, 0), grow=1, colour="#000000"), copy, gap=0.03),
+            Text(host.note, 0.036, FAINT, wrap=True),
+        ]
+    players = [each for each in company.people if each.status != "watching"][:_MOST_ROWS]
+    rows.append(Column(*(_person_row(person, host) for person in players), gap=0.014))
     if watchers := [_name_of(each) for each in company.people if each.status == "watching"]:
-        y -= _ROW
-        line = f"{len(watchers)} watching: {', '.join(watchers)}"
-        Label(sheet, shortened(line, 110), (-_EDGE, y - 0.014), 0.038, FAINT, fit=2 * _EDGE)
-    y -= 0.15
-    for column, (text, act) in enumerate(choices):
-        layer.button(sheet, text, (0.22 - _EDGE + 0.48 * column, y), 0.44, act, main=company.started)
-    panel(behind, (-_EDGE - 0.07, _EDGE + 0.07, y - 0.1, 0), DARK, 0.04)
-    sheet.set_z((0.1 - y) / 2)
-    layer.focus.start()
-    return layer
+        rows.append(Text(shortened(f"{len(watchers)} watching: {', '.join(watchers)}", 110), 0.038, FAINT))
+    buttons = Row(*(Button(text, act, 0.44, main=company.started) for text, act in choices), gap=0.04)
+    page.show(*rows, buttons, width=2.04, gap=0.03)
+    return page
+
+
+def _person_row(person: Person, host: HostControls | None) -> Row:
+    (words, colour), name, to_a_bot = _STATUS[person.status], _name_of(person), None
+    if host and person.seat is not None and person.status in ("awaited", "away"):
+        to_a_bot = Button("Give to a bot", partial(host.give_to_a_bot, person.seat), 0.48)
+    return Row(
+        Text(name, 0.048, bold=person.is_you, width=0.7),
+        Text(words, colour=colour, height=CONTROL_HEIGHT, grow=1),
+        to_a_bot,
+        gap=0.05,
+    )
 
 
 def _name_of(person: Person) -> str:
@@ -234,12 +247,12 @@ class SharedTable(LocalTable):
         self.destroy()
         self._banner = layer = Layer(self._context.window)
         if text:
-            foot, bottom = layer.anchor(0, -1), _BANNER_Y - (0.16 if buttons else 0.05)
-            panel(foot, (-0.62, 0.62, bottom, _BANNER_Y + 0.08), DARK)
-            Label(foot, text, (0, _BANNER_Y), 0.046, colour, align="centre", fit=1.16)
-            for column, (word, act) in enumerate(buttons):
-                x = 0.4 * (column - (len(buttons) - 1) / 2)
-                layer.button(foot, word, (x, _BANNER_Y - 0.09), 0.36, act, main=column == 0)
+            words, row = (
+                Text(text, 0.046, colour, align="centre"),
+                button_row(buttons, 0.36) if buttons else None,
+            )
+            banner = Column(words, row, gap=0.02, padding=(0.04, 0.03), width=1.24, colour=DARK)
+            place(layer, banner, (0, -1), (0, _BANNER_MARGIN))
 
 
 def _asking(question: Question) -> str:

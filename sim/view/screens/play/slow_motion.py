@@ -13,7 +13,7 @@ from sim.replay.excerpt import first_motion
 
 _SPEED = 0.3
 _LEAD_IN = ticks(0.3)  # shown before the first piece moves
-_KEPT_MOVES, _KEPT_EVENTS = 10_000, 1000  # the latest, so that no host can fill a guest's memory with them
+_KEPT_MOVES, _KEPT_EVENTS = 10_000, 1000  # The limits stop a host from filling a guest's memory.
 
 
 class SlowMotion:
@@ -62,7 +62,7 @@ class SlowMotion:
         self._events.append(event)
 
     def begin(self, checkpoint: Checkpoint) -> None:
-        """Start on the move from a checkpoint. The last one is kept if it led there, and undone ones go."""
+        """Start keeping the move from a checkpoint, and drop any moves that were undone."""
         self._pack()
         if self._present:
             self.moves.append(PlayedMove(self._present, caption_of(self._events), tuple(self._clips)))
@@ -77,7 +77,7 @@ class SlowMotion:
         self._clips.clear()
 
     def show(self, number: int) -> bool:
-        """Start showing the move that so many others came before, and say whether it has any to show."""
+        """Start showing the move with this number, counted from 0. Return False if it has no frames."""
         return any(self._start(index) for index, move in enumerate(self.moves) if move.start.moves == number)
 
     def step(self, way: int) -> bool:

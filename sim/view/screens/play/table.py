@@ -1,4 +1,4 @@
-"""What the play screen leaves to the kind of table: who else is there, and the ways of leaving it."""
+"""The parts of the play screen that differ between a local table and a shared one."""
 
 from pathlib import Path
 
