@@ -11,8 +11,13 @@ from sim.view.input.devices import MouseAndKeys
 from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import TableView
 from sim.view.sound import Speaker
+from sim.view.ui.layout import (
+    Text,
+)
 from sim.view.ui.pages import Buttons, Help, result_page
-from sim.view.ui.widgets import Label, Layer
+from sim.view.ui.widgets import (
+    Layer,
+)
 from sim.view.window import Window
 
 
@@ -74,7 +79,5 @@ class PlayControls:
 
         This one lists the game's score lines.
         """
-        layer = result_page(self.context.window, "Game over", "", len(score_lines), choices)
-        for row, line in enumerate(score_lines):
-            Label(layer.anchor(), line, (0, 0.11 - 0.1 * row), 0.056, align="centre", fit=1.72)
-        return layer
+        scores = [Text(line, 0.056, align="centre") for line in score_lines]
+        return result_page(self.context.window, "Game over", "", scores, choices)

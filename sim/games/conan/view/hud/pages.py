@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, Rules
-from sim.view.ui.pages import Buttons, Callback, Help, result_page
+from sim.view.ui.layout import Callback
+from sim.view.ui.pages import Buttons, Help, result_page
 from sim.view.ui.widgets import DARK, GOLD, Label, Layer, panel
 from sim.view.window import Window
 
@@ -55,4 +56,4 @@ def final_page(window: Window, rules: Rules, position: Position, choices: Button
     else:
         side, reason = "The Overlord wins!", "Every hero is dead."
     reason += f" Well played, {position.seat(state.winner).name}."
-    return result_page(window, side, reason, -1, choices, x=-0.33)  # clear of the panel
+    return result_page(window, side, reason, (), choices, x=-0.33)  # clear of the panel
