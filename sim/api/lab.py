@@ -4,26 +4,37 @@ Ctrl+C does not raise: the result then holds what had finished, and is marked `i
 """
 
 import copy
+import inspect
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any, ParamSpec, TypeVar, get_type_hints
 
-from pydantic import Field
-
-from sim.api.checking import Seed, checked
+from sim.api.checking import checked
 from sim.api.own_games import lineup_of
-from sim.api.scenes import SceneSource, load_scene, plain
+from sim.api.scenes import SceneSource, plain
 from sim.api.table import Players
-from sim.lab.autoplay import autoplay as run_autoplay
-from sim.lab.requests import DEFAULT_BEARINGS
+from sim.errors import InputError
+from sim.lab import autoplay as lab_autoplay
+from sim.lab import stability as lab_stability
+from sim.lab import sweep as lab_sweep
+from sim.lab.requests import (
+    AutoplayRequest,
+    Feedback,
+    Request,
+    StabilityRequest,
+    SweepRequest,
+    TuneRequest,
+)
 from sim.lab.results import LabResult
-from sim.lab.stability import stability as run_stability
 from sim.lab.subject import Subject
-from sim.lab.sweep import sweep as run_sweep
 from sim.lab.tune.result import SearchResult
-from sim.registry import DEFAULT_SCENE
 from sim.scene.schema import Scene
+
+_Keywords = ParamSpec("_Keywords")
+_Request = TypeVar("_Request", bound=Request)
+_Result = TypeVar("_Result", bound="Result")
 
 
 class Result:
@@ -80,149 +91,64 @@ class TuneResult(Result):
         self._found.save(path)
 
 
-_Workers = Annotated[int, Field(ge=1, le=1024)] | None
-_Names = str | list[str]
+def _function(
+    name: str, request_type: Callable[_Keywords, _Request], run: Callable[[_Request, Feedback], _Result]
+) -> Callable[_Keywords, _Result]:
+    """Return a public function that has a request's signature and docstring, and names keywords in errors."""
+    declared: Any = request_type
 
+    def warn(text: str, stacklevel: int = 2) -> None:
+        warnings.warn(declared.in_keywords(text), stacklevel=stacklevel)
 
-@checked
-def stability(
-    scene: SceneSource = DEFAULT_SCENE,
-    *,
-    piles: int = 10,
-    seed: Seed = 0,
-    metrics: _Names | None = None,
-    bearings: int = DEFAULT_BEARINGS,
-    bot: str | None = None,
-    against: SceneSource | None = None,
-    study: Path | None = None,
-    workers: _Workers = None,
-    scheduler: str | None = None,
-) -> Result:
-    """Build a pile for each seed from `seed` on and measure it, and compare with `against` if it is given."""
-    found = run_stability(
-        _subject(scene),
-        piles=piles,
-        seed=seed,
-        metrics=_metrics(metrics),
-        bearings=bearings,
-        bot=bot,
-        against=None if against is None else _subject(against),
-        study=study,
-        workers=workers,
-        scheduler=scheduler,
+    def function(*arguments: _Keywords.args, **keywords: _Keywords.kwargs) -> _Result:
+        try:
+            result = run(request_type(*arguments, **keywords), Feedback(warn))
+        except InputError as error:
+            error.args = (declared.in_keywords(str(error)),)
+            raise
+        # A script could easily overlook `interrupted`, and take partial figures for whole ones.
+        if interruption := result._found.interruption:
+            warn(" ".join(filter(None, [interruption.error, *result._found.notices()])), stacklevel=4)
+        return result
+
+    # The requests name these two types without importing them, to keep `--help` quick.
+    hints = get_type_hints(declared, localns={"SceneSource": SceneSource, "Players": Players})
+    given = inspect.signature(request_type).parameters
+    names = dict.fromkeys(["scene", *(each.name for each in declared.parameters())])
+    function.__annotations__ = {key: hints[key] for key in names} | {"return": run.__annotations__["return"]}
+    function.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        [given[key].replace(annotation=hints[key]) for key in names],
+        return_annotation=function.__annotations__["return"],
     )
-    return Result(_warned(found))
-
-
-@checked
-def sweep(
-    scene: SceneSource = DEFAULT_SCENE,
-    *,
-    vary: Mapping[str, list[Any]],
-    piles: int = 10,
-    seed: Seed = 0,
-    metrics: _Names | None = None,
-    bearings: int = DEFAULT_BEARINGS,
-    bot: str | None = None,
-    study: Path | None = None,
-    workers: _Workers = None,
-    scheduler: str | None = None,
-) -> Result:
-    """Measure piles at each combination of the values that `vary` lists for one or two dotted keys."""
-    found = run_sweep(
-        _subject(scene),
-        plain(vary),
-        piles=piles,
-        seed=seed,
-        metrics=_metrics(metrics),
-        bearings=bearings,
-        bot=bot,
-        study=study,
-        workers=workers,
-        scheduler=scheduler,
+    function.__name__ = function.__qualname__ = name
+    function.__doc__ = (
+        f"{declared.__doc__}\n\nEach keyword is the flag of the same name, which docs/lab.md describes."
     )
-    return Result(_warned(found))
+    return checked(function)
 
 
-@checked
-def tune(
-    scene: SceneSource = DEFAULT_SCENE,
-    *,
-    vary: Mapping[str, tuple[float, float]],
-    target: _Names,
-    trials: int = 20,
-    piles: int = 4,
-    check_piles: int | None = None,
-    tolerance: float | None = None,
-    seed: Seed = 0,
-    bearings: int = DEFAULT_BEARINGS,
-    bot: str | None = None,
-    study: Path | None = None,
-    workers: _Workers = None,
-    scheduler: str | None = None,
-) -> TuneResult:
-    """Search each key of `vary` between its two limits, for one or more targets such as "tilt_deg>=25"."""
-    from sim.lab.tune.tuner import tune as run_tune  # which loads Optuna and scipy.stats
-
-    found = run_tune(
-        _subject(scene),
-        [f"{key}={low:.17g}:{high:.17g}" for key, (low, high) in vary.items()],
-        [target] if isinstance(target, str) else target,
-        trials=trials,
-        piles=piles,
-        check_piles=check_piles,
-        tolerance=tolerance,
-        seed=seed,
-        bearings=bearings,
-        bot=bot,
-        study=study,
-        workers=workers,
-        scheduler=scheduler,
-    )
-    return TuneResult(_warned(found))
+def _stability(request: StabilityRequest, feedback: Feedback) -> Result:
+    return Result(lab_stability.stability(request, feedback))
 
 
-@checked
-def autoplay(
-    scene: SceneSource = DEFAULT_SCENE,
-    *,
-    players: Players = None,
-    games: int = 1,
-    seed: Seed = 0,
-    swap_seats: bool = False,
-    record: Path | None = None,
-    study: Path | None = None,
-    workers: _Workers = None,
-    scheduler: str | None = None,
-) -> Result:
-    """Play a game for each seed from `seed` on, between built-in bots such as "bot:careful" and callables."""
-    subject = _subject(scene)
-    found = run_autoplay(
-        subject,
-        players=None if players is None else lineup_of(subject.scene, players),
-        games=games,
-        seed=seed,
-        swap_seats=swap_seats,
-        record=record,
-        study=study,
-        workers=workers,
-        scheduler=scheduler,
-    )
-    return Result(_warned(found))
+def _sweep(request: SweepRequest, feedback: Feedback) -> Result:
+    return Result(lab_sweep.sweep(replace(request, vary=plain(request.vary)), feedback))
 
 
-def _subject(scene: SceneSource) -> Subject:
-    return (
-        Subject.of(scene) if isinstance(scene, Scene) else Subject.loaded(load_scene(scene), str(scene), ())
-    )
+def _tune(request: TuneRequest, feedback: Feedback) -> TuneResult:
+    from sim.lab.tune import tuner  # Optuna and scipy.stats are slow to import.
+
+    return TuneResult(tuner.tune(request, feedback))
 
 
-def _metrics(names: _Names | None) -> list[str] | None:
-    return names.replace(",", " ").split() if isinstance(names, str) else names
+def _autoplay(request: AutoplayRequest, feedback: Feedback) -> Result:
+    subject, players = Subject.of(request.scene), request.players
+    if isinstance(players, str | list):
+        players = lineup_of(subject.scene, players)
+    return Result(lab_autoplay.autoplay(replace(request, scene=subject, players=players), feedback))
 
 
-def _warned(found: LabResult) -> LabResult:
-    """Return a result, with a warning if it was cut short, which a script might otherwise overlook."""
-    if found.interruption:
-        warnings.warn(" ".join(filter(None, [found.interruption.error, *found.notices()])), stacklevel=4)
-    return found
+stability = _function("stability", StabilityRequest, _stability)
+sweep = _function("sweep", SweepRequest, _sweep)
+tune = _function("tune", TuneRequest, _tune)
+autoplay = _function("autoplay", AutoplayRequest, _autoplay)

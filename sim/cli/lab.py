@@ -1,41 +1,186 @@
 """The lab's commands: stability, topple, sweep, tune and autoplay."""
 
+import inspect
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from enum import StrEnum
+from dataclasses import MISSING, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Concatenate, TypeVar
 
 import typer
 
 from sim.cli import options, output
 from sim.errors import InputError
-from sim.lab.requests import DEFAULT_BEARINGS, MOST_JOBS
-from sim.registry import DEFAULT_SCENE
+from sim.lab.requests import (
+    AutoplayRequest,
+    BatchRequest,
+    Feedback,
+    Parameter,
+    Request,
+    StabilityRequest,
+    SweepRequest,
+    ToppleRequest,
+    TuneRequest,
+)
 
 if TYPE_CHECKING:
-    from sim.lab.results import DataTable, LabResult
-    from sim.lab.run.runner import RunOptions
+    from sim.lab.results import LabResult
     from sim.lab.subject import Subject
 
 _INTERRUPTED = 130
+_DEFAULT_OUT = Path("tuned.toml")
 _SUFFIXES = {"--report": (".html", ".htm"), "--csv": (".csv",), "--out": (".toml",)}
 
-Seeds = Annotated[int, typer.Option(min=1, max=MOST_JOBS, metavar="N", help="Seeds count up from --seed.")]
-Bearings = Annotated[int, typer.Option(metavar="N", help="Tilt and knock each pile so many ways.")]
-Metrics = Annotated[
-    str | None, typer.Option(metavar="A,B", help="Measure only these, as in tilt_deg,height_mm.")
-]
-Bot = Annotated[
-    str | None, typer.Option(metavar="KIND", help="Games are between two of this bot, or a list of bots.")
-]
+_Request = TypeVar("_Request", bound=Request)
+
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each seed.")]
-Study = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Keep what is finished here; the same command goes on.")
-]
+
+
+def _command(body: Callable[Concatenate[_Request, ...], None]) -> Callable[..., None]:
+    """Return a Typer command with a flag for each parameter of the request that `body` takes first.
+
+    The other parameters of `body` are the flags that only the command line has.
+    """
+    first, *own_flags = inspect.signature(body).parameters.values()
+    parameters: list[Parameter] = first.annotation.parameters()
+
+    def command(**given: Any) -> None:
+        values = {each.name: given.pop(each.name) for each in parameters}
+        values |= {
+            each.name: each.option.parse(values[each.name]) for each in parameters if each.option.parse
+        }
+        body(first.annotation(**values), **given)
+
+    flags = [*map(_flag, parameters), *(each.replace(kind=each.KEYWORD_ONLY) for each in own_flags)]
+    command.__signature__ = inspect.Signature(flags)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in flags}
+    command.__name__, command.__doc__ = body.__name__, body.__doc__
+    return command
+
+
+def _flag(parameter: Parameter) -> inspect.Parameter:
+    name, annotation, default, option = parameter
+    if name == "scene":
+        info = typer.Argument(metavar=option.metavar, help=option.help)
+    else:
+        most = None if option.least is None else option.most_as_flag or option.most
+        info = typer.Option(
+            f"--{parameter.flag}",
+            min=option.least,
+            max=most,
+            metavar=option.metavar,
+            help=option.help,
+            case_sensitive=False,
+        )
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=inspect.Parameter.empty if default is MISSING else default,
+        annotation=Annotated[option.flag_type or annotation, info],
+    )
+
+
+@_command
+def stability(
+    request: StabilityRequest,
+    against_set: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Compare with the scene after this change.")
+    ] = None,
+    report: Report = None,
+    csv: Csv = None,
+    flags: options.SceneFlags = (),
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Build piles and measure how stable they are. topple records any one of the tests."""
+    scene, other = str(request.scene), str(request.against or request.scene)
+    first, second = subject_from(scene, overrides, flags), None
+    if request.against or against_set:
+        shared = [*(overrides or ()), *(given.override for given in flags)]
+        second = subject_from(other, [*shared, *(against_set or ())], ())
+    check_outputs([scene, other], report=report, csv=csv, study=request.study)
+    from sim.lab.stability import stability
+
+    result = stability(replace(request, scene=first, against=second), _feedback("Measuring", request))
+    deliver(result, as_json, report, csv)
+
+
+@_command
+def topple(
+    request: ToppleRequest,
+    flags: options.SceneFlags = (),
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tilt or knock one pile until a piece falls, and record it for replay view."""
+    subject, record = subject_from(str(request.scene), overrides, flags), request.record
+    check_outputs([str(request.scene)], record=record)
+    from sim.lab.measure.topple import topple
+
+    with output.progress("Testing", None):
+        result = topple(replace(request, scene=subject), Feedback(output.warn))
+    advice = f"\nWatch it with: tabletop replay view {record}" if record and record.exists() else ""
+    output.report(result.to_dict(), as_json, result.text() + advice)
+
+
+@_command
+def sweep(
+    request: SweepRequest,
+    report: Report = None,
+    csv: Csv = None,
+    flags: options.SceneFlags = (),
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure piles at listed values of one or two keys. The report plots them."""
+    subject = subject_from(str(request.scene), overrides, flags)
+    check_outputs([str(request.scene)], report=report, csv=csv, study=request.study)
+    from sim.lab.sweep import sweep
+
+    deliver(sweep(replace(request, scene=subject), _feedback("Sweeping", request)), as_json, report, csv)
+
+
+@_command
+def tune(
+    request: TuneRequest,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The scene to write; a new tuned.toml by default.")
+    ] = None,
+    report: Report = None,
+    flags: options.SceneFlags = (),
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search for settings that meet targets. Exits 1 unless all are reached. The same command resumes."""
+    subject = subject_from(str(request.scene), overrides, flags)
+    check_outputs([str(request.scene)], out=out)
+    study = request.study or (out or _DEFAULT_OUT).with_suffix(".db")
+    check_outputs([str(request.scene)], study=study, out=out, report=report)
+    from sim.lab.tune.tuner import tune
+
+    result = tune(replace(request, scene=subject, study=study), _feedback("Tuning", request))
+    deliver(result, as_json, report, scene=(options.given_or_free(out, _DEFAULT_OUT), result.save))
+    raise typer.Exit(0 if result.reached else 1)
+
+
+@_command
+def autoplay(
+    request: AutoplayRequest,
+    report: Report = None,
+    csv: Csv = None,
+    flags: options.SceneFlags = (),
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Let bots play whole games, and sum up who wins."""
+    subject = subject_from(str(request.scene), overrides, flags)
+    check_outputs([str(request.scene)], report=report, csv=csv, study=request.study, record=request.record)
+    from sim.lab.autoplay import autoplay
+
+    deliver(autoplay(replace(request, scene=subject), _feedback("Playing", request)), as_json, report, csv)
 
 
 def subject_from(name: str, overrides: list[str] | None, flags: options.SceneFlags) -> "Subject":
@@ -49,23 +194,11 @@ def subject_from(name: str, overrides: list[str] | None, flags: options.SceneFla
     )
 
 
-def metrics_from(text: str | None) -> list[str] | None:
-    """Return the words of a `--metrics` list."""
-    return None if text is None else text.replace(",", " ").split()
-
-
-def run_options(doing: str, workers: int | None, scheduler: str | None, study: Path | None) -> "RunOptions":
-    """Return a command's options for running, with its warnings and progress on stderr."""
-    if scheduler:
-        logging.disable()  # Dask and Tornado log tracebacks; what matters comes back as an error
-    progress = partial(output.progress, doing)
-    return {
-        "workers": workers,
-        "scheduler": scheduler,
-        "study": study,
-        "warn": output.warn,
-        "progress": progress,
-    }
+def _feedback(doing: str, request: BatchRequest) -> Feedback:
+    """Return feedback that shows a command's warnings and progress on stderr."""
+    if request.scheduler:
+        logging.disable()  # Dask and Tornado log tracebacks, but whatever matters is also raised as an error.
+    return Feedback(output.warn, partial(output.progress, doing))
 
 
 def check_outputs(scenes: Sequence[str], **outputs: Path | None) -> None:
@@ -95,7 +228,7 @@ def deliver(
     result: "LabResult",
     as_json: bool,
     report: Path | None = None,
-    csv: "tuple[Path | None, Callable[[], DataTable]] | None" = None,
+    csv: Path | None = None,
     scene: tuple[AbstractContextManager[Path], Callable[[Path], None]] | None = None,
 ) -> None:
     """Write a result's scene, print its figures and write its other files, each whatever the others do.
@@ -136,8 +269,8 @@ def deliver(
     attempt(
         output.report, fields, as_json, "\n\n".join(filter(None, [*texts * has_figures, *result.notices()]))
     )
-    if csv and csv[0] and has_figures:
-        attempt(write_csv, csv[1](), csv[0], result.interrupted)
+    if csv and has_figures:
+        attempt(write_csv, result.csv_table(), csv, result.interrupted)
     if report and has_figures:
         from sim.lab.report.contents import write_report
 
@@ -146,219 +279,3 @@ def deliver(
         raise InputError(" ".join(faults))
     if result.interrupted:
         raise typer.Exit(_INTERRUPTED)
-
-
-class Test(StrEnum):
-    """The choices of `--test`."""
-
-    TILT = "tilt"
-    KNOCK = "knock"
-
-
-def stability(
-    scene: options.SceneName = DEFAULT_SCENE,
-    piles: Seeds = 10,
-    metrics: Metrics = None,
-    bearings: Bearings = DEFAULT_BEARINGS,
-    bot: Bot = None,
-    against: Annotated[
-        str | None, typer.Option(metavar="SCENE", help="Compare with this, on the same seeds.")
-    ] = None,
-    against_set: Annotated[
-        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Compare with the scene after this change.")
-    ] = None,
-    report: Report = None,
-    csv: Csv = None,
-    study: Study = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    flags: options.SceneFlags = (),
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    as_json: options.Json = False,
-) -> None:
-    """Build piles and measure how stable they are. topple records any one of the tests."""
-    first, second = subject_from(scene, overrides, flags), None
-    if against or against_set:
-        shared = [*(overrides or ()), *(given.override for given in flags)]
-        second = subject_from(against or scene, [*shared, *(against_set or ())], ())
-    check_outputs([scene, against or scene], report=report, csv=csv, study=study)
-    from sim.lab.stability import stability
-
-    result = stability(
-        first,
-        piles=piles,
-        seed=seed,
-        bearings=bearings,
-        metrics=metrics_from(metrics),
-        bot=bot,
-        against=second,
-        **run_options("Measuring", workers, scheduler, study),
-    )
-    deliver(result, as_json, report, (csv, result.csv_table))
-
-
-def sweep(
-    vary: Annotated[
-        list[str], typer.Option(metavar="KEY=A,B,C", help="A key and its values; once or twice.")
-    ],
-    scene: options.SceneName = DEFAULT_SCENE,
-    piles: Seeds = 10,
-    metrics: Metrics = None,
-    bearings: Bearings = DEFAULT_BEARINGS,
-    bot: Bot = None,
-    report: Report = None,
-    csv: Csv = None,
-    study: Study = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    flags: options.SceneFlags = (),
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    as_json: options.Json = False,
-) -> None:
-    """Measure piles at listed values of one or two keys. The report plots them."""
-    subject = subject_from(scene, overrides, flags)
-    check_outputs([scene], report=report, csv=csv, study=study)
-    from sim.lab.sweep import parse_lists, sweep
-
-    running = run_options("Sweeping", workers, scheduler, study)
-    wanted = metrics_from(metrics)
-    result = sweep(
-        subject,
-        parse_lists(vary),
-        piles=piles,
-        seed=seed,
-        bearings=bearings,
-        metrics=wanted,
-        bot=bot,
-        **running,
-    )
-    deliver(result, as_json, report, (csv, result.csv_table))
-
-
-def topple(
-    scene: options.SceneName = DEFAULT_SCENE,
-    test: Annotated[
-        Test, typer.Option(case_sensitive=False, help="Tilt the table, or knock it.")
-    ] = Test.TILT,
-    bearing: Annotated[
-        float | None, typer.Option(metavar="DEG", help="Anticlockwise from +X; the weakest by default.")
-    ] = None,
-    bearings: Bearings = DEFAULT_BEARINGS,
-    record: options.Record = None,
-    flags: options.SceneFlags = (),
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    as_json: options.Json = False,
-) -> None:
-    """Tilt or knock one pile until a piece falls, and record it for replay view."""
-    loaded = options.scene_from(scene, overrides, flags)
-    check_outputs([scene], record=record)
-    from sim.lab.measure.topple import topple
-
-    with output.progress("Testing", None):
-        result = topple(
-            loaded,
-            seed=seed,
-            kind="tilt" if test is Test.TILT else "knock",
-            bearing_deg=bearing,
-            bearings=bearings,
-            record=record,
-            warn=output.warn,
-        )
-    advice = f"\nWatch it with: tabletop replay view {record}" if record and record.exists() else ""
-    output.report(result.to_dict(), as_json, result.text() + advice)
-
-
-_DEFAULT_OUT = Path("tuned.toml")
-
-
-def tune(
-    vary: Annotated[
-        list[str], typer.Option(metavar="KEY=LOW:HIGH", help="A key to search; may be repeated.")
-    ],
-    target: Annotated[
-        list[str],
-        typer.Option(
-            metavar="METRIC=VALUE", help='As in tilt_deg=12, turns=min or "tilt_deg>=25"; may be repeated.'
-        ),
-    ],
-    scene: options.SceneName = DEFAULT_SCENE,
-    trials: Annotated[
-        int, typer.Option(min=1, max=MOST_JOBS, metavar="N", help="In all, earlier runs included.")
-    ] = 20,
-    piles: Annotated[int, typer.Option(min=1, max=MOST_JOBS, metavar="N", help="For each trial.")] = 4,
-    check_piles: Annotated[
-        int | None,
-        typer.Option(min=2, max=MOST_JOBS, metavar="N", help="For the winner; twice --piles by default."),
-    ] = None,
-    tolerance: Annotated[
-        float | None, typer.Option(min=0, max=1e6, help="A tenth of the target by default.")
-    ] = None,
-    bearings: Bearings = DEFAULT_BEARINGS,
-    bot: Bot = None,
-    study: Annotated[Path | None, typer.Option(metavar="FILE", help="Beside --out by default.")] = None,
-    out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The scene to write; a new tuned.toml by default.")
-    ] = None,
-    report: Report = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    flags: options.SceneFlags = (),
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    as_json: options.Json = False,
-) -> None:
-    """Search for settings that meet targets. Exits 1 unless all are reached. The same command resumes."""
-    subject = subject_from(scene, overrides, flags)
-    check_outputs([scene], out=out)
-    study = study or (out or _DEFAULT_OUT).with_suffix(".db")
-    check_outputs([scene], study=study, out=out, report=report)
-    from sim.lab.tune.tuner import tune
-
-    result = tune(
-        subject,
-        vary,
-        target,
-        trials=trials,
-        piles=piles,
-        check_piles=check_piles,
-        tolerance=tolerance,
-        seed=seed,
-        bearings=bearings,
-        bot=bot,
-        **run_options("Tuning", workers, scheduler, study),
-    )
-    deliver(result, as_json, report, scene=(options.given_or_free(out, _DEFAULT_OUT), result.save))
-    raise typer.Exit(0 if result.reached else 1)
-
-
-def autoplay(
-    scene: options.SceneName = DEFAULT_SCENE,
-    players: Annotated[str | None, typer.Option(metavar="LIST", help="As in bot:careful,bot:expert.")] = None,
-    games: Seeds = 1,
-    swap_seats: Annotated[
-        bool, typer.Option("--swap-seats", help="Move the bots up a seat after each game.")
-    ] = False,
-    report: Report = None,
-    csv: Csv = None,
-    study: Study = None,
-    workers: options.Workers = None,
-    scheduler: options.Scheduler = None,
-    flags: options.SceneFlags = (),
-    seed: options.Seed = 0,
-    overrides: options.Overrides = None,
-    record: options.Record = None,
-    as_json: options.Json = False,
-) -> None:
-    """Let bots play whole games, and sum up who wins."""
-    subject = subject_from(scene, overrides, flags)
-    check_outputs([scene], report=report, csv=csv, study=study, record=record)
-    from sim.lab.autoplay import autoplay
-
-    running = run_options("Playing", workers, scheduler, study)
-    result = autoplay(
-        subject, players=players, games=games, seed=seed, swap_seats=swap_seats, record=record, **running
-    )
-    deliver(result, as_json, report, (csv, result.csv_table))

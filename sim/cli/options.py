@@ -48,11 +48,6 @@ Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into t
 QualityChoice = Annotated[
     Quality, typer.Option(case_sensitive=False, help="auto is high on a GPU, and low on software GL.")
 ]
-Workers = Annotated[
-    int | None,
-    typer.Option(min=1, max=256, metavar="N", help="Processes to use; one for each core by default."),
-]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster instead.")]
 
 
 class GameFlag(NamedTuple):

@@ -68,6 +68,14 @@ class PileMetrics(NamedTuple):
     specimen: Callable[[Any, Layout, int], Specimen]  # of a scene, its layout and a seed
 
 
+class Share(NamedTuple):
+    """A metric that divides a count of pieces by the number of such pieces in the scene."""
+
+    of_metric: str  # The metric that holds the count.
+    total_key: str  # The dotted scene key that holds the number of pieces.
+    metric: Metric
+
+
 class GameMetrics(NamedTuple):
     """The metrics of whole games. The lab adds the first seat's advantage."""
 
@@ -78,6 +86,7 @@ class GameMetrics(NamedTuple):
     winning_seats: Callable[[GameResult], Sequence[int]]  # several in a tie
     # The keys of a result that hold a list of counts, and a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}
+    shares: Mapping[str, Share] = {}
 
 
 _CREEP_TICKS = ticks(3)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 from sim import registry
 from sim.core.definition import lay_out, seating_of
@@ -16,9 +16,9 @@ from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.lab.measure.procedure import ADVANTAGE, game_metrics_of, known_metrics, measure_game
 from sim.lab.measure.statistics import RATE, Estimate, estimate, values_of
-from sim.lab.requests import require_count
+from sim.lab.requests import AutoplayRequest, Feedback
 from sim.lab.results import NONE, Block, DataTable, LabResult, counted, named_bots, seeds_of, shown
-from sim.lab.run.runner import Run, RunOptions, opened_run
+from sim.lab.run.runner import Run, opened_run
 from sim.lab.run.study import OWN_BOTS
 from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
@@ -246,44 +246,34 @@ class AutoplayResult(LabResult):
         return {"games": list(self.games), "not_played": list(self.not_played), "summary": summary}
 
 
-def autoplay(
-    scene: Scene | Subject,
-    *,
-    players: str | Sequence[str] | Lineup | None = None,
-    games: int = 1,
-    seed: int = 0,
-    swap_seats: bool = False,
-    record: str | Path | None = None,
-    **options: Unpack[RunOptions],
-) -> AutoplayResult:
-    """Play a game for each seed from `seed` on. With `swap_seats`, the bots move up a seat after each.
-
-    Ctrl+C does not raise: the result then holds the games so far, and is marked `interrupted`.
+def autoplay(request: AutoplayRequest, feedback: Feedback) -> AutoplayResult:
+    """Play a game between bots for each seed.
 
     Raises:
-        InputError: if an argument or the study cannot be used, or no seed at all can be played.
+        InputError: if a parameter or the study cannot be used, or no seed at all can be played.
     """
-    subject = Subject.of(scene)
+    subject, games, record = Subject.of(request.scene), request.games, request.record
     if not (seats := seating_of(subject.scene)):
         raise InputError(
             f"{subject.source} is a sandbox or has its referee off, so it has no game. Use simulate."
         )
-    require_count("--games", games)
-    (bots, play, digests), layout = _lineup(players, seats), lay_out(subject.scene)
+    (bots, play, digests), layout = _lineup(request.players, seats), lay_out(subject.scene)
     kinds = [str(player.bot) for player in bots]
-    flags: dict[str, Any] = {"players": kinds, "record": record is not None, "swap-seats": swap_seats}
-    if play and options.get("study") is not None:
+    flags: dict[str, Any] = {"players": kinds, "record": record is not None}
+    if play and request.study is not None:
         flags[OWN_BOTS] = digests()
     # A game that a study plays again after a crash must not find half of its recording in the way.
-    send_back = options.get("scheduler") is not None or options.get("study") is not None
-    with opened_run("autoplay", [subject], options, **flags) as run:
+    send_back = request.scheduler is not None or request.study is not None
+    with opened_run("autoplay", request, [subject], feedback, **flags) as run:
         if run.subjects[0].scene != subject.scene:
             layout = lay_out(run.subjects[0].scene)
         tasks, unwritten, resumed = [], {}, bool(run.results)
         for number, file in enumerate(_recordings(record, games)):
-            shift = number % len(bots) * swap_seats
+            shift = number % len(bots) * request.swap_seats
             shifted = bots[shift:] + bots[:shift]
-            job = GameJob(run.subjects[0].scene, layout, seed + number, shifted, file, send_back, play)
+            job = GameJob(
+                run.subjects[0].scene, layout, request.seed + number, shifted, file, send_back, play
+            )
             tasks.append(Task(f"game {job.seed} shifted by {shift}", play_game, job))
             if file and not (resumed and _is_recorded(job, file)):
                 storage.refuse_existing(file)
@@ -299,11 +289,11 @@ def autoplay(
     return AutoplayResult(run.interruption, run.subjects[0], kinds, names, played, failed, games)
 
 
-def _lineup(players: str | Sequence[str] | Lineup | None, seats: Seating) -> Lineup:
+def _lineup(players: str | Sequence[object] | Lineup | None, seats: Seating) -> Lineup:
     if not isinstance(players, Lineup):
         entries = [BOT_PREFIX + kind for kind in seats.autoplayers] if players is None else players
         players = Lineup(
-            tuple(listed_players(entries if isinstance(entries, str) else ",".join(entries), seats))
+            tuple(listed_players(entries if isinstance(entries, str) else ",".join(map(str, entries)), seats))
         )
     if person := next((player for player in players.bots if not player.bot), None):
         bot = BOT_PREFIX + seats.opponent
@@ -311,12 +301,12 @@ def _lineup(players: str | Sequence[str] | Lineup | None, seats: Seating) -> Lin
     return players
 
 
-def _recordings(record: str | Path | None, games: int) -> list[Path | None]:
+def _recordings(record: Path | None, games: int) -> list[Path | None]:
     if record is None:
         return [None] * games
-    if not (path := Path(record)).name:
-        raise InputError(f"--record {path} is a folder. Name a new file, such as game.mcap.")
-    return [storage.numbered(path, game + 1) if games > 1 else path for game in range(games)]
+    if not record.name:
+        raise InputError(f"--record {record} is a folder. Name a new file, such as game.mcap.")
+    return [storage.numbered(record, game + 1) if games > 1 else record for game in range(games)]
 
 
 def _is_recorded(job: GameJob, file: Path) -> bool:

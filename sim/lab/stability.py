@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Unpack
+from typing import Any
 
 from sim.core.definition import lay_out, pile_metrics_of
 from sim.errors import InputError
 from sim.lab.measure.comparison import Comparison, compare
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import choose_procedure, compared_metrics
-from sim.lab.requests import DEFAULT_BEARINGS, require_count
+from sim.lab.requests import Feedback, StabilityRequest
 from sim.lab.results import Block, DataTable, LabResult
-from sim.lab.run.runner import RunOptions, opened_run
+from sim.lab.run.runner import opened_run
 from sim.lab.subject import Subject, changes_between
 from sim.scene.schema import Scene
 
@@ -64,34 +64,22 @@ class StabilityResult(LabResult):
         return fields
 
 
-def stability(
-    scene: Scene | Subject,
-    *,
-    piles: int = 10,
-    seed: int = 0,
-    bearings: int = DEFAULT_BEARINGS,
-    metrics: Sequence[str] | None = None,
-    bot: str | None = None,
-    against: Scene | Subject | None = None,
-    **options: Unpack[RunOptions],
-) -> StabilityResult:
-    """Build a pile for each seed from `seed` on and measure it, and likewise for `against`.
-
-    Ctrl+C does not raise: the result then holds the piles so far, and is marked `interrupted`.
+def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
+    """Build and measure a pile for each seed, of one scene or of two that are compared.
 
     Raises:
-        InputError: if an argument or the study cannot be used.
+        InputError: if a parameter or the study cannot be used.
     """
-    subjects = [Subject.of(each) for each in (scene, against) if each is not None]
-    require_count("--piles", piles)
+    subjects = [Subject.of(each) for each in (request.scene, request.against) if each is not None]
     for subject in subjects:
         pile_metrics_of(subject.scene)
         lay_out(subject.scene)  # a bad model is found before a study is made
     if len({subject.scene.game for subject in subjects}) > 1:
         raise InputError("The scenes are of different games, so their piles cannot be compared.")
     _refuse_idle_changes(subjects[0].scene, subjects[-1].scene)
-    procedure, seeds = choose_procedure(subjects[0].scene, metrics, bearings, bot), range(seed, seed + piles)
-    with opened_run("stability", subjects, options, **procedure.flags()) as run:
+    procedure = choose_procedure(subjects[0].scene, request.metrics, request.bearings, request.bot)
+    seeds = range(request.seed, request.seed + request.piles)
+    with opened_run("stability", request, subjects, feedback, **procedure.flags(subjects[0].scene)) as run:
         tasks = [
             pile_tasks(number, subject.scene, seeds, procedure, with_structure=True)
             for number, subject in enumerate(run.subjects)
@@ -102,7 +90,7 @@ def stability(
         Findings(subject, procedure, run.finished(own))
         for subject, own in zip(run.subjects, tasks, strict=True)
     ]
-    return StabilityResult(run.interruption, findings, piles)
+    return StabilityResult(run.interruption, findings, request.piles)
 
 
 def _refuse_idle_changes(first: Scene, second: Scene) -> None:

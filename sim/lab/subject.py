@@ -24,9 +24,11 @@ class Subject(NamedTuple):
     own_keys: tuple[str, ...]
 
     @classmethod
-    def of(cls, given: "Scene | Self") -> Self:
-        """Return a subject as it is, or one for a bare scene, all of whose keys count as its user's."""
-        return cls(given, given.name, tuple(type(given).model_fields)) if isinstance(given, Scene) else given
+    def of(cls, given: "str | Path | Scene | Self") -> Self:
+        """Return the subject for a scene's name or path, or for a `Scene`, whose keys all count as own."""
+        if isinstance(given, Scene):
+            return cls(given, given.name, tuple(type(given).model_fields))
+        return cls.loaded(load_scene(given), str(given), ()) if isinstance(given, str | Path) else given
 
     @classmethod
     def loaded(cls, scene: Scene, name: str, overrides: Sequence[str]) -> Self:

@@ -5,16 +5,16 @@ import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple
 
 from sim.core.definition import lay_out
 from sim.core.metrics import Metric
 from sim.errors import InputError
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import choose_procedure
-from sim.lab.requests import DEFAULT_BEARINGS, require_count
+from sim.lab.requests import Feedback, SweepRequest, require_count
 from sim.lab.results import Block, DataTable, LabResult, setting, with_interval
-from sim.lab.run.runner import RunOptions, opened_run
+from sim.lab.run.runner import opened_run
 from sim.lab.subject import Subject
 from sim.scene import load
 from sim.scene.keys import normalise
@@ -82,37 +82,27 @@ class SweepResult(LabResult):
         return {"scene": self.subject.scene.name, "bots": bots, "points": points}
 
 
-def sweep(
-    scene: Scene | Subject,
-    vary: Mapping[str, Sequence[object]],
-    *,
-    piles: int = 10,
-    seed: int = 0,
-    bearings: int = DEFAULT_BEARINGS,
-    metrics: Sequence[str] | None = None,
-    bot: str | None = None,
-    **options: Unpack[RunOptions],
-) -> SweepResult:
-    """Measure so many piles at each combination of the values that `vary` lists for dotted keys.
-
-    Ctrl+C does not raise: the result then holds the piles so far, and is marked `interrupted`.
+def sweep(request: SweepRequest, feedback: Feedback) -> SweepResult:
+    """Measure piles at each combination of the values that a request lists.
 
     Raises:
-        InputError: if an argument or the study cannot be used.
+        InputError: if a parameter or the study cannot be used.
     """
-    subject = Subject.of(scene)
-    values = _checked(subject.scene, vary)
+    subject, piles = Subject.of(request.scene), request.piles
+    values = _checked(subject.scene, request.vary)
     grid = [dict(zip(values, point, strict=True)) for point in product(*values.values())]
     require_count("--piles times the number of points", piles * len(grid))
-    procedure, seeds = choose_procedure(subject.scene, metrics, bearings, bot), range(seed, seed + piles)
+    procedure = choose_procedure(subject.scene, request.metrics, request.bearings, request.bot)
+    seeds = range(request.seed, request.seed + piles)
     scenes = [_varied(subject, settings).scene for settings in grid]
     for key in values:
         if all(faults := [varied.why_unused(key) for varied in scenes]):
             raise InputError(f"--vary {shortened(key)}: {faults[0]}")
     for varied in scenes:  # a bad value is found before a study is made
-        choose_procedure(varied, procedure.metrics, bearings, bot)
+        choose_procedure(varied, procedure.metrics, request.bearings, request.bot)
         lay_out(varied)
-    with opened_run("sweep", [subject], options, vary=sorted(values), **procedure.flags()) as run:
+    flags = procedure.flags(subject.scene)
+    with opened_run("sweep", request, [subject], feedback, vary=sorted(values), **flags) as run:
         variants = [_varied(run.subjects[0], settings) for settings in grid]
         tasks = [
             pile_tasks(settings, variant.scene, seeds, procedure)
@@ -125,19 +115,6 @@ def sweep(
         for settings, variant, own in zip(grid, variants, tasks, strict=True)
     ]
     return SweepResult(run.interruption, run.subjects[0], values, points, piles)
-
-
-def parse_lists(texts: Sequence[str]) -> dict[str, list[str]]:
-    """Return the words that each `--vary KEY=A,B,C` lists for its key, or raise InputError."""
-    lists: dict[str, list[str]] = {}
-    for text in texts:
-        key, _, listing = (part.strip() for part in text.partition("="))
-        words = [word.strip() for word in listing.strip("\"'[]").split(",")]
-        if not (key and all(words)) or ":" in listing:
-            raise InputError(f"--vary {shortened(text)} must be KEY=A,B,C, as in eggs.count=5,10,15.")
-        if lists.setdefault(key, words) is not words:
-            raise InputError(f"--vary names {key} twice. Give it one list.")
-    return lists
 
 
 def _checked(scene: Scene, vary: Mapping[str, Sequence[object]]) -> dict[str, list[Any]]:

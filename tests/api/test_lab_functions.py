@@ -1,5 +1,6 @@
 """The lab as functions."""
 
+import inspect
 from functools import partial
 
 import pandas as pd
@@ -88,6 +89,40 @@ def test_a_bot_that_gives_no_move_is_named_and_its_own_errors_come_through():
 def test_a_wrong_argument_is_an_input_error(wrong):
     with pytest.raises(sim.InputError):
         wrong()
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        (lambda: sim.stability(piles=0), "`piles` must be from 1 to 100,000"),
+        (lambda: sim.stability(metrics="wobble"), "`metrics`: there is no metric"),
+        (lambda: sim.stability("toy-blocks", bot="hasty"), "Leave out `bot`."),
+        (
+            lambda: sim.tune(vary={"eggs.count": (5, 1)}, target="turns=min"),
+            "`vary` eggs.count=5:1: the first",
+        ),
+        (
+            lambda: sim.tune(vary={"eggs.count": (1, 5)}, target="turns=min", check_piles=1),
+            "`check_piles` must",
+        ),
+        (lambda: sim.autoplay(study="."), "Name a file with `study`."),
+    ],
+)
+def test_an_error_names_the_keyword_and_not_the_flag(wrong, cause):
+    with pytest.raises(sim.InputError) as raised:
+        wrong()
+    assert cause in str(raised.value) and "--" not in str(raised.value)
+
+
+def test_a_function_shows_its_keywords_with_their_types_and_defaults():
+    scene, *keywords = inspect.signature(sim.tune).parameters.values()
+    assert (scene.name, scene.kind, scene.default) == (
+        "scene",
+        scene.POSITIONAL_OR_KEYWORD,
+        "dreaming-dragon",
+    )
+    assert {"vary", "target", "check_piles", "study"} < {each.name for each in keywords}
+    assert "trials: int = 20" in map(str, keywords)
 
 
 def pull(table, speed):

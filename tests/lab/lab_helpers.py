@@ -1,14 +1,48 @@
 import math
 import sqlite3
+import warnings
 from contextlib import closing, suppress
 
 from helpers import SAMPLES, sandbox
 
+from sim.lab import autoplay as lab_autoplay
+from sim.lab import requests
+from sim.lab import stability as lab_stability
+from sim.lab import sweep as lab_sweep
 from sim.lab.measure import piles
+from sim.lab.measure import topple as lab_topple
 from sim.lab.measure.procedure import known_metrics
+from sim.lab.tune import space
 
 BLOCK = SAMPLES / "scene-1-sandbox.toml"  # flat, so that it slips
 QUICK = ["--metrics", "tilt_deg", "--bearings", "1"]
+
+
+def with_keywords(command, request_type):
+    """A lab command that takes its request's fields as keywords, and returns the lab's own result."""
+    return lambda scene, warn=warnings.warn, **keys: command(
+        request_type(scene, **keys), requests.Feedback(warn)
+    )
+
+
+autoplay = with_keywords(lab_autoplay.autoplay, requests.AutoplayRequest)
+stability = with_keywords(lab_stability.stability, requests.StabilityRequest)
+topple = with_keywords(lab_topple.topple, requests.ToppleRequest)
+
+
+def sweep(scene, vary, **keys):
+    return with_keywords(lab_sweep.sweep, requests.SweepRequest)(scene, vary=vary, **keys)
+
+
+def tune(scene, vary, targets, **keys):
+    from sim.lab.tune import tuner
+
+    run = with_keywords(tuner.tune, requests.TuneRequest)
+    return run(scene, vary=requests.parse_limits(vary), target=targets, **keys)
+
+
+def parse_ranges(texts, scene):
+    return space.ranges_of(requests.parse_limits(texts), scene)
 
 
 def block(width, depth, height, x=0, floor=0, **keys):

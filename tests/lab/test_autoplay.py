@@ -4,14 +4,12 @@ import csv
 
 import pytest
 from helpers import FLAT_BACK, tabletop_json
+from lab_helpers import autoplay, stability, sweep
 
 from sim import open_recording
 from sim.errors import InputError, PileError
 from sim.lab import autoplay as games
-from sim.lab.autoplay import autoplay
 from sim.lab.report.contents import write_report
-from sim.lab.stability import stability
-from sim.lab.sweep import sweep
 from sim.scene.load import load_scene
 
 

@@ -10,13 +10,10 @@ from functools import partial
 import pytest
 from distributed import Client
 from helpers import TABLETOP, assert_refused, tabletop
-from lab_helpers import BLOCK, QUICK, stored
+from lab_helpers import BLOCK, QUICK, autoplay, stability, stored, tune
 
 from sim import open_recording
 from sim.errors import InputError
-from sim.lab.autoplay import autoplay
-from sim.lab.stability import stability
-from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 

@@ -5,15 +5,14 @@ import math
 import numpy as np
 import pytest
 from helpers import FLAT_BACK, SAMPLES, SMALL, assert_refused, bots, sandbox, tabletop, tabletop_json
-from lab_helpers import BLOCK, block, degrees, exact
+from lab_helpers import BLOCK, block, degrees, exact, stability, topple
 
 from sim import open_recording
 from sim.core.definition import lay_out, specimen_of
 from sim.core.disturbance import DisturbedMove
 from sim.engine.layout import ticks
 from sim.errors import InputError
-from sim.lab.measure.topple import METRICS_OF, topple
-from sim.lab.stability import stability
+from sim.lab.measure.topple import METRICS_OF
 from sim.replay.timeline import Timeline
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -148,7 +147,7 @@ def test_a_piece_that_starts_in_the_air_is_named_with_its_gap(pieces, gaps):
     expected = [f"{name} starts {mm} mm in the air, and will drop." for name, mm in gaps.items()]
     assert measured(exact(*pieces), "height_mm")["warnings"] == expected
     warnings = []
-    topple(exact(*pieces), bearing_deg=0, warn=warnings.append)
+    topple(exact(*pieces), bearing=0, warn=warnings.append)
     assert warnings == expected
 
 
@@ -220,7 +219,7 @@ def test_the_dragons_tilt_hardly_depends_on_how_fast_the_table_is_tilted(monkeyp
 def test_a_recorded_test_is_the_one_that_was_measured_and_replays(source, kind, tmp_path):
     scene = load_scene(*source)
     (test,) = measured(scene, METRICS_OF[kind][0], seed=2)[f"{kind}s"]
-    again = topple(scene, seed=2, kind=kind, bearing_deg=test["bearing_deg"], record=tmp_path / "t.mcap")
+    again = topple(scene, seed=2, test=kind, bearing=test["bearing_deg"], record=tmp_path / "t.mcap")
     assert again.limit.to_dict() == test
     recording = open_recording(tmp_path / "t.mcap")
     assert verify(recording).ok

@@ -10,14 +10,12 @@ from pathlib import Path
 
 import pytest
 from helpers import TABLETOP, assert_refused, tabletop, tabletop_json
-from lab_helpers import BLOCK, QUICK, block, degrees, exact, make_up_piles
+from lab_helpers import BLOCK, QUICK, block, degrees, exact, make_up_piles, stability, sweep, tune
 
 from sim.errors import InputError
 from sim.lab.report.contents import write_report
+from sim.lab.requests import parse_lists
 from sim.lab.results import figure
-from sim.lab.stability import stability
-from sim.lab.sweep import parse_lists, sweep
-from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 
 

@@ -15,18 +15,14 @@ from contextlib import closing, contextmanager
 import psutil
 import pytest
 from helpers import SAMPLES, TABLETOP, tabletop
-from lab_helpers import BLOCK, QUICK, make_up_piles, stored
+from lab_helpers import BLOCK, QUICK, autoplay, make_up_piles, stability, stored, sweep, tune
 
 from sim import open_recording
 from sim.cli.lab import subject_from
 from sim.errors import InputError, StudyError
 from sim.lab import autoplay as games
-from sim.lab.autoplay import autoplay
 from sim.lab.run.study import FORMAT
 from sim.lab.run.workers import local_workers
-from sim.lab.stability import stability
-from sim.lab.sweep import sweep
-from sim.lab.tune.tuner import tune
 from sim.scene.load import load_scene
 from tools.desktop import wait_for
 
@@ -220,7 +216,7 @@ def test_a_study_from_before_there_were_shares_resumes_and_gains_them(monkeypatc
 
     jobs = make_up_piles(monkeypatch, lambda job: {"eggs_lost": 3})
     with monkeypatch.context() as earlier:
-        earlier.setattr("sim.lab.measure.procedure.SHARES", {})
+        earlier.setattr("sim.lab.measure.procedure.shares_of", lambda scene: {})
         assert "eggs_lost_share" not in measure()["piles"][0]
     assert (measure()["summary"]["eggs_lost_share"]["mean"], len(jobs)) == (0.2, 2)
 

@@ -4,14 +4,13 @@ import math
 
 import pytest
 from helpers import tabletop, tabletop_json
-from lab_helpers import BLOCK, make_up_piles
+from lab_helpers import BLOCK, make_up_piles, parse_ranges, tune
 
 from sim.errors import InputError
 from sim.lab.measure.procedure import known_metrics
 from sim.lab.report.contents import write_report
 from sim.lab.run import workers
-from sim.lab.tune.space import parse_ranges, parse_target
-from sim.lab.tune.tuner import tune
+from sim.lab.tune.space import parse_target
 from sim.scene.load import load_scene
 
 EGG = "materials.egg.friction"

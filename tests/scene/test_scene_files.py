@@ -18,7 +18,8 @@ from sim.errors import InputError, SceneError
 from sim.files.locations import SCENES
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.lab.measure.topple import METRICS
-from sim.lab.tune.space import parse_ranges, parse_target
+from sim.lab.requests import parse_limits
+from sim.lab.tune.space import parse_target, ranges_of
 from sim.scene.load import load_scene
 
 BLOCK = (SAMPLES / "scene-1-sandbox.toml").read_text(encoding="utf-8")
@@ -163,11 +164,13 @@ def test_the_command_line_is_as_lenient_as_a_file():
         "leap",
         "climb",
     )
-    assert parse_ranges(["Eggs.Count = 2 : 9"], scene) == parse_ranges(["eggs.count=2:9"], scene)
+    assert ranges_of(parse_limits(["Eggs.Count = 2 : 9"]), scene) == ranges_of(
+        parse_limits(["eggs.count=2:9"]), scene
+    )
     assert parse_target("Tilt deg = 12", METRICS) == parse_target("tilt_deg=12", METRICS)
     assert bot_kind("BOT: Careful", SEATING) == bot_kind("careful", SEATING) == "careful"
     with pytest.raises(InputError, match=r"as in 0\.2"):
-        parse_ranges(["materials.egg.friction=0,2:0,9"], scene)
+        ranges_of(parse_limits(["materials.egg.friction=0,2:0,9"]), scene)
 
 
 def test_players_are_named_in_any_script():

@@ -5,32 +5,16 @@ from typing import Any, NamedTuple
 
 from sim import registry
 from sim.core.definition import seating_of
-from sim.core.metrics import GameMetrics, GameResult, Metric
+from sim.core.metrics import GameMetrics, GameResult, Metric, Share
 from sim.core.players import bot_kind, seat_players
 from sim.errors import InputError
 from sim.lab.measure import topple
-from sim.lab.requests import MOST_BEARINGS, require_count
 from sim.lab.results import named_bots
 from sim.scene.load import value_of
 from sim.scene.schema import Scene
 from sim.spelling import advice, meant, shortened
 
 ADVANTAGE = "first_seat_advantage"
-
-
-class Share(NamedTuple):
-    """A metric that is another one's count, over the number of such pieces in the scene."""
-
-    of_metric: str
-    total_key: str
-    metric: Metric
-
-
-SHARES = {
-    "eggs_lost_share": Share(
-        "eggs_lost", "eggs.count", Metric("Share of eggs lost", 0.07, 1 / 15, most=1, needs_bot=True)
-    )
-}
 
 
 class Procedure(NamedTuple):
@@ -40,11 +24,12 @@ class Procedure(NamedTuple):
     bearings: int
     bots: tuple[str, ...]  # the kind in each seat, or none if no game is played
 
-    def flags(self) -> dict[str, Any]:
+    def flags(self, scene: Scene) -> dict[str, Any]:
         """Return the procedure as a study's plan keeps it."""
         # A share is worked out from its count, so asking for it changes no stored result.
-        metrics = dict.fromkeys(SHARES[name].of_metric if name in SHARES else name for name in self.metrics)
-        return {"metrics": list(metrics), "bearings": self.bearings, "bot": list(self.bots)}
+        shares = shares_of(scene)
+        metrics = dict.fromkeys(shares[name].of_metric if name in shares else name for name in self.metrics)
+        return {"metrics": list(metrics), "bot": list(self.bots)}
 
     def who_played(self) -> str:
         """Return a sentence that names the bots, or "" if no game is played."""
@@ -60,6 +45,11 @@ def game_metrics_of(scene: Scene) -> GameMetrics | None:
     return registry.definition(scene.game).game_metrics if seating_of(scene) else None
 
 
+def shares_of(scene: Scene) -> Mapping[str, Share]:
+    """Return the metrics of a scene's games that are shares of a count."""
+    return metrics.shares if (metrics := game_metrics_of(scene)) else {}
+
+
 def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
     """Return every metric of a scene's piles, and of its games between so many players."""
     known: dict[str, Metric] = {}
@@ -70,7 +60,7 @@ def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
         advantage = Metric("First seat's advantage", 0.1, least=-fair, most=1 - fair, needs_bot=True)
         for name, metric in of_games.known.items():
             known[name] = metric
-            known |= {key: share.metric for key, share in SHARES.items() if share.of_metric == name}
+            known |= {key: share.metric for key, share in shares_of(scene).items() if share.of_metric == name}
         known[ADVANTAGE] = advantage._replace(is_rate=True)
     return known
 
@@ -78,7 +68,7 @@ def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
 def with_shares(scene: Scene, figures: Mapping[str, Any]) -> dict[str, Any]:
     """Return some figures with any share that they lack. It is None if the scene has no such pieces."""
     found = dict(figures)
-    for name, (count, total_key, _) in SHARES.items():
+    for name, (count, total_key, _) in shares_of(scene).items():
         if count in found and found.get(name) is None:
             total = value_of(scene, total_key)
             found[name] = found[count] / total if total and found[count] is not None else None
@@ -90,7 +80,7 @@ def compared_metrics(
 ) -> tuple[dict[str, Metric], dict[str, str]]:
     """Return the metrics by which to compare two scenes, and why any count among them is not to be tested."""
     asked, untested = set(procedure.metrics), {}
-    for name, (count, total_key, _) in SHARES.items():
+    for name, (count, total_key, _) in shares_of(first).items():
         if count in asked and value_of(first, total_key) != value_of(second, total_key):
             asked.add(name)
             untested[count] = f"{total_key} differs, so see the share"
@@ -118,13 +108,14 @@ def metric_named(text: str, known: Collection[str]) -> str:
 
 
 def choose_procedure(
-    scene: Scene, metrics: Sequence[str] | None, bearings: int, bot: str | None
+    scene: Scene, metrics: str | Sequence[str] | None, bearings: int, bot: str | None
 ) -> Procedure:
     """Return the procedure for a command's `--metrics`, `--bearings` and `--bot`, or raise InputError.
 
     With no metrics named, it has all those of a pile; and those of a game if there is a bot, or no pile.
     """
-    require_count("--bearings", bearings, most=MOST_BEARINGS)
+    if isinstance(metrics, str):
+        metrics = metrics.replace(",", " ").split()
     known, bots = known_metrics(scene), () if bot is None else _bots(scene, bot)
     if not known:
         raise InputError(f"{scene.name} has neither a pile nor a referee, so there is nothing to measure.")

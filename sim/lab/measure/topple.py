@@ -1,13 +1,11 @@
 """Finds the tilt and the knock that a pile holds on each bearing, and records one test for `topple`."""
 
 import math
-import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import closing
 from functools import cache
 from itertools import count
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -19,15 +17,14 @@ from sim.core.metrics import Metric, Specimen
 from sim.engine.geometry import Array
 from sim.engine.layout import Snapshot
 from sim.errors import InputError
-from sim.lab.requests import DEFAULT_BEARINGS, MOST_BEARINGS, require_count
+from sim.lab.requests import Feedback, ToppleRequest
 from sim.lab.results import figure
+from sim.lab.subject import Subject
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import Cause, Setup, Start, timestamp
 from sim.replay.recorder import Recorder
 from sim.replay.storage import refuse_existing
-from sim.scene.schema import Scene
 from sim.session.headless import ONLOOKER
-from sim.session.session import Warn
 
 # Each is 4% above the last, and seven halvings find one among them.
 _KNOCKS_MM_S: list[float] = np.geomspace(10, MAX_KNOCK_MM_S, 2**7 - 1).round(1).tolist()
@@ -135,39 +132,31 @@ class ToppleResult(NamedTuple):
         return f"Seed {self.seed} holds a {test.kind} of {amount} towards {test.bearing_deg:g}°. {fall}"
 
 
-def topple(
-    scene: Scene,
-    *,
-    seed: int = 0,
-    kind: Kind = "tilt",
-    bearing_deg: float | None = None,
-    bearings: int = DEFAULT_BEARINGS,
-    record: Path | None = None,
-    warn: Warn = warnings.warn,
-) -> ToppleResult:
+def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
     """Test a seed's pile as `stability` does: on one bearing, or else on the weakest of so many.
 
     Raises:
         InputError: if the scene has no pile, the pile does not stand, or the recording exists.
     """
-    require_count("--bearings", bearings, most=MOST_BEARINGS)
-    if not math.isfinite(bearing_deg or 0):
+    scene, seed, record = Subject.of(request.scene).scene, request.seed, request.record
+    if not math.isfinite(request.bearing or 0):
         raise InputError("--bearing must be a number of degrees.")
     if record:
         refuse_existing(record)
     specimen = specimen_of(scene, lay_out(scene), seed)
     pile = specimen.build()
     for warning in specimen.measure(pile, ()).get("warnings", ()):
-        warn(warning)
-    if bearing_deg is None:
-        limit = weakest(find_limits(specimen, pile, kind, bearings))
+        feedback.warn(warning)
+    if request.bearing is None:
+        limit = weakest(find_limits(specimen, pile, request.test, request.bearings))
     else:
-        limit = find_limit(specimen, pile, kind, bearing_deg % 360 % 360)  # twice, for -1e-20
+        # The first modulo rounds a tiny negative bearing up to 360, and the second makes that 0.
+        limit = find_limit(specimen, pile, request.test, request.bearing % 360 % 360)
     if record:
         setup = Setup(
             started=timestamp(), seed=seed, scene=scene, layout=specimen.layout, disturbance=limit.test
         )
-        with closing(Recorder.new(record, setup, warn)) as recorder:
+        with closing(Recorder.new(record, setup, feedback.warn)) as recorder:
             _record(specimen, pile, DisturbedMove(specimen, pile, limit.test), recorder)
     return ToppleResult(seed, limit)
 

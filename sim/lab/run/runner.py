@@ -1,33 +1,23 @@
 """Runs a lab command's tasks on its workers, and keeps each result, even if it is interrupted."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
-from pathlib import Path
-from typing import Any, TypedDict
+from contextlib import ExitStack, closing, contextmanager
+from typing import Any
 
 from sim.errors import InputError
+from sim.lab.requests import BatchRequest, Feedback
 from sim.lab.results import Interruption
 from sim.lab.run.study import Study, StudyPlan
 from sim.lab.run.workers import Task, Workers, cluster_workers, local_workers
 from sim.lab.subject import Subject
 
 
-class RunOptions(TypedDict, total=False):
-    """How a lab command runs. None of these changes its figures."""
-
-    workers: int | None  # local processes; one for each core by default
-    scheduler: str | None  # the address of a Dask cluster to use instead
-    study: str | Path | None  # the file that keeps what is finished, from which the same call goes on
-    warn: Callable[[str], None]
-    # Given the number of steps, it shows progress and yields the function to call after each.
-    progress: Callable[[int], AbstractContextManager[Callable[[], object]]]
-
-
 class Run:
     """One command's work. All that has finished is in `results`, at whatever moment it is stopped."""
 
-    def __init__(self, study: Study, subjects: Sequence[Subject], options: RunOptions) -> None:
+    def __init__(
+        self, study: Study, subjects: Sequence[Subject], request: BatchRequest, feedback: Feedback
+    ) -> None:
         self.study = study
         # A resumed study has its own scenes.
         self.subjects = [
@@ -35,11 +25,11 @@ class Run:
             for subject, planned in zip(subjects, study.plan.scenes, strict=True)
         ]
         self.interruption: Interruption | None = None
-        self.warn = options.get("warn", warnings.warn)
+        self.warn = feedback.warn
         self.advance: Callable[[], object] = lambda: None
         # Sees each new result before the study does, and returns what is to be kept of it.
         self.receive: Callable[[str, Any], Any] = lambda key, result: result
-        self._options = options
+        self._request, self._progress = request, feedback.progress
         self._started: set[str] = set()
         self._workers: Workers
 
@@ -54,16 +44,15 @@ class Run:
 
         So does an InputError, such as for a lost cluster, unless nothing has finished.
         """
-        options, scheduler = self._options, self._options.get("scheduler")
+        scheduler = self._request.scheduler
         try:
             with ExitStack() as stack:
                 self._workers = stack.enter_context(
-                    local_workers(options.get("workers"), jobs)
+                    local_workers(self._request.workers, jobs)
                     if scheduler is None
                     else cluster_workers(scheduler)
                 )
-                progress = options["progress"](jobs) if "progress" in options else nullcontext(self.advance)
-                self.advance = stack.enter_context(progress)
+                self.advance = stack.enter_context(self._progress(jobs))
                 yield
         except KeyboardInterrupt:
             self.interruption = Interruption()
@@ -101,13 +90,17 @@ class Run:
 
 
 @contextmanager
-def opened_run(command: str, subjects: Sequence[Subject], options: RunOptions, **flags: Any) -> Iterator[Run]:
-    """Open a command's study, and yield its run. `flags` are all else that decides a result.
+def opened_run(
+    command: str, request: BatchRequest, subjects: Sequence[Subject], feedback: Feedback, **resolved: Any
+) -> Iterator[Run]:
+    """Open a request's study, and yield its run.
+
+    The study records the request's pinned parameters. `resolved` replaces some of them with a normal form
+    that is ready for JSON, so that two spellings of one setting resume the same study.
 
     Raises:
         StudyError: if the study is another command's, damaged or in use.
     """
-    path = options.get("study")
-    plan, warn = StudyPlan.of(command, subjects, **flags), options.get("warn", warnings.warn)
-    with closing(Study(plan, None if path is None else Path(path), warn)) as study:
-        yield Run(study, subjects, options)
+    plan = StudyPlan.of(command, subjects, **request.pinned() | resolved)
+    with closing(Study(plan, request.study, feedback.warn)) as study:
+        yield Run(study, subjects, request, feedback)

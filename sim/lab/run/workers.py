@@ -1,9 +1,7 @@
 """Spreads tasks over this computer's cores, or over a Dask cluster."""
 
-import multiprocessing
 import os
 import re
-import signal
 import sys
 import time
 from abc import ABC, abstractmethod
@@ -14,21 +12,21 @@ from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, suppress
 from itertools import count
 from queue import Empty, SimpleQueue
-from threading import Thread
 from typing import Any, NamedTuple, TypeVar
 
-from loky import ProcessPoolExecutor
-
 from sim.errors import InputError
+from sim.processes import POLL_S, Pool
 from sim.replay.fingerprint import build_fingerprint
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_POLL_S = 0.2  # On Windows, Ctrl+C cannot interrupt a wait, and is seen only when one ends.
 _MOST_RESTARTS = 2  # of the processes, with no job finished in between
-# Workers would fight over numpy's threads, and would import from the current folder before anything else.
-_WORKER_ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "PYTHONSAFEPATH": "1"}
+_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d{1,5})")
+_CONNECT_S = 4
+_WITHOUT_WORKERS_S = 30
+_CLUSTER_POLL_S = 2
+_MOST_SUBMITTED = 10_000  # at a time, to bound the scheduler's memory
 
 
 class Task(NamedTuple):
@@ -96,22 +94,19 @@ class _ThisProcess(Workers):
 
 
 class _Processes(Workers):
-    """A pool of processes. If one is killed, the pool is started again with the tasks that were under way.
-
-    It is loky's, which takes functions from notebooks, and does not run the caller's script again.
-    """
+    """A pool of processes. If one is killed, the pool is started again with the tasks that were under way."""
 
     def __init__(self, count: int) -> None:
         super().__init__()
         self._count = count
         self._running: dict[Future[Any], Task] = {}
-        self._open()
+        self._pool = Pool(self._count)
 
     def next_result(self) -> tuple[str, Any]:
         for _ in range(_MOST_RESTARTS + 1):
             try:
                 self._feed()
-                while not (finished := wait(self._running, _POLL_S, FIRST_COMPLETED).done):
+                while not (finished := wait(self._running, POLL_S, FIRST_COMPLETED).done):
                     continue
                 future = min(finished, key=lambda each: each.exception() is not None)
                 result = future.result()
@@ -120,57 +115,17 @@ class _Processes(Workers):
                 self._waiting.extendleft(reversed(self._running.values()))
                 self._running.clear()
                 self.close()
-                self._open()
+                self._pool = Pool(self._count)
         raise InputError("Workers keep being killed, perhaps for lack of memory. Try fewer --workers.")
 
     def close(self) -> None:
-        if self._running:
-            self._held.close()
-        self._pool.shutdown()
-        self._held.close()
-
-    def _open(self) -> None:
-        # The workers hold the reading end. When this process closes the other, or is killed, they stop.
-        lifeline, self._held = multiprocessing.Pipe(duplex=False)
-        self._pool = ProcessPoolExecutor(
-            self._count, initializer=_start_worker, initargs=(lifeline,), env=_WORKER_ENVIRONMENT
-        )
+        self._pool.close(abandon_jobs=bool(self._running))
 
     def _feed(self) -> None:
         while self._waiting and len(self._running) < 2 * self._count:  # so that none waits for its next task
             task = self._waiting[0]
-            with _ctrl_c_deferred():
-                self._running[self._pool.submit(task.work, task.job)] = task
+            self._running[self._pool.submit(task.work, task.job)] = task
             self._waiting.popleft()
-
-
-@contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    """Put off Ctrl+C. A process started meanwhile inherits that, and so is safe from it while it loads."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
-def _start_worker(lifeline: "multiprocessing.connection.Connection") -> None:
-    def stop_when_cut() -> None:
-        multiprocessing.connection.wait([lifeline])
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to answer
-    Thread(target=stop_when_cut, daemon=True).start()
-
-
-_ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d{1,5})")
-_CONNECT_S = 4
-_WITHOUT_WORKERS_S = 30
-_CLUSTER_POLL_S = 2
-_MOST_SUBMITTED = 10_000  # at a time, to bound the scheduler's memory
 
 
 @contextmanager

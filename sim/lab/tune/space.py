@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
 from pydantic import Field
@@ -132,17 +132,19 @@ def parse_target(text: str, metrics: Collection[str], tolerance: float | None = 
         raise InputError(f"{need} {comma_advice(value)}".strip()) from None
 
 
-def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
-    """Return the range for each scene key that a `--vary KEY=LOW:HIGH` names, or raise InputError."""
-    if not texts:
-        raise InputError("Give a key to search, as in --vary eggs.count=5:15.")
+def ranges_of(limits: Mapping[str, tuple[float, float]], scene: Scene) -> dict[str, Range]:
+    """Return the range to search for each scene key that is given two limits, or raise InputError."""
+    if not limits:
+        raise InputError("Give --vary a key to search, such as eggs.count.")
     ranges: dict[str, Range] = {}
     seen = set()
-    for text in texts:
+    for written, (low, high) in limits.items():
         try:
-            key, span = _parse_range(text, scene)
+            key, span = _range_of(written, low, high, scene)
         except InputError as error:
-            raise InputError(f"--vary {shortened(text)}: {error}") from None
+            raise InputError(
+                f"--vary {shortened(f'{written}={setting(low)}:{setting(high)}')}: {error}"
+            ) from None
         if (numbered := look_up(scene, key)[0]) in seen:
             raise InputError(f"--vary names {key} twice. Give it one range.")
         seen.add(numbered)
@@ -150,13 +152,9 @@ def parse_ranges(texts: Sequence[str], scene: Scene) -> dict[str, Range]:
     return ranges
 
 
-def _parse_range(text: str, scene: Scene) -> tuple[str, Range]:
-    written, _, span = text.partition("=")
-    ends = [number(end.strip("\"' ")) for end in span.split(":")]
-    low, high = ends if len(ends) == 2 else (None, None)
-    if low is None or high is None or not -math.inf < low < high < math.inf:
-        need = "it must be KEY=LOW:HIGH with LOW below HIGH, as in eggs.count=5:15."
-        raise InputError(f"{need} {comma_advice(span)}".strip())
+def _range_of(written: str, low: float, high: float, scene: Scene) -> tuple[str, Range]:
+    if not low < high:
+        raise InputError("the first limit must be below the second.")
     key, node = respelt(scene, written), look_up(scene, written)[1]
     if node.kind not in ("number", "integer"):
         raise InputError(f"{key} is not a number, so it cannot be searched.")

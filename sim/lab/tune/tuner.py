@@ -3,62 +3,44 @@
 import math
 from collections.abc import Sequence
 from itertools import count, takewhile
-from typing import NamedTuple, Unpack
+from typing import NamedTuple
 
 from sim.core.definition import lay_out
-from sim.errors import InputError, SceneError
+from sim.errors import SceneError
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import Procedure, choose_procedure, known_metrics
-from sim.lab.requests import DEFAULT_BEARINGS, require_count
-from sim.lab.run.runner import Run, RunOptions, opened_run
+from sim.lab.requests import Feedback, TuneRequest, require_count
+from sim.lab.run.runner import Run, opened_run
 from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
 from sim.lab.tune import sampler
 from sim.lab.tune.result import SearchResult
-from sim.lab.tune.space import Search, Trial, parse_ranges, parse_target, trial_key
+from sim.lab.tune.space import Search, Trial, parse_target, ranges_of, trial_key
 from sim.scene import load
-from sim.scene.schema import Scene
 
 _FRESH_SEEDS = 1_000_000  # after the search's own
 _MOST_TARGETS = 8
 
 
-def tune(
-    scene: Scene | Subject,
-    vary: Sequence[str],
-    targets: Sequence[str],
-    *,
-    trials: int = 20,
-    piles: int = 4,
-    check_piles: int | None = None,
-    tolerance: float | None = None,
-    seed: int = 0,
-    bearings: int = DEFAULT_BEARINGS,
-    bot: str | None = None,
-    **options: Unpack[RunOptions],
-) -> SearchResult:
-    """Search ranges such as "eggs.count=5:15" for settings that meet targets such as "tilt_deg>=25".
-
-    Every trial has the same seeds, so luck favours none. Ctrl+C does not raise: the result then holds the
-    trials so far, and is marked `interrupted`.
+def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
+    """Search for settings that meet a request's targets. All trials share their seeds, so luck favours none.
 
     Raises:
-        InputError: if an argument or the study cannot be used.
+        InputError: if a parameter or the study cannot be used.
     """
-    subject, check_piles = Subject.of(scene), check_piles or 2 * piles
-    require_count("--trials", trials)
-    require_count("--piles", piles)
+    subject, trials, piles, seed = Subject.of(request.scene), request.trials, request.piles, request.seed
+    check_piles = request.check_piles or 2 * piles
+    targets = [request.target] if isinstance(request.target, str) else request.target
     require_count("--check-piles", check_piles, least=2)
     require_count("The number of targets", len(targets), most=_MOST_TARGETS)
-    if tolerance is not None and not 0 <= tolerance < math.inf:
-        raise InputError("--tolerance must be a number from 0 up.")
-    goals = tuple(parse_target(text, known_metrics(subject.scene), tolerance) for text in targets)
-    search = Search(ranges=parse_ranges(vary, subject.scene), targets=goals, seed=seed, piles=piles)
-    procedure = choose_procedure(subject.scene, [goal.metric for goal in goals], bearings, bot)
+    goals = tuple(parse_target(text, known_metrics(subject.scene), request.tolerance) for text in targets)
+    search = Search(ranges=ranges_of(request.vary, subject.scene), targets=goals, seed=seed, piles=piles)
+    procedure = choose_procedure(
+        subject.scene, [goal.metric for goal in goals], request.bearings, request.bot
+    )
     lay_out(subject.scene)  # a bad model is found before a study is made
-    flags = search.flags() | {"bearings": bearings, "bot": list(procedure.bots)}
-    with opened_run("tune", [subject], options, **flags) as run:
+    with opened_run("tune", request, [subject], feedback, **search.flags(), bot=list(procedure.bots)) as run:
         tuner = _Tuner(run, search, procedure)
         checks: list[Task] = []
         with run.working(max(trials - len(tuner.trials), 0) * piles + check_piles):
