@@ -31,7 +31,7 @@ _DRAWN_SEEDS = 2**32, 2**53  # They lie above those that people choose, and `pla
 _OPTIONS = ("record", "options")  # PettingZoo's api_test passes the second, which means nothing.
 
 
-_MOST_STEPS = 20_000  # in Conan a card can be handed to and fro for ever
+_MOST_STEPS = 20_000  # In Conan a card could be handed to and fro for ever.
 
 
 class Episodes:

@@ -28,7 +28,7 @@ from sim.api.values import (
     as_felt_by_b,
     commands_of,
     contacts_in,
-    grips_on,
+    listed_grips,
 )
 from sim.core.definition import seating_of
 from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
@@ -48,10 +48,10 @@ from sim.session.session import ScriptedSession
 
 _Ticks = Annotated[int, Field(ge=0, le=ticks(86_400))]
 _Side = Annotated[int, Field(ge=64, le=4096)]
-_LUCK_STREAM = 100  # beyond those of any game
+_LUCK_STREAM = 100  # No game uses a random stream with this number.
 
 
-OwnBot = Callable[..., Any]  # is given a table, and returns a move
+OwnBot = Callable[..., Any]  # A bot is given a table, and returns a move.
 Players = str | list[str | OwnBot] | None
 
 _USUAL_COUNT = 2
@@ -209,7 +209,7 @@ class Table:
         geometry = survey(self._world)
         if piece is not None and piece not in geometry.targets:
             raise InputError(f"{piece!r} is not there to be lifted.")
-        return grips_on(geometry, geometry.targets if piece is None else [piece])
+        return listed_grips(geometry, geometry.targets if piece is None else [piece])
 
     def actions(self) -> list[Action]:
         """Return the choices that the rules offer at the start of this move."""
@@ -378,5 +378,5 @@ def seated(scene: Scene, entries: Players) -> Seats:
 
 def name_of(bot: OwnBot) -> str:
     """Return the name of a function or of an object's class, short enough to take a seat's number."""
-    named = getattr(bot, "func", bot)  # of a functools.partial
+    named = getattr(bot, "func", bot)  # A functools.partial has no name of its own.
     return str(getattr(named, "__name__", type(named).__name__)).strip("<>")[: MAX_NAME_LENGTH - len(" 1")]

@@ -29,7 +29,7 @@ Gap = Annotated[float, Field(ge=0, le=MAX_GAP_MM)]
 Lean = Annotated[float, Field(ge=-MAX_TILT_DEG, le=MAX_TILT_DEG)]
 
 
-_WEIGHING_TICKS = 5  # for contacts to take up their load
+_WEIGHING_TICKS = 5  # Contacts in a new world need this long to take up their load.
 _STILL_MM = 0.5
 
 
@@ -38,7 +38,7 @@ class Pose:
     """Where a piece is. The table top is at a height of 0, with Z up."""
 
     position_mm: Vector
-    rotation: Quaternion  # x, y, z, w
+    rotation: Quaternion  # The order is x, y, z, w.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Contact:
 
     a: str
     b: str
-    at_mm: Vector  # the centre of pressure
+    at_mm: Vector  # This is the centre of pressure.
     force_n: Vector
 
 
@@ -55,9 +55,9 @@ class Contact:
 class Pincher:
     """Where the pincher is, which lags behind where it was sent."""
 
-    at_mm: Vector  # the point between its tips
-    yaw_deg: float  # the heading of a limb that the jaws would straddle
-    tilt_deg: float  # from upright, along that heading
+    at_mm: Vector  # This is the point between the tips.
+    yaw_deg: float  # The jaws would straddle a limb that has this heading.
+    tilt_deg: float  # The pincher leans this far from upright, along its heading.
     gap_mm: float
 
 
@@ -68,13 +68,13 @@ class Grip:
 
     piece: str
     limb: str
-    at_mm: Point  # where the tips go
+    at_mm: Point  # The tips go to this point.
     yaw_deg: float
-    tilt_deg: Lean  # 0 comes from above
+    tilt_deg: Lean  # A tilt of 0 comes from straight above.
     gap_mm: Gap
-    bite_mm: float  # how far past the limb's middle the tips can get, up to 3; under 1 seldom holds
-    crowded: bool  # another piece is between the jaws too
-    covered_by: tuple[str, ...]  # the pieces that this one would meet if it were lifted straight up
+    bite_mm: float  # The tips can get this far past the limb's middle, up to 3 mm. Under 1 mm seldom holds.
+    crowded: bool  # A grip is crowded if another piece is between the jaws too.
+    covered_by: tuple[str, ...]  # The piece would meet these if it were lifted straight up.
 
 
 @checked_fields
@@ -123,7 +123,7 @@ def _summed(a: str, b: str, pushes: list[ContactForce]) -> Contact:
     return Contact(a, b, vector(centre), vector(forces.sum(axis=0)))
 
 
-def grips_on(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
+def listed_grips(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
     """Return the grips that the jaws can reach on these pieces, the handiest first.
 
     If none can be reached it returns the least blocked, so that a player always has a move.

@@ -39,12 +39,13 @@ class PlayerFigure(NamedTuple):
 
     key: str
     label: str
-    measure: Callable[[Sequence[Checkpoint], int], float]  # of a game's history and a seat
-    combine: Callable[[Sequence[float]], float]  # over a player's games
+    # This takes a game's history and a seat, and gives that game's figure.
+    measure: Callable[[Sequence[Checkpoint], int], float]
+    combine: Callable[[Sequence[float]], float]  # This makes one figure of those of all a player's games.
 
 
 class Share(NamedTuple):
-    """One worker's part of a list of jobs: every `of`-th, from the one at `first` on."""
+    """One worker's part of a list of jobs, which is `jobs[first::of]`."""
 
     first: int
     of: int
@@ -57,7 +58,7 @@ class Hint(NamedTuple):
     """The points gained and lost by trying for one piece in a copy of the world."""
 
     piece: str
-    gained: int  # points
+    gained: int  # Gains and losses are in points.
     lost: int
 
     @property
@@ -125,13 +126,14 @@ class GameDef(Generic[SceneType]):
     results_table: Callable[[Sequence[GameResult]], ResultsTable] = _plain_results
     # Plays a game between bots with no physics, which `autoplay` prefers when it records nothing.
     play_without_physics: Callable[[SceneType, Sequence[Player], int], GameResult] | None = None
-    # What the lab can measure: of a pile at rest, and of whole games.
+    # Say what the lab can measure of a pile at rest, and of whole games.
     metrics: PileMetrics | None = None
     game_metrics: GameMetrics | None = None
     # Tries the moves at a checkpoint of a layout and seed, the likeliest first. It may take seconds.
     hints: Callable[[Layout, int, Checkpoint, Share], Iterator[Hint]] | None = None
-    # For programs: the pile in which grips are found, and the choices at a checkpoint, in `Choice`'s order.
+    # Measures the pile in which a program's grips are found.
     survey: Callable[[World], PileGeometry] | None = None
+    # Lists the choices at a checkpoint for a program, in the order in which `Choice` numbers them.
     actions: Callable[[Game, Checkpoint], Sequence[Action]] = _no_actions
 
 

@@ -18,8 +18,8 @@ from sim.engine.world import World
 from sim.frozen import Frozen
 from sim.pincher.pointer import PointerController
 
-EDITED = "edited"  # the kind of the event that answers an edit, whether or not it changed anything
-TRADED = "traded"  # the kind of the event that names two pieces which have traded places
+EDITED = "edited"  # An event of this kind answers every edit, even one that changes nothing.
+TRADED = "traded"  # An event of this kind names two pieces that have traded places.
 
 
 _DROP_MM = 5.0
@@ -33,9 +33,10 @@ class TableState(Frozen):
     """What a free table's checkpoint holds besides poses."""
 
     locked: tuple[str, ...] = ()
-    life: dict[str, Life] = Field(default_factory=dict)  # of each piece that has a counter
+    life: dict[str, Life] = Field(default_factory=dict)  # Only pieces that have a life counter are listed.
     snapping: bool = True
-    undecided: tuple[str, ...] = ()  # cards that nobody has seen, each of which may turn out to be any other
+    # Nobody has seen these cards, so each may turn out to be any of the others.
+    undecided: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, checkpoint: Checkpoint) -> Self:
@@ -53,7 +54,7 @@ def traded(name: str, pair: Sequence[str]) -> str:
 
 
 class TableEditor:
-    """Makes one move's edits in its world. Whatever in an edit makes no sense is passed over."""
+    """Makes one move's edits in its world. Any part of an edit that cannot be made is ignored."""
 
     def __init__(self, world: World, start: TableState) -> None:
         """Lock the pieces that are locked as the move starts."""
@@ -105,7 +106,7 @@ class TableEditor:
         return Event(kind=EDITED, text=text, pieces=tuple(names))
 
     def bring_in(self, hold: Hold) -> None:
-        """If a hold is on a piece that is out of play, put it there with any copies that go along."""
+        """If a hold names a piece that is out of play, put it in the hand, with any copies held along."""
         world, moving, in_play = self._world, self._world.layout.moving, self._in_play()
         if hold.piece in in_play or world.layout.rows.get(hold.piece, math.inf) >= len(moving):
             return
@@ -176,7 +177,7 @@ class FreeFingers(Fingers):
         self._former_names: set[str] = set()
 
     def steer(self, hold: Hold | None) -> str | None:
-        """Follow a hold, which may have been sent before its player heard of a trade."""
+        """Follow a hold, even one that names a piece which has since traded places with another."""
         if not self.held:
             self._former_names.clear()
         elif hold and hold.piece in self._former_names:
@@ -213,7 +214,7 @@ class FreeMove:
         events = []
         if not isinstance(given, Edit):
             self._hold = given if isinstance(given, Hold) else None
-        elif given != self._given:  # an input lasts until the next, but an edit is made once
+        elif given != self._given:  # An input lasts until the next, but an edit is made once.
             events = self._edit(given)
         self._given = given
         if self._hold and not (self._hold.letting_go or self.fingers.held):
@@ -241,7 +242,7 @@ class FreeMove:
         lost = min(self._start.pieces.keys() - accounted_for, default=None)
         if lost is None:
             return False
-        self._put_back.add(lost)  # once only, in case it lay where nothing can stay
+        self._put_back.add(lost)  # A piece is put back only once, in case it lay where nothing can stay.
         x, y, z, *rotation = self._start.pieces[lost]
         reach = layout.shape_of(lost).reach()
         for other, at in world.snapshot().items():
@@ -320,7 +321,7 @@ class FreeTable:
 
 
 def grouped(pieces: Iterable[Piece], sort_key: Callable[[Piece], Hashable]) -> list[list[Piece]]:
-    """Return the pieces in sorts: lists of those with the same key, each in the order given."""
+    """Return lists of the pieces that share a key, each in the order given."""
     sorts: dict[Hashable, list[Piece]] = {}
     for piece in pieces:
         sorts.setdefault(sort_key(piece), []).append(piece)
@@ -328,8 +329,9 @@ def grouped(pieces: Iterable[Piece], sort_key: Callable[[Piece], Hashable]) -> l
 
 
 def with_spares(layout: Layout, originals: Sequence[Piece], name: Callable[[str, int], str]) -> Layout:
-    """Return a layout with as many copies of each original as the limits allow, shared out evenly.
+    """Return a layout with as many spare copies of each original as the limits allow, shared out evenly.
 
+    A layout never changes in play, so it must hold the spares from the start.
     `name` is given the original's name and the copy's number, from 1.
     """
     room = min(MAX_SPARES - sum(piece.spare for piece in layout.pieces), MAX_PIECES + 1 - len(layout.pieces))

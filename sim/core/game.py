@@ -10,9 +10,10 @@ from sim.engine.layout import Layout, ticks
 from sim.engine.world import World
 from sim.pincher.pointer import PointerController
 
-IDLE_TICKS = ticks(2)  # after a world has been asleep and unchanged for so long, only an input can change it
+# Once a world has been asleep and unchanged for this long, only an input can change it.
+IDLE_TICKS = ticks(2)
 
-SetupObserver = Callable[[Array], None]  # is shown the poses at each tick of setting up
+SetupObserver = Callable[[Array], None]  # An observer is shown the poses at each tick of setting up.
 
 
 class Move(Protocol):
@@ -22,7 +23,7 @@ class Move(Protocol):
     undo, resume and verification rely on that.
     """
 
-    # None until the move's last tick. Then the checkpoint that follows, with `moves` one higher.
+    # The result is None until the last tick. It is then the next checkpoint, with `moves` one higher.
     result: Checkpoint | None
 
     @property
@@ -49,7 +50,7 @@ class Game(Protocol):
     """One scene with one seed. It keeps no state of play: that is all in the checkpoints."""
 
     layout: Layout
-    bot_pause_s: float  # in the window, time to take in what the last move came to
+    bot_pause_s: float  # In the window, a bot waits this long so that people can see how the last move ended.
 
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
         """Lay the table for these players, and return the first checkpoint.

@@ -9,7 +9,7 @@ from sim.engine.geometry import clamped, pose
 from sim.engine.inputs import Hold, PincherCommand, Row, Rows
 from sim.frozen import Frozen
 
-MAX_INPUT = 1e4  # the largest size of any length or angle in an input
+MAX_INPUT = 1e4  # No length or angle in an input may be larger than this.
 MAX_LIFE = 999
 
 Life = Annotated[int, Field(ge=0, le=MAX_LIFE)]
@@ -22,7 +22,7 @@ class Choice(Frozen):
 
 
 class Throw(Frozen):
-    """An input that throws the named dice, where there is no referee to say which."""
+    """An input that throws the named dice on a table with no referee."""
 
     dice: Annotated[tuple[str, ...], Field(max_length=64)]
 

@@ -11,9 +11,9 @@ from sim.frozen import Frozen
 
 
 class Jolt(Frozen):
-    """A knock, a tilt that lasts until the next or until the move ends, or both."""
+    """A knock, a tilt, or both. A tilt lasts until the next tilt or the end of the move."""
 
-    bearing_deg: float  # the way that pieces are sent, anticlockwise from +X
+    bearing_deg: float  # Pieces are sent towards this bearing, anticlockwise from +X.
     tilt_deg: Annotated[float, Field(ge=0, le=MAX_TILT_DEG)] | None = None
     speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0
 

@@ -20,13 +20,13 @@ _COMMA = re.compile("[,;\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}\N{ARABIC COMMA}
 class Seating(NamedTuple):
     """How many may play a game, and its bots."""
 
-    bots: tuple[str, ...]  # the weakest first
+    bots: tuple[str, ...]  # The kinds of bot are listed from the weakest to the strongest.
     counts: range
-    how_many: str  # the same, in words
-    opponent: str  # the bot that a person meets unless they say otherwise
-    autoplayers: tuple[str, ...]  # the bots that `autoplay` seats unless it is told otherwise
-    roles: tuple[str, ...] = ()  # where the seats differ
-    who_starts: str = ""  # the question by which the menu lets the players choose, if they may
+    how_many: str  # Messages give the allowed counts in these words.
+    opponent: str  # A person plays against this bot unless they choose another.
+    autoplayers: tuple[str, ...]  # `autoplay` seats these bots unless it is given others.
+    roles: tuple[str, ...] = ()  # A game whose seats differ names each one's role.
+    who_starts: str = ""  # If the players may choose who starts, the menu asks them this.
 
 
 def listed_players(text: str, seats: Seating) -> list[Player]:

@@ -32,7 +32,7 @@ class GameEvent:
     text: str
     pieces: tuple[str, ...]
     seconds: float
-    turn: int  # counted from 1
+    turn: int  # Turns are counted from 1.
 
 
 def game_event(event: Event, seconds: float, turn: int) -> GameEvent:
@@ -46,10 +46,11 @@ class Checkpoint(Frozen):
     Random streams derive from the seed and `moves`, so none is stored.
     """
 
-    moves: Annotated[int, Field(ge=0)] = 0  # finished so far
-    turns: Annotated[int, Field(ge=0)] = 0  # finished, as the players count them: each is one move or many
+    moves: Annotated[int, Field(ge=0)] = 0  # This many moves have been finished.
+    turns: Annotated[int, Field(ge=0)] = 0  # This many turns have been finished. A turn is one move or many.
     pieces: Snapshot
-    state: dict[str, Any] = Field(default_factory=dict)  # the game's own, ready for JSON
+    # Each game decides what its state holds, which must be ready for JSON.
+    state: dict[str, Any] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -61,9 +62,9 @@ class Action:
     actor: str | None = None
     target: str | None = None
     area: int | None = None
-    path: tuple[int, ...] = ()  # the areas entered, ending with `area`
+    path: tuple[int, ...] = ()  # The path lists the areas entered, and ends with `area`.
     cards: tuple[str, ...] = ()
     spell: str | None = None
     tile: str | None = None
-    die: int | None = None  # its place in the roll, from 0
-    gems: int = 0  # the whole cost
+    die: int | None = None  # This is the die's index in the roll.
+    gems: int = 0  # This is the action's whole cost.

@@ -1,1 +1,1 @@
-"""What pincher games share: finding grips, aiming by mouse, and telling what the jaws hold."""
+"""What pincher games share: the pile's geometry, grips, scripted motion and the mouse's controller."""

@@ -1,37 +1,31 @@
 """Turns what the mouse does into pincher commands. It aims; it never holds, lifts or steadies a piece."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from sim.engine.geometry import Array, Vector, capped, clamped, vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.pincher import LAG_S, MAX_TILT_DEG
+from sim.engine.pincher import MAX_TILT_DEG
 from sim.engine.world import World
-from sim.pincher.grips import HOVER_MM, Grip, grips_on, handiest_grips
+from sim.pincher.grips import Grip, grips_on, handiest_grips
+from sim.pincher.motion import descent, hovering, landed
 from sim.pincher.pile_geometry import PileGeometry
 from sim.pincher.pointer import Aim, GripPhase, Pointer
 
-_SLACK_MM = 3.0  # a pointer this near a thin limb is on it
-_SEARCH_MM = 10.0  # how far along a piece the aim may shift for a handier grip
-_LAST_RESORT_MM = 18.0  # and how far when the jaws have no room any nearer
-_HOVER_MM_S = 400.0  # any faster, and the pile below would be woken for a touch that never comes
-_RETREAT_MM_S = 150.0
-_DESCENT_MM_S = 110.0
+_SLACK_MM = 3.0  # A pointer this near a thin limb is on it.
+_SEARCH_MM = 10.0  # The aim may shift this far along a piece for a handier grip.
+_LAST_RESORT_MM = 18.0  # The aim may shift this far if the jaws have no room any nearer.
 _CLOSING_TICKS = ticks(0.25)
-_MAX_DESCENT_TICKS = ticks(30)  # time for the slowest pincher to cross the pile first
-_ARRIVED_MM = 0.8
-_EASING_MM = 0.1  # a tick
-_STOPPED_MM = 0.2  # a tick: jaws that press on something and get no farther than this have been stopped
-_STOPPED_TICKS = 2
-_OVER_NOTHING_MM = 170.0  # the pincher follows the pointer no farther from the middle
+_EASING_MM = 0.1  # Jammed jaws are drawn back by this much at each tick.
+_OVER_NOTHING_MM = 170.0  # Over the bare table, the pincher goes no farther than this from the middle.
 _BARE_GAP_MM = 10.0
 
 
-_SLOWEST_CATCH_UP_MM = 30.0 / TICKS_PER_SECOND  # a tick
-_PAUSE_TICKS = 3  # a shorter gap in the pointer's movement is only the window's frame rate
+_SLOWEST_CATCH_UP_MM = 30.0 / TICKS_PER_SECOND  # This is 30 mm a second, as a distance in one tick.
+_PAUSE_TICKS = 3  # A shorter gap in the pointer's movement is only the window's frame rate.
 
 
 class PincherController:
@@ -50,12 +44,11 @@ class PincherController:
         self._aimed_for: Pointer | None = None
         self._command = self._pincher.state
         self._phase_ticks = 0
-        self._released = False  # a button still down from the last turn is no press
+        self._released = False  # A button still down from the last turn is no press.
         self._twist_at_press = 0.0
         self._tilt_at_press = 0.0
         self._drag = Drag()
-        self._lowest_mm: float | None = None  # that the tips have been, once the descent has begun
-        self._stopped_ticks = 0
+        self._descent: Iterator[PincherCommand] = iter(())
 
     def command(self, pointer: Pointer | None) -> PincherCommand:
         """Advance the grip by one tick of the pointer, and return the pincher's command."""
@@ -72,10 +65,10 @@ class PincherController:
         assert self.aim, "hovering comes first, and takes aim"
         match self.phase:
             case GripPhase.HOVERING:
-                self._command = self._hover(self.aim.landing)
+                self._command = hovering(self._pincher.state, self.aim.landing, self._geometry.top_mm)
             case GripPhase.DESCENDING:
                 self._drag.wait(pointer.drag_mm)
-                self._command = self._descend(self.aim)
+                self._command = next(self._descent, None) or self._land(self.aim.landing)
             case GripPhase.CLOSING:
                 self._drag.wait(pointer.drag_mm)
                 self._command = self._eased(self._command)
@@ -87,43 +80,22 @@ class PincherController:
 
     def _press(self, pointer: Pointer) -> None:
         self._twist_at_press, self._tilt_at_press = pointer.twist_deg, pointer.tilt_deg or 0
-        self._drag, self._lowest_mm, self._stopped_ticks = Drag(), None, 0
+        assert self.aim, "the aim is taken before a press"
+        self._drag = Drag()
+        # A clear aim has allowed for the pieces that the jaws will graze.
+        self._descent = descent(self._world, self.aim.landing, self._geometry.top_mm, self.aim.clear)
         self._enter(GripPhase.DESCENDING)
 
     def _enter(self, phase: GripPhase) -> None:
         if phase is not self.phase:
             self.phase, self._phase_ticks = phase, 0
 
-    def _above(self, landing: PincherCommand) -> PincherCommand:
-        return landing.drawn_back(self._geometry.top_mm + HOVER_MM)
-
-    def _hover(self, landing: PincherCommand) -> PincherCommand:
-        """Return the command that holds the pincher above the pile, pointing at its landing place."""
-        now, above = self._pincher.state, self._above(landing)
-        if now.z < above.z - HOVER_MM + 2:  # back the way that it came first, so as not to rake the pile
-            return now.drawn_back(now.z + _RETREAT_MM_S * LAG_S)._replace(gap_mm=max(now.gap_mm, 8))
-        x, y, z = now.tip + capped(np.subtract(above.tip, now.tip), _HOVER_MM_S * LAG_S)
-        return above._replace(x=x, y=y, z=z)
-
-    def _descend(self, aim: Aim) -> PincherCommand:
-        """Return the command that lowers the jaws. Once they arrive or are stopped, they close or brush."""
-        landing, now = aim.landing, self._pincher.state
-        late = self._phase_ticks > _MAX_DESCENT_TICKS
-        if self._lowest_mm is None:
-            if not (self._pincher.distance_mm(self._above(landing)) < _ARRIVED_MM or late):
-                return self._hover(landing)
-            self._lowest_mm = math.inf
-        pressing = any(contact.pressed for contact in self._world.jaw_contacts())
-        stopped = self._lowest_mm - now.z < (_STOPPED_MM if pressing else 0.01)
-        self._stopped_ticks, self._lowest_mm = (self._stopped_ticks + 1) * stopped, now.z
-        # The aim has allowed for pieces that the jaws will graze; anything else stops them at once.
-        blocked = (pressing and not aim.clear) or self._stopped_ticks >= _STOPPED_TICKS
-        if not (blocked or late or now.z < landing.z + 0.3):
-            return landing.drawn_back(max(now.z - _DESCENT_MM_S * LAG_S * landing.axis[2], landing.z))
-        landed = landing.drawn_back(max(now.z - 0.3, landing.z))
+    def _land(self, landing: PincherCommand) -> PincherCommand:
+        """End the descent, and return the command that closes the jaws or leaves them open to brush."""
         brushing = self._aimed_for is not None and self._aimed_for.brushing
         self._enter(GripPhase.BRUSHING if brushing else GripPhase.CLOSING)
-        return landed if brushing else landed._replace(gap_mm=0)
+        command = landed(self._pincher.state, landing)
+        return command if brushing else command._replace(gap_mm=0)
 
     def _eased(self, closing: PincherCommand) -> PincherCommand:
         """Return the command drawn back a little if a jaw presses on the ground, where it would jam."""
@@ -133,16 +105,16 @@ class PincherController:
 
     def _dragged(self, pointer: Pointer) -> PincherCommand:
         """Return the command that makes the pincher follow the drag, and the keys that turn and tilt it."""
-        landed = self._command
-        x, y, z = vector(landed.tip + self._drag.follow(pointer.drag_mm))
+        start = self._command
+        x, y, z = vector(start.tip + self._drag.follow(pointer.drag_mm))
         leaned = 0 if pointer.tilt_deg is None else pointer.tilt_deg - self._tilt_at_press
-        tilt = landed.tilt_deg + leaned * _facing(landed.yaw_deg, np.array(pointer.direction))
-        yaw = landed.yaw_deg + pointer.twist_deg - self._twist_at_press
-        return PincherCommand(x, y, z, yaw, landed.gap_mm, clamped(tilt, -MAX_TILT_DEG, MAX_TILT_DEG))
+        tilt = start.tilt_deg + leaned * _facing(start.yaw_deg, np.array(pointer.direction))
+        yaw = start.yaw_deg + pointer.twist_deg - self._twist_at_press
+        return PincherCommand(x, y, z, yaw, start.gap_mm, clamped(tilt, -MAX_TILT_DEG, MAX_TILT_DEG))
 
     def _take_aim(self, pointer: Pointer) -> None:
         """Update `aim` for the pointer, measuring the pile again if it may have moved."""
-        if not self._geometry_is_current:  # the pile may have moved
+        if not self._geometry_is_current:  # The pile may have moved.
             self._geometry, self._geometry_is_current = self._geometry_of(self._world), self._world.asleep
             self._grips.clear()
         elif pointer == self._aimed_for and self._world.asleep:
@@ -168,7 +140,8 @@ class PincherController:
         (surface,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
         seen = geometry.sighted(eye, direction, _SLACK_MM)
         if seen is None or math.dist(eye, seen[1]) > math.dist(eye, surface) + 4 * _SLACK_MM:
-            if surface[2] < 1 and direction[2] < 0:  # over the bare table, stay near the pointer on screen
+            # Over the bare table, the pincher stays near the pointer on the screen.
+            if surface[2] < 1 and direction[2] < 0:
                 surface = eye + direction * (geometry.top_mm - eye[2]) / direction[2]
             x, y = surface[:2] * min(_OVER_NOTHING_MM / max(math.hypot(*surface[:2]), 1), 1)
             z, tilt = geometry.ground(np.array([[x, y]]))[0] + 1, pointer.tilt_deg or 0
@@ -210,8 +183,8 @@ def _facing(yaw_deg: float, sight: Array) -> int:
 class Drag:
     """The pointer's movement since a press.
 
-    What it moves while the jaws come down and close is made up afterwards, at the pace of the hand. So a
-    jerk stays a jerk, and a slow pull stays slow.
+    The pincher cannot follow while its jaws come down and close. It catches up afterwards at the speed at
+    which the mouse moved, so that a jerk stays a jerk and a slow pull stays slow.
     """
 
     def __init__(self) -> None:

@@ -13,15 +13,15 @@ from sim.engine.limbs import limbs_of
 from sim.engine.pincher import LOWEST_TIP_MM
 from sim.pincher.pile_geometry import PileGeometry
 
-HOVER_MM = 10.0  # how far above the top of the pile the pincher travels
-SIDE_TILT_DEG = 50.0  # of a side grip
+HOVER_MM = 10.0  # The pincher travels this far above the top of the pile.
+SIDE_TILT_DEG = 50.0  # A side grip leans this far from upright.
 
-# The blade of a jaw as seen along the pincher's axis, with a little room for an unsteady hand.
+# These are a blade's sizes as seen along the pincher's axis, with a little room for an unsteady hand.
 _BLADE_HALF_WIDTH_MM = 2.8
 _BLADE_THICKNESS_MM = 2.0
 _JAW_LENGTH_MM = 90.0
-_SIDE_ROOM_MM = 1.6  # between each open jaw and the limb
-# Where a jaw must clear the ground from open to closed, as distances outside its open face and along it.
+_SIDE_ROOM_MM = 1.6  # Each open jaw stands this far from the limb.
+# A closing jaw must clear the ground at these points, given as distances outside its open face and along it.
 _BLADE_POINTS_MM = (
     *product((_BLADE_THICKNESS_MM, -_SIDE_ROOM_MM), (-_BLADE_HALF_WIDTH_MM, _BLADE_HALF_WIDTH_MM)),
     (0, 0),
@@ -36,12 +36,13 @@ class Grip(NamedTuple):
 
     piece: str
     limb: str
-    centre: Vector  # of the limb, between the jaws
+    centre: Vector  # This is the point on the limb's axis that lies between the jaws.
     yaw_deg: float
     gap_mm: float
-    tilt_deg: float  # along the limb; 0 comes from above
-    bite_mm: float = 0  # how far past the limb's middle the tips can get; negative where something stops them
-    crowded: bool = False  # another piece is between the jaws too
+    tilt_deg: float  # The pincher leans along the limb. A tilt of 0 comes from straight above.
+    # The tips can get this far past the limb's middle. It is negative if they are stopped short.
+    bite_mm: float = 0
+    crowded: bool = False  # A grip is crowded if another piece is between the jaws too.
 
     @property
     def reachable(self) -> bool:
@@ -97,7 +98,7 @@ def _measured(geometry: PileGeometry, grips: Sequence[Grip]) -> list[Grip]:
     centres = np.array([grip.centre for grip in grips])
     half_gaps = np.array([grip.gap_mm for grip in grips]) / 2
     yaws, tilts = np.radians([(grip.yaw_deg, grip.tilt_deg) for grip in grips]).T
-    # Each grip's frame: along the blade's edge, across the gap, and up the pincher's axis.
+    # Each grip's axes run along the blade's edge, across the gap, and up the pincher.
     across = np.column_stack([-np.sin(yaws), np.cos(yaws), np.zeros_like(yaws)])
     axis = np.column_stack([np.sin(tilts) * np.cos(yaws), np.sin(tilts) * np.sin(yaws), np.cos(tilts)])
     along = np.cross(across, axis)

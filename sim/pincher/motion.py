@@ -1,42 +1,128 @@
-"""Scripted motion of the pincher."""
+"""All scripted motion of the pincher: for bots, programs, referees and the mouse's controllers.
+
+A script is an iterator that reads the world and yields a command for each tick. It never moves a piece.
+A `Hand` chains scripts for a bot or a program. `descent` and `Withdrawal` are scripts that take over from a
+person. Where the goal changes at every tick, as it does under the mouse, a function gives the next command.
+"""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
-from sim.engine.geometry import Array, Vector
+from sim.engine.geometry import Array, Vector, capped
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
+from sim.engine.pincher import LAG_S, MAX_GAP_MM
 from sim.engine.world import World
 from sim.pincher.contact_graph import ContactGraph
 from sim.pincher.grips import HOVER_MM
 from sim.pincher.pile_geometry import PileGeometry
 
-CARRY_MM = 125.0  # above the top of the pile, so that a piece hanging from another is well clear of it
+# A load is lifted this far above the pile, so that even a piece hanging from another is well clear.
+CARRY_MM = 125.0
 
+# These govern a `Hand`.
 _TRAVEL_MM_S = 240.0
 _CLOSING_S = 0.35
 _TREMOR_RAD_S = math.tau * np.array([[1.3], [3.1]])
-_ARRIVED_MM = 0.4  # beyond the tremor
+_ARRIVED_MM = 0.4  # The pincher has arrived when it is within this distance, plus the tremor, of its goal.
 _PROGRESS_MM = 0.1
-_STUCK_TICKS = ticks(0.15)  # with no progress
-
-
-_WITHDRAWN_MM = 2.0
-_SPARE_S = 1.0  # beyond the time that the way takes; a pincher that is still short of the top is stuck
-
-
+_STUCK_TICKS = ticks(0.15)  # A pincher that gets no nearer to its goal for this long is stuck.
 _PULL_DESCENT_MM_S = 70.0
-_PULL_HOLD_S = 10.0  # at the top; any referee has taken the load sooner
+_PULL_HOLD_S = 10.0  # A pull holds its load up this long, which is longer than any referee needs.
+
+# These govern the pincher under the mouse.
+_HOVER_MM_S = 400.0  # A faster pincher would wake the pile below for a touch that never comes.
+_RETREAT_MM_S = 150.0
+_DESCENT_MM_S = 110.0
+_MAX_DESCENT_TICKS = ticks(30)  # This leaves the slowest pincher time to cross the pile first.
+_LINED_UP_MM = 0.8
+_LANDED_MM = 0.3
+_STOPPED_MM = 0.2  # Jaws that press on something and sink less than this in a tick have been stopped.
+_STOPPED_TICKS = 2
+_CARRY_MM_S = 200.0
+_LOWERING_MM_S = 55.0
+
+# These govern a `Withdrawal`.
+_WITHDRAWN_MM = 2.0
+_SPARE_S = 1.0  # A pincher that is this much later than its speed allows for is stuck.
+
+
+def shifted(start: PincherCommand, bearing: float, level_mm: float, rise_mm: float) -> PincherCommand:
+    """Return a command moved horizontally along a bearing in radians, and raised."""
+    x, y = start.x + level_mm * math.cos(bearing), start.y + level_mm * math.sin(bearing)
+    return start._replace(x=x, y=y, z=start.z + rise_mm)
+
+
+def _above(landing: PincherCommand, top_mm: float) -> PincherCommand:
+    return landing.drawn_back(top_mm + HOVER_MM)
+
+
+def _step_towards(start: PincherCommand, goal: PincherCommand, most_mm: float) -> PincherCommand:
+    x, y, z = start.tip + capped(np.subtract(goal.tip, start.tip), most_mm)
+    return goal._replace(x=x, y=y, z=z)
+
+
+def hovering(now: PincherCommand, landing: PincherCommand, top_mm: float) -> PincherCommand:
+    """Return the next command that takes the pincher above a pile, pointing at its landing place."""
+    above = _above(landing, top_mm)
+    if now.z < above.z - HOVER_MM + 2:  # It first backs out along its axis, so as not to rake the pile.
+        return now.drawn_back(now.z + _RETREAT_MM_S * LAG_S)._replace(gap_mm=max(now.gap_mm, 8))
+    return _step_towards(now, above, _HOVER_MM_S * LAG_S)
+
+
+def carrying(last: PincherCommand, landing: PincherCommand, height_mm: float) -> PincherCommand:
+    """Return the next command of a carry: straight up to near a height, then across to above a landing."""
+    over = landing if last.z > height_mm - HOVER_MM else last
+    goal = PincherCommand(over.x, over.y, height_mm, landing.yaw_deg, 0)
+    return _step_towards(last, goal, _CARRY_MM_S / TICKS_PER_SECOND)
+
+
+def lowering(last: PincherCommand, slow_below_mm: float) -> PincherCommand:
+    """Return the next command that lowers a load straight down, and slowly below a height."""
+    speed = _LOWERING_MM_S if last.z < slow_below_mm else _CARRY_MM_S / 2
+    return last._replace(z=last.z - speed / TICKS_PER_SECOND)
+
+
+def descent(
+    world: World, landing: PincherCommand, top_mm: float, may_graze: bool
+) -> Iterator[PincherCommand]:
+    """Line the pincher up above a pile, then lower it along its axis until it lands or is stopped.
+
+    Unless the jaws `may_graze` pieces on the way, the first that they press on stops them.
+    """
+    assert world.pincher, "a turn has a pincher"
+    pincher, tick = world.pincher, 0
+    while tick <= _MAX_DESCENT_TICKS and pincher.distance_mm(_above(landing, top_mm)) >= _LINED_UP_MM:
+        yield hovering(pincher.state, landing, top_mm)
+        tick += 1
+    last_mm, stopped_ticks = math.inf, 0
+    for _ in range(tick, _MAX_DESCENT_TICKS + 1):
+        now = pincher.state
+        pressing = any(contact.pressed for contact in world.jaw_contacts())
+        stopped = last_mm - now.z < (_STOPPED_MM if pressing else 0.01)
+        stopped_ticks, last_mm = (stopped_ticks + 1) * stopped, now.z
+        if (pressing and not may_graze) or stopped_ticks >= _STOPPED_TICKS or now.z < landing.z + _LANDED_MM:
+            return
+        yield landing.drawn_back(max(now.z - _DESCENT_MM_S * LAG_S * landing.axis[2], landing.z))
+
+
+def landed(now: PincherCommand, landing: PincherCommand) -> PincherCommand:
+    """Return the command that holds the jaws where a `descent` has ended."""
+    return landing.drawn_back(max(now.z - _LANDED_MM, landing.z))
 
 
 class Hand:
-    """Yields a pincher command for each tick of a movement, and keeps pace with a pincher of any speed."""
+    """Scripts the pincher for a bot or a program: in straight lines, with a tremor, at a pace it can follow.
+
+    Each script starts where the last one ended. `top_mm` is always the height of the pile.
+    """
 
     def __init__(self, world: World, descent_mm_s: float, tremor_mm: float, rng: np.random.Generator) -> None:
         assert world.pincher and world.layout.pincher, "a turn has a pincher"
-        self._pincher = world.pincher
+        self._world, self._pincher = world, world.pincher
         self._top_speed_mm_s = world.layout.pincher.speed_mm_s
         self._descent_mm_s = descent_mm_s
         self._tremor_mm = tremor_mm
@@ -44,12 +130,56 @@ class Hand:
         self._aim = np.array(self._pincher.state)
         self._tick = 0
 
-    def relax(self) -> PincherCommand:
+    def wait(self, seconds: float) -> Iterator[PincherCommand]:
+        """Hold the aim for a time."""
+        for _ in range(ticks(seconds)):
+            yield self._trembling()
+
+    def grip(self, astride: PincherCommand, top_mm: float) -> Generator[PincherCommand, None, set[str]]:
+        """Come down astride a limb and squeeze. Return the pieces that were gripped at any tick of that."""
+        yield from self._approach(astride, top_mm)
+        gripped: set[str] = set()
+        closed = astride._replace(gap_mm=0)
+        for command in chain(self._move(closed, self._descent_mm_s), self.wait(_CLOSING_S)):
+            yield command
+            gripped |= ContactGraph(self._world).squeezed
+        return gripped
+
+    def lift(
+        self, bends: Sequence[PincherCommand], height_mm: float, speed_mm_s: float
+    ) -> Iterator[PincherCommand]:
+        """Move through each bend in turn, and from the last go straight up to a height."""
+        for bend in bends:
+            yield from self._move(bend, speed_mm_s)
+        yield from self._reach(bends[-1]._replace(z=height_mm), speed_mm_s)
+
+    def set_down(self) -> Iterator[PincherCommand]:
+        """Lower the load until it meets the pile."""
+        for command in self._reach(self._relax()._replace(z=0, gap_mm=0), self._descent_mm_s):
+            if not ContactGraph(self._world).carried():
+                return
+            yield command
+
+    def brush(
+        self, astride: PincherCommand, top_mm: float, bearing: float, distance_mm: float, speed_mm_s: float
+    ) -> Iterator[PincherCommand]:
+        """Straddle a piece, push it along a bearing in radians with the face of an open jaw, and withdraw."""
+        yield from self._approach(astride._replace(yaw_deg=math.degrees(bearing) + 90), top_mm)
+        here = self._relax()._replace(gap_mm=astride.gap_mm)
+        yield from self._reach(shifted(here, bearing, distance_mm, 0), speed_mm_s)
+        yield from self.withdraw(astride.gap_mm, top_mm)
+
+    def withdraw(self, gap_mm: float, top_mm: float) -> Iterator[PincherCommand]:
+        """Open the jaws, and draw them back along their axis to above a pile of this height."""
+        here = self._relax()._replace(gap_mm=gap_mm)
+        yield from self._reach(here.drawn_back(max(here.z, top_mm + HOVER_MM)), self._descent_mm_s)
+
+    def _relax(self) -> PincherCommand:
         """Stop pulling the pincher anywhere, and return where it is."""
         self._aim = np.array(self._pincher.state)
         return self._pincher.state
 
-    def move(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
+    def _move(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
         """Carry the aim to a goal in a straight line. The jaws take their heading, gap and tilt at once."""
         start: Array = np.array([*self._aim[:3], *goal[3:]])
         seconds = math.dist(start[:3], goal.tip) / min(speed_mm_s, self._top_speed_mm_s)
@@ -57,9 +187,9 @@ class Hand:
             self._aim = aim
             yield self._trembling()
 
-    def reach(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
+    def _reach(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
         """Move to a goal, then wait for the pincher for as long as it keeps getting nearer."""
-        yield from self.move(goal, speed_mm_s)
+        yield from self._move(goal, speed_mm_s)
         nearest, stuck_ticks = math.inf, 0
         while stuck_ticks < _STUCK_TICKS:
             distance = self._pincher.distance_mm(goal)
@@ -70,25 +200,10 @@ class Hand:
             stuck_ticks += 1
             yield self._trembling()
 
-    def wait(self, seconds: float) -> Iterator[PincherCommand]:
-        """Hold the aim for a time."""
-        for _ in range(ticks(seconds)):
-            yield self._trembling()
-
-    def approach(self, astride: PincherCommand, top_mm: float) -> Iterator[PincherCommand]:
+    def _approach(self, astride: PincherCommand, top_mm: float) -> Iterator[PincherCommand]:
         """Travel above a pile of this height, then come down along the pincher's axis with open jaws."""
-        yield from self.reach(astride.drawn_back(top_mm + HOVER_MM), _TRAVEL_MM_S)
-        yield from self.reach(astride, self._descent_mm_s)
-
-    def close(self, astride: PincherCommand) -> Iterator[PincherCommand]:
-        """Squeeze, and give the jaws time to meet."""
-        yield from self.move(astride._replace(gap_mm=0), self._descent_mm_s)
-        yield from self.wait(_CLOSING_S)
-
-    def withdraw(self, gap_mm: float, top_mm: float) -> Iterator[PincherCommand]:
-        """Open the jaws, and draw them back along their axis to above a pile of this height."""
-        here = self.relax()._replace(gap_mm=gap_mm)
-        yield from self.reach(here.drawn_back(max(here.z, top_mm + HOVER_MM)), self._descent_mm_s)
+        yield from self._reach(_above(astride, top_mm), _TRAVEL_MM_S)
+        yield from self._reach(astride, self._descent_mm_s)
 
     def _trembling(self) -> PincherCommand:
         self._tick += 1
@@ -98,16 +213,22 @@ class Hand:
         return PincherCommand(*aim.tolist()).rounded()
 
 
-class Withdrawal:
-    """Draws the pincher back along its own axis, so that tilted jaws leave the way that they came."""
+class Withdrawal(Iterator[PincherCommand]):
+    """Draws the pincher back along its own axis, so that tilted jaws leave the way that they came.
 
-    def __init__(self, world: World, top_mm: float, gap_mm: float, speed_mm_s: float) -> None:
-        """Start from where the pincher is, to take its tips up to `top_mm` with the jaws at `gap_mm`."""
+    The script never ends: once it is `done`, it holds the pincher up while the pile settles.
+    """
+
+    def __init__(self, world: World, top_mm: float, speed_mm_s: float, open_by_mm: float | None) -> None:
+        """Start to raise the tips to `top_mm`. The jaws open by `open_by_mm`, or with None they squeeze."""
         limits = world.layout.pincher
         assert limits, "the layout has a pincher"
         assert world.pincher, "the world has a pincher"
         self._pincher = world.pincher
-        self._start = self._pincher.state._replace(gap_mm=gap_mm)
+        now = self._pincher.state
+        self._start = now._replace(
+            gap_mm=0 if open_by_mm is None else min(now.gap_mm + open_by_mm, MAX_GAP_MM)
+        )
         self._height_mm, self._top_mm = self._start.z, max(top_mm, self._start.z)
         speed = min(speed_mm_s, limits.speed_mm_s)
         self._rise_per_tick_mm = speed * self._start.axis[2] / TICKS_PER_SECOND
@@ -125,8 +246,7 @@ class Withdrawal:
         arrived = self._height_mm >= self._top_mm and self._pincher.state.z > self._top_mm - _WITHDRAWN_MM
         return arrived or self._ticks_left <= 0
 
-    def command(self) -> PincherCommand:
-        """Return the command for the coming tick."""
+    def __next__(self) -> PincherCommand:
         self._ticks_left -= 1
         # A pincher that was rising fast runs on while it brakes, and is not pushed back down.
         reached = max(self._height_mm, self._pincher.state.z)
@@ -141,7 +261,7 @@ def pull_commands(
     first_mm: Vector,
     speed_mm_s: float,
 ) -> Iterator[PincherCommand]:
-    """Yield a command for each tick: close the jaws at `astride`, move by `first_mm`, then lift.
+    """Script a program's whole attempt: close the jaws at `astride`, move by `first_mm`, then lift.
 
     The hand has no tremor. It tries the same place again until the referee ends the attempt.
     """
@@ -150,10 +270,8 @@ def pull_commands(
     bend = astride._replace(x=x, y=y, z=z, gap_mm=0)
     while True:
         geometry = survey(world)
-        yield from hand.approach(astride, geometry.top_mm)
-        yield from hand.close(astride)
+        yield from hand.grip(astride, geometry.top_mm)
         if not ContactGraph(world).squeezed.isdisjoint(geometry.targets):
-            yield from hand.move(bend, speed_mm_s)
-            yield from hand.reach(bend._replace(z=max(z, geometry.top_mm + CARRY_MM)), speed_mm_s)
+            yield from hand.lift([bend], max(z, geometry.top_mm + CARRY_MM), speed_mm_s)
             yield from hand.wait(_PULL_HOLD_S if ContactGraph(world).carried() else 0)
         yield from hand.withdraw(astride.gap_mm, geometry.top_mm)

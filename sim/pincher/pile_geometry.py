@@ -9,13 +9,13 @@ from sim.engine.geometry import Array, transform
 from sim.engine.limbs import Beads, beads_of
 from sim.engine.world import World
 
-COVER_MM = 40.0  # whatever a piece would meet in this much lift lies on it or hooks it
+COVER_MM = 40.0  # Whatever a piece would meet in this much lift lies on it or hooks it.
 
 _SKY_MM = 400.0
 
 
 class PileGeometry:
-    """The pieces of a world at one tick, each approximated by spheres."""
+    """The pieces of a world at one tick, each approximated by spheres, which are called beads."""
 
     def __init__(self, world: World, target_kind: str, floor_mm: float = 0) -> None:
         """Measure the pile as it lies.
@@ -59,7 +59,7 @@ class PileGeometry:
         return np.flatnonzero(np.hypot(*(self.centres[:, :2] - point[:2]).T) < distance + self.radii)
 
     def lift_to_clear(self, beads: Beads) -> float:
-        """Return how far beads must be raised to rest on top of the pieces; minus infinity over none."""
+        """Return how far beads must rise to rest on the pieces, or minus infinity if none is in line."""
         _, above, reach = self._in_line(beads)
         return float((above + reach).max(initial=-np.inf))
 
@@ -97,7 +97,8 @@ class PileGeometry:
         when they touch.
         """
         (x, y, _), radii = beads.centres.T, beads.radii
-        # One matrix product gives the room of every pair. Its rounding varies by processor, so it only sifts.
+        # One matrix product tests every pair for overlap. Its rounding varies by processor, so it serves only
+        # as a broad phase, and the pairs that pass are tested again exactly.
         rough = (
             np.column_stack([2 * x, 2 * y, 2 * radii, radii**2 - x**2 - y**2, np.ones_like(x)]) @ self._terms
         )

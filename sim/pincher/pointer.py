@@ -14,7 +14,7 @@ _Point = tuple[_Number, _Number, _Number]
 
 
 def _usable(direction: Vector) -> Vector:
-    """Return a unit vector that no division by a part of it can overflow, or raise ValueError."""
+    """Check that a vector has unit length, and zero any part so small that dividing by it overflows."""
     if not math.isclose(math.hypot(*direction), 1, abs_tol=0.01):
         raise ValueError("a direction is not a unit vector")
     x, y, z = (part if abs(part) > 1e-9 else 0.0 for part in direction)
@@ -25,13 +25,15 @@ class Pointer(NamedTuple):
     """The state of the mouse, in the table's coordinates."""
 
     eye: _Point
-    direction: Annotated[_Point, AfterValidator(_usable)]  # of the line of sight through the pointer
+    # This is the direction of the line of sight through the pointer.
+    direction: Annotated[_Point, AfterValidator(_usable)]
     pressed: bool = False
-    drag_mm: _Point = ORIGIN  # since the press
-    twist_deg: _Number = 0  # by the keys, away from the automatic heading
-    # By the keys or the wheel, in place of the automatic tilt. Above 0 the pincher leans towards the eye.
+    drag_mm: _Point = ORIGIN  # The pointer has moved this far since the press.
+    twist_deg: _Number = 0  # The keys have turned the pincher this far from its automatic heading.
+    # A tilt from the keys or the wheel replaces the automatic one. Above 0 the pincher leans towards the eye.
     tilt_deg: Annotated[float, Field(ge=-90, le=90)] | None = None
-    brushing: bool = False  # a press lowers the jaws and leaves them open, to push pieces aside
+    # While brushing, a press lowers the jaws and leaves them open, to push pieces aside.
+    brushing: bool = False
 
 
 class Aim(NamedTuple):
@@ -39,7 +41,7 @@ class Aim(NamedTuple):
 
     landing: PincherCommand
     piece: str | None = None
-    clear: bool = False  # there is room to straddle the piece
+    clear: bool = False  # An aim is clear if there is room to straddle the piece.
 
 
 class GripPhase(StrEnum):
@@ -49,8 +51,8 @@ class GripPhase(StrEnum):
     DESCENDING = auto()
     CLOSING = auto()
     HOLDING = auto()
-    BRUSHING = auto()  # following the drag with open jaws
-    LOWERING = auto()  # a held piece, to set it down
+    BRUSHING = auto()  # The open jaws follow the drag.
+    LOWERING = auto()  # A held piece is being set down.
 
 
 class PointerController(Protocol):

@@ -13,7 +13,7 @@ from sim.errors import InputError
 from sim.scene.schema import Scene
 from sim.session.session import MAX_TURN_TICKS, Session, Warn
 
-ONLOOKER = (Player(name="Player 1"),)  # a seat that never moves
+ONLOOKER = (Player(name="Player 1"),)  # This player fills a seat and never moves.
 
 
 def simulate(
@@ -28,7 +28,7 @@ def simulate(
     """Set a scene up and run it with no input, and return how far each piece moved, ready for JSON."""
     with Session.new(scene, seed, ONLOOKER, record, warn) as session:
         world = session.move.world
-        in_play = set(world.present)  # cards still in a deck are not
+        in_play = set(world.present)  # Cards that are still in a deck are not in play.
         moving = [piece for piece in world.layout.moving if piece.name in in_play]
         starts = [world.pose_of(piece.name) for piece in moving]
         for _ in range(ticks(seconds)):

@@ -17,9 +17,9 @@ from sim.scene.gaps import in_the_air
 from sim.scene.schema import Scene
 from sim.session.headless import ONLOOKER
 
-_MOST_OF_A_KIND = 10  # of warnings; the rest are only counted
+_MOST_OF_A_KIND = 10  # Only this many warnings of a kind are listed, and the rest are counted.
 _TRIAL_TICKS = ticks(0.75)
-_TRIAL_WORK = 50_000  # pieces times substeps, which is about a second's
+_TRIAL_WORK = 50_000  # Work is pieces times substeps, and this much takes about a second.
 
 
 def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
@@ -95,7 +95,7 @@ def _larger_than_the_table(layout: Layout, sizes: dict[str, Array]) -> Iterator[
 def _faults_at_the_start(scene: Scene, game: Game) -> list[str]:
     try:
         start = game.set_up(ONLOOKER)
-    except PileError as error:  # another seed may do better, so the scene is still valid
+    except PileError as error:  # Another seed may do better, so the scene is still valid.
         return [str(error)]
     inside = (
         f"{piece} starts inside {'the table' if other == TABLE else other}, by {depth_mm:.3g} mm, "
@@ -106,11 +106,11 @@ def _faults_at_the_start(scene: Scene, game: Game) -> list[str]:
     if sunk := _first_few(inside, "start inside others"):
         return sunk
     hanging = _first_few(in_the_air(scene, game.layout, start.pieces), "start in the air")
-    return [*_beyond_the_solver(game, start), *hanging]
+    return [*_solver_warnings(game, start), *hanging]
 
 
-def _beyond_the_solver(game: Game, start: Checkpoint) -> list[str]:
-    """Run the scene for long enough that what is dropped has landed, or for as long as is quick."""
+def _solver_warnings(game: Game, start: Checkpoint) -> list[str]:
+    """Return the solver's warnings from a trial run, until dropped pieces land or the work runs out."""
     with game.begin(start).world as world:
         work = 0
         for _ in range(_TRIAL_TICKS):

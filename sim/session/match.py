@@ -12,7 +12,7 @@ from sim.replay.storage import Claim
 from sim.scene.schema import Scene
 from sim.session.session import Session, Warn
 
-LEARNER = "Learner"  # the person's name in a lesson
+LEARNER = "Learner"  # The person in a lesson has this name.
 
 
 class Match(NamedTuple):
@@ -21,10 +21,10 @@ class Match(NamedTuple):
     scene: Scene
     seed: int
     players: tuple[Player, ...]
-    record: Path | None = None  # `claimed` chooses one if none is given
+    record: Path | None = None  # `claimed` chooses a file if none is given.
     resume: Path | None = None
-    hosted_as: str | None = None  # at a table that has guests, the key of its invitation
-    guided: bool = False  # the window teaches the first turn
+    hosted_as: str | None = None  # At a table that has guests, this is the key of the invitation.
+    guided: bool = False  # In a guided game, the window teaches the first turn.
 
     @classmethod
     def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":

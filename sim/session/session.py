@@ -1,4 +1,4 @@
-"""A game being played: one clock, one input path, a history to undo, and a recorder listening."""
+"""A game being played. A session takes every input, keeps the history for undo, and records."""
 
 import secrets
 import warnings
@@ -50,11 +50,12 @@ class Session:
         self.scene, self.seed, self.game = scene, seed, game
         self._hosted = hosted
         self._secret_seed: int | None = None
-        self.history = history  # the start of each move so far, the present one last
+        self.history = history  # The history holds the start of each move so far, with the present one last.
         self.tick = tick
         self._recorder = recorder
         self._bot: Iterator[Input] | None
-        self._stand_ins: dict[int | None, str | None] = {}  # the kind of bot that plays for a seat's person
+        # This maps a seat to the kind of bot that plays while its person is away.
+        self._stand_ins: dict[int | None, str | None] = {}
         self._begin_move(cause)
 
     @classmethod
@@ -212,8 +213,8 @@ class Session:
 
     def _begin_move(self, cause: Cause) -> None:
         if self._hosted and cause is not Cause.PLAYED:
-            # A guest could find a short seed from one throw, and has seen what the last seed gave in any move
-            # that is now played again.
+            # A guest could work out a short seed from one throw, and has already seen the luck of any move
+            # that is played again. So each start, undo and resume draws a new secret seed.
             self._secret_seed = secrets.randbelow(MAX_SEED)
             self.game = start_game(self.scene, self._secret_seed, self.game.layout)
         self.move = self.game.begin(self.checkpoint)

@@ -5,7 +5,10 @@ import tomllib
 from pathlib import Path
 
 import pytest
+import typer
 from helpers import SAMPLES, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
+
+from sim.cli import options
 
 BLOCK = SAMPLES / "scene-1-sandbox.toml"
 
@@ -129,3 +132,17 @@ pieces = [
     assert "Warning: Under anvil, foam bears 901 times" in tabletop(*words, tmp_path / "s.toml").stdout
     assert len(tabletop_json(*words, tmp_path / "s.toml")["warnings"]) == 1
     assert not tabletop_json(*words, tmp_path / "s.toml", "--set", "pieces.anvil.mass_g=90")["warnings"]
+
+
+def test_a_games_flag_reaches_a_command_as_a_scene_key():
+    seen = []
+
+    def command(flags: options.PlayFlags = ()):
+        eggs = options.scene_from("dreaming-dragon", None, flags).eggs
+        seen.append((eggs.count, eggs.by_hand, [*map(str, flags)]))
+
+    app = typer.Typer()
+    app.command()(options.with_game_flags(command))
+    for words in ([], ["--eggs", "0", "--place-eggs"]):
+        app(words, standalone_mode=False)
+    assert seen == [(15, False, []), (0, True, ["--eggs 0", "--place-eggs"])]

@@ -18,26 +18,26 @@ from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import SET_DOWN_S
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 from sim.pincher.grips import Grip, grips_on, handiest_grips
-from sim.pincher.motion import CARRY_MM, Hand
+from sim.pincher.motion import CARRY_MM, Hand, shifted
 from sim.pincher.pile_geometry import COVER_MM
 
 _RESTING_MM = 2.0
-_PASSED_ON = 0.7  # the fraction of a disturbance that reaches the next piece up
-_BRUSHED = 0.25  # the same, for an egg that only touches
-_TANGLE = 0.04  # the cost of dragging another lizard, in eggs
+_PASSED_ON = 0.7  # This fraction of a disturbance reaches the next piece up.
+_BRUSHED = 0.25  # This fraction of a disturbance reaches an egg that only touches.
+_TANGLE = 0.04  # Dragging another lizard costs this fraction of an egg.
 
 
 EXPERT = "expert"
-JERK_MM_S = 1200.0  # a mouse flicked across a third of the window in a tenth of a second
+JERK_MM_S = 1200.0  # This is a mouse flicked across a third of the window in a tenth of a second.
 
-_SLIDE_MM = 22.0  # of a side grip, along the limb, to draw the lizard from under what lies on it
+_SLIDE_MM = 22.0  # A side grip first moves this far along the limb, to draw the lizard from under its load.
 _SLIDE_RISE_MM = 5.0
-_BRUSH_MM = 16.0  # about an egg's width
+_BRUSH_MM = 16.0  # An egg is pushed by about its own width.
 _BRUSH_MM_S = 35.0
-_TUG_MM = 30.0  # to one side, to free a lizard that would not come the usual way
-_REACTION_TICKS = ticks(0.2)  # for which an egg must ride up before a bot sets it down
-_HOLD_S = SET_DOWN_S + 1.5  # at the top of a lift, until the referee takes even a load with an egg in it
-_PATIENCE = 2  # tries at each lizard, after which a bot will pay an egg to move the game on
+_TUG_MM = 30.0  # A lizard that has resisted is tugged this far to one side.
+_REACTION_TICKS = ticks(0.2)  # An egg must ride up for this long before a bot sets it down.
+_HOLD_S = SET_DOWN_S + 1.5  # A bot holds its load up until the referee would take it even with an egg in it.
+_PATIENCE = 2  # After this many tries at each lizard, a bot will pay an egg to move the game on.
 
 Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
 
@@ -45,12 +45,12 @@ Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
 # Thinking is rationed in work, not in seconds, so that every machine chooses alike. One unit is one piece
 # solved for one substep, and this many take about a second and a half on one core of a server.
 _BUDGET = 21_000
-_HINT_BUDGET = 3 * _BUDGET  # for one lizard
+_HINT_BUDGET = 3 * _BUDGET  # A hint has this budget for each lizard.
 _TICK_WORK, _REBUILD_WORK = 10, 2_000  # These are added to the back end's own work.
-_USUAL_WORK = 5_000  # of trying one grip; one that the budget could not finish is not begun
+_USUAL_WORK = 5_000  # Trying a grip usually takes this much work, so none is begun with less left.
 _LONGEST_TICKS = ticks(12)
-_UNTRIED_WORTH = 0.4  # a grip that has not been tried is better than a known failure
-_TICKS_PER_YIELD = 10  # between chances for the caller to attend to the window
+_UNTRIED_WORTH = 0.4  # A grip that has not been tried is better than a known failure.
+_TICKS_PER_YIELD = 10  # The look-ahead pauses this often, so that its caller can attend to the window.
 
 
 def risks(geometry: DragonPile) -> dict[str, float]:
@@ -133,10 +133,11 @@ class BotStyle(NamedTuple):
     tremor_mm: float
     descent_mm_s: float
     lift_mm_s: float
-    # In mm towards the middle of the back for each mm of lift. At 0 even a side grip goes straight up, where
-    # otherwise it first slides the lizard out.
+    # A lift moves this many mm towards the middle of the back for each mm that it rises. At 0 it goes
+    # straight up, and a side grip does not first slide the lizard out.
     slant: float
-    minds_eggs: bool  # sets a lizard down if an egg comes up with it, and brushes the egg off next time
+    # Such a bot sets a lizard down if an egg comes up with it, and brushes the egg off next time.
+    minds_eggs: bool
 
 
 _CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_eggs=True)
@@ -144,7 +145,7 @@ BOTS = {
     "careless": BotStyle(_any_on_top, 0.35, descent_mm_s=130, lift_mm_s=JERK_MM_S, slant=0, minds_eggs=False),
     "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
     "careful": _CAREFUL,
-    EXPERT: _CAREFUL,  # the same style; what sets it apart is in lookahead.py
+    EXPERT: _CAREFUL,  # The expert moves as the careful bot does, but chooses its grip with a `Lookahead`.
 }
 
 
@@ -170,7 +171,7 @@ class Bot:
                 yield from self._brush(geometry, eggs[0], grip.piece)
                 geometry = DragonPile(self._world)
                 grip = self._style.choose(geometry, [grip.piece], self._rng)
-            if earlier_tries >= _PATIENCE:  # what looks like the best grip on it does not work
+            if earlier_tries >= _PATIENCE:  # The grip that looks best has not worked.
                 grip = _any_grip(geometry, grip.piece, self._rng)
             yield from self._take(grip, geometry.top_mm, earlier_tries)
             tried.append(grip.piece)
@@ -178,11 +179,8 @@ class Bot:
     def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         """Yield the commands for one try: travel, descend, close, lift if a lizard is held, and withdraw."""
         hand, closed = self._hand, grip.command()._replace(gap_mm=0)
-        yield from hand.approach(grip.command(), top_mm)
-        caught: set[str] = set()  # at any time in the closing, since to open on a wobble ends the turn
-        for command in hand.close(grip.command()):
-            yield command
-            caught |= DragonContacts(self._world).squeezed
+        # A grip at any tick of the closing counts, since opening the jaws after a wobble would end the turn.
+        caught = yield from hand.grip(grip.command(), top_mm)
         # A lizard that is lodged against the dragon may give no firm grip until it has been dragged out.
         if earlier_tries >= _PATIENCE:
             caught |= DragonContacts(self._world).at_jaws
@@ -197,27 +195,19 @@ class Bot:
         inward = -np.array(astride[:2])
         way = away / max(math.hypot(*away), 1) + 1.5 * inward / max(math.hypot(*inward), 1)
         bearing = math.atan2(way[1], way[0])
-        astride = astride._replace(
-            yaw_deg=math.degrees(bearing) + 90
-        )  # so that a jaw's face does the pushing
-        yield from self._hand.approach(astride, geometry.top_mm)
-        here = self._hand.relax()._replace(gap_mm=astride.gap_mm)
-        yield from self._hand.reach(_shifted(here, bearing, _BRUSH_MM, 0), _BRUSH_MM_S)
-        yield from chain(self._hand.withdraw(astride.gap_mm, geometry.top_mm), self._hand.wait(0.5))
+        yield from self._hand.brush(astride, geometry.top_mm, bearing, _BRUSH_MM, _BRUSH_MM_S)
+        yield from self._hand.wait(0.5)
 
     def _lift(self, start: PincherCommand, height_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         hand, speed, eggs = self._hand, self._style.lift_mm_s, self._world.layout.names(EGG)
         wary = self._style.minds_eggs and earlier_tries < _PATIENCE
         bends = [self._tugged(start)] if earlier_tries else self._bends(start, height_mm)
-        top = bends[-1]._replace(z=height_mm)
         riding_ticks = 0
-        for command in chain(
-            *(hand.move(to, speed) for to in bends), hand.reach(top, speed), hand.wait(_HOLD_S)
-        ):
+        for command in chain(hand.lift(bends, height_mm, speed), hand.wait(_HOLD_S)):
             riding = wary and not DragonContacts(self._world).carried().isdisjoint(eggs)
             riding_ticks = (riding_ticks + 1) * riding
             if riding_ticks >= _REACTION_TICKS:
-                yield from self._set_down()
+                yield from hand.set_down()
                 return
             yield command
 
@@ -228,27 +218,15 @@ class Bot:
             return [start]
         if start.tilt_deg:
             x, y, _ = start.axis
-            start = _shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
-        rise = min(height_mm - start.z, math.hypot(start.x, start.y) / slant)  # over the middle at most
-        return [start, _shifted(start, math.atan2(start.y, start.x), -rise * slant, rise)]
+            start = shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
+        # The slanting lift stops over the middle of the back.
+        rise = min(height_mm - start.z, math.hypot(start.x, start.y) / slant)
+        return [start, shifted(start, math.atan2(start.y, start.x), -rise * slant, rise)]
 
     def _tugged(self, start: PincherCommand) -> PincherCommand:
         """Return where a tug in a random direction ends, for a lizard that has resisted before."""
         bearing, twist_deg = self._rng.uniform(0, math.tau), self._rng.uniform(-40, 40)
-        return _shifted(start, bearing, _TUG_MM, _TUG_MM)._replace(yaw_deg=start.yaw_deg + twist_deg)
-
-    def _set_down(self) -> Iterator[PincherCommand]:
-        """Lower the load until it meets the pile."""
-        down = self._hand.relax()._replace(z=0, gap_mm=0)
-        for command in self._hand.reach(down, self._style.descent_mm_s):
-            if not DragonContacts(self._world).carried():
-                return
-            yield command
-
-
-def _shifted(start: PincherCommand, bearing: float, level_mm: float, rise_mm: float) -> PincherCommand:
-    x, y = start.x + level_mm * math.cos(bearing), start.y + level_mm * math.sin(bearing)
-    return start._replace(x=x, y=y, z=start.z + rise_mm)
+        return shifted(start, bearing, _TUG_MM, _TUG_MM)._replace(yaw_deg=start.yaw_deg + twist_deg)
 
 
 class Lookahead:

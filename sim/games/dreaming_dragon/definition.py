@@ -1,4 +1,4 @@
-"""Dreaming Dragon's entry in the registry."""
+"""Dreaming Dragon's entry in the registry, with its seats and the figures in its players' records."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -36,7 +36,7 @@ def _eggs(history: Sequence[Checkpoint], seat: int) -> float:
 
 def _best_lift(history: Sequence[Checkpoint], seat: int) -> float:
     """Return the most that a seat gained in one turn: the lizards that it took less the eggs that fell."""
-    # By a slice, since a file from elsewhere may change its number of seats.
+    # The seat is taken by a slice, since a file from elsewhere may change its number of seats.
     players = (player for checkpoint in history for player in state_of(checkpoint).seats[seat : seat + 1])
     totals = (len(player.lizards) - len(player.eggs) for player in players)
     return max([0, *(after - before for before, after in pairwise(totals))])
@@ -57,7 +57,7 @@ def _hints(layout: Layout, seed: int, checkpoint: Checkpoint, share: Share) -> I
 def _reseat(
     scene: DragonScene, layout: Layout, first: Checkpoint, players: Sequence[Player]
 ) -> Checkpoint | None:
-    if scene.eggs.by_hand:  # how many eggs wait depends on who plays
+    if scene.eggs.by_hand:  # How many eggs wait depends on who plays.
         return None
     return DreamingDragon(layout, seed=0).first_checkpoint(players, first.pieces)
 

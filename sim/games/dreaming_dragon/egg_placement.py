@@ -10,7 +10,7 @@ from sim.core.inputs import Choice, Input
 from sim.core.records import Event
 from sim.engine.geometry import Array, capped, pose, rotate
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
+from sim.engine.layout import TABLE, Layout, Snapshot, ticks
 from sim.engine.limbs import Beads, limbs_of
 from sim.engine.pincher import MAX_GAP_MM, REACH_MM
 from sim.engine.world import World
@@ -21,27 +21,26 @@ from sim.games.dreaming_dragon.pile_builder import DropPlanner
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
 from sim.pincher.controller import PincherController
 from sim.pincher.grips import HOVER_MM, grips_on
-from sim.pincher.motion import Withdrawal
+from sim.pincher.motion import Withdrawal, carrying, lowering
 from sim.pincher.pointer import Aim, GripPhase, Pointer
 
-THE_REST = Choice(option=0)  # lay all the eggs that are still waiting
+THE_REST = Choice(option=0)  # This input lays all the eggs that are still waiting.
 
 _IN_A_COLUMN = 5
-_ROOM_MM = 12.0  # round each waiting egg, for the jaws
+_ROOM_MM = 12.0  # The jaws need this much room round each waiting egg.
 _SPARE_GAP_MM = 3.0
 _MOVED_MM = 3.0
 _RISE_MM_S = 120.0
+_LET_GO_MM = 3  # The jaws open by this much to release an egg.
 _CLEAR_MM = 60.0
 _BETWEEN_DROPS = ticks(0.12)
 _MAX_WAIT_TICKS = ticks(4)
 _SHOW_STRAYS_TICKS = ticks(1.5)
-_ROUNDS = 10  # of putting strays back
+_ROUNDS = 10  # Strays are put back this many times at most.
 
 
 _REACH_MM = 260.0
-_NEAR_MM = 7.0  # a pointer this near an egg is on it
-_CARRY_MM_S = 200.0
-_LOWERING_MM_S = 55.0
+_NEAR_MM = 7.0  # A pointer this near an egg is on it.
 _MAX_LOWERING_TICKS = ticks(6)
 
 
@@ -79,8 +78,8 @@ class Placed(NamedTuple):
 
     pile: Snapshot
     waiting: tuple[str, ...]
-    boxed: tuple[str, ...]  # pieces that would not stay on, however they were laid
-    reason: str  # why eggs that were on the dragon or in hand wait again, if any do
+    boxed: tuple[str, ...]  # These pieces would not stay on, however they were laid.
+    reason: str  # If any eggs have been sent back to wait, this tells the player why.
 
 
 class EggPlacement:
@@ -119,7 +118,7 @@ class EggPlacement:
             self._take_the_pincher()
         if self._withdrawal is None:
             return self._follow_player(given if isinstance(given, PincherCommand) else None)
-        self._world.tick(self._withdrawal.command())
+        self._world.tick(next(self._withdrawal))
         self._waited += 1
         self._showing_ticks -= 1
         return self._put_strays_back(self._withdrawal) if self._showing_ticks <= 0 else []
@@ -140,8 +139,7 @@ class EggPlacement:
         return []
 
     def _take_the_pincher(self) -> None:
-        gap = min(self._pincher.state.gap_mm + 3, MAX_GAP_MM)
-        self._withdrawal = Withdrawal(self._world, self._hover_mm + _CLEAR_MM, gap, _RISE_MM_S)
+        self._withdrawal = Withdrawal(self._world, self._hover_mm + _CLEAR_MM, _RISE_MM_S, _LET_GO_MM)
 
     def _put_strays_back(self, withdrawal: Withdrawal) -> list[Event]:
         """Lay strays on the pile again, one at a time, and set `placed` once all is at rest.
@@ -207,7 +205,7 @@ class EggController(PincherController):
         """Return the command for the coming tick. Releasing the button lowers a held egg."""
         if pointer is None:
             return super().command(pointer)
-        pointer = pointer._replace(tilt_deg=0, brushing=False)  # an egg is carried upright
+        pointer = pointer._replace(tilt_deg=0, brushing=False)  # An egg is carried upright.
         if self.phase is GripPhase.HOLDING and not pointer.pressed and DragonContacts(self._world).squeezed:
             self._enter(GripPhase.LOWERING)
         if self.phase is GripPhase.LOWERING:
@@ -216,7 +214,7 @@ class EggController(PincherController):
             self._carried = None
             self._take_aim(pointer)
             if pointer.pressed and not (self.aim and self.aim.piece):
-                self._released = False  # a press on anything but an egg does nothing
+                self._released = False  # A press on anything but an egg does nothing.
         return super().command(pointer)
 
     def _precompute_grips(self) -> None:
@@ -256,12 +254,8 @@ class EggController(PincherController):
         return self._carry(landing)
 
     def _carry(self, landing: PincherCommand) -> PincherCommand:
-        """Return the next command of a carry: straight up until clear of the pile, then across."""
-        now = self._carried or self._command
-        height = self._geometry.top_mm + HOVER_MM + self._egg_mm
-        goal = (*landing[:2], height) if now.z > height - HOVER_MM else (now.x, now.y, height)
-        x, y, z = now.tip + capped(np.subtract(goal, now.tip), _CARRY_MM_S / TICKS_PER_SECOND)
-        self._carried = PincherCommand(x, y, z, landing.yaw_deg, 0)
+        height_mm = self._geometry.top_mm + HOVER_MM + self._egg_mm
+        self._carried = carrying(self._carried or self._command, landing, height_mm)
         return self._carried
 
     def _lower(self) -> PincherCommand:
@@ -274,13 +268,12 @@ class EggController(PincherController):
             return self._let_go()
         if math.dist(held[:2], landing[:2]) > 0.01:
             return self._carry(landing)
-        speed = _LOWERING_MM_S if held.z < landing.z + 3 * self._egg_mm else _CARRY_MM_S / 2
-        self._carried = held._replace(z=held.z - speed / TICKS_PER_SECOND)
+        self._carried = lowering(held, landing.z + 3 * self._egg_mm)
         return self._carried
 
     def _let_go(self) -> PincherCommand:
         self._enter(GripPhase.HOVERING)
         self._released = False
         now = self._pincher.state
-        self._command = now._replace(gap_mm=now.gap_mm + 3)
+        self._command = now._replace(gap_mm=now.gap_mm + _LET_GO_MM)
         return self._command

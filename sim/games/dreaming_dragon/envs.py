@@ -16,7 +16,7 @@ from pydantic import Field
 from sim.api.checking import checked
 from sim.api.episodes import DEFAULT_PILES, Episodes, Piles, RenderMode, SeatedEnv, record_in
 from sim.api.scenes import Overrides, SceneSource
-from sim.api.values import Grip, Pull, commands_of, grips_on
+from sim.api.values import Grip, Pull, commands_of, listed_grips
 from sim.core.game import Move
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, Layout
@@ -33,18 +33,19 @@ from sim.registry import DEFAULT_SCENE
 from sim.session.session import ScriptedSession
 
 GRIPS_A_LIZARD = 4
-PULLS = tuple(product((45.0, 1200.0), ("up", "inwards", "out from under")))  # in mm a second, and the way
+# A pull is a speed in mm a second and a direction.
+PULLS = tuple(product((45.0, 1200.0), ("up", "inwards", "out from under")))
 
 _GRIP_FEATURES = 14
-_LARGEST = 1000.0  # of any number in an observation
+_LARGEST = 1000.0  # Every number in an observation is clipped to this size.
 _SLIDE_MM, _SLIDE_RISE_MM = 22.0, 5.0
-_INWARD_SLOPE = 0.6  # in mm towards the middle for each mm of lift
+_INWARD_SLOPE = 0.6  # An inward pull moves this many mm towards the middle for each mm of lift.
 _INWARD_RISE_MM = 80.0
 
 
 _TICKS_A_STEP = 3
-_STRIDE_MM, _STRIDE_DEG = 15.0, 10.0  # of the aim, in a step with an action of 1
-_LEASH_MM, _LEASH_DEG = 30.0, 45.0  # so that the aim cannot run far ahead of a pincher that is blocked
+_STRIDE_MM, _STRIDE_DEG = 15.0, 10.0  # An action of 1 moves the aim this far in one step.
+_LEASH_MM, _LEASH_DEG = 30.0, 45.0  # The aim may run no farther than this ahead of a pincher that is blocked.
 
 
 def float_space(*shape: int) -> spaces.Box:
@@ -106,9 +107,9 @@ class Turn:
         lizards = world.layout.names(LIZARD)
         self._pile = DragonPile(world)
         self._pieces = piece_rows(world)
-        self._grips: dict[int, Grip] = {}  # by their place among those of all the lizards
+        self._grips: dict[int, Grip] = {}  # The key is the grip's row in the features.
         self._features = np.zeros((len(lizards) * GRIPS_A_LIZARD, _GRIP_FEATURES))
-        found = grips_on(self._pile, self._pile.targets)
+        found = listed_grips(self._pile, self._pile.targets)
         for number, lizard in enumerate(lizards):
             handiest: dict[str, Grip] = {}
             for grip in found:
@@ -161,7 +162,7 @@ class Turn:
             to_middle_mm = math.hypot(x, y)
             fraction = min(_INWARD_SLOPE * _INWARD_RISE_MM / max(to_middle_mm, 1), 1)
             return -x * fraction, -y * fraction, to_middle_mm * fraction / _INWARD_SLOPE
-        if way == "out from under":  # the lizard follows the limb that is held
+        if way == "out from under":  # The lizard follows the limb that is held.
             along = np.subtract((x, y), self._pile.world.pose_of(grip.piece)[:2])
             x, y = along * _SLIDE_MM / max(math.hypot(*along), 1)
             return x, y, _SLIDE_RISE_MM
@@ -209,7 +210,7 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
 
 
 class DreamingDragonEnv(SoloEnv):
-    """A step is a turn, and its reward is the lizards taken less the eggs dropped."""
+    """DreamingDragon-v0. A step is a turn, and its reward is the lizards taken less the eggs dropped."""
 
     _turn: Turn
 
@@ -235,7 +236,7 @@ class DreamingDragonEnv(SoloEnv):
 
 
 class PincherEnv(SoloEnv):
-    """A step moves the aim for a twentieth of a second. The last is rewarded with lizards less eggs."""
+    """Pincher-v0. A step moves the aim for 1/20 s, and the last is rewarded with lizards less eggs."""
 
     _attempt: Move
     _aim: PincherCommand

@@ -34,11 +34,12 @@ LIZARD_COLOURS = {
 GOLD = "#ffd469"
 _CROWNED_BACK = "crowned-back"
 _OWN_DRAGON_COLOUR = "#2a8f94"
-_SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}  # of the longest side of a user's model
+# The longest side of a user's model must be within these limits.
+_SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}
 
 
 _DRAGON_SIZES_MM = (60, 600)
-_BACK_ABOVE = 0.5  # of a dragon's height
+_BACK_ABOVE = 0.5  # The back of a user's dragon is all that lies above this fraction of its height.
 
 
 def lay_out(scene: DragonScene) -> Layout:

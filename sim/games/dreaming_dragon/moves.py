@@ -17,7 +17,7 @@ from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 
-# Where each seat is round the table, anticlockwise from the X axis, for 1 to 4 players.
+# These are the bearings of the seats, anticlockwise from the X axis, for 1 to 4 players.
 SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
 _START_OUT_MM = 110.0
 _START_ABOVE_MM = 25.0
@@ -30,7 +30,7 @@ def state_of(checkpoint: Checkpoint) -> State:
 
 def checkpoint_of(moves: int, state: State, pieces: Snapshot) -> Checkpoint:
     """Return the checkpoint for this state and these pieces, after so many moves."""
-    # A turn of a recording from before eggs were laid by hand must still end in the state on record.
+    # Older recordings have no `laying` key, and their turns must still end in the state on record.
     written = state.model_dump(mode="json", exclude=None if state.laying else {"laying"})
     return Checkpoint(moves=moves, turns=state.turns, pieces=pieces, state=written)
 

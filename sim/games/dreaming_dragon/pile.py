@@ -16,8 +16,8 @@ from sim.pincher.pile_geometry import PileGeometry
 _BELOW_TABLE_MM = -15.0
 
 
-SETTLING_MM = 1.0  # the farthest that a piece may move unseen
-MAX_RESETTLINGS = 4  # in a row, of a pile that goes on shifting whenever it is rebuilt
+SETTLING_MM = 1.0  # No piece may move farther than this unseen.
+MAX_RESETTLINGS = 4  # A pile that shifts whenever it is rebuilt is settled this many times at most.
 
 _MAX_SETTLING_TICKS = ticks(3)
 
@@ -53,7 +53,7 @@ class DragonContacts(ContactGraph):
     """What touches what at one tick, and so what has fallen."""
 
     def fallen(self, held: Collection[str] = ()) -> set[str]:
-        """Return the pieces off the table, or on it and not linked by contacts to the back or grip."""
+        """Return the pieces that have left the table, or lie on it with no link to the back or the jaws."""
         world = self._world
         fallen = {
             piece.name
@@ -79,16 +79,17 @@ class Rebuilder:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._ready: tuple[Snapshot, World] | None = None  # kept only to save building it twice
+        # The world that `stands` has built is kept, to save building it twice.
+        self._ready: tuple[Snapshot, World] | None = None
 
     def stands(self, snapshot: Snapshot) -> bool:
-        """Say whether a pile comes to rest in a new world with no more than settling."""
+        """Say whether a pile comes to rest in a new world without any piece moving over SETTLING_MM."""
         world = self._settled(snapshot)
         self._ready = (snapshot, world) if world else None
         return world is not None
 
     def world_for(self, snapshot: Snapshot) -> World:
-        """Return a new world of the pile, at rest and asleep, or else as it was left and awake."""
+        """Return a new world of the pile. It is asleep if the pile stands, and otherwise awake."""
         ready, self._ready = self._ready, None
         if world := ready[1] if ready and ready[0] == snapshot else self._settled(snapshot):
             world.sleep()

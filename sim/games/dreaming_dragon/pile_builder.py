@@ -25,24 +25,26 @@ from sim.games.dreaming_dragon.pile import (
 )
 from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
 
-_BETWEEN_DROPS = 1  # tick
-_PAUSE_TICKS = ticks(0.1)  # of stillness, after which more pieces may be laid on the last
+_BETWEEN_DROPS = 1  # A piece is dropped at every tick.
+_PAUSE_TICKS = ticks(0.1)  # After the pile has been still for this long, more pieces may be laid on it.
 _MAX_SETTLING = ticks(3)
-_MOST_DROPS = 12  # of one piece that goes on falling off
+_MOST_DROPS = 12  # The builder gives up once one piece has fallen off this many times.
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
 # fraction of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
-_EGG_ROUNDS = 6  # of lifting eggs from the bare back onto lizards; there may be too few of those
+# Eggs that slip through to the bare back are laid again, but there may be too few lizards to hold them.
+_EGG_ROUNDS = 6
 
 
 _DROP_MM = 0.3
-_LIZARD_TRIES = 16  # the lowest wins, so more tries make a flatter pile
-_TILT_DEG = (50, 25)  # at most, in roll and pitch: tilted, legs and tails dip into the hooks below
-_OUTERMOST = 0.95  # the fraction of the back that a lizard is laid within
+_LIZARD_TRIES = 16  # The lowest of these tries is taken, so more of them make a flatter pile.
+# A lizard is rolled and pitched by up to these angles, so that its legs and tail dip into the hooks below.
+_TILT_DEG = (50, 25)
+_OUTERMOST = 0.95  # Pieces are laid within this fraction of the back's radius.
 _EGG_HEADINGS = 6
-_SIFTING = 6  # one bead in so many
+_SIFTING = 6  # A first, rough test of a try uses one bead in this many.
 _CELL_MM = 2.0
-_SAFE_NEST_MM = 2.5  # how far an egg should have to climb to get out
+_SAFE_NEST_MM = 2.5  # A hollow is safe if an egg must climb this far to get out.
 
 
 class PileBuilder:
@@ -55,7 +57,7 @@ class PileBuilder:
         self._layout = layout = rebuilder.layout
         self._rng = rng
         self._watch = watch
-        self.settling_ticks = 0  # spent so far in waiting for the pile to come to rest
+        self.settling_ticks = 0  # This counts the ticks spent in waiting for the pile to come to rest.
         self._back = Back.of(layout.shapes[BACK])
 
     def build(self, without: Collection[str] = ()) -> Snapshot:
@@ -76,7 +78,7 @@ class PileBuilder:
                 self._lay(world, planner, waiting)
                 if not (waiting := [egg for egg in eggs if self._slipped_through(world, egg)]):
                     break
-            world.wake()  # so that pieces which slept while others were laid on them take up the load
+            world.wake()  # Pieces that slept while others were laid on them must take up the load.
             self._lay(world, planner, ())
             pile = world.snapshot()
         return self._steadied(pile)
@@ -104,7 +106,7 @@ class PileBuilder:
         waiting, drops = deque(names), Counter[str]()
         since_a_drop = _BETWEEN_DROPS
         while True:
-            # They are caught at the edge, since a fall would need short substeps of the whole pile.
+            # Strays are caught at the edge, since a fall would force short substeps on the whole pile.
             strays = self._off_the_back(world)
             world.remove(*strays, wake=False)
             waiting += strays
@@ -148,7 +150,8 @@ class DropPlanner:
         self._world = world
         self._rng = rng
         self._back = Back.of(world.layout.shapes[BACK])
-        self._nests: defaultdict[str, list[Array]] = defaultdict(list)  # that each egg has been laid in
+        # These are the hollows that each egg has been laid in.
+        self._nests: defaultdict[str, list[Array]] = defaultdict(list)
 
     def for_piece(self, name: str) -> Pose:
         """Return the pose from which to drop a piece, just above the pile as it lies."""
@@ -231,7 +234,7 @@ class DropPlanner:
         bottom = (height <= _lowest_neighbour(height)) & (self._outwardness < _OUTERMOST)
         merit = np.minimum(depth, _SAFE_NEST_MM) + self._rng.uniform(0, 0.5, size=depth.shape)
         merit += 10 * (bottom & (depth > 0)) + _SAFE_NEST_MM * (on_lizards >= on_others)
-        for nest in failed:  # it looks as good as before, and would fail as before
+        for nest in failed:  # A hollow that has failed looks as good as before, and would fail again.
             merit[np.linalg.norm(self._cells - nest, axis=-1) < radius] = -np.inf
         best: Array = self._cells.reshape(-1, 2)[np.argmax(merit)]
         return best
@@ -248,7 +251,7 @@ class DropPlanner:
         dome = np.where(room > 0, centres[:, None, None, 2] + np.sqrt(np.abs(room)), -np.inf)
         under = cells[:, :, None, 0] * self._ground.shape[1] + cells[:, None, :, 1]
         height = np.full(self._ground.size, -np.inf)
-        np.maximum.at(height, under.ravel(), dome.ravel())  # ten times as fast on flat arrays
+        np.maximum.at(height, under.ravel(), dome.ravel())  # This is ten times as fast on flat arrays.
         return height.reshape(self._ground.shape)
 
 

@@ -7,7 +7,6 @@ from collections.abc import Collection
 from sim.core.records import Event
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.pincher import MAX_GAP_MM
 from sim.engine.world import World
 from sim.games.dreaming_dragon import wording
 from sim.games.dreaming_dragon.pile import DragonContacts
@@ -15,23 +14,23 @@ from sim.games.dreaming_dragon.rules import CLEAR_MM, CLEAR_S, EMPTY_CLOSINGS, S
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 from sim.pincher.motion import Withdrawal
 
-MAX_WAIT_TICKS = ticks(6)  # for the pile to come to rest
+MAX_WAIT_TICKS = ticks(6)  # The referee waits no longer than this for the pile to come to rest.
 
-_GRIP_TICKS = ticks(0.1)  # a shorter squeeze is a graze
-_SLIP_TICKS = ticks(0.3)  # a shorter loss of grip is a wobble
-_CLOSING_TICKS = ticks(0.6)  # jaws that have gripped nothing by now have missed
+_GRIP_TICKS = ticks(0.1)  # A shorter squeeze is a graze.
+_SLIP_TICKS = ticks(0.3)  # A shorter loss of grip is a wobble.
+_CLOSING_TICKS = ticks(0.6)  # Jaws that have gripped nothing by now have missed.
 _SHOW_FALL_TICKS = ticks(0.6)
 _LIFT_MM_S = 55.0
-_LIFT_MM = 125.0  # enough to take a lizard well clear with another hanging from it
+_LIFT_MM = 125.0  # This takes a lizard well clear, even with another hanging from it.
 _WITHDRAW_MM = 25.0
 
 
 CLEAR_TICKS = ticks(CLEAR_S)
 
-_RIDDEN_MM = 6.0  # an egg that a gripped lizard has raised by less has only been nudged
-_RIDING_TICKS = ticks(0.05)  # a shorter ride is a bounce
-_SET_DOWN_TICKS = ticks(0.3)  # a shorter rest is a bounce too
-_LOWERING_MM_S = 10.0  # a trembling hand is slower
+_RIDDEN_MM = 6.0  # An egg that a gripped lizard has raised by less has only been nudged.
+_RIDING_TICKS = ticks(0.05)  # A shorter ride is a bounce.
+_SET_DOWN_TICKS = ticks(0.3)  # A shorter rest is a bounce too.
+_LOWERING_MM_S = 10.0  # A load is being lowered only if it sinks faster than a hand trembles.
 
 
 class Referee:
@@ -40,7 +39,7 @@ class Referee:
     def __init__(self, world: World) -> None:
         assert world.pincher, "a turn has a pincher"
         self.ending: Ending | None = None
-        self.attempt: Attempt | None = None  # set once the pile is at rest again
+        self.attempt: Attempt | None = None  # The attempt is set once the pile is at rest again.
         self._world = world
         self._pincher = world.pincher
         self._lizards = set(world.layout.names(LIZARD))
@@ -53,9 +52,9 @@ class Referee:
         self._misses = 0
         self._closing_ticks = 0
         self._squeezed_ticks = 0
-        self._last_gripped: int | None = None  # in this closing
+        self._last_gripped: int | None = None  # This is the last tick at which this closing held a lizard.
         self._load = Load(world)
-        self._withdrawal: Withdrawal | None = None  # after the ending
+        self._withdrawal: Withdrawal | None = None  # The withdrawal begins when the attempt ends.
         self._ended_at = 0
 
     def tick(self, command: PincherCommand | None) -> list[Event]:
@@ -64,7 +63,7 @@ class Referee:
         Once the attempt has ended, the command is ignored and the referee raises the pincher itself.
         """
         if self._withdrawal:
-            command = self._withdrawal.command()
+            command = next(self._withdrawal)
         self._world.tick(command)
         self._tick += 1
         if not self._world.touched:
@@ -131,7 +130,7 @@ class Referee:
         self._load.forget()
         self._world.remove(*lizards, *eggs, wake=False)
         self._end(self.ending or (Ending.REMOVAL if lizards else Ending.FALL))
-        falls = self._watch_falls(eggs, holding=False)  # house rule: an egg taken off has fallen
+        falls = self._watch_falls(eggs, holding=False)  # House rule: an egg taken off has fallen.
         if eggs:
             text = wording.carried_off(len(eggs), len(lizards))
         else:
@@ -143,19 +142,18 @@ class Referee:
         """Take the pincher from the player and withdraw it, holding on or letting go."""
         self.ending = ending
         self._ended_at = self._tick
-        now = self._pincher.state
-        rise, gap = (_LIFT_MM, 0) if keep_hold else (_WITHDRAW_MM, min(now.gap_mm + 4, MAX_GAP_MM))
-        self._withdrawal = Withdrawal(self._world, now.z + rise, gap, _LIFT_MM_S)
+        rise_mm, open_by_mm = (_LIFT_MM, None) if keep_hold else (_WITHDRAW_MM, 4)
+        self._withdrawal = Withdrawal(self._world, self._pincher.state.z + rise_mm, _LIFT_MM_S, open_by_mm)
 
     def _watch_rest(self, ending: Ending, withdrawal: Withdrawal) -> None:
         """Set `attempt` once the pincher has withdrawn and the pile is at rest, or the wait runs out."""
         raised = withdrawal.done and not self._load.is_well_clear
         if withdrawal.squeezes:
-            if raised:  # the load never came well clear
+            if raised:  # The load never came well clear.
                 self._end(ending)
             return
         if self._removed and self._world.at_rest():
-            self._world.sleep()  # all that is left to happen is the empty pincher's rise
+            self._world.sleep()  # All that is left to happen is the empty pincher's rise.
         shown = self._tick - self._last_fall >= _SHOW_FALL_TICKS
         settled = raised and shown and self._world.at_rest(ignoring=self._fallen)
         if settled or self._tick - self._ended_at >= MAX_WAIT_TICKS:
@@ -180,11 +178,11 @@ class Load:
         # A swinging lizard loses touch for a tick now and then, and still hangs on.
         self._lately_carried: deque[set[str]] = deque(maxlen=3)
         self._clear_ticks = 0
-        self._eggless_ticks = 0  # of those, the latest with no egg in the load
-        self._spent_ticks = 0  # of the time to set an egg down
+        self._eggless_ticks = 0  # This counts the latest clear ticks with no egg in the load.
+        self._spent_ticks = 0  # This much of the time allowed for setting an egg down has been used.
         self._riding_ticks = self._resting_ticks = 0
         self._warning: Event | None = None
-        self.is_well_clear = False  # whether it has been lifted far enough to be won
+        self.is_well_clear = False  # A load is well clear once it has been lifted far enough to be won.
 
     @property
     def pieces(self) -> set[str]:

@@ -11,11 +11,11 @@ from sim.core.records import Player
 from sim.frozen import Frozen
 
 MAX_PLAYERS = 4
-EMPTY_CLOSINGS = 3  # house rule: the third closing that grips no lizard ends the attempt
-CLEAR_S = 0.5  # house rule: a lizard is removed once it has been clear this long
-CLEAR_MM = 15.0  # house rule: it must also be this far above where it lay, and from everything else
-SET_DOWN_S = 4  # house rule: a load with an egg in it may hang this long, not counting while it is lowered
-IDLE_ROUNDS = 3  # house rule: after this many rounds with no change, the game is scored
+EMPTY_CLOSINGS = 3  # House rule: the third closing that grips no lizard ends the attempt.
+CLEAR_S = 0.5  # House rule: a lizard is removed once it has been clear this long.
+CLEAR_MM = 15.0  # House rule: a clear lizard is this far above where it lay, and from everything else.
+SET_DOWN_S = 4  # House rule: a load with an egg in it may hang this long, not counting while it is lowered.
+IDLE_ROUNDS = 3  # House rule: after this many rounds with no change, the game is scored.
 
 Count = Annotated[int, Field(ge=0, le=10_000)]
 
@@ -37,7 +37,7 @@ class Attempt(Frozen):
     removed: tuple[str, ...] = ()
     fallen_lizards: tuple[str, ...] = ()
     fallen_eggs: tuple[str, ...] = ()
-    touched: tuple[str, ...] = ()  # the lizards that the jaws touched
+    touched: tuple[str, ...] = ()  # The jaws touched these lizards.
 
 
 class Seat(Player):
@@ -72,7 +72,7 @@ class State(Frozen):
     boxed_lizards: Count = 0
     hooked_attempts: Count = 0
     idle_turns: Count = 0
-    resisted: tuple[str, ...] = ()  # lizards tried in vain since the pile last changed
+    resisted: tuple[str, ...] = ()  # These lizards have been tried in vain since the pile last changed.
     last: Attempt | None = None
     laying: Laying | None = None
 

@@ -11,18 +11,18 @@ from sim.engine.layout import (
 from sim.scene.schema import ModelSource, Scene, check_materials
 
 DREAMING_DRAGON = "dreaming-dragon"
-MODELS = 3  # that a scene may name: the dragon, the lizard and the egg
+MODELS = 3  # A scene may name three models: the dragon, the lizard and the egg.
 Scale = Annotated[float, Field(ge=0.5, le=2)]
 
 
-# The sizes of a crowned back that a scene leaves out. They make the standard game.
+# A crowned back has these sizes unless the scene gives others. They make the standard game.
 _CROWNED = {"back_width_mm": 195, "back_depth_mm": 3.6, "crown_mm": 11}
 
 
 class Dragon(ModelSource):
     """The `[dragon]` table: its model, and the shape and size of its back."""
 
-    back: Literal["flat", "crowned"] = "flat"  # of the built-in dragon
+    back: Literal["flat", "crowned"] = "flat"  # This applies only to the built-in dragon.
     back_width_mm: Annotated[float, Field(ge=40, le=300)] = 150
     back_depth_mm: Annotated[float, Field(ge=0.5, le=40)] = 8
     crown_mm: Annotated[float, Field(ge=0, le=30)] = 0
@@ -30,7 +30,7 @@ class Dragon(ModelSource):
     @model_validator(mode="before")
     @classmethod
     def _crowned_has_its_own_sizes(cls, keys: object) -> object:
-        # Not in the built-in scene, or a scene that extends it with its own model would inherit them.
+        # If the built-in scene held these sizes, a scene that extends it with a model would inherit them.
         if isinstance(keys, dict) and keys.get("back") == "crowned" and not keys.get("model"):
             return _CROWNED | keys
         return keys
@@ -57,7 +57,7 @@ class Eggs(ModelSource):
 
     count: Annotated[int, Field(ge=0, le=15)] = 15
     scale: Scale = 1
-    by_hand: bool = False  # the players set them on the pile with the pincher
+    by_hand: bool = False  # If this is true, the players set the eggs on the pile with the pincher.
 
 
 class DragonScene(Scene):

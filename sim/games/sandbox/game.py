@@ -14,13 +14,13 @@ from sim.games.sandbox.layout import written_poses
 from sim.games.sandbox.schema import SandboxScene
 
 TOPPLED_DEG = 30.0
-LEAST_DROP_MM = 2.0  # less is a stack settling
+LEAST_DROP_MM = 2.0  # A smaller drop is only a stack settling.
 SLID_MM = 5.0
 # A piece has slumped if it tips by this angle, or by enough to swing its farthest corner this far.
 SLUMPED_DEG, SLUMPED_MM = 3.0, 1.0
 
 _UP = (0, 0, 1)
-_INVERT = np.array([-1, -1, -1, 1])  # a quaternion
+_INVERT = np.array([-1, -1, -1, 1])  # Multiplying a unit quaternion by this inverts it.
 
 
 class Sandbox(FreeTable):

@@ -21,9 +21,9 @@ from sim.scene.paths import is_file
 
 _SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
 _SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
-_MODEL_SIZES_MM = (2, 2000)  # of the longest side
+_MODEL_SIZES_MM = (2, 2000)  # The longest side of a model must be within these limits.
 MAX_SCENE_TRIANGLES = 300_000
-_NAME_STEM = 72  # letters, which with a number make a name that a scene can hold
+_NAME_STEM = 72  # A spare's name is cut to this length, so that a scene can hold it with its number.
 _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
 
 
@@ -149,7 +149,7 @@ def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> t
     Raises:
         SceneError: if the file of a piece's model is not on this computer, or a scene's limit is passed.
     """
-    from trimesh.transformations import euler_from_quaternion  # slow to import
+    from trimesh.transformations import euler_from_quaternion  # This is slow to import.
 
     state, written = TableState.of(checkpoint), {piece.name: piece for piece in scene.pieces}
     for sort in sorts_of(layout):
@@ -162,7 +162,8 @@ def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> t
         laid = written[piece.name]
         if laid.model and not is_file(Path(laid.model)):
             raise SceneError(f"The model of {piece.name}, {laid.model}, is not on this computer.")
-        if piece.look and not piece.look.own_colours:  # one that is not written follows the pieces' order
+        # A colour that is not written would follow the pieces' order.
+        if piece.look and not piece.look.own_colours:
             laid = laid.replace(colour=piece.look.colour)
         if at := checkpoint.pieces.get(piece.name):
             x, y, z, w = compose(at[3:], inverse(layout.shapes[piece.shape].axes))

@@ -27,9 +27,9 @@ class SandboxPiece(ModelSource):
     rotation_deg: Vector = ORIGIN
     fixed: bool = False
     colour: Colour | None = None
-    mass_g: Mass | None = None  # in place of what its material's density gives
+    mass_g: Mass | None = None  # A mass that is given replaces the one from the material's density.
     velocity_mm_s: tuple[Speed, Speed, Speed] = ORIGIN
-    spin_deg_s: tuple[Spin, Spin, Spin] = ORIGIN  # about the fixed X, Y and Z axes
+    spin_deg_s: tuple[Spin, Spin, Spin] = ORIGIN  # The spin is about the fixed X, Y and Z axes.
 
     @property
     def form(self) -> tuple[object, ...]:

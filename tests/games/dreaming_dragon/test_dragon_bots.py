@@ -81,6 +81,7 @@ def test_a_bot_tugs_at_a_lizard_that_gives_no_firm_grip_once_it_has_resisted_twi
             self.squeezed = set()
 
     monkeypatch.setattr("sim.games.dreaming_dragon.bots.DragonContacts", NeverFirm)
+    monkeypatch.setattr("sim.pincher.motion.ContactGraph", NeverFirm)
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
     world.add_pincher(PincherCommand(0, 0, FLOOR_MM + 30, 0, 5))
     bot = Bot(BOTS["careful"], world, np.random.default_rng(0))
