@@ -215,7 +215,7 @@ class Text(Widget):
     def _content_height(self, width: float) -> float:
         if self._wraps:
             self._label.wrap(width)
-        return _LINE_HEIGHT * self._size * max(self._label.rows, 1)
+        return _LINE_HEIGHT * self._size * self._label.rows
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         above = (height - self._content_height(width)) / 2

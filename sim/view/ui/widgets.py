@@ -122,8 +122,9 @@ class Label:
 
     @property
     def rows(self) -> int:
-        """The number of lines, after wrapping."""
-        return self._text.get_num_rows()
+        """The number of lines, after wrapping. Empty text counts as one."""
+        # Panda3D leaves the count uninitialised for empty text.
+        return self._text.get_num_rows() if self._text.has_text() else 1
 
     def wrap(self, width: float) -> None:
         """Break the text into lines that are no wider than this."""
