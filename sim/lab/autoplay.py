@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from sim import registry
 from sim.core.definition import lay_out, seating_of
@@ -15,9 +15,20 @@ from sim.core.records import Player
 from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.lab.measure.procedure import ADVANTAGE, game_metrics_of, known_metrics, measure_game
-from sim.lab.measure.statistics import RATE, Estimate, estimate, values_of
+from sim.lab.measure.statistics import RATE, estimate, values_of
 from sim.lab.requests import AutoplayRequest, Feedback
-from sim.lab.results import NONE, Block, DataTable, LabResult, counted, named_bots, seeds_of, shown
+from sim.lab.results import (
+    NONE,
+    Block,
+    DataTable,
+    Estimate,
+    Json,
+    LabResult,
+    counted,
+    named_bots,
+    seeds_of,
+    shown,
+)
 from sim.lab.run.runner import Run, opened_run
 from sim.lab.run.study import OWN_BOTS
 from sim.lab.run.workers import Task
@@ -27,7 +38,9 @@ from sim.replay.recording import open_checkpoints
 from sim.scene.schema import Scene
 from sim.session.headless import play_out
 
-PlayOut = Callable[..., dict[str, Any]]  # is called as `play_out` is
+_COUNT = Metric("Count in a game", resolution=1, needs_bot=True)
+
+PlayOut = Callable[..., GameResult]  # is called as `play_out` is
 
 
 class Lineup(NamedTuple):
@@ -53,7 +66,7 @@ class GameJob(NamedTuple):
 class Played(NamedTuple):
     """What a worker sends back."""
 
-    game: dict[str, Any]  # its summary, or else its `seed` and `why_not` if it could not be played
+    game: GameResult  # its summary, or else its `seed` and `why_not` if it could not be played
     warnings: list[str]
     recording: bytes | None = None
 
@@ -74,7 +87,17 @@ def play_game(job: GameJob) -> Played:
     return Played(game, warnings)
 
 
-_COUNT = Metric("Count in a game", resolution=1, needs_bot=True)
+class Unplayed(TypedDict):
+    """A seed on which no game could be played, and the reason."""
+
+    seed: int
+    why_not: str
+
+
+class Wins(Estimate):
+    """The number of games with some outcome, and an estimate of its rate."""
+
+    count: int
 
 
 @dataclass(frozen=True)
@@ -89,51 +112,67 @@ class Fairness:
     seat_names: Sequence[str]
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
-        """The rates of wins and ties, and the mean of each metric and breakdown, ready for JSON."""
-        games, metrics = self.games, self.metrics
-        winners = [seats[0] if len(seats := metrics.winning_seats(game)) == 1 else None for game in games]
-        kinds = [
-            None if seat is None else game["bots"][seat] for game, seat in zip(games, winners, strict=True)
+    def means(self) -> dict[str, Estimate]:
+        """An estimate of each metric of the games."""
+        return {name: estimate(self.values_of(name), metric) for name, metric in self.known.items()}
+
+    @cached_property
+    def by_seat(self) -> dict[int | None, Wins]:
+        """The wins of each seat, counted from 0. The ties are under None."""
+        return {seat: _wins(self._winners, seat) for seat in [*range(len(self.seat_names)), None]}
+
+    @cached_property
+    def by_bot(self) -> dict[str, Wins]:
+        """The wins of each kind of bot."""
+        winners = zip(self.games, self._winners, strict=True)
+        kinds = [None if seat is None else game["bots"][seat] for game, seat in winners]
+        return {kind: _wins(kinds, kind) for kind in self.bots}
+
+    @cached_property
+    def breakdowns(self) -> dict[str, dict[str, Estimate]]:
+        """The means of each breakdown, by their labels."""
+        return {
+            key: {
+                label: estimate([game[key][part] for game in self.games], _COUNT)
+                for part, label in enumerate(labels)
+            }
+            for key, labels in self.metrics.breakdowns.items()
+        }
+
+    @cached_property
+    def _winners(self) -> list[int | None]:
+        return [
+            seats[0] if len(seats) == 1 else None for seats in map(self.metrics.winning_seats, self.games)
         ]
-        means = {name: estimate(self.values_of(name), metric) for name, metric in self.known.items()}
+
+    def to_dict(self) -> Json:
+        """Return the rates of wins and ties, and the mean of each metric and breakdown."""
         return {
             "by_seat": [
-                {"seat": seat + 1, "name": name, **_rate(winners, seat)}
+                {"seat": seat + 1, "name": name, **self.by_seat[seat]}
                 for seat, name in enumerate(self.seat_names)
             ],
             "by_bot": [
-                {"bot": kind, "seats": self.bots.count(kind), **_rate(kinds, kind)}
-                for kind in dict.fromkeys(self.bots)
+                {"bot": kind, "seats": self.bots.count(kind), **wins} for kind, wins in self.by_bot.items()
             ],
-            "ties": _rate(winners, None),
-            "length": {"metric": metrics.length, **means[metrics.length]},
-            **means,
-            **{
-                key: [estimate([game[key][part] for game in games], _COUNT) for part in range(len(labels))]
-                for key, labels in metrics.breakdowns.items()
-            },
+            "ties": self.by_seat[None],
+            "length": {"metric": self.metrics.length, **self.means[self.metrics.length]},
+            **self.means,
+            **{key: list(means.values()) for key, means in self.breakdowns.items()},
         }
 
     def values_of(self, metric: str) -> list[float]:
         """Return a metric's value in each game that has one."""
         return values_of([measure_game(self.scene, self.metrics, game) for game in self.games], metric)
 
-    def rates(self) -> dict[str, Estimate]:
+    def rates(self) -> dict[str, Wins]:
         """Return the rate of wins for each seat and each kind of bot, and of ties, by a label."""
-        summary = self.summary
-        rates = {each["name"]: each for each in summary["by_seat"]}
-        if len(summary["by_bot"]) > 1:
-            for each in summary["by_bot"]:
-                rates[f"bot:{each['bot']}" + f", in {each['seats']} seats" * (each["seats"] > 1)] = each
-        return rates | {"Ties": summary["ties"]}
-
-    def breakdowns(self) -> list[dict[str, Estimate]]:
-        """Return each breakdown's means, by their labels."""
-        return [
-            dict(zip(labels, self.summary[key], strict=True))
-            for key, labels in self.metrics.breakdowns.items()
-        ]
+        rates = {name: self.by_seat[seat] for seat, name in enumerate(self.seat_names)}
+        if len(self.by_bot) > 1:
+            for kind, wins in self.by_bot.items():
+                seats = self.bots.count(kind)
+                rates[f"bot:{kind}" + f", in {seats} seats" * (seats > 1)] = wins
+        return rates | {"Ties": self.by_seat[None]}
 
     def tables(self) -> list[DataTable]:
         """Return a table of the rates of wins, and one of the means."""
@@ -149,8 +188,8 @@ class Fairness:
             ]
             for label, rate in self.rates().items()
         ]
-        means = {metric.label: self.summary[name] for name, metric in self.known.items()}
-        for breakdown in self.breakdowns():
+        means = {metric.label: self.means[name] for name, metric in self.known.items()}
+        for breakdown in self.breakdowns.values():
             means |= breakdown
         return [
             DataTable(["Won by", "Games", "Share", "95% interval"], wins),
@@ -163,10 +202,10 @@ class Fairness:
     def confounded(self) -> bool:
         """Whether unlike bots always had the same seats, so that a seat's wins are its bot's."""
         unmoved = len({tuple(game["bots"]) for game in self.games}) == 1
-        return unmoved and len(set(self.bots)) > 1 and self.summary[ADVANTAGE]["n"] > 1
+        return unmoved and len(set(self.bots)) > 1 and self.means[ADVANTAGE]["n"] > 1
 
 
-def _rate(outcomes: Sequence[object], wanted: object) -> Estimate:
+def _wins(outcomes: Sequence[object], wanted: object) -> Wins:
     hits = [outcome == wanted for outcome in outcomes]
     return {"count": sum(hits), **estimate(hits, RATE)}
 
@@ -179,7 +218,7 @@ class AutoplayResult(LabResult):
     bots: Sequence[str]
     seat_names: Sequence[str]
     games: Sequence[GameResult]
-    not_played: Sequence[dict[str, Any]]  # the `seed` and `why_not` of each
+    not_played: Sequence[Unplayed]
     planned: int
 
     @cached_property
@@ -228,7 +267,8 @@ class AutoplayResult(LabResult):
     def csv_table(self) -> DataTable:
         """Return a table with a row for each seed, and a column for each value in a game's summary."""
         rows = []
-        for game in sorted([*self.games, *self.not_played], key=lambda game: game["seed"]):
+        game: GameResult
+        for game in sorted([*self.games, *map(dict, self.not_played)], key=lambda game: game["seed"]):
             row = _columns({key: ", ".join(each) if key == "winners" else each for key, each in game.items()})
             if self.fairness and "why_not" not in game and not game.get("stalled"):
                 metrics = self.fairness.metrics
@@ -240,9 +280,9 @@ class AutoplayResult(LabResult):
         )
         return DataTable(heads, [[row.get(head) for head in heads] for row in rows])
 
-    def _fields(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         counts = {"games": len(self.games), "stalled": len(self.stalled), "not_played": len(self.not_played)}
-        summary = counts | (self.fairness.summary if self.fairness else {})
+        summary = counts | (self.fairness.to_dict() if self.fairness else {})
         return {"games": list(self.games), "not_played": list(self.not_played), "summary": summary}
 
 
@@ -326,7 +366,7 @@ class _Receiver:
         self._warn, self._files = run.warn, files
         self._warned = False
 
-    def __call__(self, key: str, played: Played) -> dict[str, Any]:
+    def __call__(self, key: str, played: Played) -> GameResult:
         game, warnings, recording = played
         if recording and key in self._files:
             try:

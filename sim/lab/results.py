@@ -5,13 +5,25 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from sim.files.writing import as_spreadsheet_text, written_atomically
 from sim.spelling import shortened
 
 NONE = "–"
 _MOST_NAMED = 10
+
+
+Json = dict[str, Any]  # A JSON object, as a command prints it.
+
+
+class Estimate(TypedDict):
+    """The mean of `n` values, with its 95% interval. A figure is None if there are too few values for it."""
+
+    n: int
+    mean: float | None
+    low: float | None
+    high: float | None
 
 
 class DataTable(NamedTuple):
@@ -31,13 +43,13 @@ def figure(value: float | None) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{round(value, 9) + 0.0:.3g}"
 
 
-def shown(found: Mapping[str, Any]) -> tuple[str, str]:
+def shown(found: Estimate) -> tuple[str, str]:
     """Return an estimate's mean and its interval as text, with a dash for either that is missing."""
     interval = NONE if found["low"] is None else f"{figure(found['low'])} to {figure(found['high'])}"
     return figure(found["mean"]), interval
 
 
-def with_interval(found: Mapping[str, Any]) -> str:
+def with_interval(found: Estimate) -> str:
     """Return an estimate as text for one cell, such as "28.4 (27.1 to 29.7)"."""
     mean, interval = shown(found)
     return mean if interval == NONE else f"{mean} ({interval})"
@@ -94,7 +106,7 @@ class LabResult(ABC):
         """Whether Ctrl+C or a lost cluster stopped the command early."""
         return self.interruption is not None
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """Return the command's JSON."""
         return self._fields() | {"interrupted": self.interrupted}
 
@@ -116,4 +128,4 @@ class LabResult(ABC):
         """Return a flat row of exact figures for each pile, game or trial."""
 
     @abstractmethod
-    def _fields(self) -> dict[str, Any]: ...
+    def _fields(self) -> Json: ...

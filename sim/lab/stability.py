@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from sim.core.definition import lay_out, pile_metrics_of
 from sim.errors import InputError
@@ -11,7 +10,7 @@ from sim.lab.measure.comparison import Comparison, compare
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import choose_procedure, compared_metrics
 from sim.lab.requests import Feedback, StabilityRequest
-from sim.lab.results import Block, DataTable, LabResult
+from sim.lab.results import Block, DataTable, Json, LabResult
 from sim.lab.run.runner import opened_run
 from sim.lab.subject import Subject, changes_between
 from sim.scene.schema import Scene
@@ -57,7 +56,7 @@ class StabilityResult(LabResult):
         rows = [[each.subject.source, *row] for each in self.findings for row in each.csv_table().rows]
         return DataTable(["scene", *self.findings[0].csv_table().heads], rows)
 
-    def _fields(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         fields = self.findings[0].to_dict()
         if comparison := self.comparison:
             fields |= {"against": self.findings[1].to_dict(), "comparison": comparison.to_dict()}

@@ -13,7 +13,7 @@ from sim.errors import InputError
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import choose_procedure
 from sim.lab.requests import Feedback, SweepRequest, require_count
-from sim.lab.results import Block, DataTable, LabResult, setting, with_interval
+from sim.lab.results import Block, DataTable, Json, LabResult, setting, with_interval
 from sim.lab.run.runner import opened_run
 from sim.lab.subject import Subject
 from sim.scene import load
@@ -58,10 +58,8 @@ class SweepResult(LabResult):
         metrics, rows, notes = self.measured, [], []
         for settings, findings in self.points:
             summary = findings.summary
-            means = [with_interval(summary[name]) for name in metrics]
-            rows.append(
-                [*map(setting, settings.values()), f"{summary['built']} of {summary['piles']}", *means]
-            )
+            means = [with_interval(summary.metrics[name]) for name in metrics]
+            rows.append([*map(setting, settings.values()), f"{summary.built} of {summary.piles}", *means])
             if findings.has_faults:
                 notes.append(findings.headline())
         table = DataTable([*self.values, "built", *metrics], rows)
@@ -73,9 +71,9 @@ class SweepResult(LabResult):
         rows = [[*settings.values(), *row] for settings, each in self.points for row in each.csv_table().rows]
         return DataTable([*self.values, *self.points[0].findings.csv_table().heads], rows)
 
-    def _fields(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         points = [
-            {"settings": settings, "summary": findings.summary, "piles": findings.piles}
+            {"settings": settings, "summary": findings.summary.to_dict(), "piles": findings.piles}
             for settings, findings in self.points
         ]
         bots = list(self.points[0].findings.procedure.bots)

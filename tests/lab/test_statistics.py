@@ -46,7 +46,7 @@ def test_a_rates_interval_is_wilsons(wins):
 
 
 def test_an_interval_stays_within_what_its_metric_can_be():
-    found = statistics.summarise(piles_of([20, 60]), TILT)["tilt_deg"]
+    found = statistics.summarise(piles_of([20, 60]), TILT).to_dict()["tilt_deg"]
     assert (found["low"], found["high"]) == (0, 90)
 
 
@@ -55,7 +55,7 @@ def test_games_that_happen_to_agree_do_not_make_a_certainty():
 
 
 def test_means_leave_out_piles_that_were_not_built():
-    summary = statistics.summarise(piles_of([10, None, 20]), TILT)
+    summary = statistics.summarise(piles_of([10, None, 20]), TILT).to_dict()
     assert (summary["tilt_deg"]["mean"], summary["tilt_deg"]["n"], summary["not_built"]) == (15, 2, 1)
 
 

@@ -2,20 +2,30 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import bdtr, stdtr  # binomial and Student distributions; scipy.stats is slow to import
 
 from sim.core.metrics import Metric
 from sim.lab.measure import statistics
-from sim.lab.measure.piles import Pile
-from sim.lab.measure.statistics import LEVEL, RATE, Estimate
-from sim.lab.results import NONE, Block, DataTable, figure, shown
+from sim.lab.measure.piles import Pile, value_of
+from sim.lab.measure.statistics import LEVEL, RATE
+from sim.lab.results import NONE, Block, DataTable, Estimate, Json, figure, shown
 from sim.lab.subject import Change, listed
 
 _BUILT = "built"
 _ALIKE = "no difference larger than "
+
+
+class Difference(Estimate):
+    """The mean difference in one metric between paired piles, and the outcome of its test."""
+
+    p: float | None  # This is None if the metric was not tested.
+    p_holm: float | None  # This is `p` after Holm's correction for the number of tests.
+    differs: bool
+    verdict: str
+    piles_needed: int | None
 
 
 class Comparison(NamedTuple):
@@ -23,7 +33,7 @@ class Comparison(NamedTuple):
 
     changes: Sequence[Change]
     metrics: Mapping[str, Metric]
-    differences: dict[str, Estimate]  # each also has `p`, `p_holm`, `differs`, `verdict` and `piles_needed`
+    differences: dict[str, Difference]
 
     @property
     def changed(self) -> str:
@@ -47,7 +57,7 @@ class Comparison(NamedTuple):
         sentences += [f"Inconclusive: {', '.join(unsettled)}."] * bool(unsettled)
         return sentences or ["Nothing could be tested: no seed gave both scenes a metric of the design."]
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """Return the changes, the differences and the verdict, ready for JSON."""
         return {
             "changed": {key: [first, second] for key, first, second in self.changes},
@@ -88,14 +98,15 @@ def compare(
     metrics = {_BUILT: RATE._replace(label="Share built"), **metrics}
     untested: dict[str, str | None] = {name: metric.untested for name, metric in metrics.items()}
     untested |= why_untested or {}
-    if all(pile[_BUILT] for pair in pairs for pile in pair):
+    if all(pile["built"] for pair in pairs for pile in pair):
         untested[_BUILT] = "every pile was built"
-    differences: dict[str, Estimate] = {}
-    deviations: dict[str, float] = {}
+    differences: dict[str, Difference] = {}
+    tests: dict[str, _Test] = {}
     for name, metric in metrics.items():
-        known = [(ours[name], theirs[name]) for ours, theirs in pairs]
+        known = [(value_of(ours, name), value_of(theirs, name)) for ours, theirs in pairs]
         if deltas := [theirs - ours for ours, theirs in known if ours is not None and theirs is not None]:
-            differences[name] = statistics.estimate(deltas) | {
+            differences[name] = {
+                **statistics.estimate(deltas),
                 "p": None,
                 "p_holm": None,
                 "differs": False,
@@ -103,21 +114,33 @@ def compare(
                 "piles_needed": None,
             }
             if not untested[name]:
-                tested, deviations[name] = _test(deltas, metric)
-                differences[name] |= tested
+                test = tests[name] = _test(deltas, metric)
+                differences[name].update({"low": test.low, "high": test.high, "p": test.p})
     corrected = 0.0
-    for rank, name in enumerate(sorted(deviations, key=lambda name: differences[name]["p"])):
-        found, rivals = differences[name], len(deviations) - rank
-        found["p_holm"] = corrected = min(max(corrected, found["p"] * rivals), 1)
-        found |= _verdict(found, metrics[name], deviations[name], rivals, len(pairs))
+    for rank, name in enumerate(sorted(tests, key=lambda name: tests[name].p)):
+        found, rivals = differences[name], len(tests) - rank
+        found["p_holm"] = corrected = min(max(corrected, tests[name].p * rivals), 1)
+        if corrected < 1 - LEVEL:
+            found["differs"], found["verdict"] = True, "differs"
+        else:
+            found["verdict"], found["piles_needed"] = _verdict(
+                found, metrics[name], tests[name].deviation, rivals, len(pairs)
+            )
     return Comparison(changes, metrics, differences)
 
 
-def _test(deltas: Sequence[float], metric: Metric) -> tuple[Estimate, float]:
-    """Return the interval and two-sided p-value of paired differences, and their standard deviation."""
+class _Test(NamedTuple):
+    p: float
+    deviation: float
+    low: float | None = None
+    high: float | None = None
+
+
+def _test(deltas: Sequence[float], metric: Metric) -> _Test:
+    """Return the two-sided p-value of paired differences, their standard deviation and their interval."""
     count, span = len(deltas), metric.most - metric.least
     if count < 2:
-        return {"p": 1.0}, math.inf
+        return _Test(1.0, math.inf)
     # A few rates or whole numbers can agree by luck. A rate gains a made-up pair each way, as Bonett and
     # Price advise, and the rest scatter by at least their rounding.
     padded = [*deltas, span, -span] if metric.is_rate else deltas
@@ -130,21 +153,23 @@ def _test(deltas: Sequence[float], metric: Metric) -> tuple[Estimate, float]:
         p = min(2 * bdtr(min(rose, changed - rose), changed, 0.5), 1)  # the sign test
     else:
         p = 1
-    return {"low": max(middle - half, -span), "high": min(middle + half, span), "p": float(p)}, deviation
+    return _Test(float(p), deviation, max(middle - half, -span), min(middle + half, span))
 
 
-def _verdict(found: Estimate, metric: Metric, deviation: float, rivals: int, piles: int) -> dict[str, Any]:
-    if found["p_holm"] < 1 - LEVEL:
-        return {"differs": True, "verdict": "differs"}
-    if found["low"] is None:
-        return {"verdict": "inconclusive: one pair of piles gives no interval"}
-    if (bound := max(-found["low"], found["high"])) <= metric.margin:
+def _verdict(
+    found: Estimate, metric: Metric, deviation: float, rivals: int, piles: int
+) -> tuple[str, int | None]:
+    """Return the verdict on a difference that is not significant, and how many piles would settle it."""
+    mean, low, high = found["mean"], found["low"], found["high"]
+    if mean is None or low is None or high is None:
+        return "inconclusive: one pair of piles gives no interval", None
+    if (bound := max(-low, high)) <= metric.margin:
         step = 10 ** (math.floor(math.log10(bound)) - 1)
-        return {"verdict": _ALIKE + figure(max(math.ceil(bound / step) * step, 0.001))}
-    size = abs(found["mean"])
+        return _ALIKE + figure(max(math.ceil(bound / step) * step, 0.001)), None
+    size = abs(mean)
     pairs = min(
         statistics.count_to_resolve(size, deviation, 1 - (1 - LEVEL) / rivals),
         statistics.count_to_resolve(metric.margin - size, deviation),
     )
     needed = statistics.advised(math.ceil(pairs * piles / found["n"]), piles)
-    return {"verdict": f"inconclusive: about {needed:,} piles would settle it", "piles_needed": needed}
+    return f"inconclusive: about {needed:,} piles would settle it", needed

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple, NotRequired, TypedDict, cast
 
 import numpy as np
 
 from sim.core.definition import lay_out, seating_of, specimen_of
+from sim.core.disturbance import Kind
 from sim.core.metrics import Metric, Specimen
 from sim.core.players import BOT_PREFIX, seat_players
 from sim.core.records import Checkpoint, Player
@@ -20,15 +21,69 @@ from sim.engine.world import World
 from sim.errors import InputError, PileError
 from sim.lab.measure import statistics, topple
 from sim.lab.measure.procedure import Procedure, game_metrics_of, known_metrics, measure_game, with_shares
-from sim.lab.measure.topple import UNITS, Limit, weakest
-from sim.lab.results import NONE, DataTable, figure, seeds_of, shown
+from sim.lab.measure.topple import UNITS, Limit, LimitRecord, weakest
+from sim.lab.results import NONE, DataTable, Json, figure, seeds_of, shown
 from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
 from sim.scene.schema import Scene
 from sim.session.headless import play_out
 
-# One seed's figures, ready for JSON. A metric that was not measured is None.
-Pile = dict[str, Any]
+_WEIGHING_TICKS = ticks(0.2)  # one substep's forces are noisy
+_LEAST_SHARE = 0.02  # of the lighter piece's weight, below which a contact is only a touch
+_CSV_TAIL = (
+    "state_hash",
+    "stalled",
+    "first_to_fall",
+    "weakest_tilt_bearing_deg",
+    "weakest_knock_bearing_deg",
+)
+
+
+class PlacedPiece(TypedDict):
+    """A moving piece of a pile. Its nearness to falling is from 0 to 1, or None if no test was run."""
+
+    name: str
+    pose: list[float]
+    nearness: float | None
+
+
+class Support(TypedDict):
+    """The normal force with which one piece rests on another."""
+
+    piece: str
+    on: str
+    force_n: float
+
+
+class Structure(TypedDict):
+    """Where a pile's pieces lie, and what rests on what."""
+
+    pieces: list[PlacedPiece]
+    supports: list[Support]
+
+
+class Pile(TypedDict):
+    """One seed's results, as JSON and a study hold them. Each metric is a further key: see `value_of`."""
+
+    seed: int
+    built: bool
+    stalled: bool
+    warnings: list[str]
+    first_to_fall: str | None
+    first_to_fall_from_mm: list[float] | None
+    state_hash: str | None
+    why_not: str | None
+    structure: NotRequired[Structure]
+
+
+def value_of(pile: Pile, metric: str) -> float | None:
+    """Return a pile's value for a metric, or None if it was not measured."""
+    return cast(float | None, pile.get(metric))
+
+
+def limits_of(pile: Pile, kind: Kind) -> list[LimitRecord]:
+    """Return what a pile held on each bearing in one kind of test, or nothing if that test was not run."""
+    return cast(list[LimitRecord], pile.get(f"{kind}s", []))
 
 
 class PileJob(NamedTuple):
@@ -59,7 +114,7 @@ def pile_tasks(
 def measure_pile(job: PileJob) -> Pile:
     """Return the figures of a job's seed. Each test, and the game, starts from the pile as it was built."""
     known = known_metrics(job.scene)
-    pile: Pile = {"seed": job.seed, "built": False, **dict.fromkeys(known), "stalled": False, "warnings": []}
+    pile: Json = {"seed": job.seed, "built": False, **dict.fromkeys(known), "stalled": False, "warnings": []}
     pile |= dict.fromkeys(("first_to_fall", "first_to_fall_from_mm", "state_hash", "why_not"))
     bots, first = _seated(job), None
     try:
@@ -71,11 +126,13 @@ def measure_pile(job: PileJob) -> Pile:
         if bots:
             pile |= _play(job, bots, first)
     except PileError as error:
-        return pile | {"why_not": str(error)}
-    return pile | {"built": True}
+        pile["why_not"] = str(error)
+    else:
+        pile["built"] = True
+    return cast(Pile, pile)
 
 
-def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Pile:
+def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Json:
     wanted = job.procedure.metrics
     kept = {*wanted, "state_hash", "warnings"}
     found = {key: value for key, value in specimen.measure(pile, wanted).items() if key in kept}
@@ -90,7 +147,7 @@ def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Pile:
         weakest = topple.weakest(deciding)
         found |= {"first_to_fall": weakest.first_to_fall, "first_to_fall_from_mm": weakest.from_mm}
     if job.with_structure:
-        found["structure"] = structure_of(specimen, pile, deciding)
+        found["structure"] = _structure_of(specimen, pile, deciding)
     return found
 
 
@@ -99,7 +156,7 @@ def _seated(job: PileJob) -> Sequence[Player]:
     return seat_players([BOT_PREFIX + kind for kind in kinds], seats) if seats and kinds else ()
 
 
-def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Pile:
+def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Json:
     """Return the figures of a job's game. `first` saves building its pile again."""
     metrics = game_metrics_of(job.scene)
     assert metrics, "a procedure has bots only for a scene with games to measure"
@@ -112,16 +169,12 @@ def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Pil
     return {"stalled": True} if game.get("stalled") else measure_game(job.scene, metrics, game)
 
 
-_WEIGHING_TICKS = ticks(0.2)  # one substep's forces are noisy
-_LEAST_SHARE = 0.02  # of the lighter piece's weight, below which a contact is only a touch
-
-
-def structure_of(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -> dict[str, Any]:
+def _structure_of(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -> Structure:
     """Return each piece's pose and nearness to falling, and the forces between pieces, ready for JSON."""
     nearness = _nearness(limits).round(2).tolist() if limits else [None] * len(pile)
     with specimen.world(pile) as world:
         supports = _supports(world)
-    pieces = [
+    pieces: list[PlacedPiece] = [
         {"name": piece.name, "pose": np.round(pile[piece.name], 4).tolist(), "nearness": near}
         for piece, near in zip(specimen.layout.moving, nearness, strict=True)
     ]
@@ -139,7 +192,7 @@ def _nearness(limits: Sequence[Limit]) -> Array:
     return nearness
 
 
-def _supports(world: World) -> list[dict[str, Any]]:
+def _supports(world: World) -> list[Support]:
     """Return each pair of pieces that press together at rest, the upper one first, by falling force."""
     layout = world.layout
     pushes: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(3))  # on the first, by the second
@@ -150,7 +203,7 @@ def _supports(world: World) -> list[dict[str, Any]]:
             force = np.dot(force_n, normal) * NEWTON
             pushes[min(a, b), max(a, b)] += np.multiply(normal, force if a < b else -force) / _WEIGHING_TICKS
     weights = {piece.name: layout.mass_g(piece) * layout.physics.gravity_mm_s2 for piece in layout.moving}
-    supports = []
+    supports: list[Support] = []
     for pair, push in sorted(pushes.items(), key=lambda item: -np.linalg.norm(item[1])):
         force = float(np.linalg.norm(push))
         if force > _LEAST_SHARE * min(weights.get(name, np.inf) for name in pair):
@@ -159,15 +212,6 @@ def _supports(world: World) -> list[dict[str, Any]]:
                 upper, lower = lower, upper
             supports.append({"piece": upper, "on": lower, "force_n": float(f"{force / NEWTON:.4g}")})
     return supports
-
-
-_CSV_TAIL = (
-    "state_hash",
-    "stalled",
-    "first_to_fall",
-    "weakest_tilt_bearing_deg",
-    "weakest_knock_bearing_deg",
-)
 
 
 @dataclass(frozen=True)
@@ -181,7 +225,7 @@ class Findings:
     @cached_property
     def piles(self) -> list[Pile]:
         """Each pile's figures, with the shares that a study from an earlier version lacks."""
-        return [with_shares(self.subject.scene, pile) for pile in self.stored]
+        return [cast(Pile, with_shares(self.subject.scene, pile)) for pile in self.stored]
 
     @cached_property
     def known(self) -> Mapping[str, Metric]:
@@ -191,17 +235,17 @@ class Findings:
     @cached_property
     def measured(self) -> Mapping[str, Metric]:
         """The metrics for which at least one pile has a value."""
-        return {name: metric for name, metric in self.known.items() if self.summary[name]["n"]}
+        return {name: metric for name, metric in self.known.items() if self.summary.metrics[name]["n"]}
 
     @cached_property
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> statistics.Summary:
         """How many piles were built and how many games stalled, and an estimate of each metric."""
         return statistics.summarise(self.piles, self.known)
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """Return the scene's name, the bots, every pile and their summary, ready for JSON."""
         name, bots = self.subject.scene.name, list(self.procedure.bots)
-        return {"scene": name, "bots": bots, "piles": self.piles, "summary": self.summary}
+        return {"scene": name, "bots": bots, "piles": self.piles, "summary": self.summary.to_dict()}
 
     @property
     def has_faults(self) -> bool:
@@ -210,7 +254,7 @@ class Findings:
 
     def headline(self) -> str:
         """Return how many piles were built, who played, which are left out of the means, and any warning."""
-        words = [f"{self.subject.source}: {self.summary['built']} of {len(self.piles)} piles built."]
+        words = [f"{self.subject.source}: {self.summary.built} of {len(self.piles)} piles built."]
         words += filter(None, [self.procedure.who_played()])
         if failed := [pile for pile in self.piles if not pile["built"]]:
             words.append(f"The means leave out {seeds_of(failed)}. {failed[0]['why_not']}")
@@ -222,16 +266,18 @@ class Findings:
 
     def means(self) -> DataTable:
         """Return a table of each metric's mean and 95% interval."""
-        rows = [[metric.label, *shown(self.summary[name])] for name, metric in self.measured.items()]
+        rows = [[metric.label, *shown(self.summary.metrics[name])] for name, metric in self.measured.items()]
         return DataTable(
-            ["", "Mean", "95% interval"], [["Share built", *shown(self.summary["built_share"])], *rows]
+            ["", "Mean", "95% interval"], [["Share built", *shown(self.summary.built_share)], *rows]
         )
 
     def by_pile(self) -> DataTable:
         """Return a table with a row of metrics for each pile."""
 
         def cell(pile: Pile, name: str) -> str:
-            return "stalled" if pile["stalled"] and self.known[name].needs_bot else figure(pile[name])
+            return (
+                "stalled" if pile["stalled"] and self.known[name].needs_bot else figure(value_of(pile, name))
+            )
 
         names = [name for name in self.known if name in self.measured or name in self.procedure.metrics]
         rows = [
@@ -245,7 +291,7 @@ class Findings:
         rows = []
         for pile in self.piles:
             for kind, unit in UNITS.items():
-                if tests := pile.get(f"{kind}s"):
+                if tests := limits_of(pile, kind):
                     test = min(tests, key=lambda test: test["held"])
                     place = ", ".join(f"{round(mm)}" for mm in test["from_mm"] or ()) or NONE
                     held, bearing = f"{figure(test['held'])}{unit}", f"{test['bearing_deg']:g}°"

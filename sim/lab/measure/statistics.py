@@ -3,12 +3,13 @@
 import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit  # normal and Student quantiles; scipy.stats is slow to import
 
 from sim.core.metrics import Metric
+from sim.lab.results import Estimate, Json
 
 LEVEL = 0.95
 POWER = 0.8  # the chance that the advised number of piles settles a question, if the figures so far are true
@@ -16,7 +17,25 @@ RATE = Metric("Share", margin=0.1, most=1, is_rate=True)
 UNBOUNDED = Metric("", least=-math.inf)
 _MOST_ADVISED = 100_000
 
-Estimate = dict[str, Any]  # n, mean, low, high
+
+class Summary(NamedTuple):
+    """How many piles were built and how many games stalled, and an estimate of each metric."""
+
+    piles: int
+    built: int
+    stalled: int
+    built_share: Estimate
+    metrics: dict[str, Estimate]
+
+    @property
+    def not_built(self) -> int:
+        """The number of piles that could not be built."""
+        return self.piles - self.built
+
+    def to_dict(self) -> Json:
+        """Return the summary as JSON, with each metric beside the counts."""
+        counts = {name: getattr(self, name) for name in ("piles", "built", "not_built", "stalled")}
+        return {**counts, "built_share": self.built_share, **self.metrics}
 
 
 def estimate(values: Sequence[float], metric: Metric = UNBOUNDED) -> Estimate:
@@ -80,14 +99,10 @@ def values_of(piles: Sequence[Mapping[str, Any]], metric: str) -> list[float]:
     return [pile[metric] for pile in piles if pile[metric] is not None]
 
 
-def summarise(piles: Sequence[Mapping[str, Any]], metrics: Mapping[str, Metric]) -> dict[str, Any]:
-    """Return how many piles were built and how many games stalled, and an estimate of each metric."""
+def summarise(piles: Sequence[Mapping[str, Any]], metrics: Mapping[str, Metric]) -> Summary:
+    """Count the piles, and estimate each metric from those that have a value for it."""
     built = [pile["built"] for pile in piles]
-    return {
-        "piles": len(piles),
-        "built": sum(built),
-        "not_built": len(piles) - sum(built),
-        "stalled": sum(pile["stalled"] for pile in piles),
-        "built_share": estimate(built, RATE),
-        **{name: estimate(values_of(piles, name), metric) for name, metric in metrics.items()},
-    }
+    means = {name: estimate(values_of(piles, name), metric) for name, metric in metrics.items()}
+    return Summary(
+        len(piles), sum(built), sum(pile["stalled"] for pile in piles), estimate(built, RATE), means
+    )

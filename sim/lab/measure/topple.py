@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import cache
 from itertools import count
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Snapshot
 from sim.errors import InputError
 from sim.lab.requests import Feedback, ToppleRequest
-from sim.lab.results import figure
+from sim.lab.results import Json, figure
 from sim.lab.subject import Subject
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import Cause, Setup, Start, timestamp
@@ -45,6 +45,15 @@ METRICS_OF: dict[Kind, tuple[str, str]] = {
 UNITS: dict[Kind, str] = {"tilt": "°", "knock": " mm/s"}  # as each follows a number
 
 
+class LimitRecord(TypedDict):
+    """A `Limit` as JSON and a study hold it."""
+
+    bearing_deg: float
+    held: float
+    first_to_fall: str | None
+    from_mm: list[float] | None
+
+
 class Limit(NamedTuple):
     """The most that a pile holds on one bearing, and the test that shows it."""
 
@@ -54,7 +63,7 @@ class Limit(NamedTuple):
     from_mm: list[float] | None  # where that piece lay
     progress: Array  # of each moving piece towards falling, when the first fell
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> LimitRecord:
         """Return the bearing, what was held, and which piece fell from where, ready for JSON."""
         return {
             "bearing_deg": self.test.bearing_deg,
@@ -102,7 +111,7 @@ def weakest(limits: Sequence[Limit]) -> Limit:
     return min(limits, key=lambda limit: limit.held)
 
 
-def figures_of(kind: Kind, limits: Sequence[Limit]) -> dict[str, Any]:
+def figures_of(kind: Kind, limits: Sequence[Limit]) -> Json:
     """Return the metrics of one kind of test, its weakest bearing, and what it found on each."""
     mean, least = METRICS_OF[kind]
     return {
@@ -119,7 +128,7 @@ class ToppleResult(NamedTuple):
     seed: int
     limit: Limit
 
-    def to_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> Json:
         """Return the command's JSON."""
         return {"seed": self.seed, "test": self.limit.test.kind, **self.limit.to_dict()}
 

@@ -17,10 +17,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from sim.core.metrics import Metric
 from sim.lab.measure import statistics, topple
-from sim.lab.measure.piles import Findings
-from sim.lab.measure.statistics import Estimate
+from sim.lab.measure.piles import Findings, limits_of
 from sim.lab.report.page import captioned
-from sim.lab.results import setting
+from sim.lab.results import Estimate, setting
 from sim.lab.sweep import SweepResult
 from sim.lab.tune.result import SearchResult
 
@@ -36,7 +35,7 @@ def spread(findings: Sequence[Findings]) -> str:
         for row, (each, colour) in enumerate(zip(findings, COLOURS, strict=False)):
             values = statistics.values_of(each.piles, name)
             axes.scatter(values, np.linspace(-0.25, 0.25, len(values)) - row, s=18, color=colour, alpha=0.6)
-            _interval(axes, each.summary[name], -row)
+            _interval(axes, each.summary.metrics[name], -row)
         axes.locator_params(axis="x", nbins=5)
         axes.set(xlim=_widened(axes.get_xlim(), metric), yticks=[], ylim=(0.4 - len(findings), 0.6))
         axes.set_title(metric.label, loc="left", fontsize=11)
@@ -55,16 +54,14 @@ def by_bearing(findings: Sequence[Findings]) -> str:
     figure = Figure(figsize=(min(_WIDTH_IN, 3.8 * len(tested)), 3.4), layout="constrained")
     for place, (kind, label, each, colour) in enumerate(tested, 1):
         axes = figure.add_subplot(1, len(tested), place, projection="polar")
-        for tests in filter(None, (pile.get(f"{kind}s") for pile in each.piles)):
+        for tests in filter(None, (limits_of(pile, kind) for pile in each.piles)):
             angles, held = (
                 np.radians([test["bearing_deg"] for test in tests]),
                 [test["held"] for test in tests],
             )
             axes.plot([*angles, angles[0]], [*held, held[0]], color=colour, alpha=0.4, linewidth=1)
             axes.plot(angles[np.argmin(held)], min(held), "o", color=colour, markersize=5)
-        most = max(
-            test["held"] for one in findings for pile in one.piles for test in pile.get(f"{kind}s", ())
-        )
+        most = max(test["held"] for one in findings for pile in one.piles for test in limits_of(pile, kind))
         axes.set_ylim(0, 1.05 * most or 1)
         axes.set_xticks(np.radians([0, 90, 180, 270]), ["0°", "90°", "180°", "270°"], fontsize=9)
         axes.yaxis.set_major_locator(MaxNLocator(4))
@@ -85,7 +82,7 @@ def sweep_lines(result: SweepResult) -> str:
     figure, panels = _panels(len(metrics), 2, 3)
     for axes, (name, metric) in zip(panels, metrics.items(), strict=True):
         for line, (label, colour) in enumerate(zip(labels, colours, strict=False)):
-            found = [point.findings.summary[name] for point in result.points[line :: len(labels)]]
+            found = [point.findings.summary.metrics[name] for point in result.points[line :: len(labels)]]
             low, mean, high = (
                 np.array([each[end] for each in found], float)[order] for end in ("low", "mean", "high")
             )
@@ -169,7 +166,12 @@ def _widened(limits: tuple[float, float], metric: Metric) -> tuple[float, float]
 
 
 def _bars(axes: Axes, estimates: Mapping[str, Estimate], title: str) -> None:
-    axes.barh(list(estimates), [each["mean"] for each in estimates.values()], color=COLOURS[0], alpha=0.6)
+    axes.barh(
+        list(estimates),
+        np.array([each["mean"] for each in estimates.values()], float),
+        color=COLOURS[0],
+        alpha=0.6,
+    )
     for row, each in enumerate(estimates.values()):
         _interval(axes, each, row)
     axes.invert_yaxis()
@@ -186,7 +188,9 @@ def _trials(axes: Axes, result: SearchResult, points: Sequence[tuple[float | Non
 
 def _interval(axes: Axes, found: Estimate, row: float) -> None:
     if found["low"] is not None:
-        axes.plot([found["low"], found["mean"], found["high"]], [row] * 3, "|-", color=_INK, markersize=12)
+        axes.plot(
+            np.array([found["low"], found["mean"], found["high"]]), [row] * 3, "|-", color=_INK, markersize=12
+        )
 
 
 def _panels(count: int, columns: int, height_in: float) -> tuple[Figure, list[Axes]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.lab.autoplay import AutoplayResult
-from sim.lab.measure.piles import Findings, Pile
+from sim.lab.measure.piles import Findings, Pile, limits_of, value_of
 from sim.lab.measure.topple import METRICS_OF, UNITS
 from sim.lab.report import charts, page
 from sim.lab.report.pile_drawing import from_above, from_the_side
@@ -75,7 +75,9 @@ def _piles(findings: Findings) -> Iterator[str]:
     layout = lay_out(scene)
     built = [pile for pile in findings.piles if "structure" in pile]
     yield page.answer(_first_to_fall(layout, built))
-    built.sort(key=lambda pile: (pile["weakest_tilt_deg"] or 0, pile["weakest_knock_mm_s"] or 0))
+    built.sort(
+        key=lambda pile: (value_of(pile, "weakest_tilt_deg") or 0, value_of(pile, "weakest_knock_mm_s") or 0)
+    )
     for pile in built[:_MOST_DRAWN]:
         forces = [
             [each["piece"], each["on"], figure(1000 * each["force_n"])]
@@ -110,7 +112,7 @@ def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
         for piece in layout.moving
     }
     for kind in METRICS_OF:
-        firsts = [test["first_to_fall"] for pile in piles for test in pile.get(f"{kind}s", ())]
+        firsts = [test["first_to_fall"] for pile in piles for test in limits_of(pile, kind)]
         if tally := Counter(labels[name] for name in firsts if name):
             counts = listed([f"{name} in {count}" for name, count in tally.most_common()])
             yield f"The first to fall, in {counted(len(firsts), f'{kind} test')}: {counts}."
@@ -119,8 +121,8 @@ def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
 def _weakest_test(pile: Pile) -> tuple[str, str] | None:
     """Return what a pile's weakest test found, in words, and the flags of `topple` that repeat it."""
     for kind, unit in UNITS.items():
-        if f"{kind}s" in pile:
-            test = min(pile[f"{kind}s"], key=lambda test: test["held"])
+        if tests := limits_of(pile, kind):
+            test = min(tests, key=lambda test: test["held"])
             fall = f", and then {test['first_to_fall']} falls" if test["first_to_fall"] else ""
             words = f"holds a {kind} of {figure(test['held'])}{unit} towards {test['bearing_deg']:g}°{fall}"
             return words, f"--test {kind} --bearing {test['bearing_deg']:g}"
@@ -155,7 +157,7 @@ def _games(result: AutoplayResult) -> Iterator[str]:
         yield charts.outcomes(
             fairness.rates(),
             (fairness.known[length].label, fairness.values_of(length)),
-            fairness.breakdowns(),
+            list(fairness.breakdowns.values()),
         )
     yield page.heading("Every game")
     yield page.blocks(*result.by_game())

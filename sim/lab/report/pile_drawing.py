@@ -13,7 +13,8 @@ from scipy.spatial import ConvexHull
 from sim.core.surfaces import part_points
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
 from sim.engine.layout import TABLE, Layout
-from sim.lab.measure.piles import Pile
+from sim.lab.measure.piles import Pile, limits_of
+from sim.lab.measure.topple import LimitRecord
 from sim.lab.report.page import captioned
 from sim.lab.results import figure
 
@@ -43,7 +44,10 @@ class _View:
             return _Body(name, parts, np.array(at[:3]) @ axes, nearness)
 
         structure = pile["structure"]
-        moving = [body(each["name"], tuple(each["pose"]), each["nearness"]) for each in structure["pieces"]]
+        moving = [
+            body(each["name"], pose(each["pose"][:3], each["pose"][3:]), each["nearness"])
+            for each in structure["pieces"]
+        ]
         self.moving = {each.name: each for each in sorted(moving, key=lambda each: each.centre[2])}
         bearing = {each["on"] for each in structure["supports"]} - ({TABLE} if bearing_deg is None else set())
         self.fixed = [
@@ -117,7 +121,8 @@ def from_above(layout: Layout, pile: Pile) -> str:
 
 def from_the_side(layout: Layout, pile: Pile) -> str:
     """Return a figure of a pile from the side, with a line for each force between pieces."""
-    bearing = min(_tests(pile)[0], key=lambda test: test["held"], default={"bearing_deg": 0})["bearing_deg"]
+    tests, _ = _tests(pile)
+    bearing = min(tests, key=lambda test: test["held"])["bearing_deg"] if tests else 0
     view, supports = _View(layout, pile, bearing), pile["structure"]["supports"]
     parts = list(view.drawn(0.4))
     most = max((each["force_n"] for each in supports), default=0)
@@ -138,9 +143,9 @@ def from_the_side(layout: Layout, pile: Pile) -> str:
     return captioned(_svg(parts, "The forces in the pile"), caption)
 
 
-def _tests(pile: Pile) -> tuple[list[Pile], str]:
+def _tests(pile: Pile) -> tuple[list[LimitRecord], str]:
     """Return a pile's tilt tests and their unit, or failing those any knock tests."""
-    return (pile["tilts"], "°") if "tilts" in pile else (pile.get("knocks", []), "")
+    return (tilts, "°") if (tilts := limits_of(pile, "tilt")) else (limits_of(pile, "knock"), "")
 
 
 def _heat(nearness: float) -> str:

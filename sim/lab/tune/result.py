@@ -4,17 +4,41 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from sim.core.metrics import Metric
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings
-from sim.lab.results import Block, DataTable, LabResult, counted, figure, setting, shown
+from sim.lab.results import Block, DataTable, Json, LabResult, counted, figure, setting, shown
 from sim.lab.tune.space import Search, Target, Trial
 from sim.scene.load import save_scene, vary
 from sim.scene.schema import Scene
+
+_MOST_FAILED = 0.1  # of the fresh piles
+_NOISE = 0.01  # of a metric's margin. The solver's own error can follow a key perfectly
+
+
+class Importance(TypedDict):
+    """A key's rank correlation with a metric across the trials, and whether it is significant."""
+
+    correlation: float
+    matters: bool
+
+
+class TargetOutcome(TypedDict):
+    """What the best settings achieve of one target."""
+
+    metric: str
+    relation: str
+    target: float | str
+    achieved: float | None  # The mean on fresh seeds.
+    interval: list[float | None]
+    in_search: float | None  # The mean on the seeds that the trials share.
+    reached: bool
+    verdict: str
+    importance: dict[str, Importance]
 
 
 @dataclass(frozen=True)
@@ -38,7 +62,7 @@ class SearchResult(LabResult):
         return all(target["reached"] for target in self.targets)
 
     @cached_property
-    def targets(self) -> list[dict[str, Any]]:
+    def targets(self) -> list[TargetOutcome]:
         """What was achieved of each target, ready for JSON."""
         return list(map(self._outcome, self.search.targets))
 
@@ -71,7 +95,7 @@ class SearchResult(LabResult):
             for key in self.targets[0]["importance"]
         ]
         outcomes = [
-            [str(target), *shown(self.fresh.summary[target.metric]), found["verdict"]]
+            [str(target), *shown(self.fresh.summary.metrics[target.metric]), found["verdict"]]
             for target, found in zip(self.search.targets, self.targets, strict=True)
         ]
         blocks: list[Block] = [
@@ -116,8 +140,8 @@ class SearchResult(LabResult):
         ]
         return DataTable([*keys, *metrics, "not built", "stalled"], rows)
 
-    def _outcome(self, target: Target) -> dict[str, Any]:
-        found, margin = self.fresh.summary[target.metric], self.fresh.known[target.metric].margin
+    def _outcome(self, target: Target) -> TargetOutcome:
+        found, margin = self.fresh.summary.metrics[target.metric], self.fresh.known[target.metric].margin
         reached, verdict = (
             (False, "Interrupted before the best settings were checked in full.")
             if self.interrupted
@@ -137,10 +161,10 @@ class SearchResult(LabResult):
             "importance": _importance(self.trials, target.metric, margin),
         }
 
-    def _fields(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         first = self.targets[0]
 
-        def entry(trial: Trial) -> dict[str, Any]:
+        def entry(trial: Trial) -> Json:
             return {"mean": trial.means[first["metric"]], **trial.model_dump(exclude={"errors"})}
 
         return {
@@ -150,19 +174,17 @@ class SearchResult(LabResult):
             "bots": list(self.fresh.procedure.bots),
             "warnings": list(dict.fromkeys(each for pile in self.fresh.piles for each in pile["warnings"])),
             "all_reached": self.reached,
-            "fresh_piles": {key: self.fresh.summary[key] for key in ("built", "not_built", "stalled")},
+            "fresh_piles": {
+                key: getattr(self.fresh.summary, key) for key in ("built", "not_built", "stalled")
+            },
             "trade_off": list(map(entry, self.trade_off)),
             "trials": len(self.trials),
             "history": list(map(entry, self.trials)),
         }
 
 
-def _correlation(found: dict[str, Any]) -> str:
+def _correlation(found: Importance) -> str:
     return f"{found['correlation']:+.2f}, {'matters' if found['matters'] else 'could be chance'}"
-
-
-_MOST_FAILED = 0.1  # of the fresh piles
-_NOISE = 0.01  # of a metric's margin. The solver's own error can follow a key perfectly
 
 
 def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bool, str]:
@@ -171,38 +193,40 @@ def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bo
     A value or a bound is reached only if the whole 95% interval meets it, so fewer piles make that harder.
     """
     name, summary = target.metric, fresh.summary
-    metric, found = fresh.known[name], summary[name]
+    metric, found = fresh.known[name], summary.metrics[name]
     means = [mean for trial in trials if (mean := trial.means[name]) is not None and not trial.failed]
     if not means:
         return False, "Target unreachable: every trial had a pile that was not built, or a game that stalled."
-    if (failed := summary["not_built"] + summary["stalled"]) > _MOST_FAILED * summary["piles"]:
-        return False, f"Target missed: {failed} of {summary['piles']} fresh piles were not built, or stalled."
+    if (failed := summary.not_built + summary.stalled) > _MOST_FAILED * summary.piles:
+        return False, f"Target missed: {failed} of {summary.piles} fresh piles were not built, or stalled."
     if not (span := target.span(metric)):
         tried = counted(len(trials), "trial")
         return True, f"This is the {'least' if target.value == 'min' else 'most'} that {tried} found."
     low, high = span
     wanted = f"{figure(low)} to {figure(high)}" if target.relation == "=" else "the bound"
-    if low <= found["low"] and found["high"] <= high:
+    mean, least, most = found["mean"], found["low"], found["high"]
+    assert not (mean is None or least is None or most is None), "two or more fresh piles have a value"
+    if low <= least and most <= high:
         return True, f"Target reached: the whole interval is within {wanted}."
-    miss = target.miss(found["mean"], metric)
+    miss = target.miss(mean, metric)
     if miss > 0 and (max(means) < low or min(means) > high):
         given = f"the trials gave {figure(min(means))} to {figure(max(means))}"
         return False, f"Target unreachable in these ranges: {given}. Widen them, or vary other keys."
-    if found["high"] < low or high < found["low"]:
+    if most < low or high < least:
         return False, f"Target missed: the whole interval is outside {wanted}."
     deviation = statistics.deviation_of(statistics.values_of(fresh.piles, name), metric)
-    needed = statistics.advised(statistics.count_to_resolve(abs(miss), deviation), summary["piles"])
+    needed = statistics.advised(statistics.count_to_resolve(abs(miss), deviation), summary.piles)
     advice = f"About {needed:,} --check-piles would settle it."
     return False, f"Inconclusive: the interval is partly outside {wanted}. {advice}"
 
 
-def _importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str, dict[str, Any]]:
+def _importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str, Importance]:
     """Return each key's rank correlation with a metric across the trials, the strongest first."""
     from scipy import stats  # slow to import, and every result of the API loads this module
 
     usable = [trial for trial in trials if trial.means[metric] is not None]
     means = [trial.means[metric] or 0 for trial in usable]
-    found = {}
+    found: dict[str, Importance] = {}
     for key in trials[0].settings if trials else ():
         values = [trial.settings[key] for trial in usable]
         enough = len(usable) > 2 and np.ptp(values) > 0 and np.ptp(means) > _NOISE * margin

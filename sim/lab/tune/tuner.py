@@ -114,12 +114,12 @@ class _Tuner:
         values = {name: statistics.values_of(piles, name) for name in self._procedure.metrics}
         return Trial(
             settings=started.settings,
-            means={name: summary[name]["mean"] for name in values},
+            means={name: summary.metrics[name]["mean"] for name in values},
             errors={
                 name: statistics.deviation_of(each, self._metrics[name]) / math.sqrt(len(each))
                 for name, each in values.items()
                 if len(each) > 1
             },
-            not_built=self._search.piles - summary["built"],
-            stalled=summary["stalled"],
+            not_built=self._search.piles - summary.built,
+            stalled=summary.stalled,
         )
