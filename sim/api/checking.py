@@ -30,7 +30,7 @@ def checked(function: Callable[Arguments, Returned]) -> Callable[Arguments, Retu
     @cache
     def adapters() -> dict[str, TypeAdapter[Any]]:
         hints = get_type_hints(function, include_extras=True)
-        # In a tuple, since pydantic takes no configuration for a bare model or dataclass.
+        # Each type is wrapped in a tuple, since pydantic takes no configuration for a bare model.
         return {key: TypeAdapter(tuple[hints[key]], config=_CONFIG) for key in hints.keys() - {"return"}}  # type: ignore[valid-type]
 
     @wraps(function)
@@ -57,7 +57,7 @@ def checked_fields(record: Record) -> Record:
 
 
 def _expected(error: ValidationError) -> str:
-    """Return what would have been accepted. A union has a fault for each of its members."""
+    """Describe the values that would be accepted. Pydantic gives an error for each member of a union."""
     first, *others = dict.fromkeys(fault["msg"] for fault in error.errors())
     words = ", or ".join([first, *(other.removeprefix("Input should be ") for other in others[:3])])
     return words.replace("Input should", "It should").replace("Field required", "It has too few numbers")

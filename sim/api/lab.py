@@ -65,7 +65,7 @@ class Result:
     @checked
     def save_report(self, path: Path) -> None:
         """Write the HTML report that the command writes with `--report`."""
-        from sim.lab.report.contents import write_report  # which loads Matplotlib
+        from sim.lab.report.contents import write_report  # Matplotlib is slow to import.
 
         write_report(self._found, path)
 

@@ -218,7 +218,7 @@ def check_outputs(scenes: Sequence[str], **outputs: Path | None) -> None:
                     path.exists() and other.exists() and path.samefile(other)
                 ):
                     raise InputError(f"{flag} {path} would overwrite {what}. Choose another name.")
-        except (OSError, RuntimeError) as error:  # the second is a loop of links
+        except (OSError, RuntimeError) as error:  # A loop of symbolic links raises RuntimeError.
             cause = describe_os_error(error) if isinstance(error, OSError) else "it is a link to itself"
             raise InputError(f"Cannot write {flag}: {cause}.") from error
         taken[path] = f"the file of {flag}"
@@ -231,9 +231,9 @@ def deliver(
     csv: Path | None = None,
     scene: tuple[AbstractContextManager[Path], Callable[[Path], None]] | None = None,
 ) -> None:
-    """Write a result's scene, print its figures and write its other files, each whatever the others do.
+    """Write a result's scene, print its figures and write its other files. One failure stops no other step.
 
-    `scene` is what yields the scene's path, and what writes the scene there.
+    `scene` pairs a context manager that yields the scene's path with a function that writes it there.
 
     Raises:
         InputError: if any of them failed, or the command lost its workers.
@@ -255,7 +255,7 @@ def deliver(
         fields["out"] = str(out)
         texts.append(f"Wrote {out}")
 
-    has_figures = result.progress()[0] > 0  # with none, an earlier run's files are worth more
+    has_figures = result.progress()[0] > 0  # An empty result must not overwrite an earlier run's files.
     fields = result.to_dict()
     texts = [
         output.table(*each) if isinstance(each, DataTable) else each

@@ -24,8 +24,9 @@ def report(result: dict[str, Any], as_json: bool, text: str) -> None:
     except OSError as error:
         from sim.files.reading import describe_os_error
 
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails again as it exits
-        if not isinstance(error, BrokenPipeError):  # whose reader has had enough
+        # Without this, Python would fail again when it flushes stdout at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):  # A closed pipe only means that its reader wants no more.
             raise InputError(f"Cannot print the figures: {describe_os_error(error)}.") from error
 
 
@@ -36,7 +37,7 @@ def printable(text: str) -> str:
 
 def table(heads: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Return the headings and rows as text in aligned columns."""
-    from rich.cells import cell_len, set_cell_size  # some scripts' letters are two columns wide
+    from rich.cells import cell_len, set_cell_size  # Some scripts' letters are two columns wide.
 
     lines = [list(heads), *([str(cell) for cell in row] for row in rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]

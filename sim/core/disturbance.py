@@ -18,11 +18,13 @@ from sim.frozen import Frozen
 TILT_STEP_DEG, MAX_TILT_DEG = 0.5, 90
 MAX_KNOCK_MM_S = 2000
 
-_GLANCE_TICKS = ticks(0.05)  # how often the pile is checked for stillness, and so the shortest step of tilt
-# In a glance. A piece that is one step of tilt past its limit gains 85 mm/s a second, and so goes farther.
+# The pile is checked for stillness at this interval, so each step of tilt lasts at least this long.
+_CHECK_TICKS = ticks(0.05)
+# A pile is still if no piece moves this far between two checks. A piece that is one step of tilt past
+# its limit accelerates at 85 mm/s², and so moves farther.
 _STILL_MM = 0.05
-_MAX_HOLD_TICKS = ticks(3)  # what moves for so long without falling is creeping or rocking
-_AS_ONE = 0.03  # of the way to a fall: the most by which pieces that go as one differ
+_MAX_HOLD_TICKS = ticks(3)  # A piece that moves for this long without falling is only creeping or rocking.
+_AS_ONE = 0.03  # Pieces fall as one body if their progress towards falling differs by less than this.
 _LEAD_IN_TICKS, _AFTERMATH_TICKS = ticks(0.5), ticks(1.5)
 
 Kind = Literal["tilt", "knock"]
@@ -32,8 +34,9 @@ class Disturbance(Frozen):
     """A test of a pile: the table is tilted until a piece falls, or is knocked once."""
 
     kind: Kind
-    bearing_deg: Annotated[float, Field(ge=0, lt=360)]  # the way that pieces are sent, anticlockwise from +X
-    speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0  # of a knock
+    # The pieces are sent in this direction, anticlockwise from +X.
+    bearing_deg: Annotated[float, Field(ge=0, lt=360)]
+    speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0  # Only a knock has a speed.
 
 
 def away_from(bearing_deg: float) -> Array:
@@ -54,8 +57,9 @@ class DisturbedMove:
         self.result: Checkpoint | None = None
         self.decided = False
         self.first_to_fall: str | None = None
-        self.held_deg = 0.0  # the steepest tilt at which the pile has come to rest
-        self.progress = np.zeros(len(specimen.layout.moving))  # of each moving piece towards falling
+        self.held_deg = 0.0  # This is the steepest tilt at which the pile has come to rest.
+        # Each moving piece's progress runs from 0 at rest to 1 when it has fallen.
+        self.progress = np.zeros(len(specimen.layout.moving))
         self._history = [self.progress]
         self._heights_mm = self.world.poses[:, 2]
         self._fall_gauge = specimen.fall_gauge(self.world.poses)
@@ -74,7 +78,8 @@ class DisturbedMove:
                 self.tick()
 
     def _play(self) -> Iterator[list[Event]]:
-        for _ in range(_LEAD_IN_TICKS):  # for whoever watches; the pile is at rest, so it is not stepped
+        # This pause is for whoever watches the recording. The pile is at rest, so it is not stepped.
+        for _ in range(_LEAD_IN_TICKS):
             yield []
         yield from self._tilt() if self.disturbance.kind == "tilt" else self._knock()
         self.decided = True
@@ -90,7 +95,7 @@ class DisturbedMove:
         yield []
 
     def _tilt(self) -> Iterator[list[Event]]:
-        """Tilt by one step whenever the pile is still, so that the time which a fall takes adds nothing."""
+        """Tilt by one step whenever the pile is still, so that a slow fall does not inflate the result."""
         while self.held_deg < MAX_TILT_DEG:
             degrees = self.held_deg + TILT_STEP_DEG
             self.world.tilt(vector(self._away), degrees)
@@ -115,20 +120,20 @@ class DisturbedMove:
             if self.progress.max() >= 1:
                 going = _going_as_one(np.array(self._history))
                 self.progress[going] = 1
-                # The lowest is where the pile gave way.
+                # The lowest of the falling pieces is where the pile gave way.
                 self.first_to_fall = world.layout.moving[going[self._heights_mm[going].argmin()]].name
                 return
-            if tick % _GLANCE_TICKS == 0:
-                # The world's own test is slower, and allows for a pile that trembles for ever.
+            if tick % _CHECK_TICKS == 0:
+                # `at_rest` takes longer to decide, but it also accepts a pile that jitters for ever.
                 if self._travel_mm(earlier, world.poses).max() < _STILL_MM or world.at_rest():
                     return
                 earlier = world.poses
 
 
 def _going_as_one(history: Array) -> NDArray[np.intp]:
-    """Return the rows of the fallen pieces, and of any that went a quarter of the way with the foremost.
+    """Return the fallen pieces' indices, and those of any that kept up for the first quarter of the fall.
 
-    `history` has a row of progress for each tick. A column falls as one at first, and then breaks up.
+    `history` has a row of progress for each tick. A tower tips as one body at first, and then breaks up.
     """
     foremost = history[:, [history[-1].argmax()]]
     early = slice(int((foremost >= 0.25).argmax()) + 1)

@@ -14,7 +14,7 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
 
-# A game's `summary`, with its seed, bots and state hash. One that has `stalled` true is left out of means.
+# This is a game's `summary`, with its seed, bots and state hash. Means leave out one with `stalled` true.
 GameResult = dict[str, Any]
 
 
@@ -22,21 +22,21 @@ class Metric(NamedTuple):
     """One figure of a pile or of a game."""
 
     label: str
-    margin: float = 1  # the least difference that matters to a designer
-    resolution: float = 1e-9  # the steps in which it moves
+    margin: float = 1  # This is the least difference that matters to a designer.
+    resolution: float = 1e-9  # The metric's values are rounded to steps of this size.
     least: float = 0
     most: float = math.inf
-    # Why a comparison does not test it, if it says nothing of the design.
+    # A comparison does not test a metric that says nothing of the design, and gives this reason.
     untested: Literal["an input", "solver error"] | None = None
     needs_bot: bool = False
-    is_rate: bool = False  # its values are mostly the least or the most, as for a win
+    is_rate: bool = False  # A rate's values are mostly its least or its most, as for a loss and a win.
 
 
 class Specimen(Protocol):
     """One seed's pile, as the lab builds and tests it."""
 
     layout: Layout
-    first_bearing_deg: float  # of those over which the tilt and knock tests are spread
+    first_bearing_deg: float  # The bearings of the tilt and knock tests are spread evenly from this one.
 
     def build(self) -> Snapshot:
         """Build the pile, and return it at rest.
@@ -65,14 +65,15 @@ class PileMetrics(NamedTuple):
     """The metrics of a game's piles. The lab adds tilt and knock, which it measures itself."""
 
     known: Mapping[str, Metric]
-    specimen: Callable[[Any, Layout, int], Specimen]  # of a scene, its layout and a seed
+    # This makes a specimen from a scene, its layout and a seed.
+    specimen: Callable[[Any, Layout, int], Specimen]
 
 
 class Share(NamedTuple):
     """A metric that divides a count of pieces by the number of such pieces in the scene."""
 
-    of_metric: str  # The metric that holds the count.
-    total_key: str  # The dotted scene key that holds the number of pieces.
+    of_metric: str  # This metric holds the count.
+    total_key: str  # This dotted scene key holds the number of pieces.
     metric: Metric
 
 
@@ -80,11 +81,11 @@ class GameMetrics(NamedTuple):
     """The metrics of whole games. The lab adds the first seat's advantage."""
 
     known: Mapping[str, Metric]
-    bot: str  # who plays when the user names nobody
-    length: str  # the metric that is the game's length
+    bot: str  # This kind of bot plays if the user names none.
+    length: str  # This names the metric that gives a game's length.
     measure: Callable[[GameResult], Mapping[str, float]]
-    winning_seats: Callable[[GameResult], Sequence[int]]  # several in a tie
-    # The keys of a result that hold a list of counts, and a label for each count.
+    winning_seats: Callable[[GameResult], Sequence[int]]  # A tie has several winning seats.
+    # Some keys of a result hold a list of counts. This gives a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}
     shares: Mapping[str, Share] = {}
 
@@ -127,7 +128,8 @@ class TravelGauge:
     def travel_mm(self, before: Array, after: Array) -> Array:
         """Return each piece's shift, plus the most that its rotation can have carried any part of it."""
         before, after = before[: len(self._spans_mm)], after[: len(self._spans_mm)]
-        alignment = np.vecdot(before[:, 3:], after[:, 3:])  # the cosine of half the rotation
+        # This is the cosine of half the angle of rotation.
+        alignment = np.vecdot(before[:, 3:], after[:, 3:])
         swing_mm = self._spans_mm * np.sqrt(np.maximum(1 - alignment**2, 0))
         travel: Array = np.linalg.norm(after[:, :3] - before[:, :3], axis=1) + swing_mm
         return travel

@@ -40,15 +40,15 @@ from sim.session.headless import play_out
 
 _COUNT = Metric("Count in a game", resolution=1, needs_bot=True)
 
-PlayOut = Callable[..., GameResult]  # is called as `play_out` is
+PlayOut = Callable[..., GameResult]  # Such a function takes the same arguments as `play_out`.
 
 
 class Lineup(NamedTuple):
-    """The bots of some games, and what plays a game between them if they are not all built in."""
+    """The bots in each seat, with the function that plays their game if some are not built in."""
 
     bots: tuple[Player, ...]
     play: PlayOut | None = None
-    digests: Callable[[], list[str]] = list  # gives a digest of each bot that is not built in
+    digests: Callable[[], list[str]] = list  # This returns a digest of each bot that is not built in.
 
 
 class GameJob(NamedTuple):
@@ -59,20 +59,21 @@ class GameJob(NamedTuple):
     seed: int
     bots: tuple[Player, ...]
     record: Path | None = None
-    send_back: bool = False  # the recording, whole, instead of writing it as the game goes
+    # If this is true, the worker returns the finished recording and does not write it to `record`.
+    send_back: bool = False
     play: PlayOut | None = None
 
 
 class Played(NamedTuple):
-    """What a worker sends back."""
+    """The outcome of a `GameJob`, as its worker sends it back."""
 
-    game: GameResult  # its summary, or else its `seed` and `why_not` if it could not be played
+    game: GameResult  # A game that could not be played has only the keys of `Unplayed`.
     warnings: list[str]
     recording: bytes | None = None
 
 
 def play_game(job: GameJob) -> Played:
-    """Play a job's game. A seed that cannot be played is a result, so that it costs no other."""
+    """Play a job's game. A seed that cannot be played gives a result, so that the other games go on."""
     scene, layout, seed, bots, record, send_back, play = job
     if record and send_back:
         with TemporaryDirectory(prefix="tabletop-") as folder:
@@ -102,13 +103,13 @@ class Wins(Estimate):
 
 @dataclass(frozen=True)
 class Fairness:
-    """The figures of games that were played to their end. A win is outright, so wins and ties add up."""
+    """Statistics of finished games. Only an outright win counts, so the wins and ties sum to the games."""
 
     games: Sequence[GameResult]
     scene: Scene
     metrics: GameMetrics
-    known: Mapping[str, Metric]  # those of games
-    bots: Sequence[str]  # as they were listed
+    known: Mapping[str, Metric]  # These are the metrics of games, without those of piles.
+    bots: Sequence[str]  # These are in the order of the first game's seats.
     seat_names: Sequence[str]
 
     @cached_property
@@ -200,7 +201,7 @@ class Fairness:
 
     @property
     def confounded(self) -> bool:
-        """Whether unlike bots always had the same seats, so that a seat's wins are its bot's."""
+        """Whether different bots never changed seats, so that the effects of seat and bot are confounded."""
         unmoved = len({tuple(game["bots"]) for game in self.games}) == 1
         return unmoved and len(set(self.bots)) > 1 and self.means[ADVANTAGE]["n"] > 1
 
@@ -237,7 +238,7 @@ class AutoplayResult(LabResult):
         return Fairness(ended, scene, metrics, known, self.bots, self.seat_names)
 
     def progress(self) -> tuple[int, int, str]:
-        """Return how many games were finished, of how many."""
+        """Return the numbers of finished and planned games."""
         return len(self.games) + len(self.not_played), self.planned, "games"
 
     def headline(self) -> str:
@@ -373,7 +374,8 @@ class _Receiver:
                 storage.store(self._files[key], recording)
             except InputError as error:
                 warnings.append(f"{error} The game goes unrecorded.")
-        if warnings and not self._warned:  # a full disk is the same news for every game
+        # One warning is enough, since a full disk would give the same one for every game.
+        if warnings and not self._warned:
             self._warn(warnings[0])
             self._warned = True
         return game

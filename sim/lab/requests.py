@@ -36,9 +36,9 @@ class Option(NamedTuple):
     metavar: str | None = None
     least: int | None = None
     most: float = math.inf
-    most_as_flag: float | None = None  # A lower limit for the command line, where it has one.
-    flag_type: Any = None  # The type that the command line reads, if it is not the field's own.
-    parse: Callable[[Any], Any] | None = None  # Turns a value of `flag_type` into the field's value.
+    most_as_flag: float | None = None  # The command line has this maximum instead, if it is given.
+    flag_type: Any = None  # The command line reads this type, if it cannot read the field's own.
+    parse: Callable[[Any], Any] | None = None  # This turns a value of `flag_type` into the field's value.
     pinned: bool = True  # A study refuses to resume if a pinned parameter has changed.
 
 

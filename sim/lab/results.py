@@ -14,7 +14,7 @@ NONE = "–"
 _MOST_NAMED = 10
 
 
-Json = dict[str, Any]  # A JSON object, as a command prints it.
+Json = dict[str, Any]  # Results are typed until they become JSON objects for output.
 
 
 class Estimate(TypedDict):
@@ -33,7 +33,7 @@ class DataTable(NamedTuple):
     rows: Sequence[Sequence[object]]
 
 
-Block = str | DataTable  # a paragraph or a table
+Block = str | DataTable  # A block of output is a paragraph or a table.
 
 
 def figure(value: float | None) -> str:
@@ -92,12 +92,12 @@ def write_csv(table: DataTable, out: Path, interrupted: bool) -> None:
 class Interruption(NamedTuple):
     """Why a command stopped early."""
 
-    error: str | None = None  # None for Ctrl+C
+    error: str | None = None  # This is None after Ctrl+C.
 
 
 @dataclass(frozen=True)
 class LabResult(ABC):
-    """What a command has found, which is all that had finished if it was interrupted."""
+    """The result of a command. If the command was interrupted, it holds the work that had finished."""
 
     interruption: Interruption | None
 

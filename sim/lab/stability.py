@@ -21,7 +21,7 @@ class StabilityResult(LabResult):
     """The findings for one scene, or for two that are compared."""
 
     findings: Sequence[Findings]
-    planned: int  # piles of each scene
+    planned: int  # This many piles of each scene were asked for.
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -34,7 +34,7 @@ class StabilityResult(LabResult):
         return compare(first.piles, second.piles, asked, changes_between(*scenes), untested)
 
     def progress(self) -> tuple[int, int, str]:
-        """Return how many piles were measured, of how many."""
+        """Return the numbers of measured and planned piles."""
         return sum(len(each.piles) for each in self.findings), self.planned * len(self.findings), "piles"
 
     def blocks(self) -> list[Block]:
@@ -72,7 +72,7 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
     subjects = [Subject.of(each) for each in (request.scene, request.against) if each is not None]
     for subject in subjects:
         pile_metrics_of(subject.scene)
-        lay_out(subject.scene)  # a bad model is found before a study is made
+        lay_out(subject.scene)  # This finds a bad model before a study is made.
     if len({subject.scene.game for subject in subjects}) > 1:
         raise InputError("The scenes are of different games, so their piles cannot be compared.")
     _refuse_idle_changes(subjects[0].scene, subjects[-1].scene)
@@ -83,7 +83,7 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
             pile_tasks(number, subject.scene, seeds, procedure, with_structure=True)
             for number, subject in enumerate(run.subjects)
         ]
-        # Seed by seed, so that an interruption leaves pairs to compare.
+        # The tasks run seed by seed, so that an interruption leaves pairs to compare.
         run.finish([task for of_a_seed in zip(*tasks, strict=True) for task in of_a_seed])
     findings = [
         Findings(subject, procedure, run.finished(own))

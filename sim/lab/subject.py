@@ -65,7 +65,7 @@ def changes_between(first: Scene, second: Scene) -> list[Change]:
 
 
 def switch_of_base(changes: Sequence[Change], own_keys: Sequence[str]) -> str | None:
-    """Return words for a switch from one built-in scene to another, if some changes include all of one."""
+    """Describe a switch of `extends` between built-in scenes, if the changes include all that it makes."""
     scenes = {name: load_scene(name) for name in built_in_scenes()}
     for before, after in permutations(scenes, 2):
         if scenes[before].game == scenes[after].game:
@@ -92,7 +92,7 @@ def model_digests(scene: Scene) -> tuple[str, ...]:
     """Return a digest of each model that a scene names, with its files, so that a study notices an edit."""
     if not (paths := model_paths(scene)):
         return ()
-    from sim.scene.meshes.model_files import model_digest  # which loads large libraries
+    from sim.scene.meshes.model_files import model_digest  # This module is slow to import.
 
     return tuple(map(cache(model_digest), paths))
 

@@ -39,7 +39,7 @@ class SweepResult(LabResult):
     subject: Subject
     values: dict[str, list[Any]]
     points: Sequence[Point]
-    planned: int  # piles at each point
+    planned: int  # This many piles were asked for at each point.
 
     @property
     def measured(self) -> dict[str, Metric]:
@@ -49,7 +49,7 @@ class SweepResult(LabResult):
         return {name: metric for name, metric in known if any(name in each.measured for each in found)}
 
     def progress(self) -> tuple[int, int, str]:
-        """Return how many piles were measured, of how many."""
+        """Return the numbers of measured and planned piles."""
         done = sum(len(point.findings.piles) for point in self.points)
         return done, self.planned * len(self.points), "piles"
 
@@ -96,7 +96,7 @@ def sweep(request: SweepRequest, feedback: Feedback) -> SweepResult:
     for key in values:
         if all(faults := [varied.why_unused(key) for varied in scenes]):
             raise InputError(f"--vary {shortened(key)}: {faults[0]}")
-    for varied in scenes:  # a bad value is found before a study is made
+    for varied in scenes:  # This finds a bad value before a study is made.
         choose_procedure(varied, procedure.metrics, request.bearings, request.bot)
         lay_out(varied)
     flags = procedure.flags(subject.scene)
@@ -106,7 +106,7 @@ def sweep(request: SweepRequest, feedback: Feedback) -> SweepResult:
             pile_tasks(settings, variant.scene, seeds, procedure)
             for settings, variant in zip(grid, variants, strict=True)
         ]
-        # Seed by seed, so that an interruption leaves every point with some piles.
+        # The tasks run seed by seed, so that an interruption leaves every point with some piles.
         run.finish([task for of_a_seed in zip(*tasks, strict=True) for task in of_a_seed])
     points = [
         Point(settings, Findings(variant, procedure, run.finished(own)))

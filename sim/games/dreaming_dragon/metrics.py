@@ -16,8 +16,9 @@ from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
 from sim.session.headless import ONLOOKER
 
 _HOOK_RISE_MM = 10.0
-_OVER_THE_EDGE = 1.05  # of the way from the middle of the back to the outside of its rim
-_BEARING_STREAM = 3  # the game has the streams before it
+# A piece has fallen once its centre is this many times as far from the back's middle as the rim is.
+_OVER_THE_EDGE = 1.05
+_BEARING_STREAM = 3  # The game itself uses the random streams with lower numbers.
 
 METRICS = {
     "lizards": Metric("Lizards on", resolution=1, untested="an input"),
@@ -32,7 +33,7 @@ class DragonSpecimen:
 
     def __init__(self, layout: Layout, seed: int) -> None:
         self.layout = layout
-        # At random, so that the mean over many piles favours no side of the dragon.
+        # The first bearing is random, so that the mean over many piles favours no side of the dragon.
         self.first_bearing_deg = float(np.random.default_rng([seed, _BEARING_STREAM]).integers(360))
         self._game = DreamingDragon(layout, seed)
         self._builder = self._game.builder()
@@ -51,13 +52,13 @@ class DragonSpecimen:
         return Rebuilder(self.layout).world_for(pile)
 
     def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
-        """Return a function that gives how much of the way to the rim, and past it, each centre has gone."""
+        """Return a function that gives each piece's progress from its start to just past the rim."""
         count, outwardness = len(self.layout.moving), self._back.outwardness
         before = np.minimum(outwardness(start[:count]), 1)
         return lambda poses: (outwardness(poses[:count]) - before) / (_OVER_THE_EDGE - before)
 
     def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
-        """Return the pile's figures at rest, and if they are wanted, those after 3 s awake."""
+        """Return the pile's figures at rest and, if they are wanted, those after 3 s with sleeping off."""
         with self._game.begin(self.checkpoint(pile, ONLOOKER)).world as world:
             found = _at_rest(world) | {"settle_s": self._builder.settling_ticks / TICKS_PER_SECOND}
         if {"creep_mm", "lizards", "eggs"}.intersection(wanted):
@@ -82,7 +83,7 @@ def _at_rest(world: World) -> dict[str, Any]:
 
 
 def _height_mm(geometry: DragonPile) -> float:
-    """Return the most that any part of the pile stands above the back straight beneath it."""
+    """Return the pile's greatest height above the part of the dragon's back that is directly beneath."""
     # A tail that hangs over the rim has the table beneath it, so it is measured from the back too.
     back_mm = np.maximum(geometry.ground(geometry.centres), geometry.ground(geometry.places).min())
     return float((geometry.centres[:, 2] + geometry.radii - back_mm).max())

@@ -1,4 +1,4 @@
-"""What the lab reads from games between bots."""
+"""Gives the lab the metrics and the table of results of games between bots."""
 
 from collections.abc import Sequence
 

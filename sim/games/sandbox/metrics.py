@@ -21,14 +21,14 @@ from sim.games.sandbox.layout import written_poses
 from sim.games.sandbox.schema import SandboxScene
 from sim.scene.gaps import in_the_air
 
-_MOST_GAPS = 3  # that are reported
+_MOST_GAPS = 3  # At most this many gaps under pieces are reported.
 _RESTING_TICKS = ticks(0.5)
 _MAX_SETTLING_S = 10
 
 METRICS = {"pieces": Metric("Pieces", resolution=1, untested="an input"), **REST_METRICS}
 
 
-_HALVINGS = 6  # enough to bring the largest error under what counts as an overlap
+_HALVINGS = 6  # This is enough to make the largest placement error too small to count as an overlap.
 
 
 class SandboxSpecimen:
@@ -117,7 +117,7 @@ def _loaded(world: World) -> World:
 
 
 def set_on_the_table(layout: Layout, written: Snapshot) -> Snapshot:
-    """Return the poses with any piece that is sunk in the table raised onto it, so that its size can vary.
+    """Raise each piece that is sunk in the table onto it, so that a sweep can vary its size.
 
     Raises:
         PileError: if a piece is inside another, since the solver would throw them apart.

@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, stdtr  # binomial and Student distributions; scipy.stats is slow to import
+
+# These are the binomial and Student's t distributions. scipy.stats is slow to import.
+from scipy.special import bdtr, stdtr
 
 from sim.core.metrics import Metric
 from sim.lab.measure import statistics
@@ -141,8 +143,8 @@ def _test(deltas: Sequence[float], metric: Metric) -> _Test:
     count, span = len(deltas), metric.most - metric.least
     if count < 2:
         return _Test(1.0, math.inf)
-    # A few rates or whole numbers can agree by luck. A rate gains a made-up pair each way, as Bonett and
-    # Price advise, and the rest scatter by at least their rounding.
+    # A small sample can have no variance by chance. So a rate gains one pseudo-observation each way, as in
+    # the Bonett-Price interval, and every metric's deviation is at least that of its rounding error.
     padded = [*deltas, span, -span] if metric.is_rate else deltas
     deviation = max(float(np.std(padded, ddof=1)), metric.resolution / math.sqrt(6))
     middle, half = float(np.mean(padded)), statistics.half_width(deviation, len(padded))
@@ -150,7 +152,7 @@ def _test(deltas: Sequence[float], metric: Metric) -> _Test:
         p = 2 * stdtr(count - 1, -abs(middle) / deviation * math.sqrt(count))
     elif changed := int(np.count_nonzero(deltas)):
         rose = sum(delta > 0 for delta in deltas)
-        p = min(2 * bdtr(min(rose, changed - rose), changed, 0.5), 1)  # the sign test
+        p = min(2 * bdtr(min(rose, changed - rose), changed, 0.5), 1)  # This is the sign test.
     else:
         p = 1
     return _Test(float(p), deviation, max(middle - half, -span), min(middle + half, span))

@@ -28,8 +28,8 @@ from sim.lab.subject import Subject
 from sim.scene.schema import Scene
 from sim.session.headless import play_out
 
-_WEIGHING_TICKS = ticks(0.2)  # one substep's forces are noisy
-_LEAST_SHARE = 0.02  # of the lighter piece's weight, below which a contact is only a touch
+_WEIGHING_TICKS = ticks(0.2)  # Contact forces are noisy, so they are averaged over this many ticks.
+_LEAST_SHARE = 0.02  # A contact is a support only if it carries this share of the lighter piece's weight.
 _CSV_TAIL = (
     "state_hash",
     "stalled",
@@ -99,7 +99,7 @@ class PileJob(NamedTuple):
 def pile_tasks(
     variant: object, scene: Scene, seeds: Iterable[int], procedure: Procedure, with_structure: bool = False
 ) -> list[Task]:
-    """Return a task for each seed. `variant` is what tells this scene from the others in its study."""
+    """Return a task for each seed. `variant` distinguishes this scene from the others in its study."""
     layout = lay_out(scene)
     return [
         Task(
@@ -164,7 +164,7 @@ def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Jso
         game = play_out(job.scene, bots, seed=job.seed, layout=job.layout, first=first)
     except PileError:
         raise
-    except InputError:  # a bot could not finish its turn
+    except InputError:  # A bot could not finish its turn.
         return {"stalled": True}
     return {"stalled": True} if game.get("stalled") else measure_game(job.scene, metrics, game)
 
@@ -182,9 +182,9 @@ def _structure_of(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -
 
 
 def _nearness(limits: Sequence[Limit]) -> Array:
-    """Return the most of its way to a fall that each piece went in any test, from 0 to 1.
+    """Return each piece's greatest progress towards falling in any test, from 0 to 1.
 
-    A test counts for less the more it took, so 1 is the first piece to fall on the weakest bearing.
+    A severer test has less weight, so only the first piece to fall on the weakest bearing scores 1.
     """
     least = weakest(limits).held
     weights = [[least / limit.held if limit.held > least else 1] for limit in limits]
@@ -193,9 +193,10 @@ def _nearness(limits: Sequence[Limit]) -> Array:
 
 
 def _supports(world: World) -> list[Support]:
-    """Return each pair of pieces that press together at rest, the upper one first, by falling force."""
+    """Return each pair of pieces that press together at rest, with the largest force first."""
     layout = world.layout
-    pushes: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(3))  # on the first, by the second
+    # Each value is the mean force on the pair's first piece from its second.
+    pushes: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(3))
     world.wake()
     for _ in range(_WEIGHING_TICKS):
         world.tick()
@@ -208,7 +209,7 @@ def _supports(world: World) -> list[Support]:
         force = float(np.linalg.norm(push))
         if force > _LEAST_SHARE * min(weights.get(name, np.inf) for name in pair):
             upper, lower = pair if push[2] >= 0 else pair[::-1]
-            if upper in layout.fixed_names:  # as under an overhang
+            if upper in layout.fixed_names:  # A piece that is wedged under a fixed one is said to rest on it.
                 upper, lower = lower, upper
             supports.append({"piece": upper, "on": lower, "force_n": float(f"{force / NEWTON:.4g}")})
     return supports

@@ -22,7 +22,7 @@ class Procedure(NamedTuple):
 
     metrics: tuple[str, ...]
     bearings: int
-    bots: tuple[str, ...]  # the kind in each seat, or none if no game is played
+    bots: tuple[str, ...]  # This has the kind of bot in each seat, and is empty if no game is played.
 
     def flags(self, scene: Scene) -> dict[str, Any]:
         """Return the procedure as a study's plan keeps it."""
@@ -51,7 +51,7 @@ def shares_of(scene: Scene) -> Mapping[str, Share]:
 
 
 def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
-    """Return every metric of a scene's piles, and of its games between so many players."""
+    """Return every metric of a scene's piles, and of its games with the given number of seats."""
     known: dict[str, Metric] = {}
     if of_piles := registry.definition(scene.game).metrics:
         known |= {**of_piles.known, **topple.METRICS}
@@ -66,7 +66,7 @@ def known_metrics(scene: Scene, seats: int = 2) -> dict[str, Metric]:
 
 
 def with_shares(scene: Scene, figures: Mapping[str, Any]) -> dict[str, Any]:
-    """Return some figures with any share that they lack. It is None if the scene has no such pieces."""
+    """Return a copy of some figures with their share metrics added. A share of no pieces is None."""
     found = dict(figures)
     for name, (count, total_key, _) in shares_of(scene).items():
         if count in found and found.get(name) is None:
@@ -112,7 +112,7 @@ def choose_procedure(
 ) -> Procedure:
     """Return the procedure for a command's `--metrics`, `--bearings` and `--bot`, or raise InputError.
 
-    With no metrics named, it has all those of a pile; and those of a game if there is a bot, or no pile.
+    By default it has every metric of piles. Those of games are added if there is a bot, or no pile.
     """
     if isinstance(metrics, str):
         metrics = metrics.replace(",", " ").split()

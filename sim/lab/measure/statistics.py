@@ -1,4 +1,4 @@
-"""Means with their 95% intervals, and how many samples a narrower interval would take."""
+"""Estimates means with 95% confidence intervals, and the sample size that would settle a question."""
 
 import math
 from bisect import bisect_left
@@ -6,13 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit  # normal and Student quantiles; scipy.stats is slow to import
+
+# These are the quantiles of the normal and Student's t distributions. scipy.stats is slow to import.
+from scipy.special import ndtri, stdtrit
 
 from sim.core.metrics import Metric
 from sim.lab.results import Estimate, Json
 
 LEVEL = 0.95
-POWER = 0.8  # the chance that the advised number of piles settles a question, if the figures so far are true
+POWER = 0.8  # The advised number of piles has this statistical power, if the estimates so far are true.
 RATE = Metric("Share", margin=0.1, most=1, is_rate=True)
 UNBOUNDED = Metric("", least=-math.inf)
 _MOST_ADVISED = 100_000
@@ -41,7 +43,7 @@ class Summary(NamedTuple):
 def estimate(values: Sequence[float], metric: Metric = UNBOUNDED) -> Estimate:
     """Return the mean with a 95% interval that stays within the metric's range.
 
-    It is Wilson's for a rate, and otherwise Student's, for which one value is too few.
+    A rate gets Wilson's score interval. Any other metric gets Student's t, which needs two values.
     """
     count = len(values)
     mean = float(np.mean(values)) if count else None
@@ -59,26 +61,26 @@ def estimate(values: Sequence[float], metric: Metric = UNBOUNDED) -> Estimate:
 def deviation_of(values: Sequence[float], metric: Metric) -> float:
     """Return the standard deviation of two or more values.
 
-    A few games can all agree by luck, so they are then given the scatter of the metric's rounding.
+    A few games can all agree by chance, so equal values get the deviation of the metric's rounding error.
     """
     by_luck = (metric.most - metric.least if metric.is_rate else metric.resolution) / math.sqrt(12)
     return float(np.std(values, ddof=1)) if np.ptp(values) else by_luck * metric.needs_bot
 
 
 def _wilson(share: float, count: int) -> tuple[float, float]:
-    # By hand, since scipy's takes no half wins.
+    # SciPy's Wilson interval takes only whole counts, and a tie counts as part of a win.
     spread = float(ndtri((1 + LEVEL) / 2)) ** 2 / count
     half = math.sqrt(spread * max(share * (1 - share), 0) + spread**2 / 4)
     return (share + spread / 2 - half) / (1 + spread), (share + spread / 2 + half) / (1 + spread)
 
 
 def half_width(deviation: float, count: int, level: float = LEVEL) -> float:
-    """Return half the width of Student's interval for the mean of so many values."""
+    """Return half the width of Student's t interval for the mean of `count` values."""
     return float(stdtrit(count - 1, (1 + level) / 2)) * deviation / math.sqrt(count)
 
 
 def count_to_resolve(distance: float, deviation: float, level: float = LEVEL) -> int:
-    """Return how many values it takes for an interval to leave out a point so far from the true mean."""
+    """Return the sample size at which an interval likely excludes a point `distance` from the true mean."""
     luck = float(ndtri(POWER)) * deviation
 
     def is_enough(count: int) -> bool:
@@ -88,7 +90,7 @@ def count_to_resolve(distance: float, deviation: float, level: float = LEVEL) ->
 
 
 def advised(needed: int, so_far: int) -> int:
-    """Return a number of piles to advise: more than so far, and rounded up to two figures."""
+    """Return a number of piles to advise: more than `so_far`, and rounded up to two significant figures."""
     count = max(needed, so_far + max(so_far // 4, 1))
     step: int = 10 ** max(len(str(count)) - 2, 0)
     return min(math.ceil(count / step) * step, _MOST_ADVISED)

@@ -26,7 +26,7 @@ from sim.replay.recorder import Recorder
 from sim.replay.storage import refuse_existing
 from sim.session.headless import ONLOOKER
 
-# Each is 4% above the last, and seven halvings find one among them.
+# Each knock is 4% faster than the one before. Bisection searches them in seven tests.
 _KNOCKS_MM_S: list[float] = np.geomspace(10, MAX_KNOCK_MM_S, 2**7 - 1).round(1).tolist()
 
 _TILT = Metric("Tilt held (°)", margin=2, resolution=TILT_STEP_DEG, most=MAX_TILT_DEG)
@@ -37,12 +37,12 @@ METRICS = {
     "knock_mm_s": _KNOCK,
     "weakest_knock_mm_s": _KNOCK._replace(label="Weakest knock (mm/s)"),
 }
-# The metrics that each kind of test gives: the mean over the bearings, and the least.
+# Each kind of test gives two metrics: the mean over the bearings, and the least.
 METRICS_OF: dict[Kind, tuple[str, str]] = {
     "tilt": ("tilt_deg", "weakest_tilt_deg"),
     "knock": ("knock_mm_s", "weakest_knock_mm_s"),
 }
-UNITS: dict[Kind, str] = {"tilt": "°", "knock": " mm/s"}  # as each follows a number
+UNITS: dict[Kind, str] = {"tilt": "°", "knock": " mm/s"}  # Each unit is written as it follows a number.
 
 
 class LimitRecord(TypedDict):
@@ -57,11 +57,11 @@ class LimitRecord(TypedDict):
 class Limit(NamedTuple):
     """The most that a pile holds on one bearing, and the test that shows it."""
 
-    held: float  # in degrees or mm/s
+    held: float  # This is in degrees for a tilt, and in mm/s for a knock.
     test: Disturbance
-    first_to_fall: str | None  # None if the pile holds the severest test
-    from_mm: list[float] | None  # where that piece lay
-    progress: Array  # of each moving piece towards falling, when the first fell
+    first_to_fall: str | None  # This is None if the pile holds the severest test.
+    from_mm: list[float] | None  # This is where the first piece to fall lay before the test.
+    progress: Array  # This says how far each moving piece had gone towards falling when the first one fell.
 
     def to_dict(self) -> LimitRecord:
         """Return the bearing, what was held, and which piece fell from where, ready for JSON."""
@@ -74,7 +74,7 @@ class Limit(NamedTuple):
 
 
 def bearings_of(specimen: Specimen, count: int) -> list[float]:
-    """Return so many bearings, evenly spread, to a tenth of a degree so that they can be typed again."""
+    """Return `count` evenly spread bearings, rounded to a tenth of a degree so that users can type them."""
     return [round((specimen.first_bearing_deg + 360 * step / count) % 360, 1) % 360 for step in range(count)]
 
 
@@ -102,7 +102,7 @@ def find_limit(specimen: Specimen, pile: Snapshot, kind: Kind, bearing_deg: floa
 
 
 def find_limits(specimen: Specimen, pile: Snapshot, kind: Kind, bearings: int) -> list[Limit]:
-    """Return what a pile holds on each of so many bearings."""
+    """Return what a pile holds on each of a number of evenly spread bearings."""
     return [find_limit(specimen, pile, kind, bearing) for bearing in bearings_of(specimen, bearings)]
 
 
@@ -142,7 +142,7 @@ class ToppleResult(NamedTuple):
 
 
 def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
-    """Test a seed's pile as `stability` does: on one bearing, or else on the weakest of so many.
+    """Test a seed's pile as `stability` does, on the given bearing or else on the weakest.
 
     Raises:
         InputError: if the scene has no pile, the pile does not stand, or the recording exists.

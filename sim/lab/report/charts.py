@@ -207,9 +207,11 @@ def _picture(figure: Figure, caption: str) -> str:
     if not figure.axes:
         return ""
     for text in figure.findobj(Text):
-        text.set_parse_math(False)  # a user's key may hold dollar signs
+        # A user's key may hold dollar signs, which Matplotlib would read as mathematics.
+        text.set_parse_math(False)
     picture = io.BytesIO()
-    with warnings.catch_warnings(action="ignore"):  # of letters that the font lacks; the tables have them
+    # Matplotlib warns of letters that its font lacks. The report's tables still show them.
+    with warnings.catch_warnings(action="ignore"):
         figure.savefig(picture, format="png", dpi=130)
     data, width = base64.b64encode(picture.getvalue()).decode(), round(figure.get_figwidth() * 100)
     return captioned(

@@ -1,4 +1,4 @@
-"""What each lab command's report holds, and in what order."""
+"""Assembles each lab command's report from tables, charts and drawings."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ from sim.lab.subject import listed
 from sim.lab.sweep import SweepResult
 from sim.lab.tune.result import SearchResult
 
-_MOST_DRAWN = 10  # piles of each scene
+_MOST_DRAWN = 10  # At most this many piles of each scene are drawn.
 
 
 def write_report(result: LabResult, out: Path) -> None:

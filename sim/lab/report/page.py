@@ -10,7 +10,7 @@ from sim.replay.fingerprint import build_fingerprint
 from sim.scene.schema import Scene
 
 _MOST_ROWS = 2000
-_WORDY = 24  # letters, from which a column is of words and not of figures
+_WORDY = 24  # A column with a cell of more letters than this is set as text, and not as figures.
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 66rem; margin: 2rem auto; padding: 0 1rem;
   color: #1d2329; background: #fff; overflow-wrap: anywhere }
@@ -57,7 +57,7 @@ def blocks(*given: Block) -> str:
 
 
 def answer(sentences: Iterable[str]) -> str:
-    """Return the sentences that a reader needs first, set apart, or nothing if there are none."""
+    """Return a highlighted box of the main conclusions, or "" if there are none."""
     html = blocks(*sentences)
     return html and f'<div class="answer">{html}</div>'
 
@@ -83,7 +83,7 @@ def captioned(html: str, caption: str) -> str:
 
 
 def settings(scene: Scene) -> str:
-    """Return every key of a scene, folded away."""
+    """Return a collapsed section that lists every key of a scene."""
     return folded(
         "Every key of the scene", f"<pre>{escape(scene.model_dump_json(indent=2, exclude_none=True))}</pre>"
     )

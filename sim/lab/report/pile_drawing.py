@@ -19,13 +19,14 @@ from sim.lab.report.page import captioned
 from sim.lab.results import figure
 
 _WIDTH, _HEIGHT = 520, 430
-_EDGE = 62  # round the pile, for the bearings and the scale
+_EDGE = 62  # This margin round the pile leaves room for the bearings and the scale bar.
 _FIXED, _UNTESTED, _INK, _ALARM, _FORCE = "#e3e6e9", "#c9d3d9", "#1d2329", "#b3001b", "#0b4f9e"
 
 
 class _Body(NamedTuple):
     name: str
-    parts: list[Array]  # points on each: across the picture, up it, and towards the reader
+    # The axes of each part's points run across the picture, up it, and towards the reader.
+    parts: list[Array]
     centre: Array
     nearness: float | None
 
@@ -74,7 +75,7 @@ class _View:
             near = body.nearness
             colour, note = (_UNTESTED, "") if near is None else (_heat(near), f": nearness {near:.2f}")
             title = f"<title>{escape(body.name)}{note}</title>"
-            # Filled over its stroke, so that only the outside of its parts is outlined.
+            # The fill is painted over the stroke, so that only the outside of the piece is outlined.
             yield (
                 f'<path fill="{colour}" stroke="{_INK}" stroke-width="1.4" paint-order="stroke" '
                 f'opacity="{opacity}" d="{self._outline(body)}">{title}</path>'
@@ -144,7 +145,7 @@ def from_the_side(layout: Layout, pile: Pile) -> str:
 
 
 def _tests(pile: Pile) -> tuple[list[LimitRecord], str]:
-    """Return a pile's tilt tests and their unit, or failing those any knock tests."""
+    """Return a pile's tilt tests and their unit. If it has none, return its knock tests and ""."""
     return (tilts, "°") if (tilts := limits_of(pile, "tilt")) else (limits_of(pile, "knock"), "")
 
 

@@ -13,13 +13,13 @@ from sim.lab.subject import Subject
 
 
 class Run:
-    """One command's work. All that has finished is in `results`, at whatever moment it is stopped."""
+    """Runs one command's tasks. Whenever it is stopped, every finished task's result is in `results`."""
 
     def __init__(
         self, study: Study, subjects: Sequence[Subject], request: BatchRequest, feedback: Feedback
     ) -> None:
         self.study = study
-        # A resumed study has its own scenes.
+        # A resumed study goes on with its stored scenes, which an upgrade may have made differ from ours.
         self.subjects = [
             subject._replace(scene=planned.scene)
             for subject, planned in zip(subjects, study.plan.scenes, strict=True)
@@ -27,7 +27,7 @@ class Run:
         self.interruption: Interruption | None = None
         self.warn = feedback.warn
         self.advance: Callable[[], object] = lambda: None
-        # Sees each new result before the study does, and returns what is to be kept of it.
+        # This hook is given each new result, and returns the part that the study is to keep.
         self.receive: Callable[[str, Any], Any] = lambda key, result: result
         self._request, self._progress = request, feedback.progress
         self._started: set[str] = set()
@@ -40,7 +40,7 @@ class Run:
 
     @contextmanager
     def working(self, jobs: int) -> Iterator[None]:
-        """Provide workers for so many jobs. Ctrl+C ends the block quietly, and sets `interruption`.
+        """Provide workers for a number of jobs. Ctrl+C ends the block quietly, and sets `interruption`.
 
         So does an InputError, such as for a lost cluster, unless nothing has finished.
         """

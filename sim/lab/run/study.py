@@ -17,7 +17,7 @@ from sim.replay.fingerprint import build_fingerprint
 from sim.scene.schema import AnyScene
 
 FORMAT = 2
-OWN_BOTS = "own bots"  # the flag that holds a digest of each bot that a program brings
+OWN_BOTS = "own bots"  # Under this flag a plan keeps a digest of each bot that a program supplies.
 
 
 class PlannedScene(Frozen):
@@ -29,12 +29,12 @@ class PlannedScene(Frozen):
 
 
 class StudyPlan(Frozen):
-    """All that decides a study's results. More piles or trials do not change it."""
+    """The command, scenes and flags that decide a study's results. More piles or trials do not change it."""
 
     format: Literal[2] = 2
     command: str
     scenes: tuple[PlannedScene, ...]
-    flags: dict[str, Any]  # by the name that each has on the command line, ready for JSON
+    flags: dict[str, Any]  # These are the pinned parameters as JSON, by their names on the command line.
 
     @classmethod
     def of(cls, command: str, subjects: Sequence[Subject], **flags: Any) -> Self:
@@ -46,9 +46,10 @@ class StudyPlan(Frozen):
         return cls(command=command, scenes=scenes, flags=flags)
 
     def continuing(self, stored: Self, path: Path, warn: Callable[[str], None], upgraded: bool) -> Self:
-        """Return this plan on the scenes of a stored one.
+        """Check this plan against a stored one, and return the plan with which the study resumes.
 
-        They may differ only if the product was `upgraded` since, and that has changed a built-in scene.
+        The stored scenes are kept. Ours may differ from them only if the product was `upgraded` since,
+        and only in keys that come from built-in scenes or defaults.
 
         Raises:
             StudyError: naming what differs, if the user has changed a flag, a key, a model or a bot.
@@ -89,7 +90,7 @@ class StudyPlan(Frozen):
 
 
 _PLAN = "plan"
-_READERS_MS = 10_000  # how long a write waits for another program to finish reading
+_READERS_MS = 10_000  # A write waits this long for another program to finish reading.
 
 
 class Study:
@@ -115,12 +116,13 @@ class Study:
     def add(self, key: str, result: Any) -> None:
         """Keep a result that is ready for JSON, or raise StudyError if the file cannot take it."""
         text = json.dumps(result, allow_nan=False)
-        self.results[key] = json.loads(text)  # as a resumed study will have it
+        # The round trip through JSON makes a new result equal to a resumed one.
+        self.results[key] = json.loads(text)
         with self._storage_errors():
             self._write(key, text)
 
     def close(self) -> None:
-        """Let go of the file."""
+        """Close the file, which releases its lock."""
         if self._database:
             self._database.close()
 
@@ -198,7 +200,7 @@ def _unreadable(path: Path | None) -> StudyError:
     return StudyError(f"{path} is not a study, or is damaged. Name a new file with --study.")
 
 
-_OPTUNA_TABLE = "study_user_attributes"  # which only such a study has
+_OPTUNA_TABLE = "study_user_attributes"  # Only a study of format 1 has this table.
 _OPTUNA_SCHEMA = (12, "v3.2.0.a")
 
 

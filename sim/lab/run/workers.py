@@ -21,12 +21,12 @@ from sim.replay.fingerprint import build_fingerprint
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_MOST_RESTARTS = 2  # of the processes, with no job finished in between
+_MOST_RESTARTS = 2  # The pool is restarted at most this many times with no job finished in between.
 _ADDRESS = re.compile(r"((tcp|tls|wss?)://)?[^/\s]+:(?P<port>\d{1,5})")
 _CONNECT_S = 4
 _WITHOUT_WORKERS_S = 30
 _CLUSTER_POLL_S = 2
-_MOST_SUBMITTED = 10_000  # at a time, to bound the scheduler's memory
+_MOST_SUBMITTED = 10_000  # No more tasks than this are submitted at once, to bound the scheduler's memory.
 
 
 class Task(NamedTuple):
@@ -79,7 +79,7 @@ def local_workers(workers: int | None, jobs: int) -> Iterator[Workers]:
     """
     count = min(workers or cores(), jobs)
     if sys.platform == "win32":
-        count = min(count, 61)  # the most that Python's pool can wait for there
+        count = min(count, 61)  # On Windows a pool cannot wait for more processes than this.
     if count <= 1:
         yield _ThisProcess()
     else:
@@ -122,7 +122,8 @@ class _Processes(Workers):
         self._pool.close(abandon_jobs=bool(self._running))
 
     def _feed(self) -> None:
-        while self._waiting and len(self._running) < 2 * self._count:  # so that none waits for its next task
+        # Each worker has a second task queued, so that it never idles.
+        while self._waiting and len(self._running) < 2 * self._count:
             task = self._waiting[0]
             self._running[self._pool.submit(task.work, task.job)] = task
             self._waiting.popleft()
@@ -150,7 +151,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     try:
         yield _Cluster(client, address)
     finally:
-        with suppress(OSError):  # the scheduler may be gone
+        with suppress(OSError):  # The scheduler may be gone.
             client.close(timeout=_CONNECT_S)
 
 
@@ -160,7 +161,7 @@ class _Cluster(Workers):
     def __init__(self, client: Any, address: str) -> None:
         super().__init__()
         self._client, self._address = client, address
-        self._keys: dict[Any, str] = {}  # of the futures that are under way
+        self._keys: dict[Any, str] = {}  # This maps each unfinished future to its task's key.
         self._finished: SimpleQueue[Any] = SimpleQueue()
         self._priorities = count(0, -1)
 
@@ -204,7 +205,7 @@ class _Cluster(Workers):
 
 
 class _OpaqueTask:
-    """A task as one opaque object, since Dask would take a tuple apart as a graph."""
+    """Wraps a task, since Dask would read a tuple as a task graph and take it apart."""
 
     def __init__(self, task: Task) -> None:
         self._task, self._engine = task, build_fingerprint()

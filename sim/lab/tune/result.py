@@ -16,8 +16,9 @@ from sim.lab.tune.space import Search, Target, Trial
 from sim.scene.load import save_scene, vary
 from sim.scene.schema import Scene
 
-_MOST_FAILED = 0.1  # of the fresh piles
-_NOISE = 0.01  # of a metric's margin. The solver's own error can follow a key perfectly
+_MOST_FAILED = 0.1  # No target is reached if more than this share of the fresh piles fail.
+# A spread under this share of a metric's margin is ignored, since solver error can correlate with a key.
+_NOISE = 0.01
 
 
 class Importance(TypedDict):
@@ -33,9 +34,9 @@ class TargetOutcome(TypedDict):
     metric: str
     relation: str
     target: float | str
-    achieved: float | None  # The mean on fresh seeds.
+    achieved: float | None  # This is the mean on fresh seeds.
     interval: list[float | None]
-    in_search: float | None  # The mean on the seeds that the trials share.
+    in_search: float | None  # This is the mean on the seeds that the trials share.
     reached: bool
     verdict: str
     importance: dict[str, Importance]
@@ -43,13 +44,14 @@ class TargetOutcome(TypedDict):
 
 @dataclass(frozen=True)
 class SearchResult(LabResult):
-    """A search's trials, its best, and that one's figures on seeds which the search has not seen."""
+    """A search's trials, the best of them, and its figures on fresh seeds that no trial used."""
 
     search: Search
     trials: Sequence[Trial]
-    planned: int  # trials
-    best: Trial | None  # None only if it was interrupted before any trial had finished
-    fresh: Findings  # its subject is the scene before tuning
+    planned: int  # This many trials were asked for.
+    best: Trial | None  # This is None only if the search was interrupted before any trial had finished.
+    # These are the best settings' piles on fresh seeds, but their subject is the untuned scene.
+    fresh: Findings
 
     @property
     def scene(self) -> Scene:
@@ -68,7 +70,7 @@ class SearchResult(LabResult):
 
     @cached_property
     def trade_off(self) -> list[Trial]:
-        """The trials among which a designer must choose, if the targets conflict."""
+        """The trials on the Pareto front, if the targets conflict."""
         return _trade_off(self.search.targets, self.fresh.known, self.trials)
 
     def save(self, out: Path) -> None:
@@ -82,7 +84,7 @@ class SearchResult(LabResult):
         )
 
     def progress(self) -> tuple[int, int, str]:
-        """Return how many trials were finished, of how many."""
+        """Return the numbers of finished and planned trials."""
         return len(self.trials), max(self.planned, len(self.trials)), "trials"
 
     def blocks(self) -> list[Block]:
@@ -222,7 +224,7 @@ def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bo
 
 def _importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str, Importance]:
     """Return each key's rank correlation with a metric across the trials, the strongest first."""
-    from scipy import stats  # slow to import, and every result of the API loads this module
+    from scipy import stats  # This is slow to import, and the API always loads this module.
 
     usable = [trial for trial in trials if trial.means[metric] is not None]
     means = [trial.means[metric] or 0 for trial in usable]
@@ -238,7 +240,7 @@ def _importance(trials: Sequence[Trial], metric: str, margin: float) -> dict[str
 def _trade_off(
     targets: Sequence[Target], metrics: Mapping[str, Metric], trials: Sequence[Trial]
 ) -> list[Trial]:
-    """Return the trials that no other beats on every target, or none if one trial is best on them all.
+    """Return the Pareto front of the trials, or nothing if one trial is best on every target.
 
     They come in order of the first target, the best first. Trials that meet a value or a bound tie on it.
     """

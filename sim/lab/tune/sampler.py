@@ -1,4 +1,4 @@
-"""Ranks a search's trials and chooses the next, in a way that no number of workers can change."""
+"""Ranks a search's trials and chooses the next one. The number of workers does not affect the choice."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -19,15 +19,18 @@ from sim.lab.tune.space import Search, Trial
 
 Settings = dict[str, float]
 
-_PILES_AT_ONCE, _MOST_AT_ONCE = 16, 8  # trials run together until they have so many piles, or are so many
-_FEWEST_GUIDES = 4  # finished trials, before which there is too little to follow
-_CANDIDATES, _NEIGHBOURS = 1000, 50  # that a fitted surface tries, and the most trials that it fits each to
-_SMOOTHING = 0.01  # lets the surface pass by a noisy trial
-_CUSHION = 2  # standard errors by which a trial should clear a bound, or fresh piles could not confirm it
+# Enough trials run in parallel to make this many piles, up to this many trials.
+_PILES_AT_ONCE, _MOST_AT_ONCE = 16, 8
+_FEWEST_GUIDES = 4  # With fewer finished trials than this, there is too little data to guide the search.
+# The surrogate model scores this many random candidates, each from at most this many nearest trials.
+_CANDIDATES, _NEIGHBOURS = 1000, 50
+_SMOOTHING = 0.01  # Smoothing keeps the surrogate model from fitting each trial's noise.
+# A trial should clear a bound by this many standard errors, or fresh piles could not confirm it.
+_CUSHION = 2
 
 
 def guides_of(number: int, piles: int) -> int:
-    """Return how many of the first trials guide the choice of this one, which waits only for those."""
+    """Return how many guides a trial has: the first trials, whose results it waits for and is chosen from."""
     at_once = min(max(math.ceil(_PILES_AT_ONCE / piles), 2), _MOST_AT_ONCE)
     guides = number - max(at_once - 1, number // 3)
     return guides if guides >= _FEWEST_GUIDES else 0
@@ -63,17 +66,17 @@ def ranked(search: Search, metrics: Mapping[str, Metric], trials: Sequence[Trial
 def suggest(
     search: Search, metrics: Mapping[str, Metric], guides: Sequence[Trial], others: Sequence[Settings]
 ) -> Settings:
-    """Return the settings of the trial that follows its guides and the settings of any others before it.
+    """Return the next trial's settings, given its guides and the settings of the other earlier trials.
 
-    With no guides, trials are spread evenly by a Halton sequence. With some, they take turns: a surface
-    fitted to the guides homes in on the targets, and Optuna's TPE sampler explores.
+    With no guides, a Halton sequence spreads the trials evenly. Otherwise two methods alternate: a
+    surrogate model of radial basis functions homes in on the targets, and Optuna's TPE sampler explores.
     """
     number = len(guides) + len(others)
     if not guides:
         return _settings_at(search, qmc.Halton(len(search.ranges), rng=search.seed).random(number + 1)[-1])
     seed = (search.seed * 1000 + number) % 2**32
     if number % 2:
-        with suppress(ValueError):  # the guides are too few, or all in a line
+        with suppress(ValueError):  # The fit fails if the guides are too few, or are collinear.
             return _fitted(search, metrics, guides, others, seed)
     return _explored(search, ranked(search, metrics, guides), guides, others, seed)
 
@@ -90,7 +93,7 @@ def _fitted(
     others: Sequence[Settings],
     seed: int,
 ) -> Settings:
-    """Return the untried settings that a surface through the guides' means expects to rank best."""
+    """Return the untried settings that a surrogate model, fitted to the guides' means, ranks best."""
 
     def scaled(points: Sequence[Settings]) -> Array:
         spans = sorted(search.ranges.items())
@@ -105,7 +108,8 @@ def _fitted(
     means = [[trial.means[name] for name in names] for trial in sound]
     surface = RBFInterpolator(scaled([trial.settings for trial in sound]), means, _NEIGHBOURS, _SMOOTHING)
     places = scaled(candidates)
-    _, nearest = KDTree(scaled(tried[: len(guides)])).query(places)  # whose failures each is taken to share
+    # Each candidate is assumed to fail as often as its nearest guide did.
+    _, nearest = KDTree(scaled(tried[: len(guides)])).query(places)
     expected = [
         Trial(settings=settings, means=dict(zip(names, row, strict=True)), not_built=guides[guide].failed)
         for settings, row, guide in zip(candidates, surface(places).tolist(), nearest, strict=True)
@@ -117,7 +121,7 @@ def _fitted(
 def _explored(
     search: Search, order: Sequence[int], guides: Sequence[Trial], others: Sequence[Settings], seed: int
 ) -> Settings:
-    """Return the settings that TPE picks from the guides' order of merit, away from the other trials."""
+    """Return the settings that TPE picks from the guides' ranks, away from the unfinished trials."""
     space: dict[str, BaseDistribution] = {
         key: IntDistribution(int(span.low), int(span.high), step=span.step)
         if span.step
@@ -125,7 +129,7 @@ def _explored(
         for key, span in sorted(search.ranges.items())
     }
     verbosity = optuna.logging.get_verbosity()
-    optuna.logging.set_verbosity(optuna.logging.ERROR)  # it announces each new study
+    optuna.logging.set_verbosity(optuna.logging.ERROR)  # Optuna would otherwise log each new study.
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(n_startup_trials=0, seed=seed))
     optuna.logging.set_verbosity(verbosity)
     trial = partial(optuna.trial.create_trial, distributions=space)

@@ -16,7 +16,7 @@ from sim.scene.load import look_up, respelt, vary
 from sim.scene.schema import Scene
 from sim.spelling import comma_advice, number, shortened
 
-_DEFAULT_TOLERANCE = 0.1  # of the target
+_DEFAULT_TOLERANCE = 0.1  # By default a target's tolerance is this share of its value.
 _TARGET = re.compile(
     r"(?P<metric>[^<>=≤≥]*)(?P<relation>[<>=≤≥]*)(?P<value>.*?)((±|\+/?-)(?P<tolerance>.*))?", re.DOTALL
 )
@@ -28,16 +28,16 @@ class Range(Frozen):
 
     low: float
     high: float
-    step: int | None = None  # for a key that takes whole numbers
+    step: int | None = None  # Only a key that takes whole numbers has a step.
 
     def at(self, fraction: float) -> float:
-        """Return the value so far along the range, from 0 up to but not including 1."""
+        """Return the value at a fraction of the range. The fraction is from 0 up to but not including 1."""
         if self.step:
             return int(self.low) + self.step * int(fraction * ((self.high - self.low) // self.step + 1))
         return self.rounded(self.low + fraction * (self.high - self.low))
 
     def rounded(self, value: float) -> float:
-        """Return a value to a thousandth of the range, which is finer than noise and reads well in a file."""
+        """Round a value to a thousandth of the range, which is finer than noise and reads well in a file."""
         if self.step:
             return int(value)
         return min(max(round(value, 3 - math.floor(math.log10(self.high - self.low))), self.low), self.high)
@@ -49,7 +49,7 @@ class Target(Frozen):
     metric: str
     value: float | Literal["min", "max"]
     relation: Literal["=", ">=", "<="] = "="
-    tolerance: float | None = None  # of a value
+    tolerance: float | None = None  # Only a target that is a value has a tolerance.
 
     def __str__(self) -> str:
         return f"{self.metric}{self.relation}{setting(self.value)}"
@@ -66,7 +66,7 @@ class Target(Frozen):
         return goal - slack, goal + slack
 
     def miss(self, mean: float | None, metric: Metric) -> float:
-        """Return how far a mean is outside the span, or below 0 inside it. With no span, less is better."""
+        """Return a mean's loss: its distance outside the span, which is negative inside. Lower is better."""
         if mean is None:
             return math.inf
         if span := self.span(metric):
@@ -93,8 +93,9 @@ class Trial(Frozen):
     """One finished trial: the settings that it tried, and what its piles measured."""
 
     settings: dict[str, int | float]
-    means: dict[str, float | None]  # of each target's metric
-    errors: dict[str, float] = Field(default_factory=dict)  # the standard error of each mean that has one
+    means: dict[str, float | None]  # This has the mean of each target's metric.
+    # This has the standard error of each mean that has one.
+    errors: dict[str, float] = Field(default_factory=dict)
     not_built: int
     stalled: int = 0
 
@@ -110,7 +111,7 @@ def trial_key(number: int) -> str:
 
 
 def parse_target(text: str, metrics: Collection[str], tolerance: float | None = None) -> Target:
-    """Return the target that a `--target` gives, or raise InputError. `tolerance` is for one with none."""
+    """Parse a target such as "tilt_deg=12+-1", or raise InputError. `tolerance` is the default one."""
     parts = _TARGET.fullmatch(text.strip().strip("\"'").lower())
     assert parts, "every part may be empty"
     try:

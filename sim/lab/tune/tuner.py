@@ -19,7 +19,7 @@ from sim.lab.tune.result import SearchResult
 from sim.lab.tune.space import Search, Trial, parse_target, ranges_of, trial_key
 from sim.scene import load
 
-_FRESH_SEEDS = 1_000_000  # after the search's own
+_FRESH_SEEDS = 1_000_000  # The seeds that check the winner start this far after those of the trials.
 _MOST_TARGETS = 8
 
 
@@ -39,7 +39,7 @@ def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
     procedure = choose_procedure(
         subject.scene, [goal.metric for goal in goals], request.bearings, request.bot
     )
-    lay_out(subject.scene)  # a bad model is found before a study is made
+    lay_out(subject.scene)  # This finds a bad model before a study is made.
     with opened_run("tune", request, [subject], feedback, **search.flags(), bot=list(procedure.bots)) as run:
         tuner = _Tuner(run, search, procedure)
         checks: list[Task] = []
@@ -62,7 +62,7 @@ class _Started(NamedTuple):
 
 
 class _Tuner:
-    """Keeps as many trials under way as do not depend on each other, and finishes them in order."""
+    """Runs independent trials in parallel, and records them in order."""
 
     def __init__(self, run: Run, search: Search, procedure: Procedure) -> None:
         self._run, self._search, self._procedure = run, search, procedure
@@ -73,7 +73,7 @@ class _Tuner:
         self._started: dict[int, _Started] = {}
 
     def run_trials(self, total: int) -> None:
-        """Run trials until there are so many."""
+        """Run trials until there are `total` of them."""
         number = len(self.trials)
         for head in range(number, total):
             while number < total and (guides := sampler.guides_of(number, self._search.piles)) <= head:
@@ -84,7 +84,7 @@ class _Tuner:
             self._run.study.add(trial_key(head), self.trials[-1].model_dump(mode="json"))
 
     def all_finished(self) -> list[Trial]:
-        """Return the trials so far, with any that an interruption caught ahead of an unfinished one."""
+        """Return every finished trial, including any that finished out of order before an interruption."""
         ahead = [started for number, started in self._started.items() if number >= len(self.trials)]
         whole = [each for each in ahead if len(self._run.finished(each.tasks)) == len(each.tasks)]
         return [*self.trials, *map(self._trial, whole)]
