@@ -11,7 +11,6 @@ import pytest
 from sim import open_recording, registry
 from sim.pincher.grips import grips_on
 from sim.pincher.pile_geometry import PileGeometry
-from sim.view.render.overlay import view_of_all
 from tools.desktop import Window, wait_for, xvfb
 
 TESTS = Path(__file__).parents[1]
@@ -55,8 +54,7 @@ def test_the_mouse_lifts_a_stick(tmp_path):
             geometry = PileGeometry(world, "stick")
             top = geometry.names[geometry.places[:, 2].argmax()]
             grip = min(grips_on(geometry, top), key=lambda grip: grip.awkwardness)
-            camera = view_of_all(world.layout, world.poses)
-        window.lift(*camera.pixel(grip.centre, window.size))
-        wait_for(lambda: "Ann 0" not in window.title, "Ann's score to rise", 30)
+        window.lift(*window.pixel_of(tuple(grip.centre)))
+        wait_for(lambda: "Ann 0" not in window.title, "Ann's score to rise")
         window.do("mouseup", 1)
         assert top not in open_recording(path).history[1].pieces
