@@ -24,3 +24,42 @@ assert not PGItem.get_focus_item()
 @pytest.mark.usefixtures("needs_gl")
 def test_a_field_that_is_removed_gives_up_the_keyboard():
     subprocess.run([sys.executable, "-c", REMOVE_A_FIELD], check=True, timeout=120)
+
+
+LAY_OUT = """
+from sim.view.ui.layout import Button, Column, Field, Page, Row, Text, Widget, spring
+from sim.view.window import open_window
+
+window = open_window((64, 64), on_screen=False)
+
+
+def edges(widget):
+    corner, (_, width, depth, _) = widget.node.get_pos(page.anchor()), widget.box
+    return [round(each, 3) for each in (corner.x, corner.x + width, corner.z + depth, corner.z)]
+
+
+page = Page(window)
+fixed, one, two = Widget(0.2, 0.1), Widget(height=0.2, grow=1), Widget(height=0.1, grow=2)
+Row(fixed, None, one, two, gap=0.1, padding=0.1).draw(page, page.anchor(), (0, 0), 1.5, 0.4)
+assert edges(fixed) == [0.1, 0.3, -0.25, -0.15]
+assert edges(one) == [0.4, 0.7, -0.3, -0.1]
+assert edges(two) == [0.8, 1.4, -0.25, -0.15]
+
+wide, narrow = Widget(height=0.1), Widget(0.2, 0.1)
+Column(wide, spring(), narrow, align="end").draw(page, page.anchor(), (0, 0), 1, 1)
+assert (edges(wide), edges(narrow)) == ([0, 1, -0.1, 0], [0.8, 1, -1, -0.9])
+
+line = Text("word").height_at(1)
+assert Text("word " * 20, wrap=True).height_at(0.5) >= 4 * line
+assert {Text("").height_at(1) for _ in range(200)} == {line}
+
+page.show(Row(Button("Back", print), Button("+", print, name="More")), Field("Name", "", print), width=1)
+named = page.root.find_all_matches("**/=control")
+assert {each.get_tag("control") for each in named} == {"Back", "More", "Name"}
+assert [stop.node.get_tag("control") for stop in page.focus.stops[:2]] == ["Back", "More"]
+"""
+
+
+@pytest.mark.usefixtures("needs_gl")
+def test_rows_and_columns_share_their_room_and_name_their_controls():
+    subprocess.run([sys.executable, "-c", LAY_OUT], check=True, timeout=120)

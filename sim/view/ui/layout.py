@@ -103,7 +103,7 @@ class _Group(Widget):
             colour: of a panel behind the children.
             radius: of that panel's corners.
             pressed: takes the left button's presses and releases, which then do not reach the table.
-            name: by which `control_rectangles` reports the group.
+            name: by which the window tests find the group.
         """
         super().__init__(width, height, grow)
         self.children = [child for child in children if child]

@@ -82,6 +82,7 @@ def result_page(
     page.show(
         heading(verdict, 0.095, "centre"),
         Text(reason, 0.04, FAINT, align="centre"),
+        Widget() if details else None,
         *details,
         Widget(),
         button_row(choices, 0.54),

@@ -74,7 +74,7 @@ class SettingsPages:
         settings = self._app.settings
         rows = (
             Row(
-                Text(caption, 0.046, width=0.66),
+                Text(caption, 0.046, width=0.63),
                 self._control(name, caption),
                 Text(settings.spell(note), 0.038, FAINT, grow=1),
                 gap=0.06,
@@ -87,7 +87,7 @@ class SettingsPages:
             Button("Defaults", self._reset, 0.5),
         )
         page = Page(self._app.window, focus_near=self._last_focus("Settings"))
-        self._present(page, "Settings", Column(*rows, gap=0.034, padding=(0.03, 0)), notice, buttons)
+        self._present(page, "Settings", Column(*rows, gap=0.034, padding=(0.05, 0)), notice, buttons)
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
         """Draw the page of keys, waiting for a new key if `asking` names an action."""

@@ -15,7 +15,6 @@ from panda3d.core import (
     DynamicTextFont,
     NodePath,
     PGEntry,
-    PGItem,
     SamplerState,
     TextNode,
     TransparencyAttrib,
@@ -49,7 +48,7 @@ _ALIGN: dict[str, Literal[0, 1, 2]] = {
 }
 _USUAL_LETTERS = string.ascii_letters + string.digits + ".,:!’·−…"
 _DESIGN_HALF_WIDTH = 4 / 3
-_NAME_TAG = "control"
+_NAME_TAG = "control"  # The window tests find a control, and its rectangle, by this tag.
 
 
 def rgba(colour: str) -> Rgba:
@@ -99,7 +98,7 @@ class Label:
         *,
         align: str = "left",
         bold: bool = False,
-        fit: float | None = None,  # the width that it shrinks to stay within
+        fit: float | None = None,  # The text shrinks to stay within this width.
         wrap: float | None = None,
     ) -> None:
         self._text = TextNode("label")
@@ -118,12 +117,12 @@ class Label:
     @property
     def width(self) -> float:
         """The width as drawn, in its parent's units."""
-        return self._text.get_width() * self.node.get_sx()
+        return self._unscaled_width * self.node.get_sx()
 
     @property
     def rows(self) -> int:
         """The number of lines, after wrapping. Empty text counts as one."""
-        # Panda3D leaves the count uninitialised for empty text.
+        # Panda3D leaves the count and the width uninitialised for empty text.
         return self._text.get_num_rows() if self._text.has_text() else 1
 
     def wrap(self, width: float) -> None:
@@ -144,7 +143,11 @@ class Label:
     def fit(self, width: float | None) -> None:
         """Shrink the text whenever it is wider than this."""
         self._fit = width
-        self.node.set_scale(min(self._size, (width or math.inf) / max(self._text.get_width(), 1e-6)))
+        self.node.set_scale(min(self._size, (width or math.inf) / max(self._unscaled_width, 1e-6)))
+
+    @property
+    def _unscaled_width(self) -> float:
+        return self._text.get_width() if self._text.has_text() else 0
 
 
 def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float = 0.022) -> NodePath:
@@ -312,7 +315,7 @@ class Layer:
         self._add(control, name, None)
 
     def name_area(self, parent: NodePath, box: Rect, name: str) -> None:
-        """Give an area a name for `control_rectangles`. The mouse passes through it."""
+        """Name an area, as a control is named. The mouse passes through it."""
         self._add(DirectFrame(parent, frameSize=box, relief=None), name, None)
 
     def on(self, event: str, act: Callable[[], object]) -> None:
@@ -352,24 +355,3 @@ class Layer:
         for (x, y), anchor in self._anchors.items():
             anchor.set_pos(x * self._window.a2dRight, 0, y * self._window.a2dTop)
             anchor.set_scale(self._scale())
-
-
-def control_rectangles(window: Window) -> dict[str, tuple[float, float, float, float]]:
-    """Return the left, top, right and bottom, in pixels, of each named control that is showing.
-
-    Of two controls with one name, the one on the later layer is given.
-    """
-    (width, height), found = window.size, {}
-    for layer in window.aspect2d.get_children():
-        for control in layer.find_all_matches(f"**/={_NAME_TAG}"):
-            if not control.is_hidden():
-                left, right, bottom, top = cast(PGItem, control.node()).get_frame()
-                low = window.render2d.get_relative_point(control, (left, 0, bottom))
-                high = window.render2d.get_relative_point(control, (right, 0, top))
-                found[control.get_tag(_NAME_TAG)] = (
-                    (1 + low.x) * width / 2,
-                    (1 - high.z) * height / 2,
-                    (1 + high.x) * width / 2,
-                    (1 - low.z) * height / 2,
-                )
-    return found

@@ -113,7 +113,7 @@ def final_page(
     )
     details = Column(
         Column(*scores, gap=0.009),
-        Drawing(partial(_draw_chart, turns), height=0.72 - 0.065 * len(state.seats)) if turns else None,
+        Drawing(partial(_draw_chart, turns), height=0.69 - 0.065 * len(state.seats)) if turns else None,
         _moment("Best lift", GOOD, state, best_lift(turns), replay),
         _moment("Worst fall", BAD, state, worst_fall(turns), replay),
         padding=(0.03, 0),
@@ -133,7 +133,7 @@ def _moment(title: str, colour: str, state: State, turn: Turn | None, replay: Ca
 
 def _draw_chart(turns: Sequence[Turn], page: NodePath, box: Rect) -> None:
     """Draw a stepped line for each seat, with a red dot on each turn in which it dropped an egg."""
-    left, right, bottom, top = box[0] + 0.09, box[1], box[2] + 0.07, box[3] - 0.07  # The labels go outside.
+    left, right, bottom, top = box[0] + 0.09, box[1], box[2] + 0.07, box[3] - 0.085  # The labels go outside.
     highest, seats = max(1, *(max(turn.scores) for turn in turns)), len(turns[0].scores)
 
     def x_of(turn: float) -> float:
