@@ -40,6 +40,24 @@ class Subject(NamedTuple):
         words = [name, *(word for override in overrides for word in ("--set", override))]
         return cls(scene, shlex.join(words), tuple(own))
 
+    def with_own_keys_inferred(self) -> Self:
+        """Return a subject whose own keys are those in which it differs from the nearest built-in scene.
+
+        A `Scene` does not know which keys its user set. A subject that does know is returned as it is.
+        """
+        if not are_all_keys(self.own_keys):
+            return self
+        bases = [base for base in map(load_scene, built_in_scenes()) if base.game == self.scene.game]
+        if not bases:
+            return self
+        changes = min((changes_between(base, self.scene) for base in bases), key=len)
+        return self._replace(own_keys=tuple(change.key for change in changes))
+
+
+def are_all_keys(own_keys: Sequence[str]) -> bool:
+    """Say whether own keys are those of a bare `Scene`, which claims each of its sections whole."""
+    return {"format", "physics", "table", "materials"}.issubset(own_keys)
+
 
 class Change(NamedTuple):
     """A dotted key, and its values in two scenes. None stands for a key that one of them lacks."""

@@ -21,6 +21,7 @@ from sim import open_recording
 from sim.cli.lab import subject_from
 from sim.errors import InputError, StudyError
 from sim.lab import autoplay as games
+from sim.lab import subject as subjects
 from sim.lab.run.study import FORMAT
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
@@ -47,7 +48,7 @@ def heights(scene, study, piles=2, **keys):
 
 def resume_sample(path, overrides=LONE, **keys):
     """Go on with the command that made the sample studies."""
-    warnings, subject = [], subject_from("dreaming-dragon", overrides, None)
+    warnings, subject = [], subject_from("dreaming-dragon", overrides, ())
     keys = {"trials": 5, "piles": 1, "workers": 1, "study": path, "warn": warnings.append} | keys
     return tune(subject, ["lizards.scale=0.6:1.4"], ["height_mm=max"], **keys), warnings
 
@@ -192,7 +193,7 @@ def test_a_studys_finished_games_are_recorded_under_a_new_name_and_never_over_an
 def test_a_study_notices_that_its_scene_extends_another(upgraded, monkeypatch, tmp_path):
     def measure(base):
         (tmp_path / "mine.toml").write_text(f'extends = "{base}"\nname = "Mine"')
-        return heights(subject_from(str(tmp_path / "mine.toml"), [], None), tmp_path / "s.db")
+        return heights(subject_from(str(tmp_path / "mine.toml"), [], ()), tmp_path / "s.db")
 
     make_up_piles(monkeypatch, lambda job: {"height_mm": 1})
     measure("easy")
@@ -204,10 +205,48 @@ def test_a_study_notices_that_its_scene_extends_another(upgraded, monkeypatch, t
 
 def test_a_study_notices_an_edit_of_a_built_in_scene(monkeypatch, tmp_path):
     make_up_piles(monkeypatch, lambda job: {"height_mm": 1})
-    subject = subject_from("easy", [], None)
+    subject = subject_from("easy", [], ())
     heights(subject, tmp_path / "s.db")
     with pytest.raises(StudyError, match=r"eggs\.count from 15 to 3"):
         heights(subject._replace(scene=load_scene("easy", ["eggs.count=3"])), tmp_path / "s.db")
+
+
+def test_release_2s_study_of_a_loaded_scene_resumes_on_the_scene_that_it_was_made_with(monkeypatch, tmp_path):
+    jobs, warnings = make_up_piles(monkeypatch, lambda job: {"height_mm": 1}), []
+    path = shutil.copy(SAMPLES / "study-2-python.db", tmp_path / "s.db")
+    found = heights(load_scene(overrides=LONE), path, warn=warnings.append)
+    assert found["summary"]["built"] == 2 and found["piles"][0]["height_mm"] > 1
+    assert [(job.seed, job.scene.materials["egg"].spin_damping_per_s) for job in jobs] == [(1, 0.7)]
+    assert "materials.egg.spin_damping_per_s from 0.7 to 0" in warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("overrides", "cause"),
+    [
+        (["lizards.count=1"], "eggs.count from 0 to 15"),
+        ([*LONE, "materials.egg.friction=0.11"], "materials.egg.friction from"),
+        ([*LONE, "materials.egg.spin_damping_per_s=3"], "materials.egg.spin_damping_per_s from 0.7 to 3"),
+    ],
+)
+def test_release_2s_study_of_a_loaded_scene_refuses_the_users_own_change(overrides, cause, tmp_path):
+    path = shutil.copy(SAMPLES / "study-2-python.db", tmp_path / "s.db")
+    with pytest.raises(StudyError, match=rf"settings \({cause}[^,]*\)"):
+        heights(load_scene(overrides=overrides), path)
+
+
+def test_a_study_of_a_loaded_scene_outlives_a_later_change_of_the_built_in_scenes(monkeypatch, tmp_path):
+    def later(name="dreaming-dragon", overrides=()):
+        return load_scene(name, ["table.size_mm=[3000, 3000]", *overrides])
+
+    jobs, warnings = make_up_piles(monkeypatch, lambda job: {"height_mm": 1}), []
+    heights(load_scene(overrides=LONE), tmp_path / "s.db", piles=1)
+    monkeypatch.setattr("sim.lab.run.study.build_fingerprint", lambda: "a later version")
+    monkeypatch.setattr(subjects, "load_scene", later)
+    with pytest.raises(StudyError, match=r"\(eggs\.count from 0 to 15\)"):
+        heights(later(overrides=["lizards.count=1"]), tmp_path / "s.db")
+    heights(later(overrides=LONE), tmp_path / "s.db", warn=warnings.append)
+    assert [job.scene for job in jobs] == [load_scene(overrides=LONE)] * 2
+    assert "goes on with the scene that it was made with" in warnings[0]
 
 
 def test_a_study_from_before_there_were_shares_resumes_and_gains_them(monkeypatch, tmp_path):
@@ -233,16 +272,16 @@ def test_a_second_command_is_kept_out_of_a_study_in_use(monkeypatch, tmp_path):
 
 def test_a_study_takes_more_piles_and_refuses_other_settings_by_name(tmp_path):
     study, path = tmp_path / "s.db", shutil.copy(BLOCK, tmp_path / "b.toml")
-    heights(subject_from(str(path), ["placement_error_mm=1"], None), study)
+    heights(subject_from(str(path), ["placement_error_mm=1"], ()), study)
     assert (
-        heights(subject_from(str(path), ["placement_error_mm=1"], None), study, piles=3)["summary"]["built"]
+        heights(subject_from(str(path), ["placement_error_mm=1"], ()), study, piles=3)["summary"]["built"]
         == 3
     )
     with pytest.raises(StudyError, match=r"placement_error_mm from 1 to 0\.2"):
-        heights(subject_from(str(path), [], None), study)
+        heights(subject_from(str(path), [], ()), study)
     path.write_text(path.read_text().replace("0.7", "0.9"))
     with pytest.raises(StudyError, match=r"--bearings, materials\.wood\.density_g_cm3 from 0\.7 to 0\.9"):
-        heights(subject_from(str(path), ["placement_error_mm=1"], None), study, bearings=2)
+        heights(subject_from(str(path), ["placement_error_mm=1"], ()), study, bearings=2)
     with pytest.raises(StudyError, match="made by stability"):
         sweep(load_scene(BLOCK), {FRICTION: [1]}, study=study)
 

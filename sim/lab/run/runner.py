@@ -101,6 +101,8 @@ def opened_run(
     Raises:
         StudyError: if the study is another command's, damaged or in use.
     """
+    if request.study:
+        subjects = [subject.with_own_keys_inferred() for subject in subjects]
     plan = StudyPlan.of(command, subjects, **request.pinned() | resolved)
     with closing(Study(plan, request.study, feedback.warn)) as study:
         yield Run(study, subjects, request, feedback)

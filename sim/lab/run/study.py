@@ -11,13 +11,27 @@ from typing import Any, Literal, Self
 
 from sim.errors import StudyError
 from sim.frozen import Frozen
-from sim.lab.subject import Change, Subject, changes_between, listed, model_digests, switch_of_base
+from sim.lab.subject import (
+    Change,
+    Subject,
+    are_all_keys,
+    changes_between,
+    listed,
+    model_digests,
+    switch_of_base,
+)
 from sim.lab.tune.space import Range, Search, Target, Trial, trial_key
 from sim.replay.fingerprint import build_fingerprint
 from sim.scene.schema import AnyScene
 
 FORMAT = 2
 OWN_BOTS = "own bots"  # Under this flag a plan keeps a digest of each bot that a program supplies.
+# Release 2 stored every key of a bare `Scene` as the user's own. These are the values that its built-in
+# scenes had, and ours no longer have. Add to them whenever a built-in scene or a default changes.
+_RELEASE_2_VALUES = {
+    f"materials.{name}.spin_damping_per_s": value
+    for name, value in {"lizard": 2, "egg": 0.7, "die": 0.5, "miniature": 2, "gem": 2, "card": 2}.items()
+}
 
 
 class PlannedScene(Frozen):
@@ -26,6 +40,14 @@ class PlannedScene(Frozen):
     scene: AnyScene
     own_keys: tuple[str, ...] = ()
     model_digests: tuple[str, ...] = ()
+
+    def keys_set_by_user(self, changes: Sequence[Change]) -> Sequence[str]:
+        """Return the keys that the user had set, at least among those that have changed since."""
+        if not are_all_keys(self.own_keys):
+            return self.own_keys
+        return [
+            change.key for change in changes if (change.key, change.first) not in _RELEASE_2_VALUES.items()
+        ]
 
 
 class StudyPlan(Frozen):
@@ -64,8 +86,9 @@ class StudyPlan(Frozen):
         refused += ["--against"] * (len(stored.scenes) != len(self.scenes))
         drifted: list[Change] = []
         for then, now in zip(stored.scenes, self.scenes, strict=False):
-            own, inherited = ("game", "name", *then.own_keys, *now.own_keys), []
-            for change in changes_between(then.scene, now.scene):
+            changes = changes_between(then.scene, now.scene)
+            own, inherited = ("game", "name", *then.keys_set_by_user(changes), *now.own_keys), []
+            for change in changes:
                 if change.is_among(own) or change.key.endswith(".model"):
                     refused.append(change)
                 else:
