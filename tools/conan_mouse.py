@@ -12,16 +12,15 @@ from sim.engine.geometry import Array
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Action, Rules, State
 from sim.games.conan.schema import ConanScene
-from sim.games.conan.view.hud import action_buttons, card_layout
+from sim.games.conan.view.board.overlay import table_camera
+from sim.games.conan.view.hud import action_buttons
 from sim.games.conan.view.hud.action_buttons import Chip, Listing
-from sim.games.conan.view.hud.camera import PANEL_WIDTH, table_camera
 from sim.games.conan.view.input.offers import ClickPlan
 from sim.games.conan.view.input.things import Things
 from sim.replay.recording import open_recording
-from tools.conan_routes import Press, route
+from tools.conan_routes import route
 from tools.desktop import Window, wait_for
 
-_SETTLE_S = 0.4  # for the window to catch up with the recording
 _OFFSETS = np.array(sorted(product(range(-60, 61, 3), repeat=2), key=np.linalg.norm))
 
 
@@ -56,30 +55,21 @@ class ConanMouse:
                 return pixel[0], pixel[1]
         raise LookupError(f"{thing} cannot be seen")
 
-    def pixel_on_card(self, press: Press) -> tuple[float, float]:
-        """Return the pixel at the middle of a button of the card that is open."""
-        size, poses = self.window.size, self._poses()
-        unit, (left, right, bottom, top) = size[1] / 2, press.button.box
-        beside = (self._things.pixel(thing, poses, table_camera(size), size) for thing in press.offer.beside)
-        places = [(pixel[0] / unit, pixel[1] / unit) for pixel in beside if pixel]
-        x, y = card_layout.corner(press.offer, places, (size[0] / unit - PANEL_WIDTH, 2))
-        return (x + (left + right) / 2) * unit, (y - (bottom + top) / 2) * unit
-
     def drag(self, thing: str, onto: str, release: bool = True) -> None:
         """Drag a model or a card onto another thing, and let it go unless `release` is false."""
         start, end = self.pixel_of(thing), self.pixel_of(onto)
         self.window.point(*start)
-        # A slow frame must see the press before the pointer leaves.
-        self.window.do("mousedown", 1, "sleep", 0.6)
+        self.window.send("mousedown", 1)
         for fraction in (0.3, 0.6, 1):
             self.window.point(*(a + (b - a) * fraction for a, b in zip(start, end, strict=True)))
         if release:
-            self.window.do("mouseup", 1)
+            self.window.send("mouseup", 1)
 
     def played(self, act: Callable[[], object], moves: int = 1) -> State:
         """Do something with the mouse, wait for so many moves to be recorded, and return the new state."""
         before = self.checkpoint.moves
-        self.window.point(5, 5, _SETTLE_S)
+        self.window.wait_for_frame(lambda frame: frame.move == before and frame.accepts_input, "the decision")
+        self.window.point(5, 5)
         act()
         wait_for(lambda: self.checkpoint.moves >= before + moves, "the move to be played", 60)
         return self.state
@@ -92,7 +82,11 @@ class ConanMouse:
 
         def click() -> None:
             for each in clicks:
-                pixel = self.pixel_of(each) if isinstance(each, str) else self.pixel_on_card(each)
+                pixel = (
+                    self.pixel_of(each)
+                    if isinstance(each, str)
+                    else self.window.widget(each.name).at(0.5, 0.5)
+                )
                 self.window.point(*pixel)
                 before_click()
                 self.window.click(*pixel)
@@ -104,14 +98,9 @@ class ConanMouse:
 
         def click() -> None:
             for chip in self._chips_to(action):
-                self.window.click(*self.middle(chip))
+                self.window.press(chip.name)
 
         return self.played(click)
-
-    def middle(self, chip: Chip) -> tuple[float, float]:
-        """Return the pixel at the middle of one of the panel's buttons."""
-        (left, right, bottom, top), (width, height) = chip.box, self.window.size
-        return width + (left + right) * height / 4, -(bottom + top) * height / 4
 
     def _chips_to(self, action: Action) -> list[Chip]:
         """Return the fewest buttons that lead to an action, whichever tab is open."""
@@ -120,15 +109,13 @@ class ConanMouse:
         actors = action_buttons.actors(state, legal)
         start = Listing(action.actor or actors[0]) if actors else Listing()
         tab = [
-            chip
-            for chip in action_buttons.chips(self.rules, state, legal, start)
-            if actors and chip.does == start
+            chip for chip in action_buttons.chips(self.rules, state, legal, start).tabs if chip.does == start
         ]
-        routes = deque([(start, tab[:1])])
+        routes = deque([(start, tab)])
         seen = {start}
         while routes:
             looking, route = routes.popleft()
-            for chip in action_buttons.chips(self.rules, state, legal, looking):
+            for chip in action_buttons.chips(self.rules, state, legal, looking).each():
                 if chip.does == action:
                     return [*route, chip]
                 if isinstance(chip.does, Listing) and chip.does not in seen:

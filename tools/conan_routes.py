@@ -1,26 +1,16 @@
 """Finds the clicks on Conan's table that take an action without the side panel. Needs no window."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from sim.games.conan.rules import Action, Kind, Rules, State
 from sim.games.conan.table.pieces import ITEM, MODEL, named
-from sim.games.conan.view.hud import card_layout
-from sim.games.conan.view.hud.card_layout import Button
+from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.choosing import Choosing
 from sim.games.conan.view.input.clicks import subject
-from sim.games.conan.view.input.offers import CardOffer, ClickPlan
+from sim.games.conan.view.input.offers import CardButton, ClickPlan
 from sim.games.conan.view.input.things import SPELL
 
-
-class Press(NamedTuple):
-    """A click on a button of a card."""
-
-    offer: CardOffer
-    button: Button
-
-
-Route = list[str | Press]  # things on the table, and buttons
+Route = list[str | CardButton]  # things on the table, and buttons
 
 
 def route(rules: Rules, state: State, plan: ClickPlan) -> Route | None:
@@ -46,12 +36,12 @@ def _tried(rules: Rules, state: State, plan: ClickPlan, things: list[str]) -> Ro
     for thing in things:
         choosing.click(thing)
     while (offer := choosing.offer) and not committed:
-        buttons = card_layout.buttons(offer)
+        buttons = offers.buttons(offer)
         button = next((button for button in buttons if button.plan == plan), None) or next(
             (b for b in buttons if b.kind == "option" and plan in offer.options[b.number].plans), None
         )
         if not button:
             break
-        clicks.append(Press(offer, button))
+        clicks.append(button)
         choosing.press(button)
     return clicks if committed == [plan] else None

@@ -15,14 +15,15 @@ from sim.games.conan.table import floor_plan
 from sim.games.conan.table.places import Places
 from sim.games.conan.view import lesson
 from sim.games.conan.view.board.highlights import badge_place
-from sim.games.conan.view.hud import card_layout
-from sim.games.conan.view.hud.camera import table_camera
+from sim.games.conan.view.board.overlay import table_camera
+from sim.games.conan.view.hud import choice_card
 from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.choosing import Choosing
 from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.offers import ClickPlan
 from sim.games.conan.view.input.things import Things, enlargements
 from sim.games.conan.wording import hints, options, reasons
+from sim.view.ui.layout import Widget
 from tools.conan_routes import route
 
 RULES = conan_rules(*PARKED)
@@ -48,7 +49,7 @@ class Player:
         return [option.text for option in self.choosing.offer.options]
 
     def press(self, gems):
-        buttons = card_layout.buttons(self.choosing.offer)
+        buttons = offers.buttons(self.choosing.offer)
         self.choosing.press(next(b for b in buttons if b.plan and b.plan.action.gems == gems))
         (plan,) = self.done
         return plan
@@ -209,9 +210,11 @@ def test_any_click_at_any_decision_is_answered_and_any_card_fits_the_window(deci
             assert not outcome.plan or outcome.plan.action in legal
             if offer := outcome.offer:
                 cards += 1
-                x, y = card_layout.corner(offer, [(2.4, 1.9)], (2.55, 2))
-                assert x + card_layout.WIDTH < 2.4
-                assert y >= 0 and y - card_layout.bottom(offer, card_layout.buttons(offer)) < 2
+                face = choice_card.CardFace(rules, state, offer, lambda _, side: Widget(side, side), print)
+                height = face.column.height_at(choice_card.WIDTH)
+                x, y = choice_card.corner(offer, height, [(2.4, 1.9)], (2.55, 2))
+                assert x + choice_card.WIDTH < 2.4
+                assert y >= 0 and y + height < 2
     assert cards > 50
 
 

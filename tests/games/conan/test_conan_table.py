@@ -25,6 +25,7 @@ from sim.games.conan.table import dice, floor_plan
 from sim.games.conan.table.decision import ways
 from sim.games.conan.table.places import Places, dice_of
 from sim.games.conan.view.hud import action_buttons
+from sim.games.conan.view.hud.side_panel import ACTIONS_HEIGHT, INNER_WIDTH, ActionList
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_move
@@ -208,8 +209,10 @@ def test_every_state_has_a_place_for_everything_and_a_button_for_every_action(se
             waiting = [action_buttons.Listing(next(iter(action_buttons.actors(state, legal)), None))]
             while waiting:
                 seen.add(looking := waiting.pop())
-                for chip in action_buttons.chips(RULES, state, legal, looking):
-                    assert chip.box[2] > action_buttons.BOTTOM - 0.1
+                chips = action_buttons.chips(RULES, state, legal, looking)
+                actions = ActionList(RULES, state, chips, print)
+                assert actions.column.height_at(INNER_WIDTH) <= ACTIONS_HEIGHT
+                for chip, _ in actions.buttons:
                     if not isinstance(chip.does, action_buttons.Listing):
                         offered.add(chip.does)
                     elif chip.does not in seen:

@@ -17,11 +17,11 @@ from sim.games.conan.view import lesson
 from sim.games.conan.view.board.display import Attention, TableDisplay
 from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.hud import action_buttons, pages
-from sim.games.conan.view.hud.action_buttons import Listing
+from sim.games.conan.view.hud.action_buttons import Chips, Listing
 from sim.games.conan.view.hud.pixel_layer import PixelLayer
 from sim.games.conan.view.hud.side_panel import SIDE_COLOURS, SidePanel
 from sim.games.conan.view.input.choosing import Choosing
-from sim.games.conan.view.input.offers import ClickPlan
+from sim.games.conan.view.input.offers import CardButton, ClickPlan
 from sim.games.conan.view.input.things import Things, kind_of
 from sim.games.conan.view.lesson import ConanGuide
 from sim.games.conan.view.prints import cards
@@ -30,6 +30,11 @@ from sim.view.input.carrying import Carrier
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit
+from sim.view.ui.layout import (
+    Button,
+    Row,
+    place,
+)
 from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import BAD, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
@@ -92,7 +97,7 @@ class Gestures:
     def carry(self, picture: Callable[[], Image.Image]) -> None:
         """Keep the picture of a card at the pointer, until the button is released."""
         if not self._layer.root.get_num_children():
-            self._layer.picture(self._layer.root, picture(), 0.02, -0.02, _CARD_HEIGHT)
+            self._layer.draw(Row(self._layer.picture(picture(), _CARD_HEIGHT), padding=0.02))
         self._layer.move(self._layer.root, *self._layer.place_of(self._input.pixel().tolist()))
 
     def _button(self, down: bool) -> None:
@@ -120,19 +125,19 @@ class ConanControls(PlayControls):
         self._carrier, self._gestures = Carrier(context), Gestures(context.window)
         self._carrier.upright = set(renderer.layout.names(MODEL))
         self._panel = SidePanel(context, rules, lambda chip: self._press_chip(chip.does))
-        self._display = TableDisplay(context, overlay, self._things)
+        self._display = TableDisplay(context, overlay, self._things, self._press_card)
         self._guide = ConanGuide(context, rules) if context.match.guided else None
         self._position: Position | None = None
         self._move = 0
         self._log: tuple[str, ...] = ()
         self._choosing = Choosing(rules, rules.start(), (), None, self._commit, self._refuse)
-        self._selection = Listing()
+        self._listing = Listing()
         self._then: tuple[int, Action] | None = None  # the rest of a plan, and the move that it is for
         self._hint = ""
         self._hurried = False
-        foot = context.hud.anchor(1, -1)
-        self._hurry_caption = context.hud.button(foot, "Hurry", (-0.86, 0.075), 0.22, self._hurry)
-        context.hud.button(foot, "Log", (-0.62, 0.075), 0.22, self._open_log)
+        self._hurry_button = Button("Hurry", self._hurry, 0.22)
+        foot = Row(self._hurry_button, Button("Log", self._open_log, 0.22), gap=0.02)
+        place(context.hud, foot, (1, -1), (0.51, 0.032))
         context.keys.on("log", self._open_log)
         context.keys.on("hint", self._advise)
 
@@ -143,7 +148,7 @@ class ConanControls(PlayControls):
 
     def destroy(self) -> None:
         """Stop listening to the mouse, and remove all that was drawn over the table."""
-        for part in (self._carrier, self._gestures, self._display, self._guide):
+        for part in (self._carrier, self._gestures, self._panel, self._display, self._guide):
             if part:
                 part.destroy()
 
@@ -222,18 +227,18 @@ class ConanControls(PlayControls):
         self._list(Listing(self._choosing.focus.actor))
         self._panel.ask("", INK)
 
-    def _list(self, selection: Listing) -> None:
+    def _list(self, listing: Listing) -> None:
         """Show the panel's buttons. The lesson leaves room for the main one alone."""
-        clicks, self._selection = self._choosing.clicks, selection
+        clicks, self._listing = self._choosing.clicks, listing
         chips = (
-            action_buttons.chips(self._rules, clicks.state, clicks.legal, selection) if clicks.legal else []
+            action_buttons.chips(self._rules, clicks.state, clicks.legal, listing)
+            if clicks.legal
+            else Chips()
         )
-        if self._guide:
-            chips = [chip for chip in chips if chip.box[3] < action_buttons.BOTTOM]
-        self._panel.offer(clicks.state, chips)
+        self._panel.offer(clicks.state, Chips(main=chips.main) if self._guide else chips)
 
     def _follow_focus(self) -> None:
-        if self._selection.actor != self._choosing.focus.actor:
+        if self._listing.actor != self._choosing.focus.actor:
             self._list(Listing(self._choosing.focus.actor))
 
     def _commit(self, plan: ClickPlan) -> None:
@@ -253,16 +258,19 @@ class ConanControls(PlayControls):
         elif does in self._choosing.clicks.legal and does:
             self._choosing.ask_for(does)
 
+    def _press_card(self, button: CardButton) -> None:
+        self._display.explainer.hush()
+        if self._choosing.clicks.legal and not self.holding:
+            self._choosing.press(button)
+
     def _finish(self, gesture: Gesture, onto: str | None) -> None:
         choosing = self._choosing
         self._display.explainer.hush()
         if not choosing.clicks.legal or self.holding:
             return
         if gesture.thing is None and self._display.card.covers(gesture.start.tolist()):
-            button = self._display.card.button_at(gesture.start.tolist())
-            if button and button == self._display.card.button_at(gesture.end.tolist()):
-                choosing.press(button)
-        elif not gesture.dragged or onto == gesture.thing:
+            return
+        if not gesture.dragged or onto == gesture.thing:
             choosing.click(gesture.thing)
         elif gesture.thing and kind_of(gesture.thing) == ITEM:
             choosing.drop(gesture.thing, onto)
@@ -285,7 +293,7 @@ class ConanControls(PlayControls):
         if self._guide and self._guide.dismissed:
             self._guide.destroy()
             self._guide = None
-            self._list(self._selection)
+            self._list(self._listing)
         if self._guide:
             self._guide.update(self._choosing.clicks.state, self._choosing.clicks, self._choosing.focus)
 
@@ -305,7 +313,9 @@ class ConanControls(PlayControls):
 
     def _hurry(self) -> None:
         self._hurried = not self._hurried
-        self._hurry_caption.say("Hurry ✓" if self._hurried else "Hurry", GOLD if self._hurried else INK)
+        self._hurry_button.caption.say(
+            "Hurry ✓" if self._hurried else "Hurry", GOLD if self._hurried else INK
+        )
         self.context.send(Hurry(self._hurried))
 
     def _open_log(self) -> None:

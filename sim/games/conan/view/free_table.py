@@ -37,7 +37,14 @@ from sim.live.protocol import PlayInput
 from sim.view.input.free_table import FreeTableControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.input.table_kit import Slot, Sort
-from sim.view.ui.widgets import DARK, GOLD, PANEL, Label, panel
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Row,
+    Text,
+    place,
+)
+from sim.view.ui.widgets import DARK, GOLD, PANEL
 
 # A slot is taken if another piece of the same kind is this near to it.
 _TAKEN_MM = {MODEL: 18.0, CHEST: 15.0, GEM: 8.0, TILE: 30.0, ITEM: 15.0, TOKEN: 12.0, DIE: 18.0}
@@ -172,18 +179,23 @@ class FreeConanControls(FreeTableControls):
         super().__init__(context, ConanKit(scene, layout))
         self.carrier.upright = layout.names(MODEL)
         self._counts = dict.fromkeys(DIE_COLOURS, 1)
-        self._labels: dict[str, Label] = {}
-        corner = self.players_corner(1, 0)
-        panel(corner, (-0.45, -0.03, -0.24, 0.24), PANEL)
-        for row, (colour, paint) in enumerate(DIE_COLOURS.items()):
-            y = 0.17 - 0.11 * row
-            panel(corner, (-0.285, -0.195, y - 0.045, y + 0.045), paint, 0.014)
-            self._labels[colour] = Label(
-                corner, "1", (-0.24, y - 0.018), 0.052, DARK, align="centre", bold=True
+        self._labels = {
+            colour: Text("1", 0.052, DARK, align="centre", bold=True, grow=1) for colour in DIE_COLOURS
+        }
+        rows = (
+            Row(
+                Button("−", partial(self._count, colour, -1), 0.11, name=f"{colour} dice: −"),
+                Row(self._labels[colour], height=0.09, grow=1, colour=paint, radius=0.014),
+                Button("+", partial(self._count, colour, 1), 0.11, name=f"{colour} dice: +"),
+                gap=0.03,
             )
-            context.hud.button(corner, "−", (-0.37, y), 0.11, partial(self._count, colour, -1))
-            context.hud.button(corner, "+", (-0.11, y), 0.11, partial(self._count, colour, 1))
-        context.hud.button(corner, "Throw", (-0.24, -0.17), 0.37, self._throw, main=True)
+            for colour, paint in DIE_COLOURS.items()
+        )
+        dice = Column(
+            *rows, Button("Throw", self._throw, main=True), gap=0.022, padding=0.025, width=0.42, colour=PANEL
+        )
+        place(context.hud, dice, (1, 0))
+        dice.node.reparent_to(self.players_corner(1, 0))
 
     def _count(self, colour: str, change: int) -> None:
         self._counts[colour] = min(max(self._counts[colour] + change, 0), DICE_OF_A_COLOUR)

@@ -6,14 +6,23 @@ from sim.core.players import seat_players
 from sim.games.conan.definition import SEATING
 from sim.games.conan.rules import HEROES, Rules, State, Step
 from sim.games.conan.table.pieces import CHEST, MODEL, named
-from sim.games.conan.view.hud.action_buttons import BOTTOM, LEFT, RIGHT, TOP
+from sim.games.conan.view.hud.side_panel import INNER_WIDTH, LIST_HEIGHT, placed_in_panel
 from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.things import AREA
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.parts import step_bar
-from sim.view.ui.widgets import GOLD, Label, Layer, panel
+from sim.view.ui.layout import (
+    CARD,
+    Button,
+    Column,
+    Row,
+    Text,
+    heading,
+    spring,
+    step_bar,
+)
+from sim.view.ui.widgets import Layer
 
 STEPS = 7
 _GATE, _CHEST, _HUNTER = 25, named(CHEST, 25), named(MODEL, "blue-hunters-1")
@@ -24,10 +33,6 @@ _LAYOUT = (
     " dragon=[13], zogar-sag=[6]}",
     f"setup.chests=[{_GATE},12,14,22]",
 )
-
-_PAD = 0.03
-BUTTONS_Y = BOTTOM + 0.075
-NEXT_X = LEFT + _PAD + 0.2
 
 
 class LessonCard(NamedTuple):
@@ -160,17 +165,23 @@ class ConanGuide:
 
     def _draw(self, card: LessonCard) -> None:
         self._layer.destroy()
-        layer = self._layer = Layer(self._context.window, half_height=1)
-        page, left, width = layer.anchor(1, 1), LEFT + _PAD, RIGHT - LEFT - 2 * _PAD
-        panel(page, (LEFT, RIGHT, BOTTOM + 0.01, TOP), "#33242b")
-        step_bar(page, (left, left + width, TOP - 0.04, TOP - 0.026), card.step, STEPS)
-        Label(page, card.title, (left, TOP - 0.11), 0.052, GOLD, bold=True, fit=width)
-        Label(page, card.text, (left, TOP - 0.18), 0.04, wrap=width)
+        onward = None
         if card.step == 1:
-            layer.button(page, "Next", (NEXT_X, BUTTONS_Y), 0.4, self._next, main=True)
+            onward = Button("Next", self._next, 0.4, main=True)
         elif card.step > STEPS:
-            layer.button(page, "Keep going", (NEXT_X, BUTTONS_Y), 0.4, self._dismiss, main=True)
-        layer.button(page, "To the menu", (RIGHT - _PAD - 0.19, BUTTONS_Y), 0.38, self._context.leave)
+            onward = Button("Keep going", self._dismiss, 0.4, main=True)
+        sheet = Column(
+            step_bar(card.step, STEPS),
+            heading(card.title, 0.052),
+            Text(card.text, 0.04, wrap=True),
+            spring(),
+            Row(onward, spring(), Button("To the menu", self._context.leave, 0.38)),
+            padding=(0.03, 0.024),
+            width=INNER_WIDTH,
+            height=LIST_HEIGHT - 0.01,
+            colour=CARD,
+        )
+        self._layer = placed_in_panel(self._context, sheet)
 
     def _next(self) -> None:
         self._knows_the_goal = True

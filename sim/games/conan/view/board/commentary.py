@@ -20,7 +20,11 @@ from sim.games.conan.wording import options
 from sim.view.render import marks
 from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import INK, Label, panel
+from sim.view.ui.layout import (
+    Row,
+    Text,
+)
+from sim.view.ui.widgets import INK
 
 _OVERHEAD_MM = np.array([0, 0, 28.0])  # above a model's middle
 _FIGURE_S, _FIGURE_RISE = 1.8, 0.05
@@ -79,7 +83,7 @@ class Commentary:
                 if before:
                     before.node.remove_node()
                 self._wounds[piece] += event.kind == "wounded"
-                self._figures[piece] = _Figure(self._layer.root, at, self._wounds[piece])
+                self._figures[piece] = _Figure(self._layer, at, self._wounds[piece])
 
     def update(self, poses: Array, orbit: Orbit, seconds: float, aim: Sequence[str] = ()) -> None:
         """Move everything on. `aim` is an attacker and a target to join while nothing is happening."""
@@ -143,15 +147,14 @@ class Commentary:
 class _Figure:
     """The count of wounds that rises over a model, or the word that it had none."""
 
-    def __init__(self, parent: NodePath, at: Array, wounds: int) -> None:
+    def __init__(self, layer: PixelLayer, at: Array, wounds: int) -> None:
         self.at, self.age_s = at.copy(), 0.0
-        self.node = parent.attach_new_node("figure")
-        back = self.node.attach_new_node("back")
+        self.node = layer.root.attach_new_node("figure")
         text, size = (f"−{wounds}", 0.07) if wounds else ("unhurt", 0.045)
-        label = Label(self.node, text, (0, 0), size, "#ffffff", align="centre", bold=True)
-        label.node.set_bin("background", 11)
-        half = label.width / 2 + 0.018
-        panel(back, (-half, half, -0.3 * size, 1.05 * size), _WOUND if wounds else _UNHURT)
+        label = Text(text, size, "#ffffff", bold=True)
+        badge = Row(label, padding=(0.018, 0.09 * size), colour=_WOUND if wounds else _UNHURT)
+        width, _ = layer.draw(badge, self.node)
+        badge.node.set_pos(-width / 2, 0, 1.05 * size)
 
 
 def _arc(start: Array, end: Array, fractions: Array) -> Array:

@@ -1,5 +1,6 @@
 """Draws over the table what can be done and what is happening."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from sim.games.conan.rules import Action
@@ -12,7 +13,7 @@ from sim.games.conan.view.hud.choice_card import ChoiceCard
 from sim.games.conan.view.hud.tooltip import Explainer
 from sim.games.conan.view.input.choosing import Choosing
 from sim.games.conan.view.input.clicks import subject
-from sim.games.conan.view.input.offers import CardOffer
+from sim.games.conan.view.input.offers import CardButton, CardOffer
 from sim.games.conan.view.input.things import AREA, Things, kind_of
 from sim.live.protocol import Frame
 from sim.view.input.play_controls import PlayContext
@@ -32,9 +33,15 @@ class Attention(NamedTuple):
 class TableDisplay:
     """The card, the marks, the lit areas, the commentary and the tooltip."""
 
-    def __init__(self, context: PlayContext, overlay: ConanOverlay, things: Things) -> None:
+    def __init__(
+        self,
+        context: PlayContext,
+        overlay: ConanOverlay,
+        things: Things,
+        press: Callable[[CardButton], object],
+    ) -> None:
         renderer, rules = context.table_view.renderer, overlay.rules
-        self.card, self.explainer = ChoiceCard(context.window, rules), Explainer(context)
+        self.card, self.explainer = ChoiceCard(context.window, rules, press), Explainer(context)
         self.commentary = Commentary(renderer, rules, things)
         self._keys, self._overlay, self._things = context.keys, overlay, things
         self._highlights, self._marks = AreaHighlights(renderer, rules), ClickMarks(renderer, things)

@@ -13,7 +13,7 @@ from sim.games.conan.rules import Rules
 from sim.games.conan.rules.state import Wall
 from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.pieces import ITEM, named
-from sim.games.conan.view.hud.camera import table_camera
+from sim.games.conan.view.hud.pixel_layer import PANEL_WIDTH
 from sim.games.conan.view.hud.side_panel import Status
 from sim.games.conan.view.input.things import enlargements
 from sim.games.conan.view.prints.artwork import BOARD
@@ -21,13 +21,23 @@ from sim.games.conan.view.prints.decals import print_everything
 from sim.view.render import marks
 from sim.view.render.badges import Badges
 from sim.view.render.meshes import METRES
-from sim.view.render.orbit import Orbit
+from sim.view.render.orbit import Orbit, focal_length
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer, set_pose
 from sim.view.ui.widgets import DARK, GOLD
 
 _IN_THE_AIR_MM = 30  # higher than a card lies on a chest
 _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carried over it
+# The table's width as its nearest edge looks from the camera, scaled to the distance of the camera's target.
+_TABLE_WIDTH_MM = 1230
+
+
+def table_camera(size: tuple[int, int], beside_panel: bool = True) -> Orbit:
+    """Return the view that fits the whole table into a window of this size."""
+    focal = focal_length(size)
+    panel = PANEL_WIDTH * min(size[1], size[0] * 0.75) / 2 * beside_panel
+    distance = max(_TABLE_WIDTH_MM * focal / max(size[0] - panel, 1), 1740)
+    return Orbit((-95, -72, 0), distance, pitch_deg=58, shift=panel / 2 / focal)
 
 
 class ConanOverlay(GameOverlay):

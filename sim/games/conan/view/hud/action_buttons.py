@@ -1,19 +1,15 @@
-"""Lays the legal actions out as buttons in the side panel. Needs no Panda3D."""
+"""Arranges the legal actions as lines of buttons for the side panel. Needs no Panda3D."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from sim.games.conan import wording
 from sim.games.conan.rules import Action, Kind, Rules, State, Step
-from sim.games.conan.view.hud.camera import PANEL_WIDTH
 
-# From the window's top right corner, in half window heights.
-LEFT, RIGHT = 0.03 - PANEL_WIDTH, -0.03
-TOP, BOTTOM = -0.715, -1.5
-_ROW, _GAP, _COST = 0.072, 0.008, 0.078
-_LINES = int((TOP - BOTTOM) / _ROW)
-_COSTS_IN_A_LINE = int((RIGHT - LEFT + _GAP) / _COST)
-_DICE_IN_A_LINE = 7
+LINES = 10  # The panel has room for so many lines above its main button.
+DICE_IN_A_LINE = 7
+_COSTS_IN_A_LINE = 12
 
 # The big button goes on with the game, and must not be the one that throws a find away.
 _LAST = (Kind.KEEP, Kind.END_TURN, Kind.ACCEPT, Kind.DECLINE)
@@ -44,13 +40,27 @@ class Listing(NamedTuple):
 
 
 class Chip(NamedTuple):
-    """A button or a caption in the side panel."""
+    """A button or a caption in the side panel. A die has no text."""
 
-    box: tuple[float, float, float, float]  # left, right, bottom, top
+    name: str  # Tests find the button by this.
     text: str
     does: Action | Listing | None  # None for a caption
     cost: str = ""
     main: bool = False
+
+
+class Chips(NamedTuple):
+    """The contents of the side panel for one decision, from the top."""
+
+    tabs: Sequence[Chip] = ()
+    dice: Sequence[Chip] = ()
+    lines: Sequence[Sequence[Chip]] = ()
+    more: Chip | None = None  # The button that turns the page.
+    main: Chip | None = None
+
+    def each(self) -> list[Chip]:
+        """Return all the chips."""
+        return [*self.tabs, *self.dice, *chain(*self.lines), *filter(None, (self.more, self.main))]
 
 
 def actors(state: State, legal: Sequence[Action]) -> list[str]:
@@ -58,45 +68,25 @@ def actors(state: State, legal: Sequence[Action]) -> list[str]:
     return list(dict.fromkeys(a.actor for a in legal if a.actor)) if state.step == Step.ACT else []
 
 
-def chips(rules: Rules, state: State, legal: Sequence[Action], selection: Listing) -> list[Chip]:
-    """Lay out the tabs, the selected actions or the dice, and the main button."""
-    tabs = actors(state, legal)
+def chips(rules: Rules, state: State, legal: Sequence[Action], listing: Listing) -> Chips:
+    """Return the tabs, the listed actions or the dice, and the main button."""
+    tabs = [
+        Chip(f"tab: {actor}", wording.name(rules, actor), Listing(actor), main=actor == listing.actor)
+        for actor in actors(state, legal)
+    ]
     last = next((action for kind in _LAST for action in legal if action.kind is kind), None)
-    shown = [a for a in legal if a != last and (not tabs or a.actor in (None, selection.actor))]
-    found = [*_tabs(rules, tabs, selection)]
-    top = TOP - _ROW * bool(tabs)
+    main = Chip("main button", wording.label(rules, state, last), last, main=True) if last else None
+    shown = [a for a in legal if a != last and (not tabs or a.actor in (None, listing.actor))]
     if state.step == Step.REROLL:
-        found += _dice(state, shown)
-    else:
-        found += _rows(rules, state, shown, selection, top, _LINES - bool(tabs))
-    if last:
-        found.append(
-            Chip(_box(LEFT, RIGHT, BOTTOM - _GAP), wording.label(rules, state, last), last, main=True)
-        )
-    return found
-
-
-def _box(left: float, right: float, top: float) -> tuple[float, float, float, float]:
-    return left, right, top - _ROW + _GAP, top
-
-
-def _tabs(rules: Rules, tabs: Sequence[str], selection: Listing) -> Iterator[Chip]:
-    for place, actor in enumerate(tabs):
-        width = (RIGHT - LEFT + _GAP) / len(tabs)
-        box = _box(LEFT + width * place, LEFT + width * (place + 1) - _GAP, TOP)
-        yield Chip(box, wording.name(rules, actor), Listing(actor), main=actor == selection.actor)
+        return Chips(tabs, list(_dice(state, shown)), main=main)
+    return Chips(tabs, (), *_lines(rules, state, shown, listing, LINES - bool(tabs)), main)
 
 
 def _dice(state: State, rerolls: Sequence[Action]) -> Iterator[Chip]:
     """Yield a chip for each die of the roll, in its order, whether or not it may be rerolled."""
-    count = len(state.roll.dice) if state.roll else 0
-    across = _DICE_IN_A_LINE if count <= 4 * _DICE_IN_A_LINE else 2 * _DICE_IN_A_LINE
-    side = (RIGHT - LEFT) / across
-    for die in range(count):
+    for die in range(len(state.roll.dice) if state.roll else 0):
         action = min((a for a in rerolls if a.die == die), key=lambda a: a.gems, default=None)
-        left, top = LEFT + side * (die % across), TOP - 1.4 * side * (die // across)
-        cost = "" if action is None else _cost(action) or "free"
-        yield Chip((left, left + 0.88 * side, top - 0.88 * side, top), "", action, cost)
+        yield Chip(f"die {die}", "", action, "" if action is None else _cost(action) or "free")
 
 
 def _cost(action: Action) -> str:
@@ -115,36 +105,34 @@ class _Row(NamedTuple):
         return 2 + (len(self.does) - 1) // _COSTS_IN_A_LINE
 
 
-def _rows(
-    rules: Rules, state: State, shown: Sequence[Action], selection: Listing, top: float, lines: int
-) -> Iterator[Chip]:
+def _lines(
+    rules: Rules, state: State, shown: Sequence[Action], listing: Listing, lines: int
+) -> tuple[list[list[Chip]], Chip | None]:
+    """Return the lines of the listed page, and the button that turns it if there are other pages."""
     by_label: dict[tuple[Kind, str], list[Action]] = {}
     for action in shown:
         by_label.setdefault((action.kind, wording.label(rules, state, action)), []).append(action)
     rows = {key: _Row(key[1], actions) for key, actions in by_label.items()}
-    if selection.folder:
-        listed = [row for (kind, _), row in rows.items() if kind == selection.folder]
-        yield Chip(_box(LEFT, RIGHT, top), "‹ Back", Listing(selection.actor))
-        top, lines = top - _ROW, lines - 1
+    if listing.folder:
+        listed = [row for (kind, _), row in rows.items() if kind == listing.folder]
+        lines -= 1
     else:
-        listed = _folded(rows, selection, lines) if state.step == Step.ACT else list(rows.values())
+        listed = _folded(rows, listing, lines) if state.step == Step.ACT else list(rows.values())
     pages = _pages(listed, lines)
-    page = selection.page % len(pages)
-    for row in pages[page]:
-        yield from _chips_of(row, top)
-        top -= _ROW * row.lines
-    if len(pages) > 1:
-        more = selection._replace(page=page + 1)
-        yield Chip(_box(LEFT, RIGHT, TOP - _ROW * (_LINES - 1)), f"More ({page + 1} of {len(pages)}) ›", more)
+    page = listing.page % len(pages)
+    found = [[Chip("Back", "‹ Back", Listing(listing.actor))]] * bool(listing.folder)
+    found += [line for row in pages[page] for line in _lines_of(row)]
+    more = Chip("More", f"More ({page + 1} of {len(pages)}) ›", listing._replace(page=page + 1))
+    return found, more if len(pages) > 1 else None
 
 
-def _folded(rows: dict[tuple[Kind, str], _Row], selection: Listing, lines: int) -> list[_Row]:
+def _folded(rows: dict[tuple[Kind, str], _Row], listing: Listing, lines: int) -> list[_Row]:
     """Fold kinds until the rest fits, and return the rows with the folders last."""
     kinds, listed = list(_FOLDERS), []
     for count in range(_ALWAYS_FOLDED, len(kinds) + 1):
         folded = [kind for kind in kinds[:count] if any(key[0] == kind for key in rows)]
         listed = [row for (kind, _), row in rows.items() if kind not in folded]
-        listed += [_Row(_FOLDERS[kind], Listing(selection.actor, kind)) for kind in reversed(folded)]
+        listed += [_Row(_FOLDERS[kind], Listing(listing.actor, kind)) for kind in reversed(folded)]
         if sum(row.lines for row in listed) <= lines:
             break
     return listed
@@ -160,15 +148,12 @@ def _pages(rows: Sequence[_Row], lines: int) -> list[list[_Row]]:
     return pages
 
 
-def _chips_of(row: _Row, top: float) -> Iterator[Chip]:
-    whole = _box(LEFT, RIGHT, top)
+def _lines_of(row: _Row) -> Iterator[list[Chip]]:
     if isinstance(row.does, Listing):
-        yield Chip(whole, row.text, row.does, "›")
+        yield [Chip(row.text, row.text, row.does, "›")]
     elif len(row.does) == 1:
-        yield Chip(whole, row.text, row.does[0], _cost(row.does[0]) or " ")
+        yield [Chip(row.text, row.text, row.does[0], _cost(row.does[0]) or " ")]
     else:
-        yield Chip(whole, row.text, None, " ")
-        for place, action in enumerate(row.does):
-            line, column = divmod(place, _COSTS_IN_A_LINE)
-            left = LEFT + _COST * column
-            yield Chip(_box(left, left + _COST - _GAP, top - _ROW * (line + 1)), f"{action.gems}◆", action)
+        yield [Chip(row.text, row.text, None, " ")]
+        costs = [Chip(f"{row.text}: {action.gems}◆", f"{action.gems}◆", action) for action in row.does]
+        yield from (costs[n : n + _COSTS_IN_A_LINE] for n in range(0, len(costs), _COSTS_IN_A_LINE))

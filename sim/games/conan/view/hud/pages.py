@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, Rules
-from sim.view.ui.layout import Callback
+from sim.view.ui.layout import Button, Callback, Column, Page, Text, heading
 from sim.view.ui.pages import Buttons, Help, result_page
-from sim.view.ui.widgets import DARK, GOLD, Label, Layer, panel
+from sim.view.ui.widgets import Layer
 from sim.view.window import Window
 
 HELP = Help(
@@ -31,16 +31,16 @@ HELP = Help(
 
 def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
     """Draw the log's lines on a page of their own."""
-    layer = Layer(window, half_height=0.98)
-    layer.shade()
-    page = layer.anchor()
-    panel(page, (-1.15, 1.15, -0.97, 0.97), DARK, 0.04)
-    Label(page, "The latest events", (0, 0.86), 0.06, GOLD, align="centre", bold=True)
-    for row, line in enumerate(log):
-        Label(page, line, (-1.08, 0.78 - 0.04 * row), 0.033, fit=2.16)
-    layer.button(page, "Close", (0, -0.89), 0.5, close, main=True)
-    layer.focus.start()
-    return layer
+    page = Page(window, half_height=0.98)
+    page.show(
+        heading("The latest events", 0.06, "centre"),
+        Column(*(Text(line, 0.033) for line in log), gap=0, grow=1),
+        Button("Close", close, 0.5, main=True),
+        width=2.3,
+        height=1.94,
+        gap=0.012,
+    )
+    return page
 
 
 def final_page(window: Window, rules: Rules, position: Position, choices: Buttons) -> Layer | None:

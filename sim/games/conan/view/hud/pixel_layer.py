@@ -5,10 +5,23 @@ from collections.abc import Sequence
 from panda3d.core import CardMaker, NodePath, SamplerState, TransparencyAttrib
 from PIL import Image
 
-from sim.games.conan.view.hud.camera import PANEL_WIDTH
 from sim.view.render.lighting import texture_of
+from sim.view.ui.layout import (
+    Drawing,
+    Widget,
+)
 from sim.view.ui.widgets import Layer
 from sim.view.window import Window
+
+PANEL_WIDTH = 1.0  # The side panel's width, in half window heights.
+
+
+def holds(window: Window, widget: Widget, pixel: Sequence[float]) -> bool:
+    """Say whether a pixel of the window is on a widget that has been drawn."""
+    across, down = (2 * at / max(size, 1) - 1 for at, size in zip(pixel, window.size, strict=True))
+    x, _, y = widget.node.get_relative_point(window.render2d, (across, 0, -down))
+    left, right, bottom, top = widget.box
+    return left <= x <= right and bottom <= y <= top
 
 
 class PixelLayer:
@@ -43,15 +56,27 @@ class PixelLayer:
         """Move a node to the whole pixel that is nearest to a place."""
         node.set_pos(round(x * self.pixels) / self.pixels, 0, -round(y * self.pixels) / self.pixels)
 
-    def picture(self, parent: NodePath, image: Image.Image, left: float, top: float, height: float) -> float:
-        """Draw a picture with a texel to each pixel, which keeps it sharp, and return its width."""
+    def draw(self, widget: Widget, parent: NodePath | None = None) -> tuple[float, float]:
+        """Draw a widget with its top left corner at the origin of `root` or a parent, and return its size."""
+        width = widget.natural_width()
+        height = widget.height_at(width)
+        widget.draw(self._layer, parent or self.root, (0, 0), width, height)
+        return width, height
+
+    def picture(self, image: Image.Image, height: float) -> Widget:
+        """Return a picture that is drawn with a texel to each pixel, which keeps it sharp."""
+        width = height * image.width / image.height
+        return Drawing(lambda node, box: self._paint(node, image, height), width, height)
+
+    def _paint(self, parent: NodePath, image: Image.Image, height: float) -> None:
         pixels = self.pixels
         size = max(round(height * pixels * image.width / image.height), 1), max(round(height * pixels), 1)
         texture = texture_of(image.resize(size, Image.Resampling.LANCZOS))
         texture.minfilter = SamplerState.FT_linear
+        left, _, top = parent.get_pos(self.root)
         x, y, maker = round(left * pixels), round(top * pixels), CardMaker("picture")
         maker.set_frame(x / pixels, (x + size[0]) / pixels, (y - size[1]) / pixels, y / pixels)
         card = parent.attach_new_node(maker.generate())
+        card.set_pos(-left, 0, -top)
         card.set_texture(texture)
         card.set_transparency(TransparencyAttrib.M_alpha)
-        return size[0] / pixels

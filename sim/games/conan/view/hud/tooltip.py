@@ -11,7 +11,6 @@ from sim.games.conan.rules import Action, Kind, Rules, State
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.floor_plan import OVERLORD
 from sim.games.conan.table.pieces import key_of
-from sim.games.conan.view.hud.card_layout import Box
 from sim.games.conan.view.hud.pixel_layer import PixelLayer
 from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.things import AREA, SPELL, TRACK, ZONE, kind_of, owner_of
@@ -19,7 +18,13 @@ from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.wording import reasons
 from sim.games.conan.wording.reasons import why_action
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.widgets import GOLD, GOOD, INK, Label, panel
+from sim.view.ui.layout import (
+    Column,
+    Row,
+    Text,
+)
+from sim.view.ui.outlines import Rect
+from sim.view.ui.widgets import GOLD, GOOD, INK
 
 _SIZE, _WIDTH, _PAD, _ASIDE = 0.034, 0.95, 0.025, 0.09
 
@@ -62,7 +67,7 @@ class Tooltip:
         """Remove the tooltip from the window."""
         self._layer.destroy()
 
-    def show(self, tip: Tip | None, clear_of: Box | None = None) -> None:
+    def show(self, tip: Tip | None, clear_of: Rect | None = None) -> None:
         """Show a tip, or nothing. With the pointer on the side panel, it goes to the foot of the table.
 
         `clear_of` has the left, right, top and bottom of a card that it should not cover.
@@ -86,7 +91,7 @@ class Tooltip:
             x, y = max(min(x, right - width - 0.02), 0), max(min(y, low - height - 0.02), 0)
             self._layer.move(self._layer.root, *self._beside(clear_of, x, y) if clear_of else (x, y))
 
-    def _beside(self, card: Box, x: float, y: float) -> tuple[float, float]:
+    def _beside(self, card: Rect, x: float, y: float) -> tuple[float, float]:
         """Return the nearest place to another at which the tooltip is off a card and in the window."""
         (left, right, top, bottom), (width, height), room = card, self._size, self._layer.room
         if x + width < left or x > right or y + height < top or y > bottom:
@@ -96,23 +101,18 @@ class Tooltip:
         return min(inside, key=lambda at: math.dist(at, (x, y)), default=(x, y))
 
     def _draw(self, tip: Tip) -> None:
-        root = self._layer.root
-        back = root.attach_new_node("back")
-        left, y, wrap, width = _PAD, -_PAD, _WIDTH, 0.0
-        if tip.picture:
-            width = self._layer.picture(root, tip.picture, _PAD, -_PAD, tip.height)
-            if width > tip.height:
-                y, wrap = y - tip.height - _PAD / 2, width
-            else:
-                left, wrap = left + width + _PAD, 0.8 * _WIDTH
+        picture = self._layer.picture(tip.picture, tip.height) if tip.picture else None
+        is_wide = picture and picture.natural_width() > tip.height
+        widest = _WIDTH if not picture else picture.natural_width() if is_wide else 0.8 * _WIDTH
         title, _, body = tip.text.partition("\n")
-        for text, colour in ((title, GOLD), (body, INK), (tip.click, GOOD)):
-            if text:
-                label = Label(root, text, (left, y - _SIZE), _SIZE, colour, bold=colour == GOLD, wrap=wrap)
-                y -= 1.17 * _SIZE * label.rows + 0.008
-                width = max(width, left - _PAD + label.width)
-        self._size = (width + 2 * _PAD, max(-y - 0.006, tip.height + _PAD) + _PAD)
-        panel(back, (0, self._size[0], -self._size[1], 0), "#120c0ff6")
+        parts = [(text, colour) for text, colour in ((title, GOLD), (body, INK), (tip.click, GOOD)) if text]
+        lines = [Text(text, _SIZE, colour, bold=colour == GOLD, wrap=True) for text, colour in parts]
+        unwrapped = (Text(text, _SIZE, bold=colour == GOLD).natural_width() for text, colour in parts)
+        words = Column(*lines, gap=0.008, width=min(max(unwrapped) + 0.002, widest)) if lines else None
+        group, gap = (Column, _PAD / 2) if is_wide else (Row, _PAD)
+        self._size = self._layer.draw(
+            group(picture, words, gap=gap, padding=_PAD, align="start", colour="#120c0ff6")
+        )
 
 
 def delay_s(thing: str) -> float:
@@ -209,7 +209,7 @@ class Explainer:
         self._hushed_at = self._keys.pixel()
 
     def explain(
-        self, clicks: Clicks, focus: Chosen, about: Action | str | None, seconds: float, card: Box | None
+        self, clicks: Clicks, focus: Chosen, about: Action | str | None, seconds: float, card: Rect | None
     ) -> None:
         """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
         if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 
 from sim.games.conan.rules import Action, Kind, Rules, State
 from sim.games.conan.table.pieces import MODEL, named
-from sim.games.conan.view.hud.card_layout import Button
 from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.clicks import Chosen, Clicks, Outcome, subject
-from sim.games.conan.view.input.offers import CardOffer, ClickPlan
+from sim.games.conan.view.input.offers import CardButton, CardOffer, ClickPlan
 from sim.games.conan.view.input.things import AREA, SPELL, kind_of
 from sim.games.conan.wording import hints
 
@@ -55,7 +54,7 @@ class Choosing:
         """Act on a card that was dragged onto a thing."""
         self._follow(self.clicks.drop(Chosen(self.focus.actor), card, thing))
 
-    def press(self, button: Button) -> None:
+    def press(self, button: CardButton) -> None:
         """Act on a click on a part of the card."""
         if button.plan:
             self._commit(button.plan)
@@ -84,7 +83,7 @@ class Choosing:
                 self._follow(outcome)
         for index, option in enumerate(self.offer.options if self.offer else ()):
             if len(option.plans) > 1 and ClickPlan(action) in option.plans:
-                self.press(Button("option", (0, 0, 0, 0), index))
+                self.press(CardButton("option", index))
         return hints.hint(clicks.rules, clicks.state, action)
 
     def aim(self) -> tuple[str, ...]:

@@ -1,7 +1,7 @@
 """What a card beside a piece offers: a few options, each with a choice of gems. Needs no Panda3D."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from sim.games.conan import wording
 from sim.games.conan.rules import Action, Kind, Rules, State, Step, rolling
@@ -50,6 +50,37 @@ class CardOffer(NamedTuple):
     closable: bool = True  # a question is not
     opened: int | None = None  # the option whose gems are shown, if not the first that has any
     off_the_board: bool = False  # it is answered with the whole board in mind, so it must hide none of it
+
+
+class CardButton(NamedTuple):
+    """A button on a card. It commits to a plan, or shows another option's gems, or closes the card."""
+
+    kind: Literal["option", "gems", "die", "close"]
+    number: int = 0  # The index of its option or die.
+    plan: ClickPlan | None = None
+
+    @property
+    def name(self) -> str:
+        """The name of its widget."""
+        gems = f": {self.plan.action.gems}◆" if self.plan and self.kind == "gems" else ""
+        return f"card {self.kind} {self.number}{gems}"
+
+
+def opened(offer: CardOffer) -> int | None:
+    """Return the option whose gems are shown, or None if none has a choice of them."""
+    several = (index for index, option in enumerate(offer.options) if len(option.plans) > 1)
+    return next(several, None) if offer.opened is None else offer.opened
+
+
+def buttons(offer: CardOffer) -> list[CardButton]:
+    """Return a card's buttons, from the top. A die that may not be rerolled has no plan."""
+    found = [CardButton("close")] * offer.closable
+    found += [CardButton("die", n, die.reroll and ClickPlan(die.reroll)) for n, die in enumerate(offer.dice)]
+    for index, option in enumerate(offer.options):
+        found.append(CardButton("option", index, option.plans[0] if len(option.plans) == 1 else None))
+        if index == opened(offer):
+            found += [CardButton("gems", index, plan) for plan in option.plans]
+    return found
 
 
 def options_of(rules: Rules, state: State, plans: Iterable[ClickPlan]) -> tuple[Option, ...]:
