@@ -1,4 +1,4 @@
-"""Makes Conan decisions in the real window with the mouse, for the tests and the benchmark."""
+"""Makes Conan decisions in the real window with the mouse, for the tests."""
 
 from collections import deque
 from collections.abc import Callable
@@ -12,12 +12,13 @@ from sim.engine.geometry import Array
 from sim.games.conan.position import Position
 from sim.games.conan.rules import Action, Rules, State
 from sim.games.conan.schema import ConanScene
-from sim.games.conan.view.board.overlay import table_camera
+from sim.games.conan.table.pieces import MODEL, named
 from sim.games.conan.view.hud import action_buttons
 from sim.games.conan.view.hud.action_buttons import Chip, Listing
 from sim.games.conan.view.input.offers import ClickPlan
-from sim.games.conan.view.input.things import Things
+from sim.games.conan.view.input.things import AREA, Things, kind_of
 from sim.replay.recording import open_recording
+from tools import probe
 from tools.conan_routes import route
 from tools.desktop import Window, wait_for
 
@@ -46,24 +47,26 @@ class ConanMouse:
 
     def pixel_of(self, thing: str) -> tuple[float, float]:
         """Return a pixel at which the pointer is on a thing, as near to its middle as may be."""
-        size, poses = self.window.size, self._poses()
-        middle = self._things.pixel(thing, poses, table_camera(size), size)
+        size, poses, camera = self.window.size, self._poses(), self.window.ask(probe.camera)
+        middle = self._things.pixel(thing, poses, camera, size)
         for offset in _OFFSETS if middle else ():
             pixel = np.round(middle + offset)
             around = (pixel + step for step in ((0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)))
-            if all(self._things.at(poses, table_camera(size), at, size) == thing for at in around):
+            if all(self._things.at(poses, camera, at, size) == thing for at in around):
                 return pixel[0], pixel[1]
         raise LookupError(f"{thing} cannot be seen")
 
-    def drag(self, thing: str, onto: str, release: bool = True) -> None:
-        """Drag a model or a card onto another thing, and let it go unless `release` is false."""
+    def drag(self, thing: str, onto: str) -> None:
+        """Drag a model or a card onto another thing."""
         start, end = self.pixel_of(thing), self.pixel_of(onto)
         self.window.point(*start)
         self.window.send("mousedown", 1)
         for fraction in (0.3, 0.6, 1):
             self.window.point(*(a + (b - a) * fraction for a, b in zip(start, end, strict=True)))
-        if release:
-            self.window.send("mouseup", 1)
+        if kind_of(thing) == MODEL:
+            self.window.wait_for_frame(lambda frame: frame.under_way, "the model to be lifted")
+            wait_for(lambda: self._area_under(thing) == onto, f"{thing} to be over {onto}")
+        self.window.send("mouseup", 1)
 
     def played(self, act: Callable[[], object], moves: int = 1) -> State:
         """Do something with the mouse, wait for so many moves to be recorded, and return the new state."""
@@ -82,11 +85,7 @@ class ConanMouse:
 
         def click() -> None:
             for each in clicks:
-                pixel = (
-                    self.pixel_of(each)
-                    if isinstance(each, str)
-                    else self.window.widget(each.name).at(0.5, 0.5)
-                )
+                pixel = self.pixel_of(each) if isinstance(each, str) else self.window.widget(each.name).at()
                 self.window.point(*pixel)
                 before_click()
                 self.window.click(*pixel)
@@ -122,6 +121,10 @@ class ConanMouse:
                     seen.add(chip.does)
                     routes.append((chip.does, [*route, chip]))
         raise LookupError(f"no button leads to {action}")
+
+    def _area_under(self, model: str) -> str | None:
+        frame = self.window.ask(probe.frame)
+        return frame and named(AREA, self.rules.scene.board.area_at(*frame.poses[self._rows[model], :2]))
 
     def _poses(self) -> Array:
         pieces = self.checkpoint.pieces

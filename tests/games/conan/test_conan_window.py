@@ -61,6 +61,18 @@ def test_the_mouse_gives_a_card_moves_a_hero_and_resolves_an_attack(tmp_path):
     assert tabletop_json("replay", "verify", path)["ok"]
 
 
+def test_the_lesson_and_the_log_are_worked_by_their_buttons():
+    with xvfb() as display, Window([*TABLETOP, "play", "conan-dragon", "--tutorial"], display) as window:
+        window.press("Next")
+        window.widget("card option 0")
+        assert not window.has("Next")
+        window.press("Log")
+        window.wait_for_text("The latest events")
+        assert not window.has("To the menu")
+        window.press("Close")
+        window.widget("To the menu")
+
+
 def test_the_high_quality_shows_the_sheets_in_their_own_colours(tmp_path, needs_gl):
     path = tmp_path / "table.png"
     tabletop_json("screenshot", "conan-dragon", "--quality", "high", "--size", "480x270", "--out", path)
@@ -77,10 +89,13 @@ def test_the_mouse_carries_and_flips_a_sandbox_block(tmp_path):
         Window([*TABLETOP, "play", SAMPLES / "scene-1-sandbox.toml", "--record", path], display) as window,
     ):
         window.wait_for_title("A block")
-        window.point(640, 420, 1)
-        window.do("mousedown", 1, "sleep", 0.3)
-        window.point(900, 480, 0.8)
-        window.do("key", "f", "sleep", 0.5, "mouseup", 1)
+        window.wait_for_frame(lambda frame: frame.accepts_input, "the table")
+        row = open_recording(path).setup.layout.rows["block"]
+        window.drag(window.pixel_of("block"), window.pixel_of((60, -10, 4)), release=False)
+        window.wait_for_frame(lambda frame: frame.poses[row, 0] > 40, "the block to be carried")
+        window.keys("f")
+        window.wait_for_frame(lambda frame: np.hypot(*frame.poses[row, 3:5]) > 0.999, "the block to flip")
+        window.send("mouseup", 1)
         x, _, z, qx, qy, *_ = after_turns(path, 1).history[-1].pieces["block"]
     assert x > 30
     assert z == pytest.approx(4, abs=0.2)

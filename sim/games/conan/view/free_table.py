@@ -42,7 +42,6 @@ from sim.view.ui.layout import (
     Column,
     Row,
     Text,
-    place,
 )
 from sim.view.ui.widgets import DARK, GOLD, PANEL
 
@@ -194,8 +193,7 @@ class FreeConanControls(FreeTableControls):
         dice = Column(
             *rows, Button("Throw", self._throw, main=True), gap=0.022, padding=0.025, width=0.42, colour=PANEL
         )
-        place(context.hud, dice, (1, 0))
-        dice.node.reparent_to(self.players_corner(1, 0))
+        self.place_for_players(dice, (1, 0))
 
     def _count(self, colour: str, change: int) -> None:
         self._counts[colour] = min(max(self._counts[colour] + change, 0), DICE_OF_A_COLOUR)

@@ -45,8 +45,8 @@ _OVER_THE_TRAY = 0.36  # The first view shows the dice tray at this fraction of 
 def corner(offer: CardOffer, height: float, things: Sequence[Point], room: Point) -> Point:
     """Return the place of a card's top left corner, beside its things and within the table's room.
 
-    `height` leaves out the text under the buttons. Places count from the window's top left corner, rightwards and
-    downwards.
+    `height` leaves out the text under the buttons. Places count rightwards and downwards from the window's
+    top left corner.
     """
     lowest = max(room[1] - _BOTTOM - height - _TEXT_HEIGHT, _MARGIN)
     if offer.off_the_board:
@@ -211,8 +211,8 @@ class ChoiceCard:
             self._edges.pop().remove_node()
         for button, tile in self._tiles.items():
             is_advised = bool(advised and button.plan == ClickPlan(advised))
-            if is_advised or (button.kind == "die" and button == pointed):
-                self._edges.append(panel(None, grown(tile.box, 0.007), GOOD if is_advised else INK))
+            if is_advised or (button.plan and button == pointed):
+                self._edges.append(panel(None, grown(tile.box, 0.007), GOOD if is_advised else FAINT))
                 self._edges[-1].reparent_to(tile.node, -1)
 
     def _draw_sheet(self, state: State, offer: CardOffer, pointed: CardButton | None) -> None:

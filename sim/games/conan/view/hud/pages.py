@@ -38,7 +38,6 @@ def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
         Button("Close", close, 0.5, main=True),
         width=2.3,
         height=1.94,
-        gap=0.012,
     )
     return page
 

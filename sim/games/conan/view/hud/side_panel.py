@@ -95,8 +95,8 @@ class Status:
             top,
             Column(*rows, gap=0, grow=1),
             legend,
-            gap=0.006,
-            padding=(_MARGIN, 0.014),
+            gap=0.002,
+            padding=(_MARGIN, 0.018),
             width=PANEL_WIDTH,
             height=_STATUS_HEIGHT,
             colour=DARK,
@@ -201,7 +201,7 @@ class SidePanel:
         # The sheet is taller than any window, so that it reaches the bottom at every interface scale.
         sheet = Column(
             question,
-            Widget(height=ACTIONS_HEIGHT + 0.045),
+            Widget(height=ACTIONS_HEIGHT + 0.015),
             self._log,
             gap=0,
             padding=(_MARGIN, 0.006),
@@ -214,7 +214,10 @@ class SidePanel:
         )
         place(context.hud, whole, (1, 1), (0, 0))
         whole.node.set_bin("background", 1)
-        whole.node.get_parent().reparent_to(context.hud.root, -1)  # The buttons at the foot lie over it.
+        # The sheet must come first in the scene graph, or it would take the clicks of the buttons over it.
+        corner = context.hud.anchor(1, 1)
+        corner.reparent_to(context.hud.root, -1)
+        whole.node.reparent_to(corner, -1)
 
     def destroy(self) -> None:
         """Remove the buttons."""
