@@ -64,7 +64,6 @@ class ConanMouse:
         for fraction in (0.3, 0.6, 1):
             self.window.point(*(a + (b - a) * fraction for a, b in zip(start, end, strict=True)))
         if kind_of(thing) == MODEL:
-            self.window.wait_for_frame(lambda frame: frame.under_way, "the model to be lifted")
             wait_for(lambda: self._area_under(thing) == onto, f"{thing} to be over {onto}")
         self.window.send("mouseup", 1)
 

@@ -22,7 +22,7 @@ _TIE = 1e-12
 
 Pool = tuple[str, ...]  # dice such as "R*" and "Y"
 Faces = Mapping[str, tuple[int, ...]]  # the successes on each face, by R, O and Y
-Chances = tuple[float, ...]  # of 0, 1, 2...
+Chances = tuple[float, ...]  # the chances of 0, 1, 2... successes
 # For each colour, what the dice that may yet be rerolled show, lowest first. Rerolling a lower die is never
 # worse than rerolling a higher one, so a colour with k stars needs only its k lowest.
 Open = tuple[tuple[int, ...], ...]

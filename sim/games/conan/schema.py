@@ -59,14 +59,15 @@ class Area(Frozen):
     boulders: Areas = ()
     walls: Areas = ()  # wooden: Wall Wrecker and Teleportation cross them
     stone_walls: Areas = ()  # only Teleportation crosses them
-    sees: Areas = ()  # besides itself
+    sees: Areas = ()  # The other areas that can be seen from this one.
     dot_mm: Point
     outline_mm: Annotated[tuple[Point, ...], Field(min_length=3, max_length=200)]
     spots_mm: Annotated[tuple[Point, ...], Field(min_length=1, max_length=60)]  # one for each base that fits
     cache_mm: Point  # where a chest stands and dropped cards lie
     # Where the Dragon stands, and its heading in degrees; None if it can only pass through.
     dragon_spot: tuple[Coordinate, Coordinate, float] | None = None
-    dragon_covers: tuple[Annotated[int, Field(ge=0)], ...] = ()  # the spots that it then takes, from 0
+    # The indices of the spots that the Dragon covers when it stands here.
+    dragon_covers: tuple[Annotated[int, Field(ge=0)], ...] = ()
 
     @property
     def capacity(self) -> int:
@@ -223,7 +224,7 @@ class Spell(Frozen):
     """A spell card: its cost, its limit of gems in one turn, and any dice that it rolls."""
 
     name: Title
-    cost: Annotated[int, Field(ge=1, le=10)]  # for Teleportation, of each step
+    cost: Annotated[int, Field(ge=1, le=10)]  # Teleportation costs this for each step.
     limit: GemCount | None = None
     dice: CardDice = ""
 
@@ -232,7 +233,7 @@ class Tile(Frozen):
     """A unit tile in the River, with the figures that all its models have."""
 
     name: Title
-    model_name: Title | None = None  # of one of its models, if it has several
+    model_name: Title | None = None  # The name of one model, if the tile has several.
     figure: Figure
     colour: Colour
     life: Annotated[int, Field(ge=1, le=40)] = 1
@@ -271,7 +272,7 @@ class Scenario(Frozen):
     poison_tokens: Small
     poison_limit: Small
     poison_shed_on: Annotated[tuple[Turn, ...], Field(max_length=15)]
-    flap_mp: Small  # these three are on top of a border's 1 MP
+    flap_mp: Small  # This and the next two costs are added to the 1 MP of crossing a border.
     boulder_mp: Small
     wall_mp: Small
 

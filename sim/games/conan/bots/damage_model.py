@@ -15,10 +15,12 @@ from sim.games.conan.rules import Rules, State, moving
 from sim.games.conan.rules.roster import Pool, pool
 from sim.games.conan.rules.state import Wall
 
-FAR = 20  # MP; any longer way counts as this
-_PAID_REROLLS = (0.7, 0.5, 0.3)  # what each adds to a full attack, as a fraction of a die's mean
+FAR = 20  # Any way of more MP than this counts as this many.
+# What the first, second and third paid reroll add to a full attack, as fractions of a die's mean.
+_PAID_REROLLS = (0.7, 0.5, 0.3)
 
-Table = NDArray[np.float64]  # by turns left, life, gems in Reserve, and MP to the Dragon
+# Expected damage, indexed by turns left, life, gems in Reserve, and MP to the Dragon.
+DamageTable = NDArray[np.float64]
 
 
 class HeroStats(NamedTuple):
@@ -34,8 +36,8 @@ class HeroStats(NamedTuple):
 class DamageTables(NamedTuple):
     """The damage that a hero can still be expected to do to the Dragon, at two moments of a turn."""
 
-    waiting: Table  # once this turn is over
-    acting: Table  # at the start of this turn's main phase
+    waiting: DamageTable  # once this turn is over
+    acting: DamageTable  # at the start of this turn's main phase
 
 
 @lru_cache(maxsize=256)

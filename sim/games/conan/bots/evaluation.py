@@ -25,41 +25,73 @@ from sim.games.conan.rules.state import Deed, Wall
 
 
 class Weights(NamedTuple):
-    """What things are worth to a bot, in wounds on the Dragon unless a comment says otherwise.
+    """What things are worth to a bot. The defaults are the tactician's.
 
-    The defaults are the tactician's.
+    A weight is in wounds on the Dragon unless it is called a factor or given another unit. A bonus is added
+    to what the damage model already counts.
+
+    Attributes:
+        frailty: a hero survives a round with the chance life / (life + frailty).
+        victory: the worth of winning the game.
+        life: the bonus for each life that a hero has.
+        pict: the worth of a living Pict with several turns ahead of it.
+        menace: added to `pict` for each wound that it could deal next turn from a cheap tile.
+        blocker: added to `pict` for each hero that it holds.
+        hinderer: added to `pict` for each hero that it slows.
+        blocked_mp: the extra distance, in MP, that being held by a warrior counts as.
+        guard_price: a factor on the worth of the gems that a Guard takes.
+        reroll_price: a factor on the worth of the gem that a reroll takes.
+        hero_gem: the bonus for each gem that a hero keeps in Reserve.
+        rest: the bonus for a Cautious stance.
+        guarded: the worth of a wound on the Dragon when the Overlord has a gem to guard with.
+        danger: the fraction of the wounds threatening an area that a hero there expects to take.
+        haste: the bonus for each MP that a hero comes nearer to the Dragon.
+        chest: the worth of an unknown card while there are turns left to use it.
+        find: the worth of a Javelin, the Fetish or the Elixir.
+        javelin_kept: the worth of a Javelin that is saved for a better throw.
+        fetish: the worth of each gem that the Fetish adds to the cost of the Dragon's tile.
+        poison: the worth of a poisoned weapon that is sure to wound.
+        jinx: the worth of standing where the Dragon loses its rerolls.
+        overlord_gem: the worth of an Overlord's gem that the next recovery will not replace.
+        guard_gem: added to `overlord_gem` if a tile takes a gem that the Dragon is about to need.
+        guard_gems: the most gems that the Overlord holds back for the Dragon.
+        approach: the worth of each MP that a Pict comes nearer to a hero.
+        obstruction: a factor on what a hero loses by being held up.
+        flight: a factor on what the heroes lose when the Dragon moves.
+        cheaper: the worth of the Dragon's tile sliding down one slot of the River.
+        dizziness: the worth of casting Magical Dizziness.
     """
 
-    frailty: float = 0.8  # see damage_model.HeroStats
+    frailty: float = 0.8
     victory: float = 12.0
-    life: float = 0.1  # each of a hero's, over what the model says
-    pict: float = 0.9  # a living one, with several turns ahead of it
-    menace: float = 0.0  # besides, for each wound that it could deal next turn from a cheap tile
-    blocker: float = 2.0  # besides, for each hero that it holds
-    hinderer: float = 0.4  # besides, for each hero that it slows
-    blocked_mp: float = 4.0  # MP: being held by a warrior is like this much more way to go
-    guard_price: float = 1.0  # a factor on the worth of the gems that a Guard takes
-    reroll_price: float = 1.0  # and of the gem that a reroll takes
-    # The heroes' own.
-    hero_gem: float = 0.02  # one kept in Reserve, over what the model says
-    rest: float = 0.0  # a Cautious stance, over what the model says
-    guarded: float = 1.0  # a wound on the Dragon that the Overlord has a gem to guard against
-    danger: float = 0.0  # the fraction of the wounds that threaten an area which a hero there expects
-    haste: float = 0.2  # each MP nearer the Dragon, over what the model says
-    chest: float = 1.8  # an unknown card, with turns left to use it
-    find: float = 2.0  # a Javelin, the Fetish or the Elixir
-    javelin_kept: float = 1.2  # one that is saved for a better throw
-    fetish: float = 0.7  # each gem that it adds to the cost of the Dragon's tile
-    poison: float = 2.0  # a poisoned weapon that is sure to wound
-    jinx: float = 0.4  # standing where the Dragon loses its rerolls
-    # The Overlord's own.
-    overlord_gem: float = 0.55  # one that the next recovery will not replace
-    guard_gem: float = 1.0  # besides, if a tile takes one that the Dragon is about to need
-    guard_gems: float = 2.0  # gems: the most that are so held back
-    approach: float = 0.15  # each MP that a Pict comes nearer to a hero
-    obstruction: float = 1.0  # a factor on what a hero loses by being held up
-    flight: float = 1.0  # a factor on what the heroes lose by the Dragon's moving
-    cheaper: float = 0.15  # the Dragon's tile sliding down one slot
+    life: float = 0.1
+    pict: float = 0.9
+    menace: float = 0.0
+    blocker: float = 2.0
+    hinderer: float = 0.4
+    blocked_mp: float = 4.0
+    guard_price: float = 1.0
+    reroll_price: float = 1.0
+    # Only the heroes use these.
+    hero_gem: float = 0.02
+    rest: float = 0.0
+    guarded: float = 1.0
+    danger: float = 0.0
+    haste: float = 0.2
+    chest: float = 1.8
+    find: float = 2.0
+    javelin_kept: float = 1.2
+    fetish: float = 0.7
+    poison: float = 2.0
+    jinx: float = 0.4
+    # Only the Overlord uses these.
+    overlord_gem: float = 0.55
+    guard_gem: float = 1.0
+    guard_gems: float = 2.0
+    approach: float = 0.15
+    obstruction: float = 1.0
+    flight: float = 1.0
+    cheaper: float = 0.15
     dizziness: float = 0.3
 
 
@@ -107,7 +139,7 @@ class BotPlan(NamedTuple):
     """The worth of a course of action, and its first action."""
 
     worth: float
-    first: Action | None  # only this is played; the rest is planned afresh
+    first: Action | None  # Only this action is played; the rest is planned afresh.
 
 
 def best(plans: Iterable[BotPlan]) -> BotPlan:
@@ -116,7 +148,8 @@ def best(plans: Iterable[BotPlan]) -> BotPlan:
 
 
 END_TURN = BotPlan(0, Action(Kind.END_TURN))
-_MIN_WORTH = 0.02  # keeps a gem or a life from being thrown away when the model says it is worth nothing
+# This floor keeps a bot from wasting a gem or a life that the damage model prices at nothing.
+_MIN_WORTH = 0.02
 
 
 class Evaluation:
@@ -124,7 +157,8 @@ class Evaluation:
 
     def __init__(self, rules: Rules, state: State, weights: Weights = TACTICIAN) -> None:
         self.rules, self.state, self.weights = rules, state, weights
-        self.turns_left = rules.scenario.last_turn - state.round  # the heroes', after this round
+        # The heroes have so many turns left after this round.
+        self.turns_left = rules.scenario.last_turn - state.round
         self.horizon = min(1.0, self.turns_left / 3)  # how much a lasting advantage still counts
         self.lair = conditions.area_of(state, rules.dragon)
         self.heroes = conditions.living_heroes(rules, state)

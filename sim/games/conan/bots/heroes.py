@@ -19,13 +19,13 @@ from sim.games.conan.rules import (
     turns,
 )
 
-_FREED = 0.5  # wounds on the Dragon, for each MP that Eel Skin saves
-_MOST_ON_A_PICT = 4  # gems in one attack
+_FREED = 0.5  # Each MP that Eel Skin saves is worth so many wounds on the Dragon.
+_MOST_ON_A_PICT = 4  # A hero spends at most so many gems on one attack on a Pict.
 _LIKELY = 0.5  # an Elixir is not wasted on a weapon with less chance than this of wounding the Dragon
 
-_CHEST_GEMS = 3  # what opening one usually takes
-_CHEST_CHANCE = 0.8  # and how often that works
-_DEAREST_WAY = 4  # gems; a longer jump leaves too few to use on arrival
+_CHEST_GEMS = 3  # Opening a chest usually takes so many gems.
+_CHEST_CHANCE = 0.8  # So many gems open it with this chance.
+_DEAREST_WAY = 4  # A Teleportation that costs more gems than this leaves too few to use on arrival.
 _JAVELIN_MP = 1.0  # the worth of each MP between a Javelin and sight of the Dragon, with one turn left
 _IDLE = BotPlan(0, None)
 # Deeds in the order that they are done. Melee is last, so that the gems left over can pay for its rerolls.
@@ -140,7 +140,8 @@ def _handling(evaluation: Evaluation, state: State, action: Action) -> float:
     giver, taker = (hero, action.target or "") if action.kind == Kind.GIVE else (action.target or "", hero)
     if _poisoning(evaluation, state, giver, state.held_by(giver)):
         return 0
-    return _poisoning(evaluation, state, taker, state.held_by(taker)) / 2  # the other half is for using it
+    # The other half of the worth is counted when the Elixir is used.
+    return _poisoning(evaluation, state, taker, state.held_by(taker)) / 2
 
 
 def _poisoning(evaluation: Evaluation, state: State, hero: str, cards: list[str]) -> float:
@@ -244,7 +245,8 @@ def _future(evaluation: Evaluation, state: State, hero: str, head_start: int = 0
     weights, area = evaluation.weights, conditions.area_of(state, hero)
     way = max(0, evaluation.way_in(state, hero) - head_start)
     jinxes = area == evaluation.lair and "jinx" in evaluation.rules.profiles[hero].skills
-    courses = [(way, weights.jinx * evaluation.horizon * jinxes)]  # each its MP, and what it adds
+    # Each course is its MP and the worth that it adds.
+    courses = [(way, weights.jinx * evaluation.horizon * jinxes)]
     for chest in state.chests if evaluation.turns_left > 1 and area != evaluation.lair else ():
         there = evaluation.distance(hero, area, chest)
         if there <= evaluation.nearest_rival(hero, chest):

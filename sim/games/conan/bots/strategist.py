@@ -24,21 +24,22 @@ from sim.games.conan.rules import (
 
 _WEIGHTS = Weights(frailty=1.5)
 
-# The turns that a trial plays, the present one included. The Overlord's looks at the heroes' reply, which is
-# what gems are kept for; the heroes have many more decisions to pay for.
+# A trial plays so many turns, the present one included. The Overlord's includes the heroes' reply, which
+# is what gems are kept for. The heroes' is shorter, since they have many more decisions to search.
 _TURNS = {HEROES: 1, OVERLORD: 2}
 _CANDIDATES = 4  # the most actions that are tried
-_TRIALS = 6  # the most that each is given
-_PROMISING = 2.5  # wounds on the Dragon; an action priced further below the best is not tried
-_TRUST = 0.015  # the chance of winning that each such wound counts for, beside the trials' verdict
-_HOPELESS = 0.06  # an action is dropped once it trails by this chance, over the root of its trials
+_TRIALS = 6  # No action is tried more often than this.
+_PROMISING = 2.5  # An action that is priced more wounds than this below the best is not tried.
+_TRUST = 0.015  # Each wound of an action's price adds this much to its chance of winning in the trials.
+# An action is dropped once it trails the best by this chance divided by the square root of its trials.
+_HOPELESS = 0.06
 
 
 class Features(NamedTuple):
     """What the model reads in a state, or its coefficient for each of those."""
 
     constant: float
-    turns: float  # that the heroes have left
+    turns: float  # the turns that the heroes have left
     dragon_life: float
     guard: float  # the gems in the Overlord's Reserve
     poison: float
@@ -53,7 +54,7 @@ class Features(NamedTuple):
     danger: float
 
 
-# By the side whose turn begins. `python -m tools.conan_fit` fits them.
+# The coefficients, by the side whose turn begins. `python -m tools.conan_fit` fits them.
 COEFFICIENTS = {
     HEROES: Features(
         constant=0.502,
@@ -119,7 +120,7 @@ def choose(rules: Rules, state: State, rng: Generator) -> Action:
     search = _Search(rules, state)
     totals = dict.fromkeys(prices, 0.0)
     for trials in range(1, _TRIALS + 1):
-        seed = int(rng.integers(2**32))  # every action meets the same luck
+        seed = int(rng.integers(2**32))  # Every action is tried with the same dice.
         for action in totals:
             totals[action] += search.trial(action, _Luck(seed)) + _TRUST * prices[action]
         least = max(totals.values()) - _HOPELESS * sqrt(trials)

@@ -8,7 +8,7 @@ from sim.games.conan.rules.actions import Action, Kind
 from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
-TWO_HANDED = 3  # from this encumbrance up
+TWO_HANDED = 3  # A weapon of at least this encumbrance takes both hands.
 
 
 def unit_dice(roster: ConanRoster, state: State, unit: str, kind: Kind) -> Pool:

@@ -8,7 +8,7 @@ from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State, Step
 
 BOX = "manipulation"
-HEAVIEST_TOSS = 3  # encumbrance
+HEAVIEST_TOSS = 3  # A card of greater encumbrance cannot be tossed.
 
 
 def spare_gems(roster: ConanRoster, state: State, hero: str) -> int:

@@ -83,7 +83,7 @@ class Gems(_Record):
     wounds: Count = 0  # for the Overlord, those destroyed by dredging
     # By action box or spell id, with no entry for an empty one.
     boxes: Mapping[str, Count] = field(default_factory=dict)
-    # Exertion limits count these, since a wound can take a gem off its box.
+    # Exertion limits count the gems spent, and not those on a box, since a wound can take a gem off its box.
     exerted: Mapping[str, Count] = field(default_factory=dict)
 
     @property
@@ -138,7 +138,8 @@ class Deed(_Record):
     target: str | None = None
     cards: tuple[str, ...] = ()  # the weapons, the object, or what the chest held
     penalty: Count = 0
-    power: Count | None = None  # of an attack, once fixed; any roll after that is the defender's
+    # This is set once the attack's power is fixed. Any roll after that is the defender's.
+    power: Count | None = None
 
 
 @dataclass(frozen=True)
@@ -163,7 +164,7 @@ class State(_Record):
     activations: Count = 0
     points: Count = 0  # reinforcement points left to spend
     deed: Deed | None = None
-    roll: Roll | None = None  # stays until the next one begins
+    roll: Roll | None = None  # A roll stays here until the next one begins.
     winner: Side | None = None
     told: tuple[str, ...] = ()  # what the last transition did
 

@@ -27,12 +27,12 @@ _UNSEEN_MM = 0.3
 _STAGGER_TICKS = 3
 _MOST_STAGGERED = 8
 _WALK_MM_S = 420.0
-_WALK_HEIGHT_MM = 50.0  # over the other models
+_WALK_HEIGHT_MM = 50.0  # A walking model is lifted this high, to clear the others.
 
 Script = Iterator[list[Event]]  # the events of each tick, for as long as something plays out
 
-FLIGHT_S = 0.6  # of a thrown weapon, an arrow or a spell
-_WOUND_S = 0.16  # from one wound of a blow to the next
+FLIGHT_S = 0.6  # A thrown weapon, an arrow or a spell takes this long to arrive.
+_WOUND_S = 0.16  # The wounds of one blow are shown this far apart.
 _LUNGE_S, _FALL_S = 0.22, 0.45
 _AFTERMATH_S = 0.55
 _HAND_MM = 45.0  # the height at which a weapon leaves a model's hand

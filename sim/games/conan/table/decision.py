@@ -19,7 +19,7 @@ from sim.games.conan.table.pieces import DIE, MODEL, TILE, key_of, named
 from sim.games.conan.table.places import Places, dice_of
 from sim.games.conan.wording.reasons import why_action
 
-_SHOW_DICE_S = 0.45  # to see the dice as they fell
+_SHOW_DICE_S = 0.45  # The dice lie this long after a throw, so that players can read them.
 _MAX_TOPPLING_TICKS = ticks(2)
 _STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
 
@@ -124,7 +124,7 @@ class Decision:
         self._homes = self._places.homes(state, self._homes)
         for name in self.world.layout.names(DIE):
             if name in self.world.present and name not in self._homes:
-                self.world.remove(name, wake=False)  # back into the hand
+                self.world.remove(name, wake=False)  # Dice that are no longer in the roll leave the table.
         was, now = animation.duel(deed), animation.duel(state.deed)
         landed = deed if was and was != now else None
         if landed:

@@ -17,10 +17,11 @@ FACE_UP: tuple[Quaternion, ...] = tuple(
 )
 NORMALS = rotate(np.array(FACE_UP) * (-1, -1, -1, 1), (0, 0, 1))
 MAX_LEAN_DEG = 10.0
-MAX_THROWS = 8  # of one die; after that it is pressed flat, with the face that leans least
-_AT_ONCE = 12  # as many as a hand holds
+# A die is thrown at most so often. If it is still cocked, it is pressed onto the face that leans least.
+MAX_THROWS = 8
+_AT_ONCE = 12  # At most so many dice are thrown together.
 _MAX_ROLLING_TICKS = ticks(4)
-_PITCH_MM = DIE_MM * math.sqrt(3) + 1  # apart enough however they are rotated
+_PITCH_MM = DIE_MM * math.sqrt(3) + 1  # Dice this far apart cannot touch, however they are rotated.
 
 
 def face_of(at: Pose) -> tuple[int, float]:

@@ -14,7 +14,7 @@ GEM_PITCH_MM = (12.0, 12.5)
 TILE_MM = (60.0, 88.0, 3.0)
 ITEM_MM = (21.0, 15.0, 2.0)
 TOKEN_MM = (18.0, 3.0)
-TRAY_WALL_MM = (10.0, 30.0)  # thick and high
+TRAY_WALL_MM = (10.0, 30.0)  # The wall's thickness and height.
 
 _SHEET_MM = (272, 176)
 _PAD_MM = 5.0
@@ -84,7 +84,7 @@ TRACK = Zone(-630, -434, 164, 360)
 SPACES = [space for row in TRACK.inset(4).rows(4) for space in row.columns(4)]
 TRAY = Zone(-622, -444, -110, 140)  # inside its walls
 RACK = Zone(-636, -432, -290, -122)
-# Off the table's edge of play: where what leaves the game goes, and where cards come from.
+# The game's box is beyond the play area. Pieces that leave the game go there, and cards come from it.
 BOX = (-560.0, 560.0, 90.0)
 
 

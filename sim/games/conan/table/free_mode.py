@@ -39,7 +39,7 @@ from sim.games.conan.table.pieces import (
 from sim.games.conan.table.places import Places
 from sim.scene.load import vary
 
-DICE_OF_A_COLOUR = 7  # a row of the rack
+DICE_OF_A_COLOUR = 7  # So many fill a row of the rack.
 _TURNING_UP = -0.5  # the upward part of a face's normal once a card has turned 60° from face down
 
 _Keys = dict[str, Any]
@@ -80,7 +80,8 @@ class FreeConanMove(FreeMove):
     def _edit(self, edit: Edit) -> list[Event]:
         if not isinstance(edit, Delete):
             return super()._edit(edit)
-        rows = self.world.layout.rows  # The tray shows which card has come back, so a deleted one is decided.
+        # The tray shows which card has come back, so an undecided card is decided before it is deleted.
+        rows = self.world.layout.rows
         names = [name for name in sorted(self.world.present) if rows[name] in edit.delete]
         trades = self._decide([name for name in names if name in self._editor.undecided])
         for trade in trades:

@@ -19,7 +19,7 @@ from sim.scene.built_in import built_in_shape, table_top
 
 MODEL, CHEST, GEM, DIE, TILE, ITEM, TOKEN = "model", "chest", "gem", "die", "tile", "item", "token"
 VILLAGE, SHEET, TRAY = "village", "sheet", "tray"
-BOOK, TRACK = "the Book", "the track"  # no id has a space
+BOOK, TRACK = "the Book", "the track"  # These cannot clash with an id, since no id has a space.
 SECOND_DRAGON = "second Dragon"
 TURN, RECOVERY, POISON, REINFORCEMENT = "turn", "recovery", "poison", "reinforcement"
 DIE_COLOURS = {"R": "#cf2f28", "O": "#f08522", "Y": "#f5d636"}
@@ -143,7 +143,7 @@ def fits(scene: ConanScene, layout: Layout) -> bool:
     return not layout.pincher and inventory(layout.pieces) == inventory(conan_pieces(scene)[0])
 
 
-# It marks an area where reinforcements enter. The referee needs no such token, so there are only spares.
+# This token marks an area where reinforcements enter. The referee needs none, so it exists only as a spare.
 REINFORCEMENT_TOKEN = named(TOKEN, REINFORCEMENT)
 _REINFORCEMENT_TOKENS = 8  # as many areas as a scene may list
 

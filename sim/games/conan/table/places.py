@@ -29,7 +29,8 @@ from sim.games.conan.table.pieces import (
 )
 
 _ITEM_PITCH_MM = (25.0, 18.0)
-_ROOMY_ITEM_PITCH_MM = (60.0, 37.0)  # while one row holds them, so that they can be shown enlarged
+# Cards on a sheet lie this far apart while one row holds them, so that they can be shown enlarged.
+_ROOMY_ITEM_PITCH_MM = (60.0, 37.0)
 _TOKEN_PITCH_MM = (20.0, 20.0)
 _FACE_DOWN = from_degrees(0, 180, 0)
 

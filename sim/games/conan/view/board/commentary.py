@@ -47,7 +47,7 @@ class Commentary:
         self._arrow = renderer.root.attach_new_node("arrow")
         self._arrow_ends: object = None
         self._missile = marks.Rod(renderer, _MISSILES["shot"], 1.8, layer=8)
-        self._flight: tuple[Event, float] | None = None  # and its age
+        self._flight: tuple[Event, float] | None = None  # The missile's event, and its age in seconds.
         self._wounds: Counter[str] = Counter()  # since the last act began
         self._figures: dict[str, _Figure] = {}
 

@@ -45,7 +45,7 @@ class TableDisplay:
         self.commentary = Commentary(renderer, rules, things)
         self._keys, self._overlay, self._things = context.keys, overlay, things
         self._highlights, self._marks = AreaHighlights(renderer, rules), ClickMarks(renderer, things)
-        self._start: Frame | None = None  # the latest before the move got under way
+        self._start: Frame | None = None  # The last frame before the move got under way.
 
     def destroy(self) -> None:
         """Remove what does not go with the table."""

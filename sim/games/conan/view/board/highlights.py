@@ -20,13 +20,15 @@ from sim.view.ui.widgets import DARK, GOLD, Label, panel
 
 _WIDEST_RING_MM = 32.0
 
-_HIDDEN_MM = (0.0, 15.0, 30.0)  # behind something that stands on the board, as the usual camera sees it
+# A standing piece hides the points at these distances behind it from the usual camera.
+_HIDDEN_MM = (0.0, 15.0, 30.0)
 _CLEAR_MM = 42.0
 
 _FREE, _PAID, _WHITE = "#7dff8a", "#ffc93c", "#ffffff"
 _WORDS = {Kind.TOSS: "toss", Kind.REINFORCE: "here"}
 _HEADING_STEP_DEG = 45  # the badges turn with the camera in steps, since each turn places them again
-_DRAGON_MM = 25 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # it hides more than its middle
+# The Dragon is wide, so it also hides these points round its middle.
+_DRAGON_MM = 25 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
 
 
 class Mark(NamedTuple):
@@ -182,7 +184,8 @@ class AreaHighlights:
     def _badge(self, action: Action, at: tuple[float, float], heading_deg: float) -> None:
         badge = marks.unlit(self._badges.attach_new_node("badge"), 1)
         badge.set_pos_hpr((at[0] * METRES, at[1] * METRES, 2 * METRES), (heading_deg, -90, 0))
-        badge.set_scale(METRES, METRES, 1.2 * METRES)  # taller, against the slant at which it is seen
+        # The badge is stretched, because the camera sees it at a slant.
+        badge.set_scale(METRES, METRES, 1.2 * METRES)
         word = _WORDS.get(action.kind) or ("" if action.gems else "free")
         back = badge.attach_new_node("back")
         text, size = (word, 13) if word else (f"{action.gems}◆", 17)

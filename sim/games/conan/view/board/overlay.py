@@ -26,7 +26,7 @@ from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer, set_pose
 from sim.view.ui.widgets import DARK, GOLD
 
-_IN_THE_AIR_MM = 30  # higher than a card lies on a chest
+_IN_THE_AIR_MM = 30  # A card above this height is in flight; one on a chest lies lower.
 _UNDER_A_ROOF_MM = 60  # lower than this, a piece is in the hut rather than carried over it
 # The table's width as its nearest edge looks from the camera, scaled to the distance of the camera's target.
 _TABLE_WIDTH_MM = 1230

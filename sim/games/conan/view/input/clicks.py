@@ -207,7 +207,7 @@ class Clicks:
         """Take a card or a spell in hand, and offer what can be done with it on the spot."""
         using, key = self.holding(focus, thing), key_of(thing)
         handled = [ClickPlan(a) for a in self.legal if a.kind in _WITH_A_CARD and key in a.cards]
-        if using.using:  # the holder pays to hand it over, if the holder can
+        if using.using:  # The holder gives the card if possible; otherwise the other hero takes it.
             given = {plan.action.target for plan in handled if plan.action.kind == Kind.GIVE}
             handled = [p for p in handled if p.action.kind != Kind.TAKE or p.action.actor not in given]
         elif not handled:

@@ -20,7 +20,7 @@ from sim.view.render.orbit import Orbit
 AREA, SPELL, ZONE = "area", "spell", "zone"
 TRACK = named(ZONE, "track")
 
-_LARGEST_CARD = 2.35  # times its own size
+_LARGEST_CARD = 2.35  # A card on a sheet is drawn at up to this multiple of its size.
 _CARD_GAP_MM = 1.5
 _SHEETS_Y_MM = (-480.0, -372.0)  # a card grows as it comes from the board's edge to the items' row
 _SMALL_MM = 15.0  # a chest, a die or a card on the ground is picked from this far
@@ -72,7 +72,7 @@ class Things:
         there = (piece for piece in self._small if not np.isnan(poses[self._layout.rows[piece], 0]))
         near = [piece for piece in there if aside(piece) < _SMALL_MM]
         hit = self._boxes.pick(poses, eye, sight, self._solid)
-        if near or hit:  # of cards in a pile, the one that is hit is on top
+        if near or hit:  # In a pile of cards, the top one is hit.
             first = hit.piece if hit else near[0]
             return min([first, *near], key=lambda piece: aside(piece) - 2 * (piece == first))
         x, y, _ = on_table(eye, sight)

@@ -43,7 +43,7 @@ void main() {{
 }}
 """
 
-_PROUD_MM = 0.15  # of the surface under it, which would otherwise show through
+_PROUD_MM = 0.15  # A print is lifted this far off its surface, which would otherwise show through.
 _SHARPENING = -0.8  # mipmap levels; seen at a slant, the usual level blurs the lettering
 _PAPER = Finish(roughness=0.9, lit=False)
 _UNDERSIDE = from_degrees(0, 180, 0)
@@ -72,7 +72,7 @@ class Prints(NamedTuple):
     sides: dict[str, list[tuple[Paper, Quaternion]]]  # by the name of each piece that is not a spare
 
 
-_latest: list[Prints] = []  # a cache of one, since a scene cannot be hashed
+_latest: list[Prints] = []  # This caches the last result by hand, since a scene cannot be hashed.
 
 
 def draw_prints(scene: ConanScene, layout: Layout) -> Prints:
