@@ -30,11 +30,7 @@ from sim.view.input.carrying import Carrier
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import (
-    Button,
-    Row,
-    place,
-)
+from sim.view.ui.layout import Button, Row, place
 from sim.view.ui.pages import Buttons
 from sim.view.ui.widgets import BAD, GOLD, GOOD, INK, Layer
 from sim.view.window import Window

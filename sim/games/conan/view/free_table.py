@@ -37,12 +37,7 @@ from sim.live.protocol import PlayInput
 from sim.view.input.free_table import FreeTableControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.input.table_kit import Slot, Sort
-from sim.view.ui.layout import (
-    Button,
-    Column,
-    Row,
-    Text,
-)
+from sim.view.ui.layout import Button, Column, Row, Text
 from sim.view.ui.widgets import DARK, GOLD, PANEL
 
 # A slot is taken if another piece of the same kind is this near to it.

@@ -12,16 +12,7 @@ from sim.games.conan.view.input.things import AREA
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.layout import (
-    CARD,
-    Button,
-    Column,
-    Row,
-    Text,
-    heading,
-    spring,
-    step_bar,
-)
+from sim.view.ui.layout import CARD, Button, Column, Row, Text, heading, spring, step_bar
 from sim.view.ui.widgets import Layer
 
 STEPS = 7

@@ -20,10 +20,7 @@ from sim.games.conan.wording import options
 from sim.view.render import marks
 from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.layout import (
-    Row,
-    Text,
-)
+from sim.view.ui.layout import Row, Text
 from sim.view.ui.widgets import INK
 
 _OVERHEAD_MM = np.array([0, 0, 28.0])  # above a model's middle

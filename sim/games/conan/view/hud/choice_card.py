@@ -16,15 +16,7 @@ from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.offers import CardButton, CardOffer, ClickPlan
 from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.wording import options
-from sim.view.ui.layout import (
-    CARD,
-    Column,
-    Row,
-    Text,
-    Tile,
-    Widget,
-    heading,
-)
+from sim.view.ui.layout import CARD, Column, Row, Text, Tile, Widget, heading
 from sim.view.ui.outlines import Point, Rect, grown
 from sim.view.ui.widgets import DARK, FAINT, GOLD, GOOD, INK, panel
 from sim.view.window import Window

@@ -6,10 +6,7 @@ from panda3d.core import CardMaker, NodePath, SamplerState, TransparencyAttrib
 from PIL import Image
 
 from sim.view.render.lighting import texture_of
-from sim.view.ui.layout import (
-    Drawing,
-    Widget,
-)
+from sim.view.ui.layout import Drawing, Widget
 from sim.view.ui.widgets import Layer
 from sim.view.window import Window
 

@@ -14,17 +14,7 @@ from sim.games.conan.view.prints import artwork
 from sim.games.conan.view.prints.artwork import portrait
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.lighting import texture_of
-from sim.view.ui.layout import (
-    Column,
-    Picture,
-    Row,
-    Text,
-    Tile,
-    Widget,
-    heading,
-    place,
-    spring,
-)
+from sim.view.ui.layout import Column, Picture, Row, Text, Tile, Widget, heading, place, spring
 from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
 
@@ -176,9 +166,7 @@ class ActionList:
         for chip, die in zip(chips, state.roll.dice if state.roll else (), strict=False):
             image = artwork.die_face(die.colour, rules.faces[die.colour][die.face or 0]).image
             face = self._button(chip, Row(_square(texture_of(image), side - _GAP), padding=_GAP / 2))
-            cells.append(
-                Column(face, Text(chip.cost or " ", 0.034, GOLD, align="centre"), gap=0.004, width=side)
-            )
+            cells.append(Column(face, Text(chip.cost, 0.034, GOLD, align="centre"), gap=0.004, width=side))
         return [Row(*cells[n : n + across], gap=_GAP) for n in range(0, len(cells), across)]
 
     def _button(self, chip: Chip, face: Widget) -> Widget:
@@ -194,7 +182,7 @@ class SidePanel:
 
     def __init__(self, context: PlayContext, rules: Rules, chosen: Callable[[Chip], object]) -> None:
         self._context, self._rules, self._chosen = context, rules, chosen
-        self._prompt, self._log = Text(" ", 0.038, bold=True, wrap=True), Widget(height=_LOG_HEIGHT)
+        self._prompt, self._log = Text("", 0.038, bold=True, wrap=True), Widget(height=_LOG_HEIGHT)
         self._actions: Layer | None = None
         self._buttons: list[tuple[Chip, Widget]] = []
         question = Column(

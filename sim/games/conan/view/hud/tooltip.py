@@ -18,11 +18,7 @@ from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.wording import reasons
 from sim.games.conan.wording.reasons import why_action
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.layout import (
-    Column,
-    Row,
-    Text,
-)
+from sim.view.ui.layout import Column, Row, Text
 from sim.view.ui.outlines import Rect
 from sim.view.ui.widgets import GOLD, GOOD, INK
 
