@@ -63,7 +63,7 @@ def test_the_mouse_gives_a_card_moves_a_hero_and_resolves_an_attack(tmp_path):
 
 def test_the_lesson_and_the_log_are_worked_by_their_buttons():
     with xvfb() as display, Window(TABLETOP, display) as window:
-        window.press("Conan: A Dragon on the Marches")
+        window.press("Conan")
         window.press("Learn to play")
         window.press("Next")
         window.widget("card option 0")
