@@ -31,7 +31,7 @@ def test_no_shared_module_but_the_registry_names_a_game():
         ("games/dreaming_dragon/metrics.py", True),
         ("games/conan/table/floor_plan.py", True),
         ("session/session.py", True),
-        ("lab/statistics.py", True),
+        ("lab/measure/statistics.py", True),
         ("view/app.py", False),
         ("games/conan/view/controls.py", False),
     ],
