@@ -130,7 +130,7 @@ def pixel_of(app: App, what: str | Vector) -> Pixel | None:
         view = screen.table_view if isinstance(screen, PlayScreen) else screen._table_view
         if (node := view.renderer.nodes[what]).is_hidden():
             return None
-        what = vector(node.get_pos() / METRES)
+        what = vector(list(node.get_pos() / METRES))
     return camera(app).pixel(what, app.window.size)
 
 

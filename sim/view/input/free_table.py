@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from panda3d.core import NodePath
 
 from sim.core.free_table import EDITED, TRADED, TableState, traded
 from sim.core.inputs import MAX_LIFE, Delete, Edit, Lock, SetLife, SetSnapping
@@ -122,7 +121,7 @@ class FreeTableControls(PlayControls):
         self._sender, self._marks = EditSender(layout, context.send), SelectionMarks(context)
         self._sweep_start: Array | None = None
         self._tray_press: Array | None = None
-        self._for_players: list[NodePath] = []
+        self._for_players: list[Widget] = []
         self._tray = Tray(hud, kit.sorts, self._press_tray)
         self._tray_button = Button("Add a piece…", self._tray.toggle, 0.52)
         self._snap_button = Button("Snapping", self._toggle_snapping, 0.52)
@@ -146,14 +145,8 @@ class FreeTableControls(PlayControls):
     def place_for_players(self, widget: Widget, anchor: tuple[int, int]) -> None:
         """Draw a widget at one of the window's anchors, and hide it from a watcher."""
         place(self.context.hud, widget, anchor)
-        self._for_players.append(widget.node)
-        widget.node.hide()
-
-    def players_corner(self, x: int, y: int) -> NodePath:
-        """Return a new node at one of the window's anchors, for buttons that a watcher does not see."""
-        self._for_players.append(node := self.context.hud.anchor(x, y).attach_new_node("for players"))
-        node.hide()
-        return node
+        self._for_players.append(widget)
+        widget.show(False)
 
     def destroy(self) -> None:
         """Stop listening to the mouse."""
@@ -165,8 +158,8 @@ class FreeTableControls(PlayControls):
             self.carrier.forget()  # After an ordinary move, the next piece may be in hand already.
         self._checkpoint = checkpoint
         self._sender.begin(checkpoint)
-        for node in self._for_players:
-            node.show() if self.context.is_yours() else node.hide()
+        for widget in self._for_players:
+            widget.show(self.context.is_yours())
 
     def hear(self, event: Event) -> None:
         """Show the event's text, and follow pieces that have traded places."""
