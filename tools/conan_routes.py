@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from sim.games.conan.rules import Action, Kind, Rules, State
 from sim.games.conan.table.pieces import ITEM, MODEL, named
 from sim.games.conan.view.input import offers
-from sim.games.conan.view.input.choosing import Choosing
-from sim.games.conan.view.input.clicks import subject
+from sim.games.conan.view.input.clicks import Choosing, subject
 from sim.games.conan.view.input.offers import CardButton, ClickPlan
 from sim.games.conan.view.input.things import SPELL
 

@@ -1,11 +1,14 @@
-"""Conan's entry in the registry."""
+"""Conan's entry in the registry, and the results of games between bots that it gives the lab."""
 
-from sim.core.definition import GameDef, Switch
+from collections.abc import Sequence
+
+from sim.core.definition import GameDef, ResultsTable, Switch
+from sim.core.metrics import GameMetrics, GameResult, Metric
 from sim.core.players import Seating
 from sim.engine.layout import Arrangement
 from sim.games.conan.bots import BOTS
 from sim.games.conan.game import Conan, legal_actions, play_without_physics
-from sim.games.conan.results import GAME_METRICS, results_table
+from sim.games.conan.rules import HEROES
 from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.free_mode import FreeConan
 from sim.games.conan.table.pieces import add_spares, fits, lay_out, spares_fit
@@ -18,6 +21,27 @@ SEATING = Seating(
     autoplayers=("tactician", "tactician"),
     roles=("Heroes", "Overlord"),
 )
+
+
+def results_table(played: Sequence[GameResult]) -> ResultsTable:
+    """Return a row for each game."""
+    rows = [
+        (game["seed"], *game["bots"], game["rounds"], game["dragon_life"], game["winner"]) for game in played
+    ]
+    return ResultsTable(["Seed", "Heroes", "Overlord", "Rounds", "Dragon's life", "Won by"], rows)
+
+
+GAME_METRICS = GameMetrics(
+    known={
+        "rounds": Metric("Rounds a game", margin=0.5, resolution=1, needs_bot=True),
+        "dragon_life": Metric("Dragon's life at the end", resolution=1, needs_bot=True),
+    },
+    bot="tactician",
+    length="rounds",
+    measure=lambda game: {key: game[key] for key in ("rounds", "dragon_life")},
+    winning_seats=lambda game: [0 if game["winner"] == HEROES else 1],
+)
+
 
 DEFINITION = GameDef(
     scene_type=ConanScene,

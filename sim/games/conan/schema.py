@@ -229,7 +229,7 @@ class Spell(Frozen):
     dice: CardDice = ""
 
 
-class Tile(Frozen):
+class RiverTile(Frozen):
     """A unit tile in the River, with the figures that all its models have."""
 
     name: Title
@@ -311,7 +311,7 @@ class Sections(Frozen):
     heroes: Annotated[dict[Id, HeroSheet], Field(min_length=1, max_length=4)]
     equipment: Annotated[dict[Id, Equipment], Field(max_length=40)]
     spells: dict[SpellId, Spell]
-    tiles: dict[Id, Tile]
+    tiles: dict[Id, RiverTile]
     setup: StartingAreas
 
     @model_validator(mode="after")

@@ -18,8 +18,7 @@ from sim.games.conan.view.board.highlights import badge_place
 from sim.games.conan.view.board.overlay import table_camera
 from sim.games.conan.view.hud import choice_card
 from sim.games.conan.view.input import offers
-from sim.games.conan.view.input.choosing import Choosing
-from sim.games.conan.view.input.clicks import Chosen, Clicks
+from sim.games.conan.view.input.clicks import Choosing, Chosen, Clicks
 from sim.games.conan.view.input.offers import ClickPlan
 from sim.games.conan.view.input.things import Things, enlargements
 from sim.games.conan.wording import hints, options, reasons

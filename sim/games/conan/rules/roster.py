@@ -4,7 +4,16 @@ from functools import lru_cache
 from typing import NamedTuple, get_args
 
 from sim.games.conan.rules.state import HEROES, OVERLORD, Card, Gems, Hero, Model, Side, State
-from sim.games.conan.schema import DRAGON_FIGURE, EVENT, ConanScene, Equipment, Figure, Spell, Tile, numbered
+from sim.games.conan.schema import (
+    DRAGON_FIGURE,
+    EVENT,
+    ConanScene,
+    Equipment,
+    Figure,
+    RiverTile,
+    Spell,
+    numbered,
+)
 
 Pool = tuple[str, ...]  # dice such as "R*" and "Y"
 
@@ -111,7 +120,7 @@ class ConanRoster:
         """Say whether an id is a hero's."""
         return model in self.heroes
 
-    def tile_of(self, unit: str) -> Tile:
+    def tile_of(self, unit: str) -> RiverTile:
         """Return the tile that a unit belongs to."""
         return self.scene.tiles[self.profiles[unit].tile or ""]
 

@@ -1,4 +1,4 @@
-"""Conan's controls with the referee: click or drag the pieces, or choose from the panel."""
+"""Conan's controls with the referee, and the pages that they open: the help, the log and the result."""
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -11,31 +11,79 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
 from sim.games.conan import wording
 from sim.games.conan.position import LOG_LINES, Position
-from sim.games.conan.rules import Action
+from sim.games.conan.rules import HEROES, Action, Rules
 from sim.games.conan.table.pieces import ITEM, MODEL, key_of
 from sim.games.conan.view import lesson
 from sim.games.conan.view.board.display import Attention, TableDisplay
 from sim.games.conan.view.board.overlay import ConanOverlay
-from sim.games.conan.view.hud import action_buttons, pages
+from sim.games.conan.view.hud import action_buttons
 from sim.games.conan.view.hud.action_buttons import Chips, Listing
 from sim.games.conan.view.hud.pixel_layer import PixelLayer
 from sim.games.conan.view.hud.side_panel import SIDE_COLOURS, SidePanel
-from sim.games.conan.view.input.choosing import Choosing
+from sim.games.conan.view.input.clicks import Choosing
 from sim.games.conan.view.input.offers import CardButton, ClickPlan
 from sim.games.conan.view.input.things import Things, kind_of
 from sim.games.conan.view.lesson import ConanGuide
-from sim.games.conan.view.prints import cards
+from sim.games.conan.view.prints import artwork
 from sim.live.protocol import Frame, Hurry, PlayInput
 from sim.view.input.carrying import Carrier
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import Button, Row, place
-from sim.view.ui.pages import Buttons
+from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, heading, place
+from sim.view.ui.pages import Buttons, Help, result_page
 from sim.view.ui.widgets import BAD, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
 
+HELP = Help(
+    (
+        "The heroes have seven rounds to kill the Dragon. The Overlord wins by stopping them.",
+        "Gems are energy and life. Spend them to move farther and roll more dice; some return each turn.",
+        "The Dragon's armour is thick. The chests hold two Javelins that ignore it.",
+        "The Overlord activates two tiles a turn. Each costs its place in the River, then goes to the back.",
+    ),
+    (
+        ("Click a model", "Choose it"),
+        ("Then a lit area", "Move there"),
+        ("Then an enemy", "Attack: pick the weapon and gems"),
+        ("Click a chest or tile", "Open or activate it"),
+        ("Click a card or spell", "Use it; drag a card to give it"),
+        ("Point at anything", "See it large, and what it does"),
+        ("{hint}", "A hint, with its reason"),
+        ("{log}", "The log"),
+    ),
+)
+
 _CARD_HEIGHT = 0.14
+
+
+def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
+    """Draw the log's lines on a page of their own."""
+    page = Page(window, half_height=0.98)
+    page.show(
+        heading("The latest events", 0.06, "centre"),
+        Column(*(Text(line, 0.033) for line in log), gap=0, grow=1),
+        Button("Close", close, 0.5, main=True),
+        width=2.3,
+        height=1.94,
+    )
+    return page
+
+
+def final_page(window: Window, rules: Rules, position: Position, choices: Buttons) -> Layer | None:
+    """Draw which side has won and why, or return None if neither has."""
+    state = position.state
+    if not state.winner:
+        return None
+    life = state.model(rules.dragon).life
+    if state.winner == HEROES:
+        side, reason = "The heroes win!", f"The Dragon fell in round {state.round}."
+    elif any(hero.gems.alive for hero in state.heroes):
+        side, reason = "The Overlord wins!", f"Time ran out, and the Dragon still has {life} life."
+    else:
+        side, reason = "The Overlord wins!", "Every hero is dead."
+    reason += f" Well played, {position.seat(state.winner).name}."
+    return result_page(window, side, reason, (), choices, x=-0.33)  # clear of the panel
 
 
 class Gesture(NamedTuple):
@@ -110,7 +158,7 @@ class Gestures:
 class ConanControls(PlayControls):
     """Offers a person the legal actions, on the table and in the side panel."""
 
-    help = pages.HELP
+    help = HELP
 
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)
@@ -210,7 +258,7 @@ class ConanControls(PlayControls):
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
         """Draw which side has won, and why."""
-        return self._position and pages.final_page(self.context.window, self._rules, self._position, choices)
+        return self._position and final_page(self.context.window, self._rules, self._position, choices)
 
     def _offer(self, legal: Sequence[Action]) -> None:
         """Start on a decision. With no actions, as once it is made, the question and its buttons go."""
@@ -283,7 +331,7 @@ class ConanControls(PlayControls):
             choosing.choose(key_of(carrier.held))
         if pressed and deciding and self._gestures.dragging and kind_of(pressed) == ITEM:
             choosing.take(pressed)
-            self._gestures.carry(lambda: cards.item(self._rules.cards[key_of(pressed)]).image)
+            self._gestures.carry(lambda: artwork.item(self._rules.cards[key_of(pressed)]).image)
 
     def _teach(self) -> None:
         if self._guide and self._guide.dismissed:
@@ -315,4 +363,4 @@ class ConanControls(PlayControls):
         self.context.send(Hurry(self._hurried))
 
     def _open_log(self) -> None:
-        self.context.open(pages.log_page(self.context.window, self._log, lambda: self.context.open(None)))
+        self.context.open(log_page(self.context.window, self._log, lambda: self.context.open(None)))

@@ -7,7 +7,7 @@ from sim.games.conan.bots import choose
 from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, Step, conditions, moving, rolling
 from sim.games.conan.rules.rulebook import successes_needed
 from sim.games.conan.wording.captions import GISTS, label, name
-from sim.games.conan.wording.details import percent
+from sim.games.conan.wording.options import percent
 
 _WAYS = (Kind.MOVE, Kind.TELEPORT)
 _VERBS = {

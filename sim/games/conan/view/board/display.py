@@ -1,23 +1,193 @@
-"""Draws over the table what can be done and what is happening."""
+"""Draws over the table what can be done, and what is happening: who acts on whom, dice and wounds."""
 
-from collections.abc import Callable
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from sim.games.conan.rules import Action
-from sim.games.conan.table.pieces import named
+import numpy as np
+from panda3d.core import NodePath
+
+from sim.core.records import Event
+from sim.engine.geometry import Array, pose, vector
+from sim.games.conan.rules import Action, Rules, State, Step
+from sim.games.conan.table import animation, dice
+from sim.games.conan.table.pieces import MODEL, key_of, named
 from sim.games.conan.view.board import highlights
-from sim.games.conan.view.board.commentary import Commentary
-from sim.games.conan.view.board.highlights import ADVISED, POINTED, AreaHighlights, ClickMarks
+from sim.games.conan.view.board.highlights import (
+    ADVISED,
+    CHOSEN,
+    POINTED,
+    TARGET,
+    AreaHighlights,
+    ClickMarks,
+    Mark,
+)
 from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.hud.choice_card import ChoiceCard
+from sim.games.conan.view.hud.pixel_layer import PixelLayer
 from sim.games.conan.view.hud.tooltip import Explainer
-from sim.games.conan.view.input.choosing import Choosing
-from sim.games.conan.view.input.clicks import subject
-from sim.games.conan.view.input.offers import CardButton, CardOffer
+from sim.games.conan.view.input.clicks import Choosing, subject
+from sim.games.conan.view.input.offers import CardButton, CardOffer, ShownDie
 from sim.games.conan.view.input.things import AREA, Things, kind_of
+from sim.games.conan.wording import options
 from sim.live.protocol import Frame
 from sim.view.input.play_controls import PlayContext
+from sim.view.render import marks
 from sim.view.render.orbit import Orbit
+from sim.view.render.pieces import PieceRenderer
+from sim.view.ui.layout import Row, Text
+from sim.view.ui.widgets import INK
+
+_OVERHEAD_MM = np.array([0, 0, 28.0])  # above a model's middle
+_FIGURE_S, _FIGURE_RISE = 1.8, 0.05
+_MISSILES = {"shot": "#fff6e6", "cast": "#c58bff"}
+_WOUND, _UNHURT = "#d3261c", "#3d5f86"
+
+
+class Commentary:
+    """Follows the referee's events, for a person's moves and a bot's alike."""
+
+    def __init__(self, renderer: PieceRenderer, rules: Rules, things: Things) -> None:
+        self.report: CardOffer | None = None  # the dice that have just been thrown
+        self._renderer, self._rules, self._things = renderer, rules, things
+        self._layer = PixelLayer(renderer.window, "wounds")
+        self._layer.root.set_bin("background", 10)  # over the card, and under any page
+        self._involved: tuple[str, ...] = ()
+        self._unread: tuple[str, ...] = ()  # who has just rolled, and the dice
+        self._poses = np.full((len(renderer.layout.rows), 7), np.nan)
+        self._landing = False  # a blow is on its way, which the arrow would hide
+        self._arrow = renderer.root.attach_new_node("arrow")
+        self._arrow_ends: object = None
+        self._missile = marks.Rod(renderer, _MISSILES["shot"], 1.8, layer=8)
+        self._flight: tuple[Event, float] | None = None  # The missile's event, and its age in seconds.
+        self._wounds: Counter[str] = Counter()  # since the last act began
+        self._figures: dict[str, _Figure] = {}
+
+    @property
+    def marks(self) -> dict[str, Mark]:
+        """A mark for whoever is acting, and for the target."""
+        return dict(zip(self._involved, (CHOSEN, TARGET), strict=False))
+
+    def destroy(self) -> None:
+        """Remove the figures from the window."""
+        self._layer.destroy()
+
+    def begin(self, state: State, by_a_bot: bool, undone: bool) -> None:
+        """Start on a move. A bot's last model stays marked as it thinks, and a roll until it is used."""
+        self._involved = animation.duel(state.deed) or self._involved[:1] * by_a_bot
+        self._flight, self._unread, self._landing = None, (), False
+        self.report = self.report if state.step in (Step.REROLL, Step.GUARD) and not undone else None
+        self._wounds.clear()
+
+    def hear(self, event: Event) -> None:
+        """Take in an event."""
+        if event.kind == "acted":
+            self._involved, self._landing = event.pieces, False
+            self._wounds.clear()
+        elif event.kind == "rolled":
+            self._unread = event.pieces
+        elif event.kind in ("struck", *_MISSILES):
+            self._landing, self._flight = True, (event, 0) if event.kind in _MISSILES else None
+        elif event.kind in ("wounded", "unhurt"):
+            self._flight, self._involved, piece = None, self._involved[:1], event.pieces[0]
+            if (at := self._things.place(piece, self._poses)) is not None:
+                before = self._figures.pop(piece, None)
+                if before:
+                    before.node.remove_node()
+                self._wounds[piece] += event.kind == "wounded"
+                self._figures[piece] = _Figure(self._layer, at, self._wounds[piece])
+
+    def update(self, poses: Array, orbit: Orbit, seconds: float, aim: Sequence[str] = ()) -> None:
+        """Move everything on. `aim` is an attacker and a target to join while nothing is happening."""
+        self._poses = poses
+        if self._unread:
+            self.report, self._unread = self._roll(self._unread[0], self._unread[1:], poses), ()
+        self._point(() if self._landing else aim or self._involved, poses)
+        self._fly(poses, seconds)
+        for piece, figure in list(self._figures.items()):
+            figure.age_s += seconds
+            if figure.age_s > _FIGURE_S:
+                self._figures.pop(piece).node.remove_node()
+                continue
+            pixel = orbit.pixel(vector(figure.at + _OVERHEAD_MM), self._renderer.window.size)
+            x, y = self._layer.place_of(pixel)
+            self._layer.move(figure.node, x, y - 0.04 - _FIGURE_RISE * min(figure.age_s * 3, 1))
+
+    def _roll(self, roller: str, names: Sequence[str], poses: Array) -> CardOffer | None:
+        """Read the dice as they lie on the table, unless a slow frame has missed that."""
+        if any(self._things.place(name, poses) is None for name in names):
+            return None
+        shown = []
+        for name in names:
+            at, colour = poses[self._renderer.layout.rows[name]], key_of(name)[0]
+            shown.append(ShownDie(colour, self._rules.faces[colour][dice.face_of(pose(at[:3], at[3:]))[0]]))
+        target = key_of(self._involved[1]) if len(self._involved) == 2 else None
+        title = options.rolled(self._rules, key_of(roller), target, sum(die.successes for die in shown))
+        return CardOffer(title, self._involved[::-1] or (roller,), dice=tuple(shown), closable=False)
+
+    def _ends(self, pieces: Sequence[str], poses: Array) -> Array | None:
+        """Return the points over two models' heads, if both are on the table and apart."""
+        places = [self._things.place(piece, poses) for piece in pieces if kind_of(piece) == MODEL]
+        found = [place + _OVERHEAD_MM for place in places if place is not None]
+        return np.array(found) if len(found) == 2 and math.dist(found[0][:2], found[1][:2]) > 1 else None
+
+    def _point(self, pieces: Sequence[str], poses: Array) -> None:
+        ends = self._ends(pieces, poses)
+        key = None if ends is None else ends.round().tolist()
+        if key == self._arrow_ends:
+            return
+        self._arrow_ends = key
+        self._arrow.get_children().detach()
+        if ends is not None:
+            for layer, (colour, extra) in enumerate(((INK, 1.4), (TARGET.colour, 0)), 6):
+                node = marks.on_top(_arrow(ends[0], ends[1], extra), layer)
+                node.reparent_to(self._arrow)
+                node.set_color_scale(self._renderer.lighting.flat(colour))
+
+    def _fly(self, poses: Array, seconds: float) -> None:
+        ends = self._ends(self._flight[0].pieces, poses) if self._flight else None
+        if ends is None or not self._flight:
+            self._missile.hide()
+            return
+        event, age = self._flight = self._flight[0], self._flight[1] + seconds
+        ahead, length = min(age / animation.FLIGHT_S, 1), min(35 / math.dist(ends[0], ends[1]), 0.5)
+        tail, head = _arc(ends[0], ends[1], np.array([0, length]) + ahead * (1 - length))
+        low, high = (tail, head) if tail[2] < head[2] else (head, tail)
+        self._missile.show(low, high, _MISSILES[event.kind])
+
+
+class _Figure:
+    """The count of wounds that rises over a model, or the word that it had none."""
+
+    def __init__(self, layer: PixelLayer, at: Array, wounds: int) -> None:
+        self.at, self.age_s = at.copy(), 0.0
+        self.node = layer.root.attach_new_node("figure")
+        text, size = (f"−{wounds}", 0.07) if wounds else ("unhurt", 0.045)
+        label = Text(text, size, "#ffffff", bold=True)
+        badge = Row(label, padding=(0.018, 0.09 * size), colour=_WOUND if wounds else _UNHURT)
+        width, _ = layer.draw(badge, self.node)
+        badge.node.set_pos(-width / 2, 0, 1.05 * size)
+
+
+def _arc(start: Array, end: Array, fractions: Array) -> Array:
+    """Return points along an arch from one point to another."""
+    rise = 4 * (8 + math.dist(start, end) / 8) * fractions * (1 - fractions)
+    points: Array = start + np.outer(fractions, end - start) + np.outer(rise, (0, 0, 1))
+    return points
+
+
+def _arrow(start: Array, end: Array, extra_mm: float) -> NodePath:
+    """Return a node of an arched arrow, with a margin all round it."""
+    way = (end - start)[:2]
+    length = float(np.linalg.norm(way))
+    side = np.array([-way[1], way[0], 0]) / length
+    neck = 1 - min(22 + extra_mm, 0.6 * length) / length
+    spine = _arc(start, end, np.array([*np.linspace(0, neck, 10), neck, 1 + 1.5 * extra_mm / length]))
+    widths = np.outer([*[2.4 + extra_mm] * 10, 10 + 2 * extra_mm, 0], side)
+    count = len(spine)
+    faces = [[(n, n + 1, n + count), (n + 1, n + count + 1, n + count)] for n in range(count - 1)]
+    return marks.flat(np.vstack([spine + widths, spine - widths]), np.array(faces).reshape(-1, 3))
 
 
 class Attention(NamedTuple):

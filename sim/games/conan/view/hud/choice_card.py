@@ -14,7 +14,7 @@ from sim.games.conan.view.hud.pixel_layer import PixelLayer, holds
 from sim.games.conan.view.hud.side_panel import FACE
 from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.offers import CardButton, CardOffer, ClickPlan
-from sim.games.conan.view.prints import artwork, cards
+from sim.games.conan.view.prints import artwork
 from sim.games.conan.wording import options
 from sim.view.ui.layout import CARD, Column, Row, Text, Tile, Widget, heading
 from sim.view.ui.outlines import Point, Rect, grown
@@ -77,7 +77,7 @@ class CardFace:
         close = self._tile(CardButton("close"), cross, DARK) if offer.closable else None
         rows: list[Widget] = [Row(heading(offer.title, 0.039, grow=1), close, gap=0, height=0.068)]
         if offer.item:
-            rows.append(picture(cards.item(rules.cards[offer.item]).image, _PICTURE))
+            rows.append(picture(artwork.item(rules.cards[offer.item]).image, _PICTURE))
         across = _DICE_IN_A_LINE * (1 + (len(offer.dice) > 3 * _DICE_IN_A_LINE))
         rows += _grid(
             [self._die(b, _DIE * _DICE_IN_A_LINE / across) for b in buttons if b.kind == "die"], across

@@ -14,7 +14,7 @@ from sim.games.conan.table.pieces import key_of
 from sim.games.conan.view.hud.pixel_layer import PixelLayer
 from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.things import AREA, SPELL, TRACK, ZONE, kind_of, owner_of
-from sim.games.conan.view.prints import artwork, cards
+from sim.games.conan.view.prints import artwork
 from sim.games.conan.wording import reasons
 from sim.games.conan.wording.reasons import why_action
 from sim.view.input.play_controls import PlayContext
@@ -168,9 +168,9 @@ def tip(rules: Rules, state: State, thing: str, click: str, in_full: bool) -> Ti
         return Tip(brief, click) if brief or (click and kind == AREA) else None
     scene = rules.scene
     if kind == kinds.ITEM:
-        return Tip(text, click, cards.item(rules.cards[key]).image, 0.5)
+        return Tip(text, click, artwork.item(rules.cards[key]).image, 0.5)
     if kind == SPELL:
-        return Tip(text, click, cards.spell(rules.spells[key]).image, 0.5)
+        return Tip(text, click, artwork.spell(rules.spells[key]).image, 0.5)
     if kind == kinds.TILE:
         tile = kinds.dragon_tile(scene) if key == kinds.SECOND_DRAGON else key
         return Tip(text, click, artwork.tile(scene, tile).image, 0.66)

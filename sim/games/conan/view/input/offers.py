@@ -23,7 +23,7 @@ class ClickPlan(NamedTuple):
         return rules.apply(state, self.move) if self.move else state
 
 
-class Option(NamedTuple):
+class CardOption(NamedTuple):
     """One line of a card. Its plans differ only in their gems, the fewest first."""
 
     text: str
@@ -43,7 +43,7 @@ class CardOffer(NamedTuple):
 
     title: str
     beside: tuple[str, ...]  # the thing that it is about, and others that it should not hide
-    options: tuple[Option, ...] = ()
+    options: tuple[CardOption, ...] = ()
     note: str = ""
     dice: tuple[ShownDie, ...] = ()
     item: str | None = None  # a card to picture
@@ -83,12 +83,12 @@ def buttons(offer: CardOffer) -> list[CardButton]:
     return found
 
 
-def options_of(rules: Rules, state: State, plans: Iterable[ClickPlan]) -> tuple[Option, ...]:
+def options_of(rules: Rules, state: State, plans: Iterable[ClickPlan]) -> tuple[CardOption, ...]:
     """Gather plans into options, in their order."""
     groups: dict[ClickPlan, list[ClickPlan]] = {}
     for plan in plans:
         groups.setdefault(plan._replace(action=plan.action._replace(gems=0)), []).append(plan)
-    return tuple(Option(_caption(rules, state, group[0]), tuple(group)) for group in groups.values())
+    return tuple(CardOption(_caption(rules, state, group[0]), tuple(group)) for group in groups.values())
 
 
 def _caption(rules: Rules, state: State, plan: ClickPlan) -> str:

@@ -14,7 +14,7 @@ from sim.games.conan.table import floor_plan
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.dice import FACE_UP
 from sim.games.conan.table.pieces import key_of, original
-from sim.games.conan.view.prints import artwork, cards
+from sim.games.conan.view.prints import artwork
 from sim.games.conan.view.prints.artwork import Paper
 from sim.view.render.lighting import EXPOSURE, Finish
 from sim.view.render.meshes import METRES
@@ -128,7 +128,7 @@ def _sides(roster: ConanRoster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
             return [(face, IDENTITY), (artwork.back(*floor_plan.TILE_MM[:2]), _UNDERSIDE)]
         case kinds.ITEM:
             return [
-                (cards.item(roster.cards[key]), IDENTITY),
+                (artwork.item(roster.cards[key]), IDENTITY),
                 (artwork.back(*floor_plan.ITEM_MM[:2]), _UNDERSIDE),
             ]
         case kinds.TOKEN:
