@@ -10,6 +10,7 @@ from PIL import ImageChops, ImageGrab
 from sim.view.render.canvas import Canvas
 from sim.view.render.lighting import light_up
 from sim.view.render.table_view import TableView
+from sim.view.ui.layout import Button, place
 from sim.view.ui.widgets import BAD, Label, Layer
 from sim.view.window import open_window
 
@@ -59,7 +60,7 @@ assert is_shown_once()
 
 # A button far from what was last drawn still hears a click.
 clicks, layer = [], Layer(window)
-layer.button(layer.anchor(1, -1), "Undo", (-0.2, 0.1), 0.3, lambda: clicks.append("undo"))
+place(layer, Button("Undo", lambda: clicks.append("undo"), 0.3), (1, -1), (0.05, 0.057))
 changed()
 poses[0] = at(-30, 20, 10)
 changed()

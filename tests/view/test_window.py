@@ -336,7 +336,7 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
         )
         window.aim(x, y)
         window.send("click", 1)
-        window.widget("Lesson step 4")  # which teaches the pull
+        window.wait_for_text("Pull slowly")
         window.pull_up(x, y)
         wait_for(lambda: "Learner 0" not in window.title, "the score to rise")
         (path,) = storage.recordings_folder().glob("[!.]*.mcap")

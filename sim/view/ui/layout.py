@@ -103,7 +103,7 @@ class _Group(Widget):
             colour: of a panel behind the children.
             radius: of that panel's corners.
             pressed: takes the left button's presses and releases, which then do not reach the table.
-            name: by which the window tests find the group.
+            name: by which the window tests find a group that has `pressed`.
         """
         super().__init__(width, height, grow)
         self.children = [child for child in children if child]
@@ -117,8 +117,6 @@ class _Group(Widget):
             panel(self.node, self.box, self._colour, self._radius)
         if self._pressed:
             layer.region(self.node, self.box, self._pressed, self._name)
-        elif self._name:
-            layer.name_area(self.node, self.box, self._name)
         self._arrange(layer, width - 2 * self._pad_x, height - 2 * self._pad_y)
 
     def _arrange(self, layer: Layer, width: float, height: float) -> None:

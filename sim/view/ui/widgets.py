@@ -228,21 +228,6 @@ class Layer:
             DirectFrame(self.anchor(), frameSize=everywhere, frameColor=(0, 0, 0, 0.45), state=DGG.NORMAL)
         )
 
-    def button(
-        self,
-        parent: NodePath,
-        text: str,
-        at: tuple[float, float],
-        width: float,
-        act: Callable[[], object],
-        main: bool = False,
-    ) -> Label:
-        """Add a button with its middle at `at`, and return its caption, which can be changed."""
-        box = (-width / 2, width / 2, -0.043, 0.043)
-        control = self.tile(parent, box, at, act, GOLD if main else BUTTON, main=main, name=text)
-        colour = DARK if main else INK
-        return Label(control, text, (0, -0.015), 0.042, colour, align="centre", bold=main, fit=width - 0.04)
-
     def tile(
         self,
         parent: NodePath,
@@ -313,10 +298,6 @@ class Layer:
         control.bind(DGG.B1PRESS, lambda _: pressed(True))
         control.bind(DGG.B1RELEASE, lambda _: pressed(False))
         self._add(control, name, None)
-
-    def name_area(self, parent: NodePath, box: Rect, name: str) -> None:
-        """Name an area, as a control is named. The mouse passes through it."""
-        self._add(DirectFrame(parent, frameSize=box, relief=None), name, None)
 
     def on(self, event: str, act: Callable[[], object]) -> None:
         """Call `act` at a key or a turn of the wheel, even over a button, for as long as the layer lasts."""

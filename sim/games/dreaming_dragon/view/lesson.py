@@ -305,7 +305,6 @@ class Guide:
             width=0.86,
             colour=DARK,
             radius=0.03,
-            name=f"Lesson step {card.step}",
         )
         place(layer, sheet, (1, 1))
 
