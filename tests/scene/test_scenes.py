@@ -129,7 +129,7 @@ def test_an_override_of_a_piece_keeps_its_other_keys():
         ("conan-dragon", {"heroes.connan.gems": 9}, "conan"),
         ("conan-dragon", {"tiles.dragn.life": 9}, "dragon"),
         ("conan-dragon", {"spells.witherng.limit": 2}, "withering"),
-        ("conan-dragon", {"equipment.kriss": {"name": "Kris", "encumbrance": 1}}, "kris"),
+        ("conan-dragon", {"equipment.javlin": {"name": "Javelin", "encumbrance": 1}}, "javelin"),
     ],
 )
 def test_an_override_of_what_is_not_used_is_refused_with_the_likely_name(base, overrides, likely):
