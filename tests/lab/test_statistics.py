@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 from sim.lab.measure import statistics
-from sim.lab.measure.comparison import compare
 from sim.lab.measure.procedure import known_metrics
+from sim.lab.stability import compare
 from sim.scene.load import load_scene
 
 METRICS = known_metrics(load_scene())

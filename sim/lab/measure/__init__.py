@@ -1,1 +1,1 @@
-"""Measures piles, and estimates and compares their metrics."""
+"""Measures piles, and estimates their metrics."""
