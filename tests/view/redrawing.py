@@ -2,6 +2,7 @@
 
 import subprocess
 import time
+from types import SimpleNamespace
 
 from helpers import at, sandbox, started
 from panda3d.core import WindowProperties
@@ -13,6 +14,8 @@ from sim.view.render.table_view import TableView
 from sim.view.ui.layout import Button, place
 from sim.view.ui.widgets import BAD, Label, Layer
 from sim.view.window import open_window
+from tools import probe
+from tools.desktop import wait_for
 
 scene = sandbox(*({"sphere_mm": 20, "position_mm": [x, 0, 10]} for x in (-60, 60)))
 world = started(scene)
@@ -43,7 +46,7 @@ def is_shown_once():
     return ImageChops.difference(shown, ImageGrab.grab()).getbbox() is None
 
 
-for _ in range(5):
+for _ in range(5):  # The canvas redraws for the first half second after a window opens.
     changed()
     time.sleep(0.2)
 assert not changed()
@@ -59,13 +62,12 @@ view = view.rotated(5, 0)
 assert is_shown_once()
 
 # A button far from what was last drawn still hears a click.
-clicks, layer = [], Layer(window)
-place(layer, Button("Undo", lambda: clicks.append("undo"), 0.3), (1, -1), (0.05, 0.057))
+clicks = []
+place(Layer(window), Button("Undo", lambda: clicks.append("undo")), (1, -1))
 changed()
 poses[0] = at(-30, 20, 10)
 changed()
-subprocess.run(["xdotool", "mousemove", "592", "456", "sleep", "0.1", "click", "1"], check=True)
-for _ in range(5):
-    time.sleep(0.1)
-    changed()
+(undo,) = probe.widgets(SimpleNamespace(window=window))
+subprocess.run(["xdotool", "mousemove", *(str(round(each)) for each in undo.at()), "click", "1"], check=True)
+wait_for(lambda: (changed(), clicks)[1], "the click")
 assert clicks == ["undo"]

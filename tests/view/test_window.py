@@ -387,7 +387,7 @@ def test_only_what_changes_is_drawn_again(display):
     script = Path(__file__).with_name("redrawing.py")
     done = subprocess.run(
         [sys.executable, script],
-        env=os.environ | {"DISPLAY": display, "PYTHONPATH": str(SAMPLES.parent)},
+        env=os.environ | {"DISPLAY": display, "PYTHONPATH": os.pathsep.join(map(str, script.parents[1:3]))},
         capture_output=True,
         text=True,
         timeout=100,
