@@ -25,14 +25,7 @@ _ZONE_COLOURS = {"reserve": "#b9d49b", "fatigue": "#e0b070", "wounds": "#c9847a"
 _PIPS = {0: (), 1: ((0, 0),), 2: ((-4.5, -4.5), (4.5, 4.5)), 3: ((-5.5, -5.5), (0, 0), (5.5, 5.5))}
 
 _PER_MM = 24
-_PALE, _STEEL, _WOOD, _GOLD, _HIDE, _BONE = (
-    "#fff3d6",
-    "#b8c4d2",
-    "#8e6238",
-    "#f0b838",
-    "#9a5a2c",
-    "#efe4c2",
-)
+_STEEL, _WOOD, _GOLD, _HIDE, _BONE = "#b8c4d2", "#8e6238", "#f0b838", "#9a5a2c", "#efe4c2"
 _Outline = tuple[tuple[float, float], ...]
 
 
