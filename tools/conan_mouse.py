@@ -10,7 +10,7 @@ import numpy as np
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array
 from sim.games.conan.position import Position
-from sim.games.conan.rules import Action, Rules, State
+from sim.games.conan.rules import ConanAction, Rules, State
 from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.pieces import MODEL, named
 from sim.games.conan.view.hud import action_buttons
@@ -91,7 +91,7 @@ class ConanMouse:
 
         return self.played(click, 1 + bool(plan.move))
 
-    def in_the_panel(self, action: Action) -> State:
+    def in_the_panel(self, action: ConanAction) -> State:
         """Play an action by the side panel's buttons, and return the new state."""
 
         def click() -> None:
@@ -100,7 +100,7 @@ class ConanMouse:
 
         return self.played(click)
 
-    def _chips_to(self, action: Action) -> list[Chip]:
+    def _chips_to(self, action: ConanAction) -> list[Chip]:
         """Return the fewest buttons that lead to an action, whichever tab is open."""
         state = self.state
         legal = self.rules.legal(state)

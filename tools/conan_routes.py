@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.conan.rules import ConanAction, Kind, Rules, State
 from sim.games.conan.table.pieces import ITEM, MODEL, named
 from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.clicks import Choosing, subject
@@ -20,7 +20,7 @@ def route(rules: Rules, state: State, plan: ClickPlan) -> Route | None:
     return None
 
 
-def _ways_in(state: State, action: Action) -> Iterator[list[str]]:
+def _ways_in(state: State, action: ConanAction) -> Iterator[list[str]]:
     yield []  # a question's card is open already
     actor, thing = [named(MODEL, action.actor)] * bool(action.actor), subject(state, action)
     yield [thing] if action.kind == Kind.REINFORCE else [*actor, thing]

@@ -69,7 +69,7 @@ class PileMetrics(NamedTuple):
     specimen: Callable[[Any, Layout, int], Specimen]
 
 
-class Share(NamedTuple):
+class Proportion(NamedTuple):
     """A metric that divides a count of pieces by the number of such pieces in the scene."""
 
     of_metric: str  # This metric holds the count.
@@ -87,7 +87,7 @@ class GameMetrics(NamedTuple):
     winning_seats: Callable[[GameResult], Sequence[int]]  # A tie has several winning seats.
     # Some keys of a result hold a list of counts. This gives a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}
-    shares: Mapping[str, Share] = {}
+    shares: Mapping[str, Proportion] = {}
 
 
 _CREEP_TICKS = ticks(3)

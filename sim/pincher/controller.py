@@ -10,7 +10,7 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.pincher import MAX_TILT_DEG
 from sim.engine.world import World
-from sim.pincher.grips import Grip, grips_on, handiest_grips
+from sim.pincher.grips import LimbGrip, grips_on, handiest_grips
 from sim.pincher.motion import descent, hovering, landed
 from sim.pincher.pile_geometry import PileGeometry
 from sim.pincher.pointer import Aim, GripPhase, Pointer
@@ -40,7 +40,7 @@ class PincherController:
         self._geometry_of = geometry_of
         self._geometry = geometry_of(world)
         self._geometry_is_current = world.asleep
-        self._grips: dict[str, list[Grip]] = {}
+        self._grips: dict[str, list[LimbGrip]] = {}
         self._aimed_for: Pointer | None = None
         self._command = self._pincher.state
         self._phase_ticks = 0
@@ -151,7 +151,7 @@ class PincherController:
             x, y, z = self._world.pose_of(name)[:3]
             return Aim(PincherCommand(x, y, z, 90, _BARE_GAP_MM), name)
 
-        def cost(grip: Grip) -> float:
+        def cost(grip: LimbGrip) -> float:
             away = math.dist(grip.centre, point)
             return away + 1.5 * grip.awkwardness + 100 * (away > _SEARCH_MM)
 
@@ -160,7 +160,7 @@ class PincherController:
         grip = min(roomy or grips, key=cost)
         return Aim(grip.command(), name, grip.reachable)
 
-    def _grips_for(self, name: str, pointer: Pointer) -> list[Grip]:
+    def _grips_for(self, name: str, pointer: Pointer) -> list[LimbGrip]:
         """Return a piece's grips at the pointer's tilt, or at whichever suits each place if it has none."""
         if pointer.tilt_deg is None:
             if name not in self._grips:

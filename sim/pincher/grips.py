@@ -31,7 +31,7 @@ _FULL_BITE_MM = 3.0
 _SPACING_MM = 3.0
 
 
-class Grip(NamedTuple):
+class LimbGrip(NamedTuple):
     """A place on one limb of a piece where the jaws could close, and how much room they have there."""
 
     piece: str
@@ -64,7 +64,7 @@ class Grip(NamedTuple):
         return middle.drawn_back(middle.z - max(self.bite_mm, _GOOD_BITE_MM) * middle.axis[2])
 
 
-def grips_on(geometry: PileGeometry, piece: str, tilt_deg: float = 0) -> list[Grip]:
+def grips_on(geometry: PileGeometry, piece: str, tilt_deg: float = 0) -> list[LimbGrip]:
     """Return a grip at one tilt every few mm along each limb of a piece, reachable or not."""
     limbs, fractions = [], []
     for limb in limbs_of(geometry.world.layout.shape_of(piece)):
@@ -75,13 +75,13 @@ def grips_on(geometry: PileGeometry, piece: str, tilt_deg: float = 0) -> list[Gr
     centres = a + (b - a) * np.array(fractions)[:, None]
     yaws = np.degrees(np.arctan2((b - a)[:, 1], (b - a)[:, 0])).tolist()
     places = [
-        Grip(piece, limb.name, vector(centre), yaw, 2 * (limb.radius + _SIDE_ROOM_MM), tilt_deg)
+        LimbGrip(piece, limb.name, vector(centre), yaw, 2 * (limb.radius + _SIDE_ROOM_MM), tilt_deg)
         for limb, centre, yaw in zip(limbs, centres, yaws, strict=True)
     ]
     return _measured(geometry, places)
 
 
-def handiest_grips(geometry: PileGeometry, piece: str) -> list[Grip]:
+def handiest_grips(geometry: PileGeometry, piece: str) -> list[LimbGrip]:
     """Return a grip at each place on a piece: from above, or from the side where only that has room."""
     grips = grips_on(geometry, piece)
     blocked = [index for index, grip in enumerate(grips) if grip.crowded or not grip.reachable]
@@ -93,7 +93,7 @@ def handiest_grips(geometry: PileGeometry, piece: str) -> list[Grip]:
     return grips
 
 
-def _measured(geometry: PileGeometry, grips: Sequence[Grip]) -> list[Grip]:
+def _measured(geometry: PileGeometry, grips: Sequence[LimbGrip]) -> list[LimbGrip]:
     """Return grips on one piece, each with its bite and whether it is crowded."""
     centres = np.array([grip.centre for grip in grips])
     half_gaps = np.array([grip.gap_mm for grip in grips]) / 2

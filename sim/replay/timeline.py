@@ -27,7 +27,7 @@ _MOST_AT_ONCE = 4
 _BLOCK = TICKS_PER_SECOND  # Impacts are worked out for this many positions at a time.
 
 
-class Moment(NamedTuple):
+class ReplayFrame(NamedTuple):
     """What a replay shows at one position on its timeline."""
 
     tick: int
@@ -113,7 +113,7 @@ class Timeline:
         past = max(end + _LONGEST_PAUSE * linger, start + 0.01)
         return np.arange(start, past, TICKS_PER_SECOND * seconds, dtype=float).clip(max=end)
 
-    def at(self, position: float) -> Moment:
+    def at(self, position: float) -> ReplayFrame:
         """Return what to show at a position, with the poses interpolated between ticks."""
         position = min(max(position, 0), self.length)
         frame = int(np.searchsorted(self._positions, position, side="right")) - 1
@@ -130,7 +130,7 @@ class Timeline:
             self._captioned[latest].text if fresh else "",
             not self.recording.setup.disturbance,
         )
-        return Moment(tick, poses, take.start.checkpoint, caption, take.undone, in_a_game)
+        return ReplayFrame(tick, poses, take.start.checkpoint, caption, take.undone, in_a_game)
 
     def _frame(self, frame: int) -> Array:
         clip = int(np.searchsorted(self._first_frames, frame, side="right")) - 1

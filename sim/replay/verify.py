@@ -20,7 +20,7 @@ from sim.replay.recording import Recording, Take
 _VISIBLE_MM = 0.02  # A difference of this size is more than the rounding of stored poses.
 
 
-class Difference(NamedTuple):
+class Divergence(NamedTuple):
     """Where a rerun first differs from its recording."""
 
     tick: int
@@ -31,7 +31,7 @@ class Difference(NamedTuple):
 class Verdict(NamedTuple):
     """The result of verifying a recording."""
 
-    first_difference: Difference | None
+    first_difference: Divergence | None
     other_engine: str | None  # the engine that recorded the difference, if it is not this one
 
     @property
@@ -56,7 +56,7 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
             )
         returns = start.cause in (Cause.UNDO, Cause.RESUME)
         if returns and latest_takes[start.checkpoint.moves].start.checkpoint != start.checkpoint:
-            return Verdict(Difference(start.tick, take.number, None), None)
+            return Verdict(Divergence(start.tick, take.number, None), None)
         latest_takes[start.checkpoint.moves] = take
         move = _begin(recording, game, start)
         with move.world:
@@ -76,7 +76,7 @@ def _begin(recording: Recording, game: Game, start: Start) -> Move:
     return DisturbedMove(specimen, start.checkpoint.pieces, setup.disturbance)
 
 
-def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:
+def _compare(recording: Recording, take: Take, move: Move) -> Divergence | None:
     """Rerun one take in a move begun from its checkpoint, and return the first difference, if any."""
     if not take.clips:
         return None
@@ -98,11 +98,11 @@ def _compare(recording: Recording, take: Take, move: Move) -> Difference | None:
         distances = _distances(now, poses)
         differs = (clips.checksums(now) != checksums) | (distances > _VISIBLE_MM)
         if differs.any() or take.hashes.get(tick, state_hash(now)) != state_hash(now):
-            return Difference(tick, take.number, names[np.argmax(differs * (1 + distances) + distances)])
+            return Divergence(tick, take.number, names[np.argmax(differs * (1 + distances) + distances)])
         if [(event.kind, event.pieces) for event in events] != recorded_events.get(tick, []):
-            return Difference(tick, take.number, None)
+            return Divergence(tick, take.number, None)
     if upcoming or (take.result and (take.result != move.result or tick != take.end)):
-        return Difference(tick, take.number, None)
+        return Divergence(tick, take.number, None)
     return None
 
 

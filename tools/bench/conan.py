@@ -12,7 +12,7 @@ from statistics import fmean
 from numpy.random import Generator
 
 from sim.games.conan.bots import Policy, choose, played_by, tactician
-from sim.games.conan.rules import HEROES, OVERLORD, Action, Kind, Rules, State, Step, conditions, moving
+from sim.games.conan.rules import HEROES, OVERLORD, ConanAction, Kind, Rules, State, Step, conditions, moving
 from sim.games.conan.schema import ConanScene
 from sim.scene.load import load_scene
 
@@ -20,14 +20,14 @@ _FIRST_SEED = 5000
 _GAMES = 60
 
 
-def _all_rest(rules: Rules, state: State, rng: Generator) -> Action:
+def _all_rest(rules: Rules, state: State, rng: Generator) -> ConanAction:
     """Have every hero rest in round 1, and then play as the tactician."""
     if state.round == 1 and state.step == Step.STANCE:
         return next(action for action in rules.legal(state) if action.kind == Kind.CAUTIOUS)
     return tactician.choose(rules, state)
 
 
-def _all_rush(rules: Rules, state: State, rng: Generator) -> Action:
+def _all_rush(rules: Rules, state: State, rng: Generator) -> ConanAction:
     """Have every hero go as near the Dragon as gems allow in round 1, and then play as the tactician."""
     if state.round == 1 and state.step == Step.STANCE:
         return next(action for action in rules.legal(state) if action.kind == Kind.AGGRESSIVE)
@@ -35,7 +35,7 @@ def _all_rush(rules: Rules, state: State, rng: Generator) -> Action:
         return tactician.choose(rules, state)
     lair = conditions.area_of(state, rules.dragon)
 
-    def left(action: Action) -> tuple[int, int]:
+    def left(action: ConanAction) -> tuple[int, int]:
         there = state.with_model(action.actor, area=action.area)
         return moving.routes(rules, there, action.actor or "", blocking=False)[lair].mp, action.gems
 
@@ -45,7 +45,7 @@ def _all_rush(rules: Rules, state: State, rng: Generator) -> Action:
     return tactician.choose(rules, state)
 
 
-def _last_first(rules: Rules, state: State, rng: Generator) -> Action:
+def _last_first(rules: Rules, state: State, rng: Generator) -> ConanAction:
     """Play as the tactician, but with the heroes acting in reverse order throughout."""
     return tactician.choose(rules, state.replace(heroes=state.heroes[::-1]))
 

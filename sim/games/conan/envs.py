@@ -17,7 +17,7 @@ from sim.core.inputs import Choice
 from sim.errors import InputError
 from sim.games.conan.game import SIDES, described_actions
 from sim.games.conan.position import Position
-from sim.games.conan.rules import HEROES, Action, Kind, PendingDraw, Rules, State, Step
+from sim.games.conan.rules import HEROES, ConanAction, Kind, PendingDraw, Rules, State, Step
 from sim.games.conan.rules.state import HERO_BOXES, Gems
 from sim.games.conan.schema import ConanScene
 
@@ -130,7 +130,7 @@ class ConanEncoder:
             (area, other) for area, near in rules.neighbours.items() for other, _ in near if area < other
         ]
 
-    def of_actions(self, actions: Sequence[Action], rows: int) -> NDArray[np.float32]:
+    def of_actions(self, actions: Sequence[ConanAction], rows: int) -> NDArray[np.float32]:
         """Return a row for each action, and zeros after them. docs/python.md lists the columns."""
         table = np.zeros((rows, ACTION_FEATURES), np.float32)
         for row, action in enumerate(actions):

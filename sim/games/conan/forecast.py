@@ -1,7 +1,7 @@
 """The exact odds of an action in a game, with Jinx, hindering and armour counted."""
 
 from sim.games.conan import odds
-from sim.games.conan.rules import Action, Rules, State, defending, handling, rolling
+from sim.games.conan.rules import ConanAction, Rules, State, defending, handling, rolling
 from sim.games.conan.rules.roster import Pool
 from sim.games.conan.rules.state import Deed
 
@@ -18,7 +18,7 @@ def attack(rules: Rules, state: State, deed: Deed, dice: Pool) -> odds.Chances:
     return odds.damage(rules.faces, usable(rules, state, deed.actor, dice), flat, armour, deed.penalty)
 
 
-def guard(rules: Rules, state: State, action: Action) -> odds.Chances:
+def guard(rules: Rules, state: State, action: ConanAction) -> odds.Chances:
     """Return the chance of each amount of damage from the attack under way, after this answer to it."""
     deed = rolling.deed_of(state)
     dice = defending.defence_dice(rules, state, deed, action.gems, action.card)

@@ -149,7 +149,7 @@ GemCount = Annotated[int, Field(ge=0, le=20)]
 Load = Annotated[int, Field(ge=0, le=40)]
 Successes = Annotated[int, Field(ge=0, le=3)]
 Faces = Annotated[tuple[Successes, ...], Field(min_length=6, max_length=6)]
-Turn = Annotated[int, Field(ge=1, le=15)]
+TurnNumber = Annotated[int, Field(ge=1, le=15)]
 Recovery = Annotated[tuple[GemCount, ...], Field(min_length=1, max_length=6)]
 
 
@@ -262,7 +262,7 @@ class Overlord(Frozen):
 class Scenario(Frozen):
     """The scenario's own numbers: its length, recovery, chests, poison and terrain costs."""
 
-    last_turn: Turn
+    last_turn: TurnNumber
     aggressive_recovery: Recovery  # with no hero dead, one dead, and so on
     cautious_recovery: Recovery
     unarmed_penalty: Small
@@ -271,7 +271,7 @@ class Scenario(Frozen):
     deck: Annotated[tuple[Id, ...], Field(max_length=8)]
     poison_tokens: Small
     poison_limit: Small
-    poison_shed_on: Annotated[tuple[Turn, ...], Field(max_length=15)]
+    poison_shed_on: Annotated[tuple[TurnNumber, ...], Field(max_length=15)]
     flap_mp: Small  # This and the next two costs are added to the 1 MP of crossing a border.
     boulder_mp: Small
     wall_mp: Small

@@ -17,7 +17,7 @@ from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile
 from sim.games.dreaming_dragon.referee import Referee
 from sim.games.dreaming_dragon.rules import SET_DOWN_S
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
-from sim.pincher.grips import Grip, grips_on, handiest_grips
+from sim.pincher.grips import LimbGrip, grips_on, handiest_grips
 from sim.pincher.motion import CARRY_MM, Hand, shifted
 from sim.pincher.pile_geometry import COVER_MM
 
@@ -39,7 +39,7 @@ _REACTION_TICKS = ticks(0.2)  # An egg must ride up for this long before a bot s
 _HOLD_S = SET_DOWN_S + 1.5  # A bot holds its load up until the referee would take it even with an egg in it.
 _PATIENCE = 2  # After this many tries at each lizard, a bot will pay an egg to move the game on.
 
-Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], Grip]
+Chooser = Callable[[DragonPile, Sequence[str], np.random.Generator], LimbGrip]
 
 
 # Thinking is rationed in work, not in seconds, so that every machine chooses alike. One unit is one piece
@@ -78,22 +78,24 @@ def eggs_lying_on(geometry: DragonPile, lizard: str) -> list[str]:
     return [name for name, is_met in zip(geometry.names, met, strict=True) if is_met]
 
 
-def grip_cost(geometry: DragonPile, grip: Grip) -> float:
+def grip_cost(geometry: DragonPile, grip: LimbGrip) -> float:
     """Return what a grip adds to its lizard's risk, by being awkward or off balance."""
     # Held far from its middle, a lizard swings and sweeps the pile.
     off_balance = math.dist(grip.centre, geometry.world.pose_of(grip.piece)[:3])
     return 0.12 * grip.awkwardness + 0.01 * off_balance
 
 
-def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Iterator[Grip]:
+def safest_grips(
+    geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator
+) -> Iterator[LimbGrip]:
     """Yield the best grip on each of these lizards, the safest first. Chance settles near ties."""
     risk = risks(geometry)
 
-    def cost(grip: Grip) -> float:
+    def cost(grip: LimbGrip) -> float:
         return risk[grip.piece] + grip_cost(geometry, grip) + rng.uniform(0, 0.02)
 
     # Finding grips is slow, and none costs less than its lizard's risk, so most need never be found.
-    found: list[tuple[float, Grip]] = []
+    found: list[tuple[float, LimbGrip]] = []
     for lizard in sorted(lizards, key=risk.__getitem__):
         while found and found[0][0] <= risk[lizard]:
             yield heapq.heappop(found)[1]
@@ -101,7 +103,7 @@ def safest_grips(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Ge
     yield from (grip for _, grip in sorted(found))
 
 
-def _any_grip(geometry: DragonPile, lizard: str, rng: np.random.Generator) -> Grip:
+def _any_grip(geometry: DragonPile, lizard: str, rng: np.random.Generator) -> LimbGrip:
     """Choose any reachable grip on a lizard, or the least awkward grip if none is reachable."""
     grips = handiest_grips(geometry, lizard)
     if reachable := [grip for grip in grips if grip.reachable]:
@@ -109,11 +111,11 @@ def _any_grip(geometry: DragonPile, lizard: str, rng: np.random.Generator) -> Gr
     return min(grips, key=lambda grip: grip.awkwardness)
 
 
-def _any_on_top(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
+def _any_on_top(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> LimbGrip:
     """Choose a good grip on any lizard that has the fewest others on it, whatever becomes of the eggs."""
     covers = {name: (geometry.in_the_way(name, COVER_MM) & ~geometry.is_egg).sum() for name in lizards}
     on_top = [name for name in lizards if covers[name] == min(covers.values())]
-    seen: list[Grip] = []
+    seen: list[LimbGrip] = []
     for index in rng.permutation(len(on_top)):
         grip = min(handiest_grips(geometry, on_top[index]), key=partial(grip_cost, geometry))
         if grip.reachable:
@@ -122,7 +124,7 @@ def _any_on_top(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Gen
     return min(seen, key=lambda grip: grip.awkwardness)
 
 
-def _safest(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> Grip:
+def _safest(geometry: DragonPile, lizards: Sequence[str], rng: np.random.Generator) -> LimbGrip:
     return next(safest_grips(geometry, lizards, rng))
 
 
@@ -158,7 +160,7 @@ class Bot:
         self._rng = rng
         self._hand = Hand(world, style.descent_mm_s, style.tremor_mm, rng)
 
-    def play(self, resisted: Sequence[str], first: Grip | None = None) -> Iterator[PincherCommand]:
+    def play(self, resisted: Sequence[str], first: LimbGrip | None = None) -> Iterator[PincherCommand]:
         """Try for one lizard after another, those that have not yet resisted first, until told to stop."""
         tried = list(resisted)
         while True:
@@ -176,7 +178,7 @@ class Bot:
             yield from self._take(grip, geometry.top_mm, earlier_tries)
             tried.append(grip.piece)
 
-    def _take(self, grip: Grip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
+    def _take(self, grip: LimbGrip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         """Yield the commands for one try: travel, descend, close, lift if a lizard is held, and withdraw."""
         hand, closed = self._hand, grip.command()._replace(gap_mm=0)
         # A grip at any tick of the closing counts, since opening the jaws after a wobble would end the turn.
@@ -245,7 +247,7 @@ class Lookahead:
         """Yield commands that hold the pincher still while grips are tried, then play the best one."""
         assert world.pincher, "a turn has a pincher"
         still = world.pincher.state.rounded()
-        worths: dict[Grip, float] = {}
+        worths: dict[LimbGrip, float] = {}
         for grip in self._candidates(world):
             worths[grip] = _UNTRIED_WORTH * grip.reachable
             if self._work + _USUAL_WORK > _BUDGET:
@@ -267,7 +269,7 @@ class Lookahead:
         for grip in islice(reachable, share.first, None, share.of):
             yield from filter(None, self._try_grip(grip, give_up_at=self._work + _HINT_BUDGET))
 
-    def _candidates(self, world: World) -> Iterator[Grip]:
+    def _candidates(self, world: World) -> Iterator[LimbGrip]:
         """Yield a grip on each lizard: first those that are reachable, and have resisted least."""
         geometry, doubtful = DragonPile(world), []
         for grip in safest_grips(geometry, geometry.targets, np.random.default_rng(self._seed)):
@@ -277,10 +279,10 @@ class Lookahead:
                 doubtful.append(grip)
         yield from sorted(doubtful, key=lambda grip: (not grip.reachable, self._resisted.count(grip.piece)))
 
-    def _play(self, world: World, grip: Grip) -> Iterator[PincherCommand]:
+    def _play(self, world: World, grip: LimbGrip) -> Iterator[PincherCommand]:
         return Bot(BOTS[EXPERT], world, np.random.default_rng(self._seed)).play(self._resisted, grip)
 
-    def _try_grip(self, grip: Grip, give_up_at: int) -> Iterator[Hint | None]:
+    def _try_grip(self, grip: LimbGrip, give_up_at: int) -> Iterator[Hint | None]:
         """Play one grip in a copy of the world, and yield its outcome last unless the work runs out.
 
         It yields None now and then while it works.

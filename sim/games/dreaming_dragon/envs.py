@@ -86,7 +86,7 @@ def last_turn(session: ScriptedSession) -> dict[str, int]:
 
 
 def turn_space(layout: Layout) -> spaces.Dict:
-    """Return the space of `Turn.observation`."""
+    """Return the space of `TurnView.observation`."""
     lizards = len(layout.names(LIZARD))
     return spaces.Dict(
         grips=float_space(lizards, GRIPS_A_LIZARD, _GRIP_FEATURES), pieces=pieces_space(layout)
@@ -98,7 +98,7 @@ def action_count(layout: Layout) -> int:
     return len(layout.names(LIZARD)) * GRIPS_A_LIZARD * len(PULLS)
 
 
-class Turn:
+class TurnView:
     """What a player sees and may do at the start of one turn."""
 
     def __init__(self, session: ScriptedSession) -> None:
@@ -212,7 +212,7 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
 class DreamingDragonEnv(SoloEnv):
     """DreamingDragon-v0. A step is a turn, and its reward is the lizards taken less the eggs dropped."""
 
-    _turn: Turn
+    _turn: TurnView
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
@@ -223,7 +223,7 @@ class DreamingDragonEnv(SoloEnv):
             raise InputError(f"The action {action!r} is not in {self.action_space}.")
         if self._turn.mask()[action]:
             outcome = self._turn.play(int(action))
-            self._turn = Turn(session)
+            self._turn = TurnView(session)
         reward, info = outcome["lizards"] - outcome["eggs"], {**outcome, "action_mask": self._turn.mask()}
         return self._turn.observation(), float(reward), session.over, False, info
 
@@ -231,7 +231,7 @@ class DreamingDragonEnv(SoloEnv):
         return turn_space(layout), spaces.Discrete(action_count(layout))
 
     def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
-        self._turn = Turn(session)
+        self._turn = TurnView(session)
         return self._turn.observation(), {"action_mask": self._turn.mask()}
 
 
@@ -340,7 +340,7 @@ class _DragonEnv(SeatedEnv):
     def _start(self, seed: int | None, record: Path | None) -> None:
         session = self._episodes.start(self._episodes.next_seed(seed, self._rng), record)
         lay_any_eggs(session)
-        self._turn = Turn(session)
+        self._turn = TurnView(session)
 
     def _mover(self) -> int | None:
         session = self._episodes.session
@@ -356,7 +356,7 @@ class _DragonEnv(SeatedEnv):
 
     def _play(self, action: int) -> list[float]:
         mover, outcome = self._mover(), self._turn.play(action)
-        self._turn = Turn(self._episodes.session)
+        self._turn = TurnView(self._episodes.session)
         return [
             float(outcome["lizards"] - outcome["eggs"]) * (seat == mover) for seat in range(len(self.agents))
         ]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sim.core.definition import ResultsTable
-from sim.core.metrics import GameMetrics, GameResult, Metric, Share
+from sim.core.metrics import GameMetrics, GameResult, Metric, Proportion
 
 
 def results_table(played: Sequence[GameResult]) -> ResultsTable:
@@ -39,7 +39,7 @@ GAME_METRICS = GameMetrics(
     winning_seats=_winning_seats,
     breakdowns={"eggs_by_third": [f"Eggs lost in the {each} third" for each in ("first", "second", "last")]},
     shares={
-        "eggs_lost_share": Share(
+        "eggs_lost_share": Proportion(
             "eggs_lost", "eggs.count", Metric("Share of eggs lost", 0.07, 1 / 15, most=1, needs_bot=True)
         )
     },

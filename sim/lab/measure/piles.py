@@ -239,7 +239,7 @@ class Findings:
         return {name: metric for name, metric in self.known.items() if self.summary.metrics[name]["n"]}
 
     @cached_property
-    def summary(self) -> statistics.Summary:
+    def summary(self) -> statistics.Estimates:
         """How many piles were built and how many games stalled, and an estimate of each metric."""
         return statistics.summarise(self.piles, self.known)
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from sim import registry
 from sim.core.definition import seating_of
-from sim.core.metrics import GameMetrics, GameResult, Metric, Share
+from sim.core.metrics import GameMetrics, GameResult, Metric, Proportion
 from sim.core.players import bot_kind, seat_players
 from sim.errors import InputError
 from sim.lab.measure import topple
@@ -45,7 +45,7 @@ def game_metrics_of(scene: Scene) -> GameMetrics | None:
     return registry.definition(scene.game).game_metrics if seating_of(scene) else None
 
 
-def shares_of(scene: Scene) -> Mapping[str, Share]:
+def shares_of(scene: Scene) -> Mapping[str, Proportion]:
     """Return the metrics of a scene's games that are shares of a count."""
     return metrics.shares if (metrics := game_metrics_of(scene)) else {}
 

@@ -20,7 +20,7 @@ UNBOUNDED = Metric("", least=-math.inf)
 _MOST_ADVISED = 100_000
 
 
-class Summary(NamedTuple):
+class Estimates(NamedTuple):
     """How many piles were built and how many games stalled, and an estimate of each metric."""
 
     piles: int
@@ -101,10 +101,10 @@ def values_of(piles: Sequence[Mapping[str, Any]], metric: str) -> list[float]:
     return [pile[metric] for pile in piles if pile[metric] is not None]
 
 
-def summarise(piles: Sequence[Mapping[str, Any]], metrics: Mapping[str, Metric]) -> Summary:
+def summarise(piles: Sequence[Mapping[str, Any]], metrics: Mapping[str, Metric]) -> Estimates:
     """Count the piles, and estimate each metric from those that have a value for it."""
     built = [pile["built"] for pile in piles]
     means = {name: estimate(values_of(piles, name), metric) for name, metric in metrics.items()}
-    return Summary(
+    return Estimates(
         len(piles), sum(built), sum(pile["stalled"] for pile in piles), estimate(built, RATE), means
     )

@@ -16,7 +16,7 @@ from sim.engine.visual_mesh import VisualMesh
 from sim.scene.meshes.booleans import arrays_of
 from sim.scene.meshes.hulls import HULLS_FIXED, HULLS_MOVING, filled_by, hulls_of
 from sim.scene.meshes.model_files import blaming
-from sim.scene.meshes.solids import Model, load_model, mass_properties
+from sim.scene.meshes.solids import UserModel, load_model, mass_properties
 from sim.scene.meshes.visuals import visual_mesh
 from sim.scene.schema import MAX_HULLS, ModelSource
 
@@ -78,7 +78,7 @@ def model_shape(
     return shape, visual_mesh(model, centre, axes, notes, models)
 
 
-def model_hulls(model: Model, source: ModelSource, fixed: bool) -> tuple[tuple[Hull, ...], list[str]]:
+def model_hulls(model: UserModel, source: ModelSource, fixed: bool) -> tuple[tuple[Hull, ...], list[str]]:
     """Return a model's hulls, and a note for its author if they fit it loosely.
 
     Where the scene gives no number and the usual one fits loosely, more hulls are allowed.
@@ -105,7 +105,7 @@ def _hollows_filled(solid: Manifold, hulls: tuple[Hull, ...]) -> float:
     return float(min(excess / hollows, 1)) if excess >= _LOOSE_FIT * min(volume, hollows) else 0
 
 
-def _encloses_any(model: Model, places: Iterable[Array]) -> bool:
+def _encloses_any(model: UserModel, places: Iterable[Array]) -> bool:
     """Say whether any point in some arrays lies in a sealed cavity of a model."""
     if model.outside is model.material:
         return False

@@ -39,7 +39,7 @@ _MAIN_SHELL = 0.1  # A shell with less than this fraction of the model's volume 
 _GAP_MM = 0.05  # A cap this near to another shell or to the table is hidden by it.
 
 
-class Model(NamedTuple):
+class UserModel(NamedTuple):
     """A user's model, in mm with Z up, about the origin of its file."""
 
     path: Path
@@ -59,7 +59,7 @@ class MassProperties(NamedTuple):
     inertia: Array  # the tensor about the centre, for a mass of 1
 
 
-def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Model:
+def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> UserModel:
     """Read a model, and mend its holes and flipped faces. `sizes_mm` bounds its longest side.
 
     Raises:
@@ -78,10 +78,10 @@ def load_model(source: ModelSource, sizes_mm: tuple[float, float]) -> Model:
         solid, surface, mended = _mended(drawn._replace(corners=corners), may_be_hollow=source.hulls != 1)
         mesh = trimesh.Trimesh(*arrays_of(solid), process=False)
         notes = tuple(f"The model {path.name} {note}" for note in mended)
-        return Model(path, mesh, solid, without_cavities(solid), surface, folder, notes)
+        return UserModel(path, mesh, solid, without_cavities(solid), surface, folder, notes)
 
 
-def mass_properties(model: Model) -> MassProperties:
+def mass_properties(model: UserModel) -> MassProperties:
     """Return a model's volume, centre of mass and inertia, counting all the space inside it once.
 
     The integrals over its surface count a point as often as the surface winds round it. That is exact unless

@@ -13,13 +13,15 @@ from sim.engine.visual_mesh import MAX_IMAGE_SIDE, MAX_LAYOUT_PIXELS, MAX_NOTES,
 from sim.scene.meshes.formats.folder import SourceImage
 from sim.scene.meshes.formats.triangles import NO_IMAGE
 from sim.scene.meshes.shells import welded
-from sim.scene.meshes.solids import Model
+from sim.scene.meshes.solids import UserModel
 
 _UNPAINTED = 0.8  # In a model that has colours, a part with none is this grey.
 _PNG_BYTES_PER_PIXEL = 0.5  # An image that takes more is a photograph, and is kept as a JPEG.
 
 
-def visual_mesh(model: Model, origin: Array, axes: Array, notes: Sequence[str], models: int) -> VisualMesh:
+def visual_mesh(
+    model: UserModel, origin: Array, axes: Array, notes: Sequence[str], models: int
+) -> VisualMesh:
     """Return a model as it is drawn, in the frame that has this origin and these columns as its axes.
 
     Its images are scaled down to its part of what a layout of so many models may hold.

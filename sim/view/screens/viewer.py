@@ -4,7 +4,7 @@ import math
 import time
 
 from sim.replay.recording import Recording
-from sim.replay.timeline import Moment, Timeline
+from sim.replay.timeline import ReplayFrame, Timeline
 from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.render.orbit import FIELD_OF_VIEW_DEG, Orbit
@@ -105,7 +105,7 @@ class ViewerScreen:
         paused = f" · paused at tick {moment.tick}" * (not playback.playing)
         self._app.title(f"Replay · {turn} · {playback.speed:g}×{paused}")
 
-    def _caption(self, moment: Moment) -> tuple[str, str]:
+    def _caption(self, moment: ReplayFrame) -> tuple[str, str]:
         if time.monotonic() < self._notice_until:
             return self._notice, GOLD
         cut_off = self._playback.position >= self._timeline.length and not self._recording.complete

@@ -4,7 +4,7 @@ import pytest
 from conan_helpers import ARCHER, HUNTER, HUNTERS, PARKED, WARRIOR, ZOGAR, Play, conan_rules, with_room
 
 from sim.games.conan import wording
-from sim.games.conan.rules import Action, Kind, PendingRoll, Step, moving
+from sim.games.conan.rules import ConanAction, Kind, PendingRoll, Step, moving
 
 BOTH_BLADES = {"card": "pirate-saber", "second_card": "parrying-dagger"}
 
@@ -38,7 +38,7 @@ class TestTurns:
 
     def test_the_main_phase_is_never_skipped(self):
         play = Play(cautious=["conan", "belit", "pelias"])
-        assert play.rules.legal(play.state) == (Action(Kind.END_TURN),)
+        assert play.rules.legal(play.state) == (ConanAction(Kind.END_TURN),)
 
     def test_gems_on_boxes_go_to_fatigue_when_the_turn_changes(self):
         play = Play({"conan": 13}).do(Kind.MELEE, gems=3).roll(7).do(Kind.GUARD, gems=2).roll(0)
@@ -54,7 +54,11 @@ class TestTurns:
     def test_what_is_not_legal_is_refused(self):
         play = Play({"conan": 13})
         rules, state = play.rules, play.state
-        for action in (Action(Kind.MOVE, "conan", area=9), Action(Kind.ACCEPT), Action(Kind.MELEE, "dragon")):
+        for action in (
+            ConanAction(Kind.MOVE, "conan", area=9),
+            ConanAction(Kind.ACCEPT),
+            ConanAction(Kind.MELEE, "dragon"),
+        ):
             with pytest.raises(ValueError, match="not legal"):
                 rules.apply(state, action)
         with pytest.raises(ValueError, match="no dice"):

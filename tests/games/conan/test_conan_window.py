@@ -6,7 +6,7 @@ from helpers import SAMPLES, TABLETOP, tabletop_json
 from PIL import Image
 
 from sim import open_recording
-from sim.games.conan.rules import Action, Kind, Step
+from sim.games.conan.rules import ConanAction, Kind, Step
 from sim.games.conan.view.input.offers import ClickPlan
 from tools.conan_mouse import ConanMouse
 from tools.desktop import Window, after_turns, xvfb
@@ -50,7 +50,7 @@ def test_the_mouse_gives_a_card_moves_a_hero_and_resolves_an_attack(tmp_path):
         state = mouse.played(lambda: mouse.drag("item:black-staff", "model:belit"))
         assert state.card("black-staff").holder == "belit"
         assert mouse.played(lambda: mouse.drag("model:belit", "area:20")).model("belit").area == 20
-        attack = Action(Kind.MELEE, "conan", "blue-hunters", card="battle-axe", gems=4)
+        attack = ConanAction(Kind.MELEE, "conan", "blue-hunters", card="battle-axe", gems=4)
         state = mouse.on_the_table(ClickPlan(attack, find(Kind.MOVE, actor="conan", area=25)))
         assert state.model("conan").area == 25
         assert [die.colour for die in state.roll.dice] == ["R"] * 5

@@ -11,14 +11,14 @@ import numpy as np
 from numpy.random import Generator
 
 from sim.games.conan.bots import strategist, tactician
-from sim.games.conan.rules import HEROES, Action, PendingDraw, PendingRoll, Rules, State
+from sim.games.conan.rules import HEROES, ConanAction, PendingDraw, PendingRoll, Rules, State
 
 BOTS = ("random", "tactician", "strategist")
 
-Policy = Callable[[Rules, State, np.random.Generator], Action]
+Policy = Callable[[Rules, State, np.random.Generator], ConanAction]
 
 
-def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
+def choose(kind: str, rules: Rules, state: State, rng: Generator) -> ConanAction:
     """Return the legal action that a bot of this kind picks for the side that must decide.
 
     The tactician draws nothing from `rng`.
@@ -32,12 +32,14 @@ def choose(kind: str, rules: Rules, state: State, rng: Generator) -> Action:
     return strategist.choose(rules, state, rng) if kind == "strategist" else tactician.choose(rules, state)
 
 
-def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[Action | None, State]]:
+def playing(rules: Rules, kinds: Sequence[str], seed: int) -> Iterator[tuple[ConanAction | None, State]]:
     """Play a game between two kinds of bot, and yield its steps as `played_by` does."""
     return played_by(rules, [partial(choose, kind) for kind in kinds], seed)
 
 
-def played_by(rules: Rules, policies: Sequence[Policy], seed: int) -> Iterator[tuple[Action | None, State]]:
+def played_by(
+    rules: Rules, policies: Sequence[Policy], seed: int
+) -> Iterator[tuple[ConanAction | None, State]]:
     """Play a game, and yield each action (None for a chance event) with the state that follows it.
 
     `policies` has the heroes', then the Overlord's.

@@ -11,7 +11,7 @@ from sim.games.conan.bots import damage_model
 from sim.games.conan.rules import (
     HEROES,
     OVERLORD,
-    Action,
+    ConanAction,
     Kind,
     Rules,
     State,
@@ -139,7 +139,7 @@ class BotPlan(NamedTuple):
     """The worth of a course of action, and its first action."""
 
     worth: float
-    first: Action | None  # Only this action is played; the rest is planned afresh.
+    first: ConanAction | None  # Only this action is played; the rest is planned afresh.
 
 
 def best(plans: Iterable[BotPlan]) -> BotPlan:
@@ -147,7 +147,7 @@ def best(plans: Iterable[BotPlan]) -> BotPlan:
     return max(plans, key=lambda plan: plan.worth)
 
 
-END_TURN = BotPlan(0, Action(Kind.END_TURN))
+END_TURN = BotPlan(0, ConanAction(Kind.END_TURN))
 # This floor keeps a bot from wasting a gem or a life that the damage model prices at nothing.
 _MIN_WORTH = 0.02
 

@@ -6,7 +6,7 @@ from sim.games.conan import forecast
 from sim.games.conan.bots import damage_model
 from sim.games.conan.bots.evaluation import END_TURN, BotPlan, Evaluation, best
 from sim.games.conan.rules import (
-    Action,
+    ConanAction,
     Kind,
     State,
     attacking,
@@ -42,7 +42,7 @@ _ORDER = (
 )
 
 
-def deeds(evaluation: Evaluation, state: State, hero: str) -> Iterator[tuple[float, Action]]:
+def deeds(evaluation: Evaluation, state: State, hero: str) -> Iterator[tuple[float, ConanAction]]:
     """Yield the attacks, spells and Manipulations to consider from where a hero stands, with their worth."""
     rules, area = evaluation.rules, conditions.area_of(state, hero)
     for action in _attacks(evaluation, state, hero):
@@ -56,7 +56,7 @@ def deeds(evaluation: Evaluation, state: State, hero: str) -> Iterator[tuple[flo
             yield evaluation.attack(state, *magic.planned(rules, state, action)), action
     spare = handling.spare_gems(rules, state, hero)
     for gems in range(1, spare + 1) if area in state.chests else ():
-        action = Action(Kind.OPEN, hero, area=area, gems=gems)
+        action = ConanAction(Kind.OPEN, hero, area=area, gems=gems)
         chance = forecast.manipulation(rules, state, *handling.planned(rules, state, action))
         yield chance * chest(evaluation), action
     for action in handling.simple_manipulations(rules, state, hero) if spare else ():
@@ -81,7 +81,7 @@ def chest(evaluation: Evaluation) -> float:
     return evaluation.weights.chest * min(1.0, 0.3 + evaluation.turns_left / 3)
 
 
-def _attacks(evaluation: Evaluation, state: State, hero: str) -> Iterator[Action]:
+def _attacks(evaluation: Evaluation, state: State, hero: str) -> Iterator[ConanAction]:
     """Yield the legal attacks that are worth weighing: in melee, only those with the best weapons."""
     rules = evaluation.rules
     if near := attacking.targets(rules, state, hero, Kind.MELEE):
@@ -89,13 +89,13 @@ def _attacks(evaluation: Evaluation, state: State, hero: str) -> Iterator[Action
         counts = attacking.gem_counts(rules, state, hero, Kind.MELEE)
         for target in _unlike(evaluation, near):
             for gems in counts if target == rules.dragon else counts[:_MOST_ON_A_PICT]:
-                yield Action(Kind.MELEE, hero, target, card=first, second_card=second, gems=gems)
+                yield ConanAction(Kind.MELEE, hero, target, card=first, second_card=second, gems=gems)
     for card in state.held_by(hero):
         if rules.cards[card].ranged and (allowed := _ranged_targets(evaluation, hero, card)):
             seen = [each for each in attacking.targets(rules, state, hero, Kind.RANGED) if each in allowed]
             for target in _unlike(evaluation, seen):
                 for gems in attacking.gem_counts(rules, state, hero, Kind.RANGED):
-                    yield Action(Kind.RANGED, hero, target, card=card, gems=gems)
+                    yield ConanAction(Kind.RANGED, hero, target, card=card, gems=gems)
 
 
 def _unlike(evaluation: Evaluation, units: list[str]) -> Iterable[str]:
@@ -126,7 +126,7 @@ def _javelin_kept(evaluation: Evaluation, hero: str) -> float:
     return evaluation.weights.javelin_kept * evaluation.horizon * health
 
 
-def _handling(evaluation: Evaluation, state: State, action: Action) -> float:
+def _handling(evaluation: Evaluation, state: State, action: ConanAction) -> float:
     rules, hero, card = evaluation.rules, action.actor or "", action.card or ""
     if action.kind == Kind.BURN:
         dearer = len(state.river) - river.cost(state, rules.dragon)
@@ -199,7 +199,7 @@ def _plans(evaluation: Evaluation, state: State, hero: str) -> Iterator[BotPlan]
     """Yield a hero's plans: each way of acting here, and the best for each area in reach."""
     rules, now = evaluation.rules, state.model(hero)
     yield from _plans_here(evaluation, state, hero)
-    cheapest: dict[int | None, Action] = {}
+    cheapest: dict[int | None, ConanAction] = {}
     ways = (*moving.moves(rules, state, hero), *magic.teleports(rules, state, hero))
     for way in sorted(ways, key=lambda way: way.gems):
         if way.gems <= _DEAREST_WAY:

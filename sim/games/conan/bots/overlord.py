@@ -1,7 +1,7 @@
 """The Overlord's plans: what each tile would do for its gems, against keeping them to guard."""
 
 from sim.games.conan.bots.evaluation import END_TURN, BotPlan, Evaluation, best
-from sim.games.conan.rules import Action, Kind, State, attacking, conditions, gems, magic, moving, river
+from sim.games.conan.rules import ConanAction, Kind, State, attacking, conditions, gems, magic, moving, river
 from sim.games.conan.schema import EVENT
 
 
@@ -26,7 +26,7 @@ def plans(evaluation: Evaluation) -> list[BotPlan]:
     return [END_TURN, *(BotPlan(_activation(evaluation, action), action) for action in activations)]
 
 
-def _activation(evaluation: Evaluation, action: Action) -> float:
+def _activation(evaluation: Evaluation, action: ConanAction) -> float:
     rules, state, tile = evaluation.rules, evaluation.state, action.tile or ""
     slides = action.gems < river.cost(state, rules.dragon)
     worth = evaluation.weights.cheaper * evaluation.horizon * slides - evaluation.cost(None, action.gems)
@@ -130,10 +130,10 @@ def _best_attacks(evaluation: Evaluation, state: State, unit: str, paid: int) ->
     return BotPlan(plans[0].worth + plans[1].worth, plans[0].first or plans[1].first)
 
 
-def reinforcement(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
+def reinforcement(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAction:
     """Choose to bring back the cheapest Pict, as near to a hero as may be."""
 
-    def rank(action: Action) -> tuple[int, int]:
+    def rank(action: ConanAction) -> tuple[int, int]:
         assert action.actor
         assert action.area
         posts = (conditions.area_of(evaluation.state, hero) for hero in evaluation.heroes)

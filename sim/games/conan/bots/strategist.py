@@ -13,7 +13,7 @@ from sim.games.conan.bots.evaluation import STRATEGIST, Evaluation, Weights
 from sim.games.conan.rules import (
     HEROES,
     OVERLORD,
-    Action,
+    ConanAction,
     PendingDraw,
     Rules,
     State,
@@ -112,7 +112,7 @@ def estimate(rules: Rules, state: State) -> float:
     return (1 + tanh(np.dot(COEFFICIENTS[state.side], features(rules, state)) / 2)) / 2
 
 
-def choose(rules: Rules, state: State, rng: Generator) -> Action:
+def choose(rules: Rules, state: State, rng: Generator) -> ConanAction:
     """Return the action that fares best in the trials, for the side that must decide."""
     prices = _candidates(rules, state)
     if len(prices) < 2:
@@ -131,12 +131,12 @@ def choose(rules: Rules, state: State, rng: Generator) -> Action:
     return max(totals, key=totals.__getitem__)
 
 
-def _unsearched(rules: Rules, state: State) -> Action:
+def _unsearched(rules: Rules, state: State) -> ConanAction:
     """Return the action that the strategist's weights favour."""
     return tactician.choose(rules, state, STRATEGIST[rules.decider(state) or state.side])
 
 
-def _candidates(rules: Rules, state: State) -> dict[Action, float]:
+def _candidates(rules: Rules, state: State) -> dict[ConanAction, float]:
     """Return the actions worth trying, best first, with how far each is priced below the best.
 
     There are none for the small questions, such as a reroll.
@@ -145,7 +145,7 @@ def _candidates(rules: Rules, state: State) -> dict[Action, float]:
         return {}
     plans = tactician.plans(Evaluation(rules, state, STRATEGIST[state.side]))
     plans.sort(key=lambda plan: -plan.worth)
-    prices: dict[Action, float] = {}
+    prices: dict[ConanAction, float] = {}
     for worth, first in plans:
         if first and len(prices) < _CANDIDATES and worth >= plans[0].worth - _PROMISING:
             prices.setdefault(first, worth - plans[0].worth)
@@ -186,9 +186,9 @@ class _Search:
 
     def __init__(self, rules: Rules, state: State) -> None:
         self._rules, self._start = rules, state
-        self._actions: dict[Hashable, Action] = {}
+        self._actions: dict[Hashable, ConanAction] = {}
 
-    def trial(self, action: Action, luck: _Luck) -> float:
+    def trial(self, action: ConanAction, luck: _Luck) -> float:
         """Play an action and what follows it, and return the acting side's chance of winning."""
         rules, start = self._rules, self._start
         state = rules.apply_unchecked(start, action)
@@ -200,7 +200,7 @@ class _Search:
         chance = estimate(rules, state)
         return chance if start.side == HEROES else 1 - chance
 
-    def _action(self, state: State) -> Action:
+    def _action(self, state: State) -> ConanAction:
         key = _position(state)
         if key not in self._actions:
             self._actions[key] = _unsearched(self._rules, state)

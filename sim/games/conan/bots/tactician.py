@@ -5,18 +5,18 @@ from statistics import fmean
 from sim.games.conan import forecast, odds
 from sim.games.conan.bots import heroes, overlord
 from sim.games.conan.bots.evaluation import TACTICIAN, BotPlan, Evaluation, Weights, best
-from sim.games.conan.rules import HEROES, Action, Rules, State, Step, defending, handling, rolling
+from sim.games.conan.rules import HEROES, ConanAction, Rules, State, Step, defending, handling, rolling
 
 _NEEDED_FOR_MELEE = 0.8  # the least that a gem is worth to a hero who has yet to strike the Dragon this turn
 
 
-def guard(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
+def guard(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAction:
     """Choose the Guard, or none, that loses least in expected wounds and gems together."""
     target = defending.target_of(rolling.deed_of(evaluation.state))
     harm = defending.unstopped(evaluation.rules, evaluation.state)
     price = 1 + (evaluation.weights.guard_price - 1) * evaluation.horizon
 
-    def loss(action: Action) -> float:
+    def loss(action: ConanAction) -> float:
         chances = forecast.guard(evaluation.rules, evaluation.state, action)
         wounds = sum(chance * evaluation.harm(target, count) for count, chance in enumerate(chances))
         # Gems cost nothing to a hero who dies anyway.
@@ -28,11 +28,11 @@ def guard(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
     return min((action for action in choices if action.gems <= 2 * harm + 2), key=loss)
 
 
-def strike(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
+def strike(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAction:
     """Choose the best target for a Circular Strike or an Attack from Beyond."""
     rules, state = evaluation.rules, evaluation.state
 
-    def worth(action: Action) -> float:
+    def worth(action: ConanAction) -> float:
         if planned := rules.planned(state, action):
             return evaluation.attack(state, *planned)
         deed = rolling.deed_of(state).replace(target=action.target)
@@ -41,7 +41,7 @@ def strike(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
     return max(choices, key=worth)
 
 
-def reroll(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
+def reroll(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAction:
     """Choose a die to reroll, or keep the roll.
 
     Free rerolls come first, as the exact odds advise; then paid ones, while each gains more than its gem is
@@ -63,7 +63,7 @@ def reroll(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
     if colour := odds.best_reroll(rules.faces, total, still_open, worth):
         return free[colour][0]
 
-    def gain(action: Action) -> float:
+    def gain(action: ConanAction) -> float:
         rest = total - rolling.shown(rules, dice[action])
         return fmean(worth[rest + face] for face in rules.faces[dice[action].colour]) - worth[total]
 
@@ -101,7 +101,7 @@ def _worth(evaluation: Evaluation, successes: int) -> float:
     )
 
 
-def keep(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
+def keep(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAction:
     """Keep or catch a card if it is worth anything to the hero, and otherwise decline it."""
     take, *_, leave = choices
     return (
@@ -109,10 +109,10 @@ def keep(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
     )
 
 
-def unload(evaluation: Evaluation, choices: tuple[Action, ...]) -> Action:
+def unload(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAction:
     """Choose to drop the card that an overloaded hero will miss least."""
 
-    def missed(action: Action) -> float:
+    def missed(action: ConanAction) -> float:
         without = evaluation.state.with_card(action.card, "gone")
         return heroes.keeping(evaluation, without, action.actor or "", action.card or "")
 
@@ -137,7 +137,7 @@ def plans(evaluation: Evaluation) -> list[BotPlan]:
     return heroes.plans(evaluation) if evaluation.state.side == HEROES else overlord.plans(evaluation)
 
 
-def choose(rules: Rules, state: State, weights: Weights = TACTICIAN) -> Action:
+def choose(rules: Rules, state: State, weights: Weights = TACTICIAN) -> ConanAction:
     """Return the action that these weights favour, for the side that must decide."""
     evaluation = Evaluation(rules, state, weights)
     if first := state.step not in _ANSWERS and best(plans(evaluation)).first:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Kind(StrEnum):
-    """The kinds of action. Each comment lists the fields of `Action` that matter, besides `gems`."""
+    """The kinds of action. Each comment lists the fields of `ConanAction` that matter, besides `gems`."""
 
     AGGRESSIVE = "aggressive"  # actor
     CAUTIOUS = "cautious"  # actor
@@ -36,7 +36,7 @@ class Kind(StrEnum):
     DECLINE = "decline"  # no Guard, leave the card, let it fall, or no more reinforcements
 
 
-class Action(NamedTuple):
+class ConanAction(NamedTuple):
     """One choice that a side can make. Its kind says which of the other fields matter."""
 
     kind: Kind

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from sim.games.conan.rules import conditions, gems, rolling
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
@@ -47,25 +47,27 @@ def gem_counts(roster: ConanRoster, state: State, hero: str, kind: Kind) -> rang
     return range(1, gems.spare(state.gems_of(hero), kind, box.limit) + 1)
 
 
-def attacks(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
+def attacks(roster: ConanRoster, state: State, model: str) -> Iterator[ConanAction]:
     """Yield a model's legal melee and ranged attacks, one for each target, weapon and number of gems."""
     if not roster.is_hero(model):
         for kind in () if state.model(model).attacked else (Kind.MELEE, Kind.RANGED):
             if unit_dice(roster, state, model, kind):
-                yield from (Action(kind, model, target) for target in targets(roster, state, model, kind))
+                yield from (
+                    ConanAction(kind, model, target) for target in targets(roster, state, model, kind)
+                )
         return
     for target in targets(roster, state, model, Kind.MELEE):
         for first, second in melee_weapons(roster, state, model):
             for count in gem_counts(roster, state, model, Kind.MELEE):
-                yield Action(Kind.MELEE, model, target, card=first, second_card=second, gems=count)
+                yield ConanAction(Kind.MELEE, model, target, card=first, second_card=second, gems=count)
     for target in targets(roster, state, model, Kind.RANGED):
         for card in state.held_by(model):
             if roster.cards[card].ranged:
                 for count in gem_counts(roster, state, model, Kind.RANGED):
-                    yield Action(Kind.RANGED, model, target, card=card, gems=count)
+                    yield ConanAction(Kind.RANGED, model, target, card=card, gems=count)
 
 
-def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(roster: ConanRoster, state: State, action: ConanAction) -> tuple[Deed, Pool]:
     """Return the deed and the dice of a melee or ranged attack."""
     assert action.actor
     model, melee = action.actor, action.kind == Kind.MELEE
@@ -88,7 +90,7 @@ def halt_tile(roster: ConanRoster, state: State, unit: str) -> State:
     return state
 
 
-def attack(roster: ConanRoster, state: State, action: Action) -> State:
+def attack(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for a melee or ranged attack, and begin its roll."""
     deed, dice = planned(roster, state, action)
     line = f"{roster.names[deed.actor]} attacks {roster.names[deed.target]}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sim.games.conan.rules import conditions, gems, river, rolling, turns
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.attacking import TWO_HANDED
 from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import HEROES, Deed, State, Step
@@ -62,22 +62,22 @@ def threaten(roster: ConanRoster, state: State, power: int) -> State:
     return state
 
 
-def guards(roster: ConanRoster, state: State) -> Iterator[Action]:
+def guards(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield the target's answers to an attack: no Guard, or one for each card and number of gems.
 
     A dodge is offered only for want of a card, since it is never better.
     """
     deed = rolling.deed_of(state)
-    yield Action(Kind.DECLINE, deed.target)
+    yield ConanAction(Kind.DECLINE, deed.target)
     melee = deed.kind in ("melee", "beyond")
     held = state.held_by(deed.target)
     cards: list[str | None] = [c for c in held if roster.cards[c].guard and (melee or roster.cards[c].shield)]
     for card in cards or [None]:
         for count in range(1, state.gems_of(deed.target).reserve + 1):
-            yield Action(Kind.GUARD, deed.target, card=card, gems=count)
+            yield ConanAction(Kind.GUARD, deed.target, card=card, gems=count)
 
 
-def guard(roster: ConanRoster, state: State, action: Action) -> State:
+def guard(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for the Guard, if any, and begin the defence roll; with no dice to roll, resolve the attack."""
     deed = rolling.deed_of(state)
     target = target_of(deed)
@@ -166,17 +166,17 @@ def sweeps(roster: ConanRoster, state: State, deed: Deed) -> bool:
     )
 
 
-def strikes(roster: ConanRoster, state: State) -> list[Action]:
+def strikes(roster: ConanRoster, state: State) -> list[ConanAction]:
     """Return an action for each target of a Circular Strike or an Attack from Beyond."""
     deed = rolling.deed_of(state)
     if deed.kind == "beyond":
         targets = conditions.within_reach(roster, state, deed.actor, deed.area)
     else:
         targets = conditions.enemies(roster, state, deed.actor, deed.area)
-    return [Action(Kind.STRIKE, deed.actor, target) for target in targets]
+    return [ConanAction(Kind.STRIKE, deed.actor, target) for target in targets]
 
 
-def strike(roster: ConanRoster, state: State, action: Action) -> State:
+def strike(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Carry a Circular Strike into the chosen target, or begin the roll of an Attack from Beyond."""
     deed = rolling.deed_of(state).replace(target=action.target, area=conditions.area_of(state, action.target))
     state, actor, target = state.replace(deed=deed), roster.names[deed.actor], roster.names[deed.target]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sim.games.conan.rules import conditions, gems, river, rolling, turns
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State, Step
 
@@ -31,47 +31,49 @@ def flight(roster: ConanRoster, state: State, start: int, end: int) -> tuple[int
     return (end,)
 
 
-def drops(state: State, hero: str) -> Iterator[Action]:
+def drops(state: State, hero: str) -> Iterator[ConanAction]:
     """Return an action for each card that a hero can drop."""
-    return (Action(Kind.DROP, hero, card=card) for card in state.held_by(hero))
+    return (ConanAction(Kind.DROP, hero, card=card) for card in state.held_by(hero))
 
 
-def manipulations(roster: ConanRoster, state: State, hero: str) -> Iterator[Action]:
+def manipulations(roster: ConanRoster, state: State, hero: str) -> Iterator[ConanAction]:
     """Yield a hero's legal Manipulations, simple and complex, and then the drops, which are free."""
     area, held = conditions.area_of(state, hero), state.held_by(hero)
     counts = range(1, spare_gems(roster, state, hero) + 1)
     if counts:
         if area in state.chests:
-            yield from (Action(Kind.OPEN, hero, area=area, gems=count) for count in counts)
+            yield from (ConanAction(Kind.OPEN, hero, area=area, gems=count) for count in counts)
         yield from simple_manipulations(roster, state, hero)
         light = [card for card in held if roster.cards[card].encumbrance <= HEAVIEST_TOSS]
         for other in conditions.in_sight(roster, state, area):
             if path := flight(roster, state, area, other):
                 for card in light:
                     yield from (
-                        Action(Kind.TOSS, hero, area=other, card=card, gems=n, path=path) for n in counts
+                        ConanAction(Kind.TOSS, hero, area=other, card=card, gems=n, path=path) for n in counts
                     )
     yield from drops(state, hero)
 
 
-def simple_manipulations(roster: ConanRoster, state: State, hero: str) -> Iterator[Action]:
+def simple_manipulations(roster: ConanRoster, state: State, hero: str) -> Iterator[ConanAction]:
     """Yield a hero's simple Manipulations, which cost 1 gem and need no roll."""
     area, held = conditions.area_of(state, hero), state.held_by(hero)
     for card in held:
         if roster.cards[card].special == "fetish" and roster.dragon in state.standing_in(area):
-            yield Action(Kind.BURN, hero, roster.dragon, card=card, gems=1)
+            yield ConanAction(Kind.BURN, hero, roster.dragon, card=card, gems=1)
         if roster.cards[card].special == "elixir" and not state.held_by(card):
             for weapon in held:
                 if roster.cards[weapon].is_weapon and weapon != card and weapon not in state.poisoned:
-                    yield Action(Kind.POISON, hero, card=weapon, second_card=card, gems=1)
-    yield from (Action(Kind.PICK_UP, hero, card=card, gems=1) for card in state.held_by(area))
+                    yield ConanAction(Kind.POISON, hero, card=weapon, second_card=card, gems=1)
+    yield from (ConanAction(Kind.PICK_UP, hero, card=card, gems=1) for card in state.held_by(area))
     for friend in state.standing_in(area):
         if friend != hero and roster.is_hero(friend):
-            yield from (Action(Kind.GIVE, hero, friend, card=card, gems=1) for card in held)
-            yield from (Action(Kind.TAKE, hero, friend, card=card, gems=1) for card in state.held_by(friend))
+            yield from (ConanAction(Kind.GIVE, hero, friend, card=card, gems=1) for card in held)
+            yield from (
+                ConanAction(Kind.TAKE, hero, friend, card=card, gems=1) for card in state.held_by(friend)
+            )
 
 
-def handle(roster: ConanRoster, state: State, action: Action) -> State:
+def handle(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Apply any of the actions that move a card without a roll."""
     assert action.actor
     hero, card, other = action.actor, roster.names[action.card], roster.names.get(action.target)
@@ -97,7 +99,7 @@ def handle(roster: ConanRoster, state: State, action: Action) -> State:
     return turns.resume_main_phase(roster, state.with_message(f"{roster.names[hero]} {did}."))
 
 
-def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(roster: ConanRoster, state: State, action: ConanAction) -> tuple[Deed, Pool]:
     """Return the deed and the dice of a complex Manipulation."""
     assert action.actor
     assert action.area
@@ -118,7 +120,7 @@ def needed(roster: ConanRoster, state: State, deed: Deed) -> int:
     return len(flight(roster, state, conditions.area_of(state, deed.actor), deed.area)) + deed.penalty
 
 
-def attempt(roster: ConanRoster, state: State, action: Action) -> State:
+def attempt(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for opening a chest or tossing a card, and begin its roll."""
     deed, dice = planned(roster, state, action)
     did = (
@@ -158,17 +160,17 @@ def draw(roster: ConanRoster, state: State, card: str) -> State:
     return state.with_message(f"{roster.names[deed.actor]} finds {roster.names[card]}.")
 
 
-def keeps(roster: ConanRoster, state: State) -> Iterator[Action]:
+def keeps(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield the two answers to a found card: keep it, or leave it."""
     deed = rolling.deed_of(state)
-    yield Action(Kind.KEEP, deed.actor, card=deed.cards[0])
-    yield Action(Kind.DECLINE, deed.actor, card=deed.cards[0])
+    yield ConanAction(Kind.KEEP, deed.actor, card=deed.cards[0])
+    yield ConanAction(Kind.DECLINE, deed.actor, card=deed.cards[0])
 
 
-def catches(roster: ConanRoster, state: State) -> Iterator[Action]:
+def catches(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield a catch for each hero who can catch the tossed card, and then the choice to let it fall."""
     deed = rolling.deed_of(state)
     for hero in conditions.may_act(roster, state):
         if hero != deed.actor and state.model(hero).area == deed.area and spare_gems(roster, state, hero):
-            yield Action(Kind.CATCH, hero, card=deed.cards[0], gems=1)
-    yield Action(Kind.DECLINE, card=deed.cards[0])
+            yield ConanAction(Kind.CATCH, hero, card=deed.cards[0], gems=1)
+    yield ConanAction(Kind.DECLINE, card=deed.cards[0])

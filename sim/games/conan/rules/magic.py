@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sim.games.conan.rules import attacking, conditions, gems, rolling
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, Pool, plural, pool
 from sim.games.conan.rules.state import Deed, State
 
@@ -29,23 +29,23 @@ def _casts(roster: ConanRoster, state: State, caster: str, key: str) -> int:
     return gems.spare(purse, key, roster.spells[key].limit) // roster.spells[key].cost
 
 
-def teleports(roster: ConanRoster, state: State, caster: str) -> Iterator[Action]:
+def teleports(roster: ConanRoster, state: State, caster: str) -> Iterator[ConanAction]:
     """Yield a Teleportation to each area that the caster can afford to reach."""
     for area, path in sorted(
         _hops(roster, state, caster, _casts(roster, state, caster, TELEPORTATION)).items()
     ):
         cost = len(path) * roster.spells[TELEPORTATION].cost + surcharge(state, caster)
-        yield Action(Kind.TELEPORT, caster, area=area, spell=TELEPORTATION, gems=cost, path=path)
+        yield ConanAction(Kind.TELEPORT, caster, area=area, spell=TELEPORTATION, gems=cost, path=path)
 
 
-def targeted(roster: ConanRoster, state: State, caster: str) -> Iterator[Action]:
+def targeted(roster: ConanRoster, state: State, caster: str) -> Iterator[ConanAction]:
     """Yield each spell but Teleportation that the caster can afford, on each target that it affects."""
     for key in roster.profiles[caster].spells:
         if key != TELEPORTATION and _casts(roster, state, caster, key):
             cost = roster.spells[key].cost + surcharge(state, caster)
             for target in conditions.seen_by(roster, state, caster):
                 if _affects(roster, state, caster, key, target):
-                    yield Action(Kind.CAST, caster, target, spell=key, gems=cost)
+                    yield ConanAction(Kind.CAST, caster, target, spell=key, gems=cost)
 
 
 def _hops(roster: ConanRoster, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:
@@ -75,7 +75,7 @@ def _affects(roster: ConanRoster, state: State, caster: str, spell: str, target:
     return not friend
 
 
-def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Pool]:
+def planned(roster: ConanRoster, state: State, action: ConanAction) -> tuple[Deed, Pool]:
     """Return the deed and the dice of a harmful spell."""
     assert action.actor
     assert action.spell
@@ -86,7 +86,7 @@ def planned(roster: ConanRoster, state: State, action: Action) -> tuple[Deed, Po
     return deed, pool(roster.spells[action.spell].dice)
 
 
-def cast_spell(roster: ConanRoster, state: State, action: Action) -> State:
+def cast_spell(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for a spell and apply it, or begin its roll if it does harm."""
     assert action.actor
     assert action.spell

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sim.games.conan.rules import conditions, gems
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, plural
 from sim.games.conan.rules.state import State, Step, Wall
 
@@ -77,16 +77,18 @@ def routes(
     return found
 
 
-def moves(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
+def moves(roster: ConanRoster, state: State, model: str) -> Iterator[ConanAction]:
     """Yield the cheapest move to each area that the model can afford to reach and may stop in."""
     free = base_mp(roster, state, model)
     for area, way in sorted(routes(roster, state, model, free + mp_for_sale(roster, state, model)).items()):
         if way.path and conditions.fits(roster, state, model, area):
             cost = max(0, way.mp - free)
-            yield Action(Kind.MOVE, model, area=area, gems=cost, mp=way.mp, path=way.path, wrecks=way.wrecks)
+            yield ConanAction(
+                Kind.MOVE, model, area=area, gems=cost, mp=way.mp, path=way.path, wrecks=way.wrecks
+            )
 
 
-def breaches(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
+def breaches(roster: ConanRoster, state: State, model: str) -> Iterator[ConanAction]:
     """Yield each move straight through a wall that `moves` leaves out, since a way round is no dearer."""
     if not conditions.has_skill(roster, state, model, "wall-wrecker"):
         return
@@ -103,7 +105,7 @@ def breaches(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
             yield round_about._replace(gems=max(0, mp - free), mp=mp, path=(other,), wrecks=(between,))
 
 
-def move(roster: ConanRoster, state: State, action: Action) -> State:
+def move(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for a move, put the model in its new area and break the walls on the way."""
     now, name = state.model(action.actor), roster.names[action.actor]
     state = gems.spend(state, now.id, "move", action.gems)

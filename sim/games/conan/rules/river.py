@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sim.games.conan.rules import conditions, gems, turns
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, plural
 from sim.games.conan.rules.state import State, Step
 from sim.games.conan.schema import EVENT
@@ -28,17 +28,19 @@ def flip_dead_tile(roster: ConanRoster, state: State, unit: str) -> State:
     return state.with_message(f"The tile of {roster.names[tile]} goes to the end of the River, face down.")
 
 
-def choices(roster: ConanRoster, state: State) -> Iterator[Action]:
+def choices(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield the activations and dredges that the Overlord can afford."""
     overlord = roster.scene.overlord
     if state.activations < overlord.activations:
         for tile in state.river[: state.overlord.reserve]:
-            yield Action(Kind.ACTIVATE, tile=tile, gems=cost(state, tile))
+            yield ConanAction(Kind.ACTIVATE, tile=tile, gems=cost(state, tile))
     if state.overlord.alive >= overlord.dredge_cost:
-        yield from (Action(Kind.DREDGE, tile=tile, gems=overlord.dredge_cost) for tile in state.face_down)
+        yield from (
+            ConanAction(Kind.DREDGE, tile=tile, gems=overlord.dredge_cost) for tile in state.face_down
+        )
 
 
-def activate(roster: ConanRoster, state: State, action: Action) -> State:
+def activate(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for a tile, move it to the River's end, and let its models act or reinforcements arrive."""
     tile = action.tile or ""
     state = turns.refreshed(to_the_end(state, tile), roster.units.get(tile, ()))
@@ -53,7 +55,7 @@ def activate(roster: ConanRoster, state: State, action: Action) -> State:
     return state.replace(active=None if tile in state.face_down else tile)
 
 
-def dredge(roster: ConanRoster, state: State, action: Action) -> State:
+def dredge(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Destroy gems to take a dead tile out of the River for good."""
     return state.replace(
         overlord=gems.wounded(state.overlord, action.gems),
@@ -66,15 +68,15 @@ def dredge(roster: ConanRoster, state: State, action: Action) -> State:
     )
 
 
-def reinforcements(roster: ConanRoster, state: State) -> Iterator[Action]:
+def reinforcements(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield each affordable return of a dead unit to an area, and then the choice to stop."""
     for tile, units in roster.units.items():
         price = roster.scene.tiles[tile].reinforcement_cost
         dead = next((unit for unit in units if state.model(unit).area is None), None)
         if dead and price and price <= state.points and tile not in state.dredged:
             for area in _arrivals(roster, state, dead):
-                yield Action(Kind.REINFORCE, dead, area=area, tile=tile)
-    yield Action(Kind.DECLINE)
+                yield ConanAction(Kind.REINFORCE, dead, area=area, tile=tile)
+    yield ConanAction(Kind.DECLINE)
 
 
 def _arrivals(roster: ConanRoster, state: State, unit: str) -> list[int]:
@@ -87,7 +89,7 @@ def _arrivals(roster: ConanRoster, state: State, unit: str) -> list[int]:
     return sorted(areas)
 
 
-def reinforce(roster: ConanRoster, state: State, action: Action) -> State:
+def reinforce(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Spend reinforcement points to bring a dead unit back, and put its tile face up."""
     assert action.actor
     tile = roster.tile_of(action.actor)

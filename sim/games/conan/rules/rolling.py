@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from sim.games.conan.rules import conditions, gems
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, Pool, plural
 from sim.games.conan.rules.state import Deed, Die, Roll, State, Step
 
@@ -72,7 +72,7 @@ def free_rerolls(roll: Roll, colour: str) -> int:
     return sum(die.star - die.had_free_reroll for die in roll.dice if die.colour == colour)
 
 
-def rerolls(roster: ConanRoster, state: State) -> Iterator[Action]:
+def rerolls(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield a reroll for each die that could do better, if it is free or the roller can pay."""
     roll = roll_of(state)
     if jinxed(roster, state, roll.model):
@@ -80,10 +80,10 @@ def rerolls(roster: ConanRoster, state: State) -> Iterator[Action]:
     for index, die in enumerate(roll.dice):
         cost = int(die.had_free_reroll or free_rerolls(roll, die.colour) < 1)
         if shown(roster, die) < max(roster.faces[die.colour]) and cost <= state.gems_of(roll.model).reserve:
-            yield Action(Kind.REROLL, roll.model, die=index, gems=cost)
+            yield ConanAction(Kind.REROLL, roll.model, die=index, gems=cost)
 
 
-def reroll(roster: ConanRoster, state: State, action: Action) -> State:
+def reroll(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Pay for a reroll unless it is free, and wait for that die to be thrown again."""
     roll = roll_of(state)
     dice = tuple(

@@ -15,7 +15,7 @@ from sim.games.conan.rules import (
     turns,
     validation,
 )
-from sim.games.conan.rules.actions import Action, Kind, PendingDraw, PendingRoll
+from sim.games.conan.rules.actions import ConanAction, Kind, PendingDraw, PendingRoll
 from sim.games.conan.rules.roster import ConanRoster, Pool, pool
 from sim.games.conan.rules.state import OVERLORD, Deed, Side, State, Step
 
@@ -36,17 +36,17 @@ class Rules(ConanRoster):
                 return self.side(rolling.deed_of(state).actor)
         return state.side
 
-    def legal(self, state: State) -> tuple[Action, ...]:
+    def legal(self, state: State) -> tuple[ConanAction, ...]:
         """Return the legal actions, in the fixed order by which recordings number them."""
         return tuple(_CHOICES[state.step](self, state)) if state.step in _CHOICES else ()
 
-    def apply(self, state: State, action: Action) -> State:
+    def apply(self, state: State, action: ConanAction) -> State:
         """Return the state after a legal action, and after any forced answers that follow it."""
         if action not in self._candidates(state, action):
             raise ValueError(f"{action.kind} is not legal now")
         return self.apply_unchecked(state, action)
 
-    def apply_unchecked(self, state: State, action: Action) -> State:
+    def apply_unchecked(self, state: State, action: ConanAction) -> State:
         """Do as `apply` does with an action that is known to be legal, in a fraction of the time."""
         return self._apply_forced(_EFFECTS[action.kind](self, state.replace(told=()), action))
 
@@ -76,7 +76,7 @@ class Rules(ConanRoster):
         """Return a sentence on why a model may not walk to an area, or an empty one if it may."""
         return moving.why_not(self, state, model, area)
 
-    def planned(self, state: State, action: Action) -> tuple[Deed, Pool] | None:
+    def planned(self, state: State, action: ConanAction) -> tuple[Deed, Pool] | None:
         """Return the deed that an action would begin and its actor's dice, or None if it rolls none."""
         if action.kind in (Kind.MELEE, Kind.RANGED):
             return attacking.planned(self, state, action)
@@ -88,7 +88,7 @@ class Rules(ConanRoster):
             return state.deed.replace(target=action.target), pool(self.scenario.attack_from_beyond)
         return None
 
-    def _candidates(self, state: State, action: Action) -> Iterable[Action]:
+    def _candidates(self, state: State, action: ConanAction) -> Iterable[ConanAction]:
         """Return the legal actions, less those of other models, which are slow to list."""
         if state.step != Step.ACT:
             return self.legal(state)
@@ -105,7 +105,7 @@ class Rules(ConanRoster):
         return state
 
 
-def _model_actions(roster: ConanRoster, state: State, model: str) -> Iterator[Action]:
+def _model_actions(roster: ConanRoster, state: State, model: str) -> Iterator[ConanAction]:
     yield from moving.moves(roster, state, model)
     yield from attacking.attacks(roster, state, model)
     yield from magic.teleports(roster, state, model)
@@ -114,14 +114,14 @@ def _model_actions(roster: ConanRoster, state: State, model: str) -> Iterator[Ac
         yield from handling.manipulations(roster, state, model)
 
 
-def _side_actions(roster: ConanRoster, state: State) -> Iterator[Action]:
+def _side_actions(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield the main phase's actions that belong to no model."""
     if state.side == OVERLORD:
         yield from river.choices(roster, state)
-    yield Action(Kind.END_TURN)
+    yield ConanAction(Kind.END_TURN)
 
 
-def _main_phase(roster: ConanRoster, state: State) -> Iterator[Action]:
+def _main_phase(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     for model in conditions.may_act(roster, state):
         yield from _model_actions(roster, state, model)
     yield from _side_actions(roster, state)
@@ -138,14 +138,14 @@ def successes_needed(roster: ConanRoster, state: State) -> int | None:
     return None if deed.power is None else defending.unstopped(roster, state)
 
 
-def _rerolls(roster: ConanRoster, state: State) -> Iterator[Action]:
+def _rerolls(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     roll, goal = rolling.roll_of(state), successes_needed(roster, state)
     if goal is None or rolling.successes(roster, roll) < goal:
         yield from rolling.rerolls(roster, state)
-    yield Action(Kind.ACCEPT, roll.model)
+    yield ConanAction(Kind.ACCEPT, roll.model)
 
 
-def _accept(roster: ConanRoster, state: State, action: Action) -> State:
+def _accept(roster: ConanRoster, state: State, action: ConanAction) -> State:
     deed, successes = rolling.deed_of(state), rolling.successes(roster, rolling.roll_of(state))
     if deed.kind in ("chest", "toss"):
         return handling.conclude(roster, state, successes)
@@ -154,7 +154,7 @@ def _accept(roster: ConanRoster, state: State, action: Action) -> State:
     return defending.resolve(roster, state, successes)
 
 
-def _decline(roster: ConanRoster, state: State, action: Action) -> State:
+def _decline(roster: ConanRoster, state: State, action: ConanAction) -> State:
     return (
         defending.guard(roster, state, action)
         if state.step == Step.GUARD
@@ -162,7 +162,7 @@ def _decline(roster: ConanRoster, state: State, action: Action) -> State:
     )
 
 
-_CHOICES: dict[Step, Callable[[ConanRoster, State], Iterable[Action]]] = {
+_CHOICES: dict[Step, Callable[[ConanRoster, State], Iterable[ConanAction]]] = {
     Step.STANCE: turns.stances,
     Step.ACT: _main_phase,
     Step.REROLL: _rerolls,
@@ -173,7 +173,7 @@ _CHOICES: dict[Step, Callable[[ConanRoster, State], Iterable[Action]]] = {
     Step.UNLOAD: lambda roster, state: handling.drops(state, conditions.overloaded(roster, state)[0]),
     Step.REINFORCE: river.reinforcements,
 }
-_EFFECTS: dict[Kind, Callable[[ConanRoster, State, Action], State]] = {
+_EFFECTS: dict[Kind, Callable[[ConanRoster, State, ConanAction], State]] = {
     **dict.fromkeys((Kind.AGGRESSIVE, Kind.CAUTIOUS), turns.take_stance),
     **dict.fromkeys((Kind.MELEE, Kind.RANGED), attacking.attack),
     **dict.fromkeys((Kind.TELEPORT, Kind.CAST), magic.cast_spell),

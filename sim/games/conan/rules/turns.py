@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from sim.games.conan.rules import conditions, gems
-from sim.games.conan.rules.actions import Action, Kind
+from sim.games.conan.rules.actions import ConanAction, Kind
 from sim.games.conan.rules.roster import ConanRoster, plural
 from sim.games.conan.rules.state import HEROES, OVERLORD, Model, Side, State, Step
 
@@ -20,14 +20,14 @@ def recovery(roster: ConanRoster, state: State, stance: Kind) -> int:
     return table[min(len(roster.heroes) - len(conditions.living_heroes(roster, state)), len(table) - 1)]
 
 
-def stances(roster: ConanRoster, state: State) -> Iterator[Action]:
+def stances(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield the next undecided hero's two stances: Aggressive, then Cautious."""
     hero = undecided(roster, state)[0]
-    yield Action(Kind.AGGRESSIVE, hero)
-    yield Action(Kind.CAUTIOUS, hero)
+    yield ConanAction(Kind.AGGRESSIVE, hero)
+    yield ConanAction(Kind.CAUTIOUS, hero)
 
 
-def take_stance(roster: ConanRoster, state: State, action: Action) -> State:
+def take_stance(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """Set a hero's stance and recover its gems. The main phase begins once every hero has one."""
     before = state.gems_of(action.actor)
     after = gems.recovered(before, recovery(roster, state, action.kind))
@@ -48,7 +48,7 @@ def refreshed(state: State, fresh: Collection[str]) -> State:
     )
 
 
-def end_turn(roster: ConanRoster, state: State, action: Action) -> State:
+def end_turn(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """End one side's turn and begin the other's, or end the game if that was the last.
 
     Both sides clear their boxes, since one's End phase is followed at once by the other's Start.

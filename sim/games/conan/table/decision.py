@@ -11,7 +11,7 @@ from sim.engine.inputs import Hold
 from sim.engine.layout import ticks
 from sim.engine.world import World
 from sim.games.conan.position import Position
-from sim.games.conan.rules import Action, Kind, PendingDraw, Rules, State, Step, rolling
+from sim.games.conan.rules import ConanAction, Kind, PendingDraw, Rules, State, Step, rolling
 from sim.games.conan.rules.state import Deed
 from sim.games.conan.table import animation, dice
 from sim.games.conan.table.animation import Script
@@ -24,9 +24,9 @@ _MAX_TOPPLING_TICKS = ticks(2)
 _STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
 
 
-def ways(rules: Rules, state: State, model: str) -> dict[int, Action]:
+def ways(rules: Rules, state: State, model: str) -> dict[int, ConanAction]:
     """Return the cheapest move or Teleportation to each area in reach: what a drag there would do."""
-    found: dict[int, Action] = {}
+    found: dict[int, ConanAction] = {}
     going = [a for a in rules.legal(state) if a.actor == model and a.kind in (Kind.MOVE, Kind.TELEPORT)]
     for action in sorted(going, key=lambda a: (a.gems, a.kind is Kind.TELEPORT, len(a.wrecks), a.mp)):
         assert action.area, "a move has an end"
@@ -96,7 +96,7 @@ class Decision:
         else:
             yield from animation.arrange(self.world, self._homes)
 
-    def _play(self, action: Action, dragged: bool = False) -> Script:
+    def _play(self, action: ConanAction, dragged: bool = False) -> Script:
         self.under_way = True
         rules, before = self._rules, self._position.state
         state, note = rules.apply(before, action), why_action(rules, before, action)
@@ -117,7 +117,9 @@ class Decision:
         self.result = self._position.checkpoint(self._start.moves + 1, self._homes)
         yield [Event(kind="over")] if state.winner else []
 
-    def _show(self, state: State, deed: Deed | None, note: str = "", walk: Action | None = None) -> Script:
+    def _show(
+        self, state: State, deed: Deed | None, note: str = "", walk: ConanAction | None = None
+    ) -> Script:
         """Bring the table and the log to a new state. `deed` was under way before it."""
         before, told = self._position.state, (*state.told, *filter(None, [note]))
         self._position = self._position.after(state, told)
@@ -148,7 +150,7 @@ class Decision:
         return tuple(faces)
 
 
-def _involved(action: Action) -> tuple[str, ...]:
+def _involved(action: ConanAction) -> tuple[str, ...]:
     """Return the model or tile that an action uses, and then any model that it is aimed at."""
     models = tuple(named(MODEL, model) for model in (action.actor, action.target) if model)
     return models or ((named(TILE, action.tile),) if action.tile else ())

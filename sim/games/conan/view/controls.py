@@ -11,7 +11,7 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
 from sim.games.conan import wording
 from sim.games.conan.position import LOG_LINES, Position
-from sim.games.conan.rules import HEROES, Action, Rules
+from sim.games.conan.rules import HEROES, ConanAction, Rules
 from sim.games.conan.table.pieces import ITEM, MODEL, key_of
 from sim.games.conan.view import lesson
 from sim.games.conan.view.board.display import Attention, TableDisplay
@@ -176,7 +176,7 @@ class ConanControls(PlayControls):
         self._log: tuple[str, ...] = ()
         self._choosing = Choosing(rules, rules.start(), (), None, self._commit, self._refuse)
         self._listing = Listing()
-        self._then: tuple[int, Action] | None = None  # the rest of a plan, and the move that it is for
+        self._then: tuple[int, ConanAction] | None = None  # the rest of a plan, and the move that it is for
         self._hint = ""
         self._hurried = False
         self._hurry_button = Button("Hurry", self._hurry, 0.22)
@@ -260,7 +260,7 @@ class ConanControls(PlayControls):
         """Draw which side has won, and why."""
         return self._position and final_page(self.context.window, self._rules, self._position, choices)
 
-    def _offer(self, legal: Sequence[Action]) -> None:
+    def _offer(self, legal: Sequence[ConanAction]) -> None:
         """Start on a decision. With no actions, as once it is made, the question and its buttons go."""
         assert self._position, "a move has begun"
         state, actor = self._position.state, self._choosing.focus.actor
@@ -295,7 +295,7 @@ class ConanControls(PlayControls):
         self._hint = ""
         self.context.say(reason, BAD)
 
-    def _press_chip(self, does: Action | Listing | None) -> None:
+    def _press_chip(self, does: ConanAction | Listing | None) -> None:
         if isinstance(does, Listing):
             self._choosing.choose(does.actor)
             self._list(does)
@@ -345,7 +345,7 @@ class ConanControls(PlayControls):
         chip, spot = None if self.holding else self._panel.pointed(), self._carrier.spot
         return Attention(
             thing,
-            chip.does if chip and isinstance(chip.does, Action) else None,
+            chip.does if chip and isinstance(chip.does, ConanAction) else None,
             self._gestures.dragging,
             self._rules.scene.board.area_at(*spot[:2]) if self.holding and spot is not None else None,
             self._guide.card.thing if self._guide else None,

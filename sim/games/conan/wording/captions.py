@@ -4,7 +4,7 @@ from collections import Counter
 
 from sim.games.conan.rules import (
     HEROES,
-    Action,
+    ConanAction,
     Kind,
     Rules,
     State,
@@ -147,7 +147,7 @@ _CAPTIONS = {
 _REFUSALS = {Step.GUARD: "No guard", Step.KEEP: "Leave it", Step.CATCH: "Let it fall"}
 
 
-def label(rules: Rules, state: State, action: Action) -> str:
+def label(rules: Rules, state: State, action: ConanAction) -> str:
     """Return the caption of an action's button.
 
     Two actions of one actor have the same caption only if they differ in nothing but gems.

@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.games.conan import forecast, odds
 from sim.games.conan.bots import choose
-from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, Step, conditions, moving, rolling
+from sim.games.conan.rules import HEROES, ConanAction, Kind, Rules, State, Step, conditions, moving, rolling
 from sim.games.conan.rules.rulebook import successes_needed
 from sim.games.conan.wording.captions import GISTS, label, name
 from sim.games.conan.wording.options import percent
@@ -28,12 +28,12 @@ _REASONS = {
 }
 
 
-def suggestion(rules: Rules, state: State) -> Action:
+def suggestion(rules: Rules, state: State) -> ConanAction:
     """Return what the tactician would do in the place of whoever must decide."""
     return choose("tactician", rules, state, np.random.default_rng(0))
 
 
-def hint(rules: Rules, state: State, action: Action) -> str:
+def hint(rules: Rules, state: State, action: ConanAction) -> str:
     """Return one line that names an action and says why it is worth taking."""
     who = f" for {name(rules, action.actor)}" if action.actor else ""
     what = _VERBS.get(action.kind, "").format(area=name(rules, action.area)) or label(rules, state, action)
@@ -41,7 +41,7 @@ def hint(rules: Rules, state: State, action: Action) -> str:
     return f"Hint{who}: {what}{cost}, since {_reason(rules, state, action)}."
 
 
-def _reason(rules: Rules, state: State, action: Action) -> str:
+def _reason(rules: Rules, state: State, action: ConanAction) -> str:
     if action.kind in _REASONS:
         return _REASONS[action.kind]
     if plan := rules.planned(state, action):
@@ -63,16 +63,16 @@ def _reason(rules: Rules, state: State, action: Action) -> str:
     return _other(rules, state, action)
 
 
-def _guard(rules: Rules, state: State, action: Action) -> str:
+def _guard(rules: Rules, state: State, action: ConanAction) -> str:
     unguarded, guarded = (
-        odds.mean(forecast.guard(rules, state, answer)) for answer in (Action(Kind.DECLINE), action)
+        odds.mean(forecast.guard(rules, state, answer)) for answer in (ConanAction(Kind.DECLINE), action)
     )
     if action.gems:
         return f"it cuts the wounds to expect from {unguarded:.1f} to {guarded:.1f}"
     return "the gems are worth more than the wounds that they would stop"
 
 
-def _reroll(rules: Rules, state: State, action: Action) -> str:
+def _reroll(rules: Rules, state: State, action: ConanAction) -> str:
     roll, goal = rolling.roll_of(state), successes_needed(rules, state)
     if action.die is None:
         short = goal is not None and rolling.successes(rules, roll) < goal
@@ -82,7 +82,7 @@ def _reroll(rules: Rules, state: State, action: Action) -> str:
     return f"{'it is free, and ' * (not action.gems)}{better} faces in 6 are better"
 
 
-def _way(rules: Rules, state: State, action: Action) -> str:
+def _way(rules: Rules, state: State, action: ConanAction) -> str:
     """Explain a move by what the model would do next, or else by whom it nears or leaves."""
     model, after = action.actor or "", rules.apply(state, action)
     then = suggestion(rules, after)
@@ -118,7 +118,7 @@ def _mp(rules: Rules, state: State, model: str, areas: list[int]) -> int:
     return min((routes[area].mp for area in areas if area in routes), default=moving.FAR)
 
 
-def _other(rules: Rules, state: State, action: Action) -> str:
+def _other(rules: Rules, state: State, action: ConanAction) -> str:
     if action.kind == Kind.END_TURN:
         if state.side != HEROES and state.marker >= rules.scenario.last_turn:
             return "that wins the game"
@@ -132,7 +132,7 @@ def _other(rules: Rules, state: State, action: Action) -> str:
     return f"it is {GISTS.get(rules.cards[action.card or ''].special, 'worth carrying')}"
 
 
-def _activation(rules: Rules, state: State, action: Action) -> str:
+def _activation(rules: Rules, state: State, action: ConanAction) -> str:
     if action.tile not in rules.units:
         return "it brings dead Picts back"
     after = rules.apply(state, action)

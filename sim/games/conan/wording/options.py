@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from sim.games.conan import forecast, odds
 from sim.games.conan.rules import (
     HEROES,
-    Action,
+    ConanAction,
     Kind,
     Rules,
     State,
@@ -32,7 +32,7 @@ def percent(chance: float) -> str:
     return "over 99%" if 0.99 < chance < 1 - 1e-12 else f"{chance:.0%}"
 
 
-def detail(rules: Rules, state: State, action: Action) -> str:
+def detail(rules: Rules, state: State, action: ConanAction) -> str:
     """Return a sentence or two on what a legal action would do, with its odds if it rolls dice."""
     if plan := rules.planned(state, action):
         return (_attack if plan[0].target else _manipulation)(rules, state, *plan)
@@ -88,7 +88,7 @@ def _manipulation(rules: Rules, state: State, deed: Deed, dice: Pool) -> str:
     )
 
 
-def _guard(rules: Rules, state: State, action: Action) -> str:
+def _guard(rules: Rules, state: State, action: ConanAction) -> str:
     deed = rolling.deed_of(state)
     target = defending.target_of(deed)
     dice = defending.defence_dice(rules, state, deed, action.gems, action.card)
@@ -103,7 +103,7 @@ def _guard(rules: Rules, state: State, action: Action) -> str:
     )
 
 
-def _other(rules: Rules, state: State, action: Action) -> str:
+def _other(rules: Rules, state: State, action: ConanAction) -> str:
     match action.kind:
         case Kind.MOVE:
             bought = f", {action.gems} of them bought with gems" if action.gems else ""
@@ -154,7 +154,7 @@ def listed(rules: Rules, things: Sequence[str]) -> str:
     return f"{', '.join(some)} and {last}" if some else last
 
 
-def caption(rules: Rules, state: State, action: Action) -> str:
+def caption(rules: Rules, state: State, action: ConanAction) -> str:
     """Return an action's caption on a card whose title has named its target."""
     text, target = label(rules, state, action), name(rules, action.target)
     if action.kind in (Kind.AGGRESSIVE, Kind.CAUTIOUS):
@@ -172,7 +172,7 @@ def caption(rules: Rules, state: State, action: Action) -> str:
     return text
 
 
-def figure(rules: Rules, state: State, action: Action) -> tuple[str, str]:
+def figure(rules: Rules, state: State, action: ConanAction) -> tuple[str, str]:
     """Return the one figure by which an action's odds are judged, and what it is. Both may be empty."""
     if state.step == Step.GUARD:
         chances = forecast.guard(rules, state, action)
@@ -224,7 +224,7 @@ def rolled(rules: Rules, model: str, target: str | None, successes: int) -> str:
     return f"{name(rules, model)} {verb}: {plural(successes, 'success')}"
 
 
-def stranded(rules: Rules, state: State, action: Action) -> str:
+def stranded(rules: Rules, state: State, action: ConanAction) -> str:
     """Warn that a unit's attack would end the free movement of others that have not moved yet."""
     if state.side == HEROES or not rules.planned(state, action):
         return ""
@@ -236,7 +236,7 @@ def stranded(rules: Rules, state: State, action: Action) -> str:
     return f"The first attack ends the free movement of {listed(rules, others)}." if others else ""
 
 
-def left_undone(rules: Rules, state: State, legal: Sequence[Action], action: Action) -> str:
+def left_undone(rules: Rules, state: State, legal: Sequence[ConanAction], action: ConanAction) -> str:
     """Say what would be given up by ending the turn or activating another tile, or nothing."""
     if action.kind not in (Kind.END_TURN, Kind.ACTIVATE):
         return ""

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sim.games.conan.rules import (
     HEROES,
-    Action,
+    ConanAction,
     Kind,
     Rules,
     State,
@@ -96,7 +96,7 @@ def card_to(rules: Rules, state: State, card: str, onto: str) -> str:
     return "Handing a card over takes a gem of Manipulation from a hero who is acting."
 
 
-def why_action(rules: Rules, state: State, action: Action) -> str:
+def why_action(rules: Rules, state: State, action: ConanAction) -> str:
     """Return a sentence for each special rule that bears on a legal action, or nothing if none does."""
     lines = [why_deed(rules, state, plan[0])] if (plan := rules.planned(state, action)) else []
     if action.kind == Kind.MOVE:
@@ -148,7 +148,7 @@ def _attack(rules: Rules, state: State, deed: Deed) -> Iterator[str]:
         yield "Circular Strike: damage left over from a kill goes on into the next enemy."
 
 
-def _move(rules: Rules, state: State, action: Action) -> Iterator[str]:
+def _move(rules: Rules, state: State, action: ConanAction) -> Iterator[str]:
     model, actor = action.actor or "", name(rules, action.actor)
     left = (conditions.area_of(state, model), *action.path[:-1])
     hindering = sum(conditions.hindering(rules, state, model, area) for area in left)

@@ -10,7 +10,7 @@ from panda3d.core import NodePath
 
 from sim.core.records import Event
 from sim.engine.geometry import Array, pose, vector
-from sim.games.conan.rules import Action, Rules, State, Step
+from sim.games.conan.rules import ConanAction, Rules, State, Step
 from sim.games.conan.table import animation, dice
 from sim.games.conan.table.pieces import MODEL, key_of, named
 from sim.games.conan.view.board import highlights
@@ -194,7 +194,7 @@ class Attention(NamedTuple):
     """What the player is pointing at, and what the lesson is."""
 
     thing: str | None  # on the table
-    action: Action | None  # in the panel
+    action: ConanAction | None  # in the panel
     dragging: bool
     landing: int | None  # the area under a model that is being carried
     taught: str | None

@@ -7,7 +7,7 @@ import numpy as np
 from panda3d.core import NodePath, Triangulator
 
 from sim.engine.geometry import Array
-from sim.games.conan.rules import Action, Kind, Rules, Step, conditions
+from sim.games.conan.rules import ConanAction, Kind, Rules, Step, conditions
 from sim.games.conan.schema import Area
 from sim.games.conan.table.pieces import CHEST, ITEM, MODEL, TILE, named
 from sim.games.conan.view.input.clicks import Chosen, Clicks
@@ -141,7 +141,7 @@ class AreaHighlights:
         self._tinted: object = None
         self._badged: object = None
 
-    def show(self, ways: Mapping[int, Action], bright: Set[int], poses: Array, orbit: Orbit) -> None:
+    def show(self, ways: Mapping[int, ConanAction], bright: Set[int], poses: Array, orbit: Orbit) -> None:
         """Light each area that has a way to it.
 
         Those in `bright` are brighter, or white if they are not among the ways.
@@ -181,7 +181,7 @@ class AreaHighlights:
             self._fills[number].set_z(0.8 * METRES)
         return self._fills[number]
 
-    def _badge(self, action: Action, at: tuple[float, float], heading_deg: float) -> None:
+    def _badge(self, action: ConanAction, at: tuple[float, float], heading_deg: float) -> None:
         badge = marks.unlit(self._badges.attach_new_node("badge"), 1)
         badge.set_pos_hpr((at[0] * METRES, at[1] * METRES, 2 * METRES), (heading_deg, -90, 0))
         # The badge is stretched, because the camera sees it at a slant.
@@ -196,5 +196,5 @@ class AreaHighlights:
         label.node.set_bin("fixed", 2)
 
 
-def _colour(action: Action | None) -> str:
+def _colour(action: ConanAction | None) -> str:
     return _WHITE if action is None else _PAID if action.gems else _FREE

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from sim.games.conan import wording
-from sim.games.conan.rules import Action, Kind, Rules, State, Step
+from sim.games.conan.rules import ConanAction, Kind, Rules, State, Step
 
 LINES = 10  # The panel has room for so many lines above its main button.
 DICE_IN_A_LINE = 7
@@ -44,7 +44,7 @@ class Chip(NamedTuple):
 
     name: str  # Tests find the button by this.
     text: str
-    does: Action | Listing | None  # None for a caption
+    does: ConanAction | Listing | None  # None for a caption
     cost: str = ""
     main: bool = False
 
@@ -63,12 +63,12 @@ class Chips(NamedTuple):
         return [*self.tabs, *self.dice, *chain(*self.lines), *filter(None, (self.more, self.main))]
 
 
-def actors(state: State, legal: Sequence[Action]) -> list[str]:
+def actors(state: State, legal: Sequence[ConanAction]) -> list[str]:
     """Return the models that have a tab: those that can act, when it is the step for acting."""
     return list(dict.fromkeys(a.actor for a in legal if a.actor)) if state.step == Step.ACT else []
 
 
-def chips(rules: Rules, state: State, legal: Sequence[Action], listing: Listing) -> Chips:
+def chips(rules: Rules, state: State, legal: Sequence[ConanAction], listing: Listing) -> Chips:
     """Return the tabs, the listed actions or the dice, and the main button."""
     tabs = [
         Chip(f"tab: {actor}", wording.name(rules, actor), Listing(actor), main=actor == listing.actor)
@@ -82,20 +82,20 @@ def chips(rules: Rules, state: State, legal: Sequence[Action], listing: Listing)
     return Chips(tabs, (), *_lines(rules, state, shown, listing, LINES - bool(tabs)), main)
 
 
-def _dice(state: State, rerolls: Sequence[Action]) -> Iterator[Chip]:
+def _dice(state: State, rerolls: Sequence[ConanAction]) -> Iterator[Chip]:
     """Yield a chip for each die of the roll, in its order, whether or not it may be rerolled."""
     for die in range(len(state.roll.dice) if state.roll else 0):
         action = min((a for a in rerolls if a.die == die), key=lambda a: a.gems, default=None)
         yield Chip(f"die {die}", "", action, "" if action is None else _cost(action) or "free")
 
 
-def _cost(action: Action) -> str:
+def _cost(action: ConanAction) -> str:
     return f"{action.gems}◆" if action.gems else ""
 
 
 class _Row(NamedTuple):
     text: str
-    does: Sequence[Action] | Listing
+    does: Sequence[ConanAction] | Listing
 
     @property
     def lines(self) -> int:
@@ -106,10 +106,10 @@ class _Row(NamedTuple):
 
 
 def _lines(
-    rules: Rules, state: State, shown: Sequence[Action], listing: Listing, lines: int
+    rules: Rules, state: State, shown: Sequence[ConanAction], listing: Listing, lines: int
 ) -> tuple[list[list[Chip]], Chip | None]:
     """Return the lines of the listed page, and the button that turns it if there are other pages."""
-    by_label: dict[tuple[Kind, str], list[Action]] = {}
+    by_label: dict[tuple[Kind, str], list[ConanAction]] = {}
     for action in shown:
         by_label.setdefault((action.kind, wording.label(rules, state, action)), []).append(action)
     rows = {key: _Row(key[1], actions) for key, actions in by_label.items()}

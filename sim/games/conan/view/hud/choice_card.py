@@ -9,7 +9,7 @@ from functools import partial
 from panda3d.core import NodePath
 from PIL import Image
 
-from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.conan.rules import ConanAction, Kind, Rules, State
 from sim.games.conan.view.hud.pixel_layer import PixelLayer, holds
 from sim.games.conan.view.hud.side_panel import FACE
 from sim.games.conan.view.input import offers
@@ -176,7 +176,7 @@ class ChoiceCard:
         offer: CardOffer | None,
         beside: Sequence[Point],
         pointed: CardButton | None = None,
-        advised: Action | None = None,
+        advised: ConanAction | None = None,
     ) -> None:
         """Show an offer beside some pixels, or nothing for None. The advised action has a green edge."""
         drawn = (offer, id(state), self._layer.pixels)
@@ -198,7 +198,7 @@ class ChoiceCard:
             self._corner = corner(offer, self._face_height, places, self._layer.room)
             self._layer.move(self._layer.root, *self._corner)
 
-    def _draw_edges(self, pointed: CardButton | None, advised: Action | None) -> None:
+    def _draw_edges(self, pointed: CardButton | None, advised: ConanAction | None) -> None:
         while self._edges:
             self._edges.pop().remove_node()
         for button, tile in self._tiles.items():

@@ -6,7 +6,7 @@ from functools import partial
 from panda3d.core import Texture, TransparencyAttrib
 
 from sim.games.conan.position import Position
-from sim.games.conan.rules import HEROES, Action, Rules, State
+from sim.games.conan.rules import HEROES, ConanAction, Rules, State
 from sim.games.conan.rules.state import Gems
 from sim.games.conan.view.hud.action_buttons import DICE_IN_A_LINE, Chip, Chips
 from sim.games.conan.view.hud.pixel_layer import PANEL_WIDTH, holds
@@ -155,7 +155,7 @@ class ActionList:
             )
         else:
             caption = Text(chip.text, 0.035, DARK if chip.main else INK, align="centre", bold=True, grow=1)
-            is_cost = isinstance(chip.does, Action) and not chip.main
+            is_cost = isinstance(chip.does, ConanAction) and not chip.main
             width = _COST_WIDTH if is_cost else None
             face = Row(caption, padding=(0.006, 0), width=width, height=_LINE, grow=not is_cost)
         return self._button(chip, face)

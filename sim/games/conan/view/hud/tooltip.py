@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from sim.games.conan import wording
-from sim.games.conan.rules import Action, Kind, Rules, State
+from sim.games.conan.rules import ConanAction, Kind, Rules, State
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.floor_plan import OVERLORD
 from sim.games.conan.table.pieces import key_of
@@ -186,7 +186,7 @@ class Explainer:
     def __init__(self, context: PlayContext) -> None:
         self._tooltip = Tooltip(context)
         self._keys, self._hushed_at = context.keys, context.keys.pixel()
-        self._about: Action | str | None = None
+        self._about: ConanAction | str | None = None
         self._seconds = 0.0
         self._asked: object = None
         self._tip: Tip | None = None
@@ -205,7 +205,12 @@ class Explainer:
         self._hushed_at = self._keys.pixel()
 
     def explain(
-        self, clicks: Clicks, focus: Chosen, about: Action | str | None, seconds: float, card: Rect | None
+        self,
+        clicks: Clicks,
+        focus: Chosen,
+        about: ConanAction | str | None,
+        seconds: float,
+        card: Rect | None,
     ) -> None:
         """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
         if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:
@@ -219,9 +224,9 @@ class Explainer:
         self._tooltip.show(self._tip, card)
 
 
-def _tip(clicks: Clicks, focus: Chosen, about: Action | str | None, in_full: bool) -> Tip | None:
+def _tip(clicks: Clicks, focus: Chosen, about: ConanAction | str | None, in_full: bool) -> Tip | None:
     rules, state = clicks.rules, clicks.state
-    if isinstance(about, Action):
+    if isinstance(about, ConanAction):
         title = wording.label(rules, state, about) + f" ({about.gems}◆)" * bool(about.gems)
         return Tip(f"{title}\n{wording.detail(rules, state, about)} {why_action(rules, state, about)}")
     if about is None:

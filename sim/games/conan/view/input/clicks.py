@@ -4,7 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sim.games.conan import wording
-from sim.games.conan.rules import HEROES, Action, Kind, Rules, State, Step, attacking, defending, handling
+from sim.games.conan.rules import (
+    HEROES,
+    ConanAction,
+    Kind,
+    Rules,
+    State,
+    Step,
+    attacking,
+    defending,
+    handling,
+)
 from sim.games.conan.table.decision import ways
 from sim.games.conan.table.pieces import CHEST, DIE, ITEM, MODEL, TILE, TOKEN, TURN, key_of, named
 from sim.games.conan.table.places import dice_of
@@ -35,7 +45,7 @@ class Outcome(NamedTuple):
     refusal: str = ""
 
 
-def subject(state: State, action: Action) -> str:
+def subject(state: State, action: ConanAction) -> str:
     """Return the thing that is clicked last, before any card, to take an action."""
     if action.kind == Kind.REROLL:
         return dice_of(state.roll)[action.die or 0]
@@ -53,7 +63,7 @@ def subject(state: State, action: Action) -> str:
 class Clicks:
     """The meaning of each thing at one decision of a person's."""
 
-    def __init__(self, rules: Rules, state: State, legal: Sequence[Action]) -> None:
+    def __init__(self, rules: Rules, state: State, legal: Sequence[ConanAction]) -> None:
         self.rules, self.state, self.legal = rules, state, legal
         acting = (action.actor for action in legal if action.actor and state.step == Step.ACT)
         self.actors = list(dict.fromkeys(acting))
@@ -68,7 +78,7 @@ class Clicks:
             self._plans[focus] = found
         return self._plans[focus]
 
-    def areas(self, focus: Chosen) -> dict[int, Action]:
+    def areas(self, focus: Chosen) -> dict[int, ConanAction]:
         """Return the areas to light, each with the cheapest action that leads there."""
         found = self.plans(focus).items()
         return {int(key_of(thing)): plans[0].action for thing, plans in found if kind_of(thing) == AREA}
@@ -129,7 +139,7 @@ class Clicks:
         ]
         return users[0]._replace(using=thing) if users else Chosen(focus.actor)
 
-    def confirmed(self, focus: Chosen, action: Action) -> Outcome:
+    def confirmed(self, focus: Chosen, action: ConanAction) -> Outcome:
         """Return an action to take at once, or a card that first warns of what it would give up."""
         warning = options.left_undone(self.rules, self.state, self.legal, action)
         if not warning:
@@ -146,7 +156,7 @@ class Clicks:
         pile = [named(CHEST, area), *(named(ITEM, card) for card in self.state.held_by(area))]
         return sorted(pile, key=lambda other: other != thing)
 
-    def _uses(self, action: Action) -> list[str]:
+    def _uses(self, action: ConanAction) -> list[str]:
         """Return the actor's own cards, or the spell, that an action uses."""
         if action.spell:
             return [named(SPELL, action.spell)]
@@ -175,7 +185,7 @@ class Clicks:
                 yield plan
         yield from (ClickPlan(action) for action in self.legal if action.actor is None)
 
-    def _after_moving(self, focus: Chosen, own: Sequence[Action]) -> Iterator[ClickPlan]:
+    def _after_moving(self, focus: Chosen, own: Sequence[ConanAction]) -> Iterator[ClickPlan]:
         """Yield each attack, chest and card that is out of reach here, after the cheapest move to it."""
         rules, actor = self.rules, focus.actor or ""
         known = {(action.kind, subject(self.state, action)) for action in own}
@@ -192,7 +202,7 @@ class Clicks:
                     yield ClickPlan(action, move)
             known |= reached
 
-    def _wasteful(self, action: Action) -> bool:
+    def _wasteful(self, action: ConanAction) -> bool:
         """Say whether an action throws a weapon away, other than a Javelin at the Dragon."""
         if action.kind != Kind.RANGED or not action.card or not self.rules.cards[action.card].thrown:
             return False
@@ -284,7 +294,7 @@ class Choosing:
         self,
         rules: Rules,
         state: State,
-        legal: Sequence[Action],
+        legal: Sequence[ConanAction],
         actor: str | None,
         commit: Callable[[ClickPlan], object],
         refuse: Callable[[str], object],
@@ -292,7 +302,7 @@ class Choosing:
         self.clicks = Clicks(rules, state, legal)
         actors = self.clicks.actors
         self.focus = Chosen(actor if actor in actors or not actors else actors[0])
-        self.advised: Action | None = None
+        self.advised: ConanAction | None = None
         self._commit, self._refuse = commit, refuse
         self._question = offers.question(rules, state, legal)
         self._opened: CardOffer | None = None
@@ -331,7 +341,7 @@ class Choosing:
         elif button.kind == "option" and self._question:
             self._question = self._question._replace(opened=button.number)
 
-    def ask_for(self, action: Action) -> None:
+    def ask_for(self, action: ConanAction) -> None:
         """Take an action from the panel. If it gives something up, it must be asked for twice."""
         outcome = self.clicks.confirmed(self.focus, action)
         self._follow(outcome if outcome.offer != self._opened else Outcome(self.focus, ClickPlan(action)))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from sim.games.conan import wording
-from sim.games.conan.rules import Action, Kind, Rules, State, Step, rolling
+from sim.games.conan.rules import ConanAction, Kind, Rules, State, Step, rolling
 from sim.games.conan.table.pieces import MODEL, named
 from sim.games.conan.view.input.things import AREA
 from sim.games.conan.wording import options, reasons
@@ -15,8 +15,8 @@ from sim.games.conan.wording.glossary import about_card
 class ClickPlan(NamedTuple):
     """An action, and the move that must come first if the model is not there yet."""
 
-    action: Action
-    move: Action | None = None
+    action: ConanAction
+    move: ConanAction | None = None
 
     def start(self, rules: Rules, state: State) -> State:
         """Return the state in which the action itself is taken."""
@@ -35,7 +35,7 @@ class ShownDie(NamedTuple):
 
     colour: str
     successes: int
-    reroll: Action | None = None
+    reroll: ConanAction | None = None
 
 
 class CardOffer(NamedTuple):
@@ -109,7 +109,7 @@ def describe(rules: Rules, state: State, plan: ClickPlan) -> tuple[str, str]:
     return way + wording.detail(rules, start, action), " ".join(filter(None, notes))
 
 
-def question(rules: Rules, state: State, legal: Sequence[Action]) -> CardOffer | None:
+def question(rules: Rules, state: State, legal: Sequence[ConanAction]) -> CardOffer | None:
     """Return the card for any step but the main phase. With no legal actions, it only shows a roll."""
     if state.step in (Step.ACT, Step.OVER) or not (legal or state.step == Step.REROLL):
         return None
@@ -140,7 +140,7 @@ def question(rules: Rules, state: State, legal: Sequence[Action]) -> CardOffer |
     return offer
 
 
-def _dice(rules: Rules, state: State, legal: Sequence[Action]) -> tuple[ShownDie, ...]:
+def _dice(rules: Rules, state: State, legal: Sequence[ConanAction]) -> tuple[ShownDie, ...]:
     rerolls = {action.die: action for action in legal if action.kind == Kind.REROLL}
     return tuple(
         ShownDie(die.colour, rolling.shown(rules, die), rerolls.get(index))
