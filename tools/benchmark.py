@@ -8,29 +8,30 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
-PARTS = (
-    "stacks",
-    "awake-pile",
-    "soundness",
-    "piles",
-    "games",
-    "yank",
-    "sleeping",
-    "speed-up",
-    "sandbox",
-    "command",
-    "grip",
-    "window",
-    "room",
-    "library",
-    "recording",
-    "lab",
-    "expert",
-    "hints",
-    "conan",
-    "envs",
-    "network",
-)
+# Each part is listed with the module in tools/bench that measures it.
+PARTS = {
+    "stacks": "stacks",
+    "awake-pile": "awake_pile",
+    "soundness": "soundness",
+    "piles": "piles",
+    "games": "games",
+    "yank": "lifts",
+    "sleeping": "piles",
+    "speed-up": "speed_up",
+    "sandbox": "sandbox",
+    "command": "command",
+    "grip": "lifts",
+    "window": "window",
+    "room": "room",
+    "library": "library",
+    "recording": "recording",
+    "lab": "command",
+    "expert": "games",
+    "hints": "hints",
+    "conan": "conan",
+    "envs": "envs",
+    "network": "network",
+}
 
 
 def _print(figures: dict[str, object], indent: str = "") -> None:
@@ -49,16 +50,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, action="append", help="may be repeated")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    parser.add_argument("--baseline", type=Path, help="a checkout of release 1, to time beside this one")
+    parser.add_argument(
+        "--baseline", type=Path, help="another checkout, for speed-up to time beside this one"
+    )
     asked = parser.parse_args()
-    if asked.baseline:
-        os.environ["TABLETOP_BASELINE"] = str(asked.baseline.resolve())
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the tabletop command does
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or every launch that we time compiles the libraries
     sys.path.insert(0, str(Path(__file__).resolve().parents[1]))  # a script sees only its own folder
     parts = asked.only or [part for part in PARTS if part != "speed-up" or asked.baseline]
     if "speed-up" in parts and not asked.baseline:
-        parser.error("speed-up needs --baseline: run `git worktree add ../release-1 990321b` to get one")
+        parser.error("speed-up needs --baseline: run `git worktree add ../baseline COMMIT` to get one")
     if {"stacks", "awake-pile"}.intersection(parts) and not find_spec("mujoco"):
         parser.error(
             "stacks and awake-pile need mujoco: run `uv sync --group bench`, or `pip install mujoco`"
@@ -66,7 +67,8 @@ def main() -> None:
     results = {}
     for part in parts:
         key = part.replace("-", "_")
-        results[key] = import_module(f"tools.bench.{key}").measure()
+        measure = getattr(import_module(f"tools.bench.{PARTS[part]}"), f"measure_{key}")
+        results[key] = measure(asked.baseline.resolve()) if part == "speed-up" else measure()
         if not asked.json:
             _print({key: results[key]})
     if asked.json:

@@ -1,1 +1,1 @@
-"""The parts of tools/benchmark.py. Each has a `measure` function that returns figures ready for JSON."""
+"""The parts of tools/benchmark.py. Each is a function `measure_PART` that returns figures ready for JSON."""

@@ -3,19 +3,22 @@
 import math
 import time
 from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from statistics import median
 from typing import NamedTuple, Protocol
+from unittest.mock import patch
 
 import numpy as np
 
 from sim.core.definition import lay_out
+from sim.engine.bullet.client import pybullet
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.scene.load import load_scene
 from tools.bench.mujoco_peer import SETTINGS, MuJoCo
-from tools.bench.stepping import stepping_clock
 from tools.bench.stock_pybullet import StockPyBullet
 
 _SEEDS = range(5)
@@ -98,8 +101,23 @@ def _race(layout: Layout, pile: Snapshot) -> dict[str, Figures]:
     return figures
 
 
+@contextmanager
+def _stepping_clock() -> Iterator[Callable[[], float]]:
+    """Yield a clock of the processor seconds spent inside Bullet's step."""
+    spent, step = 0.0, pybullet.stepSimulation
+
+    def timed(client: int) -> None:
+        nonlocal spent
+        began = time.process_time()
+        step(client)
+        spent += time.process_time() - began
+
+    with patch.object(pybullet, "stepSimulation", timed):
+        yield lambda: spent
+
+
 def _python_fraction(layout: Layout, pile: Snapshot) -> float:
-    with stepping_clock() as stepping, Ours(layout, pile) as world:
+    with _stepping_clock() as stepping, Ours(layout, pile) as world:
         world.run(_BEDDING_S)
         bedded = stepping()
         began = time.process_time()
@@ -107,7 +125,7 @@ def _python_fraction(layout: Layout, pile: Snapshot) -> float:
         return 1 - (stepping() - bedded) / (time.process_time() - began)
 
 
-def measure() -> dict[str, object]:
+def measure_awake_pile() -> dict[str, object]:
     """Return each engine's median speed, creep and overlap over five piles, and our speed against theirs."""
     shipped = lay_out(load_scene())
     layout = shipped.replace(physics=shipped.physics.replace(sleeping=False))

@@ -104,7 +104,7 @@ def _pairings(pairings: Sequence[str], games: int) -> Iterator[tuple[str, dict[s
         yield pairing, {"games": games, **totals}
 
 
-def measure() -> dict[str, object]:
+def measure_conan() -> dict[str, object]:
     """Return, for each pairing, the heroes' wins, some counts of what happened, and the time taken."""
     return dict(_pairings(PAIRINGS, _GAMES))
 

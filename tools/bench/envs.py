@@ -56,7 +56,7 @@ def _of_pettingzoo(env: Any, steps: int) -> dict[str, float]:
     return _rates(env, step, steps)
 
 
-def measure() -> dict[str, object]:
+def measure_envs() -> dict[str, object]:
     """Return each environment's rates. The steps include any resets that ended episodes need."""
     return {
         "DreamingDragon-v0": _of_gymnasium("DreamingDragon-v0", 20),

@@ -1,7 +1,12 @@
-"""Twenty whole games between each kind of bot and itself, set-up included, and twenty of careful v hasty."""
+"""Whole games between the dragon's bots, set-up included.
+
+`games` plays twenty between each kind of bot and itself, and twenty of careful against hasty. `expert` plays
+the expert against the careful bot on 20 piles, each from both seats.
+"""
 
 import time
 from functools import partial
+from itertools import product
 from statistics import fmean, median
 from typing import Any
 
@@ -9,12 +14,15 @@ import numpy as np
 
 from sim.core.players import seat_players
 from sim.engine.layout import TICKS_PER_SECOND
+from sim.games.dreaming_dragon.bots import EXPERT
 from sim.games.dreaming_dragon.definition import SEATING
+from sim.games.dreaming_dragon.moves import state_of
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session
 
 SEEDS = range(2000, 2020)  # tune on other seeds, so that these stay a fair test
+_EXPERTS_GAMES = list(product(range(20), (0, 1)))  # the seed, and the expert's seat
 
 
 def _game(kinds: tuple[str, str], seed: int) -> dict[str, Any]:
@@ -57,7 +65,7 @@ def _figures(games: list[dict[str, Any]]) -> dict[str, object]:
     }
 
 
-def measure() -> dict[str, object]:
+def measure_games() -> dict[str, object]:
     """Return, for each kind of bot, how fast its games run and how they go; and how careful fares v hasty."""
     with local_workers(None, len(SEEDS)) as parallel_map:
         alike = {
@@ -68,3 +76,34 @@ def measure() -> dict[str, object]:
     outcomes = np.sign([game["lead"] for game in matches]).tolist()
     record = {"won": outcomes.count(1), "tied": outcomes.count(0), "lost": outcomes.count(-1)}
     return {**alike, "careful_against_hasty": record | _figures(matches)}
+
+
+def _experts_game(game: tuple[int, int]) -> tuple[int, list[float]]:
+    """Play one game, and return the expert's lead, and how long it thought before each move."""
+    seed, seat = game
+    bots = seat_players([f"bot:{EXPERT if at == seat else 'careful'}" for at in (0, 1)], SEATING)
+    thoughts = []
+    with Session.new(load_scene(), seed, bots) as session:
+        while not session.over:
+            turn, began = session.move, time.process_time()
+            waiting = turn.world.poses.tobytes()
+            while turn.world.poses.tobytes() == waiting:
+                session.step()
+            if state_of(session.checkpoint).mover == seat:
+                thoughts.append(time.process_time() - began)
+            while session.move is turn:
+                session.step()
+        seats = state_of(session.checkpoint).seats
+    return seats[seat].score - seats[1 - seat].score, thoughts
+
+
+def measure_expert() -> dict[str, object]:
+    """Return the expert's wins, ties and losses, its mean lead, and its thinking time."""
+    with local_workers(None, len(_EXPERTS_GAMES)) as parallel_map:
+        leads, thoughts = zip(*parallel_map(_experts_game, _EXPERTS_GAMES), strict=True)
+    every_turn = [seconds for game in thoughts for seconds in game]
+    return {
+        "won_tied_lost": [sum(lead > 0 for lead in leads), leads.count(0), sum(lead < 0 for lead in leads)],
+        "mean_lead": round(fmean(leads), 1),
+        "thinking_s_mean_longest": [round(fmean(every_turn), 1), round(max(every_turn), 1)],
+    }

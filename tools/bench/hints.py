@@ -31,7 +31,7 @@ def _timed(seed: int) -> tuple[float, float, int]:
     return first_s, time.monotonic() - began, len(hints.tints.items() - untried.items())
 
 
-def measure() -> dict[str, object]:
+def measure_hints() -> dict[str, object]:
     """Return the median and the worst wait for the first hint and for all, and the lizards tried."""
     first, last, counts = zip(*map(_timed, _SEEDS), strict=True)
     return {

@@ -65,7 +65,7 @@ def _replay_list() -> dict[str, float]:
     return {"replay_list_s": round(spent() - before, 2)}
 
 
-def measure() -> dict[str, object]:
+def measure_library() -> dict[str, object]:
     """Return the CPU times of the window and of `replay list`, with no cache and with a full one."""
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -114,7 +114,7 @@ def _with_a_full_table() -> dict[str, object]:
     }
 
 
-def measure() -> dict[str, object]:
+def measure_network() -> dict[str, object]:
     """Return how a guest fares at 100 ms and 30 ms of jitter, and the host with 4 players and 20 watchers."""
     return {
         "slow_link": _through_a_slow_link(),

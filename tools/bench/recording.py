@@ -66,7 +66,7 @@ def _growth_mb(game: Recording, path: Path) -> float:
     return (memory[-1] - memory[0]) / 1e6
 
 
-def measure() -> dict[str, object]:
+def measure_recording() -> dict[str, object]:
     """Return a recorded game's size, the cost of recording it, and the times to open it and to seek."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "game.mcap")

@@ -42,7 +42,7 @@ def _frame_ms(quality: str) -> dict[str, object]:
     return figures
 
 
-def measure() -> dict[str, object]:
+def measure_room() -> dict[str, object]:
     """Return the ms of CPU for a frame. Each quality needs a process of its own."""
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         return dict(zip(_FRAMES, pool.map(_frame_ms, _FRAMES), strict=True))

@@ -55,7 +55,7 @@ def _heap(count: int) -> World:
     return game.begin(game.set_up([])).world
 
 
-def measure() -> dict[str, object]:
+def measure_sandbox() -> dict[str, object]:
     """Return the speed of each heap, and its cost for each piece and tick."""
     worlds = {count: _heap(count) for count in _COUNTS}
     spent = dict.fromkeys(worlds, 0.0)

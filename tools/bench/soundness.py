@@ -98,7 +98,7 @@ def _game(job: tuple[str, int]) -> list[Turn]:
         return play(session)
 
 
-def measure() -> dict[str, object]:
+def measure_soundness() -> dict[str, object]:
     """Return how often pieces overlapped deeply or crossed, and how far any moved between turns."""
     with local_workers(None, len(_GAMES)) as parallel_map:
         turns = [turn for game in parallel_map(_game, _GAMES) for turn in game]

@@ -1,4 +1,4 @@
-"""Times piles and bot games in this checkout and in release 1's, by turns, on the same seeds."""
+"""Times piles and bot games in this checkout and in a baseline checkout, by turns, on the same seeds."""
 
 import contextlib
 import io
@@ -55,13 +55,12 @@ def _timer(checkout: Path) -> Iterator[Callable[..., float]]:
         yield run
 
 
-def measure() -> dict[str, object]:
+def measure_speed_up(baseline: Path) -> dict[str, object]:
     """Return the CPU seconds of a pile and of a game in each checkout, and how many times faster ours is."""
-    baseline = Path(os.environ["TABLETOP_BASELINE"])
     figures: dict[str, object] = {}
     with _timer(baseline) as theirs, _timer(_ROOT) as ours:
         runs = {
-            "release_1": (theirs, baseline / _SCENE),
+            "baseline": (theirs, baseline / _SCENE),
             "same_scene": (ours, baseline / _SCENE),
             "default_scene": (ours, _ROOT / _SCENE),
         }
@@ -72,7 +71,7 @@ def measure() -> dict[str, object]:
             ]
             means = dict(zip(runs, map(fmean, zip(*seconds, strict=True)), strict=True))
             figures[name] = {f"{key}_cpu_s": round(mean, 2) for key, mean in means.items()} | {
-                f"{key}_speed_up": round(means["release_1"] / means[key], 2) for key in list(runs)[1:]
+                f"{key}_speed_up": round(means["baseline"] / means[key], 2) for key in list(runs)[1:]
             }
     return figures
 

@@ -36,6 +36,6 @@ def _race(name: str) -> dict[str, object]:
     return figures
 
 
-def measure() -> dict[str, object]:
+def measure_stacks() -> dict[str, object]:
     """Return for each stack how far any piece went in each engine, or None if it fell, and the time taken."""
     return {name: _race(name) for name in STANDING}

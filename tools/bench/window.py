@@ -1,12 +1,7 @@
-"""Times the real window on Xvfb: starting, gripping, answering the mouse, changing turns, and doing nothing.
-
-If TABLETOP_BASELINE names a folder that holds release 1, that is timed too, by turns with this checkout.
-"""
+"""Times the real window on Xvfb: starting, gripping, answering the mouse, changing turns, and idling."""
 
 import json
-import os
 import signal
-import subprocess
 import sys
 import tempfile
 import time
@@ -28,26 +23,10 @@ _UNTIL_IDLE_S = 3.5
 _NUDGES = 7
 _BOT_TURNS = 4
 _LAUNCHES = 5
-_COMPARED_GAMES = 2
 _CHOOSING_S = 4  # that a player spends on the page of a new game
 _ROOT = Path(__file__).resolve().parents[2]
-# Each checkout reads its own recording, and aims through its own camera.
-_PRINT_THE_SAFEST_PIXEL = """
-import pathlib, sys
-from sim.replay.recording import open_recording
-from tools.desktop import safest_in_sight
-print(*safest_in_sight(open_recording(pathlib.Path(sys.argv[1])), tuple(map(int, sys.argv[2:])))[1])
-"""
 
 Figures = dict[str, Any]
-
-
-class Subject(NamedTuple):
-    """A checkout that is timed on a display, and the scene of Dreaming Dragon that it plays."""
-
-    display: str
-    checkout: Path
-    scene: str = "dreaming-dragon"
 
 
 class Sample(NamedTuple):
@@ -94,38 +73,31 @@ def _play_and_time() -> None:
 
 
 @contextmanager
-def _running(subject: Subject, module: str, *words: str | Path, probed: bool = False) -> Iterator["Window"]:
-    """Run one of a checkout's modules with no settings or recordings, and yield its window."""
+def _running(display: str, module: str, *words: str | Path, probed: bool = False) -> Iterator["Window"]:
+    """Run a module with no settings or recordings, and yield its window."""
     from tools.desktop import Window
     from tools.private_home import private_home
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
-        env = private_home(Path(home)) | {"PYTHONPATH": str(subject.checkout)}
+        env = private_home(Path(home)) | {"PYTHONPATH": str(_ROOT)}
         del env["XDG_CACHE_HOME"]  # where Mesa keeps its shaders, which a player compiles only once
         command = [sys.executable, "-m", module, *words]
-        with Window(command, subject.display, env, subject.checkout, probed) as window:
+        with Window(command, display, env, _ROOT, probed) as window:
             yield window
 
 
 @contextmanager
-def _playing(subject: Subject, *words: str) -> Iterator[tuple["Window", Path, list[Sample]]]:
+def _playing(display: str, *words: str) -> Iterator[tuple["Window", Path, list[Sample]]]:
     """Play a game in a timed window, and yield the window, the recording's path and a list of samples.
 
-    The list is filled as the block ends. Release 1's copy of this module prints the same samples.
+    The list is filled as the block ends.
     """
     with tempfile.TemporaryDirectory() as folder:
         path, samples = Path(folder, "game.mcap"), list[Sample]()
-        with _running(subject, __name__, "play", *words, "--seed", "3", "--record", path) as window:
+        with _running(display, __name__, "play", *words, "--seed", "3", "--record", path) as window:
             yield window, path, samples
             window.process.terminate()
             samples += [Sample(*row) for row in json.loads(window.process.communicate(timeout=60)[0])]
-
-
-def _safest_pixel(subject: Subject, recording: Path, size: tuple[int, int]) -> tuple[float, float]:
-    command = [sys.executable, "-c", _PRINT_THE_SAFEST_PIXEL, str(recording), *map(str, size)]
-    env = os.environ | {"PYTHONPATH": str(subject.checkout)}
-    x, y = subprocess.check_output(command, env=env, cwd=subject.checkout, timeout=120).split()
-    return float(x), float(y)
 
 
 def _resting_percent(window: "Window") -> float:
@@ -157,26 +129,28 @@ def _latencies_in_frames(samples: Sequence[Sample]) -> Iterator[int]:
                     break
 
 
-def _launch(subject: Subject) -> Figures:
+def _launch(display: str) -> Figures:
     """Time the plain command, since timing its frames would change the order in which it loads."""
     launched = time.monotonic()
-    with _running(subject, "sim.cli", "play", subject.scene, "--seed", "3", "--players", "Ann,Bo") as window:
+    with _running(
+        display, "sim.cli", "play", "dreaming-dragon", "--seed", "3", "--players", "Ann,Bo"
+    ) as window:
         window.wait_for_title("Ann 0")
         return {"playable_after_s": time.monotonic() - launched}
 
 
 @contextmanager
-def _choosing(subject: Subject, card: int) -> Iterator["Window"]:
+def _choosing(display: str, card: int) -> Iterator["Window"]:
     """Open the menu, and as soon as it listens, the page of a new game for one of its cards."""
-    with _running(subject, "sim.cli", probed=True) as window:
+    with _running(display, "sim.cli", probed=True) as window:
         window.wait_for_the_menu()
         window.do("key", *["Right"] * card, "Return")
         window.wait_for_title("New game")
         yield window
 
 
-def _start_s(subject: Subject, card: int, choosing_s: float) -> float:
-    with _choosing(subject, card) as window:
+def _start_s(display: str, card: int, choosing_s: float) -> float:
+    with _choosing(display, card) as window:
         time.sleep(choosing_s)
         pressed = time.monotonic()
         window.do("key", "Return")
@@ -184,24 +158,27 @@ def _start_s(subject: Subject, card: int, choosing_s: float) -> float:
         return time.monotonic() - pressed
 
 
-def _start(subject: Subject) -> Figures:
+def _start(display: str) -> Figures:
     return {
-        "start_to_first_turn_s": _start_s(subject, 0, _CHOOSING_S),
-        "start_at_once_to_first_turn_s": _start_s(subject, 0, 0),
-        "conan_start_to_first_turn_s": _start_s(subject, 1, _CHOOSING_S),
+        "start_to_first_turn_s": _start_s(display, 0, _CHOOSING_S),
+        "start_at_once_to_first_turn_s": _start_s(display, 0, 0),
+        "conan_start_to_first_turn_s": _start_s(display, 1, _CHOOSING_S),
     }
 
 
-def _menu(subject: Subject) -> Figures:
-    with _choosing(subject, 0) as window:
+def _menu(display: str) -> Figures:
+    with _choosing(display, 0) as window:
         time.sleep(_CHOOSING_S)
         return {"menu_idle_percent_of_a_core": _resting_percent(window)}
 
 
-def _a_person(subject: Subject) -> Figures:
-    with _playing(subject, subject.scene, "--players", "Ann,Bo") as (window, path, samples):
+def _a_person(display: str) -> Figures:
+    from sim.replay.recording import open_recording
+    from tools.desktop import safest_in_sight
+
+    with _playing(display, "dreaming-dragon", "--players", "Ann,Bo") as (window, path, samples):
         window.wait_for_title("Ann 0")
-        x, y = _safest_pixel(subject, path, window.size)
+        x, y = safest_in_sight(open_recording(path), window.size)[1]
         window.point(x, y)
         idle = _resting_percent(window)
         nudged = time.monotonic()
@@ -234,11 +211,11 @@ def _a_person(subject: Subject) -> Figures:
     }
 
 
-def _bots(subject: Subject) -> Figures:
+def _bots(display: str) -> Figures:
     from sim.replay.recording import open_recording
     from tools.desktop import wait_for
 
-    with _playing(subject, "--players", "bot:expert,bot:careless") as (window, path, samples):
+    with _playing(display, "--players", "bot:expert,bot:careless") as (window, path, samples):
         window.wait_for_title("Expert bot 0")
 
         def finished() -> bool:
@@ -249,8 +226,8 @@ def _bots(subject: Subject) -> Figures:
     return {"longest_frame_ms_over_bots_turns": round(1000 * max(sample.work_s for sample in samples))}
 
 
-def _conan(subject: Subject) -> Figures:
-    with _playing(subject, "conan-dragon", "--players", "Ann,Bo") as (window, _, samples):
+def _conan(display: str) -> Figures:
+    with _playing(display, "conan-dragon", "--players", "Ann,Bo") as (window, _, samples):
         window.wait_for_title("Ann")
         window.point(400, 300)
         idle = _resting_percent(window)
@@ -265,41 +242,20 @@ def _conan(subject: Subject) -> Figures:
     }
 
 
-def _medians(rounds: Sequence[Any]) -> Any:
-    if isinstance(rounds[0], dict):
-        return {key: _medians([figures[key] for figures in rounds]) for key in rounds[0]}
-    return round(median(rounds), 2)
+def _medians(timed: Callable[[str], Figures], display: str) -> Figures:
+    """Return the median of each figure over several launches."""
+    rounds = [timed(display) for _ in range(_LAUNCHES)]
+    return {key: round(median(figures[key] for figures in rounds), 2) for key in rounds[0]}
 
 
-def _by_turns(timed: Callable[[Subject], Figures], subjects: Sequence[Subject], rounds: int) -> list[Figures]:
-    """Time each subject in turn for some rounds, so that all meet the same noise. Return their medians."""
-    results = [[timed(subject) for subject in subjects] for _ in range(rounds)]
-    return [_medians(own) for own in zip(*results, strict=True)]
-
-
-def measure() -> dict[str, object]:
-    """Return the window's times to start, frame rate, latency, idle load and memory.
-
-    With a baseline, `release_1` has its figures, and `on_release_1s_scene` has ours for the same scene.
-    """
+def measure_window() -> dict[str, object]:
+    """Return the window's times to start, frame rate, latency, idle load and memory."""
     from tools.desktop import xvfb
 
     with xvfb() as display:
-        subjects = [ours := Subject(display, _ROOT)]
-        if baseline := os.environ.get("TABLETOP_BASELINE"):
-            old = Path(baseline).resolve()
-            scene = str(old / "scenes" / "dreaming-dragon.toml")
-            subjects += [Subject(display, old, scene), Subject(display, _ROOT, scene)]
-        games = _COMPARED_GAMES if baseline else 1
-        _by_turns(_launch, subjects[:2], 1)  # which compiles the bytecode
-        launches, people = _by_turns(_launch, subjects, _LAUNCHES), _by_turns(_a_person, subjects, games)
-        conans = _by_turns(_conan, subjects[:2], games)
-        figures = launches[0] | _by_turns(_start, [ours], _LAUNCHES)[0] | _menu(ours)
-        figures |= people[0] | _bots(ours) | conans[0]
-    if baseline:
-        figures["release_1"] = launches[1] | people[1] | conans[1]
-        figures["on_release_1s_scene"] = launches[2] | people[2]
-    return figures
+        _launch(display)  # This compiles the bytecode.
+        figures = _medians(_launch, display) | _medians(_start, display) | _menu(display)
+        return figures | _a_person(display) | _bots(display) | _conan(display)
 
 
 if __name__ == "__main__":

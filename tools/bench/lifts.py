@@ -1,4 +1,10 @@
-"""The same straight lifts from the same positions, made slowly and yanked."""
+"""Scripted lifts: how often a grip holds a lone lizard, and how many more eggs a yank drops.
+
+`grip` lifts from 100 places on the back, and from 100 against its rim. `yank` makes the same straight lifts
+from the same positions, slowly and yanked.
+"""
+
+from functools import partial
 
 import numpy as np
 
@@ -10,7 +16,20 @@ from sim.scene.load import load_scene
 from sim.session.headless import play_move
 from sim.session.session import Session
 from tools.bench.games import SEEDS
-from tools.lifts import lift_straight_up
+from tools.lifts import lift_lone_lizard, lift_straight_up
+
+_GRIP_SEEDS = range(100)
+
+
+def measure_grip() -> dict[str, object]:
+    """Return how many of the 100 lifts hold, anywhere and against the rim."""
+    with local_workers(None, len(_GRIP_SEEDS)) as parallel_map:
+        return {
+            f"held_of_100_{where}": sum(
+                parallel_map(partial(lift_lone_lizard, against_the_rim=rim), _GRIP_SEEDS)
+            )
+            for where, rim in (("anywhere", False), ("against_the_rim", True))
+        }
 
 
 def _game(seed: int) -> list[list[int]]:
@@ -27,7 +46,7 @@ def _game(seed: int) -> list[list[int]]:
         return dropped
 
 
-def measure() -> dict[str, object]:
+def measure_yank() -> dict[str, object]:
     """Return the number of positions, and the eggs that each kind of lift dropped from them all."""
     with local_workers(None, len(SEEDS)) as parallel_map:
         dropped = np.vstack(list(parallel_map(_game, SEEDS)))
