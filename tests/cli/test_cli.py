@@ -10,7 +10,7 @@ from helpers import SAMPLES, SMALL_FLAGS, assert_refused, tabletop, tabletop_jso
 
 from sim.cli import options
 
-BLOCK = SAMPLES / "scene-1-sandbox.toml"
+BLOCK = SAMPLES / "scenes/scene-1-sandbox.toml"
 
 
 @pytest.mark.parametrize(

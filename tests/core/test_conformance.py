@@ -25,7 +25,7 @@ from sim.session.session import Session
 GAMES = registry.GAMES | {"sticks": "sticks"}
 # Small scenes of each game: one for each way in which it is played.
 SCENES = {
-    "sandbox": [(SAMPLES / "scene-1-sandbox.toml", [])],
+    "sandbox": [(SAMPLES / "scenes/scene-1-sandbox.toml", [])],
     "dreaming-dragon": [("dreaming-dragon", SMALL)],
     "conan": [("conan-dragon", ["scenario.last_turn=1"]), ("conan-dragon", ["referee=false"])],
     "sticks": [(Path(__file__).parents[1] / "sticks.toml", ["sticks=3"])],

@@ -159,7 +159,7 @@ def test_spares_are_within_their_limits_and_only_where_people_play():
 
 @pytest.mark.parametrize("sample", ["recording-1-sandbox.mcap", "recording-1-free.mcap"])
 def test_a_recording_of_release_1_is_resumed_and_edited(sample):
-    recording = open_recording(SAMPLES / sample)
+    recording = open_recording(SAMPLES / "recordings" / sample)
     assert np.isfinite(recording.poses().positions_mm).any()
     with Session.resumed(recording) as session:
         name = session.game.layout.moving[0].name
@@ -171,7 +171,7 @@ def test_a_recording_of_release_1_is_resumed_and_edited(sample):
 
 
 def test_the_format_2_sample_keeps_its_edits_spares_model_and_jolt():
-    recording = open_recording(SAMPLES / "recording-2-edited.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-2-edited.mcap")
     inputs = {type(given) for take in recording.takes for given in take.commands.values()}
     assert inputs >= {Delete, Hold, Lock, SetLife, SetSnapping}
     assert [jolt.tilt_deg for (jolt,) in recording.takes[-1].jolts.values()] == [2]

@@ -14,7 +14,7 @@ from sim.lab.measure import topple as lab_topple
 from sim.lab.measure.procedure import known_metrics
 from sim.lab.tune import space
 
-BLOCK = SAMPLES / "scene-1-sandbox.toml"  # flat, so that it slips
+BLOCK = SAMPLES / "scenes/scene-1-sandbox.toml"  # flat, so that it slips
 QUICK = ["--metrics", "tilt_deg", "--bearings", "1"]
 
 

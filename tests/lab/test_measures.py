@@ -244,7 +244,7 @@ def test_topple_records_the_weakest_bearing_for_the_viewer(tmp_path):
 
 
 def test_the_sample_test_still_opens_and_is_not_taken_for_a_game():
-    recording = open_recording(SAMPLES / "recording-2-tilt.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-2-tilt.mcap")
     assert recording.setup.disturbance.kind == "tilt"
     assert len(Timeline(recording).falls()) == 1
     with pytest.raises(InputError, match="not a game"):

@@ -213,7 +213,7 @@ def test_a_study_notices_an_edit_of_a_built_in_scene(monkeypatch, tmp_path):
 
 def test_release_2s_study_of_a_loaded_scene_resumes_on_the_scene_that_it_was_made_with(monkeypatch, tmp_path):
     jobs, warnings = make_up_piles(monkeypatch, lambda job: {"height_mm": 1}), []
-    path = shutil.copy(SAMPLES / "study-2-python.db", tmp_path / "s.db")
+    path = shutil.copy(SAMPLES / "studies/study-2-python.db", tmp_path / "s.db")
     found = heights(load_scene(overrides=LONE), path, warn=warnings.append)
     assert found["summary"]["built"] == 2 and found["piles"][0]["height_mm"] > 1
     assert [(job.seed, job.scene.materials["egg"].spin_damping_per_s) for job in jobs] == [(1, 0.7)]
@@ -229,7 +229,7 @@ def test_release_2s_study_of_a_loaded_scene_resumes_on_the_scene_that_it_was_mad
     ],
 )
 def test_release_2s_study_of_a_loaded_scene_refuses_the_users_own_change(overrides, cause, tmp_path):
-    path = shutil.copy(SAMPLES / "study-2-python.db", tmp_path / "s.db")
+    path = shutil.copy(SAMPLES / "studies/study-2-python.db", tmp_path / "s.db")
     with pytest.raises(StudyError, match=rf"settings \({cause}[^,]*\)"):
         heights(load_scene(overrides=overrides), path)
 
@@ -288,7 +288,7 @@ def test_a_study_takes_more_piles_and_refuses_other_settings_by_name(tmp_path):
 
 @pytest.mark.parametrize("sample", ["study-1.db", "study-2.db"])
 def test_a_sample_study_resumes_on_the_scene_that_it_was_made_with(sample, tmp_path):
-    path = shutil.copy(SAMPLES / sample, tmp_path / "s.db")
+    path = shutil.copy(SAMPLES / "studies" / sample, tmp_path / "s.db")
     result, warnings = resume_sample(path)
     assert (len(result.trials), result.reached, stored(path, "trial")) == (5, True, 2 if "1" in sample else 5)
     assert any("another version" in warning for warning in warnings)
@@ -307,10 +307,10 @@ def test_a_sample_study_resumes_on_the_scene_that_it_was_made_with(sample, tmp_p
     ],
 )
 def test_a_format_1_study_refuses_other_settings_by_name_and_is_not_touched(keys, cause, tmp_path):
-    path = shutil.copy(SAMPLES / "study-1.db", tmp_path / "s.db")
+    path = shutil.copy(SAMPLES / "studies/study-1.db", tmp_path / "s.db")
     with pytest.raises(StudyError, match=cause):
         resume_sample(path, **keys)
-    assert path.read_bytes() == (SAMPLES / "study-1.db").read_bytes()
+    assert path.read_bytes() == (SAMPLES / "studies/study-1.db").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -331,7 +331,7 @@ def test_a_format_1_study_refuses_other_settings_by_name_and_is_not_touched(keys
     ],
 )
 def test_a_damaged_or_foreign_file_is_refused_and_not_touched(sample, damage, cause, tmp_path):
-    path = shutil.copy(SAMPLES / sample, tmp_path / "s.db")
+    path = shutil.copy(SAMPLES / "studies" / sample, tmp_path / "s.db")
     if callable(damage):
         path.write_bytes(damage(path.read_bytes()))
     else:
@@ -346,4 +346,4 @@ def test_a_damaged_or_foreign_file_is_refused_and_not_touched(sample, damage, ca
 def test_a_newer_study_asks_for_an_upgrade(monkeypatch, tmp_path):
     monkeypatch.setattr("sim.lab.run.study.FORMAT", FORMAT - 1)
     with pytest.raises(StudyError, match="newer version"):
-        resume_sample(shutil.copy(SAMPLES / "study-2.db", tmp_path / "s.db"))
+        resume_sample(shutil.copy(SAMPLES / "studies/study-2.db", tmp_path / "s.db"))

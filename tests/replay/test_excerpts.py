@@ -47,7 +47,7 @@ def test_an_empty_excerpt_is_refused_with_the_times_that_there_are(small_game, t
 
 
 def test_a_moves_excerpt_skips_the_wait_and_ends_on_the_new_score():
-    recording = open_recording(SAMPLES / "recording-1.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-1.mcap")
     timeline = Timeline(recording)
     for take in (take for take in recording.takes if take.result and not take.undone):
         excerpt = excerpt_of_move(recording, take.start.checkpoint.moves)
@@ -89,7 +89,7 @@ def test_a_piece_at_rest_is_not_heard(tmp_path):
 
 
 def test_pieces_that_an_undo_puts_back_are_not_heard():
-    recording = open_recording(SAMPLES / "recording-1.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-1.mcap")
     timeline, heard = Timeline(recording), [at for at, _ in impacts_in(recording)]
     undos = [timeline.position_of(take.start.tick) for take in recording.takes if take.start.cause == "undo"]
     assert heard

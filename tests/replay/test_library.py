@@ -13,7 +13,7 @@ from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue, index_path, load_index
 from sim.replay.library.summary import SeatSummary, Summary, player_records, summarise
 
-SANDBOX = SAMPLES / "recording-2.mcap"
+SANDBOX = SAMPLES / "recordings/recording-2.mcap"
 
 
 def add(name, source=SANDBOX, played=1000):
@@ -88,20 +88,20 @@ def test_a_score_is_set_apart_from_a_name_that_ends_in_a_digit(small_game, tmp_p
 def test_a_sandbox_is_continued_from_behind_empty_files_finished_games_and_lab_tests(small_game):
     sandbox = add("sandbox")
     add("finished", small_game[0], 2000)
-    add("tilt", SAMPLES / "recording-2-tilt.mcap", 2000)
+    add("tilt", SAMPLES / "recordings/recording-2-tilt.mcap", 2000)
     for number in range(25):
         add(f"empty-{number}", None, 3000)
     assert Catalogue().to_continue(reading_s=0) is None
     assert Catalogue().to_continue().path == sandbox
 
 
-@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("*.mcap")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("sample", sorted(SAMPLES.glob("recordings/*")), ids=lambda path: path.stem)
 def test_a_summary_is_that_of_the_whole_recording(sample):
     assert summarise(sample) == Summary.of(open_recording(sample))
 
 
 def test_a_summary_notices_damage_in_the_midst_of_play(tmp_path):
-    data = bytearray((SAMPLES / "recording-1.mcap").read_bytes())
+    data = bytearray((SAMPLES / "recordings/recording-1.mcap").read_bytes())
     data[len(data) // 2] ^= 0xFF
     (tmp_path / "g.mcap").write_bytes(data)
     assert "damaged" in summarise(tmp_path / "g.mcap")

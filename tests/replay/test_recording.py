@@ -115,7 +115,7 @@ def test_a_recording_needs_neither_its_scene_file_nor_todays_colliders(tmp_path,
 
 
 def test_the_format_1_sample_opens_plays_and_resumes():
-    recording = sim.open_recording(SAMPLES / "recording-1.mcap")
+    recording = sim.open_recording(SAMPLES / "recordings/recording-1.mcap")
     assert (recording.turns, recording.complete) == (2, True)
     assert sum(take.undone for take in recording.takes) >= 1
     timeline = Timeline(recording)
@@ -126,7 +126,7 @@ def test_the_format_1_sample_opens_plays_and_resumes():
 
 
 def test_the_format_3_sample_of_a_hosted_game_opens_and_resumes():
-    recording = sim.open_recording(SAMPLES / "recording-3-hosted.mcap")
+    recording = sim.open_recording(SAMPLES / "recordings/recording-3-hosted.mcap")
     assert (recording.setup.format, recording.setup.hosted_as) == (3, "0123456789abcdef" * 2)
     assert len({take.start.secret_seed for take in recording.takes} - {None}) == 2
     with Session.resumed(recording) as session:
@@ -135,7 +135,7 @@ def test_the_format_3_sample_of_a_hosted_game_opens_and_resumes():
 
 
 def test_the_format_2_sample_opens_plays_and_resumes():
-    recording = sim.open_recording(SAMPLES / "recording-2.mcap")
+    recording = sim.open_recording(SAMPLES / "recordings/recording-2.mcap")
     setup = recording.setup
     assert (setup.format, setup.layout.physics.steps_per_second) == (2, None)
     assert setup.layout.mass_g(setup.layout.by_name["thrown"]) == 12
@@ -147,7 +147,7 @@ def test_the_format_2_sample_opens_plays_and_resumes():
 
 
 def test_the_format_2_sample_of_a_side_grip_on_the_crowned_back_opens_and_resumes():
-    recording = sim.open_recording(SAMPLES / "recording-2-crowned.mcap")
+    recording = sim.open_recording(SAMPLES / "recordings/recording-2-crowned.mcap")
     commands = [command for command in recording.takes[0].commands.values() if command]
     assert abs(commands[-1].tilt_deg) == 30
     assert recording.history[1].state["last"]["removed"] == ["lizard-01"]

@@ -22,7 +22,7 @@ from sim.lab.requests import parse_limits
 from sim.lab.tune.space import parse_target, ranges_of
 from sim.scene.load import load_scene
 
-BLOCK = (SAMPLES / "scene-1-sandbox.toml").read_text(encoding="utf-8")
+BLOCK = (SAMPLES / "scenes/scene-1-sandbox.toml").read_text(encoding="utf-8")
 DRAGON, CONAN = 'extends = "dreaming-dragon"\n', 'extends = "conan-dragon"\n'
 GAMES = ["toy-blocks", "dreaming-dragon", "conan-dragon"]
 WHOLE = {name: load_scene(name).model_dump(mode="json", exclude_none=True) for name in GAMES}

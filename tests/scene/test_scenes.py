@@ -7,7 +7,7 @@ from sim.errors import SceneError
 from sim.scene.load import built_in_scenes, load_scene
 from sim.session.headless import simulate
 
-BLOCK = (SAMPLES / "scene-1-sandbox.toml").read_text(encoding="utf-8")
+BLOCK = (SAMPLES / "scenes/scene-1-sandbox.toml").read_text(encoding="utf-8")
 
 
 def load(tmp_path, text, *overrides, encoding="utf-8"):
@@ -22,15 +22,15 @@ def test_built_in_scenes_resolve(name):
 
 
 def test_format_1_samples_still_open():
-    block = simulate(load_scene(SAMPLES / "scene-1-sandbox.toml"), 0.5)["pieces"][0]
+    block = simulate(load_scene(SAMPLES / "scenes/scene-1-sandbox.toml"), 0.5)["pieces"][0]
     assert block["start_mm"] == [0, 0, 4]
     assert block["end_mm"] == pytest.approx([0, 0, 4], abs=0.05)
-    dragon = load_scene(SAMPLES / "scene-1-dragon.toml")
+    dragon = load_scene(SAMPLES / "scenes/scene-1-dragon.toml")
     assert (dragon.eggs.count, dragon.dragon.back_depth_mm, dragon.materials["egg"].friction) == (9, 11, 0.6)
 
 
 def test_a_conan_table_that_was_saved_in_format_1_still_opens():
-    scene = load_scene(SAMPLES / "scene-1-conan.toml")
+    scene = load_scene(SAMPLES / "scenes/scene-1-conan.toml")
     assert (scene.referee, sorted(scene.heroes)) == (True, ["belit", "conan", "pelias"])
     assert lay_out(scene).moving
 

@@ -78,7 +78,7 @@ def test_a_game_begun_alone_gets_a_secret_when_it_is_hosted(tmp_path):
 
 def test_a_game_hosted_in_format_2_keeps_its_invitation_when_it_is_brought_up_to_date(tmp_path):
     recording = sim.open_recording(
-        path := shutil.copy(SAMPLES / "recording-2-free.mcap", tmp_path / "g.mcap")
+        path := shutil.copy(SAMPLES / "recordings/recording-2-free.mcap", tmp_path / "g.mcap")
     )
     (folder := sim.replay.storage.data_folder() / "network").mkdir(parents=True)
     name = keys.digest_of(f"{recording.scene.game} {recording.seed}")[:32]

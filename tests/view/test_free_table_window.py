@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("wi
 
 def test_the_mouse_adds_boxes_duplicates_locks_deletes_and_saves(tmp_path):
     path = tmp_path / "g.mcap"
-    command = [*TABLETOP, "play", SAMPLES / "scene-1-sandbox.toml", "--record", path]
+    command = [*TABLETOP, "play", SAMPLES / "scenes/scene-1-sandbox.toml", "--record", path]
     with xvfb() as display, Window(command, display) as window:
 
         def table(turns):

@@ -23,7 +23,7 @@ def with_recordings(*samples):
     """A menu whose library lists copies of these samples in this order, all of them read."""
     storage.recordings_folder().mkdir(parents=True)
     for number, sample in enumerate(samples):
-        copy = shutil.copy(SAMPLES / sample, storage.recordings_folder() / f"{number}.mcap")
+        copy = shutil.copy(next(SAMPLES.rglob(sample)), storage.recordings_folder() / f"{number}.mcap")
         os.utime(copy, (9000 - number,) * 2)
     state = MenuState()
     for item in state.catalogue.items:

@@ -53,7 +53,9 @@ def test_a_mark_alone_reaches_to_the_edge_of_its_turn_and_a_crossed_one_is_dropp
 
 def test_a_recorded_test_shows_no_players(playback):
     assert playback.timeline.at(0).game_checkpoint
-    assert Timeline(open_recording(SAMPLES / "recording-2-tilt.mcap")).at(0).game_checkpoint is None
+    assert (
+        Timeline(open_recording(SAMPLES / "recordings/recording-2-tilt.mcap")).at(0).game_checkpoint is None
+    )
 
 
 @pytest.mark.parametrize(

@@ -133,7 +133,10 @@ def test_the_keyboard_alone_starts_a_game_with_the_difficulty_players_and_eggs_c
 def test_the_library_reaches_renames_deletes_restores_and_shows_an_old_sandbox(display):
     folder = storage.recordings_folder()
     folder.mkdir(parents=True)
-    os.utime(shutil.copy(SAMPLES / "recording-2.mcap", folder / "2026-01-01_120000_sandbox.mcap"), (1, 1))
+    os.utime(
+        shutil.copy(SAMPLES / "recordings/recording-2.mcap", folder / "2026-01-01_120000_sandbox.mcap"),
+        (1, 1),
+    )
     for number in range(20):
         (folder / f"empty-{number}.mcap").touch()
     with Window([*TABLETOP], display) as window:

@@ -126,7 +126,7 @@ def _fill_library(home: Path) -> int:
         subprocess.run(
             command, env=os.environ | private_home(home), check=True, capture_output=True, timeout=600
         )
-    for path in [*folder.glob("*.mcap"), *_SAMPLES.glob("*.mcap")]:
+    for path in [*folder.glob("*.mcap"), *_SAMPLES.glob("recordings/*.mcap")]:
         for number in range(2):
             shutil.copy(path, folder / f"{path.stem} copy {number}.mcap")
     (folder / "damaged.mcap").touch()

@@ -251,7 +251,7 @@ def test_a_recorded_game_verifies_across_undo_and_resume_and_counts_the_dice_as_
 
 
 def test_the_format_1_sample_opens_and_resumes():
-    recording = open_recording(SAMPLES / "recording-1-conan.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-1-conan.mcap")
     assert np.isfinite(recording.poses().positions_mm).any()
     assert recording.setup.scene.setup.tiles["dragon"] == (13,) != SCENE.setup.tiles["dragon"]
     with Session.resumed(recording) as session:
@@ -260,7 +260,7 @@ def test_the_format_1_sample_opens_and_resumes():
 
 
 def test_the_format_2_sample_opens_and_resumes():
-    recording = open_recording(SAMPLES / "recording-2-conan.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-2-conan.mcap")
     assert "rolled" in {event.kind for event in recording.events}
     with Session.resumed(recording) as session:
         play_move(session)
@@ -268,7 +268,7 @@ def test_the_format_2_sample_opens_and_resumes():
 
 
 def test_the_format_2_sample_of_free_mode_keeps_its_spare_and_resumes():
-    recording = open_recording(SAMPLES / "recording-2-free.mcap")
+    recording = open_recording(SAMPLES / "recordings/recording-2-free.mcap")
     assert [event.text for event in recording.events] == ["3 + 0 = 3 successes"]
     with Session.resumed(recording) as session:
         session.step()

@@ -88,7 +88,9 @@ def test_the_mouse_carries_and_flips_a_sandbox_block(tmp_path):
     path = tmp_path / "g.mcap"
     with (
         xvfb() as display,
-        Window([*TABLETOP, "play", SAMPLES / "scene-1-sandbox.toml", "--record", path], display) as window,
+        Window(
+            [*TABLETOP, "play", SAMPLES / "scenes/scene-1-sandbox.toml", "--record", path], display
+        ) as window,
     ):
         window.wait_for_title("A block")
         window.wait_for_frame(lambda frame: frame.accepts_input, "the table")
