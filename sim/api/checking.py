@@ -4,18 +4,16 @@ import inspect
 import reprlib
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import Annotated, Any, ParamSpec, TypeVar, get_type_hints
+from typing import Any, ParamSpec, TypeVar, get_type_hints
 
-from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from sim.errors import InputError
-from sim.replay.format import MAX_SEED
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 Record = TypeVar("Record", bound=type)
 
-Seed = Annotated[int, Field(ge=0, le=MAX_SEED)]
 
 _CONFIG = ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
 

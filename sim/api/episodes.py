@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pydantic import Field
 
-from sim.api.checking import Seed, checked
+from sim.api.checking import checked
 from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
 from sim.core.definition import lay_out, seating_of, start_game
 from sim.core.records import Checkpoint, Player
 from sim.errors import InputError, MoveError
+from sim.replay.format import Seed
 from sim.session.session import ScriptedSession
 from sim.spelling import advice
 

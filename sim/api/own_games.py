@@ -18,7 +18,7 @@ from sim.lab.autoplay import Lineup
 from sim.scene.schema import Scene
 from sim.session.session import ScriptedSession, Warn
 
-_MOST_MOVES = 20_000  # in Conan a bot could hand a card to and fro for ever
+_MOST_MOVES = 20_000  # In Conan a bot could hand a card to and fro for ever.
 
 
 def lineup_of(scene: Scene, entries: str | list[str | OwnBot]) -> Lineup:
@@ -58,9 +58,8 @@ def _play_out(
     layout: Layout,
 ) -> dict[str, Any]:
     # Each game gets its own copy, as on a worker, so that what a bot learns in one cannot change another.
-    with suppress(
-        TypeError, pickle.PicklingError
-    ):  # One that cannot be copied can still play in this process.
+    # A bot that cannot be copied can still play in this process.
+    with suppress(TypeError, pickle.PicklingError):
         own_bots = pickle.loads(dumps(own_bots))
     players = [player.replace(bot=None) if player.name in own_bots else player for player in bots]
     with table_of(ScriptedSession.start(scene, seed, players, record, layout, warn=warn), own_bots) as table:

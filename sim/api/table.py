@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from sim.api.checking import Seed, checked
+from sim.api.checking import checked
 from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
 from sim.api.values import (
@@ -42,6 +42,7 @@ from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.world import World
 from sim.errors import InputError, MoveError
 from sim.registry import DEFAULT_SCENE
+from sim.replay.format import Seed
 from sim.scene.schema import Scene
 from sim.session.headless import summary_of
 from sim.session.session import ScriptedSession
@@ -176,9 +177,8 @@ class Table:
 
     def fallen(self) -> list[str]:
         """Return the pieces that have fallen in this move, or in a sandbox have left their places."""
-        return sorted(
-            self._open_session.game.fallen(self._world) & self._open_session.checkpoint.pieces.keys()
-        )
+        session = self._open_session
+        return sorted(session.game.fallen(self._world) & session.checkpoint.pieces.keys())
 
     def summary(self) -> dict[str, Any]:
         """Return how the game has gone so far, with the keys of a game in `autoplay`."""
@@ -213,9 +213,8 @@ class Table:
 
     def actions(self) -> list[Action]:
         """Return the choices that the rules offer at the start of this move."""
-        return list(
-            self._open_session.definition.actions(self._open_session.game, self._open_session.checkpoint)
-        )
+        session = self._open_session
+        return list(session.definition.actions(session.game, session.checkpoint))
 
     @checked
     def picture(

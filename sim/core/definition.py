@@ -41,7 +41,7 @@ class PlayerFigure(NamedTuple):
     label: str
     # This takes a game's history and a seat, and gives that game's figure.
     measure: Callable[[Sequence[Checkpoint], int], float]
-    combine: Callable[[Sequence[float]], float]  # This makes one figure of those of all a player's games.
+    combine: Callable[[Sequence[float]], float]  # This merges the figures of all a player's games.
 
 
 class Share(NamedTuple):
@@ -126,7 +126,7 @@ class GameDef(Generic[SceneType]):
     results_table: Callable[[Sequence[GameResult]], ResultsTable] = _plain_results
     # Plays a game between bots with no physics, which `autoplay` prefers when it records nothing.
     play_without_physics: Callable[[SceneType, Sequence[Player], int], GameResult] | None = None
-    # Say what the lab can measure of a pile at rest, and of whole games.
+    # These two say what the lab can measure of a pile at rest, and of whole games.
     metrics: PileMetrics | None = None
     game_metrics: GameMetrics | None = None
     # Tries the moves at a checkpoint of a layout and seed, the likeliest first. It may take seconds.

@@ -21,10 +21,7 @@ from sim.pincher.pointer import PointerController
 EDITED = "edited"  # An event of this kind answers every edit, even one that changes nothing.
 TRADED = "traded"  # An event of this kind names two pieces that have traded places.
 
-
-_DROP_MM = 5.0
-
-
+_DROP_MM = 5.0  # A lost piece is put back this far above whatever is in its place.
 MAX_SPARES = 200
 MAX_OF_A_SORT = 20
 

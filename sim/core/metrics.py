@@ -14,7 +14,7 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
 
-# This is a game's `summary`, with its seed, bots and state hash. Means leave out one with `stalled` true.
+# A result is a game's `summary`, with its seed, bots and state hash. Means leave out games that `stalled`.
 GameResult = dict[str, Any]
 
 

@@ -55,7 +55,7 @@ class Subject(NamedTuple):
 
 
 def are_all_keys(own_keys: Sequence[str]) -> bool:
-    """Say whether own keys are those of a bare `Scene`, which claims each of its sections whole."""
+    """Say whether a user's keys name every section whole, as they do for a `Scene` given from Python."""
     return {"format", "physics", "table", "materials"}.issubset(own_keys)
 
 

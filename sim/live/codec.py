@@ -1,8 +1,8 @@
 """Turns messages into tagged JSON and back. All that is read is validated, and none of it is run."""
 
-from collections.abc import Mapping
 from functools import cache
 from threading import Lock
+from types import UnionType
 from typing import Any, Generic, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
@@ -45,8 +45,8 @@ class Encoder:
 class Decoder(Generic[Message]):
     """Reads the messages that come one way along one link. After an error it must not be used again."""
 
-    def __init__(self, kinds: Mapping[str, type]) -> None:
-        self._kinds = kinds
+    def __init__(self, kinds: UnionType) -> None:
+        self._kinds = {kind.__name__: kind for kind in get_args(kinds)}
         self._poses = PoseChanges()
 
     def decode(self, data: bytes | str) -> Message:
@@ -68,12 +68,12 @@ class Decoder(Generic[Message]):
 
 def from_a_client() -> Decoder[ClientMessage]:
     """Return a decoder for what a window sends."""
-    return Decoder({kind.__name__: kind for kind in get_args(ClientMessage)})
+    return Decoder(ClientMessage)
 
 
 def from_a_host() -> Decoder[HostMessage]:
     """Return a decoder for what a window is sent."""
-    return Decoder({kind.__name__: kind for kind in get_args(HostMessage)})
+    return Decoder(HostMessage)
 
 
 class ClientPipe:

@@ -169,11 +169,9 @@ class Host:
                 self._pointers[seat].put(message)
             case Dragged(pointer, seconds):
                 self._pointers[seat].put(pointer, seconds)
-            case PlayInput(move, given) if move == self._session.checkpoint.moves and seat in (
-                None,
-                self._mover,
-            ):
-                self._inputs.put(given)
+            case PlayInput(move, given) if move == self._session.checkpoint.moves:
+                if seat in (None, self._mover):
+                    self._inputs.put(given)
 
     def _vacate(self, seat: int | None) -> None:
         """Let go of whatever a seat's player holds. Nothing that has happened is taken back."""

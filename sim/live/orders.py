@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, NamedTuple, Self, get_args
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import PlainSerializer, PlainValidator
 
@@ -49,4 +49,4 @@ Order = Prepare | Play | HintRequest
 
 def from_a_parent() -> Decoder[Order]:
     """Return a decoder for orders."""
-    return Decoder({kind.__name__: kind for kind in get_args(Order)})
+    return Decoder(Order)

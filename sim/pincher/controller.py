@@ -15,7 +15,7 @@ from sim.pincher.motion import descent, hovering, landed
 from sim.pincher.pile_geometry import PileGeometry
 from sim.pincher.pointer import Aim, GripPhase, Pointer
 
-_SLACK_MM = 3.0  # A pointer this near a thin limb is on it.
+_SLACK_MM = 3.0  # A pointer within this distance of a thin limb counts as pointing at it.
 _SEARCH_MM = 10.0  # The aim may shift this far along a piece for a handier grip.
 _LAST_RESORT_MM = 18.0  # The aim may shift this far if the jaws have no room any nearer.
 _CLOSING_TICKS = ticks(0.25)
@@ -44,7 +44,7 @@ class PincherController:
         self._aimed_for: Pointer | None = None
         self._command = self._pincher.state
         self._phase_ticks = 0
-        self._released = False  # A button still down from the last turn is no press.
+        self._released = False  # A button still down from the last turn does not count as a press.
         self._twist_at_press = 0.0
         self._tilt_at_press = 0.0
         self._drag = Drag()
@@ -82,7 +82,7 @@ class PincherController:
         self._twist_at_press, self._tilt_at_press = pointer.twist_deg, pointer.tilt_deg or 0
         assert self.aim, "the aim is taken before a press"
         self._drag = Drag()
-        # A clear aim has allowed for the pieces that the jaws will graze.
+        # If the aim is clear, its grip already allows for any piece that the jaws graze.
         self._descent = descent(self._world, self.aim.landing, self._geometry.top_mm, self.aim.clear)
         self._enter(GripPhase.DESCENDING)
 

@@ -34,7 +34,7 @@ _PULL_DESCENT_MM_S = 70.0
 _PULL_HOLD_S = 10.0  # A pull holds its load up this long, which is longer than any referee needs.
 
 # These govern the pincher under the mouse.
-_HOVER_MM_S = 400.0  # A faster pincher would wake the pile below for a touch that never comes.
+_HOVER_MM_S = 400.0  # At a higher speed, the engine would expect a touch and wake the pile below.
 _RETREAT_MM_S = 150.0
 _DESCENT_MM_S = 110.0
 _MAX_DESCENT_TICKS = ticks(30)  # This leaves the slowest pincher time to cross the pile first.

@@ -126,10 +126,8 @@ class Timeline:
             poses = interpolate(poses, self._frame(frame + 1), fraction)
         latest = int(np.searchsorted(self._caption_positions, position, side="right")) - 1
         fresh = latest >= 0 and position - self._caption_positions[latest] < _CAPTION_TICKS
-        caption, in_a_game = (
-            self._captioned[latest].text if fresh else "",
-            not self.recording.setup.disturbance,
-        )
+        caption = self._captioned[latest].text if fresh else ""
+        in_a_game = not self.recording.setup.disturbance
         return ReplayFrame(tick, poses, take.start.checkpoint, caption, take.undone, in_a_game)
 
     def _frame(self, frame: int) -> Array:

@@ -23,10 +23,8 @@ def in_the_air(scene: Scene, layout: Layout, poses: Snapshot) -> Iterator[str]:
     names = list(placed)
     corners = {key: shape.corners() for key, shape in layout.shapes.items()}
     points = [transform(np.array(at), corners[layout.by_name[name].shape]) for name, at in placed.items()]
-    lows, highs = (
-        np.array([each.min(axis=0) for each in points]),
-        np.array([each.max(axis=0) for each in points]),
-    )
+    lows = np.array([each.min(axis=0) for each in points])
+    highs = np.array([each.max(axis=0) for each in points])
     with World(layout, poses) as world:
         for row, name in enumerate(names):
             if name not in resting:

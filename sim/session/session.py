@@ -250,7 +250,7 @@ class ScriptedSession(Session):
         first: Checkpoint | None = None,
         warn: Warn = warnings.warn,
     ) -> Self:
-        """Do as `new` does, but raise InputError if the recording's folder does not exist."""
+        """Return a new session, or raise InputError if the recording's folder does not exist."""
         if record and not record.parent.is_dir():
             raise InputError(f"Cannot write {record}: there is no folder {record.parent}.")
         return cls.new(scene, seed, players, record, warn, layout=layout, first=first)

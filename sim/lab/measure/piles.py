@@ -86,6 +86,11 @@ def limits_of(pile: Pile, kind: Kind) -> list[LimitRecord]:
     return cast(list[LimitRecord], pile.get(f"{kind}s", []))
 
 
+def weakest_limit(pile: Pile, kind: Kind) -> LimitRecord | None:
+    """Return the bearing on which a pile held least in one kind of test, or None if that test was not run."""
+    return min(limits_of(pile, kind), key=lambda test: test["held"], default=None)
+
+
 class PileJob(NamedTuple):
     """One pile to build and measure."""
 
@@ -292,8 +297,7 @@ class Findings:
         rows = []
         for pile in self.piles:
             for kind, unit in UNITS.items():
-                if tests := limits_of(pile, kind):
-                    test = min(tests, key=lambda test: test["held"])
+                if test := weakest_limit(pile, kind):
                     place = ", ".join(f"{round(mm)}" for mm in test["from_mm"] or ()) or NONE
                     held, bearing = f"{figure(test['held'])}{unit}", f"{test['bearing_deg']:g}°"
                     rows.append([pile["seed"], kind, held, bearing, test["first_to_fall"] or NONE, place])

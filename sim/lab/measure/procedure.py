@@ -85,7 +85,7 @@ def compared_metrics(
             asked.add(name)
             untested[count] = f"{total_key} differs, so see the share"
         elif count in asked:
-            asked.discard(name)  # It would only test the count a second time.
+            asked.discard(name)  # Testing a share would only repeat the test of its count.
     known = known_metrics(first, len(procedure.bots))
     return {name: metric for name, metric in known.items() if name in asked}, untested
 

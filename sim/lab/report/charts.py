@@ -23,7 +23,7 @@ from sim.lab.results import Estimate, setting
 from sim.lab.sweep import SweepResult
 from sim.lab.tune.result import SearchResult
 
-COLOURS = ("#12808a", "#d9731a")  # of the first scene and the second
+COLOURS = ("#12808a", "#d9731a")  # The first scene has one, and the second the other.
 _INK, _FAINT, _WIDTH_IN = "#222222", "#b9c0c6", 10.5
 
 
@@ -55,10 +55,8 @@ def by_bearing(findings: Sequence[Findings]) -> str:
     for place, (kind, label, each, colour) in enumerate(tested, 1):
         axes = figure.add_subplot(1, len(tested), place, projection="polar")
         for tests in filter(None, (limits_of(pile, kind) for pile in each.piles)):
-            angles, held = (
-                np.radians([test["bearing_deg"] for test in tests]),
-                [test["held"] for test in tests],
-            )
+            angles = np.radians([test["bearing_deg"] for test in tests])
+            held = [test["held"] for test in tests]
             axes.plot([*angles, angles[0]], [*held, held[0]], color=colour, alpha=0.4, linewidth=1)
             axes.plot(angles[np.argmin(held)], min(held), "o", color=colour, markersize=5)
         most = max(test["held"] for one in findings for pile in one.piles for test in limits_of(pile, kind))

@@ -7,7 +7,7 @@ from pathlib import Path
 from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.lab.autoplay import AutoplayResult
-from sim.lab.measure.piles import Findings, Pile, limits_of, value_of
+from sim.lab.measure.piles import Findings, Pile, limits_of, value_of, weakest_limit
 from sim.lab.measure.topple import METRICS_OF, UNITS
 from sim.lab.report import charts, page
 from sim.lab.report.pile_drawing import from_above, from_the_side
@@ -28,10 +28,8 @@ def write_report(result: LabResult, out: Path) -> None:
             title = f"Stability: {name}" if len(result.findings) == 1 else _title_of_comparison(result)
             body = _stability(result)
         case SweepResult():
-            title, body = (
-                f"Sweep of {' and '.join(result.values)}: {result.subject.scene.name}",
-                _sweep(result),
-            )
+            title = f"Sweep of {' and '.join(result.values)}: {result.subject.scene.name}"
+            body = _sweep(result)
         case SearchResult():
             title, body = f"Tuning: {result.fresh.subject.scene.name}", _tuning(result)
         case AutoplayResult():
@@ -121,8 +119,7 @@ def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
 def _weakest_test(pile: Pile) -> tuple[str, str] | None:
     """Return what a pile's weakest test found, in words, and the flags of `topple` that repeat it."""
     for kind, unit in UNITS.items():
-        if tests := limits_of(pile, kind):
-            test = min(tests, key=lambda test: test["held"])
+        if test := weakest_limit(pile, kind):
             fall = f", and then {test['first_to_fall']} falls" if test["first_to_fall"] else ""
             words = f"holds a {kind} of {figure(test['held'])}{unit} towards {test['bearing_deg']:g}°{fall}"
             return words, f"--test {kind} --bearing {test['bearing_deg']:g}"

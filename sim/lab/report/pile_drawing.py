@@ -98,10 +98,8 @@ def from_above(layout: Layout, pile: Pile) -> str:
     for test in tests:
         if test is least or len(tests) <= 16:
             angle, colour = math.radians(test["bearing_deg"]), _ALARM if test is least else _INK
-            x, y = (
-                _WIDTH / 2 + (_WIDTH / 2 - 44) * math.cos(angle),
-                _HEIGHT / 2 - (_HEIGHT / 2 - 44) * math.sin(angle),
-            )
+            x = _WIDTH / 2 + (_WIDTH / 2 - 44) * math.cos(angle)
+            y = _HEIGHT / 2 - (_HEIGHT / 2 - 44) * math.sin(angle)
             arrow = f"translate({x:.0f} {y:.0f}) rotate({-test['bearing_deg']})"
             parts.append(f'<path fill="{colour}" transform="{arrow}" d="M-4-6L8 0L-4 6Z"/>')
             x, y = x + 26 * math.cos(angle), y - 22 * math.sin(angle)

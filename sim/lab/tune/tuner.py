@@ -151,7 +151,7 @@ class _Tuner:
 
 
 def guides_of(number: int, piles: int) -> int:
-    """Return how many guides a trial has: the first trials, whose results it waits for and is chosen from."""
+    """Return how many of the first trials guide a trial. It waits for them, and is chosen from them."""
     at_once = min(max(math.ceil(_PILES_AT_ONCE / piles), 2), _MOST_AT_ONCE)
     guides = number - max(at_once - 1, number // 3)
     return guides if guides >= _FEWEST_GUIDES else 0
