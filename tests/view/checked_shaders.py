@@ -115,7 +115,7 @@ lighting = light_up(window, "high")
 assert lighting.quality == "high"
 
 table, camera, poses = shown(load_scene(overrides=SMALL))
-table.renderer.jaw("#ffffff").set_pos(0.12, 0, 0.1)
+table.renderer.prop("jaw").set_pos(0.12, 0, 0.1)
 marks.Ring(table.renderer).show(np.array([0, 0, 100.0]), 30)
 marks.Rod(table.renderer, "#ffffff", 2).show(np.array([0, 0, 70.0]), np.array([0, 0, 140.0]))
 photograph("dragon")

@@ -7,12 +7,13 @@ import pytest
 
 REMOVE_A_FIELD = """
 from panda3d.core import PGItem
+from sim.view.ui.layout import Field, place
 from sim.view.ui.widgets import Layer
 from sim.view.window import open_window
 
 window = open_window((64, 64), on_screen=False)
 layer = Layer(window)
-layer.entry(layer.anchor(), "Ann", (0, 0), 1, print)
+place(layer, Field("Name", "Ann", print, width=1))
 layer.focus.stops[0].entered(True)
 window.photograph()
 assert PGItem.get_focus_item()

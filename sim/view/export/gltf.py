@@ -17,8 +17,6 @@ from panda3d.core import (
     CullFaceAttrib,
     Geom,
     GeomNode,
-    GeomVertexArrayFormat,
-    GeomVertexFormat,
     MaterialAttrib,
     NodePath,
     RenderState,
@@ -33,7 +31,7 @@ from sim.engine.layout import TABLE, TICKS_PER_SECOND
 from sim.files.writing import written_slowly
 from sim.replay.excerpt import Excerpt
 from sim.view.render.lighting import HighQuality
-from sim.view.render.meshes import METRES
+from sim.view.render.meshes import METRES, vertex_format
 from sim.view.render.orbit import FIELD_OF_VIEW_DEG, Orbit
 from sim.view.render.table_view import TableView
 from sim.view.window import open_window
@@ -126,12 +124,7 @@ class MeshWriter:
     def __init__(self, glb: Glb) -> None:
         self._glb = glb
         self._textures: dict[Texture, int] = {}
-        columns = GeomVertexArrayFormat()
-        columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
-        columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
-        columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
-        columns.add_column("texcoord", 2, Geom.NT_float32, Geom.C_texcoord)
-        self._format = GeomVertexFormat.register_format(columns)
+        self._format = vertex_format(textured=True)
 
     def mesh(self, node: NodePath, frame: NodePath) -> int | None:
         """Add all that is under a node, as it lies in a frame, and return the mesh if there is any.

@@ -7,16 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.core.free_table import traded
-from sim.engine.geometry import (
-    IDENTITY,
-    Array,
-    Quaternion,
-    axis_aligned,
-    compose,
-    from_degrees,
-    pose,
-    rotation_between,
-)
+from sim.engine import geometry
 from sim.engine.inputs import MAX_GROUP, Hold
 from sim.live.protocol import Frame, PlayInput
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
@@ -34,7 +25,7 @@ _LEVEL_RAD = 0.3
 
 class _Press(NamedTuple):
     piece: str | None
-    pixel: Array
+    pixel: geometry.Array
 
 
 class _Group(NamedTuple):
@@ -57,27 +48,27 @@ class Carrier:
         self.supports: Collection[str] = ()
         self.upright: Collection[str] = ()  # These pieces stand up as they are lifted.
         self.together: Collection[str] = ()  # Lifting one of these lifts them all.
-        self.snap: Callable[[str, Array], Slot | None] = lambda piece, spot: None
+        self.snap: Callable[[str, geometry.Array], Slot | None] = lambda piece, spot: None
         self.pointed: str | None = None
         self.held: str | None = None
-        self.spot: Array | None = None  # The point of the table or a support under the pointer.
+        self.spot: geometry.Array | None = None  # The point of the table or a support under the pointer.
         self._context, self._clicked = context, clicked
         self._layout = context.table_view.renderer.layout
         self._boxes = Boxes(self._layout)
         self._ring = Ring(context.table_view.renderer)
-        self._rotation = IDENTITY
+        self._rotation = geometry.IDENTITY
         self._group = _Group()
         self._copy_of: tuple[str, ...] | None = None  # It is None unless new pieces are in hand.
         self._hold: Hold | None = None
         self._move = 0
-        self._pressed_at: Array | None = None
+        self._pressed_at: geometry.Array | None = None
         self._press: _Press | None = None
         self._button_down = False
         self._input = MouseAndKeys(context.window)
         self._input.on("mouse1", self._button, True)
         self._input.on("mouse1-up", self._button, False)
         for key, sign in NEARER_KEYS.items():
-            self._input.on(key, self.rotate, from_degrees(0, 0, sign * _WHEEL_DEG), repeat=True)
+            self._input.on(key, self.rotate, geometry.from_degrees(0, 0, sign * _WHEEL_DEG), repeat=True)
 
     @property
     def in_hand(self) -> tuple[str, ...]:
@@ -85,7 +76,7 @@ class Carrier:
         return (self.held, *self._group.along) if self.held else ()
 
     @property
-    def sweeping_from(self) -> Array | None:
+    def sweeping_from(self) -> geometry.Array | None:
         """The pixel at which a drag began that has lifted nothing, while it lasts."""
         press = self._press
         swept = press and not self.held and self._input.is_drag(press.pixel, self._input.pixel())
@@ -95,9 +86,9 @@ class Carrier:
         """Stop listening to the mouse and keys."""
         self._input.destroy()
 
-    def rotate(self, by: Quaternion) -> None:
+    def rotate(self, by: geometry.Quaternion) -> None:
         """Rotate the piece that is held, about the table's axes."""
-        self._rotation = compose(by, self._rotation)
+        self._rotation = geometry.compose(by, self._rotation)
 
     def forget(self) -> None:
         """Forget the piece that is held and any press, without telling the simulation."""
@@ -121,7 +112,7 @@ class Carrier:
             self._context.send(PlayInput(self._move, self._hold.replace(letting_go=True)))
         self.forget()
 
-    def take_new(self, piece: str, rotation: Quaternion) -> None:
+    def take_new(self, piece: str, rotation: geometry.Quaternion) -> None:
         """Bring a piece that is out of play into the hand. The next click sets it down."""
         self.held, self._rotation, self._group, self._copy_of = piece, rotation, _Group(), ()
 
@@ -135,7 +126,7 @@ class Carrier:
         """Set down what is in hand at the next update, as a click would."""
         self._pressed_at = self._input.pixel()
 
-    def rotate_in_place(self, frame: Frame, by: Quaternion) -> None:
+    def rotate_in_place(self, frame: Frame, by: geometry.Quaternion) -> None:
         """Lift the piece that is pointed at, rotate it, and set it down again."""
         if self.pointed and self.pointed in self.liftable:
             self._lift(frame, self.pointed, ())
@@ -146,10 +137,10 @@ class Carrier:
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> None:
         """Point at, click, lift, carry or set down a piece, by what the mouse has done."""
 
-        def sight(pixel: Array) -> tuple[Array, Array]:
+        def sight(pixel: geometry.Array) -> tuple[geometry.Array, geometry.Array]:
             return orbit.eye, np.array(orbit.sight((pixel[0], pixel[1]), self._input.size))
 
-        def piece_at(pixel: Array) -> str | None:
+        def piece_at(pixel: geometry.Array) -> str | None:
             hit = self._boxes.pick(frame.poses, *sight(pixel), self.pointable)
             return hit and hit.piece
 
@@ -164,7 +155,9 @@ class Carrier:
             self._lift(frame, self._press.piece, self.upright, self.together)
         if self.held:
             self.rotate(
-                from_degrees(0, 0, self._input.axis("turn_right", "turn_left") * _ROTATION_DEG_S * seconds)
+                geometry.from_degrees(
+                    0, 0, self._input.axis("turn_right", "turn_left") * _ROTATION_DEG_S * seconds
+                )
             )
             self._carry(frame, self.spot, self.snap(self.held, self.spot))
         if setting_down:
@@ -189,7 +182,7 @@ class Carrier:
         assert piece, "only a piece can be lifted"
         self.held, self._group, self._copy_of = piece, _Group(), None
         at = frame.poses[self._layout.rows[piece]]
-        self._rotation = pose(at[:3], at[3:])[3:]
+        self._rotation = geometry.pose(at[:3], at[3:])[3:]
         if piece in together and (along := tuple(name for name in together if name != piece)[:MAX_GROUP]):
             low, high = (
                 side[self._rows((piece, *along))] - at[:3] for side in self._boxes.bounds(frame.poses)
@@ -197,28 +190,31 @@ class Carrier:
             radius_mm = np.hypot(*np.maximum(-low, high)[:, :2].T).max()
             self._group = _Group(along, float(radius_mm), -float(low[:, 2].min()))
         else:
-            self._rotation = axis_aligned(self._rotation, piece in upright)
+            self._rotation = geometry.axis_aligned(self._rotation, piece in upright)
 
-    def _carry(self, frame: Frame, spot: Array, slot: Slot | None = None) -> None:
+    def _carry(self, frame: Frame, spot: geometry.Array, slot: Slot | None = None) -> None:
         assert self.held, "a piece is in hand"
         shape, now = self._layout.shape_of(self.held), frame.poses[self._layout.rows[self.held]]
         wanted = self._rotation
         if slot:
             spot = np.array([slot.x, slot.y, spot[2]])
             if slot.heading_deg is not None and not self._group.along:
-                wanted = from_degrees(0, 0, slot.heading_deg)
+                wanted = geometry.from_degrees(0, 0, slot.heading_deg)
         if np.isnan(now).any():
             if self._copy_of is None:
                 return
-            now = np.array(pose(spot, wanted))
+            now = np.array(geometry.pose(spot, wanted))
         width = float(np.abs(shape.corners()[:, :2]).max()) + 2
         # A piece that is rolling over needs room to swing.
-        tumbling = math.hypot(*rotation_between(pose(now[:3], now[3:])[3:], wanted)[:2]) > _LEVEL_RAD
+        tumbling = (
+            math.hypot(*geometry.rotation_between(geometry.pose(now[:3], now[3:])[3:], wanted)[:2])
+            > _LEVEL_RAD
+        )
         below = max(shape.reach() if tumbling else shape.below(wanted), self._group.below_mm)
         rows = self._rows(self.in_hand)
         top = self._boxes.top_along(frame.poses, now[:3], spot, rows, max(width, self._group.radius_mm))
         rotation = np.round(np.array(wanted) / math.hypot(*wanted), 4)
-        at = pose(np.round([spot[0], spot[1], top + _CLEARANCE_MM + below], 1), rotation)
+        at = geometry.pose(np.round([spot[0], spot[1], top + _CLEARANCE_MM + below], 1), rotation)
         copy_of = tuple(self._rows(self._copy_of or ()))
         hold = Hold(piece=self.held, at=at, along=tuple(rows[1:]), copy_of=copy_of)
         self._ring.show(spot, min(width, 25))

@@ -21,11 +21,11 @@ from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.input.selection import PieceSelection, SelectionMarks
 from sim.view.input.table_kit import Slot, Sort, TableKit
-from sim.view.input.table_panels import SelectionActions, SelectionPanel, Tray
+from sim.view.input.table_panels import SelectionPanel, Tray
 from sim.view.render.orbit import Orbit
 from sim.view.ui.layout import Button, Column, Page, Row, Text, Widget, place, spring
-from sim.view.ui.pages import Buttons, Help
-from sim.view.ui.widgets import BAD, GOLD, INK, Layer
+from sim.view.ui.pages import Help
+from sim.view.ui.widgets import BAD, GOLD, INK
 
 _ROTATIONS_DEG = {"flip": (0, 180, 0), "tip": (0, 90, 0)}
 _FIRST_LIFE = 10
@@ -130,8 +130,7 @@ class FreeTableControls(PlayControls):
         self._label_buttons()
         edits: dict[str, _Action] = {"duplicate": self._duplicate, "remove": self._delete, "lock": self._lock}
         duplicate, delete, lock = (partial(self._on_selection, act) for act in edits.values())
-        actions = SelectionActions(duplicate, delete, lock, self._toggle_counter, self._add_life)
-        self._panel = SelectionPanel(hud, -0.335, actions)
+        self._panel = SelectionPanel(hud, duplicate, delete, lock, self._toggle_counter, self._add_life)
         for key, act in edits.items():
             context.keys.on(key, self._on_pointed, act)
         for key, degrees in _ROTATIONS_DEG.items():
@@ -348,23 +347,18 @@ def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
 
 def save_and_tell(context: PlayContext, kit: TableKit, checkpoint: Checkpoint) -> None:
     """Save the table, and open a page that says where it is, or what must be put right first."""
-    go_on = ("Go on", lambda: context.open(None))
+    choices = [Button("Go on", lambda: context.open(None), 0.54, main=True)]
     try:
         path, notes = save_table(kit, checkpoint)
     except InputError as error:
-        context.open(_page(context, "Not saved", BAD, [str(error)], [go_on]))
+        title, colour, lines = "Not saved", BAD, [str(error)]
     else:
-        lines = [*notes, f"Its file is {path}"]
-        context.open(_page(context, "Saved as a scene", GOLD, lines, [go_on, ("Main menu", context.leave)]))
-
-
-def _page(context: PlayContext, title: str, colour: str, lines: Sequence[str], choices: Buttons) -> Layer:
-    page = Page(context.window)
-    buttons = (Button(text, act, 0.54, main=number == 0) for number, (text, act) in enumerate(choices))
-    page.show(
+        title, colour, lines = "Saved as a scene", GOLD, [*notes, f"Its file is {path}"]
+        choices.append(Button("Main menu", context.leave, 0.54))
+    page = Page(context.window).show(
         Text(title, 0.07, colour, align="centre", bold=True),
         *(Text(line, wrap=True) for line in lines),
-        Row(spring(), *buttons, spring(), gap=0.04),
+        Row(spring(), *choices, spring(), gap=0.04),
         width=1.8,
     )
-    return page
+    context.open(page)

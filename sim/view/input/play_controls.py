@@ -1,4 +1,4 @@
-"""How the person at the mouse takes part in a game."""
+"""How the person at the mouse takes part in a game, and is taught it."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -11,13 +11,9 @@ from sim.view.input.devices import MouseAndKeys
 from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import TableView
 from sim.view.sound import Speaker
-from sim.view.ui.layout import (
-    Text,
-)
+from sim.view.ui.layout import Row, Text
 from sim.view.ui.pages import Buttons, Help, result_page
-from sim.view.ui.widgets import (
-    Layer,
-)
+from sim.view.ui.widgets import BUTTON, GOLD, Layer
 from sim.view.window import Window
 
 
@@ -81,3 +77,45 @@ class PlayControls:
         """
         scores = [Text(line, 0.056, align="centre") for line in score_lines]
         return result_page(self.context.window, "Game over", "", scores, choices)
+
+
+class LessonCard(NamedTuple):
+    """What a game's lesson says at one step. Its text goes through `Settings.spell`."""
+
+    step: int  # It is past the last once the lesson is over.
+    title: str
+    text: str
+    thing: str | None = None  # to click next
+    gauge: bool = False  # A gauge of the game's own is shown under the text.
+
+
+class LessonGuide:
+    """Shows a lesson's cards, which each game draws. It is `dismissed` when the player closes it."""
+
+    def __init__(self, context: PlayContext) -> None:
+        self.dismissed = False
+        self._context = context
+        self._layer = Layer(context.window)
+        self._shown: LessonCard | None = None
+
+    def destroy(self) -> None:
+        """Remove the card."""
+        self._layer.destroy()
+
+    def _show(self, card: LessonCard) -> None:
+        card = card._replace(text=self._context.window.settings.spell(card.text), thing=None)
+        if card != self._shown:
+            self._shown = card
+            self._layer.destroy()
+            self._layer = self._draw(card)
+
+    def _draw(self, card: LessonCard) -> Layer:
+        raise NotImplementedError
+
+    def _dismiss(self) -> None:
+        self.dismissed = True
+
+
+def step_bar(reached: int, steps: int) -> Row:
+    """Return a bar with a segment for each step of a lesson, lit as far as the step that is reached."""
+    return Row(*(Row(height=0.015, grow=1, colour=GOLD if n < reached else BUTTON) for n in range(steps)))

@@ -2,28 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from sim.view.input.table_kit import Sort
-from sim.view.ui.layout import (
-    Button,
-    Column,
-    Row,
-    Stack,
-    Text,
-    Widget,
-    heading,
-    place,
-    stepper,
-)
-from sim.view.ui.widgets import (
-    BUTTON,
-    FAINT,
-    INK,
-    PANEL,
-    Layer,
-    rgba,
-)
+from sim.view.ui.layout import Button, Callback, Column, Row, Stack, Text, Widget, heading, place, stepper
+from sim.view.ui.widgets import BUTTON, FAINT, INK, PANEL, Layer, rgba
 
 _COLUMNS, _ROWS = 2, 12
 _GAP = 0.01
@@ -103,39 +85,33 @@ class Tray:
         self._pressed(self._shown[number], down)
 
 
-class SelectionActions(NamedTuple):
-    """What the buttons of a `SelectionPanel` do."""
-
-    duplicate: Callable[[], object]
-    delete: Callable[[], object]
-    lock: Callable[[], object]
-    toggle_counter: Callable[[], object]
-    add_life: Callable[[int], object]
-
-
 class SelectionPanel:
     """Names the selection, and has a button for each thing that can be done to it."""
 
-    def __init__(self, hud: Layer, top: float, actions: SelectionActions) -> None:
+    def __init__(
+        self,
+        hud: Layer,
+        duplicate: Callback,
+        delete: Callback,
+        lock: Callback,
+        toggle_counter: Callback,
+        add_life: Callable[[int], object],
+    ) -> None:
         self._title = heading("", 0.04, "centre")
-        self._lock = Button("", actions.lock, name="Lock")
+        self._lock = Button("", lock, name="Lock")
         self._life = Text("", align="centre", bold=True)
-        self._uncounted = Button("Count life", actions.toggle_counter)
-        remove = Button("✕", actions.toggle_counter, 0.1)
-        self._counted = Row(stepper("Life", self._life, actions.add_life, 0.38), remove, gap=_GAP)
+        self._uncounted = Button("Count life", toggle_counter)
+        remove = Button("✕", toggle_counter, 0.1)
+        self._counted = Row(stepper("Life", self._life, add_life, 0.38), remove, gap=_GAP)
         self._many = Text("Drag one to move them all", 0.032, FAINT, align="centre")
         self._root = _panel(
             self._title,
-            Row(
-                Button("Duplicate", actions.duplicate, grow=1),
-                Button("Delete", actions.delete, grow=1),
-                gap=_GAP,
-            ),
+            Row(Button("Duplicate", duplicate, grow=1), Button("Delete", delete, grow=1), gap=_GAP),
             self._lock,
             Stack(self._uncounted, self._counted, self._many),
             width=0.52,
         )
-        place(hud, self._root, (1, 1), (0.03, -top))
+        place(hud, self._root, (1, 1), (0.03, 0.335))
         self._root.show(False)
 
     def show(self, title: str, single: bool = False, locked: bool = False, life: int | None = None) -> None:

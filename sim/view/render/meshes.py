@@ -130,15 +130,20 @@ def _triangles(part: Part) -> Array:
     return np.asarray(solid.triangles)
 
 
-def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
-    """Return a new node that draws a mesh in metres, with its colours raised to the power `gamma`."""
+def vertex_format(textured: bool) -> GeomVertexFormat:
+    """Return the format of a row of 32-bit floats: a point, its normal, its colour and perhaps its UV."""
     columns = GeomVertexArrayFormat()
     columns.add_column("vertex", 3, Geom.NT_float32, Geom.C_point)
     columns.add_column("normal", 3, Geom.NT_float32, Geom.C_normal)
     columns.add_column("color", 4, Geom.NT_float32, Geom.C_color)
-    if mesh.uvs is not None:
+    if textured:
         columns.add_column("texcoord", 2, Geom.NT_float32, Geom.C_texcoord)
-    vertices = GeomVertexData("mesh", GeomVertexFormat.register_format(columns), Geom.UH_static)
+    return GeomVertexFormat.register_format(columns)
+
+
+def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
+    """Return a new node that draws a mesh in metres, with its colours raised to the power `gamma`."""
+    vertices = GeomVertexData("mesh", vertex_format(textured=mesh.uvs is not None), Geom.UH_static)
     uvs = [] if mesh.uvs is None else [mesh.uvs]
     table = np.hstack([mesh.points * METRES, mesh.normals, mesh.colours**gamma, *uvs])
     vertices.modify_array(0).modify_handle().set_data(table.astype("f4").tobytes())

@@ -60,7 +60,7 @@ class PieceRenderer:
         self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
         self._painted: dict[str, tuple[str, float]] = {}
         if layout.pincher:
-            self.nodes |= {name: self.jaw("#ffffff") for name in JAWS}
+            self.nodes |= {name: self.prop("jaw") for name in JAWS}
         self._moving = [self.nodes.get(name) for name in layout.rows]
         self._shown: Array = np.zeros((len(layout.rows), 7))
         self._lay_table()
@@ -88,10 +88,6 @@ class PieceRenderer:
                 set_pose(node, pose)
             elif node:
                 node.hide()
-
-    def jaw(self, colour: str) -> NodePath:
-        """Add a model of one jaw of a pincher, and return it."""
-        return self.prop("jaw", colour)
 
     def prop(self, model: str, colour: str = "#ffffff") -> NodePath:
         """Add a built-in model that is only drawn, and return it."""

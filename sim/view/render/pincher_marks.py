@@ -11,7 +11,8 @@ from sim.pincher.pointer import Aim
 from sim.view.render.marks import Rod, Spot, on_top
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.widgets import ALERT, DARK, Rect, panel
+from sim.view.ui.outlines import Rect
+from sim.view.ui.widgets import ALERT, DARK, panel
 
 _CLEAR, _BRUSH = "#ffffff", "#7fd8ff"
 _PAD_MM = (4.5, 1.6)  # half its length and width

@@ -13,25 +13,9 @@ from sim.view.export.background import BackgroundFilm, VideoJob
 from sim.view.folders import show_folder
 from sim.view.render.orbit import Orbit
 from sim.view.screens.screen import AppContext
-from sim.view.ui.layout import (
-    Button,
-    Column,
-    Row,
-    Text,
-    Widget,
-    place,
-)
+from sim.view.ui.layout import Button, Column, Row, Text, Widget, place
 from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import (
-    BAD,
-    BUTTON,
-    DARK,
-    FAINT,
-    GOLD,
-    GOOD,
-    Layer,
-    panel,
-)
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, Layer, panel
 from sim.view.window import TITLE, Window
 
 _LARGEST = {".mp4": (1920, 1080), ".gif": (640, 480)}

@@ -8,28 +8,9 @@ from panda3d.core import NodePath
 
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.view.screens.playback import Playback
-from sim.view.ui.layout import (
-    Button,
-    Column,
-    Drawing,
-    Row,
-    Text,
-    Widget,
-    place,
-    stepper,
-)
+from sim.view.ui.layout import Button, Column, Drawing, Row, Text, Widget, place, stepper
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import (
-    BAD,
-    BUTTON,
-    DARK,
-    FAINT,
-    GOLD,
-    GOOD,
-    INK,
-    Layer,
-    panel,
-)
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer, panel
 from sim.view.window import Window
 
 _HALF = 1.24  # the timeline's half width

@@ -6,17 +6,17 @@ reaches the controls in the order in which the tree lists them.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Literal
+from typing import Literal, Self, cast
 
-from panda3d.core import NodePath, Texture
+from direct.gui.DirectGui import DGG, DirectButton, DirectEntry, DirectFrame
+from panda3d.core import NodePath, PGEntry, Texture
 
-from sim.view.ui import outlines
+from sim.view.ui import outlines, widgets
+from sim.view.ui.focus import Stop
 from sim.view.ui.outlines import Point, Rect
-from sim.view.ui.widgets import BUTTON, DARK, FAINT, GOLD, INK, Label, Layer, panel, rgba
+from sim.view.ui.widgets import BUTTON, CARD, CHOSEN, DARK, FAINT, GOLD, INK, Label, Layer, panel, rgba
 from sim.view.window import Window
 
-CARD = "#32242b"
-CHOSEN = "#6e4c2e"
 PICTURE_ASPECT = 1.6
 CONTROL_HEIGHT = 0.086
 GAP = 0.016
@@ -115,8 +115,11 @@ class _Group(Widget):
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         if self._colour:
             panel(self.node, self.box, self._colour, self._radius)
-        if self._pressed:
-            layer.region(self.node, self.box, self._pressed, self._name)
+        if pressed := self._pressed:
+            region = DirectFrame(self.node, frameSize=self.box, relief=None, state=DGG.NORMAL)
+            region.bind(DGG.B1PRESS, lambda _: pressed(True))
+            region.bind(DGG.B1RELEASE, lambda _: pressed(False))
+            layer.add(region, self._name)
         self._arrange(layer, width - 2 * self._pad_x, height - 2 * self._pad_y)
 
     def _arrange(self, layer: Layer, width: float, height: float) -> None:
@@ -251,17 +254,17 @@ class Tile(Widget):
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         # The origin is in the middle, since a pressed button shrinks towards it.
-        box, middle = (-width / 2, width / 2, -height / 2, height / 2), (width / 2, -height / 2)
-        control = layer.tile(
-            self.node,
-            box,
-            middle,
-            self._act,
-            self._colour,
-            main=self._main,
-            by_keys=self._by_keys,
-            name=self._name,
+        box, middle = (-width / 2, width / 2, -height / 2, height / 2), (width / 2, 0, -height / 2)
+        ready, pressed, pointed = (panel(None, box, self._colour) for _ in range(3))
+        pressed.set_color_scale(0.8, 0.8, 0.8, 1)
+        *colour, alpha = rgba(self._colour)
+        red, green, blue = (value + (1 - value) * (0.07 + 0.4 * value**2) for value in colour)
+        pointed.set_color(red, green, blue, alpha)
+        faces = (ready, pressed, pointed, ready)
+        control = DirectButton(
+            self.node, geom=faces, relief=None, frameSize=box, pos=middle, command=self._act
         )
+        layer.add(control, self._name, Stop(control, box, self._act, self._main) if self._by_keys else None)
         self._face.draw(layer, control, (box[0], box[3]), width, height)
 
 
@@ -285,7 +288,7 @@ class Button(Tile):
         super().__init__(name or text, face, act, GOLD if main else colour, main=main)
 
 
-class Choice(Row):
+class Selector(Row):
     """A row of buttons, of which the chosen one is lit. Each is named "NAME: CAPTION"."""
 
     def __init__(
@@ -327,7 +330,10 @@ def stepper(name: str, value: Text, step: Callable[[int], object], width: float,
 
 
 class Field(Widget):
-    """A field of text. `typed` is given the text after each change, and Enter calls `done`."""
+    """A field of text. `typed` is given the text after each change.
+
+    With `done`, which Enter calls, it is the page's main control.
+    """
 
     def __init__(
         self,
@@ -343,7 +349,29 @@ class Field(Widget):
         self._name, self._text, self._typed, self._done = name, text, typed, done
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
-        layer.entry(self.node, self._text, (0, -height / 2), width, self._typed, self._done, self._name)
+        size = 0.044
+        panel(self.node, self.box, INK)
+        control = DirectEntry(
+            self.node,
+            initialText=widgets.plain(self._text),
+            entryFont=widgets.font(),
+            scale=size,
+            width=(width - 0.05) / size,
+            overflow=1,
+            pos=(0.025, 0, -height / 2 - 0.015),
+            relief=None,
+            frameSize=(-0.5, width / size - 0.5, -0.6, 1.3),
+            text_fg=rgba(DARK),
+            suppressKeys=0,
+        )
+        field = cast(PGEntry, control.guiItem)
+        field.set_blink_rate(0)  # A blinking cursor would keep an idle window redrawing.
+        for event in (DGG.TYPE, DGG.ERASE):
+            control.bind(event, lambda _: self._typed(control.get(plain=True)))
+        for_the_cursor = dict.fromkeys(("arrow_left", "arrow_right", "home", "end"), lambda: None)
+        done = self._done or (lambda: None)
+        stop = Stop(self.node, self.box, done, bool(self._done), field.set_focus, for_the_cursor)
+        layer.add(control, self._name, stop)
 
 
 class Drawing(Widget):
@@ -385,11 +413,6 @@ class Picture(Widget):
             )
 
 
-def step_bar(reached: int, steps: int) -> Row:
-    """Return a bar with a segment for each step of a lesson, lit as far as the step that is reached."""
-    return Row(*(Row(height=0.015, grow=1, colour=GOLD if n < reached else BUTTON) for n in range(steps)))
-
-
 def place(
     layer: Layer, widget: Widget, anchor: tuple[int, int] = (0, 0), margin: Point = (0.03, 0.03)
 ) -> None:
@@ -416,9 +439,11 @@ class Page(Layer):
     ) -> None:
         """Make an empty page. A `shaded` one dims what is behind it, and keeps the mouse from that."""
         super().__init__(window, half_height)
+        self.top = 0.0  # The height of the sheet's upper edge, once it is shown.
         self._focus_near = focus_near
         if shaded:
-            self.shade()
+            everywhere, dim = (-20, 20, -20, 20), (0, 0, 0, 0.45)
+            self.add(DirectFrame(self.anchor(), frameSize=everywhere, frameColor=dim, state=DGG.NORMAL))
 
     def show(
         self,
@@ -429,8 +454,8 @@ class Page(Layer):
         colour: str = DARK,
         x: float = 0,
         top: float | None = None,
-    ) -> Column:
-        """Draw the sheet with these rows on it, start listening to the keys, and return the sheet.
+    ) -> Self:
+        """Draw the sheet with these rows on it, start listening to the keys, and return the page.
 
         Its middle is at `x`. It is centred vertically, or has its upper edge at `top` if it then still fits.
         """
@@ -438,10 +463,10 @@ class Page(Layer):
             *rows, gap=gap, padding=(0.07, 0.06), width=width, height=height, colour=colour, radius=0.04
         )
         tall = sheet.height_at(width)
-        top = tall / 2 if top is None else max(top, tall - self._half_height)
-        sheet.draw(self, self.anchor(), (x - width / 2, top), width, tall)
+        self.top = tall / 2 if top is None else max(top, tall - self._half_height)
+        sheet.draw(self, self.anchor(), (x - width / 2, self.top), width, tall)
         self.listen()
-        return sheet
+        return self
 
     def listen(self) -> None:
         """Focus the control nearest to `focus_near`, or else the main one."""

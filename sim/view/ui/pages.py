@@ -36,7 +36,7 @@ def button_row(choices: Buttons, width: float) -> Row:
 
 def help_page(window: Window, text: Help, close: Callback, title: str = "How to play") -> Page:
     """Draw a few paragraphs beside a list of keys."""
-    page, spell, keys = Page(window), window.settings.spell, (*text.keys, *text.common_keys)
+    spell, keys = window.settings.spell, (*text.keys, *text.common_keys)
     rules = (Text(spell(rule), 0.046, wrap=True) for rule in text.rules)
     controls = (
         Row(
@@ -47,7 +47,7 @@ def help_page(window: Window, text: Help, close: Callback, title: str = "How to 
         )
         for key, does in keys
     )
-    page.show(
+    return Page(window).show(
         Row(
             Column(heading(title), *rules, gap=0.045, width=1.04),
             Column(heading("Controls"), Column(*controls, gap=0), gap=0.03, grow=1),
@@ -58,28 +58,24 @@ def help_page(window: Window, text: Help, close: Callback, title: str = "How to 
         width=2.54,
         height=1.44,
     )
-    return page
 
 
 def pause_page(window: Window, note: str, choices: Buttons, title: str = "Paused") -> Page:
     """Draw the pause menu: a note, and a button for each choice."""
-    page = Page(window)
-    page.show(
+    return Page(window).show(
         heading(title, align="centre"),
         Text(note, 0.036, FAINT, align="centre"),
         Widget(),
         *(Button(text, act, 0.8, main=number == 0) for number, (text, act) in enumerate(choices)),
         width=1,
     )
-    return page
 
 
 def result_page(
     window: Window, verdict: str, reason: str, details: Sequence[Widget], choices: Buttons, x: float = 0
 ) -> Page:
     """Draw a game's verdict, its reason, any details and a button for each choice, centred on `x`."""
-    page = Page(window, shaded=False)
-    page.show(
+    return Page(window, shaded=False).show(
         heading(verdict, 0.095, "centre"),
         Text(reason, 0.04, FAINT, align="centre"),
         Widget() if details else None,
@@ -90,4 +86,3 @@ def result_page(
         colour=DARK + "f0",
         x=x,
     )
-    return page

@@ -4,15 +4,8 @@ from collections.abc import Callable
 
 from panda3d.core import NodePath
 
-from sim.view.ui.layout import (
-    CARD,
-    Column,
-    Row,
-    Widget,
-)
-from sim.view.ui.widgets import (
-    FAINT,
-)
+from sim.view.ui.layout import Column, Row, Widget
+from sim.view.ui.widgets import CARD, FAINT
 from sim.view.window import Window
 
 _SHORTEST_THUMB = 0.1

@@ -9,24 +9,9 @@ from sim.view.screens.screen import AppContext
 from sim.view.settings import RANGES, Settings
 from sim.view.sound import Voice
 from sim.view.ui.focus import Focus
-from sim.view.ui.layout import (
-    Button,
-    Choice,
-    Column,
-    Page,
-    Row,
-    Text,
-    Widget,
-    heading,
-    spring,
-    stepper,
-)
+from sim.view.ui.layout import Button, Column, Page, Row, Selector, Text, Widget, heading, spring, stepper
 from sim.view.ui.outlines import Point
-from sim.view.ui.widgets import (
-    FAINT,
-    GOLD,
-    Layer,
-)
+from sim.view.ui.widgets import FAINT, GOLD, Layer
 from sim.view.window import Window
 
 _QUALITIES = ("auto", "low", "high")
@@ -100,10 +85,8 @@ class SettingsPages:
             Column(*rows[first : first + _KEYS_IN_A_COLUMN], gap=0.004, width=0.75)
             for first in range(0, len(rows), _KEYS_IN_A_COLUMN)
         )
-        back, defaults = (
-            Button("Back", self.general, 0.5, main=True),
-            Button("Defaults", self._reset_keys, 0.5),
-        )
+        back = Button("Back", self.general, 0.5, main=True)
+        defaults = Button("Defaults", self._reset_keys, 0.5)
         page = (
             _Listening(window, partial(self._bind, asking), near) if asking else Page(window, focus_near=near)
         )
@@ -117,7 +100,7 @@ class SettingsPages:
             return stepper(caption, shown, partial(self._step, name), 0.5)
         if name == "quality":
             captions = [quality.capitalize() for quality in _QUALITIES]
-            return Choice(caption, captions, _QUALITIES.index(value), self._set_quality, 0.5)
+            return Selector(caption, captions, _QUALITIES.index(value), self._set_quality, 0.5)
         return Button(
             "On" if value else "Off", partial(self._set, name, not value), 0.5, main=value, name=caption
         )

@@ -1,4 +1,4 @@
-"""Draws text, panels and controls in the product's one style. Sizes are in half window heights."""
+"""Draws text and panels, on layers, in the product's one style. Sizes are in half window heights."""
 
 import math
 import string
@@ -7,18 +7,11 @@ from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
-from direct.gui.DirectGui import DGG, DirectButton, DirectEntry, DirectFrame
+from direct.gui.DirectGui import DGG, DirectFrame
 from direct.showbase.DirectObject import DirectObject
-from panda3d.core import (
-    DynamicTextFont,
-    NodePath,
-    PGEntry,
-    SamplerState,
-    TextNode,
-    TransparencyAttrib,
-)
+from panda3d.core import DynamicTextFont, NodePath, PGEntry, SamplerState, TextNode, TransparencyAttrib
 from PIL import ImageColor
 
 from sim.view.input import keys
@@ -26,7 +19,7 @@ from sim.view.input.keys import is_wheel
 from sim.view.settings import CHANGED
 from sim.view.ui import outlines, palette
 from sim.view.ui.focus import Focus, Stop
-from sim.view.ui.outlines import Point
+from sim.view.ui.outlines import Rect
 from sim.view.window import Window, panda_path
 
 INK = "#fff6e6"
@@ -38,8 +31,9 @@ ALERT = "#ff4a36"  # of marks on the table
 DARK = "#1d1418"
 PANEL = "#1d1418e0"
 BUTTON = "#4a3640"
+CARD = "#32242b"
+CHOSEN = "#6e4c2e"
 
-Rect = outlines.Rect
 Rgba = tuple[float, float, float, float]  # each from 0 to 1
 _ALIGN: dict[str, Literal[0, 1, 2]] = {
     "left": TextNode.A_left,
@@ -98,17 +92,14 @@ class Label:
         *,
         align: str = "left",
         bold: bool = False,
-        fit: float | None = None,  # The text shrinks to stay within this width.
-        wrap: float | None = None,
     ) -> None:
         self._text = TextNode("label")
         self._text.font = font(bold)
         self._text.align = _ALIGN[align]
         self._colour = rgba(colour)
         self._text.set_text_color(self._colour)
-        self._size, self._fit = size, fit
-        if wrap:
-            self.wrap(wrap)
+        self._size = size
+        self._fit: float | None = None
         self._said: str | None = None
         self.node = parent.attach_new_node(self._text)
         self.node.set_pos(at[0], 0, at[1])
@@ -170,9 +161,9 @@ class Pill:
         self._root = parent.attach_new_node("pill")
         self._y = y
         self._back = self._root.attach_new_node("back")
-        self._label = Label(self._root, "", (0, 0), size, align="centre", bold=bold, wrap=width)
+        self._label = Label(self._root, "", (0, 0), size, align="centre", bold=bold)
         self._size = size
-        self._said = ("", "")
+        self.wrap(width)
 
     def wrap(self, width: float) -> None:
         """Change the width at which lines break, from the next call of `say`."""
@@ -221,83 +212,16 @@ class Layer:
             self._fit()
         return self._anchors[x, y]
 
-    def shade(self) -> None:
-        """Dim what is behind, and keep the mouse from it."""
-        everywhere = (-20, 20, -20, 20)
-        self._controls.append(
-            DirectFrame(self.anchor(), frameSize=everywhere, frameColor=(0, 0, 0, 0.45), state=DGG.NORMAL)
-        )
-
-    def tile(
-        self,
-        parent: NodePath,
-        box: Rect,
-        at: Point,
-        act: Callable[[], object],
-        colour: str = BUTTON,
-        *,
-        main: bool = False,
-        by_keys: bool = True,
-        name: str = "",
-    ) -> NodePath:
-        """Add a blank button whose origin is at `at`, and return it to be drawn on."""
-        faces = [panel(None, box, colour) for _ in range(3)]
-        faces[1].set_color_scale(0.8, 0.8, 0.8, 1)
-        red, green, blue = (value + (1 - value) * (0.07 + 0.4 * value**2) for value in rgba(colour)[:3])
-        faces[2].set_color(red, green, blue, rgba(colour)[3])
-        control = DirectButton(
-            parent, geom=(*faces, faces[0]), relief=None, frameSize=box, pos=(at[0], 0, at[1]), command=act
-        )
-        self._add(control, name, Stop(control, box, act, main) if by_keys else None)
-        return control
-
-    def entry(
-        self,
-        parent: NodePath,
-        text: str,
-        at: tuple[float, float],
-        width: float,
-        typed: Callable[[str], object],
-        done: Callable[[], object] | None = None,
-        name: str = "",
-    ) -> None:
-        """Add a field of text with its left end at `at`. `typed` is given the text after each change.
-
-        With `done`, which Enter calls, it is the page's main control.
-        """
-        size, box = 0.044, (at[0], at[0] + width, at[1] - 0.043, at[1] + 0.043)
-        panel(parent, box, INK)
-        control = DirectEntry(
-            parent,
-            initialText=plain(text),
-            entryFont=font(),
-            scale=size,
-            width=(width - 0.05) / size,
-            overflow=1,
-            pos=(at[0] + 0.025, 0, at[1] - 0.015),
-            relief=None,
-            frameSize=(-0.5, width / size - 0.5, -0.6, 1.3),
-            text_fg=rgba(DARK),
-            suppressKeys=0,
-        )
-        field = cast(PGEntry, control.guiItem)
-        self._fields.append(field)
-        field.set_blink_rate(0)  # A blinking cursor would keep an idle window redrawing.
-        for event in (DGG.TYPE, DGG.ERASE):
-            control.bind(event, lambda _: typed(control.get(plain=True)))
-        for_the_cursor = dict.fromkeys(("arrow_left", "arrow_right", "home", "end"), lambda: None)
-        self._add(
-            control,
-            name,
-            Stop(parent, box, done or (lambda: None), bool(done), field.set_focus, for_the_cursor),
-        )
-
-    def region(self, parent: NodePath, box: Rect, pressed: Callable[[bool], object], name: str = "") -> None:
-        """Add an invisible area that reports the left button going down in it, and coming up again."""
-        control = DirectFrame(parent, frameSize=box, relief=None, state=DGG.NORMAL)
-        control.bind(DGG.B1PRESS, lambda _: pressed(True))
-        control.bind(DGG.B1RELEASE, lambda _: pressed(False))
-        self._add(control, name, None)
+    def add(self, control: DirectFrame, name: str = "", stop: Stop | None = None) -> None:
+        """Keep a control until the layer is destroyed. With a `stop`, the keyboard can reach it."""
+        if name:
+            control.set_tag(_NAME_TAG, name)
+        self._controls.append(control)
+        if isinstance(control.guiItem, PGEntry):
+            self._fields.append(control.guiItem)
+        if stop:
+            self.focus.stops.append(stop)
+            self._events.accept(DGG.B1PRESS + control.guiId, lambda _: self.focus.clicked(stop))
 
     def on(self, event: str, act: Callable[[], object]) -> None:
         """Call `act` at a key or a turn of the wheel, even over a button, for as long as the layer lasts."""
@@ -318,14 +242,6 @@ class Layer:
         for control in self._controls:
             control.destroy()
         self.root.remove_node()
-
-    def _add(self, control: DirectFrame, name: str, stop: Stop | None) -> None:
-        if name:
-            control.set_tag(_NAME_TAG, name)
-        self._controls.append(control)
-        if stop:
-            self.focus.stops.append(stop)
-            self._events.accept(DGG.B1PRESS + control.guiId, lambda _: self.focus.clicked(stop))
 
     def _scale(self) -> float:
         window = self._window

@@ -3,7 +3,7 @@
 from sim import open_recording
 from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import Attempt, Ending
-from sim.games.dreaming_dragon.view.final_page import Turn, best_lift, turns_of, worst_fall
+from sim.games.dreaming_dragon.view.final_page import PlayedTurn, best_lift, turns_of, worst_fall
 
 
 def turn(taken=0, eggs=0, lizards=0, near=0):
@@ -13,7 +13,7 @@ def turn(taken=0, eggs=0, lizards=0, near=0):
         fallen_eggs=tuple(f"egg-0{n}" for n in range(eggs)),
         fallen_lizards=tuple(f"lizard-1{n}" for n in range(lizards)),
     )
-    return Turn(1, 0, 0, attempt, (0,), near)
+    return PlayedTurn(1, 0, 0, attempt, (0,), near)
 
 
 def test_a_recorded_game_is_told_turn_by_turn_up_to_its_final_scores(small_game):

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 from scipy.ndimage import distance_transform_edt, gaussian_filter
 
 from tools.art.colour import linear, srgb
-from tools.art.conan import huts, masonry, plan, village
+from tools.art.conan import huts, plan, village, wilderness
 from tools.art.geometry import Floats, floats, length, mix, smoothstep, spline, unit
 
 SIZE = (2048, 1756)
@@ -143,7 +143,7 @@ def _soil(random: Generator) -> tuple[Floats, Floats]:
     grass = mix(GRASS, DRY_GRASS, smoothstep(-1.2, 1.8, _clouds(50, random) + inside - 0.5))
     grassiness = smoothstep(-5, 9, off_road - 15 * inside + (4 + 7 * inside) * _clouds(26, random))
     colours = mix(mix(earth, grass, grassiness), THICKET, 0.9 * wild)
-    colours = mix(colours, ASH, _mask(masonry.CLIFF))
+    colours = mix(colours, ASH, _mask(wilderness.CLIFF))
     return colours * np.exp(0.07 * _clouds(12, random) + 0.05 * _noise(0.7, random))[..., None], grassiness
 
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.random import Generator
 
-from tools.art.conan import huts, masonry, palisade, plan, plants
+from tools.art.conan import huts, palisade, plan, wilderness
 from tools.art.conan.palette import DARK_WOOD, GOLD, OCHRE
 from tools.art.conan.plan import FIRE
 from tools.art.conan.sculpture import Sculpture
@@ -22,7 +22,7 @@ POOLS = floats(
 def build() -> Model:
     """Build the village, with colliders for its huts, palisade, cliff and boulders."""
     boulders = [huts.slab("boulders", edge, 1.6 * plan.BOULDER_RADIUS, 16) for edge in plan.boulder_edges()]
-    return Model(*scenery(), [*huts.hulls(), *palisade.hulls(), *masonry.cliff_hulls(), *boulders])
+    return Model(*scenery(), [*huts.hulls(), *palisade.hulls(), *wilderness.cliff_hulls(), *boulders])
 
 
 @cache
@@ -30,7 +30,7 @@ def scenery() -> tuple[Surface, Surface]:
     """Return all the scenery but the roofs, as a high and a light mesh."""
     random = np.random.default_rng(1)
     village = Sculpture()
-    for part in huts.walls, palisade.build, masonry.cliff, _boulders, _fire, _undergrowth:
+    for part in huts.walls, palisade.build, wilderness.cliff, _boulders, _fire, _undergrowth:
         village.attach(part(random), (0, 0, 0))
     return _grounded(merge(village.high)), _grounded(merge(village.light))
 
@@ -44,14 +44,16 @@ def _boulders(random: Generator) -> Sculpture:
     heap = Sculpture()
     for start, end in plan.boulder_edges():
         for centre in np.linspace(start, end, 11)[1::2]:
-            heap.attach(masonry.rock(centre, plan.BOULDER_RADIUS, random.uniform(14, 23), random), (0, 0, 0))
+            heap.attach(
+                wilderness.rock(centre, plan.BOULDER_RADIUS, random.uniform(14, 23), random), (0, 0, 0)
+            )
     return heap
 
 
 def _fire(random: Generator) -> Sculpture:
     hearth = Sculpture()
     for x, y in circle(9):
-        hearth.high += masonry.rock(FIRE + 10.5 * floats((x, y)), 3.4, 3.6, random).high
+        hearth.high += wilderness.rock(FIRE + 10.5 * floats((x, y)), 3.4, 3.6, random).high
     for x, y in circle(5):
         out = floats((x, y))
         hearth.tube([(*(FIRE + 6 * out), 1.2, 1.2), (*(FIRE + out), 3.5, 1)], [DARK_WOOD, OCHRE * 0.3], 3)
@@ -71,7 +73,7 @@ def pool_depth(points: Floats) -> Floats:
 
 def _undergrowth(random: Generator) -> Sculpture:
     points = random.uniform(-plan.HALF_BOARD, plan.HALF_BOARD, (40_000, 2))
-    taken = [*map(plan.outline, plan.board().areas), *masonry.CLIFF]
+    taken = [*map(plan.outline, plan.board().areas), *wilderness.CLIFF]
     room = np.min(
         [
             *(-plan.depth_in(polygon, points) for polygon in taken),
@@ -89,16 +91,16 @@ def _undergrowth(random: Generator) -> Sculpture:
         depth, luck = pool_depth(centre), random.random()
         if depth > -4:
             if depth < 9:
-                wild.attach(plants.reeds(radius, random), (*centre, 0))
+                wild.attach(wilderness.reeds(radius, random), (*centre, 0))
         elif luck < 0.14:
-            wild.attach(masonry.rock(centre, radius, radius, random), (0, 0, 0))
+            wild.attach(wilderness.rock(centre, radius, radius, random), (0, 0, 0))
         else:
-            plant = plants.bush if radius > 8 and luck < 0.75 else plants.fern
+            plant = wilderness.bush if radius > 8 and luck < 0.75 else wilderness.fern
             wild.attach(plant(radius, random), (*centre, 0))
-    for cell, height in masonry.crags():
+    for cell, height in wilderness.crags():
         if height < 29 and random.random() < 0.5:
             wild.attach(
-                plants.fern(random.uniform(9, 14), random),
+                wilderness.fern(random.uniform(9, 14), random),
                 (*mix(plan.centre_of(cell), cell[0], 0.35), height - 3.5),
             )
     return wild

@@ -59,15 +59,13 @@ _CARD_HEIGHT = 0.14
 
 def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
     """Draw the log's lines on a page of their own."""
-    page = Page(window, half_height=0.98)
-    page.show(
+    return Page(window, half_height=0.98).show(
         heading("The latest events", 0.06, "centre"),
         Column(*(Text(line, 0.033) for line in log), gap=0, grow=1),
         Button("Close", close, 0.5, main=True),
         width=2.3,
         height=1.94,
     )
-    return page
 
 
 def final_page(window: Window, rules: Rules, position: Position, choices: Buttons) -> Layer | None:
@@ -264,10 +262,8 @@ class ConanControls(PlayControls):
         """Start on a decision. With no actions, as once it is made, the question and its buttons go."""
         assert self._position, "a move has begun"
         state, actor = self._position.state, self._choosing.focus.actor
-        self._choosing, self._hint = (
-            Choosing(self._rules, state, legal, actor, self._commit, self._refuse),
-            "",
-        )
+        self._choosing = Choosing(self._rules, state, legal, actor, self._commit, self._refuse)
+        self._hint = ""
         self._list(Listing(self._choosing.focus.actor))
         self._panel.ask("", INK)
 
@@ -303,13 +299,13 @@ class ConanControls(PlayControls):
             self._choosing.ask_for(does)
 
     def _press_card(self, button: CardButton) -> None:
-        self._display.explainer.hush()
+        self._display.tooltip.hush()
         if self._choosing.clicks.legal and not self.holding:
             self._choosing.press(button)
 
     def _finish(self, gesture: Gesture, onto: str | None) -> None:
         choosing = self._choosing
-        self._display.explainer.hush()
+        self._display.tooltip.hush()
         if not choosing.clicks.legal or self.holding:
             return
         if gesture.thing is None and self._display.card.covers(gesture.start.tolist()):

@@ -51,39 +51,6 @@ _SWATCHES = {CHEST: "#8a5a2b", TOKEN: "#ffcf5c", TILE: "#c9bba6"}
 _FACING_THE_PLAYERS = from_degrees(0, 0, -90)
 
 
-class FreeSlots:
-    """Finds the nearest free slot for a piece in the area or the printed zone that it is over."""
-
-    def __init__(self, roster: ConanRoster, layout: Layout) -> None:
-        self._roster, self._layout = roster, layout
-        self._rows = {kind: [layout.rows[name] for name in layout.names(kind)] for kind in _TAKEN_MM}
-        self._zones: dict[str, list[tuple[Zone, Sequence[Point]]]] = {}
-        for kind, zone, points in _printed_slots(roster):
-            self._zones.setdefault(kind, []).append((zone, points))
-
-    def nearest(self, piece: str, spot: Array, poses: Array) -> Slot | None:
-        """Return the slot for a piece that is carried over a spot, or None if there is no free one."""
-        kind, (x, y, _) = self._layout.by_name[piece].kind, spot
-        points = next((points for zone, points in self._zones.get(kind, ()) if zone.holds(x, y)), ())
-        if number := self._roster.scene.board.area_at(x, y):
-            area = self._roster.areas[number]
-            if kind == MODEL and key_of(original(piece)) == self._roster.dragon:
-                return Slot(*area.dragon_spot) if area.dragon_spot else None
-            if kind == MODEL:
-                points = self._clear_of_the_dragon(area, poses)
-            elif kind == CHEST or original(piece) == REINFORCEMENT_TOKEN:
-                points = [area.cache_mm]
-        others = poses[[row for row in self._rows[kind] if row != self._layout.rows[piece]], :2]
-        free = (at for at in points if not (np.linalg.norm(others - at, axis=1) < _TAKEN_MM[kind]).any())
-        nearest = min(free, key=lambda at: math.dist(at, (x, y)), default=None)
-        return Slot(*nearest) if nearest else None
-
-    def _clear_of_the_dragon(self, area: Area, poses: Array) -> list[Point]:
-        dragon = poses[self._layout.rows[named(MODEL, self._roster.dragon)], :2]
-        is_here = area.dragon_spot and math.dist(dragon, area.dragon_spot[:2]) < _TAKEN_MM[MODEL]
-        return [at for spot, at in enumerate(area.spots_mm) if not (is_here and spot in area.dragon_covers)]
-
-
 def _printed_slots(roster: ConanRoster) -> Iterator[tuple[str, Zone, Sequence[Point]]]:
     """Yield each zone beside the board, with the kind of piece that it is for and its slots."""
     for owner in (*roster.heroes, OVERLORD):
@@ -114,7 +81,10 @@ class ConanKit:
 
     def __init__(self, scene: ConanScene, layout: Layout) -> None:
         self._scene, self._layout, self._roster = scene, layout, ConanRoster(scene)
-        self._slots = FreeSlots(self._roster, layout)
+        self._rows = {kind: [layout.rows[name] for name in layout.names(kind)] for kind in _TAKEN_MM}
+        self._zones: dict[str, list[tuple[Zone, Sequence[Point]]]] = {}
+        for kind, zone, points in _printed_slots(self._roster):
+            self._zones.setdefault(kind, []).append((zone, points))
         pieces = sorted(layout.moving, key=lambda piece: _KINDS.index(piece.kind))
         self.sorts = [
             self._sort(sort) for sort in grouped(pieces, lambda each: sort_of(self._roster, each.name))
@@ -135,12 +105,30 @@ class ConanKit:
         return self._roster.names[area] if area else ""
 
     def slot(self, piece: str, spot: Array, poses: Array) -> Slot | None:
-        """Return the nearest free slot for a piece, in the area or the printed zone at a spot."""
-        return self._slots.nearest(piece, spot, poses)
+        """Return the nearest free slot for a piece, in the area or the printed zone at a spot, if any."""
+        kind, (x, y, _) = self._layout.by_name[piece].kind, spot
+        points = next((points for zone, points in self._zones.get(kind, ()) if zone.holds(x, y)), ())
+        if number := self._scene.board.area_at(x, y):
+            area = self._roster.areas[number]
+            if kind == MODEL and key_of(original(piece)) == self._roster.dragon:
+                return Slot(*area.dragon_spot) if area.dragon_spot else None
+            if kind == MODEL:
+                points = self._clear_of_the_dragon(area, poses)
+            elif kind == CHEST or original(piece) == REINFORCEMENT_TOKEN:
+                points = [area.cache_mm]
+        others = poses[[row for row in self._rows[kind] if row != self._layout.rows[piece]], :2]
+        free = (at for at in points if not (np.linalg.norm(others - at, axis=1) < _TAKEN_MM[kind]).any())
+        nearest = min(free, key=lambda at: math.dist(at, (x, y)), default=None)
+        return Slot(*nearest) if nearest else None
 
     def scene(self, checkpoint: Checkpoint) -> tuple[ConanScene, list[str]]:
         """Return the refereed scene that starts as the table lies, and some sentences on it."""
         return laid_scene(self._scene, self._layout, checkpoint)
+
+    def _clear_of_the_dragon(self, area: Area, poses: Array) -> list[Point]:
+        dragon = poses[self._layout.rows[named(MODEL, self._roster.dragon)], :2]
+        is_here = area.dragon_spot and math.dist(dragon, area.dragon_spot[:2]) < _TAKEN_MM[MODEL]
+        return [at for spot, at in enumerate(area.spots_mm) if not (is_here and spot in area.dragon_covers)]
 
     def _sort(self, pieces: list[Piece]) -> Sort:
         first = pieces[0]

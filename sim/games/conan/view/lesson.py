@@ -1,7 +1,5 @@
 """The guided first round: what to say next, and the card in the side panel that says it."""
 
-from typing import NamedTuple
-
 from sim.core.players import seat_players
 from sim.games.conan.definition import SEATING
 from sim.games.conan.rules import HEROES, Rules, State, Step
@@ -11,9 +9,9 @@ from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.things import AREA
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
-from sim.view.input.play_controls import PlayContext
-from sim.view.ui.layout import CARD, Button, Column, Row, Text, heading, spring, step_bar
-from sim.view.ui.widgets import Layer
+from sim.view.input.play_controls import LessonCard, LessonGuide, PlayContext, step_bar
+from sim.view.ui.layout import Button, Column, Row, Text, heading, spring
+from sim.view.ui.widgets import CARD, Layer
 
 STEPS = 7
 _GATE, _CHEST, _HUNTER = 25, named(CHEST, 25), named(MODEL, "blue-hunters-1")
@@ -24,15 +22,6 @@ _LAYOUT = (
     " dragon=[13], zogar-sag=[6]}",
     f"setup.chests=[{_GATE},12,14,22]",
 )
-
-
-class LessonCard(NamedTuple):
-    """What the lesson says at one step. Its text goes through `Settings.spell`."""
-
-    step: int  # past the last once the lesson is over
-    title: str
-    text: str
-    thing: str | None = None  # to click next
 
 
 GOAL = LessonCard(
@@ -129,33 +118,23 @@ def card_for(rules: Rules, state: State, clicks: Clicks, focus: Chosen) -> Lesso
     return _END
 
 
-class ConanGuide:
-    """The lesson's card. It is `dismissed` when the player closes it."""
+class ConanGuide(LessonGuide):
+    """The lesson's card, in the side panel."""
 
     def __init__(self, context: PlayContext, rules: Rules) -> None:
-        self.dismissed = False
+        super().__init__(context)
         self.card = GOAL
-        self._context, self._rules = context, rules
-        self._layer = Layer(context.window)
-        self._shown: LessonCard | None = None
+        self._rules = rules
         self._knows_the_goal = False
-
-    def destroy(self) -> None:
-        """Remove the card."""
-        self._layer.destroy()
 
     def update(self, state: State, clicks: Clicks, focus: Chosen) -> None:
         """Show the card for this state. It stays as it is while the heroes' own move plays out."""
         self._knows_the_goal |= any(hero.stance for hero in state.heroes)
         if self._knows_the_goal and self.card != DONE and (clicks.legal or state.side != "heroes"):
             self.card = card_for(self._rules, state, clicks, focus)
-        card = self.card._replace(text=self._context.window.settings.spell(self.card.text), thing=None)
-        if card != self._shown:
-            self._shown = card
-            self._draw(card)
+        self._show(self.card)
 
-    def _draw(self, card: LessonCard) -> None:
-        self._layer.destroy()
+    def _draw(self, card: LessonCard) -> Layer:
         onward = None
         if card.step == 1:
             onward = Button("Next", self._next, 0.4, main=True)
@@ -172,10 +151,7 @@ class ConanGuide:
             height=LIST_HEIGHT - 0.01,
             colour=CARD,
         )
-        self._layer = placed_in_panel(self._context, sheet)
+        return placed_in_panel(self._context, sheet)
 
     def _next(self) -> None:
         self._knows_the_goal = True
-
-    def _dismiss(self) -> None:
-        self.dismissed = True

@@ -22,16 +22,9 @@ from sim.processes import Child
 from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import (
-    Button,
-    place,
-)
+from sim.view.ui.layout import Button, place
 from sim.view.ui.pages import Buttons, Help
-from sim.view.ui.widgets import (
-    BAD,
-    GOLD,
-    Layer,
-)
+from sim.view.ui.widgets import BAD, GOLD, Layer
 
 _RULES = (
     "Take turns to lift a lizard off the dragon. Each is a point, and so is any that comes hooked to it.",

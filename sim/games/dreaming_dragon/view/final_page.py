@@ -15,29 +15,10 @@ from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.rules import Attempt, State
 from sim.games.dreaming_dragon.schema import EGG, LIZARD
 from sim.games.dreaming_dragon.view.sides import SEAT_COLOURS
-from sim.view.ui.layout import (
-    CONTROL_HEIGHT,
-    Button,
-    Column,
-    Drawing,
-    Page,
-    Row,
-    Text,
-)
+from sim.view.ui.layout import CONTROL_HEIGHT, Button, Column, Drawing, Page, Row, Text
 from sim.view.ui.outlines import Rect
 from sim.view.ui.pages import Buttons, result_page
-from sim.view.ui.widgets import (
-    ALERT,
-    BAD,
-    BUTTON,
-    DARK,
-    FAINT,
-    GOLD,
-    GOOD,
-    INK,
-    Label,
-    panel,
-)
+from sim.view.ui.widgets import ALERT, BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, panel
 from sim.view.window import Window
 
 _HALF_LINE = 0.004
@@ -45,7 +26,7 @@ _DOT = 0.012
 _SMALL = 0.03
 
 
-class Turn(NamedTuple):
+class PlayedTurn(NamedTuple):
     """One finished turn, and the scores that it left."""
 
     number: int  # counted from 1
@@ -56,7 +37,7 @@ class Turn(NamedTuple):
     eggs_near: int  # These eggs lay within reach of the lizards that were taken.
 
 
-def turns_of(history: Sequence[Checkpoint], layout: Layout) -> list[Turn]:
+def turns_of(history: Sequence[Checkpoint], layout: Layout) -> list[PlayedTurn]:
     """Return a game's turns, given the start of each of its moves. Placing an egg is no turn."""
     turns, reach = [], layout.shapes[LIZARD].reach()
     for (start, before), (_, after) in pairwise((each, state_of(each)) for each in history):
@@ -65,34 +46,38 @@ def turns_of(history: Sequence[Checkpoint], layout: Layout) -> list[Turn]:
             eggs = [start.pieces[name][:3] for name in layout.names(EGG) if name in start.pieces]
             near = sum(any(math.dist(egg, lizard) < reach for lizard in taken) for egg in eggs)
             scores = tuple(seat.score for seat in after.seats)
-            turns.append(Turn(after.turns, start.moves, before.mover, after.last, scores, near))
+            turns.append(PlayedTurn(after.turns, start.moves, before.mover, after.last, scores, near))
     return turns
 
 
-def best_lift(turns: Sequence[Turn]) -> Turn | None:
+def best_lift(turns: Sequence[PlayedTurn]) -> PlayedTurn | None:
     """Return the turn that gained the most, or None if no turn gained anything.
 
     Of equal gains, the one with the least falling wins, and then the one made among the most eggs.
     """
 
-    def merit(turn: Turn) -> tuple[int, int, int]:
+    def merit(turn: PlayedTurn) -> tuple[int, int, int]:
         eggs, lizards = len(turn.attempt.fallen_eggs), len(turn.attempt.fallen_lizards)
         return len(turn.attempt.removed) - eggs, -eggs - lizards, turn.eggs_near
 
     return max((turn for turn in turns if merit(turn)[0] > 0), key=merit, default=None)
 
 
-def worst_fall(turns: Sequence[Turn]) -> Turn | None:
+def worst_fall(turns: Sequence[PlayedTurn]) -> PlayedTurn | None:
     """Return the turn in which the most eggs fell, and then the most lizards, or None if nothing fell."""
 
-    def harm(turn: Turn) -> tuple[int, int]:
+    def harm(turn: PlayedTurn) -> tuple[int, int]:
         return len(turn.attempt.fallen_eggs), len(turn.attempt.fallen_lizards)
 
     return max((turn for turn in turns if any(harm(turn))), key=harm, default=None)
 
 
 def final_page(
-    window: Window, state: State, turns: Sequence[Turn], replay: Callable[[int], object], choices: Buttons
+    window: Window,
+    state: State,
+    turns: Sequence[PlayedTurn],
+    replay: Callable[[int], object],
+    choices: Buttons,
 ) -> Page:
     """Draw the verdict, how each score was made and grew, and the best lift and the worst fall.
 
@@ -121,7 +106,9 @@ def final_page(
     return result_page(window, wording.verdict(state), wording.why_over(state), [details], choices)
 
 
-def _moment(title: str, colour: str, state: State, turn: Turn | None, replay: Callable[[int], object]) -> Row:
+def _moment(
+    title: str, colour: str, state: State, turn: PlayedTurn | None, replay: Callable[[int], object]
+) -> Row:
     """Return a row that says what happened in a turn, with a button that shows it again."""
     name = Text(title, colour=colour, bold=True, width=0.27, height=CONTROL_HEIGHT)
     if turn is None:
@@ -131,7 +118,7 @@ def _moment(title: str, colour: str, state: State, turn: Turn | None, replay: Ca
     return Row(name, Text(f"Turn {turn.number}: {told}", 0.038, wrap=True, grow=1), watch)
 
 
-def _draw_chart(turns: Sequence[Turn], page: NodePath, box: Rect) -> None:
+def _draw_chart(turns: Sequence[PlayedTurn], page: NodePath, box: Rect) -> None:
     """Draw a stepped line for each seat, with a red dot on each turn in which it dropped an egg."""
     left, right, bottom, top = box[0] + 0.09, box[1], box[2] + 0.07, box[3] - 0.085  # The labels go outside.
     highest, seats = max(1, *(max(turn.scores) for turn in turns)), len(turns[0].scores)

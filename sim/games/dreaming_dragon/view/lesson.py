@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from typing import NamedTuple
 
 from panda3d.core import NodePath
 
@@ -19,31 +18,12 @@ from sim.pincher.pointer import GripPhase
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
 from sim.view.input.pincher_controls import SIDE_GRIP_DEG, pincher_pose
-from sim.view.input.play_controls import PlayContext
+from sim.view.input.play_controls import LessonCard, LessonGuide, PlayContext, step_bar
 from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import (
-    Button,
-    Column,
-    Drawing,
-    Row,
-    Text,
-    heading,
-    place,
-    step_bar,
-)
+from sim.view.ui.layout import Button, Column, Drawing, Row, Text, heading, place
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import (
-    BAD,
-    BUTTON,
-    DARK,
-    FAINT,
-    GOOD,
-    INK,
-    Layer,
-    panel,
-    rgba,
-)
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOOD, INK, Layer, panel, rgba
 
 JERK_MM_S = 160.0  # three times the pace of a careful lift
 
@@ -60,7 +40,7 @@ _GAUGE_WIDTH = 0.6
 _GAUGE_MARK = 0.65  # A pull becomes a jerk at this share of the gauge's width.
 
 
-class Pull:
+class PullWatch:
     """One grip's speed and tilt, from the frames in which it holds a lizard."""
 
     def __init__(self, layout: Layout) -> None:
@@ -84,15 +64,6 @@ class Pull:
         tick, was = self._lately[0]
         self.speed_mm_s = math.dist(was, now.tip) * TICKS_PER_SECOND / max(frame.tick - tick, _SPAN_TICKS)
         self.jerked |= self.speed_mm_s > JERK_MM_S and math.dist(was, self._start) < _PULL_MM
-
-
-class LessonCard(NamedTuple):
-    """What the lesson says at one step. Its text goes through `Settings.spell`."""
-
-    step: int  # It is STEPS + 1 once the lesson is over.
-    title: str
-    text: str
-    gauge: bool = False  # the pull's speed is shown under the text
 
 
 _LOOK = LessonCard(
@@ -157,7 +128,7 @@ class Lesson:
     """How far the player has got. It is `done` after one safe, slow lift, and then one from the side."""
 
     def __init__(self, layout: Layout) -> None:
-        self.pull = Pull(layout)
+        self.pull = PullWatch(layout)
         self.done = False
         self._layout = layout
         self._first_view: Orbit | None = None
@@ -167,7 +138,7 @@ class Lesson:
 
     def judge(self, attempt: Attempt | None) -> None:
         """Take in the outcome of the turn that was being watched: go on, or note what went wrong."""
-        pull, self.pull = self.pull, Pull(self._layout)
+        pull, self.pull = self.pull, PullWatch(self._layout)
         if attempt is None or self.done:
             return
         self._fault = _fault(attempt, pull)
@@ -201,7 +172,7 @@ class Lesson:
         )
 
 
-def _fault(attempt: Attempt, pull: Pull) -> str:
+def _fault(attempt: Attempt, pull: PullWatch) -> str:
     """Return what was wrong with a turn, or nothing if it was a safe, slow lift."""
     if attempt.fallen_eggs:
         return "A fallen egg ends the turn, and costs a point." + " Pull more slowly." * pull.jerked
@@ -210,16 +181,13 @@ def _fault(attempt: Attempt, pull: Pull) -> str:
     return "That was a jerk, which on a full pile flings eggs. Take one slowly." * pull.jerked
 
 
-class Guide:
-    """The lesson's card and its ring round a safe lizard. It is `dismissed` when the player closes it."""
+class Guide(LessonGuide):
+    """The lesson's card and its ring round a safe lizard."""
 
     def __init__(self, context: PlayContext) -> None:
-        self.dismissed = False
-        self._context = context
+        super().__init__(context)
         self._lesson = Lesson(context.table_view.renderer.layout)
-        self._layer = Layer(context.window)
         self._halo = Halo(context.table_view.renderer, "#ffffff")
-        self._shown: LessonCard | None = None
         self._hint_worker: Transport | None = None
         self._lizard: str | None = None
         self._gauge: NodePath | None = None
@@ -228,7 +196,7 @@ class Guide:
 
     def destroy(self) -> None:
         """Remove the card and the ring, and stop the hint worker."""
-        self._layer.destroy()
+        super().destroy()
         self._halo.show(None)
         self._context.table_view.narrow_caption(None)
         self._stop_hint_worker()
@@ -240,14 +208,8 @@ class Guide:
         self._stop_hint_worker()
         self._lizard = None
         if not self._lesson.done:
-            self._hint_worker = Transport(
-                HintRequest(
-                    DREAMING_DRAGON,
-                    self._context.table_view.renderer.layout,
-                    self._context.match.seed,
-                    checkpoint,
-                )
-            )
+            layout, seed = self._context.table_view.renderer.layout, self._context.match.seed
+            self._hint_worker = Transport(HintRequest(DREAMING_DRAGON, layout, seed, checkpoint))
 
     def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
         """Show the card for what the player is doing, and the ring once a safe lizard is known."""
@@ -256,10 +218,7 @@ class Guide:
         ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None
         rows = self._context.table_view.renderer.layout.rows
         self._halo.show(frame.poses[rows[ringed], :3] if ringed else None, _HALO_MM)
-        card = card._replace(text=self._context.window.settings.spell(card.text))
-        if card != self._shown:
-            self._shown = card
-            self._draw(card)
+        self._show(card)
         if self._gauge:
             pull = self._lesson.pull
             self._gauge.set_sx(min(max(_GAUGE_MARK * pull.speed_mm_s / JERK_MM_S, 0.01), 1))
@@ -280,9 +239,8 @@ class Guide:
             self._hint_worker.close()
             self._hint_worker = None
 
-    def _draw(self, card: LessonCard) -> None:
-        self._layer.destroy()
-        layer = self._layer = Layer(self._context.window)
+    def _draw(self, card: LessonCard) -> Layer:
+        layer = Layer(self._context.window)
         layer.root.set_bin("background", 0)  # This keeps it under any open page.
         leave, self._gauge = self._context.leave, None
         if card.step > STEPS:
@@ -307,6 +265,7 @@ class Guide:
             radius=0.03,
         )
         place(layer, sheet, (1, 1))
+        return layer
 
     def _draw_gauge(self, parent: NodePath, box: Rect) -> None:
         """Draw the gauge of the pull's speed, and keep its bar, which is scaled along X."""
@@ -315,6 +274,3 @@ class Guide:
         panel(parent, track, BUTTON, 0.004)
         self._gauge = panel(parent, track, GOOD, 0.004)
         panel(parent, (mark - 0.003, mark + 0.003, bottom, top), INK)
-
-    def _dismiss(self) -> None:
-        self.dismissed = True

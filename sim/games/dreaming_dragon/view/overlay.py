@@ -21,21 +21,8 @@ from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
-from sim.view.ui.layout import (
-    Column,
-    Row,
-    Text,
-    place,
-)
-from sim.view.ui.widgets import (
-    ALERT,
-    DARK,
-    FAINT,
-    GOLD,
-    PANEL,
-    Layer,
-    Pill,
-)
+from sim.view.ui.layout import Column, Row, Text, place
+from sim.view.ui.widgets import ALERT, DARK, FAINT, GOLD, PANEL, Layer, Pill
 from sim.view.window import Window
 
 _SHADOWS_M = 0.36  # Shadows are cast this far from the middle of the table.

@@ -96,7 +96,7 @@ class Sides:
         side, _ = corner_of(seat, self._seats)
         pincher = self._renderer.root.attach_new_node("idle pincher")
         for heading in (0, 180):
-            jaw = self._renderer.jaw(SEAT_COLOURS[seat])
+            jaw = self._renderer.prop("jaw", SEAT_COLOURS[seat])
             jaw.reparent_to(pincher)
             jaw.set_hpr(heading, 3, 0)
         set_pose(pincher, pose(self._spot(seat, 58, 56, 5.5), from_degrees(0, 90, 90 - 90 * side + 4)))

@@ -13,17 +13,15 @@ from sim.view.screens.menu.page import Menu, MenuPage
 from sim.view.screens.menu.state import DELETED, ROWS
 from sim.view.ui.focus import Stop
 from sim.view.ui.layout import (
-    CARD,
-    CHOSEN,
     CONTROL_HEIGHT,
     Button,
     Callback,
-    Choice,
     Column,
     Field,
     Page,
     Picture,
     Row,
+    Selector,
     Text,
     Tile,
     Widget,
@@ -31,14 +29,7 @@ from sim.view.ui.layout import (
     spring,
 )
 from sim.view.ui.scroll_bar import ScrollBar
-from sim.view.ui.widgets import (
-    BAD,
-    FAINT,
-    GOLD,
-    GOOD,
-    INK,
-    Layer,
-)
+from sim.view.ui.widgets import BAD, CARD, CHOSEN, FAINT, GOLD, GOOD, INK, Layer
 
 _WIDEST = 3.36
 _DETAILS_WIDTH = 0.78
@@ -82,27 +73,11 @@ class LibraryPage(MenuPage):
         else:
             empty = "Every game that you play is recorded, and will be listed here."
             body = Row(Text(empty, 0.048, FAINT, align="centre", grow=1), height=_LIST_HEIGHT)
-        page.show(
-            Row(
-                heading("Library", 0.085),
-                Text(self._count(), 0.04, FAINT, height=0.072),
-                gap=0.08,
-                align="end",
-            ),
-            Row(
-                Choice(
-                    "Show",
-                    filters,
-                    filters.index(state.filter),
-                    choose,
-                    min(0.42 * len(filters), width - 0.14),
-                )
-            ),
-            body,
-            self._foot(page),
-            width=width,
-            gap=0.044,
-        )
+        count = Text(self._count(), 0.04, FAINT, height=0.072)
+        title = Row(heading("Library", 0.085), count, gap=0.08, align="end")
+        filters_width = min(0.42 * len(filters), width - 0.14)
+        shown = Selector("Show", filters, filters.index(state.filter), choose, filters_width)
+        page.show(title, Row(shown), body, self._foot(page), width=width, gap=0.044)
         for key, way in ("wheel_up", -1), ("wheel_down", 1):
             page.on(key, partial(self._scroll_to, state.top + way))
 

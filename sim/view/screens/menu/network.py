@@ -12,23 +12,8 @@ from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import Menu, MenuPage
 from sim.view.screens.menu.set_up import open_set_up
 from sim.view.screens.play.shared_table import NO_CLIPBOARD
-from sim.view.ui.layout import (
-    CARD,
-    Button,
-    Column,
-    Field,
-    Page,
-    Picture,
-    Row,
-    Text,
-    Tile,
-    heading,
-    spring,
-)
-from sim.view.ui.widgets import (
-    BAD,
-    FAINT,
-)
+from sim.view.ui.layout import Button, Column, Field, Page, Picture, Row, Text, Tile, heading, spring
+from sim.view.ui.widgets import BAD, CARD, FAINT
 
 _COLUMNS, _ROWS = 4, 2
 _CARD_WIDTH, _GAP = 0.56, 0.04

@@ -8,14 +8,8 @@ from sim.errors import InputError
 from sim.view.screens.menu.loader import Loader
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.screen import AppContext
-from sim.view.ui.layout import (
-    Page,
-)
-from sim.view.ui.widgets import (
-    BAD,
-    INK,
-    Layer,
-)
+from sim.view.ui.layout import Page
+from sim.view.ui.widgets import BAD, INK, Layer
 
 
 class Menu(Protocol):

@@ -4,20 +4,9 @@ from functools import partial
 
 from sim.replay.library.summary import figures_of, heads, player_records
 from sim.view.screens.menu.page import Menu, MenuPage
-from sim.view.ui.layout import (
-    CARD,
-    Button,
-    Column,
-    Page,
-    Row,
-    Text,
-    heading,
-)
+from sim.view.ui.layout import Button, Column, Page, Row, Text, heading
 from sim.view.ui.scroll_bar import ScrollBar
-from sim.view.ui.widgets import (
-    FAINT,
-    INK,
-)
+from sim.view.ui.widgets import CARD, FAINT, INK
 
 _ROWS, _ROW_HEIGHT, _ROW_GAP = 9, 0.093, 0.012
 _LIST_HEIGHT = _ROWS * (_ROW_HEIGHT + _ROW_GAP) - _ROW_GAP

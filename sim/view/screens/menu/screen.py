@@ -18,14 +18,9 @@ from sim.view.screens.menu.page import MenuPage
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
-from sim.view.ui.layout import (
-    Page,
-)
+from sim.view.ui.layout import Page
 from sim.view.ui.outlines import Point
-from sim.view.ui.widgets import (
-    BAD,
-    Layer,
-)
+from sim.view.ui.widgets import BAD, Layer
 
 _TABLE_MM = (1600, 1220)  # This size keeps the table's near edge out of sight.
 _FINISHED_AFTER_S = 1.0  # The set-up counts as finished after this long with no frame.

@@ -19,26 +19,21 @@ from sim.view.screens.menu.page import Menu, MenuPage
 from sim.view.screens.menu.state import PERSON, SetUpState, caption_of
 from sim.view.ui import pages
 from sim.view.ui.layout import (
-    CARD,
     CONTROL_HEIGHT,
     Button,
-    Choice,
     Column,
     Field,
     Page,
     Picture,
     Row,
+    Selector,
     Text,
     Widget,
     heading,
     spring,
     stepper,
 )
-from sim.view.ui.widgets import (
-    BAD,
-    FAINT,
-    GOLD,
-)
+from sim.view.ui.widgets import BAD, CARD, FAINT, GOLD
 
 _HEADING_WIDTH, _NAME_WIDTH, _GAP = 0.29, 0.53, 0.03
 _PREPARE_AFTER_S = 0.3  # Waiting this long after the last change lets a run of clicks start only one process.
@@ -68,25 +63,22 @@ class SetUpPage(MenuPage):
         start = Button(
             "Host" if state.hosting else "Start", partial(self.change, self._start), 0.76, main=True
         )
-        sheet = page.show(
+        foot = Row(Button("Back", self.back, 0.44), spring(), start)
+        question = seats.who_starts if seats and len(state.captions()) > 1 else None
+        page.show(
             self._header(),
             self._difficulty() if state.offer.difficulties else None,
             self._options(options) if options else None,
             self._players(seats) if seats else None,
-            self._who_starts(seats.who_starts)
-            if seats and seats.who_starts and len(state.captions()) > 1
-            else None,
+            self._who_starts(question) if question else None,
             self._reach() if state.hosting else None,
-            Column(
-                Text(notice, 0.04, colour, align="centre"),
-                Row(Button("Back", self.back, 0.44), spring(), start),
-            ),
+            Column(Text(notice, 0.04, colour, align="centre"), foot),
             width=2.54,
             gap=0.04,
             top=self._top,
         )
         # The top stays put as rows come and go, so that no control moves from under the pointer.
-        self._top = sheet.node.get_z()
+        self._top = page.top
         self._prepare_at = math.inf if state.hosting else time.monotonic() + _PREPARE_AFTER_S
 
     def update(self) -> None:
@@ -112,7 +104,7 @@ class SetUpPage(MenuPage):
         captions, choose = [level.label for level in levels], partial(self.change, state.set_difficulty)
         return _row(
             "Difficulty",
-            Choice("Difficulty", captions, state.difficulty, choose, 1.08),
+            Selector("Difficulty", captions, state.difficulty, choose, 1.08),
             Text(levels[state.difficulty].about, 0.04, FAINT, grow=1),
         )
 
@@ -133,12 +125,13 @@ class SetUpPage(MenuPage):
                     max(0.75, 0.056 * max(len(option.off), len(option.on))), 1.52 if controls else 2.08
                 )
                 controls.append(
-                    Choice(title, (option.off, option.on), int(value), partial(self._flip, option), width)
+                    Selector(title, (option.off, option.on), int(value), partial(self._flip, option), width)
                 )
         return Column(*(_row(title, *controls) for title, controls in rows))
 
     def _players(self, seats: Seating) -> Column:
         state, kinds, rows = self._state, self._state.possible_kinds, []
+        captions = [kind.capitalize() for kind in kinds]
         for seat, kind in enumerate(state.kinds):
             title = seats.roles[seat] if seats.roles else f"Seat {seat + 1}"
             name: Widget
@@ -147,17 +140,14 @@ class SetUpPage(MenuPage):
             else:
                 caption = Text(caption_of(kind), 0.044, height=CONTROL_HEIGHT, grow=1)
                 name = Row(caption, padding=(0.025, 0), width=_NAME_WIDTH, colour=CARD + "80")
-            captions, choose = (
-                [each.capitalize() for each in kinds],
-                partial(self.change, state.set_kind, seat),
-            )
-            rows.append(_row(title, name, Choice(title, captions, kinds.index(kind), choose)))
+            choose = partial(self.change, state.set_kind, seat)
+            rows.append(_row(title, name, Selector(title, captions, kinds.index(kind), choose)))
         note = Text("The bots are in order, the weakest first.", 0.038, FAINT)
         return Column(*rows, _row("", Widget(_NAME_WIDTH), note))
 
     def _who_starts(self, question: str) -> Row:
         state, names = self._state, self._state.captions()
-        choice = Choice(
+        choice = Selector(
             "Starts", names, state.first, partial(self.change, state.set_first), min(0.5 * len(names), 1.52)
         )
         self._starters = choice.buttons
@@ -170,7 +160,7 @@ class SetUpPage(MenuPage):
         meaning, colour = (OPEN_TO_THE_NETWORK, GOLD) if wide else (ONLY_THIS_COMPUTER, FAINT)
         return _row(
             "Open to",
-            Choice("Open to", ("This computer", "My network"), int(wide), choose, 0.86),
+            Selector("Open to", ("This computer", "My network"), int(wide), choose, 0.86),
             Text(meaning, 0.034, colour, wrap=True, height=CONTROL_HEIGHT, grow=1),
         )
 

@@ -3,10 +3,9 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -14,20 +13,8 @@ from sim import registry
 from sim.core.records import Event
 from sim.engine.layout import Layout
 from sim.errors import InputError
+from sim.live import protocol
 from sim.live.played_moves import PlayedMove
-from sim.live.protocol import (
-    Company,
-    EarlierMoves,
-    Failed,
-    Frame,
-    HostMessage,
-    Impacts,
-    MoveStarted,
-    Notice,
-    SetRunning,
-    SetupFrame,
-    Undo,
-)
 from sim.live.transport import Link
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
@@ -46,55 +33,15 @@ from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
 from sim.view.ui import pages
-from sim.view.ui.layout import (
-    Button,
-    Column,
-    Row,
-    place,
-)
+from sim.view.ui.layout import Button, Column, Row, place
 from sim.view.ui.settings_page import SettingsPages
-from sim.view.ui.widgets import (
-    GOLD,
-    INK,
-    Layer,
-    Pill,
-)
+from sim.view.ui.widgets import GOLD, INK, Layer, Pill
 
 _BUTTONS_HEIGHT = 0.22
 
 _MOST_SETUP_FRAMES = 3600  # The limit stops a host from filling a guest's memory with frames.
 _MESSAGE_S = 5.0
 _FINAL_PAUSE_S = 1.5  # The player sees the last piece land before the score covers it.
-
-
-class ButtonActions(NamedTuple):
-    """What the buttons do."""
-
-    menu: Callable[[], object]
-    help: Callable[[], object]
-    undo: Callable[[], object]
-    replay: Callable[[int], object]  # is given -1 for an earlier move, and 1 for a later one
-    save_video: Callable[[], object]
-
-
-class PlayButtons:
-    """Menu, Help, Replay and Undo, and the buttons that come and go with the slow motion."""
-
-    def __init__(self, hud: Layer, actions: ButtonActions) -> None:
-        earlier, later = partial(actions.replay, -1), partial(actions.replay, 1)
-        self._save = Button("", actions.save_video, 0.46, name="Save video")
-        self._steps = Row(Button("‹ Earlier", earlier, 0.28), Button("Later ›", later, 0.28), gap=0.02)
-        left = Row(Button("Menu", actions.menu, 0.22), Button("Help", actions.help, 0.22), gap=0.02)
-        right = Row(Button("Replay", earlier, 0.22), Button("Undo", actions.undo, 0.22), gap=0.02)
-        place(hud, Column(self._save, left, gap=0.014), (-1, -1), (0.03, 0.032))
-        place(hud, right, (1, -1), (0.03, 0.032))
-        place(hud, self._steps, (0, -1), (0, 0.142))
-
-    def show(self, in_slow_motion: bool, can_save: bool) -> None:
-        """Show the buttons that apply."""
-        self._steps.show(in_slow_motion)
-        self._save.show(can_save)
-        self._save.caption.say(f"Video of {'this' if in_slow_motion else 'last'} move")
 
 
 class _UnusableError(InputError):
@@ -124,13 +71,13 @@ class PlayScreen:
     def _build(self, layout: Layout) -> None:
         app, match, link, window = self._app, self._match, self._link, self._app.window
         self.table_view = TableView(window, app.lighting, match.scene, layout)
-        self.frame = Frame(0, np.full((len(layout.rows), 7), np.nan))
+        self.frame = protocol.Frame(0, np.full((len(layout.rows), 7), np.nan))
         first_view = partial(self.table_view.overlay.first_view, self.frame.poses)
         self._camera = CameraControls(window, layout, first_view)
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion(layout)
         self._shown_move: PlayedMove | None = None  # None while the live game is shown.
-        self._started: MoveStarted | None = None  # None until the table is set up.
+        self._started: protocol.MoveStarted | None = None  # None until the table is set up.
         self._page: Layer | None = None
         self._final: Layer | None = None
         self._final_due = math.inf
@@ -159,8 +106,7 @@ class PlayScreen:
         view = registry.view(match.scene.game)
         self._controls, self._voices = view.controls(match.scene)(context), view.voices
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
-        actions = ButtonActions(self._escape, self._help, self._undo, self._replay, self._save_video)
-        self._buttons = PlayButtons(self._hud, actions)
+        self._place_buttons()
         self._bind_keys()
         keep_card_above(window, _BUTTONS_HEIGHT)
 
@@ -185,7 +131,7 @@ class PlayScreen:
             self._handle(message)
         again = self._slow_motion.advance(0 if self._page else seconds)
         if not self._page:
-            shown = self.frame if again is None else Frame(0, again, under_way=True)
+            shown = self.frame if again is None else protocol.Frame(0, again, under_way=True)
             self._camera.may_zoom = not self._controls.holding
             self._camera.update(seconds, self._controls.focus(shown))
         self.table_view.renderer.point_camera(self._camera.orbit)
@@ -196,7 +142,9 @@ class PlayScreen:
         move, was = self._slow_motion.showing, self._shown_move
         self._set_running(bool(started) and not (self._page or move or self._table.is_stopped))
         self._shown_move, animated_s = move, seconds if move is was else AT_ONCE
-        self._buttons.show(bool(move), can_save=bool(self._table.record and self._slow_motion.in_view))
+        self._steps.show(bool(move))
+        self._save.show(bool(self._table.record and self._slow_motion.in_view))
+        self._save.caption.say(f"Video of {'this' if move else 'last'} move")
         if not started:
             waiting = self._controls.waiting + " Click to skip." * bool(self._started)
             self._footer.say("" if self._table.is_in_the_lobby else waiting)
@@ -214,9 +162,9 @@ class PlayScreen:
             self._controls.rest()
         if running != self._running:
             self._running = running
-            self._link.send(SetRunning(running))
+            self._link.send(protocol.SetRunning(running))
 
-    def _show_game(self, started: MoveStarted, seconds: float, animated_s: float) -> None:
+    def _show_game(self, started: protocol.MoveStarted, seconds: float, animated_s: float) -> None:
         advice = self._controls.update(self.frame, self._camera.orbit, seconds) if self._running else ""
         waiting = "" if started.over else self._table.waiting_for(started.mover)
         self._footer.say(waiting or self._app.settings.spell(advice))
@@ -231,42 +179,42 @@ class PlayScreen:
             self._open(self._final)
         self._app.title(" · ".join([self._match.scene.name, *started.score_lines]))
 
-    def _handle(self, message: HostMessage) -> None:
+    def _handle(self, message: protocol.HostMessage) -> None:
         match message:
-            case SetupFrame(poses) if len(self._lapse.frames) < _MOST_SETUP_FRAMES:
+            case protocol.SetupFrame(poses) if len(self._lapse.frames) < _MOST_SETUP_FRAMES:
                 self._lapse.frames.append(poses)
-            case EarlierMoves(moves):
+            case protocol.EarlierMoves(moves):
                 self._slow_motion.start_from(moves)
-            case MoveStarted():
+            case protocol.MoveStarted():
                 self._begin(message)
-            case Frame():
+            case protocol.Frame():
                 self.frame = message
                 if message.under_way:
                     self._slow_motion.keep(message.poses)
                     self._lapse.skipped = True  # another player has begun
-            case Company():
+            case protocol.Company():
                 self._table.hear(message)
-            case Impacts(impacts):
+            case protocol.Impacts(impacts):
                 self._app.speaker.play_impacts(self.table_view.renderer.layout, impacts, self._voices)
             case Event():
                 if message.kind == "over":
                     self._app.speaker.play("win")
                 self._slow_motion.hear(message)
                 self._controls.hear(message)
-            case Notice(text, is_warning):
+            case protocol.Notice(text, is_warning):
                 self._say(text, GOLD, _MESSAGE_S * (3 if is_warning else 1))
                 if is_warning:
                     print(f"Warning: {one_line(text, len(text))}", file=sys.stderr)
-            case Failed(text):
+            case protocol.Failed(text):
                 self._app.refuse(text)
 
-    def _begin(self, started: MoveStarted) -> None:
+    def _begin(self, started: protocol.MoveStarted) -> None:
         checkpoint = started.checkpoint
         if not self._started:  # the game does not wait for the rest of its set-up to be shown
             self._camera.start_from(partial(self.table_view.overlay.first_view, started.poses))
             self._lapse.hold(started.poses, 0 if checkpoint.moves else self._controls.opening_s)
         self._started, self._final_due = started, time.monotonic() + _FINAL_PAUSE_S
-        self.frame = Frame(0, started.poses, checkpoint.moves)
+        self.frame = protocol.Frame(0, started.poses, checkpoint.moves)
         self._slow_motion.begin(checkpoint)
         self._controls.begin(checkpoint)
         self._table.begin(started)
@@ -276,6 +224,17 @@ class PlayScreen:
 
     def _say(self, text: str, colour: str = INK, seconds: float = _MESSAGE_S) -> None:
         self._message, self._message_until = (text, colour), time.monotonic() + seconds
+
+    def _place_buttons(self) -> None:
+        """Draw Menu, Help, Replay and Undo, and the buttons that come and go with the slow motion."""
+        earlier, later = partial(self._replay, -1), partial(self._replay, 1)
+        self._save = Button("", self._save_video, 0.46, name="Save video")
+        self._steps = Row(Button("‹ Earlier", earlier, 0.28), Button("Later ›", later, 0.28), gap=0.02)
+        left = Row(Button("Menu", self._escape, 0.22), Button("Help", self._help, 0.22), gap=0.02)
+        right = Row(Button("Replay", earlier, 0.22), Button("Undo", self._undo, 0.22), gap=0.02)
+        place(self._hud, Column(self._save, left, gap=0.014), (-1, -1), (0.03, 0.032))
+        place(self._hud, right, (1, -1), (0.03, 0.032))
+        place(self._hud, self._steps, (0, -1), (0, 0.142))
 
     def _bind_keys(self) -> None:
         on = self._keys.on
@@ -320,7 +279,7 @@ class PlayScreen:
         self._open(None)
         self._slow_motion.stop()
         self._final_due = math.inf
-        self._link.send(Undo())
+        self._link.send(protocol.Undo())
 
     def _replay(self, way: int) -> None:
         """Show an earlier move slowly for -1, or a later one for 1. After the latest comes the game."""

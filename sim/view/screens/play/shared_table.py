@@ -18,27 +18,9 @@ from sim.view.render.marks import Ring
 from sim.view.screens.play.table import LocalTable
 from sim.view.screens.screen import AppContext
 from sim.view.ui import pages
-from sim.view.ui.layout import (
-    CONTROL_HEIGHT,
-    Button,
-    Column,
-    Page,
-    Row,
-    Text,
-    Widget,
-    heading,
-    place,
-)
+from sim.view.ui.layout import CONTROL_HEIGHT, Button, Column, Page, Row, Text, Widget, heading, place
 from sim.view.ui.pages import Buttons, button_row
-from sim.view.ui.widgets import (
-    BAD,
-    DARK,
-    FAINT,
-    GOLD,
-    GOOD,
-    INK,
-    Layer,
-)
+from sim.view.ui.widgets import BAD, DARK, FAINT, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
 
 _MOST_ROWS = 4
@@ -71,7 +53,7 @@ def people_page(
     window: Window, title: str, company: Company, host: HostControls | None, choices: Buttons
 ) -> Page:
     """Draw a row for each player, a line for the watchers, and a button for each choice."""
-    page, rows = Page(window), list[Widget]([heading(title)])
+    rows: list[Widget] = [heading(title)]
     if host:
         invitation = Text(host.invitation, 0.046, height=CONTROL_HEIGHT, grow=1)
         copy = Button("Copy", host.copy, 0.3, main=not company.started)
@@ -85,8 +67,7 @@ def people_page(
     if watchers := [_name_of(each) for each in company.people if each.status == "watching"]:
         rows.append(Text(shortened(f"{len(watchers)} watching: {', '.join(watchers)}", 110), 0.038, FAINT))
     buttons = Row(*(Button(text, act, 0.44, main=company.started) for text, act in choices), gap=0.04)
-    page.show(*rows, buttons, width=2.04, gap=0.03)
-    return page
+    return Page(window).show(*rows, buttons, width=2.04, gap=0.03)
 
 
 def _person_row(person: Person, host: HostControls | None) -> Row:
@@ -155,7 +136,15 @@ class SharedTable(LocalTable):
 
     def waiting_for(self, mover: int | None) -> str:
         """Return whom the game waits for, if that is someone at another window."""
-        return _waiting_for(self._company, mover)
+        company = self._company
+        if company.hand and not any(each.is_you and each.name == company.hand for each in company.people):
+            return f"{company.hand} is moving a piece."
+        for person in company.people:
+            if person.seat == mover and mover is not None and not person.is_you:
+                if person.status == "away":
+                    return f"{person.name} is away. The game waits for them."
+                return f"{person.name} is to move." if person.status == "playing" else ""
+        return ""
 
     def hear(self, company: Company) -> None:
         """Take in who is here now."""
@@ -188,12 +177,8 @@ class SharedTable(LocalTable):
     def _show_people(self) -> None:
         context, company, link, host = self._context, self._company, self._link, None
         if isinstance(link, Hosting):
-            host = HostControls(
-                link.invitation,
-                self._note,
-                partial(self._copy, link),
-                lambda seat: link.send(GiveToBot(seat)),
-            )
+            copy = partial(self._copy, link)
+            host = HostControls(link.invitation, self._note, copy, lambda seat: link.send(GiveToBot(seat)))
         close: Buttons = (
             [("Go on", lambda: context.open(None))] if company.started else [("Leave", context.leave)]
         )
@@ -247,10 +232,8 @@ class SharedTable(LocalTable):
         self.destroy()
         self._banner = layer = Layer(self._context.window)
         if text:
-            words, row = (
-                Text(text, 0.046, colour, align="centre"),
-                button_row(buttons, 0.36) if buttons else None,
-            )
+            words = Text(text, 0.046, colour, align="centre")
+            row = button_row(buttons, 0.36) if buttons else None
             banner = Column(words, row, gap=0.02, padding=(0.04, 0.03), width=1.24, colour=DARK)
             place(layer, banner, (0, -1), (0, _BANNER_MARGIN))
 
@@ -259,18 +242,6 @@ def _asking(question: Question) -> str:
     """Return an open request as a sentence."""
     asked = f"{question.asker} asks {_REQUESTS[question.request]}."
     return asked if question.yours_to_answer else f"{asked} Waiting for answers…"
-
-
-def _waiting_for(company: Company, mover: int | None) -> str:
-    """Return whom the game waits for, if that is someone at another window."""
-    if company.hand and not any(each.is_you and each.name == company.hand for each in company.people):
-        return f"{company.hand} is moving a piece."
-    for person in company.people:
-        if person.seat == mover and mover is not None and not person.is_you:
-            if person.status == "away":
-                return f"{person.name} is away. The game waits for them."
-            return f"{person.name} is to move." if person.status == "playing" else ""
-    return ""
 
 
 def _news(before: Company, after: Company) -> str:

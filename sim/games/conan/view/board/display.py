@@ -14,19 +14,10 @@ from sim.games.conan.rules import ConanAction, Rules, State, Step
 from sim.games.conan.table import animation, dice
 from sim.games.conan.table.pieces import MODEL, key_of, named
 from sim.games.conan.view.board import highlights
-from sim.games.conan.view.board.highlights import (
-    ADVISED,
-    CHOSEN,
-    POINTED,
-    TARGET,
-    AreaHighlights,
-    ClickMarks,
-    Mark,
-)
 from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.hud.choice_card import ChoiceCard
 from sim.games.conan.view.hud.pixel_layer import PixelLayer
-from sim.games.conan.view.hud.tooltip import Explainer
+from sim.games.conan.view.hud.tooltip import Tooltip
 from sim.games.conan.view.input.clicks import Choosing, subject
 from sim.games.conan.view.input.offers import CardButton, CardOffer, ShownDie
 from sim.games.conan.view.input.things import AREA, Things, kind_of
@@ -65,9 +56,9 @@ class Commentary:
         self._figures: dict[str, _Figure] = {}
 
     @property
-    def marks(self) -> dict[str, Mark]:
+    def marks(self) -> dict[str, highlights.Mark]:
         """A mark for whoever is acting, and for the target."""
-        return dict(zip(self._involved, (CHOSEN, TARGET), strict=False))
+        return dict(zip(self._involved, (highlights.CHOSEN, highlights.TARGET), strict=False))
 
     def destroy(self) -> None:
         """Remove the figures from the window."""
@@ -140,7 +131,7 @@ class Commentary:
         self._arrow_ends = key
         self._arrow.get_children().detach()
         if ends is not None:
-            for layer, (colour, extra) in enumerate(((INK, 1.4), (TARGET.colour, 0)), 6):
+            for layer, (colour, extra) in enumerate(((INK, 1.4), (highlights.TARGET.colour, 0)), 6):
                 node = marks.on_top(_arrow(ends[0], ends[1], extra), layer)
                 node.reparent_to(self._arrow)
                 node.set_color_scale(self._renderer.lighting.flat(colour))
@@ -211,20 +202,23 @@ class TableDisplay:
         press: Callable[[CardButton], object],
     ) -> None:
         renderer, rules = context.table_view.renderer, overlay.rules
-        self.card, self.explainer = ChoiceCard(context.window, rules, press), Explainer(context)
+        self.card, self.tooltip = ChoiceCard(context.window, rules, press), Tooltip(context)
         self.commentary = Commentary(renderer, rules, things)
         self._keys, self._overlay, self._things = context.keys, overlay, things
-        self._highlights, self._marks = AreaHighlights(renderer, rules), ClickMarks(renderer, things)
+        self._highlights, self._marks = (
+            highlights.AreaHighlights(renderer, rules),
+            highlights.ClickMarks(renderer, things),
+        )
         self._start: Frame | None = None  # The last frame before the move got under way.
 
     def destroy(self) -> None:
         """Remove what does not go with the table."""
-        for part in (self.card, self.explainer, self.commentary):
+        for part in (self.card, self.tooltip, self.commentary):
             part.destroy()
 
     def hide(self, choosing: Choosing) -> None:
         """Hide the card and the tooltip."""
-        self.explainer.hide()
+        self.tooltip.hide()
         self.card.show(choosing.clicks.state, None, ())
 
     def show(
@@ -240,9 +234,9 @@ class TableDisplay:
         pointed = subject(clicks.state, action) if action else thing
         marks = highlights.clickable(clicks, focus) | self.commentary.marks
         if pointed and (action or pointed in marks) and kind_of(pointed) != AREA and not landing:
-            marks[pointed] = POINTED
+            marks[pointed] = highlights.POINTED
         if advised and clicks.legal:
-            marks[advised] = ADVISED
+            marks[advised] = highlights.ADVISED
         self._marks.show(marks, frame.poses)
 
         areas = clicks.areas(focus)
@@ -253,7 +247,7 @@ class TableDisplay:
 
         in_the_way = offer and offer.options and (thing in offer.beside or kind_of(thing) == AREA)
         about = action or (None if dragging or in_the_way else thing)
-        self.explainer.explain(clicks, focus, about, seconds, self.card.extent)
+        self.tooltip.explain(clicks, focus, about, seconds, self.card.extent)
 
     def _show_card(
         self, choosing: Choosing, offer: CardOffer | None, frame: Frame, orbit: Orbit

@@ -16,9 +16,9 @@ from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.offers import CardButton, CardOffer, ClickPlan
 from sim.games.conan.view.prints import artwork
 from sim.games.conan.wording import options
-from sim.view.ui.layout import CARD, Column, Row, Text, Tile, Widget, heading
+from sim.view.ui.layout import Column, Row, Text, Tile, Widget, heading
 from sim.view.ui.outlines import Point, Rect, grown
-from sim.view.ui.widgets import DARK, FAINT, GOLD, GOOD, INK, panel
+from sim.view.ui.widgets import CARD, DARK, FAINT, GOLD, GOOD, INK, panel
 from sim.view.window import Window
 
 WIDTH = 0.84
@@ -66,13 +66,8 @@ class CardFace:
         press: Callable[[CardButton], object],
     ) -> None:
         self.tiles: dict[CardButton, Widget] = {}
-        self._rules, self._state, self._offer, self._picture, self._press = (
-            rules,
-            state,
-            offer,
-            picture,
-            press,
-        )
+        self._rules, self._state, self._offer = rules, state, offer
+        self._picture, self._press = picture, press
         buttons, cross = offers.buttons(offer), Text("×", 0.055, FAINT, align="centre", width=0.06)
         close = self._tile(CardButton("close"), cross, DARK) if offer.closable else None
         rows: list[Widget] = [Row(heading(offer.title, 0.039, grow=1), close, gap=0, height=0.068)]

@@ -16,7 +16,6 @@ from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.things import AREA, SPELL, TRACK, ZONE, kind_of, owner_of
 from sim.games.conan.view.prints import artwork
 from sim.games.conan.wording import reasons
-from sim.games.conan.wording.reasons import why_action
 from sim.view.input.play_controls import PlayContext
 from sim.view.ui.layout import Column, Row, Text
 from sim.view.ui.outlines import Rect
@@ -50,26 +49,61 @@ class Tip(NamedTuple):
 
 
 class Tooltip:
-    """A titled note beside the pointer, kept within the table's part of the window."""
+    """A titled note beside the pointer, kept within the table's part of the window.
+
+    It names a thing at once, and explains it in full when the pointer has stayed on it.
+    """
 
     def __init__(self, context: PlayContext) -> None:
-        self._keys = context.keys
+        self._keys, self._hushed_at = context.keys, context.keys.pixel()
         self._layer = PixelLayer(context.window, "tooltip")
         self._layer.root.set_bin("gui-popup", 0)
-        self._tip: Tip | None = None
+        self._about: ConanAction | str | None = None
+        self._seconds = 0.0
+        self._asked: object = None
+        self._tip: Tip | None = None  # for what was last asked
+        self._drawn: Tip | None = None
         self._size = (0.0, 0.0)
 
     def destroy(self) -> None:
         """Remove the tooltip from the window."""
         self._layer.destroy()
 
-    def show(self, tip: Tip | None, clear_of: Rect | None = None) -> None:
+    def hide(self) -> None:
+        """Hide the tooltip."""
+        self._about = None
+        self._show(None)
+
+    def hush(self) -> None:
+        """Explain nothing until the pointer moves, so that what follows a click can be seen."""
+        self._hushed_at = self._keys.pixel()
+
+    def explain(
+        self,
+        clicks: Clicks,
+        focus: Chosen,
+        about: ConanAction | str | None,
+        seconds: float,
+        card: Rect | None,
+    ) -> None:
+        """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
+        if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:
+            about = None
+        else:
+            self._hushed_at = np.full(2, math.inf)
+        self._seconds, self._about = (self._seconds + seconds if about == self._about else 0), about
+        in_full = isinstance(about, str) and self._seconds > delay_s(about)
+        if (asked := (clicks, focus, about, in_full)) != self._asked:
+            self._asked, self._tip = asked, _tip(clicks, focus, about, in_full)
+        self._show(self._tip, card)
+
+    def _show(self, tip: Tip | None, clear_of: Rect | None = None) -> None:
         """Show a tip, or nothing. With the pointer on the side panel, it goes to the foot of the table.
 
         `clear_of` has the left, right, top and bottom of a card that it should not cover.
         """
-        if tip is not self._tip:
-            self._tip = tip
+        if tip is not self._drawn:
+            self._drawn = tip
             self._layer.root.get_children().detach()
             if tip:
                 self._draw(tip)
@@ -180,55 +214,12 @@ def tip(rules: Rules, state: State, thing: str, click: str, in_full: bool) -> Ti
     return Tip(text, click) if text or click else None
 
 
-class Explainer:
-    """Names a thing at once, and explains it in full when the pointer has stayed on it."""
-
-    def __init__(self, context: PlayContext) -> None:
-        self._tooltip = Tooltip(context)
-        self._keys, self._hushed_at = context.keys, context.keys.pixel()
-        self._about: ConanAction | str | None = None
-        self._seconds = 0.0
-        self._asked: object = None
-        self._tip: Tip | None = None
-
-    def destroy(self) -> None:
-        """Remove the tooltip."""
-        self._tooltip.destroy()
-
-    def hide(self) -> None:
-        """Hide the tooltip."""
-        self._about = None
-        self._tooltip.show(None)
-
-    def hush(self) -> None:
-        """Explain nothing until the pointer moves, so that what follows a click can be seen."""
-        self._hushed_at = self._keys.pixel()
-
-    def explain(
-        self,
-        clicks: Clicks,
-        focus: Chosen,
-        about: ConanAction | str | None,
-        seconds: float,
-        card: Rect | None,
-    ) -> None:
-        """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
-        if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:
-            about = None
-        else:
-            self._hushed_at = np.full(2, math.inf)
-        self._seconds, self._about = (self._seconds + seconds if about == self._about else 0), about
-        in_full = isinstance(about, str) and self._seconds > delay_s(about)
-        if (asked := (clicks, focus, about, in_full)) != self._asked:
-            self._asked, self._tip = asked, _tip(clicks, focus, about, in_full)
-        self._tooltip.show(self._tip, card)
-
-
 def _tip(clicks: Clicks, focus: Chosen, about: ConanAction | str | None, in_full: bool) -> Tip | None:
     rules, state = clicks.rules, clicks.state
     if isinstance(about, ConanAction):
         title = wording.label(rules, state, about) + f" ({about.gems}◆)" * bool(about.gems)
-        return Tip(f"{title}\n{wording.detail(rules, state, about)} {why_action(rules, state, about)}")
+        why = reasons.why_action(rules, state, about)
+        return Tip(f"{title}\n{wording.detail(rules, state, about)} {why}")
     if about is None:
         return None
     click = click_hint(clicks, focus, about) if clicks.legal else ""
