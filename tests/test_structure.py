@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -55,8 +56,10 @@ def test_the_fingerprint_ignores_comments_docstrings_and_layout(tmp_path):
 
 
 def test_no_folder_has_over_20_files():
-    folders = [PACKAGE, *(path.parent for path in PACKAGE.rglob("*/__init__.py"))]
-    assert [folder for folder in folders if len(list(folder.glob("*.py"))) > 20] == []
+    root = Path(__file__).parents[1]
+    files = [*PACKAGE.rglob("*.py"), *root.glob("tools/**/*"), *root.glob("tests/**/*")]
+    counts = Counter(path.parent for path in files if path.is_file() and path.parent.name != "__pycache__")
+    assert {folder: count for folder, count in counts.items() if count > 20} == {}
 
 
 def test_a_changed_copy_forgets_what_was_worked_out_for_the_original():
