@@ -1,10 +1,15 @@
 """The `tabletop` command with Sticks in its registry, which stands in for a line in sim/registry.py."""
 
-from sim import registry
+import os
+import runpy
+from pathlib import Path
+
 from sim.cli import main
 
-# Not under the guard below, since the simulation's process imports this module and needs the entry too.
-registry.GAMES["sticks"] = "sticks"
+STARTUP = Path(__file__).parent / "startup"
 
 if __name__ == "__main__":
+    # The simulation runs in a child process, which needs the entry too.
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(STARTUP), os.environ["PYTHONPATH"]])
+    runpy.run_path(str(STARTUP / "sitecustomize.py"))
     main()
