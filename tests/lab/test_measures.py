@@ -206,11 +206,11 @@ def test_a_lone_lizard_on_a_rimless_back_slides_off_at_its_friction_angle():
 
 def test_the_dragons_tilt_hardly_depends_on_how_fast_the_table_is_tilted(monkeypatch):
     def mean_tilt():
-        result = stability(load_scene(overrides=TINY), piles=1, bearings=2, metrics=["tilt_deg"], workers=1)
+        result = stability(load_scene(overrides=TINY), piles=4, bearings=4, metrics=["tilt_deg"], workers=1)
         return result.to_dict()["summary"]["tilt_deg"]["mean"]
 
     quick = mean_tilt()
-    monkeypatch.setattr("sim.core.disturbance._GLANCE_TICKS", ticks(0.5))  # ten times as long at each step
+    monkeypatch.setattr("sim.core.disturbance._CHECK_TICKS", ticks(0.5))  # ten times as long at each step
     assert mean_tilt() == pytest.approx(quick, abs=2.5)
 
 
