@@ -19,14 +19,7 @@ from sim.errors import InputError
 from sim.lab import autoplay as lab_autoplay
 from sim.lab import stability as lab_stability
 from sim.lab import sweep as lab_sweep
-from sim.lab.requests import (
-    AutoplayRequest,
-    Feedback,
-    Request,
-    StabilityRequest,
-    SweepRequest,
-    TuneRequest,
-)
+from sim.lab.requests import AutoplayRequest, Feedback, Request, StabilityRequest, SweepRequest, TuneRequest
 from sim.lab.results import LabResult
 from sim.lab.subject import Subject
 from sim.lab.tune.result import SearchResult

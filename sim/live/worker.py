@@ -16,14 +16,7 @@ from sim.live.codec import ClientPipe
 from sim.live.host import Host
 from sim.live.orders import Play, Prepare, from_a_parent
 from sim.live.played_moves import played_moves
-from sim.live.protocol import (
-    EarlierMoves,
-    Failed,
-    HintRequest,
-    HintsFinished,
-    Notice,
-    SetupFrame,
-)
+from sim.live.protocol import EarlierMoves, Failed, HintRequest, HintsFinished, Notice, SetupFrame
 from sim.processes import Channel, lower_priority
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import Cause

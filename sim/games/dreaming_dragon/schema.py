@@ -4,10 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sim.engine.layout import (
-    TABLE,
-    PincherSettings,
-)
+from sim.engine.layout import TABLE, PincherSettings
 from sim.scene.schema import ModelSource, Scene, check_materials
 
 DREAMING_DRAGON = "dreaming-dragon"
