@@ -29,7 +29,7 @@ def test_a_sleeper_is_struck_as_hard_as_a_waking_piece_is(height_mm):
     def knocked(*overrides):
         world = arranged({"egg-01": at(300, 0, 8)}, "eggs.count=2", *overrides)
         start = world.pose_of("egg-01")
-        world.place("egg-02", at(start[0], start[1] + 8, height_mm))
+        world.place("egg-02", at(start[0], start[1] + 13, height_mm))
         for _ in range(60):
             world.tick()
             if abs(world.pose_of("egg-01")[1] - start[1]) > 0.5:
