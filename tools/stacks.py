@@ -137,3 +137,69 @@ STANDING: dict[str, Callable[[], list[Block]]] = {
         Block(sphere(20), (100, 30, 30)),
     ],
 }
+
+
+def arch(count: int, radius: float, thickness: float, material: Material = WOOD) -> list[Block]:
+    """Return a half circle of wedges across X. `thickness` is a share of the radius of its middle line."""
+    half, depth = math.pi / count / 2, radius / 2
+    radii = radius * (1 - thickness / 2), radius * (1 + thickness / 2)
+    points = [
+        (side * r * math.sin(half), y * depth / 2, r * math.cos(half))
+        for r, side, y in product(radii, (-1, 1), (-1, 1))
+    ]
+    centre = trimesh.convex.convex_hull(points).center_mass
+    wedge = hull(np.array(points) - centre)
+    angles = (2 * np.arange(count) + 1) * half - math.pi / 2
+    return [
+        Block(
+            wedge, (centre[2] * math.sin(at), 0, centre[2] * math.cos(at)), (0, math.degrees(at), 0), material
+        )
+        for at in angles.tolist()
+    ]
+
+
+def overhang(
+    count: int, share: float, size: Vector = (100, 30, 10), material: Material = WOOD
+) -> list[Block]:
+    """Return a harmonic stack that reaches this share of its greatest overhang beyond a fixed ledge."""
+    length, width, height = size
+    ends = np.cumsum(share * length / 2 / np.arange(count, 0, -1)).tolist()
+    ledge = Block(box((2 * length, 2 * width, 50)), (-length, 0, 25), material=material, fixed=True)
+    return [
+        *(
+            Block(box(size), (end - length / 2, 0, 50 + height * (level + 0.5)), material=material)
+            for level, end in enumerate(ends)
+        ),
+        ledge,
+    ]
+
+
+def ladder(
+    degrees: float, length: float = 150, thickness: float = 4, material: Material = WOOD
+) -> list[Block]:
+    """Return a plank that leans at an angle to the table against a fixed wall at x = 0."""
+    sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+    at = ((length * cosine + thickness * sine) / 2, 0, (length * sine + thickness * cosine) / 2)
+    wall = Block(box((20, length, 2 * length)), (-10, 0, length), material=material, fixed=True)
+    return [Block(box((length, length / 3, thickness)), at, (0, degrees, 0), material), wall]
+
+
+def house_of_cards(storeys: int, degrees: float = 20, material: Material = WOOD) -> list[Block]:
+    """Return pairs of cards that lean together at an angle to the vertical, with roofs between storeys."""
+    thickness, width, length = 0.3, 63, 88
+    sine, cosine = math.sin(math.radians(degrees)), math.cos(math.radians(degrees))
+    out, height = (length * sine + thickness * cosine) / 2, length * cosine + thickness * sine
+    pitch, cards = 4 * out + 4, []
+    for storey in range(storeys):
+        floor, pairs = storey * (height + thickness), storeys - storey
+        for pair in range(pairs):
+            x = (pair - (pairs - 1) / 2) * pitch
+            for side in (-1, 1):
+                at, lean = (x + side * out, 0, floor + height / 2), (0, -side * degrees, 0)
+                cards.append(Block(box((thickness, width, length)), at, lean, material))
+            if pair:
+                roof = box((length if storeys == 2 else pitch, width, thickness))
+                cards.append(
+                    Block(roof, (x - pitch / 2, 0, floor + height + thickness / 2), ORIGIN, material)
+                )
+    return cards

@@ -206,6 +206,12 @@ class Layout(Frozen):
         """Return the shape of the named piece."""
         return self.shapes[self.by_name[name].shape]
 
+    def material_of(self, name: str) -> Material:
+        """Return the material of the named piece or jaw."""
+        return self.materials[
+            (self.pincher if self.pincher and name in JAWS else self.by_name[name]).material
+        ]
+
     def mass_g(self, piece: Piece) -> float:
         """Return the mass that a piece was given, or else that of its volume of its material."""
         if piece.mass_g is not None:
