@@ -24,6 +24,7 @@ _CHECK_TICKS = ticks(0.05)
 # its limit accelerates at 85 mm/s², and so moves farther.
 _STILL_MM = 0.05
 _MAX_HOLD_TICKS = ticks(3)  # A piece that moves for this long without falling is only creeping or rocking.
+_DOUBT_TICKS = ticks(1.5)  # A stack that seems still past its static limit is given this long to fall.
 _AS_ONE = 0.03  # Pieces fall as one body if their progress towards falling differs by less than this.
 _LEAD_IN_TICKS, _AFTERMATH_TICKS = ticks(0.5), ticks(1.5)
 
@@ -125,7 +126,8 @@ class DisturbedMove:
                 return
             if tick % _CHECK_TICKS == 0:
                 # `at_rest` takes longer to decide, but it also accepts a pile that jitters for ever.
-                if self._travel_mm(earlier, world.poses).max() < _STILL_MM or world.at_rest():
+                is_still = self._travel_mm(earlier, world.poses).max() < _STILL_MM
+                if (is_still and (tick > _DOUBT_TICKS or not world.backend.is_collapsing)) or world.at_rest():
                     return
                 earlier = world.poses
 

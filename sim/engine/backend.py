@@ -94,6 +94,13 @@ class Backend(Protocol):
     def sleep(self) -> None:
         """Stop every piece where it is, until the next `wake`."""
 
+    @property
+    def is_collapsing(self) -> bool:
+        """Whether statics cannot hold some stack. Its fall may begin so slowly that it seems still."""
+
+    def refine(self, factor: int) -> None:
+        """Divide the time step by a factor from now on, to see whether a result depends on it."""
+
     def take_weight(self) -> None:
         """Let the contacts of pieces that were just added take up their load, with no piece gaining speed."""
 

@@ -199,10 +199,12 @@ class World:
             self._rest.calm()
 
     def at_rest(self, ignoring: Container[str] = (), for_ticks: int = REST_TICKS) -> bool:
-        """Say whether every piece but those ignored has been still for this many ticks."""
-        return self.asleep or not any(
-            name in self._present and name not in ignoring for name in self._rest.restless(for_ticks)
-        )
+        """Say whether every piece but those ignored has been still for this many ticks, and will stay so."""
+        if self.asleep:
+            return True
+        restless = self._rest.restless(for_ticks)
+        is_still = not any(name in self._present and name not in ignoring for name in restless)
+        return is_still and not self.backend.is_collapsing
 
     def warnings(self) -> list[str]:
         """Return a sentence for each way in which the world has so far been beyond the engine."""

@@ -89,6 +89,14 @@ class BulletBackend:
     def sleep(self) -> None:
         self.asleep = True
 
+    @property
+    def is_collapsing(self) -> bool:
+        margins = self._stepper.margins if isinstance(self._stepper, StackStepper) else None
+        return bool(margins and margins.is_collapsing(self.solver.gravity))
+
+    def refine(self, factor: int) -> None:
+        self._stepper.refinement = factor
+
     def take_weight(self) -> None:
         if isinstance(self._stepper, HeapStepper):  # Stacks take their weight in their first ticks.
             self._stepper.take_weight()

@@ -45,9 +45,6 @@ class BodyFactory:
         self.units_per_gram = UNITS_PER_GRAM
         if layout.moving and not self._is_heap:
             self.units_per_gram = _TOTAL_MASS / sum(map(layout.mass_g, layout.moving))
-        # In a heap, the rolling resistance of fixed pieces is made right for this one material.
-        rolling = (piece.material for piece in layout.moving if layout.shapes[piece.shape].rolls)
-        self._rolling_material = layout.materials[next(rolling, layout.by_name[TABLE].material)]
 
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
         """Create the bodies of a fixed piece, and return their ids.
@@ -61,11 +58,11 @@ class BodyFactory:
             self._client.changeDynamics(body, -1, activationState=ASLEEP, **surface)
         return bodies
 
-    def moving(self, piece: Piece, at: Pose, on_rims: bool = False) -> int:
+    def moving(self, piece: Piece, at: Pose, alternative: bool = False) -> int:
         """Create the body of a moving piece, and return its id."""
         layout, shape = self._layout, self._layout.shapes[piece.shape]
         inertia = self.inertia(piece)
-        body = self._body(inertia["mass"], self.colliders.whole(piece.shape, on_rims), at)
+        body = self._body(inertia["mass"], self.colliders.whole(piece.shape, alternative), at)
         self._client.changeDynamics(
             body,
             -1,
@@ -90,19 +87,15 @@ class BodyFactory:
 
     def _surface(self, piece: Piece) -> dict[str, float]:
         layout, material = self._layout, self._layout.materials[piece.material]
-        table = layout.materials[layout.by_name[TABLE].material]
-        if self._is_heap:
-            resistance_mm = material.rolling_friction_mm
-            against = self._rolling_material if piece.fixed_at else table
-        elif piece.fixed_at or outline_of(layout.shapes[piece.shape]).form in (
-            Form.BOX,
-            Form.BALL,
-            Form.CYLINDER,
-        ):
-            return contact_properties(material)  # `RollingResistance` acts on balls and cylinders.
-        else:
-            resistance_mm, against = max(material.rolling_friction_mm, table.rolling_friction_mm), table
-        return contact_properties(material) | rolling_properties(resistance_mm, resistance_mm, against)
+        shape, table = layout.shapes[piece.shape], layout.materials[layout.by_name[TABLE].material]
+        is_simple = (
+            shape.rolls if self._is_heap else outline_of(shape).form in (Form.BOX, Form.BALL, Form.CYLINDER)
+        )
+        if piece.fixed_at or is_simple:
+            return contact_properties(material)  # `RollingResistance` acts on those that roll.
+        # Bullet solves three more rows for each contact with rolling resistance, which a heap cannot afford.
+        resistance_mm = max(material.rolling_friction_mm, 0 if self._is_heap else table.rolling_friction_mm)
+        return contact_properties(material) | rolling_properties(resistance_mm, resistance_mm, table)
 
     def _body(self, mass: float, collider: int, at: Pose) -> int:
         # Maximal coordinates make a plain rigid body, over twice as fast as a multibody.

@@ -72,6 +72,9 @@ class Client:
         return self._id
 
 
+_Push = tuple[int, list[float], list[float]]  # This is a body, a force and a torque.
+
+
 class StepSettings(NamedTuple):
     """How the solver takes the substeps of a tick."""
 
@@ -99,8 +102,8 @@ class Clock:
         self._settings = StepSettings(0, 0, 0, 0)
         self._substep_s = 0.0
 
-    def step(self, settings: StepSettings, substeps: int, torques: Sequence[tuple[int, list[float]]]) -> None:
-        """Take so many substeps, with a torque on each of some bodies."""
+    def step(self, settings: StepSettings, substeps: int, pushes: Sequence[_Push]) -> None:
+        """Take so many substeps, with a force and a torque on each of some bodies."""
         self.now = Moment(self.now.calls + 1, settings.substeps)
         if settings != self._settings:
             # Multiples of a single-precision length are exact, so Bullet's rounding down drops no substep.
@@ -113,18 +116,21 @@ class Clock:
                 warmStartingFactor=settings.warm_start * self._settings.substeps / settings.substeps,
             )
             self._settings, self.batch = settings, 0
-            self._run(1, torques)
+            self._run(1, pushes)
             self._client.setPhysicsEngineParameter(warmStartingFactor=settings.warm_start)
             substeps -= 1
         if substeps:
-            self._run(substeps, torques)
+            self._run(substeps, pushes)
 
-    def _run(self, substeps: int, torques: Sequence[tuple[int, list[float]]]) -> None:
+    def _run(self, substeps: int, pushes: Sequence[_Push]) -> None:
         if substeps != self.batch:
             self._client.setPhysicsEngineParameter(
                 fixedTimeStep=self._substep_s * substeps, numSubSteps=substeps
             )
             self.batch = substeps
-        for body, torque in torques:
+        for body, force, torque in pushes:
+            if any(force):
+                centre, _ = self._client.getBasePositionAndOrientation(body)
+                self._client.applyExternalForce(body, -1, force, centre, pybullet.WORLD_FRAME)
             self._client.applyExternalTorque(body, -1, torque, pybullet.WORLD_FRAME)
         self._client.step()

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
@@ -12,7 +12,7 @@ import numpy as np
 
 from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
 from sim.engine.bullet.forms import outline_of, shrunk
-from sim.engine.geometry import IDENTITY, ORIGIN, from_degrees
+from sim.engine.geometry import IDENTITY, ORIGIN, Array, from_degrees, vector
 from sim.engine.layout import Layout
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
 from sim.files.locations import plain_temporary_folder
@@ -20,7 +20,12 @@ from sim.files.locations import plain_temporary_folder
 # Exact colliders are this much thicker, so that pieces which are set face to face start in contact.
 SKIN_MM = 1e-5
 
+# Balls that are set touching start this far apart, so that a blow passes from one to the next in turn.
+_BALL_GAP_MM = 0.002
 _WAIST_MM = 0.02  # A lying cylinder is this much slimmer between its rims.
+_GRID_CELLS = 10216  # Bullet's grid has this many cells across a hull.
+_BLOCK_CORNERS = 16  # A hull with no more corners than this is a building block.
+_BLOCK_MARGIN = 0.002  # A block's margin is at most this share of its thickness.
 _VERTICES_IN_USE = Lock()  # A cluster's worker may run several worlds in threads.
 _TRIANGLE = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]]
 
@@ -56,26 +61,29 @@ class ColliderFactory:
         self._exact = exact
         self._made: dict[tuple[str, bool], int] = {}
 
-    def whole(self, key: str, on_rims: bool = False) -> int:
+    def whole(self, key: str, alternative: bool = False) -> int:
         """Return the id of one collider for a whole shape.
 
-        On a flat surface Bullet finds one wandering point of a cylinder's side, which drives it along.
-        `on_rims` gives it a thin disc at each end to lie on, and so two steady points.
+        Two shapes have an `alternative` collider. On a flat surface Bullet finds one wandering point of a
+        cylinder's side, which drives it along, so a lying cylinder gets a thin disc at each end. Where two
+        boxes meet edge to edge, Bullet takes the normal of one face, so such a box becomes a rounded hull.
         """
-        if (key, on_rims) not in self._made:
+        if (key, alternative) not in self._made:
             shape = self._layout.shapes[key]
             margin_mm = self._margin_mm(shape)
+            if alternative and isinstance(box := shape.parts[0], Box):
+                shape = shape.replace(parts=(Hull(points=tuple(map(vector, box.corners()))),))
             if hulls := _hulls_of(shape, margin_mm):
-                collider = self._hulls(hulls)
+                collider = self._hulls([_on_grid(hulls[0])] if self._exact and len(hulls) == 1 else hulls)
             else:
                 parts = [
                     _primitive(part, SKIN_MM * self._exact)
                     for part in shape.parts
                     if not isinstance(part, Hull)
                 ]
-                collider = self._compound(_rims(parts[0], margin_mm) if on_rims else parts)
-            self._made[key, on_rims] = self._with_margin(collider, margin_mm)
-        return self._made[key, on_rims]
+                collider = self._compound(_rims(parts[0], margin_mm) if alternative else parts)
+            self._made[key, alternative] = self._with_margin(collider, margin_mm)
+        return self._made[key, alternative]
 
     def separate(self, key: str) -> list[int]:
         """Return the id of a collider for each hull of a shape, or of one for a shape that has none."""
@@ -102,10 +110,7 @@ class ColliderFactory:
 
     def _margin_mm(self, shape: Shape) -> float:
         """Return the margin for a shape, or 0 to leave Bullet's own."""
-        if not self._exact or isinstance(shape.parts[0], Capsule):
-            return 0
-        outline = outline_of(shape)
-        return min(0.1, outline.thinnest / 4, max(0.003 * float(outline.sides[1]), 0.02))
+        return _exact_margin_mm(shape) if self._exact and not isinstance(shape.parts[0], Capsule) else 0
 
     def _with_margin(self, collider: int, margin_mm: float) -> int:
         if margin_mm:
@@ -166,6 +171,39 @@ class ColliderFactory:
         return collider
 
 
+@lru_cache(maxsize=256)
+def _exact_margin_mm(shape: Shape) -> float:
+    """Return a margin that is deeper than pieces sink into each other, and hardly rounds a hull's edges."""
+    outline, part = outline_of(shape), shape.parts[0]
+    margin_mm = min(0.1, outline.thinnest / 4, max(0.003 * float(outline.sides[1]), 0.02))
+    if len(shape.parts) > 1 or not isinstance(part, Hull) or len(part.points) > _BLOCK_CORNERS:
+        return margin_mm
+    # Bullet moves a hull's corners on to a grid. That changes a wedge's angle enough to cost an arch a
+    # degree of tilt, so the margin is chosen to put the corners as near to the grid as they will go.
+    most_mm = min(margin_mm, _BLOCK_MARGIN * outline.thinnest)
+    margins_mm = np.linspace(most_mm, 0.3 * most_mm, 32).tolist()
+    return float(min(margins_mm, key=lambda margin_mm: round(_off_grid(_hulls_of(shape, margin_mm)[0]), 1)))
+
+
+def _grid_places(points: Array) -> tuple[Array, Array, Array]:
+    """Return where points lie on the grid of btConvexHullComputer, with the grid's middle and spacing."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    middle, spacing = (low + high) / 2, np.maximum(high - low, 1e-9) / _GRID_CELLS
+    return (points - middle) / spacing, middle, spacing
+
+
+def _off_grid(hull: Hull) -> float:
+    places, _, _ = _grid_places(hull.corners())
+    return float(np.abs(places - places.round()).max())
+
+
+def _on_grid(hull: Hull) -> Hull:
+    """Return a hull whose corners Bullet will move to the nearest grid point. It rounds them inwards."""
+    places, middle, spacing = _grid_places(hull.corners())
+    places = np.clip(places.round() + 0.25 * np.sign(places), -_GRID_CELLS / 2, _GRID_CELLS / 2)
+    return hull.replace(points=tuple(map(vector, middle + places * spacing)))
+
+
 def _hulls_of(shape: Shape, margin_mm: float) -> list[Hull]:
     hulls = [part for part in shape.parts if isinstance(part, Hull)]
     return [shrunk(hull, margin_mm - SKIN_MM / 2) for hull in hulls] if margin_mm > SKIN_MM else hulls
@@ -187,6 +225,8 @@ def _primitive(part: Capsule | Box | Cylinder, skin_mm: float) -> _Primitive:
         return _Primitive(pybullet.GEOM_CYLINDER, radius, part.height + skin_mm, ORIGIN, ORIGIN, IDENTITY)
     a, b = np.array(part.a), np.array(part.b)
     length = math.dist(part.a, part.b)
+    if skin_mm and not length:
+        radius = part.radius - _BALL_GAP_MM / 2
     kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
     # Bullet bounds a capsule by the box round it, which is tightest with one side level.
     x, y, z = b - a

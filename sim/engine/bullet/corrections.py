@@ -1,4 +1,4 @@
-"""Corrects two errors of Bullet's among stacks: how it resists rolling, and the energy that bounces gain."""
+"""Corrects how Bullet resists rolling, and the energy that it adds to bounces and takes from tumbling."""
 
 import math
 from collections.abc import Iterator
@@ -7,14 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.bullet.demands import MOVING_MM_S, PieceMeasures
-from sim.engine.bullet.forms import Form
-from sim.engine.bullet.solver import Solver
+from sim.engine.bullet.forms import Form, outline_of
+from sim.engine.bullet.solver import Solver, Wrench
 from sim.engine.geometry import Array, rotate, vector
-from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.layout import TICKS_PER_SECOND, Arrangement, Layout
 from sim.engine.shapes import Capsule, Cylinder
+from sim.engine.statics.solids import cross
 
-BOUNCY = 0.5  # A piece with less restitution loses more in any bounce than it could gain.
+VERY_BOUNCY = 0.5  # A piece with less restitution loses more in any bounce than it could gain.
 
+_TUMBLING_RAD_S = 1.0  # Bullet takes next to no energy from a slower spin.
+_TURN_A_STEP = 0.3  # In radians.
 _FREE_FLIGHT_MM_S = 0.01  # A piece whose velocity changed by gravity alone, to within this, struck nothing.
 
 # With no rolling resistance, the solver's least error would set a piece rolling. So a piece that is slower
@@ -29,7 +32,7 @@ _LIES_BELOW, _STANDS_ABOVE = 0.3, 0.5
 
 
 class RollingResistance:
-    """Lets balls and lying cylinders roll truly.
+    """Lets balls, lying cylinders and a heap's round pieces roll truly.
 
     Bullet's rolling friction acts along two fixed axes, and so bends a piece's path towards the nearer. Here
     a rolling piece gets a torque straight against its roll, and Bullet only holds a nearly still one.
@@ -38,6 +41,7 @@ class RollingResistance:
     def __init__(self, solver: Solver, layout: Layout) -> None:
         self._solver = solver
         self._layout = layout
+        self._is_exact = layout.arrangement is not Arrangement.HEAP
         self._lying: set[str] = set()
         self._last_force: dict[str, float] = {}
         self._coefficients: dict[str, tuple[float, float, str]] = {}  # Bullet was last given these.
@@ -57,60 +61,63 @@ class RollingResistance:
                 if (upward < (_STANDS_ABOVE if was_lying else _LIES_BELOW)) != was_lying:
                     self._lying ^= {name}
                     self._coefficients.pop(name, None)
-                    self._solver.set_on_rims(name, not was_lying)
+                    self._solver.swap_collider(name, not was_lying)
                     changed.append(name)
             if form is Form.BALL or name in self._lying:
                 rollers.append(name)
         return rollers, changed
 
-    def resist(
-        self, name: str, pieces: PieceMeasures, velocities: Array
-    ) -> tuple[set[str], list[tuple[str, Array]]]:
+    def resist(self, name: str) -> tuple[set[str], list[Wrench]]:
         """Resist one roller for the coming tick. Return what it touches, and the torques to apply."""
-        row, contacts = pieces.rows[name], self._solver.manifold_points(name)
+        solver, contacts = self._solver, self._solver.manifold_points(name)
         touched = {contact.b for contact in contacts}
-        # A ball's points that have parted are skipped, and keep their last force.
-        pressed = [each for each in contacts if each.force > 0 and (each.gap_mm <= 0 or name in self._lying)]
+        # Among stacks, Bullet skips the points of a ball that have parted, and they keep their last force.
+        has_stale_forces = self._is_exact and name not in self._lying
+        pressed = [each for each in contacts if each.force > 0 and not (has_stale_forces and each.gap_mm > 0)]
         force, last = sum(each.force for each in pressed), self._last_force.get(name, 0.0)
         self._last_force[name] = force
         if not pressed:
             return touched, []
         _, other, normal_towards, *_ = max(pressed, key=lambda each: each.force)
-        resistance_mm = max(self._resistance_mm(name), self._resistance_mm(other))
+        resistance_mm, is_loose = (
+            max(self._resistance_mm(name), self._resistance_mm(other)),
+            other in solver.bodies,
+        )
         radius_mm, inertia_mm2 = self._radius_and_inertia(name)
-        error_mm = max(
-            _CYLINDER_ERROR_MM * (name in self._lying), _SAG_SLOPE * radius_mm * (other in pieces.rows)
+        error_mm = self._is_exact * max(
+            _CYLINDER_ERROR_MM * (name in self._lying), _SAG_SLOPE * radius_mm * is_loose
         )
         if not (resistance_mm or error_mm):
             self._set_coefficients(name, 0, 0, other)
             return touched, []
         # The force of an impact lasts for a substep, and must not resist for a whole tick.
-        force = min(force, max(last, pieces.grams[row] * math.hypot(*self._solver.gravity)))
-        normal, roll = np.array(normal_towards), velocities[row, 3:]
-        if other in pieces.rows:
-            roll = roll - velocities[pieces.rows[other], 3:]
+        grams = self._layout.mass_g(self._layout.by_name[name])
+        force = min(force, max(last, grams * math.hypot(*solver.gravity)))
+        normal, roll = (
+            np.array(normal_towards),
+            solver.velocity(name)[3:] - (solver.velocity(other)[3:] if is_loose else 0),
+        )
         roll = roll - normal * np.vecdot(roll, normal)
         rate = math.hypot(*roll)
-        stops = rate * pieces.grams[row] * inertia_mm2 <= resistance_mm * force / TICKS_PER_SECOND
+        stops = rate * grams * inertia_mm2 <= resistance_mm * force / TICKS_PER_SECOND
         if stops or (error_mm > resistance_mm and rate * radius_mm < _CRAWL_MM_S):
-            self._set_coefficients(
-                name, max(resistance_mm, error_mm) * self._axis_fraction(normal), resistance_mm, other
-            )
+            holding_mm = max(resistance_mm, error_mm) * self._axis_fraction(normal)
+            self._set_coefficients(name, holding_mm, resistance_mm, other)
             return touched, []
         # Bullet resists spin only if it has some rolling resistance too.
         self._set_coefficients(name, 1e-11, resistance_mm, other)
         torque = roll * (-resistance_mm * force / rate)
-        return touched, [(name, torque), *[(other, -torque)] * (other in pieces.rows)]
+        return touched, [Wrench(name, 0 * torque, torque), *[Wrench(other, 0 * torque, -torque)] * is_loose]
 
     def _resistance_mm(self, name: str) -> float:
-        return self._layout.materials[self._layout.by_name[name].material].rolling_friction_mm
+        return self._layout.material_of(name).rolling_friction_mm
 
     def _radius_and_inertia(self, name: str) -> tuple[float, float]:
         """Return a roller's radius, and its moment of inertia for each gram about its line of contact."""
         shape = self._layout.shape_of(name)
         part = shape.parts[0]
-        assert isinstance(part, Capsule | Cylinder), "only these roll"
-        return part.radius, shape.inertia_mm2[2] + part.radius**2
+        radius_mm = part.radius if isinstance(part, Capsule | Cylinder) else outline_of(shape).sides[0] / 2
+        return radius_mm, shape.inertia_mm2[2] + radius_mm**2
 
     def _axis_fraction(self, normal: Array) -> float:
         """Return how much of the torque that holds a piece on a slope is about Bullet's nearer axis."""
@@ -149,7 +156,7 @@ class EnergyGuard:
         gains = kinetic + self._potential(poses, velocities) - self._before
         for rows in self._collisions(poses, velocities):
             gain, spare = gains[rows].sum(), kinetic[rows].sum()
-            if (pieces.restitutions[rows] > BOUNCY).any() and gain > 1e-9 * spare > 0:
+            if (pieces.restitutions[rows] > VERY_BOUNCY).any() and gain > 1e-9 * spare > 0:
                 slowed = velocities * math.sqrt(max(1 - gain / spare, 0))
                 for row in rows:
                     self._solver.set_velocity(
@@ -164,12 +171,13 @@ class EnergyGuard:
         from scipy.sparse.csgraph import connected_components  # Only scenes with bouncy pieces wait for it.
 
         speeds = np.maximum(self._pieces.speeds(self._velocities), self._pieces.speeds(velocities))
-        by_contact = (velocities - self._velocities)[:, :3] - self._solver.gravity / TICKS_PER_SECOND
-        struck = np.flatnonzero((speeds > MOVING_MM_S) & (np.abs(by_contact).max(axis=1) > _FREE_FLIGHT_MM_S))
-        places, reaches = poses[struck, :3], (self._pieces.radii + speeds / TICKS_PER_SECOND)[struck]
+        # A blow may pass through pieces that are still before and after it, as in Newton's cradle.
+        touched = np.flatnonzero(~_flew_freely(self._solver, self._velocities, velocities))
+        places, reaches = poses[touched, :3], (self._pieces.radii + speeds / TICKS_PER_SECOND)[touched]
         near = np.linalg.norm(places[:, None] - places, axis=2) < reaches[:, None] + reaches
-        count, groups = connected_components(near, directed=False)
-        return (struck[groups == group] for group in range(count))
+        _, groups = connected_components(near, directed=False)
+        moving = speeds[touched] > MOVING_MM_S
+        return (touched[moving & (groups == group)] for group in np.unique(groups[moving]))
 
     def _kinetic(self, poses: Array, velocities: Array) -> Array:
         linear, own_spin = velocities[:, :3], rotate(poses[:, 3:] * (-1, -1, -1, 1), velocities[:, 3:])
@@ -181,3 +189,42 @@ class EnergyGuard:
         places = poses[:, :3] - velocities[:, :3] * self._substep_s / 2
         potential: Array = -self._pieces.grams * np.vecdot(places, self._solver.gravity)
         return potential
+
+
+def keep_tumbling(
+    solver: Solver, pieces: PieceMeasures, before: Array, velocities: Array, after: Array
+) -> None:
+    """Give each piece that flew freely through a tick the spin that Euler's equations give it.
+
+    Bullet integrates them implicitly, which halves a tumbling piece's energy in a few seconds. `velocities`
+    go with the poses `before` the tick.
+    """
+    spinning = pieces.can_tumble & (np.abs(velocities[:, 3:]).max(axis=1) > _TUMBLING_RAD_S)
+    if not spinning.any():
+        return
+    now = solver.velocities()
+    rows = np.flatnonzero(spinning & _flew_freely(solver, velocities, now))
+    if not len(rows):
+        return
+    spins, inertias = rotate(before[rows, 3:] * (-1, -1, -1, 1), velocities[rows, 3:]), pieces.inertias[rows]
+    steps = math.ceil(np.abs(spins).max() / TICKS_PER_SECOND / _TURN_A_STEP)
+    seconds = 1 / (steps * TICKS_PER_SECOND)
+
+    def change(spins: Array) -> Array:
+        turning: Array = cross(inertias * spins, spins) / inertias * seconds
+        return turning
+
+    for _ in range(steps):  # This is the classical Runge-Kutta method.
+        first = change(spins)
+        second = change(spins + first / 2)
+        third = change(spins + second / 2)
+        spins = spins + (first + 2 * second + 2 * third + change(spins + third)) / 6
+    for row, spin in zip(rows, rotate(after[rows, 3:], spins), strict=True):
+        solver.set_velocity(pieces.names[row], vector(now[row]), vector(spin))
+
+
+def _flew_freely(solver: Solver, before: Array, after: Array) -> NDArray[np.bool_]:
+    """Return which pieces' velocities were changed in a tick by gravity alone."""
+    by_contact = (after - before)[:, :3] - solver.gravity / TICKS_PER_SECOND
+    free: NDArray[np.bool_] = np.abs(by_contact).max(axis=1) < _FREE_FLIGHT_MM_S
+    return free

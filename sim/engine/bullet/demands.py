@@ -33,8 +33,12 @@ _SQUEEZE = 0.08  # A piece may sink into another by this share of its thickness.
 _BEARING = 0.3  # A contact carries weight if the upward part of its normal is greater than this.
 _LADEN = 1.5  # From this load ratio on, a piece counts as part of a stack.
 
+_ROCKING_MM_S = 15.0
+_ROCKING_SUBSTEPS = 64
+_ROCKING_WORK = 400  # On a fuller table, rocking gets only this many substeps times pieces.
+
 _LONGEST_STRIDE_MM = 2.0
-_BOUNCY = 0.25  # A ball with less restitution hardly leaves the table.
+BOUNCY = 0.25  # A ball with less restitution hardly leaves the table.
 _BOUNCE_ERROR = 0.015  # The ERP and gravity may each change the speed of a bounce by this share.
 _SLOWEST_BOUNCE_MM_S = 600.0  # That error is kept to for drops of 20 mm or more, which land at this speed.
 
@@ -53,6 +57,10 @@ class PieceMeasures:
         self.is_convex = [len(layout.shapes[piece.shape].parts) == 1 for piece in own]
         self.grams: Array = np.array([layout.mass_g(piece) for piece in own])
         self.inertias: Array = np.reshape([layout.shapes[piece.shape].inertia_mm2 for piece in own], (-1, 3))
+        undamped = np.array(
+            [not layout.materials[piece.material].spin_damping_per_s for piece in own], dtype=bool
+        )
+        self.can_tumble = undamped & (np.ptp(self.inertias, axis=1) > 1e-3 * self.inertias.max(axis=1))
         self.sides: Array = np.reshape([outline.sides for outline in outlines], (-1, 3))
         self.thicknesses: Array = np.array([outline.thickness for outline in outlines])
         self.radii: Array = np.linalg.norm(self.sides, axis=1) / 2  # These are the radii of bounding spheres.
@@ -156,7 +164,7 @@ class MotionGauge:
         self._crossing_mm = (pieces.thicknesses + pieces.thinnest_mm) / 2
         self._strides_mm = stride_mm or np.minimum(self._crossing_mm / 2, _LONGEST_STRIDE_MM)
         restitutions = pieces.restitutions
-        self._bouncy_balls = pieces.is_ball & (restitutions > _BOUNCY)
+        self._bouncy_balls = pieces.is_ball & (restitutions > BOUNCY)
         most = np.minimum(
             (1 - restitutions) / 3, np.where(self._bouncy_balls, _BOUNCE_ERROR * restitutions, 1)
         )
@@ -167,11 +175,14 @@ class MotionGauge:
         pieces, gain_mm_s = self._pieces, gravity_mm_s2 / TICKS_PER_SECOND
         speeds = pieces.speeds(velocities)
         moving = (speeds >= MOVING_MM_S) | new
+        # A rocking piece loses energy at each impact in proportion to the substep's length.
+        rocks = np.hypot(velocities[:, 3], velocities[:, 4]) * pieces.radii * ~pieces.is_ball > _ROCKING_MM_S
+        for_rocking = min(_ROCKING_SUBSTEPS, _ROCKING_WORK / len(speeds)) if rocks.any() else 0
         if not moving.any():
-            return Motion()
+            return Motion(for_rocking)
         travels_mm = (speeds + gain_mm_s) / TICKS_PER_SECOND * moving
-        substeps = max(float((travels_mm / self._strides_mm).max()), 1)
-        if (bouncing := self._bouncy_balls & (np.abs(velocities[:, 2]) > MOVING_MM_S)).any():
+        substeps = max(float((travels_mm / self._strides_mm).max()), for_rocking, 1)
+        if (bouncing := self._bouncy_balls & ((np.abs(velocities[:, 2]) > MOVING_MM_S) | new)).any():
             # A ball loses or gains what gravity adds to its speed in the substep of its bounce.
             error_mm_s = _BOUNCE_ERROR * _SLOWEST_BOUNCE_MM_S * pieces.restitutions[bouncing].min() ** 2
             substeps = max(substeps, gain_mm_s / error_mm_s)

@@ -2,10 +2,14 @@
 
 import math
 from collections import deque
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from sim.engine.bullet.client import StepSettings
+from sim.engine.bullet.corrections import RollingResistance
+from sim.engine.bullet.demands import BOUNCY
 from sim.engine.bullet.forms import outline_of
 from sim.engine.bullet.sleepers import Sleepers
 from sim.engine.bullet.solver import Solver, Surroundings
@@ -33,11 +37,14 @@ _QUICK_MM = 1.0
 _MOVING_TICKS = 7  # A piece counts as moving for this long after it was last seen to move.
 _SPEEDING_UP = 1.5  # A piece is expected to go at most this many times as far as in its last tick.
 _FIRST_FALL_MM = 1.5  # A piece falls this far from rest in one tick.
+_BOUNCING_MM_S = 450.0  # A slower landing is a drop of under 10 mm, and is not worth short substeps.
 _WEIGHING_SUBSTEPS = 12
 
-# Speed is not all that needs short substeps. These are the fewest substeps in a tick for three other needs.
+# Speed is not all that needs short substeps. These are the fewest substeps in a tick for other needs.
 _SUBSTEPS_UNDER_THE_PINCHER = 2  # The jaws press with many times a piece's weight.
 _SUBSTEPS_FOR_ROLLING = 3  # In longer substeps the load lags behind a rolling piece, and drives it on.
+_SUBSTEPS_IN_FLIGHT = 10  # In longer substeps a round piece loses a millimetre of its drop.
+_SUBSTEPS_FOR_BOUNCING = 96  # In longer substeps, gravity and the ERP change the height of a bounce.
 _SUBSTEPS_UNTIL_SETTLED = 3  # In longer substeps loose pieces tremble, and are slow to come to rest.
 
 
@@ -47,6 +54,7 @@ class HeapStepper:
     def __init__(self, solver: Solver, layout: Layout) -> None:
         physics, shapes = layout.physics, [layout.shapes[piece.shape] for piece in layout.moving]
         self.substeps = 0
+        self.refinement = 1
         self._solver = solver
         self._stride_mm = physics.stride_mm or min(
             [_LONGEST_STRIDE_MM, *(outline_of(shape).thickness / 2 for shape in shapes)]
@@ -54,6 +62,11 @@ class HeapStepper:
         self._iterations = physics.solver_iterations or _ITERATIONS
         self._fewest, self._most = physics.substep_range if physics.steps_per_second else (1, _MOST_SUBSTEPS)
         self._rolls = np.array([shape.rolls for shape in shapes], dtype=bool)
+        self._layout = layout
+        self._rollers = [piece.name for piece in compress(layout.moving, self._rolls.tolist())]
+        self._rolling = RollingResistance(solver, layout)
+        self._bouncing: set[str] = set()
+        self._may_bounce = not physics.steps_per_second  # A scene's own limit on the substeps wins.
         self._stirred = False
         self._names = list(layout.rows)
         self._sleepers = Sleepers(solver, layout) if physics.sleeping else None
@@ -72,10 +85,17 @@ class HeapStepper:
             for_overlap = self._substeps_for_overlap(around or self._solver.surroundings(self._solver.bodies))
             self._needed[-1] = max(self._needed[-1], for_overlap)
             fewest = max(fewest, self._substeps_for(pincher_mm), _SUBSTEPS_UNDER_THE_PINCHER)
-        settings = self._settings(max(*self._needed, fewest))
+        awake = [name for name in self._rollers if self._solver.is_awake(name)]
+        flying = self._flying(awake, rest.travels_mm2)
+        settings = self._settings(max(*self._needed, fewest, _SUBSTEPS_IN_FLIGHT if flying else 1))
+        if self._choose_bouncing(flying if self._may_bounce else ()):
+            self.substeps = _SUBSTEPS_FOR_BOUNCING * self.refinement
+            erp = _ERP_PER_S / (self.substeps * TICKS_PER_SECOND)
+            settings = settings._replace(substeps=self.substeps, erp=erp)
+        torques = [torque for name in awake for torque in self._rolling.resist(name)[1]]
         # PyBullet caps a motor's impulse for a whole batch, so the substeps are taken singly.
         for _ in range(self.substeps):
-            self._solver.step(settings, 1)
+            self._solver.step(settings, 1, torques)
         return self._solver.poses()
 
     def take_weight(self) -> None:
@@ -88,8 +108,34 @@ class HeapStepper:
     def add(self, name: str) -> None:
         """Note that a piece has a new body, which is awake and may be about to fall."""
         self._new.add(name)
+        self._rolling.forget(name)
+        self._bouncing.discard(name)
         if self._sleepers:
             self._sleepers.forget(name)
+
+    def _flying(self, rollers: Sequence[str], travels_mm2: Array | None) -> list[str]:
+        if travels_mm2 is None:
+            return []
+        quick = (name for name in rollers if travels_mm2[self._layout.rows[name]] > _FIRST_FALL_MM**2)
+        return [name for name in quick if not self._solver.contacts(name)]
+
+    def _choose_bouncing(self, flying: Sequence[str]) -> bool:
+        """Prepare the round pieces that may bounce in the coming tick, and say whether there are any."""
+        solver, layout, bouncing = self._solver, self._layout, set()
+        for name in flying:
+            velocity = solver.velocity(name)[:3] + solver.gravity / TICKS_PER_SECOND
+            if velocity[2] < -_BOUNCING_MM_S:
+                near = solver.pieces_within(name, math.hypot(*velocity) / TICKS_PER_SECOND)
+                own = layout.material_of(name).restitution
+                if any(own * layout.material_of(other).restitution > BOUNCY**2 for other in near):
+                    bouncing.add(name)
+        for name in sorted((bouncing ^ self._bouncing) & solver.bodies.keys()):
+            solver.set_speculative(name, name not in bouncing)
+            self._rolling.forget(name)
+            if self._sleepers:
+                self._sleepers.forget(name)
+        self._bouncing = bouncing
+        return bool(bouncing)
 
     def _substeps_for_movement(self, travels_mm2: Array | None) -> int:
         """Return how many substeps the last tick's movement would have needed."""
@@ -113,7 +159,7 @@ class HeapStepper:
         return sleepers.choose(poses, moving, reaches_mm)
 
     def _settings(self, substeps: int) -> StepSettings:
-        self.substeps = min(max(substeps, self._fewest), self._most)
+        self.substeps = min(max(substeps, self._fewest), self._most) * self.refinement
         return StepSettings(
             self.substeps,
             # With only one substep in a tick, a heap sags and creeps unless it gets more iterations.

@@ -30,6 +30,14 @@ class ManifoldPoint(NamedTuple):
     force: float  # This is the normal force, in g mm/s².
 
 
+class Wrench(NamedTuple):
+    """A force at a piece's centre of mass in g mm/s², and a torque in g mm²/s²."""
+
+    piece: str
+    force: Array
+    torque: Array
+
+
 class Surroundings(NamedTuple):
     """What some pieces and the jaws press on."""
 
@@ -53,6 +61,7 @@ class Solver:
         # The referee, a bot and the stepper all ask for the same few bodies' contacts in a tick.
         self._points_of: dict[int, Sequence[_Point]] = {}
         self._fell_asleep: dict[int, Moment] = {}
+        self._passing: set[tuple[int, int]] = set()
         self.gravity: Array = np.zeros(3)
         self.client.resetSimulation(
             pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD
@@ -73,6 +82,10 @@ class Solver:
     def awake_count(self) -> int:
         """The number of moving pieces that have not been set asleep."""
         return len(self.bodies) - len(self._fell_asleep)
+
+    def is_awake(self, name: str) -> bool:
+        """Say whether a piece is in the world, and has not been set asleep."""
+        return name in self.bodies and self.bodies[name] not in self._fell_asleep
 
     def close(self) -> None:
         """Free the Bullet world. Any later call raises RuntimeError."""
@@ -145,13 +158,41 @@ class Solver:
             self.bodies[name], np.add(linear, units(velocity_mm_s)).tolist(), angular
         )
 
-    def step(self, settings: StepSettings, substeps: int, torques: Iterable[tuple[str, Array]] = ()) -> None:
-        """Take so many substeps, with a torque on each of some pieces, in g mm² a second squared."""
-        scale = self._factory.units_per_gram * UNITS_PER_MM**2
+    def step(self, settings: StepSettings, substeps: int, wrenches: Iterable[Wrench] = ()) -> None:
+        """Take so many substeps, with steady forces on some pieces."""
+        scale = self._factory.units_per_gram * UNITS_PER_MM
+        pushes = [
+            (self.bodies[name], (force * scale).tolist(), (torque * scale * UNITS_PER_MM).tolist())
+            for name, force, torque in wrenches
+        ]
         self._points_of.clear()
-        self._clock.step(
-            settings, substeps, [(self.bodies[name], (torque * scale).tolist()) for name, torque in torques]
-        )
+        self._clock.step(settings, substeps, pushes)
+
+    def set_passing(self, pairs: set[tuple[int, int]]) -> None:
+        """Keep just these pairs of bodies from colliding."""
+        for pair in sorted(pairs ^ self._passing):
+            self.client.setCollisionFilterPair(*pair, -1, -1, pair not in pairs)
+        self._passing = pairs
+
+    def lowest_mm(self, name: str) -> float:
+        """Return the height of the bottom of the box round a moving piece."""
+        return float(self.client.getAABB(self.bodies[name])[0][2] / UNITS_PER_MM)
+
+    def bodies_beneath(self, name: str, distance_mm: float, level_mm: float) -> dict[int, str]:
+        """Return the bodies near a piece that are wholly below a level, or none if any other is that near."""
+        body, distance, beneath = self.bodies[name], distance_mm * UNITS_PER_MM, {}
+        for other in self._bodies_near(body, distance):
+            if self.client.getAABB(other)[1][2] < level_mm * UNITS_PER_MM:
+                beneath[other] = self._names[other]
+            elif self.client.getClosestPoints(body, other, distance):
+                return {}
+        return beneath
+
+    def set_speculative(self, name: str, speculative: bool) -> None:
+        """Choose whether Bullet slows a piece for contacts that are yet to come. That eats into a bounce."""
+        self.swap_collider(name, alternative=False)  # Contacts keep the choice with which they were made.
+        if not speculative:
+            self.client.changeDynamics(self.bodies[name], -1, contactProcessingThreshold=0)
 
     def find_contacts(self) -> None:
         """Bring the contacts up to date without moving anything."""
@@ -164,17 +205,22 @@ class Solver:
 
     def set_rolling_resistance(self, name: str, roll_mm: float, spin_mm: float, against: str) -> None:
         """Have Bullet resist a piece's rolling and spinning on another piece, with these coefficients."""
-        material = self._layout.materials[self._layout.by_name[against].material]
+        material = self._layout.material_of(against)
         self.client.changeDynamics(self.bodies[name], -1, **rolling_properties(roll_mm, spin_mm, material))
 
-    def set_on_rims(self, name: str, on_rims: bool) -> None:
-        """Give a cylinder the collider for lying on its side, or for standing. Its motion is unchanged."""
+    def swap_collider(self, name: str, alternative: bool) -> None:
+        """Give a piece its alternative collider, or its usual one. Its motion is unchanged."""
         old = self.bodies[name]
         (at,), velocity = self.client.poses([old]), self.client.getBaseVelocity(old)
         self._remove_body(old)
-        body = self._factory.moving(self._layout.by_name[name], pose(at[:3], at[3:]), on_rims)
+        body = self._factory.moving(self._layout.by_name[name], pose(at[:3], at[3:]), alternative)
         self.bodies[name], self._names[body] = body, name
         self.client.resetBaseVelocity(body, *velocity)
+
+    def velocity(self, name: str) -> Array:
+        """Return one moving piece's velocity and spin."""
+        velocity: Array = self.client.velocities([self.bodies[name]])[0]
+        return velocity
 
     def velocities(self) -> Array:
         """Return each moving piece's velocity and spin, in the order of `poses`."""
@@ -182,13 +228,15 @@ class Solver:
 
     def manifold_points(self, of: str | None = None) -> list[ManifoldPoint]:
         """Return every point that Bullet is keeping, or those of one moving piece, which is then `a`."""
-        points = (
-            self.client.getContactPoints() if of is None else self.client.getContactPoints(self.bodies[of])
-        )
-        names, scale = self._names, self._force_scale
+        points = self.client.getContactPoints() if of is None else self._points(self.bodies[of])
+        name_of, scale = self._name_of, self._force_scale
         return [
             ManifoldPoint(
-                names[p[1]], names[p[2]], p[7], p[8] / UNITS_PER_MM, p[9] * scale * self._sleep_factor(p)
+                name_of(p[1], p[3]),
+                name_of(p[2], p[4]),
+                p[7],
+                p[8] / UNITS_PER_MM,
+                p[9] * scale * self._sleep_factor(p),
             )
             for p in points
         ]
@@ -281,13 +329,8 @@ class Solver:
     def pieces_within(self, name: str, distance_mm: float) -> set[str]:
         """Return the other pieces, fixed or moving, that lie within a distance of a moving piece."""
         body, distance = self.bodies[name], distance_mm * UNITS_PER_MM
-        low, high = self.client.getAABB(body)
-        near = self.client.getOverlappingObjects(np.subtract(low, distance), np.add(high, distance)) or ()
-        return {
-            self._names[other]
-            for other, _ in near
-            if other != body and other in self._names and self.client.getClosestPoints(body, other, distance)
-        }
+        near = self._bodies_near(body, distance)
+        return {self._names[other] for other in near if self.client.getClosestPoints(body, other, distance)}
 
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
@@ -303,7 +346,14 @@ class Solver:
         hits: Array = starts + (ends - starts) * np.array(fractions)[:, None]
         return hits
 
+    def _bodies_near(self, body: int, distance: float) -> list[int]:
+        """Return the other pieces' bodies whose boxes come within a distance of a body's."""
+        low, high = self.client.getAABB(body)
+        near = self.client.getOverlappingObjects(np.subtract(low, distance), np.add(high, distance)) or ()
+        return sorted(other for other, _ in near if other != body and other in self._names)
+
     def _remove_body(self, body: int) -> None:
+        self.set_passing({pair for pair in self._passing if body not in pair})  # Bullet reuses ids.
         del self._names[body]
         self._fell_asleep.pop(body, None)
         self._points_of.clear()

@@ -2,12 +2,12 @@
 
 import math
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from sim.engine.bullet.client import StepSettings
-from sim.engine.bullet.corrections import BOUNCY, EnergyGuard, RollingResistance
+from sim.engine.bullet.corrections import VERY_BOUNCY, EnergyGuard, RollingResistance, keep_tumbling
 from sim.engine.bullet.demands import (
     HEAVY_RATIO,
     MOST_ERP,
@@ -18,31 +18,33 @@ from sim.engine.bullet.demands import (
     loads_of,
 )
 from sim.engine.bullet.forms import Form
-from sim.engine.bullet.solver import Solver
-from sim.engine.geometry import Array
-from sim.engine.layout import TICKS_PER_SECOND, Layout, Physics
+from sim.engine.bullet.gliding import Gliding
+from sim.engine.bullet.solver import Solver, Wrench
+from sim.engine.geometry import Array, vector
+from sim.engine.layout import TICKS_PER_SECOND, Arrangement, Layout, Physics
 from sim.engine.rest import RestDetector
+from sim.engine.statics.margins import Margins
 
 MAX_LOAD_RATIO = 300  # A piece can be relied on to carry this many times its own weight.
 
 _WARM_START = 0.75  # A stack sways unless the ERP is under (1 − warm start) / warm start.
 _FEWEST_SUBSTEPS, _FEWEST_ITERATIONS = 8, 12
-_TALL_SUBSTEPS = 24  # A stack is tall if its loads ask for more substeps than this.
 # A piece with no friction anchors creeps, so scenes this small then get twice the substeps and iterations.
 _FEW_PIECES = 8
 _ITERATIONS_A_RATIO = 3  # To cross a light piece, a force needs this many for each unit of mass ratio.
 _ITERATIONS_UNANCHORED = 20  # A piece under a roller has no friction anchors, and needs this many instead.
 _MOST_SWEEPS = 2000  # This limits the iterations times the pieces.
+_NEAR_LIMIT = 1.5  # A stack is near its limit if that asks for this many times what its loads do.
+_NEAR_LIMIT_ITERATIONS = 30  # With fewer, friction is left unsolved, and the joints of an arch creep.
+_MOST_STIFF_ITERATIONS = 100  # Once the substeps are at their limit, iterations add stiffness, up to this.
 _LEAST_ERP_PER_S = 20.0
 # A piece is slow at the top of a bounce, and a struck stack hops, so this many ticks and surveys are kept.
 _MEMORY = 4
 _SHIFTED_MM = 0.2
 _SURVEY_TICKS, _SHIFTING_SURVEY_TICKS = 30, 4
 
-_FIRST_BOOST, _MOST_BOOST, _SHAKY_BOOST = 4, 8, 2
-_SPARE_WORK = 900  # A world keeps ahead of the clock with up to this many pieces times substeps in a tick.
-_EASING_TICKS = (20, 40)
-_LEAN_MM = 0.2
+_STIFFENING = 1.5  # Stiffness grows by at most this factor in a tick.
+_WEIGHING_ROUNDS, _WEIGHING_SUBSTEPS = 20, 5
 
 _TOO_SOFT = 2.0  # A stack with less than half of the stiffness that it asks for moves by over a millimetre.
 
@@ -55,7 +57,12 @@ class StackStepper:
         self._solver = solver
         self._layout = layout
         self._rolling = RollingResistance(solver, layout)
-        self._boost = SubstepBoost()
+        self._gliding = Gliding(solver, layout)
+        self._for_margin = 0.0
+        self.refinement = 1
+        self._has_weighed = False
+        # A game board has only low stacks, and is not worth the time that statics takes.
+        self.margins = Margins(layout) if layout.arrangement is Arrangement.STACKS else None
         self._warnings = SolverWarnings(layout.physics)
         self._motions = deque([Motion()], maxlen=_MEMORY)
         self._stiffnesses = deque([0.0], maxlen=_MEMORY)
@@ -82,19 +89,27 @@ class StackStepper:
         if self._survey_is_due(calming=was_moving and not motion.substeps):
             self._survey()
         torques, work_factor = self._resist_rolling(velocities)
-        settings, work = self._settings(work_factor)
+        for_margin = self.margins.stiffness(poses, solver.gravity) if self.margins else 0
+        if self._has_weighed:  # A sagging stack that is stiffened at once springs up.
+            for_margin = min(for_margin, _STIFFENING * max(self._for_margin, *self._stiffnesses))
+        self._for_margin = for_margin
+        settings = self._settings(work_factor, for_margin)
         self.substeps = settings.substeps
         self._warnings.note(pieces.names, self._loads, motion, settings)
+        if not self._has_weighed:
+            self._take_weight(settings, velocities)
         guard = None
-        if settings.bounces and pieces.restitutions.max() > BOUNCY:
+        if settings.bounces and pieces.restitutions.max() > VERY_BOUNCY:
             guard = EnergyGuard(
                 solver, pieces, self._poses, velocities, 1 / (self.substeps * TICKS_PER_SECOND)
             )
-        solver.step(settings, self.substeps, torques)
-        self._poses = solver.poses()
+        solver.step(
+            settings, self.substeps, torques + self._gliding.wrenches(pieces, self._poses, velocities)
+        )
+        before, self._poses = self._poses, solver.poses()
+        keep_tumbling(solver, pieces, before, velocities, self._poses)
         if guard:
             guard.take_back_any_gain(self._poses)
-        self._boost.follow(self._poses[:, :3], not settings.bounces, self._loads.laden, work, self._shaky)
         return self._poses
 
     def add(self, name: str) -> None:
@@ -106,6 +121,37 @@ class StackStepper:
     def warnings(self) -> list[str]:
         """Return what has been too fast, too heavy or too tall, naming the pieces."""
         return self._warnings.sentences()
+
+    def _take_weight(self, settings: StepSettings, velocities: Array) -> None:
+        """Let the stacks of a new world sink on to their contacts, as if a hand had set them down gently.
+
+        Contacts start with no force, so a stack would drop on to them and bounce, which can topple it.
+        Stacks that cannot stand, and pieces that stand alone or are moving, are left exactly as they were.
+        """
+        self._has_weighed = True
+        solver, pieces, names = self._solver, self._pieces, self._pieces.names
+        if not self.margins:
+            return
+        for name in sorted(self.margins.at_ridges):
+            if pieces.forms[pieces.rows[name]] is Form.BOX and pieces.is_convex[pieces.rows[name]]:
+                solver.swap_collider(name, alternative=True)
+        standing = self.margins.standing
+        stacked = [
+            name for name, row in self._pieces.rows.items() if name in standing and not velocities[row].any()
+        ]
+        if not stacked:
+            return
+        others = [row for row, name in enumerate(names) if name not in stacked]
+        for row in others:
+            solver.set_asleep(names[row], True)
+        for _ in range(_WEIGHING_ROUNDS):
+            solver.step(settings._replace(bounces=False), _WEIGHING_SUBSTEPS)
+            for name in stacked:
+                solver.set_velocity(name)
+        for row in others:
+            solver.set_asleep(names[row], False)
+            solver.set_velocity(names[row], vector(velocities[row, :3]), vector(velocities[row, 3:]))
+        self._poses = solver.poses()
 
     def _measure_pieces(self) -> None:
         self._pieces = PieceMeasures(self._layout, self._solver.bodies)
@@ -127,10 +173,6 @@ class StackStepper:
         self._loads = loads_of(pieces, self._poses[:, 2], self._solver.manifold_points(), gravity_mm_s2)
         self._stiffnesses.append(self._loads.stiffness)
         self._surveyed, self._ticks_since_survey = self._poses[:, :3], 0
-        # Hulls lose a contact point now and then, which jolts a tall stack. Those with more corners already
-        # get the substeps to bear that.
-        is_tall = self._loads.stiffness > _FEWEST_ITERATIONS * (_TALL_SUBSTEPS * TICKS_PER_SECOND) ** 2
-        self._shaky = is_tall and any(pieces.forms[row] is Form.FOUR_CORNERED for row in self._loads.laden)
         # A lone cylinder or hull rocks from one contact point to the next, and anchors would trip it.
         self._rocking = {
             name
@@ -138,7 +180,7 @@ class StackStepper:
             if pieces.is_convex[row] and pieces.forms[row] is not Form.BOX and row not in self._loads.laden
         }
 
-    def _resist_rolling(self, velocities: Array) -> tuple[list[tuple[str, Array]], int]:
+    def _resist_rolling(self, velocities: Array) -> tuple[list[Wrench], int]:
         """Set which pieces have friction anchors. Return the torques, and a factor on the least work."""
         rollers, remade = self._rolling.rollers(self._pieces, self._poses)
         self._unanchored.difference_update(remade)
@@ -146,7 +188,7 @@ class StackStepper:
         unanchored, torques, pieces = {*self._rocking, *rollers}, [], self._pieces
         self._roller_ratio = 0.0
         for name in rollers:
-            touched, own = self._rolling.resist(name, self._pieces, velocities)
+            touched, own = self._rolling.resist(name)
             for other in touched & pieces.rows.keys():
                 unanchored.add(other)
                 ratio = pieces.grams[pieces.rows[name]] / pieces.grams[pieces.rows[other]]
@@ -158,9 +200,10 @@ class StackStepper:
         creeps = len(self._pieces.names) <= _FEW_PIECES and bool(self._rocking.difference(rollers))
         return torques, 2 if creeps else 1
 
-    def _settings(self, work_factor: int) -> tuple[StepSettings, float]:
-        """Return the coming tick's settings, and the work that the loads alone would make of it."""
-        physics, loads, boost = self._layout.physics, self._loads, self._boost.factor
+    def _settings(self, work_factor: int, for_margin: float) -> StepSettings:
+        """Return the coming tick's settings. `for_margin` is the stiffness that statics asks for."""
+        physics, loads = self._layout.physics, self._loads
+        fewest, most = physics.substep_range
         ratio = max(
             loads.load_ratio * (loads.mass_ratio > HEAVY_RATIO),
             *(motion.mass_ratio for motion in self._motions),
@@ -172,54 +215,26 @@ class StackStepper:
             ),
             _MOST_SWEEPS / len(self._pieces.names),
         )
-        iterations = physics.solver_iterations or int(
-            min(max(_FEWEST_ITERATIONS * work_factor, loads.load_ratio / 3, for_ratio), _MOST_SWEEPS)
-        )
-        for_loads = math.sqrt(max(self._stiffnesses) / iterations) / TICKS_PER_SECOND
-        at_rest = math.ceil(max(for_loads, _FEWEST_SUBSTEPS * work_factor))
-        # In a plain substep, finding the contacts takes about as long as solving them.
-        work = at_rest * len(self._pieces.names) * (1 + iterations / _FEWEST_ITERATIONS) / 2
+        iterations = max(_FEWEST_ITERATIONS * work_factor, loads.load_ratio / 3, for_ratio)
+        stiffness = max(self._stiffnesses)
+        if for_margin > _NEAR_LIMIT * stiffness:
+            stiffness = for_margin
+            at_most_substeps = min(stiffness / (most * TICKS_PER_SECOND) ** 2, _MOST_STIFF_ITERATIONS)
+            iterations = max(iterations, _NEAR_LIMIT_ITERATIONS, at_most_substeps)
+        if self.margins and (self.margins.at_ridges or self.margins.is_collapsing(self._solver.gravity)):
+            # Unsolved friction is a little too strong, which would hold a ridge or a ladder past its limit.
+            iterations = max(iterations, min(_MOST_STIFF_ITERATIONS, _MOST_SWEEPS / len(self._pieces.names)))
+        iterations = physics.solver_iterations or int(min(iterations, _MOST_SWEEPS))
+        for_loads = math.sqrt(stiffness / iterations) / TICKS_PER_SECOND
         for_motion = max(motion.substeps for motion in self._motions)
         erp = min(motion.erp for motion in self._motions)
         # Stiffness goes as the ERP times the square of the substeps, so one makes up for the other.
-        wanted = max(
-            at_rest * boost,
-            for_motion,
-            for_loads * math.sqrt(MOST_ERP / erp),
-        )
-        fewest, most = physics.substep_range
+        for_erp = math.sqrt(max(self._stiffnesses) / iterations * MOST_ERP / erp) / TICKS_PER_SECOND
+        wanted = max(_FEWEST_SUBSTEPS * work_factor, for_motion, for_loads, for_erp)
         substeps = max(math.ceil(min(wanted, most)), fewest)
-        enough = MOST_ERP * (for_loads * boost / substeps) ** 2
+        enough = MOST_ERP * (for_loads / substeps) ** 2
         erp = min(erp, max(enough, _LEAST_ERP_PER_S / (substeps * TICKS_PER_SECOND)))
-        return StepSettings(substeps, iterations, erp, _WARM_START, bounces=for_motion > 0), work
-
-
-class SubstepBoost:
-    """A factor on the substeps: high while new stacks take their weight, and raised if one begins to lean."""
-
-    def __init__(self) -> None:
-        self.factor = _FIRST_BOOST  # In the first tick, no contact has a force for a warm start.
-        self._ticks = 0
-        self._has_leant = False
-        self._calm_at: Array | None = None
-
-    def follow(self, places: Array, calm: bool, stacked: Collection[int], work: float, shaky: bool) -> None:
-        """Set the factor for the next tick, from how far the stacked rows have leant.
-
-        `work` is that of a tick at a factor of 1. A `shaky` stack would wander by over a millimetre, so it is
-        boosted once whatever that costs.
-        """
-        self._ticks += 1
-        affordable = min(_SPARE_WORK / work, _MOST_BOOST) if stacked else 1
-        if self._ticks == 1:
-            self.factor = max(factor for factor in (1, 2, _FIRST_BOOST) if factor <= max(affordable, 1))
-        elif self._ticks in _EASING_TICKS and not self._has_leant:
-            self.factor = max(self.factor // 2, 1)
-        most = max(affordable, _SHAKY_BOOST) if shaky else affordable
-        if not calm or self._calm_at is None or self._calm_at.shape != places.shape:
-            self._calm_at = places if calm else None
-        elif 2 * self.factor <= most and np.abs(places - self._calm_at)[list(stacked), :2].max() > _LEAN_MM:
-            self.factor, self._has_leant, self._calm_at = 2 * self.factor, True, places
+        return StepSettings(substeps * self.refinement, iterations, erp, _WARM_START, bounces=for_motion > 0)
 
 
 class SolverWarnings:

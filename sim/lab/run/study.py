@@ -31,7 +31,7 @@ OWN_BOTS = "own bots"  # Under this flag a plan keeps a digest of each bot that 
 _RELEASE_2_VALUES = {
     f"materials.{name}.spin_damping_per_s": value
     for name, value in {"lizard": 2, "egg": 0.7, "die": 0.5, "miniature": 2, "gem": 2, "card": 2}.items()
-}
+} | {"physics.steps_per_second": 1200}
 
 
 class PlannedScene(Frozen):

@@ -10,13 +10,12 @@ from helpers import FLOOR_MM, arranged, at, run
 from sim.core.definition import lay_out
 from sim.engine.backend import NEWTON
 from sim.engine.bullet.corrections import EnergyGuard
-from sim.engine.bullet.stack_stepper import SubstepBoost
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import Physics, ticks
+from sim.engine.layout import Material, Physics, ticks
 from sim.engine.shapes import box, sphere
 from sim.engine.world import World
 from sim.scene.load import load_scene
-from tools.stacks import STANDING, WOOD, Block, heavy_on_light, laid_out
+from tools.stacks import STANDING, WOOD, Block, heavy_on_light, laid_out, overhang
 
 AWAKE = "physics.sleeping=false"
 
@@ -47,7 +46,10 @@ def steps_taken(world, seconds, command=None):
     return steps
 
 
-@pytest.mark.parametrize(("settings", "steps"), [([], 0), ([AWAKE], 1), ([AWAKE, "physics.stride_mm=0"], 20)])
+@pytest.mark.parametrize(
+    ("settings", "steps"),
+    [([], 0), ([AWAKE], 1), ([AWAKE, "physics.stride_mm=0", "physics.steps_per_second=1200"], 20)],
+)
 def test_calm_pieces_take_one_step_a_tick_unless_the_scene_has_no_stride(settings, steps):
     assert set(steps_taken(arranged(CROSSED, *settings), 1)) == {steps}
 
@@ -105,12 +107,13 @@ def test_a_speed_beyond_the_solver_is_named():
     assert warning.startswith("0 moves so fast")
 
 
-@pytest.mark.parametrize(("shaky", "factor"), [(False, 1), (True, 2)])
-def test_a_stack_too_costly_to_boost_is_boosted_once_if_it_is_shaky_and_leans(shaky, factor):
-    boost = SubstepBoost()
-    for lean_mm in np.linspace(0, 2, 100):
-        boost.follow(np.array([[lean_mm, 0, 270]]), True, [0], work=5000, shaky=shaky)
-    assert boost.factor == factor
+def test_only_a_stack_near_its_limit_gets_more_substeps():
+    def substeps(share):
+        world = World(*laid_out(overhang(6, share, material=Material(friction=1)), Material(friction=1)))
+        run(world, 0.2)
+        return world.backend.substeps
+
+    assert substeps(0.3) == 8 < 4 * 8 < substeps(0.98)
 
 
 def test_a_key_that_the_user_sets_wins_and_a_stack_that_it_cannot_hold_is_named():

@@ -7,6 +7,7 @@ import pytest
 from engine_helpers import CROSSED
 from helpers import arranged, at, run
 
+from sim.engine.geometry import rotate
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Arrangement, Material, PincherBuild, ticks
 from sim.engine.shapes import box, sphere
@@ -62,13 +63,37 @@ def test_in_a_heap_a_block_tips_and_slips_within_a_degree(size, friction, tangen
 
 
 @pytest.mark.parametrize("bearing", [0, 22.5, 45])
-def test_in_a_heap_a_ball_rolls_over_half_as_far_as_it_should_and_strays_under_15_degrees(bearing):
+def test_an_egg_rolls_as_far_as_its_rolling_resistance_says_and_keeps_its_bearing(bearing):
+    # With no spin about the vertical, an egg rolls round its own axis on its widest part.
+    world = arranged({"egg-01": at(300, 0, 7.6, yaw=bearing + 90)}, AWAKE)
+    start, inertia = world.pose_of("egg-01"), world.layout.shapes["egg"].inertia_mm2[0]
+    axis = rotate(start[3:], (1, 0, 0))
+    way = np.cross(axis, (0, 0, 1))
+    world.set_velocity("egg-01", 100 * way, axis * 100 / 7.45)
+    path = np.vstack([start, run(world, 3)[:, 1]])
+    rolled = np.linalg.norm(np.diff(path[:, :2], axis=0), axis=1).sum()
+    assert rolled == pytest.approx(100**2 * (7.45 + inertia / 7.45) / (2 * 0.13 * G), rel=0.1)
+    assert np.dot(path[6, :2] - path[0, :2], way[:2]) > 0.995 * math.dist(path[6, :2], path[0, :2])
+
+
+@pytest.mark.parametrize("bearing", [0, 22.5, 45])
+def test_in_a_heap_a_ball_keeps_its_bearing_and_slows_by_its_rolling_resistance(bearing):
     world = as_a_heap([Block(sphere(16), (0, 0, 8))], Material(rolling_friction_mm=0.13))
     way = np.array([math.cos(math.radians(bearing)), math.sin(math.radians(bearing)), 0])
     world.set_velocity("0", 200 * way, np.cross((0, 0, 1), way) * 200 / 8)
     x, y = run(world, 3)[-1, 0, :2]
-    assert 0.55 < math.hypot(x, y) / (200**2 * 8 * 1.4 / (2 * 0.13 * G)) < 1
-    assert math.degrees(math.atan2(y, x)) == pytest.approx(bearing, abs=15)
+    assert math.hypot(x, y) == pytest.approx(200**2 * 8 * 1.4 / (2 * 0.13 * G), rel=0.03)
+    assert math.degrees(math.atan2(y, x)) == pytest.approx(bearing, abs=0.5)
+
+
+@pytest.mark.parametrize("drop", [20, 33, 70, 100, 310])
+def test_an_egg_bounces_to_restitution_squared_of_its_drop(drop):
+    world = arranged({"egg-01": at(300, 0, 8)})
+    lowest = world.layout.shapes["egg"].below(at(0, 0, 0, pitch=-90)[3:])
+    world.place("egg-01", at(300, 0, lowest + drop, pitch=-90))  # on its blunt end
+    rising = next(speed for _ in range(ticks(1)) if world.tick() or (speed := world.velocities()[1, 2]) > 0)
+    apex = world.pose_of("egg-01")[2] - lowest + rising**2 / (2 * G)
+    assert apex == pytest.approx(drop * 0.5 * 0.3, rel=0.05)
 
 
 @pytest.mark.parametrize("scene", ["dreaming-dragon", "conan-dragon", "toy-blocks"])

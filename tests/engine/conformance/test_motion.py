@@ -4,14 +4,14 @@ import math
 
 import numpy as np
 import pytest
-from engine_helpers import greatest_rise, tumbling_energies
+from engine_helpers import energy_as_height_mm, greatest_rise, tumbling_energies
 from helpers import at, run
 
 from sim.engine.geometry import rotate
 from sim.engine.layout import Material, ticks
 from sim.engine.shapes import box, cylinder, sphere
 from sim.engine.world import World
-from tools.stacks import Block, bevelled, laid_out, prism
+from tools.stacks import AWAKE, Block, bevelled, column, laid_out, prism
 
 G = 9810
 
@@ -111,3 +111,105 @@ def test_cards_dealt_from_30_mm_land_in_order():
         )
         run(world, 0.35)
     assert np.diff(world.poses[:, 2]) == pytest.approx(0.3, abs=0.1)
+
+
+ICY = Material(friction=0.2)
+
+
+@pytest.mark.parametrize("fixed", [True, False], ids=["fixed", "loose"])
+@pytest.mark.parametrize(
+    "shape", [cylinder(30, 8), box((30, 30, 8)), prism(6, 30, 8)], ids=["disc", "box", "hull"]
+)
+@pytest.mark.parametrize(("speed", "bearing"), [(1000, 0), (800, 17)])
+def test_a_piece_slides_over_flush_tiles_as_over_one_slab(shape, fixed, speed, bearing):
+    places = [(50 * column, 50 * row, 2.5) for column in range(7) for row in range(2)]
+    tiles = [Block(box((50, 50, 5)), place, material=ICY, fixed=fixed) for place in places]
+    world = World(*laid_out([Block(shape, (0, 0, 9), material=ICY), *tiles], Material(friction=2)))
+    world.set_velocity("0", rotate(at(0, 0, 0, yaw=bearing)[3:], (speed, 0, 0)), (0, 0, 0))
+    path = run(world, 0.7)[:, 0]
+    x, y = path[-1, :2]
+    assert math.hypot(x, y) == pytest.approx(speed**2 / (2 * 0.2 * G), rel=0.03)
+    assert math.degrees(math.atan2(y, x)) == pytest.approx(bearing, abs=0.5)
+    assert np.ptp(path[:, 2]) < 0.1
+
+
+@pytest.mark.parametrize("obstacle", [(100, 0, 1), (100, 0, 8)], ids=["step", "wall"])
+def test_a_sliding_piece_is_stopped_by_what_stands_in_its_way(obstacle):
+    stop = Block(box((20, 100, 2 * obstacle[2])), obstacle, material=ICY, fixed=True)
+    world = World(*laid_out([Block(box((30, 30, 8)), (0, 0, 4), material=ICY), stop], ICY))
+    world.set_velocity("0", (600, 0, 0), (0, 0, 0))
+    assert 70 < run(world, 0.7)[:, 0, 0].max() < 78
+
+
+def test_a_sliding_piece_falls_off_the_end_of_its_support():
+    slab = Block(box((100, 100, 40)), (0, 0, 20), material=ICY, fixed=True)
+    world = World(*laid_out([Block(cylinder(30, 8), (0, 0, 44), material=ICY), slab], ICY))
+    world.set_velocity("0", (600, 0, 0), (0, 0, 0))
+    assert run(world, 1)[-1, 0, 2] < 16
+
+
+def yaws(path):
+    return np.unwrap(2 * np.arctan2(path[:, 5], path[:, 6]))
+
+
+@pytest.mark.parametrize(
+    ("shape", "mean_radius"),
+    [(cylinder(80, 8), 40 * 2 / 3), (box((60, 60, 5)), 60 * 0.3826)],
+    ids=["disc", "tile"],
+)
+def test_a_flat_piece_spins_to_a_stop_as_even_pressure_says(shape, mean_radius):
+    world = World(*laid_out(column(shape, 1, ICY), ICY))
+    world.set_velocity("0", (0, 0, 0), (0, 0, 30))
+    turned = yaws(run(world, 1)[:, 0])[-1]
+    assert turned == pytest.approx(30**2 * shape.inertia_mm2[2] / (2 * 0.2 * G * mean_radius), rel=0.05)
+
+
+def test_a_disc_that_slides_and_spins_goes_straight_and_stops_both_together():
+    ice = Material(friction=0.1)
+    world = World(*laid_out(column(cylinder(80, 4), 1, ice), ice))
+    world.set_velocity("0", (800, 0, 0), (0, 0, 31))
+    ratios = []
+    for _ in range(ticks(2)):
+        world.tick()
+        if (velocity := world.velocities()[0])[0] > 30:
+            ratios.append(velocity[0] / (40 * velocity[5]))
+    assert ratios[-1] == pytest.approx(0.653, rel=0.05)  # Farkas and others, Phys. Rev. Lett. 90, 248302
+    assert abs(world.poses[0, 1]) < 0.01 * world.poses[0, 0]
+
+
+@pytest.mark.parametrize("spin", [(31, 16, 31), (1, 12, 0.5)])
+def test_a_tumbling_piece_keeps_its_energy(spin):
+    blocks = [Block(box((80, 40, 10)), (0, 0, 200))]
+    world = World(*laid_out(blocks, physics=AWAKE.replace(gravity_mm_s2=0)))
+    world.set_velocity("0", (0, 0, 0), spin)
+    energies = [world.tick() or energy_as_height_mm(world) - 200 for _ in range(ticks(5))]
+    assert energies == pytest.approx(
+        [np.dot(blocks[0].shape.inertia_mm2, np.square(spin)) / (2 * G)] * 300, rel=0.02
+    )
+
+
+@pytest.mark.parametrize(("width", "height"), [(20, 160), (12, 60)])
+def test_a_slender_block_rocks_as_housner_says(width, height):
+    rough, slender = Material(friction=1, restitution=0), math.atan(width / height)
+    lean, half = 0.8 * slender, math.hypot(width, height) / 2
+    centre = (width / 2 - half * math.sin(slender - lean), 0, half * math.cos(slender - lean))
+    world = World(
+        *laid_out([Block(box((width, 60, height)), centre, (0, math.degrees(lean), 0), rough)], rough)
+    )
+    leans = np.abs(2 * np.arcsin(run(world, 2.5)[:, 0, 4]))
+    peaks = leans[1:-1][(leans[:-2] < leans[1:-1]) & (leans[1:-1] >= leans[2:])][:4]
+    kept = (1 - 1.5 * math.sin(slender) ** 2) ** (2 * np.arange(1, 5))
+    heights = math.cos(slender) + kept * (math.cos(slender - lean) - math.cos(slender))
+    assert peaks == pytest.approx(slender - np.arccos(heights), rel=0.1)
+
+
+@pytest.mark.parametrize("gap_mm", [0, 0.1])
+@pytest.mark.parametrize("striking", [1, 2])
+def test_newtons_cradle_passes_a_blow_along_touching_balls(gap_mm, striking):
+    steel = Material(friction=0, restitution=1, density_g_cm3=7.8)
+    places = [(25 + gap_mm) * ball - 20 * (ball < striking) for ball in range(5)]
+    world = World(*laid_out([Block(sphere(25), (x, 0, 12.5), material=steel) for x in places], steel))
+    for ball in range(striking):
+        world.set_velocity(str(ball), (500, 0, 0), (0, 0, 0))
+    run(world, 0.2)
+    assert world.velocities()[:, 0] == pytest.approx([0] * (5 - striking) + [500] * striking, abs=10)
