@@ -106,8 +106,26 @@ def _check_report(scene: str, result: dict[str, Any]) -> str:
         [
             f"{scene} is valid: {name} ({game}), moving pieces: {moving}.",
             *([output.table(_HEADS, rows)] if rows else []),
+            *([_statics_verdict(result)] if "statics" in result else []),
             *(f"Warning: {warning}" for warning in result["warnings"]),
         ]
+    )
+
+
+def _statics_verdict(result: dict[str, Any]) -> str:
+    """Return what statics finds, in words. Only a fall is certain, since a limit is an upper bound."""
+    if not (found := result["statics"]):
+        return f"Statics cannot judge it: {result['statics_reason']}"
+    if not found["how"]:
+        return "Statics: forces exist that hold it at any tilt. They may not arise, so it may hold less."
+    verb = {"slid": "sliding", "tipped": "tipping", "rolled": "rolling"}[found["how"]]
+    going = f"{_names(found['gives_way'])} {'give' if found['gives_way'][1:] else 'gives'} way by {verb}"
+    if not found["stands"]:
+        return f"Statics: no forces can hold it, so it does not stand as written. {going}."
+    return (
+        f"Statics: forces exist that hold it up to a tilt of {found['weakest_tilt_deg']:.2f}° towards "
+        f"{found['weakest_bearing_deg']:g}°, its weakest bearing. Then {going}. "
+        "That is an upper bound, so it may hold less."
     )
 
 

@@ -1,7 +1,7 @@
 """The tilt test and the knock test, as moves, so that they are recorded and replayed as play is."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -11,8 +11,10 @@ from pydantic import Field
 from sim.core.inputs import Input
 from sim.core.metrics import Specimen, TravelGauge
 from sim.core.records import Checkpoint, Event
-from sim.engine.geometry import Array, vector
-from sim.engine.layout import Snapshot, ticks
+from sim.core.surfaces import shape_points
+from sim.engine.geometry import Array, compose, inverse, pose, rotate, transform, vector
+from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.world import World
 from sim.frozen import Frozen
 
 TILT_STEP_DEG, MAX_TILT_DEG = 0.5, 90
@@ -27,8 +29,12 @@ _MAX_HOLD_TICKS = ticks(3)  # A piece that moves for this long without falling i
 _DOUBT_TICKS = ticks(1.5)  # A stack that seems still past its static limit is given this long to fall.
 _AS_ONE = 0.03  # Pieces fall as one body if their progress towards falling differs by less than this.
 _LEAD_IN_TICKS, _AFTERMATH_TICKS = ticks(0.5), ticks(1.5)
+_ONSET_MM = 4.0  # How a piece gives way is judged from this much of its fall, before it tumbles.
+# An outline is round if it has this many corners, and its radius varies by less than this factor.
+_ROUND_CORNERS, _ROUND_RATIO = 10, 1.8
 
 Kind = Literal["tilt", "knock"]
+How = Literal["slid", "tipped", "rolled"]
 
 
 class Disturbance(Frozen):
@@ -38,6 +44,7 @@ class Disturbance(Frozen):
     # The pieces are sent in this direction, anticlockwise from +X.
     bearing_deg: Annotated[float, Field(ge=0, lt=360)]
     speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0  # Only a knock has a speed.
+    refinement: Literal[1, 2, 4] = 1  # The time step is divided by this.
 
 
 def away_from(bearing_deg: float) -> Array:
@@ -54,7 +61,7 @@ class DisturbedMove:
 
     def __init__(self, specimen: Specimen, pile: Snapshot, disturbance: Disturbance) -> None:
         self.disturbance = disturbance
-        self.world = specimen.world(pile)
+        self.world = specimen.world(pile, disturbance.refinement)
         self.result: Checkpoint | None = None
         self.decided = False
         self.first_to_fall: str | None = None
@@ -62,6 +69,8 @@ class DisturbedMove:
         # Each moving piece's progress runs from 0 at rest to 1 when it has fallen.
         self.progress = np.zeros(len(specimen.layout.moving))
         self._history = [self.progress]
+        self._start = self.world.poses
+        self._path = [self._start]  # These are the poses in each tick since the pile was last at rest.
         self._heights_mm = self.world.poses[:, 2]
         self._fall_gauge = specimen.fall_gauge(self.world.poses)
         self._travel_mm = TravelGauge(specimen.layout).travel_mm
@@ -77,6 +86,15 @@ class DisturbedMove:
         with self.world:
             while not self.decided:
                 self.tick()
+
+    @property
+    def shifted_mm(self) -> float:
+        """The farthest that any piece had moved when the pile was last at rest."""
+        return float(self._travel_mm(self._start, self._path[0]).max())
+
+    def how(self) -> How | None:
+        """Say how the first piece to fall moved, or return None if none has fallen."""
+        return _how(self.world.layout, self.first_to_fall, self._path) if self.first_to_fall else None
 
     def _play(self) -> Iterator[list[Event]]:
         # This pause is for whoever watches the recording. The pile is at rest, so it is not stepped.
@@ -113,11 +131,13 @@ class DisturbedMove:
     def _hold(self, caption: str) -> Iterator[list[Event]]:
         """Run the world until the pile is still or a piece has fallen."""
         world, earlier = self.world, self.world.poses
+        self._path = [earlier]
         for tick in range(1, _MAX_HOLD_TICKS + 1):
             world.tick()
             yield [Event(kind=self.disturbance.kind, text=caption)] if tick == 1 else []
             self.progress = self._fall_gauge(world.poses)
             self._history.append(self.progress)
+            self._path.append(world.poses)
             if self.progress.max() >= 1:
                 going = _going_as_one(np.array(self._history))
                 self.progress[going] = 1
@@ -130,6 +150,60 @@ class DisturbedMove:
                 if (is_still and (tick > _DOUBT_TICKS or not world.backend.is_collapsing)) or world.at_rest():
                     return
                 earlier = world.poses
+
+
+def _how(layout: Layout, name: str, path: Sequence[Array]) -> How:
+    """Say whether a piece slid, tipped or rolled, given all the poses in each tick from rest to its fall.
+
+    A round piece rolled if its turning explains half of its way. Any other tipped if it turned, and some
+    point on which it rested kept its place. Otherwise it slid.
+    """
+    own = np.array([poses[layout.rows[name]] for poses in path])
+    gone_mm = np.linalg.norm(own[:, :3] - own[0, :3], axis=1)
+    onset = int((gone_mm >= min(_ONSET_MM, gone_mm.max())).argmax())
+    turn = _level_turn(own[0], own[onset])
+    points = shape_points(layout.shape_of(name), pose(own[0, :3], own[0, 3:])) - own[0, :3]
+    if radius_mm := _rolling_radius_mm(points, turn):
+        rolled_mm = radius_mm * np.linalg.norm(list(map(_level_turn, own[:-1], own[1:])), axis=1).sum()
+        way_mm = np.linalg.norm(np.diff(own[:, :3], axis=0), axis=1).sum()
+        return "rolled" if rolled_mm > way_mm / 2 else "slid"
+    rows = {piece.name: layout.rows[piece.name] for piece in layout.moving}
+
+    def carried(piece: str, point: Array) -> Array:
+        if piece not in rows:
+            return point
+        before, after = path[0][rows[piece]], path[onset][rows[piece]]
+        return transform(after, rotate(inverse(before[3:]), point - before[:3]))
+
+    at_rest = {piece: pose(path[0][row, :3], path[0][row, 3:]) for piece, row in rows.items()}
+    with World(layout, at_rest) as world:
+        world.tick()
+        slips = [
+            carried(a, np.array(point)) - carried(b, np.array(point))
+            for a, b, point, normal, _ in world.contact_forces()
+            if (a == name and normal[2] > -0.1) or (b == name and normal[2] < 0.1)
+        ]
+    slip_mm = min(map(float, map(np.linalg.norm, slips)), default=0)
+    # A piece may ride on others that tip, about a point as low as the lowest of them.
+    lever_mm = np.linalg.norm(points, axis=1).max() + own[0, 2] - min(at[2] for at in at_rest.values())
+    has_turned = np.linalg.norm(turn) * lever_mm > gone_mm[onset] / 4
+    return "tipped" if has_turned and slip_mm < gone_mm[onset] / 2 else "slid"
+
+
+def _level_turn(before: Array, after: Array) -> Array:
+    """Return the rotation between two poses about the X and Y axes, in radians, if it is small."""
+    x, y, _, w = compose(after[3:], inverse(before[3:]))
+    return np.array([x, y]) * math.copysign(2, w)
+
+
+def _rolling_radius_mm(points: Array, turn: Array) -> float:
+    """Return the mean radius of some points' outline about a level axis, or 0 if that is not round."""
+    heading, angles = math.atan2(turn[1], turn[0]), np.linspace(0, math.tau, 36, endpoint=False) + 0.05
+    outline = np.column_stack([points[:, :2] @ [-math.sin(heading), math.cos(heading)], points[:, 2]])
+    reaches = outline @ [np.cos(angles), np.sin(angles)]
+    radii, corners = reaches.max(axis=0), outline[reaches.argmax(axis=0)]
+    count = (np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1) > radii.mean() / 10).sum()
+    return float(radii.mean()) if count >= _ROUND_CORNERS and radii.max() < _ROUND_RATIO * radii.min() else 0
 
 
 def _going_as_one(history: Array) -> NDArray[np.intp]:

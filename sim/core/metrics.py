@@ -5,7 +5,7 @@ docs/lab.md defines each metric.
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
+
+if TYPE_CHECKING:
+    from sim.engine.statics.analysis import Statics
 
 # A result is a game's `summary`, with its seed, bots and state hash. Means leave out games that `stalled`.
 GameResult = dict[str, Any]
@@ -29,6 +32,7 @@ class Metric(NamedTuple):
     # A comparison does not test a metric that says nothing of the design, and gives this reason.
     untested: Literal["an input", "solver error"] | None = None
     needs_bot: bool = False
+    is_simulated: bool = True
     is_rate: bool = False  # A rate's values are mostly its least or its most, as for a loss and a win.
 
 
@@ -48,8 +52,8 @@ class Specimen(Protocol):
     def checkpoint(self, pile: Snapshot, players: Sequence[Player]) -> Checkpoint:
         """Return the checkpoint that starts a game on the pile, as the game's own set-up would for bots."""
 
-    def world(self, pile: Snapshot) -> World:
-        """Return a new world that holds only the pile, at rest."""
+    def world(self, pile: Snapshot, refinement: int = 1) -> World:
+        """Return a new world that holds only the pile, at rest. Its time step is divided by `refinement`."""
 
     def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
         """Return a function from a world's poses to each moving piece's progress towards falling.
@@ -59,6 +63,26 @@ class Specimen(Protocol):
 
     def measure(self, pile: Snapshot, wanted: Collection[str]) -> dict[str, Any]:
         """Return the pile's `state_hash`, any `warnings`, and at least the wanted ones of its metrics."""
+
+
+@runtime_checkable
+class StackSpecimen(Specimen, Protocol):
+    """A specimen whose pieces are put in known places, so that statics can judge it with no simulation."""
+
+    error_mm: float  # This is the most by which a seed misplaces a piece. At 0 all seeds are alike.
+    settled_mm: float  # This is how far a piece moved in `build`, or 0 if the stack only sagged.
+
+    def placed(self) -> Snapshot:
+        """Return the pieces as this seed places them, or raise PileError if they overlap."""
+
+    def statics(self) -> "Statics":
+        """Return the statics of the pieces as they are placed, or raise CannotJudgeError."""
+
+    def statics_as_written(self) -> "Statics":
+        """Return the statics of the pieces as play starts them, or raise CannotJudgeError."""
+
+    def measure_placed(self, wanted: Collection[str]) -> dict[str, Any]:
+        """Return any `warnings`, and the wanted ones of its own metrics that are not simulated."""
 
 
 class PileMetrics(NamedTuple):
@@ -97,6 +121,14 @@ REST_METRICS = {
     "creep_mm": Metric("Creep in 3 s (mm)", untested="solver error"),
     "height_mm": Metric("Height (mm)", margin=2),
     "overlap_mm": Metric("Deepest overlap (mm)", untested="solver error"),
+}
+
+
+# These are the mean over the bearings, and the least. The lab measures them of a `StackSpecimen`.
+_STATIC_TILT = Metric("Static tilt limit (°)", margin=2, resolution=0.01, most=90, is_simulated=False)
+STATIC_METRICS = {
+    "static_tilt_deg": _STATIC_TILT,
+    "weakest_static_tilt_deg": _STATIC_TILT._replace(label="Weakest static tilt limit (°)"),
 }
 
 

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from sim.core.definition import start_game
+from sim import registry
+from sim.core.definition import specimen_of, start_game
 from sim.core.game import Game
+from sim.core.metrics import StackSpecimen
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, rotate
 from sim.engine.layout import TABLE, Layout, Piece, ticks
@@ -23,7 +25,7 @@ _TRIAL_WORK = 50_000  # Work is pieces times substeps, and this much takes about
 
 
 def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
-    """Set a scene up, and return its `pieces` and `warnings`, ready for JSON.
+    """Set a scene up, and return its `pieces`, its `warnings` and any `statics`, ready for JSON.
 
     A piece's size and centre of mass are along the axes of its model, and from that model's origin.
     """
@@ -37,12 +39,35 @@ def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
         "game": scene.game,
         "moving_pieces": len(layout.moving),
         "pieces": [_describe(layout, piece, sizes[piece.shape]) for piece in pieces],
+        **_statics(scene, layout, seed),
         "warnings": [
             *_first_few(_larger_than_the_table(layout, sizes), "are larger than the table"),
             *_faults_at_the_start(scene, game),
             *dict.fromkeys(note for surface in layout.surfaces.values() for note in surface.notes),
         ],
     }
+
+
+def _statics(scene: Scene, layout: Layout, seed: int) -> dict[str, Any]:
+    """Return the verdict of statics on a stack as it is written, or nothing if the scene is not a stack."""
+    specimen = specimen_of(scene, layout, seed) if registry.definition(scene.game).metrics else None
+    if not isinstance(specimen, StackSpecimen):
+        return {}
+    from sim.engine.statics.analysis import CannotJudgeError  # SciPy is slow to import.
+
+    try:
+        statics = specimen.statics_as_written()
+        limit = statics.weakest()
+    except CannotJudgeError as error:
+        return {"statics": None, "statics_reason": str(error)}
+    verdict = {
+        "stands": statics.stands,
+        "weakest_tilt_deg": round(limit.tilt_deg, 3),
+        "weakest_bearing_deg": limit.bearing_deg if statics.stands and limit.pieces else None,
+        "gives_way": list(limit.pieces),
+        "how": limit.how,
+    }
+    return {"statics": verdict, "statics_reason": None}
 
 
 def _describe(layout: Layout, piece: Piece, size_mm: Array) -> dict[str, Any]:

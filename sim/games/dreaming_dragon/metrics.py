@@ -47,9 +47,11 @@ class DragonSpecimen:
         """Return the checkpoint that starts a game on the pile."""
         return self._game.first_checkpoint(players, pile)
 
-    def world(self, pile: Snapshot) -> World:
+    def world(self, pile: Snapshot, refinement: int = 1) -> World:
         """Return a new world of the pile, with no pincher."""
-        return Rebuilder(self.layout).world_for(pile)
+        world = Rebuilder(self.layout).world_for(pile)
+        world.backend.refine(refinement)
+        return world
 
     def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
         """Return a function that gives each piece's progress from its start to just past the rim."""

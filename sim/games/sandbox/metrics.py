@@ -2,18 +2,28 @@
 
 import math
 from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.core.free_table import off_the_table
-from sim.core.metrics import REST_METRICS, Metric, creep_mm, never_sleeping, overlap_mm
+from sim.core.metrics import (
+    REST_METRICS,
+    STATIC_METRICS,
+    Metric,
+    TravelGauge,
+    creep_mm,
+    never_sleeping,
+    overlap_mm,
+)
 from sim.core.records import Checkpoint, Player
 from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose
 from sim.engine.layout import TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
 from sim.engine.overlaps import overlaps
+from sim.engine.statics.patches import SETTLED_TOUCH_MM, lowered, patches_of
 from sim.engine.world import World, state_hash
 from sim.errors import PileError
 from sim.games.sandbox.game import FallGauge, Sandbox
@@ -21,18 +31,29 @@ from sim.games.sandbox.layout import written_poses
 from sim.games.sandbox.schema import SandboxScene
 from sim.scene.gaps import in_the_air
 
+if TYPE_CHECKING:
+    from sim.engine.statics.analysis import Statics
+
 _MOST_GAPS = 3  # At most this many gaps under pieces are reported.
 _RESTING_TICKS = ticks(0.5)
 _MAX_SETTLING_S = 10
+_SAG_MM = 0.3  # A stack in which no piece moves this far has only sagged on its contacts.
+_REACH_BEARINGS = np.radians(np.arange(0, 360, 0.1))
 
-METRICS = {"pieces": Metric("Pieces", resolution=1, untested="an input"), **REST_METRICS}
+METRICS = {
+    "pieces": Metric("Pieces", resolution=1, untested="an input"),
+    "mass_g": Metric("Mass (g)", untested="an input", is_simulated=False),
+    **REST_METRICS,
+    "overhang_mm": Metric("Overhang (mm)", margin=2, is_simulated=False),
+    **STATIC_METRICS,
+}
 
 
 _HALVINGS = 6  # This is enough to make the largest placement error too small to count as an overlap.
 
 
 class SandboxSpecimen:
-    """The `Specimen` of a sandbox: its pieces, placed with one seed's errors and left to settle."""
+    """The `StackSpecimen` of a sandbox: its pieces, placed with one seed's errors and left to settle."""
 
     first_bearing_deg = 0.0
 
@@ -40,44 +61,83 @@ class SandboxSpecimen:
         self.layout = layout
         self._scene, self._seed = scene, seed
         self._settling_ticks = 0
-        self._gaps: list[str] = []
+        self.error_mm, self.settled_mm = scene.placement_error_mm, 0.0
+
+    def placed(self) -> Snapshot:
+        """Return the pieces with this seed's placement errors, or raise PileError if they overlap."""
+        return self._placed
+
+    def statics(self) -> "Statics":
+        """Return the statics of the pieces as they are placed, or raise CannotJudgeError."""
+        return self._statics
+
+    def statics_as_written(self) -> "Statics":
+        """Return the statics of the pieces as play starts them, or raise CannotJudgeError."""
+        return self._judged(written_poses(self._scene, self.layout), drop=False)
+
+    @cached_property
+    def _written(self) -> Snapshot:
+        if not self.layout.moving:
+            raise PileError("Nothing in the scene can fall. Add a piece that is not fixed.")
+        return set_on_the_table(self.layout, written_poses(self._scene, self.layout))
+
+    @cached_property
+    def _placed(self) -> Snapshot:
+        if not self.error_mm:
+            return self._written
+        return misplaced(self.layout, self._written, self.error_mm, np.random.default_rng(self._seed))
+
+    @cached_property
+    def _gaps(self) -> list[str]:
+        return list(islice(in_the_air(self._scene, self.layout, self._written), _MOST_GAPS))
+
+    @cached_property
+    def _statics(self) -> "Statics":
+        statics = self._judged(self._written, drop=True)
+        return statics.rebuilt(self._placed) if self.error_mm else statics
 
     def build(self) -> Snapshot:
         """Place the pieces, and return them at rest. Only those that are thrown may land anywhere.
 
+        A stack that only sags is returned as it was placed. A new world of sagged poses would sag again, and
+        hold about half a degree less.
+
         Raises:
             PileError: if pieces overlap, one falls or slumps from its place, or they never come to rest.
         """
-        scene, layout = self._scene, self.layout
-        if not layout.moving:
-            raise PileError("Nothing in the scene can fall. Add a piece that is not fixed.")
-        written = set_on_the_table(layout, written_poses(scene, layout))
-        self._gaps = list(islice(in_the_air(scene, layout, written), _MOST_GAPS))
-        placed = misplaced(layout, written, scene.placement_error_mm, np.random.default_rng(self._seed))
+        scene, layout, placed = self._scene, self.layout, self._placed
         names, resting = [piece.name for piece in layout.moving], scene.resting_pieces
         stacked = np.array([name in resting for name in names])
         with Sandbox(scene, layout).begin(Checkpoint(pieces=placed)).world as world:
-            gauge = self._gauge(world.poses)
+            start, gauge = world.poses, self._gauge(world.poses)
             for tick in range(1, ticks(_MAX_SETTLING_S) + 1):
                 world.tick()
                 moved = {names[row] for row in np.flatnonzero(stacked & (gauge.progress(world.poses) >= 1))}
                 if fallen := moved or off_the_table(world):
                     raise self._does_not_stand(f"{min(fallen)} falls")
-                if world.at_rest(for_ticks=_RESTING_TICKS):
-                    if (slumps_deg := stacked * gauge.slumped_deg(world.poses)).any():
-                        worst = int(slumps_deg.argmax())
-                        raise self._does_not_stand(f"{names[worst]} tips by {slumps_deg[worst]:.2g}°")
+                if is_at_rest := world.at_rest(for_ticks=_RESTING_TICKS):
                     self._settling_ticks = tick - _RESTING_TICKS
-                    return world.snapshot()
-        raise PileError(f"The pieces are still moving after {_MAX_SETTLING_S} s. Add rolling friction.")
+                    break
+            if (slumps_deg := stacked * gauge.slumped_deg(world.poses)).any():
+                worst = int(slumps_deg.argmax())
+                raise self._does_not_stand(f"{names[worst]} tips by {slumps_deg[worst]:.2g}°")
+            if not is_at_rest:
+                raise PileError(
+                    f"The pieces are still moving after {_MAX_SETTLING_S} s. Add rolling friction."
+                )
+            moved_mm = float(TravelGauge(layout).travel_mm(start, world.poses).max())
+            self.settled_mm = moved_mm if moved_mm >= _SAG_MM else 0.0
+            return world.snapshot() if self.settled_mm else dict(sorted(placed.items()))
 
     def checkpoint(self, pile: Snapshot, players: Sequence[Player]) -> Checkpoint:
         """Return a checkpoint of the pile."""
         return Checkpoint(pieces=pile)
 
-    def world(self, pile: Snapshot) -> World:
+    def world(self, pile: Snapshot, refinement: int = 1) -> World:
         """Return a new world of the pile, in which its contacts have taken up their load."""
-        return _loaded(World(self.layout, pile))
+        world = World(self.layout, pile)
+        world.backend.refine(refinement)
+        return _loaded(world)
 
     def fall_gauge(self, start: Array) -> Callable[[Array], Array]:
         """Return a function that gives how far each piece is towards toppling, or sliding from its place."""
@@ -96,6 +156,21 @@ class SandboxSpecimen:
                 "creep_mm": creep_mm(world) if "creep_mm" in wanted else None,
             }
 
+    def measure_placed(self, wanted: Collection[str]) -> dict[str, Any]:
+        """Return the loose pieces' mass, their overhang if that is wanted, and any gaps beneath them."""
+        return {
+            "warnings": self._gaps,
+            "mass_g": sum(map(self.layout.mass_g, self.layout.moving)),
+            "overhang_mm": overhang_mm(self.layout, self._placed) if "overhang_mm" in wanted else None,
+        }
+
+    def _judged(self, poses: Snapshot, *, drop: bool) -> "Statics":
+        from sim.engine.statics.analysis import CannotJudgeError, as_written  # SciPy is slow to import.
+
+        if thrown := [piece.name for piece in self._scene.pieces if piece.starts_moving]:
+            raise CannotJudgeError(f"{thrown[0]} starts moving.")
+        return as_written(self.layout, poses, drop=drop)
+
     def _gauge(self, start: Array) -> FallGauge:
         return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start)
 
@@ -106,6 +181,22 @@ class SandboxSpecimen:
 
     def _top_mm(self, name: str, pile: Snapshot) -> float:
         return float(shape_points(self.layout.shape_of(name), pile[name])[:, 2].max())
+
+
+def overhang_mm(layout: Layout, poses: Snapshot) -> float | None:
+    """Return how far, seen from above, the pieces reach past the outline of where they touch fixed ones."""
+    landed, _ = lowered(layout, poses, SETTLED_TOUCH_MM)
+    feet = [patch.corners for patch in patches_of(layout, landed, SETTLED_TOUCH_MM) if patch.b not in poses]
+    if not feet:
+        return None
+    ways = np.array([np.cos(_REACH_BEARINGS), np.sin(_REACH_BEARINGS)])
+
+    def reach(groups: Sequence[Array]) -> Array:
+        farthest: Array = np.max([(points[:, :2] @ ways).max(axis=0) for points in groups], axis=0)
+        return farthest
+
+    bodies = [shape_points(layout.shape_of(name), at) for name, at in poses.items()]
+    return round(float((reach(bodies) - reach(feet)).max(initial=0)), 3)
 
 
 def _loaded(world: World) -> World:

@@ -1,6 +1,7 @@
 """Builds and measures one seed's pile, and sums up the piles of a scene."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ import numpy as np
 
 from sim.core.definition import lay_out, seating_of, specimen_of
 from sim.core.disturbance import Kind
-from sim.core.metrics import Metric, Specimen
+from sim.core.metrics import STATIC_METRICS, Metric, Specimen, StackSpecimen
 from sim.core.players import BOT_PREFIX, seat_players
 from sim.core.records import Checkpoint, Player
 from sim.engine.backend import NEWTON
@@ -19,10 +20,10 @@ from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
 from sim.errors import InputError, PileError
-from sim.lab.measure import statistics, topple
+from sim.lab.measure import statics, statistics, topple
 from sim.lab.measure.procedure import Procedure, game_metrics_of, known_metrics, measure_game, with_shares
-from sim.lab.measure.topple import UNITS, Limit, LimitRecord, weakest
-from sim.lab.results import NONE, DataTable, Json, figure, seeds_of, shown
+from sim.lab.measure.topple import UNITS, Limit, LimitRecord, against_statics, weakest
+from sim.lab.results import NONE, DataTable, Json, counted, figure, seeds_of, shown
 from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
 from sim.scene.schema import Scene
@@ -60,6 +61,7 @@ class Structure(TypedDict):
 
     pieces: list[PlacedPiece]
     supports: list[Support]
+    joints: NotRequired[list[statics.JointRecord]]  # Only a stack has these.
 
 
 class Pile(TypedDict):
@@ -74,6 +76,7 @@ class Pile(TypedDict):
     state_hash: str | None
     why_not: str | None
     structure: NotRequired[Structure]
+    static_tilts: NotRequired[list[Json]]
 
 
 def value_of(pile: Pile, metric: str) -> float | None:
@@ -100,6 +103,14 @@ class PileJob(NamedTuple):
     procedure: Procedure
     with_structure: bool = False
 
+    @property
+    def is_same_for_all_seeds(self) -> bool:
+        """Whether it is a stack with no placement error."""
+        if self.procedure.bots:
+            return False
+        specimen = specimen_of(self.scene, self.layout, self.seed)
+        return isinstance(specimen, StackSpecimen) and not specimen.error_mm
+
 
 def pile_tasks(
     variant: object, scene: Scene, seeds: Iterable[int], procedure: Procedure, with_structure: bool = False
@@ -123,11 +134,14 @@ def measure_pile(job: PileJob) -> Pile:
     pile |= dict.fromkeys(("first_to_fall", "first_to_fall_from_mm", "state_hash", "why_not"))
     bots, first = _seated(job), None
     try:
-        if not all(known[name].needs_bot for name in job.procedure.metrics):
+        if of_piles := [known[name] for name in job.procedure.metrics if not known[name].needs_bot]:
             specimen = specimen_of(job.scene, job.layout, job.seed)
-            built = specimen.build()
-            pile |= _test_pile(job, specimen, built)
-            first = specimen.checkpoint(built, bots) if bots else None
+            if isinstance(specimen, StackSpecimen) and not any(metric.is_simulated for metric in of_piles):
+                pile |= _judge_stack(job, specimen)
+            else:
+                built = specimen.build()
+                pile |= _test_pile(job, specimen, built)
+                first = specimen.checkpoint(built, bots) if bots else None
         if bots:
             pile |= _play(job, bots, first)
     except PileError as error:
@@ -137,12 +151,55 @@ def measure_pile(job: PileJob) -> Pile:
     return cast(Pile, pile)
 
 
+def _judge_stack(job: PileJob, stack: StackSpecimen) -> Json:
+    """Return a stack's figures with no simulation, or raise PileError if statics cannot hold it."""
+    wanted, placed = job.procedure.metrics, stack.placed()
+    judged = statics.judge(stack, topple.bearings_of(stack, job.procedure.bearings))
+    found = _only(wanted, stack.measure_placed(wanted))
+    if judged.falling:
+        verdict = f"The stack does not stand: no forces can hold it, and {judged.falling} gives way."
+        raise PileError(" ".join([verdict, *found["warnings"]]))
+    found |= statics.figures_of(judged.limits, wanted)
+    found["warnings"] = [*found["warnings"], *_doubts(judged)]
+    if judged.limits and (pieces := min(judged.limits, key=lambda limit: round(limit.tilt_deg, 3)).pieces):
+        from_mm = [round(mm, 1) for mm in placed[pieces[0]][:3]]
+        found |= {"first_to_fall": pieces[0], "first_to_fall_from_mm": from_mm}
+    if job.with_structure:
+        joints = statics.joints_of(stack)
+        supports = [
+            {
+                "piece": each["piece"],
+                "on": each["on"],
+                "force_n": float(f"{math.hypot(*each['force_n']):.4g}"),
+            }
+            for each in sorted(joints, key=lambda each: -math.hypot(*each["force_n"]))
+        ]
+        found["structure"] = {"pieces": _pieces(stack, placed, ()), "supports": supports, "joints": joints}
+    return found
+
+
+def _only(wanted: Sequence[str], figures: Json) -> Json:
+    return {key: value for key, value in figures.items() if key in {*wanted, "state_hash", "warnings"}}
+
+
+def _doubts(judged: statics.Judgement) -> list[str]:
+    """Return a warning if statics cannot judge a stack that was built, or cannot hold it."""
+    if judged.falling:
+        return [f"No forces can hold {judged.falling} as it was placed, though the simulation came to rest."]
+    return [f"Statics cannot judge the stack: {judged.reason}"] if judged.reason else []
+
+
 def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Json:
-    wanted = job.procedure.metrics
-    kept = {*wanted, "state_hash", "warnings"}
-    found = {key: value for key, value in specimen.measure(pile, wanted).items() if key in kept}
+    wanted, bearings = job.procedure.metrics, topple.bearings_of(specimen, job.procedure.bearings)
+    placed = specimen.measure_placed(wanted) if isinstance(specimen, StackSpecimen) else {}
+    found = _only(wanted, placed | specimen.measure(pile, wanted))
+    is_judged = not {*STATIC_METRICS, *topple.METRICS_OF["tilt"]}.isdisjoint(wanted)
+    judged = statics.judge(specimen, bearings) if is_judged else statics.Judgement()
+    found |= statics.figures_of(judged.limits, wanted)
+    if not STATIC_METRICS.keys().isdisjoint(wanted):
+        found["warnings"] += _doubts(judged)
     tests = {
-        kind: topple.find_limits(specimen, pile, kind, job.procedure.bearings)
+        kind: topple.find_limits(specimen, pile, kind, bearings, judged)
         for kind, metrics in topple.METRICS_OF.items()
         if not set(metrics).isdisjoint(wanted)
     }
@@ -176,14 +233,19 @@ def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Jso
 
 def _structure_of(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -> Structure:
     """Return each piece's pose and nearness to falling, and the forces between pieces, ready for JSON."""
-    nearness = _nearness(limits).round(2).tolist() if limits else [None] * len(pile)
     with specimen.world(pile) as world:
-        supports = _supports(world)
-    pieces: list[PlacedPiece] = [
+        structure: Structure = {"pieces": _pieces(specimen, pile, limits), "supports": _supports(world)}
+    if isinstance(specimen, StackSpecimen):
+        structure["joints"] = statics.joints_of(specimen)
+    return structure
+
+
+def _pieces(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -> list[PlacedPiece]:
+    nearness = _nearness(limits).round(2).tolist() if limits else [None] * len(pile)
+    return [
         {"name": piece.name, "pose": np.round(pile[piece.name], 4).tolist(), "nearness": near}
         for piece, near in zip(specimen.layout.moving, nearness, strict=True)
     ]
-    return {"pieces": pieces, "supports": supports}
 
 
 def _nearness(limits: Sequence[Limit]) -> Array:
@@ -230,8 +292,9 @@ class Findings:
 
     @cached_property
     def piles(self) -> list[Pile]:
-        """Each pile's figures, with the shares that a study from an earlier version lacks."""
-        return [cast(Pile, with_shares(self.subject.scene, pile)) for pile in self.stored]
+        """Each pile's figures, with the shares, and a null for each metric, that an older study lacks."""
+        filled = ({**pile, **{name: value_of(pile, name) for name in self.known}} for pile in self.stored)
+        return [cast(Pile, with_shares(self.subject.scene, pile)) for pile in filled]
 
     @cached_property
     def known(self) -> Mapping[str, Metric]:
@@ -255,8 +318,16 @@ class Findings:
 
     @property
     def has_faults(self) -> bool:
-        """Whether any pile was not built, had a game that stalled, or has a warning."""
-        return any(not pile["built"] or pile["stalled"] or pile["warnings"] for pile in self.piles)
+        """Whether any pile was not built, had a game that stalled, has a warning or differs from statics."""
+        faulty = any(not pile["built"] or pile["stalled"] or pile["warnings"] for pile in self.piles)
+        return faulty or bool(self._unlike_statics)
+
+    @cached_property
+    def _unlike_statics(self) -> list[tuple[int, LimitRecord]]:
+        """Each tilt test that differs from statics, with its seed, the greatest difference first."""
+        tilts = [(pile["seed"], tilt) for pile in self.piles for tilt in limits_of(pile, "tilt")]
+        unlike = [(seed, tilt) for seed, tilt in tilts if tilt.get("why_differs")]
+        return sorted(unlike, key=lambda each: -abs(each[1]["held"] - each[1]["static_deg"]))
 
     def headline(self) -> str:
         """Return how many piles were built, who played, which are left out of the means, and any warning."""
@@ -268,6 +339,13 @@ class Findings:
             words.append(f"The game stalled on {seeds_of(stalled)}, which the games' means leave out.")
         if warned := [pile for pile in self.piles if pile["warnings"]]:
             words.append(f"Warning for {seeds_of(warned)}: {' '.join(warned[0]['warnings'])}")
+        if unlike := self._unlike_statics:
+            seed, tilt = unlike[0]
+            words.append(
+                f"The simulation is over {statics.AGREEMENT_DEG:g}° from statics in "
+                f"{counted(len(unlike), 'tilt test')}, and farthest on seed {seed}, which held "
+                f"{tilt['held']:g}° towards {tilt['bearing_deg']:g}°. {against_statics(tilt)}"
+            )
         return " ".join(words)
 
     def means(self) -> DataTable:
@@ -293,16 +371,30 @@ class Findings:
         return DataTable(["seed", "built", *names], rows)
 
     def first_falls(self) -> DataTable:
-        """Return a table of each pile's weakest bearing, with the first piece to go and where it lay."""
+        """Return a table of each pile's weakest bearing, the first piece to go, how, and where it lay."""
         rows = []
         for pile in self.piles:
             for kind, unit in UNITS.items():
                 if test := weakest_limit(pile, kind):
                     place = ", ".join(f"{round(mm)}" for mm in test["from_mm"] or ()) or NONE
                     held, bearing = f"{figure(test['held'])}{unit}", f"{test['bearing_deg']:g}°"
-                    rows.append([pile["seed"], kind, held, bearing, test["first_to_fall"] or NONE, place])
+                    rows.append(
+                        [
+                            pile["seed"],
+                            kind,
+                            held,
+                            bearing,
+                            test["first_to_fall"] or NONE,
+                            test.get("how") or NONE,
+                            place,
+                        ]
+                    )
+            if static := min(pile.get("static_tilts", ()), key=lambda each: each["held"], default=None):
+                held, bearing = f"at most {figure(static['held'])}°", f"{static['bearing_deg']:g}°"
+                piece = next(iter(static["gives_way"]), NONE)
+                rows.append([pile["seed"], "statics", held, bearing, piece, static["how"] or NONE, NONE])
         return DataTable(
-            ["Seed", "Test", "Holds", "Weakest towards", "First to fall", "From x, y, z (mm)"], rows
+            ["Seed", "Test", "Holds", "Weakest towards", "First to fall", "How", "From x, y, z (mm)"], rows
         )
 
     def csv_table(self) -> DataTable:

@@ -15,6 +15,7 @@ from sim.scene.schema import Scene
 from sim.spelling import advice, meant, shortened
 
 ADVANTAGE = "first_seat_advantage"
+_ADDED_SINCE_RELEASE_2 = {"mass_g", "overhang_mm", "static_tilt_deg", "weakest_static_tilt_deg"}
 
 
 class Procedure(NamedTuple):
@@ -29,7 +30,9 @@ class Procedure(NamedTuple):
         # A share is worked out from its count, so asking for it changes no stored result.
         shares = shares_of(scene)
         metrics = dict.fromkeys(shares[name].of_metric if name in shares else name for name in self.metrics)
-        return {"metrics": list(metrics), "bot": list(self.bots)}
+        # A study of every metric goes on in a version that has more of them.
+        added = _ADDED_SINCE_RELEASE_2 if metrics.keys() >= known_metrics(scene).keys() else set()
+        return {"metrics": [name for name in metrics if name not in added], "bot": list(self.bots)}
 
     def who_played(self) -> str:
         """Return a sentence that names the bots, or "" if no game is played."""

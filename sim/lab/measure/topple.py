@@ -7,16 +7,25 @@ from contextlib import closing
 from functools import cache
 from itertools import count
 from statistics import fmean
-from typing import NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
 from sim.core.definition import lay_out, specimen_of
-from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG, TILT_STEP_DEG, Disturbance, DisturbedMove, Kind
-from sim.core.metrics import Metric, Specimen
+from sim.core.disturbance import (
+    MAX_KNOCK_MM_S,
+    MAX_TILT_DEG,
+    TILT_STEP_DEG,
+    Disturbance,
+    DisturbedMove,
+    How,
+    Kind,
+)
+from sim.core.metrics import Metric, Specimen, StackSpecimen
 from sim.engine.geometry import Array
 from sim.engine.layout import Snapshot
 from sim.errors import InputError
+from sim.lab.measure import statics
 from sim.lab.requests import Feedback, ToppleRequest
 from sim.lab.results import Json, figure
 from sim.lab.subject import Subject
@@ -28,6 +37,8 @@ from sim.session.headless import ONLOOKER
 
 # Each knock is 4% faster than the one before. Bisection searches them in seven tests.
 _KNOCKS_MM_S: list[float] = np.geomspace(10, MAX_KNOCK_MM_S, 2**7 - 1).round(1).tolist()
+
+_REFINEMENTS: tuple[Literal[2, 4], ...] = (2, 4)
 
 _TILT = Metric("Tilt held (°)", margin=2, resolution=TILT_STEP_DEG, most=MAX_TILT_DEG)
 _KNOCK = Metric("Knock held (mm/s)", margin=25, resolution=5, most=MAX_KNOCK_MM_S)
@@ -46,12 +57,16 @@ UNITS: dict[Kind, str] = {"tilt": "°", "knock": " mm/s"}  # Each unit is writte
 
 
 class LimitRecord(TypedDict):
-    """A `Limit` as JSON and a study hold it."""
+    """A `Limit` as JSON and a study hold it. Only a stack's tilt has the last three keys."""
 
     bearing_deg: float
     held: float
     first_to_fall: str | None
     from_mm: list[float] | None
+    how: NotRequired[How | None]  # A study from release 2 lacks this.
+    static_deg: NotRequired[float]
+    refinement: NotRequired[int]
+    why_differs: NotRequired[str | None]
 
 
 class Limit(NamedTuple):
@@ -62,15 +77,33 @@ class Limit(NamedTuple):
     first_to_fall: str | None  # This is None if the pile holds the severest test.
     from_mm: list[float] | None  # This is where the first piece to fall lay before the test.
     progress: Array  # This says how far each moving piece had gone towards falling when the first one fell.
+    how: How | None
+    static_deg: float | None = (
+        None  # This is the limit by statics, for the tilt of a stack that it can judge.
+    )
+    why_differs: str | None = None
 
     def to_dict(self) -> LimitRecord:
         """Return the bearing, what was held, and which piece fell from where, ready for JSON."""
-        return {
+        record: LimitRecord = {
             "bearing_deg": self.test.bearing_deg,
             "held": self.held,
             "first_to_fall": self.first_to_fall,
             "from_mm": self.from_mm,
+            "how": self.how,
         }
+        if self.static_deg is not None:
+            record["static_deg"] = round(self.static_deg, 3)
+            record["refinement"] = self.test.refinement
+            record["why_differs"] = self.why_differs
+        return record
+
+
+def against_statics(tilt: LimitRecord) -> str:
+    """Return a tilt test's static limit in words, with the reason for any difference, or ""."""
+    if "static_deg" not in tilt:
+        return ""
+    return f"Statics gives {figure(tilt['static_deg'])}°. {tilt['why_differs'] or ''}".strip()
 
 
 def bearings_of(specimen: Specimen, count: int) -> list[float]:
@@ -78,19 +111,35 @@ def bearings_of(specimen: Specimen, count: int) -> list[float]:
     return [round((specimen.first_bearing_deg + 360 * step / count) % 360, 1) % 360 for step in range(count)]
 
 
-def find_limit(specimen: Specimen, pile: Snapshot, kind: Kind, bearing_deg: float) -> Limit:
-    """Return the tilt or the knock that a pile holds on one bearing. Each test starts afresh."""
+def find_limit(
+    specimen: Specimen, pile: Snapshot, kind: Kind, bearing_deg: float, static_deg: float | None
+) -> Limit:
+    """Return the tilt or the knock that a pile holds on one bearing. Each test starts afresh.
+
+    A tilt that differs from `static_deg` is repeated at finer time steps, until it agrees or stops changing.
+    """
 
     @cache
-    def tried(speed_mm_s: float) -> DisturbedMove:
+    def tried(speed_mm_s: float, refinement: Literal[1, 2, 4] = 1) -> DisturbedMove:
         move = DisturbedMove(
-            specimen, pile, Disturbance(kind=kind, bearing_deg=bearing_deg, speed_mm_s=speed_mm_s)
+            specimen,
+            pile,
+            Disturbance(kind=kind, bearing_deg=bearing_deg, speed_mm_s=speed_mm_s, refinement=refinement),
         )
         move.decide()
         return move
 
+    why_differs = None
     if kind == "tilt":
         move = tried(0)
+        if static_deg is not None and isinstance(specimen, StackSpecimen):
+            tilts, finer = [move.held_deg], list(_REFINEMENTS)
+            while abs(move.held_deg - static_deg) > statics.AGREEMENT_DEG:
+                if not finer or statics.has_converged(tilts):
+                    why_differs = statics.why_differs(specimen, static_deg, tilts, move.shifted_mm)
+                    break
+                move = tried(0, finer.pop(0))
+                tilts.append(move.held_deg)
         held = move.held_deg
     else:
         felling = bisect_left(_KNOCKS_MM_S, True, key=lambda speed: tried(speed).first_to_fall is not None)
@@ -98,12 +147,15 @@ def find_limit(specimen: Specimen, pile: Snapshot, kind: Kind, bearing_deg: floa
         held = _KNOCKS_MM_S[felling - 1] if felling else 0.0
     piece = move.first_to_fall
     from_mm = [round(mm, 1) for mm in pile[piece][:3]] if piece else None
-    return Limit(held, move.disturbance, piece, from_mm, move.progress)
+    return Limit(held, move.disturbance, piece, from_mm, move.progress, move.how(), static_deg, why_differs)
 
 
-def find_limits(specimen: Specimen, pile: Snapshot, kind: Kind, bearings: int) -> list[Limit]:
-    """Return what a pile holds on each of a number of evenly spread bearings."""
-    return [find_limit(specimen, pile, kind, bearing) for bearing in bearings_of(specimen, bearings)]
+def find_limits(
+    specimen: Specimen, pile: Snapshot, kind: Kind, bearings_deg: Sequence[float], judged: statics.Judgement
+) -> list[Limit]:
+    """Return what a pile holds on each bearing, given what statics finds on them."""
+    static_deg = {limit.bearing_deg: limit.tilt_deg for limit in judged.limits if kind == "tilt"}
+    return [find_limit(specimen, pile, kind, bearing, static_deg.get(bearing)) for bearing in bearings_deg]
 
 
 def weakest(limits: Sequence[Limit]) -> Limit:
@@ -134,11 +186,16 @@ class ToppleResult(NamedTuple):
 
     def text(self) -> str:
         """Return what was held and what fell, in words."""
-        held, test, piece, from_mm, _ = self.limit
+        held, test, piece, from_mm, _, how, *_ = self.limit
         amount = f"{figure(held)}{UNITS[test.kind]}"
         place = ", ".join(str(round(mm)) for mm in from_mm or ())
-        fall = f"The first to fall is {piece}, from {place} mm." if piece else "That is the severest test."
-        return f"Seed {self.seed} holds a {test.kind} of {amount} towards {test.bearing_deg:g}°. {fall}"
+        fall = (
+            f"The first to fall is {piece}, from {place} mm. It {how}."
+            if piece
+            else "That is the severest test."
+        )
+        holds = f"Seed {self.seed} holds a {test.kind} of {amount} towards {test.bearing_deg:g}°."
+        return f"{holds} {fall} {against_statics(self.limit.to_dict())}".strip()
 
 
 def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
@@ -156,11 +213,12 @@ def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
     pile = specimen.build()
     for warning in specimen.measure(pile, ()).get("warnings", ()):
         feedback.warn(warning)
-    if request.bearing is None:
-        limit = weakest(find_limits(specimen, pile, request.test, request.bearings))
-    else:
-        # The first modulo rounds a tiny negative bearing up to 360, and the second makes that 0.
-        limit = find_limit(specimen, pile, request.test, request.bearing % 360 % 360)
+    # The first modulo rounds a tiny negative bearing up to 360, and the second makes that 0.
+    bearings = (
+        bearings_of(specimen, request.bearings) if request.bearing is None else [request.bearing % 360 % 360]
+    )
+    judged = statics.judge(specimen, bearings) if request.test == "tilt" else statics.Judgement()
+    limit = weakest(find_limits(specimen, pile, request.test, bearings, judged))
     if record:
         setup = Setup(
             started=timestamp(), seed=seed, scene=scene, layout=specimen.layout, disturbance=limit.test

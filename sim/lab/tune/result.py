@@ -197,6 +197,8 @@ def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bo
     name, summary = target.metric, fresh.summary
     metric, found = fresh.known[name], summary.metrics[name]
     means = [mean for trial in trials if (mean := trial.means[name]) is not None and not trial.failed]
+    if found["n"] < min(2, summary.built - summary.stalled):
+        return False, f"Target missed: {name} could be measured on {counted(found['n'], 'fresh pile')}."
     if not means:
         return False, "Target unreachable: every trial had a pile that was not built, or a game that stalled."
     if (failed := summary.not_built + summary.stalled) > _MOST_FAILED * summary.piles:

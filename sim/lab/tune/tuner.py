@@ -130,6 +130,8 @@ class _Tuner:
         others = [(self._started.get(each) or self.trials[each]).settings for each in range(guides, number)]
         settings = suggest(search, self._metrics, self.trials[:guides], others)
         tasks = self.tasks_for(settings, range(search.seed, search.seed + search.piles))
+        if tasks and tasks[0].job.is_same_for_all_seeds:
+            tasks = tasks[:1] * len(tasks)
         self._started[number] = _Started(settings, tasks)
         self._run.start(tasks)
 
