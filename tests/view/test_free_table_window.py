@@ -9,6 +9,8 @@ from sim.scene.load import load_scene
 from sim.view.screens.menu.offers import users_files
 from tools.desktop import Window, after_turns, wait_for, xvfb
 
+ARCH = SAMPLES.parents[1] / "scenes/examples/arch.toml"
+
 pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("window")]
 
 
@@ -47,3 +49,26 @@ def test_the_mouse_adds_boxes_duplicates_locks_deletes_and_saves(tmp_path):
     assert [piece.fixed for piece in load_scene(saved).pieces] == [False, True, True]
     assert load_scene(saved).name == f"{load_scene(command[-3]).name}, my table"
     assert verify(after_turns(path, 4)).ok
+
+
+def test_a_key_shows_the_joints_and_they_follow_the_table(tmp_path):
+    command = [*TABLETOP, "play", ARCH, "--record", tmp_path / "g.mcap"]
+    with xvfb() as display, Window(command, display) as window:
+
+        def blue_pixels():
+            """Count the pixels in the colour of a safe joint, in the middle of the window."""
+            return (np.array(window.picture())[100:600, 300:900, :3] == (0x56, 0xB4, 0xE9)).all(axis=2).sum()
+
+        window.wait_for_frame(lambda frame: frame.accepts_input, "the table to run")
+        window.point(100, 400)
+        window.keys("j")
+        window.wait_for_text(
+            "Holds at most 14.0° of tilt. The weakest joint is statue on lintel, where it tips."
+        )
+        wait_for(lambda: blue_pixels() > 300, "the joints to be drawn")
+        window.point(*window.pixel_of("statue"))
+        window.keys("Delete")
+        window.wait_for_text("Holds at most 16.7° of tilt.")
+        window.press("Joints")
+        assert not window.shows("Holds at most")
+        wait_for(lambda: blue_pixels() == 0, "the joints to go")

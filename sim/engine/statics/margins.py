@@ -159,7 +159,7 @@ def _stacks_of(key: _Same, placed: tuple[tuple[str, Pose], ...]) -> Sequence[Sta
     if not key.layout.physics.gravity_mm_s2 or not placed:
         return ()
     poses, stacks = dict(placed), []
-    for names, patches in _groups(poses, patches_of(key.layout, poses, SETTLED_TOUCH_MM)):
+    for names, patches in touching_groups(poses, patches_of(key.layout, poses, SETTLED_TOUCH_MM)):
         if len(names) <= _MOST_PIECES and any(patch.b != TABLE for patch in patches):
             from sim.engine.statics.analysis import CannotJudgeError
 
@@ -170,7 +170,7 @@ def _stacks_of(key: _Same, placed: tuple[tuple[str, Pose], ...]) -> Sequence[Sta
     return stacks
 
 
-def _groups(poses: Snapshot, patches: Sequence[Patch]) -> Iterator[tuple[list[str], list[Patch]]]:
+def touching_groups(poses: Snapshot, patches: Sequence[Patch]) -> Iterator[tuple[list[str], list[Patch]]]:
     """Yield each group of moving pieces that touch one another, with its patches."""
     groups = {name: [name] for name in poses}
     for a, b, *_ in patches:

@@ -1,6 +1,6 @@
 """The controls of a table with no referee, where pieces are carried, selected, added, locked and deleted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -106,10 +106,11 @@ class FreeTableControls(PlayControls):
         ),
     )
 
-    def __init__(self, context: PlayContext, kit: TableKit) -> None:
+    def __init__(self, context: PlayContext, kit: TableKit, more_buttons: Sequence[Button] = ()) -> None:
         super().__init__(context)
         layout, hud = context.table_view.renderer.layout, context.hud
         self.frame: Frame | None = None
+        self.tints: Mapping[str, str] = {}  # These pieces are shown in other colours than their own.
         self.selection = PieceSelection(layout, kit.sorts)
         self.carrier = Carrier(context, lambda piece: self.selection.click(piece, self._adding))
         # A fixed shape of many parts, such as a village, is left out, since its box is mostly air.
@@ -126,11 +127,14 @@ class FreeTableControls(PlayControls):
         self._tray_button = Button("Add a piece…", self._tray.toggle, 0.52)
         self._snap_button = Button("Snapping", self._toggle_snapping, 0.52)
         buttons = (self._tray_button, self._snap_button, Button("Save as scene", self._save, 0.52))
-        self.place_for_players(Column(*buttons, gap=0.009), (1, 1))
+        column = Column(*buttons, *more_buttons, gap=0.009)
+        self.place_for_players(column, (1, 1))
         self._label_buttons()
         edits: dict[str, _Action] = {"duplicate": self._duplicate, "remove": self._delete, "lock": self._lock}
         duplicate, delete, lock = (partial(self._on_selection, act) for act in edits.values())
-        self._panel = SelectionPanel(hud, duplicate, delete, lock, self._toggle_counter, self._add_life)
+        self._panel = SelectionPanel(
+            hud, column.height_at(0.52), duplicate, delete, lock, self._toggle_counter, self._add_life
+        )
         for key, act in edits.items():
             context.keys.on(key, self._on_pointed, act)
         for key, degrees in _ROTATIONS_DEG.items():
@@ -140,6 +144,11 @@ class FreeTableControls(PlayControls):
     def holding(self) -> bool:
         """Whether a piece is being carried."""
         return self.carrier.held is not None
+
+    @property
+    def locked(self) -> Sequence[str]:
+        """The pieces that are locked."""
+        return self._sender.state.locked
 
     def place_for_players(self, widget: Widget, anchor: tuple[int, int]) -> None:
         """Draw a widget at one of the window's anchors, and hide it from a watcher."""
@@ -212,7 +221,7 @@ class FreeTableControls(PlayControls):
     def _draw(self, frame: Frame, orbit: Orbit) -> None:
         poses, pieces, state = frame.poses, self.selection.pieces, self._sender.state
         pointed = self.carrier.pointed if self._sweep_start is None else None
-        self.context.table_view.renderer.recolour(pointed, {})
+        self.context.table_view.renderer.recolour(pointed, self.tints)
         self._marks.name(
             "" if self.holding or not pointed else self._name(pointed, poses), pointed, poses, orbit
         )

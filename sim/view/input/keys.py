@@ -36,6 +36,7 @@ ACTIONS = {
     "duplicate": Binding("control-c", "Duplicate pieces"),
     "lock": Binding("k", "Lock pieces"),
     "remove": Binding("delete", "Delete pieces"),
+    "joints": Binding("j", "Show the joints"),
     "log": Binding("l", "Show the log"),
     "reset_view": Binding("space", "Reset the view"),
     "full_screen": Binding("f11", "Full screen"),
@@ -51,7 +52,17 @@ ACTIONS = {
 # These act while their key is held. Only a single key can be polled, so they cannot have a chord.
 HELD = frozenset(name for name in ACTIONS if name.startswith(("turn_", "brush", "slow", "pan_", "circle_")))
 # A settings file from before these actions existed may have given their keys to others.
-_ADDED_LATER = ("tilt_away", "tilt_near", "tilt_auto", "brush", "close_view", "duplicate", "lock", "remove")
+_ADDED_LATER = (
+    "tilt_away",
+    "tilt_near",
+    "tilt_auto",
+    "brush",
+    "close_view",
+    "duplicate",
+    "lock",
+    "remove",
+    "joints",
+)
 
 _VIEWER = (",", ".", "[", "]", "page_up", "page_down", "home", "end", "c")
 _RESERVED = frozenset(("escape", "enter", "f1", "/", "?", "control", "meta", *_VIEWER))

@@ -91,12 +91,14 @@ class SelectionPanel:
     def __init__(
         self,
         hud: Layer,
+        buttons_height: float,
         duplicate: Callback,
         delete: Callback,
         lock: Callback,
         toggle_counter: Callback,
         add_life: Callable[[int], object],
     ) -> None:
+        """Place the panel at the top right, below buttons that take up so much height."""
         self._title = heading("", 0.04, "centre")
         self._lock = Button("", lock, name="Lock")
         self._life = Text("", align="centre", bold=True)
@@ -111,7 +113,7 @@ class SelectionPanel:
             Stack(self._uncounted, self._counted, self._many),
             width=0.52,
         )
-        place(hud, self._root, (1, 1), (0.03, 0.335))
+        place(hud, self._root, (1, 1), (0.03, buttons_height + 0.06))
         self._root.show(False)
 
     def show(self, title: str, single: bool = False, locked: bool = False, life: int | None = None) -> None:
