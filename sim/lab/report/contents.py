@@ -1,5 +1,6 @@
 """Assembles each lab command's report from tables, charts and drawings."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,9 +9,10 @@ from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.lab.autoplay import AutoplayResult
 from sim.lab.measure.piles import Findings, Pile, limits_of, value_of, weakest_limit
-from sim.lab.measure.topple import METRICS_OF, UNITS
+from sim.lab.measure.statics import JointRecord
+from sim.lab.measure.topple import METRICS_OF, UNITS, against_statics
 from sim.lab.report import charts, page
-from sim.lab.report.pile_drawing import from_above, from_the_side
+from sim.lab.report.pile_drawing import from_above, from_the_side, with_joints
 from sim.lab.results import DataTable, LabResult, counted, figure
 from sim.lab.stability import StabilityResult
 from sim.lab.subject import listed
@@ -18,6 +20,8 @@ from sim.lab.sweep import SweepResult
 from sim.lab.tune.result import SearchResult
 
 _MOST_DRAWN = 10  # At most this many piles of each scene are drawn.
+_MOST_JOINTS = 8
+_WEAKNESSES = ("weakest_tilt_deg", "weakest_knock_mm_s", "weakest_static_tilt_deg")
 
 
 def write_report(result: LabResult, out: Path) -> None:
@@ -73,16 +77,19 @@ def _piles(findings: Findings) -> Iterator[str]:
     layout = lay_out(scene)
     built = [pile for pile in findings.piles if "structure" in pile]
     yield page.answer(_first_to_fall(layout, built))
-    built.sort(
-        key=lambda pile: (value_of(pile, "weakest_tilt_deg") or 0, value_of(pile, "weakest_knock_mm_s") or 0)
-    )
+    built.sort(key=lambda pile: [value_of(pile, metric) or 0 for metric in _WEAKNESSES])
     for pile in built[:_MOST_DRAWN]:
         forces = [
             [each["piece"], each["on"], figure(1000 * each["force_n"])]
             for each in pile["structure"]["supports"]
         ]
+        joints = pile["structure"].get("joints", [])
+        side = with_joints(layout, pile) if joints else from_the_side(layout, pile)
+        tilt = weakest_limit(pile, "tilt")
         parts = [
-            page.side_by_side(from_above(layout, pile), from_the_side(layout, pile)),
+            page.blocks(against_statics(tilt) if tilt else ""),
+            page.side_by_side(from_above(layout, pile), side),
+            _nearest_joints(joints),
             page.folded(
                 "What rests on what", page.blocks(DataTable(["Piece", "Rests on", "Force (mN)"], forces))
             ),
@@ -96,10 +103,38 @@ def _piles(findings: Findings) -> Iterator[str]:
                     "Record it:", f"topple {source} --seed {pile['seed']} {flags} --record test.mcap"
                 )
             )
+        elif static := min(pile.get("static_tilts", ()), key=lambda each: each["held"], default=None):
+            label += f": holds a tilt of at most {figure(static['held'])}° towards {static['bearing_deg']:g}°"
         yield page.folded(label, "".join(parts), is_open=pile is built[0])
     yield page.blocks(findings.by_pile(), findings.first_falls())
     yield page.command("Open a pile with", f"play {source} --seed SEED")
     yield page.settings(scene)
+
+
+def _nearest_joints(joints: Sequence[JointRecord]) -> str:
+    """Return a table of the joints that give way first and those nearest to going, if there are any."""
+    if not joints:
+        return ""
+    first = sorted(joints, key=lambda each: not each["gives_way"])[:_MOST_JOINTS]
+    rows = [
+        [
+            f"{each['piece']} on {each['on']}",
+            f"{each['opening']:.0%}",
+            f"{each['slipping']:.0%}",
+            figure(1000 * math.hypot(*each["force_n"])),
+            ", ".join(f"{round(mm, 1) + 0.0:g}" for mm in each["at_mm"]),
+            "yes" if each["gives_way"] else "no",
+        ]
+        for each in joints
+        if each in first or each in joints[:_MOST_JOINTS]
+    ]
+    heads = ["Joint", "To opening", "To slipping", "Force (mN)", "Acts at x, y, z (mm)", "Gives way first"]
+    which = "The joints" if len(rows) == len(joints) else f"{len(rows)} of the {len(joints)} joints"
+    return page.blocks(
+        f"{which}, the nearest to going first. At 100% a joint's force has reached its edge, or uses all its "
+        "friction. Where many sets of forces could hold the stack, this one keeps the worst joint safest.",
+        DataTable(heads, rows),
+    )
 
 
 def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
@@ -121,6 +156,7 @@ def _weakest_test(pile: Pile) -> tuple[str, str] | None:
     for kind, unit in UNITS.items():
         if test := weakest_limit(pile, kind):
             fall = f", and then {test['first_to_fall']} falls" if test["first_to_fall"] else ""
+            fall += f" (it {how})" if fall and (how := test.get("how")) else ""
             words = f"holds a {kind} of {figure(test['held'])}{unit} towards {test['bearing_deg']:g}°{fall}"
             return words, f"--test {kind} --bearing {test['bearing_deg']:g}"
     return None

@@ -1,26 +1,28 @@
-"""Draws a pile as SVG: from above with what is near to falling, and from the side with its forces."""
+"""Draws a pile as SVG: from above with what is near to falling, and side on with its forces or joints."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 from scipy.spatial import ConvexHull
 
+from sim.core.joints import GRADES, Grade, grade_of
 from sim.core.surfaces import part_points
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
 from sim.engine.layout import TABLE, Layout
 from sim.lab.measure.piles import Pile, limits_of
-from sim.lab.measure.topple import LimitRecord
+from sim.lab.measure.statics import JointRecord
 from sim.lab.report.page import captioned
 from sim.lab.results import figure
 
 _WIDTH, _HEIGHT = 520, 430
 _EDGE = 62  # This margin round the pile leaves room for the bearings and the scale bar.
 _FIXED, _UNTESTED, _INK, _ALARM, _FORCE = "#e3e6e9", "#c9d3d9", "#1d2329", "#b3001b", "#0b4f9e"
+_GIVES_WAY = "#b9a0dc"
 
 
 class _Body(NamedTuple):
@@ -38,6 +40,7 @@ class _View:
         """Look from above, or else from the side so that a bearing points to the right."""
         rotation = from_degrees(0, 0, -(bearing_deg or 0))
         axes = np.eye(3) if bearing_deg is None else np.array([[1, 0, 0], [0, 0, -1], [0, 1, 0]])
+        self._turn = rotate(rotation, np.eye(3)) @ axes
 
         def body(name: str, at: Pose, nearness: float | None = None) -> _Body:
             at = pose(rotate(rotation, at[:3]), compose(rotation, at[3:]))
@@ -67,12 +70,20 @@ class _View:
         ]
         return placed
 
-    def drawn(self, opacity: float) -> Iterator[str]:
-        """Yield the fixed pieces that bear a load, the moving ones from back to front, and a scale bar."""
+    def seen(self, vectors: Sequence[float] | Sequence[Sequence[float]]) -> Array:
+        """Return points or directions on the table along the picture's axes."""
+        turned: Array = np.array(vectors) @ self._turn
+        return turned
+
+    def drawn(self, opacity: float, heated: bool = True) -> Iterator[str]:
+        """Yield the fixed pieces that bear a load, the moving ones from back to front, and a scale bar.
+
+        If they are `heated`, the moving ones are coloured by their nearness to falling.
+        """
         for body in self.fixed:
             yield f'<path fill="{_FIXED}" d="{self._outline(body)}"><title>{escape(body.name)}</title></path>'
         for body in self.moving.values():
-            near = body.nearness
+            near = body.nearness if heated else None
             colour, note = (_UNTESTED, "") if near is None else (_heat(near), f": nearness {near:.2f}")
             title = f"<title>{escape(body.name)}{note}</title>"
             # The fill is painted over the stroke, so that only the outside of the piece is outlined.
@@ -86,8 +97,7 @@ class _View:
 
     def _outline(self, body: _Body) -> str:
         corners = [self.pixels(part) for part in body.parts]
-        hulls = [each[ConvexHull(each, qhull_options="QJ").vertices].round(1).tolist() for each in corners]
-        return "".join("M" + " ".join(f"{x:g} {y:g}" for x, y in hull) + "Z" for hull in hulls)
+        return "".join(_path(each[ConvexHull(each, qhull_options="QJ").vertices]) for each in corners)
 
 
 def from_above(layout: Layout, pile: Pile) -> str:
@@ -112,9 +122,12 @@ def from_above(layout: Layout, pile: Pile) -> str:
         parts.append(_label(first, x, y - 20))
     caption = "From above, with +X to the right."
     if tests:
-        parts += _key()
-        held = "tilt" if unit else "knock in mm/s"
-        caption += f" Each arrow gives the {held} held that way. The first piece to fall is ringed."
+        held = "tilt held" if unit else "knock in mm/s held"
+        if tests is pile.get("static_tilts"):
+            held = "most tilt that statics allows"
+        else:
+            parts += _key()
+        caption += f" Each arrow gives the {held} that way. The first piece to fall is ringed."
     return captioned(_svg(parts, "The pile from above"), caption)
 
 
@@ -142,9 +155,81 @@ def from_the_side(layout: Layout, pile: Pile) -> str:
     return captioned(_svg(parts, "The forces in the pile"), caption)
 
 
-def _tests(pile: Pile) -> tuple[list[LimitRecord], str]:
-    """Return a pile's tilt tests and their unit. If it has none, return its knock tests and ""."""
-    return (tilts, "°") if (tilts := limits_of(pile, "tilt")) else (limits_of(pile, "knock"), "")
+def with_joints(layout: Layout, pile: Pile) -> str:
+    """Return a figure of a stack's joints, from the side on which its weakest mechanism shows."""
+    joints, bearing = pile["structure"]["joints"], _weakest_static_bearing(pile)
+    view = _View(layout, pile, bearing)
+    most_n = max(math.hypot(*each["force_n"]) for each in joints)
+    longest = float(np.clip(160 / math.sqrt(len(joints)), 10, 26))  # Many joints need shorter lines.
+    bands, outlines, forces = [], [], []
+    for joint in reversed(joints):  # The nearest to going is drawn last, over any that lie behind it.
+        corners = view.pixels(view.seen(joint["corners_mm"]))
+        path, note = _path(corners), f"<title>{escape(_about(joint))}</title>"
+        # A joint that is seen as a point is widened, or the dot of its force would cover it.
+        wider = 8 * (np.ptp(corners, axis=0).max() < 10)
+        if joint["gives_way"]:
+            bands.append(_stroke(path, _GIVES_WAY, 17 + wider))
+        outlines.append(f"<g>{note}{_joint(path, grade_of(joint['opening'], joint['slipping']), wider)}</g>")
+        force = view.seen(joint["force_n"])[:2] * [1, -1]
+        size_n = math.hypot(*joint["force_n"])
+        half = force / max(size_n, 1e-12) * longest * math.sqrt(max(size_n / max(most_n, 1e-12), 0.2))
+        forces.append(f"<g>{note}{_force(view.pixels(view.seen(joint['at_mm'])), half)}</g>")
+    caption = (
+        f"From the side, with {bearing:g}° to the right. Each joint is coloured by how near it is to opening "
+        "or slipping on a level table. A dot shows where its force acts, along the line, which is longer for "
+        f"more force, up to {figure(1000 * most_n)} mN."
+    )
+    parts = [*view.drawn(0.55, heated=False), *bands, *outlines, *forces]
+    return captioned(_svg(parts, "The joints of the stack") + _joints_key(), caption)
+
+
+def _weakest_static_bearing(pile: Pile) -> float:
+    """Return the bearing on which statics holds least, or failing that the weakest in any test."""
+    limits = [(each["held"], each["bearing_deg"]) for each in pile.get("static_tilts", ())]
+    limits = limits or [
+        (each.get("static_deg", each["held"]), each["bearing_deg"]) for each in _tests(pile)[0]
+    ]
+    return float(min(limits, default=(0, 0))[1])
+
+
+def _about(joint: JointRecord) -> str:
+    shares = f"{joint['opening']:.0%} of the way to opening, and {joint['slipping']:.0%} to slipping"
+    return f"{joint['piece']} on {joint['on']}: {figure(1000 * math.hypot(*joint['force_n']))} mN, {shares}"
+
+
+def _path(pixels: Array) -> str:
+    return "M" + " ".join(f"{x:g} {y:g}" for x, y in pixels.round(1).tolist()) + "Z"
+
+
+def _stroke(path: str, colour: str, width: float) -> str:
+    return f'<path fill="none" stroke="{colour}" stroke-width="{width:g}" stroke-linecap="round" d="{path}"/>'
+
+
+def _joint(path: str, grade: Grade, wider: float = 0) -> str:
+    width = 1.5 * grade.width_pixels + wider
+    return _stroke(path, _INK, width + 1.4) + _stroke(path, grade.colour, width)
+
+
+def _force(at: Array, half: Array) -> str:
+    dot = (
+        f'<circle cx="{at[0]:.1f}" cy="{at[1]:.1f}" r="3.2" fill="#fff" stroke="{_INK}" stroke-width="1.5"/>'
+    )
+    return _stroke(_path(np.array([at - half, at + half])), _INK, 1.5) + dot
+
+
+def _joints_key() -> str:
+    parts = []
+    for x, grade in zip((8, 128, 228), GRADES, strict=True):
+        parts += [_joint(f"M{x} 12h20", grade), _label(grade.caption, x + 28, 12, anchor="start")]
+    parts += [_stroke("M350 12h16", _GIVES_WAY, 17), _label("gives way first", 380, 12, anchor="start")]
+    return _svg(parts, "The key to the joints", height=24)
+
+
+def _tests(pile: Pile) -> tuple[Sequence[Mapping[str, Any]], str]:
+    """Return a pile's tilt tests, or else its knock tests, or else its static limits, with their unit."""
+    if tilts := limits_of(pile, "tilt"):
+        return tilts, "°"
+    return (knocks, "") if (knocks := limits_of(pile, "knock")) else (pile.get("static_tilts", ()), "°")
 
 
 def _heat(nearness: float) -> str:
@@ -166,6 +251,6 @@ def _label(text: str, x: float, y: float, colour: str = _INK, anchor: str = "mid
     )
 
 
-def _svg(parts: list[str], name: str) -> str:
-    frame = f'viewBox="0 0 {_WIDTH} {_HEIGHT}" role="img" aria-label="{name}" stroke-linejoin="round"'
+def _svg(parts: list[str], name: str, height: int = _HEIGHT) -> str:
+    frame = f'viewBox="0 0 {_WIDTH} {height}" role="img" aria-label="{name}" stroke-linejoin="round"'
     return f"<svg {frame}>{''.join(parts)}</svg>"
