@@ -13,6 +13,7 @@ from threading import Thread
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.core.joints import Grade, grade_of
 from sim.engine.geometry import Array, Vector, pose
@@ -208,16 +209,16 @@ class StackWatch:
     def _rows_of(self, names: Collection[str]) -> list[int]:
         return [self._rows[name] for name in names if name in self._rows]
 
-    def _has_moved(self, poses: Array) -> Array:
+    def _has_moved(self, poses: Array) -> NDArray[np.bool_]:
         before = self._poses
         # A quaternion and its negative are the same rotation.
         signs = np.sign(np.vecdot(poses[:, 3:], before[:, 3:]))[:, None]
         turns = 2 * np.linalg.norm(poses[:, 3:] - signs * before[:, 3:], axis=1)
         moved_mm = np.linalg.norm(poses[:, :3] - before[:, :3], axis=1) + turns * self._reach_mm
-        moved: Array = (moved_mm > _STILL_MM) | (np.isnan(poses[:, 0]) != np.isnan(before[:, 0]))
+        moved: NDArray[np.bool_] = (moved_mm > _STILL_MM) | (np.isnan(poses[:, 0]) != np.isnan(before[:, 0]))
         return moved
 
-    def _disturbs(self, changed: Array, verdict: Verdict) -> bool:
+    def _disturbs(self, changed: NDArray[np.bool_], verdict: Verdict) -> bool:
         """Say whether any piece that has changed was part of a stack, bore it, or might now touch it."""
         if changed[self._rows_of(verdict.pieces | verdict.supports)].any():
             return True

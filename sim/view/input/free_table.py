@@ -182,6 +182,7 @@ class FreeTableControls(PlayControls):
         """Select and carry pieces, name the one that is pointed at, and return a line of advice."""
         if not self.context.is_yours():
             self.carrier.forget()
+            self.context.table_view.renderer.recolour(None, self.tints)
             return "You are watching."
         self.frame, carrier, selection = frame, self.carrier, self.selection
         selection.state = self._sender.state

@@ -18,7 +18,7 @@ from sim.view.ui.layout import Button, Column, Drawing, Row, Text, Widget, place
 from sim.view.ui.outlines import Rect
 from sim.view.ui.widgets import DARK, FAINT, INK, PANEL, panel
 
-_LAYER = 8  # The marks take this layer and the next few, over the badges.
+_LAYER = -12  # The marks take this layer and the next ten, which are under the badges and all other marks.
 _GREYS = ("#6c6c70", "#58585c", "#7e7e82")
 _FILL = 0.7  # This is the opacity of a joint that gives way first.
 _FORCE_PIXELS, _DOT_PIXELS, _EDGE_PIXELS = 2, 7, 2.5
