@@ -2,8 +2,10 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
 from statistics import median
 
 import psutil
@@ -54,6 +56,44 @@ def _stability(*words: str) -> tuple[float, float]:
     if run.returncode:
         raise subprocess.CalledProcessError(run.returncode, command)
     return time.monotonic() - began, peak / 1e6
+
+
+def _stack(path: Path, size_mm: list[int], places: list[tuple[float, float, float, float]]) -> str:
+    """Write a sandbox of like blocks, each with its centre and its heading, and return its path."""
+    blocks = "".join(
+        f'[[pieces]]\nname = "b{row}"\nmaterial = "table"\nbox_mm = {size_mm}\n'
+        f"position_mm = {centre}\nrotation_deg = [0, 0, {heading}]\n"
+        for row, (*centre, heading) in enumerate(places)
+    )
+    path.write_text(f'format = 1\nname = "Stack"\ngame = "sandbox"\n{blocks}', encoding="utf-8")
+    return str(path)
+
+
+def measure_statics() -> dict[str, object]:
+    """Return the seconds for a tower's eight static limits, and for a search of 500 designs of 4 blocks."""
+    figures: dict[str, object] = {}
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        layers = [(layer % 2, 7.5 + 15 * layer, side) for layer in range(18) for side in (-25, 0, 25)]
+        tower = _stack(
+            folder / "tower.toml",
+            [75, 25, 15],
+            [(side * odd, side * (1 - odd), z, 90 * odd) for odd, z, side in layers],
+        )
+        lean = _stack(
+            folder / "lean.toml", [60, 30, 15], [(12 * row, 0, 7.5 + 15 * row, 0) for row in range(4)]
+        )
+        search = ["--trials", "500", "--target", "static_tilt_deg=max"]
+        search += [f"--vary=pieces.b{row}.position_mm.0=0:{15 * row}" for row in (1, 2, 3)]
+        for key, error_mm in {"exact": 0, "misplaced": 0.2}.items():
+            error = ["--set", f"placement_error_mm={error_mm}"]
+            figures[f"{key}_tower_s"] = round(
+                _seconds("stability", tower, *error, "--piles", "1", "--metrics", "static_tilt_deg"), 2
+            )
+            figures[f"{key}_search_s"] = round(
+                _seconds("tune", lean, *error, *search, "--out", str(folder / f"{key}.toml"))
+            )
+    return figures
 
 
 def measure_lab() -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Sets up one seed's copy of a sandbox's stack, and measures it. docs/lab.md defines each metric."""
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -22,8 +22,8 @@ from sim.core.records import Checkpoint, Player
 from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose
 from sim.engine.layout import TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
-from sim.engine.overlaps import overlaps
-from sim.engine.statics.patches import SETTLED_TOUCH_MM, lowered, patches_of
+from sim.engine.overlaps import Overlap, overlaps
+from sim.engine.statics.patches import SETTLED_TOUCH_MM, TOUCH_MM, lowered, patches_of
 from sim.engine.world import World, state_hash
 from sim.errors import PileError
 from sim.games.sandbox.game import FallGauge, Sandbox
@@ -38,6 +38,8 @@ _MOST_GAPS = 3  # At most this many gaps under pieces are reported.
 _RESTING_TICKS = ticks(0.5)
 _MAX_SETTLING_S = 10
 _SAG_MM = 0.3  # A stack in which no piece moves this far has only sagged on its contacts.
+# A world takes 10 ms to make. Up to this many convex parts, it is quicker to see first whether one is needed.
+_FEW_PARTS = 30
 _REACH_BEARINGS = np.radians(np.arange(0, 360, 0.1))
 
 METRICS = {
@@ -89,7 +91,10 @@ class SandboxSpecimen:
 
     @cached_property
     def _gaps(self) -> list[str]:
-        return list(islice(in_the_air(self._scene, self.layout, self._written), _MOST_GAPS))
+        layout, written = self.layout, self._written
+        if _is_small(layout) and lowered(layout, written, SETTLED_TOUCH_MM)[0] == written:
+            return []
+        return list(islice(in_the_air(self._scene, layout, written), _MOST_GAPS))
 
     @cached_property
     def _statics(self) -> "Statics":
@@ -207,6 +212,22 @@ def _loaded(world: World) -> World:
     return world
 
 
+def _is_small(layout: Layout) -> bool:
+    return sum(len(layout.shapes[piece.shape].parts) for piece in layout.pieces) <= _FEW_PARTS
+
+
+def _overlaps(layout: Layout, poses: Snapshot) -> Iterable[Overlap]:
+    """Return the overlaps, with no world made if the boxes round a few pieces at most touch each other."""
+    if _is_small(layout):
+        every = {piece.name: piece.fixed_at for piece in layout.pieces if piece.fixed_at} | poses
+        points = [shape_points(layout.shape_of(name), at) for name, at in every.items()]
+        lows, highs = np.array([(each.min(axis=0), each.max(axis=0)) for each in points]).swapaxes(0, 1)
+        reaches_into = (highs[:, None] - lows > TOUCH_MM).all(axis=2)
+        if not np.triu(reaches_into & reaches_into.T, 1).any():
+            return ()
+    return overlaps(layout, poses)
+
+
 def set_on_the_table(layout: Layout, written: Snapshot) -> Snapshot:
     """Raise each piece that is sunk in the table onto it, so that a sweep can vary its size.
 
@@ -214,10 +235,10 @@ def set_on_the_table(layout: Layout, written: Snapshot) -> Snapshot:
         PileError: if a piece is inside another, since the solver would throw them apart.
     """
     placed = dict(written)
-    for name in [overlap.piece for overlap in overlaps(layout, written) if overlap.other == TABLE]:
+    for name in [overlap.piece for overlap in _overlaps(layout, written) if overlap.other == TABLE]:
         at = written[name]
         placed[name] = pose((*at[:2], at[2] - shape_points(layout.shape_of(name), at)[:, 2].min()), at[3:])
-    for piece, other, depth_mm in overlaps(layout, placed):
+    for piece, other, depth_mm in _overlaps(layout, placed):
         raise PileError(f"{piece} starts {depth_mm:.1f} mm inside {other}. Move it, or make it smaller.")
     return placed
 
@@ -231,7 +252,7 @@ def misplaced(layout: Layout, poses: Snapshot, error_mm: float, rng: np.random.G
     errors = dict(zip(poses, rng.uniform(-error_mm, error_mm, (len(poses), 3)), strict=True))
     for _ in range(_HALVINGS + 1):
         placed = {name: _moved(layout, name, at, errors[name]) for name, at in poses.items()}
-        if not (crowded := {name for overlap in overlaps(layout, placed) for name in overlap[:2]}):
+        if not (crowded := {name for overlap in _overlaps(layout, placed) for name in overlap[:2]}):
             break
         errors = {name: error / 2 if name in crowded else error for name, error in errors.items()}
     return placed

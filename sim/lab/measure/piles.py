@@ -165,7 +165,7 @@ def _judge_stack(job: PileJob, stack: StackSpecimen) -> Json:
         from_mm = [round(mm, 1) for mm in placed[pieces[0]][:3]]
         found |= {"first_to_fall": pieces[0], "first_to_fall_from_mm": from_mm}
     if job.with_structure:
-        joints = statics.joints_of(stack)
+        joints = statics.joints_of(stack, judged)
         supports = [
             {
                 "piece": each["piece"],
@@ -209,7 +209,7 @@ def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Json:
         weakest = topple.weakest(deciding)
         found |= {"first_to_fall": weakest.first_to_fall, "first_to_fall_from_mm": weakest.from_mm}
     if job.with_structure:
-        found["structure"] = _structure_of(specimen, pile, deciding)
+        found["structure"] = _structure_of(specimen, pile, deciding, judged)
     return found
 
 
@@ -231,12 +231,14 @@ def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Jso
     return {"stalled": True} if game.get("stalled") else measure_game(job.scene, metrics, game)
 
 
-def _structure_of(specimen: Specimen, pile: Snapshot, limits: Sequence[Limit]) -> Structure:
+def _structure_of(
+    specimen: Specimen, pile: Snapshot, limits: Sequence[Limit], judged: statics.Judgement
+) -> Structure:
     """Return each piece's pose and nearness to falling, and the forces between pieces, ready for JSON."""
     with specimen.world(pile) as world:
         structure: Structure = {"pieces": _pieces(specimen, pile, limits), "supports": _supports(world)}
     if isinstance(specimen, StackSpecimen):
-        structure["joints"] = statics.joints_of(specimen)
+        structure["joints"] = statics.joints_of(specimen, judged)
     return structure
 
 

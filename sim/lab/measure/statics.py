@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sim.engine.statics.analysis import Limit
 
 AGREEMENT_DEG = 1.0  # A tilt test agrees with statics if it is within this angle of it.
+_ALL_ROUND = 8  # The weakest of this many bearings will do for the weakest of all.
 _SHIFT_MM = 0.3  # A stack that has moved farther than this is no longer the one that statics judged.
 
 
@@ -64,13 +65,14 @@ def figures_of(limits: Sequence["Limit"], wanted: Collection[str]) -> Json:
     return dict(zip(STATIC_METRICS, (fmean(tilts), min(tilts)), strict=True)) | {"static_tilts": records}
 
 
-def joints_of(specimen: StackSpecimen) -> list[JointRecord]:
+def joints_of(specimen: StackSpecimen, judged: Judgement) -> list[JointRecord]:
     """Return a stack's joints, the nearest to going first, or none if statics cannot judge or hold it."""
     from sim.engine.statics.analysis import CannotJudgeError
 
     try:
         statics = specimen.statics()
-        joints, giving = statics.joints(), statics.weakest().joints
+        limits = judged.limits if len(judged.limits) >= _ALL_ROUND else [statics.weakest()]
+        joints, giving = statics.joints(), min(limits, key=lambda limit: round(limit.tilt_deg, 3)).joints
     except CannotJudgeError:
         return []
     return [
