@@ -192,8 +192,9 @@ def _how(layout: Layout, name: str, path: Sequence[Array]) -> How:
 
 def _level_turn(before: Array, after: Array) -> Array:
     """Return the rotation between two poses about the X and Y axes, in radians, if it is small."""
-    x, y, _, w = compose(after[3:], inverse(before[3:]))
-    return np.array([x, y]) * math.copysign(2, w)
+    x, y, _, w = compose(tuple(after[3:]), inverse(tuple(before[3:])))
+    scale = math.copysign(2, w)
+    return np.array([scale * x, scale * y])
 
 
 def _rolling_radius_mm(points: Array, turn: Array) -> float:

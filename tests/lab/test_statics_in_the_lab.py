@@ -162,8 +162,8 @@ def test_each_test_says_how_the_piece_fell(scene, how, kind):
     assert result.to_dict()["how"] == how and f"It {how}." in result.text()
 
 
-@pytest.mark.parametrize(("eggs", "how"), [(0, "slid"), (1, "rolled")])
-def test_a_lizard_slides_off_the_dragon_and_an_egg_rolls(eggs, how):
+@pytest.mark.parametrize(("eggs", "friction", "how"), [(0, 0.4, "slid"), (1, 1.5, "rolled")])
+def test_a_lizard_slides_off_the_dragon_and_an_egg_rolls(eggs, friction, how):
     keys = ["lizards.count=1", f"eggs.count={eggs}", FLAT_BACK, "dragon.back_depth_mm=0.5"]
-    keys += ["materials.dragon.friction=0.4", "materials.lizard.friction=0.4"]
+    keys += [f"materials.{name}.friction={friction}" for name in ("dragon", "lizard", "egg")]
     assert topple(load_scene(overrides=keys), bearing=0).to_dict()["how"] == how
