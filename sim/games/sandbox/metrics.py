@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, Any
@@ -92,7 +93,7 @@ class SandboxSpecimen:
     @cached_property
     def _gaps(self) -> list[str]:
         layout, written = self.layout, self._written
-        if _is_small(layout) and lowered(layout, written, SETTLED_TOUCH_MM)[0] == written:
+        if _few_and_apart(layout, written) and lowered(layout, written, SETTLED_TOUCH_MM)[0] == written:
             return []
         return list(islice(in_the_air(self._scene, layout, written), _MOST_GAPS))
 
@@ -180,9 +181,15 @@ class SandboxSpecimen:
         return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start)
 
     def _does_not_stand(self, what: str) -> PileError:
-        return PileError(
-            " ".join([f"The stack does not stand: {what} with nothing to push it.", *self._gaps])
-        )
+        from sim.engine.statics.analysis import CannotJudgeError
+
+        words = [f"The stack does not stand: {what} with nothing to push it.", *self._gaps]
+        with suppress(CannotJudgeError):
+            if not self._gaps and self._statics.stands:
+                words.append("Statics finds forces that could hold it, but they did not arise.")
+                if self.error_mm:
+                    words.append("It takes any gaps that placement errors leave in sloping joints as closed.")
+        return PileError(" ".join(words))
 
     def _top_mm(self, name: str, pile: Snapshot) -> float:
         return float(shape_points(self.layout.shape_of(name), pile[name])[:, 2].max())
@@ -212,20 +219,19 @@ def _loaded(world: World) -> World:
     return world
 
 
-def _is_small(layout: Layout) -> bool:
-    return sum(len(layout.shapes[piece.shape].parts) for piece in layout.pieces) <= _FEW_PARTS
+def _few_and_apart(layout: Layout, poses: Snapshot) -> bool:
+    """Say whether there are few pieces, and the boxes round them at most touch each other."""
+    if sum(len(layout.shapes[piece.shape].parts) for piece in layout.pieces) > _FEW_PARTS:
+        return False
+    every = {piece.name: piece.fixed_at for piece in layout.pieces if piece.fixed_at} | poses
+    points = [shape_points(layout.shape_of(name), at) for name, at in every.items()]
+    lows, highs = np.array([(each.min(axis=0), each.max(axis=0)) for each in points]).swapaxes(0, 1)
+    reaches_into = (highs[:, None] - lows > TOUCH_MM).all(axis=2)
+    return not np.triu(reaches_into & reaches_into.T, 1).any()
 
 
 def _overlaps(layout: Layout, poses: Snapshot) -> Iterable[Overlap]:
-    """Return the overlaps, with no world made if the boxes round a few pieces at most touch each other."""
-    if _is_small(layout):
-        every = {piece.name: piece.fixed_at for piece in layout.pieces if piece.fixed_at} | poses
-        points = [shape_points(layout.shape_of(name), at) for name, at in every.items()]
-        lows, highs = np.array([(each.min(axis=0), each.max(axis=0)) for each in points]).swapaxes(0, 1)
-        reaches_into = (highs[:, None] - lows > TOUCH_MM).all(axis=2)
-        if not np.triu(reaches_into & reaches_into.T, 1).any():
-            return ()
-    return overlaps(layout, poses)
+    return () if _few_and_apart(layout, poses) else overlaps(layout, poses)
 
 
 def set_on_the_table(layout: Layout, written: Snapshot) -> Snapshot:

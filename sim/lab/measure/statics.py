@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 AGREEMENT_DEG = 1.0  # A tilt test agrees with statics if it is within this angle of it.
 _ALL_ROUND = 8  # The weakest of this many bearings will do for the weakest of all.
-_SHIFT_MM = 0.3  # A stack that has moved farther than this is no longer the one that statics judged.
+_SHIFT_MM = 0.1  # A stack that has moved farther than this is no longer the one that statics judged.
 
 
 class JointRecord(TypedDict):
@@ -116,4 +116,4 @@ def why_differs(stack: StackSpecimen, static_deg: float, held_deg: Sequence[floa
         )
     if held_deg[-1] < static_deg:
         return "Statics gives an upper bound. The simulated stack did not find the forces that would hold it."
-    return "No cause was found: the pieces hardly moved, and a finer time step changed nothing."
+    return f"No cause was found: no piece moved by over {_SHIFT_MM:g} mm, and a finer time step agreed."
