@@ -30,8 +30,9 @@ _UPRIGHT = math.sin(math.radians(1))  # A face is upright if the upward part of 
 _LEVEL = math.cos(math.radians(0.1))
 _SLOPING = 4  # A sloping joint also creeps sideways, and so leans this many times as far as a level one.
 _MOVING = 1e-3  # A piece gives way if it has this share of the greatest speed in a mechanism.
+_PRESSED = 0.02  # The friction of a joint that bears less than this share of the weight hardly moves a limit.
 _MOST_PRESSINGS, _MOST_PARTINGS = 4, 12
-_BISECTIONS = 6
+_BISECTIONS = 5
 _DOWN = np.array([0, 0, -1.0])
 
 How = Literal["slid", "tipped", "rolled"]
@@ -170,7 +171,7 @@ class Statics:
             share = (fails + holds) / 2
             patches = [_shrunk(patch, share) for patch in self._programme.patches]
             trial = Programme(self._layout, self._poses, patches)
-            solution = trial.stand(self._friction * share)
+            solution = trial.stand(self._friction * share, rounds=1)
             if solution.factor > 0.5:
                 holds, programme, friction, columns = share, trial, self._friction * share, solution.columns
             else:
@@ -195,26 +196,25 @@ class Statics:
             }
             if hanging := sorted(self._poses.keys() - borne):
                 raise _wedged(hanging[0])
-            self._friction = self._roughened(self._friction, solution)
+            self._friction = self._roughened(self._friction, solution, 1e-4 * programme.weights.min())
         elif (self._friction != programme.friction).any() and programme.stand(
             programme.friction
         ).factor > 0.5:
             raise _wedged(self._limit(0, solution).pieces[0])
         return solution
 
-    def _roughened(self, friction: Array, solution: Solution) -> Array:
-        """Return the corners' friction, with that of each patch on which a solution presses restored."""
+    def _roughened(self, friction: Array, solution: Solution, least: float) -> Array:
+        """Return the corners' friction, with that of each patch that bears over `least` restored."""
         programme = self._programme
-        pressed = programme.patch_of[
-            solution.columns.corners[solution.sizes > 1e-4 * programme.weights.min()]
-        ]
+        loads = np.bincount(programme.patch_of[solution.columns.corners], solution.sizes)
+        pressed = np.flatnonzero(loads > least)
         return np.where(np.isin(programme.patch_of, pressed), programme.friction, friction)
 
     def _with_pressed_joints_rough(self, solution: Solution, bearing_deg: float) -> Solution:
         """Solve a tilt again while it presses on smooth joints at which its mechanism slides."""
         friction = self._friction
         for _ in range(_MOST_PRESSINGS):
-            friction = self._roughened(friction, solution)
+            friction = self._roughened(friction, solution, _PRESSED * self._programme.weights.sum())
             if solution.factor >= STEEPEST or not self._programme.is_resisted(friction, solution.mechanism):
                 break
             (solution,) = self._programme.tilt(friction, self._level, [_towards(bearing_deg)])

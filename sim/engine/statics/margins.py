@@ -30,6 +30,7 @@ _MOST_PIECES = 100  # The analysis of a larger stack would hold up the table for
 _BROKEN_MM = 1.0  # Once most of its pieces have moved this far, a stack is no longer the one that was judged.
 _FALLEN_MM = 5.0  # A stack that cannot stand is watched until most of its pieces have moved this far.
 _STILL_MM = 0.05  # A piece that goes less far in a glance is still enough to be judged.
+_TURN_MM = 120.0  # A change of quaternion counts as this much movement, which makes a degree about 1 mm.
 _GLANCE_TICKS = 10
 _PATIENCE_TICKS = 600  # A stack that statics cannot hold has been misjudged if it has not fallen by now.
 
@@ -42,7 +43,7 @@ class Stack:
         from sim.engine.statics.analysis import Statics
 
         self.rows = [layout.rows[name] for name in poses]
-        self.places: Array = np.array(list(poses.values()))[:, :3]
+        self.places: Array = np.array(list(poses.values()))
         self.at_ridges = {name for patch in patches if patch.is_ridge for name in patch[:2]} & poses.keys()
         self._lies_level = not any(0.02 < abs(patch.normal[2]) < 0.999 for patch in patches)
         self._statics = Statics(layout, poses, patches)
@@ -183,5 +184,6 @@ def touching_groups(poses: Snapshot, patches: Sequence[Patch]) -> Iterator[tuple
 def _moved_mm(before: Array, after: Array) -> Array:
     """Return how far each piece has moved. One that has come or gone has moved a long way."""
     shifts = np.nan_to_num(after[:, :3], nan=1e6) - np.nan_to_num(before[:, :3], nan=1e6)
-    moved: Array = np.linalg.norm(shifts, axis=1)
+    turns = np.nan_to_num(np.linalg.norm(after[:, 3:] - before[:, 3:], axis=1))
+    moved: Array = np.linalg.norm(shifts, axis=1) + turns * _TURN_MM
     return moved

@@ -93,10 +93,10 @@ class Programme:
         directions = (self.normals[rough, None] + friction[rough, None, None] * sideways).reshape(-1, 3)
         return Columns(rough.repeat(edges), directions).plus(Columns(smooth, self.normals[smooth]))
 
-    def stand(self, friction: Array) -> Solution:
+    def stand(self, friction: Array, rounds: int = _MOST_ROUNDS) -> Solution:
         """Find forces that hold the pieces on a level table. The factor is 1 if there are any, or else 0."""
         start = self.first_columns(friction, np.array([1.0, 0, 0]))
-        return self._solve(friction, [(start, self.weight)], 0 * self.weight, 1, _MOST_ROUNDS)[0]
+        return self._solve(friction, [(start, self.weight)], 0 * self.weight, 1, rounds)[0]
 
     def tilt(
         self, friction: Array, level: Solution, pushes: Sequence[Array], rounds: int = _MOST_ROUNDS
@@ -187,7 +187,11 @@ class Programme:
             b_eq=np.tile(held, len(cases)),
             bounds=bounds,
             method="highs-ds",
-            options={"presolve": False, "time_limit": _TIME_LIMIT_S},
+            options={
+                "presolve": False,
+                "simplex_dual_edge_weight_strategy": "devex",
+                "time_limit": _TIME_LIMIT_S,
+            },
         )
         if not result.success:
             raise CannotJudgeError("The linear programme for these pieces could not be solved.")

@@ -117,3 +117,11 @@ def test_a_stack_that_cannot_stand_is_not_at_rest_however_slowly_it_starts():
     while not world.at_rest():
         run(world, 0.1)
     assert world.poses[0, 2] < start / 2
+
+
+def test_a_plank_that_tips_on_to_the_table_soon_comes_to_rest():
+    ledge = Block(box((40, 60, 3)), (-21, 0, 1.5), material=STONE, fixed=True)
+    world = World(*laid_out([Block(box((100, 30, 5)), (0, 0, 5.5), material=STONE), ledge], STONE, Physics()))
+    run(world, 3)
+    assert world.asleep
+    assert abs(world.poses[0, 4]) > 0.01
