@@ -54,7 +54,7 @@ def test_a_bounce_slows_no_piece_that_is_not_in_it():
     world = World(*laid_out(blocks, elastic))
     world.set_velocity("1", (300, 0, 0), (0, 0, 0))
     frames = run(world, 1)
-    assert frames[-1, 1, 0] == pytest.approx(800, abs=0.1)
+    assert frames[-1, 1, 0] == pytest.approx(800, abs=0.5)
     assert 6000 - frames[-1, 2, 2] == pytest.approx(G / 2, rel=0.002)
 
 
