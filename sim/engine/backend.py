@@ -5,15 +5,18 @@ from importlib import import_module
 from typing import NamedTuple, Protocol
 
 from sim.engine.geometry import Array, Pose, Vector
-from sim.engine.layout import Layout, Piece, PincherBuild
+from sim.engine.layout import Engine, Layout, Piece, PincherBuild
 from sim.engine.rest import RestDetector
+from sim.errors import InputError
 
 TOUCH_MM = 0.25  # Surfaces that are nearer than this count as touching.
 NEWTON = 1e6  # In g mm/s².
 
 # Each engine's module and class. They are imported on demand, since loading an engine is slow.
-ENGINES = {"pybullet": ("sim.engine.bullet.backend", "BulletBackend")}
-DEFAULT_ENGINE = "pybullet"
+ENGINES: dict[Engine, tuple[str, str]] = {
+    "pybullet": ("sim.engine.bullet.backend", "BulletBackend"),
+    "rapier": ("sim.engine.rapier.backend", "RapierBackend"),
+}
 
 
 class Contact(NamedTuple):
@@ -127,7 +130,10 @@ class Backend(Protocol):
         """Return a sentence for each way in which the ticks so far were beyond the engine."""
 
     def contacts(self, of: str | None) -> list[Contact]:
-        """Return every touching point, or those of one moving piece or the table, which is then `a`."""
+        """Return the touching points, or those of one moving piece or the table, which is then `a`.
+
+        Each pair of pieces that touch has at least its deepest point.
+        """
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
@@ -148,8 +154,16 @@ class Backend(Protocol):
         """Return where each line first meets a fixed piece, or its end if it meets none."""
 
 
-def backend_type() -> type[Backend]:
-    """Return the class of the default engine's back end."""
-    module, name = ENGINES[DEFAULT_ENGINE]
-    found: type[Backend] = getattr(import_module(module), name)
+def backend_type(engine: Engine) -> type[Backend]:
+    """Return the class of an engine's back end, or raise InputError if this computer cannot have it."""
+    module, name = ENGINES[engine]
+    try:
+        found: type[Backend] = getattr(import_module(module), name)
+    except ModuleNotFoundError as error:
+        if error.name != "rapier3d":
+            raise
+        raise InputError(
+            "Rapier is not installed. It has builds only for Linux, Windows on x64 and Apple silicon. "
+            "Use the default engine, pybullet."
+        ) from None
     return found

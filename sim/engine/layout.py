@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
@@ -20,6 +20,7 @@ MAX_LAYOUT_BYTES = 30_000_000  # A recording's first message must be able to hol
 TABLE = "table"
 JAWS = ("jaw-1", "jaw-2")
 
+Engine = Literal["pybullet", "rapier"]
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Mass = Annotated[float, Field(ge=0.001, le=1e6)]
 Factor = Annotated[float, Field(ge=0, le=100)]
@@ -45,8 +46,9 @@ class Arrangement(StrEnum):
 
 
 class Physics(Frozen):
-    """Gravity, and the solver's settings that trade accuracy for speed."""
+    """The engine, gravity, and the solver's settings that trade accuracy for speed."""
 
+    engine: Engine = "pybullet"
     gravity_mm_s2: Annotated[float, Field(ge=0, le=100_000)] = 9810
     # More substeps or iterations make contacts stiffer, at a proportional cost. None means as needed.
     steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] | None = None

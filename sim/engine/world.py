@@ -36,7 +36,7 @@ class World:
 
     def _start(self, snapshot: Snapshot) -> None:
         layout = self.layout
-        self.backend: Backend = backend_type()(layout)
+        self.backend: Backend = backend_type(layout.physics.engine)(layout)
         self.touched = False  # It is set once the pincher has met a piece, or the table has been jolted.
         self.pincher: Pincher | None = None
         # There is a row for each of `layout.rows`, which is NaN while that piece is out of the world.

@@ -9,6 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from sim.engine.backend import backend_type
+from sim.engine.layout import Engine
 from sim.errors import InputError
 from sim.files.writing import written_atomically
 
@@ -18,12 +19,12 @@ _HAVE_DOCSTRINGS = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunction
 
 
 @cache
-def build_fingerprint() -> str:
+def build_fingerprint(engine: Engine = "pybullet") -> str:
     """Return the version and build as text. Two runs are promised to agree only where this does."""
     python = ".".join(platform.python_version_tuple()[:2])
     return (
         f"dragon-tabletop {metadata.version('dragon-tabletop')} ({source_digest(_PACKAGE)}), "
-        f"{backend_type().describe_build()}, numpy {metadata.version('numpy')}, Python {python}, "
+        f"{backend_type(engine).describe_build()}, numpy {metadata.version('numpy')}, Python {python}, "
         f"{platform.system()} {platform.machine()}"
     )
 

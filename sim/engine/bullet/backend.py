@@ -91,8 +91,7 @@ class BulletBackend:
 
     @property
     def is_collapsing(self) -> bool:
-        margins = self._stepper.margins if isinstance(self._stepper, StackStepper) else None
-        return bool(margins and margins.is_collapsing(self.solver.gravity))
+        return isinstance(self._stepper, StackStepper) and self._stepper.stacks.is_collapsing
 
     def refine(self, factor: int) -> None:
         self._stepper.refinement = factor
@@ -131,7 +130,7 @@ class BulletBackend:
 
     def warnings(self) -> list[str]:
         # A heap has none, since the lab's creep and overlap show its solver error.
-        return self._stepper.warnings() if isinstance(self._stepper, StackStepper) else []
+        return self._stepper.stacks.warnings() if isinstance(self._stepper, StackStepper) else []
 
     def contacts(self, of: str | None) -> list[Contact]:
         return [] if of in self._waiting else self.solver.contacts(of)

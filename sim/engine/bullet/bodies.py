@@ -5,9 +5,9 @@ from typing import Any
 
 from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, Client, pybullet, units
 from sim.engine.bullet.colliders import ColliderFactory
-from sim.engine.bullet.forms import Form, outline_of
 from sim.engine.geometry import Pose
 from sim.engine.layout import TABLE, Arrangement, Layout, Material, Piece
+from sim.engine.stepping.forms import Form, outline_of
 
 # Collision groups. Group 1 is Bullet's own for rays, which it tests against every mask.
 FIXED_GROUP = 2

@@ -11,17 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet, units
-from sim.engine.bullet.forms import outline_of, shrunk
 from sim.engine.geometry import IDENTITY, ORIGIN, Array, from_degrees, vector
 from sim.engine.layout import Layout
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
+from sim.engine.stepping.demands import BALL_GAP_MM
+from sim.engine.stepping.forms import outline_of, shrunk
 from sim.files.locations import plain_temporary_folder
 
 # Exact colliders are this much thicker, so that pieces which are set face to face start in contact.
 SKIN_MM = 1e-5
 
-# Balls that are set touching start this far apart, so that a blow passes from one to the next in turn.
-_BALL_GAP_MM = 0.002
 _WAIST_MM = 0.02  # A lying cylinder is this much slimmer between its rims.
 _GRID_CELLS = 10216  # Bullet's grid has this many cells across a hull.
 _BLOCK_CORNERS = 16  # A hull with no more corners than this is a building block.
@@ -226,7 +225,7 @@ def _primitive(part: Capsule | Box | Cylinder, skin_mm: float) -> _Primitive:
     a, b = np.array(part.a), np.array(part.b)
     length = math.dist(part.a, part.b)
     if skin_mm and not length:
-        radius = part.radius - _BALL_GAP_MM / 2
+        radius = part.radius - BALL_GAP_MM / 2
     kind = pybullet.GEOM_CAPSULE if length else pybullet.GEOM_SPHERE
     # Bullet bounds a capsule by the box round it, which is tightest with one side level.
     x, y, z = b - a

@@ -8,14 +8,14 @@ from itertools import compress
 import numpy as np
 
 from sim.engine.bullet.client import StepSettings
-from sim.engine.bullet.corrections import RollingResistance
-from sim.engine.bullet.demands import BOUNCY
-from sim.engine.bullet.forms import outline_of
+from sim.engine.bullet.rolling import RollingResistance
 from sim.engine.bullet.sleepers import Sleepers
 from sim.engine.bullet.solver import Solver, Surroundings
 from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout
 from sim.engine.rest import RestDetector
+from sim.engine.stepping.demands import BOUNCY
+from sim.engine.stepping.forms import outline_of
 
 _ITERATIONS = 30  # Half as many are 10% faster, but let the worst heaps creep 0.6 mm in 10 s.
 _MOST_SUBSTEPS = 20  # This is enough for a fall from the pincher's full height. A scene may set its own.
@@ -65,6 +65,10 @@ class HeapStepper:
         self._layout = layout
         self._rollers = [piece.name for piece in compress(layout.moving, self._rolls.tolist())]
         self._rolling = RollingResistance(solver, layout)
+        self._resisting = {
+            piece.name for piece in layout.pieces if layout.material_of(piece.name).rolling_friction_mm
+        }
+        self._were_resisted: set[str] = set()
         self._bouncing: set[str] = set()
         self._may_bounce = not physics.steps_per_second  # A scene's own limit on the substeps wins.
         self._stirred = False
@@ -92,7 +96,7 @@ class HeapStepper:
             self.substeps = _SUBSTEPS_FOR_BOUNCING * self.refinement
             erp = _ERP_PER_S / (self.substeps * TICKS_PER_SECOND)
             settings = settings._replace(substeps=self.substeps, erp=erp)
-        torques = [torque for name in awake for torque in self._rolling.resist(name)[1]]
+        torques = [torque for name in self._resisted(awake) for torque in self._rolling.resist(name)[1]]
         # PyBullet caps a motor's impulse for a whole batch, so the substeps are taken singly.
         for _ in range(self.substeps):
             self._solver.step(settings, 1, torques)
@@ -112,6 +116,12 @@ class HeapStepper:
         self._bouncing.discard(name)
         if self._sleepers:
             self._sleepers.forget(name)
+
+    def _resisted(self, rollers: Sequence[str]) -> list[str]:
+        """Return the round pieces that anything resists now, or did in the last tick. Most lie on others."""
+        solver, were = self._solver, self._were_resisted
+        self._were_resisted = {name for name in rollers if solver.touches_any(name, self._resisting)}
+        return [name for name in rollers if name in were or name in self._were_resisted]
 
     def _flying(self, rollers: Sequence[str], travels_mm2: Array | None) -> list[str]:
         if travels_mm2 is None:

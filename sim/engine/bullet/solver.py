@@ -1,6 +1,6 @@
 """One Bullet world, in which bodies go by their pieces' names and lengths are in mm."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -13,29 +13,12 @@ from sim.engine.bullet.colliders import SKIN_MM
 from sim.engine.bullet.gantry import JAW_LINKS, Gantry
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose, vector
 from sim.engine.layout import JAWS, TABLE, Arrangement, Layout, Piece, PincherBuild
+from sim.engine.stepping.bodies import ManifoldPoint, Wrench
 
 _MAX_RAYS = 1000  # PyBullet is given at most this many in one batch.
 _FEW_BODIES = 10  # For more bodies, it is quicker to fetch all the contacts than each body's.
 
 _Point = tuple[Any, ...]  # This is a contact point as PyBullet gives it.
-
-
-class ManifoldPoint(NamedTuple):
-    """A point that Bullet keeps between the pieces `a` and `b`, which may since have parted."""
-
-    a: str
-    b: str
-    normal: Vector  # It points from `b` towards `a`.
-    gap_mm: float
-    force: float  # This is the normal force, in g mm/s².
-
-
-class Wrench(NamedTuple):
-    """A force at a piece's centre of mass in g mm/s², and a torque in g mm²/s²."""
-
-    piece: str
-    force: Array
-    torque: Array
 
 
 class Surroundings(NamedTuple):
@@ -62,6 +45,7 @@ class Solver:
         self._points_of: dict[int, Sequence[_Point]] = {}
         self._fell_asleep: dict[int, Moment] = {}
         self._passing: set[tuple[int, int]] = set()
+        self._beneath: dict[str, list[int]] = {}  # Only some bodies of a fixed piece may be under a piece.
         self.gravity: Array = np.zeros(3)
         self.client.resetSimulation(
             pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD
@@ -168,25 +152,26 @@ class Solver:
         self._points_of.clear()
         self._clock.step(settings, substeps, pushes)
 
-    def set_passing(self, pairs: set[tuple[int, int]]) -> None:
-        """Keep just these pairs of bodies from colliding."""
-        for pair in sorted(pairs ^ self._passing):
-            self.client.setCollisionFilterPair(*pair, -1, -1, pair not in pairs)
-        self._passing = pairs
+    def set_passing(self, supports: Mapping[str, Collection[str]]) -> None:
+        """Keep just these pieces from colliding with the supports that are listed for each."""
+        if supports or self._passing:
+            self._filter_pairs(
+                {(self.bodies[name], body) for name in supports for body in self._beneath[name]}
+            )
 
     def lowest_mm(self, name: str) -> float:
         """Return the height of the bottom of the box round a moving piece."""
         return float(self.client.getAABB(self.bodies[name])[0][2] / UNITS_PER_MM)
 
-    def bodies_beneath(self, name: str, distance_mm: float, level_mm: float) -> dict[int, str]:
-        """Return the bodies near a piece that are wholly below a level, or none if any other is that near."""
-        body, distance, beneath = self.bodies[name], distance_mm * UNITS_PER_MM, {}
+    def pieces_beneath(self, name: str, distance_mm: float, level_mm: float) -> set[str]:
+        """Return the pieces near a piece that are wholly below a level, or none if any other is that near."""
+        body, distance, self._beneath[name] = self.bodies[name], distance_mm * UNITS_PER_MM, []
         for other in self._bodies_near(body, distance):
             if self.client.getAABB(other)[1][2] < level_mm * UNITS_PER_MM:
-                beneath[other] = self._names[other]
+                self._beneath[name].append(other)
             elif self.client.getClosestPoints(body, other, distance):
-                return {}
-        return beneath
+                return set()
+        return {self._names[other] for other in self._beneath[name]}
 
     def set_speculative(self, name: str, speculative: bool) -> None:
         """Choose whether Bullet slows a piece for contacts that are yet to come. That eats into a bounce."""
@@ -304,6 +289,14 @@ class Solver:
             -min([point[8] for point in at_jaws], default=0.0) / UNITS_PER_MM,
         )
 
+    def touches_any(self, name: str, others: Collection[str]) -> bool:
+        """Say whether a piece presses on any of some pieces, or is one of them and presses on anything."""
+        names = self._names
+        return any(
+            point[9] > 0 and (name in others or names.get(point[2]) in others)
+            for point in self._points(self.bodies[name])
+        )
+
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
         return self._touching(self._points(self._gantry.body)) if self._gantry else []
@@ -346,6 +339,11 @@ class Solver:
         hits: Array = starts + (ends - starts) * np.array(fractions)[:, None]
         return hits
 
+    def _filter_pairs(self, passing: set[tuple[int, int]]) -> None:
+        for pair in sorted(passing ^ self._passing):
+            self.client.setCollisionFilterPair(*pair, -1, -1, pair not in passing)
+        self._passing = passing
+
     def _bodies_near(self, body: int, distance: float) -> list[int]:
         """Return the other pieces' bodies whose boxes come within a distance of a body's."""
         low, high = self.client.getAABB(body)
@@ -353,7 +351,7 @@ class Solver:
         return sorted(other for other, _ in near if other != body and other in self._names)
 
     def _remove_body(self, body: int) -> None:
-        self.set_passing({pair for pair in self._passing if body not in pair})  # Bullet reuses ids.
+        self._filter_pairs({pair for pair in self._passing if body not in pair})  # Bullet reuses ids.
         del self._names[body]
         self._fell_asleep.pop(body, None)
         self._points_of.clear()

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.core.metrics import TravelGauge
 from sim.engine.geometry import Array
 from sim.engine.layout import TABLE, Layout, Snapshot, ticks
 from sim.engine.shapes import Shape
@@ -19,6 +20,8 @@ _BELOW_TABLE_MM = -15.0
 SETTLING_MM = 1.0  # No piece may move farther than this unseen.
 MAX_RESETTLINGS = 4  # A pile that shifts whenever it is rebuilt is settled this many times at most.
 
+# A pile that goes less far than this between two glances, rotation included, is at rest.
+_GLANCE_TICKS, _UNMOVED_MM = 3, 0.05
 _MAX_SETTLING_TICKS = ticks(3)
 
 
@@ -79,6 +82,7 @@ class Rebuilder:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
+        self._gauge = TravelGauge(layout)
         # The world that `stands` has built is kept, to save building it twice.
         self._ready: tuple[Snapshot, World] | None = None
 
@@ -100,13 +104,21 @@ class Rebuilder:
         world = World(self.layout, snapshot)
         start = world.poses
         _preloaded(world)
-        for _ in range(_MAX_SETTLING_TICKS):
+        glanced = world.poses
+        for tick in range(1, _MAX_SETTLING_TICKS + 1):
             world.tick()
             moved_mm = np.fmax.reduce(np.linalg.norm((world.poses - start)[:, :3], axis=1), initial=0)
             if moved_mm > SETTLING_MM:
                 break
             if world.at_rest():
                 return world
+            if tick % _GLANCE_TICKS == 0:
+                if (
+                    tick > _GLANCE_TICKS
+                    and np.nanmax(self._gauge.travel_mm(glanced, world.poses), initial=0) < _UNMOVED_MM
+                ):
+                    return world
+                glanced = world.poses
         world.close()
         return None
 

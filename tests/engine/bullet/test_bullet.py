@@ -9,10 +9,10 @@ from helpers import FLOOR_MM, arranged, at, run
 
 from sim.core.definition import lay_out
 from sim.engine.backend import NEWTON
-from sim.engine.bullet.corrections import EnergyGuard
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Material, Physics, ticks
 from sim.engine.shapes import box, sphere
+from sim.engine.stepping.energy import EnergyGuard
 from sim.engine.world import World
 from sim.scene.load import load_scene
 from tools.stacks import STANDING, WOOD, Block, heavy_on_light, laid_out, overhang

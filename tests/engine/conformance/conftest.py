@@ -5,7 +5,7 @@ import pytest
 from sim.engine import backend
 
 
-@pytest.fixture(autouse=True, params=backend.ENGINES)
+@pytest.fixture(autouse=True, params=list(backend.ENGINES))
 def engine(request, monkeypatch):
-    monkeypatch.setattr(backend, "DEFAULT_ENGINE", request.param)
+    monkeypatch.setitem(backend.ENGINES, "pybullet", backend.ENGINES[request.param])  # the default's name
     return request.param

@@ -1,8 +1,8 @@
 """Lets a flat piece slide and spin on a level support as Coulomb friction under even pressure says.
 
-Bullet bears a face on at most four points of its rim, so a spinning disc stops as a ring would. It loses
-those points as they slide, so the piece chatters, and it takes the seam between flush tiles for a step. While
-a piece glides with nothing else near, it is kept from colliding with its supports, and is given their force.
+An engine bears a face on at most four points of its rim, so a spinning disc stops as a ring would. It also
+takes the seam between flush tiles for a step. While a piece glides with nothing else near, it is therefore
+kept from colliding with its supports, and is given their force.
 """
 
 import math
@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.bullet.demands import PieceMeasures
-from sim.engine.bullet.solver import Solver, Wrench
 from sim.engine.geometry import ORIGIN, Array, Pose, pose, rotate, transform
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.statics.solids import cross, outline, solid_of, unit
+from sim.engine.stepping.bodies import Bodies, Wrench
+from sim.engine.stepping.demands import PieceMeasures
 
-_GLIDING_MM_S = 10.0  # Bullet's own contacts hold a slower piece.
+_GLIDING_MM_S = 10.0  # The engine's own contacts hold a slower piece.
 _HOPPING_MM_S = 25.0  # A piece that rises, falls or rocks faster than this does not lie flat.
 _FLAT_MM = 0.1  # A face may be this far out of level, and this far from its support.
 _FLUSH_MM = 0.06  # Supports that differ by more than this make a real step.
@@ -56,10 +56,14 @@ class _Face(NamedTuple):
 class Gliding:
     """Finds the pieces that glide in the coming tick, and the forces on them and on their supports."""
 
-    def __init__(self, solver: Solver, layout: Layout) -> None:
+    def __init__(self, solver: Bodies, layout: Layout) -> None:
         self._solver, self._layout = solver, layout
         self._undersides: dict[str, _Underside] = {}
         self._fixed_tops: dict[str, list[_Face]] = {}
+
+    def may_glide(self, pieces: PieceMeasures, velocities: Array) -> bool:
+        """Say quickly whether any piece glided in the last tick, or is fast enough to in this one."""
+        return bool(self._undersides) or pieces.speeds(velocities).max() > _GLIDING_MM_S
 
     def wrenches(self, pieces: PieceMeasures, poses: Array, velocities: Array) -> list[Wrench]:
         """Return the forces for the coming tick, and keep the pieces that glide clear of their supports."""
@@ -71,24 +75,24 @@ class Gliding:
         rows = np.flatnonzero((level > _GLIDING_MM_S) & (upright < _HOPPING_MM_S) & ~pieces.is_ball)
         known, self._undersides = self._undersides, {}
         wrenches: list[Wrench] = []
-        passing: set[tuple[int, int]] = set()
+        passing: dict[str, set[str]] = {}
         for row in rows.tolist() if solver.gravity[2] < 0 else ():
             name, reach_mm = pieces.names[row], level[row] / TICKS_PER_SECOND + _FLAT_MM
             floor_mm = solver.lowest_mm(name)
-            beneath = solver.bodies_beneath(name, reach_mm, floor_mm + _FLAT_MM)
+            beneath = solver.pieces_beneath(name, reach_mm, floor_mm + _FLAT_MM)
             underside = beneath and (known.get(name) or self._underside(name, poses[row]))
             if not underside:
                 continue
             tops = [
                 face
-                for other in sorted(set(beneath.values()))
+                for other in sorted(beneath)
                 for face in self._tops(other, pieces, poses)
                 if abs(face.height_mm - floor_mm) < _FLAT_MM
             ]
             if tops and (own := list(self._glide(row, underside, tops, pieces, poses, velocities))):
                 self._undersides[name] = underside
                 wrenches += own
-                passing |= {(solver.bodies[name], body) for body in beneath}
+                passing[name] = beneath
         solver.set_passing(passing)
         return wrenches
 

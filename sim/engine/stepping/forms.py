@@ -38,12 +38,12 @@ class Outline(NamedTuple):
 @lru_cache(maxsize=256)
 def outline_of(shape: Shape) -> Outline:
     """Return a shape's form and measures."""
-    thicknesses = [max(_thickness_of(part), _LEAST_MM) for part in shape.parts]
+    thicknesses = [max(part_thickness(part), _LEAST_MM) for part in shape.parts]
     sides = np.sort(np.ptp(shape.corners(), axis=0)).clip(_LEAST_MM)
     return Outline(_form_of(shape), sides, median(thicknesses), min(thicknesses))
 
 
-def _thickness_of(part: Part) -> float:
+def part_thickness(part: Part) -> float:
     """Return the least width of a convex part."""
     match part:
         case Box():

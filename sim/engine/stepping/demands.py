@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.bullet.forms import Form, outline_of
-from sim.engine.bullet.solver import ManifoldPoint
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.stepping.bodies import ManifoldPoint
+from sim.engine.stepping.forms import Form, outline_of
 
 MOVING_MM_S = 50.0  # A slower piece is treated as being at rest.
 MOST_ERP = 0.25  # With a higher ERP, stacks sway at the warm start that they have.
+# Balls that are set touching start this far apart, so that a blow passes from one to the next in turn.
+BALL_GAP_MM = 0.002
 HEAVY_RATIO = 5  # From this mass ratio on, iterations help more than substeps.
 
 # A stack of each form leans by this much for its sag and its height, as measured on towers of that form.
@@ -135,7 +137,7 @@ def loads_of(
 
 def _supports(pieces: PieceMeasures, contacts: Iterable[ManifoldPoint]) -> dict[int, set[int]]:
     """Return the rows that each row rests on. One that rests on a fixed piece lists itself."""
-    touch_mm = min(0.1, pieces.thinnest_mm / 4)  # Bullet keeps points long after they have parted.
+    touch_mm = min(0.1, pieces.thinnest_mm / 4)  # An engine keeps points long after they have parted.
     under: dict[int, set[int]] = defaultdict(set)
     for a, b, (_, _, up), gap_mm, _ in contacts:
         upper, lower = (a, b) if up > 0 else (b, a)
@@ -152,6 +154,8 @@ class Motion(NamedTuple):
     mass_ratio: float = 0  # This is the greatest ratio of a piece to one that it may strike.
     fastest: int = 0  # This row needs the most substeps for its speed.
     to_stay_apart: float = 0  # With fewer substeps than this, that piece could pass through something.
+    rocks: bool = False
+    has_bouncy_ball: bool = False  # Whether one is moving.
 
 
 class MotionGauge:
@@ -179,7 +183,7 @@ class MotionGauge:
         rocks = np.hypot(velocities[:, 3], velocities[:, 4]) * pieces.radii * ~pieces.is_ball > _ROCKING_MM_S
         for_rocking = min(_ROCKING_SUBSTEPS, _ROCKING_WORK / len(speeds)) if rocks.any() else 0
         if not moving.any():
-            return Motion(for_rocking)
+            return Motion(for_rocking, rocks=bool(for_rocking))
         travels_mm = (speeds + gain_mm_s) / TICKS_PER_SECOND * moving
         substeps = max(float((travels_mm / self._strides_mm).max()), for_rocking, 1)
         if (bouncing := self._bouncy_balls & ((np.abs(velocities[:, 2]) > MOVING_MM_S) | new)).any():
@@ -193,6 +197,8 @@ class MotionGauge:
             self._mass_ratio(poses[:, :3], travels_mm, moving),
             int(crossings.argmax()),
             float(crossings.max()),
+            bool(for_rocking),
+            bool((self._bouncy_balls & moving).any()),
         )
 
     def _mass_ratio(self, places: Array, travels_mm: Array, moving: NDArray[np.bool_]) -> float:
