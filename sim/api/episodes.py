@@ -16,8 +16,10 @@ from pydantic import Field
 from sim.api.checking import checked
 from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
+from sim.api.threads import one_blas_thread
 from sim.core.definition import lay_out, seating_of, start_game
 from sim.core.records import Checkpoint, Player
+from sim.engine import Engine
 from sim.errors import InputError, MoveError
 from sim.replay.format import Seed
 from sim.session.session import ScriptedSession
@@ -42,8 +44,16 @@ class Episodes:
     that a long training builds only so many. No other seed leads to those others.
     """
 
-    def __init__(self, game: str, scene: SceneSource, overrides: Overrides, seats: int, piles: int) -> None:
-        self.scene = load_scene(scene, overrides)
+    def __init__(
+        self,
+        game: str,
+        scene: SceneSource,
+        overrides: Overrides,
+        engine: Engine | None,
+        seats: int,
+        piles: int,
+    ) -> None:
+        self.scene = load_scene(scene, overrides).on_engine(engine)
         if self.scene.game != game or not seating_of(self.scene):
             raise InputError(
                 f"This environment needs a refereed {game} scene, and {self.scene.name} is not one."
@@ -143,6 +153,7 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
         """Return an agent's actions, of which the mask allows some."""
         return self._action_spaces[agent]
 
+    @one_blas_thread()
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game. `options={"record": path}` records it."""
         record = record_in(options)
@@ -160,6 +171,7 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
         seat = self.possible_agents.index(agent)
         return {"observation": self._seen_by(seat), "action_mask": self._mask() * (seat == self._mover())}
 
+    @one_blas_thread()
     def step(self, action: Any) -> None:
         """Make the selected agent's move."""
         if not self.agents:

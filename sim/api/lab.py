@@ -15,6 +15,7 @@ from sim.api.checking import checked
 from sim.api.own_games import lineup_of
 from sim.api.scenes import SceneSource, plain
 from sim.api.table import Players
+from sim.api.threads import one_blas_thread
 from sim.errors import InputError
 from sim.lab import autoplay as lab_autoplay
 from sim.lab import stability as lab_stability
@@ -93,6 +94,7 @@ def _function(
     def warn(text: str, stacklevel: int = 2) -> None:
         warnings.warn(declared.in_keywords(text), stacklevel=stacklevel)
 
+    @one_blas_thread()
     def function(*arguments: _Keywords.args, **keywords: _Keywords.kwargs) -> _Result:
         try:
             result = run(request_type(*arguments, **keywords), Feedback(warn))
@@ -101,7 +103,7 @@ def _function(
             raise
         # A script could easily overlook `interrupted`, and take partial figures for whole ones.
         if interruption := result._found.interruption:
-            warn(" ".join(filter(None, [interruption.error, *result._found.notices()])), stacklevel=4)
+            warn(" ".join(filter(None, [interruption.error, *result._found.notices()])), stacklevel=5)
         return result
 
     # The requests name these two types without importing them, to keep `--help` quick.
@@ -135,7 +137,7 @@ def _tune(request: TuneRequest, feedback: Feedback) -> TuneResult:
 
 
 def _autoplay(request: AutoplayRequest, feedback: Feedback) -> Result:
-    subject, players = Subject.of(request.scene), request.players
+    subject, players = Subject.of(request.scene, request.engine), request.players
     if isinstance(players, str | list):
         players = lineup_of(subject.scene, players)
     return Result(lab_autoplay.autoplay(replace(request, scene=subject, players=players), feedback))

@@ -16,6 +16,7 @@ from pydantic import Field
 from sim.api.checking import checked
 from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
+from sim.api.threads import one_blas_thread
 from sim.api.values import (
     Contact,
     Gap,
@@ -36,6 +37,7 @@ from sim.core.inputs import Choice
 from sim.core.jolt import Jolt
 from sim.core.players import MAX_NAME_LENGTH, listed_players, seat_players
 from sim.core.records import Action, GameEvent, Player
+from sim.engine import Engine
 from sim.engine.geometry import vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
@@ -65,6 +67,7 @@ class Table:
     """
 
     @checked
+    @one_blas_thread()
     def __init__(
         self,
         scene: SceneSource = DEFAULT_SCENE,
@@ -73,12 +76,13 @@ class Table:
         record: Path | None = None,
         *,
         overrides: Overrides = None,
+        engine: Engine | None = None,
     ) -> None:
         """Set a scene up. Each player is a name, a built-in bot such as "bot:careful", or a callable.
 
-        `record` names a new file, which is finished when the table is closed.
+        `record` names a new file, which is finished when the table is closed. `engine` overrides the scene's.
         """
-        loaded = load_scene(scene, overrides)
+        loaded = load_scene(scene, overrides).on_engine(engine)
         seats = seated(loaded, players)
         self._adopt(ScriptedSession.start(loaded, seed, seats.players, record), seats.own_bots)
 
@@ -198,6 +202,7 @@ class Table:
         ]
 
     @checked
+    @one_blas_thread()
     def grips(self, piece: str | None = None) -> list[Grip]:
         """Return the grips on every piece that may be lifted, or on one, the handiest first.
 
@@ -224,11 +229,13 @@ class Table:
         return picture_of(self._session, size, quality)
 
     @checked
+    @one_blas_thread()
     def step(self, ticks: _Ticks = 1) -> list[GameEvent]:
         """Advance by sixtieths of a second, and return what happened. Built-in bots play their own moves."""
         return [event for _ in range(ticks) for event in self._open_session.advance()]
 
     @checked
+    @one_blas_thread()
     def move_pincher(
         self, to_mm: Point, yaw_deg: float = 0, tilt_deg: Lean = 0, gap_mm: Gap = 10, ticks: _Ticks = 1
     ) -> list[GameEvent]:
@@ -247,6 +254,7 @@ class Table:
         return events
 
     @checked
+    @one_blas_thread()
     def play(self, move: Any = None) -> list[GameEvent]:
         """Make a whole move, which is a `Grip`, a `Pull` or an `Action`, and return what happened.
 
@@ -291,6 +299,7 @@ class Table:
             raise MoveError("There is nothing to undo.")
 
     @checked
+    @one_blas_thread()
     def copy(self, seed: Seed | None = None) -> "Table":
         """Return an unrecorded table on which the same inputs give exactly the same results.
 

@@ -11,10 +11,23 @@ from sim.cli import options, output
 from sim.view.display import has_display, opengl_advice
 
 _TIMEOUT_S = 30
-_PACKAGES = ("dragon-tabletop", "pybullet", "panda3d", "numpy", "pydantic", "trimesh", "manifold3d", "av")
+_PACKAGES = (
+    "dragon-tabletop",
+    "pybullet",
+    "rapier3d",
+    "panda3d",
+    "numpy",
+    "pydantic",
+    "trimesh",
+    "manifold3d",
+    "av",
+)
 _EXTRAS = {"coacd": "closer hulls for curved models", "distributed": "clusters"}
 
 _REINSTALL = "Install it again. tools/run.py needs no compiler (see docs/installing.md)."
+_NO_RAPIER = (
+    "It has builds only for Linux, Windows on x64 and Apple silicon. Everything works on PyBullet without it."
+)
 _WAYLAND = "; on Wayland, turn XWayland on" if sys.platform == "linux" else ""
 _DESKTOP = f"To play, use a desktop{_WAYLAND}. Other commands need no display."
 _DRIVER = opengl_advice()
@@ -30,10 +43,11 @@ class Finding(NamedTuple):
 
 
 def doctor(as_json: options.Json = False) -> None:
-    """Check the display, OpenGL, sound and versions. Exits 1 if the physics does not run."""
+    """Check both engines, the display, OpenGL, sound and versions. Exits 1 if PyBullet does not run."""
     with output.progress("Checking", None):
         findings = {
-            "physics": _probe("sim.replay.fingerprint", "build_fingerprint()", _REINSTALL),
+            "physics": _probe("sim.replay.fingerprint", "build_fingerprint('pybullet')", _REINSTALL),
+            "rapier": _probe("sim.replay.fingerprint", "build_fingerprint('rapier')", _NO_RAPIER),
             **_check_screen(),
         }
         findings["sound"] = _probe("sim.view.window", "probe_sound()", _SILENT)

@@ -7,6 +7,7 @@ import typer
 
 from sim.cli import options, output
 from sim.cli.options import Quality
+from sim.engine import ENGINE_TITLES
 from sim.registry import DEFAULT_SCENE
 
 _HEADS = ("Pieces", "Size (mm)", "Mass (g)", "Centre (mm)", "Collider")
@@ -16,12 +17,13 @@ def check(
     scene: options.SceneName = DEFAULT_SCENE,
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
+    engine: options.EngineChoice = None,
     as_json: options.Json = False,
 ) -> None:
     """Validate a scene file, and report what was made of each piece."""
     from sim.session.inspection import inspect_scene
 
-    loaded = options.scene_from(scene, overrides)
+    loaded = options.scene_from(scene, overrides, (), engine)
     with output.progress("Setting up", None):
         result = inspect_scene(loaded, seed)
     output.report(result, as_json, _check_report(scene, result))
@@ -36,6 +38,7 @@ def simulate(
     flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
+    engine: options.EngineChoice = None,
     record: options.Record = None,
     as_json: options.Json = False,
 ) -> None:
@@ -45,7 +48,9 @@ def simulate(
     from sim.engine.layout import ticks
     from sim.session import headless
 
-    loaded = options.scene_from(scene, [*(overrides or ()), *["physics.sleeping=false"] * awake], flags)
+    loaded = options.scene_from(
+        scene, [*(overrides or ()), *["physics.sleeping=false"] * awake], flags, engine
+    )
     with output.progress("Simulating", ticks(seconds)) as advance:
         result = headless.simulate(
             loaded, seconds, seed=seed, record=record, warn=output.warn, progress=advance
@@ -54,7 +59,8 @@ def simulate(
     moved = sorted(piece["moved_mm"] for piece in pieces) or [0]
     fallen = [piece["name"] for piece in pieces if piece["fallen"]]
     text = (
-        f"{loaded.name}, seed {seed}: {len(pieces)} moving pieces after {result['seconds']:g} s.\n"
+        f"{loaded.name}, seed {seed}: {len(pieces)} moving pieces after {result['seconds']:g} s "
+        f"on {ENGINE_TITLES[loaded.physics.engine]}.\n"
         f"Moved: median {median(moved):.2f} mm, most {moved[-1]:.2f} mm.\n"
         f"Fallen: {', '.join(fallen) or 'none'}.\nState hash: {result['state_hash']}"
     )
@@ -75,13 +81,14 @@ def screenshot(
     flags: options.SceneFlags = (),
     seed: options.Seed = 0,
     overrides: options.Overrides = None,
+    engine: options.EngineChoice = None,
     as_json: options.Json = False,
 ) -> None:
     """Set a scene up and draw it into a picture."""
     if out is not None:
         options.suffix_of(out, (".png", ".jpg", ".jpeg"))
     pixels = options.picture_size(size)
-    loaded = options.scene_from(scene, overrides, flags)
+    loaded = options.scene_from(scene, overrides, flags, engine)
     from sim.files.writing import written_atomically
     from sim.session.headless import ONLOOKER
     from sim.session.session import Session
@@ -92,7 +99,8 @@ def screenshot(
         picture = renderer.still(session.move.world.poses, session.checkpoint, colliders)
     with options.given_or_free(out, Path("screenshot.png")) as path, written_atomically(path) as draft:
         picture.save(draft, quality=92)
-    output.report({"out": str(path), "quality": renderer.quality}, as_json, f"Wrote {path}")
+    result = {"out": str(path), "quality": renderer.quality, "engine": loaded.physics.engine}
+    output.report(result, as_json, f"Wrote {path}")
 
 
 def _check_report(scene: str, result: dict[str, Any]) -> str:

@@ -14,6 +14,7 @@ import typer
 from sim.cli import options, output
 from sim.errors import InputError
 from sim.lab.requests import (
+    ENGINE_KEY,
     AutoplayRequest,
     BatchRequest,
     Feedback,
@@ -97,9 +98,10 @@ def stability(
 ) -> None:
     """Build piles and measure how stable they are. topple records any one of the tests."""
     scene, other = str(request.scene), str(request.against or request.scene)
-    first, second = subject_from(scene, overrides, flags), None
+    first, second = subject_from(scene, overrides, flags, request.engine), None
     if request.against or against_set:
         shared = [*(overrides or ()), *(given.override for given in flags)]
+        shared += [f"{ENGINE_KEY}={request.engine}"] if request.engine else []
         second = subject_from(other, [*shared, *(against_set or ())], ())
     check_outputs([scene, other], report=report, csv=csv, study=request.study)
     from sim.lab.stability import stability
@@ -116,7 +118,7 @@ def topple(
     as_json: options.Json = False,
 ) -> None:
     """Tilt or knock one pile until a piece falls, and record it for replay view."""
-    subject, record = subject_from(str(request.scene), overrides, flags), request.record
+    subject, record = subject_from(str(request.scene), overrides, flags, request.engine), request.record
     check_outputs([str(request.scene)], record=record)
     from sim.lab.measure.topple import topple
 
@@ -136,7 +138,7 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Measure piles at listed values of one or two keys. The report plots them."""
-    subject = subject_from(str(request.scene), overrides, flags)
+    subject = subject_from(str(request.scene), overrides, flags, request.engine)
     check_outputs([str(request.scene)], report=report, csv=csv, study=request.study)
     from sim.lab.sweep import sweep
 
@@ -155,7 +157,7 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Search for settings that meet targets. Exits 1 unless all are reached. The same command resumes."""
-    subject = subject_from(str(request.scene), overrides, flags)
+    subject = subject_from(str(request.scene), overrides, flags, request.engine)
     check_outputs([str(request.scene)], out=out)
     study = request.study or (out or _DEFAULT_OUT).with_suffix(".db")
     check_outputs([str(request.scene)], study=study, out=out, report=report)
@@ -176,22 +178,24 @@ def autoplay(
     as_json: options.Json = False,
 ) -> None:
     """Let bots play whole games, and sum up who wins."""
-    subject = subject_from(str(request.scene), overrides, flags)
+    subject = subject_from(str(request.scene), overrides, flags, request.engine)
     check_outputs([str(request.scene)], report=report, csv=csv, study=request.study, record=request.record)
     from sim.lab.autoplay import autoplay
 
     deliver(autoplay(replace(request, scene=subject), _feedback("Playing", request)), as_json, report, csv)
 
 
-def subject_from(name: str, overrides: list[str] | None, flags: options.SceneFlags) -> "Subject":
-    """Load a scene with its `--set` and the games' flags, and note which keys its user has set."""
+def subject_from(
+    name: str, overrides: list[str] | None, flags: options.SceneFlags, engine: options.EngineChoice = None
+) -> "Subject":
+    """Load a scene with its `--set`, the games' flags and `--engine`, and note which keys its user set."""
     from sim.lab.subject import Subject
 
-    subject = Subject.loaded(options.scene_from(name, overrides, flags), name, overrides or ())
+    subject = Subject.loaded(options.scene_from(name, overrides, flags, engine), name, overrides or ())
     return subject._replace(
         source=" ".join([subject.source, *map(str, flags)]),
         own_keys=(*subject.own_keys, *(given.flag.key for given in flags)),
-    )
+    ).on_engine(engine)
 
 
 def _feedback(doing: str, request: BatchRequest) -> Feedback:
@@ -239,7 +243,7 @@ def deliver(
         InputError: if any of them failed, or the command lost its workers.
         typer.Exit: with status 130 after Ctrl+C.
     """
-    from sim.lab.results import DataTable, write_csv
+    from sim.lab.results import DataTable, engine_line, write_csv
 
     faults = [result.interruption.error] if result.interruption and result.interruption.error else []
 
@@ -259,7 +263,7 @@ def deliver(
     fields = result.to_dict()
     texts = [
         output.table(*each) if isinstance(each, DataTable) else each
-        for each in result.blocks()
+        for each in [engine_line(result.engines), *result.blocks()]
         if not isinstance(each, DataTable) or each.rows
     ]
     if scene:

@@ -39,6 +39,7 @@ def host(
     flags: options.PlayFlags = (),
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
+    engine: options.EngineChoice = None,
     record: options.Record = None,
     resume: windowed.Resume = None,
     quality: windowed.SavedQuality = None,
@@ -50,7 +51,7 @@ def host(
     from sim.net.roster import GUEST
 
     address = None if listen is None else Address.parsed(listen)
-    choices = windowed.Choices(scene, players, flags, seed, overrides)
+    choices = windowed.Choices(scene, players, flags, seed, overrides, engine)
     if recording := choices.resumed(resume, record):
         plan = HostingPlan.resuming(recording, record, address, window)
     else:

@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 import typer
 
 from sim import registry
+from sim.engine import Engine
 from sim.errors import InputError
+from sim.lab.requests import ENGINE_HELP
 
 if TYPE_CHECKING:
     from sim.scene.schema import Scene
@@ -43,6 +45,7 @@ Seed = Annotated[int, SEED_OPTION]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a scene key; may be repeated.")
 ]
+EngineChoice = Annotated[Engine | None, typer.Option("--engine", case_sensitive=False, help=ENGINE_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into this new file.")]
 QualityChoice = Annotated[
@@ -124,8 +127,14 @@ def with_game_flags(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def scene_from(source: str, overrides: list[str] | None, flags: Sequence[GivenFlag] = ()) -> "Scene":
-    """Load a scene with its `--set` and the games' flags, refusing a flag whose key the scene lacks."""
+def scene_from(
+    source: str, overrides: list[str] | None, flags: Sequence[GivenFlag] = (), engine: Engine | None = None
+) -> "Scene":
+    """Load a scene with its `--set`, the games' flags and `--engine`.
+
+    Raises:
+        InputError: if the scene is faulty or lacks a flag's key, or this computer lacks its engine.
+    """
     from sim.scene.load import load_scene, value_of, vary
 
     scene = load_scene(source, overrides or ())
@@ -134,7 +143,7 @@ def scene_from(source: str, overrides: list[str] | None, flags: Sequence[GivenFl
         if value_of(scene, flag.key) is None:
             raise InputError(flag.refusal.format(source=source, name=scene.name))
         scene = vary(scene, {flag.key: given.value})
-    return scene
+    return scene.on_engine(engine)
 
 
 def picture_size(text: str) -> tuple[int, int]:

@@ -5,10 +5,12 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 from sim.errors import InputError
 
+_LONG_S = 30  # With less than this left, starting again in a faster way would not be worth it.
 # Scripts such as Persian and Japanese write names with these.
 _HARMLESS = "\n\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}\N{NO-BREAK SPACE}\N{IDEOGRAPHIC SPACE}"
 
@@ -50,14 +52,36 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def progress(what: str, total: int | None) -> Iterator[Callable[[], object]]:
-    """Show a progress bar if stderr is a terminal, and yield the function to call after each step."""
+def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callable[[], object]]:
+    """Show a bar and the time left if stderr is a terminal, and yield the function to call after each step.
+
+    `advice` on how to go faster is printed once, if the rest of the work turns out to be long.
+    """
     if not sys.stderr.isatty():
         yield lambda: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, TaskProgressColumn
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(what, total=total)
-        yield lambda: bar.advance(task)
+    columns = "{task.description}", BarColumn(), TaskProgressColumn(), "{task.fields[left]}"
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task, began, done = bar.add_task(what, total=total, left=""), monotonic(), 0
+
+        def advance() -> None:
+            nonlocal advice, done
+            done += 1
+            # Rich's own estimate looks back for 30 s, and so has none when a step takes longer.
+            left_s = (monotonic() - began) / done * max((total or 0) - done, 0)
+            bar.update(task, completed=done, left=_time_left(left_s))
+            if advice and left_s > _LONG_S:
+                bar.console.print(advice, highlight=False)
+                advice = ""
+
+        yield advance
+
+
+def _time_left(seconds: float) -> str:
+    if seconds < 1:
+        return ""
+    size, unit = (3600, "h") if seconds > 7200 else (60, "min") if seconds > 90 else (1, "s")
+    return f"about {seconds / size:.0f} {unit} left"

@@ -162,7 +162,8 @@ def verify(file: File, as_json: options.Json = False) -> None:
     elif other_engine:
         text = (
             "This was recorded by another engine version or build, and this one does not repeat it. "
-            f"It still plays and resumes.\nRecorded by: {other_engine}\nThis one: {build_fingerprint()}"
+            f"It still plays and resumes.\nRecorded by: {other_engine}\n"
+            f"This one: {build_fingerprint(recording.scene.physics.engine)}"
         )
     else:
         what = difference.piece or "the referee's findings"

@@ -45,6 +45,7 @@ class Choices(NamedTuple):
     flags: options.PlayFlags
     seed: int | None
     overrides: list[str] | None
+    engine: options.EngineChoice
 
     def resumed(self, resume: Path | None, record: Path | None) -> "Recording | None":
         """Return the recording to go on with, if any, or raise InputError if the flags do not go together."""
@@ -55,10 +56,10 @@ class Choices(NamedTuple):
             storage.refuse_existing(record)
         if not resume:
             return None
-        given = (self.scene, self.players, self.seed)
+        given = (self.scene, self.players, self.seed, self.engine)
         if any(each is not None for each in given) or self.overrides or self.flags:
             raise InputError(
-                "--resume takes the scene, players, eggs and seed from the recording. Leave them out."
+                "--resume takes the scene, players, eggs, seed and engine from the recording. Leave them out."
             )
         storage.refuse_in_use(resume)
         recording = open_recording(resume)
@@ -68,7 +69,7 @@ class Choices(NamedTuple):
 
     def loaded_scene(self) -> "Scene":
         """Return the scene with all that the flags change."""
-        return options.scene_from(self.scene or DEFAULT_SCENE, self.overrides, self.flags)
+        return options.scene_from(self.scene or DEFAULT_SCENE, self.overrides, self.flags, self.engine)
 
     def new_match(self, record: Path | None) -> "Match":
         """Return the new game that the flags describe, with a fresh seed unless one is given."""
@@ -93,6 +94,7 @@ def play(
     flags: options.PlayFlags = (),
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
+    engine: options.EngineChoice = None,
     record: options.Record = None,
     resume: Resume = None,
     quality: SavedQuality = None,
@@ -108,7 +110,7 @@ def play(
         from sim.live.transport import Transport
         from sim.session.match import Match
 
-    choices = Choices(scene, players, flags, seed, overrides)
+    choices = Choices(scene, players, flags, seed, overrides, engine)
     recording = choices.resumed(resume, record)
     match = Match.resuming(recording, record) if recording else choices.new_match(record)
     layout = recording.setup.layout if recording else lay_out_for_play(match.scene)

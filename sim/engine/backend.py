@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
+from sim.engine import Engine
 from sim.engine.geometry import Array, Pose, Vector
-from sim.engine.layout import Engine, Layout, Piece, PincherBuild
+from sim.engine.layout import Layout, Piece, PincherBuild
 from sim.engine.rest import RestDetector
 from sim.errors import InputError
 
@@ -163,7 +164,6 @@ def backend_type(engine: Engine) -> type[Backend]:
         if error.name != "rapier3d":
             raise
         raise InputError(
-            "Rapier is not installed. It has builds only for Linux, Windows on x64 and Apple silicon. "
-            "Use the default engine, pybullet."
+            "Rapier is not installed. It has builds only for Linux, Windows on x64 and Apple silicon."
         ) from None
     return found

@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, PositiveFloat, model_validator
 
+from sim.engine import DEFAULT_ENGINE, Engine
 from sim.engine.geometry import Array, Pose
 from sim.engine.shapes import Shape
 from sim.engine.visual_mesh import MAX_LAYOUT_PIXELS, VisualMesh
@@ -20,7 +21,6 @@ MAX_LAYOUT_BYTES = 30_000_000  # A recording's first message must be able to hol
 TABLE = "table"
 JAWS = ("jaw-1", "jaw-2")
 
-Engine = Literal["pybullet", "rapier"]
 Colour = Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")]
 Mass = Annotated[float, Field(ge=0.001, le=1e6)]
 Factor = Annotated[float, Field(ge=0, le=100)]
@@ -48,7 +48,7 @@ class Arrangement(StrEnum):
 class Physics(Frozen):
     """The engine, gravity, and the solver's settings that trade accuracy for speed."""
 
-    engine: Engine = "pybullet"
+    engine: Engine = DEFAULT_ENGINE
     gravity_mm_s2: Annotated[float, Field(ge=0, le=100_000)] = 9810
     # More substeps or iterations make contacts stiffer, at a proportional cost. None means as needed.
     steps_per_second: Annotated[int, Field(ge=60, le=3840, multiple_of=TICKS_PER_SECOND)] | None = None

@@ -12,9 +12,16 @@ from sim.core.definition import lay_out, seating_of
 from sim.core.metrics import GameMetrics, GameResult, Metric
 from sim.core.players import BOT_PREFIX, Seating, listed_players
 from sim.core.records import Player
+from sim.engine import Engine
 from sim.engine.layout import Layout
 from sim.errors import InputError
-from sim.lab.measure.procedure import ADVANTAGE, game_metrics_of, known_metrics, measure_game
+from sim.lab.measure.procedure import (
+    ADVANTAGE,
+    game_metrics_of,
+    games_are_simulated,
+    known_metrics,
+    measure_game,
+)
 from sim.lab.measure.statistics import RATE, estimate, values_of
 from sim.lab.requests import AutoplayRequest, Feedback
 from sim.lab.results import (
@@ -237,6 +244,11 @@ class AutoplayResult(LabResult):
         ended = [game for game in self.games if not game.get("stalled")]
         return Fairness(ended, scene, metrics, known, self.bots, self.seat_names)
 
+    @property
+    def engines(self) -> list[Engine]:
+        """The engine of the scene."""
+        return [self.subject.engine]
+
     def progress(self) -> tuple[int, int, str]:
         """Return the numbers of finished and planned games."""
         return len(self.games) + len(self.not_played), self.planned, "games"
@@ -293,7 +305,7 @@ def autoplay(request: AutoplayRequest, feedback: Feedback) -> AutoplayResult:
     Raises:
         InputError: if a parameter or the study cannot be used, or no seed at all can be played.
     """
-    subject, games, record = Subject.of(request.scene), request.games, request.record
+    subject, games, record = Subject.of(request.scene, request.engine), request.games, request.record
     if not (seats := seating_of(subject.scene)):
         raise InputError(
             f"{subject.source} is a sandbox or has its referee off, so it has no game. Use simulate."
@@ -305,7 +317,8 @@ def autoplay(request: AutoplayRequest, feedback: Feedback) -> AutoplayResult:
         flags[OWN_BOTS] = digests()
     # A game that a study plays again after a crash must not find half of its recording in the way.
     send_back = request.scheduler is not None or request.study is not None
-    with opened_run("autoplay", request, [subject], feedback, **flags) as run:
+    engines = [subject.engine] if play or record or games_are_simulated(subject.scene) else []
+    with opened_run("autoplay", request, [subject], feedback, engines, **flags) as run:
         if run.subjects[0].scene != subject.scene:
             layout = lay_out(run.subjects[0].scene)
         tasks, unwritten, resumed = [], {}, bool(run.results)

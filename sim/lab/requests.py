@@ -13,6 +13,7 @@ from dataclasses import KW_ONLY, dataclass, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
+from sim.engine import Engine
 from sim.errors import InputError
 from sim.registry import DEFAULT_SCENE
 from sim.spelling import comma_advice, number, shortened
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 100_000
 DEFAULT_BEARINGS = 8
+ENGINE_KEY = "physics.engine"
+ENGINE_HELP = "In place of the scene's own, which is pybullet by default. rapier is faster."
 
 
 class Option(NamedTuple):
@@ -60,8 +63,10 @@ class Feedback(NamedTuple):
     """Where a running command sends its warnings and its progress."""
 
     warn: Callable[[str], None] = warnings.warn
-    # It is given the number of steps, and yields the function to call after each one.
-    progress: Callable[[int], AbstractContextManager[Callable[[], object]]] = lambda _: nullcontext(bool)
+    # It is given the number of steps and any way to go faster, and yields the function to call after each.
+    progress: Callable[[int, str], AbstractContextManager[Callable[[], object]]] = lambda *_: nullcontext(
+        bool
+    )
 
 
 def require_count(what: str, count: float, least: int = 1, most: float = MOST_JOBS) -> None:
@@ -118,6 +123,8 @@ class Request:
     ] = DEFAULT_SCENE
     _: KW_ONLY
     seed: Annotated[int, _SEED] = 0
+    # A study compares the scenes, which hold the engine.
+    engine: Annotated[Engine | None, Option(ENGINE_HELP, pinned=False)] = None
 
     def __post_init__(self) -> None:
         for each in self.parameters():

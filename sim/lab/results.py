@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypedDict
 
+from sim.engine import ENGINE_TITLES, Engine
 from sim.files.writing import as_spreadsheet_text, written_atomically
 from sim.spelling import shortened
 
@@ -66,6 +67,12 @@ def named_bots(kinds: Sequence[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def engine_line(engines: Sequence[Engine]) -> str:
+    """Return a line that names each different engine among some, such as "Engine: PyBullet."."""
+    titles = [ENGINE_TITLES[engine] for engine in dict.fromkeys(engines)]
+    return f"Engine{'s' * (len(titles) > 1)}: {' and '.join(titles)}."
+
+
 def seeds_of(results: Sequence[Mapping[str, Any]]) -> str:
     """Return the seeds of the first few piles or games, such as "seeds 1, 4"."""
     seeds = ", ".join(str(result["seed"]) for result in results[:_MOST_NAMED])
@@ -108,12 +115,17 @@ class LabResult(ABC):
 
     def to_dict(self) -> Json:
         """Return the command's JSON."""
-        return self._fields() | {"interrupted": self.interrupted}
+        return {"engine": self.engines[0]} | self._fields() | {"interrupted": self.interrupted}
 
     def notices(self) -> list[str]:
         """Return a sentence that marks the result if it was interrupted, and otherwise none."""
         done, planned, noun = self.progress()
         return [f"Interrupted: these figures are from {done:,} of {planned:,} {noun}."] * self.interrupted
+
+    @property
+    @abstractmethod
+    def engines(self) -> Sequence[Engine]:
+        """The engines that the figures are from, with that of the command's own scene first."""
 
     @abstractmethod
     def progress(self) -> tuple[int, int, str]:

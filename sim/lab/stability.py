@@ -11,6 +11,7 @@ from scipy.special import bdtr, stdtr
 
 from sim.core.definition import lay_out, pile_metrics_of
 from sim.core.metrics import Metric
+from sim.engine import Engine
 from sim.errors import InputError
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings, Pile, pile_tasks, value_of
@@ -200,6 +201,11 @@ class StabilityResult(LabResult):
         asked, untested = compared_metrics(*scenes, first.procedure)
         return compare(first.piles, second.piles, asked, changes_between(*scenes), untested)
 
+    @property
+    def engines(self) -> list[Engine]:
+        """The engine of each scene."""
+        return [each.subject.engine for each in self.findings]
+
     def progress(self) -> tuple[int, int, str]:
         """Return the numbers of measured and planned piles."""
         return sum(len(each.piles) for each in self.findings), self.planned * len(self.findings), "piles"
@@ -236,7 +242,9 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
     Raises:
         InputError: if a parameter or the study cannot be used.
     """
-    subjects = [Subject.of(each) for each in (request.scene, request.against) if each is not None]
+    subjects = [
+        Subject.of(each, request.engine) for each in (request.scene, request.against) if each is not None
+    ]
     for subject in subjects:
         pile_metrics_of(subject.scene)
         lay_out(subject.scene)  # This finds a bad model before a study is made.
@@ -245,7 +253,9 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
     _refuse_idle_changes(subjects[0].scene, subjects[-1].scene)
     procedure = choose_procedure(subjects[0].scene, request.metrics, request.bearings, request.bot)
     seeds = range(request.seed, request.seed + request.piles)
-    with opened_run("stability", request, subjects, feedback, **procedure.flags(subjects[0].scene)) as run:
+    engines = procedure.engines_for(*(subject.scene for subject in subjects))
+    flags = procedure.flags(subjects[0].scene)
+    with opened_run("stability", request, subjects, feedback, engines, **flags) as run:
         tasks = [
             pile_tasks(number, subject.scene, seeds, procedure, with_structure=True)
             for number, subject in enumerate(run.subjects)

@@ -7,7 +7,9 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from sim.engine import Engine
 from sim.files.locations import SCENES
+from sim.lab.requests import ENGINE_KEY
 from sim.lab.results import setting
 from sim.scene.load import built_in_scenes, files_of, load_scene, look_up
 from sim.scene.overrides import split_override
@@ -24,11 +26,16 @@ class Subject(NamedTuple):
     own_keys: tuple[str, ...]
 
     @classmethod
-    def of(cls, given: "str | Path | Scene | Self") -> Self:
-        """Return the subject for a scene's name or path, or for a `Scene`, whose keys all count as own."""
+    def of(cls, given: "str | Path | Scene | Self", engine: Engine | None = None) -> Self:
+        """Return the subject for a scene's name or path, or for a `Scene`, whose keys all count as own.
+
+        A subject has its engine already, and is returned as it is.
+        """
         if isinstance(given, Scene):
-            return cls(given, given.name, tuple(type(given).model_fields))
-        return cls.loaded(load_scene(given), str(given), ()) if isinstance(given, str | Path) else given
+            return cls(given, given.name, tuple(type(given).model_fields)).on_engine(engine)
+        if isinstance(given, str | Path):
+            return cls.loaded(load_scene(given), str(given), ()).on_engine(engine)
+        return given
 
     @classmethod
     def loaded(cls, scene: Scene, name: str, overrides: Sequence[str]) -> Self:
@@ -39,6 +46,18 @@ class Subject(NamedTuple):
                 own += (key for key, _ in _flattened(table))
         words = [name, *(word for override in overrides for word in ("--set", override))]
         return cls(scene, shlex.join(words), tuple(own))
+
+    @property
+    def engine(self) -> Engine:
+        """The engine of its scene."""
+        return self.scene.physics.engine
+
+    def on_engine(self, engine: Engine | None) -> Self:
+        """Return the subject as `--engine` makes it, or raise InputError if its engine is missing."""
+        scene = self.scene.on_engine(engine)
+        if not engine:
+            return self
+        return type(self)(scene, f"{self.source} --engine {engine}", (*self.own_keys, ENGINE_KEY))
 
     def with_own_keys_inferred(self) -> Self:
         """Return a subject whose own keys are those in which it differs from the nearest built-in scene.

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from sim.core.definition import lay_out
 from sim.core.metrics import Metric
+from sim.engine import Engine
 from sim.errors import InputError
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import choose_procedure
@@ -48,6 +49,11 @@ class SweepResult(LabResult):
         known = found[0].known.items()
         return {name: metric for name, metric in known if any(name in each.measured for each in found)}
 
+    @property
+    def engines(self) -> list[Engine]:
+        """The engine of each point."""
+        return [point.findings.subject.engine for point in self.points]
+
     def progress(self) -> tuple[int, int, str]:
         """Return the numbers of measured and planned piles."""
         done = sum(len(point.findings.piles) for point in self.points)
@@ -86,7 +92,7 @@ def sweep(request: SweepRequest, feedback: Feedback) -> SweepResult:
     Raises:
         InputError: if a parameter or the study cannot be used.
     """
-    subject, piles = Subject.of(request.scene), request.piles
+    subject, piles = Subject.of(request.scene, request.engine), request.piles
     values = _checked(subject.scene, request.vary)
     grid = [dict(zip(values, point, strict=True)) for point in product(*values.values())]
     require_count("--piles times the number of points", piles * len(grid))
@@ -99,8 +105,8 @@ def sweep(request: SweepRequest, feedback: Feedback) -> SweepResult:
     for varied in scenes:  # This finds a bad value before a study is made.
         choose_procedure(varied, procedure.metrics, request.bearings, request.bot)
         lay_out(varied)
-    flags = procedure.flags(subject.scene)
-    with opened_run("sweep", request, [subject], feedback, vary=sorted(values), **flags) as run:
+    flags, engines = procedure.flags(subject.scene), procedure.engines_for(*scenes)
+    with opened_run("sweep", request, [subject], feedback, engines, vary=sorted(values), **flags) as run:
         variants = [_varied(run.subjects[0], settings) for settings in grid]
         tasks = [
             pile_tasks(settings, variant.scene, seeds, procedure)
@@ -143,6 +149,8 @@ def _checked(scene: Scene, vary: Mapping[str, Sequence[object]]) -> dict[str, li
 def _varied(subject: Subject, settings: Mapping[str, object]) -> Subject:
     words = " ".join(f"--set {shlex.quote(f'{key}={setting(value)}')}" for key, value in settings.items())
     try:
-        return subject._replace(scene=load.vary(subject.scene, settings), source=f"{subject.source} {words}")
+        return subject._replace(
+            scene=load.vary(subject.scene, settings).on_engine(), source=f"{subject.source} {words}"
+        )
     except InputError as error:
         raise InputError(f"--vary: {error}") from None

@@ -38,7 +38,7 @@ class PreparedTable:
         self._layout = lay_out_for_play(scene)
         self._first = start_game(scene, seed, self._layout).set_up(players, watch)
         prepare_colliders(self._layout)
-        build_fingerprint()  # A recording needs the fingerprint, which is slow to work out and is cached.
+        build_fingerprint(scene.physics.engine)  # A recording needs this, and it is slow until it is cached.
 
     def open_session(
         self, match: Match, warn: Warn, watch: SetupObserver, claim: Claim | None = None

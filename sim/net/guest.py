@@ -11,10 +11,11 @@ from pathlib import Path
 from websockets.exceptions import ConnectionClosed
 from websockets.frames import CloseCode
 
+from sim.core.definition import start_game
 from sim.core.free_table import TRADED
-from sim.core.game import Game
 from sim.core.players import persons_name
 from sim.core.records import Checkpoint, Event
+from sim.engine import DEFAULT_ENGINE
 from sim.engine.geometry import interpolate
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError
@@ -57,7 +58,11 @@ _MOST_UNREAD = 20_000  # Once the window has left this many messages unread, no 
 class OwnAim:
     """Finds the pointer's aim in a local copy of one move's pile, which is never stepped."""
 
-    def __init__(self, game: Game, checkpoint: Checkpoint) -> None:
+    def __init__(self, setup: Setup, checkpoint: Checkpoint) -> None:
+        # The host may play on an engine that this computer lacks.
+        scene = setup.scene.on_engine(DEFAULT_ENGINE)
+        physics = setup.layout.physics.replace(engine=DEFAULT_ENGINE)
+        game = start_game(scene, setup.seed, setup.layout.replace(physics=physics))
         self._moves = checkpoint.moves
         self._move = game.begin(checkpoint)
         self._controller = game.controller(self._move)
@@ -261,7 +266,7 @@ class Guest:
         if isinstance(message, MoveStarted):
             self._over, self._own_aim = message.over, None
             if message.yours and self._validator.setup.layout.pincher:
-                self._own_aim = OwnAim(self._validator.game, message.checkpoint)
+                self._own_aim = OwnAim(self._validator.setup, message.checkpoint)
 
     def _keep_recording(self, part: RecordingPart, copy: RecordingCopy, game: str) -> None:
         if self.record or not self._over:

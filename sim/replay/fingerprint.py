@@ -3,13 +3,14 @@
 import ast
 import hashlib
 import platform
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from sim.engine import Engine
 from sim.engine.backend import backend_type
-from sim.engine.layout import Engine
 from sim.errors import InputError
 from sim.files.writing import written_atomically
 
@@ -19,7 +20,7 @@ _HAVE_DOCSTRINGS = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunction
 
 
 @cache
-def build_fingerprint(engine: Engine = "pybullet") -> str:
+def build_fingerprint(engine: Engine) -> str:
     """Return the version and build as text. Two runs are promised to agree only where this does."""
     python = ".".join(platform.python_version_tuple()[:2])
     return (
@@ -27,6 +28,11 @@ def build_fingerprint(engine: Engine = "pybullet") -> str:
         f"{backend_type(engine).describe_build()}, numpy {metadata.version('numpy')}, Python {python}, "
         f"{platform.system()} {platform.machine()}"
     )
+
+
+def build_fingerprints(engines: Iterable[Engine]) -> str:
+    """Return the fingerprint of each different engine among some, as one text."""
+    return "; ".join(map(build_fingerprint, dict.fromkeys(engines)))
 
 
 def source_digest(package: Path) -> str:

@@ -16,6 +16,7 @@ from sim.core.definition import start_game
 from sim.core.inputs import Input
 from sim.core.jolt import Jolt
 from sim.core.records import Checkpoint, GameEvent, game_event
+from sim.engine import ENGINE_TITLES
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.errors import InputError, RecordingError
@@ -131,6 +132,17 @@ class Recording:
         """Each seat's score at the end of each finished turn."""
         ends = [after for before, after in pairwise(self.history) if after.turns > before.turns]
         return [self.game.scores(checkpoint) for checkpoint in ends]
+
+    def require_its_engine(self, to_be: str) -> None:
+        """Raise InputError if this computer lacks the engine with which it could be verified or resumed."""
+        engine = self.setup.layout.physics.engine
+        try:
+            self.scene.on_engine(engine)
+        except InputError as error:
+            made = f"{self.path} was made on {ENGINE_TITLES[engine]}"
+            raise InputError(
+                f"{made}, so here it can be watched but not {to_be}. {error.__cause__}"
+            ) from None
 
     def takes_of(self, turn: int | None) -> list[Take]:
         """Return a turn's takes that were not undone, or with None every take of the recording."""

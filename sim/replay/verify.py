@@ -44,7 +44,11 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
     """Run each recorded move again from its checkpoint, and return the first difference, if any.
 
     Each must give the stored poses and events, and end in the next checkpoint.
+
+    Raises:
+        InputError: if this computer lacks the recording's engine.
     """
+    recording.require_its_engine("verified")
     latest_takes: dict[int, Take] = {}
     game, secret_seed = recording.game, None
     for take in recording.takes:
@@ -62,7 +66,8 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
         with move.world:
             difference = _compare(recording, take, move)
         if difference:
-            return Verdict(difference, start.engine if start.engine != build_fingerprint() else None)
+            ours = build_fingerprint(recording.scene.physics.engine)
+            return Verdict(difference, start.engine if start.engine != ours else None)
         progress()
     return Verdict(None, None)
 

@@ -6,7 +6,10 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from sim import registry
+from sim.engine import DEFAULT_ENGINE, Engine
+from sim.engine.backend import backend_type
 from sim.engine.layout import Material, Physics
+from sim.errors import InputError
 from sim.frozen import Frozen
 from sim.spelling import advice
 
@@ -56,6 +59,22 @@ class Scene(Frozen):
     def resting_pieces(self) -> Collection[str]:
         """The loose pieces whose places the scene's author has written, with no starting motion."""
         return ()
+
+    def on_engine(self, engine: Engine | None = None) -> Self:
+        """Return the scene with `physics.engine` overridden, or with None, on its own engine.
+
+        Raises:
+            InputError: if this computer cannot run that engine.
+        """
+        engine = engine or self.physics.engine
+        if engine != DEFAULT_ENGINE:  # The default is always installed, and loading it would slow a window.
+            try:
+                backend_type(engine)
+            except InputError as error:
+                raise InputError(f"{error} Use the default engine, {DEFAULT_ENGINE}.") from error
+        if engine == self.physics.engine:
+            return self
+        return self.replace(physics=self.physics.replace(engine=engine))
 
     def names_in_use(self) -> Mapping[str, Collection[str]]:
         """Return the names that are used, for each section that may also define unused ones."""

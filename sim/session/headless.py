@@ -39,6 +39,7 @@ def simulate(
         fallen = session.game.fallen(world) & session.checkpoint.pieces.keys()
         return {
             "seed": seed,
+            "engine": scene.physics.engine,
             "seconds": session.tick / TICKS_PER_SECOND,
             "state_hash": session.state_hash,
             "warnings": world.warnings(),

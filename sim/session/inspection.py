@@ -37,6 +37,7 @@ def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
         "ok": True,
         "name": scene.name,
         "game": scene.game,
+        "engine": scene.physics.engine,
         "moving_pieces": len(layout.moving),
         "pieces": [_describe(layout, piece, sizes[piece.shape]) for piece in pieces],
         **_statics(scene, layout, seed),

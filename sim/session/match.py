@@ -31,11 +31,12 @@ class Match(NamedTuple):
         """Return the match that continues a recording, in the same file unless another is named.
 
         Raises:
-            InputError: if the recording is of one of the lab's tests.
+            InputError: if the recording is of one of the lab's tests, or this computer lacks its engine.
         """
         setup = recording.setup
         if setup.disturbance:
             raise InputError(f"{recording.path} holds a test of a pile, not a game. Use replay view.")
+        recording.require_its_engine("resumed")
         players = recording.game.players(recording.history[0])
         return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
 

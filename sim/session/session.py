@@ -225,7 +225,7 @@ class Session:
             start = Start(
                 tick=self.tick,
                 cause=cause,
-                engine=build_fingerprint(),
+                engine=build_fingerprint(self.scene.physics.engine),
                 checkpoint=self.checkpoint,
                 secret_seed=self._secret_seed,
             )

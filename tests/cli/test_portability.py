@@ -57,6 +57,8 @@ def test_doctor_reports_what_is_missing_and_runs_nothing_from_the_folder(tmp_pat
     assert "no sound device" in found["sound"]["detail"]
     assert "silently" in found["sound"]["remedy"]
     assert found["versions"]["pybullet"]
+    assert "Bullet" in found["physics"]["detail"]
+    assert f"Rapier {found['versions']['rapier3d']}" in found["rapier"]["detail"]
 
 
 def test_doctor_outlives_a_try_that_crashes_or_hangs(monkeypatch):

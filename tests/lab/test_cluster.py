@@ -69,6 +69,9 @@ def test_dask_gives_the_local_results_and_loses_none_to_a_killed_worker_or_sched
     assert json.loads(done.stdout) == autoplay(load_scene(overrides=KEYS)).to_dict()
     assert open_recording(tmp_path / "game.mcap").complete
 
+    on_rapier = partial(autoplay, load_scene(overrides=KEYS), engine="rapier")
+    assert on_rapier(scheduler=address).to_dict() == on_rapier().to_dict()
+
     search = partial(tune, load_scene(BLOCK), ["pieces.0.box_mm.2=4:9"], ["height_mm=8"], trials=13, piles=1)
     assert search(scheduler=address).to_dict() == search(workers=1).to_dict()
 

@@ -198,7 +198,7 @@ def test_a_study_notices_that_its_scene_extends_another(upgraded, monkeypatch, t
     make_up_piles(monkeypatch, lambda job: {"height_mm": 1})
     measure("easy")
     if upgraded:
-        monkeypatch.setattr("sim.lab.run.study.build_fingerprint", lambda: "a later version")
+        monkeypatch.setattr("sim.lab.run.study.build_fingerprints", lambda _: "a later version")
     with pytest.raises(StudyError, match="extends from easy to hard"):
         measure("hard")
 
@@ -240,7 +240,7 @@ def test_a_study_of_a_loaded_scene_outlives_a_later_change_of_the_built_in_scene
 
     jobs, warnings = make_up_piles(monkeypatch, lambda job: {"height_mm": 1}), []
     heights(load_scene(overrides=LONE), tmp_path / "s.db", piles=1)
-    monkeypatch.setattr("sim.lab.run.study.build_fingerprint", lambda: "a later version")
+    monkeypatch.setattr("sim.lab.run.study.build_fingerprints", lambda _: "a later version")
     monkeypatch.setattr(subjects, "load_scene", later)
     with pytest.raises(StudyError, match=r"\(eggs\.count from 0 to 15\)"):
         heights(later(overrides=["lizards.count=1"]), tmp_path / "s.db")

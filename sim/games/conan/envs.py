@@ -14,6 +14,7 @@ from sim.api.episodes import Episodes, RenderMode, SeatedEnv
 from sim.api.scenes import Overrides, SceneSource
 from sim.core import records
 from sim.core.inputs import Choice
+from sim.engine import Engine
 from sim.errors import InputError
 from sim.games.conan.game import SIDES, described_actions
 from sim.games.conan.position import Position
@@ -34,13 +35,17 @@ _MOST_DICE = 20  # that are listed one by one
 
 @checked
 def conan_env(
-    scene: SceneSource = "conan-dragon", overrides: Overrides = None, *, render_mode: RenderMode = None
+    scene: SceneSource = "conan-dragon",
+    overrides: Overrides = None,
+    *,
+    render_mode: RenderMode = None,
+    engine: Engine | None = None,
 ) -> AECEnv:
     """Return Conan for `heroes` and `overlord`. The winner gets 1 at the end, and the loser -1.
 
     It runs on the rules alone, with seeded dice, unless it renders or records: then real dice are thrown.
     """
-    return _ConanEnv(Episodes("conan", scene, overrides, len(SIDES), piles=1), render_mode)
+    return _ConanEnv(Episodes("conan", scene, overrides, engine, len(SIDES), piles=1), render_mode)
 
 
 class _ConanEnv(SeatedEnv):

@@ -16,8 +16,10 @@ from pydantic import Field
 from sim.api.checking import checked
 from sim.api.episodes import DEFAULT_PILES, Episodes, Piles, RenderMode, SeatedEnv, record_in
 from sim.api.scenes import Overrides, SceneSource
+from sim.api.threads import one_blas_thread
 from sim.api.values import Grip, Pull, commands_of, listed_grips
 from sim.core.game import Move
+from sim.engine import Engine
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
@@ -179,11 +181,13 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         overrides: Overrides = None,
         piles: Piles = DEFAULT_PILES,
         render_mode: RenderMode = None,
+        engine: Engine | None = None,
     ) -> None:
         self.render_mode = render_mode
-        self._episodes = Episodes("dreaming-dragon", scene, overrides, 1, piles)
+        self._episodes = Episodes("dreaming-dragon", scene, overrides, engine, 1, piles)
         self.observation_space, self.action_space = self._spaces(self._episodes.layout)
 
+    @one_blas_thread()
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
         """Start an episode. `options={"record": path}` records it."""
         record = record_in(options)
@@ -216,6 +220,7 @@ class DreamingDragonEnv(SoloEnv):
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
+    @one_blas_thread()
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play a turn. An action that the mask does not allow changes nothing."""
         session, outcome = self._episodes.session, {"lizards": 0, "eggs": 0}
@@ -243,6 +248,7 @@ class PincherEnv(SoloEnv):
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": TICKS_PER_SECOND // _TICKS_A_STEP}  # noqa: RUF012
 
+    @one_blas_thread()
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Move the aim. The step in which the referee ends the attempt runs on until the pile is at rest."""
         session = self._episodes.session
@@ -319,9 +325,11 @@ def dreaming_dragon_env(
     players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2,
     piles: Piles = DEFAULT_PILES,
     render_mode: RenderMode = None,
+    engine: Engine | None = None,
 ) -> AECEnv:
     """Return Dreaming Dragon for `player_0` and on. A turn rewards its mover with lizards less eggs."""
-    return _DragonEnv(Episodes("dreaming-dragon", scene, overrides, players, piles), players, render_mode)
+    episodes = Episodes("dreaming-dragon", scene, overrides, engine, players, piles)
+    return _DragonEnv(episodes, players, render_mode)
 
 
 class _DragonEnv(SeatedEnv):

@@ -314,9 +314,14 @@ class Findings:
         return statistics.summarise(self.piles, self.known)
 
     def to_dict(self) -> Json:
-        """Return the scene's name, the bots, every pile and their summary, ready for JSON."""
-        name, bots = self.subject.scene.name, list(self.procedure.bots)
-        return {"scene": name, "bots": bots, "piles": self.piles, "summary": self.summary.to_dict()}
+        """Return the scene's name and engine, the bots, every pile and their summary, ready for JSON."""
+        return {
+            "scene": self.subject.scene.name,
+            "engine": self.subject.engine,
+            "bots": list(self.procedure.bots),
+            "piles": self.piles,
+            "summary": self.summary.to_dict(),
+        }
 
     @property
     def has_faults(self) -> bool:

@@ -7,6 +7,7 @@ from sim import registry
 from sim.core.definition import seating_of
 from sim.core.metrics import GameMetrics, GameResult, Metric, Proportion
 from sim.core.players import bot_kind, seat_players
+from sim.engine import Engine
 from sim.errors import InputError
 from sim.lab.measure import topple
 from sim.lab.results import named_bots
@@ -34,6 +35,15 @@ class Procedure(NamedTuple):
         added = _ADDED_SINCE_RELEASE_2 if metrics.keys() >= known_metrics(scene).keys() else set()
         return {"metrics": [name for name in metrics if name not in added], "bot": list(self.bots)}
 
+    def engines_for(self, *scenes: Scene) -> list[Engine]:
+        """Return the engines that it runs for some scenes of one game, or none if it simulates nothing."""
+        known = known_metrics(scenes[0])
+        simulates = any(
+            games_are_simulated(scenes[0]) if known[name].needs_bot else known[name].is_simulated
+            for name in self.metrics
+        )
+        return list(dict.fromkeys(scene.physics.engine for scene in scenes)) if simulates else []
+
     def who_played(self) -> str:
         """Return a sentence that names the bots, or "" if no game is played."""
         return f"The games were played by {named_bots(self.bots)}." if self.bots else ""
@@ -46,6 +56,11 @@ class Procedure(NamedTuple):
 def game_metrics_of(scene: Scene) -> GameMetrics | None:
     """Return what can be measured of a scene's games, or None if it has no referee or no such metrics."""
     return registry.definition(scene.game).game_metrics if seating_of(scene) else None
+
+
+def games_are_simulated(scene: Scene) -> bool:
+    """Say whether the built-in bots' games need an engine, even when they are not recorded."""
+    return not registry.definition(scene.game).play_without_physics
 
 
 def shares_of(scene: Scene) -> Mapping[str, Proportion]:

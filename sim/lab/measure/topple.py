@@ -22,12 +22,13 @@ from sim.core.disturbance import (
     Kind,
 )
 from sim.core.metrics import Metric, Specimen, StackSpecimen
+from sim.engine import Engine
 from sim.engine.geometry import Array
 from sim.engine.layout import Snapshot
 from sim.errors import InputError
 from sim.lab.measure import statics
 from sim.lab.requests import Feedback, ToppleRequest
-from sim.lab.results import Json, figure
+from sim.lab.results import Json, engine_line, figure
 from sim.lab.subject import Subject
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import Cause, Setup, Start, timestamp
@@ -178,11 +179,17 @@ class ToppleResult(NamedTuple):
     """What one seed's pile held in one test."""
 
     seed: int
+    engine: Engine
     limit: Limit
 
     def to_dict(self) -> Json:
         """Return the command's JSON."""
-        return {"seed": self.seed, "test": self.limit.test.kind, **self.limit.to_dict()}
+        return {
+            "seed": self.seed,
+            "engine": self.engine,
+            "test": self.limit.test.kind,
+            **self.limit.to_dict(),
+        }
 
     def text(self) -> str:
         """Return what was held and what fell, in words."""
@@ -195,7 +202,8 @@ class ToppleResult(NamedTuple):
             else "That is the severest test."
         )
         holds = f"Seed {self.seed} holds a {test.kind} of {amount} towards {test.bearing_deg:g}°."
-        return f"{holds} {fall} {against_statics(self.limit.to_dict())}".strip()
+        words = f"{holds} {fall} {against_statics(self.limit.to_dict())}".strip()
+        return f"{engine_line([self.engine])}\n{words}"
 
 
 def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
@@ -204,7 +212,7 @@ def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
     Raises:
         InputError: if the scene has no pile, the pile does not stand, or the recording exists.
     """
-    scene, seed, record = Subject.of(request.scene).scene, request.seed, request.record
+    scene, seed, record = Subject.of(request.scene, request.engine).scene, request.seed, request.record
     if not math.isfinite(request.bearing or 0):
         raise InputError("--bearing must be a number of degrees.")
     if record:
@@ -225,12 +233,13 @@ def topple(request: ToppleRequest, feedback: Feedback) -> ToppleResult:
         )
         with closing(Recorder.new(record, setup, feedback.warn)) as recorder:
             _record(specimen, pile, DisturbedMove(specimen, pile, limit.test), recorder)
-    return ToppleResult(seed, limit)
+    return ToppleResult(seed, scene.physics.engine, limit)
 
 
 def _record(specimen: Specimen, pile: Snapshot, move: DisturbedMove, recorder: Recorder) -> None:
     checkpoint = specimen.checkpoint(pile, ONLOOKER)
-    start = Start(tick=0, cause=Cause.SET_UP, engine=build_fingerprint(), checkpoint=checkpoint)
+    build = build_fingerprint(specimen.layout.physics.engine)
+    start = Start(tick=0, cause=Cause.SET_UP, engine=build, checkpoint=checkpoint)
     with move.world as world:
         recorder.start(start, world.poses)
         ticks = count(1)

@@ -5,8 +5,8 @@ from html import escape
 from pathlib import Path
 
 from sim.files.writing import written_atomically
-from sim.lab.results import Block, DataTable, LabResult
-from sim.replay.fingerprint import build_fingerprint
+from sim.lab.results import Block, DataTable, LabResult, engine_line
+from sim.replay.fingerprint import build_fingerprints
 from sim.scene.schema import Scene
 
 _MOST_ROWS = 2000
@@ -35,10 +35,11 @@ def write_page(title: str, result: LabResult, body: Iterable[str], out: Path) ->
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(title)}{' (interrupted)' * result.interrupted}</title><style>{_STYLE}</style>",
         f"<h1>{escape(title)}</h1>",
+        blocks(engine_line(result.engines)),
         *(f'<p class="notice">{escape(notice)}</p>' for notice in result.notices()),
         *body,
         "<footer>Simulated pieces, not calibrated against a real toy.",
-        f"{escape(build_fingerprint())}</footer></html>",
+        f"{escape(build_fingerprints(result.engines))}</footer></html>",
     ]
     with written_atomically(out) as draft:
         draft.write_text("\n".join(parts), encoding="utf-8", errors="backslashreplace")

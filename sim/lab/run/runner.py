@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from importlib.util import find_spec
 from typing import Any
 
+from sim.engine import DEFAULT_ENGINE, Engine
 from sim.errors import InputError
 from sim.lab.requests import BatchRequest, Feedback
 from sim.lab.results import Interruption
 from sim.lab.run.study import Study, StudyPlan
-from sim.lab.run.workers import Task, Workers, cluster_workers, local_workers
+from sim.lab.run.workers import Task, Workers, cluster_workers, cores, local_workers
 from sim.lab.subject import Subject
 
 
@@ -16,7 +18,12 @@ class Run:
     """Runs one command's tasks. Whenever it is stopped, every finished task's result is in `results`."""
 
     def __init__(
-        self, study: Study, subjects: Sequence[Subject], request: BatchRequest, feedback: Feedback
+        self,
+        study: Study,
+        subjects: Sequence[Subject],
+        request: BatchRequest,
+        feedback: Feedback,
+        engines: Sequence[Engine],
     ) -> None:
         self.study = study
         # A resumed study goes on with its stored scenes, which an upgrade may have made differ from ours.
@@ -29,7 +36,7 @@ class Run:
         self.advance: Callable[[], object] = lambda: None
         # This hook is given each new result, and returns the part that the study is to keep.
         self.receive: Callable[[str, Any], Any] = lambda key, result: result
-        self._request, self._progress = request, feedback.progress
+        self._request, self._progress, self._engines = request, feedback.progress, engines
         self._started: set[str] = set()
         self._workers: Workers
 
@@ -50,9 +57,9 @@ class Run:
                 self._workers = stack.enter_context(
                     local_workers(self._request.workers, jobs)
                     if scheduler is None
-                    else cluster_workers(scheduler)
+                    else cluster_workers(scheduler, self._engines or [DEFAULT_ENGINE])
                 )
-                self.advance = stack.enter_context(self._progress(jobs))
+                self.advance = stack.enter_context(self._progress(jobs, self._how_to_go_faster(jobs)))
                 yield
         except KeyboardInterrupt:
             self.interruption = Interruption()
@@ -80,20 +87,37 @@ class Run:
 
     def finish(self, tasks: Sequence[Task]) -> None:
         """Do all of these tasks that are not finished, unless interrupted."""
-        with self.working(len(tasks)):
-            self.start(tasks)
-            self.wait_for(tasks)
+        left = [task for task in tasks if task.key not in self.results]
+        with self.working(len(left)):
+            self.start(left)
+            self.wait_for(left)
 
     def finished(self, tasks: Iterable[Task]) -> list[Any]:
         """Return the results of those of the tasks that have finished, in the tasks' order."""
         return [self.results[task.key] for task in tasks if task.key in self.results]
 
+    def _how_to_go_faster(self, jobs: int) -> str:
+        """Return a sentence with the flags that would finish so many jobs sooner, or "" if none would."""
+        request, ways = self._request, []
+        if list(self._engines) == [DEFAULT_ENGINE] and find_spec("rapier3d"):
+            ways.append("--engine rapier")
+        if not request.scheduler and request.workers and request.workers < min(cores(), jobs):
+            ways.append(f"--workers {min(cores(), jobs)}")
+        return f"It would go faster with {' and '.join(ways)}." if ways else ""
+
 
 @contextmanager
 def opened_run(
-    command: str, request: BatchRequest, subjects: Sequence[Subject], feedback: Feedback, **resolved: Any
+    command: str,
+    request: BatchRequest,
+    subjects: Sequence[Subject],
+    feedback: Feedback,
+    engines: Sequence[Engine],
+    **resolved: Any,
 ) -> Iterator[Run]:
     """Open a request's study, and yield its run.
+
+    `engines` are those that the tasks will run, if any.
 
     The study records the request's pinned parameters. `resolved` replaces some of them with a normal form
     that is ready for JSON, so that two spellings of one setting resume the same study.
@@ -105,4 +129,4 @@ def opened_run(
         subjects = [subject.with_own_keys_inferred() for subject in subjects]
     plan = StudyPlan.of(command, subjects, **request.pinned() | resolved)
     with closing(Study(plan, request.study, feedback.warn)) as study:
-        yield Run(study, subjects, request, feedback)
+        yield Run(study, subjects, request, feedback, engines)

@@ -21,7 +21,7 @@ from sim.lab.subject import (
     switch_of_base,
 )
 from sim.lab.tune.space import Range, Search, Target, Trial, trial_key
-from sim.replay.fingerprint import build_fingerprint
+from sim.replay.fingerprint import build_fingerprints
 from sim.scene.schema import AnyScene
 
 FORMAT = 2
@@ -127,6 +127,7 @@ class Study:
         self.plan = plan
         self.results: dict[str, Any] = {}
         self._path = path
+        self._build = path and build_fingerprints(each.scene.physics.engine for each in plan.scenes)
         self._database: sqlite3.Connection | None = None
         if path:
             try:
@@ -163,7 +164,7 @@ class Study:
             raise _unreadable(path) from error
         _, made_by = rows.pop(_PLAN, (None, None))
         if stored:
-            self.plan = self.plan.continuing(stored, path, warn, upgraded=made_by != build_fingerprint())
+            self.plan = self.plan.continuing(stored, path, warn, upgraded=made_by != self._build)
         if made_by is None:
             database.execute(
                 "CREATE TABLE results (key TEXT PRIMARY KEY, json TEXT, engine TEXT, checksum INTEGER)"
@@ -172,12 +173,12 @@ class Study:
             # The plan keeps the build that resolved its scenes, which format 1 did not note.
             self._write(_PLAN, self.plan.model_dump_json(), made_by or ("unknown" if stored else None))
         self.results = {key: result for key, (result, _) in rows.items()}
-        if others := sum(engine != build_fingerprint() for _, engine in rows.values()):
+        if others := sum(engine != self._build for _, engine in rows.values()):
             warn(f"{others} results in {path} were measured by another version or build.")
 
     def _write(self, key: str, text: str, build: str | None = None) -> None:
         if database := self._database:
-            row = (key, text, build or build_fingerprint(), _checksum(key, text))
+            row = (key, text, build or self._build, _checksum(key, text))
             database.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
             database.execute("COMMIT")
             database.execute("BEGIN IMMEDIATE")

@@ -6,7 +6,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, suppress
@@ -14,9 +14,10 @@ from itertools import count
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
+from sim.engine import Engine
 from sim.errors import InputError
 from sim.processes import POLL_S, Pool
-from sim.replay.fingerprint import build_fingerprint
+from sim.replay.fingerprint import build_fingerprints
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -130,8 +131,8 @@ class _Processes(Workers):
 
 
 @contextmanager
-def cluster_workers(address: str) -> Iterator[Workers]:
-    """Connect to a Dask scheduler, and yield its workers."""
+def cluster_workers(address: str, engines: Sequence[Engine]) -> Iterator[Workers]:
+    """Connect to a Dask scheduler, and yield its workers, which must have our builds of these engines."""
     parts = _ADDRESS.fullmatch(address)
     if not parts or int(parts["port"]) > 65535:
         raise InputError(f"--scheduler {address} must be a host and a port, such as tcp://host:8786.")
@@ -149,7 +150,7 @@ def cluster_workers(address: str) -> Iterator[Workers]:
             "and give the address that it prints, such as tcp://host:8786."
         ) from error
     try:
-        yield _Cluster(client, address)
+        yield _Cluster(client, address, engines)
     finally:
         with suppress(OSError):  # The scheduler may be gone.
             client.close(timeout=_CONNECT_S)
@@ -158,9 +159,9 @@ def cluster_workers(address: str) -> Iterator[Workers]:
 class _Cluster(Workers):
     """A scheduler's workers. Dask runs a lost worker's tasks again elsewhere."""
 
-    def __init__(self, client: Any, address: str) -> None:
+    def __init__(self, client: Any, address: str, engines: Sequence[Engine]) -> None:
         super().__init__()
-        self._client, self._address = client, address
+        self._client, self._address, self._engines = client, address, engines
         self._keys: dict[Any, str] = {}  # This maps each unfinished future to its task's key.
         self._finished: SimpleQueue[Any] = SimpleQueue()
         self._priorities = count(0, -1)
@@ -185,7 +186,8 @@ class _Cluster(Workers):
     def _feed(self) -> None:
         while self._waiting and len(self._keys) < _MOST_SUBMITTED and self._client.status == "running":
             task = self._waiting.popleft()
-            future = self._client.submit(_OpaqueTask(task), pure=False, priority=next(self._priorities))
+            opaque = _OpaqueTask(task, self._engines)
+            future = self._client.submit(opaque, pure=False, priority=next(self._priorities))
             self._keys[future] = task.key
             future.add_done_callback(self._finished.put)
 
@@ -207,13 +209,17 @@ class _Cluster(Workers):
 class _OpaqueTask:
     """Wraps a task, since Dask would read a tuple as a task graph and take it apart."""
 
-    def __init__(self, task: Task) -> None:
-        self._task, self._engine = task, build_fingerprint()
+    def __init__(self, task: Task, engines: Sequence[Engine]) -> None:
+        self._task, self._engines, self._build = task, engines, build_fingerprints(engines)
 
     def __call__(self) -> Any:
-        if build_fingerprint() != self._engine:
+        try:
+            build = build_fingerprints(self._engines)
+        except InputError as error:
+            raise InputError(f"A worker cannot run this engine. {error}") from None
+        if build != self._build:
             raise InputError(
-                f"A worker runs {build_fingerprint()}, and this machine {self._engine}. "
+                f"A worker runs {build}, and this machine {self._build}. "
                 "Their figures would differ; install the same version everywhere."
             )
         return self._task.work(self._task.job)

@@ -9,6 +9,7 @@ from typing import TypedDict
 import numpy as np
 
 from sim.core.metrics import Metric
+from sim.engine import Engine
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings
 from sim.lab.results import Block, DataTable, Json, LabResult, counted, figure, setting, shown
@@ -82,6 +83,11 @@ class SearchResult(LabResult):
             out,
             comment + "\nIt was interrupted: these are the best settings so far." * self.interrupted,
         )
+
+    @property
+    def engines(self) -> list[Engine]:
+        """The engine of the search."""
+        return [self.fresh.subject.engine]
 
     def progress(self) -> tuple[int, int, str]:
         """Return the numbers of finished and planned trials."""

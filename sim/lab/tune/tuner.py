@@ -54,7 +54,12 @@ def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
     Raises:
         InputError: if a parameter or the study cannot be used.
     """
-    subject, trials, piles, seed = Subject.of(request.scene), request.trials, request.piles, request.seed
+    subject, trials, piles, seed = (
+        Subject.of(request.scene, request.engine),
+        request.trials,
+        request.piles,
+        request.seed,
+    )
     check_piles = request.check_piles or 2 * piles
     targets = [request.target] if isinstance(request.target, str) else request.target
     require_count("--check-piles", check_piles, least=2)
@@ -65,7 +70,8 @@ def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
         subject.scene, [goal.metric for goal in goals], request.bearings, request.bot
     )
     lay_out(subject.scene)  # This finds a bad model before a study is made.
-    with opened_run("tune", request, [subject], feedback, **search.flags(), bot=list(procedure.bots)) as run:
+    flags, engines = search.flags() | {"bot": list(procedure.bots)}, procedure.engines_for(subject.scene)
+    with opened_run("tune", request, [subject], feedback, engines, **flags) as run:
         tuner = _Tuner(run, search, procedure)
         checks: list[Task] = []
         with run.working(max(trials - len(tuner.trials), 0) * piles + check_piles):
