@@ -11,7 +11,7 @@ import rapier3d as rapier
 from sim.engine.backend import NEWTON, TOUCH_MM, Contact, ContactForce
 from sim.engine.geometry import ORIGIN, Array, Pose, Vector, pose, vector
 from sim.engine.layout import JAWS, TABLE, TICKS_PER_SECOND, Arrangement, Layout, Material, Piece
-from sim.engine.rapier.shapes import CM_PER_MM, collider_of, isometry
+from sim.engine.rapier.shapes import CM_PER_MM, collider_of, isometry, stackable_collider_of
 from sim.engine.shapes import Box, Shape
 from sim.engine.statics.solids import separations, solid_of
 from sim.engine.stepping.bodies import ManifoldPoint, Wrench
@@ -37,7 +37,7 @@ class StepSettings(NamedTuple):
     iterations: int
     hertz: float  # Contacts are springs of this frequency.
     prediction_mm: float = PREDICTION_MM  # Surfaces this near are kept from passing into each other.
-    recycle_mm: float = 0.02  # A contact is not found afresh until its pieces have moved this far.
+    recycle_mm: float = 0.005  # A contact is not found afresh until its pieces have moved this far.
 
 
 class Solver:
@@ -119,7 +119,8 @@ class Solver:
         self, name: str, builder: rapier.RigidBodyBuilder, shape: Shape, material: Material
     ) -> rapier.RigidBody:
         """Add a body with a collider, and return it."""
-        at, collider = collider_of(shape, self._is_exact)
+        row = self._layout.rows.get(name, 0)
+        at, collider = stackable_collider_of(shape, row) if self._is_exact else collider_of(shape)
         handle = self.world.add_body(
             builder, [_surface(rapier.Collider.new(collider).position(at), material)]
         )

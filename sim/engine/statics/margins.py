@@ -15,6 +15,7 @@ import numpy as np
 from sim.engine.geometry import Array, Pose
 from sim.engine.layout import TABLE, Layout, Snapshot
 from sim.engine.statics.patches import SETTLED_TOUCH_MM, Patch, patches_of
+from sim.frozen import ByIdentity
 
 if TYPE_CHECKING:
     from sim.engine.statics.analysis import Limit
@@ -137,35 +138,22 @@ class Margins:
         self._ticks_since_changed = 0
         present = zip(self._layout.rows, map(tuple, poses.tolist()), strict=False)
         self._stacks = _stacks_of(
-            _Same(self._layout), tuple(each for each in present if not math.isnan(each[1][0]))
+            ByIdentity(self._layout), tuple(each for each in present if not math.isnan(each[1][0]))
         )
 
 
-class _Same:
-    """A layout as a key that is equal only to itself, since comparing two layouts is slow."""
-
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-
-    def __hash__(self) -> int:
-        return id(self.layout)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.layout is self.layout
-
-
 @lru_cache(maxsize=2)  # The lab builds many worlds of one stack.
-def _stacks_of(key: _Same, placed: tuple[tuple[str, Pose], ...]) -> Sequence[Stack]:
+def _stacks_of(key: ByIdentity[Layout], placed: tuple[tuple[str, Pose], ...]) -> Sequence[Stack]:
     """Return each group of pieces that statics can judge, except a piece that lies alone on the table."""
-    if not key.layout.physics.gravity_mm_s2 or not placed:
+    if not key.value.physics.gravity_mm_s2 or not placed:
         return ()
     poses, stacks = dict(placed), []
-    for names, patches in touching_groups(poses, patches_of(key.layout, poses, SETTLED_TOUCH_MM)):
+    for names, patches in touching_groups(poses, patches_of(key.value, poses, SETTLED_TOUCH_MM)):
         if len(names) <= _MOST_PIECES and any(patch.b != TABLE for patch in patches):
             from sim.engine.statics.analysis import CannotJudgeError
 
             try:
-                stacks.append(Stack(key.layout, {name: poses[name] for name in names}, patches))
+                stacks.append(Stack(key.value, {name: poses[name] for name in names}, patches))
             except CannotJudgeError:
                 continue
     return stacks
