@@ -9,10 +9,17 @@ from sim.engine.geometry import Array, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.rest import RestDetector
 from sim.engine.stepping.bodies import Wrench
-from sim.engine.stepping.demands import HEAVY_RATIO, MOST_ERP, Loads
+from sim.engine.stepping.demands import HEAVY_RATIO, MOST_ERP, Loads, Softness
 from sim.engine.stepping.forms import Form
 from sim.engine.stepping.stacks import Stacks
 
+_SOFTNESS = Softness(
+    compliance=2.7,
+    between_boxes=0.5,  # Boxes rest on all four corners from the first substep.
+    leans=dict.fromkeys(Form, 0.6) | {Form.BOX: 0.1, Form.FOUR_CORNERED: 0.5, Form.MANY_CORNERED: 2.5},
+    most_sag_mm=0.4,
+    most_squeeze=0.08,
+)
 _WARM_START = 0.75  # A stack sways unless the ERP is under (1 − warm start) / warm start.
 _FEWEST_SUBSTEPS, _FEWEST_ITERATIONS = 8, 12
 # A piece with no friction anchors creeps, so scenes this small then get twice the substeps and iterations.
@@ -32,7 +39,7 @@ class StackStepper:
     def __init__(self, solver: Solver, layout: Layout) -> None:
         self.substeps = 0
         self.refinement = 1
-        self.stacks = Stacks(solver, layout)
+        self.stacks = Stacks(solver, layout, _SOFTNESS)
         self._solver = solver
         self._layout = layout
         self._rolling = RollingResistance(solver, layout)
@@ -43,7 +50,7 @@ class StackStepper:
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
         """Choose the settings, resist what rolls, take the substeps, and return the poses."""
         stacks = self.stacks
-        stacks.read(poses)
+        stacks.read(poses, is_disturbed=bool(pincher_mm) or not rest.has_settled)
         if stacks.pieces.names:
             torques, work_factor = self._resist_rolling()
             settings = self._settings(work_factor)

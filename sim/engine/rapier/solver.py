@@ -51,6 +51,8 @@ class Solver:
         self.is_closed = False
         self._layout = layout
         self._is_exact = layout.arrangement is not Arrangement.HEAP
+        # With the damping that suits a heap, the cards of a deck would rock ever more.
+        self._damping_ratio = 2 if self._is_exact else 5
         self._colliders: dict[str, list[rapier.ColliderHandle]] = {}
         self._names: dict[rapier.ColliderHandle, str] = {}
         self._narrow_phase, self._queries = self.world.narrow_phase, self.world.query_pipeline
@@ -194,7 +196,7 @@ class Solver:
             parameters.normalized_prediction_distance = settings.prediction_mm * CM_PER_MM
             parameters.contact_recycling = settings.prediction_mm >= PREDICTION_MM
             parameters.normalized_contact_recycle_distance = settings.recycle_mm * CM_PER_MM
-            softness = rapier.SpringCoefficients(settings.hertz, 5)
+            softness = rapier.SpringCoefficients(settings.hertz, self._damping_ratio)
             parameters.contact_softness = parameters.static_contact_softness = softness
         for name, force, torque in wrenches:
             self.bodies[name].add_force(rapier.Vec3(*(force * CM_PER_MM).tolist()), False)

@@ -11,8 +11,8 @@ from sim.engine.rapier.rolling import RollingResistance
 from sim.engine.rapier.solver import PREDICTION_MM, Solver, StepSettings
 from sim.engine.rest import RestDetector
 from sim.engine.shapes import Box
-from sim.engine.stepping.demands import BALL_GAP_MM, HEAVY_RATIO
-from sim.engine.stepping.forms import outline_of
+from sim.engine.stepping.demands import BALL_GAP_MM, HEAVY_RATIO, Softness
+from sim.engine.stepping.forms import Form, outline_of
 from sim.engine.stepping.stacks import Stacks
 
 _SPRING = 0.25  # Contacts are springs at this share of the rate of substeps. Stiffer ones are unstable.
@@ -27,9 +27,12 @@ _FIRST_FALL_MM = 1.3  # A piece falls this far from rest in one tick.
 _SUBSTEPS_IN_FLIGHT = 48  # A bounce loses the height that the piece falls in one substep.
 _FALL_MM = 2.7  # In a tick a falling piece goes this much farther than in the last.
 
+_SOFTNESS = Softness(
+    compliance=1.4, between_boxes=1, leans=dict.fromkeys(Form, 0.02), most_sag_mm=0.7, most_squeeze=0.15
+)
+_CALM_RECYCLE_MM = 0.05  # Finding the contacts of a still stack afresh costs time, and shakes it.
 _FEWEST_SUBSTEPS = 16
 _MOST_SUBSTEPS = 1024
-_STIFFNESS_A_RATE = 1.0  # This times the square of the rate of substeps is the stiffness that it gives.
 _MOST_HERTZ = 3000.0  # A stiffer spring would give less than single precision can tell, and so only shake.
 _ELASTIC = 0.75
 _BOUNCING_SUBSTEPS = 160
@@ -120,7 +123,7 @@ class StackStepper:
     def __init__(self, solver: Solver, layout: Layout) -> None:
         self.settings = StepSettings(1, 0, 1, 0)
         self.refinement = 1
-        self.stacks = Stacks(solver, layout)
+        self.stacks = Stacks(solver, layout, _SOFTNESS)
         self._solver = solver
         self._layout, self._physics = layout, layout.physics
         self._rolling = RollingResistance(solver, layout)
@@ -128,13 +131,13 @@ class StackStepper:
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
         """Take a tick, and return the poses."""
         stacks, solver = self.stacks, self._solver
-        stacks.read(poses)
+        has_changed = stacks.read(poses, is_disturbed=bool(pincher_mm) or not rest.has_settled)
         if stacks.pieces.names:
-            settings = self.settings = self._choose()
+            settings = self.settings = self._choose() if has_changed else self.settings
             if stacks.is_new:
                 self._take_weight()
             substeps, torques = settings.rounds * settings.substeps, self._rolling.torques()
-            stiffness = _STIFFNESS_A_RATE * (substeps * TICKS_PER_SECOND) ** 2
+            stiffness = (substeps * TICKS_PER_SECOND) ** 2
             stacks.step(lambda wrenches: solver.step(settings, torques + wrenches), substeps, stiffness)
             if rest.travels_mm2 is not None:
                 solver.mind_the_edge(solver.bodies, stacks.poses)
@@ -145,7 +148,7 @@ class StackStepper:
         self.stacks.add(name)
 
     def note_speed(self, velocity_mm_s: Vector) -> None:
-        """Do nothing, since the velocities of stacks are read at every tick."""
+        """Do nothing, since the velocities of stacks are read after every disturbance."""
 
     def _take_weight(self) -> None:
         """Let new stacks sink on to their contacts, as if a hand had set them down gently."""
@@ -166,7 +169,7 @@ class StackStepper:
 
     def _choose(self) -> StepSettings:
         stacks, physics = self.stacks, self._physics
-        for_stiffness = math.sqrt(stacks.stiffness / _STIFFNESS_A_RATE) / TICKS_PER_SECOND
+        for_stiffness = math.sqrt(stacks.stiffness) / TICKS_PER_SECOND
         fewest, most = physics.substep_range if physics.steps_per_second else (1, _MOST_SUBSTEPS)
         substeps = max(math.ceil(min(max(for_stiffness, _FEWEST_SUBSTEPS), most)), fewest) * self.refinement
         rounds = min(max(math.ceil(stacks.for_motion), 1) * self.refinement, physics.substep_range[1])
@@ -180,7 +183,11 @@ class StackStepper:
             # A bounce loses the height that the ball falls in one substep, which tells most if it is elastic.
             for_bounce = _BOUNCING_SUBSTEPS / (1.1 - stacks.pieces.restitutions.max())
             substeps = max(substeps, math.ceil(min(for_bounce, _BOUNCING_WORK / len(stacks.pieces.names))))
-        return StepSettings(rounds, math.ceil(substeps / rounds), iterations, hertz, self._prediction_mm())
+        settings = StepSettings(
+            rounds, math.ceil(substeps / rounds), iterations, hertz, self._prediction_mm()
+        )
+        is_calm = not (stacks.for_motion or stacks.is_near_limit)
+        return settings._replace(recycle_mm=_CALM_RECYCLE_MM) if is_calm else settings
 
     def _rocks(self) -> bool:
         return any(motion.rocks for motion in self.stacks.motions)

@@ -44,7 +44,6 @@ class Stack:
         from sim.engine.statics.analysis import Statics
 
         self.rows = [layout.rows[name] for name in poses]
-        self.places: Array = np.array(list(poses.values()))
         self.at_ridges = {name for patch in patches if patch.is_ridge for name in patch[:2]} & poses.keys()
         self._lies_level = not any(0.02 < abs(patch.normal[2]) < 0.999 for patch in patches)
         self._statics = Statics(layout, poses, patches)
@@ -53,7 +52,7 @@ class Stack:
         self._tilted_limits: dict[int, list[Limit]] = {}
         if self.stands:
             foot_mm = min(patch.corners[:, 2].min() for patch in patches)
-            self._height_mm = max(float(self.places[:, 2].mean() - foot_mm), 1)
+            self._height_mm = max(float(np.mean([at[2] for at in poses.values()]) - foot_mm), 1)
             self._compliance = self._statics.compliance(least_width_mm=self._height_mm / 10)
             self._level_limits = self._statics.rough_limits(range(0, 360, 90))
 
@@ -92,9 +91,10 @@ class Margins:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._stacks: Sequence[Stack] = ()
-        self._judged: Array | None = None
-        self._glanced: Array | None = None
-        self._gravity: Array = np.zeros(3)
+        self._judged: Array = np.empty((0, 7))
+        self._glanced = self._judged
+        self._gravity = [0.0] * 3
+        self._stiffness = 0.0
         self._ticks = self._ticks_since_changed = 0
 
     def is_collapsing(self, gravity: Array) -> bool:
@@ -115,23 +115,30 @@ class Margins:
     def stiffness(self, poses: Array, gravity: Array) -> float:
         """Take in the poses before a tick, and return the most stiffness that any stack needs."""
         self._ticks += 1
-        self._ticks_since_changed = self._ticks_since_changed + 1 if (gravity == self._gravity).all() else 0
-        self._gravity = gravity
-        poses = poses[: len(self._layout.moving)]
-        if self._judged is None or self._glanced is None:
-            self._judge(poses)
+        self._ticks_since_changed += 1
+        stacks, is_tilted = self._stacks, gravity.tolist() != self._gravity
+        if is_tilted:
+            self._gravity, self._ticks_since_changed = gravity.tolist(), 0
+        if self._ticks == 1:
+            self._judge(poses[: len(self._layout.moving)])
         elif self._ticks % _GLANCE_TICKS == 0:
+            self._glance(poses[: len(self._layout.moving)])
+        if is_tilted or self._stacks != stacks:
+            self._stiffness = max((stack.stiffness(gravity) for stack in self._stacks), default=0.0)
+        return self._stiffness
+
+    def _glance(self, poses: Array) -> None:
+        """Forget the stacks that have broken up, and judge the pieces again if they lie still in a new way."""
+        moved_mm = _moved_mm(self._judged, poses)
+        if moved_mm.max() > _BROKEN_MM:
             self._stacks = [
                 stack
                 for stack in self._stacks
-                if np.median(_moved_mm(stack.places, poses[stack.rows]))
-                < (_BROKEN_MM if stack.stands else _FALLEN_MM)
+                if np.median(moved_mm[stack.rows]) < (_BROKEN_MM if stack.stands else _FALLEN_MM)
             ]
-            is_still = _moved_mm(self._glanced, poses).max() < _STILL_MM
-            if is_still and _moved_mm(self._judged, poses).max() > _BROKEN_MM:
+            if _moved_mm(self._glanced, poses).max() < _STILL_MM:
                 self._judge(poses)
-            self._glanced = poses.copy()
-        return max((stack.stiffness(gravity) for stack in self._stacks), default=0.0)
+        self._glanced = poses.copy()
 
     def _judge(self, poses: Array) -> None:
         self._judged = self._glanced = poses.copy()
@@ -171,7 +178,10 @@ def touching_groups(poses: Snapshot, patches: Sequence[Patch]) -> Iterator[tuple
 
 def _moved_mm(before: Array, after: Array) -> Array:
     """Return how far each piece has moved. One that has come or gone has moved a long way."""
-    shifts = np.nan_to_num(after[:, :3], nan=1e6) - np.nan_to_num(before[:, :3], nan=1e6)
-    turns = np.nan_to_num(np.linalg.norm(after[:, 3:] - before[:, 3:], axis=1))
-    moved: Array = np.linalg.norm(shifts, axis=1) + turns * _TURN_MM
+    change = after - before
+    shifts, turns = change[:, :3], change[:, 3:]
+    moved: Array = np.fmax(
+        np.sqrt(np.vecdot(shifts, shifts)) + np.sqrt(np.vecdot(turns, turns)) * _TURN_MM, 0
+    )
+    moved[np.isnan(before[:, 0]) != np.isnan(after[:, 0])] = math.inf
     return moved

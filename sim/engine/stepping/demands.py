@@ -1,7 +1,7 @@
 """Works out what stacks demand of the solver: stiffness for their loads, and substeps for their motion."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -18,20 +18,6 @@ MOST_ERP = 0.25  # With a higher ERP, stacks sway at the warm start that they ha
 BALL_GAP_MM = 0.002
 HEAVY_RATIO = 5  # From this mass ratio on, iterations help more than substeps.
 
-# A stack of each form leans by this much for its sag and its height, as measured on towers of that form.
-_LEAN = {
-    Form.BOX: 0.1,
-    Form.FOUR_CORNERED: 0.5,
-    Form.BALL: 0.6,
-    Form.CYLINDER: 0.6,
-    Form.ROUNDED: 0.6,
-    Form.MANY_CORNERED: 2.5,
-}
-# At a load ratio of 1, a contact was measured to sag by this times gravity / (iterations × rate²).
-_COMPLIANCE = 2.7
-_BETWEEN_BOXES = 0.5  # Boxes sag half as much, since they rest on all four corners from the first substep.
-_SAG_MM = 0.4  # The worst column may sag by this much.
-_SQUEEZE = 0.08  # A piece may sink into another by this share of its thickness.
 _BEARING = 0.3  # A contact carries weight if the upward part of its normal is greater than this.
 _LADEN = 1.5  # From this load ratio on, a piece counts as part of a stack.
 
@@ -80,13 +66,23 @@ class PieceMeasures:
         return speeds
 
 
+class Softness(NamedTuple):
+    """How an engine's contacts give under load, as measured on towers, and how much of that is allowed."""
+
+    compliance: float  # At a load ratio of 1, a contact sags by this times gravity over the stiffness.
+    between_boxes: float  # A contact between two boxes sags by this share of that.
+    leans: Mapping[Form, float]  # A stack of each form leans by this much for its sag and its slenderness.
+    most_sag_mm: float  # This is for the worst column.
+    most_squeeze: float  # A piece may sink into another by this share of its thickness.
+
+
 class Loads(NamedTuple):
     """What a world's stacks ask of the solver.
 
     A contact's load ratio is the weight that it carries, over the weight of the lighter of its two pieces.
     """
 
-    stiffness: float = 0  # This is the iterations times the square of the substeps a second.
+    stiffness: float = 0
     stiffest: tuple[int, ...] = ()  # These rows are the top and the foot of the column that needs it.
     load_ratio: float = 0  # This is the greatest at any contact.
     most_loaded: tuple[int, ...] = ()  # These rows are the piece that has it, and the top of its stack.
@@ -95,7 +91,11 @@ class Loads(NamedTuple):
 
 
 def loads_of(
-    pieces: PieceMeasures, heights: Array, contacts: Iterable[ManifoldPoint], gravity_mm_s2: float
+    pieces: PieceMeasures,
+    heights: Array,
+    contacts: Iterable[ManifoldPoint],
+    gravity_mm_s2: float,
+    softness: Softness,
 ) -> Loads:
     """Pass the weights of pieces at these heights down their contacts, and return what that demands.
 
@@ -114,11 +114,14 @@ def loads_of(
             load_ratio = carried / min(grams[upper], grams[lower])
             slenderness = 2 * (z[top[upper]] - z[upper]) / min(middle[upper], middle[lower])
             forms = pieces.forms[upper], pieces.forms[lower]
-            lean = max(map(_LEAN.__getitem__, forms)) * slenderness
+            lean = max(map(softness.leans.__getitem__, forms)) * slenderness
             total = sag[upper] + load_ratio * (1 + lean) * (
-                _BETWEEN_BOXES if forms == (Form.BOX, Form.BOX) else 1
+                softness.between_boxes if forms == (Form.BOX, Form.BOX) else 1
             )
-            need = max(total / _SAG_MM, load_ratio / (_SQUEEZE * min(least[upper], least[lower])))
+            need = max(
+                total / softness.most_sag_mm,
+                load_ratio / (softness.most_squeeze * min(least[upper], least[lower])),
+            )
             stiffest = max(stiffest, (need, (top[upper], lower)))
             most_loaded = max(
                 most_loaded, (load_ratio, (min(upper, lower, key=grams.__getitem__), top[upper]))
@@ -131,7 +134,11 @@ def loads_of(
                 top[lower] = max(top[lower], top[upper], key=z.__getitem__)
                 sag[lower] = max(sag[lower], total)
     return Loads(
-        _COMPLIANCE * gravity_mm_s2 * stiffest[0], stiffest[1], *most_loaded, mass_ratio, frozenset(laden)
+        softness.compliance * gravity_mm_s2 * stiffest[0],
+        stiffest[1],
+        *most_loaded,
+        mass_ratio,
+        frozenset(laden),
     )
 
 

@@ -10,7 +10,7 @@ from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND, Arrangement, Layout, Physics
 from sim.engine.statics.margins import Margins
 from sim.engine.stepping.bodies import Bodies, Wrench
-from sim.engine.stepping.demands import Loads, Motion, MotionGauge, PieceMeasures, loads_of
+from sim.engine.stepping.demands import Loads, Motion, MotionGauge, PieceMeasures, Softness, loads_of
 from sim.engine.stepping.energy import VERY_BOUNCY, EnergyGuard, keep_tumbling
 from sim.engine.stepping.gliding import Gliding
 
@@ -19,6 +19,7 @@ MAX_LOAD_RATIO = 300  # A piece can be relied on to carry this many times its ow
 # A piece is slow at the top of a bounce, and a struck stack hops, so this many ticks and surveys are kept.
 _MEMORY = 4
 _SHIFTED_MM = 0.2
+_QUIET_MM = 0.01  # While no piece goes farther than this in a tick, none needs its velocity read.
 _SURVEY_TICKS, _SHIFTING_SURVEY_TICKS = 30, 4
 _STIFFENING = 1.5  # Stiffness grows by at most this factor in a tick, or a sagging stack would spring up.
 _NEAR_LIMIT = 1.5  # A stack is near its limit if that asks for this many times what its loads do.
@@ -28,11 +29,11 @@ _TOO_SOFT = 2.0  # A stack with less than half of the stiffness that it asks for
 class Stacks:
     """Tells a stepper what each tick demands, and corrects the motion in the substeps that it then takes.
 
-    A stiffness is in 1/s². It is that of Bullet with as many iterations times substeps a second squared.
+    A stiffness is in 1/s². It is the square of the substeps a second, which Bullet's iterations multiply.
     """
 
-    def __init__(self, solver: Bodies, layout: Layout) -> None:
-        self._solver, self._layout = solver, layout
+    def __init__(self, solver: Bodies, layout: Layout, softness: Softness) -> None:
+        self._solver, self._layout, self._softness = solver, layout, softness
         # A game board has only low stacks, and is not worth the time that statics takes.
         self.margins = Margins(layout) if layout.arrangement is Arrangement.STACKS else None
         self.motions = deque([Motion()], maxlen=_MEMORY)
@@ -45,6 +46,7 @@ class Stacks:
         self._warnings = SolverWarnings(layout.physics)
         self._added: set[str] = set()
         self._ticks_since_survey = 0
+        self._quiet_ticks = 0
         self._measure_pieces()
 
     @property
@@ -84,14 +86,31 @@ class Stacks:
         """Have a new piece measured at the next tick, and treated as one that may fall."""
         self._added.add(name)
 
-    def read(self, world_poses: Array) -> None:
-        """Work out the demands of the coming tick."""
+    def read(self, world_poses: Array, is_disturbed: bool) -> bool:
+        """Work out the demands of the coming tick, and return whether they may have changed."""
         solver = self._solver
         if self._added or len(solver.bodies) != len(self.pieces.names):
             self._measure_pieces()
-        self.velocities, was_moving = solver.velocities(), bool(self.motions[-1].substeps)
+            is_disturbed = True
         if not self.pieces.names:
-            return
+            return False
+        if is_disturbed or (self._quiet_ticks % _SURVEY_TICKS == 1 and self._has_shifted()):
+            self._quiet_ticks = 0
+        if is_active := not self._is_quiet:
+            self._read_motion()
+        wanted = self.margins.stiffness(world_poses, solver.gravity) if self.margins else 0
+        if wanted == self._for_margin:
+            return is_active
+        most = math.inf if self.is_new else _STIFFENING * max(self._for_margin, self.for_loads)
+        self._for_margin = min(wanted, most)
+        return True
+
+    @property
+    def _is_quiet(self) -> bool:
+        return self._quiet_ticks > _SURVEY_TICKS
+
+    def _read_motion(self) -> None:
+        self.velocities, was_moving = self._solver.velocities(), bool(self.motions[-1].substeps)
         new = np.fromiter(map(self._added.__contains__, self.pieces.names), bool)
         self._added.clear()
         self.motions.append(
@@ -99,20 +118,21 @@ class Stacks:
         )
         if self._survey_is_due(calming=was_moving and not self.motions[-1].substeps):
             self._survey()
-        wanted = self.margins.stiffness(world_poses, solver.gravity) if self.margins else 0
-        most = math.inf if self.is_new else _STIFFENING * max(self._for_margin, self.for_loads)
-        self._for_margin = min(wanted, most)
 
     def step(self, take: Callable[[list[Wrench]], None], substeps: int, stiffness: float) -> None:
         """Have a stepper take a tick with some forces, in this many substeps and at this stiffness."""
         solver, pieces, velocities = self._solver, self.pieces, self.velocities
         before = solver.poses() if self.is_new else self.poses
-        self._warnings.note(pieces.names, self.loads, self.motions[-1], substeps, stiffness)
+        if not self._is_quiet:
+            self._warnings.note(pieces.names, self.loads, self.motions[-1], substeps, stiffness)
         self.is_new = False
-        if not (self.for_motion or self._gliding.may_glide(pieces, velocities)):
+        if self._is_quiet or not (self.for_motion or self._gliding.may_glide(pieces, velocities)):
             take([])
             self.poses = solver.poses()
+            has_moved = np.count_nonzero(np.abs(self.poses - before) > self._quiet_change)
+            self._quiet_ticks = 0 if has_moved else self._quiet_ticks + 1
             return
+        self._quiet_ticks = 0
         guard = None
         if self.for_motion and pieces.restitutions.max() > VERY_BOUNCY:
             guard = EnergyGuard(solver, pieces, before, velocities, 1 / (substeps * TICKS_PER_SECOND))
@@ -129,6 +149,8 @@ class Stacks:
     def _measure_pieces(self) -> None:
         self.pieces = PieceMeasures(self._layout, self._solver.bodies)
         self._gauge = MotionGauge(self.pieces, self._layout.physics.stride_mm)
+        self._quiet_change = np.full((len(self.pieces.names), 7), _QUIET_MM)
+        self._quiet_change[:, 3:] /= 2 * self.pieces.radii[:, None]
         self.poses = self._solver.poses()
         self._solver.find_contacts()
         self._survey()
@@ -137,12 +159,15 @@ class Stacks:
         self._ticks_since_survey += 1
         if calming or self._ticks_since_survey >= _SURVEY_TICKS:
             return True
-        is_time = self._ticks_since_survey >= _SHIFTING_SURVEY_TICKS
-        return is_time and bool(np.abs(self.poses[:, :3] - self._surveyed).max() > _SHIFTED_MM)
+        return self._ticks_since_survey >= _SHIFTING_SURVEY_TICKS and self._has_shifted()
+
+    def _has_shifted(self) -> bool:
+        return bool(np.abs(self.poses[:, :3] - self._surveyed).max() > _SHIFTED_MM)
 
     def _survey(self) -> None:
         points = self._solver.manifold_points()
-        self.loads = loads_of(self.pieces, self.poses[:, 2], points, self._layout.physics.gravity_mm_s2)
+        gravity_mm_s2 = self._layout.physics.gravity_mm_s2
+        self.loads = loads_of(self.pieces, self.poses[:, 2], points, gravity_mm_s2, self._softness)
         self._stiffnesses.append(self.loads.stiffness)
         self._surveyed, self._ticks_since_survey = self.poses[:, :3], 0
 
