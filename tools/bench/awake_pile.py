@@ -1,4 +1,4 @@
-"""Our engine, stock PyBullet and MuJoCo on the same piles, with sleeping off."""
+"""Our two back ends, their bare engines and MuJoCo on the same piles, with sleeping off."""
 
 import math
 import time
@@ -18,8 +18,8 @@ from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.scene.load import load_scene
+from tools.bench.bare_engines import BareRapier, StockPyBullet
 from tools.bench.mujoco_peer import SETTINGS, MuJoCo
-from tools.bench.stock_pybullet import StockPyBullet
 
 _SEEDS = range(5)
 _BEDDING_S = 1.0  # untimed, for each engine's contacts to take the weight in their own way
@@ -61,6 +61,11 @@ class Ours(World):
         return -min(contact.gap_mm for contact in self.contacts())
 
 
+def on_rapier(layout: Layout) -> Layout:
+    """Return a layout with Rapier as its engine."""
+    return layout.replace(physics=layout.physics.replace(engine="rapier"))
+
+
 class Figures(NamedTuple):
     """One engine's speed and accuracy on a pile."""
 
@@ -81,7 +86,12 @@ class Figures(NamedTuple):
 
 
 def _race(layout: Layout, pile: Snapshot) -> dict[str, Figures]:
-    engines: dict[str, Engine] = {"ours": Ours(layout, pile), "stock": StockPyBullet(layout, pile)}
+    engines: dict[str, Engine] = {
+        "ours": Ours(layout, pile),
+        "ours_rapier": Ours(on_rapier(layout), pile),
+        "stock_pybullet": StockPyBullet(layout, pile),
+        "bare_rapier": BareRapier(layout, pile),
+    }
     engines |= {str(settings): MuJoCo(layout, pile, settings) for settings in SETTINGS}
     for engine in engines.values():
         engine.run(_BEDDING_S)
@@ -135,7 +145,8 @@ def measure_awake_pile() -> dict[str, object]:
         for name, figures in _race(layout, pile).items():
             runs[name].append(figures)
     tried = {name: Figures(*map(median, zip(*each, strict=True))) for name, each in runs.items()}
-    ours, stock = tried.pop("ours"), tried.pop("stock")
+    own = {name: tried.pop(name) for name in ("ours", "ours_rapier", "stock_pybullet", "bare_rapier")}
+    ours, rapier, stock, bare = (figures.realtime_factor for figures in own.values())
     if steady := [name for name in tried if tried[name].creep_mm < _MUJOCO_CREEP_MM]:
         chosen = max(steady, key=lambda name: tried[name].realtime_factor)
     else:
@@ -143,13 +154,14 @@ def measure_awake_pile() -> dict[str, object]:
     exact = [name for name, figures in tried.items() if figures.is_exact]
     fastest_exact = max(exact, key=lambda name: tried[name].realtime_factor, default=None)
     return {
-        "ours": ours.rounded(),
-        "stock_pybullet": stock.rounded(),
+        **{name: figures.rounded() for name, figures in own.items()},
         "mujoco": tried[chosen].rounded() | {"settings": chosen},
         "mujoco_exact": fastest_exact and tried[fastest_exact].rounded() | {"settings": fastest_exact},
         "mujoco_tried": {name: figures.rounded() for name, figures in tried.items()},
-        "times_stock_pybullet": round(ours.realtime_factor / stock.realtime_factor, 2),
-        "times_mujoco": round(ours.realtime_factor / tried[chosen].realtime_factor, 2),
+        "times_stock_pybullet": round(ours / stock, 2),
+        "times_mujoco": round(ours / tried[chosen].realtime_factor, 2),
+        "rapier_times_mujoco": round(rapier / tried[chosen].realtime_factor, 2),
+        "rapier_share_of_bare_percent": round(100 * rapier / bare),
         "python_share_percent": round(100 * median(_python_fraction(layout, pile) for pile in piles), 1),
         "seeds": len(piles),
     }

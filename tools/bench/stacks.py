@@ -1,11 +1,11 @@
-"""Our engine and MuJoCo on the same stacks, awake and untouched for a minute."""
+"""Our two back ends and MuJoCo on the same stacks, awake and untouched for a minute."""
 
 import math
 import time
 
 import numpy as np
 
-from tools.bench.awake_pile import Engine, Ours
+from tools.bench.awake_pile import Engine, Ours, on_rapier
 from tools.bench.mujoco_peer import MuJoCo, Settings
 from tools.stacks import STANDING, laid_out
 
@@ -16,7 +16,11 @@ _COLLAPSED_MM = 20  # after which an engine's time would no longer be that of a 
 
 def _race(name: str) -> dict[str, object]:
     layout, poses = laid_out(STANDING[name]())
-    engines: dict[str, Engine] = {"ours": Ours(layout, poses), "mujoco": MuJoCo(layout, poses, Settings())}
+    engines: dict[str, Engine] = {
+        "ours": Ours(layout, poses),
+        "ours_rapier": Ours(on_rapier(layout), poses),
+        "mujoco": MuJoCo(layout, poses, Settings()),
+    }
     start = np.array(list(poses.values()))[:, :3]
     moved, spent, ran = (dict.fromkeys(engines, 0.0) for _ in range(3))
     for _ in range(round(_SECONDS / _LOOK_S)):

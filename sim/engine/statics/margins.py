@@ -128,7 +128,7 @@ class Margins:
         return self._stiffness
 
     def _glance(self, poses: Array) -> None:
-        """Forget the stacks that have broken up, and judge the pieces again if they lie still in a new way."""
+        """Forget the stacks that have broken up, and judge again pieces that lie still in a new way."""
         moved_mm = _moved_mm(self._judged, poses)
         if moved_mm.max() > _BROKEN_MM:
             self._stacks = [

@@ -1,4 +1,4 @@
-"""A layout in PyBullet as it comes: multibodies, metres, and the default solver at 240 Hz."""
+"""A pile in each of our two engines, with none of our own work in a step."""
 
 import math
 from collections.abc import Iterable
@@ -8,10 +8,12 @@ import numpy as np
 from sim.engine.bullet.bodies import contact_properties
 from sim.engine.bullet.client import Client, pybullet
 from sim.engine.geometry import Array, Pose, along
-from sim.engine.layout import Layout, Material, Piece, Snapshot
+from sim.engine.layout import Layout, Material, Piece, Snapshot, ticks
+from sim.engine.rapier.solver import Solver, StepSettings
 from sim.engine.shapes import Box, Capsule, Hull, Shape
 
 _STEPS_PER_SECOND = 240
+_BARE_RAPIER = StepSettings(rounds=1, substeps=8, iterations=1, hertz=120, recycle_mm=0.1)
 _METRES_PER_MM = 0.001
 _HULL_MARGIN_M = 1e-5  # as in our engine; the default would swell the dragon by 1 mm, into the pile
 
@@ -21,7 +23,7 @@ def _metres(millimetres: Iterable[float]) -> list[float]:
 
 
 class StockPyBullet:
-    """A pile loaded into PyBullet with its default settings."""
+    """A pile in PyBullet as it comes: multibodies, metres, and the default solver at 240 Hz."""
 
     def __init__(self, layout: Layout, pile: Snapshot) -> None:
         self._client = Client()
@@ -91,6 +93,33 @@ class StockPyBullet:
             **_surface(material),
         )
         return body
+
+
+class BareRapier:
+    """A pile in Rapier at 60 steps of 8 substeps, with no rolling resistance and no poses read."""
+
+    def __init__(self, layout: Layout, pile: Snapshot) -> None:
+        self._solver = Solver(layout)
+        for piece in layout.pieces:
+            if piece.fixed_at:
+                self._solver.add_fixed(piece, piece.fixed_at)
+            else:
+                self._solver.add_moving(piece, pile[piece.name])
+
+    def run(self, seconds: float) -> None:
+        """Step Rapier for so many simulated seconds."""
+        self._solver.step(_BARE_RAPIER, rounds=ticks(seconds))
+
+    def places_mm(self) -> Array:
+        """Return each moving piece's position, in the layout's order."""
+        return self._solver.poses()[:, :3]
+
+    def overlap_mm(self) -> float:
+        """Return the depth of the deepest contact."""
+        return -min(contact.gap_mm for contact in self._solver.contacts())
+
+    def close(self) -> None:
+        """Do nothing, since Python frees Rapier's world."""
 
 
 def _surface(material: Material) -> dict[str, float]:
