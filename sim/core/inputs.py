@@ -60,6 +60,8 @@ Input = PincherCommand | Hold | Choice | Throw | Edit
 def within_limits(given: Input | None) -> Input | None:
     """Return the nearest input that a world can follow and a recording can hold, or None if there is none."""
     match given:
+        case PincherCommand() if sum(map(abs, given)) <= MAX_INPUT:
+            return given
         case PincherCommand() if not all(map(math.isfinite, given)):
             return None
         case PincherCommand(x, y, z, yaw_deg, gap_mm, tilt_deg):

@@ -1,6 +1,6 @@
 """The interface between a `World` and a physics engine, and the contacts that an engine reports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from typing import NamedTuple, Protocol
 
@@ -39,16 +39,20 @@ class ContactForce(NamedTuple):
     force_n: Vector
 
 
-class Mechanism(Protocol):
-    """The pincher's motorised joints: x, y and z in mm, then yaw, tilt and each jaw in radians."""
+# The pincher's joints, or their speeds: x, y and z in mm, then yaw, tilt and each jaw in radians.
+Joints = Sequence[float]
 
-    def joints(self) -> Array:
+
+class Mechanism(Protocol):
+    """The pincher's motorised joints."""
+
+    def joints(self) -> Joints:
         """Return where the latest tick left the joints."""
 
-    def set_joints(self, joints: Array, velocities: Array) -> None:
+    def set_joints(self, joints: Joints, velocities: Joints) -> None:
         """Put the joints in a state directly, with no collision on the way."""
 
-    def set_motors(self, velocities: Array, push_force_n: float, grip_force_n: float) -> None:
+    def set_motors(self, velocities: Joints, push_force_n: float, grip_force_n: float) -> None:
         """Make the motors aim for these joint velocities, with no more than these forces."""
 
 
@@ -136,13 +140,16 @@ class Backend(Protocol):
         Each pair of pieces that touch has at least its deepest point.
         """
 
+    def touching(self, name: str) -> set[str]:
+        """Return all that touches a moving piece or the table, or nearly does. It is quicker than `contacts`."""
+
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
 
     def contact_forces(self) -> list[ContactForce]:
         """Return every point that touches or carries a force, with its force at the end of the tick."""
 
-    def jaws_are_near_a_piece(self, low: Array, high: Array, distance_mm: float) -> bool:
+    def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         """Say whether a jaw is within a distance of any piece but the table. Only a box need be searched."""
 
     def pieces_within(self, name: str, distance_mm: float) -> set[str]:

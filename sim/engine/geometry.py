@@ -30,7 +30,7 @@ def pose(position: Sequence[float] | Array, rotation: Sequence[float] | Array = 
 
 def clamped(value: float, low: float, high: float) -> float:
     """Return the value, or the nearer limit if it lies outside them."""
-    return min(max(value, low), high)
+    return low if value < low else high if value > high else value
 
 
 def capped(velocity: Array, limit: float) -> Array:
@@ -41,8 +41,8 @@ def capped(velocity: Array, limit: float) -> Array:
 
 def from_degrees(x: float, y: float, z: float) -> Quaternion:
     """Return the rotation by these angles about the fixed X, Y and Z axes, in that order."""
-    halves = math.radians(x) / 2, math.radians(y) / 2, math.radians(z) / 2
-    (sx, sy, sz), (cx, cy, cz) = map(math.sin, halves), map(math.cos, halves)
+    x, y, z = math.radians(x) / 2, math.radians(y) / 2, math.radians(z) / 2
+    sx, sy, sz, cx, cy, cz = math.sin(x), math.sin(y), math.sin(z), math.cos(x), math.cos(y), math.cos(z)
     return (
         sx * cy * cz - cx * sy * sz,
         cx * sy * cz + sx * cy * sz,

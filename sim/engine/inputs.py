@@ -46,11 +46,11 @@ class PincherCommand(NamedTuple):
         """Return the command whose tips are at another height on the same axis."""
         x, y, z = self.axis
         length = (height_mm - self.z) / z
-        return self._replace(x=self.x + x * length, y=self.y + y * length, z=height_mm)
+        return PincherCommand(self.x + x * length, self.y + y * length, height_mm, *self[3:])
 
     def rounded(self) -> "PincherCommand":
         """Round to a hundredth, which no hand can feel and a recording stores exactly in few bytes."""
-        return PincherCommand(*(round(value * 100) / 100 for value in self))
+        return self._make([round(value * 100) / 100 for value in self])
 
 
 class Hold(Frozen):

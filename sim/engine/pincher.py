@@ -1,11 +1,10 @@
 """The pincher: two hinged jaws on a carriage that stands in for the hand. It holds by friction alone."""
 
 import math
+from operator import sub
 
-import numpy as np
-
-from sim.engine.backend import Mechanism
-from sim.engine.geometry import Array, Vector, capped, clamped, from_degrees, vector
+from sim.engine.backend import Joints, Mechanism
+from sim.engine.geometry import Pose, Vector, clamped, from_degrees
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, PincherSettings
 
@@ -23,69 +22,68 @@ _JAW_SPEED_MM_S = 28.0
 
 
 class Pincher:
-    """Follows commands through motors of capped speed and force, so it lags, stalls and slips."""
+    """Follows commands through motors of capped speed and force, so it lags, stalls and slips.
+
+    It runs at every tick, so it works in plain floats, which are several times as quick as small arrays.
+    """
+
+    state: PincherCommand  # This is its actual position, heading, gap and tilt, which lag behind its command.
 
     def __init__(
         self, mechanism: Mechanism, settings: PincherSettings, jaw_length_mm: float, start: PincherCommand
     ) -> None:
+        self.travel_mm = 0.0  # No point of the tips moves farther than this in the coming tick.
         self._mechanism = mechanism
         self._settings = settings
         self._length = jaw_length_mm
-        self._joints = self._target_joints(start, math.radians(start.yaw_deg))
-        self._velocity = np.zeros(7)
+        self._velocity: Joints = (0.0,) * 7
+        self._move_to(self._target_joints(start, math.radians(start.yaw_deg)))
         mechanism.set_joints(self._joints, self._velocity)
-
-    @property
-    def state(self) -> PincherCommand:
-        """The pincher's actual position, heading, gap and tilt, which lag behind its command."""
-        x, y, z, yaw, tilt, first, second = self._joints.tolist()
-        return PincherCommand(x, y, z, math.degrees(yaw), (first + second) * self._length, math.degrees(tilt))
-
-    @property
-    def travel_mm(self) -> float:
-        """The farthest that any point of the tips moves in the coming tick."""
-        speed = math.hypot(*self._velocity[:3]) + math.hypot(*self._velocity[3:5]) * MAX_GAP_MM / 2
-        return float(speed + abs(self._velocity[5]) * self._length) / TICKS_PER_SECOND
 
     def distance_mm(self, command: PincherCommand) -> float:
         """Return how far the tips must go to obey a command: by shifting or by turning, whichever is more."""
-        error = self._target_joints(command, self._joints[3]) - self._joints
-        return max(math.hypot(*error[:3]), math.hypot(*error[3:5]) * MAX_GAP_MM / 2)
+        now, target = self._joints, self._target_joints(command, self._joints[3])
+        return max(math.dist(target[:3], now[:3]), math.dist(target[3:5], now[3:5]) * MAX_GAP_MM / 2)
 
-    def bounds(self, margin_mm: float) -> tuple[Array, Array]:
+    def bounds(self, margin_mm: float) -> tuple[Vector, Vector]:
         """Return the low and high corners of a box round the whole pincher and a margin, in mm."""
         side = MAX_GAP_MM / 2 + 6 + margin_mm
-        ends = np.array([self._joints[:3], self._hinge()])
-        return ends.min(axis=0) - (side, side, margin_mm + _TIP_HALF_WIDTH_MM), ends.max(axis=0) + side
-
-    def jaw_poses(self) -> Array:
-        """Return the pose of each jaw, whose origin is at the hinge."""
-        yaw, tilt, first, second = np.degrees(self._joints[3:]).tolist()
-        hinge = self._hinge()
-        return np.array(
-            [hinge + from_degrees(first, tilt, yaw), hinge + from_degrees(second, -tilt, yaw + 180)]
+        (x, y, z), (hinge_x, hinge_y, hinge_z) = self.state.tip, self._hinge
+        return (
+            (min(x, hinge_x) - side, min(y, hinge_y) - side, z - margin_mm - _TIP_HALF_WIDTH_MM),
+            (max(x, hinge_x) + side, max(y, hinge_y) + side, hinge_z + side),
         )
+
+    def jaw_poses(self) -> tuple[Pose, Pose]:
+        """Return the pose of each jaw, whose origin is at the hinge."""
+        yaw, tilt, first, second = map(math.degrees, self._joints[3:])
+        hinge = self._hinge
+        return hinge + from_degrees(first, tilt, yaw), hinge + from_degrees(second, -tilt, yaw + 180)
 
     def steer(self, command: PincherCommand | None) -> None:
         """Choose the speeds for the coming tick. With no command, the pincher holds where it is."""
-        error = self._target_joints(command or self.state, self._joints[3]) - self._joints
-        error[np.abs(error) < 1e-5] = 0  # It must arrive in the end, so that a still hand records nothing.
-        velocity = error / LAG_S
-        settings = self._settings
-        braking = math.sqrt(settings.acceleration_mm_s2 * math.hypot(*error[:3]))
-        wanted = capped(velocity[:3], min(settings.speed_mm_s, braking))
-        change = capped(wanted - self._velocity[:3], settings.acceleration_mm_s2 / TICKS_PER_SECOND)
-        velocity[:3] = self._velocity[:3] + change
-        velocity[3] = clamped(velocity[3], -_YAW_SPEED_RAD_S, _YAW_SPEED_RAD_S)
-        velocity[4] = clamped(velocity[4], -_TILT_SPEED_RAD_S, _TILT_SPEED_RAD_S)
+        settings, target = self._settings, self._target_joints(command or self.state, self._joints[3])
+        errors = map(sub, target, self._joints)
+        # It must arrive in the end, so that a still hand records nothing.
+        x, y, z, yaw, tilt, first, second = [0.0 if -1e-5 < error < 1e-5 else error for error in errors]
+        braking = math.sqrt(settings.acceleration_mm_s2 * math.hypot(x, y, z))
+        x, y, z = _capped(x / LAG_S, y / LAG_S, z / LAG_S, min(settings.speed_mm_s, braking))
+        last_x, last_y, last_z = self._velocity[:3]
+        x, y, z = _capped(x - last_x, y - last_y, z - last_z, settings.acceleration_mm_s2 / TICKS_PER_SECOND)
+        x, y, z = last_x + x, last_y + y, last_z + z
+        yaw = clamped(yaw / LAG_S, -_YAW_SPEED_RAD_S, _YAW_SPEED_RAD_S)
+        tilt = clamped(tilt / LAG_S, -_TILT_SPEED_RAD_S, _TILT_SPEED_RAD_S)
         jaw_speed = _JAW_SPEED_MM_S / self._length
-        velocity[5:] = clamped((velocity[5] + velocity[6]) / 2, -jaw_speed, jaw_speed)
-        self._velocity = velocity
+        jaw = clamped((first / LAG_S + second / LAG_S) / 2, -jaw_speed, jaw_speed)
+        self._velocity = (x, y, z, yaw, tilt, jaw, jaw)
+        speed = math.hypot(x, y, z) + math.hypot(yaw, tilt) * MAX_GAP_MM / 2
+        self.travel_mm = (speed + abs(jaw) * self._length) / TICKS_PER_SECOND
 
     def glide(self) -> None:
         """Move for one tick through empty air, where the motors' answer is known without solving."""
-        if self._velocity.any():
-            self._joints = self._joints + self._velocity / TICKS_PER_SECOND
+        if self.travel_mm:
+            moves = zip(self._joints, self._velocity, strict=True)
+            self._move_to([joint + speed / TICKS_PER_SECOND for joint, speed in moves])
             self._mechanism.set_joints(self._joints, self._velocity)
 
     def drive(self) -> None:
@@ -94,12 +92,16 @@ class Pincher:
 
     def sense(self) -> None:
         """Read back where the substeps left the joints."""
-        self._joints = self._mechanism.joints()
+        self._move_to(self._mechanism.joints())
 
-    def _hinge(self) -> Vector:
-        return vector(self._joints[:3] + np.multiply(self.state.axis, self._length))
+    def _move_to(self, joints: Joints) -> None:
+        x, y, z, yaw, tilt, first, second = self._joints = joints
+        length = self._length
+        self.state = PincherCommand(x, y, z, math.degrees(yaw), (first + second) * length, math.degrees(tilt))
+        along_x, along_y, along_z = self.state.axis
+        self._hinge = (x + along_x * length, y + along_y * length, z + along_z * length)
 
-    def _target_joints(self, command: PincherCommand, yaw_now: float) -> Array:
+    def _target_joints(self, command: PincherCommand, yaw_now: float) -> Joints:
         """Return the joint positions that a command asks for, kept within the pincher's reach."""
         # The jaws are alike, so the nearer of the two opposite headings will do.
         yaw = yaw_now + math.remainder(math.radians(command.yaw_deg) - yaw_now, math.pi)
@@ -108,4 +110,10 @@ class Pincher:
         lowest = LOWEST_TIP_MM + _TIP_HALF_WIDTH_MM * abs(math.sin(tilt))
         jaw = clamped(command.gap_mm, 0, MAX_GAP_MM) / 2 / self._length
         x, y = clamped(command.x, -REACH_MM, REACH_MM), clamped(command.y, -REACH_MM, REACH_MM)
-        return np.array([x, y, clamped(command.z, lowest, _HIGHEST_TIP_MM), yaw, tilt, jaw, jaw])
+        return (x, y, clamped(command.z, lowest, _HIGHEST_TIP_MM), yaw, tilt, jaw, jaw)
+
+
+def _capped(x: float, y: float, z: float, limit: float) -> Vector:
+    size = math.hypot(x, y, z)
+    scale = limit / size if size > limit else 1
+    return x * scale, y * scale, z * scale

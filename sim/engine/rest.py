@@ -1,6 +1,8 @@
 """Tells pieces at rest from those that are moving."""
 
+import math
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
@@ -36,11 +38,13 @@ class RestDetector:
         # This is each piece's squared travel, rotation included, since the previous tick in which anything
         # moved. It is None if nothing moved in the latest tick.
         self.travels_mm2: Array | None = None
+        self.farthest_mm = 0.0  # This is the longest of those travels.
+        self._still_since = [0] * len(self._names)
 
     def watch(self, poses: Array) -> None:
         """Take in one tick's poses."""
         self._tick += 1
-        self.travels_mm2 = None
+        self.travels_mm2, self.farthest_mm = None, 0.0
         now = poses[: len(self._names)]
         if not np.count_nonzero(np.abs(now - self._reference_poses[2]) > self._noticed):
             return
@@ -51,18 +55,25 @@ class RestDetector:
         np.copyto(self._reference_poses, now, where=strayed[..., None])
         self._reference_ticks[strayed] = self._tick
         self.travels_mm2 = away_mm2[2]
+        self.farthest_mm = math.sqrt(np.fmax.reduce(self.travels_mm2, initial=0))
+        self._note_ticks()
 
     def disturb(self, poses: Array, rows: int | slice = slice(None)) -> None:
         """Count every piece, or that of one row, as having just moved to these poses."""
         self.has_settled = False
         self._reference_poses[:, rows] = poses[: len(self._names)][rows]
         self._reference_ticks[:, rows] = self._tick
+        self._note_ticks()
 
     def calm(self) -> None:
         """Count every piece as being at rest."""
         np.minimum(self._reference_ticks, self._tick - REST_TICKS, out=self._reference_ticks)
+        self._note_ticks()
 
     def restless(self, for_ticks: int) -> Iterator[str]:
         """Return the pieces that have been still for fewer than this many ticks."""
-        since = np.minimum(self._reference_ticks[0], self._reference_ticks[1] + _TREMBLING_TICKS)
-        return map(self._names.__getitem__, (since > self._tick - for_ticks).nonzero()[0].tolist())
+        return compress(self._names, map((self._tick - for_ticks).__lt__, self._still_since))
+
+    def _note_ticks(self) -> None:
+        still, trembling = self._reference_ticks[0], self._reference_ticks[1]
+        self._still_since = np.minimum(still, trembling + _TREMBLING_TICKS).tolist()

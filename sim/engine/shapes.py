@@ -1,6 +1,7 @@
 """Colliders: convex parts, and the shapes that they make up. Lengths are in mm."""
 
 import math
+from functools import cached_property
 from typing import Annotated, Literal, Self
 
 import numpy as np
@@ -104,7 +105,7 @@ class Shape(Frozen):
             raise ValueError("a shape is all hulls, or has none")
         return self
 
-    @property
+    @cached_property
     def rolls(self) -> bool:
         """Whether the shape is treated as one that rolls: a single part that is not a box."""
         capsules = [part for part in self.parts if isinstance(part, Capsule)]
@@ -125,10 +126,22 @@ class Shape(Frozen):
 
     def below(self, rotation: Quaternion = IDENTITY) -> float:
         """Return how far the origin is above the table when the shape stands on it in this rotation."""
+        if rotation == IDENTITY:
+            return -self.bounds[0][2]
         return -float(rotate(rotation, self.corners())[:, 2].min())
 
     def reach(self) -> float:
         """Return about how far the surface extends from the origin."""
+        return self._reach
+
+    @cached_property
+    def bounds(self) -> tuple[Vector, Vector]:
+        """The low and high corners of the box round the shape."""
+        corners = self.corners()
+        return vector(corners.min(axis=0)), vector(corners.max(axis=0))
+
+    @cached_property
+    def _reach(self) -> float:
         return float(np.linalg.norm(self.corners(), axis=1).max())
 
 

@@ -81,8 +81,8 @@ class World:
 
     def pose_of(self, name: str) -> Pose:
         """Return where a moving piece is, or NaN while it is out of the world."""
-        row = self.poses[self.layout.rows[name]]
-        return pose(row[:3], row[3:])
+        x, y, z, i, j, k, w = self.poses[self.layout.rows[name]].tolist()
+        return x, y, z, i, j, k, w
 
     def snapshot(self, without: Iterable[str] = ()) -> Snapshot:
         """Return the pose of each piece that is present or locked, except those named."""
@@ -145,7 +145,7 @@ class World:
     def tick(self, command: PincherCommand | None = None) -> None:
         """Advance by one sixtieth of a second."""
         pincher = self.pincher
-        if self.layout.physics.sleeping and self.at_rest(for_ticks=SLEEP_TICKS):
+        if self.layout.physics.sleeping and not self.asleep and self.at_rest(for_ticks=SLEEP_TICKS):
             self.sleep()
         if pincher:
             pincher.steer(command)
@@ -202,9 +202,10 @@ class World:
         """Say whether every piece but those ignored has been still for this many ticks, and will stay so."""
         if self.asleep:
             return True
-        restless = self._rest.restless(for_ticks)
-        is_still = not any(name in self._present and name not in ignoring for name in restless)
-        return is_still and not self.backend.is_collapsing
+        for name in self._rest.restless(for_ticks):
+            if name in self._present and name not in ignoring:
+                return False
+        return not self.backend.is_collapsing
 
     def warnings(self) -> list[str]:
         """Return a sentence for each way in which the world has so far been beyond the engine."""
@@ -213,6 +214,10 @@ class World:
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Return every touching point, or those of one moving piece or the table, which is then `a`."""
         return self.backend.contacts(of)
+
+    def touching(self, name: str) -> set[str]:
+        """Return the names of all that touches a moving piece or the table, or nearly does."""
+        return self.backend.touching(name)
 
     def contact_forces(self) -> list[ContactForce]:
         """Return every point that touches or carries a force, with its force at the end of the tick."""
@@ -256,7 +261,7 @@ class World:
         if pincher:
             pincher.sense()
         rest.watch(poses)
-        if rest.travels_mm2 is not None and (below := poses[:, 2] < FLOOR_MM).any():
+        if rest.farthest_mm and np.count_nonzero(below := poses[:, 2] < FLOOR_MM):
             for name in [name for name, row in self._present.items() if below[row]]:
                 self._stop_simulating(name)
 

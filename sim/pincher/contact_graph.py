@@ -28,7 +28,7 @@ class ContactGraph:
     def touching(self, name: str) -> set[str]:
         """Return the names of everything that touches a moving piece or the table."""
         if name not in self._neighbours:
-            self._neighbours[name] = {contact.b for contact in self._world.contacts(name)}
+            self._neighbours[name] = self._world.touching(name)
         return self._neighbours[name]
 
     def carried(self) -> set[str]:

@@ -11,7 +11,7 @@ from itertools import chain
 
 import numpy as np
 
-from sim.engine.geometry import Array, Vector, capped
+from sim.engine.geometry import Vector, capped
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.pincher import LAG_S, MAX_GAP_MM
@@ -26,7 +26,7 @@ CARRY_MM = 125.0
 # These govern a `Hand`.
 _TRAVEL_MM_S = 240.0
 _CLOSING_S = 0.35
-_TREMOR_RAD_S = math.tau * np.array([[1.3], [3.1]])
+_TREMOR_RAD_S = (math.tau * 1.3, math.tau * 3.1)
 _ARRIVED_MM = 0.4  # The pincher has arrived when it is within this distance, plus the tremor, of its goal.
 _PROGRESS_MM = 0.1
 _STUCK_TICKS = ticks(0.15)  # A pincher that gets no nearer to its goal for this long is stuck.
@@ -126,8 +126,8 @@ class Hand:
         self._top_speed_mm_s = world.layout.pincher.speed_mm_s
         self._descent_mm_s = descent_mm_s
         self._tremor_mm = tremor_mm
-        self._phases = rng.uniform(0, math.tau, size=(len(_TREMOR_RAD_S), 3))
-        self._aim = np.array(self._pincher.state)
+        self._phases = rng.uniform(0, math.tau, size=(len(_TREMOR_RAD_S), 3)).T.tolist()
+        self._aim: Sequence[float] = self._pincher.state
         self._tick = 0
 
     def wait(self, seconds: float) -> Iterator[PincherCommand]:
@@ -176,14 +176,14 @@ class Hand:
 
     def _relax(self) -> PincherCommand:
         """Stop pulling the pincher anywhere, and return where it is."""
-        self._aim = np.array(self._pincher.state)
+        self._aim = self._pincher.state
         return self._pincher.state
 
     def _move(self, goal: PincherCommand, speed_mm_s: float) -> Iterator[PincherCommand]:
         """Carry the aim to a goal in a straight line. The jaws take their heading, gap and tilt at once."""
-        start: Array = np.array([*self._aim[:3], *goal[3:]])
+        start = (*self._aim[:3], *goal[3:])
         seconds = math.dist(start[:3], goal.tip) / min(speed_mm_s, self._top_speed_mm_s)
-        for aim in np.linspace(start, goal, ticks(seconds) + 2)[1:]:
+        for aim in np.linspace(start, goal, ticks(seconds) + 2)[1:].tolist():
             self._aim = aim
             yield self._trembling()
 
@@ -207,10 +207,12 @@ class Hand:
 
     def _trembling(self) -> PincherCommand:
         self._tick += 1
-        slow, fast = np.sin(_TREMOR_RAD_S * self._tick / TICKS_PER_SECOND + self._phases)
-        aim = self._aim.copy()
-        aim[:3] += (slow + fast) / 2 * self._tremor_mm
-        return PincherCommand(*aim.tolist()).rounded()
+        slow, fast = (rate * self._tick / TICKS_PER_SECOND for rate in _TREMOR_RAD_S)
+        x, y, z = [
+            aim + (math.sin(slow + slow_phase) + math.sin(fast + fast_phase)) / 2 * self._tremor_mm
+            for aim, (slow_phase, fast_phase) in zip(self._aim, self._phases, strict=False)
+        ]
+        return PincherCommand(x, y, z, *self._aim[3:]).rounded()
 
 
 class Withdrawal(Iterator[PincherCommand]):

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.geometry import Array, transform
+from sim.engine.geometry import Array, rotate
 from sim.engine.limbs import Beads, beads_of
 from sim.engine.world import World
 
@@ -32,10 +32,14 @@ class PileGeometry:
         self.places = world.poses[rows, :3]
         by_shape = {key: beads_of(layout.shapes[key]) for key in {piece.shape for piece in pieces}}
         beads = [by_shape[piece.shape] for piece in pieces]
-        self.owner = np.repeat(np.arange(len(beads)), [len(string.radii) for string in beads])
-        local = np.vstack([np.empty((0, 3))] + [string.centres for string in beads])
+        counts = np.array([len(string.radii) for string in beads], dtype=int)
+        self.owner = np.arange(len(beads)).repeat(counts)
+        local = np.concatenate([np.empty((0, 3))] + [string.centres for string in beads])
         self.radii: Array = np.concatenate([np.empty(0)] + [string.radii for string in beads])
-        self.centres = transform(world.poses[rows[self.owner]], local)
+        # Each coordinate has a row to itself, which numpy works through several times as fast.
+        axes = rotate(world.poses[rows, None, 3:], np.eye(3)).transpose(1, 2, 0).repeat(counts, axis=2)
+        self._columns = (axes * local.T[:, None]).sum(axis=0) + self.places.T.repeat(counts, axis=1)
+        self.centres: Array = self._columns.T
 
     @property
     def targets(self) -> list[str]:
@@ -56,7 +60,8 @@ class PileGeometry:
 
     def near(self, point: Array, distance: float) -> NDArray[np.intp]:
         """Return the indices of the beads within a distance of a point, as seen from above."""
-        return np.flatnonzero(np.hypot(*(self.centres[:, :2] - point[:2]).T) < distance + self.radii)
+        x, y = self._columns[0] - point[0], self._columns[1] - point[1]
+        return np.flatnonzero(x * x + y * y < (distance + self.radii) ** 2)
 
     def lift_to_clear(self, beads: Beads) -> float:
         """Return how far beads must rise to rest on the pieces, or minus infinity if none is in line."""
@@ -66,7 +71,7 @@ class PileGeometry:
     def in_the_way(self, name: str, rise_mm: float) -> NDArray[np.bool_]:
         """Return a mask of the pieces that this one would meet if it were raised straight up by so much."""
         index = self.names.index(name)
-        own = self.owner == index
+        own = slice(*self.owner.searchsorted((index, index + 1)))
         others, above, reach = self._in_line(Beads(self.centres[own], self.radii[own]))
         blocking = np.zeros(len(self.names), dtype=bool)
         blocking[self.owner[others[(above > 0) & (above - reach < rise_mm)]]] = True
@@ -96,19 +101,32 @@ class PileGeometry:
         Return the index of the first, how far it is above the second, and how far apart in height they are
         when they touch.
         """
-        (x, y, _), radii = beads.centres.T, beads.radii
+        (x, y, z), radii = beads.centres.T, beads.radii
+        west, east, south, north = self._boxes
+        near = np.flatnonzero(
+            (west < (x + radii).max())
+            & (east > (x - radii).min())
+            & (south < (y + radii).max())
+            & (north > (y - radii).min())
+        )
         # One matrix product tests every pair for overlap. Its rounding varies by processor, so it serves only
         # as a broad phase, and the pairs that pass are tested again exactly.
-        rough = (
-            np.column_stack([2 * x, 2 * y, 2 * radii, radii**2 - x**2 - y**2, np.ones_like(x)]) @ self._terms
+        terms = np.array([2 * x, 2 * y, 2 * radii, radii**2 - x**2 - y**2, np.ones(len(x))])
+        given, others = np.divmod(np.flatnonzero(terms.T @ self._terms[:, near] > -1e-6), len(near))
+        others = near[others]
+        their_x, their_y, their_z = self._columns.take(others, axis=1)
+        room = (
+            (self.radii[others] + radii[given]) ** 2 - (their_x - x[given]) ** 2 - (their_y - y[given]) ** 2
         )
-        given, others = np.divmod(np.flatnonzero(rough > -1e-6), len(self.radii))
-        offset = self.centres[others] - beads.centres[given]
-        room = (self.radii[others] + radii[given]) ** 2 - offset[:, 0] ** 2 - offset[:, 1] ** 2
         overlap = room > 0
-        return others[overlap], offset[overlap, 2], np.sqrt(room[overlap])
+        return others[overlap], (their_z - z[given])[overlap], np.sqrt(room[overlap])
+
+    @cached_property
+    def _boxes(self) -> tuple[Array, Array, Array, Array]:
+        x, y, _ = self._columns
+        return x - self.radii, x + self.radii, y - self.radii, y + self.radii
 
     @cached_property
     def _terms(self) -> Array:
-        x, y, _ = self.centres.T
+        x, y, _ = self._columns
         return np.array([x, y, self.radii, np.ones_like(x), self.radii**2 - x**2 - y**2])

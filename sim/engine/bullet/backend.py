@@ -135,13 +135,16 @@ class BulletBackend:
     def contacts(self, of: str | None) -> list[Contact]:
         return [] if of in self._waiting else self.solver.contacts(of)
 
+    def touching(self, name: str) -> set[str]:
+        return set() if name in self._waiting else self.solver.touching(name)
+
     def jaw_contacts(self) -> list[Contact]:
         return self.solver.jaw_contacts()
 
     def contact_forces(self) -> list[ContactForce]:
         return self.solver.contact_forces()
 
-    def jaws_are_near_a_piece(self, low: Array, high: Array, distance_mm: float) -> bool:
+    def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         return self._with_bodies().jaws_are_near_a_piece(low, high, distance_mm)
 
     def pieces_within(self, name: str, distance_mm: float) -> set[str]:

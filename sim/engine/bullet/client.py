@@ -60,10 +60,11 @@ class Client:
     def __getattr__(self, name: str) -> Any:
         function = getattr(pybullet, name)
 
-        def call(*args: Any, **kwargs: Any) -> Any:
-            return function(*args, **kwargs, physicsClientId=self._open_id())
+        def call(client: Client, *args: Any, **kwargs: Any) -> Any:
+            return function(*args, **kwargs, physicsClientId=client._open_id())
 
-        return call
+        setattr(Client, name, call)  # The next call finds it as a method, which is quicker.
+        return getattr(self, name)
 
     def _open_id(self) -> int:
         # Ids are reused, so a closed client must not reach the server that now has its id.

@@ -1,16 +1,17 @@
 """The pincher's mechanism in Bullet: three slides, a swivel, a tilt and two geared jaws, all motorised."""
 
-import numpy as np
+from operator import mul
 
+from sim.engine.backend import Joints
 from sim.engine.bullet.bodies import contact_properties, rolling_properties
 from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
-from sim.engine.geometry import IDENTITY, ORIGIN, Array
+from sim.engine.geometry import IDENTITY, ORIGIN
 from sim.engine.layout import Material
 
 JAW_LINKS = (5, 6)
 
 _JOINTS = range(7)
-_JOINT_UNITS = np.array([UNITS_PER_MM] * 3 + [1.0] * 4)
+_JOINT_UNITS = [UNITS_PER_MM] * 3 + [1.0] * 4
 _SWIVEL_LEVER_MM = 30.0
 # A link weighs about as much as a piece, since the solver converges slowly across a large ratio.
 _LINK_MASS = 2.0 * UNITS_PER_GRAM
@@ -25,6 +26,7 @@ class Gantry:
     def __init__(self, client: Client, jaw_collider: int, jaw_length_mm: float, material: Material) -> None:
         self._client = client
         self._jaw_length_mm = jaw_length_mm
+        self._unplaced: tuple[Joints, Joints] | None = None
         self.body = self._assemble(jaw_collider)
         rolling = rolling_properties(material.rolling_friction_mm, material.rolling_friction_mm, material)
         for link in JAW_LINKS:
@@ -37,20 +39,25 @@ class Gantry:
                 **rolling,
             )
 
-    def joints(self) -> Array:
+    def joints(self) -> Joints:
         """Return where the latest substep left the joints."""
         states = self._client.getJointStates(self.body, _JOINTS)
-        joints: Array = np.array([state[0] for state in states]) / _JOINT_UNITS
-        return joints
+        return [state[0] / scale for state, scale in zip(states, _JOINT_UNITS, strict=True)]
 
-    def set_joints(self, joints: Array, velocities: Array) -> None:
-        """Put the joints in a state directly, with no collision on the way."""
-        places, speeds = joints * _JOINT_UNITS, velocities * _JOINT_UNITS
-        for joint in _JOINTS:
-            self._client.resetJointState(self.body, joint, places[joint], speeds[joint])
+    def set_joints(self, joints: Joints, velocities: Joints) -> None:
+        """Put the joints in a state directly. The body follows only when it is needed."""
+        self._unplaced = joints, velocities
 
-    def set_motors(self, velocities: Array, push_force_n: float, grip_force_n: float) -> None:
+    def place(self) -> None:
+        """Move the body to where the joints were last set."""
+        if self._unplaced:
+            for joint, scale, at, speed in zip(_JOINTS, _JOINT_UNITS, *self._unplaced, strict=True):
+                self._client.resetJointState(self.body, joint, at * scale, speed * scale)
+            self._unplaced = None
+
+    def set_motors(self, velocities: Joints, push_force_n: float, grip_force_n: float) -> None:
         """Make the motors aim for these joint velocities, with no more than these forces."""
+        self.place()
         push = push_force_n * UNITS_PER_NEWTON
         swivel = push * _SWIVEL_LEVER_MM * UNITS_PER_MM
         length = self._jaw_length_mm * UNITS_PER_MM
@@ -59,7 +66,7 @@ class Gantry:
             self.body,
             _JOINTS,
             pybullet.VELOCITY_CONTROL,
-            targetVelocities=(velocities * _JOINT_UNITS).tolist(),
+            targetVelocities=list(map(mul, velocities, _JOINT_UNITS)),
             forces=[push, push, push, swivel, push * length, grip, grip],
         )
 

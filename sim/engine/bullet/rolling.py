@@ -113,11 +113,11 @@ class RollingResistance:
 
     def _axis_fraction(self, normal: Array) -> float:
         """Return how much of the torque that holds a piece on a slope is about Bullet's nearer axis."""
-        x, y, z = normal
-        first = np.array((0, -z, y) if abs(z) > math.sqrt(0.5) else (-y, x, 0))  # As in btPlaneSpace1.
-        first /= math.hypot(*first)
-        gravity = self._solver.gravity
-        parts = abs(np.vecdot(gravity, first)), abs(np.vecdot(gravity, np.cross(normal, first)))
+        x, y, z = normal.tolist()
+        a, b, c = (0, -z, y) if abs(z) > math.sqrt(0.5) else (-y, x, 0)  # As in btPlaneSpace1.
+        gravity = i, j, k = self._solver.gravity.tolist()
+        along, across = i * a + j * b + k * c, i * (y * c - z * b) + j * (z * a - x * c) + k * (x * b - y * a)
+        parts = abs(along) / math.hypot(a, b, c), abs(across) / math.hypot(a, b, c)
         downhill = math.hypot(*parts)
         return round(float(max(parts)) / downhill, 2) if downhill > 1e-4 * math.hypot(*gravity) else 1
 

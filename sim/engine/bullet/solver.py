@@ -1,6 +1,7 @@
 """One Bullet world, in which bodies go by their pieces' names and lengths are in mm."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import starmap
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -262,11 +263,12 @@ class Solver:
         """Return every touching point, or those of one moving piece or the table, which is then `a`."""
         if of is None:
             return self._touching(self.client.getContactPoints())
-        if of == TABLE:
-            body = next(body for body, name in self._names.items() if name == TABLE)
-        else:
-            body = self.bodies[of]
-        return self._touching(self._points(body))
+        return self._touching(self._points(self._body_of(of)))
+
+    def touching(self, name: str) -> set[str]:
+        """Return all that touches a moving piece or the table."""
+        points, gap = self._points(self._body_of(name)), TOUCH_MM * UNITS_PER_MM
+        return set(starmap(self._name_of, {(p[2], p[4]) for p in points if p[9] > 0 or p[8] < gap}))
 
     def surroundings(self, names: Iterable[str]) -> Surroundings:
         """Return what the jaws, the pieces at the jaws and these moving pieces press on."""
@@ -301,15 +303,14 @@ class Solver:
         """Return every point where a jaw, which is `a`, touches something."""
         return self._touching(self._points(self._gantry.body)) if self._gantry else []
 
-    def jaws_are_near_a_piece(self, low: Array, high: Array, distance_mm: float) -> bool:
+    def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         """Say whether a jaw is within a distance of anything but the table that reaches into a box."""
         assert self._gantry, "only a world with a pincher has jaws"
-        near = self.client.getOverlappingObjects(units(low.tolist()), units(high.tolist())) or ()
-        return any(
-            self.client.getClosestPoints(self._gantry.body, body, distance_mm * UNITS_PER_MM)
-            for body, _ in near
-            if self._names.get(body, TABLE) != TABLE
-        )
+        boxed = self.client.getOverlappingObjects(units(low), units(high)) or ()
+        if near := [body for body, _ in boxed if self._names.get(body, TABLE) != TABLE]:
+            self._gantry.place()
+        jaws, distance = self._gantry.body, distance_mm * UNITS_PER_MM
+        return any(self.client.getClosestPoints(jaws, body, distance) for body in near)
 
     def depth_inside_mm(self, name: str, other: str) -> float:
         """Return how deep a moving piece reaches into any other piece as they lie, or 0."""
@@ -357,6 +358,11 @@ class Solver:
         self._points_of.clear()
         self.client.removeBody(body)
 
+    def _body_of(self, name: str) -> int:
+        if name == TABLE:
+            return next(body for body, owner in self._names.items() if owner == TABLE)
+        return self.bodies[name]
+
     def _points(self, body: int) -> Sequence[_Point]:
         if body not in self._points_of:
             self._points_of[body] = self.client.getContactPoints(body)
@@ -364,9 +370,9 @@ class Solver:
 
     def _touching(self, points: Iterable[_Point]) -> list[Contact]:
         return [
-            Contact(self._name_of(a, link_a), self._name_of(b, link_b), gap / UNITS_PER_MM, force > 0)
-            for _, a, b, link_a, link_b, _, _, _, gap, force, *_ in points
-            if force > 0 or gap < TOUCH_MM * UNITS_PER_MM
+            Contact(self._name_of(p[1], p[3]), self._name_of(p[2], p[4]), p[8] / UNITS_PER_MM, p[9] > 0)
+            for p in points
+            if p[9] > 0 or p[8] < TOUCH_MM * UNITS_PER_MM
         ]
 
     def _name_of(self, body: int, link: int) -> str:

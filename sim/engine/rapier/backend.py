@@ -21,7 +21,7 @@ class RapierBackend:
     """Implements `Backend` with Rapier.
 
     A world that is asleep is not stepped at all. Pieces that are spread out also start asleep one by one, and
-    are solved once something has bumped them. A heap is cheap enough to solve whole.
+    are solved once something has bumped them. In a heap, each group of pieces that touch sleeps while it is still.
     """
 
     def __init__(self, layout: Layout) -> None:
@@ -79,7 +79,7 @@ class RapierBackend:
 
     def wake(self, names: Iterable[str] = ()) -> None:
         self.asleep = False
-        for name in names if self._on_demand else ():
+        for name in names:
             self.solver.bodies[name].wake_up(True)
 
     def sleep(self) -> None:
@@ -98,6 +98,9 @@ class RapierBackend:
 
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
         self._has_stepped = True
+        if isinstance(self._stepper, HeapStepper):
+            self._stepper.tick(poses, rest, pincher_mm)
+            return
         read = self._stepper.tick(poses, rest, pincher_mm)
         if self._on_demand:  # Single precision would round the pose of a piece that nothing has touched.
             awake = [not body.is_sleeping for body in self.solver.bodies.values()]
@@ -127,13 +130,16 @@ class RapierBackend:
     def contacts(self, of: str | None) -> list[Contact]:
         return self.solver.contacts(of)
 
+    def touching(self, name: str) -> set[str]:
+        return self.solver.touching(name)
+
     def jaw_contacts(self) -> list[Contact]:
-        return [contact for jaw in JAWS for contact in self.solver.contacts(jaw)] if self._gantry else []
+        return self.solver.jaw_contacts() if self._gantry else []
 
     def contact_forces(self) -> list[ContactForce]:
         return self.solver.contact_forces()
 
-    def jaws_are_near_a_piece(self, low: Array, high: Array, distance_mm: float) -> bool:
+    def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         assert self._gantry, "only a world with a pincher has jaws"
         if not self.solver.box_meets_a_piece(low, high):
             return False

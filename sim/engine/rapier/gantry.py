@@ -2,11 +2,10 @@
 
 import math
 
-import numpy as np
 import rapier3d as rapier
 
-from sim.engine.backend import NEWTON
-from sim.engine.geometry import ORIGIN, Array, clamped, from_degrees
+from sim.engine.backend import NEWTON, Joints
+from sim.engine.geometry import ORIGIN, clamped, from_degrees
 from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout, PincherBuild
 from sim.engine.rapier.shapes import CM_PER_MM, isometry
 from sim.engine.rapier.solver import Solver
@@ -16,6 +15,9 @@ _HAND_GRAMS, _JAW_GRAMS = 8.0, 3.0
 _SWIVEL_LEVER_MM = 30.0
 # Rapier has no gears, so springs draw both jaws to one angle. At the full grip, each tip lags by this much.
 _GIVE_MM = 0.25
+# Under half the grip, each tip may slip this far out of step, as it does on Bullet's gear. Otherwise one jaw
+# that is caught on the ground would hold the other open.
+_PLAY_MM = 1.2
 _AXES = rapier.JointAxis
 _MOTORS = (_AXES.LIN_X, _AXES.LIN_Y, _AXES.LIN_Z, _AXES.ANG_Z, _AXES.ANG_Y)
 # A motor's force is its gain times the speed that it lacks. The upright one yields a little, as a hand does,
@@ -33,8 +35,9 @@ class Gantry:
     def __init__(self, solver: Solver, layout: Layout, build: PincherBuild) -> None:
         world, shape = solver.world, layout.shapes[build.shape]
         self._length_mm = shape.below()
-        self._joints: Array = np.zeros(7)
-        self._velocities: Array = np.zeros(7)
+        self._solver = solver
+        self._joints: Joints = (0.0,) * 7
+        self._velocities: Joints = (0.0,) * 7
         self._jaw_aim = 0.0
         self._is_placed = True
         self._forces_n = (0.0, 0.0)
@@ -56,16 +59,16 @@ class Gantry:
         for hinge in self._hinges:
             hinge.set_motor_model(_AXES.ANG_X, rapier.MotorModel.FORCE_BASED)
 
-    def joints(self) -> Array:
+    def joints(self) -> Joints:
         """Return where the latest tick left the joints."""
         hand, first, second = self._links
         at, (_, tilt, yaw), last_yaw = hand.translation, hand.rotation.euler_angles, self._joints[3]
         place = (at.x / CM_PER_MM, at.y / CM_PER_MM, at.z / CM_PER_MM)
         jaws = first.rotation.euler_angles[0], second.rotation.euler_angles[0]
-        self._joints = np.array([*place, last_yaw + math.remainder(yaw - last_yaw, math.tau), tilt, *jaws])
+        self._joints = (*place, last_yaw + math.remainder(yaw - last_yaw, math.tau), tilt, *jaws)
         return self._joints
 
-    def set_joints(self, joints: Array, velocities: Array) -> None:
+    def set_joints(self, joints: Joints, velocities: Joints) -> None:
         """Put the joints in a state directly. The bodies follow only when they are needed."""
         self._joints, self._velocities, self._is_placed = joints, velocities, False
         self._jaw_aim = (joints[5] + joints[6]) / 2
@@ -75,20 +78,20 @@ class Gantry:
         if self._is_placed:
             return
         self._is_placed = True
-        x, y, z, yaw, tilt, *_ = self._joints.tolist()
+        x, y, z, yaw, tilt, *_ = self._joints
         level_mm, up_mm = self._length_mm * math.sin(tilt), self._length_mm * math.cos(tilt)
         hinge = (x + level_mm * math.cos(yaw), y + level_mm * math.sin(yaw), z + up_mm)
-        yaw, tilt, first, second = np.degrees(self._joints[3:]).tolist()
+        yaw, tilt, first, second = map(math.degrees, self._joints[3:])
         poses = [
             (x, y, z, *from_degrees(0, tilt, yaw)),
             (*hinge, *from_degrees(first, tilt, yaw)),
             (*hinge, *from_degrees(second, -tilt, yaw + 180)),
         ]
-        velocity = rapier.Vec3(*(self._velocities[:3] * CM_PER_MM).tolist())
+        velocity = rapier.Vec3(*self._velocities[:3]) * CM_PER_MM
         for link, at in zip(self._links, poses, strict=True):
             link.position, link.linvel, link.angvel = isometry(at), velocity, rapier.Vec3.zeros()
 
-    def set_motors(self, velocities: Array, push_force_n: float, grip_force_n: float) -> None:
+    def set_motors(self, velocities: Joints, push_force_n: float, grip_force_n: float) -> None:
         """Make the motors aim for these joint velocities, with no more than these forces."""
         self.place()
         arm, length = self._arm, self._length_mm * CM_PER_MM
@@ -96,18 +99,26 @@ class Gantry:
             self._forces_n, push = (push_force_n, grip_force_n), push_force_n * NEWTON * CM_PER_MM
             for axis, lever in zip(_MOTORS, (1, 1, 1, _SWIVEL_LEVER_MM * CM_PER_MM, length), strict=True):
                 arm.set_motor_max_force(axis, push * lever)
-        x, y, z, yawing, tilting, closing, _ = velocities.tolist()
-        *_, yaw, _, first, second = self._joints.tolist()
+        x, y, z, yawing, tilting, closing, _ = velocities
+        yaw = self._joints[3]
         cosine, sine = math.cos(yaw) * CM_PER_MM, math.sin(yaw) * CM_PER_MM
         arm.local_frame1 = isometry((*ORIGIN, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)))
         speeds = (x * cosine + y * sine, y * cosine - x * sine, z * CM_PER_MM, yawing, tilting)
         for axis, speed, gain in zip(_MOTORS, speeds, _GAINS, strict=True):
             arm.set_motor_velocity(axis, speed, gain)
-        give, middle = _GIVE_MM / self._length_mm, (first + second) / 2
-        self._jaw_aim = clamped(self._jaw_aim + closing / TICKS_PER_SECOND, middle - give, middle + give)
-        stiffness = grip_force_n * NEWTON * CM_PER_MM * length / give
-        for hinge in self._hinges:
-            hinge.set_motor(_AXES.ANG_X, self._jaw_aim, 0, stiffness, stiffness / 100)
+        self._set_jaws(closing / TICKS_PER_SECOND, grip_force_n)
+
+    def _set_jaws(self, turn: float, grip_force_n: float) -> None:
+        """Aim both jaws' springs an angle farther on, but no farther from the jaws than the grip allows."""
+        first, second = self._joints[5:]
+        give, middle, uneven = _GIVE_MM / self._length_mm, (first + second) / 2, (first - second) / 2
+        # Jaws that hold nothing must be led by a whole tick's turn, or they would open and close too slowly.
+        lead = give if self._solver.are_jaws_touching else give + abs(turn)
+        self._jaw_aim = clamped(self._jaw_aim + turn, middle - lead, middle + lead)
+        slip = math.copysign(clamped(abs(uneven) - give / 2, 0, _PLAY_MM / self._length_mm), uneven)
+        stiffness = grip_force_n * NEWTON * self._length_mm * CM_PER_MM**2 / give
+        for hinge, aim in zip(self._hinges, (self._jaw_aim + slip, self._jaw_aim - slip), strict=True):
+            hinge.set_motor(_AXES.ANG_X, aim, 0, stiffness, stiffness / 100)
 
 
 def _link(grams: float, inertia: float) -> rapier.RigidBodyBuilder:

@@ -42,7 +42,7 @@ class RollingResistance:
             for grams in [layout.mass_g(piece)]
             if piece.shape in by_shape
         }
-        self._resisting = [name for name, resistance_mm in self._resistances_mm.items() if resistance_mm]
+        self._resisting = {name for name, resistance_mm in self._resistances_mm.items() if resistance_mm}
         self._last: dict[
             str, tuple[float, rapier.Vec3, rapier.Vec3]
         ] = {}  # Each has a force and two torques.
@@ -52,14 +52,11 @@ class RollingResistance:
         solver, last, self._last = self._solver, self._last, {}
         wrenches = []
         for name in filter(solver.bodies.__contains__, self._rollers if self._resisting else ()):
-            if self._resistances_mm[name]:
-                pushes = [(other, pair.total_impulse()) for _, other, pair in solver.pairs(name)]
-            else:
-                pushes = [
-                    (other, impulse)
-                    for other in self._resisting
-                    if (impulse := solver.impulse_between(name, other)) is not None
-                ]
+            if solver.bodies[name].is_sleeping:
+                if name in last:  # It needs the same torque to hold it when it wakes.
+                    self._last[name] = last[name]
+                continue
+            pushes = solver.impulses(name, solver.handles if self._resistances_mm[name] else self._resisting)
             if not pushes:
                 continue
             other, impulse = max(pushes, key=lambda push: push[1].norm())

@@ -1,7 +1,7 @@
 """One Rapier world, in which bodies go by their pieces' names and lengths are in mm."""
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import NamedTuple
 
@@ -27,6 +27,10 @@ _PIECE, _JAW, _PLANE, _SLAB, _GLIDER = (getattr(_GROUP, f"GROUP_{bit}") for bit 
 _EDGE_MM = 60.0  # A piece changes from the one to the other with this much room to spare.
 _ROUNDING_MM = 0.1
 _NEVER_S = 1e9
+# In a heap, pieces that touch sleep together once all have been slower than this for a while.
+_STILL_MM_S, _STILL_S = 1.0, 0.2
+
+_Pair = tuple[rapier.ColliderHandle, rapier.ColliderHandle]
 
 
 class StepSettings(NamedTuple):
@@ -56,6 +60,10 @@ class Solver:
         self._colliders: dict[str, list[rapier.ColliderHandle]] = {}
         self._names: dict[rapier.ColliderHandle, str] = {}
         self._narrow_phase, self._queries = self.world.narrow_phase, self.world.query_pipeline
+        # Fetching a contact pair copies all its manifolds, so events keep track of which pairs there are.
+        self._events = self.world.event_handler = rapier.ChannelEventCollector()
+        self._neighbours: dict[str, dict[_Pair, str]] = {}
+        self._jaw_contacts: list[Contact] | None = None
         self._queries_are_stale = True
         self._settings: StepSettings | None = None
         self._near_the_edge: set[str] = set()
@@ -107,11 +115,14 @@ class Solver:
             .allow_fast_rotation(True)
             .gyroscopic_forces(True)
         )
-        builder = builder.sleeping(True) if asleep else builder.can_sleep(False)
+        may_sleep = layout.arrangement is Arrangement.HEAP and layout.physics.sleeping
+        builder = builder.sleeping(True) if asleep else builder.can_sleep(may_sleep)
         body = self.bodies[piece.name] = self.add_body(piece.name, builder, shape, material)
-        if asleep:  # Rapier would put it to sleep again while it still moves slowly.
+        if asleep or may_sleep:  # Rapier's own thresholds would stop a piece that still moves slowly.
             activation = body.activation
-            activation.time_until_sleep = _NEVER_S
+            activation.time_until_sleep = _NEVER_S if asleep else _STILL_S
+            activation.linear_threshold = _STILL_MM_S * CM_PER_MM
+            activation.angular_threshold = _STILL_MM_S / shape.reach()
             body.activation = activation
         self._near_the_edge.discard(piece.name)
         self._set_groups(piece.name)
@@ -128,7 +139,7 @@ class Solver:
         )
         body = self.world.rigid_bodies[handle]
         self.handles[name], self._colliders[name] = handle, body.colliders
-        self._names[self._colliders[name][0]] = name
+        self._names[self._colliders[name][0]], self._neighbours[name] = name, {}
         self._queries_are_stale = True
         if name in JAWS:
             self._set_groups(name)
@@ -150,6 +161,9 @@ class Solver:
         self.world.remove_body(self.handles.pop(name))
         for collider in self._colliders.pop(name):
             del self._names[collider]
+        for (own, theirs), other in self._neighbours.pop(name).items():
+            del self._neighbours[other][theirs, own]
+        self._jaw_contacts = None
         self._gliders.discard(name)
         self._glided_on.discard(name)
 
@@ -206,6 +220,7 @@ class Solver:
         for name, *_ in wrenches:
             self.bodies[name].reset_forces(False)
             self.bodies[name].reset_torques(False)
+        self._note_contacts()
         self._queries_are_stale = False
 
     def find_contacts(self) -> None:
@@ -215,14 +230,12 @@ class Solver:
             gravity, self.world.gravity, self.parameters.dt = self.world.gravity, rapier.Vec3.zeros(), 1e-7
             self.world.step()
             self.world.gravity = gravity
+            self._note_contacts()
 
-    def poses(self) -> Array:
-        """Return a row for each moving piece, in the order in which they were added."""
-        numbers = [
-            (at.x, at.y, at.z, turn.i, turn.j, turn.k, turn.w)
-            for body in self.bodies.values()
-            for at, turn in [(body.translation, body.rotation)]
-        ]
+    def poses(self, names: Iterable[str] | None = None) -> Array:
+        """Return a row for each of some moving pieces, or for all in the order in which they were added."""
+        bodies = self.bodies.values() if names is None else map(self.bodies.__getitem__, names)
+        numbers = [body.translation.to_tuple() + body.rotation.to_tuple() for body in bodies]
         rows: Array = (
             np.fromiter(chain.from_iterable(numbers), float, 7 * len(numbers)).reshape(-1, 7) / _POSE_UNITS
         )
@@ -239,24 +252,41 @@ class Solver:
 
     def pairs(self, of: str | None) -> Iterator[tuple[str, str, rapier.ContactPair]]:
         """Yield each pair of pieces that are in contact, or those of one piece, which is then first."""
-        phase, names = self._narrow_phase, self._names
-        pairs = (
-            phase.contact_pairs()
-            if of is None
-            else chain(*map(phase.contact_pairs_with, self._colliders[of]))
-        )
-        for pair in pairs:
+        if of is not None:
+            for colliders, other in self._neighbours[of].items():
+                if pair := self._narrow_phase.contact_pair(*colliders):
+                    yield of, other, pair
+            return
+        for pair in self._narrow_phase.contact_pairs():
             if pair.has_any_active_contact:
-                a, b = names.get(pair.collider1), names.get(pair.collider2)
+                a, b = self._names.get(pair.collider1), self._names.get(pair.collider2)
                 if a and b:
-                    yield (b, a, pair) if b == of else (a, b, pair)
+                    yield a, b, pair
 
-    def impulse_between(self, name: str, other: str) -> rapier.Vec3 | None:
-        """Return the impulse along the normals between two pieces, or None if they are apart."""
-        for collider in self._colliders.get(other, ()):
-            if (pair := self._narrow_phase.contact_pair(self._colliders[name][0], collider)) is not None:
-                return pair.total_impulse()
-        return None
+    def impulses(self, name: str, among: Container[str]) -> list[tuple[str, rapier.Vec3]]:
+        """Return each of some pieces that is in contact with a piece, and the impulse along their normals."""
+        return [
+            (other, pair.total_impulse())
+            for colliders, other in self._neighbours[name].items()
+            if other in among and (pair := self._narrow_phase.contact_pair(*colliders))
+        ]
+
+    def touching(self, name: str) -> set[str]:
+        """Return all that is within PREDICTION_MM of a piece, which is known without fetching a contact."""
+        if self._settings and self._settings.prediction_mm > PREDICTION_MM:
+            return {contact.b for contact in self.contacts(name)}
+        return set(self._neighbours[name].values())
+
+    @property
+    def are_jaws_touching(self) -> bool:
+        """Whether both jaws touch something, or nearly do."""
+        return all(map(self._neighbours.get, JAWS))
+
+    def jaw_contacts(self) -> list[Contact]:
+        """Return the deepest point at which each jaw, which is `a`, touches each piece."""
+        if self._jaw_contacts is None:
+            self._jaw_contacts = [contact for jaw in JAWS for contact in self.contacts(jaw)]
+        return self._jaw_contacts
 
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Return the deepest point of each pair that touches, or of those of one piece, which is then `a`."""
@@ -328,9 +358,9 @@ class Solver:
         self._fresh_queries().intersect_shape(place, grown, keep, _NOT_THE_PLANE)
         return {self._names[hit] for hit in found} - {name, *JAWS}
 
-    def box_meets_a_piece(self, low: Array, high: Array) -> bool:
+    def box_meets_a_piece(self, low: Vector, high: Vector) -> bool:
         """Say whether a box meets the box round any piece but the table."""
-        corners = (rapier.Point3(*(corner * CM_PER_MM).tolist()) for corner in (low, high))
+        corners = [rapier.Point3(x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM) for x, y, z in (low, high)]
         return self._fresh_queries().test_aabb(rapier.Aabb(*corners), _ONLY_PIECES)
 
     def depth_inside_mm(self, name: str, other: str) -> float:
@@ -352,13 +382,13 @@ class Solver:
 
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
-        cast, ray = self._fresh_queries().cast_ray, rapier.Ray
-        lines = zip(
-            map(tuple, (starts * CM_PER_MM).tolist()),
-            map(tuple, ((ends - starts) * CM_PER_MM).tolist()),
-            strict=True,
+        cast = self._fresh_queries().cast_ray
+        rays = map(
+            rapier.Ray,
+            map(rapier.Vec3, *(starts.T * CM_PER_MM).tolist()),
+            map(rapier.Vec3, *((ends - starts).T * CM_PER_MM).tolist()),
         )
-        shares = [(cast(ray(start, way), 1, True, _ONLY_FIXED) or (None, 1))[1] for start, way in lines]
+        shares = [hit[1] if (hit := cast(ray, 1.0, True, _ONLY_FIXED)) else 1.0 for ray in rays]
         hits: Array = starts + (ends - starts) * np.array(shares)[:, None]
         return hits
 
@@ -382,6 +412,18 @@ class Solver:
         self._gliders, self._glided_on = gliders, glided_on
         for name in sorted(changed):
             self._set_groups(name)
+
+    def _note_contacts(self) -> None:
+        """Take in the contacts that began or ended in the latest steps."""
+        self._jaw_contacts = None
+        for event in self._events.drain_collision_events():
+            first, second = event.collider1, event.collider2
+            if (a := self._names.get(first)) and (b := self._names.get(second)):
+                if event.started:
+                    self._neighbours[a][first, second], self._neighbours[b][second, first] = b, a
+                else:
+                    self._neighbours[a].pop((first, second), None)
+                    self._neighbours[b].pop((second, first), None)
 
     def _set_groups(self, name: str) -> None:
         """Set what a piece collides with. A pair collides only if each is in a group that the other lists."""
@@ -425,7 +467,8 @@ _ONLY_FIXED = rapier.QueryFilter.only_fixed().groups(_looking_for(_PIECE | _SLAB
 
 def _surface(collider: rapier.ColliderBuilder, material: Material) -> rapier.ColliderBuilder:
     rough = collider.density(0).friction(material.friction).friction_combine_rule(_MEAN)
-    return rough.restitution(material.restitution).restitution_combine_rule(_MEAN)
+    bouncy = rough.restitution(material.restitution).restitution_combine_rule(_MEAN)
+    return bouncy.active_events(rapier.ActiveEvents.COLLISION_EVENTS)
 
 
 def _force_axes(normal: Array) -> Array:

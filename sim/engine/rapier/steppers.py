@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from sim.engine.geometry import Array, Vector
-from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout
+from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.rapier.rolling import RollingResistance
 from sim.engine.rapier.solver import PREDICTION_MM, Solver, StepSettings
 from sim.engine.rest import RestDetector
@@ -50,7 +50,7 @@ class HeapStepper:
         self._solver = solver
         self._rolling = RollingResistance(solver, layout)
         self._physics = physics
-        self._names = list(layout.rows)
+        self._names, self._rows = list(layout.rows), layout.rows
         self._rolls = np.array([layout.shapes[piece.shape].rolls for piece in layout.moving], dtype=bool)
         thicknesses = (
             outline_of(layout.shapes[key]).thickness for key in {each.shape for each in layout.moving}
@@ -58,25 +58,23 @@ class HeapStepper:
         self._stride_mm = physics.stride_mm or min([_LONGEST_STRIDE_MM, *(each / 2 for each in thicknesses)])
         self._travels_mm = deque([0.0], maxlen=_MEMORY_TICKS)
 
-    def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
-        """Take a tick, and return the poses."""
-        travels_mm2, solver = rest.travels_mm2, self._solver
-        self._travels_mm.append(
-            0 if travels_mm2 is None else math.sqrt(np.fmax.reduce(travels_mm2, initial=0))
-        )
+    def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
+        """Take a tick, and write the poses of the pieces that are awake into their rows."""
+        solver = self._solver
+        self._travels_mm.append(rest.farthest_mm)
         self._choose(max(*self._travels_mm, pincher_mm or 0))
-        if pincher_mm is not None and all(map(solver.contacts, JAWS)):
+        if pincher_mm is not None and solver.are_jaws_touching:
             self.settings = self.settings._replace(iterations=_GRIP_ITERATIONS)
-        if self._is_flying(travels_mm2):
+        if self._is_flying(rest.travels_mm2):
             self.settings = self.settings._replace(
                 substeps=math.ceil(_SUBSTEPS_IN_FLIGHT / self.settings.rounds),
                 prediction_mm=_LONGEST_STRIDE_MM + PREDICTION_MM,
             )
         solver.step(self.settings, self._rolling.torques())
-        read = solver.poses()
-        if self._travels_mm[-1] > 1:
-            solver.mind_the_edge(solver.bodies, read)
-        return read
+        if awake := [name for name, body in solver.bodies.items() if not body.is_sleeping]:
+            read = poses[list(map(self._rows.__getitem__, awake))] = solver.poses(awake)
+            if rest.farthest_mm > 1:
+                solver.mind_the_edge(awake, read)
 
     def _is_flying(self, travels_mm2: Array | None) -> bool:
         """Say whether a round piece is falling freely."""

@@ -34,8 +34,8 @@ class Back(NamedTuple):
     @classmethod
     def of(cls, shape: Shape) -> "Back":
         """Measure the back from its collider."""
-        corners = shape.corners()
-        return cls(np.abs(corners[:, :2]).max(axis=0), float(corners[:, 2].max()))
+        low, high = shape.bounds
+        return cls(np.abs([low[:2], high[:2]]).max(axis=0), high[2])
 
     def outwardness(self, points: Array) -> Array:
         """Return how far out each point is, seen from above: 0 in the middle and 1 at the edge."""
@@ -58,11 +58,8 @@ class DragonContacts(ContactGraph):
     def fallen(self, held: Collection[str] = ()) -> set[str]:
         """Return the pieces that have left the table, or lie on it with no link to the back or the jaws."""
         world = self._world
-        fallen = {
-            piece.name
-            for piece, height in zip(world.layout.moving, world.poses[:, 2].tolist(), strict=False)
-            if height < _BELOW_TABLE_MM
-        }
+        moving = world.layout.moving
+        fallen = {moving[row].name for row in (world.poses[: len(moving), 2] < _BELOW_TABLE_MM).nonzero()[0]}
         grounded = self.touching(TABLE) - self._not_pieces
         for name in grounded.difference(held):
             heap = self._chained([name], unless_touching={BACK, *held})

@@ -2,15 +2,16 @@
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection
-from functools import cached_property
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.core.game import SetupObserver
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
-from sim.engine.layout import Snapshot, ticks
+from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.limbs import Beads, beads_of
 from sim.engine.rest import REST_TICKS
 from sim.engine.world import World
@@ -44,6 +45,7 @@ _OUTERMOST = 0.95  # Pieces are laid within this fraction of the back's radius.
 _EGG_HEADINGS = 6
 _SIFTING = 6  # A first, rough test of a try uses one bead in this many.
 _CELL_MM = 2.0
+_UNMOVED_MM = 0.3  # A piece's heights are mapped again once any part of it has moved farther than this.
 _SAFE_NEST_MM = 2.5  # A hollow is safe if an egg must climb this far to get out.
 
 
@@ -152,12 +154,15 @@ class DropPlanner:
         self._back = Back.of(world.layout.shapes[BACK])
         # These are the hollows that each egg has been laid in.
         self._nests: defaultdict[str, list[Array]] = defaultdict(list)
+        # For each piece and size of ball: the beads that were mapped, and the heights at which it rests on them.
+        self._maps: dict[tuple[str, float], tuple[Array, Array]] = {}
 
     def for_piece(self, name: str) -> Pose:
         """Return the pose from which to drop a piece, just above the pile as it lies."""
         geometry = DragonPile(self._world)
         shape = self._world.layout.shape_of(name)
-        beads = Beads(rotate(shape.lying, beads_of(shape).centres), beads_of(shape).radii)
+        beads = beads_of(shape)
+        beads = beads._replace(centres=rotate(shape.lying, beads.centres))
         if self._world.layout.by_name[name].kind == EGG:
             nest = self._nest(geometry, float(beads.radii.max()), failed=self._nests[name])
             self._nests[name].append(nest)
@@ -177,8 +182,7 @@ class DropPlanner:
     @cached_property
     def _cells(self) -> Array:
         """The middle of each cell of a grid over the back."""
-        x, y = (np.arange(-half, half + _CELL_MM, _CELL_MM) for half in self._back.half_axes)
-        return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+        return _cells_over(self._back)
 
     @cached_property
     def _outwardness(self) -> Array:
@@ -186,11 +190,11 @@ class DropPlanner:
 
     @cached_property
     def _ground(self) -> Array:
-        # Rays that stop under the back are spared the dragon's many other parts.
-        underside_mm = -self._world.layout.shapes[BACK].below()
-        heights, on_the_back = np.full(self._cells.shape[:2], underside_mm), self._outwardness < 1
-        heights[on_the_back] = DragonPile(self._world).ground(self._cells[on_the_back], underside_mm)
-        return heights
+        layout = self._world.layout
+        fixed = tuple(
+            (layout.shape_of(name), layout.by_name[name].fixed_at) for name in sorted(layout.fixed_names)
+        )
+        return _ground_of(_Terrain((layout.physics.engine, fixed), layout))
 
     def _cell_of(self, points: Array) -> NDArray[np.intp]:
         cell = np.rint((points[..., :2] + self._back.half_axes) / _CELL_MM)
@@ -241,8 +245,18 @@ class DropPlanner:
 
     def _resting_heights(self, geometry: DragonPile, radius: float, eggs: bool) -> Array:
         """Return, for each cell, the height at which a ball would rest on the eggs, or on the lizards."""
-        chosen = geometry.is_egg[geometry.owner] == eggs
-        centres, reach = geometry.centres[chosen], geometry.radii[chosen] + radius
+        height = np.full(self._ground.shape, -np.inf)
+        starts = geometry.owner.searchsorted(np.arange(len(geometry.names) + 1))
+        for index in np.flatnonzero(geometry.is_egg == eggs):
+            own, key = slice(starts[index], starts[index + 1]), (geometry.names[index], radius)
+            centres, known = geometry.centres[own], self._maps.get(key)
+            if known is None or np.abs(known[0] - centres).max() > _UNMOVED_MM:
+                known = self._maps[key] = centres, self._domes(centres, geometry.radii[own] + radius)
+            np.maximum(height, known[1], out=height)
+        return height
+
+    def _domes(self, centres: Array, reach: Array) -> Array:
+        """Return, for each cell, the top of the highest of some spheres."""
         span = math.ceil(reach.max(initial=0) / _CELL_MM)
         # Each bead raises a dome over the square of cells round it.
         cells = self._cell_of(centres[:, None, :2] + np.arange(-span, span + 1)[:, None] * _CELL_MM)
@@ -253,6 +267,32 @@ class DropPlanner:
         height = np.full(self._ground.size, -np.inf)
         np.maximum.at(height, under.ravel(), dome.ravel())  # This is ten times as fast on flat arrays.
         return height.reshape(self._ground.shape)
+
+
+@dataclass(frozen=True)
+class _Terrain:
+    """A layout as a key that is equal to any other with the same fixed pieces and engine."""
+
+    identity: Hashable
+    layout: Layout = field(compare=False)
+
+
+def _cells_over(back: Back) -> Array:
+    x, y = (np.arange(-half, half + _CELL_MM, _CELL_MM) for half in back.half_axes)
+    return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+
+
+@lru_cache(maxsize=4)
+def _ground_of(terrain: _Terrain) -> Array:
+    """Return the height of the back in each cell. It takes thousands of rays, so all piles share it."""
+    shape = terrain.layout.shapes[BACK]
+    back, underside_mm = Back.of(shape), -shape.below()
+    cells = _cells_over(back)
+    # Rays that stop under the back are spared the dragon's many other parts.
+    heights, on_the_back = np.full(cells.shape[:2], underside_mm), back.outwardness(cells) < 1
+    with World(terrain.layout, {}) as world:
+        heights[on_the_back] = DragonPile(world).ground(cells[on_the_back], underside_mm)
+    return heights
 
 
 def _lowest_neighbour(level: Array) -> Array:
@@ -266,7 +306,11 @@ def _lowest_neighbour(level: Array) -> Array:
 
 def _flooded(height: Array) -> Array:
     """Return the level at which water would stand in each cell, which a ball must climb to escape."""
-    level = np.full_like(height, np.inf)
+    # Water stands no higher than it must climb on a straight way out, which leaves few rounds to do.
+    level = np.minimum.reduce(
+        [np.maximum.accumulate(height, axis) for axis in (0, 1)]
+        + [np.flip(np.maximum.accumulate(np.flip(height, axis), axis), axis) for axis in (0, 1)]
+    )
     for _ in range(sum(height.shape)):
         level, before = np.maximum(height, _lowest_neighbour(level)), level
         if np.array_equal(level, before):
