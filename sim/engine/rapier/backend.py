@@ -21,7 +21,7 @@ class RapierBackend:
     """Implements `Backend` with Rapier.
 
     A world that is asleep is not stepped at all. Pieces that are spread out also start asleep one by one, and
-    are solved once something has bumped them. In a heap, each group of pieces that touch sleeps while it is still.
+    are solved once something has bumped them. In a heap, each island of pieces sleeps while it is still.
     """
 
     def __init__(self, layout: Layout) -> None:

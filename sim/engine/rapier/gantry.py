@@ -15,9 +15,6 @@ _HAND_GRAMS, _JAW_GRAMS = 8.0, 3.0
 _SWIVEL_LEVER_MM = 30.0
 # Rapier has no gears, so springs draw both jaws to one angle. At the full grip, each tip lags by this much.
 _GIVE_MM = 0.25
-# Under half the grip, each tip may slip this far out of step, as it does on Bullet's gear. Otherwise one jaw
-# that is caught on the ground would hold the other open.
-_PLAY_MM = 1.2
 _AXES = rapier.JointAxis
 _MOTORS = (_AXES.LIN_X, _AXES.LIN_Y, _AXES.LIN_Z, _AXES.ANG_Z, _AXES.ANG_Y)
 # A motor's force is its gain times the speed that it lacks. The upright one yields a little, as a hand does,
@@ -110,15 +107,13 @@ class Gantry:
 
     def _set_jaws(self, turn: float, grip_force_n: float) -> None:
         """Aim both jaws' springs an angle farther on, but no farther from the jaws than the grip allows."""
-        first, second = self._joints[5:]
-        give, middle, uneven = _GIVE_MM / self._length_mm, (first + second) / 2, (first - second) / 2
+        give, middle = _GIVE_MM / self._length_mm, sum(self._joints[5:]) / 2
         # Jaws that hold nothing must be led by a whole tick's turn, or they would open and close too slowly.
-        lead = give if self._solver.are_jaws_touching else give + abs(turn)
+        lead = give if self._solver.jaws_touching == len(JAWS) else give + abs(turn)
         self._jaw_aim = clamped(self._jaw_aim + turn, middle - lead, middle + lead)
-        slip = math.copysign(clamped(abs(uneven) - give / 2, 0, _PLAY_MM / self._length_mm), uneven)
         stiffness = grip_force_n * NEWTON * self._length_mm * CM_PER_MM**2 / give
-        for hinge, aim in zip(self._hinges, (self._jaw_aim + slip, self._jaw_aim - slip), strict=True):
-            hinge.set_motor(_AXES.ANG_X, aim, 0, stiffness, stiffness / 100)
+        for hinge in self._hinges:
+            hinge.set_motor(_AXES.ANG_X, self._jaw_aim, 0, stiffness, stiffness / 100)
 
 
 def _link(grams: float, inertia: float) -> rapier.RigidBodyBuilder:

@@ -28,7 +28,7 @@ _EDGE_MM = 60.0  # A piece changes from the one to the other with this much room
 _ROUNDING_MM = 0.1
 _NEVER_S = 1e9
 # In a heap, pieces that touch sleep together once all have been slower than this for a while.
-_STILL_MM_S, _STILL_S = 1.0, 0.2
+_STILL_MM_S, _STILL_S = 2.0, 0.15
 
 _Pair = tuple[rapier.ColliderHandle, rapier.ColliderHandle]
 
@@ -42,6 +42,7 @@ class StepSettings(NamedTuple):
     hertz: float  # Contacts are springs of this frequency.
     prediction_mm: float = PREDICTION_MM  # Surfaces this near are kept from passing into each other.
     recycle_mm: float = 0.005  # A contact is not found afresh until its pieces have moved this far.
+    firm_friction: bool = False  # Friction is solved while overlaps are pushed out, as well as afterwards.
 
 
 class Solver:
@@ -211,6 +212,7 @@ class Solver:
             parameters.contact_recycling = settings.prediction_mm >= PREDICTION_MM
             parameters.normalized_contact_recycle_distance = settings.recycle_mm * CM_PER_MM
             softness = rapier.SpringCoefficients(settings.hertz, self._damping_ratio)
+            parameters.friction_in_bias_pass = settings.firm_friction
             parameters.contact_softness = parameters.static_contact_softness = softness
         for name, force, torque in wrenches:
             self.bodies[name].add_force(rapier.Vec3(*(force * CM_PER_MM).tolist()), False)
@@ -278,9 +280,9 @@ class Solver:
         return set(self._neighbours[name].values())
 
     @property
-    def are_jaws_touching(self) -> bool:
-        """Whether both jaws touch something, or nearly do."""
-        return all(map(self._neighbours.get, JAWS))
+    def jaws_touching(self) -> int:
+        """The number of jaws that touch something, or nearly do."""
+        return sum(map(bool, map(self._neighbours.get, JAWS)))
 
     def jaw_contacts(self) -> list[Contact]:
         """Return the deepest point at which each jaw, which is `a`, touches each piece."""

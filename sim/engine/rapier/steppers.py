@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from sim.engine.geometry import Array, Vector
-from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout
 from sim.engine.rapier.rolling import RollingResistance
 from sim.engine.rapier.solver import PREDICTION_MM, Solver, StepSettings
 from sim.engine.rest import RestDetector
@@ -63,9 +63,12 @@ class HeapStepper:
         solver = self._solver
         self._travels_mm.append(rest.farthest_mm)
         self._choose(max(*self._travels_mm, pincher_mm or 0))
-        if pincher_mm is not None and solver.are_jaws_touching:
-            self.settings = self.settings._replace(iterations=_GRIP_ITERATIONS)
+        if pincher_mm is not None and (jaws := solver.jaws_touching):
+            # Without firm friction, a jaw that closes while it rests on the ground is driven backwards.
+            iterations = _GRIP_ITERATIONS if jaws == len(JAWS) else 1
+            self.settings = self.settings._replace(iterations=iterations, firm_friction=True)
         if self._is_flying(rest.travels_mm2):
+            solver.world.wake_up_all()  # A blow that wakes a piece passes on too little of its speed.
             self.settings = self.settings._replace(
                 substeps=math.ceil(_SUBSTEPS_IN_FLIGHT / self.settings.rounds),
                 prediction_mm=_LONGEST_STRIDE_MM + PREDICTION_MM,

@@ -154,7 +154,7 @@ class DropPlanner:
         self._back = Back.of(world.layout.shapes[BACK])
         # These are the hollows that each egg has been laid in.
         self._nests: defaultdict[str, list[Array]] = defaultdict(list)
-        # For each piece and size of ball: the beads that were mapped, and the heights at which it rests on them.
+        # For each piece and size of ball, these are the piece's beads and the ball's heights on them.
         self._maps: dict[tuple[str, float], tuple[Array, Array]] = {}
 
     def for_piece(self, name: str) -> Pose:
