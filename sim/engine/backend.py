@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from importlib import import_module
+from importlib.util import find_spec
 from typing import NamedTuple, Protocol
 
 from sim.engine import Engine
@@ -141,7 +142,7 @@ class Backend(Protocol):
         """
 
     def touching(self, name: str) -> set[str]:
-        """Return all that touches a moving piece or the table, or nearly does. It is quicker than `contacts`."""
+        """Return all that touches a moving piece or the table, or nearly does. This is quick."""
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
@@ -160,6 +161,11 @@ class Backend(Protocol):
 
     def cast_at_fixed(self, starts: Array, ends: Array) -> Array:
         """Return where each line first meets a fixed piece, or its end if it meets none."""
+
+
+def installed_engines() -> list[Engine]:
+    """Return the engines that this computer has, the quickest last."""
+    return ["pybullet", "rapier"] if find_spec("rapier3d") else ["pybullet"]
 
 
 def backend_type(engine: Engine) -> type[Backend]:

@@ -1,4 +1,4 @@
-"""Resets and steps a CPU second of each learning environment, on its default scene with random actions."""
+"""Resets and steps a CPU second of each learning environment on each engine, with random actions."""
 
 import time
 from collections.abc import Callable
@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 
+from sim.engine.backend import installed_engines
 from sim.envs import conan_env, dreaming_dragon_env
 
 _RESETS = 10
@@ -27,8 +28,8 @@ def _rates(env: Any, step: Callable[[], object], steps: int) -> dict[str, float]
     return found
 
 
-def _of_gymnasium(name: str, steps: int) -> dict[str, float]:
-    env = gymnasium.make(f"sim.envs:{name}", piles=1)
+def _of_gymnasium(name: str, overrides: list[str], steps: int) -> dict[str, float]:
+    env = gymnasium.make(f"sim.envs:{name}", overrides=overrides, piles=1)
     env.action_space.seed(0)
     info: dict[str, Any] | None = None
 
@@ -58,9 +59,13 @@ def _of_pettingzoo(env: Any, steps: int) -> dict[str, float]:
 
 def measure_envs() -> dict[str, object]:
     """Return each environment's rates. The steps include any resets that ended episodes need."""
+    return {engine: _of_each([f"physics.engine={engine}"]) for engine in installed_engines()}
+
+
+def _of_each(overrides: list[str]) -> dict[str, object]:
     return {
-        "DreamingDragon-v0": _of_gymnasium("DreamingDragon-v0", 20),
-        "Pincher-v0": _of_gymnasium("Pincher-v0", 1500),
-        "dreaming_dragon_env": _of_pettingzoo(dreaming_dragon_env(piles=1), 20),
-        "conan_env": _of_pettingzoo(conan_env(), 2000),
+        "DreamingDragon-v0": _of_gymnasium("DreamingDragon-v0", overrides, 20),
+        "Pincher-v0": _of_gymnasium("Pincher-v0", overrides, 1500),
+        "dreaming_dragon_env": _of_pettingzoo(dreaming_dragon_env(overrides=overrides, piles=1), 20),
+        "conan_env": _of_pettingzoo(conan_env(overrides=overrides), 2000),
     }

@@ -1,7 +1,7 @@
 """Whole games between the dragon's bots, set-up included.
 
-`games` plays twenty between each kind of bot and itself, and twenty of careful against hasty. `expert` plays
-the expert against the careful bot on 20 piles, each from both seats.
+On each engine, `games` plays twenty between each kind of bot and itself, and twenty of careful against hasty.
+`expert` plays the expert against the careful bot on 20 piles, each from both seats.
 """
 
 import time
@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 
 from sim.core.players import seat_players
-from sim.engine.layout import TICKS_PER_SECOND
+from sim.engine.backend import installed_engines
+from sim.engine.layout import TICKS_PER_SECOND, Engine
 from sim.games.dreaming_dragon.bots import EXPERT
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.moves import state_of
@@ -25,9 +26,10 @@ SEEDS = range(2000, 2020)  # tune on other seeds, so that these stay a fair test
 _EXPERTS_GAMES = list(product(range(20), (0, 1)))  # the seed, and the expert's seat
 
 
-def _game(kinds: tuple[str, str], seed: int) -> dict[str, Any]:
+def _game(engine: Engine, kinds: tuple[str, str], seed: int) -> dict[str, Any]:
     began, changes = time.process_time(), []
-    with Session.new(load_scene(), seed, seat_players([f"bot:{kind}" for kind in kinds], SEATING)) as session:
+    scene = load_scene(overrides=[f"physics.engine={engine}"])
+    with Session.new(scene, seed, seat_players([f"bot:{kind}" for kind in kinds], SEATING)) as session:
         while not session.over:
             turn, before = session.move, time.process_time()
             session.step()
@@ -40,10 +42,10 @@ def _game(kinds: tuple[str, str], seed: int) -> dict[str, Any]:
         }
 
 
-def _careful_against_hasty(seed: int) -> dict[str, Any]:
+def _careful_against_hasty(engine: Engine, seed: int) -> dict[str, Any]:
     """Play one pile of two seeds, with careful in the first seat for the even seed."""
     seat = seed % 2
-    game = _game(("hasty", "careful") if seat else ("careful", "hasty"), seed - seat)
+    game = _game(engine, ("hasty", "careful") if seat else ("careful", "hasty"), seed - seat)
     return game | {"lead": game["players"][seat]["score"] - game["players"][1 - seat]["score"]}
 
 
@@ -66,13 +68,17 @@ def _figures(games: list[dict[str, Any]]) -> dict[str, object]:
 
 
 def measure_games() -> dict[str, object]:
-    """Return, for each kind of bot, how fast its games run and how they go; and how careful fares v hasty."""
+    """Return, for each engine and kind of bot, how fast its games run and how they go."""
+    return {engine: _games_on(engine) for engine in installed_engines()}
+
+
+def _games_on(engine: Engine) -> dict[str, object]:
     with local_workers(None, len(SEEDS)) as parallel_map:
         alike = {
-            kind: _figures(list(parallel_map(partial(_game, (kind, kind)), SEEDS)))
+            kind: _figures(list(parallel_map(partial(_game, engine, (kind, kind)), SEEDS)))
             for kind in ("careless", "careful", "hasty")
         }
-        matches = list(parallel_map(_careful_against_hasty, SEEDS))
+        matches = list(parallel_map(partial(_careful_against_hasty, engine), SEEDS))
     outcomes = np.sign([game["lead"] for game in matches]).tolist()
     record = {"won": outcomes.count(1), "tied": outcomes.count(0), "lost": outcomes.count(-1)}
     return {**alike, "careful_against_hasty": record | _figures(matches)}

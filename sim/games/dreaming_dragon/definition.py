@@ -9,6 +9,7 @@ from sim.core.game import Game
 from sim.core.metrics import PileMetrics
 from sim.core.players import Seating
 from sim.core.records import Action, Checkpoint, Player
+from sim.engine.backend import installed_engines
 from sim.engine.layout import Arrangement, Layout
 from sim.games.dreaming_dragon.bots import BOTS
 from sim.games.dreaming_dragon.game import DreamingDragon
@@ -49,9 +50,9 @@ PLAYER_FIGURES = (
 
 
 def _hints(layout: Layout, seed: int, checkpoint: Checkpoint, share: Share) -> Iterator[Hint]:
-    game = DreamingDragon(layout, seed)
-    with game.begin(checkpoint).world as world:
-        yield from game.lookahead(checkpoint).hints(world, share)
+    """Work the hints out on the quickest engine, whichever the game is played on."""
+    physics = layout.physics.replace(engine=installed_engines()[-1])
+    return DreamingDragon(layout.replace(physics=physics), seed).hints(checkpoint, share)
 
 
 def _reseat(

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.core.definition import WHOLE, Hint, Share
 from sim.core.game import Move, SetupObserver
 from sim.core.inputs import Input
 from sim.core.records import Checkpoint, Player
@@ -83,6 +84,15 @@ class DreamingDragon:
         """Return a look-ahead that tries grips in copies of this checkpoint's world."""
         resisted = state_of(checkpoint).resisted
         return Lookahead(lambda: self.begin(checkpoint).world, self._bot_seed(checkpoint), resisted)
+
+    def hints(self, checkpoint: Checkpoint, share: Share = WHOLE) -> Iterator[Hint]:
+        """Yield what comes of trying for each lizard that the jaws can reach, the likeliest first.
+
+        The pile may come from another engine, so it settles first, and no lizard is blamed for that.
+        """
+        checkpoint = checkpoint.replace(pieces=self._rebuilder.steadied(checkpoint.pieces))
+        with self.begin(checkpoint).world as world:
+            yield from self.lookahead(checkpoint).hints(world, share)
 
     def _bot_seed(self, checkpoint: Checkpoint) -> list[int]:
         return [self._seed, _BOT_STREAM, checkpoint.turns]

@@ -97,6 +97,16 @@ class Rebuilder:
             return world
         return _preloaded(World(self.layout, snapshot))
 
+    def steadied(self, snapshot: Snapshot) -> Snapshot:
+        """Return a pile once it has shifted until it stands, without whatever fell off it meanwhile."""
+        for _attempt in range(MAX_RESETTLINGS):
+            if self.stands(snapshot):
+                break
+            with World(self.layout, {}) as world:
+                *_, fallen = resettle(world, snapshot)
+                snapshot = world.snapshot(without=fallen)
+        return snapshot
+
     def _settled(self, snapshot: Snapshot) -> World | None:
         world = World(self.layout, snapshot)
         start = world.poses
