@@ -50,7 +50,7 @@ class PincherCommand(NamedTuple):
 
     def rounded(self) -> "PincherCommand":
         """Round to a hundredth, which no hand can feel and a recording stores exactly in few bytes."""
-        return self._make([round(value * 100) / 100 for value in self])
+        return PincherCommand(*[round(value * 100) / 100 for value in self])
 
 
 class Hold(Frozen):

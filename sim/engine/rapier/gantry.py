@@ -109,7 +109,7 @@ class Gantry:
         """Aim both jaws' springs an angle farther on, but no farther from the jaws than the grip allows."""
         give, middle = _GIVE_MM / self._length_mm, sum(self._joints[5:]) / 2
         # Jaws that hold nothing must be led by a whole tick's turn, or they would open and close too slowly.
-        lead = give if self._solver.jaws_touching == len(JAWS) else give + abs(turn)
+        lead = give if self._solver.are_jaws_touching else give + abs(turn)
         self._jaw_aim = clamped(self._jaw_aim + turn, middle - lead, middle + lead)
         stiffness = grip_force_n * NEWTON * self._length_mm * CM_PER_MM**2 / give
         for hinge in self._hinges:

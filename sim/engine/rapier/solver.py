@@ -62,7 +62,8 @@ class Solver:
         self._names: dict[rapier.ColliderHandle, str] = {}
         self._narrow_phase, self._queries = self.world.narrow_phase, self.world.query_pipeline
         # Fetching a contact pair copies all its manifolds, so events keep track of which pairs there are.
-        self._events = self.world.event_handler = rapier.ChannelEventCollector()
+        self._events = rapier.ChannelEventCollector()
+        self.world.event_handler = self._events  # type: ignore[assignment]  # Its stubs leave this one out.
         self._neighbours: dict[str, dict[_Pair, str]] = {}
         self._jaw_contacts: list[Contact] | None = None
         self._queries_are_stale = True
@@ -280,9 +281,14 @@ class Solver:
         return set(self._neighbours[name].values())
 
     @property
-    def jaws_touching(self) -> int:
-        """The number of jaws that touch something, or nearly do."""
-        return sum(map(bool, map(self._neighbours.get, JAWS)))
+    def are_jaws_touching(self) -> bool:
+        """Whether both jaws touch something, or nearly do."""
+        return all(map(self._neighbours.get, JAWS))
+
+    @property
+    def is_a_jaw_grounded(self) -> bool:
+        """Whether either jaw touches a fixed piece, or nearly does."""
+        return not all(self._layout.fixed_names.isdisjoint(self._neighbours[jaw].values()) for jaw in JAWS)
 
     def jaw_contacts(self) -> list[Contact]:
         """Return the deepest point at which each jaw, which is `a`, touches each piece."""

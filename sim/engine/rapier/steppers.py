@@ -6,7 +6,7 @@ from collections import deque
 import numpy as np
 
 from sim.engine.geometry import Array, Vector
-from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout
+from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.rapier.rolling import RollingResistance
 from sim.engine.rapier.solver import PREDICTION_MM, Solver, StepSettings
 from sim.engine.rest import RestDetector
@@ -63,12 +63,13 @@ class HeapStepper:
         solver = self._solver
         self._travels_mm.append(rest.farthest_mm)
         self._choose(max(*self._travels_mm, pincher_mm or 0))
-        if pincher_mm is not None and (jaws := solver.jaws_touching):
-            # Without firm friction, a jaw that closes while it rests on the ground is driven backwards.
-            iterations = _GRIP_ITERATIONS if jaws == len(JAWS) else 1
-            self.settings = self.settings._replace(iterations=iterations, firm_friction=True)
-        if self._is_flying(rest.travels_mm2):
-            solver.world.wake_up_all()  # A blow that wakes a piece passes on too little of its speed.
+        if pincher_mm is not None and solver.are_jaws_touching:
+            self.settings = self.settings._replace(iterations=_GRIP_ITERATIONS)
+        if pincher_mm is not None and solver.is_a_jaw_grounded:
+            # Otherwise the friction that resists a closing jaw would drive it backwards along the ground.
+            self.settings = self.settings._replace(firm_friction=True)
+        if flying := self._flying(rest.travels_mm2):
+            self._wake_in_the_way(flying, math.ceil(rest.farthest_mm + _FALL_MM))
             self.settings = self.settings._replace(
                 substeps=math.ceil(_SUBSTEPS_IN_FLIGHT / self.settings.rounds),
                 prediction_mm=_LONGEST_STRIDE_MM + PREDICTION_MM,
@@ -79,12 +80,19 @@ class HeapStepper:
             if rest.farthest_mm > 1:
                 solver.mind_the_edge(awake, read)
 
-    def _is_flying(self, travels_mm2: Array | None) -> bool:
-        """Say whether a round piece is falling freely."""
+    def _flying(self, travels_mm2: Array | None) -> list[str]:
+        """Return the round pieces that are falling freely."""
         if travels_mm2 is None or self._travels_mm[-1] < _FIRST_FALL_MM:
-            return False
+            return []
         quick = (self._names[row] for row in np.flatnonzero(self._rolls & (travels_mm2 > _FIRST_FALL_MM**2)))
-        return any(name in self._solver.bodies and not self._solver.contacts(name) for name in quick)
+        return [name for name in quick if name in self._solver.bodies and not self._solver.contacts(name)]
+
+    def _wake_in_the_way(self, flying: list[str], reach_mm: int) -> None:
+        """Wake what some pieces may strike, since a blow that wakes a piece passes on too little speed."""
+        solver = self._solver
+        near = set().union(*(solver.pieces_within(name, reach_mm) for name in flying))
+        for name in sorted(near & solver.bodies.keys()):
+            solver.bodies[name].wake_up(True)
 
     def add(self, name: str) -> None:
         """Note that a new piece may be about to fall."""

@@ -307,7 +307,7 @@ def _lowest_neighbour(level: Array) -> Array:
 def _flooded(height: Array) -> Array:
     """Return the level at which water would stand in each cell, which a ball must climb to escape."""
     # Water stands no higher than it must climb on a straight way out, which leaves few rounds to do.
-    level = np.minimum.reduce(
+    level: Array = np.minimum.reduce(
         [np.maximum.accumulate(height, axis) for axis in (0, 1)]
         + [np.flip(np.maximum.accumulate(np.flip(height, axis), axis), axis) for axis in (0, 1)]
     )
