@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 
+from sim.engine import Engine
 from sim.engine.backend import installed_engines
 from sim.envs import conan_env, dreaming_dragon_env
 
@@ -28,8 +29,8 @@ def _rates(env: Any, step: Callable[[], object], steps: int) -> dict[str, float]
     return found
 
 
-def _of_gymnasium(name: str, overrides: list[str], steps: int) -> dict[str, float]:
-    env = gymnasium.make(f"sim.envs:{name}", overrides=overrides, piles=1)
+def _of_gymnasium(name: str, engine: Engine, steps: int) -> dict[str, float]:
+    env = gymnasium.make(f"sim.envs:{name}", engine=engine, piles=1)
     env.action_space.seed(0)
     info: dict[str, Any] | None = None
 
@@ -59,13 +60,13 @@ def _of_pettingzoo(env: Any, steps: int) -> dict[str, float]:
 
 def measure_envs() -> dict[str, object]:
     """Return each environment's rates. The steps include any resets that ended episodes need."""
-    return {engine: _of_each([f"physics.engine={engine}"]) for engine in installed_engines()}
+    return {engine: _of_each(engine) for engine in installed_engines()}
 
 
-def _of_each(overrides: list[str]) -> dict[str, object]:
+def _of_each(engine: Engine) -> dict[str, object]:
     return {
-        "DreamingDragon-v0": _of_gymnasium("DreamingDragon-v0", overrides, 20),
-        "Pincher-v0": _of_gymnasium("Pincher-v0", overrides, 1500),
-        "dreaming_dragon_env": _of_pettingzoo(dreaming_dragon_env(overrides=overrides, piles=1), 20),
-        "conan_env": _of_pettingzoo(conan_env(overrides=overrides), 2000),
+        "DreamingDragon-v0": _of_gymnasium("DreamingDragon-v0", engine, 20),
+        "Pincher-v0": _of_gymnasium("Pincher-v0", engine, 1500),
+        "dreaming_dragon_env": _of_pettingzoo(dreaming_dragon_env(engine=engine, piles=1), 20),
+        "conan_env": _of_pettingzoo(conan_env(engine=engine), 2000),
     }

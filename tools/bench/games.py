@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from sim.core.players import seat_players
+from sim.engine import Engine
 from sim.engine.backend import installed_engines
-from sim.engine.layout import TICKS_PER_SECOND, Engine
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.games.dreaming_dragon.bots import EXPERT
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.moves import state_of

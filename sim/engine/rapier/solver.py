@@ -28,7 +28,7 @@ _EDGE_MM = 60.0  # A piece changes from the one to the other with this much room
 _ROUNDING_MM = 0.1
 _NEVER_S = 1e9
 # In a heap, pieces that touch sleep together once all have been slower than this for a while.
-_STILL_MM_S, _STILL_S = 2.0, 0.15
+_STILL_MM_S, _STILL_S = 1.0, 0.15
 
 _Pair = tuple[rapier.ColliderHandle, rapier.ColliderHandle]
 
