@@ -25,6 +25,7 @@ _LONGEST_STRIDE_MM = 1.5
 _MEMORY_TICKS = 4  # A piece is slow at the top of a bounce, so its travel is remembered this long.
 _FIRST_FALL_MM = 1.3  # A piece falls this far from rest in one tick.
 _SUBSTEPS_IN_FLIGHT = 48  # A bounce loses the height that the piece falls in one substep.
+_WARNING_TICKS = 2  # A sleeper is woken this long before it may be struck.
 _FALL_MM = 2.7  # In a tick a falling piece goes this much farther than in the last.
 
 _SOFTNESS = Softness(
@@ -69,7 +70,7 @@ class HeapStepper:
             # Otherwise the friction that resists a closing jaw would drive it backwards along the ground.
             self.settings = self.settings._replace(firm_friction=True)
         if flying := self._flying(rest.travels_mm2):
-            self._wake_in_the_way(flying, math.ceil(rest.farthest_mm + _FALL_MM))
+            self._wake_in_the_way(flying, math.ceil(_WARNING_TICKS * (rest.farthest_mm + _FALL_MM)))
             self.settings = self.settings._replace(
                 substeps=math.ceil(_SUBSTEPS_IN_FLIGHT / self.settings.rounds),
                 prediction_mm=_LONGEST_STRIDE_MM + PREDICTION_MM,
