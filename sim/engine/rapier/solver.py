@@ -186,6 +186,11 @@ class Solver:
         """Set the acceleration of free fall."""
         self.gravity = np.fromiter(mm_s2, float)
         self.world.gravity = rapier.Vec3(*(self.gravity * CM_PER_MM).tolist())
+        if not self._is_exact:
+            # Rapier solves friction only in these iterations. A tilted heap needs nearly all its friction,
+            # and with one of them it gives way about a degree too soon.
+            is_tilted = self.gravity[:2].any()
+            self.world.integration_parameters.num_internal_stabilization_iterations = 2 if is_tilted else 1
 
     def set_velocity(self, name: str, velocity_mm_s: Vector = ORIGIN, spin_rad_s: Vector = ORIGIN) -> None:
         """Set a piece's velocity and spin."""
@@ -333,7 +338,9 @@ class Solver:
         for pair in twin.narrow_phase.contact_pairs():
             a, b = self._names[pair.collider1], self._names[pair.collider2]
             for manifold in pair.manifolds:
-                data, points = manifold.data, manifold.points
+                if not (points := manifold.points):
+                    continue
+                data = manifold.data
                 axes = _force_axes(-data.normal.to_ndarray().astype(float))
                 for contact in data.solver_contacts:
                     point = points[contact.contact_id]
@@ -481,8 +488,8 @@ def _surface(collider: rapier.ColliderBuilder, material: Material) -> rapier.Col
 
 def _force_axes(normal: Array) -> Array:
     """Return a contact's normal and the two tangents that Rapier gives it, by Duff's method."""
-    x, y, z = normal
+    x, y, z = normal.tolist()
     sign = math.copysign(1, z)
     scale = -1 / (sign + z)
-    first = np.array([x * y * scale, sign + y * y * scale, -y])
-    return np.array([normal, first, np.cross(normal, first)])
+    i, j, k = x * y * scale, sign + y * y * scale, -y
+    return np.array([(x, y, z), (i, j, k), (y * k - z * j, z * i - x * k, x * j - y * i)])
