@@ -13,7 +13,7 @@ from sim.core.metrics import Specimen, TravelGauge
 from sim.core.records import Checkpoint, Event
 from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array, compose, inverse, pose, rotate, transform, vector
-from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.layout import Arrangement, Layout, Snapshot, ticks
 from sim.engine.world import World
 from sim.frozen import Frozen
 
@@ -25,6 +25,10 @@ _CHECK_TICKS = ticks(0.05)
 # A pile is still if no piece moves this far between two checks. A piece that is one step of tilt past
 # its limit accelerates at 85 mm/s², and so moves farther.
 _STILL_MM = 0.05
+# A heap slips a little at nearly every step, and waiting for each slip would take most of a test. So it is
+# tilted by a step at every tick until a piece goes this far in one. The table then goes back by the steps
+# in which the piece gained that speed, and waits until no piece goes as far as `_CALM_MM` between two checks.
+_SETTING_OFF_MM, _STEPS_BACK, _CALM_MM = 0.15, 2, 0.15
 _MAX_HOLD_TICKS = ticks(3)  # A piece that moves for this long without falling is only creeping or rocking.
 _DOUBT_TICKS = ticks(1.5)  # A stack that seems still past its static limit is given this long to fall.
 _AS_ONE = 0.03  # Pieces fall as one body if their progress towards falling differs by less than this.
@@ -65,7 +69,7 @@ class DisturbedMove:
         self.result: Checkpoint | None = None
         self.decided = False
         self.first_to_fall: str | None = None
-        self.held_deg = 0.0  # This is the steepest tilt at which the pile has come to rest.
+        self.held_deg = 0.0  # This is the steepest tilt that the pile has held.
         # Each moving piece's progress runs from 0 at rest to 1 when it has fallen.
         self.progress = np.zeros(len(specimen.layout.moving))
         self._history = [self.progress]
@@ -74,6 +78,7 @@ class DisturbedMove:
         self._heights_mm = self.world.poses[:, 2]
         self._fall_gauge = specimen.fall_gauge(self.world.poses)
         self._travel_mm = TravelGauge(specimen.layout).travel_mm
+        self._is_heap = specimen.layout.arrangement is Arrangement.HEAP
         self._away = away_from(disturbance.bearing_deg)
         self._ticks = self._play()
 
@@ -116,12 +121,31 @@ class DisturbedMove:
     def _tilt(self) -> Iterator[list[Event]]:
         """Tilt by one step whenever the pile is still, so that a slow fall does not inflate the result."""
         while self.held_deg < MAX_TILT_DEG:
+            if self._is_heap:
+                yield from self._ramp()
             degrees = self.held_deg + TILT_STEP_DEG
-            self.world.tilt(vector(self._away), degrees)
-            yield from self._hold(f"Tilted by {degrees:.1f}° towards {self.disturbance.bearing_deg:g}°")
+            yield from self._hold(self._tilt_to(degrees))
             if self.first_to_fall:
                 return
             self.held_deg = degrees
+
+    def _ramp(self) -> Iterator[list[Event]]:
+        """Tilt by one step at every tick until a piece sets off, and count the steps before that as held."""
+        world, degrees = self.world, self.held_deg
+        while degrees < MAX_TILT_DEG:
+            degrees += TILT_STEP_DEG
+            caption, before = self._tilt_to(degrees), world.poses
+            world.tick()
+            yield [Event(kind="tilt", text=caption)]
+            if self._travel_mm(before, world.poses).max() > _SETTING_OFF_MM:
+                degrees -= _STEPS_BACK * TILT_STEP_DEG
+                break
+        self.held_deg = max(self.held_deg, degrees - TILT_STEP_DEG)
+
+    def _tilt_to(self, degrees: float) -> str:
+        """Tilt the table, and return the caption."""
+        self.world.tilt(vector(self._away), degrees)
+        return f"Tilted by {degrees:.1f}° towards {self.disturbance.bearing_deg:g}°"
 
     def _knock(self) -> Iterator[list[Event]]:
         speed = self.disturbance.speed_mm_s
@@ -146,7 +170,9 @@ class DisturbedMove:
                 return
             if tick % _CHECK_TICKS == 0:
                 # `at_rest` takes longer to decide, but it also accepts a pile that jitters for ever.
-                is_still = self._travel_mm(earlier, world.poses).max() < _STILL_MM
+                is_still = self._travel_mm(earlier, world.poses).max() < (
+                    _CALM_MM if self._is_heap else _STILL_MM
+                )
                 if (is_still and (tick > _DOUBT_TICKS or not world.backend.is_collapsing)) or world.at_rest():
                     return
                 earlier = world.poses

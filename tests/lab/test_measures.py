@@ -211,6 +211,7 @@ def test_the_dragons_tilt_hardly_depends_on_how_fast_the_table_is_tilted(monkeyp
 
     quick = mean_tilt()
     monkeypatch.setattr("sim.core.disturbance._CHECK_TICKS", ticks(0.5))  # ten times as long at each step
+    monkeypatch.setattr("sim.core.disturbance._SETTING_OFF_MM", -1)  # and it waits at every one
     assert mean_tilt() == pytest.approx(quick, abs=2.5)
 
 

@@ -48,9 +48,10 @@ class DragonSpecimen:
         return self._game.first_checkpoint(players, pile)
 
     def world(self, pile: Snapshot, refinement: int = 1) -> World:
-        """Return a new world of the pile, with no pincher."""
-        world = Rebuilder(self.layout).world_for(pile)
+        """Return a new world of the pile, with no pincher, in which its contacts have taken their load."""
+        world = World(self.layout, pile)
         world.backend.refine(refinement)
+        world.take_weight()
         return world
 
     def fall_gauge(self, start: Array) -> Callable[[Array], Array]:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import cache
 from itertools import count
@@ -24,7 +24,7 @@ from sim.core.disturbance import (
 from sim.core.metrics import Metric, Specimen, StackSpecimen
 from sim.engine import Engine
 from sim.engine.geometry import Array
-from sim.engine.layout import Snapshot
+from sim.engine.layout import Arrangement, Snapshot
 from sim.errors import InputError
 from sim.lab.measure import statics
 from sim.lab.requests import Feedback, ToppleRequest
@@ -38,6 +38,9 @@ from sim.session.headless import ONLOOKER
 
 # Each knock is 4% faster than the one before. Bisection searches them in seven tests.
 _KNOCKS_MM_S: list[float] = np.geomspace(10, MAX_KNOCK_MM_S, 2**7 - 1).round(1).tolist()
+
+# The search of a heap starts at this knock, and first strides over this many.
+_USUAL_KNOCK_MM_S, _FIRST_STRIDE = 270, 4
 
 _REFINEMENTS: tuple[Literal[2, 4], ...] = (2, 4)
 
@@ -143,12 +146,29 @@ def find_limit(
                 tilts.append(move.held_deg)
         held = move.held_deg
     else:
-        felling = bisect_left(_KNOCKS_MM_S, True, key=lambda speed: tried(speed).first_to_fall is not None)
+        is_heap = specimen.layout.arrangement is Arrangement.HEAP
+        felling = _least_felling(lambda speed: tried(speed).first_to_fall is not None, is_heap)
         move = tried(_KNOCKS_MM_S[min(felling, len(_KNOCKS_MM_S) - 1)])
         held = _KNOCKS_MM_S[felling - 1] if felling else 0.0
     piece = move.first_to_fall
     from_mm = [round(mm, 1) for mm in pile[piece][:3]] if piece else None
     return Limit(held, move.disturbance, piece, from_mm, move.progress, move.how(), static_deg, why_differs)
+
+
+def _least_felling(fells: Callable[[float], bool], is_heap: bool) -> int:
+    """Return the index of the slowest knock that makes a piece fall, or the number of knocks if none does."""
+    low, high = 0, len(_KNOCKS_MM_S)
+    # A heap's limit is seldom far from the usual one, so the search gallops out from there before it bisects.
+    index, stride = bisect_left(_KNOCKS_MM_S, _USUAL_KNOCK_MM_S), _FIRST_STRIDE
+    for tries in count(1):
+        if not (is_heap and low <= index < high):
+            break
+        if fells(_KNOCKS_MM_S[index]):
+            high, index = index, index - stride
+        else:
+            low, index = index + 1, index + stride
+        stride *= 2 if tries > 1 else 1
+    return bisect_left(_KNOCKS_MM_S, True, low, high, key=fells)
 
 
 def find_limits(
