@@ -26,6 +26,7 @@ PARTS = {
     "library": "library",
     "recording": "recording",
     "lab": "command",
+    "agreement": "command",
     "statics": "command",
     "expert": "games",
     "hints": "hints",

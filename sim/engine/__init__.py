@@ -9,3 +9,8 @@ Engine = Literal["pybullet", "rapier"]
 
 DEFAULT_ENGINE: Engine = "pybullet"
 ENGINE_TITLES: dict[Engine, str] = {"pybullet": "PyBullet", "rapier": "Rapier"}
+
+
+def other_engine(engine: Engine) -> Engine:
+    """Return the engine that gives a second opinion on this one."""
+    return "rapier" if engine == "pybullet" else "pybullet"

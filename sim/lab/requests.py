@@ -217,6 +217,9 @@ class StabilityRequest(_SampleRequest):
         "SceneSource | None",
         Option("Compare with this, on the same seeds.", "SCENE", flag_type=str | None, pinned=False),
     ] = None
+    cross_check: Annotated[bool, Option("Repeat each pile's tests on the other engine.", pinned=False)] = (
+        False
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

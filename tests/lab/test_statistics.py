@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from sim.lab.comparison import compare
 from sim.lab.measure import statistics
 from sim.lab.measure.procedure import known_metrics
-from sim.lab.stability import compare
 from sim.scene.load import load_scene
 
 METRICS = known_metrics(load_scene())

@@ -1,12 +1,13 @@
-"""The `tabletop` command from outside: its time to start, its peak memory, and how `stability` scales."""
+"""The `tabletop` command from outside: its start, its peak memory, and how the lab scales and agrees."""
 
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from statistics import median
+from statistics import correlation, fmean, median, stdev
 
 import psutil
 
@@ -94,6 +95,23 @@ def measure_statics() -> dict[str, object]:
                 _seconds("tune", lean, *error, *search, "--out", str(folder / f"{key}.toml"))
             )
     return figures
+
+
+def measure_agreement() -> dict[str, object]:
+    """Return how the engines' tilt tests of the same 20 piles compare, on two bearings each."""
+    words = ["stability", "--cross-check", "--metrics", "tilt_deg", "--piles", "20", "--bearings", "2"]
+    found = json.loads(subprocess.check_output([*_TABLETOP, *words, "--seed", "1000", "--json"]))
+    ours, theirs = (
+        [tilt["held"] for pile in each["piles"] for tilt in pile.get("tilts", ())]
+        for each in (found, found["cross_check"])
+    )
+    return {
+        "pybullet_mean_tilt_deg": round(fmean(ours), 2),
+        "rapier_mean_tilt_deg": round(fmean(theirs), 2),
+        "tests": len(ours),
+        "correlation": round(correlation(ours, theirs), 2),
+        "deviation_of_differences_deg": round(stdev(b - a for a, b in zip(ours, theirs, strict=True)), 2),
+    }
 
 
 def measure_lab() -> dict[str, object]:

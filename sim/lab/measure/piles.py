@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +15,7 @@ from sim.core.disturbance import Kind
 from sim.core.metrics import STATIC_METRICS, Metric, Specimen, StackSpecimen
 from sim.core.players import BOT_PREFIX, seat_players
 from sim.core.records import Checkpoint, Player
+from sim.engine import Engine
 from sim.engine.backend import NEWTON
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
@@ -29,7 +30,9 @@ from sim.lab.subject import Subject
 from sim.scene.schema import Scene
 from sim.session.headless import play_out
 
-_WEIGHING_TICKS = ticks(0.2)  # Contact forces are noisy, so they are averaged over this many ticks.
+_WEIGHING_TICKS = ticks(0.2)
+# Forces are averaged over this many of the last ticks. PyBullet's are noisy, and Rapier's are slow to read.
+_READINGS: dict[Engine, int] = {"pybullet": _WEIGHING_TICKS, "rapier": 1}
 _LEAST_SHARE = 0.02  # A contact is a support only if it carries this share of the lighter piece's weight.
 _CSV_TAIL = (
     "state_hash",
@@ -102,6 +105,7 @@ class PileJob(NamedTuple):
     seed: int
     procedure: Procedure
     with_structure: bool = False
+    built_on: Engine | None = None  # The pile is built on this engine, if not on the scene's own.
 
     @property
     def is_same_for_all_seeds(self) -> bool:
@@ -127,6 +131,19 @@ def pile_tasks(
     ]
 
 
+def cross_check_tasks(tasks: Sequence[Task], scene: Scene, procedure: Procedure) -> list[Task]:
+    """Return tasks that build the same piles as some others, and test them on another engine's scene."""
+    layout = lay_out(scene)
+    return [
+        Task(
+            f"{key} on {scene.physics.engine}",
+            measure_pile,
+            PileJob(scene, layout, job.seed, procedure, built_on=job.scene.physics.engine),
+        )
+        for key, _, job in tasks
+    ]
+
+
 def measure_pile(job: PileJob) -> Pile:
     """Return the figures of a job's seed. Each test, and the game, starts from the pile as it was built."""
     known = known_metrics(job.scene)
@@ -134,12 +151,13 @@ def measure_pile(job: PileJob) -> Pile:
     pile |= dict.fromkeys(("first_to_fall", "first_to_fall_from_mm", "state_hash", "why_not"))
     bots, first = _seated(job), None
     try:
-        if of_piles := [known[name] for name in job.procedure.metrics if not known[name].needs_bot]:
+        of_piles = [known[name] for name in job.procedure.metrics if not known[name].needs_bot]
+        if of_piles or job.built_on:
             specimen = specimen_of(job.scene, job.layout, job.seed)
             if isinstance(specimen, StackSpecimen) and not any(metric.is_simulated for metric in of_piles):
                 pile |= _judge_stack(job, specimen)
             else:
-                built = specimen.build()
+                built = _build(job, specimen)
                 pile |= _test_pile(job, specimen, built)
                 first = specimen.checkpoint(built, bots) if bots else None
         if bots:
@@ -149,6 +167,14 @@ def measure_pile(job: PileJob) -> Pile:
     else:
         pile["built"] = True
     return cast(Pile, pile)
+
+
+def _build(job: PileJob, specimen: Specimen) -> Snapshot:
+    """Return a job's pile. A stack is placed alike on any engine, and each must show that it stands."""
+    if not job.built_on or isinstance(specimen, StackSpecimen):
+        return specimen.build()
+    scene = job.scene.on_engine(job.built_on)
+    return specimen_of(scene, job.layout.replace(physics=scene.physics), job.seed).build()
 
 
 def _judge_stack(job: PileJob, stack: StackSpecimen) -> Json:
@@ -267,11 +293,12 @@ def _supports(world: World) -> list[Support]:
     # Each value is the mean force on the pair's first piece from its second.
     pushes: dict[tuple[str, str], Array] = defaultdict(lambda: np.zeros(3))
     world.wake()
-    for _ in range(_WEIGHING_TICKS):
+    readings = _READINGS[layout.physics.engine]
+    for ticks_left in range(_WEIGHING_TICKS, 0, -1):
         world.tick()
-        for a, b, _, normal, force_n in world.contact_forces():
+        for a, b, _, normal, force_n in world.contact_forces() if ticks_left <= readings else ():
             force = np.dot(force_n, normal) * NEWTON
-            pushes[min(a, b), max(a, b)] += np.multiply(normal, force if a < b else -force) / _WEIGHING_TICKS
+            pushes[min(a, b), max(a, b)] += np.multiply(normal, force if a < b else -force) / readings
     weights = {piece.name: layout.mass_g(piece) * layout.physics.gravity_mm_s2 for piece in layout.moving}
     supports: list[Support] = []
     for pair, push in sorted(pushes.items(), key=lambda item: -np.linalg.norm(item[1])):
@@ -354,6 +381,16 @@ class Findings:
                 f"{tilt['held']:g}° towards {tilt['bearing_deg']:g}°. {against_statics(tilt)}"
             )
         return " ".join(words)
+
+    def first_to_fall(self, layout: Layout, kind: Kind) -> Counter[str]:
+        """Return how often each piece was the first to fall in one kind of test."""
+        # A name such as egg-03 means nothing from one pile to the next, so such pieces are counted by kind.
+        labels = {
+            piece.name: piece.kind if piece.name.startswith(f"{piece.kind}-") else piece.name
+            for piece in layout.moving
+        }
+        firsts = (test["first_to_fall"] for pile in self.piles for test in limits_of(pile, kind))
+        return Counter(labels[name] for name in firsts if name)
 
     def means(self) -> DataTable:
         """Return a table of each metric's mean and 95% interval."""

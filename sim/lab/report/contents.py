@@ -1,7 +1,6 @@
 """Assembles each lab command's report from tables, charts and drawings."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -56,6 +55,8 @@ def _stability(result: StabilityResult) -> Iterator[str]:
     if comparison := result.comparison:
         yield page.answer([comparison.changed, *comparison.verdicts])
         yield page.blocks(*comparison.table())
+    if check := result.cross_check:
+        yield page.heading("On both engines") + page.answer(check.verdicts) + page.blocks(*check.blocks())
     roles = ("First: ", "Second: ") if comparison else ("",)
     scenes = list(zip(result.findings, roles, charts.COLOURS, strict=False))
     yield page.side_by_side(
@@ -76,7 +77,7 @@ def _piles(findings: Findings) -> Iterator[str]:
     scene, source, _ = findings.subject
     layout = lay_out(scene)
     built = [pile for pile in findings.piles if "structure" in pile]
-    yield page.answer(_first_to_fall(layout, built))
+    yield page.answer(_first_to_fall(layout, findings))
     built.sort(key=lambda pile: [value_of(pile, metric) or 0 for metric in _WEAKNESSES])
     for pile in built[:_MOST_DRAWN]:
         forces = [
@@ -137,18 +138,13 @@ def _nearest_joints(joints: Sequence[JointRecord]) -> str:
     )
 
 
-def _first_to_fall(layout: Layout, piles: Sequence[Pile]) -> Iterator[str]:
+def _first_to_fall(layout: Layout, findings: Findings) -> Iterator[str]:
     """Yield a sentence for each kind of test, which counts the first pieces to fall."""
-    # A name such as egg-03 means nothing from one pile to the next, so such pieces are counted by kind.
-    labels = {
-        piece.name: piece.kind if piece.name.startswith(f"{piece.kind}-") else piece.name
-        for piece in layout.moving
-    }
     for kind in METRICS_OF:
-        firsts = [test["first_to_fall"] for pile in piles for test in limits_of(pile, kind)]
-        if tally := Counter(labels[name] for name in firsts if name):
+        if tally := findings.first_to_fall(layout, kind):
+            tests = sum(len(limits_of(pile, kind)) for pile in findings.piles)
             counts = listed([f"{name} in {count}" for name, count in tally.most_common()])
-            yield f"The first to fall, in {counted(len(firsts), f'{kind} test')}: {counts}."
+            yield f"The first to fall, in {counted(tests, f'{kind} test')}: {counts}."
 
 
 def _weakest_test(pile: Pile) -> tuple[str, str] | None:

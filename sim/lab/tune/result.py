@@ -9,7 +9,7 @@ from typing import TypedDict
 import numpy as np
 
 from sim.core.metrics import Metric
-from sim.engine import Engine
+from sim.engine import ENGINE_TITLES, Engine
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings
 from sim.lab.results import Block, DataTable, Json, LabResult, counted, figure, setting, shown
@@ -53,6 +53,7 @@ class SearchResult(LabResult):
     best: Trial | None  # This is None only if the search was interrupted before any trial had finished.
     # These are the best settings' piles on fresh seeds, but their subject is the untuned scene.
     fresh: Findings
+    confirmation: Findings | None = None  # These are the same on the default engine, if that is another.
 
     @property
     def scene(self) -> Scene:
@@ -86,8 +87,8 @@ class SearchResult(LabResult):
 
     @property
     def engines(self) -> list[Engine]:
-        """The engine of the search."""
-        return [self.fresh.subject.engine]
+        """The engine of the search, and of any confirmation."""
+        return [each.subject.engine for each in (self.fresh, self.confirmation) if each]
 
     def progress(self) -> tuple[int, int, str]:
         """Return the numbers of finished and planned trials."""
@@ -113,6 +114,14 @@ class SearchResult(LabResult):
         ]
         if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.procedure.who_played():
             blocks.append(note)
+        if other := self.confirmation:
+            rows = [
+                [str(target), *shown(other.summary.metrics[target.metric]), _judge(target, None, other)[1]]
+                for target in self.search.targets
+            ]
+            blocks.append(f"The same settings and seeds on {ENGINE_TITLES[other.subject.engine]}:")
+            blocks.append(DataTable(["Target", "Achieved", "95% interval", "Verdict"], rows))
+            blocks += [other.headline()] * other.has_faults
         if stalled := sum(bool(trial.stalled) for trial in self.trials):
             blocks.append(f"Games stalled in {counted(stalled, 'trial')}, which rank last.")
         if self.trade_off:
@@ -157,6 +166,11 @@ class SearchResult(LabResult):
         )
         if reached and self.trade_off and isinstance(target.value, str):
             verdict = "This is the best that was found, given the other targets."
+        if reached and (other := self.confirmation):
+            reached, there = _judge(target, None, other)
+            ours, theirs = (ENGINE_TITLES[engine] for engine in self.engines)
+            if not reached:
+                verdict = f"Reached on {ours}, but {theirs} does not confirm it. {there}"
         return {
             "metric": target.metric,
             "relation": target.relation,
@@ -168,6 +182,18 @@ class SearchResult(LabResult):
             "verdict": verdict,
             "importance": _importance(self.trials, target.metric, margin),
         }
+
+    def _confirmed(self) -> Json | None:
+        """Return what the best settings achieve on the default engine, if the search ran on another."""
+        if not (other := self.confirmation):
+            return None
+        targets = []
+        for target in self.search.targets:
+            found, (reached, verdict) = other.summary.metrics[target.metric], _judge(target, None, other)
+            figures = {"achieved": found["mean"], "interval": [found["low"], found["high"]]}
+            targets.append({"metric": target.metric, **figures, "reached": reached, "verdict": verdict})
+        reached = not self.interrupted and all(each["reached"] for each in targets)
+        return {"engine": other.subject.engine, "targets": targets, "all_reached": reached}
 
     def _fields(self) -> Json:
         first = self.targets[0]
@@ -185,6 +211,7 @@ class SearchResult(LabResult):
             "fresh_piles": {
                 key: getattr(self.fresh.summary, key) for key in ("built", "not_built", "stalled")
             },
+            "confirmation": self._confirmed(),
             "trade_off": list(map(entry, self.trade_off)),
             "trials": len(self.trials),
             "history": list(map(entry, self.trials)),
@@ -195,21 +222,24 @@ def _correlation(found: Importance) -> str:
     return f"{found['correlation']:+.2f}, {'matters' if found['matters'] else 'could be chance'}"
 
 
-def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bool, str]:
+def _judge(target: Target, trials: Sequence[Trial] | None, fresh: Findings) -> tuple[bool, str]:
     """Return whether fresh piles show a target to be reached, and a sentence that says why or why not.
 
     A value or a bound is reached only if the whole 95% interval meets it, so fewer piles make that harder.
+    `trials` is None if they ran on another engine, and so say nothing of what this one could reach.
     """
     name, summary = target.metric, fresh.summary
     metric, found = fresh.known[name], summary.metrics[name]
-    means = [mean for trial in trials if (mean := trial.means[name]) is not None and not trial.failed]
-    if found["n"] < min(2, summary.built - summary.stalled):
+    means = [mean for trial in trials or () if (mean := trial.means[name]) is not None and not trial.failed]
+    if found["n"] < (2 if trials is None else min(2, summary.built - summary.stalled)):
         return False, f"Target missed: {name} could be measured on {counted(found['n'], 'fresh pile')}."
-    if not means:
+    if trials is not None and not means:
         return False, "Target unreachable: every trial had a pile that was not built, or a game that stalled."
     if (failed := summary.not_built + summary.stalled) > _MOST_FAILED * summary.piles:
         return False, f"Target missed: {failed} of {summary.piles} fresh piles were not built, or stalled."
     if not (span := target.span(metric)):
+        if trials is None:
+            return True, "The piles stand here too. Other settings were not tried on this engine."
         tried = counted(len(trials), "trial")
         return True, f"This is the {'least' if target.value == 'min' else 'most'} that {tried} found."
     low, high = span
@@ -219,7 +249,7 @@ def _judge(target: Target, trials: Sequence[Trial], fresh: Findings) -> tuple[bo
     if low <= least and most <= high:
         return True, f"Target reached: the whole interval is within {wanted}."
     miss = target.miss(mean, metric)
-    if miss > 0 and (max(means) < low or min(means) > high):
+    if miss > 0 and means and (max(means) < low or min(means) > high):
         given = f"the trials gave {figure(min(means))} to {figure(max(means))}"
         return False, f"Target unreachable in these ranges: {given}. Widen them, or vary other keys."
     if most < low or high < least:

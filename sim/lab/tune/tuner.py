@@ -20,12 +20,13 @@ from scipy.stats import qmc
 
 from sim.core.definition import lay_out
 from sim.core.metrics import Metric
+from sim.engine import DEFAULT_ENGINE
 from sim.engine.geometry import Array
 from sim.errors import SceneError
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings, pile_tasks
 from sim.lab.measure.procedure import Procedure, choose_procedure, known_metrics
-from sim.lab.requests import Feedback, TuneRequest, require_count
+from sim.lab.requests import ENGINE_KEY, Feedback, TuneRequest, require_count
 from sim.lab.run.runner import Run, opened_run
 from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
@@ -71,20 +72,27 @@ def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
     )
     lay_out(subject.scene)  # This finds a bad model before a study is made.
     flags, engines = search.flags() | {"bot": list(procedure.bots)}, procedure.engines_for(subject.scene)
+    # Pieces are played on the default engine, so a winner from another has to hold there too.
+    confirms = bool(engines) and subject.engine != DEFAULT_ENGINE
+    engines += [DEFAULT_ENGINE] * confirms
     with opened_run("tune", request, [subject], feedback, engines, **flags) as run:
         tuner = _Tuner(run, search, procedure)
         checks: list[Task] = []
-        with run.working(max(trials - len(tuner.trials), 0) * piles + check_piles):
+        confirmations: list[Task] = []
+        with run.working(max(trials - len(tuner.trials), 0) * piles + check_piles * (1 + confirms)):
             tuner.run_trials(trials)
             first = seed + piles + _FRESH_SEEDS
-            checks = tuner.tasks_for(tuner.best(tuner.trials).settings, range(first, first + check_piles))
-            run.start(checks)
-            run.wait_for(checks)
+            winner, seeds = tuner.best(tuner.trials).settings, range(first, first + check_piles)
+            checks = tuner.tasks_for(winner, seeds)
+            confirmations = tuner.tasks_for(winner | {ENGINE_KEY: DEFAULT_ENGINE}, seeds) if confirms else []
+            run.start([*checks, *confirmations])
+            run.wait_for([*checks, *confirmations])
     finished = tuner.all_finished()
     fresh = Findings(run.subjects[0], procedure, run.finished(checks))
-    return SearchResult(
-        run.interruption, search, finished, trials, tuner.best(finished) if finished else None, fresh
-    )
+    on_default = run.subjects[0].on_engine(DEFAULT_ENGINE)
+    confirmation = Findings(on_default, procedure, run.finished(confirmations)) if confirms else None
+    best = tuner.best(finished) if finished else None
+    return SearchResult(run.interruption, search, finished, trials, best, fresh, confirmation)
 
 
 class _Started(NamedTuple):
@@ -124,7 +132,7 @@ class _Tuner:
         """Return the best of one or more trials."""
         return trials[ranked(self._search, self._metrics, trials)[0]]
 
-    def tasks_for(self, settings: dict[str, float], seeds: range) -> list[Task]:
+    def tasks_for(self, settings: Mapping[str, object], seeds: range) -> list[Task]:
         """Return a task for each seed with these settings, or none if together they make no valid scene."""
         try:
             return pile_tasks(settings, load.vary(self._scene, settings), seeds, self._procedure)
