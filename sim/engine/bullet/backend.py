@@ -102,6 +102,9 @@ class BulletBackend:
 
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
         self._has_stepped = True
+        if isinstance(self._stepper, HeapStepper):
+            self._stepper.tick(poses, rest, pincher_mm)
+            return
         poses[self._rows()] = self._stepper.tick(poses, rest, pincher_mm)
         if self._on_demand:
             # Bullet would freeze a piece that a bump has woken once it had been below 8 mm/s for 2 s.

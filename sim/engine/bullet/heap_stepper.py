@@ -77,9 +77,9 @@ class HeapStepper:
         self._new: set[str] = set()
         self._needed = deque([1], maxlen=_MEMORY_TICKS)
 
-    def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
-        """Take the substeps that the recent movement and the pincher need, and return the poses."""
-        self._needed.append(self._substeps_for_movement(rest.travels_mm2))
+    def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
+        """Take the substeps that the recent movement and the pincher need, and update the poses."""
+        self._needed.append(self._substeps_for_movement(rest))
         fewest = 1 if rest.has_settled else _SUBSTEPS_UNTIL_SETTLED
         self._stirred = pincher_mm is not None
         around = (
@@ -100,7 +100,8 @@ class HeapStepper:
         # PyBullet caps a motor's impulse for a whole batch, so the substeps are taken singly.
         for _ in range(self.substeps):
             self._solver.step(settings, 1, torques)
-        return self._solver.poses()
+        names = self._solver.awake()
+        poses[[self._layout.rows[name] for name in names]] = self._solver.poses(names)
 
     def take_weight(self) -> None:
         """Take some short substeps, and stop every piece after each."""
@@ -147,11 +148,11 @@ class HeapStepper:
         self._bouncing = bouncing
         return bool(bouncing)
 
-    def _substeps_for_movement(self, travels_mm2: Array | None) -> int:
+    def _substeps_for_movement(self, rest: RestDetector) -> int:
         """Return how many substeps the last tick's movement would have needed."""
+        travels_mm2, farthest = rest.travels_mm2, rest.farthest_mm
         if travels_mm2 is None:
             return 1
-        farthest = math.sqrt(np.fmax.reduce(travels_mm2, initial=0))
         rolling = farthest > _ROLLING_MM and (travels_mm2[self._rolls] > _ROLLING_MM**2).any()
         return max(self._substeps_for(farthest), _SUBSTEPS_FOR_ROLLING if rolling else 1)
 
@@ -161,7 +162,7 @@ class HeapStepper:
         moving = self._solver.bodies.keys() & rest.restless(_MOVING_TICKS)
         reaches_mm = dict.fromkeys(moving & self._new, _FIRST_FALL_MM)
         self._new.clear()
-        if rest.travels_mm2 is not None:
+        if rest.travels_mm2 is not None and rest.farthest_mm > _QUICK_MM:
             for row in np.flatnonzero(rest.travels_mm2 > _QUICK_MM**2).tolist():
                 reaches_mm[self._names[row]] = _SPEEDING_UP * math.sqrt(rest.travels_mm2[row])
         if pincher_mm > _QUICK_MM:

@@ -84,12 +84,12 @@ class Sleepers:
         return around
 
     def _keep_awake(self, names: Iterable[str], for_ticks: int) -> None:
-        for name in names:
-            self._awake_until[name] = max(self._awake_until[name], self._tick + for_ticks)
+        awake_until, until = self._awake_until, self._tick + for_ticks
+        awake_until.update({name: until for name in names if awake_until[name] < until})
 
     def _put_to_sleep(self, names: list[str], poses: Array) -> None:
         for name in names:
-            self._supports[name] = {contact.b for contact in self._solver.contacts(name) if contact.pressed}
+            self._supports[name] = self._solver.pressed_on(name)
             self._solver.set_asleep(name, True)
         own = np.concatenate([self._own[name] for name in names])
         self._centres[:, own] = self._placed(own, poses)

@@ -44,6 +44,7 @@ class Solver:
         self._clock = Clock(self.client)
         # The referee, a bot and the stepper all ask for the same few bodies' contacts in a tick.
         self._points_of: dict[int, Sequence[_Point]] = {}
+        self._at_jaws: tuple[Sequence[_Point], list[Contact]] = ((), [])
         self._fell_asleep: dict[int, Moment] = {}
         self._passing: set[tuple[int, int]] = set()
         self._beneath: dict[str, list[int]] = {}  # Only some bodies of a fixed piece may be under a piece.
@@ -67,6 +68,10 @@ class Solver:
     def awake_count(self) -> int:
         """The number of moving pieces that have not been set asleep."""
         return len(self.bodies) - len(self._fell_asleep)
+
+    def awake(self) -> list[str]:
+        """Return the moving pieces that have not been set asleep."""
+        return [name for name, body in self.bodies.items() if body not in self._fell_asleep]
 
     def is_awake(self, name: str) -> bool:
         """Say whether a piece is in the world, and has not been set asleep."""
@@ -255,9 +260,11 @@ class Solver:
         moments = [self._fell_asleep.get(body, self._clock.now) for body in movers]
         return max(moments, default=self._clock.now).substeps / self._clock.now.substeps
 
-    def poses(self) -> Array:
-        """Return a row for each moving piece, in the order in which they were added."""
-        return self.client.poses(self.bodies.values())
+    def poses(self, names: Iterable[str] | None = None) -> Array:
+        """Return a row for each of some moving pieces, or for all in the order in which they were added."""
+        return self.client.poses(
+            self.bodies.values() if names is None else [self.bodies[name] for name in names]
+        )
 
     def contacts(self, of: str | None = None) -> list[Contact]:
         """Return every touching point, or those of one moving piece or the table, which is then `a`."""
@@ -269,6 +276,12 @@ class Solver:
         """Return all that touches a moving piece or the table."""
         points, gap = self._points(self._body_of(name)), TOUCH_MM * UNITS_PER_MM
         return set(starmap(self._name_of, {(p[2], p[4]) for p in points if p[9] > 0 or p[8] < gap}))
+
+    def pressed_on(self, name: str) -> set[str]:
+        """Return all that a moving piece presses on."""
+        return set(
+            starmap(self._name_of, {(p[2], p[4]) for p in self._points(self.bodies[name]) if p[9] > 0})
+        )
 
     def surroundings(self, names: Iterable[str]) -> Surroundings:
         """Return what the jaws, the pieces at the jaws and these moving pieces press on."""
@@ -283,10 +296,14 @@ class Solver:
             points = [point for body in bodies for point in self._points(body)]
         strongest = sorted([point for point in points if point[9] > 0], key=itemgetter(9))
         forces = {body: point[9] for point in strongest for body in point[1:3]}
-        scale = self._force_scale
+        scale, owners = self._force_scale, self._names
         return Surroundings(
             held,
-            {name: forces[body] * scale for name, body in self.bodies.items() if body in forces},
+            {
+                owners[body]: force * scale
+                for body, force in forces.items()
+                if owners.get(body) in self.bodies
+            },
             -min([point[8] for point in points if point[3] == point[4]], default=0.0) / UNITS_PER_MM,
             -min([point[8] for point in at_jaws], default=0.0) / UNITS_PER_MM,
         )
@@ -301,7 +318,10 @@ class Solver:
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
-        return self._touching(self._points(self._gantry.body)) if self._gantry else []
+        points = self._points(self._gantry.body) if self._gantry else ()
+        if points is not self._at_jaws[0]:  # The referee and a bot both ask in each tick.
+            self._at_jaws = points, self._touching(points)
+        return self._at_jaws[1]
 
     def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         """Say whether a jaw is within a distance of anything but the table that reaches into a box."""

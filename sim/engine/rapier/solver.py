@@ -195,8 +195,7 @@ class Solver:
     def set_velocity(self, name: str, velocity_mm_s: Vector = ORIGIN, spin_rad_s: Vector = ORIGIN) -> None:
         """Set a piece's velocity and spin."""
         body, (x, y, z) = self.bodies[name], velocity_mm_s
-        body.linvel = rapier.Vec3(x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM)
-        body.angvel = rapier.Vec3(*spin_rad_s)
+        body.linvel, body.angvel = (x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM), spin_rad_s
 
     def add_velocity(self, name: str, velocity_mm_s: Vector) -> None:
         """Add to a piece's velocity, and leave its spin."""
@@ -375,7 +374,7 @@ class Solver:
 
     def box_meets_a_piece(self, low: Vector, high: Vector) -> bool:
         """Say whether a box meets the box round any piece but the table."""
-        corners = [rapier.Point3(x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM) for x, y, z in (low, high)]
+        corners = [(x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM) for x, y, z in (low, high)]
         return self._fresh_queries().test_aabb(rapier.Aabb(*corners), _ONLY_PIECES)
 
     def depth_inside_mm(self, name: str, other: str) -> float:
@@ -400,8 +399,8 @@ class Solver:
         cast = self._fresh_queries().cast_ray
         rays = map(
             rapier.Ray,
-            map(rapier.Vec3, *(starts.T * CM_PER_MM).tolist()),
-            map(rapier.Vec3, *((ends - starts).T * CM_PER_MM).tolist()),
+            zip(*(starts.T * CM_PER_MM).tolist(), strict=True),
+            zip(*((ends - starts).T * CM_PER_MM).tolist(), strict=True),
         )
         shares = [hit[1] if (hit := cast(ray, 1.0, True, _ONLY_FIXED)) else 1.0 for ray in rays]
         hits: Array = starts + (ends - starts) * np.array(shares)[:, None]
