@@ -73,7 +73,9 @@ class Referee:
         self._touched |= contacts.at_jaws & self._lizards
         held = contacts.squeezed if squeezing else set()
         events = self._watch_grip(squeezing, held) if not self.ending else []
-        events += self._watch_falls(contacts.fallen(held), holding=bool(held & self._lizards))
+        # A grip that has not slipped still counts in a tick in which a jaw bears no force.
+        holding = bool(held & self._lizards) or (squeezing and self._last_gripped is not None)
+        events += self._watch_falls(contacts.fallen(held), holding)
         self._load.watch(contacts)
         if self._load.is_due(in_hand=not self.ending):
             events += self._take_load()
