@@ -118,7 +118,7 @@ def with_an_egg_aboard():
     attempt = Try(world).grip().move(0.4, z=FLOOR_MM + 27).move(0.1)
     loop = np.mean([part.b for part in world.layout.shapes["lizard"].parts[2:7]], axis=0)
     x, y, z = transform(world.pose_of("lizard-01"), loop)
-    world.place("egg-01", at(x, y, z + 6))
+    world.place("egg-01", at(x, y, z + 8))
     return attempt
 
 
