@@ -195,7 +195,8 @@ class Solver:
     def set_velocity(self, name: str, velocity_mm_s: Vector = ORIGIN, spin_rad_s: Vector = ORIGIN) -> None:
         """Set a piece's velocity and spin."""
         body, (x, y, z) = self.bodies[name], velocity_mm_s
-        body.linvel, body.angvel = (x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM), spin_rad_s
+        body.linvel = rapier.Vec3(x * CM_PER_MM, y * CM_PER_MM, z * CM_PER_MM)
+        body.angvel = rapier.Vec3(*spin_rad_s)
 
     def add_velocity(self, name: str, velocity_mm_s: Vector) -> None:
         """Add to a piece's velocity, and leave its spin."""

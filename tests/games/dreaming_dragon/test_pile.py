@@ -15,9 +15,10 @@ from helpers import (
     tabletop_json,
 )
 
-from sim.core.definition import lay_out, start_game
+from sim.core.definition import WHOLE, lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
+from sim.games.dreaming_dragon.definition import DEFINITION
 from sim.games.dreaming_dragon.moves import DragonTurn, state_of
 from sim.games.dreaming_dragon.pile import SETTLING_MM, DragonPile, Rebuilder
 from sim.games.dreaming_dragon.pile_builder import DropPlanner
@@ -83,6 +84,13 @@ def test_a_rebuild_that_would_shake_a_piece_off_moves_nothing_unseen_and_is_not_
     assert not world.asleep
     assert world.snapshot() == TEETERING
     assert run(world, 2)[-1, 2, 2] < FLOOR_MM
+
+
+def test_hints_blame_no_lizard_for_an_egg_that_falls_while_the_pile_settles():
+    scene = load_scene(overrides=[FLAT_BACK, "lizards.count=2", "eggs.count=1"])
+    game = start_game(scene, 1)
+    hints = DEFINITION.hints(game.layout, 1, game.first_checkpoint(ONLOOKER, TEETERING), WHOLE)
+    assert sorted(hints) == [("lizard-01", 1, 0), ("lizard-02", 1, 0)]
 
 
 def test_a_pile_that_stands_is_rebuilt_asleep_and_the_same_whether_or_not_it_was_tried_first():
