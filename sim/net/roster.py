@@ -106,7 +106,7 @@ class Roster:
         if seat is None:
             if twin := self._name_like(name):
                 raise InputError(f"Someone at this table is already called {twin}. Join under another name.")
-            seat = self._open_seat(hello.watching)
+            seat = self._open_seat(name, hello.watching)
         if seat is not None:
             name = self.places[seat].name or name
             self.places[seat] = Place(name, is_guests=True, ticket=ticket)
@@ -165,7 +165,7 @@ class Roster:
                 return seat
         return None
 
-    def _open_seat(self, watching: bool) -> int | None:
+    def _open_seat(self, name: str, watching: bool) -> int | None:
         """Return the seat that a newcomer takes, or None if they need none."""
         playing = sum(member.plays for member in self.members)
         if watching:
@@ -179,5 +179,7 @@ class Roster:
                 return seat
         away = (each.name for each in self.people(None) if each.status in ("away", "replaced"))
         if names := " or ".join(away):
-            raise InputError(f"The table is full, but a seat is kept. To go back to it, join as {names}.")
-        raise InputError("The table is full. You can still watch.")
+            raise InputError(f"No seat is kept for {name}. To go back to your seat, join as {names}.")
+        raise InputError(
+            "The table is full. If you had a seat, join under the same name. You can still watch."
+        )

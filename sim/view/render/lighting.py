@@ -25,7 +25,8 @@ from sim.engine.visual_mesh import GAMMA
 from sim.files.locations import ASSETS
 from sim.view.render import meshes
 from sim.view.render.meshes import Mesh
-from sim.view.ui.widgets import Rgba, rgba
+from sim.view.ui.outlines import Rgba
+from sim.view.ui.widgets import rgba
 from sim.view.window import Window, panda_path
 
 SHADOW_CAMERA = BitMask32.bit(1)  # A node that is hidden from this mask casts no shadow.

@@ -15,13 +15,12 @@ from sim.view.render.orbit import Orbit
 from sim.view.screens.screen import AppContext
 from sim.view.ui.layout import Button, Column, Row, Text, Widget, place
 from sim.view.ui.pages import Buttons
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, Layer, panel
+from sim.view.ui.widgets import BAD, CARD, DARK, FAINT, GOLD, GOOD, Layer, panel
 from sim.view.window import TITLE, Window
 
 _LARGEST = {".mp4": (1920, 1080), ".gif": (640, 480)}
 _SHOWN_S = 20.0  # The card shows the outcome for this long.
 _WIDTH, _GAP = 1.0, 0.025
-_MENU_FOOT = 0.16  # The menu's row of buttons is this tall.
 _STEPS = 20  # The progress bar moves in few steps, since each redraws the whole window.
 
 
@@ -47,8 +46,11 @@ def save_video(
     _card_of(app.window).start(job)
 
 
-def keep_card_above(window: Window, height: float = _MENU_FOOT) -> None:
-    """Keep the card clear of the controls that reach so far up from the foot of the window."""
+def keep_card_above(window: Window, height: float = 0) -> None:
+    """Tell the card that another page is showing, whose controls reach so far up from the window's foot.
+
+    With no height it goes to the top right corner, where no page has a control. A finished card is put away.
+    """
     _card_of(window).lift(height)
 
 
@@ -58,27 +60,32 @@ def _card_of(window: Window) -> "_Card":
 
 
 class _Card:
-    """The card belongs to the window, so that it stays when the screen changes."""
+    """The card belongs to the window, so that a video is saved whatever screen is showing."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
         self._film: BackgroundFilm | None = None
         self._layer: Layer | None = None
         self._steps_shown, self._closes_at = 0, 0.0
-        self._card, self._height = Widget(), 0.0
+        self._height = 0.0
         window.task_mgr.add(self._update, "saving")
 
     def lift(self, height: float) -> None:
         self._height = height
-        if self._layer:
-            self._card.node.set_z(height + _GAP - self._card.box[2])
+        if self._film:
+            self._draw_progress()
+        else:
+            self._close()
 
     def start(self, job: VideoJob) -> None:
         if self._film:
             self._note.say("This one must finish first, or be cancelled.", GOLD)
             return
-        self._film, self._steps_shown = BackgroundFilm(job), 0
-        self._bar = Row(height=0.018, colour=BUTTON)
+        self._film = BackgroundFilm(job)
+        self._draw_progress()
+
+    def _draw_progress(self) -> None:
+        self._steps_shown, self._bar = 0, Row(height=0.018, colour=CARD)
         self._draw("Saving…", GOLD, "You can carry on meanwhile.", [("Cancel", self._close)], self._bar)
 
     def _update(self, task: Task) -> int:
@@ -115,9 +122,9 @@ class _Card:
             self._layer.destroy()
         layer = self._layer = Layer(self._window)
         layer.root.set_bin("gui-popup", 0)  # This keeps it above screens that are opened later.
-        self._heading = Text(title, 0.046, colour, bold=True, grow=1)
+        self._heading = Text(title, 0.052, colour, bold=True, grow=1)
         self._note = Text(note, 0.036, FAINT, wrap=True)
-        self._card = Column(
+        card = Column(
             Row(self._heading, *(Button(text, act) for text, act in reversed(buttons))),
             self._note,
             bar,
@@ -128,7 +135,7 @@ class _Card:
             pressed=lambda down: None,
             name="Saving",
         )
-        place(layer, self._card, (-1, -1), (0.03, self._height + _GAP))
+        place(layer, card, (-1, -1) if self._height else (1, 1), (0.03, self._height + _GAP))
 
     def _close(self) -> None:
         if self._film:

@@ -162,3 +162,4 @@ class ViewerScreen:
             self._page = None
         else:
             self._page = help_page(self._app.window, HELP, self._toggle_help, "Watching and sharing")
+        keep_card_above(self._app.window, 0 if self._page else HEIGHT)

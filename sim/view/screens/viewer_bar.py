@@ -10,7 +10,7 @@ from sim.engine.layout import TICKS_PER_SECOND
 from sim.view.screens.playback import Playback
 from sim.view.ui.layout import Button, Column, Drawing, Row, Text, Widget, place, stepper
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer, panel
+from sim.view.ui.widgets import BAD, BRASS, BUTTON, CARD, CHOSEN, DARK, FAINT, GOLD, GOOD, INK, Layer, panel
 from sim.view.window import Window
 
 _HALF = 1.24  # the timeline's half width
@@ -35,9 +35,7 @@ def clock(ticks: float) -> str:
 
 def _stepper(name: str, step: Callable[[int], object], colour: str = INK) -> Row:
     """Return a word between a button that goes back and one that goes on."""
-    return Row(
-        stepper(name, Text(name, 0.04, colour, align="centre"), step, 0.32, "‹›"), colour=BUTTON + "70"
-    )
+    return Row(stepper(name, Text(name, 0.04, colour, align="centre"), step, 0.32, "‹›"), colour=CARD)
 
 
 class ViewerBar:
@@ -85,7 +83,7 @@ class ViewerBar:
         blocks = self._track.attach_new_node("blocks")
         for turn in timeline.turns():
             start, end = self._x(turn.start), self._x(turn.end)
-            colour = BUTTON if turn.undone else ("#8d7a86", "#bba9b3")[turn.number % 2]
+            colour = CARD if turn.undone else (CHOSEN, BRASS)[turn.number % 2]
             panel(blocks, (start, max(end - 0.004, start + 0.002), -0.013, 0.013), colour, 0.004)
         for x in map(self._x, timeline.catches()):
             panel(blocks, (x - 0.004, x + 0.004, 0.02, 0.036), GOOD, 0.002)
@@ -102,10 +100,10 @@ class ViewerBar:
             self._pause,
             _stepper("Step", playback.step),
             _stepper("Turn", playback.skip_turn),
-            Row(stepper("Speed", self._speed, playback.change_speed, 0.32), colour=BUTTON + "70"),
+            Row(stepper("Speed", self._speed, playback.change_speed, 0.32), colour=CARD),
             self._where,
-            Button("Help", actions.help, 0.2),
-            Button("Menu", actions.menu, 0.2),
+            Button("Help", actions.help, 0.21),
+            Button("Menu", actions.menu, 0.21),
             gap=0.026,
         )
 
@@ -123,8 +121,8 @@ class ViewerBar:
                 gap=0.01,
             ),
             self._length,
-            Button("Save MP4", partial(actions.save, ".mp4"), 0.27),
-            Button("Save GIF", partial(actions.save, ".gif"), 0.27),
+            Button("Save MP4", partial(actions.save, ".mp4"), 0.28, icon="video"),
+            Button("Save GIF", partial(actions.save, ".gif"), 0.27, icon="image"),
             gap=0.026,
         )
 
@@ -136,7 +134,7 @@ class ViewerBar:
         self._span.get_children().detach()
         panel(self._span, (self._x(start), self._x(end), -0.027, -0.019), GOLD if marks else FAINT, 0)
         if marks:
-            panel(self._span, (self._x(start), self._x(end), -0.013, 0.013), GOLD, 0)
+            panel(self._span, (self._x(start), self._x(end), -0.013, 0.013), BUTTON, 0)
         for at, way in marks:
             x = self._x(at) - 0.004 * way
             panel(self._span, (x - 0.004, x + 0.004, -0.04, 0.04), GOLD, 0)

@@ -9,12 +9,28 @@ from functools import partial
 from typing import Literal, Self, cast
 
 from direct.gui.DirectGui import DGG, DirectButton, DirectEntry, DirectFrame
-from panda3d.core import NodePath, PGEntry, Texture
+from panda3d.core import NodePath, PGEntry, Texture, TextureStage
 
-from sim.view.ui import outlines, widgets
+from sim.view.input import keys
+from sim.view.ui import fonts, frames, outlines, widgets
 from sim.view.ui.focus import Stop
+from sim.view.ui.fonts import LINE_HEIGHT, Face
 from sim.view.ui.outlines import Point, Rect
-from sim.view.ui.widgets import BUTTON, CARD, CHOSEN, DARK, FAINT, GOLD, INK, Label, Layer, panel, rgba
+from sim.view.ui.widgets import (
+    BRASS,
+    BUTTON,
+    CARD,
+    CHOSEN,
+    DARK,
+    GOLD,
+    INK,
+    PAPER,
+    Label,
+    Layer,
+    framed,
+    panel,
+    rgba,
+)
 from sim.view.window import Window
 
 PICTURE_ASPECT = 1.6
@@ -25,7 +41,55 @@ Callback = Callable[[], object]
 Align = Literal["start", "centre", "end"]
 
 _SHARE_BEFORE = {"start": 0, "left": 0, "centre": 0.5, "end": 1, "right": 1}  # of the spare room
-_LINE_HEIGHT, _BASELINE = 1.17, 0.94  # as multiples of the text's size
+_BASELINE = 0.94  # below the top of a line, as a multiple of the text's size
+_CAPTION_SIZE, _ICON_SIZE, _ICON_ROOM = 0.042, 0.036, 0.057
+
+# A button with one of these captions has the same icon in every game.
+_USUAL_ICONS = {
+    "Add a piece…": "plus",
+    "Back": "arrow-left",
+    "Continue": "play",
+    "Copy": "copy",
+    "Defaults": "rotate-left",
+    "Delete": "trash-can",
+    "Done": "check",
+    "Duplicate": "clone",
+    "Go on": "play",
+    "Got it": "check",
+    "Help": "circle-question",
+    "Hint": "lightbulb",
+    "Host": "tower-broadcast",
+    "How to play": "book-open",
+    "Hurry": "forward",
+    "Join": "door-open",
+    "Keys…": "keyboard",
+    "Learn to play": "graduation-cap",
+    "Library": "film",
+    "Log": "scroll",
+    "Main menu": "house",
+    "Menu": "bars",
+    "New game": "rotate-right",
+    "Paste": "paste",
+    "Pause": "pause",
+    "People": "user-group",
+    "Play": "play",
+    "Play again": "rotate-right",
+    "Players": "user-group",
+    "Quit": "power-off",
+    "Rename": "pen",
+    "Replay": "film",
+    "Save as scene": "floppy-disk",
+    "Settings": "gear",
+    "Show folder": "folder-open",
+    "Show me": "graduation-cap",
+    "Start": "play",
+    "Throw": "dice",
+    "To the menu": "house",
+    "Undo": "rotate-left",
+    "Video of last move": "video",
+    "Video of this move": "video",
+    "Watch": "eye",
+}
 
 
 class Widget:
@@ -100,7 +164,7 @@ class _Group(Widget):
             width: as for any widget.
             height: as for any widget.
             grow: as for any widget.
-            colour: of a panel behind the children.
+            colour: of a panel behind the children. A rounded one in DARK or PANEL has a brass edge.
             radius: of that panel's corners.
             pressed: takes the left button's presses and releases, which then do not reach the table.
             name: by which the window tests find a group that has `pressed`.
@@ -114,7 +178,8 @@ class _Group(Widget):
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         if self._colour:
-            panel(self.node, self.box, self._colour, self._radius)
+            paint = framed if self._colour.startswith(DARK) and self._radius else panel
+            paint(self.node, self.box, self._colour, self._radius)
         if pressed := self._pressed:
             region = DirectFrame(self.node, frameSize=self.box, relief=None, state=DGG.NORMAL)
             region.bind(DGG.B1PRESS, lambda _: pressed(True))
@@ -197,13 +262,14 @@ class Text(Widget):
         *,
         align: str = "left",
         bold: bool = False,
+        face: Face | None = None,
         wrap: bool = False,
         width: float | None = None,
         height: float | None = None,
         grow: float = 0,
     ) -> None:
         super().__init__(width, height, grow)
-        self._label = Label(self.node, text, (0, 0), size, colour, align=align, bold=bold)
+        self._label = Label(self.node, text, (0, 0), size, colour, align=align, bold=bold, face=face)
         self._size, self._share, self._wraps = size, _SHARE_BEFORE[align], wrap
 
     def say(self, text: str, colour: str | None = None) -> None:
@@ -216,7 +282,7 @@ class Text(Widget):
     def _content_height(self, width: float) -> float:
         if self._wraps:
             self._label.wrap(width)
-        return _LINE_HEIGHT * self._size * self._label.rows
+        return LINE_HEIGHT * self._size * self._label.rows
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         above = (height - self._content_height(width)) / 2
@@ -225,8 +291,29 @@ class Text(Widget):
 
 
 def heading(text: str, size: float = 0.07, align: str = "left", grow: float = 0) -> Text:
-    """Return the title of a page or a card."""
-    return Text(text, size, GOLD, align=align, bold=True, grow=grow)
+    """Return the title of a page or a card, in the display face."""
+    return Text(text, size, GOLD, align=align, face=Face.DISPLAY, grow=grow)
+
+
+class Icon(Widget):
+    """One of Font Awesome 6's free solid icons, by its name there, such as "egg" or "rotate-left"."""
+
+    def __init__(self, name: str, size: float = 0.05, colour: str = GOLD) -> None:
+        super().__init__(1.25 * size, size)
+        self._name, self._size, self._colour = name, size, colour
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        widgets.icon(self.node, self._name, (width / 2, -height / 2), self._size, self._colour)
+
+
+def rule() -> Widget:
+    """Return a brass line with a lozenge in its middle. In a row it takes up the spare room."""
+    return Drawing(lambda node, box: frames.rule(box, rgba(BRASS)).reparent_to(node), height=0.024, grow=1)
+
+
+def page_title(text: str, icon: str = "", size: float = 0.1) -> Row:
+    """Return a page's heading: between two rules, or with an icon, at the left of one."""
+    return Row(Icon(icon, 0.66 * size, BRASS) if icon else rule(), heading(text, size), rule(), gap=0.035)
 
 
 class Tile(Widget):
@@ -255,11 +342,7 @@ class Tile(Widget):
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         # The origin is in the middle, since a pressed button shrinks towards it.
         box, middle = (-width / 2, width / 2, -height / 2, height / 2), (width / 2, 0, -height / 2)
-        ready, pressed, pointed = (panel(None, box, self._colour) for _ in range(3))
-        pressed.set_color_scale(0.8, 0.8, 0.8, 1)
-        *colour, alpha = rgba(self._colour)
-        red, green, blue = (value + (1 - value) * (0.07 + 0.4 * value**2) for value in colour)
-        pointed.set_color(red, green, blue, alpha)
+        ready, pressed, pointed = (frames.button(box, rgba(self._colour), lit) for lit in (0, -0.2, 0.14))
         faces = (ready, pressed, pointed, ready)
         control = DirectButton(
             self.node, geom=faces, relief=None, frameSize=box, pos=middle, command=self._act
@@ -268,8 +351,49 @@ class Tile(Widget):
         self._face.draw(layer, control, (box[0], box[3]), width, height)
 
 
+class _Caption(Text):
+    """A button's text, centred together with its icon."""
+
+    def __init__(self, text: str, colour: str, icon: str | None) -> None:
+        super().__init__(text, _CAPTION_SIZE, colour, align="centre", bold=True, grow=1)
+        self._text, self._own_icon = text, icon
+        self._icon_colour = GOLD if colour == INK else colour
+        self._icon = NodePath("undrawn")
+
+    def say(self, text: str, colour: str | None = None) -> None:
+        super().say(text, colour)
+        was, self._text = self._text, text
+        if text != was and self.box[1]:
+            self._arrange()
+
+    @property
+    def _icon_name(self) -> str:
+        return _USUAL_ICONS.get(self._text, "") if self._own_icon is None else self._own_icon
+
+    def _content_width(self) -> float:
+        return super()._content_width() + _ICON_ROOM * bool(self._icon_name)
+
+    def _draw(self, layer: Layer, width: float, height: float) -> None:
+        super()._draw(layer, width, height)
+        self._arrange()
+
+    def _arrange(self) -> None:
+        width, room = self.box[1], _ICON_ROOM * bool(self._icon_name and self._text)
+        self._label.fit(width - room)
+        self._label.node.set_x((width + room) / 2)
+        self._icon.remove_node()
+        if self._icon_name:
+            x = (width - self._label.width - max(room - 1.2 * _ICON_SIZE, 0)) / 2
+            self._icon = widgets.icon(
+                self.node, self._icon_name, (x, self.box[2] / 2), _ICON_SIZE, self._icon_colour
+            )
+
+
 class Button(Tile):
-    """A button with a caption, which is also its name unless it is given one. A `main` one is gold."""
+    """A button with a caption, which is also its name unless it is given one. A `main` one is gold.
+
+    `icon` is as for `Icon`. The usual captions, such as Back, Help and Undo, have theirs unless it is "".
+    """
 
     def __init__(
         self,
@@ -281,9 +405,10 @@ class Button(Tile):
         name: str = "",
         grow: float = 0,
         colour: str = BUTTON,
+        icon: str | None = None,
     ) -> None:
-        self.caption = Text(text, colour=DARK if main else INK, align="centre", bold=main, grow=1)
-        padding = 0.018 if width or grow else 0.04
+        self.caption: Text = _Caption(text, DARK if main else INK, icon)
+        padding = 0.014 if width or grow else 0.04
         face = Row(self.caption, padding=(padding, 0), width=width, height=CONTROL_HEIGHT, grow=grow)
         super().__init__(name or text, face, act, GOLD if main else colour, main=main)
 
@@ -305,6 +430,7 @@ class Selector(Row):
                 partial(choose, n),
                 name=f"{name}: {text}",
                 grow=1,
+                icon="",
                 colour=CHOSEN if n == chosen else CARD,
             )
             for n, text in enumerate(captions)
@@ -330,7 +456,7 @@ def stepper(name: str, value: Text, step: Callable[[int], object], width: float,
 
 
 class Field(Widget):
-    """A field of text. `typed` is given the text after each change.
+    """A field of text. `typed` is given the text after each change. Ctrl+A selects it all, to replace it.
 
     With `done`, which Enter calls, it is the page's main control.
     """
@@ -347,14 +473,16 @@ class Field(Widget):
     ) -> None:
         super().__init__(width, CONTROL_HEIGHT, grow)
         self._name, self._text, self._typed, self._done = name, text, typed, done
+        self._highlight: NodePath | None = None  # It is there while the text is selected.
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         size = 0.044
-        panel(self.node, self.box, INK)
-        control = DirectEntry(
+        frames.well(self.box, rgba(PAPER)).reparent_to(self.node)
+        self._behind_text = self.node.attach_new_node("selection")
+        control = self._control = DirectEntry(
             self.node,
             initialText=widgets.plain(self._text),
-            entryFont=widgets.font(),
+            entryFont=fonts.any_script(),
             scale=size,
             width=(width - 0.05) / size,
             overflow=1,
@@ -366,12 +494,50 @@ class Field(Widget):
         )
         field = cast(PGEntry, control.guiItem)
         field.set_blink_rate(0)  # A blinking cursor would keep an idle window redrawing.
-        for event in (DGG.TYPE, DGG.ERASE):
-            control.bind(event, lambda _: self._typed(control.get(plain=True)))
+        control.bind(DGG.TYPE, lambda _: self._edited())
+        control.bind(DGG.ERASE, lambda _: self._edited())
+        control.bind("press-delete-", lambda _: self._replace("") if self._highlight else None)
+        for event in keys.events("control-a"):
+            control.accept(event, lambda: self._select(size) if field.get_focus() else None)
+
+        def entered(focused: bool) -> None:
+            self._deselect()
+            field.set_focus(focused)
+
         for_the_cursor = dict.fromkeys(("arrow_left", "arrow_right", "home", "end"), lambda: None)
         done = self._done or (lambda: None)
-        stop = Stop(self.node, self.box, done, bool(self._done), field.set_focus, for_the_cursor)
-        layer.add(control, self._name, stop)
+        layer.add(
+            control, self._name, Stop(self.node, self.box, done, bool(self._done), entered, for_the_cursor)
+        )
+
+    def _select(self, size: float) -> None:
+        if self._text and not self._highlight:
+            right = min(
+                0.03 + size * self._control.onscreenText.textNode.calc_width(self._text), self.box[1] - 0.02
+            )
+            self._highlight = panel(
+                self._behind_text, (0.02, right, self.box[2] + 0.014, -0.014), "#7cc4c4", 0.006
+            )
+
+    def _deselect(self) -> None:
+        if self._highlight:
+            self._highlight.remove_node()
+        self._highlight = None
+
+    def _edited(self) -> None:
+        """Report a change. Panda3D knows no selection, so here what was just typed replaces the rest."""
+        text, cursor = self._control.get(plain=True), self._control.getCursorPosition()
+        if self._highlight and text != self._text:
+            self._replace(text[cursor - len(text) + len(self._text) : cursor])
+        else:
+            self._deselect()
+            self._text = text
+            self._typed(text)
+
+    def _replace(self, text: str) -> None:
+        self._deselect()
+        self._control.enterText(text)
+        self._edited()
 
 
 class Drawing(Widget):
@@ -392,10 +558,16 @@ class Drawing(Widget):
 
 
 class Picture(Widget):
-    """A picture with rounded corners. While there is none, a blank shows a word or a sign `instead`."""
+    """A picture with rounded corners, cropped to its room. With no texture, it shows an icon `instead`."""
 
-    def __init__(self, texture: Texture | None, instead: str = "", width: float | None = None) -> None:
-        super().__init__(width)
+    def __init__(
+        self,
+        texture: Texture | None,
+        instead: str = "",
+        width: float | None = None,
+        height: float | None = None,
+    ) -> None:
+        super().__init__(width, height)
         self._texture, self._instead = texture, instead
 
     def _content_height(self, width: float) -> float:
@@ -403,14 +575,16 @@ class Picture(Widget):
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         if self._texture:
-            shape = outlines.filled(self.box, 0.016)
+            shape, wider = outlines.filled(self.box, 0.016), width / height / PICTURE_ASPECT
+            across, up = min(wider, 1), min(1 / wider, 1)
             shape.set_texture(self._texture)
+            shape.set_tex_scale(TextureStage.get_default(), across, up)
+            shape.set_tex_offset(TextureStage.get_default(), (1 - across) / 2, (1 - up) / 2)
             shape.reparent_to(self.node)
         else:
-            panel(self.node, self.box, "#150e11", 0.016)
-            Text(self._instead, 0.4 * height, FAINT, align="centre").draw(
-                layer, self.node, (0, 0), width, height
-            )
+            frames.well(self.box, rgba(BUTTON)).reparent_to(self.node)
+            if self._instead:
+                widgets.icon(self.node, self._instead, (width / 2, -height / 2), 0.42 * height, GOLD)
 
 
 def place(
@@ -442,7 +616,7 @@ class Page(Layer):
         self.top = 0.0  # The height of the sheet's upper edge, once it is shown.
         self._focus_near = focus_near
         if shaded:
-            everywhere, dim = (-20, 20, -20, 20), (0, 0, 0, 0.45)
+            everywhere, dim = (-20, 20, -20, 20), (0.05, 0.02, 0.01, 0.5)
             self.add(DirectFrame(self.anchor(), frameSize=everywhere, frameColor=dim, state=DGG.NORMAL))
 
     def show(
@@ -459,12 +633,12 @@ class Page(Layer):
 
         Its middle is at `x`. It is centred vertically, or has its upper edge at `top` if it then still fits.
         """
-        sheet = Column(
-            *rows, gap=gap, padding=(0.07, 0.06), width=width, height=height, colour=colour, radius=0.04
-        )
+        sheet = Column(*rows, gap=gap, padding=(0.08, 0.07), width=width, height=height)
         tall = sheet.height_at(width)
         self.top = tall / 2 if top is None else max(top, tall - self._half_height)
-        sheet.draw(self, self.anchor(), (x - width / 2, self.top), width, tall)
+        left, right = x - width / 2, x + width / 2
+        frames.sheet((left, right, self.top - tall, self.top), rgba(colour)).reparent_to(self.anchor())
+        sheet.draw(self, self.anchor(), (left, self.top), width, tall)
         self.listen()
         return self
 

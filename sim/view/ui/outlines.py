@@ -2,22 +2,38 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
 from panda3d.core import (
+    ColorAttrib,
     Geom,
     GeomNode,
+    GeomTriangles,
     GeomTrifans,
     GeomTristrips,
     GeomVertexData,
     GeomVertexFormat,
     GeomVertexWriter,
     NodePath,
+    RenderState,
+    TransparencyAttrib,
 )
 
 Rect = tuple[float, float, float, float]  # left, right, bottom, top
 Point = tuple[float, float]
+Rgba = tuple[float, float, float, float]  # each from 0 to 1
 
 _POINTS_IN_A_CORNER = 6
+
+
+class Contour(NamedTuple):
+    """A line that runs round a rounded rectangle, and its colour at the top and at the bottom."""
+
+    inset: float  # from the rectangle's edge; a negative one is outside it
+    top: Rgba
+    bottom: Rgba
 
 
 def grown(box: Rect, by: float) -> Rect:
@@ -36,6 +52,38 @@ def ring(box: Rect, radius: float, width: float) -> NodePath:
     return _shape(
         [point for pair in (*pairs, pairs[0]) for point in pair], GeomTristrips(Geom.UH_static), box
     )
+
+
+def shaded(box: Rect, radius: float, contours: tuple[Contour, ...]) -> NodePath:
+    """Return a rounded rectangle whose colour blends from each contour to the next, outermost first.
+
+    The last contour is filled. However many there are, the shape is drawn in one call, and no pixel twice.
+    """
+    node = GeomNode("frame")
+    node.add_geom(_shaded(box, radius, contours), RenderState.make(ColorAttrib.make_vertex()))
+    shape = NodePath(node)
+    shape.set_transparency(TransparencyAttrib.M_alpha)
+    return shape
+
+
+@lru_cache(maxsize=512)
+def _shaded(box: Rect, radius: float, contours: tuple[Contour, ...]) -> Geom:
+    points = np.array([_outline(grown(box, -each.inset), max(radius - each.inset, 0)) for each in contours])
+    height = np.clip((points[..., 1:] - box[2]) / ((box[3] - box[2]) or 1), 0, 1)
+    tops, bottoms = (np.array(colours)[:, None] for colours in list(zip(*contours, strict=True))[1:])
+    rows = np.zeros(points.shape[:2], [("place", "f4", 3), ("colour", "u1", 4)])
+    rows["place"][..., ::2], rows["colour"] = points, 255 * (bottoms + height * (tops - bottoms))
+    data = GeomVertexData("frame", GeomVertexFormat.get_v3c4(), Geom.UH_static)
+    data.modify_array(0).modify_handle().set_data(rows.tobytes())
+    here = np.arange(rows.size).reshape(rows.shape)
+    ahead = np.roll(here, -1, axis=1)
+    bands = np.stack([here[:-1], ahead[:-1], here[1:], here[1:], ahead[:-1], ahead[1:]], axis=-1)
+    middle = np.stack(np.broadcast_arrays(here[-1, 0], here[-1, 1:-1], ahead[-1, 1:-1]), axis=-1)
+    triangles = GeomTriangles(Geom.UH_static)
+    triangles.modify_vertices().modify_handle().set_data(np.append(bands, middle).astype("u2").tobytes())
+    geom = Geom(data)
+    geom.add_primitive(triangles)
+    return geom
 
 
 def _outline(box: Rect, radius: float) -> list[Point]:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, Widget, heading, spring
-from sim.view.ui.widgets import DARK, FAINT
+from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, Widget, heading, page_title, spring
+from sim.view.ui.widgets import DARK, FAINT, GOLD
 from sim.view.window import Window
 
 Buttons = Sequence[tuple[str, Callback]]
@@ -37,20 +37,22 @@ def button_row(choices: Buttons, width: float) -> Row:
 def help_page(window: Window, text: Help, close: Callback, title: str = "How to play") -> Page:
     """Draw a few paragraphs beside a list of keys."""
     spell, keys = window.settings.spell, (*text.keys, *text.common_keys)
-    rules = (Text(spell(rule), 0.046, wrap=True) for rule in text.rules)
+    rules = (Text(spell(rule), 0.048, wrap=True) for rule in text.rules)
     controls = (
         Row(
-            Text(spell(key), 0.038, bold=True, width=0.47),
-            Text(does, 0.038, FAINT, grow=1),
+            Text(spell(key), 0.04, GOLD, width=0.47),
+            Text(does, 0.04, grow=1),
             gap=0.04,
-            height=min(0.075, 1 / len(keys)),
+            height=min(0.075, 0.98 / len(keys)),
         )
         for key, does in keys
     )
     return Page(window).show(
         Row(
-            Column(heading(title), *rules, gap=0.045, width=1.04),
-            Column(heading("Controls"), Column(*controls, gap=0), gap=0.03, grow=1),
+            Column(page_title(title, "book-open", 0.085), *rules, gap=0.035, width=1.04),
+            Column(
+                page_title("Controls", "computer-mouse", 0.085), Column(*controls, gap=0), gap=0.03, grow=1
+            ),
             gap=0.13,
             grow=1,
         ),
@@ -63,7 +65,7 @@ def help_page(window: Window, text: Help, close: Callback, title: str = "How to 
 def pause_page(window: Window, note: str, choices: Buttons, title: str = "Paused") -> Page:
     """Draw the pause menu: a note, and a button for each choice."""
     return Page(window).show(
-        heading(title, align="centre"),
+        page_title(title),
         Text(note, 0.036, FAINT, align="centre"),
         Widget(),
         *(Button(text, act, 0.8, main=number == 0) for number, (text, act) in enumerate(choices)),
@@ -76,7 +78,7 @@ def result_page(
 ) -> Page:
     """Draw a game's verdict, its reason, any details and a button for each choice, centred on `x`."""
     return Page(window, shaded=False).show(
-        heading(verdict, 0.095, "centre"),
+        heading(verdict, 0.125, "centre"),
         Text(reason, 0.04, FAINT, align="centre"),
         Widget() if details else None,
         *details,

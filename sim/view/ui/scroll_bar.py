@@ -5,7 +5,7 @@ from collections.abc import Callable
 from panda3d.core import NodePath
 
 from sim.view.ui.layout import Column, Row, Widget
-from sim.view.ui.widgets import CARD, FAINT
+from sim.view.ui.widgets import BRASS, CARD
 from sim.view.window import Window
 
 _SHORTEST_THUMB = 0.1
@@ -35,7 +35,7 @@ class ScrollBar:
         self._travel = -thumb / 2, height - thumb
         above = Widget(height=(height - thumb) * top / self._hidden_rows)
         track = Column(
-            above, Row(height=thumb, colour=FAINT), gap=0, width=_WIDTH, height=height, colour=CARD
+            above, Row(height=thumb, colour=BRASS), gap=0, width=_WIDTH, height=height, colour=CARD
         )
         self._track = track.node
         return Row(track, padding=(_REACH, 0), pressed=self._press, name="Scroll bar")

@@ -9,9 +9,21 @@ from sim.view.screens.screen import AppContext
 from sim.view.settings import RANGES, Settings
 from sim.view.sound import Voice
 from sim.view.ui.focus import Focus
-from sim.view.ui.layout import Button, Column, Page, Row, Selector, Text, Widget, heading, spring, stepper
+from sim.view.ui.layout import (
+    Button,
+    Column,
+    Icon,
+    Page,
+    Row,
+    Selector,
+    Text,
+    Widget,
+    page_title,
+    spring,
+    stepper,
+)
 from sim.view.ui.outlines import Point
-from sim.view.ui.widgets import FAINT, GOLD, Layer
+from sim.view.ui.widgets import BRASS, CARD, CHOSEN, FAINT, GOLD, Layer
 from sim.view.window import Window
 
 _QUALITIES = ("auto", "low", "high")
@@ -25,6 +37,15 @@ _ROWS = (
     ("colour_blind", "Colour-blind palette", "Sets no red against green"),
     ("click_to_grip", "Click to grip", "One click grips, and the next lets go"),
 )
+_ICONS = {
+    "quality": "wand-magic-sparkles",
+    "full_screen": "expand",
+    "volume": "volume-high",
+    "mouse_sensitivity": "computer-mouse",
+    "interface_scale": "text-height",
+    "colour_blind": "palette",
+    "click_to_grip": "hand-pointer",
+}
 _KEYS_IN_A_COLUMN = 10
 _HALF_OF_A_CHORD = {side + key for side in ("", "l", "r") for key in ("control", "meta")}
 _ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # Panda3D also sends the plain name.
@@ -59,7 +80,12 @@ class SettingsPages:
         settings = self._app.settings
         rows = (
             Row(
-                Text(caption, 0.046, width=0.63),
+                Row(
+                    Icon(_ICONS.get(name, "sliders"), 0.046, BRASS),
+                    Text(caption, 0.046, grow=1),
+                    gap=0.03,
+                    width=0.66,
+                ),
                 self._control(name, caption),
                 Text(settings.spell(note), 0.038, FAINT, grow=1),
                 gap=0.06,
@@ -72,17 +98,19 @@ class SettingsPages:
             Button("Defaults", self._reset, 0.5),
         )
         page = Page(self._app.window, focus_near=self._last_focus("Settings"))
-        self._present(page, "Settings", Column(*rows, gap=0.034, padding=(0.05, 0)), notice, buttons)
+        self._present(page, "Settings", Column(*rows, gap=0.03, padding=(0.05, 0)), notice, buttons)
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
         """Draw the page of keys, waiting for a new key if `asking` names an action."""
         window, near, rows = self._app.window, self._last_focus("Keys"), []
         for name, action in keys.ACTIONS.items():
             caption = "…" if name == asking else keys.spelt(self._app.settings.key(name))
-            key = Button(caption, partial(self._ask, name), 0.26, main=name == asking, name=f"Key: {name}")
+            key = Button(
+                caption, partial(self._ask, name), 0.26, main=name == asking, name=f"Key: {name}", icon=""
+            )
             rows.append(Row(Text(action.does, 0.04, grow=1), key))
         columns = (
-            Column(*rows[first : first + _KEYS_IN_A_COLUMN], gap=0.004, width=0.75)
+            Column(*rows[first : first + _KEYS_IN_A_COLUMN], gap=0.003, width=0.745)
             for first in range(0, len(rows), _KEYS_IN_A_COLUMN)
         )
         back = Button("Back", self.general, 0.5, main=True)
@@ -101,9 +129,8 @@ class SettingsPages:
         if name == "quality":
             captions = [quality.capitalize() for quality in _QUALITIES]
             return Selector(caption, captions, _QUALITIES.index(value), self._set_quality, 0.5)
-        return Button(
-            "On" if value else "Off", partial(self._set, name, not value), 0.5, main=value, name=caption
-        )
+        text, icon, colour = ("On", "toggle-on", CHOSEN) if value else ("Off", "toggle-off", CARD)
+        return Button(text, partial(self._set, name, not value), 0.5, name=caption, colour=colour, icon=icon)
 
     def _last_focus(self, title: str) -> Point | None:
         """Return where the focus was, if the page with this title is only being drawn again."""
@@ -111,10 +138,11 @@ class SettingsPages:
 
     def _present(self, page: Page, title: str, body: Widget, notice: str, buttons: Sequence[Widget]) -> None:
         page.show(
-            heading(title, align="centre"),
+            page_title(title),
             Column(spring(), body, spring(), gap=0, grow=1),
             Text(notice, 0.04, GOLD, align="centre"),
             Row(spring(), *buttons, spring(), gap=0.08),
+            gap=0.018,
             width=2.54,
             height=1.44,
         )

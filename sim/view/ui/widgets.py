@@ -1,46 +1,45 @@
 """Draws text and panels, on layers, in the product's one style. Sizes are in half window heights."""
 
 import math
-import string
 import unicodedata
 from collections.abc import Callable
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Literal
 
 from direct.gui.DirectGui import DGG, DirectFrame
 from direct.showbase.DirectObject import DirectObject
-from panda3d.core import DynamicTextFont, NodePath, PGEntry, SamplerState, TextNode, TransparencyAttrib
+from panda3d.core import NodePath, PGEntry, TextNode, TransparencyAttrib
 from PIL import ImageColor
 
 from sim.view.input import keys
 from sim.view.input.keys import is_wheel
 from sim.view.settings import CHANGED
-from sim.view.ui import outlines, palette
+from sim.view.ui import fonts, frames, outlines, palette
 from sim.view.ui.focus import Focus, Stop
-from sim.view.ui.outlines import Rect
-from sim.view.window import Window, panda_path
+from sim.view.ui.fonts import LINE_HEIGHT, Face
+from sim.view.ui.outlines import Rect, Rgba
+from sim.view.window import Window
 
 INK = "#fff6e6"
-FAINT = "#c9bba6"
+FAINT = "#d9bf9c"
 GOLD = "#ffcf5c"
 GOOD = "#9be88a"
 BAD = "#ff9c85"
 ALERT = "#ff4a36"  # of marks on the table
-DARK = "#1d1418"
-PANEL = "#1d1418e0"
-BUTTON = "#4a3640"
-CARD = "#32242b"
-CHOSEN = "#6e4c2e"
+DARK = "#2b1412"  # the leather of pages and cards
+PANEL = DARK + "e8"
+BUTTON = "#1c6468"
+CARD = "#47261d"
+CHOSEN = "#8c5420"
+BRASS = "#c8964a"  # of frames, rules and ornaments
+PAPER = "#f3e0b8"
+SEPIA = "#5a3a22"  # of small text on paper
 
-Rgba = tuple[float, float, float, float]  # each from 0 to 1
 _ALIGN: dict[str, Literal[0, 1, 2]] = {
     "left": TextNode.A_left,
     "centre": TextNode.A_center,
     "right": TextNode.A_right,
 }
-_USUAL_LETTERS = string.ascii_letters + string.digits + ".,:!’·−…"
+_ICON_MIDDLE = 0.375  # The middle of an icon is this fraction of its size above the baseline.
 _DESIGN_HALF_WIDTH = 4 / 3
 _NAME_TAG = "control"  # The window tests find a control, and its rectangle, by this tag.
 
@@ -49,29 +48,6 @@ def rgba(colour: str) -> Rgba:
     """Return `#rrggbb` or `#rrggbbaa` as four fractions, in the palette that is in use."""
     red, green, blue, alpha = (value / 255 for value in (*ImageColor.getrgb(palette.seen(colour)), 255)[:4])
     return red, green, blue, alpha
-
-
-def font_file(face: str) -> Path:
-    """Return the file of a face of DejaVu, which has the letters of most names.
-
-    It is matplotlib's copy, found without importing matplotlib.
-    """
-    spec = find_spec("matplotlib")
-    assert spec and spec.origin, "matplotlib is a dependency"
-    return Path(spec.origin).parent / "mpl-data/fonts/ttf" / f"DejaVu{face}.ttf"
-
-
-@cache
-def font(bold: bool = False) -> DynamicTextFont:
-    """Return the interface's font, which is loaded once."""
-    face = DynamicTextFont(panda_path(font_file("Sans-Bold" if bold else "Sans")))
-    face.set_pixels_per_unit(56)
-    face.set_page_size(512, 512)
-    face.minfilter = SamplerState.FT_linear_mipmap_linear
-    # A letter that is first used during a game would make Panda3D upload the whole glyph texture again.
-    for letter in _USUAL_LETTERS:
-        face.get_glyph(ord(letter))
-    return face
 
 
 def plain(text: str) -> str:
@@ -92,9 +68,10 @@ class Label:
         *,
         align: str = "left",
         bold: bool = False,
+        face: Face | None = None,
     ) -> None:
         self._text = TextNode("label")
-        self._text.font = font(bold)
+        self._face = face or (Face.BOLD if bold else Face.BODY)
         self._text.align = _ALIGN[align]
         self._colour = rgba(colour)
         self._text.set_text_color(self._colour)
@@ -128,7 +105,8 @@ class Label:
             self._text.mark_internal_bounds_stale()  # The canvas redraws only where bounds are stale.
         if text != self._said:
             self._said = text
-            self._text.text = plain(text)
+            self._text.text = shown = plain(text)
+            self._text.font = fonts.font_for(shown, self._face)
             self.fit(self._fit)
 
     def fit(self, width: float | None) -> None:
@@ -149,6 +127,24 @@ def panel(parent: NodePath | None, box: Rect, colour: str = PANEL, radius: float
     if parent is not None:
         shape.reparent_to(parent)
     return shape
+
+
+def framed(parent: NodePath, box: Rect, colour: str = PANEL, radius: float = 0.022) -> NodePath:
+    """Draw a panel with a brass edge, behind whatever is added to `parent` after it."""
+    shape = frames.card(box, radius, rgba(colour))
+    shape.reparent_to(parent)
+    return shape
+
+
+def icon(parent: NodePath, name: str, at: tuple[float, float], size: float, colour: str = INK) -> NodePath:
+    """Draw an icon with its middle at a place. Its name is Font Awesome's, such as "rotate-left"."""
+    text = TextNode("icon")
+    text.font, text.align, text.text = fonts.icon_font(), TextNode.A_center, fonts.icon_letter(name)
+    text.set_text_color(rgba(colour))
+    node = parent.attach_new_node(text.generate())
+    node.set_scale(size)
+    node.set_pos(at[0], 0, at[1] - _ICON_MIDDLE * size)
+    return node
 
 
 class Pill:
@@ -176,11 +172,11 @@ class Pill:
             return
         self._said = (text, colour)
         self._label.say(text, colour)
-        self._root.set_z(self._y + 1.17 * self._size * (self._label.rows - 1) * (self._y > 0))
+        self._root.set_z(self._y + LINE_HEIGHT * self._size * (self._label.rows - 1) * (self._y > 0))
         self._back.get_children().detach()
         if text:
             half, size = self._label.width / 2 + 0.035, self._size
-            panel(self._back, (-half, half, size * (0.6 - 1.17 * self._label.rows), 1.25 * size))
+            framed(self._back, (-half, half, size * (0.5 - LINE_HEIGHT * self._label.rows), 1.35 * size))
 
 
 class Layer:

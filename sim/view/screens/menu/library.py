@@ -26,6 +26,7 @@ from sim.view.ui.layout import (
     Tile,
     Widget,
     heading,
+    page_title,
     spring,
 )
 from sim.view.ui.scroll_bar import ScrollBar
@@ -73,11 +74,11 @@ class LibraryPage(MenuPage):
         else:
             empty = "Every game that you play is recorded, and will be listed here."
             body = Row(Text(empty, 0.048, FAINT, align="centre", grow=1), height=_LIST_HEIGHT)
-        count = Text(self._count(), 0.04, FAINT, height=0.072)
-        title = Row(heading("Library", 0.085), count, gap=0.08, align="end")
-        filters_width = min(0.42 * len(filters), width - 0.14)
+        title = page_title("Library", "film")
+        filters_width = min(0.42 * len(filters), width - 0.5)
         shown = Selector("Show", filters, filters.index(state.filter), choose, filters_width)
-        page.show(title, Row(shown), body, self._foot(page), width=width, gap=0.044)
+        top = Row(shown, Text(self._count(), 0.04, FAINT, align="right", grow=1))
+        page.show(title, top, body, self._foot(page), width=width, gap=0.032)
         for key, way in ("wheel_up", -1), ("wheel_down", 1):
             page.on(key, partial(self._scroll_to, state.top + way))
 
@@ -105,7 +106,9 @@ class LibraryPage(MenuPage):
         return _List((self._row(row, item) for row, item in in_sight), self._watch, keys)
 
     def _picture(self, item: Item, width: float | None = None) -> Picture:
-        return Picture(self.menu.loader.picture_of_item(item), "!" if item.problem else "…", width)
+        return Picture(
+            self.menu.loader.picture_of_item(item), "triangle-exclamation" if item.problem else "film", width
+        )
 
     def _row(self, row: int, item: Item) -> Tile:
         result, colour = _result(item)
@@ -128,7 +131,7 @@ class LibraryPage(MenuPage):
     def _details(self, page: Page, item: Item) -> Column:
         return Column(
             self._picture(item),
-            heading(shortened(item.title, 40), 0.052),
+            heading(shortened(item.title, 40), 0.062),
             Text(shortened(item.path.name, 50), 0.034, FAINT),
             Text(shortened(item.problem, 260), 0.038, BAD, wrap=True) if item.problem else None,
             Column(

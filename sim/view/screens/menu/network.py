@@ -12,8 +12,9 @@ from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import Menu, MenuPage
 from sim.view.screens.menu.set_up import open_set_up
 from sim.view.screens.play.shared_table import NO_CLIPBOARD
-from sim.view.ui.layout import Button, Column, Field, Page, Picture, Row, Text, Tile, heading, spring
-from sim.view.ui.widgets import BAD, CARD, FAINT
+from sim.view.ui.fonts import Face
+from sim.view.ui.layout import Button, Column, Field, Page, Picture, Row, Text, Tile, page_title, spring
+from sim.view.ui.widgets import BAD, DARK, FAINT, PAPER
 
 _COLUMNS, _ROWS = 4, 2
 _CARD_WIDTH, _GAP = 0.56, 0.04
@@ -35,19 +36,19 @@ class HostPage(MenuPage):
         rows = (Row(*cards[first : first + _COLUMNS], gap=_GAP) for first in range(0, len(cards), _COLUMNS))
         more = Button("More ›", partial(self.change, self._turn_page), 0.44)
         page.show(
-            heading("Host a game", 0.08),
+            page_title("Host a game", "tower-broadcast"),
             Text("You get an invitation to send to the others.", colour=FAINT),
             Column(*rows, gap=_GAP),
             Text(notice, 0.04, colour, align="centre"),
             Row(Button("Back", self.back, 0.44), spring(), more if len(offers) > _COLUMNS * _ROWS else None),
-            width=_COLUMNS * (_CARD_WIDTH + _GAP) + 0.1,
+            width=_COLUMNS * (_CARD_WIDTH + _GAP) + 0.12,
         )
 
     def _card(self, offer: Offer) -> Tile:
-        picture = Picture(self.menu.loader.picture_of_offer(offer), "…")
-        title = Row(Text(shortened(offer.title, 40), 0.046, grow=1), padding=0.012)
-        face = Column(picture, title, padding=0.015, width=_CARD_WIDTH)
-        return Tile(offer.title, face, partial(open_set_up, self, offer, hosting=True), CARD, main=True)
+        picture = Picture(self.menu.loader.picture_of_offer(offer), "cubes")
+        title = Text(shortened(offer.title, 40), 0.056, DARK, align="centre", face=Face.DISPLAY)
+        face = Column(picture, title, gap=0.006, padding=0.016, width=_CARD_WIDTH)
+        return Tile(offer.title, face, partial(open_set_up, self, offer, hosting=True), PAPER, main=True)
 
     def _turn_page(self) -> None:
         self._first += _COLUMNS * _ROWS
@@ -55,32 +56,36 @@ class HostPage(MenuPage):
 
 
 class JoinPage(MenuPage):
-    """Fields for an invitation and a name."""
+    """Fields for an invitation and a name, which keep their text until the window is closed."""
 
     title = "Join"
     follows_files = False
 
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
-        self._invitation, self._name = "", menu.state.own_name()
+        self._state = menu.state
+        self._state.guests_name = menu.state.guests_name or menu.state.own_name()
         self._guest: Guest | None = None
+        self.notice = ("Ask the host for the invitation. To go back to your seat, give the same name.", FAINT)
 
     def draw(self, page: Page) -> None:
         """Draw the two fields and the buttons."""
-        notice, colour = self.notice
+        state, (notice, colour) = self._state, self.notice
         join, paste = partial(self.change, self._join, False), partial(self.change, self._paste)
         page.show(
-            heading("Join a game", 0.08),
+            page_title("Join a game", "door-open"),
             Row(
                 Text("Invitation", colour=FAINT, width=0.28),
-                Field("Invitation", self._invitation, partial(setattr, self, "_invitation"), join, grow=1),
+                Field("Invitation", state.invitation, partial(setattr, state, "invitation"), join, grow=1),
                 Button("Paste", paste, 0.3),
             ),
             Row(
                 Text("Your name", colour=FAINT, width=0.28),
-                Field("Your name", self._name, partial(setattr, self, "_name"), join, width=0.7),
+                Field(
+                    "Your name", state.guests_name, partial(setattr, state, "guests_name"), join, width=0.7
+                ),
             ),
-            Column(Text(shortened(notice, 220), 0.04, colour, wrap=True), height=0.16),
+            Column(Text(shortened(notice, 220), 0.04, colour, wrap=True), height=0.14),
             Row(
                 Button("Back", self.back, 0.44),
                 spring(),
@@ -110,13 +115,13 @@ class JoinPage(MenuPage):
 
     def _paste(self) -> None:
         try:
-            self._invitation = Invitation.parsed(pyperclip.paste()[:2000]).url
+            self._state.invitation = Invitation.parsed(pyperclip.paste()[:2000]).url
         except pyperclip.PyperclipException:
             raise InputError(f"{NO_CLIPBOARD} You can type the invitation.") from None
 
     def _join(self, watching: bool) -> str:
         self._hang_up()
-        self._guest = Guest(Invitation.parsed(self._invitation), self._name, watching)
+        self._guest = Guest(Invitation.parsed(self._state.invitation), self._state.guests_name, watching)
         return "Joining…"
 
     def _hang_up(self) -> None:

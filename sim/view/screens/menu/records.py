@@ -4,7 +4,7 @@ from functools import partial
 
 from sim.replay.library.summary import figures_of, heads, player_records
 from sim.view.screens.menu.page import Menu, MenuPage
-from sim.view.ui.layout import Button, Column, Page, Row, Text, heading
+from sim.view.ui.layout import Button, Column, Page, Row, Text, page_title
 from sim.view.ui.scroll_bar import ScrollBar
 from sim.view.ui.widgets import CARD, FAINT, INK
 
@@ -54,7 +54,7 @@ class RecordsPage(MenuPage):
             else "Of the finished games in the library."
         )
         page.show(
-            heading("Players", 0.085),
+            page_title("Players", "user-group"),
             Row(_table_row(heads(figures), is_head=True)) if records else None,
             Row(
                 rows if records else Text(empty, 0.048, FAINT, align="centre", grow=1),

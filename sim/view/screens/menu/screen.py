@@ -16,6 +16,7 @@ from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.loader import Loader
 from sim.view.screens.menu.page import MenuPage
 from sim.view.screens.menu.state import MenuState
+from sim.view.screens.saving import keep_card_above
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
 from sim.view.ui.layout import Page
@@ -107,6 +108,7 @@ class MenuScreen:
         self._place = self._place if self._covered else self._layer.focus.place
         self._layer.destroy()
         self._layer, self._covered = layer, True
+        keep_card_above(self.app.window)
 
     def redraw(self) -> None:
         """Draw the present page again, with the focus where it was."""
@@ -117,6 +119,8 @@ class MenuScreen:
         self._draw(HomePage(self), self._home_place)
 
     def _draw(self, page: MenuPage, focus_near: Point | None) -> None:
+        if page is not self._page:
+            keep_card_above(self.app.window)
         self._layer.destroy()
         sheet = Page(self.app.window, half_height=1, shaded=False, focus_near=focus_near)
         self._page, self._layer = page, sheet

@@ -95,7 +95,7 @@ class SetUpPage(MenuPage):
         )
         buttons = Row(Button("How to play", self._help, 0.42), lesson)
         words = Column(
-            heading(offer.title, 0.095), Text(offer.about, 0.046), spring(), buttons, gap=0.03, grow=1
+            heading(offer.title, 0.125), Text(offer.about, 0.046), spring(), buttons, gap=0.02, grow=1
         )
         return Row(Picture(self.menu.loader.picture_of_offer(offer), width=0.64), words, gap=0.06)
 

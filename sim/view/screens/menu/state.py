@@ -217,7 +217,8 @@ class MenuState:
         self.catalogue = Catalogue()
         self.library = LibraryState(self.catalogue)
         self.in_library = False  # True if the menu should reopen on the library, after a replay.
-        self.first_card = 0
+        self.page_of_cards = 0
+        self.invitation, self.guests_name = "", ""  # as they were last typed on the Join page
         self._built_in = built_in_offers()
         self._users: dict[tuple[Path, int], Offer] = {}
         self._set_ups: dict[tuple[Offer, bool], SetUpState] = {}

@@ -15,13 +15,13 @@ from sim.games.conan.view.prints.artwork import portrait
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.lighting import texture_of
 from sim.view.ui.layout import Column, Picture, Row, Text, Tile, Widget, heading, place, spring
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer
+from sim.view.ui.widgets import BAD, BRASS, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
 
 SIDE_COLOURS = {"heroes": "#7cc0ff", "overlord": "#ff8f80"}
 _PIPS = {"heroes": ("#4aa3ff", "#3d4f66"), "overlord": ("#ff4d55", "#66403f")}
 
-FACE = "#5c4450"  # The colour of an action's button.
+FACE = BUTTON  # The colour of an action's button.
 
 # These are in half window heights.
 _MARGIN, _STATUS_HEIGHT, _ACTIONS_TOP = 0.03, 0.535, 0.715
@@ -203,6 +203,7 @@ class SidePanel:
             Widget(height=_STATUS_HEIGHT), sheet, gap=0, width=PANEL_WIDTH, pressed=lambda down: None
         )
         place(context.hud, whole, (1, 1), (0, 0))
+        place(context.hud, Row(width=0.007, height=10, colour=BRASS, radius=0), (1, 1), (PANEL_WIDTH, 0))
         whole.node.set_bin("background", 1)
         # The sheet must come first in the scene graph, or it would take the clicks of the buttons over it.
         corner = context.hud.anchor(1, 1)

@@ -15,7 +15,8 @@ from sim.games.conan.schema import EVENT, ConanScene, Equipment, Spell
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table.floor_plan import ITEM_MM, OVERLORD, Zone
 from sim.games.conan.table.pieces import DIE_COLOURS, POISON, RECOVERY, REINFORCEMENT, TURN
-from sim.view.ui.widgets import font_file, plain
+from sim.view.ui.fonts import dejavu_file
+from sim.view.ui.widgets import plain
 
 PARCHMENT, INK, RUST, LEATHER = "#e6d3a8", "#2b1c12", "#8c2f1f", "#4a2c1e"
 
@@ -31,7 +32,7 @@ _Outline = tuple[tuple[float, float], ...]
 
 @cache
 def _font(pixels: int, face: str) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_file(face), max(pixels, 1))
+    return ImageFont.truetype(dejavu_file(face), max(pixels, 1))
 
 
 @cache
