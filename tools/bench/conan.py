@@ -1,23 +1,32 @@
 """The Conan bots against each other over the pure rules, on seeds that nothing was tuned on.
 
 `python -m tools.bench.conan --games N` prints each pairing as it ends, and takes the names of some to play.
+With `--pace` it times the Overlord's turn on the table instead.
 """
 
 import argparse
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
-from statistics import fmean
+from statistics import fmean, median
 
 from numpy.random import Generator
 
+from sim.core.inputs import Choice
+from sim.core.records import Player
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.games.conan.bots import Policy, choose, played_by, tactician
+from sim.games.conan.position import Position
 from sim.games.conan.rules import HEROES, OVERLORD, ConanAction, Kind, Rules, State, Step, conditions, moving
 from sim.games.conan.schema import ConanScene
 from sim.scene.load import load_scene
+from sim.session.session import Session
 
 _FIRST_SEED = 5000
 _GAMES = 60
+_PACE_GAMES = 10
 
 
 def _all_rest(rules: Rules, state: State, rng: Generator) -> ConanAction:
@@ -104,6 +113,58 @@ def _pairings(pairings: Sequence[str], games: int) -> Iterator[tuple[str, dict[s
         yield pairing, {"games": games, **totals}
 
 
+@dataclass
+class _OverlordsTurn:
+    """What the heroes' player sits through in one turn of a bot Overlord."""
+
+    watching_s: float = 0  # This counts the ticks and the pauses before the bot's moves.
+    computing_s: float = 0  # This is the CPU time between moves, in which the table stands still.
+    prompts: int = 0
+    attacks: int = 0
+
+
+def _overlords_turns(rules: Rules, seed: int) -> list[_OverlordsTurn]:
+    """Play a game on the table against the strategist, answering each prompt as the tactician would."""
+    turns: dict[int, _OverlordsTurn] = defaultdict(_OverlordsTurn)
+    players = Player(name="Ann"), Player(name="Strategist bot", bot="strategist")
+    with Session.new(rules.scene, seed, players) as session:
+        while not session.over:
+            state, move, start = Position.of(session.checkpoint).state, session.move, session.tick
+            turn = turns[state.round] if state.side == OVERLORD else _OverlordsTurn()
+            answer = None
+            if session.bot_is_moving:
+                turn.watching_s += session.game.bot_pause_s
+            else:
+                turn.prompts += 1
+                answer = Choice(option=rules.legal(state).index(tactician.choose(rules, state)))
+            while session.move is move:
+                before = time.process_time()
+                events = session.step(answer)
+                turn.attacks += sum(event.kind == "acted" and len(event.pieces) == 2 for event in events)
+            turn.computing_s += time.process_time() - before
+            turn.watching_s += (session.tick - start) / TICKS_PER_SECOND
+    return list(turns.values())
+
+
+def measure_conan_pace(games: int = _PACE_GAMES) -> dict[str, object]:
+    """Return the seconds and the prompts of the Overlord's turns: all of them, and those with an attack."""
+    scene = load_scene("conan-dragon")
+    assert isinstance(scene, ConanScene)
+    seeds = range(_FIRST_SEED, _FIRST_SEED + games)
+    turns = [turn for seed in seeds for turn in _overlords_turns(Rules(scene), seed)]
+    return {
+        name: {
+            "turns": len(some),
+            "median_watching_s": round(median(turn.watching_s for turn in some), 1),
+            "longest_watching_s": round(max(turn.watching_s for turn in some), 1),
+            "median_computing_s": round(median(turn.computing_s for turn in some), 1),
+            "prompts_a_turn": round(fmean(turn.prompts for turn in some), 2),
+            "attacks_a_turn": round(fmean(turn.attacks for turn in some), 2),
+        }
+        for name, some in (("all", turns), ("with_an_attack", [turn for turn in turns if turn.attacks]))
+    }
+
+
 def measure_conan() -> dict[str, object]:
     """Return, for each pairing, the heroes' wins, some counts of what happened, and the time taken."""
     return dict(_pairings(PAIRINGS, _GAMES))
@@ -112,7 +173,12 @@ def measure_conan() -> dict[str, object]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pairings", nargs="*", default=PAIRINGS, metavar="HEROES:OVERLORD")
-    parser.add_argument("--games", type=int, default=_GAMES)
+    parser.add_argument("--games", type=int, help=f"The default is {_GAMES}, or {_PACE_GAMES} with --pace.")
+    parser.add_argument("--pace", action="store_true")
     asked = parser.parse_args()
-    for name, figures in _pairings(asked.pairings, asked.games):
+    for name, figures in (
+        measure_conan_pace(asked.games or _PACE_GAMES).items()
+        if asked.pace
+        else _pairings(asked.pairings, asked.games or _GAMES)
+    ):
         print(name, figures, flush=True)
