@@ -31,6 +31,7 @@ PARTS = {
     "expert": "games",
     "hints": "hints",
     "conan": "conan",
+    "conan-pace": "conan",
     "envs": "envs",
     "network": "network",
 }

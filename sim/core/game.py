@@ -1,7 +1,7 @@
 """The protocols that a game implements."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from sim.core.inputs import Input
 from sim.core.records import Checkpoint, Event, Player
@@ -107,7 +107,27 @@ class Game(Protocol):
         """
 
 
+@runtime_checkable
+class TeamGame(Protocol):
+    """What a game adds if several seats may make the same move, of which `mover` is the first."""
+
+    def people_asked(self, checkpoint: Checkpoint) -> tuple[int, ...]:
+        """Return the seats whose people may make the move. There are none if `bot` gives its inputs."""
+
+    def allows(self, checkpoint: Checkpoint, seat: int, given: Input) -> bool:
+        """Say whether an input is a seat's to give."""
+
+
+def people_asked(game: Game, checkpoint: Checkpoint) -> tuple[int, ...]:
+    """Return the seats whose people may make the move that starts at a checkpoint."""
+    if isinstance(game, TeamGame):
+        return game.people_asked(checkpoint)
+    mover = game.mover(checkpoint)
+    return () if mover is None or game.players(checkpoint)[mover].bot else (mover,)
+
+
 def waits_for_a_person(game: Game, checkpoint: Checkpoint) -> bool:
     """Say whether the move that starts at a checkpoint is a person's."""
-    mover = game.mover(checkpoint)
-    return not game.is_over(checkpoint) if mover is None else game.players(checkpoint)[mover].bot is None
+    if game.mover(checkpoint) is None:
+        return not game.is_over(checkpoint)
+    return bool(people_asked(game, checkpoint))

@@ -112,6 +112,7 @@ class GameMetrics(NamedTuple):
     # Some keys of a result hold a list of counts. This gives a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}
     shares: Mapping[str, Proportion] = {}
+    two_sides: bool = False  # In such a game several winning seats are a team that has won, and not a tie.
 
 
 _CREEP_TICKS = ticks(3)

@@ -27,6 +27,12 @@ class Seating(NamedTuple):
     autoplayers: tuple[str, ...]  # `autoplay` seats these bots unless it is given others.
     roles: tuple[str, ...] = ()  # A game whose seats differ names each one's role.
     who_starts: str = ""  # If the players may choose who starts, the menu asks them this.
+    # The first role may be shared out among these. One name may then have several seats.
+    team: tuple[str, ...] = ()
+
+    def roles_for(self, count: int) -> tuple[str, ...]:
+        """Return each seat's role when there are so many, or nothing if the seats are alike."""
+        return self.roles if count == len(self.roles) else (*self.team, *self.roles[1:])
 
 
 def listed_players(text: str, seats: Seating) -> list[Player]:
@@ -60,8 +66,9 @@ def seat_players(entries: Sequence[str], seats: Seating) -> list[Player]:
     for seat, player in enumerate(players):
         if player.bot and wanted[player.name.casefold()] > 1:
             players[seat] = player.replace(name=f"{player.name} {seat + 1}")
-    for player in players:
-        if sum(look_alike(player.name, other.name) for other in players) > 1:
+    distinct = list(dict.fromkeys(players)) if seats.team and len(players) > len(seats.roles) else players
+    for player in distinct:
+        if sum(look_alike(player.name, other.name) for other in distinct) > 1:
             raise InputError(f"Two players are called {player.name}. Give each a different name.")
     return players
 

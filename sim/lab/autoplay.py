@@ -133,7 +133,7 @@ class Fairness:
     def by_bot(self) -> dict[str, Wins]:
         """The wins of each kind of bot."""
         winners = zip(self.games, self._winners, strict=True)
-        kinds = [None if seat is None else game["bots"][seat] for game, seat in winners]
+        kinds = [[game["bots"][seat] for seat in seats if seat is not None] for game, seats in winners]
         return {kind: _wins(kinds, kind) for kind in self.bots}
 
     @cached_property
@@ -148,10 +148,9 @@ class Fairness:
         }
 
     @cached_property
-    def _winners(self) -> list[int | None]:
-        return [
-            seats[0] if len(seats) == 1 else None for seats in map(self.metrics.winning_seats, self.games)
-        ]
+    def _winners(self) -> list[Sequence[int | None]]:
+        winners = map(self.metrics.winning_seats, self.games)
+        return [seats if len(seats) == 1 or self.metrics.two_sides else [None] for seats in winners]
 
     def to_dict(self) -> Json:
         """Return the rates of wins and ties, and the mean of each metric and breakdown."""
@@ -213,8 +212,8 @@ class Fairness:
         return unmoved and len(set(self.bots)) > 1 and self.means[ADVANTAGE]["n"] > 1
 
 
-def _wins(outcomes: Sequence[object], wanted: object) -> Wins:
-    hits = [outcome == wanted for outcome in outcomes]
+def _wins(outcomes: Sequence[Sequence[object]], wanted: object) -> Wins:
+    hits = [wanted in outcome for outcome in outcomes]
     return {"count": sum(hits), **estimate(hits, RATE)}
 
 
@@ -339,7 +338,7 @@ def autoplay(request: AutoplayRequest, feedback: Feedback) -> AutoplayResult:
     played, failed = ([game for game in finished if ("why_not" in game) == fails] for fails in (False, True))
     if len(failed) == games:
         raise InputError(f"No game could be played, on {seeds_of(failed)}. {failed[0]['why_not']}")
-    names = seats.roles or [f"Seat {seat + 1}" for seat in range(len(bots))]
+    names = seats.roles_for(len(bots)) or [f"Seat {seat + 1}" for seat in range(len(bots))]
     return AutoplayResult(run.interruption, run.subjects[0], kinds, names, played, failed, games)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sim.core.game import IDLE_TICKS, waits_for_a_person
+from sim.core.game import IDLE_TICKS, TeamGame, people_asked, waits_for_a_person
 from sim.core.inputs import Edit, Input
 from sim.engine.geometry import vector
 from sim.engine.impacts import ImpactDetector
@@ -118,6 +118,7 @@ class Host:
         # Each seat has a pointer. The one under None belongs to a window that plays every seat.
         self._pointers: dict[int | None, EvenPointer] = defaultdict(EvenPointer)
         self._mover: int | None = None
+        self._asked: tuple[int, ...] = ()  # The people in these seats may make the move.
         self._persons_move = False
         self._inputs = InputQueue(None)
         self._stand_in: Iterator[Input] | None = None  # This bot finishes a move that a person began.
@@ -170,14 +171,20 @@ class Host:
             case Dragged(pointer, seconds):
                 self._pointers[seat].put(pointer, seconds)
             case PlayInput(move, given) if move == self._session.checkpoint.moves:
-                if seat in (None, self._mover):
+                if seat is None or self._may_give(seat, given):
                     self._inputs.put(given)
+
+    def _may_give(self, seat: int, given: Input) -> bool:
+        game, checkpoint = self._session.game, self._session.checkpoint
+        return seat in self._asked and (
+            not isinstance(game, TeamGame) or game.allows(checkpoint, seat, given)
+        )
 
     def _vacate(self, seat: int | None) -> None:
         """Let go of whatever a seat's player holds. Nothing that has happened is taken back."""
         if pointer := self._pointers.get(seat):
             pointer.release()
-        if seat != self._mover or not self._persons_move:
+        if seat not in (self._mover, *self._asked) or not self._persons_move:
             return
         # To set a model down would make a decision that its player had not yet made.
         if seat is not None and not self._inputs.controller and self._is_unbegun:
@@ -231,6 +238,7 @@ class Host:
         game, checkpoint, move = self._session.game, self._session.checkpoint, self._session.move
         self._mover = game.mover(checkpoint)
         self._persons_move = waits_for_a_person(game, checkpoint) and not self._session.bot_is_moving
+        self._asked = people_asked(game, checkpoint) if self._persons_move else ()
         self._inputs = InputQueue(game.controller(move) if self._persons_move else None)
         self._stand_in = None
         self._impacts, self._idle_ticks = ImpactDetector(move.world), 0
@@ -238,6 +246,5 @@ class Host:
         self._next_tick_at = time.monotonic() + pause
         self._last_sent = ()
         lines, over = game.score_lines(checkpoint), game.is_over(checkpoint)
-        self._client.send(
-            MoveStarted(checkpoint, cause, move.world.poses, lines, over, self._mover, self._persons_move)
-        )
+        started = MoveStarted(checkpoint, cause, move.world.poses, lines, over, self._mover)
+        self._client.send(started._replace(yours=self._persons_move, seats=self._asked))

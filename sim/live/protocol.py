@@ -226,6 +226,7 @@ class MoveStarted(NamedTuple):
     over: bool  # The game has ended, so this move only shows the table.
     mover: int | None = None  # The seat whose move it is, or None at a table that has no seats.
     yours: bool = False  # Whether the person at this window is to make the move.
+    seats: tuple[int, ...] = ()  # They may make it for any of these seats.
 
 
 class Frame(NamedTuple):

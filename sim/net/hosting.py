@@ -84,7 +84,8 @@ class HostingPlan(NamedTuple):
         if recording.game.is_over(recording.history[-1]):
             raise InputError(f"The game in {recording.path} is over. Watch it with replay view.")
         people = [seat for seat, player in enumerate(match.players) if not player.bot]
-        by_name = people if not has_a_window else [] if hosted else people[1:]
+        others = [seat for seat in people if match.players[seat].name != match.players[people[0]].name]
+        by_name = people if not has_a_window else [] if hosted else others
         places = places_again(match.players, dict.fromkeys(by_name, "") | (hosted.guests if hosted else {}))
         address = address or (Address(hosted.host, hosted.port) if hosted else Address())
         # A copy gets a key of its own, so that finishing it does not forget the original's guests.

@@ -45,7 +45,7 @@ class Relay:
         started = self._started
         if not (started and started.yours and member.plays):
             return False
-        return started.mover in member.seats if self._roster.seating else True
+        return not self._roster.seating or not {started.mover, *started.seats}.isdisjoint(member.seats)
 
     def follow_hand(self, member: Member, given: Input | None) -> None:
         """Note whether a member's latest input leaves a piece in their hand. An edit changes nothing."""
@@ -91,7 +91,8 @@ class Relay:
             case EarlierMoves() if not member.is_host:
                 return EarlierMoves(self._earlier[-_MOST_EARLIER:])
             case MoveStarted():
-                return message._replace(yours=self.is_to_move(member))
+                seats = tuple(seat for seat in message.seats if seat in member.seats)
+                return message._replace(yours=self.is_to_move(member), seats=seats)
             case Frame() if not self.is_to_move(member) or self.hand not in (None, member):
                 return message._replace(accepts_input=False, phase=None, aim=None, held=self._held)
         return message

@@ -243,6 +243,11 @@ class Room:
         """Pass an input on if it is the member's move, or with no seats, if no other hand is busy."""
         relay, hand, now = self.relay, self.relay.hand, self._clock()
         if self.roster.seating:
+            if hand and hand is not member and relay.is_to_move(member):  # A team mate has a model in hand.
+                if now - self._hand_taken_at < limits.LONGEST_HOLD_S:
+                    return
+                for seat in hand.seats:
+                    self._tell_simulation(Vacate(seat))
             # The simulation decides whose move it is, since the relay may be a message behind.
             self._tell_simulation(FromSeats(member.seats, message))
             if not relay.is_to_move(member):

@@ -90,7 +90,7 @@ class Roster:
     def seat_host(self, name: str, send: Callable[[HostMessage], None]) -> Member:
         """Add the host's own window, which plays every seat that is neither a guest's nor a bot's."""
         own = tuple(seat for seat, place in enumerate(self.places) if not (place.is_guests or place.bot))
-        name = " and ".join(self.places[seat].name for seat in own) or name
+        name = " and ".join(dict.fromkeys(self.places[seat].name for seat in own)) or name
         self.members.append(member := Member(name, send, bool(own) or not self.seating, own, is_host=True))
         return member
 
@@ -107,10 +107,14 @@ class Roster:
             if twin := self._name_like(name):
                 raise InputError(f"Someone at this table is already called {twin}. Join under another name.")
             seat = self._open_seat(name, hello.watching)
+        seats: tuple[int, ...] = ()
         if seat is not None:
-            name = self.places[seat].name or name
-            self.places[seat] = Place(name, is_guests=True, ticket=ticket)
-        self.members.append(Member(name, send, not hello.watching, () if seat is None else (seat,), ticket))
+            kept = self.places[seat].name  # A name that had several seats gets them all back.
+            same = (n for n, place in enumerate(self.places) if place.is_guests and place.name == kept)
+            name, seats = kept or name, tuple(same) if kept else (seat,)
+        for each in seats:
+            self.places[each] = Place(name, is_guests=True, ticket=ticket)
+        self.members.append(Member(name, send, not hello.watching, seats, ticket))
         return self.members[-1]
 
     def free(self, seat: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from sim.core.definition import Hint, start_game
+from sim.core.game import people_asked
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
 from sim.live.protocol import (
@@ -86,7 +87,8 @@ class HostValidator:
         self._check_checkpoint(checkpoint)
         _require(
             (started.over, started.mover) == (game.is_over(checkpoint), game.mover(checkpoint))
-            and not (started.over and started.yours),
+            and not (started.over and started.yours)
+            and set(started.seats) <= set(people_asked(game, checkpoint)),
             "it is wrong about whose move it is, or whether the game is over",
         )
 

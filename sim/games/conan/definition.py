@@ -9,6 +9,7 @@ from sim.engine.layout import Arrangement
 from sim.games.conan.bots import BOTS
 from sim.games.conan.game import Conan, legal_actions, play_without_physics
 from sim.games.conan.rules import HEROES
+from sim.games.conan.rules.roster import hero_order
 from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.free_mode import FreeConan
 from sim.games.conan.table.pieces import add_spares, fits, lay_out, spares_fit
@@ -23,12 +24,34 @@ SEATING = Seating(
 )
 
 
+def seating(scene: ConanScene) -> Seating | None:
+    """Return a scene's seats: one for the heroes or one for each hero, and then the Overlord's."""
+    if not scene.referee:
+        return None
+    team = tuple(scene.heroes[hero].name for hero in hero_order(scene))
+    if len(team) == 1:
+        return SEATING
+    return SEATING._replace(
+        counts=range(2, len(team) + 2, len(team) - 1),
+        how_many=f"{SEATING.how_many}, or {len(team) + 1}: {', '.join(team)} and the Overlord",
+        team=team,
+    )
+
+
 def results_table(played: Sequence[GameResult]) -> ResultsTable:
     """Return a row for each game."""
-    rows = [
-        (game["seed"], *game["bots"], game["rounds"], game["dragon_life"], game["winner"]) for game in played
-    ]
+    rows = []
+    for game in played:
+        *heroes, overlord = game["bots"]
+        rows.append(
+            (game["seed"], ", ".join(heroes), overlord, game["rounds"], game["dragon_life"], game["winner"])
+        )
     return ResultsTable(["Seed", "Heroes", "Overlord", "Rounds", "Dragon's life", "Won by"], rows)
+
+
+def _winning_seats(game: GameResult) -> list[int]:
+    *heroes, overlord = range(len(game["bots"]))
+    return heroes if game["winner"] == HEROES else [overlord]
 
 
 GAME_METRICS = GameMetrics(
@@ -39,7 +62,8 @@ GAME_METRICS = GameMetrics(
     bot="tactician",
     length="rounds",
     measure=lambda game: {key: game[key] for key in ("rounds", "dragon_life")},
-    winning_seats=lambda game: [0 if game["winner"] == HEROES else 1],
+    winning_seats=_winning_seats,
+    two_sides=True,
 )
 
 
@@ -49,7 +73,7 @@ DEFINITION = GameDef(
     fits=lambda scene, layout: fits(scene, layout) and spares_fit(scene, layout),
     start=lambda scene, layout, seed: (Conan if scene.referee else FreeConan)(scene, layout, seed),
     arrangement=lambda scene: Arrangement.SPREAD,
-    seating=lambda scene: SEATING if scene.referee else None,
+    seating=seating,
     add_spares=add_spares,
     menu_options=(Switch("Referee", "referee", off="Off: move anything", on="On: the rules are enforced"),),
     results_table=results_table,

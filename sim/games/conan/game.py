@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any
@@ -10,15 +11,18 @@ import numpy as np
 
 from sim.core.free_table import off_the_table
 from sim.core.game import Game, Move, SetupObserver
-from sim.core.inputs import Choice
+from sim.core.inputs import Choice, Input
 from sim.core.records import Action, Checkpoint, Player
+from sim.engine.inputs import Hold
 from sim.engine.layout import Layout
 from sim.engine.world import World
-from sim.games.conan.bots import BOTS, choose, play_out
+from sim.games.conan import answers, seats
+from sim.games.conan.bots import played_by
 from sim.games.conan.position import Position
-from sim.games.conan.rules import HEROES, OVERLORD, Rules, State, to_json
+from sim.games.conan.rules import HEROES, OVERLORD, ConanAction, Rules, State, to_json
 from sim.games.conan.schema import ConanScene
 from sim.games.conan.table.decision import Decision
+from sim.games.conan.table.pieces import MODEL, named
 from sim.games.conan.table.places import Places
 from sim.games.conan.wording import label
 from sim.pincher.pointer import PointerController
@@ -38,18 +42,28 @@ def summary(rules: Rules, state: State) -> dict[str, Any]:
 
 
 def play_without_physics(scene: ConanScene, bots: Sequence[Player], seed: int) -> dict[str, Any]:
-    """Play a whole game between two bots by the rules alone, and return its summary and state hash.
+    """Play a whole game between bots by the rules alone, and return its summary and state hash.
 
     Seeded dice stand in for thrown ones, so it is another game than the one that would be recorded.
     """
     rules = Rules(scene)
-    state = play_out(rules, (str(bots[0].bot), str(bots[1].bot)), seed)
+    position = Position(tuple(bots), rules.start())
+
+    def policy(rules: Rules, state: State, rng: np.random.Generator) -> ConanAction:
+        nonlocal position
+        position, action = position._replace(state=state), None
+        while not action:  # A hero's bot that is done leaves the decision to the next.
+            kind = str(bots[seats.deciders(rules, position)[0]].bot)
+            position, action = seats.chosen(rules, position, seats.bots_choice(kind, rules, position, rng))
+        return action
+
+    state = deque(played_by(rules, (policy, policy), seed), maxlen=1)[0][1]
     digest = hashlib.sha256(json.dumps(to_json(state), sort_keys=True).encode()).hexdigest()
     return {"seed": seed, "state_hash": digest[:16], **summary(rules, state)}
 
 
-def described_actions(rules: Rules, state: State) -> list[Action]:
-    """Return the legal actions as a program sees them, in the rules' order."""
+def described_actions(rules: Rules, state: State, actions: Sequence[ConanAction]) -> list[Action]:
+    """Return some legal actions as a program sees them."""
     return [
         Action(
             action.kind.value,
@@ -64,19 +78,23 @@ def described_actions(rules: Rules, state: State) -> list[Action]:
             action.die,
             action.gems,
         )
-        for action in rules.legal(state)
+        for action in actions
     ]
 
 
 def legal_actions(game: Game, checkpoint: Checkpoint) -> list[Action]:
-    """Return the legal actions at a checkpoint, of which a table with no referee has none."""
-    return described_actions(game.rules, Position.of(checkpoint).state) if isinstance(game, Conan) else []
+    """Return the mover's legal actions at a checkpoint, of which a table with no referee has none."""
+    if not isinstance(game, Conan):
+        return []
+    position, mover = Position.of(checkpoint), game.mover(checkpoint)
+    own = (does for seat, does in seats.options(game.rules, position) if seat == mover)
+    return described_actions(game.rules, position.state, [a for a in own if isinstance(a, ConanAction)])
 
 
 class Conan:
-    """A refereed game of Conan. Seat 0 plays the heroes, and seat 1 the Overlord."""
+    """A refereed game of Conan. The last seat is the Overlord's, and the others are the heroes'."""
 
-    bot_pause_s = 0.5
+    bot_pause_s = 0.1  # The animations leave their own time to see what has happened.
 
     def __init__(self, scene: ConanScene, layout: Layout, seed: int) -> None:
         self.layout = layout
@@ -87,7 +105,7 @@ class Conan:
     def set_up(self, players: Sequence[Player], watch: SetupObserver | None = None) -> Checkpoint:
         """Return the scenario's starting position. A lone player takes both seats."""
         state = self.rules.start()
-        position = Position((players[0], players[-1]), state).after(state)
+        position = Position((*(players[:-1] or players), players[-1]), state).after(state)
         return position.checkpoint(0, self._places.homes(state, {}))
 
     def begin(self, checkpoint: Checkpoint) -> Decision:
@@ -98,32 +116,50 @@ class Conan:
     def bot(
         self, checkpoint: Checkpoint, world: World, stand_in: str | None = None
     ) -> Iterator[Choice] | None:
-        """Return the bot's choice, repeated for each tick, or None if no bot is to decide."""
-        position = Position.of(checkpoint)
-        side = self.rules.decider(position.state)
-        if not (side and (kind := stand_in or position.seat(side).bot)):
+        """Return a bot's or the referee's choice, repeated for each tick, or None if people decide."""
+        rules, position, mover = self.rules, Position.of(checkpoint), self.mover(checkpoint)
+        if mover is None:
             return None
-        rng = np.random.default_rng([self._seed, _BOT_STREAM, checkpoint.moves])
-        action = choose(kind, self.rules, position.state, rng)
-        return repeat(Choice(option=self.rules.legal(position.state).index(action)))
+        if kind := stand_in or position.seats[mover].bot:
+            rng = np.random.default_rng([self._seed, _BOT_STREAM, checkpoint.moves])
+            option = seats.bots_choice(kind, rules, position, rng)
+        elif answer := answers.automatic(rules, position):
+            option = seats.Option(mover, answer)
+        else:
+            return None
+        return repeat(Choice(option=seats.options(rules, position).index(option)))
 
     def controller(self, move: Move) -> PointerController | None:
         """Return None, since the view sends choices and holds as inputs itself."""
         return None
 
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:
-        """Return the heroes' player, then the Overlord's."""
+        """Return the heroes' players, then the Overlord's."""
         return Position.of(checkpoint).seats
 
     def mover(self, checkpoint: Checkpoint) -> int | None:
-        """Return the seat that must decide, which may be a defender out of turn; None if none must."""
-        side = self.rules.decider(Position.of(checkpoint).state)
-        return None if side is None else SIDES.index(side)
+        """Return the first seat that may decide, which may be a defender out of turn; None if none may."""
+        return next(iter(seats.deciders(self.rules, Position.of(checkpoint))), None)
+
+    def people_asked(self, checkpoint: Checkpoint) -> tuple[int, ...]:
+        """Return the seats whose people may decide. There are none if a bot or the referee answers."""
+        position = Position.of(checkpoint)
+        people = tuple(seat for seat in seats.deciders(self.rules, position) if not position.seats[seat].bot)
+        return () if answers.automatic(self.rules, position) else people
+
+    def allows(self, checkpoint: Checkpoint, seat: int, given: Input) -> bool:
+        """Say whether an input is one of a seat's own options, or a hold on one of its own models."""
+        position = Position.of(checkpoint)
+        if isinstance(given, Choice):
+            return [each.seat for each in seats.options(self.rules, position)[given.option :][:1]] == [seat]
+        own = (named(MODEL, model) for model in self.rules.profiles if position.seat_of(model) == seat)
+        return isinstance(given, Hold) and given.piece in own
 
     def scores(self, checkpoint: Checkpoint) -> tuple[int, ...]:
-        """Return 1 for the side that has won, and otherwise 0."""
-        winner = Position.of(checkpoint).state.winner
-        return tuple(int(side == winner) for side in SIDES)
+        """Return 1 for each seat of the side that has won, and otherwise 0."""
+        position = Position.of(checkpoint)
+        sides = (*[HEROES] * (len(position.seats) - 1), OVERLORD)
+        return tuple(int(side == position.state.winner) for side in sides)
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
         """Say whether either side has won."""
@@ -139,8 +175,9 @@ class Conan:
 
     def score_lines(self, checkpoint: Checkpoint) -> list[str]:
         """Return the players' names, the round, and the winner or else the Dragon's life."""
-        (heroes, overlord), state, _ = Position.of(checkpoint)
-        lines = [f"{heroes.name} v {overlord.name}", f"round {state.round}"]
+        (*heroes, overlord), state, *_ = Position.of(checkpoint)
+        names = ", ".join(dict.fromkeys(hero.name for hero in heroes))
+        lines = [f"{names} v {overlord.name}", f"round {state.round}"]
         if state.winner:
             return [*lines, "the heroes won" if state.winner == HEROES else "the Overlord won"]
         return [*lines, f"Dragon {state.model(self.rules.dragon).life}"]
@@ -149,7 +186,8 @@ class Conan:
         """Raise ValueError unless the state is possible, awaits no chance event and fits the pieces."""
         position = Position.of(checkpoint)
         self.rules.check(position.state)
-        if self.rules.chance(position.state) or any(seat.bot not in (None, *BOTS) for seat in position.seats):
+        seats.check(self.rules, position)
+        if self.rules.chance(position.state):
             raise ValueError("a move starts with nobody to make it")
         if self._places.homes(position.state, {}).keys() != checkpoint.pieces.keys():
             raise ValueError("the pieces on the table do not fit the game")

@@ -111,8 +111,9 @@ def compared_metrics(
 def measure_game(scene: Scene, metrics: GameMetrics, game: GameResult) -> dict[str, Any]:
     """Return a game's metrics. The first seat's advantage is its share of the win, less a fair share."""
     winners = metrics.winning_seats(game)
-    share = 1 / len(winners) if 0 in winners else 0
-    return {**with_shares(scene, metrics.measure(game)), ADVANTAGE: share - 1 / len(game["bots"])}
+    sharers, rivals = (1, 2) if metrics.two_sides else (len(winners), len(game["bots"]))
+    share = 1 / sharers if 0 in winners else 0
+    return {**with_shares(scene, metrics.measure(game)), ADVANTAGE: share - 1 / rivals}
 
 
 def metric_named(text: str, known: Collection[str]) -> str:

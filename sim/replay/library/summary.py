@@ -85,8 +85,10 @@ class Summary(Frozen):
     @property
     def result(self) -> str:
         """Who has won, or else how far the game has got, in a few words."""
-        if names := [seat.name for seat in self.winners]:
-            return f"{' and '.join(names)} {'won' if len(names) == 1 else 'tied'}"
+        if names := list(dict.fromkeys(seat.name for seat in self.winners)):
+            metrics = registry.definition(self.game).game_metrics if len(names) > 1 else None
+            has_won = len(names) == 1 or (metrics and metrics.two_sides)
+            return f"{' and '.join(names)} {'won' if has_won else 'tied'}"
         if self.game_over:
             return "Finished"
         if not self.can_continue:
@@ -147,7 +149,9 @@ def player_records(summaries: Sequence[Summary]) -> list[PlayerRecord]:
     played: dict[str, list[tuple[SeatSummary, bool]]] = {}
     for summary in summaries:
         winners = summary.winners
-        for seat in summary.seats if summary.game_over else ():
+        # Someone who had several seats has played one game, and counts by the best of them.
+        by_name = {seat.name: seat for seat in sorted(summary.seats, key=lambda seat: seat.score)}
+        for seat in by_name.values() if summary.game_over else ():
             if not seat.bot:
                 played.setdefault(seat.name.casefold(), []).append((seat, seat in winners))
     figures, records = figures_of(summaries), []

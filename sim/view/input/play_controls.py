@@ -33,6 +33,7 @@ class PlayContext(NamedTuple):
     history: Callable[[], Sequence[Checkpoint]]  # the start of each move so far, the present one last
     replay: Callable[[int], None]  # Shows a move in slow motion, by its number from 0.
     is_yours: Callable[[], bool]  # whether the present move is for the person at this window
+    own_seats: Callable[[], Sequence[int]] = tuple  # They may make it for any of these seats.
 
 
 class PlayControls:

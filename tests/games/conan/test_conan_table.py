@@ -178,7 +178,7 @@ def test_a_blow_is_acted_out_wound_by_wound_and_its_victim_falls(kind, card):
             if "model:dragon" in world.present:
                 tilts.append(rotate(world.pose_of("model:dragon")[3:], (0, 0, 1))[2])
     assert kinds[0] == ("struck", "model:conan", "model:dragon")
-    assert kinds[1:] == [("wounded", "model:dragon")] * 2 + [("told",), ("over",)]
+    assert kinds[1:] == [("wounded", "model:dragon")] * 2 + [("told",), ("slain", "model:dragon"), ("over",)]
     assert nearest < 0.9 * math.dist(start.pieces[striker][:2], start.pieces["model:dragon"][:2])
     assert (tilts[0], tilts[-1]) == pytest.approx((1, 0), abs=0.01)
 

@@ -1,11 +1,13 @@
 """The tactician: it takes the action that its evaluation prices highest, with no search."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
 from sim.games.conan import forecast, odds
 from sim.games.conan.bots import heroes, overlord
 from sim.games.conan.bots.evaluation import TACTICIAN, BotPlan, Evaluation, Weights, best
 from sim.games.conan.rules import HEROES, ConanAction, Rules, State, Step, defending, handling, rolling
+from sim.games.conan.rules.state import Roll
 
 _NEEDED_FOR_MELEE = 0.8  # the least that a gem is worth to a hero who has yet to strike the Dragon this turn
 
@@ -53,15 +55,10 @@ def reroll(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAct
     worth = [
         _worth(evaluation, count) for count in range(sum(max(rules.faces[d.colour]) for d in roll.dice) + 1)
     ]
+    if free := free_reroll(rules, roll, rerolls, worth):
+        return free
     dice = {action: roll.dice[action.die or 0] for action in rerolls}
     rerolls.sort(key=lambda action: rolling.shown(rules, dice[action]))
-    free = {
-        c: [a for a in rerolls if not a.gems and dice[a].colour == c][: rolling.free_rerolls(roll, c)]
-        for c in "ROY"
-    }
-    still_open = tuple(tuple(rolling.shown(rules, dice[action]) for action in free[c]) for c in "ROY")
-    if colour := odds.best_reroll(rules.faces, total, still_open, worth):
-        return free[colour][0]
 
     def gain(action: ConanAction) -> float:
         rest = total - rolling.shown(rules, dice[action])
@@ -74,6 +71,22 @@ def reroll(evaluation: Evaluation, choices: tuple[ConanAction, ...]) -> ConanAct
         if paid and gain(best) > evaluation.weights.reroll_price * _price(evaluation, roll.model)
         else accept
     )
+
+
+def free_reroll(
+    rules: Rules, roll: Roll, rerolls: Sequence[ConanAction], worth: Sequence[float]
+) -> ConanAction | None:
+    """Return the free reroll that the exact odds advise, if any. `worth` is the payoff of each total."""
+    shown = {
+        action: rolling.shown(rules, roll.dice[action.die or 0]) for action in rerolls if not action.gems
+    }
+    free = {
+        colour: sorted((a for a in shown if roll.dice[a.die or 0].colour == colour), key=shown.__getitem__)
+        for colour in "ROY"
+    }
+    still_open = tuple(tuple(shown[a] for a in free[c][: rolling.free_rerolls(roll, c)]) for c in "ROY")
+    colour = odds.best_reroll(rules.faces, rolling.successes(rules, roll), still_open, worth)
+    return free[colour][0] if colour else None
 
 
 def _price(evaluation: Evaluation, model: str) -> float:

@@ -44,6 +44,12 @@ def plural(count: int, noun: str) -> str:
     return f"{count} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
+def hero_order(scene: ConanScene) -> tuple[str, ...]:
+    """Return a scene's heroes in the order of their seats and stances."""
+    figures = get_args(Figure)
+    return tuple(sorted(scene.heroes, key=lambda hero: (figures.index(scene.heroes[hero].figure), hero)))
+
+
 class ConanRoster:
     """A scene's models, cards, spells and areas, indexed by their ids in the rules."""
 
@@ -56,8 +62,7 @@ class ConanRoster:
         self.capacities = {number: area.capacity for number, area in self.areas.items()}
         self.faces = scene.dice.by_letter
         # Recordings number the legal actions, so no order here may depend on that of a file's keys.
-        figures = get_args(Figure)
-        self.heroes = tuple(sorted(scene.heroes, key=lambda h: (figures.index(scene.heroes[h].figure), h)))
+        self.heroes = hero_order(scene)
         self.units = {
             tile: tuple(numbered([tile] * len(scene.setup.tiles[tile])))
             for tile in scene.overlord.river

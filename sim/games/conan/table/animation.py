@@ -24,17 +24,17 @@ from sim.games.conan.table.floor_plan import BOX
 from sim.games.conan.table.pieces import ITEM, MODEL, named
 
 _UNSEEN_MM = 0.3
-_STAGGER_TICKS = 3
+_STAGGER_TICKS = 1
 _MOST_STAGGERED = 8
-_WALK_MM_S = 420.0
+_WALK_MM_S = 560.0
 _WALK_HEIGHT_MM = 50.0  # A walking model is lifted this high, to clear the others.
 
 Script = Iterator[list[Event]]  # the events of each tick, for as long as something plays out
 
-FLIGHT_S = 0.6  # A thrown weapon, an arrow or a spell takes this long to arrive.
-_WOUND_S = 0.16  # The wounds of one blow are shown this far apart.
-_LUNGE_S, _FALL_S = 0.22, 0.45
-_AFTERMATH_S = 0.55
+FLIGHT_S = 0.45  # A thrown weapon, an arrow or a spell takes this long to arrive.
+_WOUND_S = 0.13  # The wounds of one blow are shown this far apart.
+_LUNGE_S, _FALL_S = 0.16, 0.4
+_AFTERMATH_S = 0.3
 _HAND_MM = 45.0  # the height at which a weapon leaves a model's hand
 _HEADINGS = np.arange(0, 360, 30)
 
@@ -65,7 +65,7 @@ def walk(world: World, name: str, through: Sequence[Sequence[float]], end: Pose)
     start = world.pose_of(name)
     points = np.array([start[:2], *through, end[:2]])
     along = np.cumsum([0, *np.linalg.norm(np.diff(points, axis=0), axis=1)])
-    for fraction in steps(0.3 + along[-1] / _WALK_MM_S):
+    for fraction in steps(0.22 + along[-1] / _WALK_MM_S):
         at = np.array(_in_flight(start, end, fraction, 0))
         at[:2] = [np.interp(_eased(fraction) * along[-1], along, values) for values in points.T]
         at[2] += _WALK_HEIGHT_MM * math.sqrt(abs(math.sin(math.pi * fraction)))
@@ -95,7 +95,7 @@ def arrange(world: World, homes: Snapshot) -> Script:
         tick += 1
         for name, (start, end) in list(flights.items()):
             distance = math.dist(start[:3], end[:3])
-            fraction = (tick - delays[name]) / ticks(0.35 + distance / 1400)
+            fraction = (tick - delays[name]) / ticks(0.2 + distance / 2400)
             if fraction >= 1:
                 del flights[name]
                 if name in homes:
@@ -151,10 +151,11 @@ def act_out(world: World, rules: Rules, deed: Deed, before: State, after: State)
         yield from fly(world, attacker, home, _LUNGE_S, arc_mm=4)
 
 
-def aftermath(world: World, before: State, after: State) -> Script:
+def aftermath(world: World, rules: Rules, before: State, after: State) -> Script:
     """Topple the models that a blow has killed, and leave time to see what it did."""
     for was in before.models:
         if was.life and not after.model(was.id).life:
+            yield [Event(kind="slain" if was.id == rules.dragon else "died", pieces=(named(MODEL, was.id),))]
             yield from _topple(world, named(MODEL, was.id))
     yield from wait(_AFTERMATH_S)
 
@@ -172,7 +173,7 @@ def _lunge(world: World, attacker: str, target: str) -> Script:
     reach = sum(np.abs(world.layout.shape_of(piece).corners()[:, 1]).max() for piece in (attacker, target))
     at = start[:3] + way * max(1 - reach / apart, 0.3) + (0, 0, 12)
     leaning = compose(from_degrees(0, 0, _heading(way)), from_degrees(0, 30, 0))
-    yield from fly(world, attacker, pose(at, leaning), _LUNGE_S + apart / 600, arc_mm=min(apart / 2, 45))
+    yield from fly(world, attacker, pose(at, leaning), _LUNGE_S + apart / 900, arc_mm=min(apart / 2, 45))
 
 
 def _throw(world: World, card: str, thrower: str, target: str) -> Script:

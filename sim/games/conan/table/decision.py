@@ -10,6 +10,7 @@ from sim.engine.fingers import Fingers
 from sim.engine.inputs import Hold
 from sim.engine.layout import ticks
 from sim.engine.world import World
+from sim.games.conan import seats
 from sim.games.conan.position import Position
 from sim.games.conan.rules import ConanAction, Kind, PendingDraw, Rules, State, Step, rolling
 from sim.games.conan.rules.state import Deed
@@ -19,7 +20,7 @@ from sim.games.conan.table.pieces import DIE, MODEL, TILE, key_of, named
 from sim.games.conan.table.places import Places, dice_of
 from sim.games.conan.wording.reasons import why_action
 
-_SHOW_DICE_S = 0.45  # The dice lie this long after a throw, so that players can read them.
+_SHOW_DICE_S = 0.2  # The dice lie this long after a throw, so that players can read them.
 _MAX_TOPPLING_TICKS = ticks(2)
 _STANDING_TICKS = ticks(0.1)  # a model that keeps still so long is not toppling
 
@@ -70,21 +71,22 @@ class Decision:
         return events or []
 
     def _listen(self, given: Input | None) -> None:
-        state = self._position.state
         holds_a_model = isinstance(given, Hold) and given.piece in self.world.layout.names(MODEL)
         if dropped := self._fingers.steer(given if isinstance(given, Hold) and holds_a_model else None):
             self._script = self._dropped(dropped)
         elif isinstance(given, Choice) and not self._fingers.held:
-            legal = self._rules.legal(state)
-            if given.option < len(legal):
-                self._script = self._play(legal[given.option])
+            options = seats.options(self._rules, self._position)
+            if given.option < len(options):
+                self._script = self._play(options[given.option])
 
     def _dropped(self, piece: str) -> Script:
         state, model, at = self._position.state, key_of(piece), self.world.pose_of(piece)
         area = self._rules.scene.board.area_at(at[0], at[1])
-        action = ways(self._rules, state, model).get(area or 0)
+        seat = self._position.seat_of(model)
+        decides = seat in seats.deciders(self._rules, self._position)
+        action = ways(self._rules, state, model).get(area or 0) if decides else None
         if not action and area != state.model(model).area:
-            reason = self._rules.why_not_move(state, model, area)
+            reason = self._rules.why_not_move(state, model, area) or "That hero is not yours to move now."
             yield [Event(kind="refused", text=reason, pieces=(piece,))]
         for _ in range(_MAX_TOPPLING_TICKS):
             if self.world.at_rest(for_ticks=_STANDING_TICKS):
@@ -92,12 +94,19 @@ class Decision:
             yield []
         if action:
             self._homes = self._homes | {piece: at}
-            yield from self._play(action, dragged=True)
+            yield from self._play(seats.Option(seat, action), dragged=True)
         else:
             yield from animation.arrange(self.world, self._homes)
 
-    def _play(self, action: ConanAction, dragged: bool = False) -> Script:
+    def _play(self, option: seats.Option, dragged: bool = False) -> Script:
         self.under_way = True
+        self._position, action = seats.chosen(self._rules, self._position, option)
+        if action:
+            yield from self._act(action, dragged)
+        self.result = self._position.checkpoint(self._start.moves + 1, self._homes)
+        yield [Event(kind="over")] if self._position.state.winner else []
+
+    def _act(self, action: ConanAction, dragged: bool) -> Script:
         rules, before = self._rules, self._position.state
         state, note = rules.apply(before, action), why_action(rules, before, action)
         deed = before.deed
@@ -105,17 +114,20 @@ class Decision:
             deed = deed.replace(target=action.target)
         if before.step in (Step.ACT, Step.STRIKE, Step.REINFORCE) and (pieces := _involved(action)):
             yield [Event(kind="acted", pieces=pieces)]
+        if action.spell and not state.deed:
+            yield [Event(kind="conjured", pieces=_involved(action))]
         walks = action.kind is Kind.MOVE and not dragged
         yield from self._show(state, deed, note, action if walks else None)
+        if action.wrecks:
+            yield [Event(kind="wrecked")]
         while chance := rules.chance(state):
             deed = state.deed
             if isinstance(chance, PendingDraw):
                 state = rules.drew(state, chance.cards[self._rng.integers(len(chance.cards))])
+                yield [Event(kind="opened")]
             else:
                 state = rules.rolled(state, (yield from self._throw(state, chance.dice)))
             yield from self._show(state, deed)
-        self.result = self._position.checkpoint(self._start.moves + 1, self._homes)
-        yield [Event(kind="over")] if state.winner else []
 
     def _show(
         self, state: State, deed: Deed | None, note: str = "", walk: ConanAction | None = None
@@ -133,7 +145,7 @@ class Decision:
             yield from animation.act_out(self.world, self._rules, landed, before, state)
         yield [Event(kind="told", text=" ".join(told))] if told else []
         if landed:
-            yield from animation.aftermath(self.world, before, state)
+            yield from animation.aftermath(self.world, self._rules, before, state)
         if landed and now:  # a dying blow or a Circular Strike follows, with one target to choose from
             yield [Event(kind="acted", pieces=now)]
         if walk:
@@ -143,6 +155,7 @@ class Decision:
 
     def _throw(self, state: State, which: tuple[int, ...]) -> Generator[list[Event], None, tuple[int, ...]]:
         names = dice_of(state.roll)
+        yield [Event(kind="thrown", pieces=(named(MODEL, rolling.roll_of(state).model), *names))]
         faces = yield from dice.throw(self.world, [names[index] for index in which], self._rng)
         self.world.sleep()
         yield [Event(kind="rolled", pieces=(named(MODEL, rolling.roll_of(state).model), *names))]

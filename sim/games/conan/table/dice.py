@@ -21,6 +21,7 @@ MAX_LEAN_DEG = 10.0
 MAX_THROWS = 8
 _AT_ONCE = 12  # At most so many dice are thrown together.
 _MAX_ROLLING_TICKS = ticks(4)
+_STILL_TICKS = ticks(0.1)  # A die that lies flat and keeps still so long will not turn again.
 _PITCH_MM = DIE_MM * math.sqrt(3) + 1  # Dice this far apart cannot touch, however they are rotated.
 
 
@@ -48,7 +49,7 @@ def throw(
             throws[die] += 1
         for _ in range(_MAX_ROLLING_TICKS):
             yield []
-            if world.at_rest(ignoring=set(world.present) - set(dice)):
+            if world.at_rest(ignoring=set(world.present) - set(dice), for_ticks=_STILL_TICKS):
                 break
         # A die that had settled may have been knocked by the new ones, and counts as it lies now.
         faces, again = {}, []

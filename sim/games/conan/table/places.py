@@ -135,9 +135,9 @@ class Places:
     def _tokens(self, state: State, before: Snapshot) -> Snapshot:
         turn, recovery, poison = named(TOKEN, TURN), named(TOKEN, RECOVERY), poison_tokens(self._scene)
 
-        def on_track(space: int) -> Pose:
+        def on_track(space: int, layer: int = 0) -> Pose:
             x, y = floor_plan.SPACES[space].middle
-            return self._resting_pose(turn, (x, y - 8), CARD_THICKNESS_MM)
+            return self._resting_pose(turn, (x, y - 8), CARD_THICKNESS_MM, layer)
 
         tile = floor_plan.SECOND_TILE._replace(far=floor_plan.SECOND_TILE.near + 34)
         wanted = [
@@ -155,7 +155,8 @@ class Places:
             for number in range(spare)
         ]
         return _assign_places(poison, wanted, before) | {
-            turn: on_track(state.marker),
+            # The rules move the marker only in the Overlord's turn, but players look to it for the round.
+            turn: on_track(state.round, layer=int(on_track(state.round) in wanted)),
             recovery: self._resting_pose(recovery, self._zones[OVERLORD][RECOVERY].middle, CARD_THICKNESS_MM),
         }
 

@@ -9,7 +9,7 @@ from PIL import Image
 from sim.core.inputs import Choice
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
-from sim.games.conan import wording
+from sim.games.conan import seats, wording
 from sim.games.conan.position import LOG_LINES, Position
 from sim.games.conan.rules import HEROES, ConanAction, Rules
 from sim.games.conan.table.pieces import ITEM, MODEL, key_of
@@ -80,7 +80,7 @@ def final_page(window: Window, rules: Rules, position: Position, choices: Button
         side, reason = "The Overlord wins!", f"Time ran out, and the Dragon still has {life} life."
     else:
         side, reason = "The Overlord wins!", "Every hero is dead."
-    reason += f" Well played, {position.seat(state.winner).name}."
+    reason += f" Well played, {position.seats[0 if state.winner == HEROES else -1].name}."
     return result_page(window, side, reason, (), choices, x=-0.33)  # clear of the panel
 
 
@@ -170,6 +170,7 @@ class ConanControls(PlayControls):
         self._display = TableDisplay(context, overlay, self._things, self._press_card)
         self._guide = ConanGuide(context, rules) if context.match.guided else None
         self._position: Position | None = None
+        self._options: list[seats.Option] = []
         self._move = 0
         self._log: tuple[str, ...] = ()
         self._choosing = Choosing(rules, rules.start(), (), None, self._commit, self._refuse)
@@ -199,7 +200,9 @@ class ConanControls(PlayControls):
         position = self._position = Position.of(checkpoint)
         state, rules = position.state, self._rules
         side = rules.decider(state)
-        decider = position.seat(side) if side else None
+        decider = position.seats[seats.deciders(rules, position)[0]] if side else None
+        self._options = seats.options(rules, position)
+        own = (does for seat, does in self._options if seat in self.context.own_seats())
         undone = checkpoint.moves <= self._move
         self._move, self._log = checkpoint.moves, position.log
         if self.holding:
@@ -208,7 +211,7 @@ class ConanControls(PlayControls):
         self._gestures.next_decision()
         self._display.commentary.begin(state, bool(decider) and not self.context.is_yours(), undone)
         self._panel.tell(self._log)
-        self._offer(rules.legal(state) if self.context.is_yours() else ())
+        self._offer(list(dict.fromkeys(does for does in own if isinstance(does, ConanAction))))
         waiting = decider and not self.context.is_yours() and f"{decider.name} is deciding…"
         self._panel.ask(waiting or wording.prompt(rules, state), SIDE_COLOURS[side] if side else GOLD)
         then, self._then = self._then, None
@@ -285,7 +288,9 @@ class ConanControls(PlayControls):
         legal, action = self._choosing.clicks.legal, plan.move or plan.action
         if action in legal and not self.holding:
             self._then = (self._move + 1, plan.action) if plan.move else None
-            self.context.send(PlayInput(self._move, Choice(option=legal.index(action))))
+            own = [(seat, action) for seat in self.context.own_seats()]
+            number = next(n for n, option in enumerate(self._options) if option in own)
+            self.context.send(PlayInput(self._move, Choice(option=number)))
 
     def _refuse(self, reason: str) -> None:
         self._hint = ""

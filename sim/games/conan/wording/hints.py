@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.games.conan import forecast, odds
+from sim.games.conan import answers, forecast, odds
 from sim.games.conan.bots import choose
 from sim.games.conan.rules import HEROES, ConanAction, Kind, Rules, State, Step, conditions, moving, rolling
 from sim.games.conan.rules.rulebook import successes_needed
@@ -29,8 +29,8 @@ _REASONS = {
 
 
 def suggestion(rules: Rules, state: State) -> ConanAction:
-    """Return what the tactician would do in the place of whoever must decide."""
-    return choose("tactician", rules, state, np.random.default_rng(0))
+    """Return the one sensible answer, or else what the tactician would do for whoever must decide."""
+    return answers.obvious(rules, state) or choose("tactician", rules, state, np.random.default_rng(0))
 
 
 def hint(rules: Rules, state: State, action: ConanAction) -> str:

@@ -133,7 +133,7 @@ class SetUpPage(MenuPage):
         state, kinds, rows = self._state, self._state.possible_kinds, []
         captions = [kind.capitalize() for kind in kinds]
         for seat, kind in enumerate(state.kinds):
-            title = seats.roles[seat] if seats.roles else f"Seat {seat + 1}"
+            title = seats.roles_for(len(state.kinds))[seat] if seats.roles else f"Seat {seat + 1}"
             name: Widget
             if kind == PERSON:
                 name = Field(title, state.name(seat), partial(self._rename, seat), width=_NAME_WIDTH)
@@ -143,7 +143,12 @@ class SetUpPage(MenuPage):
             choose = partial(self.change, state.set_kind, seat)
             rows.append(_row(title, name, Selector(title, captions, kinds.index(kind), choose)))
         note = Text("The bots are in order, the weakest first.", 0.038, FAINT)
-        return Column(*rows, _row("", Widget(_NAME_WIDTH), note))
+        if not seats.team:
+            return Column(*rows, _row("", Widget(_NAME_WIDTH), note))
+        ways = ("All in one seat", "A seat each")
+        split = Selector("Seats", ways, state.is_split, partial(self.change, state.set_split), 1.08)
+        note.grow = 1
+        return Column(_row(seats.roles[0], split, note), *rows)
 
     def _who_starts(self, question: str) -> Row:
         state, names = self._state, self._state.captions()

@@ -151,6 +151,18 @@ class SetUpState:
         """Give a seat to one of the possible kinds of player."""
         self.kinds[seat], self.first = self.possible_kinds[number], 0
 
+    @property
+    def is_split(self) -> bool:
+        """Whether each member of the game's team has a seat."""
+        return bool(self.seating and self.seating.team) and len(self.kinds) > 2
+
+    def set_split(self, split: int) -> None:
+        """Give each member of the team a seat, or all of them one. The other side keeps its player."""
+        assert self.seating, "only a scene with seats has a team"
+        if bool(split) != self.is_split:
+            friends = [GUEST if self.hosting else PERSON] * (len(self.seating.team) - 1) * split
+            self.kinds = [self.kinds[0], *friends, self.kinds[-1]]
+
     def set_first(self, number: int) -> None:
         """Let one of those who play start."""
         self.first = number
@@ -205,7 +217,7 @@ class SetUpState:
     def _fit_seats(self) -> None:
         if (seats := self.seating) and seats != self._kinds_are_for:
             self.kinds = [PERSON, GUEST if self.hosting else seats.opponent, *[NOBODY] * seats.counts[-1]][
-                : seats.counts[-1]
+                : len(seats.roles) or seats.counts[-1]
             ]
             self._kinds_are_for, self.first = seats, 0
 

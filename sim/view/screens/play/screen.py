@@ -99,6 +99,7 @@ class PlayScreen:
             lambda: self._slow_motion.history,
             self._replay_move,
             lambda: bool(self._started and self._started.yours),
+            own_seats=lambda: self._started.seats if self._started else (),
         )
         self._table = (
             SharedTable(app, context, link) if isinstance(link, Hosting | Guest) else LocalTable(app, match)
@@ -166,7 +167,7 @@ class PlayScreen:
 
     def _show_game(self, started: protocol.MoveStarted, seconds: float, animated_s: float) -> None:
         advice = self._controls.update(self.frame, self._camera.orbit, seconds) if self._running else ""
-        waiting = "" if started.over else self._table.waiting_for(started.mover)
+        waiting = "" if started.over or started.yours else self._table.waiting_for(started.mover)
         self._footer.say(waiting or self._app.settings.spell(advice))
         if notice := self._app.take_notice():
             self._say(notice, GOLD, 3 * _MESSAGE_S)

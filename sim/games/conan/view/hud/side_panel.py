@@ -65,7 +65,9 @@ class Status:
         """Draw a position in place of the last."""
         rules, state = self._rules, position.state
         side = rules.decider(state) or state.side
-        whose = position.seat(side).name + ("’s turn" if side == state.side else " answers")
+        whose = position.seats[0 if side == HEROES else -1].name + (
+            "’s turn" if side == state.side else " answers"
+        )
         whose = "Game over" if state.winner else whose
         top = Row(
             heading(f"Round {state.round} of {rules.scenario.last_turn}", 0.048),
