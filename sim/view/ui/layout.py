@@ -46,7 +46,7 @@ _CAPTION_SIZE, _ICON_SIZE, _ICON_ROOM = 0.042, 0.036, 0.057
 
 # A button with one of these captions has the same icon in every game.
 _USUAL_ICONS = {
-    "Add a piece…": "plus",
+    "Add a piece…": "circle-plus",
     "Back": "arrow-left",
     "Continue": "play",
     "Copy": "copy",
