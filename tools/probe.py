@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from panda3d.core import NodePath, PGItem, TextNode
+from panda3d.core import NodePath, PGEntry, PGItem, TextNode
 
 from sim.engine.geometry import Vector, vector
 from sim.live.protocol import Frame
@@ -103,6 +103,12 @@ def widgets(app: App) -> list[Widget]:
             found = [each for each in found if not all(map(front.covers, (each.at(0, 0), each.at(1, 1))))]
             found.append(front)
     return found
+
+
+def fields(app: App) -> list[str]:
+    """Return the text in each field that is shown."""
+    nodes = (path.node() for path in _shown(app.window.aspect2d))
+    return [node.get_plain_text() for node in nodes if isinstance(node, PGEntry)]
 
 
 def frame(app: App) -> Frame | None:

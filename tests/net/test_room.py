@@ -135,7 +135,7 @@ def test_names_that_only_resemble_each_other_and_those_that_need_a_joiner_are_ke
 
 def test_a_guest_keeps_their_seats_name_and_is_reminded_of_it(table):
     table.room.leave(table.members["Bo"])
-    with pytest.raises(InputError, match="join as Bo"):
+    with pytest.raises(InputError, match=r"^No seat is kept for Bob.* join as Bo"):
         table.join("Bob")
     table.join("Ann", ticket=b"Bo".hex())
     table.say("Ann", p.Pause(True))

@@ -27,6 +27,30 @@ def test_a_field_that_is_removed_gives_up_the_keyboard():
     subprocess.run([sys.executable, "-c", REMOVE_A_FIELD], check=True, timeout=120)
 
 
+FONTS_AND_ICONS = """
+from sim.view.ui import fonts, layout
+from sim.view.ui.fonts import Face
+from sim.view.ui.widgets import Label
+from sim.view.window import open_window
+
+window = open_window((64, 64), on_screen=False)
+for face in Face:
+    label = Label(window.aspect2d, "Bêlit’s turn", (0, 0), face=face)
+    text = label.node.node()
+    assert "DejaVu" not in text.font.name
+    for name in ("Юля", "Ζωή", "ანა", "Łucja", "Nguyễn"):
+        label.say(name)
+        assert all(map(text.has_exact_character, name)), (face, name)
+    label.say("🐉 is beyond every font")
+assert len({fonts.icon_letter(name) for name in layout._USUAL_ICONS.values()}) > 20
+"""
+
+
+@pytest.mark.usefixtures("needs_gl")
+def test_a_name_that_the_theme_cannot_spell_gets_a_font_that_can():
+    subprocess.run([sys.executable, "-c", FONTS_AND_ICONS], check=True, timeout=120)
+
+
 LAY_OUT = """
 from sim.view.ui.layout import Button, Column, Field, Page, Row, Text, Widget, spring
 from sim.view.window import open_window

@@ -141,13 +141,19 @@ def test_the_library_reaches_renames_deletes_restores_and_shows_an_old_sandbox(d
         (folder / f"empty-{number}.mcap").touch()
     with Window([*TABLETOP], display) as window:
         window.wait_for_the_menu()
+        window.press("Join")
+        window.keys("q", "Tab", "Tab", "ctrl+a", "B", "Escape")
+        window.press("Join")
+        assert window.ask(probe.fields) == ["q", "B"]
+        window.keys("Escape")
         window.press("Library")
         window.wait_for_title("Library")
         window.press("Scroll bar", down=0.99)
         window.press(f"Row {ROWS}")
         window.press("Rename")
         window.wait_for_title("Rename")
-        window.keys("O", "l", "d", "Return")
+        window.keys("x", "y", "ctrl+a", "Delete", "z", "ctrl+a", "BackSpace", "z", "ctrl+a", "O")
+        window.keys("d", "ctrl+a", "Left", "l", "Return")
         wait_for((folder / "Old.mcap").exists, "the new name")
         window.keys("Delete")
         wait_for((storage.deleted_folder() / "Old.mcap").exists, "the deletion")
@@ -245,6 +251,10 @@ def test_one_click_saves_the_last_move_of_a_game(display, tmp_path):
         with av.open(str(saved_video("*.mp4"))) as video:
             assert (video.streams.video[0].codec_context.width, len(video.streams.audio)) == (320, 1)
             assert 1.5 < video.duration / av.time_base < open_recording(tmp_path / "g.mcap").seconds + 1
+        window.wait_for_text("Saved")
+        assert not window.widget("Saving").covers(window.widget("Help").at())
+        window.press("Help")
+        assert not window.has("Saving")
 
 
 def test_the_pointer_picks_what_is_under_it_at_any_size(tmp_path):
