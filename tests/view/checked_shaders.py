@@ -20,6 +20,7 @@ from sim.session.headless import ONLOOKER
 from sim.session.session import Session
 from sim.view.render import marks
 from sim.view.render.lighting import Finish, light_up
+from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import show_colliders
 from sim.view.render.table_view import TableView
 from sim.view.window import open_window
@@ -31,6 +32,7 @@ UNDEFINED = {
     "float sqrt(float x)": "x < 0.0",
     "vec3 sqrt(vec3 x)": "min(x.r, min(x.g, x.b)) < 0.0",
     "float pow(float x, float y)": "x < 0.0 || (x == 0.0 && y <= 0.0)",
+    "vec3 pow(vec3 x, vec3 y)": "min(x.r, min(x.g, x.b)) < 0.0 || min(y.r, min(y.g, y.b)) <= 0.0",
     "float smoothstep(float x, float y, float z)": "x >= y",
 }
 CALLS = re.compile(r"\b(normalize|inversesqrt|sqrt|pow|smoothstep)\(")
@@ -46,8 +48,6 @@ def checked_source(source, is_fragment):
         plain = re.sub(r"(float|vec3) ", "", call)
         checks += f"{kind} checked_{call} {{ wrong = wrong || {condition}; return {plain}; }}\n"
     source = CALLS.sub(r"checked_\1(", source).replace("void main(", "void unchecked(")
-    # A compiler that can see these zeros may drop the NaN that they multiply. A uniform hides them from it.
-    source = source.replace("vec3(0, 0, 1)", "vec3(unknown_zero, unknown_zero, 1)")
     if is_fragment:
         # A compiler may drop a plain test for NaN, but `max` turns a NaN into its other argument.
         sizes = "abs(max(gl_FragColor, unknown_zero - 1e6))"
@@ -125,6 +125,16 @@ table.destroy()
 
 table, camera, poses = shown(load_scene("conan-dragon"))
 photograph("conan")
+table.destroy()
+
+# A block darkens the table round its foot, even on the side that the sun shines on.
+table, camera, poses = shown(sandbox({"box_mm": [40, 40, 40], "position_mm": [0, 0, 20]}))
+table.renderer.point_camera(camera := Orbit((0, 0, 0), 300, heading_deg=0, pitch_deg=60))
+grey = window.photograph(2).convert("L")
+near, far = (
+    np.mean([grey.getpixel(camera.pixel((x, y, 0), window.size)) for y in range(-18, 0)]) for x in (-25, -60)
+)
+assert near < 0.9 * far, (near, far)
 table.destroy()
 
 sliver = block((1e-5, 1e-5, 20))  # Its faces are too small to be given normals.

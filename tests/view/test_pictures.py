@@ -38,7 +38,7 @@ def after(prelude, *words):
 
 
 CORE = "import panda3d.core as p; p.load_prc_file_data('', 'gl-version 3 2')"
-BROKEN = "from simplepbr.shaders import shaders; shaders['simplepbr.frag'] += 'nonsense'"
+BROKEN = "from sim.view.render import shaders; shaders.SURFACE_FRAGMENT += 'nonsense'"
 
 
 @pytest.mark.parametrize(

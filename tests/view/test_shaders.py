@@ -1,4 +1,4 @@
-"""The high quality relies on nothing that GLSL leaves to the driver."""
+"""The high quality relies on nothing that GLSL leaves to the driver, and has contact shadows."""
 
 import os
 import subprocess

@@ -9,34 +9,34 @@ from panda3d.core import (
     CardMaker,
     ColorBlendAttrib,
     DirectionalLight,
+    Mat4,
     Material,
     NodePath,
     SamplerState,
-    Shader,
     ShaderAttrib,
     TexGenAttrib,
     Texture,
     TexturePool,
     TextureStage,
+    Vec3,
 )
 from PIL import Image
 
 from sim.engine.visual_mesh import GAMMA
 from sim.files.locations import ASSETS
-from sim.view.render import meshes
+from sim.view.render import meshes, shaders
 from sim.view.render.meshes import Mesh
 from sim.view.ui.outlines import Rgba
 from sim.view.ui.widgets import rgba
 from sim.view.window import Window, panda_path
 
 SHADOW_CAMERA = BitMask32.bit(1)  # A node that is hidden from this mask casts no shadow.
-EXPOSURE = -0.4  # of the high quality, in stops
 
 _TO_SUN = (-0.45, -0.35, 0.82)
+_BACKGROUND = (0.05, 0.035, 0.03)
 _SOFTWARE_GL = ("llvmpipe", "softpipe", "swiftshader", "software", "gdi generic", "tinypanda")
-# At no roughness the highlight is 0 / 0, and below this it can overflow the picture's 16-bit floats.
-_LEAST_ROUGHNESS = 0.15
-_UNIT_OR_ZERO = "#define unit_or_zero(v) ((v) * inversesqrt(max(dot(v, v), 1e-20)))"
+_SHADOW_MAP_PIXELS = 2048
+_USUALLY_COVERED_M = 0.5
 _Rgb = tuple[float, float, float]
 
 
@@ -55,7 +55,7 @@ class Finish(NamedTuple):
 
 PLASTIC = Finish()
 SATIN = Finish(roughness=0.55, specular=0.12)
-TABLE_TOP = Finish(roughness=0.6, lit=False)
+TABLE_TOP = Finish(roughness=0.75, lit=False)
 PAINTED_SHADOW = Finish(darkens=True)
 
 
@@ -90,19 +90,13 @@ def light_up(window: Window, quality: str) -> Lighting:
     """
     gsg = window.win.gsg
     software = any(name in gsg.driver_renderer.lower() for name in _SOFTWARE_GL)
-    window.set_background_color(0.05, 0.035, 0.03, 1)
     window.cam.node().set_camera_mask(BitMask32.bit(0))
-    if (
-        gsg.supports_glsl
-        and (quality == "high" or (quality == "auto" and not software))
-        and _start_pbr(window)
-    ):
-        return HighQuality(window)
-    return LowQuality(window)
+    wants_high = quality == "high" or (quality == "auto" and not software)
+    return (_high_quality(window) if wants_high and gsg.supports_glsl else None) or LowQuality(window)
 
 
-def _start_pbr(window: Window) -> bool:
-    """Start physically based rendering, and say whether it works. If not, leave no trace of it."""
+def _high_quality(window: Window) -> "HighQuality | None":
+    """Start the high quality and return it, or if it does not work, leave no trace of it."""
     import simplepbr  # It takes a tenth of a second to import, which the low quality can save.
 
     room = simplepbr.EnvMap.from_file_path(panda_path(ASSETS / "textures" / "room.env"))
@@ -111,46 +105,30 @@ def _start_pbr(window: Window) -> bool:
         pipeline = simplepbr.init(
             max_lights=1,
             msaa_samples=4,
-            shadow_bias=0.002,
-            exposure=EXPOSURE,
             env_map=room,
             use_hardware_skinning=False,  # It would read joints and weights, which no mesh has.
         )
     except RuntimeError:  # no floating-point buffer
         window.render.clear_material()
         window.render.clear_attrib(ShaderAttrib)
-        return False
-    window.render.set_shader(_well_defined(window.render.get_shader()))
-    shaders = (window.render.get_shader(), pipeline._post_process_quad.get_shader())
+        return None
+    surface, picture, lighting = shaders.surface(), shaders.picture(), HighQuality(window)
+    window.render.set_shader(surface)
+    pipeline._post_process_quad.set_shader(picture)
     # A shader is compiled, and so found wanting, only when something is drawn with it.
     probe = window.camera.attach_new_node(CardMaker("probe").generate())
     probe.set_pos(-0.5, 5, -0.5)
     window.task_mgr.step()
     probe.remove_node()
-    if not any(shader.get_error_flag() for shader in shaders):
-        return True
+    if not (surface.get_error_flag() or picture.get_error_flag()):
+        return lighting
+    lighting.switch_off()
     # simplepbr has no way to stop, so this undoes what it set up.
     window.task_mgr.remove("simplepbr update")
     pipeline._filtermgr.cleanup()
     window.render.clear_material()
     window.render.clear_attrib(ShaderAttrib)
-    return False
-
-
-def _well_defined(shader: Shader) -> Shader:
-    """Return simplepbr's shader, changed to read no tangents and to normalise a zero vector to zero.
-
-    GLSL leaves that undefined, and a driver that gives NaN draws the surface black. Tangents serve only
-    normal maps, which are not used, so any direction will do.
-    """
-
-    def changed(source: str) -> str:
-        version, body = source.split("\n", 1)
-        body = body.replace("p3d_Tangent.", "vec4(1, 0, 0, 1).").replace("normalize(", "unit_or_zero(")
-        return f"{version}\n{_UNIT_OR_ZERO}\n{body}"
-
-    vertex, fragment = shader.get_text(Shader.ST_vertex), shader.get_text(Shader.ST_fragment)
-    return Shader.make(Shader.SL_GLSL, changed(vertex), changed(fragment))
+    return None
 
 
 def _sun(window: Window, colour: _Rgb) -> "NodePath[DirectionalLight]":
@@ -188,15 +166,24 @@ def texture_of(picture: str | Image.Image) -> Texture:
 
 
 class HighQuality:
-    """Physically based lighting, with the sun's shadows and a room's reflections."""
+    """Physically based lighting, with warm light, soft shadows, contact shadows and a room's reflections."""
 
     quality = "high"
 
     def __init__(self, window: Window) -> None:
-        self._sun = _sun(window, (2.9, 2.65, 2.25))
-        self._sun.node().set_shadow_caster(True, 4096, 4096)
+        self._sun = _sun(window, (1.3, 1.14, 0.84))
+        self._sun.node().set_shadow_caster(True, _SHADOW_MAP_PIXELS, _SHADOW_MAP_PIXELS)
         self._sun.node().set_camera_mask(SHADOW_CAMERA)
-        window.set_background_color(0.006, 0.004, 0.003, 1)
+        self._window = window
+        window.render.set_shader_input("to_sun", Vec3(*_TO_SUN).normalized())
+        window.set_background_color(*_linear(_BACKGROUND), 1)
+        self.cover(_USUALLY_COVERED_M)
+
+    def switch_off(self) -> None:
+        """Remove the sun and its shadows."""
+        self._sun.node().set_shadow_caster(False)
+        self._window.render.clear_light(self._sun)
+        self._sun.remove_node()
 
     def model(self, name: str) -> Mesh:
         """Return a built-in model in full detail."""
@@ -219,7 +206,7 @@ class HighQuality:
         """Give a node a physically based material."""
         material = Material()
         material.set_base_color((*_linear(_rgb(colour, glow)), 1))
-        material.roughness = max(finish.roughness, _LEAST_ROUGHNESS)
+        material.roughness = finish.roughness
         material.metallic = finish.metallic
         node.set_material(material, 1)
 
@@ -228,11 +215,14 @@ class HighQuality:
         return (*_linear(_rgb(colour, 0)), opacity**1.3)
 
     def cover(self, radius_m: float) -> None:
-        """Fit the sun's shadow map to a radius round the middle of the table."""
+        """Fit the sun's shadow map, and the pool of light, to a radius round the middle of the table."""
         self._sun.set_pos(*(2 * radius_m * axis for axis in _TO_SUN))
         lens = self._sun.node().get_lens()
         lens.set_film_size(2 * radius_m, 2 * radius_m)
         lens.set_near_far(radius_m, 3 * radius_m)
+        render, into_unit_cube = self._window.render, Mat4.scale_mat(0.5) * Mat4.translate_mat(0.5, 0.5, 0.5)
+        to_shadow_map = render.get_mat(self._sun) * lens.get_projection_mat() * into_unit_cube
+        render.set_shader_inputs(to_shadow_map=to_shadow_map, covered=radius_m)
 
 
 class LowQuality:
@@ -244,6 +234,7 @@ class LowQuality:
     quality = "low"
 
     def __init__(self, window: Window) -> None:
+        window.set_background_color(*_BACKGROUND, 1)
         _sun(window, (0.62, 0.58, 0.52))
         ambient = AmbientLight("room")
         ambient.set_color((0.56, 0.56, 0.58, 1))

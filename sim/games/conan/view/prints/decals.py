@@ -8,6 +8,7 @@ from panda3d.core import NodePath, Quat, SamplerState, Shader, Texture, Transpar
 
 from sim.engine.geometry import IDENTITY, Quaternion, from_degrees, inverse, rotate
 from sim.engine.layout import Layout, Piece
+from sim.engine.visual_mesh import GAMMA
 from sim.games.conan.rules.roster import ConanRoster
 from sim.games.conan.schema import ConanScene
 from sim.games.conan.table import floor_plan
@@ -16,7 +17,7 @@ from sim.games.conan.table.dice import FACE_UP
 from sim.games.conan.table.pieces import key_of, original
 from sim.games.conan.view.prints import artwork
 from sim.games.conan.view.prints.artwork import Paper
-from sim.view.render.lighting import EXPOSURE, Finish
+from sim.view.render.lighting import Finish
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 
@@ -30,16 +31,12 @@ void main() {
     place = p3d_MultiTexCoord0;
 }
 """
-# simplepbr's tone mapping is c (6.2 c + 0.5) / (c (6.2 c + 1.7) + 0.06). This solves it for c.
 _FRAGMENT = f"""#version 120
 uniform sampler2D p3d_Texture0;
 varying vec2 place;
 void main() {{
     vec4 texel = texture2D(p3d_Texture0, place);
-    vec3 seen = 0.92 * texel.rgb;
-    vec3 a = 6.2 * (1.0 - seen), b = 0.5 - 1.7 * seen;
-    vec3 light = (sqrt(b * b + 0.24 * a * seen) - b) / (2.0 * a) + 0.004;
-    gl_FragColor = vec4(light / {2**EXPOSURE}, texel.a);
+    gl_FragColor = vec4(pow(texel.rgb, vec3({GAMMA})), texel.a);
 }}
 """
 
@@ -55,7 +52,7 @@ def _shader() -> Shader:
 
 
 def show_true_colours(card: NodePath) -> None:
-    """Take a textured card out of the lighting and the tone mapping, which would grey its paper.
+    """Take a textured card out of the lighting, so that it is seen as it was drawn.
 
     Its texture is filtered as it is stored, since in linear light pale paper swamps thin lettering.
     """
@@ -166,7 +163,7 @@ def _print(
     if renderer.lighting.quality != "high":
         renderer.lighting.paint(card, _PAPER, "#ffffff")
     elif shaded:
-        renderer.lighting.paint(card, _PAPER, "#cfcfcf")  # white would bleach in the sun
+        renderer.lighting.paint(card, _PAPER, "#e2e2e2")  # white would bleach in the sun
     else:
         show_true_colours(card)
     card.set_transparency(
