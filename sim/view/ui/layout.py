@@ -575,7 +575,8 @@ class Picture(Widget):
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         if self._texture:
-            shape, wider = outlines.filled(self.box, 0.016), width / height / PICTURE_ASPECT
+            shape = outlines.filled(self.box, 0.016)
+            wider = (width / height) / (self._texture.x_size / self._texture.y_size)
             across, up = min(wider, 1), min(1 / wider, 1)
             shape.set_texture(self._texture)
             shape.set_tex_scale(TextureStage.get_default(), across, up)
