@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 
 import numpy as np
 import trimesh
@@ -33,6 +34,33 @@ def stl(folder, *meshes, name="piece.stl"):
     """Write shells one after another, as they are, and return the file's path."""
     (folder / name).write_bytes(trimesh.util.concatenate(meshes).export(file_type="stl"))
     return folder / name
+
+
+def three_mf_mesh(mesh, keys=lambda a, b, c: ""):
+    """Return a mesh as 3MF's XML, with more keys for each triangle."""
+    points = "".join(f'<vertex x="{x}" y="{y}" z="{z}"/>\n' for x, y, z in mesh.vertices)
+    faces = "".join(f'<triangle v1="{a}" v2="{b}" v3="{c}" {keys(a, b, c)}/>\n' for a, b, c in mesh.faces)
+    return f"<mesh><vertices>{points}</vertices><triangles>{faces}</triangles></mesh>"
+
+
+def three_mf_part(resources, build="", keys=""):
+    schemas = "http://schemas.microsoft.com/3dmanufacturing"
+    return (
+        f'<model xmlns="{schemas}/core/2015/02" xmlns:m="{schemas}/material/2015/02" '
+        f'xmlns:p="{schemas}/production/2015/06" {keys}>'
+        f"<resources>{resources}</resources><build>{build}</build></model>"
+    )
+
+
+def three_mf(resources, build='<item objectid="9"/>', keys="", files=None):
+    """Return the bytes of a 3MF file, whose root part is 3D/main.model."""
+    kind = "http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"
+    links = f'<Relationships><Relationship Target="/3D/Main.model" Type="{kind}"/></Relationships>'
+    parts = {"_rels/.rels": links, "3D/main.model": three_mf_part(resources, build, keys)}
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in (parts | (files or {})).items():
+            archive.writestr(name, data)
+    return file.getvalue()
 
 
 def piece(path, position_mm=(0, 0, 50), **keys):

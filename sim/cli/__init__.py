@@ -6,8 +6,9 @@ import os
 import sys
 import threading
 
-from sim.cli.output import printable
+from sim.cli.output import printable, progress
 from sim.errors import InputError
+from sim.stages import stages_shown_by
 
 
 def _interrupt_again(lost: "sys.UnraisableHookArgs") -> None:
@@ -33,7 +34,8 @@ def main() -> None:
     from sim.cli.app import app
 
     try:
-        app(prog_name="tabletop")
+        with stages_shown_by(lambda doing: progress(doing, None)):
+            app(prog_name="tabletop")
     except InputError as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -9,6 +9,7 @@ from time import monotonic
 from typing import Any
 
 from sim.errors import InputError
+from sim.stages import stages_shown_by
 
 _LONG_S = 30  # With less than this left, starting again in a faster way would not be worth it.
 # Scripts such as Persian and Japanese write names with these.
@@ -61,11 +62,12 @@ def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callabl
         yield lambda: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-    columns = "{task.description}", BarColumn(), TaskProgressColumn(), "{task.fields[left]}"
+    words = TextColumn("{task.description}", markup=False)
+    columns = words, BarColumn(), TaskProgressColumn(), "{task.fields[left]}"
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task, began, done = bar.add_task(what, total=total, left=""), monotonic(), 0
+        task, began, done = bar.add_task(printable(what), total=total, left=""), monotonic(), 0
 
         def advance() -> None:
             nonlocal advice, done
@@ -77,7 +79,15 @@ def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callabl
                 bar.console.print(advice, highlight=False)
                 advice = ""
 
-        yield advance
+        @contextmanager
+        def stage(doing: str) -> Iterator[None]:
+            before = bar.tasks[0].description
+            bar.update(task, description=printable(doing), refresh=True)
+            yield
+            bar.update(task, description=before)
+
+        with stages_shown_by(stage):
+            yield advance
 
 
 def _time_left(seconds: float) -> str:

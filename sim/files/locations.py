@@ -4,11 +4,18 @@ import os
 import tempfile
 from pathlib import Path
 
+import platformdirs
+
 _PACKAGE = Path(__file__).resolve().parents[1]
 # A wheel carries the data inside the package; a checkout has it at the top.
 _DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 ASSETS = _DATA / "assets"
 SCENES = _DATA / "scenes"
+
+
+def cache_folder() -> Path:
+    """Return the user's folder for what is kept only to save time, and can be made again."""
+    return platformdirs.user_cache_path("dragon-tabletop", appauthor=False)
 
 
 def plain_temporary_folder() -> str:

@@ -39,11 +39,6 @@ def deleted_folder() -> Path:
     return data_folder() / "deleted-recordings"
 
 
-def cache_folder() -> Path:
-    """Return the folder for what can be worked out again from the user's data."""
-    return platformdirs.user_cache_path("dragon-tabletop", appauthor=False)
-
-
 def has_default_name(path: Path) -> bool:
     """Say whether a file is named as `Claim.default` names them."""
     return _DEFAULT_STEM.fullmatch(path.stem) is not None

@@ -16,10 +16,11 @@ from sim.errors import InputError
 from sim.files import locations, writing
 
 WHERE = """
+from sim.files.locations import cache_folder
 from sim.replay import storage
 from sim.view.screens.saving import videos_folder
 from sim.view.settings import SettingsFile
-print(storage.data_folder(), storage.cache_folder(), SettingsFile().path, videos_folder(), sep="\\n")
+print(storage.data_folder(), cache_folder(), SettingsFile().path, videos_folder(), sep="\\n")
 """
 
 

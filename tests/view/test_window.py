@@ -15,6 +15,7 @@ from PIL import Image
 from sim import open_recording
 from sim.core.definition import start_game
 from sim.engine.layout import TICKS_PER_SECOND
+from sim.files.locations import cache_folder
 from sim.games.dreaming_dragon.rules import Ending
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.pincher.pointer import GripPhase
@@ -159,7 +160,7 @@ def test_the_library_reaches_renames_deletes_restores_and_shows_an_old_sandbox(d
         wait_for((storage.deleted_folder() / "Old.mcap").exists, "the deletion")
         window.keys("ctrl+z")
         wait_for((folder / "Old.mcap").exists, "the recording to come back")
-        thumbnail = wait_for(lambda: next(storage.cache_folder().glob("pictures/[!.]*"), None), "a thumbnail")
+        thumbnail = wait_for(lambda: next(cache_folder().glob("pictures/[!.]*"), None), "a thumbnail")
         assert np.asarray(Image.open(thumbnail)).std() > 10
         window.keys("Return")
         window.wait_for_title("Replay")

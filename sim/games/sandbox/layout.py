@@ -94,11 +94,17 @@ def _neighbours(scene: SandboxScene, model: SandboxPiece) -> Iterator[Array]:
 
 def _check_triangles(models: Iterable[Path]) -> None:
     """Refuse a scene with too many triangles, before the slow work of splitting any model into hulls."""
-    triangles = 0
-    for model in models:
-        from sim.scene.meshes.model_files import read_model
+    if not (paths := list(models)):
+        return
+    # These are slow to import.
+    from sim.scene.meshes.model_files import read_model
+    from sim.scene.meshes.scans import MAX_KEPT, kept_count
 
-        if (triangles := triangles + len(read_model(model)[0].corners)) > MAX_SCENE_TRIANGLES:
+    if len(paths) * MAX_KEPT <= MAX_SCENE_TRIANGLES:
+        return
+    triangles = 0
+    for path in paths:
+        if (triangles := triangles + kept_count(len(read_model(path)[0].corners))) > MAX_SCENE_TRIANGLES:
             raise SceneError(
                 f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
             )

@@ -14,6 +14,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from sim.errors import InputError
+from sim.files.locations import cache_folder
 from sim.files.reading import describe_os_error, read_bounded
 from sim.files.writing import written_atomically
 from sim.frozen import Frozen
@@ -21,7 +22,7 @@ from sim.registry import GAMES
 from sim.replay import storage
 from sim.replay.format import SUFFIX
 from sim.replay.library.summary import Summary, summarise
-from sim.replay.storage import Claim, cache_folder
+from sim.replay.storage import Claim
 
 _LARGEST_FILE = 50_000_000
 

@@ -7,7 +7,7 @@ from manifold3d import Manifold, ManifoldError, Mesh64, OpType
 from numpy.typing import NDArray
 
 from sim.engine.geometry import Array
-from sim.scene.meshes.formats.triangles import Indices, ModelError
+from sim.scene.meshes.formats.triangles import Indices, ModelError, rows_by_label
 from sim.scene.meshes.shells import components
 
 _SHEET_MM = 0.002  # A shell with less volume than this for its area is a label or a stray face.
@@ -24,8 +24,10 @@ def solid_of(points: Array, faces: Indices, labels: Indices) -> tuple[Manifold, 
     kept = [shell for shell in largest_first if abs(volumes[shell]) > _SHEET_MM * areas[shell]]
     if not kept:
         raise ModelError("is a flat or open shell with no volume. Make it solid.")
-    rows = _rows_by_label(labels)
-    shells = {shell: _manifold(points, faces[rows[shell], :: int(np.sign(volumes[shell]))]) for shell in kept}
+    rows = rows_by_label(labels)
+    shells = {
+        shell: manifold_of(points, faces[rows[shell], :: int(np.sign(volumes[shell]))]) for shell in kept
+    }
     inverted = volumes < 0
     bodies = [shells[shell] for shell in kept if inverted[shell] == inverted[kept[0]]]
     boxes = np.array([body.bounding_box() for body in bodies])
@@ -44,10 +46,10 @@ def without_cavities(solid: Manifold) -> Manifold:
     """Return a solid with its sealed cavities filled, which is all that can be touched from outside."""
     points, faces = arrays_of(solid)
     labels = components(faces[:, :2].ravel(), faces[:, 1:].ravel(), len(points))[faces[:, 0]]
-    volumes, rows = volumes_and_areas(points, faces, labels)[0], _rows_by_label(labels)
+    volumes, rows = volumes_and_areas(points, faces, labels)[0], rows_by_label(labels)
     if volumes.min() >= 0:
         return solid
-    return union([_manifold(points, faces[rows[shell]]) for shell in np.flatnonzero(volumes > 0)])
+    return union([manifold_of(points, faces[rows[shell]]) for shell in np.flatnonzero(volumes > 0)])
 
 
 def loose_parts(solid: Manifold) -> list[Manifold]:
@@ -79,7 +81,8 @@ def _hosts(cavity: Manifold, bodies: list[Manifold], boxes: Array) -> list[int]:
     return []
 
 
-def _manifold(points: Array, faces: Indices) -> Manifold:
+def manifold_of(points: Array, faces: Indices) -> Manifold:
+    """Return the solid within a closed surface, or raise ModelError if that has an open edge."""
     used, places = np.unique(faces, return_inverse=True)
     try:
         return Manifold(Mesh64(points[used], np.ascontiguousarray(places.reshape(-1, 3), dtype=np.uint64)))
@@ -93,7 +96,3 @@ def volumes_and_areas(points: Array, faces: Indices, labels: Indices) -> tuple[A
     normals = np.cross(b - a, c - a)
     volumes, areas = (a * normals).sum(axis=1) / 6, np.linalg.norm(normals, axis=1) / 2
     return np.bincount(labels, volumes).astype(float), np.bincount(labels, areas).astype(float)
-
-
-def _rows_by_label(labels: Indices) -> list[Indices]:
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])

@@ -1,4 +1,4 @@
-"""Reads an STL, OBJ, PLY, glTF or GLB file, and the files beside it that it names."""
+"""Reads an STL, OBJ, PLY, 3MF, glTF or GLB file, and the files beside it that it names."""
 
 import hashlib
 import logging
@@ -16,9 +16,18 @@ from sim.scene.meshes.formats.gltf import read_gltf
 from sim.scene.meshes.formats.obj import read_obj
 from sim.scene.meshes.formats.ply import read_ply
 from sim.scene.meshes.formats.stl import read_stl
+from sim.scene.meshes.formats.three_mf import read_3mf
 from sim.scene.meshes.formats.triangles import MAX_FILE_BYTES, ModelError, Triangles
+from sim.stages import stage
 
-_READERS = {".stl": read_stl, ".obj": read_obj, ".ply": read_ply, ".gltf": read_gltf, ".glb": read_gltf}
+_READERS = {
+    ".stl": read_stl,
+    ".obj": read_obj,
+    ".ply": read_ply,
+    ".3mf": read_3mf,
+    ".gltf": read_gltf,
+    ".glb": read_gltf,
+}
 
 
 @contextmanager
@@ -40,11 +49,12 @@ def read_model(path: Path) -> tuple[Triangles, ModelFolder]:
     Raises:
         SceneError: naming the file and what is wrong with it.
     """
-    with blaming(path):
+    with blaming(path), stage(f"Reading {path.name}"):
         if path.suffix.lower() not in _READERS:
-            raise ModelError("is not an STL, OBJ, PLY, glTF or GLB file. Export it as one.")
+            raise ModelError("is not an STL, OBJ, PLY, 3MF, glTF or GLB file. Export it as one.")
         data, folder = read_bounded(path, MAX_FILE_BYTES), ModelFolder(path)
-        triangles = _parsed(data, path.suffix.lower(), folder) if data.strip() else Triangles.joined([])
+        is_blank = not data or data.isspace()
+        triangles = Triangles.joined([]) if is_blank else _parsed(data, path.suffix.lower(), folder)
         if not len(triangles.corners):
             raise ModelError("is empty: it has no triangles. Export it again.")
         if not np.isfinite(triangles.corners).all():

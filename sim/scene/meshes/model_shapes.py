@@ -19,6 +19,7 @@ from sim.scene.meshes.model_files import blaming
 from sim.scene.meshes.solids import UserModel, load_model, mass_properties
 from sim.scene.meshes.visuals import visual_mesh
 from sim.scene.schema import MAX_HULLS, ModelSource
+from sim.stages import stage
 
 _NEARLY = 2e-3  # Moments and products of inertia count as equal within this fraction.
 _LOOSE_FIT = 0.3  # Hulls fit loosely if they add this fraction of a solid's volume, or of its hollows.
@@ -83,7 +84,7 @@ def model_hulls(model: UserModel, source: ModelSource, fixed: bool) -> tuple[tup
 
     Where the scene gives no number and the usual one fits loosely, more hulls are allowed.
     """
-    with blaming(model.path):
+    with blaming(model.path), stage(f"Splitting {model.path.name} into hulls"):
         hulls = hulls_of(model.outside, source.hulls, fixed)
         if (filled := _hollows_filled(model.outside, hulls)) and not source.hulls:
             hulls = hulls_of(model.outside, _MORE_HULLS * (HULLS_FIXED if fixed else HULLS_MOVING), fixed)

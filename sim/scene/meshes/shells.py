@@ -8,7 +8,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from sim.engine.geometry import Array
-from sim.scene.meshes.formats.triangles import Indices, ModelError
+from sim.scene.meshes.formats.triangles import FlawError, Indices
 
 _WELD_DIGITS = 4  # Corners that agree to this many decimal places of a mm are one point.
 
@@ -38,8 +38,11 @@ def find_shells(corners: Array) -> Shells:
         np.concatenate([second // 3 + count * clash, second // 3 + count * ~clash]),
         2 * count,
     ).reshape(2, -1)
-    if (sides[0] == sides[1]).any():
-        raise ModelError("has a surface with no inside or outside. Mend it in your modelling program.")
+    if (twisted := sides[0] == sides[1]).any():
+        place = points[faces.ravel()[first[clash & twisted[first // 3]][0]]]
+        raise FlawError(
+            "has a surface with no inside or outside", place, "Mend it in your modelling program."
+        )
     labels, flipped = np.unique(sides.min(axis=0), return_inverse=True)[1], sides[0] > sides[1]
     a, b, c = points[faces].transpose(1, 0, 2)
     votes = np.linalg.norm(np.cross(b - a, c - a), axis=1) * np.where(flipped, 1, -1)

@@ -199,9 +199,9 @@ def test_a_concave_model_is_split_without_coacd_too(tmp_path, monkeypatch):
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 @pytest.mark.parametrize("stop", ["SIGINT", "SIGKILL"])
 def test_stopping_a_command_ends_coacd_at_once(tmp_path, stop):
-    ring = trimesh.creation.torus(200, 60, 128, 96)  # and so rough that only CoACD is tried
-    ring.vertices += np.random.default_rng(0).uniform(-1, 1, ring.vertices.shape)
-    words = [*TABLETOP, "check", "--set", f"dragon.model={stl(tmp_path, ring)}"]
+    # With so many loose parts, only CoACD is tried.
+    crumbs = [block((9, 9, 9), 20 * np.array(at)) for at in np.ndindex(9, 9, 8)]
+    words = [*TABLETOP, "check", "--set", f"dragon.model={stl(tmp_path, *crumbs)}"]
     with psutil.Popen(words, stderr=subprocess.PIPE, text=True) as command:
         try:
             while not (busy := [child for child in command.children() if child.cpu_times().user > 1]):

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import shutil
 
+import DracoPy
 import numpy as np
 import pytest
 import trimesh
@@ -20,6 +21,8 @@ from model_helpers import (
     quarters,
     stl,
     surface_of,
+    three_mf,
+    three_mf_mesh,
     tile_gltf,
     tile_obj,
 )
@@ -61,7 +64,73 @@ def as_glb(folder):
     return folder.parent / "alone.glb"
 
 
-@pytest.mark.parametrize("write", [tile_gltf, tile_obj, embed, as_glb])
+def as_draco(folder):
+    tile = block((0.2, 0.01, 0.2))
+    data = DracoPy.encode(
+        tile.vertices, tile.faces, 16, tex_coord=np.array(tile.vertices[:, [0, 2]] / 0.2 + 0.5)
+    )
+    ids = {each["num_components"]: each["unique_id"] for each in DracoPy.decode(data).attributes}
+
+    def compress(file):
+        packed = {"bufferView": 0, "attributes": {"POSITION": ids[3], "TEXCOORD_0": ids[2]}}
+        file["meshes"][0]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": packed}
+        file["extensionsRequired"] = ["KHR_draco_mesh_compression"]
+        file["bufferViews"] = [{"buffer": 0, "byteLength": len(data)}]
+        for accessor in file["accessors"]:
+            del accessor["bufferView"]
+
+    path = tile_gltf(folder, compress)
+    (folder / "tile.bin").write_bytes(data)
+    return path
+
+
+def as_ply(folder):
+    tile_obj(folder)
+    tile = block((200, 200, 10))
+    head = (
+        "ply\nformat ascii 1.0\ncomment TextureFile my skin.png\n"
+        "element vertex 8\nproperty float x\nproperty float y\nproperty float z\n"
+        "element face 12\nproperty list uchar int vertex_indices\n"
+        "property list uchar float texcoord\nend_header"
+    )
+    faces = ((3, *face, 6, *(tile.vertices[face, :2] / 200 + 0.5).ravel()) for face in tile.faces)
+    (folder / "tile.ply").write_text(
+        "\n".join([head, *(" ".join(map(str, row)) for row in (*tile.vertices, *faces))])
+    )
+    return folder / "tile.ply"
+
+
+def as_3mf(folder):
+    tile = block((200, 200, 10))
+    places = "".join(f'<m:tex2coord u="{u}" v="{v}"/>' for u, v in tile.vertices[:, :2] / 200 + 0.5)
+    mesh = three_mf_mesh(tile, lambda a, b, c: f'pid="2" p1="{a}" p2="{b}" p3="{c}"')
+    resources = (
+        '<m:texture2d id="1" path="/3D/skin.png"/>'
+        f'<m:texture2dgroup id="2" texid="1">{places}</m:texture2dgroup>'
+        f'<object id="9">{mesh}</object>'
+    )
+    (path := folder.parent / "tile.3mf").write_bytes(
+        three_mf(resources, files={"3D/skin.png": encoded(quarters())})
+    )
+    return path
+
+
+def test_a_3mfs_triangles_have_their_own_colours_or_else_their_objects(tmp_path):
+    cube = block((20, 20, 20))
+    mesh = three_mf_mesh(cube, lambda *face: 'pid="2" p1="1"' * bool(cube.vertices[face, 2].min() > 0))
+    resources = (
+        '<basematerials id="1"><base displaycolor="#00FF00"/><base displaycolor="#FF0000FF"/></basematerials>'
+        '<m:colorgroup id="2"><m:color color="#FFFF00"/><m:color color="#0000ff"/></m:colorgroup>'
+        f'<object id="9" pid="1" pindex="1">{mesh}</object>'
+    )
+    (tmp_path / "a.3mf").write_bytes(three_mf(resources))
+    surface = surface_of(tmp_path / "a.3mf")
+    points, triangles = surface.arrays()
+    is_top = (points[triangles, 2] > 0).all(axis=1).repeat(3)
+    assert surface.corner_colours() * 255 == pytest.approx(np.where(is_top[:, None], BLUE, RED))
+
+
+@pytest.mark.parametrize("write", [tile_gltf, tile_obj, embed, as_glb, as_draco, as_ply, as_3mf])
 def test_an_image_lies_on_a_model_as_it_was_drawn(tmp_path, write):
     path = write(tmp_path / "mine")
     assert corner_paints(path) == {(-1, 1, RED), (1, 1, GREEN), (-1, -1, BLUE), (1, -1, YELLOW)}
@@ -136,6 +205,8 @@ def test_a_model_does_without_its_mtl_or_its_image(tmp_path):
 )
 def test_nothing_outside_a_models_folder_is_opened(tmp_path, way):
     tile_gltf(tmp_path), tile_obj(tmp_path)
+    for name in ("my skin.png", "tile.mtl"):  # These names are not found within the folder.
+        shutil.copy(tmp_path / name, tmp_path / f"not {name}")
     (folder := tmp_path / "mine").mkdir()
     if way.startswith("link"):
         try:
@@ -143,7 +214,7 @@ def test_nothing_outside_a_models_folder_is_opened(tmp_path, way):
         except OSError:
             pytest.skip("needs symbolic links")
     buffer, image, library = (
-        way.format(name, root=tmp_path) for name in ("tile.bin", "my skin.png", "tile.mtl")
+        way.format(name, root=tmp_path) for name in ("tile.bin", "not my skin.png", "not tile.mtl")
     )
     with pytest.raises(SceneError, match="not inside the model's folder"):
         layout_of(tile_gltf(folder, lambda file: file["buffers"][0].update(uri=buffer)))
@@ -155,6 +226,28 @@ def test_nothing_outside_a_models_folder_is_opened(tmp_path, way):
         surface = surface_of(write())
         assert not surface.textures
         assert "not inside the model's folder" in surface.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("written", "found"),
+    [
+        (r"C:\Users\Ann\Bark.PNG", "bark.png"),
+        ("/home/ann/work/wood/bark.png", "wood/bark.png"),
+        (r"\\server.invalid\art\bark.png", "Textures/bark.png"),
+        ("file:///D:/bark.png", "tile.fbm/bark.png"),
+        ("../../art/bark.png", "images/bark.png"),
+        ("moved/bark.png", "bark.png"),
+    ],
+)
+def test_an_image_named_on_another_computer_is_found_by_its_name(tmp_path, written, found):
+    (tmp_path / found).parent.mkdir(exist_ok=True)
+    (tmp_path / found).write_bytes(encoded(Image.new("RGB", (4, 4), GREEN)))
+    for path in (
+        tile_gltf(tmp_path, lambda file: file["images"][0].update(uri=written)),
+        tile_obj(tmp_path, f"map_Kd {written}", library=r"E:\old\TILE.mtl"),
+    ):
+        surface = surface_of(path)
+        assert (surface.textures[0].opened().getpixel((0, 0)), surface.notes) == (GREEN, ())
 
 
 def test_a_large_image_is_scaled_down(tmp_path):

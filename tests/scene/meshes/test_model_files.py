@@ -8,6 +8,7 @@ import struct
 import numpy as np
 import pytest
 import trimesh
+from model_helpers import block, three_mf, three_mf_mesh, three_mf_part
 
 from sim.errors import SceneError
 from sim.scene.meshes.solids import load_model
@@ -56,7 +57,40 @@ def loaded(tmp_path, name, data):
     return load_model(ModelSource(model=str(tmp_path / name), units="mm", up="z"), (2, 2000)).solid
 
 
+def solid_3mf(number=9, mesh=BOX, keys=""):
+    return f'<object id="{number}" {keys}>{three_mf_mesh(mesh)}</object>'
+
+
+def group_3mf(number, *uses):
+    listed = "".join(f"<component {use}/>" for use in uses)
+    return f'<object id="{number}"><components>{listed}</components></object>'
+
+
+def sliced():
+    """As a slicer writes it: two halves, one mirrored, of an object in another part that has the same id."""
+    half = 'p:path="/3D/Objects/a%20half.model" objectid="9" transform="{} 0 0 0 1 0 0 0 1 0 0 0"'
+    other = three_mf_part(solid_3mf(mesh=block((2, 2, 1), (1, 0, 0))), keys='unit="centimeter"')
+    return three_mf(
+        group_3mf(9, half.format(1), half.format(-1), 'objectid="3"')
+        + solid_3mf(3, block((99, 9, 9)), 'type="support"'),
+        '<item objectid="9" transform="0 1 0 -1 0 0 0 0 1 0 0 0"/>',
+        'requiredextensions="p"',
+        {"3D/Objects/a half.model": other},
+    )
+
+
+def damaged_draco(head):
+    packed = {"bufferView": 0, "attributes": {"POSITION": 0}}
+    head["meshes"][0]["primitives"][0]["extensions"] = {"KHR_draco_mesh_compression": packed}
+
+
 EXPORTS = {
+    "plain.3mf": three_mf(solid_3mf()),
+    "sliced.3MF": sliced(),
+    "moved.3mf": three_mf(
+        solid_3mf(mesh=block((10, 40, 10), (1, 2, 3))),
+        '<item objectid="9" transform="2 0 0 0 1 0 0 0 1 -2 -2 -3"/>',
+    ),
     "binary, headed like text.stl": b"solid Teil \xe4".ljust(80) + BINARY_STL[80:],
     "padded.STL": BINARY_STL + bytes(6),
     "text.stl": TEXT_STL,
@@ -88,12 +122,43 @@ def test_every_export_is_the_same_solid(tmp_path, name):
     assert mesh.moment_inertia == pytest.approx(BOX.moment_inertia, abs=1e-3)
 
 
+@pytest.mark.parametrize(("unit", "mm"), [("inch", 25.4), ("micron", 0.001)])
+def test_a_3mf_is_in_the_units_that_it_states_unless_the_scene_gives_others(tmp_path, unit, mm):
+    (path := tmp_path / "a.3mf").write_bytes(
+        three_mf(solid_3mf(mesh=block([20 / mm] * 3)), keys=f'unit="{unit}"')
+    )
+    stated, given = (
+        load_model(ModelSource(model=str(path), units=units), (0, 1e6)) for units in (None, "cm")
+    )
+    assert (stated.solid.extents[0], given.solid.extents[0]) == pytest.approx((20, 200 / mm))
+
+
 REFUSED = {
     "outside.glb": (glb(lambda head: head["buffers"][0].update(uri="shape.bin")), "another file"),
-    "draco.glb": (
-        glb(lambda head: head.update(extensionsRequired=["KHR_draco_mesh_compression"])),
-        "compressed",
+    "meshopt.glb": (glb(lambda head: head.update(extensionsRequired=["EXT_meshopt_compression"])), "meshopt"),
+    "draco.glb": (glb(damaged_draco), "Draco data that cannot be decoded"),
+    "zip bomb.3mf": (three_mf(" " * 9_000_000), "would unpack to 9 MB"),
+    "elements.3mf": (three_mf("<a>" * 300_000), "past the limit of 200,000 elements"),
+    "entities.3mf": (
+        three_mf("", files={"3D/main.model": '<!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>'}),
+        "document type",
     ),
+    "doubling.3mf": (
+        three_mf(solid_3mf(49) + "".join(group_3mf(n, *[f'objectid="{n + 1}"'] * 2) for n in range(9, 49))),
+        "over 2,000 parts",
+    ),
+    "loop.3mf": (three_mf(group_3mf(9, 'objectid="9"')), "nested over 64"),
+    "no object.3mf": (three_mf(solid_3mf(1)), "an object, number 9"),
+    "no part.3mf": (three_mf(group_3mf(9, 'objectid="1" p:path="/gone.model"')), "lacks its part '/gone"),
+    "word.3mf": (three_mf(solid_3mf().replace('v1="7"', 'v1="x"')), "at line 2. of '/3D/Main.model'"),
+    "lattice.3mf": (three_mf(solid_3mf(), keys='xmlns:b="beams" requiredextensions="b"'), "requires .*beams"),
+    "carved.3mf": (
+        three_mf(solid_3mf(), files={"Metadata/model_settings.config": '<part subtype="negative_part"/>'}),
+        "negative parts",
+    ),
+    "word.stl": (TEXT_STL.replace("vertex", "vertex x", 1), "at line 4, 'vertex x"),
+    "word.ply": (TEXT_PLY.replace(b"end_header\n", b"end_header\n\n1,5 "), "decimal commas at line 12"),
+    "no vertex.obj": (obj(head="# \\\n\n").replace("f 5 7", "f 5 77"), "does not have at line 16, 'f 5 77"),
     "claims.glb": (glb(lambda head: head["accessors"].append({"count": 10**9})), "past the limit"),
     "crowd.glb": (glb(lambda head: head["nodes"].extend([{"mesh": 0}] * 3000)), "over 2,000 parts"),
     "loop.glb": (glb(lambda head: head["nodes"][0].update(children=[0])), "nested over 64"),
@@ -109,8 +174,8 @@ REFUSED = {
     "quads.stl": (TEXT_STL.replace("endloop", "vertex 0 0 0\nendloop"), "miscounted"),
     "second lost.obj": (obj() + obj().partition("vt")[0], "cut off: no face uses its last 8"),
     "in a face.obj": (obj()[:-3], "cut off: its last line"),
-    "in a vertex.obj": (obj() + "v 1 2", "cut off or damaged at the line 'v 1 2'"),
-    "commas.obj": (obj().replace("v 10", "v 10,5"), "decimal commas"),
+    "in a vertex.obj": (obj() + "v 1 2", "cut off or damaged at line 23, 'v 1 2'"),
+    "commas.obj": (obj().replace("v 10", "v 10,5"), "decimal commas at line 5"),
     "nurbs.obj": (obj() + "surf 0 1 0 1 1 2 3 4\n", "free-form"),
     "cut.ply": (BINARY_PLY[:-13], "cut off"),
     "low.ply": (BINARY_PLY.replace(b"face 12", b"face 11"), "miscounted"),

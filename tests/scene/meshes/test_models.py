@@ -11,7 +11,7 @@ import sim
 from sim.core.definition import lay_out
 from sim.engine.geometry import transform
 from sim.errors import SceneError
-from sim.files.locations import SCENES
+from sim.files.locations import SCENES, cache_folder
 from sim.replay.verify import verify
 from sim.scene.load import load_scene, save_scene
 from sim.scene.meshes import hulls
@@ -80,9 +80,9 @@ def half_ball():
     [
         (b"", "a.stl", "empty"),
         (b"v 0 0 0\nv 1 0 0\n", "a.obj", "empty"),
-        (b"not a model", "a.glb", "not a readable GLB"),
+        (b"not a model", "a.glb", "line 1, column 1 of its JSON"),
         (b"v 0 0 0\nv 9 0 0\nv 0 9 0\nv 9 9 0\nf 1 2 3\nf 2 4 3\n", "a.obj", "flat"),
-        (b"v 0 0 0\nv nan 0 0\nv 0 9 0\nf 1 2 3\n", "a.obj", "not numbers"),
+        (b"v 0 0 0\nv nan 0 0\nv 0 9 0\nf 1 2 3\n", "a.obj", "line 2, .v nan 0 0."),
         (b"x", "a.fbx", "not an STL"),
         (box((0.02, 0.04, 0.01)), "a.stl", 'too small.*units = "m"'),
         (box(), "a.glb", 'too large.*units = "mm"'),
@@ -95,11 +95,11 @@ def test_a_bad_model_names_its_fault(tmp_path, mesh, name, cause):
 
 
 def test_a_missing_model_and_one_past_the_triangle_limit_are_refused(tmp_path):
-    scene = scene_with(tmp_path, trimesh.creation.icosphere(7, radius=10), "a.ply")
-    with pytest.raises(SceneError, match=f"327,680 triangles; the limit is {MAX_TRIANGLES:,}"):
+    scene = scene_with(tmp_path, b"v 0 0 0\n" + b"f 1 1 1\n" * (MAX_TRIANGLES + 1), "a.obj")
+    with pytest.raises(SceneError, match="2,000,001 triangles; the limit is 2,000,000"):
         shape_in(scene)
-    (tmp_path / "a.ply").unlink()
-    with pytest.raises(SceneError, match=r"a\.ply is missing"):
+    (tmp_path / "a.obj").unlink()
+    with pytest.raises(SceneError, match=r"a\.obj is missing"):
         shape_in(scene)
 
 
@@ -113,7 +113,7 @@ def test_a_concave_model_keeps_its_hole_and_is_decomposed_once(tmp_path, monkeyp
     monkeypatch.setattr(hulls, "_decomposed", lambda *_: pytest.fail("decomposed again"))
     assert shape_in(scene) == first
     monkeypatch.setattr(hulls, "_decomposed", lambda *_: first.parts[:2])
-    (entry,) = hulls.cache_folder().iterdir()
+    (entry,) = (cache_folder() / "hulls").iterdir()
     entry.write_text("damaged")
     assert len(shape_in(scene).parts) == 2
 

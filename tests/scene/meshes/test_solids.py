@@ -1,5 +1,6 @@
 """A model's mass, centre and inertia are those of its true solid."""
 
+import re
 import struct
 
 import numpy as np
@@ -106,6 +107,43 @@ def test_an_open_shell_that_could_be_a_cup_is_refused_unless_it_is_one_hull(tmp_
     with pytest.raises(SceneError, match="no thickness, so it could be a cup or a block"):
         shape_of(path)
     assert shape_of(path, hulls=1).volume_mm3 == pytest.approx(whole.volume, rel=1e-4)
+
+
+BALL = trimesh.creation.icosphere(3, 20)
+
+
+def dome(wave):
+    """The top of BALL, whose rim rises and falls like a saddle's."""
+    x, _, z = BALL.triangles_center.T
+    return BALL.submesh([np.flatnonzero(z > wave * ((x / 20) ** 2 - 1) - 4)])[0]
+
+
+@pytest.mark.parametrize("top", [0, -5], ids=["hidden", "all but hidden"])
+def test_a_dome_whose_uneven_rim_is_sunk_in_a_block_is_solid(tmp_path, top):
+    plinth = block((60, 60, 30), (0, 0, top - 15))
+    cap = Manifold.hull_points(BALL.vertices).trim_by_plane((0, 0, 1), top)
+    solid = solid_at(stl(tmp_path, dome(10), plinth))
+    assert solid.volume - plinth.volume == pytest.approx(cap.volume(), rel=0.01)
+    assert solid.euler_number == 2  # No tunnel runs under the dome.
+
+
+@pytest.mark.parametrize("under", [[], [block((60, 60, 30), (0, 0, -26))]], ids=["alone", "half sunk"])
+def test_an_uneven_hole_in_plain_sight_is_refused_with_its_place_in_the_file(tmp_path, under):
+    y_up = np.array([(0.1, 0, 0, 7), (0, 0, 0.1, 0), (0, -0.1, 0, 3), (0, 0, 0, 1)])
+    shells = [shell.copy().apply_transform(y_up) for shell in (dome(10), *under)]
+    with pytest.raises(SceneError, match="neither flat nor hidden") as refusal:
+        shape_of(stl(tmp_path, *shells), units="cm", up="y")
+    place = np.array(re.search(r"near \((.*)\)", str(refusal.value))[1].split(","), dtype=float)
+    rim = shells[0].vertices[shells[0].outline().referenced_vertices]
+    assert np.linalg.norm(rim - place, axis=1).min() < 0.01
+
+
+def test_a_ragged_open_base_is_capped(tmp_path):
+    cone = without(whole := trimesh.creation.cone(20, 60, 32), (0, 0, -1))
+    cone.vertices[:, 2] += np.random.default_rng(0).uniform(-1.5, 1.5, len(cone.vertices)) * (
+        cone.vertices[:, 2] < 1
+    )
+    assert shape_of(stl(tmp_path, cone), hulls=2).volume_mm3 == pytest.approx(whole.volume, rel=0.03)
 
 
 @pytest.mark.parametrize("placing", [np.eye(4), ASKEW], ids=["square", "askew"])

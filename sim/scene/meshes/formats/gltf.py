@@ -13,7 +13,11 @@ from sim.engine.visual_mesh import GAMMA, Wrap
 from sim.scene.meshes.formats.folder import ModelFolder
 from sim.scene.meshes.formats.gltf_data import GltfData, Json
 from sim.scene.meshes.formats.triangles import (
+    MAX_DEPTH,
+    MAX_PARTS,
     NO_IMAGE,
+    TOO_DEEP,
+    TOO_MANY_PARTS,
     Indices,
     ModelError,
     Triangles,
@@ -22,12 +26,8 @@ from sim.scene.meshes.formats.triangles import (
     miscounted,
 )
 
-MAX_PARTS = 2000
-MAX_DEPTH = 64
-
 _TRIANGLES, _STRIP, _FAN = 4, 5, 6  # the modes of a primitive that have a surface
 _WRAPS: dict[int | None, Wrap] = {33071: "clamp", 33648: "mirror"}
-_TOO_MANY_PARTS = f"has over {MAX_PARTS:,} parts. Join them."
 
 
 def read_gltf(data: bytes, folder: ModelFolder) -> Triangles:
@@ -35,7 +35,7 @@ def read_gltf(data: bytes, folder: ModelFolder) -> Triangles:
     file = GltfData(data, folder)
     meshes, nodes = file.json.get("meshes", []), file.json.get("nodes", [])
     if sum(_parts(node, meshes) for node in nodes) > MAX_PARTS:
-        raise ModelError(_TOO_MANY_PARTS)
+        raise ModelError(TOO_MANY_PARTS)
     scenes = file.json.get("scenes")
     roots = scenes[file.json.get("scene", 0)].get("nodes", ()) if scenes else _roots(nodes)
     placed = [
@@ -47,7 +47,8 @@ def read_gltf(data: bytes, folder: ModelFolder) -> Triangles:
     ]
     instances = [_instance_count(file.json, node) for node, _, _ in placed]
     if sum(instances) > MAX_PARTS:
-        raise ModelError(_TOO_MANY_PARTS)
+        raise ModelError(TOO_MANY_PARTS)
+    file.decompress([primitive for _, primitive, _ in placed])
     counts = [_triangle_count(file.json, primitive) for _, primitive, _ in placed]
     check_count(sum(each * max(copies, 1) for each, copies in zip(counts, instances, strict=True)))
     reader = _PrimitiveReader(file, folder)
@@ -82,13 +83,13 @@ def _placed_nodes(file: Json, roots: Iterable[int]) -> Iterator[tuple[int, Array
             node = nodes[number]
             parts += _parts(node, file.get("meshes", []))
             if max(parts, len(below)) > MAX_PARTS:
-                raise ModelError(_TOO_MANY_PARTS)
+                raise ModelError(TOO_MANY_PARTS)
             matrix = above @ _matrix(node)
             yield number, matrix
             below += [(child, matrix) for child in node.get("children", ())]
         level = below
     if level:
-        raise ModelError(f"has parts nested over {MAX_DEPTH} deep. Join them.")
+        raise ModelError(TOO_DEEP)
 
 
 def _matrix(node: Json) -> Array:
@@ -123,11 +124,11 @@ class _PrimitiveReader:
         part = self._painted(Triangles.plain(corners_at(points, indices)), primitive, indices)
         if "skin" in node and "JOINTS_0" in primitive["attributes"]:
             # The joints alone place a skinned mesh. The format says to ignore its node's transform.
-            yield _moved(part, self._skin_matrices(node["skin"], primitive["attributes"], indices))
+            yield part.moved(self._skin_matrices(node["skin"], primitive["attributes"], indices))
             return
         columns = {name.lower(): self._file.array(number) for name, number in _instancing(node).items()}
         for row in range(_instance_count(self._file.json, node)):
-            yield _moved(part, matrix @ _matrix({name: values[row] for name, values in columns.items()}))
+            yield part.moved(matrix @ _matrix({name: values[row] for name, values in columns.items()}))
 
     def _morphed(self, node: Json, primitive: Json) -> Array:
         """Return a primitive's points, with its morph targets added by their default weights."""
@@ -146,7 +147,7 @@ class _PrimitiveReader:
         """Return a matrix for each corner: the weighted mean of the matrices of its joints."""
         file, skin = self._file, self._file.json["skins"][number]
         if len(skin["joints"]) > MAX_PARTS:
-            raise ModelError(_TOO_MANY_PARTS)
+            raise ModelError(TOO_MANY_PARTS)
         joints = np.array([self._node_matrices[joint] for joint in skin["joints"]])
         if "inverseBindMatrices" in skin:
             joints = joints @ file.array(skin["inverseBindMatrices"])[: len(joints)].reshape(-1, 4, 4).mT
@@ -167,7 +168,7 @@ class _PrimitiveReader:
         file, attributes = self._file, primitive["attributes"]
         factor, texture = self._base_colour(primitive)
         if factor or "COLOR_0" in attributes:
-            linear = np.ones_like(part.colours) * (factor or (1, 1, 1))[:3]
+            linear = np.ones(part.colours.shape) * (factor or (1, 1, 1))[:3]
             if "COLOR_0" in attributes:
                 linear *= file.array(attributes["COLOR_0"])[indices, :3]
             part = part._replace(colours=np.clip(linear, 0, 1) ** (1 / GAMMA))
@@ -180,14 +181,11 @@ class _PrimitiveReader:
 
     def _indices(self, primitive: Json, points: int) -> Indices:
         listed = self._file.array(primitive["indices"])[:, 0] if "indices" in primitive else np.arange(points)
-        steps = np.arange(_triangle_count(self._file.json, primitive))[:, None]
-        places = {
-            _TRIANGLES: 3 * steps + (0, 1, 2),
-            _STRIP: steps + np.where(steps % 2, (0, 2, 1), (0, 1, 2)),
-            _FAN: steps * (0, 1, 1) + (0, 1, 2),
-        }
-        indices: Indices = listed[places[primitive.get("mode", _TRIANGLES)]].astype(np.intp)
-        return indices
+        if (mode := primitive.get("mode", _TRIANGLES)) != _TRIANGLES:
+            steps = np.arange(_triangle_count(self._file.json, primitive))[:, None]
+            strip = steps + np.where(steps % 2, (0, 2, 1), (0, 1, 2))
+            listed = listed[strip if mode == _STRIP else steps * (0, 1, 1) + (0, 1, 2)]
+        return listed.astype(np.intp).reshape(-1, 3)
 
     def _base_colour(self, primitive: Json) -> tuple[list[float] | None, Json]:
         material = self._file.json["materials"][primitive["material"]] if "material" in primitive else {}
@@ -210,14 +208,6 @@ class _PrimitiveReader:
             name = f"image {source}" if uri.startswith("data:") else unquote(uri)
             self._images[key] = self._folder.add_image(name, lambda: file.image(source), key[1:])
         return self._images[key]
-
-
-def _moved(part: Triangles, matrices: Array) -> Triangles:
-    """Transform triangles by one matrix, or by one for each corner. Mirrored ones still face outwards."""
-    linear = matrices[..., :3, :3]
-    corners = (linear @ part.corners[..., None])[..., 0] + matrices[..., :3, 3]
-    mirrored = np.broadcast_to(np.linalg.det(linear), corners.shape[:2]).sum(axis=1) < 0
-    return part._replace(corners=corners).flipped(mirrored)
 
 
 def _shifted(uvs: Array, shift: Json) -> Array:

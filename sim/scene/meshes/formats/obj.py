@@ -1,6 +1,8 @@
 """Reads OBJ files, with the colours and images of their MTL files."""
 
+import math
 import re
+from array import array
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -8,7 +10,6 @@ from pathlib import PureWindowsPath
 
 import numpy as np
 
-from sim.engine.geometry import Array
 from sim.engine.visual_mesh import Wrap
 from sim.errors import SceneError
 from sim.files.reading import decode_text, describe_os_error
@@ -20,14 +21,17 @@ from sim.scene.meshes.formats.triangles import (
     Indices,
     ModelError,
     Triangles,
+    bad_line,
+    check_count,
     check_last_line,
-    corners_at,
     cut_off,
+    rows_by_label,
     split_polygons,
 )
-from sim.spelling import shortened
 
 _FEWEST_CORNERS = 4  # No solid has fewer corners.
+_MOST_CORNERS = _MOST_MATERIALS = 100_000
+_MOST_LINES = 8 * MAX_TRIANGLES  # Each corner of a triangle may have a vertex and a place in an image.
 _NO_COLOUR = [np.nan] * 3
 # An option before an image's name, such as "-s 2 2 1" or "-clamp on".
 _MAP_OPTION = re.compile(r"-(\w+)((?:\s+(?:[-+.\d]+|on|off|[rgbmlz])(?=\s)){1,3})\s+")
@@ -37,80 +41,94 @@ Material = dict[str, str]  # the lines of a material, by their first words, and 
 
 def read_obj(data: bytes, folder: ModelFolder) -> Triangles:
     """Return the triangles of all the file's faces. Groups, normals and lines have no bearing on them."""
-    points: list[list[float]] = []  # Each point is kept with its colour.
-    uvs: list[str] = []
-    # Each corner of a face has an index into `points`, and one into `uvs` or -1.
-    corners: list[tuple[int, int]] = []
-    sizes: list[int] = []
-    used: list[str] = []  # the material of each face
-    libraries: list[str] = []
-    text, material, count, has_lines = decode_text(data), "", 0, False
-    for key, rest in _statements(text, "vt|v|f|l|p|curv|surf|usemtl|mtllib"):
-        words = rest.partition("#")[0].split(maxsplit=2 * MAX_TRIANGLES)
-        count += max(len(words) - 2, 1) * (key == "f")
-        if count > MAX_TRIANGLES or max(len(points), len(uvs)) > 3 * MAX_TRIANGLES:
-            raise ModelError(FAR_TOO_MUCH)
-        if key == "v":
-            points.append(_point(words))
-        elif key == "vt":
-            uvs.append(rest)
-        elif key == "f":
-            for word in words:
-                point, uv, *_ = f"{word}/".split("/")
-                corners.append((_place(point, len(points)), _place(uv or "0", len(uvs))))
-            sizes.append(len(words))
-            used.append(material)
-        elif key == "usemtl":
-            material = rest
-        elif key == "surf":
-            raise ModelError("has free-form surfaces, which are not read. Export it as polygons.")
-        elif key in ("l", "p", "curv"):
-            has_lines = True
-        elif len(libraries) < MAX_FILES:
-            libraries.append(rest)
-    table, places = np.reshape(points, (-1, 6)), np.array(corners, dtype=np.intp).reshape(-1, 2)
-    positions = corners_at(table[:, :3], places[:, 0])
-    triangles, faces = split_polygons(positions, np.array(sizes, dtype=np.intp))
-    check_last_line(text, positions[triangles])
+    text = decode_text(data).replace("\\\n", " \r")
+    check_count(text.count("\nf "))  # This refuses most models that are too large, before the slow work.
+    file = _Contents(text)
+    table, places = np.reshape(file.points, (-1, 6)), np.array(file.point_places, dtype=np.intp)
+    sizes = np.array(file.sizes, dtype=np.intp)
+    if len(lost := np.flatnonzero((places < 0) | (places >= len(table)))):
+        face = int(np.searchsorted(np.cumsum(sizes), lost[0], side="right"))
+        raise bad_line(text, file.offsets[face], "names a vertex that it does not have")
+    positions = table[places, :3]
+    triangles, faces = split_polygons(positions, sizes)
+    plain = Triangles.plain(positions[triangles])
+    check_last_line(text, plain.corners)
     # OBJ has no counts and no end mark. The sign of lost faces is the vertices that they would have used.
-    if len(places) and not has_lines and (spare := len(points) - 1 - places[:, 0].max()) >= _FEWEST_CORNERS:
+    if len(places) and not file.has_lines and (spare := len(table) - 1 - places.max()) >= _FEWEST_CORNERS:
         raise cut_off(f"no face uses its last {spare:,} vertices (if they are strays, delete them)")
-    colours = table[places[triangles, 0], 3:]
-    plain = Triangles.plain(positions[triangles])._replace(
-        colours=colours / 255 if (colours > 2).any() else colours,
-        uvs=_uvs_at(uvs, places[triangles, 1]),
-    )
-    return _painted(plain, [used[face] for face in faces], _materials(libraries, folder), folder)
+    colours = table[:, 3:] / 255 if (table[:, 3:] > 2).any() else table[:, 3:]
+    # A corner with no place in an image gets the last row, which is NaN.
+    uvs, uv_places = np.append(file.uvs, [np.nan] * 2).reshape(-1, 2), np.array(file.uv_places, dtype=np.intp)
+    uv_places[(uv_places < 0) | (uv_places >= len(uvs))] = -1
+    drawn = plain._replace(colours=colours[places[triangles]], uvs=uvs[uv_places[triangles]])
+    used, materials = np.array(file.used, dtype=np.intp)[faces], _materials(file.libraries, folder)
+    _paint(drawn, used, [materials.get(name, {}) for name in file.materials], folder)
+    return drawn
 
 
-def _point(words: list[str]) -> list[float]:
-    """Return a vertex's position and colour."""
-    try:
+class _Contents:
+    """What the lines of an OBJ file list. The numbers are packed, since a scan has millions of lines."""
+
+    def __init__(self, text: str) -> None:
+        self.points, self.uvs = array("d"), array("d")  # A point is x, y and z, and then its colour.
+        self.point_places, self.uv_places = array("q"), array("q")  # These have an entry for each corner.
+        # Each face has a count of corners, the number of a material, and an offset in the text.
+        self.sizes, self.used, self.offsets = array("q"), array("q"), array("q")
+        self.materials = {"": 0}
+        self.libraries: list[str] = []
+        self.has_lines = False
+        material = count = 0
+        for key, rest, offset in _statements(text, "vt|v|f|l|p|curv|surf|usemtl|mtllib", _MOST_LINES):
+            try:
+                if key == "f":
+                    words = rest.partition("#")[0].split(maxsplit=_MOST_CORNERS)
+                    if len(words) > _MOST_CORNERS:
+                        raise bad_line(
+                            text, offset, f"has a face past the limit of {_MOST_CORNERS:,} corners"
+                        )
+                    self._add_face(words, material, offset)
+                    count += max(len(words) - 2, 1)
+                elif key == "v":
+                    self._add_point(rest.partition("#")[0].split(maxsplit=6))
+                elif key == "vt":
+                    self.uvs.extend(_numbers(rest, [np.nan, 0]))
+                elif key == "usemtl":
+                    material = self.materials.setdefault(rest, len(self.materials))
+                elif key == "surf":
+                    raise ModelError("has free-form surfaces, which are not read. Export it as polygons.")
+                elif key in ("l", "p", "curv"):
+                    self.has_lines = True
+                elif len(self.libraries) < MAX_FILES:
+                    self.libraries.append(rest)
+            except (ValueError, OverflowError):
+                raise bad_line(text, offset) from None
+            if count > MAX_TRIANGLES or len(self.materials) > _MOST_MATERIALS:
+                raise ModelError(FAR_TOO_MUCH)
+
+    def _add_point(self, words: list[str]) -> None:
         x, y, z, *colour = map(float, words[:6])
-    except ValueError:
-        line = shortened(" ".join(["v", *words[:6]]))
-        if re.search(r"\d,\d", line):
-            raise ModelError(f"has decimal commas, as in {line!r}. Export it with decimal points.") from None
-        raise ModelError(f"is cut off or damaged at the line {line!r}. Export it again.") from None
-    return [x, y, z, *(colour if len(colour) == 3 else _NO_COLOUR)]
+        if not math.isfinite(x + y + z):
+            raise ValueError("not a number")
+        self.points.extend((x, y, z, *(colour if len(colour) == 3 else _NO_COLOUR)))
+
+    def _add_face(self, words: list[str], material: int, offset: int) -> None:
+        for word in words:
+            first, _, others = word.partition("/")
+            point, uv = int(first), int(others.partition("/")[0] or 0)
+            # A negative number counts back from the latest entry, not from the file's last.
+            self.point_places.append(point - 1 if point >= 0 else len(self.points) // 6 + point)
+            self.uv_places.append(uv - 1 if uv >= 0 else len(self.uvs) // 2 + uv)
+        self.sizes.append(len(words))
+        self.used.append(material)
+        self.offsets.append(offset)
 
 
-def _statements(text: str, keys: str) -> Iterator[tuple[str, str]]:
-    for line in re.finditer(rf"(?mi)^[ \t]*+({keys})[ \t](.*+)", text.replace("\\\n", " ")):
-        yield line[1].lower(), line[2].strip()
-
-
-def _place(word: str, so_far: int) -> int:
-    """Count from 0. A negative number counts back from the latest entry, not from the file's last."""
-    number = int(word)
-    return number - 1 if number >= 0 else so_far + number
-
-
-def _uvs_at(lines: list[str], places: Indices) -> Array:
-    """Return NaN for a corner that has none."""
-    table = np.array([*(_numbers(line, [np.nan, 0]) for line in lines), [np.nan] * 2])
-    uvs: Array = table[np.where((places >= 0) & (places < len(lines)), places, -1)]
-    return uvs
+def _statements(text: str, keys: str, most: int) -> Iterator[tuple[str, str, int]]:
+    """Yield the first word, the rest and the offset of each line that starts with one of some keys."""
+    for count, line in enumerate(re.finditer(rf"(?mi)^[ \t]*+({keys})[ \t](.*+)", text)):
+        if count == most:
+            raise ModelError(f"is past the limit of {most:,} lines in one of its files. Simplify it.")
+        yield line[1].lower(), line[2].strip(), line.start()
 
 
 def _numbers(text: str, defaults: list[float]) -> list[float]:
@@ -128,7 +146,8 @@ def _materials(libraries: list[str], folder: ModelFolder) -> dict[str, Material]
     for name in dict.fromkeys(names):
         try:
             current: Material = {}
-            for key, rest in _statements(decode_text(folder.read(name)), "newmtl|kd|map_kd"):
+            text = decode_text(folder.search(name))
+            for key, rest, _ in _statements(text, "newmtl|kd|map_kd", 3 * _MOST_MATERIALS):
                 if key == "newmtl":
                     current = materials[rest] = {"folder": str(PureWindowsPath(name).parent)}
                 current[key] = rest
@@ -141,32 +160,25 @@ def _materials(libraries: list[str], folder: ModelFolder) -> dict[str, Material]
     return materials
 
 
-def _painted(
-    plain: Triangles, used: list[str], materials: dict[str, Material], folder: ModelFolder
-) -> Triangles:
+def _paint(drawn: Triangles, used: Indices, materials: list[Material], folder: ModelFolder) -> None:
     """Give each triangle its material's image, or else its own colours, or else its material's colour."""
 
     @cache
     def image(name: str, wrap: Wrap) -> int:
-        return folder.add_image(name, lambda: folder.read(name), (wrap, wrap))
+        return folder.add_image(name, lambda: folder.search(name), (wrap, wrap))
 
-    rows_of: dict[str, list[int]] = {}
-    for row, name in enumerate(used):
-        rows_of.setdefault(name, []).append(row)
-    colours, uvs, images = plain.colours.copy(), plain.uvs.copy(), plain.images.copy()
-    for name, listed in rows_of.items():
-        rows, material = np.array(listed), materials.get(name, {})
-        mapped = rows[np.isfinite(uvs[rows]).all(axis=(1, 2))]
+    _, colours, uvs, images = drawn
+    is_mapped, is_bare = np.isfinite(uvs).all(axis=(1, 2)), np.isnan(colours).all(axis=(1, 2))
+    for rows, material in zip(rows_by_label(used), materials, strict=False):
+        mapped = rows[is_mapped[rows]]
         if len(mapped) and "map_kd" in material:
             file, options = _file_and_options(material["map_kd"])
             path = PureWindowsPath(material["folder"], file).as_posix()
             images[mapped] = image(path, "clamp" if options.get("clamp") == "on" else "repeat")
             scale, offset = _numbers(options.get("s", ""), [1, 1]), _numbers(options.get("o", ""), [0, 0])
             uvs[mapped] = uvs[mapped] * scale + offset
-        bare = rows[(images[rows] == NO_IMAGE) & np.isnan(colours[rows]).all(axis=(1, 2))]
         grey = _numbers(material.get("kd", ""), [np.nan])
-        colours[bare] = _numbers(material.get("kd", ""), grey * 3)
-    return Triangles(plain.corners, colours, uvs, images)
+        colours[rows[is_bare[rows] & (images[rows] == NO_IMAGE)]] = _numbers(material.get("kd", ""), grey * 3)
 
 
 def _file_and_options(line: str) -> tuple[str, dict[str, str]]:

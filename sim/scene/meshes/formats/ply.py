@@ -1,9 +1,11 @@
-"""Reads PLY files, text or binary, with the colours of their vertices or faces.
+"""Reads PLY files, text or binary, with their images or the colours of their vertices or faces.
 
 trimesh's reader takes a binary file's faces to be all of one size, and splits polygons as fans.
 """
 
 import re
+from contextlib import suppress
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,9 +16,13 @@ from sim.files.reading import decode_text
 from sim.scene.meshes.formats.folder import ModelFolder
 from sim.scene.meshes.formats.triangles import (
     FAR_TOO_MUCH,
+    MAX_FILE_BYTES,
     MAX_TRIANGLES,
+    NO_IMAGE,
+    Indices,
     ModelError,
     Triangles,
+    bad_line,
     check_count,
     check_last_line,
     corners_at,
@@ -27,6 +33,10 @@ from sim.scene.meshes.formats.triangles import (
 )
 
 _TOO_SHORT = "it holds less than its header counts"
+_LONGEST_HEAD = 1_000_000
+_SOME_WORDS = re.compile(rb"(?s).{1,1000000}+\S*+")
+_NOT_A_NUMBER = re.compile(rb"[^-+.\deE\s]")
+_TEXTURE_FILE = re.compile(r"(?mi)^comment TextureFile (.*\S)")
 _BYTE_ORDERS: dict[str, Literal["=", "<", ">"]] = {
     "ascii": "=",
     "binary_little_endian": "<",
@@ -56,29 +66,60 @@ class _Element(NamedTuple):
     properties: list[_Property]
 
 
+class _Lists(NamedTuple):
+    values: NDArray[Any]  # those of all the rows, one after another
+    sizes: Indices
+
+
 class _Body:
     """Hands out the numbers after the header, in order. Text is first packed as doubles."""
 
-    def __init__(self, data: bytes, is_text: bool) -> None:
-        self._data = np.array(data.split(), dtype=float).tobytes() if is_text else data
+    def __init__(self, data: bytes, start: int, is_text: bool) -> None:
+        self._data, self._offset = (_packed(data, start), 0) if is_text else (data, start)
         self._is_text = is_text
-        self._offset = 0
 
     def columns(self, element: _Element) -> dict[str, Any]:
-        """Return the values of each property: an array, or for a list an array in each row."""
+        """Return the values of each property: an array, or `_Lists`."""
+        if not element.rows:
+            return {}
+        start = self._offset
+        first, self._offset = self._row(element), start
+        # Nearly always, each row is laid out as the first is, and all can be taken at once.
+        fields: list[tuple[str, np.dtype[Any], tuple[int, ...]]] = []
+        for (name, kind, length_kind), values in zip(element.properties, first, strict=True):
+            if length_kind is not None:
+                fields.append((f"{name} size", self._stored(length_kind), ()))
+            fields.append((name, self._stored(kind), values.shape))
+        with suppress(ModelError):
+            table = self._take(np.dtype(fields), element.rows)
+            lists = [each.name for each in element.properties if each.length_kind is not None]
+            if all((table[f"{name} size"] == table[name].shape[1]).all() for name in lists):
+                flat = {each.name: table[each.name].ravel() for each in element.properties}
+                return flat | {
+                    name: _Lists(flat[name], table[f"{name} size"].astype(np.intp)) for name in lists
+                }
         if all(each.length_kind is None for each in element.properties):
-            row = np.dtype([(each.name, self._stored(each.kind)) for each in element.properties])
-            table = self._take(row, element.rows)
-            return {each.name: table[each.name] for each in element.properties}
-        if element.rows * len(element.properties) > 20 * MAX_TRIANGLES:
+            raise cut_off(_TOO_SHORT)
+        self._offset = start
+        return self._uneven_columns(element)
+
+    def _uneven_columns(self, element: _Element) -> dict[str, Any]:
+        if element.rows * len(element.properties) > 2 * MAX_TRIANGLES:
             raise ModelError(FAR_TOO_MUCH)
-        columns: dict[str, list[Any]] = {each.name: [] for each in element.properties}
-        for _ in range(element.rows):
-            for name, kind, length_kind in element.properties:
-                length = 1 if length_kind is None else int(self._take(self._stored(length_kind), 1)[0])
-                values = self._take(self._stored(kind), length)
-                columns[name].append(values[0] if length_kind is None else values)
+        columns: dict[str, Any] = {}
+        rows = [self._row(element) for _ in range(element.rows)]
+        for (name, _, length_kind), parts in zip(element.properties, zip(*rows, strict=True), strict=True):
+            values = np.concatenate(parts)
+            columns[name] = values if length_kind is None else _Lists(values, np.array(list(map(len, parts))))
         return columns
+
+    def _row(self, element: _Element) -> list[NDArray[Any]]:
+        return [
+            self._take(
+                self._stored(kind), 1 if length is None else int(self._take(self._stored(length), 1)[0])
+            )
+            for _, kind, length in element.properties
+        ]
 
     def check_finished(self) -> None:
         """Refuse a file that has numbers left after those that its header counts."""
@@ -99,36 +140,66 @@ class _Body:
         return values
 
 
+def _packed(data: bytes, start: int) -> bytes:
+    """Return the numbers of a text as doubles. It is split a part at a time, to spare memory."""
+    parts = []
+    for part in _SOME_WORDS.finditer(data, start):
+        try:
+            parts.append(np.array(part[0].split(), dtype=float).tobytes())
+        except ValueError:
+            damage = _NOT_A_NUMBER.search(data, part.start())
+            raise bad_line(data.decode("latin-1"), (damage or part).start()) from None
+        if sum(map(len, parts)) > MAX_FILE_BYTES:
+            raise ModelError(FAR_TOO_MUCH)
+    return b"".join(parts)
+
+
 def read_ply(data: bytes, folder: ModelFolder) -> Triangles:
     """Return the triangles of all the file's faces."""
-    if b"format binary" not in data.partition(b"end_header")[0]:
+    if b"format binary" not in data[: data.find(b"end_header")]:
         data = decode_text(data).encode()
-    head, rest = re.split(rb"end_header[ \t]*\r?\n", data, maxsplit=1)
-    elements, is_text = _elements(head.decode("latin-1"))
-    if any(element.rows > len(rest) for element in elements.values()):
+    if not (end := re.search(rb"end_header[ \t]*\r?\n", data[:_LONGEST_HEAD])):
+        raise ValueError("no header")
+    head = data[: end.start()].decode(errors="replace")
+    elements, is_text = _elements(head)
+    if any(element.rows > len(data) - end.end() for element in elements.values()):
         raise cut_off(_TOO_SHORT)
     if "face" in elements:
         check_count(elements["face"].rows)
-    body = _Body(rest, is_text)
+    body = _Body(data, end.end(), is_text)
     read = {name: body.columns(element) for name, element in elements.items() if element.properties}
     body.check_finished()
-    if "face" not in elements or not elements["face"].rows:
+    if not read.get("face"):
         return Triangles.joined([])
     vertices, faces = read["vertex"], read["face"]
-    lists = faces.get("vertex_index") or faces["vertex_indices"]
-    sizes = np.array(list(map(len, lists)))
+    listed, sizes = faces.get("vertex_index") or faces["vertex_indices"]
     check_count(int(np.maximum(sizes - 2, 0).sum()))
-    indices = np.concatenate(lists).astype(np.intp)
+    indices = listed.astype(np.intp)
     positions = corners_at(np.column_stack([vertices[axis] for axis in "xyz"]).astype(float), indices)
     triangles, polygons = split_polygons(positions, sizes)
     plain = Triangles.plain(positions[triangles])
     if is_text:
-        check_last_line(rest.decode(), plain.corners)
+        check_last_line(data.decode(), plain.corners)
+    if (names := _TEXTURE_FILE.findall(head)) and (uvs := _uvs(vertices, faces, indices)) is not None:
+        numbers = [folder.add_image(name, partial(folder.search, name), ("repeat",) * 2) for name in names]
+        chosen = faces.get("texnumber", np.zeros(len(sizes))).astype(np.intp).clip(0, len(names) - 1)
+        if max(numbers) != NO_IMAGE:
+            return plain._replace(uvs=uvs[triangles], images=np.array(numbers)[chosen[polygons]])
     if (colours := _colours(elements["face"], faces)) is not None:
         return plain._replace(colours=colours[polygons, None].repeat(3, axis=1))
     if (colours := _colours(elements["vertex"], vertices)) is not None:
         return plain._replace(colours=colours[indices[triangles]])
     return plain
+
+
+def _uvs(vertices: dict[str, Any], faces: dict[str, Any], indices: Indices) -> Array | None:
+    """Return the place in an image of each face's corners, one after another, or None if there are none."""
+    if isinstance(listed := faces.get("texcoord"), _Lists) and len(listed.values) == 2 * len(indices):
+        return listed.values.reshape(-1, 2).astype(float)
+    for u, v in (("s", "t"), ("u", "v"), ("texture_u", "texture_v")):
+        if u in vertices and v in vertices:
+            return np.column_stack([vertices[u], vertices[v]]).astype(float)[indices]
+    return None
 
 
 def _elements(head: str) -> tuple[dict[str, _Element], bool]:

@@ -12,8 +12,8 @@ from sim.files.reading import decode_text
 from sim.scene.meshes.formats.folder import ModelFolder
 from sim.scene.meshes.formats.triangles import (
     Triangles,
+    bad_line,
     check_count,
-    corners_at,
     cut_off,
     is_padding,
     miscounted,
@@ -21,13 +21,13 @@ from sim.scene.meshes.formats.triangles import (
 
 _HEAD_BYTES, _TRIANGLE_BYTES = 84, 50
 _SOLID_LINE = re.compile(r"(?m)^[ \t]*+(end ?)?solid.*")
+_BAD_VERTEX = re.compile(r"vertex(?!(?:\s++[-+]?+[\d.]++(?:e[-+]?+\d++)?+){3}\s++(?:vertex|endloop))")
 
 
 def read_stl(data: bytes, folder: ModelFolder) -> Triangles:
     """Return the triangles of all the file's solids. STL has no colours, and names no other file."""
     loaded = load_stl(io.BytesIO(_normalised(data)))
-    points = np.asarray(loaded.get("vertices", ()), dtype=float).reshape(-1, 3)
-    return Triangles.plain(corners_at(points, np.arange(len(points)).reshape(-1, 3)))
+    return Triangles.plain(np.asarray(loaded.get("vertices", ()), dtype=float).reshape(-1, 3, 3))
 
 
 def _normalised(data: bytes) -> bytes:
@@ -54,6 +54,8 @@ def _as_one_solid(text: str) -> bytes:
     facets = _SOLID_LINE.sub("", text)
     count, corners = facets.count("endfacet"), facets.count("vertex")
     check_count(count)
+    if damage := _BAD_VERTEX.search(facets):
+        raise bad_line(facets, damage.start())
     if corners != 3 * count:
         raise miscounted(f"its {count:,} facets have {corners:,} corners, and each must have three")
     return f"solid\n{facets}\nendsolid\n".encode()

@@ -1,5 +1,6 @@
 """The triangles that every format's reader returns, their limits, and how polygons are split into them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -8,17 +9,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.geometry import Array, along, inverse, rotate
+from sim.spelling import shortened
 
-MAX_TRIANGLES = 100_000
-MAX_FILE_BYTES = 40_000_000
+MAX_TRIANGLES = 2_000_000
+MAX_FILE_BYTES = 600_000_000  # A text STL takes up to 300 bytes for each triangle.
+MAX_PARTS = 2000
+MAX_DEPTH = 64
 NO_IMAGE = -1
 FAR_TOO_MUCH = f"is past the limit of {MAX_TRIANGLES:,} triangles and their corners. Simplify it."
+TOO_MANY_PARTS = f"has over {MAX_PARTS:,} parts. Join them."
+TOO_DEEP = f"has parts nested over {MAX_DEPTH} deep. Join them."
 
 Indices = NDArray[np.intp]
 
 
 class ModelError(Exception):
     """A fault in a model, worded to finish the sentence "The model X ..."."""
+
+
+class FlawError(ModelError):
+    """A fault at one place in a model's surface. Whoever knows the file's axes and units words the place."""
+
+    def __init__(self, fault: str, place: Array, advice: str) -> None:
+        super().__init__(f"{fault}. {advice}")
+        self.fault, self.place, self.advice = fault, place, advice
 
 
 class Triangles(NamedTuple):
@@ -31,13 +45,16 @@ class Triangles(NamedTuple):
 
     @classmethod
     def plain(cls, corners: Array) -> Self:
-        """Return triangles with no colours and no images."""
+        """Return triangles with no colours and no images. Those arrays take no memory, and are read-only."""
         count = len(corners)
-        return cls(corners, np.full((count, 3, 3), np.nan), np.zeros((count, 3, 2)), np.full(count, NO_IMAGE))
+        colours, uvs = np.broadcast_to(np.nan, (count, 3, 3)), np.broadcast_to(0.0, (count, 3, 2))
+        return cls(corners, colours, uvs, np.full(count, NO_IMAGE))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """Return several sets of triangles as one."""
+        if len(parts) == 1:
+            return parts[0]
         return cls(*map(np.concatenate, zip(cls.plain(np.zeros((0, 3, 3))), *parts, strict=True)))
 
     def only(self, chosen: Indices | NDArray[np.bool_]) -> "Triangles":
@@ -46,9 +63,17 @@ class Triangles(NamedTuple):
 
     def flipped(self, chosen: NDArray[np.bool_] | bool) -> "Triangles":
         """Return the triangles with the chosen ones facing the other way."""
-        where = np.reshape(chosen, (-1, 1, 1))
+        if not (where := np.reshape(chosen, (-1, 1, 1))).any():
+            return self
         corners, colours, uvs = (np.where(where, values[:, ::-1], values) for values in self[:3])
         return Triangles(corners, colours, uvs, self.images)
+
+    def moved(self, matrices: Array) -> "Triangles":
+        """Transform triangles by one matrix, or by one for each corner. Mirrored ones still face outwards."""
+        linear = matrices[..., :3, :3]
+        corners = np.einsum("...ij,...j->...i", linear, self.corners) + matrices[..., :3, 3]
+        mirrored = np.broadcast_to(np.linalg.det(linear), corners.shape[:2]).sum(axis=1) < 0
+        return self._replace(corners=corners).flipped(mirrored)
 
 
 def cut_off(evidence: str) -> ModelError:
@@ -61,6 +86,20 @@ def miscounted(evidence: str) -> ModelError:
     return ModelError(f"is miscounted: {evidence}. Export it again.")
 
 
+def bad_line(text: str, offset: int, fault: str = "") -> ModelError:
+    """Return the error for the line of a text file that holds an offset. It gives its number, and quotes it.
+
+    A carriage return counts as a line that was joined to the next.
+    """
+    number = text.count("\n", 0, offset) + text.count("\r", 0, offset) + 1
+    start = text.rfind("\n", 0, offset) + 1
+    line = " ".join(text[start : start + 1000].partition("\n")[0].split())
+    place = f"at line {number:,}, {shortened(line)!r}"
+    if not fault and re.search(r"\d,\d", line):
+        return ModelError(f"has decimal commas {place}. Export it with decimal points.")
+    return ModelError(f"{fault or 'is cut off or damaged'} {place}. Export it again.")
+
+
 def is_padding(data: bytes) -> bool:
     """Say whether the bytes after a binary file's last record are only filler."""
     return not data.strip(b"\0\x1a \t\r\n")
@@ -71,10 +110,11 @@ def check_last_line(text: str, corners: Array) -> None:
 
     Whole files may lack the last newline too, so the last triangle must also have a side with no neighbour.
     """
-    if len(corners) and not text.rstrip(" \t").endswith("\n"):
+    if len(corners) and text[text.rfind("\n") + 1 :].strip(" \t"):
         has_corner = np.array([(corners == corner).all(axis=2).any(axis=1) for corner in corners[-1]])
         if (has_corner & np.roll(has_corner, 1, axis=0)).sum(axis=1).min() < 2:
-            raise cut_off("its last line is not ended, and its surface is open there")
+            last = text.count("\n") + 1
+            raise cut_off(f"its last line, line {last:,}, is not ended, and its surface is open there")
 
 
 def check_count(triangles: int) -> None:
@@ -90,6 +130,11 @@ def corners_at(points: Array, indices: Indices) -> Array:
     raise ModelError("has corners that are missing or not numbers. Export it again.")
 
 
+def rows_by_label(labels: Indices) -> list[Indices]:
+    """Return the rows that have each label, from 0 up to the highest."""
+    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+
+
 def split_polygons(corners: Array, sizes: Indices) -> tuple[Indices, Indices]:
     """Return the triangles of polygons whose corners are listed one after another, and each one's polygon.
 
@@ -97,6 +142,8 @@ def split_polygons(corners: Array, sizes: Indices) -> tuple[Indices, Indices]:
     """
     counts = np.maximum(sizes - 2, 0)
     check_count(int(counts.sum()))
+    if (sizes == 3).all():
+        return np.arange(len(corners)).reshape(-1, 3), np.arange(len(sizes))
     starts, first_triangles = np.cumsum(sizes) - sizes, np.cumsum(counts) - counts
     polygons = np.repeat(np.arange(len(sizes)), counts)
     steps = np.arange(len(polygons)) - first_triangles[polygons]

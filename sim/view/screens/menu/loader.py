@@ -13,9 +13,9 @@ from panda3d.core import Texture
 from PIL import Image
 
 from sim.errors import InputError
+from sim.files.locations import cache_folder
 from sim.files.writing import written_atomically
 from sim.processes import Channel, Child
-from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue, Item
 from sim.replay.library.summary import Summary, summarise
 from sim.view.render.lighting import texture_of
@@ -102,7 +102,7 @@ class Loader:
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
-        self._folder = storage.cache_folder() / "pictures"
+        self._folder = cache_folder() / "pictures"
         self._worker = Worker()
         self._shown_items: list[Item] = []
         self._missing: dict[Path, Callable[[], bytes]] = {}  # the pictures that the page lacks
