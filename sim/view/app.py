@@ -3,9 +3,9 @@
 import gc
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from sim import registry
@@ -21,6 +21,7 @@ from sim.replay.storage import Claim
 from sim.scene.paths import sections_with_models
 from sim.scene.schema import Scene
 from sim.session.match import Match
+from sim.stages import stages_shown_by
 from sim.view.input import keys
 from sim.view.input.devices import MouseAndKeys
 from sim.view.render import meshes
@@ -34,6 +35,7 @@ from sim.view.screens.viewer import ViewerScreen
 from sim.view.settings import CHANGED, Settings, SettingsFile
 from sim.view.sound import Speaker
 from sim.view.ui import palette
+from sim.view.ui.layout import Page, Text
 from sim.view.ui.widgets import plain
 from sim.view.window import TITLE, open_window
 
@@ -247,6 +249,17 @@ class App:
     def _flip_full_screen(self) -> None:
         self.change(self.settings.replace(full_screen=not self.settings.full_screen))
 
+    @contextmanager
+    def _waiting_page(self, doing: str) -> Iterator[None]:
+        """Say what slow work, such as preparing a user's model, is holding up the next screen."""
+        heading = Text("Setting up…", 0.07, palette.GOLD, align="centre", bold=True)
+        page = Page(self.window).show(heading, Text(doing, align="centre", wrap=True), width=1.3)
+        try:
+            self.canvas.draw()
+            yield
+        finally:
+            page.destroy()
+
     def _change_screen(self) -> bool:
         """Swap in the screen that was asked for, and say whether there was one.
 
@@ -261,7 +274,8 @@ class App:
             self._screens_made += 1
             prepared, self._standby = self._standby, Standby()
             try:
-                with closing(prepared):  # Closing spares a game that the new screen has started.
+                # Closing spares a game that the new screen has started.
+                with closing(prepared), stages_shown_by(self._waiting_page):
                     self.screen = make()
             except InputError as error:
                 self.refuse(str(error))

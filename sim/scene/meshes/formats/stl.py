@@ -50,7 +50,8 @@ def _as_one_solid(text: str) -> bytes:
     """Return a text file's facets without the names of its solids, which could be taken for keywords."""
     *_, last_line, after = ["", *_SOLID_LINE.split(text)]
     if not last_line or "facet" in after:
-        raise cut_off('it does not end with "endsolid"')
+        lines = text.rstrip().count("\n") + 1
+        raise cut_off(f'it ends at line {lines:,}, without "endsolid"')
     facets = _SOLID_LINE.sub("", text)
     count, corners = facets.count("endfacet"), facets.count("vertex")
     check_count(count)
