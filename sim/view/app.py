@@ -36,7 +36,7 @@ from sim.view.settings import CHANGED, Settings, SettingsFile
 from sim.view.sound import Speaker
 from sim.view.ui import palette
 from sim.view.ui.layout import Page, Text
-from sim.view.ui.widgets import plain
+from sim.view.ui.widgets import GOLD, plain
 from sim.view.window import TITLE, open_window
 
 _FRAME_S = 1 / 60
@@ -252,7 +252,7 @@ class App:
     @contextmanager
     def _waiting_page(self, doing: str) -> Iterator[None]:
         """Say what slow work, such as preparing a user's model, is holding up the next screen."""
-        heading = Text("Setting up…", 0.07, palette.GOLD, align="centre", bold=True)
+        heading = Text("Setting up…", 0.07, GOLD, align="centre", bold=True)
         page = Page(self.window).show(heading, Text(doing, align="centre", wrap=True), width=1.3)
         try:
             self.canvas.draw()

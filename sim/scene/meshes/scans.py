@@ -26,6 +26,7 @@ _WELD_BITS = 21  # Three coordinates of so many bits make one integer, which is 
 _WORKING_SIZE = 100  # The library's thresholds are absolute, and suit a model of this size.
 _EAGERNESS = 5  # With more, the library is quicker, but takes edges in a worse order.
 _DRIFT = 0.01  # Simplifying may change a model's volume and its sides by this fraction.
+_SPECKS = 0.001  # This fraction of the corners, on each side, may belong to specks.
 _CANDIDATES = 4  # The nearest triangle to a point is sought among those with the nearest centres.
 _INSET = 0.02  # A corner is looked up this far towards its triangle's centre, to tell its side of a seam.
 _MOST_STRETCH = 2  # A corner that lies this many times farther off in the image is across a seam.
@@ -77,12 +78,17 @@ def keeps_shape(before: Array, after: Array, drift: float) -> bool:
     """Say whether two sets of triangles' corners agree in volume and in bounds, within a fraction."""
     if not len(after):
         return False
-    bounds, later = (np.array([each.min(axis=(0, 1)), each.max(axis=(0, 1))]) for each in (before, after))
-    size, middle = np.ptp(bounds, axis=0), bounds.mean(axis=0)
-    volume, later_volume = (_volume(each, middle) for each in (before, after))
+    points = before.reshape(-1, 3)
+    # Specks that float round a scan may vanish, so the bounds need only reach as far as its bulk does.
+    inner_low, inner_high = np.quantile(points[:: len(points) // 10**5 + 1], (_SPECKS, 1 - _SPECKS), axis=0)
+    low, high = points.min(axis=0), points.max(axis=0)
+    later_low, later_high = after.min(axis=(0, 1)), after.max(axis=(0, 1))
+    misses = [low - later_low, later_low - inner_low, inner_high - later_high, later_high - high]
+    volume, later_volume = (_volume(each, (inner_low + inner_high) / 2) for each in (before, after))
+    size = inner_high - inner_low
     # A surface that is drawn on both sides has no volume to compare with.
     allowed = drift * max(abs(volume), drift * size.prod())
-    return bool(np.abs(later - bounds).max() <= drift * size.max() and abs(later_volume - volume) <= allowed)
+    return bool(np.max(misses) <= drift * size.max() and abs(later_volume - volume) <= allowed)
 
 
 def _volume(corners: Array, origin: Array) -> float:

@@ -14,6 +14,7 @@ from sim.engine.geometry import rotate
 from sim.errors import SceneError
 from sim.files.locations import cache_folder
 from sim.scene.meshes import hulls, scans, solids
+from sim.scene.meshes.booleans import manifold_of
 from sim.stages import stages_shown_by
 
 
@@ -79,6 +80,14 @@ def test_no_triangle_of_a_simplified_scan_spans_a_seam_in_its_image(tmp_path, lo
     top, bottom = (side * corners[..., 2].mean(axis=1) > 3 for side in (1, -1))
     assert np.abs(patch[top] - (0.15, 0.5)).max() < 0.001
     assert np.abs(patch[bottom] - (0.85, 0.5)).max() < 0.001
+
+
+def test_a_scan_may_have_holes_an_open_base_and_a_stray_speck(tmp_path, low_limits):
+    whole = knobbly(5)
+    kept = (whole.triangles_center[:, 2] > -15) & (np.arange(len(whole.faces)) % 2000 > 0)
+    path = stl(tmp_path, whole.submesh([np.flatnonzero(kept)])[0], block((0.01,) * 3, (60, 0, 0)))
+    true = manifold_of(np.array(whole.vertices), whole.faces).trim_by_plane((0, 0, 1), -15)
+    assert shape_of(path, hulls=1).volume_mm3 == pytest.approx(true.volume(), rel=0.01)
 
 
 def test_a_model_that_would_lose_its_shape_is_refused(tmp_path, low_limits):

@@ -12,13 +12,13 @@ from time import monotonic
 
 from sim.engine.geometry import Array
 from sim.processes import Channel, Child
-from sim.scene.meshes.formats.triangles import FAR_TOO_MUCH, MAX_TRIANGLES, Indices, ModelError
+from sim.scene.meshes.formats.triangles import FAR_TOO_MUCH, MAX_TRIANGLES, ModelError
 
 TIME_LIMIT_S = 60
 
 _MOST_BYTES = 2**31
 
-DracoMesh = tuple[Indices, dict[int, Array]]  # its triangles, and the values of each attribute by its id
+DracoMesh = tuple[Array, dict[int, Array]]  # its triangles, and the values of each attribute by its id
 
 
 def decode_draco(compressed: Iterable[memoryview]) -> Iterator[DracoMesh]:

@@ -168,17 +168,17 @@ def _paint(drawn: Triangles, used: Indices, materials: list[Material], folder: M
         return folder.add_image(name, lambda: folder.search(name), (wrap, wrap))
 
     _, colours, uvs, images = drawn
-    is_mapped, is_bare = np.isfinite(uvs).all(axis=(1, 2)), np.isnan(colours).all(axis=(1, 2))
     for rows, material in zip(rows_by_label(used), materials, strict=False):
-        mapped = rows[is_mapped[rows]]
+        mapped = rows[np.isfinite(uvs[rows]).all(axis=(1, 2))]
         if len(mapped) and "map_kd" in material:
             file, options = _file_and_options(material["map_kd"])
             path = PureWindowsPath(material["folder"], file).as_posix()
             images[mapped] = image(path, "clamp" if options.get("clamp") == "on" else "repeat")
             scale, offset = _numbers(options.get("s", ""), [1, 1]), _numbers(options.get("o", ""), [0, 0])
             uvs[mapped] = uvs[mapped] * scale + offset
+        bare = rows[(images[rows] == NO_IMAGE) & np.isnan(colours[rows]).all(axis=(1, 2))]
         grey = _numbers(material.get("kd", ""), [np.nan])
-        colours[rows[is_bare[rows] & (images[rows] == NO_IMAGE)]] = _numbers(material.get("kd", ""), grey * 3)
+        colours[bare] = _numbers(material.get("kd", ""), grey * 3)
 
 
 def _file_and_options(line: str) -> tuple[str, dict[str, str]]:
