@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from pathlib import Path
 from time import monotonic
 
 from sim.engine.geometry import Array
@@ -46,8 +47,10 @@ def serve(parent: Channel) -> None:
     if sys.platform == "linux":
         import resource
 
+        # What numpy has reserved already grows with the number of cores.
+        reserved = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
         with suppress(ValueError):  # The limit is lower already.
-            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+            resource.setrlimit(resource.RLIMIT_DATA, (reserved + _MOST_BYTES,) * 2)
     while True:
         mesh = DracoPy.decode(parent.receive())
         attributes = {each["unique_id"]: each["data"] for each in mesh.attributes}
