@@ -28,6 +28,7 @@ PARTS = {
     "lab": "command",
     "agreement": "command",
     "statics": "command",
+    "scans": "command",
     "expert": "games",
     "hints": "hints",
     "conan": "conan",

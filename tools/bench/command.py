@@ -1,6 +1,7 @@
 """The `tabletop` command from outside: its start, its peak memory, and how the lab scales and agrees."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -8,8 +9,13 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from statistics import correlation, fmean, median, stdev
+from unittest.mock import patch
 
+import numpy as np
 import psutil
+import trimesh
+
+from tools.private_home import private_home
 
 _TABLETOP = (sys.executable, "-m", "sim.cli")
 _HELP_RUNS = 9
@@ -95,6 +101,32 @@ def measure_statics() -> dict[str, object]:
                 _seconds("tune", lean, *error, *search, "--out", str(folder / f"{key}.toml"))
             )
     return figures
+
+
+def _check_a_scan(triangles: int) -> dict[str, object]:
+    """Time `check` on a bumpy, coloured ring that is not in the cache."""
+    sections = int((triangles / 2) ** 0.5)
+    ring = trimesh.creation.torus(25, 10, sections, sections)
+    bumps = 2 * np.sin(ring.vertices / 3).prod(axis=1) + np.random.default_rng(0).normal(
+        0, 0.01, len(ring.vertices)
+    )
+    ring.vertices *= 1 + bumps[:, None] / 25
+    ring.visual.vertex_colors = (127 + 127 * np.sin(ring.vertices)).astype("u1")
+    with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, private_home(folder := Path(name))):
+        ring.export(folder / "ring.ply")
+        piece = 'name = "ring"\nmodel = "ring.ply"\nmaterial = "table"\nposition_mm = [0, 0, 12]'
+        scene = folder / "ring.toml"
+        scene.write_text(
+            f'format = 1\nname = "Scan"\ngame = "sandbox"\n[[pieces]]\n{piece}', encoding="utf-8"
+        )
+        began = time.perf_counter()
+        peak_mb = _peak_mb("check", str(scene))
+        return {"seconds": round(time.perf_counter() - began, 1), "peak_mb": round(peak_mb)}
+
+
+def measure_scans() -> dict[str, object]:
+    """Return the time and the peak memory in which scans of 70,000 and two million triangles are ready."""
+    return {str(triangles): _check_a_scan(triangles) for triangles in (70_000, 2_000_000)}
 
 
 def measure_agreement() -> dict[str, object]:
