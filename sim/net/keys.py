@@ -1,4 +1,4 @@
-"""Stores what lets a shared game survive a crash: the host's code and seats, and the guest's ticket."""
+"""Stores what lets a shared game survive a crash: the host's code and seats, and the guest's way back."""
 
 import hashlib
 import hmac
@@ -26,6 +26,14 @@ class HostedGame(Frozen):
     guests: dict[int, str]  # Each guest's seat maps to the digest of their ticket.
 
 
+class JoinedGame(Frozen):
+    """What a guest gave to join a game, as stored for joining it again."""
+
+    format: Literal[1] = 1
+    invitation: str = ""
+    name: str = ""
+
+
 class _GuestKey(Frozen):
     format: Literal[1] = 1
     key: str
@@ -46,6 +54,20 @@ def ticket_for(code: str, name: str) -> str:
         with suppress(InputError):  # A ticket that cannot be stored lasts for as long as this window.
             _write(path, kept)
     return hmac.digest(kept.key.encode(), f"{code} {name.casefold()}".encode(), "sha256").hex()
+
+
+def keep_joined(joined: JoinedGame) -> None:
+    """Save how the latest game was joined. If that fails, the guest only has to type it again."""
+    with suppress(InputError):
+        _write(_folder() / "joined.json", joined)
+
+
+def last_joined() -> JoinedGame:
+    """Return how the latest game was joined. It is blank if none was."""
+    try:
+        return JoinedGame.model_validate_json((_folder() / "joined.json").read_bytes())
+    except (OSError, ValueError):
+        return JoinedGame()
 
 
 def new_hosting_key() -> str:

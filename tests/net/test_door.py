@@ -31,7 +31,7 @@ from sim.net import guest, invitation, limits
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting, HostingPlan
 from sim.net.invitation import Address, Invitation
-from sim.net.keys import HostedGame, ticket_for
+from sim.net.keys import HostedGame, JoinedGame, keep_joined, last_joined, ticket_for
 from sim.replay.format import Cause
 from sim.replay.storage import recordings_folder
 from sim.scene.load import load_scene
@@ -310,6 +310,15 @@ def test_the_first_format_of_a_guests_key_gives_the_same_ticket():
     (folder := recordings_folder().with_name("network")).mkdir(parents=True)
     shutil.copy(SAMPLES / "guest-1.json", folder / "guest.json")
     assert ticket_for("abcdefghijkmnpqrstuv", "Bo").startswith("40c78a68f863f9c6")
+
+
+def test_the_first_format_of_a_joined_game_opens_and_a_damaged_one_is_blank():
+    keep_joined(JoinedGame(name="Ann"))
+    assert last_joined().name == "Ann"
+    path = shutil.copy(SAMPLES / "joined-1.json", recordings_folder().with_name("network") / "joined.json")
+    assert last_joined() == JoinedGame(invitation="ws://127.0.0.1:8765/abcdefghijkmnpqrstuv", name="Bo")
+    path.write_text("{")
+    assert last_joined() == JoinedGame()
 
 
 def test_the_commands_refuse_what_they_cannot_do(table):

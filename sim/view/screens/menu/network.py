@@ -7,6 +7,7 @@ import pyperclip
 from sim.errors import InputError
 from sim.net.guest import Guest
 from sim.net.invitation import Invitation
+from sim.net.keys import keep_joined
 from sim.spelling import shortened
 from sim.view.screens.menu.offers import Offer
 from sim.view.screens.menu.page import Menu, MenuPage
@@ -56,7 +57,7 @@ class HostPage(MenuPage):
 
 
 class JoinPage(MenuPage):
-    """Fields for an invitation and a name, which keep their text until the window is closed."""
+    """Fields for an invitation and a name, which start as they were last typed, or last used to join."""
 
     title = "Join"
     follows_files = False
@@ -64,26 +65,25 @@ class JoinPage(MenuPage):
     def __init__(self, menu: Menu) -> None:
         super().__init__(menu)
         self._state = menu.state
-        self._state.guests_name = menu.state.guests_name or menu.state.own_name()
+        self._type("name", menu.state.joining.name or menu.state.own_name())
+        self._tried = menu.state.joining
         self._guest: Guest | None = None
         self.notice = ("Ask the host for the invitation. To go back to your seat, give the same name.", FAINT)
 
     def draw(self, page: Page) -> None:
         """Draw the two fields and the buttons."""
-        state, (notice, colour) = self._state, self.notice
+        typed, (notice, colour) = self._state.joining, self.notice
         join, paste = partial(self.change, self._join, False), partial(self.change, self._paste)
         page.show(
             page_title("Join a game", "door-open"),
             Row(
                 Text("Invitation", colour=FAINT, width=0.28),
-                Field("Invitation", state.invitation, partial(setattr, state, "invitation"), join, grow=1),
+                Field("Invitation", typed.invitation, partial(self._type, "invitation"), join, grow=1),
                 Button("Paste", paste, 0.3),
             ),
             Row(
                 Text("Your name", colour=FAINT, width=0.28),
-                Field(
-                    "Your name", state.guests_name, partial(setattr, state, "guests_name"), join, width=0.7
-                ),
+                Field("Your name", typed.name, partial(self._type, "name"), join, width=0.7),
             ),
             Column(Text(shortened(notice, 220), 0.04, colour, wrap=True), height=0.14),
             Row(
@@ -102,6 +102,7 @@ class JoinPage(MenuPage):
         """Go to the table once the host has let this guest in, or say why not."""
         try:
             if self._guest and self._guest.setup():
+                keep_joined(self._tried)
                 self.menu.app.share(self._guest)
                 self._guest = None
         except InputError as error:
@@ -113,15 +114,19 @@ class JoinPage(MenuPage):
         self._hang_up()
         super().back()
 
+    def _type(self, field: str, text: str) -> None:
+        self._state.joining = self._state.joining.replace(**{field: text})
+
     def _paste(self) -> None:
         try:
-            self._state.invitation = Invitation.parsed(pyperclip.paste()[:2000]).url
+            self._type("invitation", Invitation.parsed(pyperclip.paste()[:2000]).url)
         except pyperclip.PyperclipException:
             raise InputError(f"{NO_CLIPBOARD} You can type the invitation.") from None
 
     def _join(self, watching: bool) -> str:
         self._hang_up()
-        self._guest = Guest(Invitation.parsed(self._state.invitation), self._state.guests_name, watching)
+        self._tried = self._state.joining
+        self._guest = Guest(Invitation.parsed(self._tried.invitation), self._tried.name, watching)
         return "Joining…"
 
     def _hang_up(self) -> None:

@@ -10,6 +10,7 @@ from sim.core.records import Player
 from sim.errors import InputError
 from sim.net.hosting import HostingPlan
 from sim.net.invitation import EVERYWHERE, LOOPBACK, Address
+from sim.net.keys import last_joined
 from sim.net.roster import GUEST
 from sim.replay.library.catalogue import Catalogue, Item
 from sim.scene.load import load_scene, vary
@@ -230,7 +231,7 @@ class MenuState:
         self.library = LibraryState(self.catalogue)
         self.in_library = False  # True if the menu should reopen on the library, after a replay.
         self.page_of_cards = 0
-        self.invitation, self.guests_name = "", ""  # as they were last typed on the Join page
+        self.joining = last_joined()  # The Join page's fields hold this.
         self._built_in = built_in_offers()
         self._users: dict[tuple[Path, int], Offer] = {}
         self._set_ups: dict[tuple[Offer, bool], SetUpState] = {}
