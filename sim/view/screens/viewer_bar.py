@@ -10,11 +10,12 @@ from sim.engine.layout import TICKS_PER_SECOND
 from sim.view.screens.playback import Playback
 from sim.view.ui.layout import Button, Column, Drawing, Row, Text, Widget, place, stepper
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import BAD, BRASS, BUTTON, CARD, CHOSEN, DARK, FAINT, GOLD, GOOD, INK, Layer, panel
+from sim.view.ui.widgets import BAD, BRASS, BUTTON, CARD, DARK, FAINT, GOLD, GOOD, INK, Layer, panel
 from sim.view.window import Window
 
 _HALF = 1.24  # the timeline's half width
 HEIGHT = 0.335
+_GROOVE = "#170a09"  # It lies behind a pair of buttons and the word between them.
 
 
 class BarActions(NamedTuple):
@@ -35,7 +36,7 @@ def clock(ticks: float) -> str:
 
 def _stepper(name: str, step: Callable[[int], object], colour: str = INK) -> Row:
     """Return a word between a button that goes back and one that goes on."""
-    return Row(stepper(name, Text(name, 0.04, colour, align="centre"), step, 0.32, "‹›"), colour=CARD)
+    return Row(stepper(name, Text(name, 0.04, colour, align="centre"), step, 0.32, "‹›"), colour=_GROOVE)
 
 
 class ViewerBar:
@@ -83,7 +84,7 @@ class ViewerBar:
         blocks = self._track.attach_new_node("blocks")
         for turn in timeline.turns():
             start, end = self._x(turn.start), self._x(turn.end)
-            colour = CARD if turn.undone else (CHOSEN, BRASS)[turn.number % 2]
+            colour = CARD if turn.undone else ("#96652c", BRASS)[turn.number % 2]
             panel(blocks, (start, max(end - 0.004, start + 0.002), -0.013, 0.013), colour, 0.004)
         for x in map(self._x, timeline.catches()):
             panel(blocks, (x - 0.004, x + 0.004, 0.02, 0.036), GOOD, 0.002)
@@ -100,7 +101,7 @@ class ViewerBar:
             self._pause,
             _stepper("Step", playback.step),
             _stepper("Turn", playback.skip_turn),
-            Row(stepper("Speed", self._speed, playback.change_speed, 0.32), colour=CARD),
+            Row(stepper("Speed", self._speed, playback.change_speed, 0.32), colour=_GROOVE),
             self._where,
             Button("Help", actions.help, 0.21),
             Button("Menu", actions.menu, 0.21),

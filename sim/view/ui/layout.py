@@ -64,6 +64,7 @@ _USUAL_ICONS = {
     "Join": "door-open",
     "Keys…": "keyboard",
     "Learn to play": "graduation-cap",
+    "Leave": "door-open",
     "Library": "film",
     "Log": "scroll",
     "Main menu": "house",
@@ -89,6 +90,7 @@ _USUAL_ICONS = {
     "Video of last move": "video",
     "Video of this move": "video",
     "Watch": "eye",
+    "Watch the replay": "film",
 }
 
 

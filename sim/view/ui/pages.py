@@ -37,7 +37,7 @@ def button_row(choices: Buttons, width: float) -> Row:
 def help_page(window: Window, text: Help, close: Callback, title: str = "How to play") -> Page:
     """Draw a few paragraphs beside a list of keys."""
     spell, keys = window.settings.spell, (*text.keys, *text.common_keys)
-    rules = (Text(spell(rule), 0.048, wrap=True) for rule in text.rules)
+    rules = (Text(spell(rule), 0.046, wrap=True) for rule in text.rules)
     controls = (
         Row(
             Text(spell(key), 0.04, GOLD, width=0.47),

@@ -98,7 +98,7 @@ class SettingsPages:
             Button("Defaults", self._reset, 0.5),
         )
         page = Page(self._app.window, focus_near=self._last_focus("Settings"))
-        self._present(page, "Settings", Column(*rows, gap=0.03, padding=(0.05, 0)), notice, buttons)
+        self._present(page, "Settings", Column(*rows, gap=0.024, padding=(0.05, 0)), notice, buttons)
 
     def bindings(self, notice: str = "", asking: str | None = None) -> None:
         """Draw the page of keys, waiting for a new key if `asking` names an action."""

@@ -20,7 +20,7 @@ from sim.view.screens.screen import AppContext
 from sim.view.ui import pages
 from sim.view.ui.layout import CONTROL_HEIGHT, Button, Column, Page, Row, Text, Widget, heading, place
 from sim.view.ui.pages import Buttons, button_row
-from sim.view.ui.widgets import BAD, DARK, FAINT, GOLD, GOOD, INK, Layer
+from sim.view.ui.widgets import BAD, CARD, DARK, FAINT, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
 
 _MOST_ROWS = 4
@@ -59,7 +59,7 @@ def people_page(
         copy = Button("Copy", host.copy, 0.3, main=not company.started)
         rows += [
             Text("Send this invitation to each guest.", 0.04, FAINT),
-            Row(Row(invitation, padding=(0.03, 0), grow=1, colour="#000000"), copy, gap=0.03),
+            Row(Row(invitation, padding=(0.03, 0), grow=1, colour=CARD), copy, gap=0.03),
             Text(host.note, 0.036, FAINT, wrap=True),
         ]
     players = [each for each in company.people if each.status != "watching"][:_MOST_ROWS]
