@@ -22,7 +22,8 @@ _POSE_UNITS = np.array([CM_PER_MM] * 3 + [1] * 4)
 _MEAN = rapier.CoefficientCombineRule.GEOMETRIC_MEAN
 _GROUP = rapier.Group
 # A piece over the table rests on a half-space, and one near its edge on the box. In single precision a large
-# box is not quite flat, and drives a lying cylinder along.
+# box is not quite flat, and drives a lying cylinder along. A heap has only the box, since a half-space has no
+# bounds, and testing every limb against it would take a third of each step.
 _PIECE, _JAW, _PLANE, _SLAB, _GLIDER = (getattr(_GROUP, f"GROUP_{bit}") for bit in range(1, 6))
 _EDGE_MM = 60.0  # A piece changes from the one to the other with this much room to spare.
 _ROUNDING_MM = 0.1
@@ -91,7 +92,7 @@ class Solver:
         """Add a piece that never moves."""
         shape, material = self._layout.shapes[piece.shape], self._layout.materials[piece.material]
         self.add_body(piece.name, rapier.RigidBody.fixed().position(isometry(at)), shape, material)
-        if piece.name == TABLE:
+        if piece.name == TABLE and self._is_exact:
             self._table_corners = np.array(solid_of(shape.parts[0]).placed(at).bounds())
             top = isometry((0, 0, self._table_corners[1, 2] - at[2], 0, 0, 0, 1))
             plane = _surface(rapier.Collider.halfspace((0, 0, 1)).position(top), material)
@@ -444,11 +445,11 @@ class Solver:
         """Set what a piece collides with. A pair collides only if each is in a group that the other lists."""
         others = _PIECE | _JAW if name in self._glided_on else _PIECE | _JAW | _GLIDER
         if name == TABLE:
-            groups = [(_SLAB, others), (_PLANE, others)]
+            groups = [(_SLAB, others), (_PLANE, others)] if self._is_exact else [(_SLAB, others)]
         elif name in JAWS:
             groups = [(_JAW, _PIECE | _GLIDER | _SLAB)]
         else:
-            floor = _SLAB if name in self._near_the_edge else _PLANE
+            floor = _PLANE if self._is_exact and name not in self._near_the_edge else _SLAB
             groups = [(_GLIDER if name in self._gliders else _PIECE, others | floor)]
         for handle, (own, listed) in zip(self._colliders[name], groups, strict=True):
             self.world.colliders[handle].collision_groups = rapier.InteractionGroups(own, listed)

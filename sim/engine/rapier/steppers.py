@@ -77,9 +77,7 @@ class HeapStepper:
             )
         solver.step(self.settings, self._rolling.torques())
         if awake := [name for name, body in solver.bodies.items() if not body.is_sleeping]:
-            read = poses[list(map(self._rows.__getitem__, awake))] = solver.poses(awake)
-            if rest.farthest_mm > 1:
-                solver.mind_the_edge(awake, read)
+            poses[list(map(self._rows.__getitem__, awake))] = solver.poses(awake)
 
     def _flying(self, travels_mm2: Array | None) -> list[str]:
         """Return the round pieces that are falling freely."""
