@@ -144,6 +144,28 @@ class Shape(Frozen):
     def _reach(self) -> float:
         return float(np.linalg.norm(self.corners(), axis=1).max())
 
+    def scaled(self, scale: float) -> Self:
+        """Return the shape with every length multiplied by a number."""
+        return self.replace(
+            parts=tuple(_scaled(part, scale) for part in self.parts),
+            volume_mm3=self.volume_mm3 * scale**3,
+            inertia_mm2=vector(np.multiply(self.inertia_mm2, scale**2)),
+            centre_mm=vector(np.multiply(self.centre_mm, scale)),
+        )
+
+
+def _scaled(part: Part, scale: float) -> Part:
+    match part:
+        case Capsule():
+            a, b = map(vector, np.multiply([part.a, part.b], scale))
+            return part.replace(a=a, b=b, radius=part.radius * scale)
+        case Box():
+            size, centre = map(vector, np.multiply([part.size, part.centre], scale))
+            return part.replace(size=size, centre=centre)
+        case Cylinder():
+            return part.replace(radius=part.radius * scale, height=part.height * scale)
+    return part.replace(points=tuple(map(vector, part.corners() * scale)))
+
 
 def box(size: Vector) -> Shape:
     """Return a solid cuboid with these sides, with its volume and inertia."""

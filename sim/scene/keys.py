@@ -77,7 +77,8 @@ def normalise(value: Any, node: SchemaNode, key_path: KeyPath = ()) -> Any:
     if isinstance(value, dict) and node.kind == "object":
         return _normalise_section(value, node, key_path)
     if isinstance(value, list) and node.kind == "array":
-        if "items" in node.rules and len(value) > (most := node.rules.get("maxItems", len(value))):
+        most = node.rules.get("maxItems", len(value))
+        if len(value) > most and "items" in node.rules and node.inner(0).kind != "number":
             raise SceneError(
                 f"{dotted(key_path)} has {len(value):,} items; the limit is {most:,}. Use fewer."
             )
@@ -144,7 +145,8 @@ def explain(fault: ErrorDetails, root: SchemaNode) -> str:
     if fault["type"] == "missing" and isinstance(key_path[-1], str):
         return f"{dotted(key_path)} is missing. Add it."
     if fault["type"] == "value_error":
-        return f"{dotted(key_path)}: {fault['ctx']['error']}.".removeprefix(": ")
+        reason = f"{dotted(key_path)}: {fault['ctx']['error']}".removeprefix(": ")
+        return reason if reason.endswith((".", "?")) else f"{reason}."
     if fault["type"] == "missing":  # A list that is too short lacks an item.
         key_path = key_path[:-1]
     node = reduce(SchemaNode.inner, key_path, root)
@@ -153,7 +155,7 @@ def explain(fault: ErrorDetails, root: SchemaNode) -> str:
         return f"{dotted(key_path)} cannot be {_shown(value)}. {advice(value, node.choices)}"
     if isinstance(value, str) and node.kind in ("number", "integer"):
         return f"{sentence} {comma_advice(value)}".strip()
-    if fault["type"] == "too_long" and "prefixItems" in node.rules:
+    if fault["type"] == "too_long" and ("prefixItems" in node.rules or node.inner(0).kind == "number"):
         return f"{sentence} Write decimals with a point, as in 0.5."
     return sentence
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.engine.geometry import ORIGIN, pose, vector
 from sim.engine.layout import TABLE, Dome, Layout, Piece, PincherBuild, Stretch, Visual, inventory
-from sim.engine.shapes import Box, Cylinder, Hull, Part, Shape
+from sim.engine.shapes import Capsule, Hull, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
 from sim.games.dreaming_dragon.schema import (
     BACK,
@@ -65,7 +65,7 @@ def lay_out(scene: DragonScene) -> Layout:
             visual = Visual(surface=kind, stretch=size)
         else:
             shape, visual = built_in_shape(kind)[0], Visual(model=kind, stretch=size)
-        solids[kind] = _scaled(shape, toy.scale)
+        solids[kind] = shape.scaled(toy.scale)
         pieces += [
             Piece(
                 name=f"{kind}-{number:02}",
@@ -139,24 +139,10 @@ def _reshaped(shape: Shape, stretch: Stretch, back: bool) -> Shape:
     )
 
 
-def _scaled(shape: Shape, scale: float) -> Shape:
-    return shape.replace(
-        centre_mm=vector(np.multiply(shape.centre_mm, scale)),
-        parts=tuple(_stretched(part, Stretch(across=scale, up=scale)) for part in shape.parts),
-        volume_mm3=shape.volume_mm3 * scale**3,
-        inertia_mm2=vector([moment * scale**2 for moment in shape.inertia_mm2]),
-    )
-
-
 def _stretched(part: Part, stretch: Stretch) -> Part:
     if isinstance(part, Hull):
         return part.replace(points=tuple(map(vector, stretch.apply(part.corners()))))
-    # Only a dragon is stretched unevenly, and it has no boxes or cylinders.
-    if isinstance(part, Box):
-        size, centre = map(vector, np.multiply([part.size, part.centre], stretch.up))
-        return part.replace(size=size, centre=centre)
-    if isinstance(part, Cylinder):
-        return part.replace(radius=part.radius * stretch.up, height=part.height * stretch.up)
+    assert isinstance(part, Capsule), "a dragon has no boxes or cylinders"
     a, b = map(vector, stretch.apply(np.array([part.a, part.b])))
     return part.replace(a=a, b=b, radius=part.radius * stretch.up)
 

@@ -1,122 +1,33 @@
 """Turns a sandbox scene into the layout that the engine builds, and a table laid by hand into a scene."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from itertools import count, cycle
+from collections.abc import Hashable
+from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from sim.core.free_table import TableState, grouped, with_spares
 from sim.core.records import Checkpoint
-from sim.engine import shapes
-from sim.engine.geometry import ORIGIN, Array, Pose, compose, from_degrees, inverse, pose, rotate, vector
-from sim.engine.layout import MAX_LAYOUT_BYTES, TABLE, Layout, Material, Piece, Snapshot, Visual, inventory
-from sim.engine.shapes import Shape
-from sim.engine.visual_mesh import VisualMesh
-from sim.errors import SceneError
-from sim.games.sandbox.schema import SandboxPiece, SandboxScene
-from sim.scene.built_in import table_top
+from sim.engine.geometry import ORIGIN, compose, inverse, vector
+from sim.engine.layout import TABLE, Layout, Piece, Snapshot, inventory
+from sim.errors import PileError, SceneError
+from sim.games.sandbox.schema import SandboxScene
 from sim.scene.load import vary
 from sim.scene.paths import is_file
+from sim.scene.pieces import lay_out_pieces, placed_poses
 
-_SANDBOX_COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
-_SANDBOX_KINDS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
-_MODEL_SIZES_MM = (2, 2000)  # The longest side of a model must be within these limits.
-MAX_SCENE_TRIANGLES = 300_000
 _NAME_STEM = 72  # A spare's name is cut to this length, so that a scene can hold it with its number.
-_TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
-
-
 _DECIMALS = 3
+
+
+def lay_out(scene: SandboxScene) -> Layout:
+    """Return the table and the scene's pieces."""
+    return lay_out_pieces(scene, scene.pieces)
 
 
 def written_poses(scene: SandboxScene, layout: Layout) -> Snapshot:
     """Return the pose in which the scene puts each moving piece."""
-    moving = (piece for piece in scene.pieces if piece.name in layout.rows)
-    return {piece.name: _written_pose(piece, layout.shape_of(piece.name)) for piece in moving}
-
-
-def _written_pose(piece: SandboxPiece, shape: Shape) -> Pose:
-    return pose(piece.position_mm, compose(from_degrees(*piece.rotation_deg), shape.axes))
-
-
-def lay_out(scene: SandboxScene) -> Layout:
-    """Return the table and the scene's pieces. Pieces of the same form share one shape."""
-    table, slab = table_top(scene)
-    pieces, solids = [table], {TABLE: slab}
-    models = {piece.form: Path(piece.model) for piece in scene.pieces if piece.model}
-    _check_triangles(models.values())
-    surfaces: dict[str, VisualMesh] = {}
-    keys: dict[object, str] = {}
-    for written, colour in zip(scene.pieces, cycle(_SANDBOX_COLOURS)):
-        kind = next(kind for kind, field in _SANDBOX_KINDS.items() if getattr(written, field))
-        key = keys.setdefault(written.form, f"{kind} {len(keys) + 1}")
-        if key not in solids and written.model:
-            from sim.scene.meshes.model_shapes import model_shape
-
-            solids[key], surfaces[key] = model_shape(
-                written, _MODEL_SIZES_MM, written.fixed, len(models), _neighbours(scene, written)
-            )
-        elif key not in solids:
-            solids[key] = _primitive(written)
-        visual = Visual(surface=key if written.model else None, colour=written.colour or colour)
-        pieces.append(
-            Piece(
-                name=written.name,
-                kind=kind,
-                shape=key,
-                material=written.material,
-                look=visual if written.colour else visual.coloured(surfaces.get(key), colour),
-                fixed_at=_written_pose(written, solids[key]) if written.fixed else None,
-                mass_g=written.mass_g,
-            )
-        )
-    materials = {TABLE: _TABLE_WOOD} | scene.materials
-    layout = Layout(
-        physics=scene.physics, materials=materials, shapes=solids, pieces=tuple(pieces), surfaces=surfaces
-    )
-    if models and len(layout.model_dump_json()) > MAX_LAYOUT_BYTES:
-        raise SceneError(
-            f"The scene's models take over {MAX_LAYOUT_BYTES // 10**6} MB in all, too much to record. "
-            "Give them fewer triangles, hulls or images."
-        )
-    return layout
-
-
-def _neighbours(scene: SandboxScene, model: SandboxPiece) -> Iterator[Array]:
-    """Yield where the other pieces start, in the frame of each piece that has this one's form."""
-    places = np.array([piece.position_mm for piece in scene.pieces])
-    for row, piece in enumerate(scene.pieces):
-        if piece.form == model.form:
-            offsets = np.delete(places, row, axis=0) - places[row]
-            yield rotate(inverse(from_degrees(*piece.rotation_deg)), offsets)
-
-
-def _check_triangles(models: Iterable[Path]) -> None:
-    """Refuse a scene with too many triangles, before the slow work of splitting any model into hulls."""
-    if not (paths := list(models)):
-        return
-    # These are slow to import.
-    from sim.scene.meshes.model_files import read_model
-    from sim.scene.meshes.scans import MAX_KEPT, kept_count
-
-    if len(paths) * MAX_KEPT <= MAX_SCENE_TRIANGLES:
-        return
-    triangles = 0
-    for path in paths:
-        if (triangles := triangles + kept_count(len(read_model(path)[0].corners))) > MAX_SCENE_TRIANGLES:
-            raise SceneError(
-                f"The scene's models have over {MAX_SCENE_TRIANGLES:,} triangles in all. Simplify them."
-            )
-
-
-def _primitive(piece: SandboxPiece) -> Shape:
-    if piece.box_mm:
-        return shapes.box(piece.box_mm)
-    if piece.cylinder_mm:
-        return shapes.cylinder(*piece.cylinder_mm)
-    assert piece.sphere_mm, "the schema demands one shape"
-    return shapes.sphere(piece.sphere_mm)
+    return placed_poses(scene.pieces, layout)
 
 
 def _sort_key(piece: Piece) -> Hashable:
@@ -141,12 +52,18 @@ def add_spares(scene: SandboxScene, layout: Layout) -> Layout:
 
 
 def fits(scene: SandboxScene, layout: Layout) -> bool:
-    """Say whether a recorded layout has the scene's pieces, spares that copy them, and no pincher."""
+    """Say whether a recorded layout has the scene's pieces and their supports, spares, and no pincher."""
     spares = {_sort_key(piece) for piece in layout.pieces if piece.spare}
     if not spares <= {_sort_key(piece) for piece in layout.moving if not piece.spare}:
         return False
     written = {(piece.name, piece.fixed) for piece in scene.pieces}
-    return not layout.pincher and {(name, fixed) for name, _, fixed in inventory(layout.pieces)} == written
+    if layout.pincher or {(name, fixed) for name, _, fixed in inventory(layout.pieces)} != written:
+        return False
+    try:
+        written_poses(scene, layout)
+    except PileError:
+        return False
+    return True
 
 
 def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> tuple[SandboxScene, list[str]]:
@@ -175,12 +92,15 @@ def laid_scene(scene: SandboxScene, layout: Layout, checkpoint: Checkpoint) -> t
             x, y, z, w = compose(at[3:], inverse(layout.shapes[piece.shape].axes))
             angles = np.degrees(euler_from_quaternion((w, x, y, z), "sxyz"))
             laid = laid.replace(
+                on=None,
                 position_mm=vector(np.round(at[:3], _DECIMALS) + 0),
                 rotation_deg=vector(np.round(angles, _DECIMALS) + 0),
                 fixed=piece.name in state.locked,
                 velocity_mm_s=ORIGIN,
                 spin_deg_s=ORIGIN,
             )
+        elif piece.fixed_at and laid.on:  # Its support may have been moved or taken away.
+            laid = laid.replace(on=None, position_mm=piece.fixed_at[:3])
         pieces.append(laid)
     notes = [
         f"Its pieces, {len(pieces)} in all, start where they lie now.",
