@@ -84,6 +84,61 @@ def _win() -> Array:
     return sound
 
 
+def _noise(seconds: float, fade_s: float, rng: np.random.Generator, *bands: tuple[float, float]) -> Array:
+    """Return a burst of noise in some bands, which fades to a third in `fade_s`."""
+    t = _clock(seconds)
+    return np.asarray(_through(rng.normal(size=len(t)), *bands) * np.exp(-t / fade_s))
+
+
+def _mixed(*parts: tuple[float, Array]) -> Array:
+    """Return some sounds added together, each of which starts at its time in seconds."""
+    late = [np.pad(sound, (round(start * RATE), 0)) for start, sound in parts]
+    longest = max(map(len, late))
+    return np.asarray(sum(np.pad(sound, (0, longest - len(sound))) for sound in late))
+
+
+def _whoosh(seconds: float, hertz: float, rng: np.random.Generator) -> Array:
+    t = _clock(seconds)
+    swell = np.sin(np.pi * (t / seconds) ** 1.6) ** 2
+    return np.asarray(_through(rng.normal(size=len(t)), (hertz, hertz / 2)) * swell)
+
+
+def _cry(seconds: float, hertz: tuple[float, float], rng: np.random.Generator) -> Array:
+    """Return a hoarse open vowel whose pitch glides, with the throat's size set by that pitch."""
+    t = _clock(seconds)
+    phase = np.cumsum(np.geomspace(*hertz, len(t))) / RATE
+    pulses = (phase % 1 - 0.5) * (1 + 0.6 * rng.normal(size=len(t)))
+    size = (hertz[0] / 170) ** 0.5
+    vowel = _through(pulses, (250 * size, 150), (680 * size, 160), (1150 * size, 180))
+    return np.asarray(vowel * np.sin(np.pi * (t / seconds) ** 0.45))
+
+
+def _chimes(notes: Sequence[float], apart_s: float) -> Array:
+    t = _clock(0.7)
+    shimmer = np.exp(-t / 0.18) * (1 + 0.4 * np.sin(2 * np.pi * 13 * t))
+    return _mixed(*((n * apart_s, np.sin(2 * np.pi * hertz * t) * shimmer) for n, hertz in enumerate(notes)))
+
+
+def _battle(rng: np.random.Generator) -> dict[str, Array]:
+    """Return the sounds of Conan's fights."""
+    thud = _struck(((70, 0.06, 1), (130, 0.04, 0.7)), rng)
+    cracks = ((start, _noise(0.1, 0.018, rng, (1500, 1300))) for start in rng.uniform(0, 0.3, 7))
+    logs = ((start, 0.6 * _struck(_STRUCK["wood"], rng)) for start in rng.uniform(0.2, 0.7, 6))
+    return {
+        "swing": _whoosh(0.24, 900, rng),
+        "arrow": _mixed(
+            (0, _struck(((190, 0.05, 1), (380, 0.03, 0.5)), rng)), (0.03, _whoosh(0.36, 2800, rng))
+        ),
+        "blow": _mixed((0, thud), (0, 1.2 * _noise(0.15, 0.03, rng, (500, 400), (1800, 900)))),
+        "parry": _struck(((1320, 0.09, 1), (2170, 0.07, 0.8), (3480, 0.05, 0.6), (5100, 0.03, 0.4)), rng),
+        "spell": _mixed((0, _chimes((587, 698, 880, 1109, 1397, 1760), 0.05)), (0, _whoosh(0.5, 4000, rng))),
+        "death": _mixed((0, _cry(0.45, (170, 95), rng)), (0.38, 0.6 * thud)),
+        "roar": _mixed((0, _cry(1.3, (75, 38), rng)), (0.4, 0.6 * thud)),
+        "wreck": _mixed((0, thud), *cracks, *logs),
+        "find": _mixed((0, _struck(_STRUCK["wood"], rng)), (0.08, _chimes((1047, 1319, 1568), 0.07))),
+    }
+
+
 def sounds() -> Iterator[tuple[str, Array]]:
     """Yield each sound's name and samples, the same on every run."""
     rng = np.random.default_rng(0)
@@ -91,6 +146,7 @@ def sounds() -> Iterator[tuple[str, Array]]:
         for variant in range(VARIANTS):
             yield f"{name}-{variant + 1}", _struck(modes, rng)
     yield from {"pincher": _pincher(rng), "snore": _snore(rng), "snort": _snort(rng), "win": _win()}.items()
+    yield from _battle(rng).items()
 
 
 def write(folder: Path) -> None:

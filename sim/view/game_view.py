@@ -10,7 +10,7 @@ from sim.view.input.play_controls import PlayControls
 from sim.view.render.lighting import Finish
 from sim.view.render.overlay import GameOverlay
 from sim.view.render.pieces import PieceRenderer
-from sim.view.sound import Voice
+from sim.view.sound import Cue, Voice
 
 
 @dataclass(frozen=True)
@@ -28,5 +28,6 @@ class GameView:
     # How each kind of piece looks and sounds. A kind that is not listed is plastic.
     finishes: Mapping[str, Finish] = field(default_factory=dict)
     voices: Mapping[str, Voice] = field(default_factory=dict)
+    cues: Mapping[str, Cue] = field(default_factory=dict)  # the sound of each kind of event
     # The colour to draw in place of each of the game's own, as `#rrggbb`, with the colour-blind palette.
     colour_blind: Mapping[str, str] = field(default_factory=dict)

@@ -99,13 +99,14 @@ class Speaker:
 
 
 class Soundtrack:
-    """The sounds along a timeline: its impacts, the click of the jaws and the fanfare."""
+    """The sounds along a timeline: its impacts, and those of its events."""
 
     def __init__(self, timeline: Timeline) -> None:
         setup = timeline.recording.setup
-        self._layout, self._voices = setup.layout, registry.view(setup.scene.game).voices
+        view = registry.view(setup.scene.game)
+        self._layout, self._voices, cues = setup.layout, view.voices, {**_EVENT_CUES, **view.cues}
         self._impacts = RecordedImpacts(timeline, setup.layout)
-        self._events = [(at, _EVENT_CUES[event.kind]) for at, event in timeline.events(_EVENT_CUES)]
+        self._events = [(at, cues[event.kind]) for at, event in timeline.events(cues)]
 
     def between(self, start: float, end: float) -> Iterator[tuple[float, Cue]]:
         """Yield each sound after one position and up to another, with its position."""

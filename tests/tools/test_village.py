@@ -275,6 +275,6 @@ def test_meshes_keep_to_their_triangle_budgets():
 
 @pytest.mark.parametrize("name", [*PEOPLE, "marches-dragon"])
 def test_portraits_show_a_figure_on_a_clear_ground(name):
-    alpha = np.asarray(Image.open(ASSETS / "textures" / "portraits" / f"{name}.png").getchannel("A"))
+    alpha = np.asarray(Image.open(ASSETS / "textures" / "portraits" / f"{name}.webp").getchannel("A"))
     assert alpha.shape == (256, 256)
     assert 0.25 < (alpha > 0).mean() < 0.8

@@ -11,7 +11,7 @@ from tools.art import dragon, egg, jaw, lizard
 from tools.art.conan import catalogue
 from tools.art.dragon import crowned_back
 from tools.art.model import Model
-from tools.art.textures import menu, parlour, room, shadow, wood
+from tools.art.textures import cards, menu, parlour, room, shadow, wood
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MODELS: dict[str, Callable[[], Model]] = {
@@ -30,6 +30,7 @@ TEXTURES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "room": ("room.env", room.write_environment),
     "dragon-shadow": ("dragon-shadow.png", shadow.write),
     **catalogue.TEXTURES,
+    **cards.TEXTURES,
     **menu.TEXTURES,  # last, since they show the rest
 }
 
@@ -43,7 +44,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in known]:
         parser.error(f"no asset is called {', '.join(unknown)}; choose from {', '.join(known)}")
 
-    for folder in "models", "colliders", "textures/portraits", "textures/menu":
+    for folder in "models", "colliders", "textures/portraits", "textures/cards", "textures/menu":
         (ASSETS / folder).mkdir(parents=True, exist_ok=True)
     for name in names:
         if name in MODELS:

@@ -21,7 +21,7 @@ _EASE_S = 0.09  # The time constant of the easing: the camera goes two thirds of
 _DRAGGED_EASE_S = 0.03
 _FOLLOWING_EASE_S = 0.25
 _ZOOM_STEP = 0.88
-_CLOSE_VIEW_MM = 300.0
+CLOSE_VIEW_MM = 300.0
 
 _LEAST_ROOM = 1.1  # The camera may always zoom out this far, relative to the first view.
 
@@ -91,7 +91,7 @@ class CameraControls:
         self._first_view, self._size = first_view, self._input.size
         self.orbit = self._home = self._goal = first_view()
 
-    def update(self, seconds: float, follow: Vector | None = None) -> None:
+    def update(self, seconds: float, follow: Vector | None = None, within_mm: float = CLOSE_VIEW_MM) -> None:
         """Move `orbit` by what the mouse and keys have done in the last `seconds`.
 
         While there is a point to `follow`, the view closes in on that, and afterwards it goes back.
@@ -117,7 +117,7 @@ class CameraControls:
             self._goal = self._limits().confined(self._goal.panned(*pan * self._goal.mm_per_pixel(held.size)))
         goal, ease = self._goal, _DRAGGED_EASE_S if self._dragging else _EASE_S
         if follow:
-            goal = replace(goal, target=follow, distance_mm=min(goal.distance_mm, _CLOSE_VIEW_MM))
+            goal = replace(goal, target=follow, distance_mm=min(goal.distance_mm, within_mm))
             ease = _FOLLOWING_EASE_S
         self.orbit = self.orbit.towards(goal, 1 - math.exp(-seconds / ease))
 

@@ -7,6 +7,7 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Vector
 from sim.live.protocol import ClientMessage, Frame
 from sim.session.match import Match
+from sim.view.input.camera import CLOSE_VIEW_MM
 from sim.view.input.devices import MouseAndKeys
 from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import TableView
@@ -42,6 +43,8 @@ class PlayControls:
     help: Help
     waiting = "Setting up…"
     opening_s = 0.0  # A new game is shown as it was laid for so long before it runs.
+    focus_mm = CLOSE_VIEW_MM  # The camera comes this near to the point that `focus` gives.
+    menu_corner = (-1, -1)  # Menu and Help are in this corner of the window, given as signs.
 
     def __init__(self, context: PlayContext) -> None:
         self.context = context
@@ -66,6 +69,10 @@ class PlayControls:
 
     def rest(self) -> None:
         """Stand by, keeping what is in hand. It replaces `update` while the game is paused or hidden."""
+
+    def escape(self) -> bool:
+        """Close whatever the player has opened over the table, and say whether there was anything."""
+        return False
 
     def focus(self, frame: Frame) -> Vector | None:
         """Return the point that the camera should follow closely, if there is one."""

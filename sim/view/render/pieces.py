@@ -53,6 +53,7 @@ class PieceRenderer:
         self.lighting = lighting
         self.root = window.render.attach_new_node("pieces")
         self.window = window
+        self.orbit: Orbit | None = None  # The camera was last pointed to this view.
         self._paints: dict[int, tuple[NodePath, Finish, str, float]] = {}
         self._events = DirectObject()
         self._events.accept(CHANGED, self._repaint)
@@ -111,7 +112,7 @@ class PieceRenderer:
 
     def point_camera(self, orbit: Orbit) -> None:
         """Set the window's camera and lens to a view."""
-        window, size = self.window, self.window.size
+        self.orbit, window, size = orbit, self.window, self.window.size
         window.camera.set_pos(*orbit.eye * METRES)
         window.camera.set_hpr(orbit.heading_deg, -orbit.pitch_deg, 0)
         window.camLens.set_film_size(max(size[0], 1), max(size[1], 1))

@@ -36,8 +36,10 @@ _ROWS = (
     ("interface_scale", "Interface scale", "As far as the window has room"),
     ("colour_blind", "Colour-blind palette", "Sets no red against green"),
     ("click_to_grip", "Click to grip", "One click grips, and the next lets go"),
+    ("motion", "Motion", "The camera moves by itself"),
 )
 _ICONS = {
+    "motion": "video",
     "quality": "wand-magic-sparkles",
     "full_screen": "expand",
     "volume": "volume-high",

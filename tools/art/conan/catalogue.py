@@ -36,13 +36,14 @@ MODELS: dict[str, Callable[[], Model]] = {
     "chest": props.chest,
     "gem": props.gem,
     "javelin": props.javelin,
+    "breach": huts.breach,
     "village": village.build,
     **{f"roof-{number}": partial(huts.roof, number) for number in plan.huts()},
 }
 TEXTURES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "village-ground": ("village.jpg", ground.write),
     **{
-        f"{name}-portrait": (f"portraits/{name}.png", partial(_portrait, sculpt))
+        f"{name}-portrait": (f"portraits/{name}.webp", partial(_portrait, sculpt))
         for name, sculpt in {**PEOPLE, "marches-dragon": beast.sculpt}.items()
     },
 }

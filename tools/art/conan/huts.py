@@ -18,6 +18,7 @@ from tools.art.surface import Surface, merge, sheet, tube
 
 WALL_HEIGHT = 16.0
 DOOR_WIDTH = 24.0
+BREACH_LENGTH = 60.0  # The window stretches the model to the wall that it replaces.
 ROOF_HEIGHT = 40.0
 EAVES = 4.0
 STRAW = linear("#c8a458")
@@ -94,6 +95,25 @@ def _logs(wall: Sculpture, start: float, end: float, random: Generator) -> None:
         wall.light.append(
             sheet(floats([[(x, y, z + up) for y, up in section] for x in (start, end)]), colour)
         )
+
+
+def breach() -> Model:
+    """Build what is left of a wrecked wall, along X about its middle, as a model with no colliders."""
+    ruin, random, half = Sculpture(), np.random.default_rng(2), BREACH_LENGTH / 2
+    for side in SIDES:
+        for z, left in (2, 17), (5.9, 9), (9.8, 13), (13.7, 6):
+            end = floats((side * (half - left), random.normal(0, 2), z + random.normal(0, 1)))
+            ruin.tube([(side * half, 0, z, 2.15), (*end, 2.15)], mix(DARK_WOOD, WOOD * 1.2, z / 14), 4)
+            for splinter in random.normal((-side * 5.5, 0, 0), 1.2, (2, 3)):
+                ruin.spike(end, end + splinter, 1.7, CUT_WOOD, 3)
+    for x, y, heading in (-9, 9, 50), (8, -10, 115), (1, 1, 20), (13, 10, 160), (-13, -11, 75):
+        along = 9 * floats((np.cos(np.radians(heading)), np.sin(np.radians(heading)), 0.1))
+        middle = floats((x, y, 2.8))
+        ruin.tube([(*(middle - along), 2), (*(middle + along), 2)], WOOD * random.uniform(0.7, 1.3), 4)
+        ruin.spike(middle + along, middle + 1.6 * along, 1.9, CUT_WOOD, 3)
+    for x, y in random.normal(0, (13, 9), (14, 2)):
+        ruin.spike((x, y, 0.8), (*random.normal((x, y), 3), 1), 0.9, CUT_WOOD, 3)
+    return Model(merge(ruin.high), merge(ruin.light), [])
 
 
 def _stones(wall: Sculpture, start: float, end: float, random: Generator) -> None:

@@ -19,7 +19,7 @@ RIM_LIGHT = unit((-0.4, 0.85, 0.4))
 def write(path: Path, surface: Surface, centre: Floats, span: float, eye: Floats) -> None:
     """Draw a portrait oversampled, as `draw` frames it, and save it at its final size."""
     picture = draw(surface, centre, span, eye, SIZE * OVERSAMPLING)
-    picture.resize((SIZE, SIZE), Image.Resampling.LANCZOS).save(path, optimize=True)
+    picture.resize((SIZE, SIZE), Image.Resampling.LANCZOS).save(path, quality=92)
 
 
 def draw(surface: Surface, centre: Floats, span: float, eye: Floats, size: int) -> Image.Image:

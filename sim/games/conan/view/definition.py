@@ -8,7 +8,7 @@ from sim.games.conan.view.lesson import lesson_match
 from sim.games.conan.view.prints.decals import draw_prints
 from sim.view.game_view import GameView
 from sim.view.render.lighting import SATIN, Finish
-from sim.view.sound import Voice
+from sim.view.sound import Cue, Voice
 
 VIEW = GameView(
     controls=lambda scene: ConanControls if scene.referee else FreeConanControls,
@@ -23,6 +23,18 @@ VIEW = GameView(
         TILE: Voice(pitch=0.7),
         ITEM: Voice(pitch=0.7),
         CHEST: Voice(pitch=0.8),
+    },
+    cues={
+        "struck": Cue("swing", 0.6),
+        "shot": Cue("arrow", 0.6),
+        "conjured": Cue("spell", 0.7),
+        "cast": Cue("spell", 0.7, 0.7),
+        "wounded": Cue("blow", 0.8),
+        "unhurt": Cue("parry", 0.5),
+        "died": Cue("death", 0.7),
+        "slain": Cue("roar"),
+        "wrecked": Cue("wreck"),
+        "opened": Cue("find", 0.6),
     },
     colour_blind={
         "#7dff8a": "#56b4ff",  # an area that is free to reach

@@ -105,7 +105,7 @@ class PlayScreen:
             SharedTable(app, context, link) if isinstance(link, Hosting | Guest) else LocalTable(app, match)
         )
         view = registry.view(match.scene.game)
-        self._controls, self._voices = view.controls(match.scene)(context), view.voices
+        self._controls, self._voices, self._cues = view.controls(match.scene)(context), view.voices, view.cues
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
         self._place_buttons()
         self._bind_keys()
@@ -134,7 +134,7 @@ class PlayScreen:
         if not self._page:
             shown = self.frame if again is None else protocol.Frame(0, again, under_way=True)
             self._camera.may_zoom = not self._controls.holding
-            self._camera.update(seconds, self._controls.focus(shown))
+            self._camera.update(seconds, self._controls.focus(shown), self._controls.focus_mm)
         self.table_view.renderer.point_camera(self._camera.orbit)
         if (laid := self._lapse.advance(seconds, sparingly=not self._started)) is not None:
             self.table_view.show(laid)
@@ -200,6 +200,8 @@ class PlayScreen:
             case Event():
                 if message.kind == "over":
                     self._app.speaker.play("win")
+                if cue := self._cues.get(message.kind):
+                    self._app.speaker.play(*cue)
                 self._slow_motion.hear(message)
                 self._controls.hear(message)
             case protocol.Notice(text, is_warning):
@@ -233,7 +235,7 @@ class PlayScreen:
         self._steps = Row(Button("‹ Earlier", earlier, 0.28), Button("Later ›", later, 0.28), gap=0.02)
         left = Row(Button("Menu", self._escape, 0.22), Button("Help", self._help, 0.22), gap=0.02)
         right = Row(Button("Replay", earlier, 0.22), Button("Undo", self._undo, 0.22), gap=0.02)
-        place(self._hud, Column(self._save, left, gap=0.014), (-1, -1), (0.03, 0.032))
+        place(self._hud, Column(self._save, left, gap=0.014), self._controls.menu_corner, (0.03, 0.032))
         place(self._hud, right, (1, -1), (0.03, 0.032))
         place(self._hud, self._steps, (0, -1), (0, 0.142))
 
@@ -266,7 +268,7 @@ class PlayScreen:
             self._final_due = math.inf if self._page is self._final else 0
             self._open(None)
             self._slow_motion.stop()
-        else:
+        elif not self._controls.escape():
             others = [("Help", self._help), ("Settings", self._settings)]
             self._open(self._table.pause_page([("Go on", self._escape)], others))
 

@@ -38,7 +38,7 @@ def _font(pixels: int, face: str) -> ImageFont.FreeTypeFont:
 @cache
 def portrait(figure: str) -> Image.Image:
     """Load the built-in picture of a figure."""
-    with Image.open(ASSETS / "textures" / "portraits" / f"{figure}.png") as picture:
+    with Image.open(ASSETS / "textures" / "portraits" / f"{figure}.webp") as picture:
         return picture.convert("RGBA")
 
 
