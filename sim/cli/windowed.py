@@ -76,14 +76,17 @@ class Choices(NamedTuple):
         from sim.core.definition import seating_of
         from sim.core.players import listed_players
         from sim.replay import storage
+        from sim.scene.source import SceneSource
         from sim.session.match import Match
 
         scene, players = self.loaded_scene(), []
         if seats := seating_of(scene):
-            listed = f"Player 1,bot:{seats.opponent}" if self.players is None else self.players
+            listed = seats.usual_players if self.players is None else self.players
             players = listed_players(listed, seats)
         seed = storage.fresh_seed() if self.seed is None else self.seed
-        return Match(scene, seed, tuple(players), record)
+        values = {given.flag.key: given.value for given in self.flags}
+        source = SceneSource.named(self.scene or DEFAULT_SCENE, self.overrides or (), values, self.engine)
+        return Match(scene, seed, tuple(players), record, source=source)
 
 
 def play(
@@ -113,7 +116,8 @@ def play(
     choices = Choices(scene, players, flags, seed, overrides, engine)
     recording = choices.resumed(resume, record)
     match = Match.resuming(recording, record) if recording else choices.new_match(record)
-    layout = recording.setup.layout if recording else lay_out_for_play(match.scene)
+    with match.noting_files():
+        layout = recording.setup.layout if recording else lay_out_for_play(match.scene)
     require_display()
     match, claim = match.claimed()
     with claim, closing(Transport(match, child=child)) as transport:

@@ -30,6 +30,11 @@ class Seating(NamedTuple):
     # The first role may be shared out among these. One name may then have several seats.
     team: tuple[str, ...] = ()
 
+    @property
+    def usual_players(self) -> str:
+        """The list of those who play unless others are chosen: one person, against the usual bot."""
+        return f"Player 1,{BOT_PREFIX}{self.opponent}"
+
     def roles_for(self, count: int) -> tuple[str, ...]:
         """Return each seat's role when there are so many, or nothing if the seats are alike."""
         return self.roles if count == len(self.roles) else (*self.team, *self.roles[1:])

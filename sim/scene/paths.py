@@ -3,7 +3,9 @@
 import os
 import re
 import unicodedata
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,29 @@ from sim.spelling import shortened
 _LONGEST = 4096
 # Windows connects to a server as soon as such a path is so much as looked at.
 _REMOTE = re.compile(r"\s*(?:[/\\]{2}|[/\\]\?\?|[a-z][a-z0-9+.-]+:[/\\]{2})", re.IGNORECASE)
+
+Stamp = tuple[int, int, int] | None  # It changes whenever a file is saved, and is None if there is no file.
+Stamps = dict[Path, Stamp]
+
+_noted: ContextVar[Stamps | None] = ContextVar("noted", default=None)
+
+
+def stamp_of(path: Path) -> Stamp:
+    """Return a file's time of change, size and identity, of which a save by any editor alters one."""
+    with suppress(OSError):
+        facts = path.stat()
+        return facts.st_mtime_ns, facts.st_size, facts.st_ino
+    return None
+
+
+@contextmanager
+def noting_files(stamps: Stamps) -> Iterator[None]:
+    """Add the stamp of each new path that this thread locates in the block, even if it leads to no file."""
+    token = _noted.set(stamps)
+    try:
+        yield
+    finally:
+        _noted.reset(token)
 
 
 def is_remote(written: str) -> bool:
@@ -38,12 +63,13 @@ def locate(written: str, folder: Path) -> Path:
     if len(written) > _LONGEST or "\0" in written:
         raise SceneError(f"{shortened(written)!r} cannot be a file's name.")
     path = folder / written.strip().replace("\\", "/")
-    if os.path.lexists(path):
-        return path
-    found = Path()
-    for part in path.parts:
-        found = found / part if os.path.lexists(found / part) else _match_ignoring_case(found, part)
-    return found
+    if not os.path.lexists(path):
+        parts, path = path.parts, Path()
+        for part in parts:
+            path = path / part if os.path.lexists(path / part) else _match_ignoring_case(path, part)
+    if (stamps := _noted.get()) is not None:
+        stamps.setdefault(path, stamp_of(path))
+    return path
 
 
 def sections_with_models(table: dict[str, Any]) -> list[dict[str, Any]]:

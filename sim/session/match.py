@@ -1,5 +1,6 @@
 """What is to be played: a scene, a seed and players, or a recording to go on with."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +10,9 @@ from sim.core.records import Player
 from sim.errors import InputError
 from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
+from sim.scene.paths import noting_files
 from sim.scene.schema import Scene
+from sim.scene.source import SceneSource
 from sim.session.session import Session, Warn
 
 LEARNER = "Learner"  # The person in a lesson has this name.
@@ -25,6 +28,7 @@ class Match(NamedTuple):
     resume: Path | None = None
     hosted_as: str | None = None  # At a table that has guests, this is the key of the invitation.
     guided: bool = False  # In a guided game, the window teaches the first turn.
+    source: SceneSource | None = None  # With a source, the window starts anew whenever its files are saved.
 
     @classmethod
     def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":
@@ -39,6 +43,10 @@ class Match(NamedTuple):
         recording.require_its_engine("resumed")
         players = recording.game.players(recording.history[0])
         return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
+
+    def noting_files(self) -> AbstractContextManager[None]:
+        """Return a context in which the files that the scene's models name are noted for watching."""
+        return noting_files(self.source.stamps if self.source else {})
 
     def claimed(self) -> tuple["Match", Claim]:
         """Claim the match's recording for a simulation's process to write, choosing a name if it has none.

@@ -13,6 +13,7 @@ from sim.core.definition import lay_out_for_play
 from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.live.orders import Prepare
+from sim.live.scene_watch import Revision
 from sim.live.transport import Standby, Transport
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
@@ -27,6 +28,7 @@ from sim.view.input.devices import MouseAndKeys
 from sim.view.render import meshes
 from sim.view.render.canvas import Canvas
 from sim.view.render.lighting import Lighting, light_up
+from sim.view.render.orbit import Orbit
 from sim.view.screens.menu.screen import MenuScreen
 from sim.view.screens.menu.state import MenuState
 from sim.view.screens.play.screen import PlayScreen
@@ -170,16 +172,14 @@ class App:
     def play(self, match: Match) -> None:
         """Start a match from the next frame, on a prepared table if one fits. It is always recorded."""
         standby = self._standby
+        self._next = lambda: self._play_screen(match, standby.start, self._preloader.layout)
 
-        def screen() -> Screen:
-            recorded = self._claimed(match)
-            with ExitStack() as on_failure:
-                transport = on_failure.enter_context(closing(standby.start(recorded)))
-                made = PlayScreen(self, recorded, transport, self._preloader.layout(match.scene))
-                on_failure.pop_all()
-            return made
-
-        self._next = screen
+    def replace_table(self, revision: Revision, view: Orbit) -> None:
+        """Start a match of a scene that was just saved, from the next frame, seen from a view."""
+        # A table that was prepared may have older models. A screen that the player has asked for comes first.
+        self._next = self._next or (
+            lambda: self._play_screen(revision.match, Transport, lambda scene: revision.layout, view)
+        )
 
     def share(self, link: Hosting | Guest) -> None:
         """Sit at a table that this window hosts, or to which it has been admitted, from the next frame."""
@@ -229,6 +229,22 @@ class App:
     def quit(self) -> None:
         """End `run` after this frame."""
         self._done = True
+
+    def _play_screen(
+        self,
+        match: Match,
+        start: Callable[[Match], Transport],
+        lay_out: Callable[[Scene], Layout],
+        view: Orbit | None = None,
+    ) -> Screen:
+        recorded = self._claimed(match)
+        with ExitStack() as on_failure:
+            transport = on_failure.enter_context(closing(start(recorded)))
+            with match.noting_files():
+                layout = lay_out(match.scene)
+            made = PlayScreen(self, recorded, transport, layout, view)
+            on_failure.pop_all()
+        return made
 
     def _claimed(self, match: Match) -> Match:
         """Claim a match's recording until the screen changes, and return the match with its file's name."""

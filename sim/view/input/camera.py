@@ -86,10 +86,10 @@ class CameraControls:
         """Stop listening to the mouse and keys."""
         self._input.destroy()
 
-    def start_from(self, first_view: Callable[[], Orbit]) -> None:
-        """Jump to a new first view."""
-        self._first_view, self._size = first_view, self._input.size
-        self.orbit = self._home = self._goal = first_view()
+    def start_from(self, first_view: Callable[[], Orbit], kept: Orbit | None = None) -> None:
+        """Take a new first view, and jump to it unless another view is to be kept."""
+        self._first_view, self._size, self._home = first_view, self._input.size, first_view()
+        self.orbit = self._goal = kept or self._home
 
     def update(self, seconds: float, follow: Vector | None = None, within_mm: float = CLOSE_VIEW_MM) -> None:
         """Move `orbit` by what the mouse and keys have done in the last `seconds`.

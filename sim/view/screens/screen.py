@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import Protocol
 
 from sim.live.orders import Prepare
+from sim.live.scene_watch import Revision
 from sim.live.transport import Transport
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.session.match import Match
 from sim.view.render.lighting import Lighting
+from sim.view.render.orbit import Orbit
 from sim.view.settings import Settings
 from sim.view.sound import Speaker
 from sim.view.window import Window
@@ -46,6 +48,9 @@ class AppContext(Protocol):
 
     def play(self, match: Match) -> None:
         """Start a match from the next frame, on a prepared table if one fits."""
+
+    def replace_table(self, revision: Revision, view: Orbit) -> None:
+        """Start a match of a scene that was just saved, from the next frame, seen from a view."""
 
     def share(self, link: Hosting | Guest) -> None:
         """Sit at a table that this window hosts, or to which it has been admitted, from the next frame."""

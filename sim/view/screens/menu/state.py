@@ -14,6 +14,7 @@ from sim.net.keys import last_joined
 from sim.net.roster import GUEST
 from sim.replay.library.catalogue import Catalogue, Item
 from sim.scene.load import load_scene, vary
+from sim.scene.source import SceneSource
 from sim.session.match import LEARNER, Match
 from sim.view.screens.menu.offers import Offer, built_in_offers, users_files
 
@@ -197,7 +198,8 @@ class SetUpState:
 
     def match(self, seed: int) -> Match:
         """Return a new game as chosen, raising as `players` does."""
-        return Match(self.scene, seed, self.players())
+        source = SceneSource.named(self.offer.source, values=self._options)
+        return Match(self.scene, seed, self.players(), source=source)
 
     def plan(self) -> HostingPlan:
         """Return a new hosted game as chosen, raising as `players` does."""

@@ -15,6 +15,7 @@ from sim.engine.layout import Layout
 from sim.errors import InputError
 from sim.live import protocol
 from sim.live.played_moves import PlayedMove
+from sim.live.scene_watch import SceneWatch
 from sim.live.transport import Link
 from sim.net.guest import Guest
 from sim.net.hosting import Hosting
@@ -25,6 +26,7 @@ from sim.spelling import one_line
 from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
+from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import AT_ONCE, TableView
 from sim.view.screens.play.shared_table import SharedTable
 from sim.view.screens.play.slow_motion import SlowMotion
@@ -35,12 +37,13 @@ from sim.view.screens.time_lapse import TimeLapse
 from sim.view.ui import pages
 from sim.view.ui.layout import Button, Column, Row, place
 from sim.view.ui.settings_page import SettingsPages
-from sim.view.ui.widgets import GOLD, INK, Layer, Pill
+from sim.view.ui.widgets import BAD, GOLD, INK, Layer, Pill
 
 _BUTTONS_HEIGHT = 0.22
 
 _MOST_SETUP_FRAMES = 3600  # The limit stops a host from filling a guest's memory with frames.
 _MESSAGE_S = 5.0
+_LONGEST_FAULT = 700
 _FINAL_PAUSE_S = 1.5  # The player sees the last piece land before the score covers it.
 
 
@@ -63,17 +66,23 @@ def _blaming_a_host(link: Link) -> Iterator[None]:
 class PlayScreen:
     """Shows a match that runs in another process, and passes the player's inputs to it."""
 
-    def __init__(self, app: AppContext, match: Match, link: Link, layout: Layout) -> None:
+    def __init__(
+        self, app: AppContext, match: Match, link: Link, layout: Layout, view: Orbit | None = None
+    ) -> None:
+        """Show a match. The camera starts at a `view` if this table replaces one that was seen from there."""
         self._app, self._match, self._link = app, match, link
+        self._keeps_view = view is not None
+        self._watch = SceneWatch(match, match.source) if match.source else None
         with _blaming_a_host(link):
-            self._build(layout)
+            self._build(layout, view)
 
-    def _build(self, layout: Layout) -> None:
+    def _build(self, layout: Layout, kept: Orbit | None) -> None:
         app, match, link, window = self._app, self._match, self._link, self._app.window
         self.table_view = TableView(window, app.lighting, match.scene, layout)
         self.frame = protocol.Frame(0, np.full((len(layout.rows), 7), np.nan))
         first_view = partial(self.table_view.overlay.first_view, self.frame.poses)
         self._camera = CameraControls(window, layout, first_view)
+        self._camera.start_from(first_view, kept)
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion(layout)
         self._shown_move: PlayedMove | None = None  # None while the live game is shown.
@@ -107,6 +116,7 @@ class PlayScreen:
         view = registry.view(match.scene.game)
         self._controls, self._voices, self._cues = view.controls(match.scene)(context), view.voices, view.cues
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
+        self._file_news = Pill(self._hud.anchor(0, -1), 0.27, 0.04, 1.55)
         self._place_buttons()
         self._bind_keys()
         keep_card_above(window, _BUTTONS_HEIGHT)
@@ -117,6 +127,8 @@ class PlayScreen:
         for part in (self._controls, self.table_view, self._camera, self._hud, self._keys, self._table):
             part.destroy()
         keep_card_above(self._app.window)
+        if self._watch:
+            self._watch.close()
         self._link.close()
 
     def update(self, seconds: float) -> None:
@@ -130,6 +142,8 @@ class PlayScreen:
     def _update(self, seconds: float) -> None:
         for message in self._link.received():
             self._handle(message)
+        if self._watch:
+            self._follow_files(self._watch)
         again = self._slow_motion.advance(0 if self._page else seconds)
         if not self._page:
             shown = self.frame if again is None else protocol.Frame(0, again, under_way=True)
@@ -157,6 +171,16 @@ class PlayScreen:
             )
         else:
             self._show_game(started, seconds, animated_s)
+
+    def _follow_files(self, watch: SceneWatch) -> None:
+        """Change to a new table once the scene has been saved, or show why the old one stays."""
+        if revision := watch.revision():
+            self._app.replace_table(revision, self._camera.orbit)
+        if watch.fault and not watch.is_trying:
+            fault = one_line(watch.fault, _LONGEST_FAULT)
+            self._file_news.say(f"{fault}\nThis table stays until that is fixed.", BAD)
+        else:
+            self._file_news.say("The scene was saved. Setting it up…" * watch.is_trying, GOLD)
 
     def _set_running(self, running: bool) -> None:
         if not (running and self._running):  # The click that resumes the game must not grip.
@@ -214,7 +238,8 @@ class PlayScreen:
     def _begin(self, started: protocol.MoveStarted) -> None:
         checkpoint = started.checkpoint
         if not self._started:  # the game does not wait for the rest of its set-up to be shown
-            self._camera.start_from(partial(self.table_view.overlay.first_view, started.poses))
+            kept = self._camera.orbit if self._keeps_view else None
+            self._camera.start_from(partial(self.table_view.overlay.first_view, started.poses), kept)
             self._lapse.hold(started.poses, 0 if checkpoint.moves else self._controls.opening_s)
         self._started, self._final_due = started, time.monotonic() + _FINAL_PAUSE_S
         self.frame = protocol.Frame(0, started.poses, checkpoint.moves)

@@ -71,4 +71,4 @@ class LocalTable:
 
     def _play_again(self) -> None:
         scene, players = self._match.scene, self._match.players
-        self._app.play(Match(scene, self._next_seed, players))
+        self._app.play(Match(scene, self._next_seed, players, source=self._match.source))
