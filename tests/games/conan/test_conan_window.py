@@ -81,7 +81,7 @@ def test_the_high_quality_shows_the_sheets_in_their_own_colours(tmp_path, needs_
     with Image.open(path) as picture:
         pixels = np.asarray(picture.convert("RGB")).reshape(-1, 3)
     for printed in ((0xB9, 0xD4, 0x9B), (0xC9, 0x84, 0x7A), (0xC3, 0xB0, 0xD6)):  # Reserve, Wounds, spells
-        assert (np.abs(pixels - 0.92 * np.array(printed)).max(axis=1) < 4).sum() > 40
+        assert (np.abs(pixels - np.array(printed)).max(axis=1) < 4).sum() > 40
 
 
 def test_the_mouse_carries_and_flips_a_sandbox_block(tmp_path):
