@@ -41,7 +41,7 @@ MODELS: dict[str, Callable[[], Model]] = {
     **{f"roof-{number}": partial(huts.roof, number) for number in plan.huts()},
 }
 TEXTURES: dict[str, tuple[str, Callable[[Path], None]]] = {
-    "village-ground": ("village.jpg", ground.write),
+    "village-ground": ("village.webp", ground.write),
     **{
         f"{name}-portrait": (f"portraits/{name}.webp", partial(_portrait, sculpt))
         for name, sculpt in {**PEOPLE, "marches-dragon": beast.sculpt}.items()

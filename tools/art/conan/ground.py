@@ -90,7 +90,7 @@ def write(path: Path) -> None:
     colours = _flooded(colours, points, random)
     colours = _floored(colours, points, random)
     colours = mix(colours, ASH, smoothstep(22, 7, length(points - plan.FIRE) + 2 * _noise(2, random)))
-    _image(colours * _daylight()[..., None]).save(path, quality=85, optimize=True)
+    _image(colours * _daylight()[..., None]).save(path, quality=86)
 
 
 def _image(colours: Floats) -> Image.Image:

@@ -104,7 +104,7 @@ class Paper:
 
 def board(scene: ConanScene) -> Paper:
     """Draw the village, with each area's outline and number."""
-    with Image.open(ASSETS / "textures" / "village.jpg") as ground:
+    with Image.open(ASSETS / "textures" / "village.webp") as ground:
         paper = Paper(BOARD, ground.convert("RGB"))
     for colour, width in (("#1d141870", 3.6), ("#fff3d6d0", 1.6)):
         for area in scene.board.areas.values():
