@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 GAMES = {
     "sandbox": "sim.games.sandbox",
     "dreaming-dragon": "sim.games.dreaming_dragon",
+    "dexterity": "sim.games.dexterity",
     "conan": "sim.games.conan",
 }
 

@@ -13,7 +13,7 @@ from sim.engine.geometry import from_degrees, pose
 from sim.engine.layout import ticks
 from sim.engine.world import World
 from sim.games.dreaming_dragon.definition import SEATING
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.games.sandbox.schema import SandboxScene
 from sim.pincher.grips import grips_on
 from sim.scene.load import load_scene
@@ -110,7 +110,7 @@ def glide(start, end, seconds):
 
 
 def best_grip(world, limb, lizard="lizard-01"):
-    grips = [grip for grip in grips_on(DragonPile(world), lizard) if grip.limb == limb]
+    grips = [grip for grip in grips_on(dragon_pile(world), lizard) if grip.limb == limb]
     return min(grips, key=lambda grip: grip.awkwardness).command()
 
 

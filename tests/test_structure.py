@@ -16,7 +16,7 @@ PACKAGE = Path(sim.__file__).parent
 
 
 def test_no_shared_module_but_the_registry_names_a_game():
-    naming = re.compile(r"""sim\.games|["'](dreaming-dragon|conan|sandbox)["']""")
+    naming = re.compile(r"""sim\.games|["'](dreaming-dragon|dexterity|conan|sandbox)["']""")
     found = {
         path.relative_to(PACKAGE).as_posix()
         for path in PACKAGE.rglob("*.py")
@@ -29,7 +29,7 @@ def test_no_shared_module_but_the_registry_names_a_game():
     ("source", "counts"),
     [
         ("engine/bullet/solver.py", True),
-        ("games/dreaming_dragon/metrics.py", True),
+        ("games/dexterity/metrics.py", True),
         ("games/conan/table/floor_plan.py", True),
         ("session/session.py", True),
         ("lab/measure/statistics.py", True),

@@ -21,8 +21,8 @@ from sim.core.game import Game
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Vector
 from sim.errors import RecordingError
-from sim.games.dreaming_dragon.bots import risks
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dexterity.bots import risks
+from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.live.protocol import Frame
 from sim.pincher.grips import grips_on
@@ -304,7 +304,7 @@ def safest_at(game: Game, checkpoint: Checkpoint, size: tuple[int, int]) -> tupl
     """Return the safest lizard that the default camera can see at a checkpoint, and a pixel on it."""
     view = dragon_view(game.layout)
     with game.begin(checkpoint).world as world:
-        geometry = DragonPile(world)
+        geometry = dragon_pile(world)
         risk = risks(geometry)
         grips = [grip for lizard in geometry.targets for grip in grips_on(geometry, lizard)]
         grips.sort(key=lambda grip: risk[grip.piece] + 0.2 * grip.awkwardness + 0.1 * (grip.limb != "body"))

@@ -14,8 +14,8 @@ from sim.core.inputs import Choice
 from sim.core.records import Event
 from sim.engine.geometry import vector
 from sim.games.conan.game import legal_actions
-from sim.games.dreaming_dragon.bots import safest_grips
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dexterity.bots import safest_grips
+from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.live.protocol import Company, Dragged, Failed, Frame, HostMessage, MoveStarted, PlayInput
 from sim.net.guest import Guest
 from sim.net.invitation import Invitation
@@ -83,7 +83,7 @@ class ScriptedGuest:
         """Point at the safest lizard from above, press, and wait for the jaws to close."""
         started = self.wait_for_my_move()
         with self.game.begin(started.checkpoint).world as world:
-            pile = DragonPile(world)
+            pile = dragon_pile(world)
             x, y, z = next(safest_grips(pile, pile.targets, np.random.default_rng(len(self.heard)))).centre
         pointer = Pointer((x, y, z + 400), (0, 0, -1))
         self.link.send(pointer)

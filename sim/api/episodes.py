@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pydantic import Field
 
+from sim import registry
 from sim.api.checking import checked
 from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
@@ -54,7 +55,8 @@ class Episodes:
         piles: int,
     ) -> None:
         self.scene = load_scene(scene, overrides).on_engine(engine)
-        if self.scene.game != game or not seating_of(self.scene):
+        family = registry.definition(self.scene.game).family
+        if game not in (self.scene.game, family) or not seating_of(self.scene):
             raise InputError(
                 f"This environment needs a refereed {game} scene, and {self.scene.name} is not one."
             )

@@ -211,7 +211,7 @@ class Table:
         survey = self._open_session.definition.survey
         if not survey or self.over or self.actions():
             return []
-        geometry = survey(self._world)
+        geometry = survey(self._open_session.game, self._world)
         if piece is not None and piece not in geometry.targets:
             raise InputError(f"{piece!r} is not there to be lifted.")
         return listed_grips(geometry, geometry.targets if piece is None else [piece])

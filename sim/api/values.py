@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -154,7 +155,7 @@ def listed_grips(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
 def commands_of(session: ScriptedSession, pull: Pull) -> Iterator[PincherCommand]:
     """Return the commands that make a pull, or raise MoveError if its piece is not there to be lifted."""
     world, survey, grip = session.move.world, session.definition.survey, pull.grip
-    if not (survey and grip.piece in survey(world).targets):
+    if not (survey and grip.piece in survey(session.game, world).targets):
         raise MoveError(f"{grip.piece} is not there to be lifted. Take a grip from this table's grips().")
     astride = PincherCommand(*grip.at_mm, grip.yaw_deg, grip.gap_mm, grip.tilt_deg)
-    return pull_commands(world, survey, astride, pull.first_mm, pull.speed_mm_s)
+    return pull_commands(world, partial(survey, session.game), astride, pull.first_mm, pull.speed_mm_s)

@@ -91,6 +91,10 @@ def _cannot_reseat(scene: Scene, layout: Layout, first: Checkpoint, players: Seq
     return None
 
 
+def _no_loser(checkpoint: Checkpoint) -> None:
+    return None
+
+
 def _no_actions(game: Game, checkpoint: Checkpoint) -> Sequence[Action]:
     return ()
 
@@ -111,6 +115,8 @@ class GameDef(Generic[SceneType]):
     fits: Callable[[SceneType, Layout], bool]
     # Makes the game of a scene, a layout and a seed.
     start: Callable[[SceneType, Layout, int], Game]
+    # Names the more general game of which this is one, and whose environments therefore take its scenes.
+    family: str | None = None
     # Says how a scene's pieces lie, which decides how they are solved.
     arrangement: Callable[[SceneType], Arrangement] = _stacks
     # Gives a scene's seats and bots, or None if it has no referee.
@@ -120,6 +126,8 @@ class GameDef(Generic[SceneType]):
     # Turns a first checkpoint into the one that `set_up` would give for other players, or gives None if the
     # table must be set up again. With it, a slow set-up can be done while the players are being chosen.
     reseat: Callable[[SceneType, Layout, Checkpoint, Sequence[Player]], Checkpoint | None] = _cannot_reseat
+    # Gives the seat that has lost a game whatever its score, if one has.
+    loser: Callable[[Checkpoint], int | None] = _no_loser
     menu_options: tuple[Counter | Switch, ...] = ()
     player_figures: tuple[PlayerFigure, ...] = ()
     # Gives a row for each of some games between bots.
@@ -129,10 +137,10 @@ class GameDef(Generic[SceneType]):
     # These two say what the lab can measure of a pile at rest, and of whole games.
     metrics: PileMetrics | None = None
     game_metrics: GameMetrics | None = None
-    # Tries the moves at a checkpoint of a layout and seed, the likeliest first. It may take seconds.
-    hints: Callable[[Layout, int, Checkpoint, Share], Iterator[Hint]] | None = None
+    # Tries the moves at a checkpoint of a scene, layout and seed, the likeliest first. It may take seconds.
+    hints: Callable[[SceneType, Layout, int, Checkpoint, Share], Iterator[Hint]] | None = None
     # Measures the pile in which a program's grips are found.
-    survey: Callable[[World], PileGeometry] | None = None
+    survey: Callable[[Game, World], PileGeometry] | None = None
     # Lists the choices at a checkpoint for a program, in the order in which `Choice` numbers them.
     actions: Callable[[Game, Checkpoint], Sequence[Action]] = _no_actions
 

@@ -86,7 +86,7 @@ class Game(Protocol):
         """Return the seat that is to move, or None if the game is over or has no seats."""
 
     def scores(self, checkpoint: Checkpoint) -> tuple[int, ...]:
-        """Return each seat's score. When the game is over, the highest has won."""
+        """Return each seat's score. When the game is over, the highest has won, bar `GameDef.loser`."""
 
     def is_over(self, checkpoint: Checkpoint) -> bool:
         """Say whether no more moves can be made."""

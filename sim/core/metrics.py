@@ -34,6 +34,8 @@ class Metric(NamedTuple):
     needs_bot: bool = False
     is_simulated: bool = True
     is_rate: bool = False  # A rate's values are mostly its least or its most, as for a loss and a win.
+    # A metric that needs a game between these bots costs a game of its own, so it must be asked for by name.
+    own_bots: tuple[str, ...] = ()
 
 
 class Specimen(Protocol):

@@ -14,9 +14,7 @@ except ImportError as error:
     ) from error
 
 # Importing a game's `envs` module also registers its Gymnasium environments.
-_FACTORIES: dict[str, Callable[..., Any]] = {
-    factory.__name__: factory for factory in registry.gathered("envs", "PETTINGZOO")
-}
+_FACTORIES: dict[str, Callable[..., Any]] = dict(registry.gathered("envs", "PETTINGZOO"))
 
 __all__ = sorted(_FACTORIES)
 

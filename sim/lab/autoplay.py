@@ -239,7 +239,11 @@ class AutoplayResult(LabResult):
         scene = self.subject.scene
         if not (metrics := game_metrics_of(scene)):
             return None
-        known = {name: each for name, each in known_metrics(scene, len(self.bots)).items() if each.needs_bot}
+        known = {
+            name: each
+            for name, each in known_metrics(scene, len(self.bots)).items()
+            if each.needs_bot and sorted(each.own_bots) in ([], sorted(self.bots))
+        }
         ended = [game for game in self.games if not game.get("stalled")]
         return Fairness(ended, scene, metrics, known, self.bots, self.seat_names)
 

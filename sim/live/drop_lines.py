@@ -26,7 +26,7 @@ def drop_lines(world: World) -> tuple[DropLine, ...]:
     """Return a line for the tips, then one for each piece that is gripped or hangs from the jaws."""
     if not world.pincher:
         return ()
-    pile, load = PileGeometry(world, target_kind=""), set[str]()
+    pile, load = PileGeometry(world), set[str]()
     if world.touched:
         contacts = ContactGraph(world)
         load = contacts.carried() or contacts.squeezed

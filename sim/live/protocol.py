@@ -20,6 +20,7 @@ from sim.live.played_moves import PlayedMove
 from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.replay.clips import MAX_STEPS, POSE_STEPS
 from sim.replay.format import Cause, Setup
+from sim.scene.schema import AnyScene
 
 _Row = Annotated[int, Field(ge=0, lt=MAX_PIECES + len(JAWS))]
 _Change = Annotated[int, Field(ge=-2 * MAX_STEPS, le=2 * MAX_STEPS)]
@@ -93,7 +94,7 @@ Poses = Annotated[Array, PlainValidator(_read), PlainSerializer(_written)]
 class HintRequest(NamedTuple):
     """A request for a game's hints at the start of a move."""
 
-    game: str
+    scene: AnyScene
     layout: Layout
     seed: int
     checkpoint: Checkpoint

@@ -91,8 +91,8 @@ def _play(client: ClientPipe, match: Match, table: PreparedTable | None) -> None
 def _send_hints(client: ClientPipe, request: HintRequest) -> None:
     """Send each hint as it is found, and then `HintsFinished`."""
     lower_priority(2)  # The game itself comes first.
-    hints = registry.definition(request.game).hints
-    for hint in hints(request.layout, request.seed, request.checkpoint, request.share) if hints else ():
+    hints = registry.definition(request.scene.game).hints
+    for hint in hints(*request) if hints else ():
         client.send(hint)
     client.send(HintsFinished())
 

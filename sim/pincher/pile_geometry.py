@@ -1,5 +1,6 @@
 """What a player can see of a pile: how high it is where, and what lies on what."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -17,10 +18,10 @@ _SKY_MM = 400.0
 class PileGeometry:
     """The pieces of a world at one tick, each approximated by spheres, which are called beads."""
 
-    def __init__(self, world: World, target_kind: str, floor_mm: float = 0) -> None:
+    def __init__(self, world: World, target_kinds: Collection[str] = (), floor_mm: float = 0) -> None:
         """Measure the pile as it lies.
 
-        Pieces of `target_kind` are there to be lifted. `floor_mm` is the top of what the pile lies on.
+        Pieces of `target_kinds` are there to be lifted. `floor_mm` is the top of what the pile lies on.
         """
         layout = world.layout
         self.world = world
@@ -28,7 +29,7 @@ class PileGeometry:
         self._floor_mm = floor_mm
         pieces = [layout.by_name[name] for name in self.names]
         rows = np.array([layout.rows[name] for name in self.names], dtype=int)
-        self.is_target = np.array([piece.kind == target_kind for piece in pieces], dtype=bool)
+        self.is_target = np.array([piece.kind in target_kinds for piece in pieces], dtype=bool)
         self.places = world.poses[rows, :3]
         by_shape = {key: beads_of(layout.shapes[key]) for key in {piece.shape for piece in pieces}}
         beads = [by_shape[piece.shape] for piece in pieces]

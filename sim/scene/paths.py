@@ -73,9 +73,10 @@ def locate(written: str, folder: Path) -> Path:
 
 
 def sections_with_models(table: dict[str, Any]) -> list[dict[str, Any]]:
-    """Return the sections and pieces of a scene's table that name a model file."""
-    pieces = table.get("pieces")
+    """Return the sections, pieces and kinds of a scene's table that name a model file."""
+    pieces, kinds = table.get("pieces"), table.get("kinds")
     sections = [*table.values(), *(pieces if isinstance(pieces, list) else ())]
+    sections += kinds.values() if isinstance(kinds, dict) else ()
     return [
         section for section in sections if isinstance(section, dict) and isinstance(section.get("model"), str)
     ]

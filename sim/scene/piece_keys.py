@@ -47,6 +47,11 @@ class PieceDesign(ModelSource):
 
     @model_validator(mode="after")
     def _has_one_shape(self) -> Self:
+        self.check_shape()
+        return self
+
+    def check_shape(self) -> None:
+        """Raise ValueError unless the design has exactly one shape, of a size within the limits."""
         if [self.box_mm, self.sphere_mm, self.cylinder_mm, self.model].count(None) != 3:
             raise ValueError("give exactly one of box_mm, sphere_mm, cylinder_mm and model")
         for size in self.box_mm or self.cylinder_mm or filter(None, [self.sphere_mm]):
@@ -55,7 +60,6 @@ class PieceDesign(ModelSource):
                     f"scale makes a size of {size * self.scale:g} mm, "
                     f"but each must be from {_LEAST_MM} to {_MOST_MM} mm"
                 )
-        return self
 
 
 class PlacedPiece(PieceDesign):

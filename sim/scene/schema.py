@@ -60,6 +60,11 @@ class Scene(Frozen):
         """The loose pieces whose places the scene's author has written, with no starting motion."""
         return ()
 
+    @property
+    def blurb(self) -> str:
+        """The scene's own words on what its game is about, if it has any."""
+        return ""
+
     def on_engine(self, engine: Engine | None = None) -> Self:
         """Return the scene with `physics.engine` overridden, or with None, on its own engine.
 

@@ -3,7 +3,6 @@
 import json
 import shutil
 from itertools import repeat
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -22,30 +21,22 @@ from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.session import Session
 
-GAMES = registry.GAMES | {"sticks": "sticks"}
 # Small scenes of each game: one for each way in which it is played.
 SCENES = {
     "sandbox": [(SAMPLES / "scenes/scene-1-sandbox.toml", [])],
     "dreaming-dragon": [("dreaming-dragon", SMALL)],
     "conan": [("conan-dragon", ["scenario.last_turn=1"]), ("conan-dragon", ["referee=false"])],
-    "sticks": [(Path(__file__).parents[1] / "sticks.toml", ["sticks=3"])],
+    "dexterity": [(SAMPLES / "scenes/scene-1-dexterity.toml", [])],
 }
 FREE_MOVES = 3  # a table with no referee never ends by itself
 MOST_MOVES = 500
-
-
-@pytest.fixture(scope="module", autouse=True)
-def sticks_is_registered():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(registry.GAMES, "sticks", "sticks")
-        yield
 
 
 @pytest.fixture(
     scope="module",
     params=[
         pytest.param(scene, id=f"{game}-{number}", marks=pytest.mark.xdist_group(f"{game}-{number}"))
-        for game in GAMES
+        for game in registry.GAMES
         for number, scene in enumerate(SCENES[game])
     ],
 )

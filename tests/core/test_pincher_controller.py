@@ -6,8 +6,8 @@ import numpy as np
 from helpers import SMALL
 
 from sim.engine.geometry import vector
-from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.pile import dragon_pile
+from sim.games.dreaming_dragon.state import state_of
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.pincher.controller import PincherController
 from sim.pincher.grips import grips_on, handiest_grips
@@ -26,7 +26,7 @@ def pointer_at(pixel, **rest):
 def start(*overrides):
     session = Session.new(load_scene(overrides=overrides), 2, ONLOOKER)
     world = session.move.world
-    return session, world, PincherController(world, DragonPile)
+    return session, world, PincherController(world, dragon_pile)
 
 
 def hold(session, hand, pointer, ticks):
@@ -37,7 +37,7 @@ def hold(session, hand, pointer, ticks):
 
 
 def on_a_body(world):
-    grips = [grip for grip in grips_on(DragonPile(world), "lizard-01") if grip.limb == "body"]
+    grips = [grip for grip in grips_on(dragon_pile(world), "lizard-01") if grip.limb == "body"]
     return DRAGON_VIEW.pixel(grips[len(grips) // 2].centre, SIZE)
 
 
@@ -77,13 +77,13 @@ def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_sear
     session, world, rested = start(*SMALL)
     hold(session, rested, pointer_at((0, 0)), 60)
     pointers = [
-        pointer_at(DRAGON_VIEW.pixel(world.pose_of(name)[:3], SIZE)) for name in DragonPile(world).targets
+        pointer_at(DRAGON_VIEW.pixel(world.pose_of(name)[:3], SIZE)) for name in dragon_pile(world).targets
     ]
 
     def aims(hand):
         return [hand.command(pointer) and hand.aim for pointer in pointers]
 
-    searched = aims(PincherController(world, DragonPile))
+    searched = aims(PincherController(world, dragon_pile))
     assert any(aim.clear for aim in searched)
     monkeypatch.delattr("sim.pincher.controller.handiest_grips")
     assert aims(rested) == searched
@@ -91,7 +91,7 @@ def test_after_the_pointer_has_rested_a_lizard_is_aimed_at_the_same_with_no_sear
 
 def test_the_aim_slides_along_a_lizard_to_where_the_jaws_have_room():
     _, world, hand = start("lizards.count=12", "eggs.count=3")
-    pile, slid = DragonPile(world), 0
+    pile, slid = dragon_pile(world), 0
     for name in pile.targets:
         grips = handiest_grips(pile, name)
         for grip in grips:

@@ -11,9 +11,9 @@ from sim.core.players import seat_players
 from sim.core.records import Player
 from sim.engine.inputs import Hold, PincherCommand
 from sim.games.conan.table.pieces import DIE, MODEL
-from sim.games.dreaming_dragon.bots import safest_grips
+from sim.games.dexterity.bots import safest_grips
 from sim.games.dreaming_dragon.definition import SEATING
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.live import host
 from sim.live.codec import Encoder, from_a_client, from_a_host
 from sim.live.host import Host
@@ -113,7 +113,7 @@ def test_an_attempt_is_never_taken_back_because_its_player_has_gone(orders):
     with Session.new(scene, 1, [Player(name="Ann"), Player(name="Bo")]) as session:
 
         def script(heard):
-            pile = DragonPile(session.move.world)
+            pile = dragon_pile(session.move.world)
             x, y, z = next(safest_grips(pile, pile.targets, np.random.default_rng(0))).centre
             yield FromSeats((0,), pointer := Pointer((x, y, z + 400), (0, 0, -1)))
             yield None

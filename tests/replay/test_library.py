@@ -8,7 +8,7 @@ from helpers import SAMPLES, rewritten, tabletop, tabletop_json
 
 from sim import open_recording
 from sim.errors import InputError
-from sim.games.dreaming_dragon.view.final_page import best_lift, turns_of
+from sim.games.dexterity.view.final_page import best_lift, turns_of
 from sim.replay import storage
 from sim.replay.library.catalogue import Catalogue, index_path, load_index
 from sim.replay.library.summary import SeatSummary, Summary, player_records, summarise
@@ -46,14 +46,16 @@ def test_replay_list_gives_every_recording_and_each_persons_record(small_game, t
     assert (sandbox["game"], sandbox["can_continue"], sandbox["damaged"]) == ("sandbox", True, False)
 
     recording, ann = open_recording(path), result["players"][0]
-    lift = best_lift([turn for turn in turns_of(recording.history, recording.setup.layout) if turn.seat == 0])
+    lift = best_lift(
+        recording.game.book, [turn for turn in turns_of(recording.game, recording.history) if turn.seat == 0]
+    )
     assert listed["players"] == [
         {
             "name": "Ann",
             "games": 1,
             "wins": int(ann["name"] in result["winners"]),
             "eggs_a_game": ann["eggs"],
-            "best_lift": len(lift.attempt.removed) - len(lift.attempt.fallen_eggs),
+            "best_lift": recording.game.book.worth(lift.attempt),
         }
     ]
     assert all(word in tabletop("replay", "list").stdout for word in ("3 recordings", "Damaged", "Best lift"))

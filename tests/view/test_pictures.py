@@ -12,7 +12,7 @@ from PIL import Image
 
 from sim.core.definition import lay_out
 from sim.engine.world import World
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.scene.load import load_scene
 from sim.view.render.meshes import built_in
 
@@ -81,9 +81,9 @@ def test_the_drawn_back_is_the_one_that_collides(back, width, depth):
     layout = lay_out(load_scene(overrides=keys))
     look = layout.by_name["back"].look or layout.by_name["dragon"].look
     mesh = built_in(f"{look.model}-light").stretched(look.stretch)
-    geometry = DragonPile(World(layout, {}))
-    points = np.random.default_rng(0).uniform(-1, 1, (400, 2)) * geometry.back.half_axes
-    points = points[geometry.back.outwardness(points) < 0.92]
+    geometry = dragon_pile(World(layout, {}))
+    points = np.random.default_rng(0).uniform(-1, 1, (400, 2)) * geometry.oval.half_axes
+    points = points[geometry.oval.outwardness(points) < 0.92]
     solid = np.column_stack([points, geometry.ground(points)])
     apart = trimesh.proximity.closest_point(trimesh.Trimesh(mesh.points, mesh.faces, process=False), solid)[1]
     assert apart.max() < 1.1 * max(width / 150, depth / 8)

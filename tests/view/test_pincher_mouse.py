@@ -7,8 +7,8 @@ import pytest
 
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.pincher import MAX_TILT_DEG
-from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.pile import dragon_pile
+from sim.games.dreaming_dragon.state import state_of
 from sim.games.dreaming_dragon.view.camera import dragon_view
 from sim.live.host import EvenPointer
 from sim.pincher.grips import grips_on
@@ -68,7 +68,7 @@ class Player:
         self.mouse, self.controller = PincherMouse(self.devices), session.game.controller(session.move)
         self.events, self.speeds = [], []
         self._view, self._pointer = dragon_view(session.game.layout), EvenPointer()
-        grips = [grip for grip in grips_on(DragonPile(self.move.world), "lizard-01") if grip.limb == "body"]
+        grips = [grip for grip in grips_on(dragon_pile(self.move.world), "lizard-01") if grip.limb == "body"]
         self.devices.at = np.array(self._view.pixel(grips[len(grips) // 2].centre, Devices.size))
         self.glide(0.7)
 

@@ -16,7 +16,7 @@ from sim import open_recording
 from sim.core.definition import start_game
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.files.locations import cache_folder
-from sim.games.dreaming_dragon.rules import Ending
+from sim.games.dexterity.rules import Ending
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.pincher.pointer import GripPhase
 from sim.replay import storage

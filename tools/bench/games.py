@@ -16,9 +16,9 @@ from sim.core.players import seat_players
 from sim.engine import Engine
 from sim.engine.backend import installed_engines
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.games.dreaming_dragon.bots import EXPERT
+from sim.games.dexterity.bots import EXPERT
 from sim.games.dreaming_dragon.definition import SEATING
-from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.state import state_of
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.session import Session

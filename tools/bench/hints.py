@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from sim.core.definition import Hint, Share, start_game
 from sim.core.records import Player
+from sim.games.dexterity.definition import dexterity
+from sim.games.dexterity.view.hints import Hints
 from sim.games.dreaming_dragon.definition import DEFINITION
 from sim.games.dreaming_dragon.game import DreamingDragon
-from sim.games.dreaming_dragon.view.hints import Hints
 from sim.lab.run.workers import local_workers
 from sim.live import start_simulation
 from sim.live.protocol import HintRequest
@@ -27,9 +28,9 @@ def _timed(seed: int) -> tuple[float, float, int]:
     """Return the seconds until the first hint and until the last, and how many there were."""
     ready, scene = start_simulation(), load_scene()  # it loads while the pile is built
     game = start_game(scene, seed)
-    request = HintRequest(scene.game, game.layout, seed, game.set_up([Player(name="Ann")]))
+    request = HintRequest(scene, game.layout, seed, game.set_up([Player(name="Ann")]))
     began, first_s = time.monotonic(), 0.0
-    hints = Hints(request, ready)
+    hints = Hints(dexterity(game).book, request, ready)
     untried = dict(hints.tints)
     while hints.are_coming and time.monotonic() < began + _LONGEST_S:
         time.sleep(0.02)
@@ -48,14 +49,15 @@ class _Checked(NamedTuple):
 
 def _checked(seed: int) -> _Checked:
     """Work out one pile's hints, and then play each lizard on the game's own engine."""
-    game = start_game(load_scene(), seed)
+    scene = load_scene()
+    game = start_game(scene, seed)
     assert isinstance(game, DreamingDragon) and DEFINITION.hints, "the default scene is the dragon's"
     checkpoint = game.set_up([Player(name="Ann")])
     hints: dict[str, Hint] = {}
     times_s = []
     for worker in range(_WORKERS):
         began = time.process_time()
-        for hint in DEFINITION.hints(game.layout, seed, checkpoint, Share(worker, _WORKERS)):
+        for hint in DEFINITION.hints(scene, game.layout, seed, checkpoint, Share(worker, _WORKERS)):
             hints[hint.piece] = hint
             times_s.append(time.process_time() - began)
     safe = {name for name, hint in hints.items() if hint.gained and not hint.lost}

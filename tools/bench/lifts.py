@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 
 from sim.core.players import seat_players
-from sim.games.dreaming_dragon.bots import BOTS
+from sim.games.dexterity.bots import BOTS
 from sim.games.dreaming_dragon.definition import SEATING
+from sim.games.dreaming_dragon.state import eggs_among
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.headless import play_move
@@ -41,7 +42,7 @@ def _game(seed: int) -> list[list[int]]:
                 lift_straight_up(session.game, session.checkpoint, BOTS[kind].lift_mm_s)
                 for kind in ("careful", "hasty")
             )
-            dropped.append([len(attempt.fallen_eggs) for attempt in lifts])
+            dropped.append([len(eggs_among(attempt.fallen)) for attempt in lifts])
             play_move(session)
         return dropped
 

@@ -17,8 +17,8 @@ from sim.core.records import Checkpoint
 from sim.engine.layout import ticks
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.game import DreamingDragon
-from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.schema import DragonScene
+from sim.games.dreaming_dragon.state import state_of
 from sim.lab.run.workers import local_workers
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
@@ -82,7 +82,7 @@ def _game(kind: str, seed: int) -> Counter[str]:
         before, reference = state_of(checkpoint), endings["full"]
         for name, ending in endings.items():
             counts[f"{name}_same"] += ending.pieces.keys() == reference.pieces.keys()
-            counts[f"{name}_eggs"] += before.eggs_left - state_of(ending).eggs_left
+            counts[f"{name}_eggs"] += before.others_left - state_of(ending).others_left
         checkpoint = reference
     counts["turns"] = counts.pop("full_same")
     return counts

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from sim.engine.layout import TABLE, TICKS_PER_SECOND
 from sim.errors import RecordingError
-from sim.games.dreaming_dragon.moves import state_of
 from sim.games.dreaming_dragon.schema import DREAMING_DRAGON
+from sim.games.dreaming_dragon.state import state_of
 from sim.replay.recording import Recording, open_recording
 from sim.replay.verify import verify
 
@@ -44,7 +44,7 @@ def lost_pieces(recording: Recording) -> Iterator[str]:
                 yield f"{name} is off the table in move {checkpoint.moves}"
         if recording.setup.scene.game == DREAMING_DRAGON:
             state = state_of(checkpoint)
-            aside = sum(len(seat.lizards) + len(seat.eggs) for seat in state.seats) + state.boxed_lizards
+            aside = sum(len(seat.taken) + len(seat.dropped) for seat in state.seats) + state.boxed
             waiting = state.laying.waiting if state.laying else ()
             if missing := len(layout.moving) - len(checkpoint.pieces) - aside - len(waiting):
                 yield f"{missing} pieces are missing in move {checkpoint.moves}"

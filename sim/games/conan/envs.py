@@ -192,4 +192,4 @@ class ConanEncoder:
         return found + [0] * 4 * (_MOST_DICE - len(dice))
 
 
-PETTINGZOO = (conan_env,)
+PETTINGZOO = (("conan_env", conan_env),)

@@ -1,4 +1,4 @@
-"""Dreaming Dragon's environments: DreamingDragon-v0 and Pincher-v0 for Gymnasium, and one for PettingZoo."""
+"""Environments of any dexterity game: Dexterity-v0 and Pincher-v0 for Gymnasium, and one for PettingZoo."""
 
 import math
 from abc import ABC, abstractmethod
@@ -18,23 +18,23 @@ from sim.api.episodes import DEFAULT_PILES, Episodes, Piles, RenderMode, SeatedE
 from sim.api.scenes import Overrides, SceneSource
 from sim.api.threads import one_blas_thread
 from sim.api.values import Grip, Pull, commands_of, listed_grips
+from sim.core.definition import start_game
 from sim.core.game import Move
+from sim.core.inputs import Choice
 from sim.engine import Engine
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
 from sim.engine.world import World
 from sim.errors import InputError
-from sim.games.dreaming_dragon.egg_placement import THE_REST
-from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile import DragonPile
-from sim.games.dreaming_dragon.rules import MAX_PLAYERS
-from sim.games.dreaming_dragon.schema import EGG, LIZARD
+from sim.games.dexterity.definition import dexterity
+from sim.games.dexterity.rules import MAX_PLAYERS, Attempt, Ending, Rulebook
+from sim.games.dexterity.schema import DEXTERITY
 from sim.pincher.contact_graph import ContactGraph
 from sim.registry import DEFAULT_SCENE
 from sim.session.session import ScriptedSession
 
-GRIPS_A_LIZARD = 4
+GRIPS_A_TARGET = 4
 # A pull is a speed in mm a second and a direction.
 PULLS = tuple(product((45.0, 1200.0), ("up", "inwards", "out from under")))
 
@@ -66,38 +66,41 @@ def pieces_space(layout: Layout) -> spaces.Box:
     return float_space(len(layout.moving), 9)
 
 
-def piece_rows(world: World) -> NDArray[np.float32]:
-    """Return a row for each piece: in play, is an egg, its position and its rotation; or 0 if it is out."""
+def piece_rows(book: Rulebook, world: World) -> NDArray[np.float32]:
+    """Return a row for each piece: in play, may not be taken, position and rotation; or 0 if it is out."""
     moving = world.layout.moving
     poses = world.poses[: len(moving)]
-    rows = np.column_stack([np.ones(len(moving)), [piece.kind == EGG for piece in moving], poses])
+    rows = np.column_stack([np.ones(len(moving)), [piece.name in book.others for piece in moving], poses])
     return bounded(np.where(np.isnan(poses[:, :1]), 0, rows))
 
 
-def lay_any_eggs(session: ScriptedSession) -> None:
-    """Have any eggs that a scene leaves to the players laid for them."""
-    while state_of(session.checkpoint).laying:
-        session.finish_move(repeat(THE_REST))
+def _finish_setting_up(session: ScriptedSession) -> None:
+    """Have whatever a scene leaves to the players before the first turn done for them."""
+    while session.definition.actions(session.game, session.checkpoint):
+        session.finish_move(repeat(Choice(option=0)))
 
 
-def last_turn(session: ScriptedSession) -> dict[str, int]:
-    """Return the lizards taken and the eggs dropped in the turn that has just ended."""
-    attempt = state_of(session.checkpoint).last
+def last_turn(session: ScriptedSession) -> tuple[float, dict[str, int]]:
+    """Return the reward for the turn that has just ended, and how many pieces it took and dropped."""
+    game = dexterity(session.game)
+    attempt = game.state_of(session.checkpoint).last
     assert attempt, "a turn has been played"
-    return {"lizards": len(attempt.removed), "eggs": len(attempt.fallen_eggs)}
+    return float(game.book.worth(attempt)), game.tally(attempt)
 
 
-def turn_space(layout: Layout) -> spaces.Dict:
+def _target_count(episodes: Episodes) -> int:
+    return len(dexterity(start_game(episodes.scene, 0, episodes.layout)).book.targets)
+
+
+def turn_space(episodes: Episodes) -> spaces.Dict:
     """Return the space of `TurnView.observation`."""
-    lizards = len(layout.names(LIZARD))
-    return spaces.Dict(
-        grips=float_space(lizards, GRIPS_A_LIZARD, _GRIP_FEATURES), pieces=pieces_space(layout)
-    )
+    grips = float_space(_target_count(episodes), GRIPS_A_TARGET, _GRIP_FEATURES)
+    return spaces.Dict(grips=grips, pieces=pieces_space(episodes.layout))
 
 
-def action_count(layout: Layout) -> int:
-    """Return the number of actions: each pull, of each grip, of each lizard."""
-    return len(layout.names(LIZARD)) * GRIPS_A_LIZARD * len(PULLS)
+def action_count(episodes: Episodes) -> int:
+    """Return the number of actions: each pull, of each grip, of each target."""
+    return _target_count(episodes) * GRIPS_A_TARGET * len(PULLS)
 
 
 class TurnView:
@@ -105,32 +108,32 @@ class TurnView:
 
     def __init__(self, session: ScriptedSession) -> None:
         self._session = session
-        world = session.move.world
-        lizards = world.layout.names(LIZARD)
-        self._pile = DragonPile(world)
-        self._pieces = piece_rows(world)
+        world, arena = session.move.world, dexterity(session.game).arena
+        targets = arena.book.targets
+        self._pile = arena.survey(world)
+        self._pieces = piece_rows(arena.book, world)
         self._grips: dict[int, Grip] = {}  # The key is the grip's row in the features.
-        self._features = np.zeros((len(lizards) * GRIPS_A_LIZARD, _GRIP_FEATURES))
-        found = listed_grips(self._pile, self._pile.targets)
-        for number, lizard in enumerate(lizards):
+        self._features = np.zeros((len(targets) * GRIPS_A_TARGET, _GRIP_FEATURES))
+        found = [] if session.over else listed_grips(self._pile, self._pile.targets)
+        for number, target in enumerate(targets):
             handiest: dict[str, Grip] = {}
             for grip in found:
-                if grip.piece == lizard:
+                if grip.piece == target:
                     handiest.setdefault(grip.limb, grip)
-            for slot, grip in enumerate([*handiest.values()][:GRIPS_A_LIZARD], number * GRIPS_A_LIZARD):
+            for slot, grip in enumerate([*handiest.values()][:GRIPS_A_TARGET], number * GRIPS_A_TARGET):
                 self._grips[slot], self._features[slot] = grip, self._describe(grip)
 
     def observation(self) -> dict[str, NDArray[np.float32]]:
         """Return the pieces and the grips. docs/python.md lists the columns."""
-        grips = bounded(self._features).reshape(-1, GRIPS_A_LIZARD, _GRIP_FEATURES)
+        grips = bounded(self._features).reshape(-1, GRIPS_A_TARGET, _GRIP_FEATURES)
         return {"grips": grips, "pieces": self._pieces.copy()}
 
     def mask(self) -> NDArray[np.int8]:
         """Return 1 for each action that can be made."""
         return np.repeat(self._features[:, 0].astype(np.int8), len(PULLS))
 
-    def play(self, action: int) -> dict[str, int]:
-        """Make the attempt of an action that the mask allows, and return its `lizards` and `eggs`."""
+    def play(self, action: int) -> tuple[float, dict[str, int]]:
+        """Make the attempt of an action that the mask allows, and return its reward and its counts."""
         slot, pull = divmod(action, len(PULLS))
         grip, (speed_mm_s, way) = self._grips[slot], PULLS[pull]
         self._session.finish_move(
@@ -140,7 +143,7 @@ class TurnView:
 
     def _describe(self, grip: Grip) -> list[float]:
         pile, world = self._pile, self._pile.world
-        eggs, lizards = (set(world.layout.names(kind)) for kind in (EGG, LIZARD))
+        others, targets = set(pile.arena.book.others), set(pile.arena.book.targets)
         touching = {contact.b for contact in world.contacts(grip.piece)}
         return [
             1,
@@ -150,29 +153,29 @@ class TurnView:
             grip.bite_mm,
             grip.crowded,
             math.dist(grip.at_mm, world.pose_of(grip.piece)[:3]),
-            float(pile.back.outwardness(np.array(grip.at_mm))),
+            float(pile.oval.outwardness(np.array(grip.at_mm))),
             *(
                 len(kind.intersection(names))
                 for names in (grip.covered_by, touching)
-                for kind in (eggs, lizards)
+                for kind in (others, targets)
             ),
         ]
 
     def _first_mm(self, grip: Grip, way: str) -> tuple[float, float, float]:
-        x, y, _ = grip.at_mm
         if way == "inwards":
+            x, y = (grip.at_mm[:2] - self._pile.oval.centre).tolist()
             to_middle_mm = math.hypot(x, y)
             fraction = min(_INWARD_SLOPE * _INWARD_RISE_MM / max(to_middle_mm, 1), 1)
             return -x * fraction, -y * fraction, to_middle_mm * fraction / _INWARD_SLOPE
-        if way == "out from under":  # The lizard follows the limb that is held.
-            along = np.subtract((x, y), self._pile.world.pose_of(grip.piece)[:2])
+        if way == "out from under":  # The piece follows the limb that is held.
+            along = np.subtract(grip.at_mm[:2], self._pile.world.pose_of(grip.piece)[:2])
             x, y = along * _SLIDE_MM / max(math.hypot(*along), 1)
             return x, y, _SLIDE_RISE_MM
         return 0, 0, 0
 
 
 class SoloEnv(gymnasium.Env[Any, Any], ABC):
-    """Dreaming Dragon with one seat. A subclass says what is seen and what a step does."""
+    """A dexterity game with one seat. A subclass says what is seen and what a step does."""
 
     @checked
     def __init__(
@@ -184,8 +187,8 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         engine: Engine | None = None,
     ) -> None:
         self.render_mode = render_mode
-        self._episodes = Episodes("dreaming-dragon", scene, overrides, engine, 1, piles)
-        self.observation_space, self.action_space = self._spaces(self._episodes.layout)
+        self._episodes = Episodes(DEXTERITY, scene, overrides, engine, 1, piles)
+        self.observation_space, self.action_space = self._spaces(self._episodes)
 
     @one_blas_thread()
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
@@ -193,7 +196,7 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         record = record_in(options)
         super().reset(seed=seed)
         session = self._episodes.start(self._episodes.next_seed(seed, self.np_random), record)
-        lay_any_eggs(session)
+        _finish_setting_up(session)
         return self._begin(session)
 
     def render(self) -> Any:
@@ -205,7 +208,7 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         self._episodes.close()
 
     @abstractmethod
-    def _spaces(self, layout: Layout) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
+    def _spaces(self, episodes: Episodes) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
         """Return the spaces of observations and of actions."""
 
     @abstractmethod
@@ -213,8 +216,8 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         """Get ready for a game's first turn, and return the first observation and info."""
 
 
-class DreamingDragonEnv(SoloEnv):
-    """DreamingDragon-v0. A step is a turn, and its reward is the lizards taken less the eggs dropped."""
+class TurnEnv(SoloEnv):
+    """Dexterity-v0. A step is a turn, and its reward is the points for what was taken and dropped."""
 
     _turn: TurnView
 
@@ -223,17 +226,18 @@ class DreamingDragonEnv(SoloEnv):
     @one_blas_thread()
     def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         """Play a turn. An action that the mask does not allow changes nothing."""
-        session, outcome = self._episodes.session, {"lizards": 0, "eggs": 0}
+        session = self._episodes.session
+        reward, counts = 0.0, dexterity(session.game).tally(Attempt(ending=Ending.MISSED))
         if not self.action_space.contains(action):
             raise InputError(f"The action {action!r} is not in {self.action_space}.")
         if self._turn.mask()[action]:
-            outcome = self._turn.play(int(action))
+            reward, counts = self._turn.play(int(action))
             self._turn = TurnView(session)
-        reward, info = outcome["lizards"] - outcome["eggs"], {**outcome, "action_mask": self._turn.mask()}
-        return self._turn.observation(), float(reward), session.over, False, info
+        info = {**counts, "action_mask": self._turn.mask()}
+        return self._turn.observation(), reward, session.over, False, info
 
-    def _spaces(self, layout: Layout) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
-        return turn_space(layout), spaces.Discrete(action_count(layout))
+    def _spaces(self, episodes: Episodes) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        return turn_space(episodes), spaces.Discrete(action_count(episodes))
 
     def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
         self._turn = TurnView(session)
@@ -241,7 +245,7 @@ class DreamingDragonEnv(SoloEnv):
 
 
 class PincherEnv(SoloEnv):
-    """Pincher-v0. A step moves the aim for 1/20 s, and the last is rewarded with lizards less eggs."""
+    """Pincher-v0. A step moves the aim for 1/20 s, and the last is rewarded with the turn's points."""
 
     _attempt: Move
     _aim: PincherCommand
@@ -261,11 +265,12 @@ class PincherEnv(SoloEnv):
             if not self._attempt.accepts_input:
                 if session.move is self._attempt:
                     session.finish_move(repeat(None))
-                outcome = last_turn(session)
-                return self._observe(), float(outcome["lizards"] - outcome["eggs"]), True, False, outcome
+                reward, counts = last_turn(session)
+                return self._observe(), reward, True, False, counts
         return self._observe(), 0.0, False, False, {}
 
-    def _spaces(self, layout: Layout) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    def _spaces(self, episodes: Episodes) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+        layout = episodes.layout
         seen = spaces.Dict(
             aim=float_space(6),
             gripped=spaces.MultiBinary(len(layout.moving)),
@@ -304,7 +309,7 @@ class PincherEnv(SoloEnv):
         return {
             "aim": aim,
             "gripped": np.array([piece.name in gripped for piece in world.layout.moving], np.int8),
-            "pieces": piece_rows(world),
+            "pieces": piece_rows(dexterity(self._episodes.session.game).book, world),
             "pincher": pincher,
         }
 
@@ -318,7 +323,7 @@ def _clipped(action: Any) -> list[float]:
 
 
 @checked
-def dreaming_dragon_env(
+def dexterity_env(
     scene: SceneSource = DEFAULT_SCENE,
     overrides: Overrides = None,
     *,
@@ -327,27 +332,22 @@ def dreaming_dragon_env(
     render_mode: RenderMode = None,
     engine: Engine | None = None,
 ) -> AECEnv:
-    """Return Dreaming Dragon for `player_0` and on. A turn rewards its mover with lizards less eggs."""
-    episodes = Episodes("dreaming-dragon", scene, overrides, engine, players, piles)
-    return _DragonEnv(episodes, players, render_mode)
+    """Return a dexterity game for `player_0` and on. A turn rewards its mover with its points."""
+    return _SeatedTurnEnv(Episodes(DEXTERITY, scene, overrides, engine, players, piles), players, render_mode)
 
 
-class _DragonEnv(SeatedEnv):
-    metadata = {  # noqa: RUF012
-        "name": "dreaming_dragon_v0",
-        "render_modes": ["rgb_array"],
-        "render_fps": 2,
-        "is_parallelizable": False,
-    }
+class _SeatedTurnEnv(SeatedEnv):
+    metadata = {"render_modes": ["rgb_array"], "render_fps": 2, "is_parallelizable": False}  # noqa: RUF012
 
     def __init__(self, episodes: Episodes, players: int, render_mode: RenderMode) -> None:
-        seen = float_space(spaces.flatdim(turn_space(episodes.layout)) + 2 * players)
+        self.metadata = {"name": f"{episodes.scene.game.replace('-', '_')}_v0", **self.metadata}
+        seen = float_space(spaces.flatdim(turn_space(episodes)) + 2 * players)
         agents = [f"player_{seat}" for seat in range(players)]
-        super().__init__(episodes, agents, seen, action_count(episodes.layout), render_mode)
+        super().__init__(episodes, agents, seen, action_count(episodes), render_mode)
 
     def _start(self, seed: int | None, record: Path | None) -> None:
         session = self._episodes.start(self._episodes.next_seed(seed, self._rng), record)
-        lay_any_eggs(session)
+        _finish_setting_up(session)
         self._turn = TurnView(session)
 
     def _mover(self) -> int | None:
@@ -358,19 +358,18 @@ class _DragonEnv(SeatedEnv):
         return self._turn.mask()
 
     def _seen_by(self, seat: int) -> NDArray[np.float32]:
-        seats = state_of(self._episodes.session.checkpoint).seats
-        tallies = [(len(each.lizards), len(each.eggs)) for each in seats[seat:] + seats[:seat]]
+        session = self._episodes.session
+        seats = dexterity(session.game).state_of(session.checkpoint).seats
+        tallies = [(len(each.taken), len(each.dropped)) for each in seats[seat:] + seats[:seat]]
         return bounded(np.concatenate([*map(np.ravel, self._turn.observation().values()), np.ravel(tallies)]))
 
     def _play(self, action: int) -> list[float]:
-        mover, outcome = self._mover(), self._turn.play(action)
+        mover, (reward, _) = self._mover(), self._turn.play(action)
         self._turn = TurnView(self._episodes.session)
-        return [
-            float(outcome["lizards"] - outcome["eggs"]) * (seat == mover) for seat in range(len(self.agents))
-        ]
+        return [reward * (seat == mover) for seat in range(len(self.agents))]
 
 
-PETTINGZOO = (dreaming_dragon_env,)
+PETTINGZOO = (("dexterity_env", dexterity_env),)
 
-gymnasium.register("DreamingDragon-v0", f"{__name__}:DreamingDragonEnv", max_episode_steps=1000)
+gymnasium.register("Dexterity-v0", f"{__name__}:TurnEnv", max_episode_steps=1000)
 gymnasium.register("Pincher-v0", f"{__name__}:PincherEnv", max_episode_steps=600)

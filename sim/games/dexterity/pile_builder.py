@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -11,20 +11,13 @@ from numpy.typing import NDArray
 
 from sim.core.game import SetupObserver
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
-from sim.engine.layout import Layout, Snapshot, ticks
+from sim.engine.layout import Snapshot, ticks
 from sim.engine.limbs import Beads, beads_of
 from sim.engine.rest import REST_TICKS
 from sim.engine.world import World
 from sim.errors import PileError
-from sim.games.dreaming_dragon.pile import (
-    MAX_RESETTLINGS,
-    Back,
-    DragonContacts,
-    DragonPile,
-    Rebuilder,
-    resettle,
-)
-from sim.games.dreaming_dragon.schema import BACK, EGG, LIZARD
+from sim.games.dexterity import wording
+from sim.games.dexterity.pile import MAX_RESETTLINGS, Arena, Pile, Rebuilder
 
 _BETWEEN_DROPS = 1  # A piece is dropped at every tick.
 _PAUSE_TICKS = ticks(0.1)  # After the pile has been still for this long, more pieces may be laid on it.
@@ -33,57 +26,75 @@ _MOST_DROPS = 12  # The builder gives up once one piece has fallen off this many
 # A pile that comes to rest at full friction is on the edge of slipping, and creeps. Built with this
 # fraction of it, as if patted down, every contact is left with some grip in hand.
 _BUILDING_FRICTION = 0.6
-# Eggs that slip through to the bare back are laid again, but there may be too few lizards to hold them.
-_EGG_ROUNDS = 6
-
+# Round pieces that slip through to the base are laid again, but there may be too few others to hold them.
+_NESTING_ROUNDS = 6
 
 _DROP_MM = 0.3
-_LIZARD_TRIES = 16  # The lowest of these tries is taken, so more of them make a flatter pile.
-# A lizard is rolled and pitched by up to these angles, so that its legs and tail dip into the hooks below.
+_TRIES = 16  # The lowest of these tries is taken, so more of them make a flatter pile.
+# A piece is rolled and pitched by up to these angles, so that its limbs dip into the hooks below.
 _TILT_DEG = (50, 25)
-_OUTERMOST = 0.95  # Pieces are laid within this fraction of the back's radius.
-_EGG_HEADINGS = 6
+_OUTERMOST = 0.95  # Pieces are laid within this fraction of the oval's radius.
+_HEADINGS = 6
 _SIFTING = 6  # A first, rough test of a try uses one bead in this many.
 _CELL_MM = 2.0
 _UNMOVED_MM = 0.3  # A piece's heights are mapped again once any part of it has moved farther than this.
-_SAFE_NEST_MM = 2.5  # A hollow is safe if an egg must climb this far to get out.
+_SAFE_NEST_MM = 2.5  # A hollow is safe if a ball must climb this far to get out.
 
 
 class PileBuilder:
-    """Drops lizards and eggs onto the dragon one by one, and puts back any that fall off."""
+    """Puts the placed pieces down, deals the rest one by one, and puts back any that fall off."""
 
     def __init__(
         self, rebuilder: Rebuilder, rng: np.random.Generator, watch: SetupObserver | None = None
     ) -> None:
         self._rebuilder = rebuilder
-        self._layout = layout = rebuilder.layout
+        self._arena, self._layout = rebuilder.arena, rebuilder.layout
         self._rng = rng
         self._watch = watch
         self.settling_ticks = 0  # This counts the ticks spent in waiting for the pile to come to rest.
-        self._back = Back.of(layout.shapes[BACK])
+        self._dealt = [name for deal in self._arena.deals for name in deal.pieces]
+        self._dealt_rows = np.array([self._layout.rows[name] for name in self._dealt], dtype=int)
 
     def build(self, without: Collection[str] = ()) -> Snapshot:
-        """Lay the lizards on the dragon, then the eggs on the lizards, except any that are named.
+        """Return the pile at rest, with all its pieces but any dealt ones that are named.
 
         Raises:
-            PileError: saying how many fitted, when pieces go on falling off.
+            PileError: if dealt pieces go on falling off, or a placed one falls.
         """
+        placed = self._arena.placed()
+        self._refuse_fallen(placed, "start below")
+        pile = self._steadied(self._heaped(placed, without) if self._dealt else placed)
+        self._refuse_fallen({name: pile.get(name) for name in placed}, "come to rest below")
+        return pile
+
+    def _refuse_fallen(self, placed: Mapping[str, Pose | None], how: str) -> None:
+        level_mm = self._arena.book.keys.fallen_below_mm
+        heights = {name: at[2] if at else -math.inf for name, at in placed.items()}
+        if gone := [name for name, height in heights.items() if height < 0]:
+            raise PileError(f"Pieces start off the table, or fall off it: {_few(gone)}. Change position_mm.")
+        if level_mm and (low := [name for name, height in heights.items() if height < level_mm]):
+            raise PileError(
+                f"Pieces {how} rules.fallen_below_mm, and so have fallen already: {_few(low)}. Lower "
+                f"that key under {min(heights.values()):.3g}, or raise their position_mm or their base."
+            )
+
+    def _heaped(self, placed: Snapshot, without: Collection[str]) -> Snapshot:
+        """Return the placed pieces with each kind dealt on to them in turn."""
         slippery = {
             name: material.replace(friction=material.friction * _BUILDING_FRICTION)
             for name, material in self._layout.materials.items()
         }
-        with World(self._layout.replace(materials=slippery), {}) as world:
-            planner = DropPlanner(world, self._rng)
-            self._lay(world, planner, self._layout.names(LIZARD))
-            eggs = waiting = [egg for egg in self._layout.names(EGG) if egg not in without]
-            for _ in range(_EGG_ROUNDS):
-                self._lay(world, planner, waiting)
-                if not (waiting := [egg for egg in eggs if self._slipped_through(world, egg)]):
-                    break
+        with World(self._layout.replace(materials=slippery), placed) as world:
+            planner = DropPlanner(self._arena, world, self._rng)
+            for deal in self._arena.deals:
+                pieces = waiting = [name for name in deal.pieces if name not in without]
+                for _ in range(_NESTING_ROUNDS if deal.is_round and world.present else 1):
+                    self._lay(world, planner, waiting)
+                    if not (waiting := [name for name in pieces if self._is_on_the_base(world, name)]):
+                        break
             world.wake()  # Pieces that slept while others were laid on them must take up the load.
             self._lay(world, planner, ())
-            pile = world.snapshot()
-        return self._steadied(pile)
+            return world.snapshot()
 
     def _steadied(self, pile: Snapshot) -> Snapshot:
         """Return the pile once it stands being rebuilt at its full friction, putting back what falls."""
@@ -91,25 +102,25 @@ class PileBuilder:
             if self._rebuilder.stands(pile):
                 break
             with World(self._layout, {}) as world:
-                for _ in resettle(world, pile):
+                for _ in self._rebuilder.resettle(world, pile):
                     if self._watch:
                         self._watch(world.poses)
-                self._lay(world, DropPlanner(world, self._rng), ())
+                self._lay(world, DropPlanner(self._arena, world, self._rng), ())
                 pile = world.snapshot()
         return pile
 
-    def _slipped_through(self, world: World, egg: str) -> bool:
-        return BACK in DragonContacts(world).touching(egg)
+    def _is_on_the_base(self, world: World, name: str) -> bool:
+        return not self._arena.base.isdisjoint(world.touching(name))
 
     def _lay(self, world: World, planner: "DropPlanner", names: Collection[str]) -> None:
-        """Set pieces down and let the pile settle. Each piece that leaves the back is set down again."""
+        """Set pieces down and let the pile settle. Each dealt piece that strays is set down again."""
         still_ticks = _PAUSE_TICKS if names else REST_TICKS
         world.remove(*names, wake=False)
         waiting, drops = deque(names), Counter[str]()
         since_a_drop = _BETWEEN_DROPS
         while True:
             # Strays are caught at the edge, since a fall would force short substeps on the whole pile.
-            strays = self._off_the_back(world)
+            strays = self._strays(world)
             world.remove(*strays, wake=False)
             waiting += strays
             if waiting and since_a_drop >= _BETWEEN_DROPS:
@@ -124,69 +135,71 @@ class PileBuilder:
             since_a_drop += 1
             self.settling_ticks += not waiting
 
-    def _off_the_back(self, world: World) -> list[str]:
-        outside = self._back.outwardness(world.poses[: len(self._layout.moving)]) > 1
-        return [self._layout.moving[row].name for row in np.flatnonzero(outside)]
+    def _strays(self, world: World) -> list[str]:
+        """Return the dealt pieces that are outside the oval, or low enough to have fallen."""
+        poses = world.poses[self._dealt_rows]
+        astray = self._arena.oval.outwardness(poses) > 1
+        astray |= poses[:, 2] < (self._arena.book.keys.fallen_below_mm or 0)
+        return [self._dealt[index] for index in np.flatnonzero(astray)]
 
     def _tick(self, world: World) -> None:
         world.tick()
         if self._watch:
             self._watch(world.poses)
 
-    def _shortfall(self, on_the_back: set[str]) -> str:
-        def fitted(kind: str) -> str:
-            names = self._layout.names(kind)
-            return f"{len(on_the_back.intersection(names))} of {len(names)} {kind}s"
+    def _shortfall(self, present: set[str]) -> str:
+        kinds, deals = self._arena.book.kind_of, (deal.pieces for deal in self._arena.deals if deal.pieces)
+        fitted = [f"{len(present & {*each})} of {len(each)} {kinds[each[0]].noun.many}" for each in deals]
+        return self._arena.no_room(wording.listed(fitted))
 
-        return (
-            f"The dragon cannot hold this pile: {fitted(LIZARD)} and {fitted(EGG)} fitted. "
-            "Raise dragon.back_width_mm, dragon.back_depth_mm or the friction, "
-            "or lower dragon.crown_mm, lizards.count or eggs.count (--eggs)."
-        )
+
+def _few(names: Sequence[str]) -> str:
+    return wording.listed([*names[:3], *[f"{len(names) - 3} more"] * (len(names) > 3)])
 
 
 class DropPlanner:
-    """Plans where to release each piece: a lizard low on the pile, an egg in a hollow."""
+    """Plans where to release each piece: a round one in a hollow, and any other low on the pile."""
 
-    def __init__(self, world: World, rng: np.random.Generator) -> None:
+    def __init__(self, arena: Arena, world: World, rng: np.random.Generator) -> None:
+        self._arena, self._oval = arena, arena.oval
         self._world = world
         self._rng = rng
-        self._back = Back.of(world.layout.shapes[BACK])
-        # These are the hollows that each egg has been laid in.
+        self._round = {name for deal in arena.deals if deal.is_round for name in deal.pieces}
+        # These are the hollows that each round piece has been laid in.
         self._nests: defaultdict[str, list[Array]] = defaultdict(list)
         # For each piece and size of ball, these are the piece's beads and the ball's heights on them.
         self._maps: dict[tuple[str, float], tuple[Array, Array]] = {}
 
     def for_piece(self, name: str) -> Pose:
         """Return the pose from which to drop a piece, just above the pile as it lies."""
-        geometry = DragonPile(self._world)
+        geometry = self._arena.survey(self._world)
         shape = self._world.layout.shape_of(name)
         beads = beads_of(shape)
         beads = beads._replace(centres=rotate(shape.lying, beads.centres))
-        if self._world.layout.by_name[name].kind == EGG:
+        if name in self._round:
             nest = self._nest(geometry, float(beads.radii.max()), failed=self._nests[name])
             self._nests[name].append(nest)
-            headings = self._rng.uniform(0, 180) + np.linspace(0, 180, _EGG_HEADINGS, endpoint=False)
+            headings = self._rng.uniform(0, 180) + np.linspace(0, 180, _HEADINGS, endpoint=False)
             rotations = [from_degrees(0, 0, heading) for heading in headings]
-            places = np.tile(nest, (_EGG_HEADINGS, 1))
+            places = np.tile(nest, (_HEADINGS, 1))
             centres = rotate(np.array(rotations)[:, None], beads.centres)
         else:
-            angles = self._rng.uniform(-1, 1, size=(_LIZARD_TRIES, 3)) * (*_TILT_DEG, 180)
+            angles = self._rng.uniform(-1, 1, size=(_TRIES, 3)) * (*_TILT_DEG, 180)
             rotations = [from_degrees(*each) for each in angles.tolist()]
             centres = rotate(np.array(rotations)[:, None], beads.centres)
-            places = self._within_the_rim(centres)
+            places = self._oval.centre + self._within_the_rim(centres)
         centres[..., :2] += places[:, None]
         best, height = self._lowest(geometry, centres, beads.radii)
         return pose((*places[best], height + _DROP_MM), compose(rotations[best], shape.lying))
 
     @cached_property
     def _cells(self) -> Array:
-        """The middle of each cell of a grid over the back."""
-        return _cells_over(self._back)
+        """The middle of each cell of a grid over the oval."""
+        return _cells_over(self._arena)
 
     @cached_property
     def _outwardness(self) -> Array:
-        return self._back.outwardness(self._cells)
+        return self._oval.outwardness(self._cells)
 
     @cached_property
     def _ground(self) -> Array:
@@ -194,60 +207,70 @@ class DropPlanner:
         fixed = tuple(
             (layout.shape_of(name), layout.by_name[name].fixed_at) for name in sorted(layout.fixed_names)
         )
-        return _ground_of(_Terrain((layout.physics.engine, fixed), layout))
+        heap = [layout.shape_of(deal.pieces[0]) for deal in self._arena.deals if deal.pieces]
+        grid = (*self._corner.tolist(), *self._cells.shape)
+        return _ground_of(
+            _Terrain((type(self._arena), layout.physics.engine, fixed, grid, *heap), self._arena)
+        )
+
+    @cached_property
+    def _corner(self) -> Array:
+        """The middle of the grid's first cell."""
+        corner: Array = self._cells[0, 0]
+        return corner
 
     def _cell_of(self, points: Array) -> NDArray[np.intp]:
-        cell = np.rint((points[..., :2] + self._back.half_axes) / _CELL_MM)
+        cell = np.rint((points[..., :2] - self._corner) / _CELL_MM)
         return np.asarray(np.clip(cell, 0, np.array(self._ground.shape) - 1), dtype=np.intp)
 
-    def _lowest(self, geometry: DragonPile, tries: Array, radii: Array) -> tuple[int, float]:
+    def _lowest(self, geometry: Pile, tries: Array, radii: Array) -> tuple[int, float]:
         """Return which of several placings of some beads can be lowered the farthest, and to what height."""
         cells = self._cell_of(tries)
         # The margin covers the slope of the rim across a cell and under a bead.
-        on_dragon = (self._ground[cells[..., 0], cells[..., 1]] + 1.25 * radii - tries[..., 2]).max(axis=1)
+        on_base = (self._ground[cells[..., 0], cells[..., 1]] + 1.25 * radii - tries[..., 2]).max(axis=1)
         best, lowest = 0, math.inf
-        for index in np.argsort(on_dragon).tolist():
-            if on_dragon[index] >= lowest:
+        for index in np.argsort(on_base).tolist():
+            if on_base[index] >= lowest:
                 break
             # A few beads are enough to rule most tries out, and are quicker to place.
             if geometry.lift_to_clear(Beads(tries[index, ::_SIFTING], radii[::_SIFTING])) < lowest:
-                height = max(float(on_dragon[index]), geometry.lift_to_clear(Beads(tries[index], radii)))
+                height = max(float(on_base[index]), geometry.lift_to_clear(Beads(tries[index], radii)))
                 if height < lowest:
                     best, lowest = index, height
         return best, lowest
 
     def _within_the_rim(self, tries: Array) -> Array:
-        """Return a random place for each try's beads, drawn inwards until they lie inside the rim."""
+        """Return a random offset from the oval's middle for each try's beads, at which they lie inside it."""
         bearings, fractions = self._rng.uniform(size=(2, len(tries), 1)) * [[[math.tau]], [[1]]]
         outermost = (
-            self._back.half_axes * np.sqrt(fractions) * np.hstack([np.cos(bearings), np.sin(bearings)])
+            self._oval.half_axes * np.sqrt(fractions) * np.hstack([np.cos(bearings), np.sin(bearings)])
         )
         # How far each bead can go that way, as a root of the quadratic for its distance from the middle.
-        way, own = outermost[:, None] / self._back.half_axes, tries[..., :2] / self._back.half_axes
+        way, own = outermost[:, None] / self._oval.half_axes, tries[..., :2] / self._oval.half_axes
         a, b, c = np.vecdot(way, way), np.vecdot(way, own), np.vecdot(own, own) - _OUTERMOST**2
         room = (np.sqrt(np.maximum(b * b - a * c, 0)) - b) / a
         places: Array = outermost * np.clip(room.min(axis=1, keepdims=True), 0, 1)
         return places
 
-    def _nest(self, geometry: DragonPile, radius: float, failed: list[Array]) -> Array:
-        """Return the bottom of a hollow among the lizards: any that is safe, or else the deepest."""
-        on_lizards, on_eggs = (self._resting_heights(geometry, radius, eggs) for eggs in (False, True))
-        on_others = np.maximum(on_eggs, self._ground + radius)
-        height = np.maximum(on_lizards, on_others)
+    def _nest(self, geometry: Pile, radius: float, failed: list[Array]) -> Array:
+        """Return the bottom of a hollow in the pile: any that is safe, or else the deepest."""
+        on_heap, on_balls = (self._resting_heights(geometry, radius, balls) for balls in (False, True))
+        on_others = np.maximum(on_balls, self._ground + radius)
+        height = np.maximum(on_heap, on_others)
         depth = _flooded(height) - height
         bottom = (height <= _lowest_neighbour(height)) & (self._outwardness < _OUTERMOST)
         merit = np.minimum(depth, _SAFE_NEST_MM) + self._rng.uniform(0, 0.5, size=depth.shape)
-        merit += 10 * (bottom & (depth > 0)) + _SAFE_NEST_MM * (on_lizards >= on_others)
+        merit += 10 * (bottom & (depth > 0)) + _SAFE_NEST_MM * (on_heap >= on_others)
         for nest in failed:  # A hollow that has failed looks as good as before, and would fail again.
             merit[np.linalg.norm(self._cells - nest, axis=-1) < radius] = -np.inf
         best: Array = self._cells.reshape(-1, 2)[np.argmax(merit)]
         return best
 
-    def _resting_heights(self, geometry: DragonPile, radius: float, eggs: bool) -> Array:
-        """Return, for each cell, the height at which a ball would rest on the eggs, or on the lizards."""
+    def _resting_heights(self, geometry: Pile, radius: float, balls: bool) -> Array:
+        """Return, for each cell, the height at which a ball would rest on the balls, or on the rest."""
         height = np.full(self._ground.shape, -np.inf)
         starts = geometry.owner.searchsorted(np.arange(len(geometry.names) + 1))
-        for index in np.flatnonzero(geometry.is_egg == eggs):
+        for index in (at for at, name in enumerate(geometry.names) if (name in self._round) == balls):
             own, key = slice(starts[index], starts[index + 1]), (geometry.names[index], radius)
             centres, known = geometry.centres[own], self._maps.get(key)
             if known is None or np.abs(known[0] - centres).max() > _UNMOVED_MM:
@@ -260,7 +283,7 @@ class DropPlanner:
         span = math.ceil(reach.max(initial=0) / _CELL_MM)
         # Each bead raises a dome over the square of cells round it.
         cells = self._cell_of(centres[:, None, :2] + np.arange(-span, span + 1)[:, None] * _CELL_MM)
-        away = (cells * _CELL_MM - self._back.half_axes - centres[:, None, :2]) ** 2
+        away = (cells * _CELL_MM + self._corner - centres[:, None, :2]) ** 2
         room = reach[:, None, None] ** 2 - away[:, :, None, 0] - away[:, None, :, 1]
         dome = np.where(room > 0, centres[:, None, None, 2] + np.sqrt(np.abs(room)), -np.inf)
         under = cells[:, :, None, 0] * self._ground.shape[1] + cells[:, None, :, 1]
@@ -271,28 +294,23 @@ class DropPlanner:
 
 @dataclass(frozen=True)
 class _Terrain:
-    """A layout as a key that is equal to any other with the same fixed pieces and engine."""
+    """An arena as a key that is equal to any other with the same map of the ground."""
 
     identity: Hashable
-    layout: Layout = field(compare=False)
+    arena: Arena = field(compare=False)
 
 
-def _cells_over(back: Back) -> Array:
-    x, y = (np.arange(-half, half + _CELL_MM, _CELL_MM) for half in back.half_axes)
-    return np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1)
+def _cells_over(arena: Arena) -> Array:
+    x, y = (np.arange(-half, half + _CELL_MM, _CELL_MM) for half in arena.dealing_half_axes)
+    cells: Array = np.stack(np.meshgrid(x, y, indexing="ij"), axis=-1) + arena.oval.centre
+    return cells
 
 
 @lru_cache(maxsize=4)
 def _ground_of(terrain: _Terrain) -> Array:
-    """Return the height of the back in each cell. It takes thousands of rays, so all piles share it."""
-    shape = terrain.layout.shapes[BACK]
-    back, underside_mm = Back.of(shape), -shape.below()
-    cells = _cells_over(back)
-    # Rays that stop under the back are spared the dragon's many other parts.
-    heights, on_the_back = np.full(cells.shape[:2], underside_mm), back.outwardness(cells) < 1
-    with World(terrain.layout, {}) as world:
-        heights[on_the_back] = DragonPile(world).ground(cells[on_the_back], underside_mm)
-    return heights
+    """Return the height of the base in each cell. It takes thousands of rays, so all piles share it."""
+    with World(terrain.arena.layout, {}) as world:
+        return terrain.arena.ground_map(world, _cells_over(terrain.arena), _CELL_MM)
 
 
 def _lowest_neighbour(level: Array) -> Array:

@@ -1,9 +1,10 @@
 """The rules, as pure functions. What happened in an attempt arrives as a value."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
-from itertools import pairwise
-from typing import Annotated
+from functools import cached_property
+from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -11,13 +12,48 @@ from sim.core.records import Player
 from sim.frozen import Frozen
 
 MAX_PLAYERS = 4
-EMPTY_CLOSINGS = 3  # House rule: the third closing that grips no lizard ends the attempt.
-CLEAR_S = 0.5  # House rule: a lizard is removed once it has been clear this long.
-CLEAR_MM = 15.0  # House rule: a clear lizard is this far above where it lay, and from everything else.
-SET_DOWN_S = 4  # House rule: a load with an egg in it may hang this long, not counting while it is lowered.
-IDLE_ROUNDS = 3  # House rule: after this many rounds with no change, the game is scored.
+EMPTY_CLOSINGS = 3  # House rule: the third closing that grips no target ends the attempt.
+CLEAR_S = 0.5  # House rule: a target is removed once it has been clear this long.
+CLEAR_MM = 15.0  # House rule: a clear target is this far above where it lay, and from everything else.
+SET_DOWN_S = 4  # House rule: a load with a rider in it may hang this long, not counting while it is lowered.
+IDLE_ROUNDS = 3  # House rule: after this many rounds in which nothing comes off, the game is scored.
+_IDLE_ROUNDS_WITH_FOULS = 10  # A foul takes nothing off, but it loosens the pile.
 
-Count = Annotated[int, Field(ge=0, le=10_000)]
+Count = Annotated[int, Field(ge=0, le=100_000)]
+Score = Annotated[int, Field(ge=-(10**7), le=10**7)]
+
+
+class RuleKeys(Frozen):
+    """The `[rules]` table of a scene."""
+
+    text: Annotated[str, Field(max_length=700)] = ""  # Blank lines divide it into paragraphs.
+    fallen_below_mm: Annotated[float, Field(gt=0, le=1000)] | None = None
+    foul_moved_mm: Annotated[float, Field(ge=0.5, le=100)] | None = None
+    again_after_taking: bool = False
+    fall_loses: bool = False
+    lowest_score: Annotated[int, Field(ge=-1000, le=0)] | None = None
+
+    @property
+    def paragraphs(self) -> list[str]:
+        """The paragraphs of the text, each on one line."""
+        return list(filter(None, (" ".join(each.split()) for each in self.text.split("\n\n"))))
+
+
+class Noun(NamedTuple):
+    """What one piece is called, and what several are."""
+
+    one: str
+    many: str
+
+
+class Kind(NamedTuple):
+    """Pieces that have one name and score alike."""
+
+    key: str
+    noun: Noun
+    pieces: tuple[str, ...]
+    take: int | None = None  # These are the points for taking one, or None if it may not be taken.
+    fall: int = 0  # These are the points for the mover when one falls.
 
 
 class Ending(StrEnum):
@@ -28,6 +64,7 @@ class Ending(StrEnum):
     LET_GO = "let go"
     SLIPPED = "slipped"
     MISSED = "missed"
+    FOUL = "foul"
 
 
 class Attempt(Frozen):
@@ -35,141 +72,127 @@ class Attempt(Frozen):
 
     ending: Ending
     removed: tuple[str, ...] = ()
-    fallen_lizards: tuple[str, ...] = ()
-    fallen_eggs: tuple[str, ...] = ()
-    touched: tuple[str, ...] = ()  # The jaws touched these lizards.
+    fallen: tuple[str, ...] = ()
+    touched: tuple[str, ...] = ()  # The jaws touched these targets.
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    """One game's kinds of piece and its rules. A target is a piece that may be taken."""
+
+    kinds: tuple[Kind, ...]
+    keys: RuleKeys
+    place: str = "the pile"  # The players' words for what the pieces are taken off.
+
+    @cached_property
+    def kind_of(self) -> dict[str, Kind]:
+        """The kind of each loose piece."""
+        return {name: kind for kind in self.kinds for name in kind.pieces}
+
+    @cached_property
+    def targets(self) -> tuple[str, ...]:
+        """The pieces that may be taken."""
+        return tuple(name for name, kind in self.kind_of.items() if kind.take is not None)
+
+    @cached_property
+    def others(self) -> tuple[str, ...]:
+        """The loose pieces that may not be taken. One that comes up with a target is a rider."""
+        return tuple(name for name, kind in self.kind_of.items() if kind.take is None)
+
+    @property
+    def idle_rounds(self) -> int:
+        """The number of rounds in which nothing comes off, after which the game is scored."""
+        return _IDLE_ROUNDS_WITH_FOULS if self.keys.foul_moved_mm else IDLE_ROUNDS
+
+    def points(self, taken: Iterable[str] = (), fallen: Iterable[str] = ()) -> int:
+        """Return the points for taking some pieces and letting others fall."""
+        kinds = self.kind_of
+        return sum(kinds[name].take or 0 for name in taken) + sum(kinds[name].fall for name in fallen)
+
+    def score(self, taken: Iterable[str], fallen: Iterable[str]) -> int:
+        """Return the score of a player who has taken some pieces and let others fall."""
+        points, lowest = self.points(taken, fallen), self.keys.lowest_score
+        return points if lowest is None else max(points, lowest)
+
+    def scoring(self, fallen: Iterable[str]) -> list[str]:
+        """Return those of some fallen pieces that change the score. The rest just go to the box."""
+        return [name for name in fallen if self.kind_of[name].fall]
+
+    def worth(self, attempt: Attempt) -> int:
+        """Return what an attempt gained. Losing the game costs more than all the targets are worth."""
+        loses = self.keys.fall_loses and bool(attempt.fallen)
+        return self.points(attempt.removed, attempt.fallen) - loses * (1 + self.points(self.targets))
 
 
 class Seat(Player):
-    """A player, with the lizards that they have taken and the eggs that they have dropped."""
+    """A player, with the pieces that they have taken and dropped."""
 
-    lizards: tuple[str, ...] = ()
-    eggs: tuple[str, ...] = ()
-
-    @property
-    def score(self) -> int:
-        """The lizards taken less the eggs dropped, and never below zero.
-
-        Each egg sends a lizard back to the box, for as long as there are any.
-        """
-        return max(len(self.lizards) - len(self.eggs), 0)
-
-
-class Laying(Frozen):
-    """The eggs still to be set on the pile by hand before the first turn, and who sets the next."""
-
-    waiting: Annotated[tuple[str, ...], Field(min_length=1)]
-    seat: Count
+    taken: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
+    score: Score = 0
 
 
 class State(Frozen):
     """Everything about a game in progress except where the pieces lie."""
 
     seats: Annotated[tuple[Seat, ...], Field(min_length=1, max_length=MAX_PLAYERS)]
-    lizards_left: Count
-    eggs_left: Count
+    mover: Count = 0  # This is the seat whose turn it is.
+    targets_left: Count
+    others_left: Count
     turns: Count = 0
-    boxed_lizards: Count = 0
+    boxed: Count = 0  # This many pieces have left the game and scored nothing.
     hooked_attempts: Count = 0
     idle_turns: Count = 0
-    resisted: tuple[str, ...] = ()  # These lizards have been tried in vain since the pile last changed.
+    resisted: tuple[str, ...] = ()  # These targets have been tried in vain since the pile last changed.
     last: Attempt | None = None
-    laying: Laying | None = None
-
-    @property
-    def mover(self) -> int:
-        """The seat whose turn it is."""
-        return (self.laying.seat if self.laying else self.turns) % len(self.seats)
+    stalled: bool = False  # A game stalls when nothing has come off for too many rounds.
+    loser: Count | None = None  # This seat has lost the game by a fall.
 
     @property
     def over(self) -> bool:
-        """Whether no lizard is left on the dragon."""
-        return self.lizards_left == 0
-
-    @property
-    def stalled(self) -> bool:
-        """Whether nothing has come off the dragon for so many rounds that the game ends."""
-        return self.idle_turns >= IDLE_ROUNDS * len(self.seats)
+        """Whether no target is left, or somebody has lost."""
+        return self.targets_left == 0 or self.loser is not None
 
     @property
     def winners(self) -> tuple[Seat, ...]:
-        """The seats with the best score, or none until the game is over."""
-        best = max(seat.score for seat in self.seats)
-        return tuple(seat for seat in self.seats if self.over and seat.score == best)
+        """The seats that have the best score and have not lost, or none until the game is over."""
+        standing = [seat for number, seat in enumerate(self.seats) if self.over and number != self.loser]
+        return tuple(seat for seat in standing if seat.score == max(each.score for each in standing))
 
 
-def start(players: Sequence[Player], lizards: int, eggs: int) -> State:
-    """Return the state before the first turn, with so many lizards and eggs in play."""
+AnyState = TypeVar("AnyState", bound=State)
+
+
+def start(book: Rulebook, players: Sequence[Player]) -> State:
+    """Return the state before the first turn."""
     seats = tuple(Seat(name=player.name, bot=player.bot) for player in players)
-    return State(seats=seats, lizards_left=lizards, eggs_left=eggs)
+    return State(seats=seats, targets_left=len(book.targets), others_left=len(book.others))
 
 
-def with_eggs_to_lay(state: State, waiting: Sequence[str]) -> State:
-    """Return the state in which these eggs wait to be laid, and choose who lays the next.
-
-    People take it in turns, but the same one tries again until an egg stays on.
-    """
-    if not waiting or state.over:
-        return state.replace(laying=None)
-    if state.laying and len(waiting) >= len(state.laying.waiting):
-        first = state.mover
-    else:
-        first = state.mover + 1 if state.laying else 0
-    seats = ((first + step) % len(state.seats) for step in range(len(state.seats)))
-    seat = next(seat for seat in seats if not state.seats[seat].bot)
-    return state.replace(laying=Laying(waiting=tuple(waiting), seat=seat))
-
-
-def without(state: State, lizards: int, eggs: int) -> State:
-    """Return the state with so many lizards and eggs left in the box, as the back will not hold them."""
-    return state.replace(
-        lizards_left=state.lizards_left - lizards,
-        boxed_lizards=state.boxed_lizards + lizards,
-        eggs_left=state.eggs_left - eggs,
-    )
-
-
-def with_falls(attempt: Attempt, fallen: Sequence[str], eggs: Container[str]) -> Attempt:
-    """Return an attempt in which these pieces have fallen too."""
-    return attempt.replace(
-        fallen_eggs=(*attempt.fallen_eggs, *(name for name in fallen if name in eggs)),
-        fallen_lizards=(*attempt.fallen_lizards, *(name for name in fallen if name not in eggs)),
-    )
-
-
-def eggs_by_third(states: Sequence[State]) -> list[int]:
-    """Return the eggs that fell while the first, second and last third of the lizards went.
-
-    `states` are those of a game, in order. A turn counts in the third in which it began.
-    """
-    lizards, eggs = states[0].lizards_left, [0, 0, 0]
-    for before, after in pairwise(states):
-        if after.last and after.turns > before.turns:
-            eggs[3 * (lizards - before.lizards_left) // lizards] += len(after.last.fallen_eggs)
-    return eggs
-
-
-def apply(state: State, attempt: Attempt) -> State:
+def apply(book: Rulebook, state: AnyState, attempt: Attempt) -> AnyState:
     """Return the state after the mover's attempt, or raise ValueError if the game is over."""
     if state.over:
         raise ValueError("the game is over")
     seats = list(state.seats)
     seat = seats[state.mover]
-    seats[state.mover] = seat.replace(
-        lizards=seat.lizards + attempt.removed, eggs=seat.eggs + attempt.fallen_eggs
-    )
-    changed = bool(attempt.removed or attempt.fallen_lizards or attempt.fallen_eggs)
-    after = State(
+    taken, dropped = seat.taken + attempt.removed, seat.dropped + attempt.fallen
+    seats[state.mover] = seat.replace(taken=taken, dropped=dropped, score=book.score(taken, dropped))
+    fallen_others = sum(name in book.others for name in attempt.fallen)
+    changed = bool(attempt.removed or attempt.fallen)
+    goes_again = book.keys.again_after_taking and attempt.removed and not attempt.fallen
+    after = state.replace(
         seats=tuple(seats),
-        lizards_left=state.lizards_left - len(attempt.removed) - len(attempt.fallen_lizards),
-        eggs_left=state.eggs_left - len(attempt.fallen_eggs),
+        mover=state.mover if goes_again else (state.mover + 1) % len(seats),
+        targets_left=state.targets_left - len(attempt.removed) - len(attempt.fallen) + fallen_others,
+        others_left=state.others_left - fallen_others,
         turns=state.turns + 1,
-        boxed_lizards=state.boxed_lizards + len(attempt.fallen_lizards),
+        boxed=state.boxed + len(attempt.fallen) - len(book.scoring(attempt.fallen)),
         hooked_attempts=state.hooked_attempts + (len(attempt.removed) > 1),
         idle_turns=0 if changed else state.idle_turns + 1,
-        resisted=() if changed else state.resisted + attempt.touched,
+        resisted=() if changed or attempt.ending is Ending.FOUL else state.resisted + attempt.touched,
         last=attempt,
+        loser=state.mover if book.keys.fall_loses and attempt.fallen else None,
     )
-    if after.stalled:
-        return after.replace(lizards_left=0, boxed_lizards=after.boxed_lizards + after.lizards_left)
+    if after.idle_turns >= book.idle_rounds * len(seats):
+        return after.replace(stalled=True, targets_left=0, boxed=after.boxed + after.targets_left)
     return after

@@ -1,21 +1,17 @@
-"""The two kinds of move: a turn, and a try at setting an egg on the pile."""
+"""One player's turn, from handing over the pincher to the next checkpoint."""
 
 import math
-from collections.abc import Iterator
-
-import numpy as np
+from collections.abc import Callable, Iterator
 
 from sim.core.inputs import Input
 from sim.core.records import Checkpoint, Event
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Snapshot
 from sim.engine.world import World
-from sim.games.dreaming_dragon import rules, wording
-from sim.games.dreaming_dragon.egg_placement import EggPlacement, Placed
-from sim.games.dreaming_dragon.pile import MAX_RESETTLINGS, DragonPile, Rebuilder, resettle
-from sim.games.dreaming_dragon.referee import Referee
-from sim.games.dreaming_dragon.rules import Attempt, State
-from sim.games.dreaming_dragon.schema import EGG, LIZARD
+from sim.games.dexterity import rules, wording
+from sim.games.dexterity.pile import MAX_RESETTLINGS, Arena, Rebuilder
+from sim.games.dexterity.referee import Referee
+from sim.games.dexterity.rules import Attempt, State
 
 # These are the bearings of the seats, anticlockwise from the X axis, for 1 to 4 players.
 SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
@@ -23,69 +19,30 @@ _START_OUT_MM = 110.0
 _START_ABOVE_MM = 25.0
 
 
-def state_of(checkpoint: Checkpoint) -> State:
-    """Return the rules' state that a checkpoint holds."""
-    return State.model_validate(checkpoint.state)
-
-
-def checkpoint_of(moves: int, state: State, pieces: Snapshot) -> Checkpoint:
-    """Return the checkpoint for this state and these pieces, after so many moves."""
-    # Older recordings have no `laying` key, and their turns must still end in the state on record.
-    written = state.model_dump(mode="json", exclude=None if state.laying else {"laying"})
-    return Checkpoint(moves=moves, turns=state.turns, pieces=pieces, state=written)
-
-
-def _hand_over_the_pincher(state: State, world: World) -> None:
+def hand_over_the_pincher(arena: Arena, state: State, world: World) -> None:
     """Add the pincher to the world, above the pile on the mover's side."""
     bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
-    x, y = _START_OUT_MM * math.cos(bearing), _START_OUT_MM * math.sin(bearing)
-    world.add_pincher(PincherCommand(x, y, DragonPile(world).top_mm + _START_ABOVE_MM, 90, 10).rounded())
+    x, y = arena.oval.centre.tolist()
+    x, y = x + _START_OUT_MM * math.cos(bearing), y + _START_OUT_MM * math.sin(bearing)
+    world.add_pincher(PincherCommand(x, y, arena.survey(world).top_mm + _START_ABOVE_MM, 90, 10).rounded())
 
 
-class EggMove:
-    """One try at setting an egg on the pile. It counts as a move, but not as a turn."""
+class Turn:
+    """An attempt to lift a target, watched by the referee. `conclude` makes the next checkpoint."""
 
-    def __init__(self, moves: int, state: State, world: World, rng: np.random.Generator) -> None:
-        assert state.laying, "there are eggs to lay"
+    def __init__(
+        self,
+        state: State,
+        world: World,
+        rebuilder: Rebuilder,
+        conclude: Callable[[State, Snapshot], Checkpoint],
+    ) -> None:
         self.world = world
         self.result: Checkpoint | None = None
-        self._moves, self._state = moves, state
-        _hand_over_the_pincher(state, world)
-        self._placing = EggPlacement(world, state.laying.waiting, rng)
-
-    @property
-    def accepts_input(self) -> bool:
-        """Whether the player still has the pincher."""
-        return self._placing.accepts_input
-
-    @property
-    def under_way(self) -> bool:
-        """Whether the pincher has touched anything, or the remaining eggs are being laid."""
-        return self.world.touched or not self.accepts_input
-
-    def tick(self, given: Input | None) -> list[Event]:
-        """Advance the placing by one tick. The last tick sets `result`, and says what was laid."""
-        events = self._placing.tick(given)
-        return events + self._finish(self._placing.placed) if self._placing.placed else events
-
-    def _finish(self, placed: Placed) -> list[Event]:
-        eggs = len(set(self.world.layout.names(EGG)).intersection(placed.boxed))
-        after = rules.without(self._state, len(placed.boxed) - eggs, eggs)
-        after = rules.with_eggs_to_lay(after, placed.waiting)
-        self.result = checkpoint_of(self._moves + 1, after, placed.pile)
-        return [Event(kind="laid", text=wording.laid(self._state, after, placed.reason))]
-
-
-class DragonTurn:
-    """One player's turn: an attempt to lift a lizard, watched by the referee."""
-
-    def __init__(self, moves: int, state: State, world: World, rebuilder: Rebuilder) -> None:
-        self.world = world
-        self.result: Checkpoint | None = None
-        self._moves, self._state = moves, state
-        _hand_over_the_pincher(state, world)
-        self._referee = Referee(world)
-        self._rebuilder = rebuilder
+        self._state, self._arena, self._book = state, rebuilder.arena, rebuilder.arena.book
+        hand_over_the_pincher(self._arena, state, world)
+        self._referee = Referee(self._arena, world)
+        self._rebuilder, self._conclude = rebuilder, conclude
         self._aftermath: Iterator[list[Event]] | None = None
 
     @property
@@ -104,42 +61,38 @@ class DragonTurn:
             return next(self._aftermath)
         events = self._referee.tick(given if isinstance(given, PincherCommand) else None)
         if self._referee.attempt:
-            self._aftermath = self._conclude(self._referee.attempt)
+            self._aftermath = self._settle(self._referee.attempt)
             events += next(self._aftermath)
         return events
 
-    def _conclude(self, attempt: Attempt) -> Iterator[list[Event]]:
+    def _settle(self, attempt: Attempt) -> Iterator[list[Event]]:
         """Yield each tick's events until the turn is scored, which is at once unless the pile is teetering.
 
         What falls from a teetering pile counts against the player who left it so, and not the next one.
         """
-        eggs = set(self.world.layout.names(EGG))
         for _ in range(MAX_RESETTLINGS):
             after, pile = self._outcome(attempt)
             if after.over or self._rebuilder.stands(pile):
                 break
             yield []
-            for fallen in resettle(self.world, pile):
-                fresh = sorted(
-                    fallen.intersection(pile).difference(attempt.fallen_eggs, attempt.fallen_lizards)
-                )
-                attempt = rules.with_falls(attempt, fresh, eggs)
-                text = wording.fell(len(attempt.fallen_eggs), len(attempt.fallen_lizards)) if fresh else ""
-                yield [Event(kind="fell", text=text, pieces=tuple(fresh))] if fresh else []
+            for fallen in self._rebuilder.resettle(self.world, pile):
+                fresh = tuple(sorted(fallen.intersection(pile).difference(attempt.fallen)))
+                attempt = attempt.replace(fallen=attempt.fallen + fresh)
+                text = wording.fell(self._book, attempt.fallen) if fresh else ""
+                yield [Event(kind="fell", text=text, pieces=fresh)] if fresh else []
         yield self._finish(attempt)
 
     def _outcome(self, attempt: Attempt) -> tuple[State, Snapshot]:
-        after = rules.apply(self._state, attempt)
-        gone = (*attempt.fallen_eggs, *attempt.fallen_lizards)
-        if after.over:
-            gone += self.world.layout.names(LIZARD)
-        return after, self.world.snapshot(without=gone)
+        after = rules.apply(self._book, self._state, attempt)
+        if after.loser is not None:  # The wreck stays on the table for all to see.
+            return after, self.world.snapshot(without=self._arena.contacts(self.world).off_the_table())
+        return after, self.world.snapshot(without=attempt.fallen + self._book.targets * after.over)
 
     def _finish(self, attempt: Attempt) -> list[Event]:
         after, pile = self._outcome(attempt)
-        self.result = checkpoint_of(self._moves + 1, after, pile)
+        self.result = self._conclude(after, pile)
         mover = self._state.seats[self._state.mover]
-        events = [Event(kind="turn", text=wording.outcome(mover.name, attempt))]
+        events = [Event(kind="turn", text=wording.outcome(self._book, mover.name, attempt))]
         if after.over:
             events.append(Event(kind="over", text=wording.verdict(after)))
         return events

@@ -1,115 +1,204 @@
-"""Plain words for every outcome."""
+"""Plain words for every outcome, in each game's own names for its pieces."""
 
-from sim.games.dreaming_dragon.rules import IDLE_ROUNDS, Attempt, Ending, Seat, State
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 
-UNLOADED = "No egg is riding now."
+from sim.games.dexterity.rules import SET_DOWN_S, Attempt, Ending, Noun, Rulebook, Seat, State
 
-
-def counted(number: int, noun: str) -> str:
-    """Return a number with its noun, such as "1 egg" or "3 eggs"."""
-    return f"{number} {noun}" + "s" * (number != 1)
+PIECE, POINT = Noun("piece", "pieces"), Noun("point", "points")
 
 
-def _some(number: int, noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}" if number == 1 else counted(number, noun)
+def counted(number: int, noun: Noun) -> str:
+    """Return a number with its noun, such as "1 stick" or "3 sticks"."""
+    return f"{number} {noun.one if number == 1 else noun.many}"
 
 
-def _counts(number: int) -> str:
-    return "counts" if number == 1 else "count"
+def some(number: int, noun: Noun) -> str:
+    """Return a number with its noun, such as "a stick" or "3 sticks"."""
+    article = "an" if noun.one[0].lower() in "aeiou" else "a"
+    return f"{article} {noun.one}" if number == 1 else counted(number, noun)
 
 
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def listed(words: Sequence[str]) -> str:
+    """Return words as a list in a sentence, such as "red, green and blue"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def missed(tries_left: int) -> str:
-    """Return the message for a closing of the jaws that gripped no lizard."""
-    return f"The jaws closed on no lizard. {'One try' if tries_left == 1 else f'{tries_left} tries'} left."
+def opening(words: str) -> str:
+    """Return words with a capital at the start, and no other change."""
+    return words[:1].upper() + words[1:]
 
 
-def fell(eggs: int, lizards: int) -> str:
-    """Return the message that so many eggs and lizards have fallen."""
-    what = _listed([_some(number, noun) for number, noun in ((eggs, "egg"), (lizards, "lizard")) if number])
-    return f"Oh no! {what.capitalize()} fell, which ends the turn."
+def noun_for(book: Rulebook, pieces: Iterable[str]) -> Noun:
+    """Return one noun for some pieces: their kind's, or the last word that their kinds share, or "piece"."""
+    nouns = {book.kind_of[name].noun for name in pieces}
+    if len(nouns) > 1:
+        nouns = {Noun(noun.one.split()[-1], noun.many.split()[-1]) for noun in nouns}
+    return nouns.pop() if len(nouns) == 1 else PIECE
 
 
-def riding(eggs: int, seconds_left: int | None) -> str:
-    """Return the warning that eggs are coming up with the pincher. There is a count once they hang clear."""
-    subject, it = ("An egg is", "it") if eggs == 1 else (f"{eggs} eggs are", "them")
+def target(book: Rulebook) -> Noun:
+    """Return the noun for whatever may be taken."""
+    return noun_for(book, book.targets)
+
+
+def costly(book: Rulebook) -> list[str]:
+    """Return the pieces whose fall costs points, or the game."""
+    return [name for name, kind in book.kind_of.items() if kind.fall < 0 or book.keys.fall_loses]
+
+
+def named(book: Rulebook, pieces: Collection[str]) -> str:
+    """Return some pieces by kind, such as "a marble and 2 monkeys". Those whose fall costs most are first."""
+    counts = Counter(book.kind_of[name].key for name in pieces)
+    kinds = sorted((kind for kind in book.kinds if kind.key in counts), key=lambda kind: kind.fall)
+    return listed([some(counts[kind.key], kind.noun) for kind in kinds])
+
+
+def _counts(pieces: Collection[str]) -> str:
+    return "counts" if len(pieces) == 1 else "count"
+
+
+def rules_of(book: Rulebook) -> list[str]:
+    """Return the paragraphs that explain a game: the scene's own, or else ones made from its keys."""
+    if book.keys.paragraphs:
+        return book.keys.paragraphs
+    keys, noun = book.keys, target(book)
+    worth = [f"{some(1, kind.noun)} scores {kind.take}" for kind in book.kinds if kind.take is not None]
+    falls = [f"a fallen {kind.noun.one} scores {kind.fall}" for kind in book.kinds if kind.fall]
+    fall = "Whoever makes anything fall loses." if keys.fall_loses else "Whatever falls ends your turn."
+    paragraphs = [
+        f"Take turns to lift {some(1, noun)} clear of {book.place}. {opening(listed(worth))}."
+        + " If you take one, you go again." * keys.again_after_taking,
+        fall + f" {opening(listed(falls))}." * bool(falls),
+        keys.foul_moved_mm
+        and f"Moving any other piece by {keys.foul_moved_mm:g} mm is a foul, and ends your turn.",
+        book.others
+        and f"If {some(1, noun_for(book, book.others))} rides up, you have {SET_DOWN_S} seconds to lower it.",
+        "Letting go ends your turn too, and so does closing on nothing three times.",
+        f"When the last {noun.one} is gone, the best score wins.",
+    ]
+    return [each for each in paragraphs if isinstance(each, str)]
+
+
+def mishap(book: Rulebook) -> str:
+    """Return what a costly attempt did, such as "dropped a marble"."""
+    if book.keys.foul_moved_mm:
+        return f"moved another {noun_for(book, book.kind_of).one}"
+    return f"dropped {some(1, noun_for(book, costly(book)))}"
+
+
+def missed(book: Rulebook, tries_left: int) -> str:
+    """Return the message for a closing of the jaws that gripped no target."""
+    tries = "One try" if tries_left == 1 else f"{tries_left} tries"
+    return f"The jaws closed on no {target(book).one}. {tries} left."
+
+
+def foul(book: Rulebook, moved: Collection[str]) -> str:
+    """Return the message that other pieces have moved."""
+    return f"Foul! {opening(named(book, moved))} moved, which ends the turn."
+
+
+def fell(book: Rulebook, fallen: Collection[str]) -> str:
+    """Return the message that pieces have fallen."""
+    ended = "game" if book.keys.fall_loses else "turn"
+    return f"Oh no! {opening(named(book, fallen))} fell, which ends the {ended}."
+
+
+def riding(book: Rulebook, riders: Collection[str], seconds_left: int | None) -> str:
+    """Return the warning that riders are coming up. There is a count once they hang clear."""
+    verb, it = ("is", "it") if len(riders) == 1 else ("are", "them")
+    warning = f"{opening(named(book, riders))} {verb} riding up!"
     if seconds_left is None:
-        return f"{subject} riding up! Lower the pincher, or ease the lizard out from under {it}."
-    cost = _some(eggs, "point")
-    return f"{subject} riding up! Lower {it} onto the pile within {seconds_left} s, or lose {cost}."
+        return f"{warning} Lower the pincher, or ease the {target(book).one} out from under {it}."
+    if book.keys.fall_loses:
+        cost = ", or lose the game"
+    else:
+        points = -book.points(fallen=riders)
+        cost = f", or lose {some(points, POINT)}" * (points > 0)
+    return f"{warning} Lower {it} onto the pile within {seconds_left} s{cost}."
 
 
-def carried_off(eggs: int, lizards: int) -> str:
-    """Return the message that so many eggs have been taken away in a load with so many lizards."""
-    company = f" with {_some(lizards, 'lizard')}" * bool(lizards)
-    return f"{_some(eggs, 'egg').capitalize()} came away{company}, and {_counts(eggs)} as dropped."
+def unloaded(book: Rulebook) -> str:
+    """Return the message that a rider has been set down."""
+    return f"No {noun_for(book, book.others).one} is riding now."
 
 
-def removed(lizards: int, fallen_eggs: int) -> str:
-    """Return the message that so many lizards have been lifted clear, after so many eggs have fallen."""
-    if fallen_eggs:
-        taken = f"{_some(lizards, 'lizard').capitalize()} came away"
-        return f"{taken}, but {_some(fallen_eggs, 'egg')} fell and {_counts(fallen_eggs)} against it."
-    return "Got it!" if lizards == 1 else f"{lizards} lizards hooked together!"
+def carried_off(book: Rulebook, riders: Collection[str], taken: Collection[str]) -> str:
+    """Return the message that riders have been taken away in a load."""
+    company = f" with {named(book, taken)}" * bool(taken)
+    return f"{opening(named(book, riders))} came away{company}, and {_counts(riders)} as dropped."
 
 
-def outcome(name: str, attempt: Attempt, eggs_near: int = 0) -> str:
-    """Return the sentence that sums up a player's turn. A safe lift may name the eggs near it."""
-    deeds = []
+def removed(book: Rulebook, taken: Collection[str], fallen: Collection[str]) -> str:
+    """Return the message that targets have been lifted clear, after any pieces have fallen."""
+    if against := sorted(set(costly(book)).intersection(fallen)):
+        came = f"{opening(named(book, taken))} came away"
+        return f"{came}, but {named(book, against)} fell and {_counts(against)} against it."
+    return "Got it!" if len(taken) == 1 else f"{opening(named(book, taken))} hooked together!"
+
+
+def outcome(book: Rulebook, name: str, attempt: Attempt, near: Collection[str] = ()) -> str:
+    """Return the sentence that sums up a player's turn. A safe lift may name the costly pieces near it."""
+    deeds, noun = [], target(book).one
+    dropped = list(attempt.fallen) if book.keys.fall_loses else book.scoring(attempt.fallen)
+    if attempt.ending is Ending.FOUL:
+        deeds.append(mishap(book))
     if attempt.removed:
-        feat = f" from beside {_some(eggs_near, 'egg')}" if eggs_near and not attempt.fallen_eggs else ""
-        deeds.append(f"took {_some(len(attempt.removed), 'lizard')}{feat}")
-    if attempt.fallen_eggs:
-        deeds.append(f"dropped {_some(len(attempt.fallen_eggs), 'egg')}")
-    if attempt.fallen_lizards:
-        deeds.append(f"knocked {_some(len(attempt.fallen_lizards), 'lizard')} off, into the box")
+        feat = f" from beside {named(book, near)}" if near and not dropped else ""
+        deeds.append(f"took {named(book, attempt.removed)}{feat}")
+    if dropped:
+        deeds.append(f"dropped {named(book, dropped)}")
+    if boxed := [piece for piece in attempt.fallen if piece not in dropped]:
+        deeds.append(f"knocked {named(book, boxed)} off, into the box")
     if deeds:
-        return f"{name} {_listed(deeds)}."
+        return f"{name} {listed(deeds)}."
     return {
-        Ending.LET_GO: f"{name} let go of the lizard, which ends the turn.",
-        Ending.SLIPPED: f"The lizard slipped out of {name}’s pincher.",
-    }.get(attempt.ending, f"{name} closed the pincher three times and gripped no lizard.")
+        Ending.LET_GO: f"{name} let go of the {noun}, which ends the turn.",
+        Ending.SLIPPED: f"The {noun} slipped out of {name}’s pincher.",
+        Ending.FALL: f"What fell came back up, and costs {name} only the turn.",
+    }.get(attempt.ending, f"{name} closed the pincher three times and gripped no {noun}.")
 
 
-def strayed(on_the_table: int, outside: int) -> str:
-    """Return why eggs must be laid again: so many fell to the table, and so many lie outside the line."""
-    places = ((on_the_table, "on the table"), (outside, "outside the dotted line"))
-    what = _listed([f"{_some(eggs, 'egg')} ended up {place}" for eggs, place in places if eggs])
-    return f"{what.capitalize()}, and will wait for another go."
+def takings(book: Rulebook, seat: Seat) -> list[str]:
+    """Return how many pieces a seat has taken and, if any fall scores, how many such it has dropped."""
+    found = [counted(len(seat.taken), target(book))]
+    if scoring := book.scoring(book.kind_of):
+        noun, dropped = noun_for(book, scoring), len(book.scoring(seat.dropped))
+        found.append(f"{dropped} dropped" if noun in (target(book), PIECE) else counted(dropped, noun))
+    return found
 
 
-def laid(before: State, after: State, strays: str) -> str:
-    """Return the message for what came of a try at laying the eggs. `strays` is from `strayed`, or empty."""
-    assert before.laying, "eggs were being laid"
-    boxed = before.eggs_left + before.lizards_left - after.eggs_left - after.lizards_left
-    note = f"{counted(boxed, 'piece')} would not stay on, and went to the box. " * bool(boxed)
-    if not after.laying:
-        return f"{note}The eggs are laid. {after.seats[after.mover].name} starts."
-    if strays:
-        return f"{note}{strays} No harm done."
-    stays = len(after.laying.waiting) < len(before.laying.waiting)
-    return note + ("It stays." if stays else "No egg was set on the dragon. Have another go.")
+def arithmetic(book: Rulebook, seat: Seat) -> str:
+    """Return how a seat's score was made, such as "5 monkeys − 1 marble = 4"."""
+    parts = takings(book, seat)
+    if all(kind.take in (None, 1) and kind.fall in (0, -1) for kind in book.kinds) and len(parts) > 1:
+        made = f"{' − '.join(parts)} = {seat.score}"
+    else:
+        made = f"{', '.join(parts)}: {counted(seat.score, POINT)}"
+    return made + f" (never below {seat.score})" * (book.points(seat.taken, seat.dropped) < seat.score)
 
 
-def arithmetic(seat: Seat) -> str:
-    """Return a seat's score as a sum, such as "5 lizards − 1 egg = 4"."""
-    sum_ = f"{counted(len(seat.lizards), 'lizard')} − {counted(len(seat.eggs), 'egg')} = {seat.score}"
-    return sum_ + (" (never below 0)" if len(seat.eggs) > len(seat.lizards) else "")
+def left(book: Rulebook, state: State) -> str:
+    """Return how many pieces are still in play, and how many are in the box."""
+    counts = [counted(state.targets_left, target(book))]
+    if others := next((kind for kind in book.kinds if kind.take is None), None):
+        counts.append(counted(state.others_left, noun_for(book, book.others) if book.others else others.noun))
+    return f"{listed(counts)} left" + f" · {state.boxed} in the box" * bool(state.boxed)
 
 
 def verdict(state: State) -> str:
     """Return the announcement of who has won, or of a lone player's score."""
     names = [seat.name for seat in state.winners]
     if len(state.seats) == 1:
-        return f"{names[0]} scored {state.seats[0].score}."
-    return f"{names[0]} wins!" if len(names) == 1 else f"{_listed(names)} share the win!"
+        return f"{state.seats[0].name} scored {state.seats[0].score}."
+    return f"{names[0]} wins!" if len(names) == 1 else f"{listed(names)} share the win!"
 
 
-def why_over(state: State) -> str:
+def why_over(book: Rulebook, state: State) -> str:
     """Return the sentence that says why the game has ended."""
+    noun = target(book)
+    if state.loser is not None and state.last:
+        return f"{state.seats[state.loser].name} made {named(book, state.last.fallen)} fall, and loses."
     if state.stalled:
-        return f"Nothing came off for {IDLE_ROUNDS} rounds, so the last lizards went to the box."
-    return "The last lizard is off the dragon."
+        return f"Nothing came off for {book.idle_rounds} rounds, so the last {noun.many} went to the box."
+    return f"The last {noun.one} is off {book.place}."

@@ -1,45 +1,40 @@
 """Dreaming Dragon's entry in the registry, with its seats and the figures in its players' records."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
 
-from sim.core.definition import Counter, GameDef, Hint, PlayerFigure, Share, Switch
+from sim.core.definition import Counter, GameDef, PlayerFigure, Switch
 from sim.core.game import Game
-from sim.core.metrics import PileMetrics
-from sim.core.players import Seating
+from sim.core.metrics import Metric, PileMetrics
 from sim.core.records import Action, Checkpoint, Player
-from sim.engine.backend import installed_engines
 from sim.engine.layout import Arrangement, Layout
-from sim.games.dreaming_dragon.bots import BOTS
+from sim.games.dexterity import definition as general
+from sim.games.dexterity.metrics import SHARED_METRICS, PileSpecimen
+from sim.games.dexterity.schema import DEXTERITY
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out
-from sim.games.dreaming_dragon.metrics import METRICS, DragonSpecimen
-from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile import DragonPile
 from sim.games.dreaming_dragon.results import GAME_METRICS, results_table
-from sim.games.dreaming_dragon.rules import MAX_PLAYERS
 from sim.games.dreaming_dragon.schema import DragonScene
+from sim.games.dreaming_dragon.state import state_of
 
-SEATING = Seating(
-    bots=tuple(BOTS),
-    counts=range(1, MAX_PLAYERS + 1),
-    how_many=f"2 to {MAX_PLAYERS} players, or 1 for practice",
-    opponent="careful",
-    autoplayers=("careful", "careless"),
-    who_starts="Who last saw a lizard? They start.",
-)
+SEATING = general.SEATING._replace(who_starts="Who last saw a lizard? They start.")
+METRICS = {
+    "lizards": Metric("Lizards on", resolution=1, untested="an input"),
+    "eggs": Metric("Eggs on", resolution=1, untested="an input"),
+    **SHARED_METRICS,
+}
 
 
 def _eggs(history: Sequence[Checkpoint], seat: int) -> float:
-    return len(state_of(history[-1]).seats[seat].eggs)
+    return len(state_of(history[-1]).seats[seat].dropped)
 
 
 def _best_lift(history: Sequence[Checkpoint], seat: int) -> float:
     """Return the most that a seat gained in one turn: the lizards that it took less the eggs that fell."""
     # The seat is taken by a slice, since a file from elsewhere may change its number of seats.
     players = (player for checkpoint in history for player in state_of(checkpoint).seats[seat : seat + 1])
-    totals = (len(player.lizards) - len(player.eggs) for player in players)
+    totals = (len(player.taken) - len(player.dropped) for player in players)
     return max([0, *(after - before for before, after in pairwise(totals))])
 
 
@@ -49,10 +44,9 @@ PLAYER_FIGURES = (
 )
 
 
-def _hints(layout: Layout, seed: int, checkpoint: Checkpoint, share: Share) -> Iterator[Hint]:
-    """Work the hints out on the quickest engine, whichever the game is played on."""
-    physics = layout.physics.replace(engine=installed_engines()[-1])
-    return DreamingDragon(layout.replace(physics=physics), seed).hints(checkpoint, share)
+def _specimen(scene: DragonScene, layout: Layout, seed: int) -> PileSpecimen:
+    game = DreamingDragon(layout, seed)
+    return PileSpecimen(game, {"lizards": game.book.targets, "eggs": game.book.others})
 
 
 def _reseat(
@@ -60,7 +54,7 @@ def _reseat(
 ) -> Checkpoint | None:
     if scene.eggs.by_hand:  # How many eggs wait depends on who plays.
         return None
-    return DreamingDragon(layout, seed=0).first_checkpoint(players, first.pieces)
+    return general.reseat(scene, layout, first, players)
 
 
 def _actions(game: Game, checkpoint: Checkpoint) -> list[Action]:
@@ -72,15 +66,16 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=fits,
     start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.eggs.by_hand),
+    family=DEXTERITY,
     arrangement=lambda scene: Arrangement.HEAP,
     seating=lambda scene: SEATING,
     reseat=_reseat,
     menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),
     player_figures=PLAYER_FIGURES,
     results_table=results_table,
-    metrics=PileMetrics(METRICS, lambda scene, layout, seed: DragonSpecimen(layout, seed)),
+    metrics=PileMetrics(METRICS, _specimen),
     game_metrics=GAME_METRICS,
-    hints=_hints,
-    survey=DragonPile,
+    hints=general.hints,
+    survey=general.survey,
     actions=_actions,
 )

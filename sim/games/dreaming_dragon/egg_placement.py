@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.core.inputs import Choice, Input
-from sim.core.records import Event
+from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array, capped, pose, rotate
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TABLE, Layout, Snapshot, ticks
@@ -15,10 +15,12 @@ from sim.engine.limbs import Beads, limbs_of
 from sim.engine.pincher import MAX_GAP_MM, REACH_MM
 from sim.engine.world import World
 from sim.errors import InputError
-from sim.games.dreaming_dragon import wording
-from sim.games.dreaming_dragon.pile import Back, DragonContacts, DragonPile
-from sim.games.dreaming_dragon.pile_builder import DropPlanner
+from sim.games.dexterity.pile_builder import DropPlanner
+from sim.games.dexterity.turn import hand_over_the_pincher
+from sim.games.dexterity.wording import PIECE, counted, listed, some
+from sim.games.dreaming_dragon.pile import EGGS, DragonArena, DragonContacts
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
+from sim.games.dreaming_dragon.state import DragonState, checkpoint_of, with_eggs_to_lay, without
 from sim.pincher.controller import PincherController
 from sim.pincher.grips import HOVER_MM, grips_on
 from sim.pincher.motion import Withdrawal, carrying, lowering
@@ -82,6 +84,54 @@ class Placed(NamedTuple):
     reason: str  # If any eggs have been sent back to wait, this tells the player why.
 
 
+class EggMove:
+    """One try at setting an egg on the pile. It counts as a move, but not as a turn."""
+
+    def __init__(self, moves: int, state: DragonState, world: World, rng: np.random.Generator) -> None:
+        assert state.laying, "there are eggs to lay"
+        self.world = world
+        self.result: Checkpoint | None = None
+        self._moves, self._state, self._waiting = moves, state, state.laying.waiting
+        hand_over_the_pincher(DragonArena(world.layout), state, world)
+        self._placing = EggPlacement(world, self._waiting, rng)
+
+    @property
+    def accepts_input(self) -> bool:
+        """Whether the player still has the pincher."""
+        return self._placing.accepts_input
+
+    @property
+    def under_way(self) -> bool:
+        """Whether the pincher has touched anything, or the remaining eggs are being laid."""
+        return self.world.touched or not self.accepts_input
+
+    def tick(self, given: Input | None) -> list[Event]:
+        """Advance the placing by one tick. The last tick sets `result`, and says what was laid."""
+        events = self._placing.tick(given)
+        if placed := self._placing.placed:
+            after = with_eggs_to_lay(without(self._state, placed.boxed), placed.waiting)
+            self.result = checkpoint_of(self._moves + 1, after, placed.pile)
+            events.append(Event(kind="laid", text=self._told(placed, after)))
+        return events
+
+    def _told(self, placed: Placed, after: DragonState) -> str:
+        boxed = len(placed.boxed)
+        note = f"{counted(boxed, PIECE)} would not stay on, and went to the box. " * bool(boxed)
+        if not after.laying:
+            return f"{note}The eggs are laid. {after.seats[after.mover].name} starts."
+        if placed.reason:
+            return f"{note}{placed.reason} No harm done."
+        stays = len(placed.waiting) < len(self._waiting)
+        return note + ("It stays." if stays else "No egg was set on the dragon. Have another go.")
+
+
+def _strayed(on_the_table: int, outside: int) -> str:
+    """Return why eggs must be laid again: so many fell to the table, and so many lie outside the line."""
+    places = ((on_the_table, "on the table"), (outside, "outside the dotted line"))
+    what = listed([f"{some(eggs, EGGS)} ended up {place}" for eggs, place in places if eggs])
+    return f"{what.capitalize()}, and will wait for another go."
+
+
 class EggPlacement:
     """Passes commands to the pincher until it has moved something and let go, then puts strays back."""
 
@@ -89,8 +139,9 @@ class EggPlacement:
         assert world.pincher, "eggs are placed with the pincher"
         self.placed: Placed | None = None
         self._world, self._pincher = world, world.pincher
-        self._back = Back.of(world.layout.shapes[BACK])
-        self._planner = DropPlanner(world, rng)
+        arena = DragonArena(world.layout)
+        self._back = arena.oval
+        self._planner = DropPlanner(arena, world, rng)
         self._pieces = sorted({*world.present, *waiting})
         for name, at in waiting_poses(world.layout).items():
             if name in waiting:
@@ -165,7 +216,7 @@ class EggPlacement:
         again, waiting = (lizards, eggs) if self._by_hand else (lizards + eggs, [])
         if not self._reason and (refused := tuple(filter(self._has_moved, waiting))):
             fallen = len(set(refused).intersection(grounded))
-            self._reason = wording.strayed(fallen, len(refused) - fallen)
+            self._reason = _strayed(fallen, len(refused) - fallen)
             self._showing_ticks = _SHOW_STRAYS_TICKS
             return [Event(kind="strayed", text=self._reason, pieces=refused)]
         if again and self._rounds < _ROUNDS:
@@ -194,12 +245,12 @@ class EggController(PincherController):
     """
 
     def __init__(self, world: World) -> None:
-        super().__init__(world, DragonPile)
+        arena = DragonArena(world.layout)
+        super().__init__(world, arena.survey)
         self._egg_mm = world.layout.shapes[EGG].reach()
         self._carried: PincherCommand | None = None
-        geometry = DragonPile(world)
-        self._back = geometry.back
-        self._level_mm = (geometry.top_mm + geometry.back.crest_mm) / 2
+        self._back = arena.oval
+        self._level_mm = (self._geometry.top_mm + arena.crest_mm) / 2
 
     def command(self, pointer: Pointer | None) -> PincherCommand:
         """Return the command for the coming tick. Releasing the button lowers a held egg."""

@@ -3,9 +3,9 @@
 import json
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, NotRequired, TypedDict, cast
 
 import numpy as np
@@ -149,7 +149,7 @@ def measure_pile(job: PileJob) -> Pile:
     known = known_metrics(job.scene)
     pile: Json = {"seed": job.seed, "built": False, **dict.fromkeys(known), "stalled": False, "warnings": []}
     pile |= dict.fromkeys(("first_to_fall", "first_to_fall_from_mm", "state_hash", "why_not"))
-    bots, first = _seated(job), None
+    firsts: Callable[[Sequence[Player]], Checkpoint] | None = None
     try:
         of_piles = [known[name] for name in job.procedure.metrics if not known[name].needs_bot]
         if of_piles or job.built_on:
@@ -159,9 +159,11 @@ def measure_pile(job: PileJob) -> Pile:
             else:
                 built = _build(job, specimen)
                 pile |= _test_pile(job, specimen, built)
-                first = specimen.checkpoint(built, bots) if bots else None
-        if bots:
-            pile |= _play(job, bots, first)
+                firsts = partial(specimen.checkpoint, built)
+        for kinds, kept in _games_of(job, known):
+            bots = _seated(job, kinds)
+            found = _play(job, bots, firsts(bots) if firsts else None)
+            pile |= {name: value for name, value in found.items() if name in {*kept, "stalled"}}
     except PileError as error:
         pile["why_not"] = str(error)
     else:
@@ -239,9 +241,21 @@ def _test_pile(job: PileJob, specimen: Specimen, pile: Snapshot) -> Json:
     return found
 
 
-def _seated(job: PileJob) -> Sequence[Player]:
-    seats, kinds = seating_of(job.scene), job.procedure.bots
-    return seat_players([BOT_PREFIX + kind for kind in kinds], seats) if seats and kinds else ()
+def _games_of(job: PileJob, known: Mapping[str, Metric]) -> list[tuple[Sequence[str], list[str]]]:
+    """Return the bots of each game that a job needs, with the metrics that are taken from it."""
+    games: list[tuple[Sequence[str], list[str]]] = []
+    asked = [name for name in job.procedure.metrics if known[name].needs_bot]
+    if not all(known[name].own_bots for name in asked):
+        games.append((job.procedure.bots, [name for name in known if not known[name].own_bots]))
+    # Such bots start on alternate seeds, so that neither always has the first seat.
+    way = -1 if job.seed % 2 else 1
+    return games + [(known[name].own_bots[::way], [name]) for name in asked if known[name].own_bots]
+
+
+def _seated(job: PileJob, kinds: Sequence[str]) -> Sequence[Player]:
+    seats = seating_of(job.scene)
+    assert seats, "a procedure has bots only for a scene with seats"
+    return seat_players([BOT_PREFIX + kind for kind in kinds], seats)
 
 
 def _play(job: PileJob, bots: Sequence[Player], first: Checkpoint | None) -> Json:

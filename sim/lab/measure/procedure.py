@@ -16,7 +16,10 @@ from sim.scene.schema import Scene
 from sim.spelling import advice, meant, shortened
 
 ADVANTAGE = "first_seat_advantage"
-_ADDED_SINCE_RELEASE_2 = {"mass_g", "overhang_mm", "static_tilt_deg", "weakest_static_tilt_deg"}
+_ADDED_SINCE_RELEASE_2 = {
+    *("mass_g", "overhang_mm", "static_tilt_deg", "weakest_static_tilt_deg"),
+    *("falls_per_attempt", "failed_attempt_share"),
+}
 
 
 class Procedure(NamedTuple):
@@ -32,7 +35,8 @@ class Procedure(NamedTuple):
         shares = shares_of(scene)
         metrics = dict.fromkeys(shares[name].of_metric if name in shares else name for name in self.metrics)
         # A study of every metric goes on in a version that has more of them.
-        added = _ADDED_SINCE_RELEASE_2 if metrics.keys() >= known_metrics(scene).keys() else set()
+        usual = {name for name, metric in known_metrics(scene).items() if not metric.own_bots}
+        added = _ADDED_SINCE_RELEASE_2 if usual <= {*self.metrics} else set()
         return {"metrics": [name for name in metrics if name not in added], "bot": list(self.bots)}
 
     def engines_for(self, *scenes: Scene) -> list[Engine]:
@@ -139,14 +143,18 @@ def choose_procedure(
     if not known:
         raise InputError(f"{scene.name} has neither a pile nor a referee, so there is nothing to measure.")
     if metrics is None:
-        wanted = {name for name, metric in known.items() if bots or not metric.needs_bot} or set(known)
+        usual = {name for name, metric in known.items() if not metric.own_bots}
+        wanted = {name for name in usual if bots or not known[name].needs_bot} or usual
     else:
         try:
             wanted = {metric_named(text, known) for text in metrics or [""]}
         except InputError as error:
             raise InputError(f"--metrics: {error}") from None
     of_games = game_metrics_of(scene) if any(known[name].needs_bot for name in wanted) else None
-    seated = (bots or (of_games.bot,) * 2) if of_games else ()
+    # If every game is played for a metric with bots of its own, those are the players.
+    lineups = {known[name].own_bots for name in wanted if known[name].needs_bot}
+    own = lineups.pop() if len(lineups) == 1 else ()
+    seated = (own or bots or (of_games.bot,) * 2) if of_games else ()
     return Procedure(tuple(name for name in known if name in wanted), bearings, seated)
 
 

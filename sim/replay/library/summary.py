@@ -21,6 +21,7 @@ class SeatSummary(Player):
 
     score: int
     figures: dict[str, float]  # The keys are those of `GameDef.player_figures`.
+    has_lost: bool = False  # A game may be lost whatever the score.
 
 
 class Summary(Frozen):
@@ -41,13 +42,14 @@ class Summary(Frozen):
     def of(cls, recording: Recording) -> "Summary":
         """Return the summary of a recording."""
         setup, game, history = recording.setup, recording.game, recording.history
-        last, figures = history[-1], registry.definition(setup.scene.game).player_figures
+        last, definition = history[-1], registry.definition(setup.scene.game)
         seats = (
             SeatSummary(
                 name=player.name,
                 bot=player.bot,
                 score=score,
-                figures={figure.key: figure.measure(history, seat) for figure in figures},
+                figures={figure.key: figure.measure(history, seat) for figure in definition.player_figures},
+                has_lost=seat == definition.loser(last),
             )
             for seat, (player, score) in enumerate(zip(game.players(last), game.scores(last), strict=True))
         )
@@ -80,7 +82,8 @@ class Summary(Frozen):
     def winners(self) -> list[SeatSummary]:
         """Those who have won. A game that is played alone has none."""
         contested = self.game_over and len(self.seats) > 1
-        return [seat for seat in self.seats if contested and seat.score == max(s.score for s in self.seats)]
+        standing = [seat for seat in self.seats if contested and not seat.has_lost]
+        return [seat for seat in standing if seat.score == max(each.score for each in standing)]
 
     @property
     def result(self) -> str:

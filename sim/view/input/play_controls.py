@@ -38,7 +38,7 @@ class PlayContext(NamedTuple):
 
 
 class PlayControls:
-    """Turns the mouse and keys into a game's inputs. Each game extends it, and must set `help`."""
+    """Turns the mouse and keys into a game's inputs. A game extends it, and sets `help` or its view's."""
 
     help: Help
     waiting = "Setting up…"

@@ -8,7 +8,7 @@ from sim import open_recording
 from sim.core.definition import lay_out
 from sim.engine.world import World
 from sim.errors import InputError
-from sim.games.dreaming_dragon.pile import DragonPile
+from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.scene.load import load_scene
 
 # As fractions of the back's width: two places in the hollow between a wing's fingers, and a line across one.
@@ -19,7 +19,7 @@ ACROSS_A_FINGER = np.linspace((0.05, 0.18), (0.05, 0.28), 60)
 def ground(places, width=200, depth=3, crown=10):
     keys = [f"dragon.back_width_mm={width}", f"dragon.back_depth_mm={depth}", f"dragon.crown_mm={crown}"]
     with World(lay_out(load_scene(overrides=keys)), {}) as world:
-        return DragonPile(world).ground(np.multiply(places, width))
+        return dragon_pile(world).ground(np.multiply(places, width))
 
 
 def test_the_back_slopes_away_from_the_spine_by_its_crown():
@@ -51,7 +51,7 @@ def test_the_default_scene_is_crowned_and_is_the_same_game_as_normal():
 def test_a_complete_scene_from_release_1_keeps_its_flat_back():
     layout = lay_out(load_scene(SAMPLES / "scenes/scene-1-tuned.toml"))
     assert drawn_models(layout) == {"dragon"}
-    floor = DragonPile(World(layout, {})).ground(np.array([[0.0, 0], [40, 0], [0, 30], [81.5, 0]]))
+    floor = dragon_pile(World(layout, {})).ground(np.array([[0.0, 0], [40, 0], [0, 30], [81.5, 0]]))
     assert floor == pytest.approx([52, 52, 52, 52 + 9.336], abs=0.7)
 
 

@@ -6,9 +6,9 @@ from helpers import FLOOR_MM, arranged, at, bots, run
 
 from sim import open_recording
 from sim.engine.inputs import PincherCommand
-from sim.games.dreaming_dragon.bots import BOTS, Bot, risks, safest_grips
-from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile
+from sim.games.dexterity.bots import BOTS, Bot, risks, safest_grips
+from sim.games.dreaming_dragon.pile import DragonArena, DragonContacts, dragon_pile
+from sim.games.dreaming_dragon.state import eggs_among, state_of
 from sim.pincher.grips import grips_on, handiest_grips
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
@@ -28,7 +28,7 @@ def test_risk_follows_what_lies_on_a_lizard():
     world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
     world.place("egg-01", at(-21, 41, FLOOR_MM + 13))
     run(world, 1)
-    risk = risks(DragonPile(world))
+    risk = risks(dragon_pile(world))
     assert risk["lizard-01"] > 0 == risk["lizard-02"]
 
 
@@ -36,9 +36,9 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
     world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
     world.place("egg-01", at(-21, 41, FLOOR_MM + 13))
     run(world, 1)
-    geometry, searched = DragonPile(world), []
+    geometry, searched = dragon_pile(world), []
     monkeypatch.setattr(
-        "sim.games.dreaming_dragon.bots.handiest_grips",
+        "sim.games.dexterity.bots.handiest_grips",
         lambda geometry, lizard: searched.append(lizard) or handiest_grips(geometry, lizard),
     )
     grips = safest_grips(geometry, geometry.targets, np.random.default_rng(0))
@@ -48,7 +48,7 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
 
 def test_there_is_no_grip_under_another_lizard():
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4), "lizard-02": at(0, 0, FLOOR_MM + 12, yaw=90)})
-    geometry = DragonPile(world)
+    geometry = dragon_pile(world)
     crossing = np.array(world.pose_of("lizard-02")[:2])
 
     def grip_at_the_crossing(lizard):
@@ -67,7 +67,7 @@ def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_pat
         play_move(session)
         played = state_of(session.checkpoint).last
     assert chosen.piece in played.removed
-    assert (len(played.removed), len(played.fallen_eggs)) == chosen[1:]
+    assert (len(played.removed), len(eggs_among(played.fallen))) == chosen[1:]
     assert verify(open_recording(tmp_path / "g.mcap")).ok
 
 
@@ -80,11 +80,11 @@ def test_a_bot_tugs_at_a_lizard_that_gives_no_firm_grip_once_it_has_resisted_twi
             super().__init__(world)
             self.squeezed = set()
 
-    monkeypatch.setattr("sim.games.dreaming_dragon.bots.DragonContacts", NeverFirm)
+    monkeypatch.setattr("sim.games.dexterity.bots.ContactGraph", NeverFirm)
     monkeypatch.setattr("sim.pincher.motion.ContactGraph", NeverFirm)
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
     world.add_pincher(PincherCommand(0, 0, FLOOR_MM + 30, 0, 5))
-    bot = Bot(BOTS["careful"], world, np.random.default_rng(0))
+    bot = Bot(BOTS["careful"], DragonArena(world.layout), world, np.random.default_rng(0))
     for command in islice(bot.play(["lizard-01"] * earlier_tries), 120):  # two tries at most
         world.tick(command)
     assert (world.pose_of("lizard-01")[2] > FLOOR_MM + 15) == bool(earlier_tries)

@@ -13,11 +13,12 @@ from sim.core.definition import lay_out, start_game
 from sim.core.records import Checkpoint, Player
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
-from sim.games.dreaming_dragon.rules import Attempt, Ending
+from sim.games.dexterity.rules import Attempt, Ending
+from sim.games.dexterity.view.hints import Hints
+from sim.games.dexterity.view.rings import RollWatch
+from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
-from sim.games.dreaming_dragon.view.eggs import EggWatch
 from sim.games.dreaming_dragon.view.eye import eye_mesh
-from sim.games.dreaming_dragon.view.hints import Hints
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
 from sim.live.protocol import Frame, HintRequest
 from sim.pincher.pointer import Aim, GripPhase
@@ -38,7 +39,7 @@ def test_the_camera_eases_the_short_way_round_and_arrives():
 
 
 def test_an_egg_is_ringed_while_it_rolls_and_noticed_once_when_it_falls():
-    watch = EggWatch(lay_out(load_scene(overrides=TINY)))
+    watch = RollWatch(DragonArena(lay_out(load_scene(overrides=TINY))))
     checkpoint = Checkpoint(pieces={"egg-01": at(0, 0, 60)})
 
     def see(eggs):
@@ -52,7 +53,7 @@ def test_an_egg_is_ringed_while_it_rolls_and_noticed_once_when_it_falls():
 
 
 def test_an_egg_that_waits_on_the_table_startles_nobody():
-    watch = EggWatch(lay_out(load_scene(overrides=TINY)))
+    watch = RollWatch(DragonArena(lay_out(load_scene(overrides=TINY))))
     assert not watch.watch(np.array([at(0, 0, 55), at(-150, 0, 7)]), Checkpoint(pieces={}), 1 / 60)
 
 
@@ -83,7 +84,7 @@ class Learner:
             self._tick += 1
             card = self.card(GripPhase.HOLDING, gripping=True)
         ending = Ending.FALL if eggs else Ending.REMOVAL
-        self.lesson.judge(Attempt(ending=ending, removed=("lizard-01",), fallen_eggs=eggs))
+        self.lesson.judge(Attempt(ending=ending, removed=("lizard-01",), fallen=eggs))
         return card
 
 
@@ -115,9 +116,9 @@ def test_the_lesson_ends_only_with_a_slow_pull_from_the_side():
 def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, words):
     scene = load_scene(overrides=TINY)
     game = start_game(scene, 1)
-    request = HintRequest(scene.game, game.layout, 1, game.set_up([Player(name="Ann")]))
+    request = HintRequest(scene, game.layout, 1, game.set_up([Player(name="Ann")]))
     others = set(psutil.Process().children())
-    hints = Hints(request)
+    hints = Hints(game.book, request)
     try:
         worker, *_ = set(psutil.Process().children()) - others
         if killed:

@@ -11,7 +11,7 @@ from sim.engine.layout import ticks
 from sim.errors import InputError
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.egg_placement import THE_REST, EggController
-from sim.games.dreaming_dragon.moves import state_of
+from sim.games.dreaming_dragon.state import state_of
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.pincher.pointer import GripPhase, Pointer
 from sim.replay.verify import verify
@@ -62,7 +62,12 @@ def test_eggs_are_carried_on_in_turns_and_the_game_undoes_resumes_and_verifies(t
         session.step(THE_REST)
         play_move(session)
         state = state_of(session.checkpoint)
-        assert (state.laying, state.mover, state.eggs_left, len(session.checkpoint.pieces)) == (None, 0, 5, 9)
+        assert (state.laying, state.mover, state.others_left, len(session.checkpoint.pieces)) == (
+            None,
+            0,
+            5,
+            9,
+        )
     assert verify(open_recording(path)).ok
 
 

@@ -18,10 +18,12 @@ from helpers import (
 from sim.core.definition import WHOLE, lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
+from sim.games.dexterity.pile import SETTLING_MM, Rebuilder
+from sim.games.dexterity.pile_builder import DropPlanner
+from sim.games.dexterity.turn import Turn
 from sim.games.dreaming_dragon.definition import DEFINITION
-from sim.games.dreaming_dragon.moves import DragonTurn, state_of
-from sim.games.dreaming_dragon.pile import SETTLING_MM, DragonPile, Rebuilder
-from sim.games.dreaming_dragon.pile_builder import DropPlanner
+from sim.games.dreaming_dragon.pile import DragonArena, dragon_pile
+from sim.games.dreaming_dragon.state import state_of
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER, simulate
 from sim.session.session import Session
@@ -33,7 +35,7 @@ def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
     pieces = simulate(load_scene(overrides=["physics.sleeping=false"]), 10, seed=seed)["pieces"]
     assert [piece["kind"] for piece in pieces] == ["lizard"] * 29 + ["egg"] * 15
     places = np.array([piece["end_mm"] for piece in pieces])
-    ground = DragonPile(World(lay_out(load_scene()), {})).ground
+    ground = dragon_pile(World(lay_out(load_scene()), {})).ground
     # The lowest ground nearby, so that a bone or a plate under an egg does not count as its floor.
     floor = np.min([ground(places[29:, :2] + step) for step in ((0, 0), (0, 5), (0, -5))], axis=0)
     assert not any(piece["fallen"] for piece in pieces)
@@ -66,7 +68,7 @@ def test_a_back_too_small_says_how_many_fitted_and_what_to_change():
 
 def test_width_and_depth_move_the_colliders():
     scene = load_scene(overrides=[FLAT_BACK, "dragon.back_width_mm=180", "dragon.back_depth_mm=14"])
-    ground = DragonPile(World(lay_out(scene), {})).ground(np.array([[0.0, 0], [90, 0], [-90, 0], [0, 74.4]]))
+    ground = dragon_pile(World(lay_out(scene), {})).ground(np.array([[0.0, 0], [90, 0], [-90, 0], [0, 74.4]]))
     assert ground == pytest.approx([FLOOR_MM, *[FLOOR_MM + 14] * 3], abs=0.7)
 
 
@@ -78,7 +80,9 @@ TEETERING = {
 
 
 def test_a_rebuild_that_would_shake_a_piece_off_moves_nothing_unseen_and_is_not_frozen():
-    rebuilder = Rebuilder(lay_out(load_scene(overrides=[FLAT_BACK, "lizards.count=2", "eggs.count=1"])))
+    rebuilder = Rebuilder(
+        DragonArena(lay_out(load_scene(overrides=[FLAT_BACK, "lizards.count=2", "eggs.count=1"])))
+    )
     assert not rebuilder.stands(TEETERING)
     world = rebuilder.world_for(TEETERING)
     assert not world.asleep
@@ -89,14 +93,14 @@ def test_a_rebuild_that_would_shake_a_piece_off_moves_nothing_unseen_and_is_not_
 def test_hints_blame_no_lizard_for_an_egg_that_falls_while_the_pile_settles():
     scene = load_scene(overrides=[FLAT_BACK, "lizards.count=2", "eggs.count=1"])
     game = start_game(scene, 1)
-    hints = DEFINITION.hints(game.layout, 1, game.first_checkpoint(ONLOOKER, TEETERING), WHOLE)
+    hints = DEFINITION.hints(scene, game.layout, 1, game.first_checkpoint(ONLOOKER, TEETERING), WHOLE)
     assert sorted(hints) == [("lizard-01", 1, 0), ("lizard-02", 1, 0)]
 
 
 def test_a_pile_that_stands_is_rebuilt_asleep_and_the_same_whether_or_not_it_was_tried_first():
     game = start_game(load_scene(overrides=SMALL), 1)
     pile = game.set_up(ONLOOKER).pieces
-    tried, fresh = Rebuilder(game.layout), Rebuilder(game.layout)
+    tried, fresh = Rebuilder(game.arena), Rebuilder(game.arena)
     assert tried.stands(pile)
     one, other = tried.world_for(pile), fresh.world_for(pile)
     assert one.asleep
@@ -105,13 +109,13 @@ def test_a_pile_that_stands_is_rebuilt_asleep_and_the_same_whether_or_not_it_was
 
 
 def test_what_falls_from_a_pile_left_teetering_falls_in_view_and_counts_against_who_left_it(monkeypatch):
-    outcome = DragonTurn._outcome
+    outcome = Turn._outcome
 
     def left_teetering(turn, attempt):
         after, pile = outcome(turn, attempt)
         return after, pile | ({"egg-01": TEETERING["egg-01"]} if turn.world.pincher else {})
 
-    monkeypatch.setattr(DragonTurn, "_outcome", left_teetering)
+    monkeypatch.setattr(Turn, "_outcome", left_teetering)
     with Session.new(
         load_scene(overrides=[FLAT_BACK, "lizards.count=3", "eggs.count=1"]), 1, bots("careful", "careful")
     ) as session:
@@ -121,7 +125,7 @@ def test_what_falls_from_a_pile_left_teetering_falls_in_view_and_counts_against_
             heights += [turn.world.pose_of("egg-01")[2]] * (turn.world.pincher is None)
         assert [event.pieces for event in events if event.kind == "fell"] == [("egg-01",)]
         assert heights[0] > FLOOR_MM > 20 > heights[-1]
-        assert [seat.eggs for seat in state_of(session.checkpoint).seats] == [("egg-01",), ()]
+        assert [seat.dropped for seat in state_of(session.checkpoint).seats] == [("egg-01",), ()]
         assert "egg-01" not in session.checkpoint.pieces
 
 
@@ -144,7 +148,7 @@ def test_the_measure_sees_a_limb_that_passes_through_another():
 def test_ramming_the_pile_scatters_it_without_an_explosion():
     game = start_game(load_scene(), 4)
     world = game.begin(game.set_up(ONLOOKER)).world
-    z = DragonPile(world).ground(np.array([[0.0, 30]]))[0] + 3
+    z = dragon_pile(world).ground(np.array([[0.0, 30]]))[0] + 3
     blows = [(0, 30, 160), (0, 30, -900), (900, 30, z), (-900, 30, z), (0, -30, z), (0, 900, z), (0, 0, 300)]
     frames = np.vstack(
         [run(world, 0.7, PincherCommand(*tip, 40 * n, 12 * (1 - n % 2))) for n, tip in enumerate(blows)]
@@ -164,7 +168,7 @@ def test_ramming_the_pile_scatters_it_without_an_explosion():
 
 def test_an_egg_is_not_laid_again_in_a_nest_that_it_has_left():
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
-    planner = DropPlanner(world, np.random.default_rng(0))
+    planner = DropPlanner(DragonArena(world.layout), world, np.random.default_rng(0))
     nests = np.array([planner.for_piece("egg-01")[:2] for _ in range(12)])
     apart = np.linalg.norm(nests[:, None] - nests, axis=2)
     assert apart[np.triu_indices(len(nests), 1)].min() > 7

@@ -7,9 +7,9 @@ from helpers import FLOOR_MM, arranged, at, best_grip, glide, run
 from sim.engine.geometry import transform
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
-from sim.games.dreaming_dragon.pile import DragonContacts
-from sim.games.dreaming_dragon.referee import CLEAR_TICKS, Referee
-from sim.games.dreaming_dragon.rules import SET_DOWN_S, Ending
+from sim.games.dexterity.referee import CLEAR_TICKS, Referee
+from sim.games.dexterity.rules import SET_DOWN_S, Ending
+from sim.games.dreaming_dragon.pile import DragonArena, DragonContacts
 
 TWO = {"lizard-01": at(0, 25, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)}
 
@@ -19,7 +19,7 @@ class Try:
         self.world = world
         self.command = PincherCommand(0, 0, 110, 0, 10)
         world.add_pincher(self.command)
-        self.referee = Referee(world)
+        self.referee = Referee(DragonArena(world.layout), world)
         self.events = []
 
     def move(self, seconds, goal=None, **changes):
@@ -48,7 +48,7 @@ def test_a_lizard_is_removed_after_half_a_second_clear():
     attempt.move((CLEAR_TICKS + 2) / ticks(1))
     assert "lizard-01" not in attempt.world.present
     outcome = attempt.outcome()
-    assert (outcome.ending, outcome.removed, outcome.fallen_lizards) == (Ending.REMOVAL, ("lizard-01",), ())
+    assert (outcome.ending, outcome.removed, outcome.fallen) == (Ending.REMOVAL, ("lizard-01",), ())
 
 
 def test_a_lizard_is_not_won_until_it_is_15_mm_clear():
@@ -104,11 +104,7 @@ def test_a_fall_takes_control_away_but_the_lizard_in_the_grip_is_kept():
     assert attempt.referee.ending is Ending.FALL
     attempt.world.place("lizard-02", at(-250, 0, 60))  # whatever falls later is this player's too
     outcome = attempt.move(1, x=300, gap_mm=20).outcome()
-    assert (outcome.removed, outcome.fallen_eggs, outcome.fallen_lizards) == (
-        ("lizard-01",),
-        ("egg-01",),
-        ("lizard-02",),
-    )
+    assert (outcome.removed, outcome.fallen) == (("lizard-01",), ("egg-01", "lizard-02"))
     assert abs(attempt.world.pincher.state.x) < 20
 
 
@@ -126,7 +122,7 @@ def test_an_egg_that_rides_off_on_a_lizard_has_fallen_after_a_count_and_nobody_i
     attempt = with_an_egg_aboard()
     outcome = attempt.outcome()
     assert "egg-01" not in attempt.world.present
-    assert (outcome.removed, outcome.fallen_eggs) == (("lizard-01",), ("egg-01",))
+    assert (outcome.removed, outcome.fallen) == (("lizard-01",), ("egg-01",))
     assert [text.split("within ")[1][0] for text in attempt.said("riding")] == list("4321")
     assert attempt.said("removed") == attempt.said("fell") == [attempt.events[-1].text]
     assert "counts as dropped" in attempt.events[-1].text
@@ -139,7 +135,7 @@ def test_a_riding_egg_is_flagged_at_once_and_can_be_set_down_for_nothing():
     attempt.move(2, z=FLOOR_MM + 1).move(0.5)  # the time would run out on the way, were it counted
     assert (attempt.referee.ending, attempt.events[-1].kind) == (None, "unloaded")
     outcome = attempt.move(0.3, gap_mm=10).outcome()
-    assert (outcome.ending, outcome.removed, outcome.fallen_eggs) == (Ending.LET_GO, (), ())
+    assert (outcome.ending, outcome.removed, outcome.fallen) == (Ending.LET_GO, (), ())
 
 
 def test_a_lizard_that_comes_away_after_a_fall_is_not_cheered():
@@ -186,7 +182,7 @@ def test_the_finish_waits_for_the_slowest_pincher_to_lift_its_lizard_clear():
 def test_a_piece_that_leaves_the_table_is_counted_once_and_blocks_nothing():
     attempt = Try(arranged(TWO)).grip()
     attempt.world.place("egg-01", at(900, 0, 20))
-    assert attempt.outcome().fallen_eggs == ("egg-01",)
+    assert attempt.outcome().fallen == ("egg-01",)
     assert sum(event.kind == "fell" for event in attempt.events) == 1
 
 

@@ -5,8 +5,8 @@ import pytest
 from helpers import FLOOR_MM, arranged, at, best_grip, bots, glide, run
 
 from sim.engine.inputs import PincherCommand
-from sim.games.dreaming_dragon.bots import BOTS
-from sim.games.dreaming_dragon.pile import DragonContacts, DragonPile
+from sim.games.dexterity.bots import BOTS
+from sim.games.dreaming_dragon.pile import DragonContacts, dragon_pile
 from sim.pincher.grips import grips_on, handiest_grips
 from sim.scene.load import load_scene
 from sim.session.headless import play_out
@@ -49,7 +49,7 @@ def test_a_jerk_flings_what_lies_on_a_lizard_and_a_slow_lift_lets_it_slide():
 
 def test_a_tilted_pincher_grips_and_lifts():
     world = arranged(LONE)
-    grips = [grip for grip in grips_on(DragonPile(world), "lizard-01", 50) if grip.limb == "body"]
+    grips = [grip for grip in grips_on(dragon_pile(world), "lizard-01", 50) if grip.limb == "body"]
     grip = min(grips, key=lambda grip: grip.awkwardness)
     start = close_on(world, grip.command())
     assert abs(world.pincher.state.tilt_deg) == pytest.approx(50, abs=2)
@@ -59,7 +59,7 @@ def test_a_tilted_pincher_grips_and_lifts():
 
 
 def test_a_side_grip_is_offered_only_where_the_top_is_blocked():
-    geometry = DragonPile(arranged(CROSSED))
+    geometry = dragon_pile(arranged(CROSSED))
     upright, handiest = grips_on(geometry, "lizard-01"), handiest_grips(geometry, "lizard-01")
     blocked = {tuple(grip.centre) for grip in upright if not grip.reachable}
     from_the_side = {tuple(grip.centre) for grip in handiest if grip.tilt_deg and grip.reachable}

@@ -1,24 +1,25 @@
-"""Tints the lizards by what came of trying for each in a copy of the world."""
+"""Tints the targets by what came of trying for each in a copy of the world."""
 
 import os
 
 from sim.core.definition import Hint, Share
-from sim.games.dreaming_dragon.schema import LIZARD
+from sim.games.dexterity import wording
+from sim.games.dexterity.rules import Rulebook
 from sim.live.protocol import HintRequest, HintsFinished
 from sim.live.transport import Transport
 from sim.processes import Child
 
 _SAFE, _STUCK, _COSTLY, _UNKNOWN = "#35e06b", "#4f86e8", "#e8281e", "#6f6a68"
-_LEGEND = "{} came away safely, {} dropped an egg, {} stuck."
+_LEGEND = "{} came away safely, {} {mishap}, {} stuck."
 _TRYING, _FINISHED, _CRASHED = "Still trying…", "Grey is buried.", "The hints broke off, so grey is untried."
 _NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  # by the palette
 _MOST_WORKERS = 4  # Each takes about 100 MB.
 
 
 class Hints:
-    """One move's hints, as a colour for each lizard. Workers share the lizards out, and fill them in."""
+    """One move's hints, as a colour for each target. Workers share the targets out, and fill them in."""
 
-    def __init__(self, request: HintRequest, ready: Child | None = None) -> None:
+    def __init__(self, book: Rulebook, request: HintRequest, ready: Child | None = None) -> None:
         """Start the workers. The first is `ready`, if a process has been kept waiting."""
         count = min(os.cpu_count() or 1, _MOST_WORKERS)
         self._busy = [
@@ -26,11 +27,12 @@ class Hints:
             for index in range(count)
         ]
         self._crashed = False
-        self.tints = dict.fromkeys(request.layout.names(LIZARD), _UNKNOWN)
+        self.tints = dict.fromkeys(book.targets, _UNKNOWN)
+        self._mishap = wording.mishap(book)
 
     @property
     def are_coming(self) -> bool:
-        """Whether any worker is still trying lizards."""
+        """Whether any worker is still trying targets."""
         return bool(self._busy)
 
     def destroy(self) -> None:
@@ -41,7 +43,7 @@ class Hints:
     def legend(self, colour_blind: bool) -> str:
         """Return what the colours mean, and whether the workers are busy, have finished or have crashed."""
         status = _TRYING if self._busy else _CRASHED if self._crashed else _FINISHED
-        return f"{_LEGEND.format(*_NAMES[colour_blind])} {status}"
+        return f"{_LEGEND.format(*_NAMES[colour_blind], mishap=self._mishap)} {status}"
 
     def update(self) -> None:
         """Take in the hints that have arrived."""

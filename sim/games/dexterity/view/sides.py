@@ -1,25 +1,27 @@
 """Each player's side of the table: their pincher when it is idle, and what they have taken."""
 
 import math
+from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 from panda3d.core import NodePath
 
 from sim.core.records import Checkpoint
-from sim.engine.geometry import Array, Pose, from_degrees, interpolate, pose
+from sim.engine.geometry import Array, Pose, compose, from_degrees, interpolate, pose, rotate
 from sim.engine.layout import JAWS
-from sim.games.dreaming_dragon.moves import SEAT_BEARINGS_DEG
-from sim.games.dreaming_dragon.rules import State
-from sim.games.dreaming_dragon.schema import EGG, LIZARD
+from sim.games.dexterity.pile import Arena
+from sim.games.dexterity.rules import State
+from sim.games.dexterity.turn import SEAT_BEARINGS_DEG
 from sim.view.render.pieces import PieceRenderer, set_pose
 
 SEAT_COLOURS = ("#ff8a2b", "#f2f2ee", "#ff6fb5", "#45e0d2")
 
-_OUT_MM = 178  # from the middle of the table to the middle of a side, for a dragon as sculpted
 _FLIGHT_S = 0.7
 _ARC_MM = 45
-_LIZARDS_IN_A_LAYER = 5
-_EGGS_IN_A_ROW = 4
+_MARGIN_MM = 22  # A side begins this far from the base.
+_LENGTH_MM = 90  # The takings lie in a row of this length, and then on top of one another.
+_GAP_MM = 2
 
 
 def corner_of(seat: int, seats: int) -> tuple[int, int]:
@@ -31,8 +33,9 @@ def corner_of(seat: int, seats: int) -> tuple[int, int]:
 class Sides:
     """Draws the idle pinchers and the pieces that have been won, which are out of the physics."""
 
-    def __init__(self, renderer: PieceRenderer, seats: int, dragon_scale: float) -> None:
-        self._dragon_scale = dragon_scale
+    def __init__(self, renderer: PieceRenderer, arena: Arena, seats: int, out_mm: float) -> None:
+        """`out_mm` is how far it is from the middle of the pile to the middle of a side."""
+        self._arena, self._out_mm = arena, out_mm
         self._renderer = renderer
         self._seats = seats
         self._flights: dict[int, tuple[Array, float]] = {}
@@ -42,35 +45,40 @@ class Sides:
 
     def arrange(self, poses: Array, checkpoint: Checkpoint, state: State, seconds: float) -> Array:
         """Return the poses to draw, with what has been won flying to its place for `seconds` more."""
-        layout, poses = self._renderer.layout, poses.copy()
-        in_hand = not (state.over or np.isnan(poses[-1, 0]))
-        self._give_pincher(state.mover if in_hand else None, laying=state.laying is not None)
+        layout, book, poses = self._renderer.layout, self._arena.book, poses.copy()
+        in_hand, preparing = not (state.over or np.isnan(poses[-1, 0])), self._is_preparing(state)
+        self._give_pincher(state.mover if in_hand else None, preparing)
         if not in_hand:
             poses[-len(JAWS) :] = np.nan
-        at_stake = checkpoint.pieces if in_hand and not state.laying else ()
+        at_stake = checkpoint.pieces if in_hand and not preparing else ()
         # Whatever has left the world during this turn is the mover's already.
         taken = [name for name in at_stake if np.isnan(poses[layout.rows[name], 0])]
         flights = {}
         for seat, player in enumerate(state.seats):
-            owned = [*player.lizards, *player.eggs, *(taken if seat == state.mover else ())]
-            for kind in (LIZARD, EGG):
-                for count, name in enumerate(name for name in owned if layout.by_name[name].kind == kind):
+            owned = [*player.taken, *book.scoring(player.dropped), *(taken if seat == state.mover else ())]
+            for is_target in (True, False):
+                alike = (name for name in owned if (name in book.targets) == is_target)
+                # The wreck of a lost game stays where it lies.
+                for count, name in enumerate(
+                    name for name in alike if in_hand or name not in checkpoint.pieces
+                ):
                     row = layout.rows[name]
                     start, flown = self._flights.get(row, (self._last[row : row + 1], 0.0))
                     flights[row] = start, min(flown + seconds / _FLIGHT_S, 1)
-                    poses[row] = _in_flight(*flights[row], self._place(seat, kind, count))
+                    poses[row] = _in_flight(*flights[row], self._place(seat, name, count))
         self._flights, self._last = flights, poses
         return poses
 
-    def _give_pincher(self, mover: int | None, laying: bool) -> None:
-        """Colour the pincher in play for the mover, and show the others' idle ones.
+    def _is_preparing(self, state: State) -> bool:
+        """Say whether the players are still making the pile, so that the sides are bare."""
+        return False
 
-        None shows while eggs are being placed, since the eggs lie where they would.
-        """
-        if (mover, laying) != self._given:
-            self._given = mover, laying
+    def _give_pincher(self, mover: int | None, preparing: bool) -> None:
+        """Colour the pincher in play for the mover, and show the others' idle ones."""
+        if (mover, preparing) != self._given:
+            self._given = mover, preparing
             for seat, pincher in enumerate(self._pinchers):
-                pincher.hide() if seat == mover or laying else pincher.show()
+                pincher.hide() if seat == mover or preparing else pincher.show()
             if mover is not None:
                 self._renderer.colour_pincher(SEAT_COLOURS[mover])
 
@@ -79,18 +87,23 @@ class Sides:
     ) -> tuple[float, float, float]:
         side, depth = corner_of(seat, self._seats)
         middle = {-1: -52, 0: 0, 1: 92}[depth]
-        return side * (_OUT_MM * self._dragon_scale + 12 * depth + out_mm), middle + along_mm, height_mm
+        x, y = self._arena.oval.centre.tolist()
+        return x + side * (self._out_mm + 12 * depth + out_mm), y + middle + along_mm, height_mm
 
-    def _place(self, seat: int, kind: str, count: int) -> Pose:
-        side, _ = corner_of(seat, self._seats)
-        if kind == EGG:
-            row, column = divmod(count, _EGGS_IN_A_ROW)
-            return pose(
-                self._spot(seat, 44 + 21 * row, 17 * column - 30, 7.3), from_degrees(0, 0, 17 * count % 30)
-            )
-        layer, row = divmod(count, _LIZARDS_IN_A_LAYER)
-        place = self._spot(seat, 3 * (layer % 2), 24 - 19 * row + 9 * (layer % 2), 4.2 + 5 * layer)
-        return pose(place, from_degrees(4, 0, 90 + 90 * side + 37 * count % 24 - 12))
+    def _place(self, seat: int, name: str, count: int) -> Pose:
+        """Return where a seat's piece lies, after so many of its sort: targets near, the rest behind."""
+        shape, is_target = self._arena.layout.shape_of(name), name in self._arena.book.targets
+        length, width, height = self._sizes[is_target]
+        layer, row = divmod(count, max(int(_LENGTH_MM // (width + _GAP_MM)), 1))
+        out_mm = 0 if is_target else (self._sizes[True][0] + length) / 2 + 4 * _GAP_MM
+        along_mm = (_LENGTH_MM - width) / 2 - (width + _GAP_MM) * row - 20
+        place = self._spot(seat, out_mm, along_mm, shape.below(shape.lying) + height * layer)
+        return pose(place, compose(from_degrees(0, 0, 37 * count % 5 - 2), shape.lying))
+
+    @cached_property
+    def _sizes(self) -> dict[bool, Array]:
+        book = self._arena.book
+        return {True: _room_for(self._arena, book.targets), False: _room_for(self._arena, book.others)}
 
     def _lay_pincher(self, seat: int) -> NodePath:
         side, _ = corner_of(seat, self._seats)
@@ -101,6 +114,21 @@ class Sides:
             jaw.set_hpr(heading, 3, 0)
         set_pose(pincher, pose(self._spot(seat, 58, 56, 5.5), from_degrees(0, 90, 90 - 90 * side + 4)))
         return pincher
+
+
+def distance_to_the_sides(arena: Arena) -> float:
+    """Return how far from the pile's middle the takings must lie to be clear of it and of its base."""
+    base_mm = np.abs(arena.base_corners[:, 0] - arena.oval.centre[0]).max()
+    length_mm = _room_for(arena, arena.book.targets)[0]
+    return float(max(base_mm, arena.oval.half_axes[0]) + _MARGIN_MM + length_mm / 2)
+
+
+def _room_for(arena: Arena, names: Iterable[str]) -> Array:
+    """Return the sides of a box that holds any one of some pieces as it lies."""
+    shapes = (arena.layout.shapes[key] for key in {arena.layout.by_name[name].shape for name in names})
+    sizes = [np.ptp(rotate(shape.lying, shape.corners()), axis=0) for shape in shapes]
+    room: Array = np.max([np.zeros(3), *sizes], axis=0)
+    return room
 
 
 def _in_flight(start: Array, flown: float, end: Pose) -> Array:

@@ -1,7 +1,8 @@
 """Dreaming Dragon's view, as the registry finds it."""
 
+from sim.games.dexterity.view import definition as general
 from sim.games.dreaming_dragon.schema import DRAGON, EGG
-from sim.games.dreaming_dragon.view.controls import DragonControls
+from sim.games.dreaming_dragon.view.controls import HELP, DragonControls
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
 from sim.view.game_view import GameView
@@ -10,6 +11,7 @@ from sim.view.sound import Voice
 
 VIEW = GameView(
     controls=lambda scene: DragonControls,
+    help=lambda scene: HELP,
     overlay=lambda renderer, scene: DragonOverlay(renderer),
     lesson=lesson_match,
     finishes={
@@ -22,12 +24,6 @@ VIEW = GameView(
         "#e8392f": "#c24a00",
         "#74d12c": "#f4f4f4",
         "#ab52e6": "#cc79a7",
-        # Hints: safe, stuck and costly
-        "#35e06b": "#3aa0ff",
-        "#4f86e8": "#ffffff",
-        "#e8281e": "#ff9d00",
-        # The third and fourth seats
-        "#ff6fb5": "#fff04a",
-        "#45e0d2": "#56a8ff",
+        **general.VIEW.colour_blind,
     },
 )

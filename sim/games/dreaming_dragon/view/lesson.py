@@ -9,9 +9,8 @@ from sim.core.definition import Hint
 from sim.core.records import Checkpoint, Player
 from sim.engine.geometry import Vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
-from sim.games.dreaming_dragon.moves import state_of
-from sim.games.dreaming_dragon.rules import Attempt
-from sim.games.dreaming_dragon.schema import DREAMING_DRAGON
+from sim.games.dexterity.rules import Attempt
+from sim.games.dreaming_dragon.state import eggs_among, state_of
 from sim.live.protocol import Frame, HintRequest
 from sim.live.transport import Transport
 from sim.pincher.pointer import GripPhase
@@ -174,7 +173,7 @@ class Lesson:
 
 def _fault(attempt: Attempt, pull: PullWatch) -> str:
     """Return what was wrong with a turn, or nothing if it was a safe, slow lift."""
-    if attempt.fallen_eggs:
+    if eggs_among(attempt.fallen):
         return "A fallen egg ends the turn, and costs a point." + " Pull more slowly." * pull.jerked
     if not attempt.removed:
         return "The turn ends if the lizard slips or you let go. Its body gives the best grip."
@@ -208,8 +207,8 @@ class Guide(LessonGuide):
         self._stop_hint_worker()
         self._lizard = None
         if not self._lesson.done:
-            layout, seed = self._context.table_view.renderer.layout, self._context.match.seed
-            self._hint_worker = Transport(HintRequest(DREAMING_DRAGON, layout, seed, checkpoint))
+            layout, match = self._context.table_view.renderer.layout, self._context.match
+            self._hint_worker = Transport(HintRequest(match.scene, layout, match.seed, checkpoint))
 
     def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
         """Show the card for what the player is doing, and the ring once a safe lizard is known."""

@@ -184,8 +184,8 @@ class SetUpPage(MenuPage):
 
     def _help(self) -> None:
         scene = self._state.scene
-        controls = registry.view(scene.game).controls(scene)
-        self.menu.cover(pages.help_page(self.menu.app.window, controls.help, self.menu.redraw))
+        text = registry.view(scene.game).help_for(scene)
+        self.menu.cover(pages.help_page(self.menu.app.window, text, self.menu.redraw))
 
     def _start(self) -> None:
         if self._state.hosting:

@@ -298,7 +298,8 @@ class PlayScreen:
             self._open(self._table.pause_page([("Go on", self._escape)], others))
 
     def _help(self) -> None:
-        self._open(pages.help_page(self._app.window, self._controls.help, lambda: self._open(None)))
+        text = registry.view(self._match.scene.game).help_for(self._match.scene)
+        self._open(pages.help_page(self._app.window, text, lambda: self._open(None)))
 
     def _settings(self) -> None:
         SettingsPages(self._app, self._open, self._escape).general()

@@ -1,0 +1,1 @@
+"""What a dexterity game adds to the window."""

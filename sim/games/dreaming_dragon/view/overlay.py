@@ -1,0 +1,103 @@
+"""What the dragon adds to a dexterity game's table: its eye, its shadow, its camera, and laying the eggs."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array, Pose, Vector, from_degrees, pose, vector
+from sim.games.dexterity.rules import State
+from sim.games.dexterity.view.overlay import DexterityOverlay, Scoreboard
+from sim.games.dexterity.view.sides import Sides, corner_of
+from sim.games.dexterity.wording import counted
+from sim.games.dreaming_dragon.game import DreamingDragon
+from sim.games.dreaming_dragon.pile import EGGS
+from sim.games.dreaming_dragon.schema import DRAGON
+from sim.games.dreaming_dragon.state import waiting_eggs
+from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW, dragon_scale, dragon_view
+from sim.games.dreaming_dragon.view.eye import Eye
+from sim.view.render.lighting import PAINTED_SHADOW
+from sim.view.render.meshes import METRES
+from sim.view.render.orbit import Orbit
+from sim.view.render.pieces import PieceRenderer
+
+_SHADOWS_M = 0.36  # Shadows are cast this far from the middle of the table.
+_PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
+_OUT_MM = 178  # from the middle of the table to the middle of a side, for a dragon as sculpted
+_LIZARDS_IN_A_LAYER = 5
+_EGGS_IN_A_ROW = 4
+
+
+class _DragonScoreboard(Scoreboard):
+    def _lines(self, state: State) -> tuple[str, str]:
+        if not (waiting := waiting_eggs(state)):
+            return super()._lines(state)
+        left = f"{counted(len(waiting), EGGS)} to place" + f" · {state.boxed} in the box" * bool(state.boxed)
+        return f"{state.seats[state.mover].name} places an egg", left
+
+
+class _DragonSides(Sides):
+    """Sides on which the lizards lie nested in one another, and the eggs in rows."""
+
+    def _is_preparing(self, state: State) -> bool:
+        return bool(waiting_eggs(state))
+
+    def _place(self, seat: int, name: str, count: int) -> Pose:
+        side, _ = corner_of(seat, self._seats)
+        if name in self._arena.book.others:
+            row, column = divmod(count, _EGGS_IN_A_ROW)
+            return pose(
+                self._spot(seat, 44 + 21 * row, 17 * column - 30, 7.3), from_degrees(0, 0, 17 * count % 30)
+            )
+        layer, row = divmod(count, _LIZARDS_IN_A_LAYER)
+        place = self._spot(seat, 3 * (layer % 2), 24 - 19 * row + 9 * (layer % 2), 4.2 + 5 * layer)
+        return pose(place, from_degrees(4, 0, 90 + 90 * side + 37 * count % 24 - 12))
+
+
+class DragonOverlay(DexterityOverlay):
+    """Draws all that Dreaming Dragon shows besides the pieces in play."""
+
+    scoreboard_type = _DragonScoreboard
+
+    def __init__(self, renderer: PieceRenderer) -> None:
+        super().__init__(renderer, DreamingDragon(renderer.layout, seed=0))
+        visual = renderer.layout.by_name[DRAGON].look
+        assert visual, "the dragon is drawn"
+        self._scale = dragon_scale(renderer.layout)
+        # The eye fits only the built-in model, so a user's own dragon has none.
+        self.eye = Eye(renderer, visual.stretch) if visual.model else None
+        if visual.model and renderer.lighting.quality == "low":
+            half = _PAINTED_SHADOW_MM * visual.stretch.across
+            shadow = renderer.card(half, half, renderer.lighting.texture("dragon-shadow.png"))
+            shadow.set_z(0.2 * METRES)
+            renderer.lighting.paint(shadow, PAINTED_SHADOW, "#ffffff")
+
+    def _make_sides(self, seats: int) -> Sides:
+        return _DragonSides(self.renderer, self.game.arena, seats, _OUT_MM * self._scale)
+
+    def _watch_rolls(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> bool:
+        fell = super()._watch_rolls(poses, checkpoint, seconds)
+        if self.eye:
+            if fell:
+                self.eye.startle()
+            self.eye.update(seconds)
+        return fell
+
+    def first_view(self, poses: Array) -> Orbit:
+        """Return a view of the pile, from farther off for a wider dragon."""
+        self.renderer.lighting.cover(_SHADOWS_M * self._scale)
+        return dragon_view(self.renderer.layout)
+
+    def _portrait_view(self, poses: Array) -> Orbit:
+        """Return a view of the whole dragon rather than of its pile."""
+        return self._low_view((0, -24, 36), 42, 0.76)
+
+    def backdrop_view(self) -> Orbit:
+        """Return a view from low down, with the room behind and the dragon clear of the menu's cards."""
+        return replace(self._low_view((0, 0, -42), 17, 1.5), heading_deg=-8, shift=-0.19)
+
+    def _low_view(self, target: Vector, pitch_deg: float, zoom: float) -> Orbit:
+        """Return a view, given as for a dragon that `DRAGON_VIEW` frames, and fit the shadows to it."""
+        self.renderer.lighting.cover(_SHADOWS_M * self._scale)
+        distance_mm = DRAGON_VIEW.distance_mm * zoom * self._scale
+        return Orbit(vector(np.multiply(target, self._scale)), distance_mm, pitch_deg=pitch_deg)

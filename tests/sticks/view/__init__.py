@@ -1,1 +1,0 @@
-"""What Sticks adds to the window."""
