@@ -28,6 +28,7 @@ def made_up_games(monkeypatch):
             "players": [
                 {"name": player.name, "lizards": 2, "eggs": int(seed != 5), "score": 1} for player in bots
             ],
+            "boxed_lizards": 0,
             "eggs_by_third": [0, 1, len(bots) - 1] if seed != 5 else [0, 0, 0],
             "stalled": seed == 5,
         }
