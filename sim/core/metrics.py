@@ -109,7 +109,7 @@ class GameMetrics(NamedTuple):
     known: Mapping[str, Metric]
     bot: str  # This kind of bot plays if the user names none.
     length: str  # This names the metric that gives a game's length.
-    measure: Callable[[GameResult], Mapping[str, float]]
+    measure: Callable[[GameResult], Mapping[str, float | None]]
     winning_seats: Callable[[GameResult], Sequence[int]]  # A tie has several winning seats.
     # Some keys of a result hold a list of counts. This gives a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from sim.core.definition import Hint, Share, start_game
 from sim.core.records import Player
 from sim.games.dexterity.definition import dexterity
+from sim.games.dexterity.definition import hints as hints_of
 from sim.games.dexterity.view.hints import Hints
-from sim.games.dreaming_dragon.definition import DEFINITION
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.lab.run.workers import local_workers
 from sim.live import start_simulation
@@ -51,13 +51,13 @@ def _checked(seed: int) -> _Checked:
     """Work out one pile's hints, and then play each lizard on the game's own engine."""
     scene = load_scene()
     game = start_game(scene, seed)
-    assert isinstance(game, DreamingDragon) and DEFINITION.hints, "the default scene is the dragon's"
+    assert isinstance(game, DreamingDragon), "the default scene is the dragon's"
     checkpoint = game.set_up([Player(name="Ann")])
     hints: dict[str, Hint] = {}
     times_s = []
     for worker in range(_WORKERS):
         began = time.process_time()
-        for hint in DEFINITION.hints(scene, game.layout, seed, checkpoint, Share(worker, _WORKERS)):
+        for hint in hints_of(scene, game.layout, seed, checkpoint, Share(worker, _WORKERS)):
             hints[hint.piece] = hint
             times_s.append(time.process_time() - began)
     safe = {name for name, hint in hints.items() if hint.gained and not hint.lost}

@@ -32,9 +32,9 @@ def results_table(played: Sequence[GameResult], score: str = "{score}", footer: 
     return ResultsTable(["Seed", "Turns", *names, "First seat", "Won by"], list(map(row, played)), footer)
 
 
-def rates(game: GameResult, falls: int) -> dict[str, float]:
-    """Return those of a game's `RATES` that it shows, given how many pieces fell in it."""
-    found = {"falls_per_attempt": falls / game["turns"]}
+def rates(game: GameResult, falls: int) -> dict[str, float | None]:
+    """Return a game's `RATES`, given how many pieces fell in it. One that it does not show is None."""
+    found: dict[str, float | None] = dict.fromkeys(RATES) | {"falls_per_attempt": falls / game["turns"]}
     if "failed_attempts" in game:  # A study may hold games from before these were counted.
         found["failed_attempt_share"] = game["failed_attempts"] / game["turns"]
     if sorted(game["bots"]) == list(_HANDS):
@@ -52,7 +52,7 @@ def winning_seats(game: GameResult) -> list[int]:
     return [seat for seat, player in enumerate(game["players"]) if player["name"] in game["winners"]]
 
 
-def _measure(game: GameResult) -> dict[str, float]:
+def _measure(game: GameResult) -> dict[str, float | None]:
     falls = sum(sum(seat["dropped"].values()) for seat in game["players"])
     return {"pieces_lost": falls, "turns": game["turns"], **rates(game, falls)}
 

@@ -10,7 +10,7 @@ results_table = partial(
 )
 
 
-def _measure(game: GameResult) -> dict[str, float]:
+def _measure(game: GameResult) -> dict[str, float | None]:
     eggs = sum(seat["eggs"] for seat in game["players"])
     return {"eggs_lost": eggs, "turns": game["turns"], **results.rates(game, eggs + game["boxed_lizards"])}
 
