@@ -19,6 +19,8 @@ UNITS_PER_NEWTON = 100.0
 
 _BOUNCE_SPEED_MM_S = 100.0  # Slower impacts do not bounce, or resting pieces would jitter.
 _POSE_UNITS = np.array([UNITS_PER_MM] * 3 + [1] * 4)
+_MOST_SPARE_SERVERS = 2
+_spare_servers: list[int] = []
 
 with silenced_stderr():  # It prints a banner from C (bullet3 issue 4308).
     import pybullet as pybullet
@@ -29,12 +31,30 @@ def units(millimetres: Iterable[float]) -> list[float]:
     return [length * UNITS_PER_MM for length in millimetres]
 
 
-class Client:
-    """One private physics server: `client.stepSimulation()` calls PyBullet on it."""
+def _release(server: int, reusable: bool) -> None:
+    """Disconnect from a server, or make it as new and keep it."""
+    if reusable and len(_spare_servers) < _MOST_SPARE_SERVERS:
+        pybullet.resetSimulation(physicsClientId=server)
+        # A reset leaves the time step, so it is set to PyBullet's default.
+        pybullet.setPhysicsEngineParameter(fixedTimeStep=1 / 240, numSubSteps=0, physicsClientId=server)
+        _spare_servers.append(server)
+    else:
+        pybullet.disconnect(server)
 
-    def __init__(self) -> None:
-        self._id: int = pybullet.connect(pybullet.DIRECT)
-        self.close = weakref.finalize(self, pybullet.disconnect, physicsClientId=self._id)
+
+class Client:
+    """One private physics server: `client.stepSimulation()` calls PyBullet on it.
+
+    Connecting takes 10 ms, so the server of a `reusable` client is emptied on closing, and kept for the next.
+    Such a client must set no collision filter for a pair, since those outlast a reset.
+    """
+
+    def __init__(self, reusable: bool = False) -> None:
+        try:
+            self._id: int = _spare_servers.pop()
+        except IndexError:
+            self._id = pybullet.connect(pybullet.DIRECT)
+        self.close = weakref.finalize(self, _release, self._id, reusable)
 
     def step(self) -> None:
         """Advance the simulation by one substep."""

@@ -35,7 +35,7 @@ class Solver:
     """Holds the bodies of one layout, steps them, and answers questions about them."""
 
     def __init__(self, layout: Layout) -> None:
-        self.client = Client()
+        self.client = Client(reusable=layout.arrangement is Arrangement.HEAP)
         self.bodies: dict[str, int] = {}  # Only moving pieces are here.
         self._layout = layout
         self._factory = BodyFactory(self.client, layout)
