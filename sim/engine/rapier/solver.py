@@ -19,6 +19,8 @@ from sim.engine.stepping.bodies import ManifoldPoint, Wrench
 PREDICTION_MM = 0.4
 
 _POSE_UNITS = np.array([CM_PER_MM] * 3 + [1] * 4)
+# As bytes, a pose is a header of two words, the rotation and the position.
+_WORDS_IN_A_POSE, _POSE_COLUMNS = 9, np.array([6, 7, 8, 2, 3, 4, 5])
 _MEAN = rapier.CoefficientCombineRule.GEOMETRIC_MEAN
 _GROUP = rapier.Group
 # A piece over the table rests on a half-space, and one near its edge on the box. In single precision a large
@@ -222,8 +224,8 @@ class Solver:
             parameters.friction_in_bias_pass = settings.firm_friction
             parameters.contact_softness = parameters.static_contact_softness = softness
         for name, force, torque in wrenches:
-            self.bodies[name].add_force(rapier.Vec3(*(force * CM_PER_MM).tolist()), False)
-            self.bodies[name].add_torque(rapier.Vec3(*(torque * CM_PER_MM**2).tolist()), False)
+            self.bodies[name].add_force(rapier.Vec3(*force.tolist()) * CM_PER_MM, False)
+            self.bodies[name].add_torque(rapier.Vec3(*torque.tolist()) * CM_PER_MM**2, False)
         for _ in range(rounds or settings.rounds):
             self.world.step()
         for name, *_ in wrenches:
@@ -244,10 +246,9 @@ class Solver:
     def poses(self, names: Iterable[str] | None = None) -> Array:
         """Return a row for each of some moving pieces, or for all in the order in which they were added."""
         bodies = self.bodies.values() if names is None else map(self.bodies.__getitem__, names)
-        numbers = [body.translation.to_tuple() + body.rotation.to_tuple() for body in bodies]
-        rows: Array = (
-            np.fromiter(chain.from_iterable(numbers), float, 7 * len(numbers)).reshape(-1, 7) / _POSE_UNITS
-        )
+        # A pose's bytes are read three times as quickly as its numbers.
+        words = np.frombuffer(b"".join([body.position.to_bytes() for body in bodies]), "<f4")
+        rows: Array = words.reshape(-1, _WORDS_IN_A_POSE).take(_POSE_COLUMNS, 1) / _POSE_UNITS
         return rows
 
     def velocities(self) -> Array:
