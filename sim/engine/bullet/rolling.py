@@ -1,11 +1,12 @@
 """Resists rolling in Bullet."""
 
 import math
+from operator import mul, sub
 
 import numpy as np
 
 from sim.engine.bullet.solver import Solver
-from sim.engine.geometry import Array
+from sim.engine.geometry import ORIGIN, Array, Vector
 from sim.engine.layout import TICKS_PER_SECOND, Arrangement, Layout
 from sim.engine.shapes import Capsule, Cylinder
 from sim.engine.stepping.bodies import Wrench
@@ -22,6 +23,8 @@ _SAG_SLOPE = 0.001
 # A cylinder begins to lie when the upward part of its axis is below the first, and stands above the second.
 _LIES_BELOW, _STANDS_ABOVE = 0.3, 0.5
 
+_NO_FORCE = np.zeros(3)
+
 
 class RollingResistance:
     """Lets balls, lying cylinders and a heap's round pieces roll truly.
@@ -35,6 +38,7 @@ class RollingResistance:
         self._layout = layout
         self._is_exact = layout.arrangement is not Arrangement.HEAP
         self._lying: set[str] = set()
+        self._measures: dict[str, tuple[float, float, float]] = {}
         self._last_force: dict[str, float] = {}
         self._coefficients: dict[str, tuple[float, float, str]] = {}  # Bullet was last given these.
 
@@ -70,12 +74,12 @@ class RollingResistance:
         self._last_force[name] = force
         if not pressed:
             return touched, []
-        _, other, normal_towards, *_ = max(pressed, key=lambda each: each.force)
+        _, other, normal, *_ = max(pressed, key=lambda each: each.force)
         resistance_mm, is_loose = (
             max(self._resistance_mm(name), self._resistance_mm(other)),
             other in solver.bodies,
         )
-        radius_mm, inertia_mm2 = self._radius_and_inertia(name)
+        radius_mm, inertia_mm2, grams = self._measures.get(name) or self._measure(name)
         error_mm = self._is_exact * max(
             _CYLINDER_ERROR_MM * (name in self._lying), _SAG_SLOPE * radius_mm * is_loose
         )
@@ -83,13 +87,11 @@ class RollingResistance:
             self._set_coefficients(name, 0, 0, other)
             return touched, []
         # The force of an impact lasts for a substep, and must not resist for a whole tick.
-        grams = self._layout.mass_g(self._layout.by_name[name])
-        force = min(force, max(last, grams * math.hypot(*solver.gravity)))
-        normal, roll = (
-            np.array(normal_towards),
-            solver.velocity(name)[3:] - (solver.velocity(other)[3:] if is_loose else 0),
-        )
-        roll = roll - normal * np.vecdot(roll, normal)
+        force = min(force, max(last, grams * math.hypot(*solver.gravity.tolist())))
+        # This runs for each roller in each tick, and plain floats are several times as quick as small arrays.
+        turning = list(map(sub, solver.spin(name), solver.spin(other) if is_loose else ORIGIN))
+        spin = sum(map(mul, turning, normal))
+        roll = [each - spin * along for each, along in zip(turning, normal, strict=True)]
         rate = math.hypot(*roll)
         stops = rate * grams * inertia_mm2 <= resistance_mm * force / TICKS_PER_SECOND
         if stops or (error_mm > resistance_mm and rate * radius_mm < _CRAWL_MM_S):
@@ -98,22 +100,24 @@ class RollingResistance:
             return touched, []
         # Bullet resists spin only if it has some rolling resistance too.
         self._set_coefficients(name, 1e-11, resistance_mm, other)
-        torque = roll * (-resistance_mm * force / rate)
-        return touched, [Wrench(name, 0 * torque, torque), *[Wrench(other, 0 * torque, -torque)] * is_loose]
+        torque = np.array(roll) * (-resistance_mm * force / rate)
+        return touched, [Wrench(name, _NO_FORCE, torque), *[Wrench(other, _NO_FORCE, -torque)] * is_loose]
 
     def _resistance_mm(self, name: str) -> float:
         return self._layout.material_of(name).rolling_friction_mm
 
-    def _radius_and_inertia(self, name: str) -> tuple[float, float]:
-        """Return a roller's radius, and its moment of inertia for each gram about its line of contact."""
+    def _measure(self, name: str) -> tuple[float, float, float]:
+        """Keep and return a roller's radius, its inertia for each gram about its contact, and its mass."""
         shape = self._layout.shape_of(name)
         part = shape.parts[0]
         radius_mm = part.radius if isinstance(part, Capsule | Cylinder) else outline_of(shape).sides[0] / 2
-        return radius_mm, shape.inertia_mm2[2] + radius_mm**2
+        grams = self._layout.mass_g(self._layout.by_name[name])
+        self._measures[name] = radius_mm, shape.inertia_mm2[2] + radius_mm**2, grams
+        return self._measures[name]
 
-    def _axis_fraction(self, normal: Array) -> float:
+    def _axis_fraction(self, normal: Vector) -> float:
         """Return how much of the torque that holds a piece on a slope is about Bullet's nearer axis."""
-        x, y, z = normal.tolist()
+        x, y, z = normal
         a, b, c = (0, -z, y) if abs(z) > math.sqrt(0.5) else (-y, x, 0)  # As in btPlaneSpace1.
         gravity = i, j, k = self._solver.gravity.tolist()
         along, across = i * a + j * b + k * c, i * (y * c - z * b) + j * (z * a - x * c) + k * (x * b - y * a)
