@@ -49,9 +49,12 @@ class BodyFactory:
     def fixed(self, piece: Piece, at: Pose) -> list[int]:
         """Create the bodies of a fixed piece, and return their ids.
 
-        Each hull gets its own body, so that the broad phase passes over those far from the moving pieces.
+        Among stacks each hull gets its own body, so that a piece can glide over some and strike others. A
+        heap's world is built at every move, and one body for them all is made in less than half the time.
         """
-        bodies = [self._body(0, collider, at) for collider in self.colliders.separate(piece.shape)]
+        key = piece.shape
+        colliders = [self.colliders.whole(key)] if self._is_heap else self.colliders.separate(key)
+        bodies = [self._body(0, collider, at) for collider in colliders]
         surface = self._surface(piece)
         for body in bodies:
             # Awake, even a fixed body has its bounds worked out at every substep.

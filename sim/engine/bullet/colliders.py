@@ -17,6 +17,7 @@ from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
 from sim.engine.stepping.demands import BALL_GAP_MM
 from sim.engine.stepping.forms import outline_of, shrunk
 from sim.files.locations import plain_temporary_folder
+from sim.frozen import ByIdentity
 
 # Exact colliders are this much thicker, so that pieces which are set face to face start in contact.
 SKIN_MM = 1e-5
@@ -91,11 +92,6 @@ class ColliderFactory:
         hulls = [self._with_margin(self._hull(hull), margin_mm) for hull in _hulls_of(shape, margin_mm)]
         return hulls or [self.whole(key)]
 
-    def close(self) -> None:
-        """Delete the temporary files that colliders were read from."""
-        if "_scratch" in vars(self):
-            self._scratch.cleanup()
-
     @cached_property
     def placeholder_visual(self) -> int:
         """A one-triangle visual that every body shares.
@@ -132,28 +128,12 @@ class ColliderFactory:
 
         PyBullet makes a compound of hulls only from an OBJ file that has an object for each.
         """
-        lines, first = [], 1
-        for number, hull in enumerate(hulls):
-            last = first + len(hull.points) - 1
-            lines += [
-                f"o hull{number}",
-                *("v {:.10f} {:.10f} {:.10f}".format(*units(point)) for point in hull.points),
-            ]
-            # It reads only the points that faces use, and takes no notice of the faces' shape.
-            lines += [f"f {at} {at + 1} {at + 2}" for at in (*range(first, last - 2, 3), last - 2)]
-            first = last + 1
-        path = Path(self._scratch.name, f"{len(self._made)}.obj")
-        path.write_text("\n".join(lines), encoding="ascii")
-        collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path))
+        text = "".join(f"o hull{number}\n{_obj_lines(ByIdentity(hull))}" for number, hull in enumerate(hulls))
+        with TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder()) as folder:
+            path = Path(folder, "hulls.obj")
+            path.write_text(text, encoding="ascii")
+            collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path))
         return collider
-
-    @cached_property
-    def _scratch(self) -> TemporaryDirectory[str]:
-        """The temporary folder for OBJ files.
-
-        It is kept while the world lasts, since PyBullet reads the file again for each body.
-        """
-        return TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder())
 
     def _compound(self, parts: Sequence[_Primitive]) -> int:
         # PyBullet reads a tuple here as if it were a list, and crashes, so only lists are passed.
@@ -168,6 +148,15 @@ class ColliderFactory:
             collisionFrameOrientations=rotations,
         )
         return collider
+
+
+@lru_cache(maxsize=1024)
+def _obj_lines(key: ByIdentity[Hull]) -> str:
+    """Return a hull's points and faces as lines of an OBJ file. Faces count back from the last point."""
+    points = key.value.points
+    lines = ["v {:.10f} {:.10f} {:.10f}\n".format(*units(point)) for point in points]
+    # PyBullet reads only the points that faces use, and takes no notice of the faces' shape.
+    return "".join(lines + [f"f {at} {at + 1} {at + 2}\n" for at in (*range(-len(points), -3, 3), -3)])
 
 
 @lru_cache(maxsize=256)

@@ -80,7 +80,6 @@ class Solver:
     def close(self) -> None:
         """Free the Bullet world. Any later call raises RuntimeError."""
         self.client.close()
-        self._factory.colliders.close()
 
     def add_fixed(self, piece: Piece, at: Pose) -> None:
         """Add a piece that never moves."""
@@ -213,6 +212,11 @@ class Solver:
         velocity: Array = self.client.velocities([self.bodies[name]])[0]
         return velocity
 
+    def spin(self, name: str) -> Vector:
+        """Return one moving piece's spin, in radians a second."""
+        spin: Vector = self.client.getBaseVelocity(self.bodies[name])[1]
+        return spin
+
     def velocities(self) -> Array:
         """Return each moving piece's velocity and spin, in the order of `poses`."""
         return self.client.velocities(self.bodies.values())
@@ -254,7 +258,7 @@ class Solver:
 
     def _sleep_factor(self, point: _Point) -> float:
         """Return the factor that corrects a sleeping contact's force for the substep that last solved it."""
-        if not self._fell_asleep:
+        if point[1] not in self._fell_asleep and point[2] not in self._fell_asleep:
             return 1
         movers = [body for body in point[1:3] if self._names.get(body) not in self._layout.fixed_names]
         moments = [self._fell_asleep.get(body, self._clock.now) for body in movers]
