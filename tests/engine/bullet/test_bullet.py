@@ -1,5 +1,6 @@
 """What is true of Bullet alone: its substeps, its corrections and its bodies."""
 
+import gc
 import math
 
 import numpy as np
@@ -36,6 +37,24 @@ def test_a_sleepers_weight_is_reported_whatever_the_substep():
     weight_n = world.layout.mass_g(world.layout.by_name["lizard-03"]) * 9810 / NEWTON
     pushes = [push for push in world.contact_forces() if "lizard-03" in push[:2]]
     assert abs(sum(push.force_n[2] for push in pushes)) == pytest.approx(weight_n, rel=0.1)
+
+
+def test_a_heap_on_a_server_that_was_used_before_moves_as_on_a_new_one(monkeypatch):
+    with arranged(CROSSED) as settled:
+        layout, spare = settled.layout, []
+    gc.collect()  # Another test's world would give up its server whenever it was collected.
+    monkeypatch.setattr("sim.engine.bullet.client._spare_servers", spare)
+
+    def pressed():
+        with World(layout, CROSSED) as world:
+            x, y, z = CROSSED["lizard-01"][:3]
+            world.add_pincher(PincherCommand(x, y, z + 12, 0, 5))
+            assert not spare
+            return run(world, 0.5, PincherCommand(x + 10, y, z, 0, 0))
+
+    first = pressed()
+    assert spare
+    np.testing.assert_array_equal(pressed(), first)
 
 
 def steps_taken(world, seconds, command=None):
