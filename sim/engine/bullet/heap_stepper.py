@@ -28,7 +28,8 @@ _WARM_START = 0.98
 # Overlaps are pushed out at this rate, since a fixed ERP would leave long substeps soft.
 _ERP_PER_S = 28.0
 _LEAST_ERP = 0.08  # With this floor, short substeps undo a deep overlap sooner.
-_MEMORY_TICKS = 4  # A piece is slow at the top of a bounce, so a need for substeps is remembered this long.
+_MEMORY_TICKS = 2  # A piece goes little way in the tick of a bounce, so its travel is remembered this long.
+_OVERLAP_MEMORY_TICKS = 4  # An overlap that has just been undone would open again in longer substeps.
 _ROLLING_MM = 0.33  # A round piece that goes this far in a tick is rolling.
 _FORCED_MM = 0.6  # The heap's own weight makes no overlap this deep.
 _SUNK_MM = 1.3  # An ordinary squeeze sinks no jaw this far into a piece.
@@ -76,6 +77,7 @@ class HeapStepper:
         self._sleepers = Sleepers(solver, layout) if physics.sleeping else None
         self._new: set[str] = set()
         self._needed = deque([1], maxlen=_MEMORY_TICKS)
+        self._for_overlap: deque[int] = deque(maxlen=_OVERLAP_MEMORY_TICKS)
 
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
         """Take the substeps that the recent movement and the pincher need, and update the poses."""
@@ -86,9 +88,11 @@ class HeapStepper:
             self._choose_sleepers(self._sleepers, poses, rest, pincher_mm or 0) if self._sleepers else None
         )
         if pincher_mm is not None:
-            for_overlap = self._substeps_for_overlap(around or self._solver.surroundings(self._solver.bodies))
-            self._needed[-1] = max(self._needed[-1], for_overlap)
-            fewest = max(fewest, self._substeps_for(pincher_mm), _SUBSTEPS_UNDER_THE_PINCHER)
+            around = around or self._solver.surroundings(self._solver.bodies)
+            self._for_overlap.append(self._substeps_for_overlap(around))
+            fewest = max(
+                fewest, self._substeps_for(pincher_mm), _SUBSTEPS_UNDER_THE_PINCHER, *self._for_overlap
+            )
         awake = [name for name in self._rollers if self._solver.is_awake(name)]
         flying = self._flying(awake, rest.travels_mm2)
         settings = self._settings(max(*self._needed, fewest, _SUBSTEPS_IN_FLIGHT if flying else 1))
