@@ -1,6 +1,6 @@
-"""Finds the clicks on Conan's table that take an action without the side panel. Needs no window."""
+"""Finds the clicks on Conan's table that take an action without the list of all actions. Needs no window."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sim.games.conan.rules import ConanAction, Kind, Rules, State
 from sim.games.conan.table.pieces import ITEM, MODEL, named
@@ -12,10 +12,10 @@ from sim.games.conan.view.input.things import SPELL
 Route = list[str | CardButton]  # things on the table, and buttons
 
 
-def route(rules: Rules, state: State, plan: ClickPlan) -> Route | None:
+def route(rules: Rules, state: State, plan: ClickPlan, legal: Sequence[ConanAction]) -> Route | None:
     """Return the clicks that commit to a plan whichever model was chosen before, or None if none do."""
     for things in _ways_in(state, plan.action):
-        if found := _tried(rules, state, plan, things):
+        if found := _tried(rules, state, plan, things, legal):
             return found
     return None
 
@@ -28,9 +28,11 @@ def _ways_in(state: State, action: ConanAction) -> Iterator[list[str]]:
         yield [*actor, named(SPELL, action.spell) if action.spell else named(ITEM, action.card), thing]
 
 
-def _tried(rules: Rules, state: State, plan: ClickPlan, things: list[str]) -> Route | None:
+def _tried(
+    rules: Rules, state: State, plan: ClickPlan, things: list[str], legal: Sequence[ConanAction]
+) -> Route | None:
     committed: list[ClickPlan] = []
-    choosing = Choosing(rules, state, rules.legal(state), None, committed.append, lambda reason: None)
+    choosing = Choosing(rules, state, legal, None, committed.append, lambda reason: None)
     clicks: Route = [*things]
     for thing in things:
         choosing.click(thing)

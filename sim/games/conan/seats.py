@@ -4,7 +4,7 @@ The rules know two sides. Here the heroes' side is shared out: its players act i
 own heroes, and its turn ends when all have said that they are done.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import product
 from typing import NamedTuple, get_args
 
@@ -121,15 +121,20 @@ def chosen(rules: Rules, position: Position, option: Option) -> tuple[Position, 
     return position, does
 
 
+def left_to(state: State, heroes: Container[str | None]) -> State:
+    """Return a state in which a bot, which plays every hero who may act, would play only these."""
+    if state.side == HEROES and state.step in (Step.ACT, Step.CATCH):
+        for hero in state.heroes:
+            if hero.id not in heroes:
+                state = state.with_hero(hero.id, stance="cautious")
+    return state
+
+
 def bots_choice(kind: str, rules: Rules, position: Position, rng: Generator) -> Option:
     """Return what a kind of bot chooses for the first seat that may decide."""
-    state, seat = position.state, deciders(rules, position)[0]
-    if state.side == HEROES and state.step in (Step.ACT, Step.CATCH):
-        # A bot plays every hero who may act, so it is shown the other seats' heroes as resting.
-        for hero in state.heroes:
-            if position.seat_of(hero.id) != seat:
-                state = state.with_hero(hero.id, stance="cautious")
-    return Option(seat, choose(kind, rules, state, rng))
+    seat = deciders(rules, position)[0]
+    own = [hero for hero in rules.heroes if position.seat_of(hero) == seat]
+    return Option(seat, choose(kind, rules, left_to(position.state, own), rng))
 
 
 def check(rules: Rules, position: Position) -> None:

@@ -94,10 +94,10 @@ class ViewerScreen:
                 self._app.speaker.play(*cue)
         moment = self._timeline.at(playback.position)
         animated_s = AT_ONCE if jumped else seconds * playback.speed
-        self._table_view.show(moment.poses, moment.game_checkpoint, animated_s)
-        self._table_view.say(*self._caption(moment))
         self._camera.update(seconds)
         self._table_view.renderer.point_camera(self._camera.orbit)
+        self._table_view.show(moment.poses, moment.game_checkpoint, animated_s)
+        self._table_view.say(*self._caption(moment))
         test = self._recording.setup.disturbance
         turn = f"{test.kind.capitalize()} test" if test else f"Turn {moment.checkpoint.turns + 1}"
         turn += " (taken back)" * moment.undone

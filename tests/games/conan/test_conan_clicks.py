@@ -8,15 +8,20 @@ from conan_helpers import HUNTER, HUNTERS, PARKED, WARRIOR, Play, conan_rules, w
 
 from sim import registry
 from sim.core.definition import lay_out
-from sim.games.conan import wording
+from sim.games.conan import answers, wording
 from sim.games.conan.bots import playing
+from sim.games.conan.position import Position
 from sim.games.conan.rules import Kind, Rules, Step
 from sim.games.conan.table import floor_plan
 from sim.games.conan.table.places import Places
 from sim.games.conan.view import lesson
+from sim.games.conan.view.board.breaches import edge_of
 from sim.games.conan.view.board.highlights import badge_place
-from sim.games.conan.view.board.overlay import table_camera
+from sim.games.conan.view.board.name_tags import spread
+from sim.games.conan.view.board.overlay import board_camera, table_camera
+from sim.games.conan.view.gestures import RepeatedClicks
 from sim.games.conan.view.hud import choice_card
+from sim.games.conan.view.hud.pixel_layer import BODY_HEIGHT
 from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.clicks import Choosing, Chosen, Clicks
 from sim.games.conan.view.input.offers import ClickPlan
@@ -151,7 +156,8 @@ def test_ending_the_turn_warns_of_heroes_who_have_not_acted():
     player.choosing.ask_for(end)
     assert (player.done, player.choosing.offer.note) == ([], "Bêlit has not moved or acted.")
     player.choosing.ask_for(end)
-    assert player.done == [ClickPlan(end)]
+    assert not player.done
+    assert player.press(gems=0) == ClickPlan(end)
     player = Player(play.do(Kind.MOVE, "belit", area=25))
     player.choosing.ask_for(end)
     assert player.done == [ClickPlan(end)]
@@ -182,12 +188,12 @@ def test_every_choice_of_the_tactician_can_be_made_on_the_table_and_has_a_reason
     chosen = [(state, action) for state, action, bot in found if bot == "tactician"]
     assert len(chosen) > 60
     for state, action in chosen:
-        assert route(rules, state, ClickPlan(action)), action
+        assert route(rules, state, ClickPlan(action), rules.legal(state)), action
         line = hints.hint(rules, state, action)
         assert ", since " in line and "None" not in line and len(line) < 150, line
 
 
-def test_any_click_at_any_decision_is_answered_and_any_card_fits_the_window(decisions):
+def test_any_click_at_any_decision_is_answered_and_any_card_fits_the_panel(decisions):
     rules, found = decisions
     things = [
         *lay_out(rules.scene).rows,
@@ -211,9 +217,7 @@ def test_any_click_at_any_decision_is_answered_and_any_card_fits_the_window(deci
                 cards += 1
                 face = choice_card.CardFace(rules, state, offer, lambda _, side: Widget(side, side), print)
                 height = face.column.height_at(choice_card.WIDTH)
-                x, y = choice_card.corner(offer, height, [(2.4, 1.9)], (2.55, 2))
-                assert x + choice_card.WIDTH < 2.4
-                assert y >= 0 and y + height < 2
+                assert height < BODY_HEIGHT
     assert cards > 50
 
 
@@ -238,33 +242,81 @@ def test_a_cost_lies_clear_of_the_models_in_its_area():
         assert np.linalg.norm(standing - place, axis=1).min() > 20, area.name
 
 
-def test_the_lesson_leads_through_gems_a_move_a_chest_and_an_attack_by_what_it_points_at():
+def test_a_card_offers_like_attacks_together_and_closes():
+    player = Player(Play(dict.fromkeys(HUNTERS, 27)).activate("blue-hunters")).click("model:conan")
+    assert player.texts == ["Attack with all 3 together", "Attack"]
+    assert [player.choosing.close(), player.choosing.close(), player.choosing.offer] == [True, False, None]
+
+
+def test_a_click_cannot_take_what_has_only_just_come_under_the_pointer():
+    play = Play()
+    clicks, here, there = RepeatedClicks(lambda one, other: abs(one - other).max() > 6), *np.eye(2) * 99
+    end, move = (ClickPlan(a) for a in (play.find(Kind.END_TURN), play.find(Kind.MOVE, "conan", area=25)))
+    assert [clicks.allows(here, plan) for plan in (None, move, end)] == [True, False, False]
+    assert [clicks.allows(there, plan) for plan in (move, move, end)] == [True, True, False]
+    clicks.follow(here)
+    assert [clicks.allows(there, plan) for plan in (end, end)] == [True, False]
+
+
+@pytest.mark.parametrize("size", [SIZE, (1024, 768), (2560, 1080)])
+def test_the_board_fills_what_the_panel_and_the_river_leave(size):
+    spots = np.array([spot for area in RULES.areas.values() for spot in area.spots_mm])
+    pixels = np.array([board_camera(size).pixel((x, y, 0), size) for x, y in spots])
+    low, high = np.array([0, 0.136 * size[1]]), np.array([size[0] - size[1] / 2, size[1]])
+    assert (pixels > low).all() and (pixels < high).all()
+    assert (np.ptp(pixels, axis=0) / (high - low)).max() > 0.88
+
+
+def test_name_tags_cover_neither_a_crowd_nor_each_other():
+    crowd = np.array([(x, y, x + 0.07, y + 0.1) for x in (1, 1.08, 1.16) for y in (1, 1.08)])
+    half = np.array([0.1, 0.04])
+    tags = [(*(at - half), *(at + half)) for at in spread(crowd, [half] * 6, crowd, np.array([0, 0, 2.5, 2]))]
+    for number, tag in enumerate(np.array(tags)):
+        others = np.vstack([crowd, *tags[:number]])
+        assert (np.maximum(tag[:2], others[:, :2]) >= np.minimum(tag[2:], others[:, 2:])).any(axis=1).all()
+
+
+def test_each_wall_that_can_be_wrecked_is_a_side_of_its_hut_that_faces_the_area_beyond():
+    for number, hut in RULES.areas.items():
+        for other in hut.walls * hut.is_hut:
+            edge, outline = edge_of(RULES, (number, other)), np.array(RULES.areas[other].outline_mm)
+            assert set(map(tuple, edge)) <= set(hut.outline_mm)
+            along = np.linspace(outline, np.roll(outline, -1, axis=0), 40).reshape(-1, 2)
+            assert np.linalg.norm(np.linspace(*edge, 9)[:, None] - along, axis=2).min() < 6, (number, other)
+
+
+def test_the_lesson_leads_by_what_it_points_at_and_leaves_the_heroes_together_armed_and_strong():
     match = registry.view("conan").lesson()
     play = Play(rules=Rules(match.scene))
     play.state, steps = play.rules.start(), []
     while play.state.side == "heroes":
         player = Player(play)
+        if answer := answers.automatic(play.rules, Position(match.players, play.state)):
+            player.done.append(ClickPlan(answer))
         while not player.done:
             card = lesson.card_for(play.rules, play.state, player.choosing.clicks, player.choosing.focus)
             steps.append(card.title)
-            if offer := player.choosing.offer:
-                player.done.append(offer.options[0].plans[-1 if offer.closable else 0])
+            if (offer := player.choosing.offer) and offer.options:
+                player.done.append(offer.options[0].plans[2 * (card.title == "Open the chest")])
             elif card.thing:
                 player.click(card.thing)
             else:
                 player.done.append(ClickPlan(play.find(Kind.END_TURN)))
         play.state = play.rules.apply(player.done[0].start(play.rules, play.state), player.done[0].action)
         if play.state.step == Step.THROW:
-            play.unguarded(3)
+            play.unguarded(2)
         if play.state.step == Step.DRAW:
             play.draw("javelin-1")
     assert list(dict.fromkeys(steps)) == [
         "Gems are energy and life",
         "Move",
         "Open the chest",
-        "A find",
         "Attack",
+        "Cast a spell",
+        "Keep together",
         "End the turn",
     ]
-    assert play.life(HUNTER) == 0
-    assert "seven rounds to kill the Dragon" in lesson.GOAL.text
+    assert play.life(HUNTERS[0]) == play.life(HUNTERS[1]) == 0
+    assert "javelin-1" in play.state.held_by("belit")
+    assert [play.state.model(hero).area for hero in play.rules.heroes] == [26, 25, 26]
+    assert min(hero.gems.reserve for hero in play.state.heroes) >= 4

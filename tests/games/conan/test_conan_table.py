@@ -9,7 +9,7 @@ from conan_helpers import Play
 from helpers import SAMPLES, assert_refused, at, tabletop, tabletop_json
 from scipy.stats import chisquare
 
-from sim import open_recording
+from sim import open_recording, registry
 from sim.core.definition import lay_out, start_game
 from sim.core.inputs import Choice, Throw
 from sim.core.players import seat_players
@@ -25,12 +25,14 @@ from sim.games.conan.table import dice, floor_plan
 from sim.games.conan.table.decision import ways
 from sim.games.conan.table.places import Places, dice_of
 from sim.games.conan.view.hud import action_buttons
-from sim.games.conan.view.hud.side_panel import ACTIONS_HEIGHT, INNER_WIDTH, ActionList
+from sim.games.conan.view.hud.pixel_layer import BODY_HEIGHT, INNER_WIDTH
+from sim.games.conan.view.hud.side_panel import ActionList
 from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_move
 from sim.session.session import Session
 from sim.view.input.picking import Boxes
+from sim.view.sound import sound_files
 
 SCENE = load_scene("conan-dragon")
 LAYOUT, RULES = lay_out(SCENE), Rules(SCENE)
@@ -204,20 +206,21 @@ def test_every_state_has_a_place_for_everything_and_a_button_for_every_action(se
             reserve = floor_plan.zones(SCENE, owner)["reserve"]
             assert sum(reserve.holds(*pose[:2]) for pose in gems) == state.gems_of(owner).reserve
         assert not {f"item:{card.id}" for card in state.cards if card.place == "deck"} & homes.keys()
-        if step % 4 == 0 and (legal := RULES.legal(state)):
-            offered, seen = set(), set()
-            waiting = [action_buttons.Listing(next(iter(action_buttons.actors(state, legal)), None))]
+        assert floor_plan.SPACES[state.round].holds(*homes["token:turn"][:2])
+        if step % 3 == 0 and state.step == Step.ACT:
+            legal, offered, seen = RULES.legal(state), set(), set()
+            waiting = [action_buttons.Listing(legal[0].actor)]
             while waiting:
                 seen.add(looking := waiting.pop())
                 chips = action_buttons.chips(RULES, state, legal, looking)
-                actions = ActionList(RULES, state, chips, print)
-                assert actions.column.height_at(INNER_WIDTH) <= ACTIONS_HEIGHT
+                actions = ActionList(chips, print)
+                assert sum(row.height_at(INNER_WIDTH) + 0.008 for row in actions.rows) <= BODY_HEIGHT
                 for chip, _ in actions.buttons:
                     if not isinstance(chip.does, action_buttons.Listing):
                         offered.add(chip.does)
                     elif chip.does not in seen:
                         waiting.append(chip.does)
-            assert offered - {None} == set(legal)
+            assert offered == {action for action in legal if action.kind != Kind.END_TURN}
 
 
 def test_the_table_as_laid_stays_put_with_every_piece_awake():
@@ -336,3 +339,17 @@ def test_the_laid_table_stands_when_it_is_awake(referee):
     pieces = tabletop_json("simulate", *words)["pieces"]
     assert not any(piece["fallen"] for piece in pieces)
     assert 0 < max(piece["moved_mm"] for piece in pieces) < 0.3
+
+
+def test_every_sound_of_the_game_is_shipped_and_a_wrecked_wall_has_its_own():
+    cues = registry.view("conan").cues
+    assert {cue.sound for cue in cues.values()} <= sound_files().keys()
+    play = Play({"dragon": 16}).activate("dragon")
+    option = play.rules.legal(play.state).index(next(a for a in play.offered(Kind.MOVE) if a.wrecks))
+    game, ann = start_game(play.rules.scene, 1), Player(name="Ann")
+    homes = Places(play.rules, game.layout).homes(play.state, {})
+    move, kinds = game.begin(Position((ann, ann), play.state).checkpoint(0, homes)), set()
+    with move.world:
+        while not move.result:
+            kinds |= {event.kind for event in move.tick(Choice(option=option))}
+    assert kinds & cues.keys() == {"wrecked"}

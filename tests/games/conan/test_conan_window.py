@@ -6,58 +6,48 @@ from helpers import SAMPLES, TABLETOP, tabletop_json
 from PIL import Image
 
 from sim import open_recording
+from sim.games.conan.position import Position
 from sim.games.conan.rules import ConanAction, Kind, Step
 from sim.games.conan.view.input.offers import ClickPlan
+from tools import probe
 from tools.conan_mouse import ConanMouse
 from tools.desktop import Window, after_turns, xvfb
 
 pytestmark = [pytest.mark.usefixtures("needs_xvfb"), pytest.mark.xdist_group("window")]
 
 
-def test_the_mouse_gives_a_card_moves_a_hero_and_resolves_an_attack(tmp_path):
-    path = tmp_path / "g.mcap"
-    near = [
-        "--set",
-        "setup.heroes={conan=27, belit=27, pelias=27}",
-        "--set",
-        "setup.tiles.blue-hunters=[25]",
-        "--set",
-        "setup.tiles.red-hunters=[23]",
-    ]
-    command = [
-        *TABLETOP,
-        "play",
-        "conan-dragon",
-        "--players",
-        "Ann,Bo",
-        "--seed",
-        "2",
-        "--record",
-        path,
-        *near,
-    ]
+def test_two_people_at_one_mouse_give_a_card_move_fight_and_finish_in_any_order(tmp_path):
+    path, near = tmp_path / "g.mcap", ["--set", "setup.tiles.blue-hunters=[25]"]
+    command = [*TABLETOP, "play", "conan-dragon", "--players", "Ann,Bo,Ann,Di", "--record", path, *near]
+    command += ["--seed", "2"]
     with xvfb() as display, Window(command, display) as window:
-        window.wait_for_title("round 1")
-        mouse = ConanMouse(window, path)
+        mouse = ConanMouse(window)
 
         def find(kind, **fields):
             legal = [action for action in mouse.rules.legal(mouse.state) if action.kind == kind]
             return next(a for a in legal if fields.items() <= a._asdict().items())
 
-        mouse.in_the_panel(find(Kind.AGGRESSIVE))
         while mouse.state.step == Step.STANCE:
             mouse.on_the_table(ClickPlan(find(Kind.AGGRESSIVE)))
+        mouse.played(lambda: window.press("Rerolls: Never"))
+        window.click(*mouse.pixel_of("zone:pelias portrait"))
         state = mouse.played(lambda: mouse.drag("item:black-staff", "model:belit"))
         assert state.card("black-staff").holder == "belit"
         assert mouse.played(lambda: mouse.drag("model:belit", "area:20")).model("belit").area == 20
-        attack = ConanAction(Kind.MELEE, "conan", "blue-hunters", card="battle-axe", gems=4)
-        state = mouse.on_the_table(ClickPlan(attack, find(Kind.MOVE, actor="conan", area=25)))
-        assert state.model("conan").area == 25
-        assert [die.colour for die in state.roll.dice] == ["R"] * 5
-        reroll = find(Kind.REROLL)
-        assert mouse.on_the_table(ClickPlan(reroll)).roll.dice[reroll.die].had_free_reroll
-        assert mouse.on_the_table(ClickPlan(find(Kind.ACCEPT))).step == Step.GUARD
-        assert mouse.on_the_table(ClickPlan(find(Kind.DECLINE))).model("blue-hunters").life == 0
+        window.wait_for_text("Bo is done")
+        mouse.in_the_panel(find(Kind.END_TURN))
+        assert mouse.state.side == "heroes"
+        window.click(*mouse.pixel_of("model:blue-hunters"))
+        window.widget("card close 0")
+        window.keys("Escape")
+        assert not window.has("card close 0") and not window.has("Go on")
+        far = window.ask(probe.camera).distance_mm
+        attack = ConanAction(Kind.MELEE, "conan", "blue-hunters", card="battle-axe", gems=6)
+        mouse.on_the_table(ClickPlan(attack, find(Kind.MOVE, actor="conan", area=25)))
+        assert [die.colour for die in mouse.state.roll.dice] == ["R"] * 7
+        assert mouse.state.model("conan").area == 25
+        assert window.ask(probe.camera).distance_mm < 0.8 * far or not mouse.state.deed
+    assert Position.of(open_recording(path).history[-1]).standing(0).rerolls == "never"
     assert tabletop_json("replay", "verify", path)["ok"]
 
 

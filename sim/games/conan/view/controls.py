@@ -1,33 +1,30 @@
 """Conan's controls with the referee, and the pages that they open: the help, the log and the result."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
-
-from PIL import Image
+from collections.abc import Sequence
 
 from sim.core.inputs import Choice
 from sim.core.records import Checkpoint, Event
-from sim.engine.geometry import Array
-from sim.games.conan import seats, wording
-from sim.games.conan.position import LOG_LINES, Position
-from sim.games.conan.rules import HEROES, ConanAction, Rules
+from sim.engine.geometry import Array, Vector
+from sim.games.conan import answers, seats, wording
+from sim.games.conan.position import LOG_LINES, Position, Standing
+from sim.games.conan.rules import HEROES, ConanAction, Rules, Step
+from sim.games.conan.table.floor_plan import OVERLORD
 from sim.games.conan.table.pieces import ITEM, MODEL, key_of
 from sim.games.conan.view import lesson
 from sim.games.conan.view.board.display import Attention, TableDisplay
 from sim.games.conan.view.board.overlay import ConanOverlay
-from sim.games.conan.view.hud import action_buttons
-from sim.games.conan.view.hud.action_buttons import Chips, Listing
-from sim.games.conan.view.hud.pixel_layer import PixelLayer
-from sim.games.conan.view.hud.side_panel import SIDE_COLOURS, SidePanel
+from sim.games.conan.view.gestures import Gesture, Gestures, RepeatedClicks
+from sim.games.conan.view.hud import action_buttons, side_panel
+from sim.games.conan.view.hud.action_buttons import Listing
+from sim.games.conan.view.hud.side_panel import SidePanel
+from sim.games.conan.view.hud.status import SIDE_COLOURS
 from sim.games.conan.view.input.clicks import Choosing
 from sim.games.conan.view.input.offers import CardButton, ClickPlan
-from sim.games.conan.view.input.things import Things, kind_of
+from sim.games.conan.view.input.things import ZONE, Things, kind_of, owner_of
 from sim.games.conan.view.lesson import ConanGuide
-from sim.games.conan.view.prints import artwork
+from sim.games.conan.view.prints import cards
 from sim.live.protocol import Frame, Hurry, PlayInput
 from sim.view.input.carrying import Carrier
-from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit
 from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, heading, place
@@ -41,6 +38,7 @@ HELP = Help(
         "Gems are energy and life. Spend them to move farther and roll more dice; some return each turn.",
         "The Dragon's armour is thick. The chests hold two Javelins that ignore it.",
         "The Overlord activates two tiles a turn. Each costs its place in the River, then goes to the back.",
+        "Guards and Rerolls say when you are asked before gems are spent on them. Auto decides for you.",
     ),
     (
         ("Click a model", "Choose it"),
@@ -48,13 +46,12 @@ HELP = Help(
         ("Then an enemy", "Attack: pick the weapon and gems"),
         ("Click a chest or tile", "Open or activate it"),
         ("Click a card or spell", "Use it; drag a card to give it"),
-        ("Point at anything", "See it large, and what it does"),
+        ("Click a portrait", "See that one's sheet"),
+        ("Point at anything", "See what it does"),
         ("{hint}", "A hint, with its reason"),
         ("{log}", "The log"),
     ),
 )
-
-_CARD_HEIGHT = 0.14
 
 
 def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
@@ -80,101 +77,41 @@ def final_page(window: Window, rules: Rules, position: Position, choices: Button
         side, reason = "The Overlord wins!", f"Time ran out, and the Dragon still has {life} life."
     else:
         side, reason = "The Overlord wins!", "Every hero is dead."
-    reason += f" Well played, {position.seats[0 if state.winner == HEROES else -1].name}."
+    winners = position.seats[:-1] if state.winner == HEROES else position.seats[-1:]
+    reason += f" Well played, {' and '.join(dict.fromkeys(player.name for player in winners))}."
     return result_page(window, side, reason, (), choices, x=-0.33)  # clear of the panel
 
 
-class Gesture(NamedTuple):
-    """A press and a release of the left button: where each was, and what was pressed on."""
-
-    thing: str | None
-    start: Array
-    end: Array
-    dragged: bool
-
-
-class Gestures:
-    """Follows the left button. `pressed` is the thing on which it is being held down."""
-
-    def __init__(self, window: Window) -> None:
-        self.pressed: str | None = None
-        self.dragging = False
-        self._input = MouseAndKeys(window)
-        self._events: deque[tuple[bool, Array, int]] = deque()
-        self._decision = self._pressed_in = 0
-        self._start: Array | None = None
-        self._input.on("mouse1", self._button, True)
-        self._input.on("mouse1-up", self._button, False)
-        self._layer = PixelLayer(window, "dragged card")
-        self._layer.root.set_bin("gui-popup", 1)
-
-    def destroy(self) -> None:
-        """Stop listening to the mouse."""
-        self._input.destroy()
-        self._layer.destroy()
-
-    def forget(self) -> None:
-        """Forget any press, so that its release does nothing."""
-        self._events.clear()
-        self._release()
-
-    def next_decision(self) -> None:
-        """Let no press so far count as a click, since it was meant for the last decision. A drag goes on."""
-        self._decision += 1
-
-    def finished(self, thing_at: Callable[[Array], str | None]) -> Iterator[Gesture]:
-        """Yield the gestures that have ended since the last call."""
-        while self._events:
-            down, pixel, decision = self._events.popleft()
-            if down:
-                self._release()
-                self._start, self.pressed, self._pressed_in = pixel, thing_at(pixel), decision
-            elif self._start is not None:
-                gesture = Gesture(self.pressed, self._start, pixel, self._has_moved(pixel))
-                self._release()
-                if gesture.dragged or self._pressed_in == self._decision:
-                    yield gesture
-        self.dragging = self._has_moved(self._input.pixel())
-
-    def carry(self, picture: Callable[[], Image.Image]) -> None:
-        """Keep the picture of a card at the pointer, until the button is released."""
-        if not self._layer.root.get_num_children():
-            self._layer.draw(Row(self._layer.picture(picture(), _CARD_HEIGHT), padding=0.02))
-        self._layer.move(self._layer.root, *self._layer.place_of(self._input.pixel().tolist()))
-
-    def _button(self, down: bool) -> None:
-        self._events.append((down, self._input.pixel(), self._decision))
-
-    def _has_moved(self, pixel: Array) -> bool:
-        return self.dragging or (self._start is not None and self._input.is_drag(self._start, pixel))
-
-    def _release(self) -> None:
-        self.pressed, self._start, self.dragging = None, None, False
-        self._layer.root.get_children().detach()
-
-
 class ConanControls(PlayControls):
-    """Offers a person the legal actions, on the table and in the side panel."""
+    """Offers the people at this window their seats' options, on the table and in the side panel."""
 
     help = HELP
+    menu_corner = (-1, 1)
 
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)
         overlay, renderer = context.table_view.overlay, context.table_view.renderer
-        assert isinstance(overlay, ConanOverlay), "the overlay is this game's"
+        assert isinstance(overlay, ConanOverlay) and overlay.status and overlay.tags, "it is this game's"
         rules = self._rules = overlay.rules
+        self._status, self._tags = overlay.status, overlay.tags
         self._things = Things(rules, renderer.layout)
         self._carrier, self._gestures = Carrier(context), Gestures(context.window)
         self._carrier.upright = set(renderer.layout.names(MODEL))
-        self._panel = SidePanel(context, rules, lambda chip: self._press_chip(chip.does))
+        self._repeats = RepeatedClicks(context.keys.is_drag)
+        self._clicked: ClickPlan | None = None  # The click that is being handled has come to this plan.
+        self._panel = SidePanel(context, self._press_panel)
         self._display = TableDisplay(context, overlay, self._things, self._press_card)
         self._guide = ConanGuide(context, rules) if context.match.guided else None
         self._position: Position | None = None
-        self._options: list[seats.Option] = []
+        self._options: dict[seats.Option, int] = {}  # this window's, each with its number
         self._move = 0
         self._log: tuple[str, ...] = ()
-        self._choosing = Choosing(rules, rules.start(), (), None, self._commit, self._refuse)
-        self._listing = Listing()
+        self._choosing = Choosing(rules, rules.start(), (), None, self._note, self._refuse)
+        self._seat: int | None = None  # The panel shows the standing choices of this seat.
+        self._wishes: dict[int, Standing] = {}  # These wait for their seats' next decisions.
+        self._sheet, self._followed = rules.heroes[0], ""
+        self._listing: Listing | None = None
+        self._buttons: tuple[object, side_panel.Buttons] = None, side_panel.Buttons()
         self._then: tuple[int, ConanAction] | None = None  # the rest of a plan, and the move that it is for
         self._hint = ""
         self._hurried = False
@@ -196,56 +133,56 @@ class ConanControls(PlayControls):
                 part.destroy()
 
     def begin(self, checkpoint: Checkpoint) -> None:
-        """Show the next decision, with its actions if a person is to make it."""
+        """Show the next decision, with the actions that the people at this window may take."""
         position = self._position = Position.of(checkpoint)
-        state, rules = position.state, self._rules
-        side = rules.decider(state)
-        decider = position.seats[seats.deciders(rules, position)[0]] if side else None
-        self._options = seats.options(rules, position)
-        own = (does for seat, does in self._options if seat in self.context.own_seats())
+        state, rules, own = position.state, self._rules, self.context.own_seats()
         undone = checkpoint.moves <= self._move
         self._move, self._log = checkpoint.moves, position.log
         if self.holding:
             self._carrier.forget()
             self._gestures.forget()
         self._gestures.next_decision()
-        self._display.commentary.begin(state, bool(decider) and not self.context.is_yours(), undone)
+        options = seats.options(rules, position) if own else ()
+        self._options = {option: number for number, option in enumerate(options) if option.seat in own}
+        self._offer([*dict.fromkeys(does for _, does in self._options if isinstance(does, ConanAction))])
+        deciders = [position.seats[seat] for seat in seats.deciders(rules, position)]
+        unasked = not own and (any(each.bot for each in deciders) or bool(answers.automatic(rules, position)))
+        self._display.commentary.begin(state, checkpoint.pieces, unasked, undone)
         self._panel.tell(self._log)
-        self._offer(list(dict.fromkeys(does for does in own if isinstance(does, ConanAction))))
-        waiting = decider and not self.context.is_yours() and f"{decider.name} is deciding…"
-        self._panel.ask(waiting or wording.prompt(rules, state), SIDE_COLOURS[side] if side else GOLD)
+        waiting = "" if unasked else f"Waiting for {' and '.join(each.name for each in deciders)}…"
+        prompt = wording.prompt(rules, state) if own or state.winner else waiting
+        self._panel.prompt(prompt, SIDE_COLOURS[rules.decider(state) or state.side])
         then, self._then = self._then, None
         if then and then[0] == self._move:
             self._commit(ClickPlan(then[1]))
+        else:
+            self._send_a_wish()
 
     def hear(self, event: Event) -> None:
-        """Show the event's text, and add what the referee tells to the log."""
+        """Add what the referee tells to the log, and show the text of any other event."""
         self._display.commentary.hear(event)
         if event.kind == "told":
             self._log = (*self._log, event.text)[-LOG_LINES:]
             self._panel.tell(self._log)
-        if event.text:
-            self.context.say(event.text, BAD if event.kind == "refused" else INK)
+        elif event.kind == "refused":
+            self.context.say(event.text, BAD)
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
         """Act on the mouse, and mark and explain what can be done and what is happening."""
         if self._position is None:
             return ""
-        if frame.under_way and self._choosing.clicks.legal:
+        if frame.under_way and self._options:
+            self._options = {}
             self._offer(())
         keys = self.context.keys
-
-        def thing_at(pixel: Array) -> str | None:
-            covered = self._display.card.covers(pixel.tolist()) and not self._gestures.dragging
-            return None if covered else self._things.at(frame.poses, orbit, pixel, keys.size)
-
-        for gesture in self._gestures.finished(thing_at):
-            self._finish(gesture, self._things.at(frame.poses, orbit, gesture.end, keys.size))
+        for gesture in self._gestures.finished(lambda pixel: self._thing_at(pixel, frame, orbit)):
+            self._finish(gesture, self._thing_at(gesture.end, frame, orbit))
+        self._repeats.follow(keys.pixel())
         self._drag(frame, orbit, seconds)
-        self._follow_focus()
         self._teach()
-        attention = self._attention(thing_at(keys.pixel()) if keys.on_the_table else None)
         card = not (self.holding or (self._guide and self._guide.card == lesson.GOAL))
+        self._fill_panel(self._position, has_a_card=card and self._choosing.offer is not None)
+        attention = self._attention(self._thing_at(keys.pixel(), frame, orbit) if keys.on_the_table else None)
         self._display.show(self._choosing, attention, frame, orbit, seconds, card)
         if self._hint:
             self.context.say(self._hint, GOOD)
@@ -257,6 +194,20 @@ class ConanControls(PlayControls):
         self._gestures.forget()
         self._display.hide(self._choosing)
 
+    def escape(self) -> bool:
+        """Close a choice card that a click opened, or else the list of actions."""
+        if self._choosing.close():
+            return True
+        listing, self._listing = self._listing, None
+        return listing is not None
+
+    def focus(self, frame: Frame) -> Vector | None:
+        """Return the middle of the fight, unless the player has turned motion off."""
+        view = self._display.commentary.close_view() if self.context.window.settings.motion else None
+        if view:
+            self.focus_mm = view[1]
+        return view[0] if view else None
+
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
         """Draw which side has won, and why."""
         return self._position and final_page(self.context.window, self._rules, self._position, choices)
@@ -264,81 +215,147 @@ class ConanControls(PlayControls):
     def _offer(self, legal: Sequence[ConanAction]) -> None:
         """Start on a decision. With no actions, as once it is made, the question and its buttons go."""
         assert self._position, "a move has begun"
-        state, actor = self._position.state, self._choosing.focus.actor
-        self._choosing = Choosing(self._rules, state, legal, actor, self._commit, self._refuse)
-        self._hint = ""
-        self._list(Listing(self._choosing.focus.actor))
-        self._panel.ask("", INK)
-
-    def _list(self, listing: Listing) -> None:
-        """Show the panel's buttons. The lesson leaves room for the main one alone."""
-        clicks, self._listing = self._choosing.clicks, listing
-        chips = (
-            action_buttons.chips(self._rules, clicks.state, clicks.legal, listing)
-            if clicks.legal
-            else Chips()
+        position, actor = self._position, self._choosing.focus.actor
+        self._choosing = Choosing(
+            self._rules, position.state, legal, actor, self._note, self._refuse, position.seat_of
         )
-        self._panel.offer(clicks.state, Chips(main=chips.main) if self._guide else chips)
+        self._hint, self._listing = "", None
+        self._panel.prompt("", INK)
 
-    def _follow_focus(self) -> None:
-        if self._listing.actor != self._choosing.focus.actor:
-            self._list(Listing(self._choosing.focus.actor))
+    def _thing_at(self, pixel: Array, frame: Frame, orbit: Orbit) -> str | None:
+        """Return the thing at a pixel: in the River or the side panel, on a name tag, or on the table."""
+        if self._status.covers(pixel.tolist()):
+            return next(iter(self._status.things.at(pixel.tolist())), None)
+        if tagged := self._tags.things.at(pixel.tolist()):
+            # A tag of several models goes to the next that can act, so that its clicks reach them all.
+            clicks, chosen = self._choosing.clicks, self._choosing.focus.actor
+            able = [thing for thing in tagged if key_of(thing) in clicks.actors]
+            later = [thing for thing in able if chosen and key_of(thing) > chosen]
+            return (later or able or tagged)[0]
+        return self._things.at(frame.poses, orbit, pixel, self.context.keys.size)
+
+    def _fill_panel(self, position: Position, has_a_card: bool) -> None:
+        """Show the sheet and the buttons of whoever is being played, unless another sheet was asked for."""
+        clicks, actor = self._choosing.clicks, self._choosing.focus.actor
+        if clicks.legal:
+            played = actor if clicks.actors else clicks.legal[0].actor
+            self._seat = position.seat_of(played) if played else self.context.own_seats()[0]
+            owner = played if played and self._rules.is_hero(played) else OVERLORD
+            if owner != self._followed:
+                self._sheet = self._followed = owner
+        if self._listing and self._listing.actor != actor:
+            self._listing = Listing(actor)
+        self._status.sheet_of = None if has_a_card or self._listing else self._sheet
+        if (key := (clicks, actor, self._listing, self._seat, [*self._wishes.items()])) != self._buttons[0]:
+            self._buttons = key, self._panel_buttons(position)
+        self._panel.show(self._buttons[1], has_a_card)
+
+    def _panel_buttons(self, position: Position) -> side_panel.Buttons:
+        rules, state, seat, legal = self._rules, position.state, self._seat, self._choosing.clicks.legal
+        if seat is None:
+            return side_panel.Buttons()
+        standing = self._wishes.get(seat) or position.standing(seat)
+        if not legal or state.step != Step.ACT:
+            return side_panel.Buttons(standing)
+        others = state.side == HEROES and set(seats.still_to_play(rules, position)) - {seat}
+        calls = (does for own, does in self._options if own == seat and isinstance(does, seats.Call))
+        return side_panel.Buttons(
+            standing,
+            f"{position.seats[seat].name} is done" if others else side_panel.END,
+            [(rules.names[rules.heroes[call.seat]], call) for call in calls],
+            Listing(self._choosing.focus.actor),
+            action_buttons.chips(rules, state, legal, self._listing) if self._listing else None,
+        )
+
+    def _note(self, plan: ClickPlan) -> None:
+        self._clicked = plan
+
+    def _after_click(self) -> None:
+        """Commit to the plan that a click has come to, if any, unless the click only repeats the last."""
+        plan, self._clicked = self._clicked, None
+        self._display.tooltip.hush()
+        if not self._repeats.allows(self.context.keys.pixel(), plan):
+            self._refuse("This choice has only just come under the pointer. Move the pointer to take it.")
+        elif plan:
+            self._commit(plan)
 
     def _commit(self, plan: ClickPlan) -> None:
-        legal, action = self._choosing.clicks.legal, plan.move or plan.action
-        if action in legal and not self.holding:
+        assert self._position, "a move has begun"
+        action = plan.move or plan.action
+        seat = self._position.seat_of(action.actor) if action.actor else self._seat
+        if self._send(seat, seats.Volley(action) if plan.together else action):
             self._then = (self._move + 1, plan.action) if plan.move else None
-            own = [(seat, action) for seat in self.context.own_seats()]
-            number = next(n for n, option in enumerate(self._options) if option in own)
+
+    def _send(self, seat: int | None, does: ConanAction | seats.Call | seats.Volley | Standing) -> bool:
+        """Choose one of a seat's options, and say whether it has that one now."""
+        number = None if seat is None or self.holding else self._options.get(seats.Option(seat, does))
+        if number is not None:
             self.context.send(PlayInput(self._move, Choice(option=number)))
+        return number is not None
+
+    def _send_a_wish(self) -> None:
+        """Make one standing choice that is waiting, if its seat may decide now."""
+        for seat, standing in list(self._wishes.items()):
+            if self._position and self._position.standing(seat) == standing:
+                del self._wishes[seat]
+            elif self._send(seat, standing):
+                return
 
     def _refuse(self, reason: str) -> None:
         self._hint = ""
         self.context.say(reason, BAD)
 
-    def _press_chip(self, does: ConanAction | Listing | None) -> None:
-        if isinstance(does, Listing):
-            self._choosing.choose(does.actor)
-            self._list(does)
-        elif does in self._choosing.clicks.legal and does:
-            self._choosing.ask_for(does)
+    def _press_panel(self, request: side_panel.Request) -> None:
+        if isinstance(request, ConanAction):
+            self._choosing.ask_for(request)
+        elif isinstance(request, Standing) and self._seat is not None:
+            self._wishes[self._seat] = request
+            self._send_a_wish()
+        elif isinstance(request, seats.Call):
+            self._send(self._seat, request)
+        elif not isinstance(request, Standing):
+            self._choosing.choose(request.actor if request else self._choosing.focus.actor)
+            self._listing = request
+        self._after_click()
 
     def _press_card(self, button: CardButton) -> None:
-        self._display.tooltip.hush()
         if self._choosing.clicks.legal and not self.holding:
             self._choosing.press(button)
+        self._after_click()
 
     def _finish(self, gesture: Gesture, onto: str | None) -> None:
-        choosing = self._choosing
-        self._display.tooltip.hush()
-        if not choosing.clicks.legal or self.holding:
-            return
-        if gesture.thing is None and self._display.card.covers(gesture.start.tolist()):
-            return
-        if not gesture.dragged or onto == gesture.thing:
-            choosing.click(gesture.thing)
-        elif gesture.thing and kind_of(gesture.thing) == ITEM:
-            choosing.drop(gesture.thing, onto)
+        choosing, thing = self._choosing, gesture.thing
+        if thing and not gesture.dragged:
+            owner = owner_of(thing) if kind_of(thing) == ZONE else key_of(thing)
+            if self._rules.is_hero(owner) or owner == OVERLORD:
+                self._sheet = owner
+        is_idle = thing is None and self._status.covers(gesture.start.tolist())
+        if choosing.clicks.legal and not (self.holding or is_idle):
+            if not gesture.dragged or onto == thing:
+                choosing.click(thing)
+            elif thing and kind_of(thing) == ITEM:
+                choosing.drop(thing, onto)
+        self._after_click()
 
     def _drag(self, frame: Frame, orbit: Orbit, seconds: float) -> None:
         """Carry the model or the card that is being dragged."""
         carrier, choosing, pressed = self._carrier, self._choosing, self._gestures.pressed
         deciding = bool(choosing.clicks.legal) and frame.accepts_input
         # With click-to-grip a click would lift the model, and clicks alone can do everything here.
-        lifts = deciding and kind_of(pressed) == MODEL and not self.context.keys.click_to_grip
+        lifts = kind_of(pressed) == MODEL and key_of(pressed or "") in choosing.clicks.actors
+        lifts = lifts and deciding and not self.context.keys.click_to_grip
         carrier.pointable = carrier.liftable = [pressed] if pressed and lifts else ()
         carrier.update(frame, orbit, seconds)
-        if carrier.held and key_of(carrier.held) in choosing.clicks.actors:
+        if carrier.held:
             choosing.choose(key_of(carrier.held))
         if pressed and deciding and self._gestures.dragging and kind_of(pressed) == ITEM:
             choosing.take(pressed)
-            self._gestures.carry(lambda: artwork.item(self._rules.cards[key_of(pressed)]).image)
+            self._gestures.carry(lambda: cards.face_of(self._rules, key_of(pressed)).image)
 
     def _teach(self) -> None:
         if self._guide and self._guide.dismissed:
             self._guide.destroy()
             self._guide = None
-            self._list(self._listing)
         if self._guide:
             self._guide.update(self._choosing.clicks.state, self._choosing.clicks, self._choosing.focus)
 
@@ -358,9 +375,7 @@ class ConanControls(PlayControls):
 
     def _hurry(self) -> None:
         self._hurried = not self._hurried
-        self._hurry_button.caption.say(
-            "Hurry ✓" if self._hurried else "Hurry", GOLD if self._hurried else INK
-        )
+        self._hurry_button.caption.say("Hurry", GOLD if self._hurried else INK)
         self.context.send(Hurry(self._hurried))
 
     def _open_log(self) -> None:

@@ -1,13 +1,14 @@
 """Conan's view, as the registry finds it."""
 
 from sim.games.conan.table.pieces import CHEST, DIE, GEM, ITEM, MODEL, TILE, TOKEN, VILLAGE
+from sim.games.conan.view.board.breaches import SCENERY
 from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.controls import ConanControls
 from sim.games.conan.view.free_table import FreeConanControls
 from sim.games.conan.view.lesson import lesson_match
 from sim.games.conan.view.prints.decals import draw_prints
 from sim.view.game_view import GameView
-from sim.view.render.lighting import SATIN, Finish
+from sim.view.render.lighting import SATIN
 from sim.view.sound import Cue, Voice
 
 VIEW = GameView(
@@ -15,7 +16,7 @@ VIEW = GameView(
     overlay=ConanOverlay,
     preload=draw_prints,
     lesson=lesson_match,
-    finishes={VILLAGE: Finish(roughness=0.85, specular=0.12), MODEL: SATIN},
+    finishes={VILLAGE: SCENERY, MODEL: SATIN},
     voices={
         GEM: Voice("egg", 1.6),
         DIE: Voice("die"),

@@ -1,26 +1,29 @@
-"""The guided first round: what to say next, and the card in the side panel that says it."""
+"""The guided first round: what to say next, and the card that says it."""
 
 from sim.core.players import seat_players
 from sim.games.conan.definition import SEATING
 from sim.games.conan.rules import HEROES, Rules, State, Step
 from sim.games.conan.table.pieces import CHEST, MODEL, named
-from sim.games.conan.view.hud.side_panel import INNER_WIDTH, LIST_HEIGHT, placed_in_panel
+from sim.games.conan.view.hud.pixel_layer import MARGIN, PANEL_WIDTH
 from sim.games.conan.view.input.clicks import Chosen, Clicks
-from sim.games.conan.view.input.things import AREA
+from sim.games.conan.view.input.things import AREA, SPELL
 from sim.scene.load import load_scene
 from sim.session.match import LEARNER, Match
 from sim.view.input.play_controls import LessonCard, LessonGuide, PlayContext, step_bar
-from sim.view.ui.layout import Button, Column, Row, Text, heading, spring
-from sim.view.ui.widgets import CARD, Layer
+from sim.view.ui.layout import Button, Column, Row, Text, heading, place, spring
+from sim.view.ui.widgets import DARK, Layer
 
-STEPS = 7
-_GATE, _CHEST, _HUNTER = 25, named(CHEST, 25), named(MODEL, "blue-hunters-1")
-# A chest and a lone hunter within a free move of the heroes, whatever the scene's own layout.
+STEPS = 8
+_GATE, _YARD = 25, 26
+_CHEST, _WITHERING = named(CHEST, _GATE), named(SPELL, "withering")
+_HUNTER, _LOOKOUT = named(MODEL, "blue-hunters-1"), named(MODEL, "blue-hunters-2")
+# A Javelin and two lone hunters lie on the heroes' way to the Dragon, whatever the scene's own layout.
 _LAYOUT = (
     "setup.heroes={conan=27, belit=27, pelias=27}",
-    "setup.tiles={blue-hunters=[26,7,7], red-hunters=[23,23,17], archers=[9,9,3], warriors=[2,2,2],"
+    f"setup.tiles={{blue-hunters=[{_YARD},15,7], red-hunters=[23,23,23], archers=[9,3,3], warriors=[2,2,2],"
     " dragon=[13], zogar-sag=[6]}",
-    f"setup.chests=[{_GATE},12,14,22]",
+    f"setup.chests=[{_GATE},16]",
+    'scenario.deck=["javelin", "javelin"]',
 )
 
 
@@ -28,55 +31,63 @@ GOAL = LessonCard(
     1,
     "Kill the Dragon",
     "You play Conan, Bêlit and Pelias, who have seven rounds to kill the Dragon. The Overlord's Picts "
-    "will try to stop them.\n\nThe Dragon has 15 life and thick armour. Two of the chests hold Javelins, "
-    "which go straight through it.",
+    "will try to stop them.\n\nThe Dragon has thick armour, but the Javelins in the chests go through it.",
     named(MODEL, "dragon"),
 )
 _GEMS = LessonCard(
     2,
     "Gems are energy and life",
     "Each gem that you spend buys a die or a step, and is then tired. A wound takes one for good.\n\n"
-    "Each turn a hero acts and gets 2 gems back, or only rests and gets 5. Choose Act for all three, "
-    "on the card at the left.",
+    "Each turn a hero acts and gets 2 gems back, or only rests and gets 5. Choose Act for all three.",
 )
 _MOVE = LessonCard(
     3,
     "Move",
-    "Click Bêlit, the hero in the green ring, and then the ringed area inside the gate, where the chest "
-    "is.\n\nGreen areas are free to reach. Amber ones cost the gems that they show.",
+    "Click Bêlit, who is marked in green, and then the ringed area inside the gate, where the chest is."
+    "\n\nGreen areas are free to reach. Amber ones cost the gems that they show.",
 )
 _OPEN = LessonCard(
     4,
     "Open the chest",
-    "Click the chest. Each gem buys a die, and the chest takes 2 successes.\n\nThe card shows the chance "
-    "for each number of gems. Click 3◆.",
-    _CHEST,
+    "With Bêlit chosen, click the chest. Each gem buys a die, and the chest takes 2 successes.\n\nThe side "
+    "panel shows the chance for each number of gems. Choose 3.",
 )
 _ATTACK = LessonCard(
     5,
     "Attack",
-    "Follow the green ring: click Conan, and then the hunter, to whom he will walk.\n\nPoint at the gems to "
-    "see the odds change, and click 2◆. Successes beyond the hunter's armour are wounds.",
+    "Follow the green mark: click Conan, and then the hunter, to whom he will walk.\n\nSuccesses beyond the "
+    "hunter's armour are wounds. One gem is enough for a Pict; save the rest for the Dragon.",
 )
-_DICE = "Each pip is a success. Click a die on the card to throw it again, or keep the roll."
-_FIND = "Keep the card, and it goes to the hero's sheet. Click it there to use it, or drag it to a friend."
-_END = LessonCard(
+_CAST = LessonCard(
     6,
+    "Cast a spell",
+    "Click Pelias, then Withering on his sheet, and then the other hunter.\n\nThe spell reaches any enemy "
+    "in sight, and neither armour nor a guard stops it.",
+)
+_DICE = "Each pip is a success. Free rerolls are taken for you. For a gem, click a die to throw it again."
+_FOLLOW = LessonCard(
+    7,
+    "Keep together",
+    "A hero who has not moved yet still has free steps. Click Pelias, and then the ringed area, to bring him "
+    "up beside Conan.",
+)
+_END = LessonCard(
+    7,
     "End the turn",
     "Heroes move and act in any order for as long as they have gems, but keep a few to guard with.\n\n"
     "{hint} suggests a move at any time. When you are ready, click End turn.",
 )
 _WATCH = LessonCard(
-    7,
+    8,
     "The Overlord plays",
-    "The Overlord activates up to two tiles from the River, at the far side. A red arrow shows who "
-    "attacks whom.\n\nWhen a hero is hit, you may spend gems to guard. Hurry speeds the turn up.",
+    "The Overlord activates up to two tiles from the River, along the top.\n\nWhen a hero is hit, you may "
+    "spend gems to guard. Set Guards to Auto to have that decided for you.",
 )
 DONE = LessonCard(
     STEPS + 1,
     "That was a round",
-    "Now find the Javelins, and reach the Dragon with gems to spend. It grows stronger in rounds 2, 4 "
-    "and 6.\n\nPoint at anything to read it. {hint} gives a hint, and {undo} takes a move back.",
+    "The other Javelin is in the chest ahead. Reach the Dragon with gems to spend, before it grows stronger "
+    "in rounds 2, 4 and 6.\n\n{hint} gives a hint, and {undo} takes a move back.",
 )
 
 
@@ -95,9 +106,8 @@ def card_for(rules: Rules, state: State, clicks: Clicks, focus: Chosen) -> Lesso
     if state.step == Step.STANCE:
         return _GEMS
     if state.deed:
-        step = _ATTACK if state.deed.target else _OPEN
-        found = state.step == Step.KEEP
-        return LessonCard(step.step, "A find" if found else "The dice", _FIND if found else _DICE)
+        step = {"chest": _OPEN, "withering": _CAST}.get(state.deed.kind, _ATTACK)
+        return LessonCard(step.step, "The dice", _DICE)
 
     def way(hero: str, thing: str) -> str | None:
         """Return the next click towards doing something to a thing, by this hero if it can be."""
@@ -110,16 +120,21 @@ def card_for(rules: Rules, state: State, clicks: Clicks, focus: Chosen) -> Lesso
     if not moved and (thing := way("belit", named(AREA, _GATE))):
         return _MOVE._replace(thing=thing)
     used = {box for hero in state.heroes for box in hero.gems.exerted}
-    if "manipulation" not in used and way("", _CHEST):
-        return _OPEN
+    if "manipulation" not in used and (thing := way("belit", _CHEST)):
+        return _OPEN._replace(thing=thing)
     if not used & {"melee", "ranged"} and (thing := way("conan", _HUNTER)):
         shut = "The chest is still shut, and anyone may try again. " * (_GATE in state.chests)
         return _ATTACK._replace(text=shut + _ATTACK.text, thing=thing)
+    if "withering" not in used and _LOOKOUT in clicks.plans(Chosen("pelias", _WITHERING)):
+        spell = _LOOKOUT if focus.using == _WITHERING else _WITHERING
+        return _CAST._replace(thing=spell if focus.actor == "pelias" else named(MODEL, "pelias"))
+    if not state.model("pelias").walked and _YARD in clicks.areas(Chosen("pelias")):
+        return _FOLLOW._replace(thing=way("pelias", named(AREA, _YARD)))
     return _END
 
 
 class ConanGuide(LessonGuide):
-    """The lesson's card, in the side panel."""
+    """The lesson's card, over the corner of the board in which nothing happens in the first round."""
 
     def __init__(self, context: PlayContext, rules: Rules) -> None:
         super().__init__(context)
@@ -137,21 +152,23 @@ class ConanGuide(LessonGuide):
     def _draw(self, card: LessonCard) -> Layer:
         onward = None
         if card.step == 1:
-            onward = Button("Next", self._next, 0.4, main=True)
+            onward = Button("Next", self._next, 0.36, main=True)
         elif card.step > STEPS:
-            onward = Button("Keep going", self._dismiss, 0.4, main=True)
+            onward = Button("Keep going", self._dismiss, 0.36, main=True)
         sheet = Column(
             step_bar(card.step, STEPS),
             heading(card.title, 0.052),
-            Text(card.text, 0.04, wrap=True),
-            spring(),
+            Text(card.text, 0.036, wrap=True),
             Row(onward, spring(), Button("To the menu", self._context.leave, 0.38)),
             padding=(0.03, 0.024),
-            width=INNER_WIDTH,
-            height=LIST_HEIGHT - 0.01,
-            colour=CARD,
+            width=0.86,
+            colour=DARK,
+            pressed=lambda down: None,
         )
-        return placed_in_panel(self._context, sheet)
+        layer = Layer(self._context.window, half_height=1)
+        layer.root.reparent_to(self._context.hud.root)  # This keeps it under any page that is open.
+        place(layer, sheet, (1, -1), (PANEL_WIDTH + MARGIN, MARGIN))
+        return layer
 
     def _next(self) -> None:
         self._knows_the_goal = True

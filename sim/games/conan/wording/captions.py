@@ -66,7 +66,7 @@ def _main_phase(rules: Rules, state: State) -> str:
     if state.side == HEROES:
         if not conditions.may_act(rules, state):
             return "Heroes: everyone is resting. End the turn."
-        return "Heroes: click a hero, then an area, an enemy or a chest. End the turn when done."
+        return "Click a hero, then an area, an enemy or a card."
     left = rules.scene.overlord.activations - state.activations
     then = f"click a tile ({left} left), or end the turn" if left else "end the turn"
     if conditions.may_act(rules, state):

@@ -5,6 +5,7 @@ import numpy as np
 from sim.games.conan import answers, forecast, odds
 from sim.games.conan.bots import choose
 from sim.games.conan.rules import HEROES, ConanAction, Kind, Rules, State, Step, conditions, moving, rolling
+from sim.games.conan.rules.roster import plural
 from sim.games.conan.rules.rulebook import successes_needed
 from sim.games.conan.wording.captions import GISTS, label, name
 from sim.games.conan.wording.options import percent
@@ -37,7 +38,7 @@ def hint(rules: Rules, state: State, action: ConanAction) -> str:
     """Return one line that names an action and says why it is worth taking."""
     who = f" for {name(rules, action.actor)}" if action.actor else ""
     what = _VERBS.get(action.kind, "").format(area=name(rules, action.area)) or label(rules, state, action)
-    cost = f" for {action.gems}◆" * bool(action.gems)
+    cost = f" for {plural(action.gems, 'gem')}" * bool(action.gems)
     return f"Hint{who}: {what}{cost}, since {_reason(rules, state, action)}."
 
 

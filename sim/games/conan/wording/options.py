@@ -1,4 +1,4 @@
-"""What an action would do, with its exact odds: in full, and in brief for the card beside a piece."""
+"""What an action would do, with its exact odds: in full, and in brief for a choice card."""
 
 from collections.abc import Sequence
 
@@ -218,10 +218,10 @@ def title(rules: Rules, state: State) -> str:
     return rolled(rules, roll.model, deed.target, rolling.successes(rules, roll))
 
 
-def rolled(rules: Rules, model: str, target: str | None, successes: int) -> str:
-    """Say who has rolled, what for, and how well. `target` is that of the attack under way, if any."""
+def rolled(rules: Rules, model: str, target: str | None, successes: int | None) -> str:
+    """Say who rolls, what for, and how well once that is known. `target` is that of any attack."""
     verb = "rolls" if target is None else "defends" if model == target else f"attacks {name(rules, target)}"
-    return f"{name(rules, model)} {verb}: {plural(successes, 'success')}"
+    return f"{name(rules, model)} {verb}" + ("" if successes is None else f": {plural(successes, 'success')}")
 
 
 def stranded(rules: Rules, state: State, action: ConanAction) -> str:
@@ -242,7 +242,8 @@ def left_undone(rules: Rules, state: State, legal: Sequence[ConanAction], action
         return ""
     acting = conditions.may_act(rules, state)
     if state.side == HEROES:
-        idle = [hero for hero in acting if not (state.model(hero).walked or _has_acted(state, hero))]
+        own = (hero for hero in acting if any(other.actor == hero for other in legal))
+        idle = [hero for hero in own if not (state.model(hero).walked or _has_acted(state, hero))]
         return (
             f"{listed(rules, idle)} {'have' if len(idle) > 1 else 'has'} not moved or acted." if idle else ""
         )

@@ -2,25 +2,27 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from panda3d.core import NodePath
 
 from sim.core.records import Event
-from sim.engine.geometry import Array, pose, vector
+from sim.engine.geometry import Array, Vector, pose, vector
+from sim.engine.layout import Snapshot
 from sim.games.conan.rules import ConanAction, Rules, State, Step
 from sim.games.conan.table import animation, dice
-from sim.games.conan.table.pieces import MODEL, key_of, named
+from sim.games.conan.table.pieces import MODEL, TILE, key_of, named
 from sim.games.conan.view.board import highlights
 from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.hud.choice_card import ChoiceCard
 from sim.games.conan.view.hud.pixel_layer import PixelLayer
+from sim.games.conan.view.hud.report import Report, ReportStrip
 from sim.games.conan.view.hud.tooltip import Tooltip
 from sim.games.conan.view.input.clicks import Choosing, subject
-from sim.games.conan.view.input.offers import CardButton, CardOffer, ShownDie
-from sim.games.conan.view.input.things import AREA, Things, kind_of
+from sim.games.conan.view.input.offers import CardButton, ShownDie
+from sim.games.conan.view.input.things import AREA, Things, kind_of, portrait_of
 from sim.games.conan.wording import options
 from sim.live.protocol import Frame
 from sim.view.input.play_controls import PlayContext
@@ -33,6 +35,9 @@ from sim.view.ui.widgets import INK
 _OVERHEAD_MM = np.array([0, 0, 28.0])  # above a model's middle
 _FIGURE_S, _FIGURE_RISE = 1.8, 0.05
 _MISSILES = {"shot": "#fff6e6", "cast": "#c58bff"}
+_SHORTEST_ARROW_MM = 90.0  # A shorter arrow would only hide the two models, which are ringed.
+_REPORT_S = 3.0  # A report stays this long after its deed is over.
+_NEAREST_MM, _MM_PER_MM_APART = 640.0, 2.4  # The camera's distance from a fight grows with the fight's width.
 _WOUND, _UNHURT = "#d3261c", "#3d5f86"
 
 
@@ -40,12 +45,16 @@ class Commentary:
     """Follows the referee's events, for a person's moves and a bot's alike."""
 
     def __init__(self, renderer: PieceRenderer, rules: Rules, things: Things) -> None:
-        self.report: CardOffer | None = None  # the dice that have just been thrown
+        self.fight: tuple[str, ...] = ()  # the attacker and the target that the camera should show
+        self._report: Report | None = None
+        self._report_s = 0.0  # The report has been out of date for so long.
+        self._strip = ReportStrip(renderer.window, rules)
+        self._homes: Snapshot = {}
         self._renderer, self._rules, self._things = renderer, rules, things
         self._layer = PixelLayer(renderer.window, "wounds")
         self._layer.root.set_bin("background", 10)  # over the card, and under any page
         self._involved: tuple[str, ...] = ()
-        self._unread: tuple[str, ...] = ()  # who has just rolled, and the dice
+        self._rolling: Event | None = None  # This names who is rolling, and the dice.
         self._poses = np.full((len(renderer.layout.rows), 7), np.nan)
         self._landing = False  # a blow is on its way, which the arrow would hide
         self._arrow = renderer.root.attach_new_node("arrow")
@@ -63,21 +72,44 @@ class Commentary:
     def destroy(self) -> None:
         """Remove the figures from the window."""
         self._layer.destroy()
+        self._strip.destroy()
 
-    def begin(self, state: State, by_a_bot: bool, undone: bool) -> None:
-        """Start on a move. A bot's last model stays marked as it thinks, and a roll until it is used."""
-        self._involved = animation.duel(state.deed) or self._involved[:1] * by_a_bot
-        self._flight, self._unread, self._landing = None, (), False
-        self.report = self.report if state.step in (Step.REROLL, Step.GUARD) and not undone else None
+    def close_view(self) -> tuple[Vector, float] | None:
+        """Return the middle of the fight, if there is one, and the distance from which all of it is seen."""
+        places = np.array([self._homes[piece][:3] for piece in self.fight if piece in self._homes])
+        if not len(places):
+            return None
+        middle = np.clip(
+            places.mean(axis=0), (-270, -210, 0), (270, 270, 30)
+        )  # The board still fills the view.
+        return vector(middle), _NEAREST_MM + _MM_PER_MM_APART * math.dist(places[0], places[-1])
+
+    def begin(self, state: State, homes: Snapshot, unasked: bool, undone: bool) -> None:
+        """Start on a move. Until a person is asked, the last model stays marked and its fight in view."""
+        self._involved = animation.duel(state.deed) or self._involved[:1] * unasked
+        stays = unasked and state.step == Step.ACT and not undone
+        self.fight = animation.duel(state.deed) or self.fight * stays
+        self._homes = self._homes | homes  # The place of a model that has just died is still the fight's.
+        self._flight, self._rolling, self._landing = None, None, False
         self._wounds.clear()
+        if undone:
+            self._report = None
+        if state.deed and state.step == Step.KEEP:
+            self._report, self._report_s = (
+                Report(options.title(self._rules, state), card=state.deed.cards[0]),
+                0,
+            )
 
     def hear(self, event: Event) -> None:
         """Take in an event."""
         if event.kind == "acted":
             self._involved, self._landing = event.pieces, False
+            sides = {self._rules.side(key_of(piece)) for piece in event.pieces if kind_of(piece) == MODEL}
+            self.fight = event.pieces * (len(sides) == 2)
+            self._report = self._report if self._report and self._report.card else None
             self._wounds.clear()
-        elif event.kind == "rolled":
-            self._unread = event.pieces
+        elif event.kind in ("thrown", "rolled"):
+            self._rolling = event
         elif event.kind in ("struck", *_MISSILES):
             self._landing, self._flight = True, (event, 0) if event.kind in _MISSILES else None
         elif event.kind in ("wounded", "unhurt"):
@@ -92,8 +124,13 @@ class Commentary:
     def update(self, poses: Array, orbit: Orbit, seconds: float, aim: Sequence[str] = ()) -> None:
         """Move everything on. `aim` is an attacker and a target to join while nothing is happening."""
         self._poses = poses
-        if self._unread:
-            self.report, self._unread = self._roll(self._unread[0], self._unread[1:], poses), ()
+        self._report_s += seconds * (len(self._involved) < 2)
+        if rolling := self._rolling:
+            self._report, self._report_s = self._roll(rolling, poses) or self._report, 0
+            self._rolling = None if rolling.kind == "rolled" else rolling
+        size = self._renderer.window.size
+        about = (self._things.pixel(piece, poses, orbit, size) for piece in self.fight or self._involved)
+        self._strip.show(self._report if self._report_s < _REPORT_S else None, [*filter(None, about)])
         self._point(() if self._landing else aim or self._involved, poses)
         self._fly(poses, seconds)
         for piece, figure in list(self._figures.items()):
@@ -105,8 +142,9 @@ class Commentary:
             x, y = self._layer.place_of(pixel)
             self._layer.move(figure.node, x, y - 0.04 - _FIGURE_RISE * min(figure.age_s * 3, 1))
 
-    def _roll(self, roller: str, names: Sequence[str], poses: Array) -> CardOffer | None:
-        """Read the dice as they lie on the table, unless a slow frame has missed that."""
+    def _roll(self, event: Event, poses: Array) -> Report | None:
+        """Read the dice as they tumble or lie, unless a slow frame has missed that."""
+        roller, *names = event.pieces
         if any(self._things.place(name, poses) is None for name in names):
             return None
         shown = []
@@ -114,8 +152,8 @@ class Commentary:
             at, colour = poses[self._renderer.layout.rows[name]], key_of(name)[0]
             shown.append(ShownDie(colour, self._rules.faces[colour][dice.face_of(pose(at[:3], at[3:]))[0]]))
         target = key_of(self._involved[1]) if len(self._involved) == 2 else None
-        title = options.rolled(self._rules, key_of(roller), target, sum(die.successes for die in shown))
-        return CardOffer(title, self._involved[::-1] or (roller,), dice=tuple(shown), closable=False)
+        successes = sum(die.successes for die in shown) if event.kind == "rolled" else None
+        return Report(options.rolled(self._rules, key_of(roller), target, successes), tuple(shown))
 
     def _ends(self, pieces: Sequence[str], poses: Array) -> Array | None:
         """Return the points over two models' heads, if both are on the table and apart."""
@@ -130,8 +168,8 @@ class Commentary:
             return
         self._arrow_ends = key
         self._arrow.get_children().detach()
-        if ends is not None:
-            for layer, (colour, extra) in enumerate(((INK, 1.4), (highlights.TARGET.colour, 0)), 6):
+        if ends is not None and math.dist(*ends) > _SHORTEST_ARROW_MM:
+            for layer, (colour, extra) in enumerate(((INK, 0.8), (highlights.TARGET.colour, 0)), 6):
                 node = marks.on_top(_arrow(ends[0], ends[1], extra), layer)
                 node.reparent_to(self._arrow)
                 node.set_color_scale(self._renderer.lighting.flat(colour))
@@ -173,9 +211,9 @@ def _arrow(start: Array, end: Array, extra_mm: float) -> NodePath:
     way = (end - start)[:2]
     length = float(np.linalg.norm(way))
     side = np.array([-way[1], way[0], 0]) / length
-    neck = 1 - min(22 + extra_mm, 0.6 * length) / length
+    neck = 1 - min(14 + extra_mm, 0.6 * length) / length
     spine = _arc(start, end, np.array([*np.linspace(0, neck, 10), neck, 1 + 1.5 * extra_mm / length]))
-    widths = np.outer([*[2.4 + extra_mm] * 10, 10 + 2 * extra_mm, 0], side)
+    widths = np.outer([*[1.5 + extra_mm] * 10, 6 + 2 * extra_mm, 0], side)
     count = len(spine)
     faces = [[(n, n + 1, n + count), (n + 1, n + count + 1, n + count)] for n in range(count - 1)]
     return marks.flat(np.vstack([spine + widths, spine - widths]), np.array(faces).reshape(-1, 3))
@@ -209,7 +247,6 @@ class TableDisplay:
             highlights.AreaHighlights(renderer, rules),
             highlights.ClickMarks(renderer, things),
         )
-        self._start: Frame | None = None  # The last frame before the move got under way.
 
     def destroy(self) -> None:
         """Remove what does not go with the table."""
@@ -219,7 +256,7 @@ class TableDisplay:
     def hide(self, choosing: Choosing) -> None:
         """Hide the card and the tooltip."""
         self.tooltip.hide()
-        self.card.show(choosing.clicks.state, None, ())
+        self.card.show(choosing.clicks.state, None)
 
     def show(
         self, choosing: Choosing, attention: Attention, frame: Frame, orbit: Orbit, seconds: float, card: bool
@@ -227,17 +264,21 @@ class TableDisplay:
         """Bring all of it up to date. Without `card`, none is shown."""
         clicks, focus, (thing, action, dragging, landing, taught) = choosing.clicks, choosing.focus, attention
         self.commentary.update(frame.poses, orbit, seconds, choosing.aim())
-        offer = (None if frame.under_way else choosing.offer) or self.commentary.report
-        going = self._show_card(choosing, offer if card else None, frame, orbit)
+        offer = choosing.offer if card else None
+        button = self.card.button_at(self._keys.pixel().tolist())
+        self.card.show(clicks.state, offer, button, choosing.advised)
+        going = (button.plan.move or button.plan.action).area if button and button.plan else None
 
         advised = subject(clicks.state, choosing.advised) if choosing.advised else taught
         pointed = subject(clicks.state, action) if action else thing
         marks = highlights.clickable(clicks, focus) | self.commentary.marks
+        marks |= dict.fromkeys(choosing.aim()[1:], highlights.TARGET)
         if pointed and (action or pointed in marks) and kind_of(pointed) != AREA and not landing:
             marks[pointed] = highlights.POINTED
         if advised and clicks.legal:
             marks[advised] = highlights.ADVISED
         self._marks.show(marks, frame.poses)
+        self._mark_widgets(marks, clicks.state)
 
         areas = clicks.areas(focus)
         bright = {area for area in areas if named(AREA, area) in (pointed, advised)}
@@ -245,19 +286,17 @@ class TableDisplay:
         self._highlights.show(areas, bright, frame.poses, orbit)
         self._overlay.opened = {*areas, *bright}
 
-        in_the_way = offer and offer.options and (thing in offer.beside or kind_of(thing) == AREA)
-        about = action or (None if dragging or in_the_way else thing)
-        self.tooltip.explain(clicks, focus, about, seconds, self.card.extent)
+        in_the_way = offer and (thing in choosing.aim() or kind_of(thing) == AREA)
+        self.tooltip.explain(clicks, focus, action or (None if dragging or in_the_way else thing), seconds)
 
-    def _show_card(
-        self, choosing: Choosing, offer: CardOffer | None, frame: Frame, orbit: Orbit
-    ) -> int | None:
-        """Show a card, and return the area to which the plan that is pointed at on it would lead."""
-        # The card must not follow a model through the air.
-        if self._start is None or self._start.move != frame.move or not frame.under_way:
-            self._start = frame
-        things = offer.beside if offer else ()
-        beside = (self._things.pixel(thing, self._start.poses, orbit, self._keys.size) for thing in things)
-        button = self.card.button_at(self._keys.pixel().tolist())
-        self.card.show(choosing.clicks.state, offer, [*filter(None, beside)], button, choosing.advised)
-        return (button.plan.move or button.plan.action).area if button and button.plan else None
+    def _mark_widgets(self, marks: Mapping[str, highlights.Mark], state: State) -> None:
+        """Mark the name tags, and the River's tiles, the portraits and the cards round the board."""
+        status, tags = self._overlay.status, self._overlay.tags
+        assert status and tags, "a refereed game has both"
+        ranked = sorted(marks.items(), key=lambda marked: marked[1].width_mm)
+        tags.things.mark({thing: mark.colour for thing, mark in ranked})
+        colours = {thing: mark.colour for thing, mark in ranked if mark.width_mm}
+        colours |= {portrait_of(key_of(t)): colour for t, colour in colours.items() if kind_of(t) == MODEL}
+        if state.active:
+            colours[named(TILE, state.active)] = highlights.CHOSEN.colour
+        status.things.mark(colours)

@@ -38,9 +38,10 @@ class Mark(NamedTuple):
     width_mm: float
 
 
-CHOSEN, READY, POINTED = Mark(GOLD, 6), Mark("#7cc0ff", 3), Mark("#ffffff", 6)
-TARGET, FAR_TARGET = Mark("#ff4030", 6), Mark("#ff4030", 3)
-USABLE, ADVISED = Mark("#ffb21e", 3.5), Mark("#6dff7c", 8)
+# The rings are thin, since models stand close. A mark of no width shows only on a name tag.
+CHOSEN, READY, POINTED = Mark(GOLD, 3), Mark("#7cc0ff", 0), Mark("#ffffff", 3)
+TARGET, NEAR_TARGET, FAR_TARGET = Mark("#ff4030", 3), Mark("#ff4030", 0), Mark("#ffb21e", 0)
+USABLE, ADVISED = Mark("#ffb21e", 2.2), Mark("#6dff7c", 5)
 
 
 def clickable(clicks: Clicks, focus: Chosen) -> dict[str, Mark]:
@@ -52,7 +53,7 @@ def clickable(clicks: Clicks, focus: Chosen) -> dict[str, Mark]:
     found |= {named(MODEL, actor): READY for actor in actors}
     for thing, plans in clicks.plans(focus).items():
         if kind_of(thing) == MODEL:
-            found[thing] = FAR_TARGET if all(plan.move for plan in plans) else TARGET
+            found[thing] = FAR_TARGET if all(plan.move for plan in plans) else NEAR_TARGET
         elif kind_of(thing) != AREA and plans[0].action.kind != Kind.END_TURN:
             found[thing] = USABLE
     asked = clicks.legal[0].actor if clicks.legal and clicks.state.step != Step.REINFORCE else None
@@ -73,7 +74,7 @@ class ClickMarks:
         if wanted == self._shown[0] and poses is self._shown[1]:
             return
         self._shown = (wanted, poses)
-        places = {thing: self._things.place(thing, poses) for thing in wanted}
+        places = {thing: self._things.place(thing, poses) for thing, mark in wanted.items() if mark.width_mm}
         for thing in [thing for thing in self._drawn if places.get(thing) is None]:
             self._drawn.pop(thing)[1].remove_node()
         for thing, at in places.items():
@@ -94,7 +95,7 @@ class ClickMarks:
             outline, half, height = marks.CIRCLE, np.full(2, _WIDEST_RING_MM), 0.5
         else:
             shape = layout.shape_of(thing)
-            radius = min(np.linalg.norm(shape.corners()[:, :2], axis=1).max(), _WIDEST_RING_MM) + 1.5
+            radius = min(np.linalg.norm(shape.corners()[:, :2], axis=1).max(), _WIDEST_RING_MM) + 2.5
             outline, half, height = (
                 marks.CIRCLE,
                 np.full(2, radius),
@@ -109,7 +110,7 @@ class ClickMarks:
 
     def _band(self, outline: Array, half: Array, mark: Mark) -> NodePath:
         node = self._renderer.root.attach_new_node("mark")
-        for layer, (colour, width) in enumerate(((DARK, mark.width_mm + 1.3), mark), 2):
+        for layer, (colour, width) in enumerate(((DARK, mark.width_mm + 0.9), mark), 2):
             band = marks.unlit(marks.band(outline * (half + width), outline * half), layer)
             band.reparent_to(node)
             band.set_color_scale(self._renderer.lighting.flat(colour))
@@ -188,10 +189,10 @@ class AreaHighlights:
         badge.set_scale(METRES, METRES, 1.2 * METRES)
         word = _WORDS.get(action.kind) or ("" if action.gems else "free")
         back = badge.attach_new_node("back")
-        text, size = (word, 13) if word else (f"{action.gems}◆", 17)
+        text, size = (word, 12) if word else (f"{action.gems}◆", 13)
         label = Label(badge, text, (0, -0.36 * size), size, _WHITE, align="centre", bold=True)
         half = label.width / 2 + 3
-        panel(back, (-half, half, -10, 10), _WHITE, 6).set_color_scale(self._flat(DARK))
+        panel(back, (-half, half, -8, 8), _WHITE, 5).set_color_scale(self._flat(DARK))
         label.node.set_color_scale(self._flat(_colour(action)))
         label.node.set_bin("fixed", 2)
 

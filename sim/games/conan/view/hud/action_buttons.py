@@ -1,18 +1,14 @@
-"""Arranges the legal actions as lines of buttons for the side panel. Needs no Panda3D."""
+"""Arranges every legal action of the main phase as lines of buttons for the side panel. Needs no Panda3D."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from sim.games.conan import wording
-from sim.games.conan.rules import ConanAction, Kind, Rules, State, Step
+from sim.games.conan.rules import ConanAction, Kind, Rules, State
 
-LINES = 10  # The panel has room for so many lines above its main button.
-DICE_IN_A_LINE = 7
+LINES = 11  # The panel has room for so many lines under the tabs.
 _COSTS_IN_A_LINE = 12
 
-# The big button goes on with the game, and must not be the one that throws a find away.
-_LAST = (Kind.KEEP, Kind.END_TURN, Kind.ACCEPT, Kind.DECLINE)
 # Kinds that may be folded into one button, the first to be folded first.
 _FOLDERS = {
     Kind.MOVE: "Move to…",
@@ -40,53 +36,23 @@ class Listing(NamedTuple):
 
 
 class Chip(NamedTuple):
-    """A button or a caption in the side panel. A die has no text."""
+    """A button or a caption in the side panel."""
 
     name: str  # Tests find the button by this.
     text: str
     does: ConanAction | Listing | None  # None for a caption
     cost: str = ""
-    main: bool = False
+    lit: bool = False
 
 
-class Chips(NamedTuple):
-    """The contents of the side panel for one decision, from the top."""
-
-    tabs: Sequence[Chip] = ()
-    dice: Sequence[Chip] = ()
-    lines: Sequence[Sequence[Chip]] = ()
-    more: Chip | None = None  # The button that turns the page.
-    main: Chip | None = None
-
-    def each(self) -> list[Chip]:
-        """Return all the chips."""
-        return [*self.tabs, *self.dice, *chain(*self.lines), *filter(None, (self.more, self.main))]
-
-
-def actors(state: State, legal: Sequence[ConanAction]) -> list[str]:
-    """Return the models that have a tab: those that can act, when it is the step for acting."""
-    return list(dict.fromkeys(a.actor for a in legal if a.actor)) if state.step == Step.ACT else []
-
-
-def chips(rules: Rules, state: State, legal: Sequence[ConanAction], listing: Listing) -> Chips:
-    """Return the tabs, the listed actions or the dice, and the main button."""
+def chips(rules: Rules, state: State, legal: Sequence[ConanAction], listing: Listing) -> list[list[Chip]]:
+    """Return a line with a tab for each model that can act, and then the lines of the listed actions."""
     tabs = [
-        Chip(f"tab: {actor}", wording.name(rules, actor), Listing(actor), main=actor == listing.actor)
-        for actor in actors(state, legal)
+        Chip(f"tab: {actor}", wording.name(rules, actor), Listing(actor), lit=actor == listing.actor)
+        for actor in dict.fromkeys(action.actor for action in legal if action.actor)
     ]
-    last = next((action for kind in _LAST for action in legal if action.kind is kind), None)
-    main = Chip("main button", wording.label(rules, state, last), last, main=True) if last else None
-    shown = [a for a in legal if a != last and (not tabs or a.actor in (None, listing.actor))]
-    if state.step == Step.REROLL:
-        return Chips(tabs, list(_dice(state, shown)), main=main)
-    return Chips(tabs, (), *_lines(rules, state, shown, listing, LINES - bool(tabs)), main)
-
-
-def _dice(state: State, rerolls: Sequence[ConanAction]) -> Iterator[Chip]:
-    """Yield a chip for each die of the roll, in its order, whether or not it may be rerolled."""
-    for die in range(len(state.roll.dice) if state.roll else 0):
-        action = min((a for a in rerolls if a.die == die), key=lambda a: a.gems, default=None)
-        yield Chip(f"die {die}", "", action, "" if action is None else _cost(action) or "free")
+    shown = [a for a in legal if a.kind != Kind.END_TURN and a.actor in (None, listing.actor)]
+    return [tabs] * bool(tabs) + _lines(rules, state, shown, listing, LINES)
 
 
 def _cost(action: ConanAction) -> str:
@@ -107,8 +73,8 @@ class _Row(NamedTuple):
 
 def _lines(
     rules: Rules, state: State, shown: Sequence[ConanAction], listing: Listing, lines: int
-) -> tuple[list[list[Chip]], Chip | None]:
-    """Return the lines of the listed page, and the button that turns it if there are other pages."""
+) -> list[list[Chip]]:
+    """Return the lines of the listed page, with the button that turns it if there are other pages."""
     by_label: dict[tuple[Kind, str], list[ConanAction]] = {}
     for action in shown:
         by_label.setdefault((action.kind, wording.label(rules, state, action)), []).append(action)
@@ -117,13 +83,13 @@ def _lines(
         listed = [row for (kind, _), row in rows.items() if kind == listing.folder]
         lines -= 1
     else:
-        listed = _folded(rows, listing, lines) if state.step == Step.ACT else list(rows.values())
+        listed = _folded(rows, listing, lines)
     pages = _pages(listed, lines)
     page = listing.page % len(pages)
     found = [[Chip("Back", "‹ Back", Listing(listing.actor))]] * bool(listing.folder)
     found += [line for row in pages[page] for line in _lines_of(row)]
     more = Chip("More", f"More ({page + 1} of {len(pages)}) ›", listing._replace(page=page + 1))
-    return found, more if len(pages) > 1 else None
+    return found + [[more]] * (len(pages) > 1)
 
 
 def _folded(rows: dict[tuple[Kind, str], _Row], listing: Listing, lines: int) -> list[_Row]:

@@ -1,4 +1,4 @@
-"""The card that opens beside a piece, with the odds of whatever is pointed at on it.
+"""The card in the side panel that asks a question, with the odds of whatever is pointed at on it.
 
 Lengths are in half window heights.
 """
@@ -10,48 +10,23 @@ from panda3d.core import NodePath
 from PIL import Image
 
 from sim.games.conan.rules import ConanAction, Kind, Rules, State
-from sim.games.conan.view.hud.pixel_layer import PixelLayer, holds
-from sim.games.conan.view.hud.side_panel import FACE
+from sim.games.conan.view.hud.pixel_layer import INNER_WIDTH, MARGIN, PROMPT_TOP, PixelLayer, holds
 from sim.games.conan.view.input import offers
 from sim.games.conan.view.input.offers import CardButton, CardOffer, ClickPlan
-from sim.games.conan.view.prints import artwork
+from sim.games.conan.view.prints import artwork, cards
 from sim.games.conan.wording import options
-from sim.view.ui.layout import Column, Row, Text, Tile, Widget, heading
-from sim.view.ui.outlines import Point, Rect, grown
-from sim.view.ui.widgets import CARD, DARK, FAINT, GOLD, GOOD, INK, panel
+from sim.view.ui.layout import Column, Icon, Row, Text, Tile, Widget, heading, spring
+from sim.view.ui.outlines import grown
+from sim.view.ui.widgets import BRASS, BUTTON, CARD, DARK, FAINT, GOLD, GOOD, INK, panel
 from sim.view.window import Window
 
-WIDTH = 0.84
+WIDTH = INNER_WIDTH
 _PAD, _GAP, _RIM = 0.022, 0.008, 0.004
 _INNER = WIDTH - 2 * _PAD
-_PICTURE, _OPTION, _GEMS, _DIE = 0.338, 0.062, 0.104, 0.098
+_PICTURE, _OPTION, _GEMS, _DIE = 0.3, 0.07, 0.108, 0.105
 _GEMS_IN_A_LINE, _DICE_IN_A_LINE = 6, 7
 _TEXT, _SMALL = 0.036, 0.032
-_EDGE = "#a8864f"
-_TEXT_HEIGHT = 0.3  # This is kept free under the buttons, so that a longer text does not move them.
-_CLEARANCE, _NEAR, _MARGIN = 0.13, 0.3, 0.02
-_TOP, _BOTTOM = 0.11, 0.14  # The window's caption and the buttons at its foot need this room.
-_OVER_THE_TRAY = 0.36  # The first view shows the dice tray at this fraction of the window's height.
-
-
-def corner(offer: CardOffer, height: float, things: Sequence[Point], room: Point) -> Point:
-    """Return the place of a card's top left corner, beside its things and within the table's room.
-
-    `height` leaves out the text under the buttons. Places count rightwards and downwards from the window's
-    top left corner.
-    """
-    lowest = max(room[1] - _BOTTOM - height - _TEXT_HEIGHT, _MARGIN)
-    if offer.off_the_board:
-        return _MARGIN, min(_OVER_THE_TRAY * room[1], lowest)
-    if not things:
-        return room[0] - WIDTH - _MARGIN, lowest
-    (x, y), *others = things
-    near = [x, *(other[0] for other in others if abs(other[0] - x) < _NEAR)]
-    right, left = max(near) + _CLEARANCE, min(near) - _CLEARANCE - WIDTH
-    hides = any(right - _MARGIN < other[0] < right + WIDTH for other in others)
-    goes_left = right + WIDTH + _MARGIN > room[0] or (hides and left > _MARGIN)
-    across = min(max(left if goes_left else right, _MARGIN), max(room[0] - WIDTH - _MARGIN, _MARGIN))
-    return across, min(max(y - 0.25, _TOP), lowest)
+_LOWEST = 1.5  # A card whose buttons would reach lower than this in the window is moved up.
 
 
 class CardFace:
@@ -68,11 +43,11 @@ class CardFace:
         self.tiles: dict[CardButton, Widget] = {}
         self._rules, self._state, self._offer = rules, state, offer
         self._picture, self._press = picture, press
-        buttons, cross = offers.buttons(offer), Text("×", 0.055, FAINT, align="centre", width=0.06)
-        close = self._tile(CardButton("close"), cross, DARK) if offer.closable else None
-        rows: list[Widget] = [Row(heading(offer.title, 0.039, grow=1), close, gap=0, height=0.068)]
+        buttons, cross = offers.buttons(offer), Row(Icon("xmark", 0.044, FAINT), padding=0.006)
+        close = self._tile(CardButton("close"), cross, CARD) if offer.closable else None
+        rows: list[Widget] = [Row(heading(offer.title, 0.046, grow=1), close, gap=0, height=0.068)]
         if offer.item:
-            rows.append(picture(artwork.item(rules.cards[offer.item]).image, _PICTURE))
+            rows.append(picture(cards.face_of(rules, offer.item).image, _PICTURE))
         across = _DICE_IN_A_LINE * (1 + (len(offer.dice) > 3 * _DICE_IN_A_LINE))
         rows += _grid(
             [self._die(b, _DIE * _DICE_IN_A_LINE / across) for b in buttons if b.kind == "die"], across
@@ -87,7 +62,7 @@ class CardFace:
                 )
         self.column = Column(*rows, gap=_GAP, padding=(_PAD, _GAP), width=WIDTH)
 
-    def _tile(self, button: CardButton, face: Widget, colour: str = FACE) -> Widget:
+    def _tile(self, button: CardButton, face: Widget, colour: str = BUTTON) -> Widget:
         self.tiles[button] = Tile(button.name, face, partial(self._press, button), colour, by_keys=False)
         return self.tiles[button]
 
@@ -96,26 +71,28 @@ class CardFace:
         face = self._picture(artwork.die_face(die.colour, die.successes).image, side)
         if not die.reroll:
             return Column(face)
-        cost = Text(f"{die.reroll.gems}◆" if die.reroll.gems else "free", 0.03, GOLD, align="centre")
+        cost = _cost(die.reroll.gems, _SMALL) if die.reroll.gems else Text("free", 0.03, GOLD, align="centre")
         return Column(self._tile(button, face, DARK), cost, gap=0.005, width=side)
 
     def _option(self, button: CardButton) -> Widget:
         is_open, end = button.number == offers.opened(self._offer), "›"
+        gems = 0
         if button.plan:
             gems, (figure, what) = button.plan.action.gems, self._figure(button.plan)
             figure += " wounds" if what.startswith("wounds") else what.removeprefix("chance")
-            end = " · ".join(filter(None, [figure, f"{gems}◆" * bool(gems)]))
+            end = figure
         face = Row(
             Text(self._offer.options[button.number].text, _TEXT, bold=is_open, grow=1),
             Text(end, _SMALL, GOLD) if end and not is_open else None,
+            _cost(gems, _TEXT) if gems else None,
             padding=(0.015, 0),
             height=_OPTION,
         )
-        return self._tile(button, face, CARD if is_open else FACE)
+        return self._tile(button, face, DARK if is_open else BUTTON)
 
     def _gems(self, button: CardButton, plan: ClickPlan) -> Widget:
         face = Column(
-            heading(f"{plan.action.gems}◆", 0.04, "centre"),
+            _cost(plan.action.gems, 0.042),
             Text(self._figure(plan)[0], _SMALL, align="centre"),
             gap=0.002,
             padding=(0.005, 0.008),
@@ -128,6 +105,11 @@ class CardFace:
         return options.figure(self._rules, plan.start(self._rules, self._state), plan.action)
 
 
+def _cost(gems: int, size: float) -> Row:
+    count = Text(str(gems), size, GOLD, bold=True)
+    return Row(spring(), count, Icon("gem", 0.75 * size), spring(), gap=0.002)
+
+
 def _grid(cells: Sequence[Widget], across: int) -> list[Row]:
     """Return rows of equally wide cells, spaced so that `across` of them fill the card."""
     gap = (_INNER - across * cells[0].natural_width()) / (across - 1) if cells else 0
@@ -135,7 +117,7 @@ def _grid(cells: Sequence[Widget], across: int) -> list[Row]:
 
 
 class ChoiceCard:
-    """One card at a time, kept beside the things that it is about. A click on a button calls `press`."""
+    """One card at a time, where it can cover nothing on the board. A click on a button calls `press`."""
 
     def __init__(self, window: Window, rules: Rules, press: Callable[[CardButton], object]) -> None:
         self._window, self._rules, self._press = window, rules, press
@@ -143,23 +125,13 @@ class ChoiceCard:
         self._tiles: dict[CardButton, Widget] = {}
         self._sheet: Widget | None = None
         self._edges: list[NodePath] = []
-        self._corner, self._face_height, self._height = (0.0, 0.0), 0.0, 0.0
+        self._face_height = 0.0
         self._drawn: object = None
         self._lit: object = None
 
     def destroy(self) -> None:
         """Remove the card from the window."""
         self._layer.destroy()
-
-    @property
-    def extent(self) -> Rect | None:
-        """The card's left, right, top and bottom in the window, or None if it is not shown."""
-        x, y = self._corner
-        return (x, x + WIDTH, y, y + self._height) if self._sheet else None
-
-    def covers(self, pixel: Sequence[float]) -> bool:
-        """Say whether a pixel is on the card."""
-        return bool(self._sheet and holds(self._window, self._sheet, pixel))
 
     def button_at(self, pixel: Sequence[float]) -> CardButton | None:
         """Return the button that is at a pixel, if any."""
@@ -169,12 +141,11 @@ class ChoiceCard:
         self,
         state: State,
         offer: CardOffer | None,
-        beside: Sequence[Point],
         pointed: CardButton | None = None,
         advised: ConanAction | None = None,
     ) -> None:
-        """Show an offer beside some pixels, or nothing for None. The advised action has a green edge."""
-        drawn = (offer, id(state), self._layer.pixels)
+        """Show an offer, or nothing for None. The advised action has a green edge."""
+        drawn = (offer, id(state), self._layer.pixels, self._layer.room)
         if drawn != self._drawn:
             self._drawn, self._lit, self._sheet, self._tiles = drawn, None, None, {}
             self._layer.destroy()
@@ -189,9 +160,8 @@ class ChoiceCard:
                 self._lit = (pointed, advised)
                 self._draw_edges(pointed, advised)
                 self._draw_sheet(state, offer, pointed)
-            places = [self._layer.place_of(pixel) for pixel in beside]
-            self._corner = corner(offer, self._face_height, places, self._layer.room)
-            self._layer.move(self._layer.root, *self._corner)
+            top = min(PROMPT_TOP, max(_LOWEST - self._face_height, MARGIN))
+            self._layer.move(self._layer.root, self._layer.room[0] + MARGIN, top)
 
     def _draw_edges(self, pointed: CardButton | None, advised: ConanAction | None) -> None:
         while self._edges:
@@ -222,11 +192,11 @@ class ChoiceCard:
             gap=0.012,
             padding=(_PAD, 0.016),
             width=WIDTH,
-            colour=DARK,
+            colour=CARD,
         )
         if self._sheet:
             self._sheet.node.remove_node()
-        self._sheet = Column(inside, padding=_RIM, colour=_EDGE, radius=0.026)
-        self._height = self._layer.draw(self._sheet)[1]
+        self._sheet = Column(inside, padding=_RIM, colour=BRASS, radius=0.026)
+        self._layer.draw(self._sheet)
         self._sheet.node.reparent_to(self._layer.root, -1)
         self._sheet.node.set_pos(-_RIM, 0, _RIM)

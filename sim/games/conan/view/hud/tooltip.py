@@ -8,20 +8,19 @@ from PIL import Image
 
 from sim.games.conan import wording
 from sim.games.conan.rules import ConanAction, Kind, Rules, State
+from sim.games.conan.rules.roster import plural
 from sim.games.conan.table import pieces as kinds
-from sim.games.conan.table.floor_plan import OVERLORD
 from sim.games.conan.table.pieces import key_of
-from sim.games.conan.view.hud.pixel_layer import PixelLayer
+from sim.games.conan.view.hud.pixel_layer import RIVER_HEIGHT, PixelLayer
 from sim.games.conan.view.input.clicks import Chosen, Clicks
 from sim.games.conan.view.input.things import AREA, SPELL, TRACK, ZONE, kind_of, owner_of
-from sim.games.conan.view.prints import artwork
+from sim.games.conan.view.prints import cards
 from sim.games.conan.wording import reasons
 from sim.view.input.play_controls import PlayContext
-from sim.view.ui.layout import Column, Row, Text
-from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import GOLD, GOOD, INK
+from sim.view.ui.layout import Column, Text
+from sim.view.ui.widgets import DARK, GOLD, GOOD, INK
 
-_SIZE, _WIDTH, _PAD, _ASIDE = 0.034, 0.95, 0.025, 0.09
+_SIZE, _WIDTH, _PAD, _ASIDE = 0.034, 0.85, 0.025, 0.14
 
 _ZONES = {
     "reserve": "Reserve\nGems that can be spent now.",
@@ -34,7 +33,7 @@ _POISON = (
     "One wears off whenever the turn token reaches a token on the track."
 )
 _BOX = "\nGems spent on this lie here until the turn ends, and then go to Fatigue."
-_PRINTED_S, _LINGER_S = 0.2, 0.7
+_LINGER_S = 0.7  # The pointer crosses things on its way to every click, so each waits to be explained.
 
 _STILL_PIXELS = 4
 
@@ -84,24 +83,20 @@ class Tooltip:
         focus: Chosen,
         about: ConanAction | str | None,
         seconds: float,
-        card: Rect | None,
     ) -> None:
-        """Explain a thing or an action of the panel, clear of a card, `seconds` after the last call."""
+        """Explain a thing or an action of the panel, `seconds` after the last call."""
         if math.dist(self._keys.pixel(), self._hushed_at) < _STILL_PIXELS * self._keys.display_scale:
             about = None
         else:
             self._hushed_at = np.full(2, math.inf)
         self._seconds, self._about = (self._seconds + seconds if about == self._about else 0), about
-        in_full = isinstance(about, str) and self._seconds > delay_s(about)
+        in_full = isinstance(about, str) and self._seconds > _LINGER_S
         if (asked := (clicks, focus, about, in_full)) != self._asked:
             self._asked, self._tip = asked, _tip(clicks, focus, about, in_full)
-        self._show(self._tip, card)
+        self._show(self._tip)
 
-    def _show(self, tip: Tip | None, clear_of: Rect | None = None) -> None:
-        """Show a tip, or nothing. With the pointer on the side panel, it goes to the foot of the table.
-
-        `clear_of` has the left, right, top and bottom of a card that it should not cover.
-        """
+    def _show(self, tip: Tip | None) -> None:
+        """Show a tip, or nothing, clear of what the pointer is on."""
         if tip is not self._drawn:
             self._drawn = tip
             self._layer.root.get_children().detach()
@@ -111,46 +106,25 @@ class Tooltip:
             (x, y), (right, low) = self._layer.place_of(self._keys.pixel().tolist()), self._layer.room
             width, height = self._size
             if x > right:
-                x, y = right - width - 0.02, low
-            elif y > 0.75 * low:  # on a sheet, whose neighbours should stay in sight
-                x, y = x - width / 2, min(y - _ASIDE, 0.78 * low) - height
-            elif y < 0.17 * low:  # on the River
-                x, y = x - width / 2, y + 1.5 * _ASIDE
+                x = right - width - 0.02
+            elif y < RIVER_HEIGHT:
+                x, y = x - width / 2, RIVER_HEIGHT + _PAD
             else:
                 x = x + _ASIDE if x + _ASIDE + width < right else x - width - _ASIDE
             x, y = max(min(x, right - width - 0.02), 0), max(min(y, low - height - 0.02), 0)
-            self._layer.move(self._layer.root, *self._beside(clear_of, x, y) if clear_of else (x, y))
-
-    def _beside(self, card: Rect, x: float, y: float) -> tuple[float, float]:
-        """Return the nearest place to another at which the tooltip is off a card and in the window."""
-        (left, right, top, bottom), (width, height), room = card, self._size, self._layer.room
-        if x + width < left or x > right or y + height < top or y > bottom:
-            return x, y
-        places = [(left - width - _PAD, y), (right + _PAD, y), (x, top - height - _PAD), (x, bottom + _PAD)]
-        inside = [at for at in places if 0 <= at[0] <= room[0] - width and 0 <= at[1] <= room[1] - height]
-        return min(inside, key=lambda at: math.dist(at, (x, y)), default=(x, y))
+            self._layer.move(self._layer.root, x, y)
 
     def _draw(self, tip: Tip) -> None:
         picture = self._layer.picture(tip.picture, tip.height) if tip.picture else None
-        is_wide = picture and picture.natural_width() > tip.height
-        widest = _WIDTH if not picture else picture.natural_width() if is_wide else 0.8 * _WIDTH
+        widest = picture.natural_width() if picture else _WIDTH
         title, _, body = tip.text.partition("\n")
         parts = [(text, colour) for text, colour in ((title, GOLD), (body, INK), (tip.click, GOOD)) if text]
         lines = [Text(text, _SIZE, colour, bold=colour == GOLD, wrap=True) for text, colour in parts]
         unwrapped = (Text(text, _SIZE, bold=colour == GOLD).natural_width() for text, colour in parts)
         words = Column(*lines, gap=0.008, width=min(max(unwrapped) + 0.002, widest)) if lines else None
-        group, gap = (Column, _PAD / 2) if is_wide else (Row, _PAD)
         self._size = self._layer.draw(
-            group(picture, words, gap=gap, padding=_PAD, align="start", colour="#120c0ff6")
+            Column(picture, words, gap=_PAD / 2, padding=_PAD, align="start", colour=DARK + "f6")
         )
-
-
-def delay_s(thing: str) -> float:
-    """Return how long the pointer must stay on a thing before it is explained in full.
-
-    It crosses models and areas on the way to every click, so those wait longest.
-    """
-    return _LINGER_S if kind_of(thing) in (kinds.MODEL, kinds.CHEST, AREA) else _PRINTED_S
 
 
 def explanation(rules: Rules, state: State, thing: str) -> str:
@@ -180,7 +154,9 @@ def click_hint(clicks: Clicks, focus: Chosen, thing: str) -> str:
     rules, state, outcome = clicks.rules, clicks.state, clicks.click(focus, thing)
     if plan := outcome.plan:
         action = plan.action
-        costs = [f"{action.mp} MP"] * (action.kind == Kind.MOVE) + [f"{action.gems}◆"] * bool(action.gems)
+        costs = [f"{action.mp} MP"] * (action.kind == Kind.MOVE) + [plural(action.gems, "gem")] * bool(
+            action.gems
+        )
         cost = f", for {' and '.join(costs)}" * bool(costs)
         why = reasons.why_action(rules, state, action)
         return f"Click: {wording.label(rules, state, action)}{cost}. {why}".strip()
@@ -200,24 +176,15 @@ def tip(rules: Rules, state: State, thing: str, click: str, in_full: bool) -> Ti
     if not in_full:
         brief = text.partition("\n")[0] if kind in (kinds.MODEL, kinds.CHEST) else ""
         return Tip(brief, click) if brief or (click and kind == AREA) else None
-    scene = rules.scene
-    if kind == kinds.ITEM:
-        return Tip(text, click, artwork.item(rules.cards[key]).image, 0.5)
-    if kind == SPELL:
-        return Tip(text, click, artwork.spell(rules.spells[key]).image, 0.5)
-    if kind == kinds.TILE:
-        tile = kinds.dragon_tile(scene) if key == kinds.SECOND_DRAGON else key
-        return Tip(text, click, artwork.tile(scene, tile).image, 0.66)
-    if kind == ZONE and thing != TRACK:
-        owner = owner_of(thing)
-        return Tip(text, click, artwork.sheet_in_play(rules, state, owner), 0.7 if owner == OVERLORD else 0.9)
+    if kind in (kinds.ITEM, SPELL):
+        return Tip(text, click, cards.face_of(rules, key).image, 0.5)
     return Tip(text, click) if text or click else None
 
 
 def _tip(clicks: Clicks, focus: Chosen, about: ConanAction | str | None, in_full: bool) -> Tip | None:
     rules, state = clicks.rules, clicks.state
     if isinstance(about, ConanAction):
-        title = wording.label(rules, state, about) + f" ({about.gems}◆)" * bool(about.gems)
+        title = wording.label(rules, state, about) + f" ({plural(about.gems, 'gem')})" * bool(about.gems)
         why = reasons.why_action(rules, state, about)
         return Tip(f"{title}\n{wording.detail(rules, state, about)} {why}")
     if about is None:

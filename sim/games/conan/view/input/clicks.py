@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from sim.games.conan import wording
+from sim.games.conan import seats, wording
 from sim.games.conan.rules import (
     HEROES,
     ConanAction,
@@ -12,6 +12,7 @@ from sim.games.conan.rules import (
     State,
     Step,
     attacking,
+    conditions,
     defending,
     handling,
 )
@@ -27,6 +28,8 @@ TURN_TOKEN = named(TOKEN, TURN)
 _WAYS = (Kind.MOVE, Kind.TELEPORT)
 _AT_A_MODEL = (Kind.MELEE, Kind.RANGED, Kind.CAST, Kind.BURN, Kind.STRIKE)
 _WITH_A_CARD = (Kind.POISON, Kind.BURN, Kind.GIVE, Kind.TAKE, Kind.DROP)
+
+SeatOf = Callable[[str | None], int]  # This gives the seat that plays a model.
 
 
 class Chosen(NamedTuple):
@@ -63,8 +66,10 @@ def subject(state: State, action: ConanAction) -> str:
 class Clicks:
     """The meaning of each thing at one decision of a person's."""
 
-    def __init__(self, rules: Rules, state: State, legal: Sequence[ConanAction]) -> None:
-        self.rules, self.state, self.legal = rules, state, legal
+    def __init__(
+        self, rules: Rules, state: State, legal: Sequence[ConanAction], seat_of: SeatOf = lambda model: 0
+    ) -> None:
+        self.rules, self.state, self.legal, self._seat_of = rules, state, legal, seat_of
         acting = (action.actor for action in legal if action.actor and state.step == Step.ACT)
         self.actors = list(dict.fromkeys(acting))
         self._plans: dict[Chosen, dict[str, list[ClickPlan]]] = {}
@@ -107,7 +112,7 @@ class Clicks:
         tile = named(TILE, self.rules.profiles[key].tile) if kind == MODEL else ""
         if plans := self.plans(plain).get(tile):
             title = f"{wording.name(self.rules, key)} is not activated"
-            return Outcome(plain, offer=self._card(title, (thing,), plans))
+            return Outcome(plain, offer=self._card(title, plans))
         return Outcome(plain, refusal=self._why_not(focus, thing))
 
     def drop(self, focus: Chosen, card: str, thing: str | None) -> Outcome:
@@ -141,13 +146,13 @@ class Clicks:
 
     def confirmed(self, focus: Chosen, action: ConanAction) -> Outcome:
         """Return an action to take at once, or a card that first warns of what it would give up."""
-        warning = options.left_undone(self.rules, self.state, self.legal, action)
+        own = [a for a in self.legal if not a.actor or self._seat_of(a.actor) == self._seat_of(focus.actor)]
+        warning = options.left_undone(self.rules, self.state, own, action)
         if not warning:
             return Outcome(focus, ClickPlan(action))
         (option,) = options_of(self.rules, self.state, [ClickPlan(action)])
-        beside = (named(TILE, action.tile),) if action.tile else ()
         anyway = option._replace(text=f"{option.text} anyway")
-        return Outcome(focus, offer=CardOffer("Not everyone has acted", beside, (anyway,), warning))
+        return Outcome(focus, offer=CardOffer("Not everyone has acted", (anyway,), warning))
 
     def _pile(self, thing: str) -> list[str]:
         """Return a chest or a card on the ground, and then the rest of the pile that it is in."""
@@ -224,13 +229,14 @@ class Clicks:
         elif not handled:
             return Outcome(using, refusal=self._why_not(focus, thing))
         targets = {kind_of(other) for other in self.plans(using)} if using.using else set()
-        steps = ["Click a ringed model to use it on that one."] * (MODEL in targets)
+        steps = ["Click a model whose tag is marked to use it on that one."] * (MODEL in targets)
         steps += [f"Click a lit area to {'toss it' if kind_of(thing) == ITEM else 'go there'}."] * (
             AREA in targets
         )
         note = " ".join(steps)
         handled.sort(key=lambda plan: _WITH_A_CARD.index(plan.action.kind))
-        return Outcome(using, offer=self._card(wording.name(self.rules, key), (thing,), handled, note))
+        offer = self._card(wording.name(self.rules, key), handled, note)
+        return Outcome(using, offer=offer._replace(item=key))
 
     def _offer(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan]) -> Outcome:
         kind, first, name = kind_of(thing), plans[0].action, wording.name(self.rules, key_of(thing))
@@ -245,6 +251,9 @@ class Clicks:
             # The Overlord's models should all move before any attacks.
             move = ClickPlan(moves[0])
             plans = [move, *plans] if options.stranded(self.rules, self.state, first) else [*plans, move]
+        elif first.kind in (Kind.MELEE, Kind.RANGED) and self.state.side != HEROES:
+            count = len(seats.like_attacks(self.rules, self.state, first.target))
+            plans = [*[ClickPlan(first, together=count)] * (count > 1), *plans]
         return self._ask(focus, thing, plans, f"{name}, {self._life(thing)}" if kind == MODEL else "")
 
     def _ask(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan], title: str = "") -> Outcome:
@@ -252,16 +261,14 @@ class Clicks:
         name = "The chest" if kind == CHEST else wording.name(self.rules, int(key) if kind == AREA else key)
         title = title or name[0].upper() + name[1:]
         if actor and self.actors:
-            title = f"{wording.name(self.rules, actor)} → {title}"
-        return Outcome(focus, offer=self._card(title, (thing, named(MODEL, actor))[: 1 + bool(actor)], plans))
+            title = f"{wording.name(self.rules, actor)}: {title}"
+        return Outcome(focus, offer=self._card(title, plans))
 
     def _life(self, thing: str) -> str:
         return f"life {self.state.model(key_of(thing)).life}"
 
-    def _card(
-        self, title: str, beside: tuple[str, ...], plans: Iterable[ClickPlan], note: str = ""
-    ) -> CardOffer:
-        return CardOffer(title, beside, options_of(self.rules, self.state, plans), note)
+    def _card(self, title: str, plans: Iterable[ClickPlan], note: str = "") -> CardOffer:
+        return CardOffer(title, options_of(self.rules, self.state, plans), note)
 
     def _why_not(self, focus: Chosen, thing: str) -> str:
         rules, state, kind, key = self.rules, self.state, kind_of(thing), key_of(thing)
@@ -272,10 +279,14 @@ class Clicks:
         if kind == TILE:
             return reasons.tile(rules, state, key)
         if kind == MODEL and rules.side(key) == state.side:
-            return reasons.idle(rules, state, key)
+            is_anothers = key in conditions.may_act(rules, state) and rules.is_hero(key)
+            return "That hero is not yours to play now." if is_anothers else reasons.idle(rules, state, key)
         if not focus.actor:
             return "Everyone is resting." if state.side == HEROES else "Activate a tile in the River first."
         if kind == SPELL or (kind == ITEM and state.card(key).place != "area"):
+            holders = {state.card(key).holder} if kind == ITEM else _casters(rules, key)
+            if holders & set(conditions.may_act(rules, state)) - set(self.actors) and state.side == HEROES:
+                return "That hero is not yours to play now."
             return reasons.unusable(rules, state, key)
         if focus.using:
             return f"{wording.name(rules, key_of(focus.using))} cannot be used there."
@@ -285,6 +296,10 @@ class Clicks:
         if kind == AREA:
             return rules.why_not_move(state, focus.actor, area)
         return reasons.handling_in(rules, state, focus.actor, area)
+
+
+def _casters(rules: Rules, spell: str) -> set[str | int | None]:
+    return {model for model, profile in rules.profiles.items() if spell in profile.spells}
 
 
 class Choosing:
@@ -298,8 +313,9 @@ class Choosing:
         actor: str | None,
         commit: Callable[[ClickPlan], object],
         refuse: Callable[[str], object],
+        seat_of: SeatOf = lambda model: 0,
     ) -> None:
-        self.clicks = Clicks(rules, state, legal)
+        self.clicks = Clicks(rules, state, legal, seat_of)
         actors = self.clicks.actors
         self.focus = Chosen(actor if actor in actors or not actors else actors[0])
         self.advised: ConanAction | None = None
@@ -315,6 +331,12 @@ class Choosing:
     def choose(self, actor: str | None) -> None:
         """Choose a model, and close any card."""
         self.focus, self._opened = Chosen(actor), None
+
+    def close(self) -> bool:
+        """Close any card that a click opened, put down what is in hand, and say whether there was either."""
+        was_open = bool(self._opened or self.focus.using)
+        self.choose(self.focus.actor)
+        return was_open
 
     def take(self, card: str) -> None:
         """Take a card in hand to drag it, and close any that is open."""
@@ -335,21 +357,21 @@ class Choosing:
         if button.plan:
             self._commit(button.plan)
         elif button.kind == "close":
-            self.choose(self.focus.actor)
+            self.close()
         elif button.kind == "option" and self._opened:
             self._opened = self._opened._replace(opened=button.number)
         elif button.kind == "option" and self._question:
             self._question = self._question._replace(opened=button.number)
 
     def ask_for(self, action: ConanAction) -> None:
-        """Take an action from the panel. If it gives something up, it must be asked for twice."""
-        outcome = self.clicks.confirmed(self.focus, action)
-        self._follow(outcome if outcome.offer != self._opened else Outcome(self.focus, ClickPlan(action)))
+        """Take an action from the panel. If it gives something up, a card asks first."""
+        self._follow(self.clicks.confirmed(self.focus, action))
 
     def advise(self) -> str:
         """Find the suggested action, choose its model, open its card if it has one, and return the hint."""
         clicks = self.clicks
-        action = self.advised = hints.suggestion(clicks.rules, clicks.state)
+        own = seats.left_to(clicks.state, {action.actor for action in clicks.legal})
+        action = self.advised = hints.suggestion(clicks.rules, own)
         if clicks.actors and action.actor:
             self.choose(action.actor)
             if action.kind == Kind.TELEPORT:

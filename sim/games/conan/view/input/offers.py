@@ -1,12 +1,11 @@
-"""What a card beside a piece offers: a few options, each with a choice of gems. Needs no Panda3D."""
+"""What a choice card offers: a few options, each with a choice of gems. Needs no Panda3D."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from sim.games.conan import wording
+from sim.games.conan import forecast, wording
 from sim.games.conan.rules import ConanAction, Kind, Rules, State, Step, rolling
-from sim.games.conan.table.pieces import MODEL, named
-from sim.games.conan.view.input.things import AREA
+from sim.games.conan.rules.roster import plural
 from sim.games.conan.wording import options, reasons
 from sim.games.conan.wording.captions import roll_aim
 from sim.games.conan.wording.glossary import about_card
@@ -17,6 +16,7 @@ class ClickPlan(NamedTuple):
 
     action: ConanAction
     move: ConanAction | None = None
+    together: int = 0  # So many models of the tile are to make this attack, one after another.
 
     def start(self, rules: Rules, state: State) -> State:
         """Return the state in which the action itself is taken."""
@@ -42,14 +42,12 @@ class CardOffer(NamedTuple):
     """The contents of a card."""
 
     title: str
-    beside: tuple[str, ...]  # the thing that it is about, and others that it should not hide
     options: tuple[CardOption, ...] = ()
     note: str = ""
     dice: tuple[ShownDie, ...] = ()
-    item: str | None = None  # a card to picture
+    item: str | None = None  # an item or a spell to picture
     closable: bool = True  # a question is not
     opened: int | None = None  # the option whose gems are shown, if not the first that has any
-    off_the_board: bool = False  # it is answered with the whole board in mind, so it must hide none of it
 
 
 class CardButton(NamedTuple):
@@ -94,9 +92,9 @@ def options_of(rules: Rules, state: State, plans: Iterable[ClickPlan]) -> tuple[
 def _caption(rules: Rules, state: State, plan: ClickPlan) -> str:
     text = options.caption(rules, state, plan.action)
     if not plan.move:
-        return text
+        return f"{text} with all {plan.together} together" if plan.together else text
     verb = "Teleport" if plan.move.kind == Kind.TELEPORT else "Move"
-    cost = f" ({plan.move.gems}◆)" * bool(plan.move.gems)
+    cost = f" ({plural(plan.move.gems, 'gem')})" * bool(plan.move.gems)
     return f"{verb}{cost}, {text[0].lower()}{text[1:]}"
 
 
@@ -110,26 +108,27 @@ def describe(rules: Rules, state: State, plan: ClickPlan) -> tuple[str, str]:
 
 
 def question(rules: Rules, state: State, legal: Sequence[ConanAction]) -> CardOffer | None:
-    """Return the card for any step but the main phase. With no legal actions, it only shows a roll."""
-    if state.step in (Step.ACT, Step.OVER) or not (legal or state.step == Step.REROLL):
+    """Return the card for any step but the main phase."""
+    if state.step == Step.ACT or not legal:
         return None
     deed, answers = state.deed, [a for a in legal if a.kind not in (Kind.REROLL, Kind.REINFORCE)]
     if state.step == Step.GUARD:  # the card with most free rerolls first, and no guard last
+        life = state.model(legal[0].actor).life
+        answers = [a for a in answers if not a.gems or any(forecast.guard(rules, state, a)[:life])]
         answers.sort(key=lambda a: (not a.gems, -rules.cards[a.card].guard.count("*") if a.card else 0))
-    models = [deed.target, deed.actor] if deed else [legal[0].actor] * (state.step != Step.REINFORCE)
-    beside = [named(MODEL, model) for model in models if model and state.model(model).area]
     offer = CardOffer(
         options.title(rules, state),
-        tuple(beside or ([named(AREA, deed.area)] if deed else [])),
         options_of(rules, state, map(ClickPlan, answers)),
         reasons.why_deed(rules, state, deed) if deed and state.step != Step.KEEP else "",
         closable=False,
     )
     if state.step == Step.STANCE:
-        return offer._replace(off_the_board=True)
+        return offer._replace(note="A resting hero may only defend this turn. Bright gems can be spent.")
+    if state.step == Step.GUARD and state.active and rules.is_hero(legal[0].actor):
+        stands = "With Guards on Ask, your answer also stands for like blows in this turn."
+        return offer._replace(note=f"{offer.note} {stands}".strip())
     if state.step == Step.REROLL:
-        how = " Click a die to reroll it." * bool(legal)
-        note = f"{roll_aim(rules, state)}{how} {offer.note}".strip()
+        note = f"{roll_aim(rules, state)} Click a die to reroll it. {offer.note}".strip()
         return offer._replace(dice=_dice(rules, state, legal), note=note)
     if deed and state.step in (Step.KEEP, Step.CATCH):
         return offer._replace(item=deed.cards[0], note=about_card(rules, deed.cards[0]))

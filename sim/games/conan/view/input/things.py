@@ -20,6 +20,7 @@ from sim.view.render.orbit import Orbit
 AREA, SPELL, ZONE = "area", "spell", "zone"
 TRACK = named(ZONE, "track")
 
+FIGURE_SCALE = 1.15  # The figures are drawn as much larger as the spots of an area leave room for.
 _LARGEST_CARD = 2.35  # A card on a sheet is drawn at up to this multiple of its size.
 _CARD_GAP_MM = 1.5
 _SHEETS_Y_MM = (-480.0, -372.0)  # a card grows as it comes from the board's edge to the items' row
@@ -34,6 +35,11 @@ def kind_of(thing: str | None) -> str:
 def owner_of(zone: str) -> str:
     """Return the hero, or the Overlord, on whose sheet a zone is."""
     return key_of(zone).partition(" ")[0]
+
+
+def portrait_of(owner: str) -> str:
+    """Return the zone whose click chooses a hero, or the Overlord, and shows that one's sheet."""
+    return named(ZONE, f"{owner} portrait")
 
 
 def enlargements(layout: Layout, poses: Array) -> dict[str, float]:

@@ -15,8 +15,8 @@ from sim.games.conan.table import floor_plan
 from sim.games.conan.table import pieces as kinds
 from sim.games.conan.table.dice import FACE_UP
 from sim.games.conan.table.pieces import key_of, original
-from sim.games.conan.view.prints import artwork
-from sim.games.conan.view.prints.artwork import Paper
+from sim.games.conan.view.prints import artwork, cards
+from sim.games.conan.view.prints.paper import Paper
 from sim.view.render.lighting import Finish
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
@@ -78,7 +78,7 @@ def draw_prints(scene: ConanScene, layout: Layout) -> Prints:
     prints, roster = kept or Prints(scene, artwork.board(scene), {}), ConanRoster(scene)
     for piece in layout.pieces:
         if (name := original(piece.name)) not in prints.sides:
-            prints.sides[name] = _sides(roster, piece.replace(name=name))
+            prints.sides[name] = sides_of(roster, piece.replace(name=name))
     _latest[:] = [prints]
     return prints
 
@@ -113,7 +113,8 @@ def print_everything(renderer: PieceRenderer, roster: ConanRoster) -> None:
         master.remove_node()
 
 
-def _sides(roster: ConanRoster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
+def sides_of(roster: ConanRoster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
+    """Return what is printed on a piece, its face first, each with the rotation that puts it in place."""
     scene, key = roster.scene, key_of(piece.name)
     match piece.kind:
         case kinds.SHEET if key in scene.heroes:
@@ -125,7 +126,7 @@ def _sides(roster: ConanRoster, piece: Piece) -> list[tuple[Paper, Quaternion]]:
             return [(face, IDENTITY), (artwork.back(*floor_plan.TILE_MM[:2]), _UNDERSIDE)]
         case kinds.ITEM:
             return [
-                (artwork.item(roster.cards[key]), IDENTITY),
+                (cards.face_of(roster, key), IDENTITY),
                 (artwork.back(*floor_plan.ITEM_MM[:2]), _UNDERSIDE),
             ]
         case kinds.TOKEN:
