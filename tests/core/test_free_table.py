@@ -219,6 +219,16 @@ def test_a_box_selects_the_loose_pieces_in_it_or_else_the_locked_ones(session):
     assert selection.in_box(poses, corners, orbit, size) == ["base", "top", "beside"]
 
 
+def test_a_copy_that_is_set_down_before_any_frame_shows_it_is_selected_once_one_does(session):
+    selection, shown, seen = PieceSelection(LAYOUT, []), session.move.world.poses, []
+    absent = np.full_like(shown, np.nan)
+    selection.choose(["top"])
+    for poses, in_hand in ((absent, ["top"]), (absent, []), (shown, []), (absent, []), (shown, [])):
+        selection.keep_in_play(poses, in_hand)
+        seen.append(selection.pieces)
+    assert seen == [("top",), (), ("top",), (), ()]
+
+
 def test_a_sandbox_piece_snaps_over_another_or_to_where_the_scene_laid_one(session):
     kit, poses = SandboxKit(SCENE, LAYOUT), session.move.world.poses
     assert kit.slot("top", np.array([63, 3, 10]), poses)[:2] == (60, 0)
@@ -236,7 +246,9 @@ def test_a_saved_sandbox_is_in_the_menu_and_starts_as_the_table_lay():
     }
     checkpoint, kit = Checkpoint(pieces=pieces, state={"locked": ["top"]}), SandboxKit(scene, layout)
     paths = [save_table(kit, checkpoint)[0] for _ in range(2)]
-    assert set(users_files()) == set(paths) != {paths[0]}
+    paths.append(save_table(kit, checkpoint, " ../Zoë’s  tower ")[0])
+    assert set(users_files()) == set(paths)
+    assert [load_scene(path).name for path in paths] == ["My table", "My table 2", "../Zoë’s tower"]
     with Session.new(load_scene(paths[1]), 0, ()) as session:
         saved = session.game.layout
         laid = session.checkpoint.pieces | {"top": saved.by_name["top"].fixed_at}

@@ -44,10 +44,12 @@ def test_the_mouse_adds_boxes_duplicates_locks_deletes_and_saves(tmp_path):
         window.keys("Delete")
         assert set(table(4).pieces) == {"block", "block (3)", "block (4)"}
         window.press("Save as scene")
+        window.wait_for_text("Name this table")
+        window.keys(*"Keep", "Return")
         window.wait_for_text("Saved as a scene")
         (saved,) = wait_for(users_files, "the scene to be saved")
     assert [piece.fixed for piece in load_scene(saved).pieces] == [False, True, True]
-    assert load_scene(saved).name == f"{load_scene(command[-3]).name}, my table"
+    assert load_scene(saved).name == "Keep"
     assert verify(after_turns(path, 4)).ok
 
 

@@ -11,6 +11,8 @@ from sim.frozen import Frozen
 from sim.scene.schema import Scene, check_materials
 
 MAX_AREAS = 99
+MOST_GEMS, MOST_LIFE, MOST_CARRIED = 20, 40, 6
+MOST_LISTED = 8  # of a tile's models, the chests, the deck's cards and the areas for reinforcements
 
 AreaNumber = Annotated[int, Field(ge=1, le=MAX_AREAS)]
 Areas = Annotated[tuple[AreaNumber, ...], Field(max_length=MAX_AREAS)]
@@ -145,7 +147,7 @@ OneDie = Annotated[str, _dice(1, 1)]
 CardDice = Annotated[str, _dice(0, 4)]
 TileDice = Annotated[str, _dice(0, 8)]
 Small = Annotated[int, Field(ge=0, le=10)]
-GemCount = Annotated[int, Field(ge=0, le=20)]
+GemCount = Annotated[int, Field(ge=0, le=MOST_GEMS)]
 Load = Annotated[int, Field(ge=0, le=40)]
 Successes = Annotated[int, Field(ge=0, le=3)]
 Faces = Annotated[tuple[Successes, ...], Field(min_length=6, max_length=6)]
@@ -179,7 +181,7 @@ class HeroSheet(Frozen):
     name: Title
     figure: Figure
     colour: Colour
-    gems: Annotated[int, Field(ge=1, le=20)]
+    gems: Annotated[int, Field(ge=1, le=MOST_GEMS)]
     fatigue: GemCount  # how many of them start in Fatigue
     melee: ActionBox
     ranged: ActionBox
@@ -191,7 +193,7 @@ class HeroSheet(Frozen):
     slowed_at: Annotated[tuple[Load, ...], Field(max_length=4)] = ()  # each load reached costs 1 base MP
     skills: tuple[Skill, ...] = ()
     skills_off_at: dict[Skill, Load] = Field(default_factory=dict)
-    equipment: Annotated[tuple[Id, ...], Field(max_length=6)] = ()
+    equipment: Annotated[tuple[Id, ...], Field(max_length=MOST_CARRIED)] = ()
     spells: tuple[SpellId, ...] = ()
 
     @model_validator(mode="after")
@@ -236,7 +238,7 @@ class RiverTile(Frozen):
     model_name: Title | None = None  # The name of one model, if the tile has several.
     figure: Figure
     colour: Colour
-    life: Annotated[int, Field(ge=1, le=40)] = 1
+    life: Annotated[int, Field(ge=1, le=MOST_LIFE)] = 1
     movement: Small
     armour: Small
     melee: TileDice = ""
@@ -268,7 +270,7 @@ class Scenario(Frozen):
     unarmed_penalty: Small
     attack_from_beyond: CardDice
     chest_difficulty: Small
-    deck: Annotated[tuple[Id, ...], Field(max_length=8)]
+    deck: Annotated[tuple[Id, ...], Field(max_length=MOST_LISTED)]
     poison_tokens: Small
     poison_limit: Small
     poison_shed_on: Annotated[tuple[TurnNumber, ...], Field(max_length=15)]
@@ -287,9 +289,9 @@ class StartingAreas(Frozen):
     """The areas where things start. A tile has as many models as it has areas here."""
 
     heroes: dict[Id, AreaNumber]
-    tiles: dict[Id, Annotated[tuple[AreaNumber, ...], Field(min_length=1, max_length=8)]]
-    chests: Annotated[tuple[AreaNumber, ...], Field(max_length=8)]
-    reinforcements: Annotated[tuple[AreaNumber, ...], Field(max_length=8)]
+    tiles: dict[Id, Annotated[tuple[AreaNumber, ...], Field(min_length=1, max_length=MOST_LISTED)]]
+    chests: Annotated[tuple[AreaNumber, ...], Field(max_length=MOST_LISTED)]
+    reinforcements: Annotated[tuple[AreaNumber, ...], Field(max_length=MOST_LISTED)]
 
 
 def numbered(kinds: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The controls of a table with no referee, where pieces are carried, selected, added, locked and deleted."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,6 +17,7 @@ from sim.errors import InputError
 from sim.files.writing import claimed_name
 from sim.live.protocol import Frame, PlayInput
 from sim.scene.load import save_scene
+from sim.spelling import one_line, slug, visible
 from sim.view.folders import make_folder, scenes_folder
 from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls
@@ -23,9 +25,9 @@ from sim.view.input.selection import PieceSelection, SelectionMarks
 from sim.view.input.table_kit import Slot, Sort, TableKit
 from sim.view.input.table_panels import SelectionPanel, Tray
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import Button, Column, Page, Row, Text, Widget, place, spring
+from sim.view.ui.layout import Button, Column, Field, Page, Row, Text, Widget, heading, place, spring
 from sim.view.ui.pages import Help
-from sim.view.ui.widgets import BAD, GOLD, INK
+from sim.view.ui.widgets import BAD, FAINT, GOLD, INK
 
 _ROTATIONS_DEG = {"flip": (0, 180, 0), "tip": (0, 90, 0)}
 _FIRST_LIFE = 10
@@ -35,8 +37,7 @@ _Action = Callable[[Frame, Sequence[str]], object]
 
 _MOST_TRIES = 3
 
-_SAVED = ", my table"  # A saved table is named after the scene that it began as, followed by this.
-_LONGEST_SOURCE = 60  # The first part is cut to so many letters, to keep the whole name valid.
+_USUAL_NAME, _LONGEST_NAME = "My table", 40
 
 
 class EditSender:
@@ -92,7 +93,7 @@ class FreeTableControls(PlayControls):
             "A piece is lifted over what lies in its way, and lowered onto whatever is under it. "
             "One that leaves the table is put back.",
             "The tray adds pieces, and takes back those that you delete. A locked piece cannot be moved.",
-            "Save as scene puts the table, as it lies, in the main menu.",
+            "Save as scene puts the table, as it lies, in the main menu, under a name that you give.",
         ),
         (
             ("{Left drag|Click, and click again}", "Carry a piece, or the selection"),
@@ -123,7 +124,7 @@ class FreeTableControls(PlayControls):
         self._sweep_start: Array | None = None
         self._tray_press: Array | None = None
         self._for_players: list[Widget] = []
-        self._tray = Tray(hud, kit.sorts, self._press_tray)
+        self._tray = Tray(hud, layout, kit.sorts, self._press_tray)
         self._tray_button = Button("Add a piece…", self._tray.toggle, 0.52)
         self._snap_button = Button("Snapping", self._toggle_snapping, 0.52)
         buttons = (self._tray_button, self._snap_button, Button("Save as scene", self._save, 0.52))
@@ -332,7 +333,7 @@ class FreeTableControls(PlayControls):
         if self.frame and (self.frame.under_way or self.holding):
             self.context.say("Wait until every piece is at rest.", GOLD)
         elif self.frame and self._checkpoint:
-            save_and_tell(self.context, self._kit, self._checkpoint)
+            ask_for_a_name(self.context, self._kit, self._checkpoint)
 
     def _rotate(self, degrees: tuple[float, float, float]) -> None:
         if len(self.carrier.in_hand) == 1:
@@ -341,34 +342,59 @@ class FreeTableControls(PlayControls):
             self.carrier.rotate_in_place(self.frame, from_degrees(*degrees))
 
 
-def save_table(kit: TableKit, checkpoint: Checkpoint) -> tuple[Path, list[str]]:
+def save_table(kit: TableKit, checkpoint: Checkpoint, name: str = "") -> tuple[Path, list[str]]:
     """Write a new scene file, numbered so that it replaces none. Return it, and sentences on what it holds.
 
     Raises:
-        InputError: if no scene can start as the table lies, or the file cannot be written.
+        InputError: if the name is too long, no scene can start as the table lies, or it cannot be written.
     """
+    name = visible(one_line(name, _LONGEST_NAME + 2)) or _USUAL_NAME
+    if len(name) > _LONGEST_NAME:
+        raise InputError(f"That name is too long. Use at most {_LONGEST_NAME} letters.")
     scene, notes = kit.scene(checkpoint)
-    source = scene.name.partition(_SAVED)[0][:_LONGEST_SOURCE]
-    with claimed_name(make_folder(scenes_folder()) / "my-table.toml") as path:
-        name = f"{source}, {path.stem.replace('-', ' ')}"
+    stem = "-".join(re.findall(r"[^\W_]+", name.lower())) or slug(_USUAL_NAME)
+    with claimed_name(make_folder(scenes_folder()) / f"{stem}.toml") as path:
+        name += path.stem.removeprefix(stem).replace("-", " ")
         save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
     return path, [f"The main menu now offers it as “{name}”.", *notes]
 
 
-def save_and_tell(context: PlayContext, kit: TableKit, checkpoint: Checkpoint) -> None:
-    """Save the table, and open a page that says where it is, or what must be put right first."""
-    choices = [Button("Go on", lambda: context.open(None), 0.54, main=True)]
+def ask_for_a_name(context: PlayContext, kit: TableKit, checkpoint: Checkpoint) -> None:
+    """Open a page on which the table is named and saved, or one that says what must be put right first."""
     try:
-        path, notes = save_table(kit, checkpoint)
+        kit.scene(checkpoint)
     except InputError as error:
-        title, colour, lines = "Not saved", BAD, [str(error)]
-    else:
-        title, colour, lines = "Saved as a scene", GOLD, [*notes, f"Its file is {path}"]
-        choices.append(Button("Main menu", context.leave, 0.54))
+        _tell(context, "This table cannot be played yet", [str(error)])
+        return
+    typed, notice = [""], Text(f"With no name it is called “{_USUAL_NAME}”.", 0.04, FAINT)
+
+    def save() -> None:
+        try:
+            path, notes = save_table(kit, checkpoint, typed[-1])
+        except InputError as error:
+            notice.say(str(error), BAD)
+        else:
+            to_the_menu = Button("Main menu", context.leave, 0.54)
+            _tell(context, "Saved as a scene", [*notes, f"Its file is {path}"], to_the_menu)
+
+    cancel = Button("Cancel", lambda: context.open(None), 0.44)
     page = Page(context.window).show(
-        Text(title, 0.07, colour, align="centre", bold=True),
+        heading("Name this table"),
+        Field("Name", "", typed.append, save),
+        notice,
+        Row(cancel, spring(), Button("Save", save, 0.6, main=True)),
+        width=1.8,
+        gap=0.04,
+    )
+    context.open(page)
+
+
+def _tell(context: PlayContext, title: str, lines: Sequence[str], other: Button | None = None) -> None:
+    go_on = Button("Go on", lambda: context.open(None), 0.54, main=True)
+    page = Page(context.window).show(
+        heading(title, align="centre"),
         *(Text(line, wrap=True) for line in lines),
-        Row(spring(), *choices, spring(), gap=0.04),
+        Row(spring(), go_on, other, spring(), gap=0.04),
         width=1.8,
     )
     context.open(page)

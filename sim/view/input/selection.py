@@ -30,12 +30,13 @@ class PieceSelection:
         self.pieces: tuple[str, ...] = ()
         self.state = TableState()  # at the start of the present move
         self._layout = layout
+        self._late: tuple[str, ...] = ()  # These are in hand or set down, but no frame has shown them yet.
         self._sorts = {piece: sort for sort in sorts for piece in sort.pieces}
 
     def choose(self, pieces: Iterable[str], adding: bool = False) -> bool:
         """Select pieces, in place of the others or as well. Say whether they were all within the limit."""
         wanted = tuple(dict.fromkeys((*self.pieces * adding, *pieces)))
-        self.pieces = wanted[:MAX_GROUP]
+        self.pieces, self._late = wanted[:MAX_GROUP], ()
         return self.pieces == wanted
 
     def click(self, piece: str | None, adding: bool) -> None:
@@ -46,8 +47,10 @@ class PieceSelection:
             self.choose([piece] if piece and piece in self._layout.rows else [], adding)
 
     def keep_in_play(self, poses: Array, arriving: Sequence[str]) -> None:
-        """Drop the pieces that have left the table, but not those that are on their way to it."""
-        self.pieces = tuple(each for each in self.pieces if each in arriving or self._is_in(each, poses))
+        """Drop the pieces that have left the table. New ones stay selected, however late they come."""
+        wanted, late = dict.fromkeys((*self.pieces, *self._late)), {*self._late, *arriving}
+        self._late = tuple(each for each in wanted if each in late and not self._is_in(each, poses))
+        self.pieces = tuple(each for each in wanted if each in arriving or self._is_in(each, poses))
 
     def in_box(self, poses: Array, corners: Array, orbit: Orbit, size: tuple[int, int]) -> list[str]:
         """Return the pieces whose middles are seen between two pixels: the loose ones, if there are any."""

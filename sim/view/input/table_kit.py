@@ -1,7 +1,9 @@
 """What the controls of a free table need to know about a game's pieces. Needs no Panda3D."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
+
+from PIL import Image
 
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, Quaternion
@@ -12,9 +14,9 @@ class Sort(NamedTuple):
     """Pieces that are alike, which the tray offers as one entry."""
 
     title: str
-    colour: str
     pieces: Sequence[str]  # in play or not
     rotation: Quaternion  # A piece comes out of the tray with this rotation.
+    picture: Callable[[], Image.Image] | None = None  # With none, the tray sketches the first piece.
 
 
 class Slot(NamedTuple):

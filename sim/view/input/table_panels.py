@@ -3,32 +3,51 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from panda3d.core import CardMaker, TransparencyAttrib
+from PIL import Image
+
+from sim.engine.layout import Layout
 from sim.view.input.table_kit import Sort
+from sim.view.render.lighting import texture_of
+from sim.view.render.sketch import sketch
 from sim.view.ui.layout import Button, Callback, Column, Row, Stack, Text, Widget, heading, place, stepper
-from sim.view.ui.widgets import BUTTON, FAINT, INK, PANEL, Layer, rgba
+from sim.view.ui.widgets import CARD, FAINT, INK, PANEL, Layer
 
-_COLUMNS, _ROWS = 2, 12
-_GAP = 0.01
+_COLUMNS, _ROWS = 5, 4
+_GAP, _ENTRY_WIDTH, _PICTURE_HEIGHT = 0.01, 0.225, 0.165
 
 
-class _Entry(Row):
-    """One sort of piece in the tray: its colour, its title and how many are left."""
+class _Entry(Column):
+    """One sort of piece in the tray: its picture, its title and how many are left."""
 
     def __init__(self, name: str, pressed: Callable[[bool], object]) -> None:
-        self.swatch = Row(width=0.04, height=0.04, colour="#ffffff")
-        self.title, self.left = Text("", 0.034, grow=1), Text("", 0.03, FAINT, align="right", width=0.04)
-        parts = self.swatch, self.title, self.left
+        self._picture = Widget(height=_PICTURE_HEIGHT)
+        self.title, self.left = Text("", 0.031, align="centre"), Text("", 0.028, FAINT, align="centre")
         super().__init__(
-            *parts,
-            gap=0.012,
-            padding=0.014,
-            width=0.46,
-            height=0.072,
-            colour=BUTTON,
+            self._picture,
+            self.title,
+            self.left,
+            gap=0.002,
+            padding=(0.006, 0.01),
+            width=_ENTRY_WIDTH,
+            colour=CARD,
             radius=0.014,
             pressed=pressed,
             name=name,
         )
+
+    def paint(self, image: Image.Image) -> None:
+        """Show a picture in place of the last, as large as fits."""
+        room, maker = self._picture.box[1], CardMaker("picture")
+        scale = min(room / image.width, _PICTURE_HEIGHT / image.height) / 2
+        maker.set_frame(
+            -scale * image.width, scale * image.width, -scale * image.height, scale * image.height
+        )
+        self._picture.node.get_children().detach()
+        card = self._picture.node.attach_new_node(maker.generate())
+        card.set_pos(room / 2, 0, -_PICTURE_HEIGHT / 2)
+        card.set_texture(texture_of(image))
+        card.set_transparency(TransparencyAttrib.M_alpha)
 
 
 def _panel(*rows: Widget | None, width: float | None = None) -> Column:
@@ -39,34 +58,38 @@ def _panel(*rows: Widget | None, width: float | None = None) -> Column:
 
 
 class Tray:
-    """A list of every sort of piece, with how many of each are left to add."""
+    """A picture of every sort of piece, with how many of each are left to add."""
 
-    def __init__(self, hud: Layer, sorts: Sequence[Sort], pressed: Callable[[Sort, bool], object]) -> None:
+    def __init__(
+        self, hud: Layer, layout: Layout, sorts: Sequence[Sort], pressed: Callable[[Sort, bool], object]
+    ) -> None:
         """`pressed` is told of the button going down on an entry, and of its coming up again anywhere."""
         self.is_open = False
-        self._sorts, self._pressed = sorts, pressed
+        self._layout, self._sorts, self._pressed = layout, sorts, pressed
         self._page, self._pages = 0, max(-(-len(sorts) // (_COLUMNS * _ROWS)), 1)
-        rows, columns = min(len(sorts), _ROWS), _COLUMNS if len(sorts) > _ROWS else 1
-        self._entries = [_Entry(f"Tray {n + 1}", partial(self._press, n)) for n in range(rows * columns)]
+        count = min(len(sorts), _COLUMNS * _ROWS)
+        self._entries = [_Entry(f"Tray {n + 1}", partial(self._press, n)) for n in range(count)]
         self._more = Button("", self._turn_page, 0.6, name="Next page of the tray")
         self._root = _panel(
-            Row(heading("Tray of pieces", 0.044, grow=1), Text("left", 0.032, FAINT), padding=0.012),
-            Row(*(Column(*self._entries[n * rows :][:rows], gap=_GAP) for n in range(columns)), gap=_GAP),
+            Row(heading("Tray of pieces", 0.044), padding=0.012),
+            *(Row(*self._entries[n : n + _COLUMNS], gap=_GAP) for n in range(0, count, _COLUMNS)),
             self._more if self._pages > 1 else None,
         )
         place(hud, self._root, (-1, 1))
-        self._turn_page(0)
         self._root.show(False)
 
     def toggle(self) -> None:
         """Open the tray, or close it."""
         self.is_open = not self.is_open
         self._root.show(self.is_open)
+        if self.is_open:
+            self._turn_page(0)
 
     def count(self, left: Callable[[Sort], int]) -> None:
         """Show how many of each sort are left."""
         for entry, sort in zip(self._entries, self._shown if self.is_open else (), strict=False):
-            entry.left.say(str(number := left(sort)))
+            number = left(sort)
+            entry.left.say(f"{number or 'none'} left")
             entry.title.say(sort.title, INK if number else FAINT)
 
     @property
@@ -78,7 +101,9 @@ class Tray:
         for number, entry in enumerate(self._entries):
             entry.show(number < len(self._shown))
         for entry, sort in zip(self._entries, self._shown, strict=False):
-            entry.swatch.node.set_color_scale(rgba(sort.colour))
+            entry.paint(
+                sort.picture() if sort.picture else sketch(self._layout, sort.pieces[0], sort.rotation)
+            )
         self._more.caption.say(f"Page {self._page + 1} of {self._pages}  ›")
 
     def _press(self, number: int, down: bool) -> None:

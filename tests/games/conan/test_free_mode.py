@@ -107,7 +107,9 @@ def test_the_saved_scene_follows_the_models_chests_tokens_cards_gems_and_tiles()
         (changed(without=("model:dragon",)), "Dragon has 0 models"),
         (changed({"model:conan+1": AREAS[EMPTY].dot_mm}), "Conan has 2 models"),
         (changed(without=("model:conan", "model:belit", "model:pelias")), "No hero"),
-        (changed(without=("item:javelin",)), "a card for each"),
+        (changed(without=("item:javelin",)), "4 chests, and only 2 cards to fill them. Take a chest off"),
+        (changed(without=("gem:conan",)), "Conan has no gems"),
+        (changed({"chest:14+1": AREAS[14].dot_mm}, without=("chest:16",)), "more than one chest in"),
     ],
 )
 def test_a_table_that_the_rules_cannot_start_from_is_refused_with_the_reason(table, words):

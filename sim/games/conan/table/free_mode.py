@@ -1,6 +1,7 @@
 """The Conan table with its referee off, and how a table laid by hand becomes a scene to play."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -14,7 +15,7 @@ from sim.engine.layout import TICKS_PER_SECOND, Layout, Snapshot
 from sim.engine.world import World
 from sim.errors import SceneError
 from sim.games.conan.rules.roster import ConanRoster, plural
-from sim.games.conan.schema import EVENT, ConanScene
+from sim.games.conan.schema import EVENT, MOST_CARRIED, MOST_GEMS, MOST_LIFE, MOST_LISTED, ConanScene
 from sim.games.conan.table import dice, floor_plan
 from sim.games.conan.table.floor_plan import ITEM_MM, OVERLORD, RACK, TOKEN_MM, TRAY, Zone
 from sim.games.conan.table.pieces import (
@@ -143,7 +144,8 @@ class FreeConan(FreeTable):
             name: (RACK.middle[0], RACK.near - 30, ITEM_MM[2] * (layer + 0.5), 0.0, 1.0, 0.0, 0.0)
             for layer, name in enumerate(deck)
         }
-        laid = Places(roster, layout).homes(state, {}) | _rack() | face_down
+        # Players who keep the rules themselves start the turn token on 0, as the rulebook does.
+        laid = Places(roster, layout).homes(state.replace(side=OVERLORD), {}) | _rack() | face_down
         units = (unit for units in roster.units.values() for unit in units)
         life = {named(MODEL, unit): roster.profiles[unit].life for unit in units}
         counted = {name: count for name, count in life.items() if count > 1}
@@ -202,6 +204,8 @@ def laid_scene(scene: ConanScene, layout: Layout, checkpoint: Checkpoint) -> tup
     _read_board(table, keys)
     _read_sheets(table, keys)
     _read_overlord(table, keys)
+    for fault in _faults(table, keys):
+        raise SceneError(fault)
     laid = vary(scene, keys)
     setup = laid.setup
     *others, last = (hero.name for hero in laid.heroes.values())
@@ -236,6 +240,46 @@ class _Table:
     def areas(self, pieces: Iterable[str]) -> list[int]:
         """Return the area of each of the pieces that is on the board."""
         return list(filter(None, (self.scene.board.area_at(*self.places[name]) for name in pieces)))
+
+
+def _faults(table: _Table, keys: _Keys) -> Iterator[str]:
+    """Yield what a player must put right, in the terms of the table and not of a scene file."""
+    scene, names, setup = table.scene, table.roster.names, keys["setup"]
+    chests, deck = setup["chests"], keys["scenario"]["deck"]
+    for area in {area for area in chests if chests.count(area) > 1}:
+        yield f"There is more than one chest in {names[area]}. An area holds only one."
+    if len(chests) > len(deck):
+        yield (
+            f"The board has {plural(len(chests), 'chest')}, and only {plural(len(deck), 'card')} to fill "
+            "them. Take a chest off, or add a card from the tray and lay it anywhere but on a sheet."
+        )
+    counts = [
+        (len(deck), MOST_LISTED, "cards are off the sheets, to fill the chests"),
+        (len(setup["reinforcements"]), MOST_LISTED, "areas have a reinforcement token"),
+        (keys["scenario"]["poison_tokens"], scene.scenario.poison_limit, "poison tokens are on the Dragon"),
+    ]
+    for zone in ("reserve", "fatigue"):
+        counts.append((keys["overlord"][zone], MOST_GEMS, f"gems are in the Overlord's {zone.title()}"))
+    for key, tile in keys["tiles"].items():
+        counts.append((len(setup["tiles"][key]), MOST_LISTED, f"{names[key]} are on the board"))
+        counts.append((tile["life"], MOST_LIFE, f"life is counted for {names[key]}"))
+    for key, hero in keys["heroes"].items():
+        if not hero["gems"]:
+            yield f"{names[key]} has no gems, and so no life. Lay some on the sheet."
+        load = sum(scene.equipment[card].encumbrance for card in hero["equipment"])
+        counts.append((hero["gems"], MOST_GEMS, f"gems are on {names[key]}'s sheet"))
+        counts.append((len(hero["equipment"]), MOST_CARRIED, f"cards are on {names[key]}'s sheet"))
+        counts.append((load, hero["max_load"], f"is the load of {names[key]}'s cards"))
+    yield from (
+        f"{count} {what}, and the most allowed is {most}." for count, most, what in counts if count > most
+    )
+    (lair,) = setup["tiles"][dragon_tile(scene)]
+    if not scene.board.areas[lair].dragon_spot:
+        yield f"The Dragon is too big for {names[lair]}. Stand it in a larger area."
+    standing = [*setup["heroes"].values(), *(area for areas in setup["tiles"].values() for area in areas)]
+    for area, count in Counter(standing + [lair] * (len(scene.board.areas[lair].dragon_covers) - 1)).items():
+        if count > scene.board.areas[area].capacity:
+            yield f"There is no room for so many models in {names[area]}. Move some out."
 
 
 def _read_board(table: _Table, keys: _Keys) -> None:

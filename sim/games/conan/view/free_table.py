@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
+from PIL import Image
 
 from sim.core.free_table import grouped
 from sim.core.inputs import Throw
@@ -33,6 +34,8 @@ from sim.games.conan.table.pieces import (
     original,
     sort_of,
 )
+from sim.games.conan.view.prints import artwork
+from sim.games.conan.view.prints.decals import sides_of
 from sim.live.protocol import PlayInput
 from sim.view.input.free_table import FreeTableControls
 from sim.view.input.play_controls import PlayContext
@@ -47,7 +50,6 @@ _ITEM_PITCH_MM, _TOKEN_PITCH_MM, _DIE_PITCH_MM = (25.0, 18.0), (20.0, 20.0), (29
 
 _KINDS = (MODEL, CHEST, TOKEN, GEM, DIE, ITEM, TILE)  # in the tray's order
 _DICE = {"R": "Red die", "O": "Orange die", "Y": "Yellow die"}
-_SWATCHES = {CHEST: "#8a5a2b", TOKEN: "#ffcf5c", TILE: "#c9bba6"}
 _FACING_THE_PLAYERS = from_degrees(0, 0, -90)
 
 
@@ -132,11 +134,18 @@ class ConanKit:
 
     def _sort(self, pieces: list[Piece]) -> Sort:
         first = pieces[0]
-        colour = _SWATCHES.get(first.kind) or (first.look.colour if first.look else "#ffffff")
-        rotation = IDENTITY
-        if first.kind == MODEL:
-            colour, rotation = self._roster.profiles[key_of(first.name)].colour, _FACING_THE_PLAYERS
-        return Sort(self._title(first.name), colour, [piece.name for piece in pieces], rotation)
+        rotation = _FACING_THE_PLAYERS if first.kind == MODEL else IDENTITY
+        picture = None if first.kind in (CHEST, GEM) else partial(self._picture, first)
+        return Sort(self._title(first.name), [piece.name for piece in pieces], rotation, picture)
+
+    def _picture(self, piece: Piece) -> Image.Image:
+        name = original(piece.name)
+        if piece.kind == MODEL:
+            profile = self._roster.profiles[key_of(name)]
+            return artwork.medallion(profile.figure, profile.colour)
+        if piece.kind == DIE:
+            return artwork.die_face(key_of(name)[0], 2).image
+        return sides_of(self._roster, piece.replace(name=name))[0][0].image
 
     def _title(self, piece: str) -> str:
         """Return the name of a piece's sort."""

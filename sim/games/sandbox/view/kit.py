@@ -21,7 +21,6 @@ class SandboxKit:
         self.sorts = [
             Sort(
                 sort[0].name,
-                sort[0].look.colour if sort[0].look else "#ffffff",
                 [piece.name for piece in sort],
                 layout.shapes[sort[0].shape].axes,
             )
