@@ -60,6 +60,7 @@ class Hint(NamedTuple):
     piece: str
     gained: int  # Gains and losses are in points.
     lost: int
+    is_buried: bool = False  # The jaws cannot reach a buried piece, so nothing is gained or lost.
 
     @property
     def worth(self) -> int:

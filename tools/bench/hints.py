@@ -12,7 +12,7 @@ from sim.core.definition import Hint, Share, start_game
 from sim.core.records import Player
 from sim.games.dexterity.definition import dexterity
 from sim.games.dexterity.definition import hints as hints_of
-from sim.games.dexterity.view.hints import Hints
+from sim.games.dexterity.view.hints import BURIED, UNTRIED, Hints
 from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.lab.run.workers import local_workers
 from sim.live import start_simulation
@@ -38,7 +38,11 @@ def _timed(seed: int) -> tuple[float, float, int]:
         if not first_s and hints.tints != untried:
             first_s = time.monotonic() - began
     hints.destroy()
-    return first_s, time.monotonic() - began, len(hints.tints.items() - untried.items())
+    return (
+        first_s,
+        time.monotonic() - began,
+        sum(tint not in (BURIED, UNTRIED) for tint in hints.tints.values()),
+    )
 
 
 class _Checked(NamedTuple):
@@ -58,10 +62,11 @@ def _checked(seed: int) -> _Checked:
     for worker in range(_WORKERS):
         began = time.process_time()
         for hint in hints_of(scene, game.layout, seed, checkpoint, Share(worker, _WORKERS)):
-            hints[hint.piece] = hint
+            if not hint.is_buried:
+                hints[hint.piece] = hint
             times_s.append(time.process_time() - began)
     safe = {name for name, hint in hints.items() if hint.gained and not hint.lost}
-    played = (each for each in game.hints(checkpoint) if each.piece in hints)
+    played = (each for each in game.hints(checkpoint) if each.piece in hints and not each.is_buried)
     return _Checked(times_s[0], max(times_s), [(each.piece in safe, each.lost > 0) for each in played])
 
 

@@ -273,13 +273,15 @@ class Lookahead:
         yield from self._play(world, max(worths, key=worths.__getitem__))
 
     def hints(self, world: World, share: Share = WHOLE) -> Iterator[Hint]:
-        """Yield the outcome for each target that the jaws can reach, the likeliest first.
+        """Yield the outcome for each target, the likeliest first and the buried last.
 
         A target is passed over if it is so tangled that trying it takes several seconds.
         """
-        reachable = (grip for grip in self._candidates(world) if grip.reachable)
-        for grip in islice(reachable, share.first, None, share.of):
-            yield from filter(None, self._try_grip(grip, give_up_at=self._work + _HINT_BUDGET))
+        for grip in islice(self._candidates(world), share.first, None, share.of):
+            if grip.reachable:
+                yield from filter(None, self._try_grip(grip, give_up_at=self._work + _HINT_BUDGET))
+            else:
+                yield Hint(grip.piece, 0, 0, is_buried=True)
 
     def _candidates(self, world: World) -> Iterator[LimbGrip]:
         """Yield a grip on each target: first those that are reachable, and have resisted least."""

@@ -86,7 +86,7 @@ class Dexterity:
         return Lookahead(self.arena, lambda: self.begin(checkpoint).world, seed, resisted)
 
     def hints(self, checkpoint: Checkpoint, share: Share = WHOLE) -> Iterator[Hint]:
-        """Yield what comes of trying for each target that the jaws can reach, the likeliest first.
+        """Yield what comes of trying for each target, the likeliest first.
 
         The pile may come from another engine, so it settles first, and no target is blamed for that.
         """

@@ -62,12 +62,12 @@ def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_pat
     scene = load_scene(overrides=["lizards.count=6", "eggs.count=6", "dragon.back_width_mm=110"])
     with Session.new(scene, 1, bots("expert"), tmp_path / "g.mcap") as session:
         found = list(session.game.lookahead(session.checkpoint).hints(session.move.world))
-        assert any(risk.worth < 1 for risk in found)
+        assert any(risk.worth < 1 and not risk.is_buried for risk in found)
         chosen = next(risk for risk in found if risk.worth >= 1)
         play_move(session)
         played = state_of(session.checkpoint).last
     assert chosen.piece in played.removed
-    assert (len(played.removed), len(eggs_among(played.fallen))) == chosen[1:]
+    assert (len(played.removed), len(eggs_among(played.fallen))) == (chosen.gained, chosen.lost)
     assert verify(open_recording(tmp_path / "g.mcap")).ok
 
 

@@ -14,7 +14,7 @@ from sim.core.records import Checkpoint, Player
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
 from sim.games.dexterity.rules import Attempt, Ending
-from sim.games.dexterity.view.hints import Hints
+from sim.games.dexterity.view.hints import BURIED, UNTRIED, Hints, tint_of
 from sim.games.dexterity.view.rings import RollWatch
 from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
@@ -112,14 +112,22 @@ def test_the_lesson_ends_only_with_a_slow_pull_from_the_side():
     assert learner.card().step > STEPS
 
 
-@pytest.mark.parametrize(("killed", "words"), [(False, "Grey is buried"), (True, "broke off")])
-def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, words):
-    scene = load_scene(overrides=TINY)
+def test_a_lizard_that_the_jaws_cannot_reach_is_not_shown_as_untried(monkeypatch):
+    game = start_game(load_scene(overrides=TINY), 1)
+    monkeypatch.setattr(LimbGrip, "reachable", False)
+    (hint,) = game.hints(game.set_up([Player(name="Ann")]))
+    assert (hint.piece, tint_of(hint)) == ("lizard-01", BURIED)
+
+
+@pytest.mark.parametrize("killed", [False, True])
+def test_hints_tint_only_the_pile_and_tell_a_crashed_worker_from_a_finished_one(killed):
+    scene = load_scene(overrides=["lizards.count=2", "eggs.count=0"])
     game = start_game(scene, 1)
-    request = HintRequest(scene, game.layout, 1, game.set_up([Player(name="Ann")]))
+    first = game.first_checkpoint([Player(name="Ann")], game.builder().build(without=["lizard-02"]))
     others = set(psutil.Process().children())
-    hints = Hints(game.book, request)
+    hints = Hints(game.book, HintRequest(scene, game.layout, 1, first))
     try:
+        assert hints.tints == {"lizard-01": UNTRIED}
         worker, *_ = set(psutil.Process().children()) - others
         if killed:
             worker.kill()
@@ -131,6 +139,7 @@ def test_the_legend_tells_a_crashed_hint_worker_from_a_finished_one(killed, word
         worker.wait(30)
         time.sleep(0.2)
         hints.update()
-        assert words in hints.legend(colour_blind=False)
+        assert ("broke off" in hints.legend(colour_blind=False)) == killed
+        assert killed or hints.tints["lizard-01"] != UNTRIED
     finally:
         hints.destroy()

@@ -94,7 +94,7 @@ def test_hints_blame_no_lizard_for_an_egg_that_falls_while_the_pile_settles():
     scene = load_scene(overrides=[FLAT_BACK, "lizards.count=2", "eggs.count=1"])
     game = start_game(scene, 1)
     hints = DEFINITION.hints(scene, game.layout, 1, game.first_checkpoint(ONLOOKER, TEETERING), WHOLE)
-    assert sorted(hints) == [("lizard-01", 1, 0), ("lizard-02", 1, 0)]
+    assert sorted(hints) == [("lizard-01", 1, 0, False), ("lizard-02", 1, 0, False)]
 
 
 def test_a_pile_that_stands_is_rebuilt_asleep_and_the_same_whether_or_not_it_was_tried_first():

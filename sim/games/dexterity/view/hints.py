@@ -9,15 +9,15 @@ from sim.live.protocol import HintRequest, HintsFinished
 from sim.live.transport import Transport
 from sim.processes import Child
 
-_SAFE, _STUCK, _COSTLY, _UNKNOWN = "#35e06b", "#4f86e8", "#e8281e", "#6f6a68"
-_LEGEND = "{} came away safely, {} {mishap}, {} stuck."
-_TRYING, _FINISHED, _CRASHED = "Still trying…", "Grey is buried.", "The hints broke off, so grey is untried."
+_SAFE, _STUCK, _COSTLY, BURIED, UNTRIED = "#35e06b", "#4f86e8", "#e8281e", "#161314", "#8f8a88"
+_LEGEND = "{} came away safely, {} {mishap}, {} stuck. Black is buried, and grey is untried."
+_TRYING, _CRASHED = " Still trying…", " The hints broke off."
 _NAMES = {False: ("Green", "red", "blue"), True: ("Blue", "orange", "white")}  # by the palette
 _MOST_WORKERS = 4  # Each takes about 100 MB.
 
 
 class Hints:
-    """One move's hints, as a colour for each target. Workers share the targets out, and fill them in."""
+    """One move's hints, as a colour for each target in the pile. Workers share them out, and fill them in."""
 
     def __init__(self, book: Rulebook, request: HintRequest, ready: Child | None = None) -> None:
         """Start the workers. The first is `ready`, if a process has been kept waiting."""
@@ -27,7 +27,7 @@ class Hints:
             for index in range(count)
         ]
         self._crashed = False
-        self.tints = dict.fromkeys(book.targets, _UNKNOWN)
+        self.tints = {name: UNTRIED for name in book.targets if name in request.checkpoint.pieces}
         self._mishap = wording.mishap(book)
 
     @property
@@ -41,9 +41,9 @@ class Hints:
             worker.close()
 
     def legend(self, colour_blind: bool) -> str:
-        """Return what the colours mean, and whether the workers are busy, have finished or have crashed."""
-        status = _TRYING if self._busy else _CRASHED if self._crashed else _FINISHED
-        return f"{_LEGEND.format(*_NAMES[colour_blind], mishap=self._mishap)} {status}"
+        """Return what the colours mean, and whether the workers are still busy or have crashed."""
+        status = _TRYING if self._busy else _CRASHED * self._crashed
+        return _LEGEND.format(*_NAMES[colour_blind], mishap=self._mishap) + status
 
     def update(self) -> None:
         """Take in the hints that have arrived."""
@@ -54,4 +54,9 @@ class Hints:
                     self._busy.remove(worker)
                     worker.close()
                     break
-                self.tints[message.piece] = _COSTLY if message.lost else _SAFE if message.gained else _STUCK
+                self.tints[message.piece] = tint_of(message)
+
+
+def tint_of(hint: Hint) -> str:
+    """Return the colour that shows a hint."""
+    return BURIED if hint.is_buried else _COSTLY if hint.lost else _SAFE if hint.gained else _STUCK
