@@ -40,6 +40,7 @@ def host(
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
     engine: options.EngineChoice = None,
+    aids: windowed.Aids = True,
     record: options.Record = None,
     resume: windowed.Resume = None,
     quality: windowed.SavedQuality = None,
@@ -51,13 +52,13 @@ def host(
     from sim.net.roster import GUEST
 
     address = None if listen is None else Address.parsed(listen)
-    choices = windowed.Choices(scene, players, flags, seed, overrides, engine)
+    choices = windowed.Choices(scene, players, flags, seed, overrides, engine, aids)
     if recording := choices.resumed(resume, record):
         plan = HostingPlan.resuming(recording, record, address, window)
     else:
         loaded = choices.loaded_scene()
         entries = ["Player 1" if window else GUEST, GUEST] if players is None else listed_entries(players)
-        plan = HostingPlan.new(loaded, entries, record, address or Address(), seed)
+        plan = HostingPlan.new(loaded, entries, record, address or Address(), seed, aids)
     require_display() if window else plan.require_no_window()
     with closing(Hosting(plan, HOSTS_NAME if window else None, bot_after)) as hosting:
         print(hosting.invitation, flush=True)

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 SceneChoice = Annotated[str | None, typer.Argument(metavar="SCENE", help="A built-in name, or a TOML file.")]
 Resume = Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a recorded game.")]
+Aids = Annotated[
+    bool, typer.Option(" /--no-aids", help="Turn hints and undo off for everyone.", show_default=False)
+]
 SavedQuality = Annotated[
     Quality | None,
     typer.Option(help="In place of the saved one. auto is high on a GPU, and low on software GL."),
@@ -46,6 +49,8 @@ class Choices(NamedTuple):
     seed: int | None
     overrides: list[str] | None
     engine: options.EngineChoice
+    aids: bool
+    is_series: bool = False
 
     def resumed(self, resume: Path | None, record: Path | None) -> "Recording | None":
         """Return the recording to go on with, if any, or raise InputError if the flags do not go together."""
@@ -61,6 +66,8 @@ class Choices(NamedTuple):
             raise InputError(
                 "--resume takes the scene, players, eggs, seed and engine from the recording. Leave them out."
             )
+        if self.is_series or not self.aids:
+            raise InputError("--resume goes on as the game was begun. Leave out --no-aids and --match.")
         storage.refuse_in_use(resume)
         recording = open_recording(resume)
         if not recording.complete:
@@ -73,6 +80,7 @@ class Choices(NamedTuple):
 
     def new_match(self, record: Path | None) -> "Match":
         """Return the new game that the flags describe, with a fresh seed unless one is given."""
+        from sim.core.contest import Contest, Series
         from sim.core.definition import seating_of
         from sim.core.players import listed_players
         from sim.replay import storage
@@ -86,7 +94,8 @@ class Choices(NamedTuple):
         seed = storage.fresh_seed() if self.seed is None else self.seed
         values = {given.flag.key: given.value for given in self.flags}
         source = SceneSource.named(self.scene or DEFAULT_SCENE, self.overrides or (), values, self.engine)
-        return Match(scene, seed, tuple(players), record, source=source)
+        contest = Contest(aids=self.aids, series=Series.new(seats) if self.is_series else None)
+        return Match(scene, seed, tuple(players), record, source=source, contest=contest)
 
 
 def play(
@@ -98,6 +107,10 @@ def play(
     seed: Annotated[int | None, options.SEED_OPTION] = None,
     overrides: options.Overrides = None,
     engine: options.EngineChoice = None,
+    aids: Aids = True,
+    is_series: Annotated[
+        bool, typer.Option("--match", help="Play three games, and add the points up.")
+    ] = False,
     record: options.Record = None,
     resume: Resume = None,
     quality: SavedQuality = None,
@@ -113,7 +126,7 @@ def play(
         from sim.live.transport import Transport
         from sim.session.match import Match
 
-    choices = Choices(scene, players, flags, seed, overrides, engine)
+    choices = Choices(scene, players, flags, seed, overrides, engine, aids, is_series)
     recording = choices.resumed(resume, record)
     match = Match.resuming(recording, record) if recording else choices.new_match(record)
     with match.noting_files():

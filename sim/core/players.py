@@ -35,6 +35,11 @@ class Seating(NamedTuple):
         """The list of those who play unless others are chosen: one person, against the usual bot."""
         return f"Player 1,{BOT_PREFIX}{self.opponent}"
 
+    @property
+    def are_alike(self) -> bool:
+        """Whether every seat plays the same part, so that the players can change seats between games."""
+        return not self.roles
+
     def roles_for(self, count: int) -> tuple[str, ...]:
         """Return each seat's role when there are so many, or nothing if the seats are alike."""
         return self.roles if count == len(self.roles) else (*self.team, *self.roles[1:])

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from sim.core.contest import NO_AIDS
 from sim.core.game import IDLE_TICKS, TeamGame, people_asked, waits_for_a_person
 from sim.core.inputs import Edit, Input
 from sim.engine.geometry import vector
@@ -109,8 +110,9 @@ class InputQueue:
 class Host:
     """The loop that steps one session sixty times a second, for one client."""
 
-    def __init__(self, session: Session, client: ClientPipe) -> None:
+    def __init__(self, session: Session, client: ClientPipe, may_undo: bool = True) -> None:
         self._session = session
+        self._may_undo = may_undo
         self._client = client
         self._running = False
         self._hurried = False
@@ -158,6 +160,8 @@ class Host:
                 self._running, self._next_tick_at = running, time.monotonic()
             case Hurry(on):
                 self._hurried = on
+            case Undo() if not self._may_undo:
+                self._client.send(Notice(NO_AIDS))
             case Undo():
                 if self._session.undo_to_a_person():
                     self._start_move(Cause.UNDO)

@@ -6,7 +6,8 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import PlainSerializer, PlainValidator
 
-from sim.core.records import Player
+from sim.core.contest import FRIENDLY, Contest
+from sim.core.records import Checkpoint, Player
 from sim.live.codec import Decoder
 from sim.live.protocol import HintRequest
 from sim.scene.schema import AnyScene
@@ -37,6 +38,8 @@ class Play(NamedTuple):
     record: _Path | None
     resume: _Path | None
     hosted_as: str | None = None
+    contest: Contest = FRIENDLY
+    first: Checkpoint | None = None
 
     @classmethod
     def of(cls, match: Match) -> Self:

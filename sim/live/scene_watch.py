@@ -32,6 +32,7 @@ class SceneWatch:
     def __init__(self, match: Match, source: SceneSource) -> None:
         self.fault = ""  # This says why the files cannot be played as they are now.
         self._source, self._seed, self._players = source, match.seed, match.players
+        self._contest = match.contest
         self._trial: Child | None = None
         self._next_look = 0.0
         try:  # The files may have been saved since the match's scene was loaded.
@@ -65,7 +66,11 @@ class SceneWatch:
         self.close()
         self._seen |= stamps
         self.fault = outcome if isinstance(outcome, str) else ""
-        return outcome if isinstance(outcome, Revision) else None
+        if not isinstance(outcome, Revision):
+            return None
+        # A series cannot go on in a scene that has lost its seats.
+        contest = self._contest if outcome.match.players else self._contest.replace(series=None)
+        return outcome._replace(match=outcome.match._replace(contest=contest))
 
     def _look(self) -> None:
         now = {path: stamp_of(path) for path in self._seen}

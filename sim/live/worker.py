@@ -47,8 +47,9 @@ class PreparedTable:
         scene, seed, players, layout = match.scene, match.seed, match.players, self._layout
         reseat = registry.definition(scene.game).reseat
         first = self._first if players == self._players else reseat(scene, layout, self._first, players)
+        record = claim or match.record
         return Session.new(
-            scene, seed, players, claim or match.record, warn, watch, layout, first, match.hosted_as
+            scene, seed, players, record, warn, watch, layout, first, match.hosted_as, match.contest
         )
 
 
@@ -62,7 +63,7 @@ def serve(window: Channel) -> None:
             table = PreparedTable(*order, watch)
         order = decoder.decode(window.receive())
     if isinstance(order, Play):
-        _play(client, Match(*order), table)
+        _play(client, Match(**order._asdict()), None if order.first else table)
     elif isinstance(order, HintRequest):
         _send_hints(client, order)
 
@@ -85,7 +86,7 @@ def _play(client: ClientPipe, match: Match, table: PreparedTable | None) -> None
             return
         if not table:
             prepare_colliders(session.game.layout)
-        Host(session, client).run(Cause.RESUME if match.resume else Cause.SET_UP)
+        Host(session, client, match.contest.aids).run(Cause.RESUME if match.resume else Cause.SET_UP)
 
 
 def _send_hints(client: ClientPipe, request: HintRequest) -> None:

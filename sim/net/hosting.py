@@ -10,6 +10,7 @@ from pathlib import Path
 from threading import Thread
 from typing import NamedTuple, Self
 
+from sim.core.contest import Contest
 from sim.core.definition import lay_out_for_play, seating_of
 from sim.core.records import Checkpoint
 from sim.engine.layout import Layout
@@ -64,11 +65,13 @@ class HostingPlan(NamedTuple):
         record: Path | None,
         address: Address,
         seed: int | None = None,
+        aids: bool = True,
     ) -> Self:
         """Plan a new game for a list of names, bots and `guest`, or raise InputError if it refuses them."""
         seating = seating_of(scene)
         places = places_for(entries, seating) if seating else []
-        match = Match(scene, fresh_seed() if seed is None else seed, (), record, hosted_as=new_hosting_key())
+        seed = fresh_seed() if seed is None else seed
+        match = Match(scene, seed, (), record, hosted_as=new_hosting_key(), contest=Contest(aids=aids))
         return cls(match, lay_out_for_play(scene), places, address, new_code())
 
     @classmethod
@@ -103,7 +106,9 @@ class HostingPlan(NamedTuple):
 
     def welcome(self) -> Welcome:
         """Return what a guest is told of the table: neither its seed, nor where the host keeps its models."""
-        return Welcome(without_folders(Setup(started="", seed=0, scene=self.match.scene, layout=self.layout)))
+        scene, contest = self.match.scene, Contest(aids=self.match.contest.aids)
+        setup = Setup(started="", seed=0, scene=scene, layout=self.layout, contest=contest)
+        return Welcome(without_folders(setup))
 
 
 class Hosting:

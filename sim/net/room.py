@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import count
 
+from sim.core.contest import NO_AIDS
 from sim.live.protocol import (
     Answer,
     ClientMessage,
@@ -272,7 +273,9 @@ class Room:
                 self._tell_simulation(Vacate(None))
 
     def _ask_to_undo(self, member: Member) -> None:
-        if not self.relay.can_undo:
+        if not self._welcome.setup.contest.aids:
+            member.send(Notice(NO_AIDS))
+        elif not self.relay.can_undo:
             member.send(Notice("There is nothing to undo."))
         elif away := [self.roster.places[seat].name for seat in self.roster.absent()]:
             member.send(Notice(f"{away[0]} is away, and so cannot agree to an undo."))

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_validator
 
+from sim.core.contest import FRIENDLY, Contest
 from sim.core.definition import arranged_for
 from sim.core.disturbance import Disturbance
 from sim.core.inputs import Input, within_limits
@@ -55,6 +56,7 @@ class Setup(Frozen):
     layout: Layout
     disturbance: Disturbance | None = None  # A tilt or knock test may be recorded in place of play.
     hosted_as: Annotated[str, Field(max_length=100)] | None = None
+    contest: Contest = FRIENDLY
 
     @property
     def started_in_utc(self) -> str:

@@ -4,9 +4,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
 
+from sim import registry
+from sim.core.contest import FRIENDLY, Contest, Series
 from sim.core.definition import lay_out_for_play
 from sim.core.game import SetupObserver
-from sim.core.records import Player
+from sim.core.records import Checkpoint, Player
 from sim.errors import InputError
 from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
@@ -29,6 +31,8 @@ class Match(NamedTuple):
     hosted_as: str | None = None  # At a table that has guests, this is the key of the invitation.
     guided: bool = False  # In a guided game, the window teaches the first turn.
     source: SceneSource | None = None  # With a source, the window starts anew whenever its files are saved.
+    contest: Contest = FRIENDLY
+    first: Checkpoint | None = None  # A new game starts from this table, in place of one that its seed deals.
 
     @classmethod
     def resuming(cls, recording: Recording, record: Path | None = None) -> "Match":
@@ -42,7 +46,13 @@ class Match(NamedTuple):
             raise InputError(f"{recording.path} holds a test of a pile, not a game. Use replay view.")
         recording.require_its_engine("resumed")
         players = recording.game.players(recording.history[0])
-        return cls(setup.scene, setup.seed, players, record or recording.path, recording.path)
+        record = record or recording.path
+        return cls(setup.scene, setup.seed, players, record, recording.path, contest=setup.contest)
+
+    def next_in(self, series: Series, seed: int) -> "Match":
+        """Return the next game of a series for the same players, which the next of them starts."""
+        players, contest = (*self.players[1:], *self.players[:1]), self.contest.replace(series=series)
+        return Match(self.scene, seed, players, source=self.source, contest=contest)
 
     def noting_files(self) -> AbstractContextManager[None]:
         """Return a context in which the files that the scene's models name are noted for watching."""
@@ -75,7 +85,8 @@ class Match(NamedTuple):
         record = claim or self.record
         if self.resume:
             return Session.resumed(open_recording(self.resume), record, warn, self.hosted_as)
-        layout = lay_out_for_play(self.scene)
+        scene, layout = self.scene, lay_out_for_play(self.scene)
+        first = self.first and registry.definition(scene.game).reseat(scene, layout, self.first, self.players)
         return Session.new(
-            self.scene, self.seed, self.players, record, warn, watch, layout, hosted_as=self.hosted_as
+            scene, self.seed, self.players, record, warn, watch, layout, first, self.hosted_as, self.contest
         )

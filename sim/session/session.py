@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from sim import registry
+from sim.core.contest import FRIENDLY, Contest
 from sim.core.definition import GameDef, start_game
 from sim.core.game import Game, SetupObserver, waits_for_a_person
 from sim.core.inputs import Input, within_limits
@@ -70,12 +71,13 @@ class Session:
         layout: Layout | None = None,
         first: Checkpoint | None = None,
         hosted_as: str | None = None,
+        contest: Contest = FRIENDLY,
     ) -> Self:
         """Set a scene up for these players, and return a session at its first move.
 
         `record` names a new file to record into. `warn` is told if it cannot be written. `watch` is shown
         each tick of setting up. `layout` saves laying the scene out again, and `first` setting it up again.
-        A game that has guests is given `hosted_as`, the key of its invitation.
+        A game that has guests is given `hosted_as`, the key of its invitation. The `contest` is recorded.
 
         Raises:
             InputError: if the scene cannot be laid, or the file's name is taken.
@@ -85,7 +87,12 @@ class Session:
             game = start_game(scene, seed, layout)
             first = first or game.set_up(players, watch)
             setup = Setup(
-                started=timestamp(), seed=seed, scene=scene, layout=game.layout, hosted_as=hosted_as
+                started=timestamp(),
+                seed=seed,
+                scene=scene,
+                layout=game.layout,
+                hosted_as=hosted_as,
+                contest=contest,
             )
             recorder = Recorder.new(claim, setup, warn) if claim else None
             session = cls(scene, seed, game, [first], recorder, 0, Cause.SET_UP, bool(hosted_as))

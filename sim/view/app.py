@@ -188,7 +188,7 @@ class App:
         else:
             setup = link.setup()
             assert setup, "the guest has been admitted"
-            match, layout = Match(setup.scene, setup.seed, ()), setup.layout
+            match, layout = Match(setup.scene, setup.seed, (), contest=setup.contest), setup.layout
         self._next = lambda: PlayScreen(self, match, link, layout)
 
     def resume(self, recording: Path) -> None:

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from sim.core.contest import NO_AIDS, Contest
 from sim.core.inputs import Choice
 from sim.core.records import Checkpoint, Event
 from sim.engine.inputs import Hold
@@ -23,15 +24,16 @@ from sim.replay.format import Cause
 
 POSES = np.array([[0, 0, 0, 0, 0, 0, 1.0]])
 POINTER = Pointer((0, 0, 400), (0, 0, -1))
-WELCOME = p.Welcome(SimpleNamespace(layout=SimpleNamespace(rows={"a": 0})))
+LAYOUT = SimpleNamespace(rows={"a": 0})
 HOLD = Hold(piece="a", at=(0, 0, 9, 0, 0, 0, 1))
 
 
 class Table:
-    def __init__(self, *entries, bot_after_s=None):
+    def __init__(self, *entries, bot_after_s=None, aids=True):
         self.now, self.orders, self.heard, self.members = 0, [], {}, {}
         roster = Roster(places_for(entries, SEATING), SEATING) if entries else Roster([], None)
-        self.room = Room(WELCOME, roster, lambda: self.orders.append, bot_after_s, lambda: self.now)
+        welcome = p.Welcome(SimpleNamespace(layout=LAYOUT, contest=Contest(aids=aids)))
+        self.room = Room(welcome, roster, lambda: self.orders.append, bot_after_s, lambda: self.now)
         self.members["host"] = roster.seat_host("Host", self.heard.setdefault("host", []).append)
         self.room.open()
 
@@ -72,6 +74,15 @@ def table():
     table.join("Di", watching=True)
     table.begin(mover=1, moves=1)
     return table
+
+
+@pytest.mark.parametrize("asker", ["host", "Bo"])
+def test_with_no_aids_nobody_can_even_ask_to_undo(asker):
+    table = Table("Ann", "guest", aids=False)
+    table.join("Bo")
+    table.begin(mover=1, moves=1)
+    assert (table.say(asker, p.Undo()), table.room.company().question) == ([], None)
+    assert table.last(asker, p.Notice).text == NO_AIDS
 
 
 def test_the_game_starts_when_its_seats_are_taken_and_not_before():

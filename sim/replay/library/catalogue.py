@@ -13,6 +13,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
+from sim.core.contest import SERIES_GAMES
 from sim.errors import InputError
 from sim.files.locations import cache_folder
 from sim.files.reading import describe_os_error, read_bounded
@@ -131,7 +132,7 @@ class Catalogue:
             self._cached = summaries
 
     def to_continue(self, reading_s: float = math.inf) -> Item | None:
-        """Return the unfinished game that was played last and is not open, if there is one.
+        """Return the game that was played last and is not open, of those that leave something to play.
 
         It starts on no further file after `reading_s`, and then returns None if it needed one.
         """
@@ -141,9 +142,17 @@ class Catalogue:
                 if time.monotonic() >= until:
                     return None
                 item.learn(summarise(item.path))
-            if item.can_continue:
+            if self.goes_on(item):
                 return item
         return None
+
+    def goes_on(self, item: Item) -> bool:
+        """Say whether a game that nobody is playing is unfinished, or the latest of a series that is."""
+        series = item.summary.series if item.summary else None
+        if item.can_continue or item.in_use or not series or len(series.games) + 1 >= SERIES_GAMES:
+            return item.can_continue
+        others = (each.summary.series for each in self.items if each.summary and each.summary.series)
+        return not any(each.key == series.key and len(each.games) > len(series.games) for each in others)
 
     def rename(self, item: Item, name: str) -> None:
         """Give a recording's file another name, which is also its title.

@@ -9,6 +9,7 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from sim import registry
+from sim.core.contest import SERIES_GAMES, Series
 from sim.core.definition import PlayerFigure
 from sim.core.records import Player
 from sim.errors import RecordingError
@@ -37,6 +38,7 @@ class Summary(Frozen):
     score_lines: tuple[str, ...]
     # The same for a copy of the file, a guest's included, and different once play has gone on.
     digest: Annotated[str, Field(pattern="^[0-9a-f]+$")]
+    series: Series | None = None  # This holds the games before this one.
 
     @classmethod
     def of(cls, recording: Recording) -> "Summary":
@@ -65,13 +67,15 @@ class Summary(Frozen):
             seats=tuple(seats),
             score_lines=tuple(game.score_lines(last)),
             digest=hashlib.sha256(identity.encode()).hexdigest()[:20],
+            series=setup.contest.series,
         )
 
     @property
     def title(self) -> str:
-        """The scene's name, after the game's if it is only a difficulty's."""
+        """The scene's name, after the game's if it is only a difficulty's, and then its place in a series."""
         levels = (level.label for each in registry.FEATURED for level in each.difficulties)
-        return f"{registry.title(self.game)} · {self.scene}" if self.scene in levels else self.scene
+        name = f"{registry.title(self.game)} · {self.scene}" if self.scene in levels else self.scene
+        return f"{name} · game {len(self.series.games) + 1} of {SERIES_GAMES}" if self.series else name
 
     @property
     def standing(self) -> str:

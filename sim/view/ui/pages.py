@@ -27,6 +27,14 @@ class Help(NamedTuple):
     keys: Sequence[tuple[str, str]]
     common_keys: Sequence[tuple[str, str]] = _COMMON_KEYS  # listed last; by default those of every game
 
+    def without_aids(self) -> "Help":
+        """Return the text for a table at which hints and undo are off."""
+        keys, common_keys = (
+            [(key, does) for key, does in each if key not in ("{hint}", "{undo}")]
+            for each in (self.keys, self.common_keys)
+        )
+        return Help(self.rules, keys, common_keys)
+
 
 def button_row(choices: Buttons, width: float) -> Row:
     """Return a centred row with a button of this width for each choice. The first is the main one."""

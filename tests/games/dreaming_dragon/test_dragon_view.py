@@ -21,6 +21,7 @@ from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.games.dreaming_dragon.view.eye import eye_mesh
 from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
 from sim.live.protocol import Frame, HintRequest
+from sim.pincher.grips import LimbGrip
 from sim.pincher.pointer import Aim, GripPhase
 from sim.scene.load import load_scene
 from sim.view.render.meshes import built_in

@@ -83,6 +83,7 @@ class DexterityControls(PincherControls):
         self._rings = Rings(self.renderer)
         self._hint_button = Button("Hint", self._toggle_hints, 0.22)
         place(context.hud, self._hint_button, (1, -1), (0.03, 0.132))
+        self._hint_button.show(context.match.contest.aids)
         context.keys.on("hint", self._toggle_hints)
 
     def destroy(self) -> None:
@@ -108,7 +109,7 @@ class DexterityControls(PincherControls):
         """Work the pincher, and return the hints' legend or a line of advice."""
         if self._hints:
             self._hints.update()
-        elif self.in_control and not self._hint_process:
+        elif self.in_control and self.context.match.contest.aids and not self._hint_process:
             self._hint_process = start_simulation()
         on_the_controls = super().update(frame, orbit, seconds)
         self._rings.show(frame.poses)

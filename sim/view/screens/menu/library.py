@@ -150,7 +150,7 @@ class LibraryPage(MenuPage):
             return
         if item.summary:
             yield Button("Watch", self._watch, main=True)
-        if item.can_continue:
+        if self.menu.state.catalogue.goes_on(item):
             yield Button("Continue", partial(self.menu.app.resume, item.path))
         if item.in_use:
             yield Text("This game is open elsewhere.", 0.04, GOLD, align="centre", height=CONTROL_HEIGHT)

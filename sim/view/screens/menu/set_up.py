@@ -67,6 +67,7 @@ class SetUpPage(MenuPage):
         question = seats.who_starts if seats and len(state.captions()) > 1 else None
         page.show(
             self._header(),
+            self._contest(seats) if seats else None,
             self._difficulty() if state.offer.difficulties else None,
             self._options(options) if options else None,
             self._players(seats) if seats else None,
@@ -98,6 +99,21 @@ class SetUpPage(MenuPage):
             heading(offer.title, 0.125), Text(offer.about, 0.046), spring(), buttons, gap=0.02, grow=1
         )
         return Row(Picture(self.menu.loader.picture_of_offer(offer), width=0.64), words, gap=0.06)
+
+    def _contest(self, seats: Seating) -> Row:
+        """Return the choice of one game or a match, where a match can be played, and of hints and undo."""
+        state = self._state
+        aids = Selector(
+            "Hints and undo", ("Off", "On"), state.aids, partial(self._choose, "aids"), _NAME_WIDTH
+        )
+        if state.hosting or not seats.are_alike:
+            return _row("Hints and undo", aids)
+        lengths, choose = ("One game", "A match of three"), partial(self._choose, "is_series")
+        label = Text("Hints and undo", colour=FAINT, align="right", grow=1)
+        return _row("Play", Selector("Play", lengths, state.is_series, choose, 1.08), label, aids)
+
+    def _choose(self, switch: str, number: int) -> None:
+        self.change(setattr, self._state, switch, bool(number))
 
     def _difficulty(self) -> Row:
         state, levels = self._state, self._state.offer.difficulties
@@ -161,7 +177,7 @@ class SetUpPage(MenuPage):
     def _reach(self) -> Row:
         """Return the choice of who can reach a hosted game, with what it means."""
         wide = self._state.on_the_network
-        choose = partial(self.change, lambda number: setattr(self._state, "on_the_network", bool(number)))
+        choose = partial(self._choose, "on_the_network")
         meaning, colour = (OPEN_TO_THE_NETWORK, GOLD) if wide else (ONLY_THIS_COMPUTER, FAINT)
         return _row(
             "Open to",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sim import registry
+from sim.core.contest import Contest, Series
 from sim.core.definition import seating_of
 from sim.core.players import BOT_PREFIX, Seating, seat_players
 from sim.core.records import Player
@@ -120,6 +121,8 @@ class SetUpState:
         self.difficulty = len(offer.difficulties) // 2  # the middle one is the scene itself
         self.kinds: list[str] = []  # for each seat: PERSON, GUEST, NOBODY or a kind of bot
         self.first = 0  # The starter, as an index among those who play.
+        self.aids = True  # Whether the players may have hints and undo.
+        self.is_series = False
         self.hosting = hosting
         self.on_the_network = False  # If false, only this computer can reach the game.
         self._names = names
@@ -199,13 +202,17 @@ class SetUpState:
     def match(self, seed: int) -> Match:
         """Return a new game as chosen, raising as `players` does."""
         source = SceneSource.named(self.offer.source, values=self._options)
-        return Match(self.scene, seed, self.players(), source=source)
+        seats = self.seating  # A scene with no seats is not offered either choice.
+        series = Series.new(seats) if seats and self.is_series else None
+        contest = Contest(aids=self.aids or not seats, series=series)
+        return Match(self.scene, seed, self.players(), source=source, contest=contest)
 
     def plan(self) -> HostingPlan:
         """Return a new hosted game as chosen, raising as `players` does."""
         entries = self._entries()
         address = Address(EVERYWHERE if self.on_the_network else LOOPBACK)
-        return HostingPlan.new(self.scene, [*entries[self.first :], *entries[: self.first]], None, address)
+        in_order = [*entries[self.first :], *entries[: self.first]]
+        return HostingPlan.new(self.scene, in_order, None, address, aids=self.aids or not self.seating)
 
     def _entries(self) -> list[str]:
         entries = [

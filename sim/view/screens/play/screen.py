@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 
 from sim import registry
+from sim.core.contest import NO_AIDS
 from sim.core.records import Event
 from sim.engine.layout import Layout
 from sim.errors import InputError
@@ -28,6 +29,7 @@ from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import AT_ONCE, TableView
+from sim.view.screens.play.series_table import SeriesTable
 from sim.view.screens.play.shared_table import SharedTable
 from sim.view.screens.play.slow_motion import SlowMotion
 from sim.view.screens.play.table import LocalTable
@@ -61,6 +63,15 @@ def _blaming_a_host(link: Link) -> Iterator[None]:
             raise
         link.close()
         raise _UnusableError(unusable(error)) from error
+
+
+def _table_for(app: AppContext, context: PlayContext, link: Link) -> LocalTable:
+    contest = context.match.contest
+    if isinstance(link, Hosting | Guest):
+        return SharedTable(app, context, link)
+    if contest.series and context.match.players:
+        return SeriesTable(app, context, contest.series)
+    return LocalTable(app, context.match)
 
 
 class PlayScreen:
@@ -110,9 +121,7 @@ class PlayScreen:
             lambda: bool(self._started and self._started.yours),
             own_seats=lambda: self._started.seats if self._started else (),
         )
-        self._table = (
-            SharedTable(app, context, link) if isinstance(link, Hosting | Guest) else LocalTable(app, match)
-        )
+        self._table = _table_for(app, context, link)
         view = registry.view(match.scene.game)
         self._controls, self._voices, self._cues = view.controls(match.scene)(context), view.voices, view.cues
         self._footer = Pill(self._hud.anchor(0, -1), 0.06, 0.04, 1.55)
@@ -259,7 +268,8 @@ class PlayScreen:
         self._save = Button("", self._save_video, 0.46, name="Save video")
         self._steps = Row(Button("‹ Earlier", earlier, 0.28), Button("Later ›", later, 0.28), gap=0.02)
         left = Row(Button("Menu", self._escape, 0.22), Button("Help", self._help, 0.22), gap=0.02)
-        right = Row(Button("Replay", earlier, 0.22), Button("Undo", self._undo, 0.22), gap=0.02)
+        undo = Button("Undo", self._undo, 0.22) if self._match.contest.aids else None
+        right = Row(Button("Replay", earlier, 0.22), undo, gap=0.02)
         place(self._hud, Column(self._save, left, gap=0.014), self._controls.menu_corner, (0.03, 0.032))
         place(self._hud, right, (1, -1), (0.03, 0.032))
         place(self._hud, self._steps, (0, -1), (0, 0.142))
@@ -274,6 +284,9 @@ class PlayScreen:
         on("page_down", self._replay, 1)
         on("mouse1", self._skip)
         on("enter", self._skip)
+        if not self._match.contest.aids:  # These replace what the game's controls have bound.
+            for action in ("hint", "undo"):
+                on(action, self._say, NO_AIDS, GOLD)
 
     def _open(self, page: Layer | None) -> None:
         if self._page:
@@ -299,6 +312,7 @@ class PlayScreen:
 
     def _help(self) -> None:
         text = registry.view(self._match.scene.game).help_for(self._match.scene)
+        text = text if self._match.contest.aids else text.without_aids()
         self._open(pages.help_page(self._app.window, text, lambda: self._open(None)))
 
     def _settings(self) -> None:

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sim.core.contest import Contest
 from sim.live.orders import Prepare
 from sim.live.protocol import Company, Frame, MoveStarted
 from sim.replay import storage
@@ -70,5 +71,9 @@ class LocalTable:
         return [*watch, ("Menu", app.menu)]
 
     def _play_again(self) -> None:
-        scene, players = self._match.scene, self._match.players
-        self._app.play(Match(scene, self._next_seed, players, source=self._match.source))
+        self._app.play(self._again())
+
+    def _again(self) -> Match:
+        match = self._match
+        contest = Contest(aids=match.contest.aids)
+        return Match(match.scene, self._next_seed, match.players, source=match.source, contest=contest)
