@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from sim.errors import InputError, MoveError, PileError, RecordingError, SceneError, StudyError
 
 if TYPE_CHECKING:
-    from sim.api.lab import Result, TuneResult, autoplay, stability, sweep, tune
+    from sim.api.lab import CalibrationResult, Result, TuneResult, autoplay, calibrate, stability, sweep, tune
     from sim.api.scenes import load_scene
     from sim.api.table import Table
     from sim.api.values import Contact, Grip, Pincher, Pose, Pull
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Action",
+    "CalibrationResult",
     "Contact",
     "GameEvent",
     "Grip",
@@ -35,6 +36,7 @@ __all__ = [
     "Table",
     "TuneResult",
     "autoplay",
+    "calibrate",
     "load_scene",
     "open_recording",
     "stability",
@@ -43,7 +45,16 @@ __all__ = [
 ]
 
 _HOMES = {
-    "api.lab": ("Result", "TuneResult", "autoplay", "stability", "sweep", "tune"),
+    "api.lab": (
+        "CalibrationResult",
+        "Result",
+        "TuneResult",
+        "autoplay",
+        "calibrate",
+        "stability",
+        "sweep",
+        "tune",
+    ),
     "api.scenes": ("load_scene",),
     "api.table": ("Table",),
     "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull"),

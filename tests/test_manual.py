@@ -23,6 +23,7 @@ SMALLER = {
     "sweep": ["--piles", "1", "--bearings", "1", "--workers", "1"],
     "topple": ["--bearings", "1"],
     "tune": ["--piles", "1", "--bearings", "1", "--trials", "1", "--check-piles", "2", "--workers", "1"],
+    "calibrate": ["--set", "lizards.count=2", "--set", "eggs.count=1"],
     "autoplay": ["--games", "1"],
     "export": ["--size", "64x64", "--quality", "low"],
     "screenshot": ["--size", "64x64", "--quality", "low"],
@@ -54,6 +55,7 @@ def shrunk(words):
 @pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.name)
 def test_the_commands_run_in_the_order_given(page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "scenes", tmp_path / "scenes").parent)
+    Path("toy.toml").write_text(blocks("calibrating.md", "toml")[0], encoding="utf-8")
     for words in map(shrunk, commands(page)):
         if words[0] == "play" or words[:2] == ["replay", "view"]:
             with xvfb() as display, Window([*TABLETOP, *words], display) as window:

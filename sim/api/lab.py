@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, get_type_hints
 
 from sim.api.checking import checked
 from sim.api.own_games import lineup_of
@@ -20,14 +20,25 @@ from sim.errors import InputError
 from sim.lab import autoplay as lab_autoplay
 from sim.lab import stability as lab_stability
 from sim.lab import sweep as lab_sweep
-from sim.lab.requests import AutoplayRequest, Feedback, Request, StabilityRequest, SweepRequest, TuneRequest
+from sim.lab.requests import (
+    AutoplayRequest,
+    BaseRequest,
+    CalibrateRequest,
+    Feedback,
+    StabilityRequest,
+    SweepRequest,
+    TuneRequest,
+)
 from sim.lab.results import LabResult
 from sim.lab.subject import Subject
 from sim.lab.tune.result import SearchResult
 from sim.scene.schema import Scene
 
+if TYPE_CHECKING:
+    from sim.lab.calibrate.result import Calibration
+
 _Keywords = ParamSpec("_Keywords")
-_Request = TypeVar("_Request", bound=Request)
+_Request = TypeVar("_Request", bound=BaseRequest)
 _Result = TypeVar("_Result", bound="Result")
 
 
@@ -85,6 +96,27 @@ class TuneResult(Result):
         self._found.save(path)
 
 
+class CalibrationResult(Result):
+    """Measured beside simulated, with the scene that was fitted."""
+
+    _found: "Calibration"
+
+    @property
+    def scene(self) -> Scene:
+        """The calibrated scene."""
+        return self._found.scene
+
+    @property
+    def matched(self) -> bool:
+        """Whether the scene gives every measurement, and none contradicts another."""
+        return self._found.matched
+
+    @checked
+    def save_scene(self, path: Path) -> None:
+        """Write the scene file that the command writes with `--out`."""
+        self._found.save(path)
+
+
 def _function(
     name: str, request_type: Callable[_Keywords, _Request], run: Callable[[_Request, Feedback], _Result]
 ) -> Callable[_Keywords, _Result]:
@@ -109,7 +141,7 @@ def _function(
     # The requests name these two types without importing them, to keep `--help` quick.
     hints = get_type_hints(declared, localns={"SceneSource": SceneSource, "Players": Players})
     given = inspect.signature(request_type).parameters
-    names = dict.fromkeys(["scene", *(each.name for each in declared.parameters())])
+    names = dict.fromkeys([next(iter(given)), *(each.name for each in declared.parameters())])
     function.__annotations__ = {key: hints[key] for key in names} | {"return": run.__annotations__["return"]}
     function.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
         [given[key].replace(annotation=hints[key]) for key in names],
@@ -136,6 +168,15 @@ def _tune(request: TuneRequest, feedback: Feedback) -> TuneResult:
     return TuneResult(tuner.tune(request, feedback))
 
 
+def _calibrate(request: CalibrateRequest, feedback: Feedback) -> CalibrationResult:
+    from sim.lab.calibrate import calibrator  # SciPy is slow to import.
+
+    found = calibrator.calibrate(request, feedback)
+    if request.out and not found.interrupted:
+        found.save(request.out)
+    return CalibrationResult(found)
+
+
 def _autoplay(request: AutoplayRequest, feedback: Feedback) -> Result:
     subject, players = Subject.of(request.scene, request.engine), request.players
     if isinstance(players, str | list):
@@ -146,4 +187,5 @@ def _autoplay(request: AutoplayRequest, feedback: Feedback) -> Result:
 stability = _function("stability", StabilityRequest, _stability)
 sweep = _function("sweep", SweepRequest, _sweep)
 tune = _function("tune", TuneRequest, _tune)
+calibrate = _function("calibrate", CalibrateRequest, _calibrate)
 autoplay = _function("autoplay", AutoplayRequest, _autoplay)

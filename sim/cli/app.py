@@ -20,6 +20,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     lab.topple,
     lab.sweep,
     lab.tune,
+    lab.calibrate,
     *registry.gathered("cli", "COMMANDS"),
     headless.check,
     doctor.doctor,

@@ -1,4 +1,4 @@
-"""The lab's commands: stability, topple, sweep, tune and autoplay."""
+"""The lab's commands: stability, topple, sweep, tune, calibrate and autoplay."""
 
 import inspect
 import logging
@@ -16,10 +16,11 @@ from sim.errors import InputError
 from sim.lab.requests import (
     ENGINE_KEY,
     AutoplayRequest,
+    BaseRequest,
     BatchRequest,
+    CalibrateRequest,
     Feedback,
     Parameter,
-    Request,
     StabilityRequest,
     SweepRequest,
     ToppleRequest,
@@ -32,9 +33,10 @@ if TYPE_CHECKING:
 
 _INTERRUPTED = 130
 _DEFAULT_OUT = Path("tuned.toml")
+_DEFAULT_CALIBRATED = Path("calibrated.toml")
 _SUFFIXES = {"--report": (".html", ".htm"), "--csv": (".csv",), "--out": (".toml",)}
 
-_Request = TypeVar("_Request", bound=Request)
+_Request = TypeVar("_Request", bound=BaseRequest)
 
 Report = Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report.")]
 Csv = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a row for each seed.")]
@@ -64,7 +66,7 @@ def _command(body: Callable[Concatenate[_Request, ...], None]) -> Callable[..., 
 
 def _flag(parameter: Parameter) -> inspect.Parameter:
     name, annotation, default, option = parameter
-    if name == "scene":
+    if option.is_argument:
         info = typer.Argument(metavar=option.metavar, help=option.help)
     else:
         most = None if option.least is None else option.most_as_flag or option.most
@@ -166,6 +168,28 @@ def tune(
     result = tune(replace(request, scene=subject, study=study), _feedback("Tuning", request))
     deliver(result, as_json, report, scene=(options.given_or_free(out, _DEFAULT_OUT), result.save))
     raise typer.Exit(0 if result.reached else 1)
+
+
+@_command
+def calibrate(
+    request: CalibrateRequest,
+    report: Report = None,
+    overrides: options.Overrides = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fit a scene to measurements of a real toy. Exits 1 unless all are matched."""
+    from sim.lab.calibrate.measurements import read_measurements
+
+    name = str(request.scene or read_measurements(request.measurements).scene_path())
+    subject = subject_from(name, overrides, (), request.engine)
+    check_outputs([name], out=request.out, report=report)
+    from sim.lab.calibrate.calibrator import calibrate
+
+    feedback = Feedback(output.warn, partial(output.progress, "Calibrating"))
+    result = calibrate(replace(request, scene=subject), feedback)
+    out = options.given_or_free(request.out, _DEFAULT_CALIBRATED)
+    deliver(result, as_json, report, scene=(out, result.save))
+    raise typer.Exit(0 if result.matched else 1)
 
 
 @_command

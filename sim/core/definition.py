@@ -1,6 +1,6 @@
 """What a game tells the registry about itself."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -13,6 +13,7 @@ from sim.engine.layout import Arrangement, Layout
 from sim.engine.world import World
 from sim.errors import InputError
 from sim.pincher.pile_geometry import PileGeometry
+from sim.scene.measurable import Measurable, measurable_kinds
 from sim.scene.schema import Scene
 
 SceneType = TypeVar("SceneType", bound=Scene)
@@ -138,6 +139,8 @@ class GameDef(Generic[SceneType]):
     # These two say what the lab can measure of a pile at rest, and of whole games.
     metrics: PileMetrics | None = None
     game_metrics: GameMetrics | None = None
+    # Names the pieces that a person may measure, each with the scene keys that set its size and mass.
+    measurable: Callable[[SceneType, Layout], Mapping[str, Measurable]] = measurable_kinds
     # Tries the moves at a checkpoint of a scene, layout and seed, the likeliest first. It may take seconds.
     hints: Callable[[SceneType, Layout, int, Checkpoint, Share], Iterator[Hint]] | None = None
     # Measures the pile in which a program's grips are found.

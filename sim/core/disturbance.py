@@ -99,7 +99,9 @@ class DisturbedMove:
 
     def how(self) -> How | None:
         """Say how the first piece to fall moved, or return None if none has fallen."""
-        return _how(self.world.layout, self.first_to_fall, self._path) if self.first_to_fall else None
+        return (
+            how_it_gave_way(self.world.layout, self.first_to_fall, self._path) if self.first_to_fall else None
+        )
 
     def _play(self) -> Iterator[list[Event]]:
         # This pause is for whoever watches the recording. The pile is at rest, so it is not stepped.
@@ -178,7 +180,7 @@ class DisturbedMove:
                 earlier = world.poses
 
 
-def _how(layout: Layout, name: str, path: Sequence[Array]) -> How:
+def how_it_gave_way(layout: Layout, name: str, path: Sequence[Array]) -> How:
     """Say whether a piece slid, tipped or rolled, given all the poses in each tick from rest to its fall.
 
     A round piece rolled if its turning explains half of its way. Any other tipped if it turned, and some
@@ -193,7 +195,7 @@ def _how(layout: Layout, name: str, path: Sequence[Array]) -> How:
         rolled_mm = radius_mm * np.linalg.norm(list(map(_level_turn, own[:-1], own[1:])), axis=1).sum()
         way_mm = np.linalg.norm(np.diff(own[:, :3], axis=0), axis=1).sum()
         return "rolled" if rolled_mm > way_mm / 2 else "slid"
-    rows = {piece.name: layout.rows[piece.name] for piece in layout.moving}
+    rows = {piece.name: row for row, piece in enumerate(layout.moving) if not np.isnan(path[0][row, 0])}
 
     def carried(piece: str, point: Array) -> Array:
         if piece not in rows:

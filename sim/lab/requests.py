@@ -43,6 +43,7 @@ class Option(NamedTuple):
     flag_type: Any = None  # The command line reads this type, if it cannot read the field's own.
     parse: Callable[[Any], Any] | None = None  # This turns a value of `flag_type` into the field's value.
     pinned: bool = True  # A study refuses to resume if a pinned parameter has changed.
+    is_argument: bool = False  # The command line takes it by position, and not as a flag.
 
 
 class Parameter(NamedTuple):
@@ -114,17 +115,8 @@ _Record = Annotated[Path | None, Option("Record into this new file.", "FILE")]
 
 
 @dataclass(frozen=True)
-class Request:
-    """The parameters of every lab command. Making a request raises InputError if one is out of range."""
-
-    scene: Annotated[
-        "SceneSource",
-        Option("A built-in scene's name, or a TOML file.", "SCENE", flag_type=str, pinned=False),
-    ] = DEFAULT_SCENE
-    _: KW_ONLY
-    seed: Annotated[int, _SEED] = 0
-    # A study compares the scenes, which hold the engine.
-    engine: Annotated[Engine | None, Option(ENGINE_HELP, pinned=False)] = None
+class BaseRequest:
+    """The parameters of a lab command. Making a request raises InputError if one is out of range."""
 
     def __post_init__(self) -> None:
         for each in self.parameters():
@@ -151,6 +143,38 @@ class Request:
     def pinned(self) -> dict[str, Any]:
         """Return the parameters that decide a study's results, by flag."""
         return {each.flag: getattr(self, each.name) for each in self.parameters() if each.option.pinned}
+
+
+@dataclass(frozen=True)
+class CalibrateRequest(BaseRequest):
+    """Fit a scene's sizes, masses and materials to a file of measurements of a real toy."""
+
+    measurements: Annotated[Path, Option("A TOML file of readings.", "MEASUREMENTS", is_argument=True)]
+    _: KW_ONLY
+    out: Annotated[Path | None, Option("The scene to write; a new calibrated.toml by default.", "FILE")] = (
+        None
+    )
+    scene: Annotated[
+        "SceneSource | None",
+        Option("In place of the one that the file names.", "SCENE", flag_type=str | None),
+    ] = None
+    engine: Annotated[Engine | None, Option(ENGINE_HELP)] = None
+
+
+@dataclass(frozen=True)
+class Request(BaseRequest):
+    """The parameters of every command that starts from a scene and a seed."""
+
+    scene: Annotated[
+        "SceneSource",
+        Option(
+            "A built-in scene's name, or a TOML file.", "SCENE", flag_type=str, pinned=False, is_argument=True
+        ),
+    ] = DEFAULT_SCENE
+    _: KW_ONLY
+    seed: Annotated[int, _SEED] = 0
+    # A study compares the scenes, which hold the engine.
+    engine: Annotated[Engine | None, Option(ENGINE_HELP, pinned=False)] = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -145,10 +145,11 @@ def _blaming(origin: object) -> Iterator[None]:
 def _read_source(source: str | Path) -> dict[Path, TomlTable]:
     given = Path(source)
     is_a_path = str(source) not in built_in_scenes() and is_file(given)
-    return _read_with_parents(given if is_a_path else _find(str(source), Path()))
+    return _read_with_parents(given if is_a_path else find_scene(str(source), Path()))
 
 
-def _find(source: str, folder: Path) -> Path:
+def find_scene(source: str, folder: Path) -> Path:
+    """Return the file of a built-in scene, or of a path from a folder, or raise SceneError."""
     names = built_in_scenes()
     if source not in names and is_file(path := locate(source, folder)):
         return path
@@ -177,7 +178,7 @@ def _read_with_parents(path: Path) -> dict[Path, TomlTable]:
             if not isinstance(parent := table.pop(key), str):
                 raise SceneError("extends must be a scene's name or path, in quotes.")
             with _blaming("extends"):
-                path = _find(parent, path.parent)
+                path = find_scene(parent, path.parent)
             if any(path.resolve() == earlier.resolve() for earlier in files):
                 raise SceneError(f"extends leads back to {path.name} in a loop. Remove one of them.")
             if len(files) > MAX_EXTENDS:

@@ -23,7 +23,7 @@ _STRING_OR_COMMENT = re.compile(
 )
 # As in text copied from a web page. Within quotes it stays.
 _ODD_SPACE = re.compile(rf"({_STRING_OR_COMMENT.pattern})|[^\S \t\n]|[\u200b\ufeff]", re.DOTALL)
-_PATH = re.compile(r'\b(?:model|extends)[ "\']{0,9}+\s*+=\s*+"[^"\n]*+', re.IGNORECASE)
+_PATH = re.compile(r'\b(?:model|extends|scene)[ "\']{0,9}+\s*+=\s*+"[^"\n]*+', re.IGNORECASE)
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 _FIXES = {
     r"[“”„\u2018’]": 'Use straight quotes, as in "wood".',

@@ -32,7 +32,7 @@ def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
     game = start_game(scene, seed)
     layout = game.layout
     pieces = [piece for piece in layout.pieces if piece.name != TABLE]
-    sizes = {key: _size_mm(layout, piece) for key, piece in {each.shape: each for each in pieces}.items()}
+    sizes = {key: size_mm(layout, piece) for key, piece in {each.shape: each for each in pieces}.items()}
     return {
         "ok": True,
         "name": scene.name,
@@ -71,11 +71,11 @@ def _statics(scene: Scene, layout: Layout, seed: int) -> dict[str, Any]:
     return {"statics": verdict, "statics_reason": None}
 
 
-def _describe(layout: Layout, piece: Piece, size_mm: Array) -> dict[str, Any]:
+def _describe(layout: Layout, piece: Piece, size: Array) -> dict[str, Any]:
     shape = layout.shapes[piece.shape]
     return {
         "name": piece.name,
-        "size_mm": _rounded(size_mm),
+        "size_mm": _rounded(size),
         "mass_g": float(f"{layout.mass_g(piece):.6g}"),
         "centre_mm": _rounded(np.array(shape.centre_mm)),
         "hulls": len(shape.parts),
@@ -95,7 +95,8 @@ def _collider(shape: Shape) -> str:
     return kinds.pop() if len(kinds) == 1 else "mixed"
 
 
-def _size_mm(layout: Layout, piece: Piece) -> Array:
+def size_mm(layout: Layout, piece: Piece) -> Array:
+    """Return a piece's size along each axis of its model."""
     shape = layout.shapes[piece.shape]
     if piece.look and piece.look.surface:
         points = piece.look.stretch.apply(layout.surfaces[piece.look.surface].arrays()[0])

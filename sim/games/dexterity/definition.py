@@ -12,7 +12,7 @@ from sim.engine.layout import Arrangement, Layout
 from sim.engine.world import World
 from sim.games.dexterity.bots import BOTS
 from sim.games.dexterity.game import Dexterity, state_of
-from sim.games.dexterity.layout import SceneArena, fits, lay_out
+from sim.games.dexterity.layout import SceneArena, fits, lay_out, measurable
 from sim.games.dexterity.metrics import METRICS, PileSpecimen
 from sim.games.dexterity.pile import Pile
 from sim.games.dexterity.results import GAME_METRICS, results_table
@@ -73,6 +73,7 @@ DEFINITION = GameDef(
     results_table=results_table,
     metrics=PileMetrics(METRICS, _specimen),
     game_metrics=GAME_METRICS,
+    measurable=measurable,
     hints=hints,
     survey=survey,
 )

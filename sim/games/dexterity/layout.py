@@ -1,5 +1,7 @@
 """Turns a dexterity scene into the layout that the engine builds, and into its arena."""
 
+from functools import partial
+
 import numpy as np
 
 from sim.engine.layout import TABLE, Layout, Material, PincherBuild, Snapshot, inventory
@@ -7,6 +9,7 @@ from sim.engine.shapes import Shape
 from sim.games.dexterity.pile import Arena, Deal, Oval
 from sim.games.dexterity.schema import FIXED, LOOSE, PINCHER, DexterityScene
 from sim.scene.built_in import built_in_shape
+from sim.scene.measurable import Measurable, kept_on_supports, measurable_placed
 from sim.scene.pieces import lay_out_pieces, placed_poses
 
 _JAW = "jaw"
@@ -31,6 +34,21 @@ def fits(scene: DexterityScene, layout: Layout) -> bool:
     """Say whether a recorded layout has the pincher, and the scene's pieces with their kinds."""
     wanted = {(name, kind, kind == FIXED) for name, kind in _kinds(scene).items()}
     return layout.pincher is not None and inventory(layout.pieces) == wanted
+
+
+def measurable(scene: DexterityScene, layout: Layout) -> dict[str, Measurable]:
+    """Return each kind and then each placed piece. A kind's keys reach the pieces that take its shape."""
+    found = {}
+    for key in scene.kinds:
+        placed = [piece for piece in scene.pieces if piece.kind == key]
+        alike = [piece.name for piece in placed if not piece.has_a_shape]
+        if names := [*scene.dealt.get(key, ()), *alike]:
+            supports = partial(kept_on_supports, scene.placed, layout, alike) if alike else None
+            found[key] = Measurable(names[0], ("kinds", key, "scale"), ("kinds", key, "mass_g"), supports)
+        elif placed:
+            found[key] = Measurable(placed[0].name)
+    by_name = measurable_placed(scene.placed, layout)
+    return found | {name: each for name, each in by_name.items() if name not in found}
 
 
 def _kinds(scene: DexterityScene) -> dict[str, str]:

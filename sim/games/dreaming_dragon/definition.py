@@ -13,7 +13,7 @@ from sim.games.dexterity import definition as general
 from sim.games.dexterity.metrics import SHARED_METRICS, PileSpecimen
 from sim.games.dexterity.schema import DEXTERITY
 from sim.games.dreaming_dragon.game import DreamingDragon
-from sim.games.dreaming_dragon.layout import fits, lay_out
+from sim.games.dreaming_dragon.layout import fits, lay_out, measurable
 from sim.games.dreaming_dragon.results import GAME_METRICS, results_table
 from sim.games.dreaming_dragon.schema import DragonScene
 from sim.games.dreaming_dragon.state import state_of
@@ -75,6 +75,7 @@ DEFINITION = GameDef(
     results_table=results_table,
     metrics=PileMetrics(METRICS, _specimen),
     game_metrics=GAME_METRICS,
+    measurable=measurable,
     hints=general.hints,
     survey=general.survey,
     actions=_actions,

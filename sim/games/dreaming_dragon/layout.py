@@ -22,6 +22,7 @@ from sim.games.dreaming_dragon.schema import (
     Lizards,
 )
 from sim.scene.built_in import built_in_shape, table_top
+from sim.scene.measurable import Measurable
 from sim.scene.schema import ModelSource
 
 LIZARD_COLOURS = {
@@ -156,6 +157,16 @@ def fits(scene: DragonScene, layout: Layout) -> bool:
         and inventory(layout.pieces) == wanted | {(DRAGON, DRAGON, True), (BACK, DRAGON, True)}
         and all(piece.shape == (piece.name if piece.fixed_at else piece.kind) for piece in layout.pieces)
     )
+
+
+def measurable(scene: DragonScene, layout: Layout) -> dict[str, Measurable]:
+    """Return the lizard and the egg, unless the scene has no eggs, with the keys that set their sizes."""
+    sections = {LIZARD: "lizards", EGG: "eggs"}
+    return {
+        kind: Measurable(name, (section, "scale"))
+        for kind, section in sections.items()
+        for name in layout.names(kind)[:1]
+    }
 
 
 def _own_dragon(source: ModelSource) -> tuple[Shape, VisualMesh]:

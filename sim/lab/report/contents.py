@@ -7,6 +7,7 @@ from pathlib import Path
 from sim.core.definition import lay_out
 from sim.engine.layout import Layout
 from sim.lab.autoplay import AutoplayResult
+from sim.lab.calibrate.result import Calibration
 from sim.lab.measure.piles import Findings, Pile, limits_of, value_of, weakest_limit
 from sim.lab.measure.statics import JointRecord
 from sim.lab.measure.topple import METRICS_OF, UNITS, against_statics
@@ -37,6 +38,8 @@ def write_report(result: LabResult, out: Path) -> None:
             title, body = f"Tuning: {result.fresh.subject.scene.name}", _tuning(result)
         case AutoplayResult():
             title, body = f"Games between bots: {result.subject.scene.name}", _games(result)
+        case Calibration():
+            title, body = f"Calibration: {result.scene.name}", iter([page.blocks(*result.blocks())])
     page.write_page(title, result, list(body), out)
 
 

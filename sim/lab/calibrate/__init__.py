@@ -1,0 +1,1 @@
+"""Fits a scene's sizes, masses and materials to readings taken from a real toy."""
