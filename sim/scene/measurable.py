@@ -1,6 +1,6 @@
 """Says which scene keys set the size and mass of each piece that a person can name and measure."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from sim.scene.piece_keys import PlacedPiece, supports_of
 from sim.scene.pieces import placed_poses
 from sim.scene.schema import Scene
 
-_RESTING_MM = 0.1  # A piece rests on another if it is within this height of touching it.
+_TOUCHING_MM = 0.1
+_MOST_GAP_MM = 1.0  # A piece that is written this little above a support is meant to rest on it.
 
 
 class Measurable(NamedTuple):
@@ -74,15 +75,21 @@ def _resting_on(placed: Sequence[PlacedPiece], layout: Layout) -> dict[str, list
     places = np.array([poses[name][:3] for name in names])
     reaches = np.array([layout.shape_of(name).reach() for name in names])
 
-    def rests(name: str, support: str) -> bool:
-        rise_mm = resting_rise_mm(
-            layout.shape_of(name), poses[name], layout.shape_of(support), poses[support]
-        )
-        return rise_mm is not None and abs(rise_mm) <= _RESTING_MM
+    def nearest_beneath(name: str, others: Iterable[str]) -> list[str]:
+        rises_mm = {}
+        for other in others:
+            rise_mm = resting_rise_mm(
+                layout.shape_of(name), poses[name], layout.shape_of(other), poses[other]
+            )
+            if rise_mm is not None and -_MOST_GAP_MM <= rise_mm <= _TOUCHING_MM:
+                rises_mm[other] = rise_mm
+        return [
+            other for other, rise_mm in rises_mm.items() if rise_mm >= max(rises_mm.values()) - _TOUCHING_MM
+        ]
 
     beneath = {}
     for row, name in enumerate(names[1:], 1):
         gaps = np.linalg.norm(places - places[row], axis=1) - reaches - reaches[row]
-        near = (names[other] for other in np.flatnonzero(gaps <= _RESTING_MM) if other != row)
-        beneath[name] = [written[name]] if name in written else [each for each in near if rests(name, each)]
+        near = (names[other] for other in np.flatnonzero(gaps <= _MOST_GAP_MM) if other != row)
+        beneath[name] = [written[name]] if name in written else nearest_beneath(name, near)
     return beneath

@@ -114,6 +114,14 @@ def test_only_the_readings_that_cannot_all_hold_are_named():
     assert decided_by_greatest(targets[2:]) == {"a", "b"}
 
 
+def test_every_reading_of_one_contact_that_disagrees_with_another_is_named():
+    targets = [
+        Target(n, ("a", "b"), value, 0.95 * value, 1.05 * value) for n, value in enumerate((0.3, 0.3, 0.6))
+    ]
+    for fit in (fit_means, fit_greatest):
+        assert fit({"a": 0.5, "b": 0.5}, targets).contradictions == [[0, 1, 2]]
+
+
 @pytest.mark.parametrize(
     ("entry", "words"),
     [
@@ -130,7 +138,7 @@ def test_a_reading_that_no_scene_gives_is_explained_and_changes_nothing(written,
 
 
 def test_a_resized_piece_keeps_its_load_and_an_odd_one_gets_its_own_mass(written):
-    stack = sandbox(block(40, 40, 10), block(20, 20, 10, floor=10), block(10, 10, 10, floor=20))
+    stack = sandbox(block(40, 40, 10), block(20, 20, 10, floor=10), block(10, 10, 10, floor=20.5))
     readings = written(
         {"piece": "piece 0", "length_mm": 60, "mass_g": 27},
         {"piece": "piece 1", "mass_g": 2},
@@ -142,7 +150,11 @@ def test_a_resized_piece_keeps_its_load_and_an_odd_one_gets_its_own_mass(written
     assert [piece.on for piece in result.scene.pieces] == ["table", "piece 0", "piece 1"]
 
 
-def test_a_fit_that_spoils_the_scene_says_so(written):
+def test_only_the_faults_that_the_fit_brought_are_reported(written):
+    hanging = sandbox(block(20, 20, 10, floor=20))
+    assert not sim.calibrate(written({"piece": "piece 0", "length_mm": 30}), scene=hanging).to_dict()[
+        "warnings"
+    ]
     side_by_side = sandbox(block(20, 20, 10), block(20, 20, 10, x=21))
     result = sim.calibrate(written({"piece": "piece 0", "length_mm": 30}), scene=side_by_side)
     assert "starts inside" in result.to_dict()["warnings"][0]

@@ -5,6 +5,7 @@ those values out among the materials, and every measurement is simulated again o
 """
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import reduce
 from pathlib import Path
@@ -36,6 +37,7 @@ _LEAST = 1e-3  # Angles in degrees and heights in mm count as at least this, so 
 _STEEPEST_DEG = 89.9
 _LEAST_GRAVITY_MM_S2 = 100  # With less, an experiment would take too long to end.
 _VERBS = {"slid": "slides", "tipped": "tips", "rolled": "rolls"}
+_LENGTH = re.compile(r"[\d.]+ mm")  # A fault is not new merely because a length in it has changed.
 
 
 def calibrate(request: CalibrateRequest, feedback: Feedback) -> Calibration:
@@ -99,8 +101,8 @@ class _Calibrator:
     def _new_faults(self) -> list[str]:
         """Return what `check` finds wrong with the fitted scene, and did not with the original."""
         faults = _faults(self._scene) if self._scene != self._original else []
-        before = _faults(self._original) if faults else []
-        return [fault for fault in faults if fault not in before]
+        before = {_LENGTH.sub("", fault) for fault in _faults(self._original)} if faults else set()
+        return [fault for fault in faults if _LENGTH.sub("", fault) not in before]
 
     def _resolved(self, measurement: Measurement, path: Path) -> Measurement:
         """Return a measurement with its names as the scene spells them, or raise InputError."""

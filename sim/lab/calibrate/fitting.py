@@ -6,6 +6,7 @@ resistance is the greater of the two. So one measurement seldom decides both mat
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +69,9 @@ def fit_means(start: Mapping[str, float], targets: Sequence[Target], most: float
         name: start[name] if math.isclose(value, start[name], rel_tol=_UNCHANGED) else _rounded(value)
         for name, value in zip(names, np.exp(logs).tolist(), strict=True)
     }
-    return Fit(values, [[targets[row].measurement for row in rows] for rows in conflicts])
+    return Fit(
+        values, _contradictions(targets, [{targets[row].measurement for row in rows} for rows in conflicts])
+    )
 
 
 def decided_by_means(pairs: Sequence[Pair]) -> set[str]:
@@ -82,18 +85,15 @@ def fit_greatest(start: Mapping[str, float], targets: Sequence[Target]) -> Fit:
     """Fit values for pairs that take the greater of the two. Only those that must change are changed."""
     ceilings = _ceilings(targets)
     values = {name: min(start[name], ceiling.best) for name, ceiling in ceilings.items()}
-    contradictions = []
+    conflicts = []
     for target in sorted(targets, key=lambda each: each.best):
         # The one to raise is that which other targets allow, and then that which has less far to go.
         name = max(target.pair, key=lambda each: (ceilings[each].best, values[each]))
         values[name] = max(values[name], (ceilings[name].best + target.best) / 2)
         if all(ceilings[each].high < target.low for each in target.pair):
-            contradictions.append(
-                sorted({target.measurement, *(ceilings[each].measurement for each in target.pair)})
-            )
-    return Fit(
-        {name: _rounded(value) for name, value in values.items() if value != start[name]}, contradictions
-    )
+            conflicts.append({target.measurement, *(ceilings[each].measurement for each in target.pair)})
+    changed = {name: _rounded(value) for name, value in values.items() if value != start[name]}
+    return Fit(changed, _contradictions(targets, conflicts))
 
 
 def decided_by_greatest(targets: Sequence[Target]) -> set[str]:
@@ -133,6 +133,16 @@ def _conflicts(means: Array, low: Array, high: Array, most: float) -> list[list[
         conflicts.append(needed)
         remaining = [row for row in remaining if row not in needed]
     return conflicts
+
+
+def _contradictions(targets: Sequence[Target], conflicts: Sequence[set[int]]) -> list[list[int]]:
+    """Return the measurements of each pair that disagree, and then the conflicts that are not among them."""
+    by_pair: dict[frozenset[str], set[int]] = {}
+    for one, other in permutations(targets, 2):
+        if set(one.pair) == set(other.pair) and one.high < other.low:
+            by_pair.setdefault(frozenset(one.pair), set()).update((one.measurement, other.measurement))
+    others = (each for each in conflicts if not any(each <= group for group in by_pair.values()))
+    return [sorted(each) for each in (*by_pair.values(), *others)]
 
 
 def _rounded(value: float) -> float:
