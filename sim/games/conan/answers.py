@@ -62,6 +62,12 @@ def obvious(rules: Rules, state: State) -> ConanAction | None:
     return _OBVIOUS[state.step](rules, state, rules.legal(state))
 
 
+def likeness(rules: Rules, state: State, model: str | None) -> tuple[str, int | None, int]:
+    """Return a key that models share if nothing tells them apart: their tile, area and life."""
+    found = state.model(model)
+    return rules.profiles[found.id].tile or found.id, found.area, found.life
+
+
 def _in_the_main_phase(rules: Rules, position: Position, deciders: Sequence[int]) -> ConanAction | None:
     """Return a volley's next attack, or the end of a turn in which nothing is left to do."""
     state, volley = position.state, position.agreed.volley
@@ -113,9 +119,7 @@ def _strike(rules: Rules, state: State, legal: Sequence[ConanAction]) -> ConanAc
         return power > defending.flat_defence(rules, state, deed)
 
     useful = list(filter(can_wound, legal)) or legal[:1]
-    models = (state.model(action.target) for action in useful)
-    sorts = {(rules.profiles[model.id].tile or model.id, model.area, model.life) for model in models}
-    return useful[0] if len(sorts) == 1 else None
+    return useful[0] if len({likeness(rules, state, action.target) for action in useful}) == 1 else None
 
 
 def _keep(rules: Rules, state: State, legal: Sequence[ConanAction]) -> ConanAction | None:

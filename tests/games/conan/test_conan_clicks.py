@@ -248,6 +248,12 @@ def test_a_card_offers_like_attacks_together_and_closes():
     assert [player.choosing.close(), player.choosing.close(), player.choosing.offer] == [True, False, None]
 
 
+def test_a_card_lists_one_of_several_like_targets():
+    play = Play(dict.fromkeys((*HUNTERS, WARRIOR), 27))
+    play.do(Kind.MELEE, "conan", target=HUNTER, gems=4).unguarded(5)
+    assert Player(play).texts == ["Strike Blue hunter 2", "Strike Pict warrior 1"]
+
+
 def test_a_click_cannot_take_what_has_only_just_come_under_the_pointer():
     play = Play()
     clicks, here, there = RepeatedClicks(lambda one, other: abs(one - other).max() > 6), *np.eye(2) * 99

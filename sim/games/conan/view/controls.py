@@ -252,7 +252,7 @@ class ConanControls(PlayControls):
 
     def _panel_buttons(self, position: Position) -> side_panel.Buttons:
         rules, state, seat, legal = self._rules, position.state, self._seat, self._choosing.clicks.legal
-        if seat is None:
+        if seat is None or state.winner:
             return side_panel.Buttons()
         standing = self._wishes.get(seat) or position.standing(seat)
         if not legal or state.step != Step.ACT:

@@ -38,6 +38,7 @@ _MISSILES = {"shot": "#fff6e6", "cast": "#c58bff"}
 _SHORTEST_ARROW_MM = 90.0  # A shorter arrow would only hide the two models, which are ringed.
 _REPORT_S = 3.0  # A report stays this long after its deed is over.
 _NEAREST_MM, _MM_PER_MM_APART = 640.0, 2.4  # The camera's distance from a fight grows with the fight's width.
+_FIGHT_BOUNDS_MM = (-270, -210, 0), (270, 270, 30)  # A camera aimed within these still sees mostly board.
 _WOUND, _UNHURT = "#d3261c", "#3d5f86"
 
 
@@ -74,31 +75,31 @@ class Commentary:
         self._layer.destroy()
         self._strip.destroy()
 
+    def hide(self) -> None:
+        """Hide the report until the next update."""
+        self._strip.show(None, ())
+
     def close_view(self) -> tuple[Vector, float] | None:
         """Return the middle of the fight, if there is one, and the distance from which all of it is seen."""
         places = np.array([self._homes[piece][:3] for piece in self.fight if piece in self._homes])
         if not len(places):
             return None
-        middle = np.clip(
-            places.mean(axis=0), (-270, -210, 0), (270, 270, 30)
-        )  # The board still fills the view.
+        middle = np.clip(places.mean(axis=0), *_FIGHT_BOUNDS_MM)
         return vector(middle), _NEAREST_MM + _MM_PER_MM_APART * math.dist(places[0], places[-1])
 
     def begin(self, state: State, homes: Snapshot, unasked: bool, undone: bool) -> None:
         """Start on a move. Until a person is asked, the last model stays marked and its fight in view."""
         self._involved = animation.duel(state.deed) or self._involved[:1] * unasked
-        stays = unasked and state.step == Step.ACT and not undone
+        stays = (state.step == Step.STRIKE or (unasked and state.step == Step.ACT)) and not undone
         self.fight = animation.duel(state.deed) or self.fight * stays
         self._homes = self._homes | homes  # The place of a model that has just died is still the fight's.
-        self._flight, self._rolling, self._landing = None, None, False
+        self._flight, self._landing = None, False
         self._wounds.clear()
-        if undone:
-            self._report = None
+        if undone:  # Otherwise a roll that no frame has shown yet is still to be read.
+            self._report = self._rolling = None
         if state.deed and state.step == Step.KEEP:
-            self._report, self._report_s = (
-                Report(options.title(self._rules, state), card=state.deed.cards[0]),
-                0,
-            )
+            self._report = Report(options.title(self._rules, state), card=state.deed.cards[0])
+            self._report_s, self._rolling = 0, None
 
     def hear(self, event: Event) -> None:
         """Take in an event."""
@@ -126,7 +127,7 @@ class Commentary:
         self._poses = poses
         self._report_s += seconds * (len(self._involved) < 2)
         if rolling := self._rolling:
-            self._report, self._report_s = self._roll(rolling, poses) or self._report, 0
+            self._report, self._report_s = self._roll(rolling, poses), 0
             self._rolling = None if rolling.kind == "rolled" else rolling
         size = self._renderer.window.size
         about = (self._things.pixel(piece, poses, orbit, size) for piece in self.fight or self._involved)
@@ -254,8 +255,9 @@ class TableDisplay:
             part.destroy()
 
     def hide(self, choosing: Choosing) -> None:
-        """Hide the card and the tooltip."""
+        """Hide the card, the report and the tooltip."""
         self.tooltip.hide()
+        self.commentary.hide()
         self.card.show(choosing.clicks.state, None)
 
     def show(

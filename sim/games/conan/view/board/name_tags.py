@@ -12,6 +12,7 @@ from panda3d.core import LineSegs, NodePath
 
 from sim.engine.geometry import Array, vector
 from sim.engine.layout import Snapshot
+from sim.games.conan.answers import likeness
 from sim.games.conan.rules import Rules, State
 from sim.games.conan.table.pieces import CHEST, MODEL, named
 from sim.games.conan.view.hud.pixel_layer import RIVER_HEIGHT, Clickables, PixelLayer
@@ -122,14 +123,13 @@ class NameTags:
         for group in groups:
             tag, middle = self._tags[group], centres[group] + self._offsets[group]
             self._layer.move(tag.node, *(middle - tag.half))
-            self._join(middle, around[group], PAPER if self._rules.is_hero(group.models[0]) else _LEATHER)
+            self._join(middle, around[group], self._rules.is_hero(group.models[0]))
 
     def _groups(self, state: State, here: Snapshot) -> list[_Group]:
         found: dict[object, list[str]] = {}
         for model in state.models:
             if named(MODEL, model.id) in here:
-                tile = self._rules.profiles[model.id].tile
-                found.setdefault((tile or model.id, model.area, model.life), []).append(model.id)
+                found.setdefault(likeness(self._rules, state, model.id), []).append(model.id)
         return [_Group(tuple(models), state.model(models[0]).life) for models in found.values()]
 
     def _keep_only(self, groups: Sequence[_Group]) -> None:
@@ -164,14 +164,15 @@ class NameTags:
         size = self._layer.draw(self.things.add(group, [named(MODEL, m) for m in group.models], plate), node)
         return _Tag(node, np.array(size) / 2)
 
-    def _join(self, middle: Array, boxes: Array, colour: str) -> None:
-        """Draw a line from a tag to the nearest of its models."""
+    def _join(self, middle: Array, boxes: Array, is_hero: bool) -> None:
+        """Draw a line from a tag to the nearest of its models, edged so that it shows on any ground."""
         box = boxes[np.linalg.norm((boxes[:, :2] + boxes[:, 2:]) / 2 - middle, axis=1).argmin()]
         centre = (box[:2] + box[2:]) / 2
         x, y = centre + 0.6 * (np.clip(middle, box[:2], box[2:]) - centre)
-        lines = LineSegs()
-        lines.set_thickness(2)
-        lines.set_color(rgba(colour))
-        lines.move_to(middle[0], 0, -middle[1])
-        lines.draw_to(x, 0, -y)
-        self._lines.attach_new_node(lines.create())
+        for colour, pixels in ((DARK, 5), (PAPER, 3)) if is_hero else ((PAPER, 4), (_LEATHER, 2)):
+            lines = LineSegs()
+            lines.set_thickness(pixels)
+            lines.set_color(rgba(colour))
+            lines.move_to(middle[0], 0, -middle[1])
+            lines.draw_to(x, 0, -y)
+            self._lines.attach_new_node(lines.create()).set_bin("background", -pixels)

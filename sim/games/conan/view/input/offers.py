@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from sim.games.conan import forecast, wording
+from sim.games.conan.answers import likeness
 from sim.games.conan.rules import ConanAction, Kind, Rules, State, Step, rolling
 from sim.games.conan.rules.roster import plural
 from sim.games.conan.wording import options, reasons
@@ -116,6 +117,9 @@ def question(rules: Rules, state: State, legal: Sequence[ConanAction]) -> CardOf
         life = state.model(legal[0].actor).life
         answers = [a for a in answers if not a.gems or any(forecast.guard(rules, state, a)[:life])]
         answers.sort(key=lambda a: (not a.gems, -rules.cards[a.card].guard.count("*") if a.card else 0))
+    if state.step == Step.STRIKE:  # Of like targets, the card lists only the first.
+        keys = [likeness(rules, state, action.target) for action in answers]
+        answers = [answers[keys.index(key)] for key in dict.fromkeys(keys)]
     offer = CardOffer(
         options.title(rules, state),
         options_of(rules, state, map(ClickPlan, answers)),
