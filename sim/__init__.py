@@ -7,11 +7,12 @@ from sim.errors import InputError, MoveError, PileError, RecordingError, SceneEr
 
 if TYPE_CHECKING:
     from sim.api.lab import CalibrationResult, Result, TuneResult, autoplay, calibrate, stability, sweep, tune
+    from sim.api.recordings import Recording, open_recording
     from sim.api.scenes import load_scene
     from sim.api.table import Table
-    from sim.api.values import Contact, Grip, Pincher, Pose, Pull
+    from sim.api.values import Contact, Grip, Pincher, Pose, Pull, Velocity
     from sim.core.records import Action, GameEvent
-    from sim.replay.recording import Poses, Recording, open_recording
+    from sim.replay.recording import Poses
     from sim.scene.schema import Scene
 
 __all__ = [
@@ -35,6 +36,7 @@ __all__ = [
     "StudyError",
     "Table",
     "TuneResult",
+    "Velocity",
     "autoplay",
     "calibrate",
     "load_scene",
@@ -55,11 +57,12 @@ _HOMES = {
         "sweep",
         "tune",
     ),
+    "api.recordings": ("Recording", "open_recording"),
     "api.scenes": ("load_scene",),
     "api.table": ("Table",),
-    "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull"),
+    "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull", "Velocity"),
     "core.records": ("Action", "GameEvent"),
-    "replay.recording": ("Poses", "Recording", "open_recording"),
+    "replay.recording": ("Poses",),
     "scene.schema": ("Scene",),
 }
 

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -23,7 +22,7 @@ from sim.core.records import Checkpoint, Player
 from sim.engine import Engine
 from sim.errors import InputError, MoveError
 from sim.replay.format import Seed
-from sim.session.session import ScriptedSession
+from sim.session.scripted import ScriptedSession
 from sim.spelling import advice
 
 RenderMode = Literal["rgb_array"] | None
@@ -33,8 +32,7 @@ DEFAULT_PILES = 16
 _PICTURE_SIZE = (640, 480)
 _DRAWN_SEEDS = 2**32, 2**53  # They lie above those that people choose, and `play --seed` takes them all.
 _OPTIONS = ("record", "options")  # PettingZoo's api_test passes the second, which means nothing.
-
-
+_NO_EPISODE = "No episode is under way. Call reset first."
 _MOST_STEPS = 20_000  # In Conan a card could be handed to and fro for ever.
 
 
@@ -65,17 +63,20 @@ class Episodes:
         self._piles = piles
         self._first_seed: int | None = None
         self._session: ScriptedSession | None = None
-        self._built = lru_cache(piles)(self._build)
+        self._first_checkpoints: dict[int, Checkpoint] = {}  # They go by seed, with the latest used last.
 
     @property
     def session(self) -> ScriptedSession:
         """The game of the present episode."""
+        return self.require_one()
+
+    def require_one(self) -> ScriptedSession:
+        """Return the game of the present episode, or raise InputError if there is none."""
         if not self._session:
-            raise InputError("No episode is under way. Call reset first.")
+            raise InputError(_NO_EPISODE)
         return self._session
 
-    @checked
-    def next_seed(self, seed: Seed | None, rng: np.random.Generator) -> int:
+    def next_seed(self, seed: int | None, rng: np.random.Generator) -> int:
         """Return the seed of the pile for a reset that was given this seed, or none."""
         if seed is not None:
             self._first_seed = seed
@@ -105,8 +106,27 @@ class Episodes:
             self._session.close()
             self._session = None
 
-    def _build(self, seed: int) -> Checkpoint:
-        return start_game(self.scene, seed, self.layout).set_up(self._players)
+    def _built(self, seed: int) -> Checkpoint:
+        kept = self._first_checkpoints
+        known = kept.pop(seed, None)
+        kept[seed] = known or start_game(self.scene, seed, self.layout).set_up(self._players)
+        if len(kept) > self._piles:
+            del kept[next(iter(kept))]
+        return kept[seed]
+
+
+@checked
+def checked_seed(seed: Seed | None) -> int | None:
+    """Return the seed of a reset as a plain number, or raise InputError."""
+    return seed
+
+
+def action_number(action: Any, space: "spaces.Space[Any]") -> int | None:
+    """Return an action as a plain number, or None if a discrete space does not hold it."""
+    try:
+        return int(action) if not isinstance(action, bool) and space.contains(action) else None
+    except OverflowError:
+        return None
 
 
 def record_in(options: Mapping[str, Any] | None) -> Path | None:
@@ -142,7 +162,7 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
         super().__init__()
         self.possible_agents, self.render_mode = list(agents), render_mode
         self.agents: list[str] = []
-        self._episodes = episodes
+        self._episodes, self._has_started = episodes, False
         self._rng = np_random()[0]
         self._observation_space = spaces.Dict(observation=seen, action_mask=spaces.MultiBinary(actions))
         self._action_spaces = {agent: spaces.Discrete(actions) for agent in agents}
@@ -153,15 +173,21 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
 
     def action_space(self, agent: str) -> "spaces.Discrete[Any]":
         """Return an agent's actions, of which the mask allows some."""
-        return self._action_spaces[agent]
+        return self._action_spaces[self.possible_agents[self._seat_of(agent)]]
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Return whether the agent that is to move may take each action."""
+        self._require_an_episode()
+        return self._mask().astype(bool)
 
     @one_blas_thread()
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         """Start a game. `options={"record": path}` records it."""
-        record = record_in(options)
+        seed, record = checked_seed(seed), record_in(options)
         if seed is not None:
-            self._rng = np_random(int(seed))[0]
+            self._rng = np_random(seed)[0]
         self._start(seed, record)
+        self._has_started = True
         self.agents, self._steps = list(self.possible_agents), 0
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
@@ -170,21 +196,28 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
 
     def observe(self, agent: str) -> dict[str, Any]:
         """Return what an agent sees, and the mask of its actions, which is empty while another is to move."""
-        seat = self.possible_agents.index(agent)
+        self._require_an_episode()
+        seat = self._seat_of(agent)
         return {"observation": self._seen_by(seat), "action_mask": self._mask() * (seat == self._mover())}
+
+    def last(self, observe: bool = True) -> Any:
+        """Return the selected agent's observation, reward, termination, truncation and info."""
+        self._require_an_episode()
+        return super().last(observe)
 
     @one_blas_thread()
     def step(self, action: Any) -> None:
         """Make the selected agent's move."""
         if not self.agents:
-            raise InputError("No episode is under way. Call reset first.")
+            raise InputError(_NO_EPISODE)
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        if not (self._action_spaces[agent].contains(action) and self._mask()[action]):
+        number = action_number(action, self._action_spaces[agent])
+        if number is None or not self._mask()[number]:
             raise MoveError(f"The action mask does not allow {action!r}.")
-        self.rewards = dict(zip(self.agents, self._play(int(action)), strict=True))
+        self.rewards = dict(zip(self.agents, self._play(number), strict=True))
         self._cumulative_rewards[agent] = 0.0
         self._accumulate_rewards()
         self._steps += 1
@@ -200,6 +233,15 @@ class SeatedEnv(AECEnv, ABC):  # type: ignore[misc]
     def close(self) -> None:
         """Finish any recording, and free the physics."""
         self._episodes.close()
+
+    def _require_an_episode(self) -> None:
+        if not self._has_started:
+            raise InputError(_NO_EPISODE)
+
+    def _seat_of(self, agent: str) -> int:
+        if agent not in self.possible_agents:
+            raise InputError(f"There is no agent {agent!r}. Use {' or '.join(self.possible_agents)}.")
+        return self.possible_agents.index(agent)
 
     @abstractmethod
     def _start(self, seed: int | None, record: Path | None) -> None:

@@ -16,7 +16,8 @@ from sim.engine.layout import Layout
 from sim.errors import MoveError
 from sim.lab.autoplay import Lineup
 from sim.scene.schema import Scene
-from sim.session.session import ScriptedSession, Warn
+from sim.session.scripted import ScriptedSession
+from sim.session.session import Warn
 
 _MOST_MOVES = 20_000  # In Conan a bot could hand a card to and fro for ever.
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
 from sim.api.checking import checked
 from sim.api.pictures import picture_of
@@ -26,15 +26,17 @@ from sim.api.values import (
     Point,
     Pose,
     Pull,
+    Velocity,
     as_felt_by_b,
     commands_of,
     contacts_in,
     listed_grips,
+    placing,
 )
 from sim.core.definition import seating_of
 from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
 from sim.core.inputs import Choice
-from sim.core.jolt import Jolt
+from sim.core.jolt import Jolt, Place, Push, PushVelocity
 from sim.core.players import MAX_NAME_LENGTH, listed_players, seat_players
 from sim.core.records import Action, GameEvent, Player
 from sim.engine import Engine
@@ -47,7 +49,7 @@ from sim.registry import DEFAULT_SCENE
 from sim.replay.format import Seed
 from sim.scene.schema import Scene
 from sim.session.headless import summary_of
-from sim.session.session import ScriptedSession
+from sim.session.scripted import ScriptedSession, take_up
 
 _Ticks = Annotated[int, Field(ge=0, le=ticks(86_400))]
 _Side = Annotated[int, Field(ge=64, le=4096)]
@@ -100,8 +102,14 @@ class Table:
     def __copy__(self) -> "Table":
         return self.copy()
 
-    def __deepcopy__(self, memo: object) -> "Table":
-        return self.copy()
+    def __getstate__(self) -> tuple[ScriptedSession, dict[str, OwnBot], bool]:
+        return self._session, self._own_bots, self._session.is_closed
+
+    def __setstate__(self, state: tuple[ScriptedSession, dict[str, OwnBot], bool]) -> None:
+        session, own_bots, is_closed = state
+        self._adopt(session, own_bots)
+        if is_closed:
+            self.close()
 
     def _repr_png_(self) -> bytes | None:
         """Return the picture that a notebook shows, or None, for the text, where nothing can be drawn."""
@@ -172,6 +180,14 @@ class Table:
         return {name: Pose(at[:3], at[3:]) for name, at in poses.items() if not math.isnan(at[0])}
 
     @property
+    def velocities(self) -> dict[str, Velocity]:
+        """The velocity and spin of each piece in `poses`."""
+        world = self._world
+        now = world.velocities()
+        rows = {name: now[world.layout.rows[name]] for name in self.poses}
+        return {name: Velocity(vector(row[:3]), vector(np.degrees(row[3:]))) for name, row in rows.items()}
+
+    @property
     def pincher(self) -> Pincher | None:
         """Where the pincher is, or None in a game that has none."""
         if not (pincher := self._session.move.world.pincher):
@@ -191,15 +207,11 @@ class Table:
     @checked
     def contacts(self, piece: str | None = None) -> list[Contact]:
         """Return each pair of pieces that touch, or those of one piece, which is then `a`."""
-        layout = self._world.layout
-        if piece is not None and piece not in layout.by_name and piece not in layout.rows:
-            raise InputError(f"The scene has no piece called {piece!r}.")
-        found = contacts_in(self._world)
         if piece is None:
-            return found
-        return [
-            each if each.a == piece else as_felt_by_b(each) for each in found if piece in (each.a, each.b)
-        ]
+            return contacts_in(self._world)
+        self._require_piece(piece)
+        found = (each for each in contacts_in(self._world) if piece in (each.a, each.b))
+        return [each if each.a == piece else as_felt_by_b(each) for each in found]
 
     @checked
     @one_blas_thread()
@@ -218,7 +230,7 @@ class Table:
 
     def actions(self) -> list[Action]:
         """Return the choices that the rules offer at the start of this move."""
-        session = self._open_session
+        session = self._unclosed_session
         return list(session.definition.actions(session.game, session.checkpoint))
 
     @checked
@@ -232,7 +244,8 @@ class Table:
     @one_blas_thread()
     def step(self, ticks: _Ticks = 1) -> list[GameEvent]:
         """Advance by sixtieths of a second, and return what happened. Built-in bots play their own moves."""
-        return [event for _ in range(ticks) for event in self._open_session.advance()]
+        session = self._open_session
+        return [event for _ in range(ticks) for event in session.advance()]
 
     @checked
     @one_blas_thread()
@@ -249,7 +262,7 @@ class Table:
         session.held = PincherCommand(*to_mm, yaw_deg, gap_mm, tilt_deg)
         for _ in range(ticks):
             events += session.advance()
-            if self._open_session.move is not move:
+            if session.move is not move:
                 break
         return events
 
@@ -264,6 +277,7 @@ class Table:
         name = "" if self.mover is None else self.players[self.mover]
         if move is None and accepts_input and name in self._own_bots:
             move = self._ask(name)
+            take_up(session)  # The bot may have used so many tables that this one was parked.
         if move is None:
             if accepts_input and not self._open_session.bot_is_moving:
                 raise MoveError("No bot is to move. Give play one of the table's grips() or actions().")
@@ -293,6 +307,16 @@ class Table:
         """Jolt the table, so that every piece gains this speed towards a bearing, anticlockwise from +X."""
         self._playing_session.jolt(Jolt(bearing_deg=bearing_deg, speed_mm_s=speed_mm_s))
 
+    @checked
+    def push(self, piece: str, velocity_mm_s: PushVelocity) -> None:
+        """Strike a piece through its centre of mass, so that it gains this velocity."""
+        self._jolt_piece(piece, Push(push=piece, velocity_mm_s=velocity_mm_s))
+
+    @checked
+    def place(self, piece: str, pose: InstanceOf[Pose]) -> None:
+        """Put a piece somewhere at once, at rest. If that is inside another piece, it is pushed out."""
+        self._jolt_piece(piece, placing(piece, pose))
+
     def undo(self) -> None:
         """Go back to the start of this move, or if it has not begun, to the start of the last."""
         if not self._open_session.undo():
@@ -305,7 +329,7 @@ class Table:
 
         With another seed, the dice and chests to come are different, as a fair look-ahead needs.
         """
-        return table_of(self._open_session.copy(self.seed if seed is None else seed), self._own_bots)
+        return table_of(self._unclosed_session.copy(self.seed if seed is None else seed), self._own_bots)
 
     def close(self) -> None:
         """Finish the recording and free the physics. Scores, poses and events can still be read."""
@@ -314,12 +338,19 @@ class Table:
     def _adopt(self, session: ScriptedSession, own_bots: dict[str, OwnBot]) -> None:
         self._session, self._own_bots = session, own_bots
         self._closer = weakref.finalize(self, session.close)
+        take_up(session)
+
+    @property
+    def _unclosed_session(self) -> ScriptedSession:
+        """The session, which may be parked. It raises InputError once the table is closed."""
+        if self._session.is_closed:
+            raise InputError("This table has been closed.")
+        return self._session
 
     @property
     def _open_session(self) -> ScriptedSession:
-        """The session, for what needs the physics. It raises InputError once the table is closed."""
-        if not self._closer.alive:
-            raise InputError("This table has been closed.")
+        """The session, for what needs the physics."""
+        take_up(self._unclosed_session)
         return self._session
 
     @property
@@ -332,6 +363,17 @@ class Table:
     @property
     def _world(self) -> World:
         return self._open_session.move.world
+
+    def _require_piece(self, piece: str) -> None:
+        layout = self._session.game.layout
+        if piece not in layout.by_name and piece not in layout.rows:
+            raise InputError(f"The scene has no piece called {piece!r}.")
+
+    def _jolt_piece(self, piece: str, jolt: Push | Place) -> None:
+        self._require_piece(piece)
+        if not jolt.fits(self._playing_session.move.world):
+            raise MoveError(f"{piece} is not loose on the table.")
+        self._session.jolt(jolt)
 
     def _ask(self, name: str) -> Grip | Pull | Action:
         """Return a bot's move. It gets a copy with other luck, so it can neither foresee nor disturb."""

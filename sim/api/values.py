@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
@@ -12,17 +13,18 @@ from pydantic import Field, InstanceOf
 
 from sim.api.checking import checked_fields
 from sim.core.inputs import MAX_INPUT
+from sim.core.jolt import Place
 from sim.core.metrics import never_sleeping
 from sim.engine.backend import ContactForce
-from sim.engine.geometry import Quaternion, Vector, vector
+from sim.engine.geometry import IDENTITY, Quaternion, Vector, pose, vector
 from sim.engine.inputs import PincherCommand
 from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
 from sim.engine.world import World
-from sim.errors import MoveError
+from sim.errors import InputError, MoveError
 from sim.pincher.grips import handiest_grips
 from sim.pincher.motion import pull_commands
 from sim.pincher.pile_geometry import COVER_MM, PileGeometry
-from sim.session.session import ScriptedSession
+from sim.session.scripted import ScriptedSession
 
 Millimetres = Annotated[float, Field(ge=-MAX_INPUT, le=MAX_INPUT)]
 Point = tuple[Millimetres, Millimetres, Millimetres]
@@ -39,7 +41,15 @@ class Pose:
     """Where a piece is. The table top is at a height of 0, with Z up."""
 
     position_mm: Vector
-    rotation: Quaternion  # The order is x, y, z, w.
+    rotation: Quaternion = IDENTITY  # The order is x, y, z, w.
+
+
+@dataclass(frozen=True)
+class Velocity:
+    """How a piece's centre of mass moves, and how the piece spins about the table's axes."""
+
+    velocity_mm_s: Vector
+    spin_deg_s: Vector
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,14 @@ class Pull:
     grip: InstanceOf[Grip]
     speed_mm_s: Annotated[float, Field(ge=5, le=MAX_INPUT)] = 45.0
     first_mm: Point = (0.0, 0.0, 0.0)
+
+
+def placing(piece: str, at: Pose) -> Place:
+    """Return the jolt that places a piece, or raise InputError if no piece can have that pose."""
+    with suppress(TypeError, ValueError):
+        if (len(at.position_mm), len(at.rotation)) == (3, 4) and (size := math.hypot(*at.rotation)):
+            return Place(place=piece, at=pose(at.position_mm, [float(part) / size for part in at.rotation]))
+    raise InputError(f"A pose needs three lengths within {MAX_INPUT:g} mm and a quaternion, not {at!r}.")
 
 
 def contacts_in(world: World) -> list[Contact]:

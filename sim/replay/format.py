@@ -10,7 +10,7 @@ from sim.core.contest import FRIENDLY, Contest
 from sim.core.definition import arranged_for
 from sim.core.disturbance import Disturbance
 from sim.core.inputs import Input, within_limits
-from sim.core.jolt import Jolt
+from sim.core.jolt import AnyJolt
 from sim.core.records import Checkpoint, Event
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.frozen import Frozen
@@ -106,7 +106,7 @@ class Inputs(Frozen):
     """The inputs that changed in a stretch of ticks. Each holds until the next, or until the move ends."""
 
     commands: list[tuple[Tick, Annotated[Input | None, AfterValidator(_require_within_limits)]]]
-    jolts: list[tuple[Tick, Jolt]] = Field(default_factory=list)  # Each jolt comes just before its tick.
+    jolts: list[tuple[Tick, AnyJolt]] = Field(default_factory=list)  # Each jolt comes just before its tick.
 
 
 class TimedEvent(Event):

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from sim.core.inputs import Input
-from sim.core.jolt import Jolt
+from sim.core.jolt import AnyJolt
 from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
@@ -29,7 +29,7 @@ class Recorder:
         self._command: Input | None = None
         self._poses: bytes | None = None
         self._commands: list[tuple[int, Input | None]] = []
-        self._jolts: list[tuple[int, Jolt]] = []
+        self._jolts: list[tuple[int, AnyJolt]] = []
         self._ticks: list[int] = []
         self._frames: list[Array] = []
         self._uncommitted_clips = 0
@@ -88,7 +88,7 @@ class Recorder:
             if self._uncommitted_clips >= _CLIPS_PER_COMMIT:
                 self._commit()
 
-    def jolt(self, jolt: Jolt) -> None:
+    def jolt(self, jolt: AnyJolt) -> None:
         """Record a jolt that comes before the next tick."""
         self._jolts.append((self._tick + 1, jolt))
 

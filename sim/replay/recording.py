@@ -7,14 +7,14 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from pydantic import ValidationError
 
 from sim.core.definition import start_game
 from sim.core.inputs import Input
-from sim.core.jolt import Jolt
+from sim.core.jolt import AnyJolt
 from sim.core.records import Checkpoint, GameEvent, game_event
 from sim.engine import ENGINE_TITLES
 from sim.engine.geometry import Array
@@ -23,9 +23,23 @@ from sim.errors import InputError, RecordingError
 from sim.files.reading import describe_os_error
 from sim.replay import validate
 from sim.replay.clips import Clip, Frames
-from sim.replay.container import Contents, Entry
-from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
+from sim.replay.container import Contents, Entry, packed
+from sim.replay.format import (
+    FORMAT,
+    MAX_TICK,
+    STOP,
+    Cause,
+    Hash,
+    Inputs,
+    Setup,
+    Start,
+    TimedEvent,
+    Topic,
+    timestamp,
+)
 from sim.scene.schema import Scene
+
+_ENTRIES_OF_A_START = 3  # A take starts with its checkpoint, its first poses and their hash.
 
 
 @dataclass
@@ -34,8 +48,9 @@ class Take:
 
     start: Start
     end: int  # This is the take's last recorded tick.
+    first_entry: int  # This is the index of its start among the recording's entries.
     commands: dict[int, Input | None] = field(default_factory=dict)
-    jolts: dict[int, list[Jolt]] = field(default_factory=dict)
+    jolts: dict[int, list[AnyJolt]] = field(default_factory=dict)
     events: list[TimedEvent] = field(default_factory=list)
     clips: list[Clip] = field(default_factory=list)
     hashes: dict[int, str] = field(default_factory=dict)
@@ -46,6 +61,12 @@ class Take:
     def number(self) -> int:
         """The number of the turn that the move is in, counted from 1."""
         return self.start.checkpoint.turns + 1
+
+    @property
+    def game_events(self) -> list[GameEvent]:
+        """What happened, as a program sees it."""
+        events = (event for event in self.events if event.kind != STOP)
+        return [game_event(event, event.tick / TICKS_PER_SECOND, self.number) for event in events]
 
 
 class Poses(NamedTuple):
@@ -58,10 +79,7 @@ class Poses(NamedTuple):
 
 
 class Recording:
-    """A recorded game, read into memory. Get one from `open_recording`.
-
-    docs/python.md names the public members. The others serve the rest of the package, and may change.
-    """
+    """A recorded game, read into memory. Get one from `open_recording`."""
 
     def __init__(self, path: Path, contents: Contents, skipped: Container[str] = ()) -> None:
         self.path = path
@@ -80,6 +98,21 @@ class Recording:
             )
         self.size = contents.size
         self.complete = contents.complete  # Whether the file was closed properly, and not cut off.
+
+    @classmethod
+    def read(cls, path: Path, skipped: Container[str] = ()) -> Self:
+        """Read a file, less the messages on some topics. It raises as `open_recording` does."""
+        try:
+            if path.exists() and not path.is_file():
+                raise RecordingError(f"{path} is not a file. Name a recording, which ends in .mcap.")
+            with path.open("rb") as file:
+                return cls(path, Contents(path, file), skipped)
+        except OSError as error:
+            raise RecordingError(f"Cannot read {path}: {describe_os_error(error)}.") from error
+        except RecordingError:
+            raise
+        except (ValueError, struct.error, RecursionError) as error:
+            raise _damaged(path, error) from error
 
     @property
     def last_tick(self) -> int:
@@ -120,18 +153,28 @@ class Recording:
     @property
     def events(self) -> list[GameEvent]:
         """All that happened and was not undone."""
-        return [
-            game_event(event, event.tick / TICKS_PER_SECOND, take.number)
-            for take in self._main_line
-            for event in take.events
-            if event.kind != STOP
-        ]
+        return [event for take in self._main_line for event in take.game_events]
 
     @property
     def scores_by_turn(self) -> list[tuple[int, ...]]:
         """Each seat's score at the end of each finished turn."""
         ends = [after for before, after in pairwise(self.history) if after.turns > before.turns]
         return [self.game.scores(checkpoint) for checkpoint in ends]
+
+    def require_a_game_to_resume(self) -> None:
+        """Raise InputError if this is one of the lab's tests, or this computer lacks its engine."""
+        if self.setup.disturbance:
+            raise InputError(f"{self.path} holds a test of a pile, not a game. Use replay view.")
+        self.require_its_engine("resumed")
+
+    def branch_at(self, take: Take) -> bytes:
+        """Return the file of a new game that is the same as this one until a take starts, and stops there.
+
+        It has no guests, and belongs to no match or challenge.
+        """
+        setup, *entries = self.entries[: take.first_entry + _ENTRIES_OF_A_START]
+        setup = setup.with_keys(format=FORMAT, started=timestamp(), hosted_as=None, contest={})
+        return packed([setup, *entries])
 
     def require_its_engine(self, to_be: str) -> None:
         """Raise InputError if this computer lacks the engine with which it could be verified or resumed."""
@@ -246,7 +289,7 @@ class Recording:
             line[-1].result, line[-1].end = start.checkpoint, start.tick - 1
         for take in line[moves:]:
             take.undone = True
-        self.takes.append(Take(start, end=start.tick))
+        self.takes.append(Take(start, end=start.tick, first_entry=len(self.entries) - 1))
         line[moves:] = self.takes[-1:]
 
 
@@ -256,7 +299,7 @@ def open_recording(path: str | Path) -> Recording:
     Raises:
         RecordingError: if the file is missing, empty, foreign, damaged or from a newer version.
     """
-    return _open(Path(path), skipped=())
+    return Recording.read(Path(path))
 
 
 def open_checkpoints(path: Path) -> Recording:
@@ -267,21 +310,7 @@ def open_checkpoints(path: Path) -> Recording:
     Raises:
         RecordingError: as `open_recording` does.
     """
-    return _open(path, skipped=(Topic.INPUTS, Topic.EVENTS, Topic.HASHES))
-
-
-def _open(path: Path, skipped: Container[str]) -> Recording:
-    try:
-        if path.exists() and not path.is_file():
-            raise RecordingError(f"{path} is not a file. Name a recording, which ends in .mcap.")
-        with path.open("rb") as file:
-            return Recording(path, Contents(path, file), skipped)
-    except OSError as error:
-        raise RecordingError(f"Cannot read {path}: {describe_os_error(error)}.") from error
-    except RecordingError:
-        raise
-    except (ValueError, struct.error, RecursionError) as error:
-        raise _damaged(path, error) from error
+    return Recording.read(path, skipped=(Topic.INPUTS, Topic.EVENTS, Topic.HASHES))
 
 
 def _damaged(path: Path, error: Exception) -> RecordingError:

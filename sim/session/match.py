@@ -9,7 +9,6 @@ from sim.core.contest import FRIENDLY, Contest, Series
 from sim.core.definition import lay_out_for_play
 from sim.core.game import SetupObserver
 from sim.core.records import Checkpoint, Player
-from sim.errors import InputError
 from sim.replay.recording import Recording, open_recording
 from sim.replay.storage import Claim
 from sim.scene.paths import noting_files
@@ -42,9 +41,7 @@ class Match(NamedTuple):
             InputError: if the recording is of one of the lab's tests, or this computer lacks its engine.
         """
         setup = recording.setup
-        if setup.disturbance:
-            raise InputError(f"{recording.path} holds a test of a pile, not a game. Use replay view.")
-        recording.require_its_engine("resumed")
+        recording.require_a_game_to_resume()
         players = recording.game.players(recording.history[0])
         record = record or recording.path
         return cls(setup.scene, setup.seed, players, record, recording.path, contest=setup.contest)

@@ -5,19 +5,17 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from sim import registry
 from sim.core.contest import FRIENDLY, Contest
-from sim.core.definition import GameDef, start_game
+from sim.core.definition import start_game
 from sim.core.game import Game, SetupObserver, waits_for_a_person
 from sim.core.inputs import Input, within_limits
-from sim.core.jolt import Jolt
-from sim.core.records import Checkpoint, Event, GameEvent, Player, game_event
+from sim.core.jolt import AnyJolt
+from sim.core.records import Checkpoint, Event, Player
 from sim.engine.inputs import PincherCommand
-from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
+from sim.engine.layout import Layout, ticks
 from sim.engine.world import state_hash
-from sim.errors import InputError, MoveError
 from sim.replay.fingerprint import build_fingerprint
 from sim.replay.format import MAX_SEED, Cause, Setup, Start, timestamp
 from sim.replay.recorder import Recorder
@@ -172,8 +170,8 @@ class Session:
             self._replace_move(Cause.PLAYED)
         return events
 
-    def jolt(self, jolt: Jolt) -> None:
-        """Tilt or knock the table, before the next tick."""
+    def jolt(self, jolt: AnyJolt) -> None:
+        """Jolt the table or a piece, before the next tick."""
         jolt.apply(self.move.world)
         if self._recorder:
             self._recorder.jolt(jolt)
@@ -237,96 +235,3 @@ class Session:
                 secret_seed=self._secret_seed,
             )
             self._recorder.start(start, self.move.world.poses)
-
-
-class ScriptedSession(Session):
-    """A session that a program drives. It keeps its events, and can be copied exactly in mid-move."""
-
-    held: Input | None  # This input is given at each tick, until it is replaced or the move ends.
-    _inputs: list[Input | Jolt | None]  # A copy replays these from the start of the move.
-    _events: tuple[list[GameEvent], ...] = ()  # There is a list for each checkpoint in the history.
-
-    @classmethod
-    def start(
-        cls,
-        scene: Scene,
-        seed: int,
-        players: Sequence[Player],
-        record: Path | None = None,
-        layout: Layout | None = None,
-        first: Checkpoint | None = None,
-        warn: Warn = warnings.warn,
-    ) -> Self:
-        """Return a new session, or raise InputError if the recording's folder does not exist."""
-        if record and not record.parent.is_dir():
-            raise InputError(f"Cannot write {record}: there is no folder {record.parent}.")
-        return cls.new(scene, seed, players, record, warn, layout=layout, first=first)
-
-    @property
-    def definition(self) -> GameDef[Any]:
-        """The game's entry in the registry."""
-        return registry.definition(self.scene.game)
-
-    @property
-    def events(self) -> list[GameEvent]:
-        """All that has happened and has not been undone."""
-        return [event for of_a_move in self._events for event in of_a_move]
-
-    def copy(self, seed: int) -> Self:
-        """Return an unrecorded session at the same tick. With another seed, its luck from here differs."""
-        game = start_game(self.scene, seed, self.game.layout)
-        began = self.tick - sum(not isinstance(each, Jolt) for each in self._inputs)
-        twin = type(self)(self.scene, seed, game, list(self.history), None, began, Cause.RESUME)
-        twin._events = (*self._events[:-1], [])  # The lists of finished moves never change.
-        for each in self._inputs:
-            if isinstance(each, Jolt):
-                twin.jolt(each)
-            else:
-                twin.held = each
-                twin.advance()
-            if twin.checkpoint is not self.checkpoint:  # Other dice have ended the move sooner.
-                break
-        return twin
-
-    def advance(self) -> list[GameEvent]:
-        """Step once with the held input. If there is none, a built-in bot plays its own move."""
-        if self.over:
-            return []
-        if self.held is not None:
-            self._bot = None
-        # A step that ends the move replaces these, so they are read first.
-        held, inputs, move_events = self.held, self._inputs, self._events[-1]
-        seconds, turn = (self.tick + 1) / TICKS_PER_SECOND, self.checkpoint.turns + 1
-        events = [game_event(event, seconds, turn) for event in self.step(held)]
-        inputs.append(held)
-        move_events.extend(events)
-        return events
-
-    def jolt(self, jolt: Jolt) -> None:
-        """Tilt or knock the table, before the next tick."""
-        super().jolt(jolt)
-        self._inputs.append(jolt)
-
-    def finish_move(self, inputs: Iterator[Input | None]) -> list[GameEvent]:
-        """Give an input for each tick that accepts one, until the move ends, and return what happened.
-
-        Raises:
-            MoveError: if it does not end in two minutes. It is then taken back.
-        """
-        move, events = self.move, []
-        for _ in range(MAX_TURN_TICKS):
-            self.held = next(inputs) if move.accepts_input else None
-            events += self.advance()
-            if self.move is not move:
-                return events
-        self.undo()
-        raise MoveError("The move did not end in two minutes of play, and has been taken back.")
-
-    def _move_has_begun(self) -> bool:
-        # The window ticks while a person only hovers, but every tick of a program is deliberate.
-        return bool(self._inputs)
-
-    def _begin_move(self, cause: Cause) -> None:
-        super()._begin_move(cause)
-        self.held, self._inputs = None, []
-        self._events = (*self._events[: len(self.history) - 1], [])

@@ -1,6 +1,5 @@
 """sim.Table, used as a program would use it."""
 
-import copy
 import dataclasses
 import math
 import subprocess
@@ -11,6 +10,7 @@ import pytest
 from helpers import sandbox
 
 import sim
+from sim.engine.backend import installed_engines
 from sim.replay.verify import verify
 
 SMALL = {"lizards.count": 4, "eggs.count": 2}
@@ -91,20 +91,6 @@ def test_the_pincher_lifts_a_lizard_by_friction_under_plain_commands(table):
     assert (table.turns, table.mover) == (1, 1)
 
 
-def test_a_copy_made_in_mid_move_goes_on_exactly_alike_and_apart(table):
-    table.play(first_grip(table))
-    table.step(100)  # into the bot's move
-    table.knock(30, bearing_deg=90)
-    table.step(3)
-    with copy.deepcopy(table) as twin:
-        before = table.poses
-        assert (twin.poses, twin.seconds) == (before, table.seconds)
-        events = twin.play()
-        assert table.poses == before
-        assert table.play() == events
-        assert (twin.summary(), twin.events) == (table.summary(), table.events)
-
-
 def test_undo_takes_back_a_move_under_way_and_then_a_finished_one(table):
     start, grip = table.poses, first_grip(table)
     table.play(sim.Pull(grip, speed_mm_s=100))
@@ -132,6 +118,16 @@ def test_no_wrong_argument_changes_the_table(table):
         lambda: table.tilt(91),
         lambda: table.knock("hard"),
         lambda: table.contacts("unicorn"),
+        lambda: table.push("unicorn", (0, 0, 9)),
+        lambda: table.push("jaw-1", (0, 0, 9)),
+        lambda: table.push("egg-01", (0, 0, 1e5)),
+        lambda: table.place("table", sim.Pose((0, 0, 9))),
+        lambda: table.place("egg-01", (0, 0, 9)),
+        lambda: table.place("egg-01", sim.Pose((0, 0, math.nan))),
+        lambda: table.place("egg-01", sim.Pose((0, 0, 1e5))),
+        lambda: table.place("egg-01", sim.Pose((0, 0, 9), (0, 0, 0, 0))),
+        lambda: table.place("egg-01", sim.Pose((0, 9))),
+        lambda: table.place("egg-01", sim.Pose(None)),
         lambda: table.grips("egg-01"),
         lambda: table.picture((1, 1)),
         lambda: table.copy(-1),
@@ -205,6 +201,39 @@ def test_friction_holds_a_tilted_block_and_a_steeper_tilt_is_recorded_sliding_it
         x, y, _ = table.poses["piece 0"].position_mm
         assert abs(x) < 1 and y > 20
     assert verify(sim.open_recording(tmp_path / "t.mcap")).ok
+
+
+@pytest.mark.parametrize("engine", installed_engines())
+def test_a_pushed_block_slides_as_friction_says_and_one_put_aside_lets_its_load_down(engine, tmp_path):
+    with sim.Table(cubes(2, friction=0.5), record=tmp_path / "t.mcap", engine=engine) as table:
+        table.step(90)
+        table.place("piece 0", sim.Pose((100, 0, 10), (0, 0, 0, 2)))
+        assert table.poses["piece 0"] == sim.Pose((100, 0, 10))
+        table.step(3)
+        assert table.velocities["piece 1"].velocity_mm_s == pytest.approx((0, 0, -9810 / 20), abs=10)
+        table.step(90)
+        assert table.poses["piece 1"].position_mm[2] == pytest.approx(10, abs=0.1)
+        table.push("piece 0", (200, 0, 0))
+        table.push("piece 0", (200, 0, 0))
+        assert table.velocities["piece 0"].velocity_mm_s == pytest.approx((400, 0, 0), abs=1)
+        table.step(20)
+        assert table.poses["piece 0"].position_mm[0] - 100 == pytest.approx(400**2 / 9810, rel=0.1)
+    assert verify(sim.open_recording(tmp_path / "t.mcap")).ok
+
+
+def test_a_spin_is_given_in_degrees_as_scenes_give_it():
+    with sim.Table(sandbox(CUBE | {"position_mm": [0, 0, 200], "spin_deg_s": [0, 0, 90]})) as table:
+        table.step(2)
+        assert table.velocities["piece 0"].spin_deg_s == pytest.approx((0, 0, 90), abs=0.5)
+
+
+def test_an_egg_that_is_put_off_the_dragon_counts_against_the_mover(table):
+    table.place("egg-01", sim.Pose((0, -200, 30)))
+    events = table.step(30) + table.play()
+    assert "egg-01" in next(event.pieces for event in events if event.kind == "fell")
+    assert table.summary()["players"][0]["eggs"] == 1 and "egg-01" not in table.poses
+    with pytest.raises(sim.MoveError, match="not loose"):
+        table.place("egg-01", sim.Pose((0, 0, 90)))
 
 
 def test_eggs_that_wait_are_an_action_that_comes_before_any_grip():

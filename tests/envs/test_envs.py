@@ -1,16 +1,22 @@
 """The learning environments, under their libraries' own checks."""
 
+import copy
 import math
+import pickle
+from functools import partial
+from types import SimpleNamespace
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 from pettingzoo.test import api_test, seed_test
 
 import sim
 from sim.api.episodes import Episodes
+from sim.engine.backend import installed_engines
 from sim.envs import conan_env, dreaming_dragon_env
+from sim.games.dexterity.shaping import risk_of_falls
 from sim.replay.verify import verify
 
 TINY = {"lizards.count": 2, "eggs.count": 1}
@@ -83,7 +89,10 @@ def test_resets_without_a_seed_keep_to_so_many_piles():
         )
 
 
-def test_a_controller_lifts_a_lizard_through_the_pincher_environment(tmp_path):
+@pytest.mark.parametrize(
+    "options", [{}, {"velocities": True, "shaped_reward": True}], ids=["plain", "shaped"]
+)
+def test_a_controller_lifts_a_lizard_through_the_pincher_environment(options, tmp_path):
     with sim.Table(seed=1, overrides=TINY) as table:
         grip = next(grip for grip in table.grips() if not grip.tilt_deg and not grip.covered_by)
     x, y, z = grip.at_mm
@@ -93,19 +102,27 @@ def test_a_controller_lifts_a_lizard_through_the_pincher_environment(tmp_path):
         (grip.at_mm, 0, 10),
         ((x, y, 200), 0, 99),
     ]
-    with gymnasium.make(GYM[1], overrides=TINY) as env:
+    with gymnasium.make(GYM[1], overrides=TINY, **options) as env:
         seen, _ = env.reset(seed=1, options={"record": tmp_path / "p.mcap"})
         with pytest.raises(sim.InputError):
             env.unwrapped.step([math.nan] * 6)
-        gripped = 0
+        gripped, rewards, rises_mm_s = 0, [], [0]
         for to, gap_mm in (leg[:2] for leg in route for _ in range(leg[2])):
             shift = np.clip((to - seen["aim"][:3]) / 15, [-1, -1, -0.25], [1, 1, 0.25])
             turn = np.clip(math.remainder(grip.yaw_deg - seen["aim"][3], 180) / 10, -1, 1)
             seen, reward, over, _, info = env.step(np.array([*shift, turn, 0, gap_mm / 22], np.float32))
             gripped += seen["gripped"].sum()
+            rewards.append(reward)
+            assert seen in env.observation_space and ("velocities" in seen) == bool(options)
+            if options:
+                rises_mm_s += seen["velocities"][seen["gripped"] == 1, 2].tolist()
             if over:
                 break
-    assert (over, reward, info) == (True, 1, {"lizards": 1, "eggs": 0}) and gripped
+    assert (over, sum(rewards), info) == (True, pytest.approx(1), {"lizards": 1, "eggs": 0}) and gripped
+    if options:  # Most of the reward comes on the way, and the aim rises by 75 mm a second.
+        assert sum(rewards[:-1]) > 0.6 and np.median(rises_mm_s[-5:]) == pytest.approx(75, abs=20)
+    else:
+        assert not any(rewards[:-1])
     assert verify(sim.open_recording(tmp_path / "p.mcap")).ok
 
 
@@ -160,7 +177,7 @@ def test_the_wrong_game_is_refused():
 def test_neighbouring_seeds_share_no_piles():
     def pool(seed):
         episodes, rng = (
-            Episodes("dreaming-dragon", "dreaming-dragon", TINY, 1, 16),
+            Episodes("dreaming-dragon", "dreaming-dragon", TINY, None, 1, 16),
             np.random.default_rng(seed),
         )
         return {episodes.next_seed(given, rng) for given in (seed, *[None] * 300)}
@@ -175,3 +192,77 @@ def test_neighbouring_seeds_share_no_piles():
 def test_a_mistyped_reset_option_is_refused(make):
     with pytest.raises(sim.InputError, match="Did you mean record"):
         make().reset(seed=1, options={"recrod": "g.mcap"})
+
+
+def copies_of(env):
+    return [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+
+
+@pytest.mark.parametrize("engine", installed_engines())
+@pytest.mark.parametrize("name", GYM)
+def test_a_copy_of_a_gymnasium_environment_goes_on_alike_through_a_reset(name, engine):
+    def act(env, steps):
+        if name == GYM[0]:
+            return env.step(env.unwrapped.action_masks().argmax())
+        return [env.step(np.array([0.5, 0.1, -0.3, 1, 0, 0.5], np.float32)) for _ in range(steps)][-1]
+
+    made = gymnasium.make(name, overrides=TINY, piles=1, engine=engine, shaped_reward=True)
+    env = pickle.loads(pickle.dumps(made))
+    env.reset(seed=1)
+    act(env, 14)
+    first, *others = [(act(each, 4), each.reset()) for each in (*copies_of(env), env)]
+    assert all(data_equivalence(first, other, exact=True) for other in others)
+
+
+@pytest.mark.parametrize("make", ZOO.values(), ids=ZOO)
+def test_a_copy_of_a_pettingzoo_environment_goes_on_alike(make):
+    def played(env, steps):
+        rng = np.random.default_rng(0)
+        for _ in range(steps):
+            if not any(env.terminations.values()):
+                assert (env.action_masks() == env.last()[0]["action_mask"]).all()
+                env.step(any_legal(env, rng))
+        return env.last()
+
+    env, steps = copies_of(make())[1], 60 if make is conan_env else 1
+    env.reset(seed=1)
+    played(env, steps)
+    first, *others = [played(each, steps) for each in (*copies_of(env), env)]
+    assert all(data_equivalence(first, other, exact=True) for other in others)
+
+
+def test_a_shaped_turn_pays_for_an_egg_that_nears_the_edge_and_a_game_totals_its_score():
+    with gymnasium.make(GYM[0], overrides=TINY, shaped_reward=True) as env:
+        env.reset(seed=1)
+        session = env.unwrapped._episodes.session
+        arena, world = session.game.arena, session.move.world
+        start, edge = world.poses.copy(), arena.oval.centre + np.array([arena.oval.half_axes[0] * 1.05, 0])
+        moved = SimpleNamespace(layout=world.layout, poses=start.copy())
+        moved.poses[world.layout.rows["egg-01"], :2] = edge
+        assert [risk_of_falls(arena, each, start) for each in (world, moved)] == pytest.approx([0, -0.5])
+        total, over = 0, False
+        while not over:
+            _, reward, over, _, _ = env.step(env.unwrapped.action_masks().argmax())
+            total += reward
+        assert total == pytest.approx(*session.game.scores(session.checkpoint))
+
+
+def test_wrong_calls_raise_input_errors():
+    turns, pincher = (gymnasium.make(name, overrides=TINY).unwrapped for name in GYM)
+    seated = [make() for make in ZOO.values()]
+
+    def refuse(*calls):
+        for call, *arguments in calls:
+            with pytest.raises(sim.InputError):
+                call(*arguments)
+
+    refuse((turns.action_masks,), (turns.step, 0), (seated[1].actions,))
+    for env in (turns, pincher, *seated):
+        refuse(*[(partial(env.reset, seed=seed),) for seed in (-1, "one", 1.5)])
+    for env in seated:
+        refuse((env.observe, env.possible_agents[0]), (env.last,), (env.action_masks,), (env.step, 0))
+    for env in (turns, pincher, *seated):
+        env.reset(seed=np.int64(1))
+        refuse(*[(env.step, wrong) for wrong in (True, np.True_, None, "0", 0.5, -1, 2**70, [0, [1]])])
+    for env in seated:
+        refuse((env.observe, "nobody"), (env.action_space, "nobody"))

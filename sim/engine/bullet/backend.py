@@ -70,6 +70,8 @@ class BulletBackend:
 
     def set_velocity(self, name: str, velocity_mm_s: Vector, spin_rad_s: Vector) -> None:
         self.solver.set_velocity(name, velocity_mm_s, spin_rad_s)
+        if isinstance(self._stepper, HeapStepper):  # The stack stepper reads the velocities itself.
+            self._stepper.note_speed(velocity_mm_s)
 
     def add_velocity(self, name: str, velocity_mm_s: Iterable[float]) -> None:
         self.solver.add_velocity(name, velocity_mm_s)

@@ -114,6 +114,11 @@ class HeapStepper:
             for name in self._solver.bodies:
                 self._solver.set_velocity(name)
 
+    def note_speed(self, velocity_mm_s: Sequence[float]) -> None:
+        """Give the coming tick the substeps that a piece needs which has just been set moving."""
+        travel_mm = math.hypot(*velocity_mm_s) / TICKS_PER_SECOND
+        self._needed[-1] = max(self._needed[-1], self._substeps_for(travel_mm))
+
     def add(self, name: str) -> None:
         """Note that a piece has a new body, which is awake and may be about to fall."""
         self._new.add(name)

@@ -66,6 +66,7 @@ class _ConanEnv(SeatedEnv):
 
     def actions(self) -> list[records.Action]:
         """Return the legal actions, with their words, in the order of their numbers."""
+        self._require_an_episode()
         return described_actions(self._rules, self._state, self._legal)
 
     def _start(self, seed: int | None, record: Path | None) -> None:

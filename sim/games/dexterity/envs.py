@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from itertools import product, repeat
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,12 +15,20 @@ from pettingzoo import AECEnv
 from pydantic import Field
 
 from sim.api.checking import checked
-from sim.api.episodes import DEFAULT_PILES, Episodes, Piles, RenderMode, SeatedEnv, record_in
+from sim.api.episodes import (
+    DEFAULT_PILES,
+    Episodes,
+    Piles,
+    RenderMode,
+    SeatedEnv,
+    action_number,
+    checked_seed,
+    record_in,
+)
 from sim.api.scenes import Overrides, SceneSource
 from sim.api.threads import one_blas_thread
 from sim.api.values import Grip, Pull, commands_of, listed_grips
 from sim.core.definition import start_game
-from sim.core.game import Move
 from sim.core.inputs import Choice
 from sim.engine import Engine
 from sim.engine.inputs import PincherCommand
@@ -28,11 +37,13 @@ from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
 from sim.engine.world import World
 from sim.errors import InputError
 from sim.games.dexterity.definition import dexterity
+from sim.games.dexterity.pile import Pile
 from sim.games.dexterity.rules import MAX_PLAYERS, Attempt, Ending, Rulebook
 from sim.games.dexterity.schema import DEXTERITY
+from sim.games.dexterity.shaping import Potential, Shaping, progress_of_the_pincher, risk_of_falls
 from sim.pincher.contact_graph import ContactGraph
 from sim.registry import DEFAULT_SCENE
-from sim.session.session import ScriptedSession
+from sim.session.scripted import ScriptedSession
 
 GRIPS_A_TARGET = 4
 # A pull is a speed in mm a second and a direction.
@@ -107,21 +118,19 @@ class TurnView:
     """What a player sees and may do at the start of one turn."""
 
     def __init__(self, session: ScriptedSession) -> None:
-        self._session = session
         world, arena = session.move.world, dexterity(session.game).arena
-        targets = arena.book.targets
-        self._pile = arena.survey(world)
+        targets, pile = arena.book.targets, arena.survey(world)
         self._pieces = piece_rows(arena.book, world)
         self._grips: dict[int, Grip] = {}  # The key is the grip's row in the features.
         self._features = np.zeros((len(targets) * GRIPS_A_TARGET, _GRIP_FEATURES))
-        found = [] if session.over else listed_grips(self._pile, self._pile.targets)
+        found = [] if session.over else listed_grips(pile, pile.targets)
         for number, target in enumerate(targets):
             handiest: dict[str, Grip] = {}
             for grip in found:
                 if grip.piece == target:
                     handiest.setdefault(grip.limb, grip)
             for slot, grip in enumerate([*handiest.values()][:GRIPS_A_TARGET], number * GRIPS_A_TARGET):
-                self._grips[slot], self._features[slot] = grip, self._describe(grip)
+                self._grips[slot], self._features[slot] = grip, _features_of(grip, pile)
 
     def observation(self) -> dict[str, NDArray[np.float32]]:
         """Return the pieces and the grips. docs/python.md lists the columns."""
@@ -132,50 +141,53 @@ class TurnView:
         """Return 1 for each action that can be made."""
         return np.repeat(self._features[:, 0].astype(np.int8), len(PULLS))
 
-    def play(self, action: int) -> tuple[float, dict[str, int]]:
+    def play(self, session: ScriptedSession, action: int) -> tuple[float, dict[str, int]]:
         """Make the attempt of an action that the mask allows, and return its reward and its counts."""
         slot, pull = divmod(action, len(PULLS))
         grip, (speed_mm_s, way) = self._grips[slot], PULLS[pull]
-        self._session.finish_move(
-            commands_of(self._session, Pull(grip, speed_mm_s, self._first_mm(grip, way)))
-        )
-        return last_turn(self._session)
+        session.finish_move(commands_of(session, Pull(grip, speed_mm_s, _first_mm(session, grip, way))))
+        return last_turn(session)
 
-    def _describe(self, grip: Grip) -> list[float]:
-        pile, world = self._pile, self._pile.world
-        others, targets = set(pile.arena.book.others), set(pile.arena.book.targets)
-        touching = {contact.b for contact in world.contacts(grip.piece)}
-        return [
-            1,
-            *grip.at_mm,
-            grip.yaw_deg,
-            grip.tilt_deg,
-            grip.bite_mm,
-            grip.crowded,
-            math.dist(grip.at_mm, world.pose_of(grip.piece)[:3]),
-            float(pile.oval.outwardness(np.array(grip.at_mm))),
-            *(
-                len(kind.intersection(names))
-                for names in (grip.covered_by, touching)
-                for kind in (others, targets)
-            ),
-        ]
 
-    def _first_mm(self, grip: Grip, way: str) -> tuple[float, float, float]:
-        if way == "inwards":
-            x, y = (grip.at_mm[:2] - self._pile.oval.centre).tolist()
-            to_middle_mm = math.hypot(x, y)
-            fraction = min(_INWARD_SLOPE * _INWARD_RISE_MM / max(to_middle_mm, 1), 1)
-            return -x * fraction, -y * fraction, to_middle_mm * fraction / _INWARD_SLOPE
-        if way == "out from under":  # The piece follows the limb that is held.
-            along = np.subtract(grip.at_mm[:2], self._pile.world.pose_of(grip.piece)[:2])
-            x, y = along * _SLIDE_MM / max(math.hypot(*along), 1)
-            return x, y, _SLIDE_RISE_MM
-        return 0, 0, 0
+def _features_of(grip: Grip, pile: Pile) -> list[float]:
+    world = pile.world
+    others, targets = set(pile.arena.book.others), set(pile.arena.book.targets)
+    touching = {contact.b for contact in world.contacts(grip.piece)}
+    return [
+        1,
+        *grip.at_mm,
+        grip.yaw_deg,
+        grip.tilt_deg,
+        grip.bite_mm,
+        grip.crowded,
+        math.dist(grip.at_mm, world.pose_of(grip.piece)[:3]),
+        float(pile.oval.outwardness(np.array(grip.at_mm))),
+        *(
+            len(kind.intersection(names))
+            for names in (grip.covered_by, touching)
+            for kind in (others, targets)
+        ),
+    ]
+
+
+def _first_mm(session: ScriptedSession, grip: Grip, way: str) -> tuple[float, float, float]:
+    """Return how a pull moves the closed jaws before it goes straight up."""
+    if way == "inwards":
+        x, y = (grip.at_mm[:2] - dexterity(session.game).arena.oval.centre).tolist()
+        to_middle_mm = math.hypot(x, y)
+        fraction = min(_INWARD_SLOPE * _INWARD_RISE_MM / max(to_middle_mm, 1), 1)
+        return -x * fraction, -y * fraction, to_middle_mm * fraction / _INWARD_SLOPE
+    if way == "out from under":  # The piece follows the limb that is held.
+        along = np.subtract(grip.at_mm[:2], session.move.world.pose_of(grip.piece)[:2])
+        x, y = along * _SLIDE_MM / max(math.hypot(*along), 1)
+        return x, y, _SLIDE_RISE_MM
+    return 0, 0, 0
 
 
 class SoloEnv(gymnasium.Env[Any, Any], ABC):
     """A dexterity game with one seat. A subclass says what is seen and what a step does."""
+
+    _potentials: tuple[Potential, ...]  # These shape the reward, if that is asked for.
 
     @checked
     def __init__(
@@ -185,19 +197,36 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         piles: Piles = DEFAULT_PILES,
         render_mode: RenderMode = None,
         engine: Engine | None = None,
+        *,
+        velocities: bool = False,
+        shaped_reward: bool = False,
     ) -> None:
         self.render_mode = render_mode
         self._episodes = Episodes(DEXTERITY, scene, overrides, engine, 1, piles)
-        self.observation_space, self.action_space = self._spaces(self._episodes)
+        self._has_velocities = velocities
+        self._shaping = Shaping(self._potentials if shaped_reward else ())
+        seen, self.action_space = self._spaces(self._episodes)
+        more = {"velocities": float_space(len(self._episodes.layout.moving), 6)} if velocities else {}
+        self.observation_space = spaces.Dict({**seen, **more})
 
     @one_blas_thread()
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, Any]:
         """Start an episode. `options={"record": path}` records it."""
-        record = record_in(options)
+        seed, record = checked_seed(seed), record_in(options)
         super().reset(seed=seed)
         session = self._episodes.start(self._episodes.next_seed(seed, self.np_random), record)
         _finish_setting_up(session)
-        return self._begin(session)
+        self._shaping.start(dexterity(session.game).arena, session.move.world)
+        info = self._begin(session)
+        return self._observation(), info
+
+    @one_blas_thread()
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        """Act, and return the observation, the reward, whether the episode is over, False and the info."""
+        session = self._episodes.session
+        points, over, info = self._act(session, action)
+        reward = points + self._shaping.change(dexterity(session.game).arena, session.move.world, over)
+        return self._observation(), reward, over, False, info
 
     def render(self) -> Any:
         """Return a picture, if a render mode was given."""
@@ -207,69 +236,85 @@ class SoloEnv(gymnasium.Env[Any, Any], ABC):
         """Finish any recording, and free the physics."""
         self._episodes.close()
 
+    def _observation(self) -> dict[str, Any]:
+        world = self._episodes.session.move.world
+        return self._observe() | ({"velocities": bounded(world.velocities())} if self._has_velocities else {})
+
     @abstractmethod
-    def _spaces(self, episodes: Episodes) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
+    def _spaces(self, episodes: Episodes) -> tuple[spaces.Dict, spaces.Space[Any]]:
         """Return the spaces of observations and of actions."""
 
     @abstractmethod
-    def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
-        """Get ready for a game's first turn, and return the first observation and info."""
+    def _begin(self, session: ScriptedSession) -> dict[str, Any]:
+        """Get ready for a game's first turn, and return the first info."""
+
+    @abstractmethod
+    def _act(self, session: ScriptedSession, action: Any) -> tuple[float, bool, dict[str, Any]]:
+        """Take a step, and return its points, whether the episode is over, and the info."""
+
+    @abstractmethod
+    def _observe(self) -> dict[str, Any]:
+        """Return the observation, without the velocities."""
 
 
 class TurnEnv(SoloEnv):
     """Dexterity-v0. A step is a turn, and its reward is the points for what was taken and dropped."""
 
     _turn: TurnView
+    _potentials = (risk_of_falls,)
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 2}  # noqa: RUF012
 
-    @one_blas_thread()
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
-        """Play a turn. An action that the mask does not allow changes nothing."""
-        session = self._episodes.session
-        reward, counts = 0.0, dexterity(session.game).tally(Attempt(ending=Ending.MISSED))
-        if not self.action_space.contains(action):
-            raise InputError(f"The action {action!r} is not in {self.action_space}.")
-        if self._turn.mask()[action]:
-            reward, counts = self._turn.play(int(action))
-            self._turn = TurnView(session)
-        info = {**counts, "action_mask": self._turn.mask()}
-        return self._turn.observation(), reward, session.over, False, info
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Return whether each action can be made, under the name by which sb3-contrib asks for it."""
+        self._episodes.require_one()
+        return self._turn.mask().astype(bool)
 
-    def _spaces(self, episodes: Episodes) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    def _act(self, session: ScriptedSession, action: Any) -> tuple[float, bool, dict[str, Any]]:
+        """Play a turn. An action that the mask does not allow changes nothing."""
+        points, counts = 0.0, dexterity(session.game).tally(Attempt(ending=Ending.MISSED))
+        if (number := action_number(action, self.action_space)) is None:
+            raise InputError(f"The action {action!r} is not in {self.action_space}.")
+        if self._turn.mask()[number]:
+            points, counts = self._turn.play(session, number)
+            self._turn = TurnView(session)
+        return points, session.over, {**counts, "action_mask": self._turn.mask()}
+
+    def _spaces(self, episodes: Episodes) -> tuple[spaces.Dict, spaces.Space[Any]]:
         return turn_space(episodes), spaces.Discrete(action_count(episodes))
 
-    def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
+    def _begin(self, session: ScriptedSession) -> dict[str, Any]:
         self._turn = TurnView(session)
-        return self._turn.observation(), {"action_mask": self._turn.mask()}
+        return {"action_mask": self._turn.mask()}
+
+    def _observe(self) -> dict[str, Any]:
+        return self._turn.observation()
 
 
 class PincherEnv(SoloEnv):
     """Pincher-v0. A step moves the aim for 1/20 s, and the last is rewarded with the turn's points."""
 
-    _attempt: Move
     _aim: PincherCommand
+    _potentials = (risk_of_falls, progress_of_the_pincher)
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": TICKS_PER_SECOND // _TICKS_A_STEP}  # noqa: RUF012
 
-    @one_blas_thread()
-    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+    def _act(self, session: ScriptedSession, action: Any) -> tuple[float, bool, dict[str, Any]]:
         """Move the aim. The step in which the referee ends the attempt runs on until the pile is at rest."""
-        session = self._episodes.session
-        if session.move is not self._attempt:
-            return self._observe(), 0.0, True, False, {}
-        start, self._aim = self._aim, self._aimed(_clipped(action))
+        if session.checkpoint.turns:
+            return 0.0, True, {}
+        attempt, start, self._aim = session.move, self._aim, self._aimed(_clipped(action))
         for x, y, z in np.linspace(start.tip, self._aim.tip, _TICKS_A_STEP + 1)[1:].tolist():
             session.held = self._aim._replace(x=x, y=y, z=z)
             session.advance()
-            if not self._attempt.accepts_input:
-                if session.move is self._attempt:
+            if not attempt.accepts_input:
+                if session.move is attempt:
                     session.finish_move(repeat(None))
-                reward, counts = last_turn(session)
-                return self._observe(), reward, True, False, counts
-        return self._observe(), 0.0, False, False, {}
+                points, counts = last_turn(session)
+                return points, True, counts
+        return 0.0, False, {}
 
-    def _spaces(self, episodes: Episodes) -> tuple[spaces.Space[Any], spaces.Space[Any]]:
+    def _spaces(self, episodes: Episodes) -> tuple[spaces.Dict, spaces.Space[Any]]:
         layout = episodes.layout
         seen = spaces.Dict(
             aim=float_space(6),
@@ -279,10 +324,9 @@ class PincherEnv(SoloEnv):
         )
         return seen, spaces.Box(-1, 1, (6,), np.float32)
 
-    def _begin(self, session: ScriptedSession) -> tuple[Any, dict[str, Any]]:
-        self._attempt = session.move
+    def _begin(self, session: ScriptedSession) -> dict[str, Any]:
         self._aim = self._pincher()
-        return self._observe(), {}
+        return {}
 
     def _pincher(self) -> PincherCommand:
         pincher = self._episodes.session.move.world.pincher
@@ -316,10 +360,11 @@ class PincherEnv(SoloEnv):
 
 def _clipped(action: Any) -> list[float]:
     """Return an action within its limits, or raise InputError if it is not six numbers."""
-    values = np.asarray(action)
-    if values.shape != (6,) or values.dtype.kind not in "iuf" or not np.isfinite(values).all():
-        raise InputError(f"An action is six numbers from -1 to 1, not {action!r}.")
-    return [float(value) for value in np.clip(values, -1, 1)]
+    with suppress(ValueError):  # numpy refuses a ragged list.
+        values = np.asarray(action)
+        if values.shape == (6,) and values.dtype.kind in "iuf" and np.isfinite(values).all():
+            return [float(value) for value in np.clip(values, -1, 1)]
+    raise InputError(f"An action is six numbers from -1 to 1, not {action!r}.")
 
 
 @checked
@@ -364,7 +409,7 @@ class _SeatedTurnEnv(SeatedEnv):
         return bounded(np.concatenate([*map(np.ravel, self._turn.observation().values()), np.ravel(tallies)]))
 
     def _play(self, action: int) -> list[float]:
-        mover, (reward, _) = self._mover(), self._turn.play(action)
+        mover, (reward, _) = self._mover(), self._turn.play(self._episodes.session, action)
         self._turn = TurnView(self._episodes.session)
         return [reward * (seat == mover) for seat in range(len(self.agents))]
 
