@@ -24,6 +24,10 @@ from sim.frozen import Frozen
 MAX_PRIMITIVES = 16
 MAX_HULL_POINTS = 1024
 
+# A hull of few points that is this many times as long as it is thick lies on a face, as a pencil does.
+_FEW_POINTS, _LONG = 48, 2
+_BLOCKY = 0.85  # So does one that fills this share of the box round it. A cylinder fills 0.79.
+
 Length = Annotated[float, Field(gt=0, le=1e5)]
 
 
@@ -107,11 +111,17 @@ class Shape(Frozen):
 
     @cached_property
     def rolls(self) -> bool:
-        """Whether the shape is treated as one that rolls: a single part that is not a box."""
+        """Whether the shape is treated as one that rolls: a single part that has no broad, flat sides."""
         capsules = [part for part in self.parts if isinstance(part, Capsule)]
         if len(capsules) == len(self.parts):
             return all(end[1:] == (0, 0) for part in capsules for end in (part.a, part.b))
-        return len(self.parts) == 1 and not isinstance(self.parts[0], Box)
+        if len(self.parts) > 1 or isinstance(part := self.parts[0], Box):
+            return False
+        if not isinstance(part, Hull):
+            return True
+        sides = np.subtract(*self.bounds[::-1])
+        is_a_bar = len(part.points) <= _FEW_POINTS and sides.max() > _LONG * sides.min()
+        return not (is_a_bar or self.volume_mm3 > _BLOCKY * sides.prod())
 
     @property
     def lying(self) -> Quaternion:
