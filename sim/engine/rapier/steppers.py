@@ -2,11 +2,12 @@
 
 import math
 from collections import deque
+from collections.abc import Iterable
 
 import numpy as np
 
 from sim.engine.geometry import Array, Vector
-from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.layout import JAWS, TICKS_PER_SECOND, Layout
 from sim.engine.rapier.rolling import RollingResistance
 from sim.engine.rapier.solver import PREDICTION_MM, Solver, StepSettings
 from sim.engine.rest import RestDetector
@@ -26,6 +27,7 @@ _MEMORY_TICKS = 2  # A piece is slow at the top of a bounce, so its travel is re
 _FIRST_FALL_MM = 1.3  # A piece falls this far from rest in one tick.
 _SUBSTEPS_IN_FLIGHT = 48  # A bounce loses the height that the piece falls in one substep.
 _WARNING_TICKS = 2  # A sleeper is woken this long before it may be struck.
+_DRIFT_MM = 0.02  # A piece that goes less far in a tick is about to sleep itself.
 _FALL_MM = 2.7  # In a tick a falling piece goes this much farther than in the last.
 
 _SOFTNESS = Softness(
@@ -58,6 +60,7 @@ class HeapStepper:
         )
         self._stride_mm = physics.stride_mm or min([_LONGEST_STRIDE_MM, *(each / 2 for each in thicknesses)])
         self._travels_mm = deque([0.0], maxlen=_MEMORY_TICKS)
+        self._sleepers: set[str] = set()
 
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> None:
         """Take a tick, and write the poses of the pieces that are awake into their rows."""
@@ -75,9 +78,32 @@ class HeapStepper:
                 substeps=math.ceil(_SUBSTEPS_IN_FLIGHT / self.settings.rounds),
                 prediction_mm=_LONGEST_STRIDE_MM + PREDICTION_MM,
             )
+        if self._sleepers:
+            self._wake_before_a_touch(rest, pincher_mm)
         solver.step(self.settings, self._rolling.torques())
         if awake := [name for name, body in solver.bodies.items() if not body.is_sleeping]:
             poses[list(map(self._rows.__getitem__, awake))] = solver.poses(awake)
+        self._sleepers = solver.bodies.keys() - awake
+
+    def _wake_before_a_touch(self, rest: RestDetector, pincher_mm: float | None) -> None:
+        """Wake each sleeper that a jaw or a moving piece is about to touch.
+
+        Rapier would wake it within the step, and leave its supports out of that step, so that it would sink.
+        """
+        solver = self._solver
+        if pincher_mm is not None:
+            self._wake_in_the_way(JAWS, math.ceil(_WARNING_TICKS * pincher_mm + 2 * PREDICTION_MM))
+        if rest.travels_mm2 is None:
+            return
+        moving = {self._names[row] for row in np.flatnonzero(rest.travels_mm2 > _DRIFT_MM**2)}
+        moving, sleepers = moving & solver.bodies.keys(), self._sleepers & solver.bodies.keys()
+        reach_mm = math.ceil(_WARNING_TICKS * rest.farthest_mm + 2 * PREDICTION_MM)
+        if len(moving) <= len(sleepers):  # Each question is slow, so the fewer pieces are asked.
+            self._wake_in_the_way(moving, reach_mm)
+            return
+        for name in sorted(sleepers):
+            if not moving.isdisjoint(solver.pieces_within(name, reach_mm)):
+                solver.bodies[name].wake_up(True)
 
     def _flying(self, travels_mm2: Array | None) -> list[str]:
         """Return the round pieces that are falling freely."""
@@ -86,10 +112,10 @@ class HeapStepper:
         quick = (self._names[row] for row in np.flatnonzero(self._rolls & (travels_mm2 > _FIRST_FALL_MM**2)))
         return [name for name in quick if name in self._solver.bodies and not self._solver.contacts(name)]
 
-    def _wake_in_the_way(self, flying: list[str], reach_mm: int) -> None:
+    def _wake_in_the_way(self, moving: Iterable[str], reach_mm: int) -> None:
         """Wake what some pieces may strike, since a blow that wakes a piece passes on too little speed."""
         solver = self._solver
-        near = set().union(*(solver.pieces_within(name, reach_mm) for name in flying))
+        near = set().union(*(solver.pieces_within(name, reach_mm) for name in moving))
         for name in sorted(near & solver.bodies.keys()):
             solver.bodies[name].wake_up(True)
 

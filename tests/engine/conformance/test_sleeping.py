@@ -82,3 +82,22 @@ def test_a_bumped_piece_of_a_laid_table_is_not_frozen_while_it_drifts():
     places = run(world, 4)[:, 1, 0]
     assert places[-1] - places[-61] == pytest.approx(places[60] - places[0], rel=0.05)
     assert places[60] - places[0] > 3
+
+
+@pytest.mark.parametrize("by_the_pincher", [True, False])
+def test_a_sleeper_does_not_sink_when_it_is_touched(by_the_pincher):
+    world = arranged({"lizard-01": at(300, 30, 5)})
+    start, rest_mm = PincherCommand(300, -20, 2, 0, 0.1), world.pose_of("lizard-01")[2]
+    if by_the_pincher:
+        world.add_pincher(start)
+    else:
+        world.place("egg-01", at(300, -40, 8))
+    touched = set()
+    for tick in range(70):
+        world.wake()  # the world goes on, and only the lizard sleeps
+        if not by_the_pincher:
+            world.set_velocity("egg-01", (0, 80, 0), (0, 0, 0))
+        world.tick(start._replace(y=tick - 20))
+        touched |= world.touching("lizard-01")
+        assert world.pose_of("lizard-01")[2] > rest_mm - 0.3
+    assert touched - {"table"}
