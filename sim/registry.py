@@ -50,6 +50,9 @@ FEATURED = (
             Difficulty("Hard", "hard", "A steep back, which sheds its eggs."),
         ),
     ),
+    Featured(
+        "pick-up-sticks", "dexterity", "Pick-up Sticks", "Lift one stick off the heap, and let no other stir."
+    ),
     Featured("conan-dragon", "conan", "Conan", "Three heroes hunt a dragon through a village full of Picts."),
     Featured(
         "toy-blocks", "sandbox", "Sandbox", "Blocks and a marble, with no rules. Stack them and topple them."
@@ -71,7 +74,7 @@ def view(game: str) -> "GameView":
 
 def title(game: str) -> str:
     """Return a game's name as players are shown it."""
-    return next((each.title for each in FEATURED if each.game == game), game.capitalize())
+    return game.replace("-", " ").title()
 
 
 def featured_scenes() -> list[str]:

@@ -28,8 +28,8 @@ class Model:
 
     def write(self, assets: Path, name: str) -> None:
         """Write both meshes as GLB files, and the colliders, if there are any, as JSON."""
-        _write_glb(self.high, assets / "models" / f"{name}.glb")
-        _write_glb(self.light, assets / "models" / f"{name}-light.glb")
+        write_glb(self.high, assets / "models" / f"{name}.glb")
+        write_glb(self.light, assets / "models" / f"{name}-light.glb")
         if not self.parts:
             return
         # One part a line keeps the file short and its changes readable.
@@ -66,7 +66,8 @@ def _to_json(record: Mapping[str, object]) -> str:
     return json.dumps(record, default=lambda array: (np.round(array, 4) + 0.0).tolist())
 
 
-def _write_glb(surface: Surface, path: Path) -> None:
+def write_glb(surface: Surface, path: Path) -> None:
+    """Write a surface as a GLB file, in metres with Y up."""
     rotated = surface.in_frame(np.zeros(3), GLTF_AXES)
     mesh = trimesh.Trimesh(
         rotated.vertices / 1000,

@@ -30,6 +30,10 @@ _GREED = 0.2  # A bot will risk this fraction of a point to have the best target
 EXPERT = "expert"
 JERK_MM_S = 1200.0  # This is a mouse flicked across a third of the window in a tenth of a second.
 
+# Where moving another piece is a foul, the way in matters more than the way out. A hand that lifts with a
+# jerk then comes down in a hurry too, and less steadily.
+_HURRIED_MM_S, _HURRIED_TREMOR_MM = 400.0, 1.2
+
 _SLIDE_MM = 22.0  # A side grip first moves this far along the limb, to draw the target from under its load.
 _SLIDE_RISE_MM = 5.0
 _BRUSH_MM = 16.0  # A rider is pushed by about the width of a marble.
@@ -116,10 +120,15 @@ def _any_grip(geometry: Pile, target: str, rng: np.random.Generator) -> LimbGrip
     return min(grips, key=lambda grip: grip.awkwardness)
 
 
+def _least_covered(geometry: Pile, targets: Sequence[str]) -> list[str]:
+    """Return those of some targets that have the fewest others on them."""
+    covers = {name: (geometry.in_the_way(name, COVER_MM) & geometry.is_target).sum() for name in targets}
+    return [name for name in targets if covers[name] == min(covers.values())]
+
+
 def _any_on_top(geometry: Pile, targets: Sequence[str], rng: np.random.Generator) -> LimbGrip:
     """Choose a good grip on any target that has the fewest others on it, whatever becomes of the rest."""
-    covers = {name: (geometry.in_the_way(name, COVER_MM) & geometry.is_target).sum() for name in targets}
-    on_top = [name for name in targets if covers[name] == min(covers.values())]
+    on_top = _least_covered(geometry, targets)
     seen: list[LimbGrip] = []
     for index in rng.permutation(len(on_top)):
         grip = min(handiest_grips(geometry, on_top[index]), key=partial(grip_cost, geometry))
@@ -162,6 +171,9 @@ class Bot:
     """Plays one turn in a given style, by yielding a pincher command for each tick."""
 
     def __init__(self, style: BotStyle, arena: Arena, world: World, rng: np.random.Generator) -> None:
+        self._minds_fouls = bool(arena.book.keys.foul_moved_mm)
+        if self._minds_fouls and style.lift_mm_s >= JERK_MM_S:
+            style = style._replace(descent_mm_s=_HURRIED_MM_S, tremor_mm=_HURRIED_TREMOR_MM)
         self._style = style
         self._arena = arena
         self._world = world
@@ -173,11 +185,16 @@ class Bot:
         tried = list(resisted)
         while True:
             geometry = self._arena.survey(self._world)
-            least = min(map(tried.count, geometry.targets))
-            untried = [name for name in geometry.targets if tried.count(name) == least]
+            targets = _least_covered(geometry, geometry.targets) if self._minds_fouls else geometry.targets
+            if self._minds_fouls and len(tried) >= _PATIENCE and set(targets) <= set(tried):
+                yield from self._wrench(geometry)
+                continue
+            least = min(map(tried.count, targets))
+            untried = [name for name in targets if tried.count(name) == least]
             grip, first = first or self._style.choose(geometry, untried, self._rng), None
             earlier_tries = tried.count(grip.piece)
-            if earlier_tries and self._style.minds_riders and (riders := riders_on(geometry, grip.piece)):
+            may_brush = self._style.minds_riders and not self._minds_fouls
+            if earlier_tries and may_brush and (riders := riders_on(geometry, grip.piece)):
                 yield from self._brush(geometry, riders[0], grip.piece)
                 geometry = self._arena.survey(self._world)
                 grip = self._style.choose(geometry, [grip.piece], self._rng)
@@ -197,6 +214,15 @@ class Bot:
         if not caught.isdisjoint(self._arena.book.targets):
             yield from self._lift(closed, top_mm + CARRY_MM, earlier_tries)
         yield from hand.withdraw(grip.gap_mm, top_mm)
+
+    def _wrench(self, geometry: Pile) -> Iterator[PincherCommand]:
+        """Jerk at any target, to loosen a pile on which every free one has fouled and would foul again."""
+        grip = _any_grip(geometry, geometry.targets[self._rng.integers(len(geometry.targets))], self._rng)
+        closed = grip.command()._replace(gap_mm=0)
+        yield from self._hand.grip(grip.command(), geometry.top_mm)
+        yield from self._hand.lift([self._tugged(closed)], geometry.top_mm + CARRY_MM, JERK_MM_S)
+        yield from self._hand.wait(_HOLD_S if ContactGraph(self._world).carried() else 0)
+        yield from self._hand.withdraw(grip.gap_mm, geometry.top_mm)
 
     def _brush(self, geometry: Pile, rider: str, target: str) -> Iterator[PincherCommand]:
         """Straddle a rider with open jaws, and push it off a target to the side that is nearer the middle."""
@@ -224,7 +250,7 @@ class Bot:
     def _bends(self, start: PincherCommand, height_mm: float) -> list[PincherCommand]:
         """Return where a lift changes direction before it goes straight up."""
         slant = self._style.slant
-        if not slant or self._arena.book.keys.foul_moved_mm:  # A sideways move would sweep other pieces.
+        if not slant or self._minds_fouls:  # A sideways move would sweep other pieces.
             return [start]
         if start.tilt_deg:
             x, y, _ = start.axis

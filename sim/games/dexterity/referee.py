@@ -181,10 +181,10 @@ class Referee:
 
 
 class FoulWatch:
-    """Notices when a piece other than the player's own has moved too far from where the turn found it.
+    """Notices when a piece other than the player's own has moved too far since the pincher came near.
 
-    The player's own piece is the first target that they grip alone or move. A piece is followed by the ends
-    of its limbs, so a rod or a ball that only spins where it lies has not moved.
+    The player's own piece is the first target that they grip alone, and until then the one that has moved
+    most. A piece is followed by the ends of its limbs, so a rod or a ball may spin where it lies.
     """
 
     def __init__(self, book: Rulebook, world: World) -> None:
@@ -199,21 +199,21 @@ class FoulWatch:
         self._names = np.array([name for name, _ in ends])
         self._rows = np.array([world.layout.rows[name] for name, _ in ends], dtype=int)
         self._ends = np.array([end for _, end in ends]).reshape(-1, 3)
-        self._start = self._points()
+        self._start: Array | None = None
         self._own: str | None = None
 
     def moved(self, held: Collection[str]) -> list[str]:
         """Return the other pieces that have moved too far, given those that the jaws squeeze."""
-        travel_mm = np.linalg.norm(self._points() - self._start, axis=1)
+        points = transform(self._world.poses[self._rows], self._ends)
+        if self._start is None:
+            self._start = points
+        travel_mm = np.linalg.norm(points - self._start, axis=1)
         too_far = np.flatnonzero(travel_mm > self._limit_mm)
-        moved = list(dict.fromkeys(self._names[too_far[np.argsort(-travel_mm[too_far])]].tolist()))
-        if self._own is None:
-            candidates = [*(held if len(held) == 1 else ()), *moved]
-            self._own = next((name for name in candidates if name in self._targets), None)
-        return sorted(name for name in moved if name != self._own)
-
-    def _points(self) -> Array:
-        return transform(self._world.poses[self._rows], self._ends)
+        moved = self._names[too_far[np.argsort(-travel_mm[too_far])]].tolist()
+        if self._own is None and len(held) == 1:
+            self._own = next((name for name in held if name in self._targets), None)
+        own = self._own or next((name for name in moved if name in self._targets), None)
+        return sorted(set(moved) - {own})
 
 
 class Load:

@@ -31,6 +31,7 @@ class RuleKeys(Frozen):
     foul_moved_mm: Annotated[float, Field(ge=0.5, le=100)] | None = None
     again_after_taking: bool = False
     fall_loses: bool = False
+    most_in_a_row: Annotated[int, Field(ge=2, le=200)] | None = None  # This limits going again.
     lowest_score: Annotated[int, Field(ge=-1000, le=0)] | None = None
 
     @property
@@ -143,7 +144,8 @@ class State(Frozen):
     boxed: Count = 0  # This many pieces have left the game and scored nothing.
     hooked_attempts: Count = 0
     idle_turns: Count = 0
-    resisted: tuple[str, ...] = ()  # These targets have been tried in vain since the pile last changed.
+    streak: Count = 0  # The mover has gone again this many times.
+    resisted: tuple[str, ...] = ()  # These targets have been tried in vain since anything last came off.
     last: Attempt | None = None
     stalled: bool = False  # A game stalls when nothing has come off for too many rounds.
     loser: Count | None = None  # This seat has lost the game by a fall.
@@ -180,6 +182,7 @@ def apply(book: Rulebook, state: AnyState, attempt: Attempt) -> AnyState:
     fallen_others = sum(name in book.others for name in attempt.fallen)
     changed = bool(attempt.removed or attempt.fallen)
     goes_again = book.keys.again_after_taking and attempt.removed and not attempt.fallen
+    goes_again = goes_again and state.streak + 1 != book.keys.most_in_a_row
     after = state.replace(
         seats=tuple(seats),
         mover=state.mover if goes_again else (state.mover + 1) % len(seats),
@@ -189,7 +192,8 @@ def apply(book: Rulebook, state: AnyState, attempt: Attempt) -> AnyState:
         boxed=state.boxed + len(attempt.fallen) - len(book.scoring(attempt.fallen)),
         hooked_attempts=state.hooked_attempts + (len(attempt.removed) > 1),
         idle_turns=0 if changed else state.idle_turns + 1,
-        resisted=() if changed or attempt.ending is Ending.FOUL else state.resisted + attempt.touched,
+        streak=state.streak + 1 if goes_again else 0,
+        resisted=() if changed else state.resisted + attempt.touched,
         last=attempt,
         loser=state.mover if book.keys.fall_loses and attempt.fallen else None,
     )

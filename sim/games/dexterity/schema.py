@@ -10,7 +10,7 @@ from sim.frozen import Frozen
 from sim.games.dexterity.rules import Kind, Noun, Rulebook, RuleKeys
 from sim.scene.piece_keys import PieceDesign, PlacedPiece, check_pieces
 from sim.scene.schema import Scene
-from sim.spelling import advice
+from sim.spelling import advice, visible
 
 DEXTERITY = "dexterity"
 PINCHER = "pincher"  # This material is the jaws'.
@@ -21,7 +21,7 @@ MAX_KINDS = 12
 _SHAPE_KEYS = {"box_mm", "sphere_mm", "cylinder_mm", "model"}
 _SIZE_KEYS = _SHAPE_KEYS | {"units", "up", "hulls", "mass_g"}
 
-Word = Annotated[str, Field(max_length=24, pattern=r"^\w[\w '’-]*$")]
+Word = Annotated[str, Field(max_length=24, pattern=r"^\w[\w-]*$")]
 Coordinate = Annotated[float, Field(ge=-200, le=200)]
 Span = Annotated[float, Field(ge=20, le=400)]
 
@@ -50,7 +50,7 @@ class PartDesign(PieceDesign):
 class KindKeys(PartDesign):
     """A `[kinds.NAME]` table: what its pieces are, how many are dealt, and what they score."""
 
-    plural: Word | None = None
+    plural: Annotated[str, Field(min_length=1, max_length=30)] | None = None
     count: Annotated[int, Field(ge=0, le=MAX_PIECES)] = 0
     take: Annotated[int, Field(ge=0, le=1000)] | None = None
     fall: Annotated[int, Field(ge=-1000, le=1000)] = 0
@@ -135,8 +135,9 @@ class DexterityScene(Scene):
         for key, kind in (self.kinds | {LOOSE: KindKeys()}).items():
             placed = (each.name for each in self.pieces if not each.fixed and (each.kind or LOOSE) == key)
             if pieces := (*placed, *dealt.get(key, ())):
-                word = key.replace("_", " ")
-                kinds.append(Kind(key, Noun(word, kind.plural or f"{word}s"), pieces, kind.take, kind.fall))
+                word = key.replace("-", " ")
+                noun = Noun(word, visible(kind.plural or "") or f"{word}s")
+                kinds.append(Kind(key, noun, pieces, kind.take, kind.fall))
         return Rulebook(tuple(kinds), self.rules)
 
     @property
@@ -151,8 +152,8 @@ class DexterityScene(Scene):
 
     @model_validator(mode="after")
     def _makes_a_game(self) -> Self:
-        for key in self.kinds.keys() & {TABLE, FIXED, LOOSE}:
-            raise ValueError(f"a kind cannot be called {key!r}; rename kinds.{key}")
+        if TABLE in self.kinds:
+            raise ValueError(f"a kind cannot be called {TABLE!r}; rename kinds.{TABLE}")
         for piece in self.pieces:
             if piece.kind and piece.kind not in self.kinds:
                 fix = advice(piece.kind, self.kinds, "The kinds are") if self.kinds else ""

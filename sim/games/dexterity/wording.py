@@ -66,9 +66,10 @@ def rules_of(book: Rulebook) -> list[str]:
     worth = [f"{some(1, kind.noun)} scores {kind.take}" for kind in book.kinds if kind.take is not None]
     falls = [f"a fallen {kind.noun.one} scores {kind.fall}" for kind in book.kinds if kind.fall]
     fall = "Whoever makes anything fall loses." if keys.fall_loses else "Whatever falls ends your turn."
+    limit = f", up to {keys.most_in_a_row} in a row" if keys.most_in_a_row else ""
     paragraphs = [
         f"Take turns to lift {some(1, noun)} clear of {book.place}. {opening(listed(worth))}."
-        + " If you take one, you go again." * keys.again_after_taking,
+        + f" If you take one, you go again{limit}." * keys.again_after_taking,
         fall + f" {opening(listed(falls))}." * bool(falls),
         keys.foul_moved_mm
         and f"Moving any other piece by {keys.foul_moved_mm:g} mm is a foul, and ends your turn.",

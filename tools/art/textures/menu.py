@@ -16,6 +16,7 @@ from sim.view.window import Window, open_window
 SIZE = (640, 400)
 VIEWS = {
     "dreaming-dragon": Orbit((0, -30, 22), 470, -6, 26),
+    "pick-up-sticks": Orbit((0, -12, 0), 330, 20, 36),
     "conan-dragon": Orbit((-20, -130, 25), 560, -18, 30),
     "toy-blocks": Orbit((-35, 0, 45), 385, 42, 16),
 }

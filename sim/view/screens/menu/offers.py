@@ -10,7 +10,10 @@ from sim.files.locations import ASSETS
 from sim.registry import Difficulty, Featured
 from sim.scene.load import built_in_scenes, load_scene
 from sim.scene.schema import Scene
+from sim.spelling import shortened
 from sim.view.folders import scenes_folder
+
+_LONGEST_LINE = 68
 
 
 class Offer:
@@ -42,6 +45,8 @@ class Offer:
             return self._featured.about
         if isinstance(self.loaded, str):
             return "This file has a fault. Choose it to see what."
+        if self.loaded.blurb:
+            return shortened(self.loaded.blurb, _LONGEST_LINE)
         game = registry.title(self.loaded.game)
         return f"{game}, from your file {self.source.name}" if isinstance(self.source, Path) else game
 
