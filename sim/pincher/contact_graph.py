@@ -35,9 +35,7 @@ class ContactGraph:
         """Return the pieces that hang from the jaws, or none if contacts link them to a fixed piece."""
         return self._chained(self.at_jaws, unless_touching=self._fixed)
 
-    def _chained(
-        self, start: Iterable[str], unless_touching: Collection[str], stopping_at: Collection[str] = ()
-    ) -> set[str]:
+    def _chained(self, start: Iterable[str], unless_touching: Collection[str]) -> set[str]:
         """Return the pieces linked to `start` by contacts, or none if one touches `unless_touching`."""
         found = set(start)
         waiting = list(found)
@@ -45,7 +43,7 @@ class ContactGraph:
             neighbours = self.touching(waiting.pop())
             if not neighbours.isdisjoint(unless_touching):
                 return set()
-            fresh = (neighbours - self._not_pieces - found).difference(stopping_at)
+            fresh = neighbours - self._not_pieces - found
             found |= fresh
             waiting += fresh
         return found

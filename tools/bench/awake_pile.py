@@ -11,13 +11,13 @@ from unittest.mock import patch
 
 import numpy as np
 
-from sim.core.definition import lay_out
+from sim.core.definition import lay_out, start_game
 from sim.engine.bullet.client import pybullet
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot, ticks
 from sim.engine.world import World
-from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.scene.load import load_scene
+from sim.session.headless import ONLOOKER
 from tools.bench.bare_engines import BareRapier, StockPyBullet
 from tools.bench.mujoco_peer import SETTINGS, MuJoCo
 
@@ -139,7 +139,7 @@ def measure_awake_pile() -> dict[str, object]:
     """Return each engine's median speed, creep and overlap over five piles, and our speed against theirs."""
     shipped = lay_out(load_scene())
     layout = shipped.replace(physics=shipped.physics.replace(sleeping=False))
-    piles = [DreamingDragon(shipped, seed).builder().build() for seed in _SEEDS]
+    piles = [start_game(load_scene(), seed, shipped).set_up(ONLOOKER).pieces for seed in _SEEDS]
     runs = defaultdict(list)
     for pile in piles:
         for name, figures in _race(layout, pile).items():

@@ -69,7 +69,7 @@ def _game(kind: str, seed: int) -> Counter[str]:
     scene = load_scene()
     assert isinstance(scene, DragonScene), "the default scene is the dragon's"
     layout = lay_out(scene)
-    sleeping = DreamingDragon(layout, seed)
+    sleeping = DreamingDragon(layout, seed, scene.heap)
     full = DreamingDragon(layout.replace(physics=layout.physics.replace(sleeping=False)), seed)
     checkpoint, counts = sleeping.set_up(seat_players([f"bot:{kind}"] * 2, SEATING)), Counter[str]()
     while not full.is_over(checkpoint):

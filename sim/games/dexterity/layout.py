@@ -61,7 +61,9 @@ class SceneArena(Arena):
 
     def __init__(self, scene: DexterityScene, layout: Layout) -> None:
         self._scene = scene
-        deals = tuple(Deal(names, is_round(layout.shape_of(names[0]))) for names in scene.dealt.values())
+        deals = tuple(
+            Deal(names, is_round(layout.shape_of(names[0])), scene.heap) for names in scene.dealt.values()
+        )
         if deals:
             oval = Oval(np.array(scene.heap.centre_mm, float), np.divide(scene.heap.size_mm, 2))
         else:

@@ -14,11 +14,14 @@ from sim.engine.layout import TABLE, Layout, Snapshot, ticks
 from sim.engine.limbs import beads_of
 from sim.engine.world import World
 from sim.games.dexterity.rules import Rulebook
+from sim.games.dexterity.schema import Dealing
 from sim.pincher.contact_graph import ContactGraph
 from sim.pincher.pile_geometry import PileGeometry
 
 _BELOW_TABLE_MM = -15.0
 _OVER_THE_EDGE = 1.05  # In the lab, a piece has spilt once it is this many times as far out as the oval.
+
+EVENLY = Dealing()
 
 SETTLING_MM = 1.0  # No piece may move farther than this unseen.
 MAX_RESETTLINGS = 4  # A pile that shifts whenever it is rebuilt is settled this many times at most.
@@ -44,7 +47,8 @@ class Deal(NamedTuple):
     """The pieces of one kind that are dealt into the heap."""
 
     pieces: tuple[str, ...]
-    is_round: bool  # A round piece is laid in a hollow, and any other as low as it will go.
+    is_round: bool  # A round piece is laid in a hollow, and any other as `dealing` says.
+    dealing: Dealing = EVENLY
 
 
 class Contacts(ContactGraph):

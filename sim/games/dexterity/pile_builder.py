@@ -30,10 +30,7 @@ _BUILDING_FRICTION = 0.6
 _NESTING_ROUNDS = 6
 
 _DROP_MM = 0.3
-_TRIES = 16  # The lowest of these tries is taken, so more of them make a flatter pile.
-# A piece is rolled and pitched by up to these angles, so that its limbs dip into the hooks below.
-_TILT_DEG = (50, 25)
-_OUTERMOST = 0.95  # Pieces are laid within this fraction of the oval's radius.
+_OUTERMOST = 0.95  # Round pieces are laid within this fraction of the oval's radius.
 _HEADINGS = 6
 _SIFTING = 6  # A first, rough test of a try uses one bead in this many.
 _CELL_MM = 2.0
@@ -165,6 +162,7 @@ class DropPlanner:
         self._world = world
         self._rng = rng
         self._round = {name for deal in arena.deals if deal.is_round for name in deal.pieces}
+        self._dealings = {name: deal.dealing for deal in arena.deals for name in deal.pieces}
         # These are the hollows that each round piece has been laid in.
         self._nests: defaultdict[str, list[Array]] = defaultdict(list)
         # For each piece and size of ball, these are the piece's beads and the ball's heights on them.
@@ -184,10 +182,11 @@ class DropPlanner:
             places = np.tile(nest, (_HEADINGS, 1))
             centres = rotate(np.array(rotations)[:, None], beads.centres)
         else:
-            angles = self._rng.uniform(-1, 1, size=(_TRIES, 3)) * (*_TILT_DEG, 180)
+            how = self._dealings[name]
+            angles = self._rng.uniform(-1, 1, size=(how.tries, 3)) * (how.lean_deg, how.lean_deg / 2, 180)
             rotations = [from_degrees(*each) for each in angles.tolist()]
             centres = rotate(np.array(rotations)[:, None], beads.centres)
-            places = self._oval.centre + self._within_the_rim(centres)
+            places = self._oval.centre + self._within(how.spread, centres)
         centres[..., :2] += places[:, None]
         best, height = self._lowest(geometry, centres, beads.radii)
         return pose((*places[best], height + _DROP_MM), compose(rotations[best], shape.lying))
@@ -239,15 +238,15 @@ class DropPlanner:
                     best, lowest = index, height
         return best, lowest
 
-    def _within_the_rim(self, tries: Array) -> Array:
-        """Return a random offset from the oval's middle for each try's beads, at which they lie inside it."""
+    def _within(self, spread: float, tries: Array) -> Array:
+        """Return a random offset for each try's beads, at which they lie within a fraction of the oval."""
         bearings, fractions = self._rng.uniform(size=(2, len(tries), 1)) * [[[math.tau]], [[1]]]
         outermost = (
             self._oval.half_axes * np.sqrt(fractions) * np.hstack([np.cos(bearings), np.sin(bearings)])
         )
         # How far each bead can go that way, as a root of the quadratic for its distance from the middle.
         way, own = outermost[:, None] / self._oval.half_axes, tries[..., :2] / self._oval.half_axes
-        a, b, c = np.vecdot(way, way), np.vecdot(way, own), np.vecdot(own, own) - _OUTERMOST**2
+        a, b, c = np.vecdot(way, way), np.vecdot(way, own), np.vecdot(own, own) - spread**2
         room = (np.sqrt(np.maximum(b * b - a * c, 0)) - b) / a
         places: Array = outermost * np.clip(room.min(axis=1, keepdims=True), 0, 1)
         return places

@@ -84,8 +84,19 @@ class GamePiece(PartDesign, PlacedPiece):
         return self.replace(**kind.written(shared) | self.written(shared), scale=scale)
 
 
-class Heap(Frozen):
-    """The `[heap]` table: the oval into which pieces are dealt."""
+class Dealing(Frozen):
+    """How a piece that is not round finds its place in the heap. The defaults make a thin, even layer."""
+
+    # It is laid wholly within this fraction of the oval's radius, so a smaller one makes a higher heap.
+    spread: Annotated[float, Field(ge=0.2, le=1)] = 0.95
+    # It goes to the lowest of this many random places, so more of them make a flatter heap.
+    tries: Annotated[int, Field(ge=1, le=64)] = 16
+    # It is rolled by up to this angle and pitched by up to half, so that its limbs dip into those below.
+    lean_deg: Annotated[float, Field(ge=0, le=90)] = 50
+
+
+class Heap(Dealing):
+    """The `[heap]` table: the oval into which pieces are dealt, and how they are dealt."""
 
     centre_mm: tuple[Coordinate, Coordinate] = (0, 0)
     size_mm: tuple[Span, Span] = (150, 150)

@@ -45,7 +45,7 @@ PLAYER_FIGURES = (
 
 
 def _specimen(scene: DragonScene, layout: Layout, seed: int) -> PileSpecimen:
-    game = DreamingDragon(layout, seed)
+    game = DreamingDragon(layout, seed, scene.heap)
     return PileSpecimen(game, {"lizards": game.book.targets, "eggs": game.book.others})
 
 
@@ -65,7 +65,7 @@ DEFINITION = GameDef(
     scene_type=DragonScene,
     lay_out=lay_out,
     fits=fits,
-    start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.eggs.by_hand),
+    start=lambda scene, layout, seed: DreamingDragon(layout, seed, scene.heap, scene.eggs.by_hand),
     family=DEXTERITY,
     arrangement=lambda scene: Arrangement.HEAP,
     seating=lambda scene: SEATING,

@@ -13,7 +13,9 @@ from sim.core.records import Checkpoint, Player
 from sim.engine.layout import Layout, Snapshot
 from sim.engine.world import World
 from sim.games.dexterity.game import Dexterity
+from sim.games.dexterity.pile import EVENLY
 from sim.games.dexterity.rules import Attempt, State
+from sim.games.dexterity.schema import Dealing
 from sim.games.dreaming_dragon.egg_placement import THE_REST, EggController, EggMove, waiting_poses
 from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.state import (
@@ -31,8 +33,10 @@ _LAYING_STREAM = 2  # Every dexterity game uses the random streams with lower nu
 class DreamingDragon(Dexterity):
     """The `Game` in which players take turns to lift lizards off a pile without dropping eggs."""
 
-    def __init__(self, layout: Layout, seed: int, eggs_by_hand: bool = False) -> None:
-        super().__init__(DragonArena(layout), seed)
+    def __init__(
+        self, layout: Layout, seed: int, dealing: Dealing = EVENLY, eggs_by_hand: bool = False
+    ) -> None:
+        super().__init__(DragonArena(layout, dealing), seed)
         self._eggs_by_hand = eggs_by_hand
 
     def state_of(self, checkpoint: Checkpoint) -> DragonState:

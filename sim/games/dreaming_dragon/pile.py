@@ -5,10 +5,11 @@ from collections.abc import Collection
 import numpy as np
 
 from sim.engine.geometry import Array
-from sim.engine.layout import TABLE, Layout
+from sim.engine.layout import JAWS, TABLE, Layout
 from sim.engine.world import World
-from sim.games.dexterity.pile import Arena, Contacts, Deal, Oval, Pile
+from sim.games.dexterity.pile import EVENLY, Arena, Contacts, Deal, Oval, Pile
 from sim.games.dexterity.rules import Kind, Noun, Rulebook, RuleKeys
+from sim.games.dexterity.schema import Dealing
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
 
 EGGS = Noun("egg", "eggs")
@@ -20,16 +21,21 @@ def rulebook(lizards: tuple[str, ...], eggs: tuple[str, ...]) -> Rulebook:
     return Rulebook(kinds, RuleKeys(lowest_score=0), place="the dragon")
 
 
+def _outline_of_the_back(layout: Layout) -> Oval:
+    low, high = layout.shapes[BACK].bounds
+    return Oval(np.zeros(2), np.abs([low[:2], high[:2]]).max(axis=0))
+
+
 class DragonArena(Arena):
     """The dragon's back, on which the lizards are laid, and then the eggs. Its oval is the rim's outside."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, dealing: Dealing = EVENLY) -> None:
         if not (layout.pincher and {LIZARD, EGG, BACK} <= layout.shapes.keys() and DRAGON in layout.by_name):
             raise ValueError("the scene lacks a part of the game")
         lizards, eggs = layout.names(LIZARD), layout.names(EGG)
-        low, high = layout.shapes[BACK].bounds
-        oval = Oval(np.zeros(2), np.abs([low[:2], high[:2]]).max(axis=0))
-        super().__init__(layout, rulebook(lizards, eggs), oval, (Deal(lizards, False), Deal(eggs, True)))
+        oval, (_, high) = _outline_of_the_back(layout), layout.shapes[BACK].bounds
+        deals = Deal(lizards, False, dealing), Deal(eggs, True)
+        super().__init__(layout, rulebook(lizards, eggs), oval, deals)
         self.base, self.crest_mm, self.dealing_half_axes = frozenset([BACK]), high[2], oval.half_axes
 
     def no_room(self, fitted: str) -> str:
@@ -59,15 +65,24 @@ def dragon_pile(world: World) -> Pile:
 
 
 class DragonContacts(Contacts):
-    """What touches what at one tick. A piece has fallen once it is off the dragon, however high it lies."""
+    """What touches what at one tick. A piece has fallen once it is off the back, however high it lies."""
 
     def fallen(self, held: Collection[str] = ()) -> set[str]:
-        """Return the pieces that have left the table, or lie on it with no link to the back or the jaws."""
-        fallen, grounded = self.off_the_table(), self.touching(TABLE) - self._not_pieces
-        for name in grounded.difference(held):
-            heap = self._chained([name], unless_touching={BACK, *held})
-            fallen |= heap & grounded
-            # One that is lodged on the dragon is still on it, though it touches the fallen.
-            for other in heap - grounded:
-                fallen |= self._chained([other], unless_touching={DRAGON}, stopping_at=grounded)
+        """Return the pieces that have left the table, or have landed with no link to the back or the jaws."""
+        fallen = self.off_the_table()
+        for name in (self.touching(TABLE) - self._not_pieces).difference(held):
+            fallen |= self._chained([name], unless_touching={BACK, *held})
+        for name in self._beside_the_back() - fallen:
+            if DRAGON in self.touching(name):
+                fallen |= self._chained([name], unless_touching={BACK, *JAWS})
         return fallen
+
+    def recovered(self, fallen: Collection[str]) -> set[str]:
+        """Return those of some fallen pieces that have bounced from the dragon's body onto its back again."""
+        above = set(fallen).intersection(self._world.present) - self._beside_the_back()
+        return {name for name in above if not self._chained([name], unless_touching={BACK})}
+
+    def _beside_the_back(self) -> set[str]:
+        layout = self._world.layout
+        outwardness = _outline_of_the_back(layout).outwardness(self._world.poses[: len(layout.moving)])
+        return {layout.moving[row].name for row in (outwardness > 1).nonzero()[0]}

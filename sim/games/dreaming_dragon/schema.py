@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sim.engine.layout import TABLE, PincherSettings
+from sim.games.dexterity.schema import Dealing
 from sim.scene.schema import ModelSource, Scene, check_materials
 
 DREAMING_DRAGON = "dreaming-dragon"
@@ -64,6 +65,7 @@ class DragonScene(Scene):
     dragon: Dragon = Dragon()
     lizards: Lizards = Lizards()
     eggs: Eggs = Eggs()
+    heap: Dealing = Dealing()
     pincher: PincherSettings = PincherSettings()
 
     @model_validator(mode="after")

@@ -5,6 +5,7 @@ import pytest
 from helpers import (
     FLAT_BACK,
     FLOOR_MM,
+    SAMPLES,
     SMALL,
     arranged,
     assert_refused,
@@ -15,6 +16,7 @@ from helpers import (
     tabletop_json,
 )
 
+from sim import stability
 from sim.core.definition import WHOLE, lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
@@ -42,6 +44,28 @@ def test_all_44_pieces_lie_on_the_back_and_barely_creep_awake(seed):
     assert places[:, 2].min() > FLOOR_MM
     assert (places[29:, 2] - floor).min() > 8, "an egg lies on the bare back"
     assert 0 < np.median([piece["moved_mm"] for piece in pieces]) < 0.3
+
+
+def test_the_default_heap_is_high_and_tangled_and_an_even_deal_is_neither():
+    def means(*keys):
+        scene = load_scene(overrides=["physics.engine=rapier", *keys])
+        piles = stability(scene, piles=4, metrics=["height_mm", "hooked_pairs"], workers=1).rows
+        return np.mean([(pile["height_mm"], pile["hooked_pairs"]) for pile in piles], axis=0)
+
+    assert (means() >= (45, 8)).all()
+    assert (means("heap.spread=0.95", "heap.tries=16", "heap.lean_deg=50") < (45, 8)).all()
+
+
+def test_a_complete_scene_from_release_2_keeps_its_back_and_its_way_of_dealing():
+    scene = load_scene(SAMPLES / "scenes/scene-1-crowned.toml")
+    assert (scene.dragon.back_width_mm, scene.dragon.back_depth_mm, scene.dragon.crown_mm) == (175, 2.5, 13)
+    game = start_game(scene, 0)
+    with World(game.layout, {}) as world:
+        planner = DropPlanner(game.arena, world, np.random.default_rng(0))
+        drops = np.array([planner.for_piece("lizard-01") for _ in range(2)])
+    # Release 2 chose these from the same random numbers.
+    assert drops[:, :3] == pytest.approx(np.array([(7.43, 51.05, 78.92), (-66.21, -19.66, 80.78)]), abs=0.05)
+    assert drops[0, 3:] == pytest.approx((0.024, -0.169, -0.895, 0.413), abs=0.001)
 
 
 def test_a_minute_awake_and_untouched_drops_nothing():

@@ -186,7 +186,7 @@ def test_a_piece_that_leaves_the_table_is_counted_once_and_blocks_nothing():
     assert sum(event.kind == "fell" for event in attempt.events) == 1
 
 
-def test_on_the_table_is_fallen_even_against_the_dragon_but_lodged_on_it_is_not():
+def test_on_the_table_is_fallen_even_against_the_dragon_and_so_is_lodged_on_its_head():
     world = arranged({"lizard-01": at(0, 84, 6), "lizard-02": at(-45, -95, 75), "egg-01": at(0, 0, 62)})
     world.add_pincher(PincherCommand(0, 125, 1, 0, 0))
     run(world, 0.1, PincherCommand(0, 125, 1, 0, 0))
@@ -194,7 +194,16 @@ def test_on_the_table_is_fallen_even_against_the_dragon_but_lodged_on_it_is_not(
         world.tick(command)
     assert {"table", "dragon"} <= DragonContacts(world).touching("lizard-01")
     assert DragonContacts(world).touching("lizard-02") == {"dragon"}
-    assert DragonContacts(world).fallen() == {"lizard-01"}
+    assert DragonContacts(world).fallen() == {"lizard-01", "lizard-02"}
+
+
+def test_a_piece_that_bounces_from_the_body_onto_the_back_has_not_fallen():
+    attempt = Try(arranged(TWO | {"egg-01": at(40, 0, 62)})).grip()
+    attempt.world.place("lizard-02", at(-45, -95, 75))
+    while not attempt.said("fell"):
+        attempt.move(0.05)
+    attempt.world.place("lizard-02", TWO["lizard-02"])
+    assert attempt.outcome().fallen == ()
 
 
 class Touching:
@@ -212,5 +221,5 @@ class Touching:
 def test_a_chain_of_contacts_to_the_back_keeps_a_piece_on_the_dragon():
     assert Touching("a+table", "a+b", "b+back").contacts.fallen() == set()
     assert Touching("a+table", "a+b", "b+c").contacts.fallen() == {"a", "b", "c"}
-    assert Touching("a+table", "a+b", "b+dragon").contacts.fallen() == {"a"}
+    assert Touching("a+table", "a+b", "b+dragon").contacts.fallen() == {"a", "b"}
     assert Touching("a+table", "a+b").contacts.fallen(held={"b"}) == set()
