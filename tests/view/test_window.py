@@ -330,7 +330,7 @@ def test_settings_are_saved_from_the_menu_and_the_lesson_is_played_by_clicks(dis
     match = lesson_match()
     game = start_game(match.scene, match.seed)
     with Window([*TABLETOP], display) as window:
-        _, (x, y) = safest_at(game, game.set_up(match.players), window.size)
+        _, (x, y) = safest_at(game, match.first, window.size)
         window.wait_for_the_menu()
         window.press("Settings")
         window.press("Click to grip")

@@ -10,7 +10,7 @@ import trimesh
 from helpers import at, glide, run
 
 from sim.core.definition import lay_out, start_game
-from sim.core.records import Checkpoint, Player
+from sim.core.records import Checkpoint, Event, Player
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
 from sim.games.dexterity.rules import Attempt, Ending
@@ -19,7 +19,7 @@ from sim.games.dexterity.view.rings import RollWatch
 from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.games.dreaming_dragon.view.eye import eye_mesh
-from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson
+from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson, lesson_match, rescue_at
 from sim.live.protocol import Frame, HintRequest
 from sim.pincher.grips import LimbGrip
 from sim.pincher.pointer import Aim, GripPhase
@@ -76,7 +76,7 @@ class Learner:
         frame = Frame(self._tick, self._world.poses, phase=phase, aim=Aim(None, "lizard-01", clear))
         return self.lesson.card(frame, gripping, orbit, 1 / 60)
 
-    def pull(self, seconds, tilt_deg=0, eggs=()):
+    def pull(self, seconds, tilt_deg=0, eggs=(), laden=()):
         """Take a lizard 60 mm up, and return the card that is shown on the way."""
         start = PincherCommand(0, 0, 150, 90, 10, tilt_deg)
         run(self._world, 1, start)
@@ -85,7 +85,7 @@ class Learner:
             self._tick += 1
             card = self.card(GripPhase.HOLDING, gripping=True)
         ending = Ending.FALL if eggs else Ending.REMOVAL
-        self.lesson.judge(Attempt(ending=ending, removed=("lizard-01",), fallen=eggs))
+        self.lesson.judge(Attempt(ending=ending, removed=("lizard-01",), fallen=eggs), laden)
         return card
 
 
@@ -103,14 +103,38 @@ def test_the_lesson_follows_the_player_through_a_failure_to_a_slow_pull():
     assert learner.card().step == 5
 
 
-def test_the_lesson_ends_only_with_a_slow_pull_from_the_side():
+def test_the_lesson_asks_for_a_slow_pull_from_the_side_and_ends_only_with_a_rescue():
     learner = Learner()
     learner.pull(1.2)
     assert "from above" in learner.pull(1.2).title
-    assert learner.pull(0.2, tilt_deg=30).step == STEPS
-    assert not learner.lesson.done
-    learner.pull(1.2, tilt_deg=30)
+    assert learner.pull(0.2, tilt_deg=30).step == STEPS - 1
+    assert not learner.lesson.asks_for_a_rescue
+    learner.pull(1.2, tilt_deg=30, laden=["lizard-01"])
+    assert learner.card().title == "Rescue an egg"
+    learner.pull(1.2, laden=["lizard-02"])
+    assert "No egg lay on that one" in learner.card().text
+    learner.pull(1.2, eggs=("egg-01",), laden=["lizard-01"])
+    assert ("fallen egg" in learner.card().text, learner.card().step) == (True, STEPS)
+    learner.pull(1.2, laden=["lizard-01"])
     assert learner.card().step > STEPS
+
+
+def test_setting_down_an_egg_that_has_ridden_up_is_a_rescue_too():
+    learner = Learner()
+    learner.pull(1.2)
+    learner.pull(1.2, tilt_deg=30)
+    learner.lesson.hear(Event(kind="riding"))
+    assert "riding up" in learner.card(GripPhase.HOLDING, gripping=True).title
+    learner.lesson.hear(Event(kind="unloaded"))
+    learner.lesson.judge(Attempt(ending=Ending.LET_GO))
+    assert learner.lesson.done
+
+
+def test_the_lessons_pile_has_an_egg_to_rescue_and_free_lizards_to_practise_on():
+    match = lesson_match()
+    rescue = rescue_at(start_game(match.scene, match.seed), match.first)
+    assert 0 < len(rescue.lizards) <= match.scene.lizards.count - 3
+    assert match.first.pieces[rescue.egg][2] > rescue.place[2]
 
 
 def test_a_lizard_that_the_jaws_cannot_reach_is_not_shown_as_untried(monkeypatch):

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 from panda3d.core import NodePath
 
-from sim.core.records import Checkpoint
+from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Vector
 from sim.games.dexterity.pile import Oval
 from sim.games.dexterity.rules import SET_DOWN_S, State
@@ -85,7 +85,7 @@ class DragonControls(DexterityControls):
         assert isinstance(overlay, DragonOverlay), "the overlay is this game's"
         self._eye, self._awake, self._next_snore_s = overlay.eye, False, 1.0
         self._line = _dotted_line(self.renderer, self.game.arena.oval)
-        self._guide = Guide(context) if context.match.guided else None
+        self._guide = Guide(context, self.game) if context.match.guided else None
         self._for_laying = Button("Place the rest for me", self._lay_the_rest, 0.52)
         place(context.hud, self._for_laying, (1, -1), (0.03, 0.132))
         self._for_laying.show(False)
@@ -104,6 +104,12 @@ class DragonControls(DexterityControls):
         self._hint_button.show(self.context.match.contest.aids and not self._laying)
         if self._guide:
             self._guide.begin(checkpoint)
+
+    def hear(self, event: Event) -> None:
+        """Tell the lesson of the event too."""
+        super().hear(event)
+        if self._guide:
+            self._guide.hear(event)
 
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
         """Work the pincher and the lesson, and return a line of advice."""

@@ -2,19 +2,25 @@
 
 import math
 from collections import deque
+from collections.abc import Collection
+from typing import NamedTuple
 
+import numpy as np
 from panda3d.core import NodePath
 
+from sim.core.contest import FRIENDLY
 from sim.core.definition import Hint
-from sim.core.records import Checkpoint, Player
-from sim.engine.geometry import Vector
+from sim.core.records import Checkpoint, Event
+from sim.engine.geometry import Vector, vector
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
+from sim.games.dexterity.bots import riders_on, safest_grips
+from sim.games.dexterity.game import Dexterity
 from sim.games.dexterity.rules import Attempt
 from sim.games.dreaming_dragon.state import eggs_among, state_of
-from sim.live.protocol import Frame, HintRequest
+from sim.live.protocol import Frame, HintRequest, Undo
 from sim.live.transport import Transport
 from sim.pincher.pointer import GripPhase
-from sim.scene.load import load_scene
+from sim.session.ladder import ladder
 from sim.session.match import LEARNER, Match
 from sim.view.input.pincher_controls import SIDE_GRIP_DEG, pincher_pose
 from sim.view.input.play_controls import LessonCard, LessonGuide, PlayContext, step_bar
@@ -22,19 +28,19 @@ from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
 from sim.view.ui.layout import Button, Column, Drawing, Row, Text, heading, place
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOOD, INK, Layer, panel, rgba
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer, panel, rgba
 
 JERK_MM_S = 160.0  # three times the pace of a careful lift
 
 _SPAN_TICKS = ticks(0.2)  # a mouse moves in steps, so speed is judged over this long
 _PULL_MM = 40.0  # farther out, the lizard has left the pile, and speed does no harm there
 
-STEPS = 6
+STEPS = 7
 _LOOKING_S = 12.0  # the first step can simply be waited out
 _LOOKED_DEG = 20.0
 
 _CAPTION_WIDTH = 0.78  # A caption this wide clears the card in a 4:3 window.
-_HALO_MM = 15.0
+_HALO_MM, _GRIP_HALO_MM, _EGG_HALO_MM = 15.0, 6.0, 11.0
 _GAUGE_WIDTH = 0.6
 _GAUGE_MARK = 0.65  # A pull becomes a jerk at this share of the gauge's width.
 
@@ -103,8 +109,27 @@ _UPRIGHT = LessonCard(
 _SLIDE = LessonCard(
     6,
     "Slide it out",
-    "Draw the lizard slowly the way that the pincher leans, and then up. That is how one comes out from "
-    "under an egg. The wheel moves it nearer or farther.",
+    "Draw the lizard slowly the way that the pincher leans, and then up. "
+    "The wheel moves it nearer or farther.",
+    gauge=True,
+)
+_RESCUE = LessonCard(
+    7,
+    "Rescue an egg",
+    "The egg in the gold ring lies on a lizard, and a careless lift would throw it off. "
+    "Grip that lizard in the white ring, and get it out with the egg still on the dragon.",
+)
+_EASE = LessonCard(
+    7,
+    "Watch the egg",
+    "Ease the lizard out, very slowly. Stop whenever the egg moves, and let it settle.",
+    gauge=True,
+)
+_LOWER = LessonCard(
+    7,
+    "It is riding up!",
+    "Move the mouse down until the egg lies on the pile again. "
+    "Then draw the lizard away sideways, or let go.",
     gauge=True,
 )
 _DONE = LessonCard(
@@ -118,13 +143,29 @@ _DONE = LessonCard(
 
 def lesson_match() -> Match:
     """Return the lesson's match: a thin pile and one player."""
-    return Match(
-        load_scene(overrides=["lizards.count=9", "eggs.count=4"]), 3, (Player(name=LEARNER),), guided=True
-    )
+    return ladder().lesson.match(LEARNER)._replace(contest=FRIENDLY, guided=True)
+
+
+class Rescue(NamedTuple):
+    """The lizards on which an egg lies, with the best place to grip one of them, and the egg on that one."""
+
+    lizards: tuple[str, ...]
+    place: Vector
+    egg: str
+
+
+def rescue_at(game: Dexterity, checkpoint: Checkpoint) -> Rescue | None:
+    """Return the rescue that a turn offers, or None if no egg lies on a lizard that the jaws can reach."""
+    with game.begin(checkpoint).world as world:
+        pile = game.arena.survey(world)
+        laden = tuple(lizard for lizard in pile.targets if riders_on(pile, lizard))
+        grips = safest_grips(pile, laden, np.random.default_rng(0)) if laden else ()
+        grip = next((grip for grip in grips if grip.reachable), None)
+        return grip and Rescue(laden, vector(grip.centre), riders_on(pile, grip.piece)[0])
 
 
 class Lesson:
-    """How far the player has got. It is `done` after one safe, slow lift, and then one from the side."""
+    """How far the player has got. It is `done` after a safe, slow lift, one from the side, and a rescue."""
 
     def __init__(self, layout: Layout) -> None:
         self.pull = PullWatch(layout)
@@ -134,16 +175,34 @@ class Lesson:
         self._looking_s = _LOOKING_S
         self._task = _POINT
         self._fault = ""
+        self._is_riding = self._was_set_down = False
 
-    def judge(self, attempt: Attempt | None) -> None:
-        """Take in the outcome of the turn that was being watched: go on, or note what went wrong."""
+    @property
+    def asks_for_a_rescue(self) -> bool:
+        """Whether the player has only an egg to rescue now."""
+        return self._task is _RESCUE and not self.done
+
+    def hear(self, event: Event) -> None:
+        """Note that an egg rides up, or has been set down."""
+        if event.kind in ("riding", "unloaded"):
+            self._is_riding, self._was_set_down = event.kind == "riding", event.kind == "unloaded"
+
+    def judge(self, attempt: Attempt | None, laden: Collection[str] = ()) -> None:
+        """Take in the outcome of the turn that was being watched: go on, or note what went wrong.
+
+        An egg lay on each of the `laden` lizards when that turn began.
+        """
         pull, self.pull = self.pull, PullWatch(self._layout)
+        was_set_down, self._is_riding, self._was_set_down = self._was_set_down, False, False
         if attempt is None or self.done:
             return
         self._fault = _fault(attempt, pull)
-        if not self._fault:
-            self.done = self._task is _TILT and pull.from_the_side
-            self._task = _TILT
+        if self._task is _RESCUE:
+            is_freed = not set(laden).isdisjoint(attempt.removed)
+            self.done = (is_freed or was_set_down) and not eggs_among(attempt.fallen)
+            self._fault = self._fault or "No egg lay on that one."
+        elif not self._fault:
+            self._task = _RESCUE if self._task is _TILT and pull.from_the_side else _TILT
 
     def card(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> LessonCard:
         """Return the card for what the player is doing, `seconds` after the last call."""
@@ -159,6 +218,8 @@ class Lesson:
         if gripping:
             if frame.phase is GripPhase.HOLDING:
                 self.pull.watch(frame)
+            if self._task is _RESCUE:
+                return _LOWER if self._is_riding else _EASE
             return _LIFT if self._task is _POINT else _SLIDE if self.pull.from_the_side else _UPRIGHT
         if frame.phase is GripPhase.HOLDING:
             return _EMPTY._replace(step=max(_EMPTY.step, self._task.step))
@@ -181,10 +242,13 @@ def _fault(attempt: Attempt, pull: PullWatch) -> str:
 
 
 class Guide(LessonGuide):
-    """The lesson's card and its ring round a safe lizard."""
+    """The lesson's card and its rings: round a safe lizard, or round an egg to rescue and its lizard."""
 
-    def __init__(self, context: PlayContext) -> None:
+    def __init__(self, context: PlayContext, game: Dexterity) -> None:
         super().__init__(context)
+        self._game = game
+        self._rescue: Rescue | None = None
+        self._egg_halo = Halo(context.table_view.renderer, GOLD)
         self._lesson = Lesson(context.table_view.renderer.layout)
         self._halo = Halo(context.table_view.renderer, "#ffffff")
         self._hint_worker: Transport | None = None
@@ -197,31 +261,47 @@ class Guide(LessonGuide):
         """Remove the card and the ring, and stop the hint worker."""
         super().destroy()
         self._halo.show(None)
+        self._egg_halo.show(None)
         self._context.table_view.narrow_caption(None)
         self._stop_hint_worker()
 
     def begin(self, checkpoint: Checkpoint) -> None:
-        """Tell the lesson how the last attempt went, and start looking for a safe lizard."""
+        """Tell the lesson how the last attempt went, and look for a safe lizard or an egg to rescue."""
         played, self._turns = checkpoint.turns > self._turns, checkpoint.turns  # An undo lowers the count.
-        self._lesson.judge(state_of(checkpoint).last if played else None)
+        laden = self._rescue.lizards if self._rescue else ()
+        self._lesson.judge(state_of(checkpoint).last if played else None, laden)
         self._stop_hint_worker()
-        self._lizard = None
-        if not self._lesson.done:
+        self._lizard = self._rescue = None
+        if self._lesson.asks_for_a_rescue:
+            self._rescue = rescue_at(self._game, checkpoint)
+            if not self._rescue and checkpoint.moves:  # The first turn has one, so going back finds one.
+                self._context.send(Undo())
+        elif not self._lesson.done:
             layout, match = self._context.table_view.renderer.layout, self._context.match
             self._hint_worker = Transport(HintRequest(match.scene, layout, match.seed, checkpoint))
+
+    def hear(self, event: Event) -> None:
+        """Tell the lesson of an event of the turn."""
+        self._lesson.hear(event)
 
     def update(self, frame: Frame, gripping: bool, orbit: Orbit, seconds: float) -> None:
         """Show the card for what the player is doing, and the ring once a safe lizard is known."""
         self._take_hints()
         card = self._lesson.card(frame, gripping, orbit, seconds)
-        ringed = self._lizard if card.step > 1 and frame.phase is GripPhase.HOVERING else None
-        rows = self._context.table_view.renderer.layout.rows
-        self._halo.show(frame.poses[rows[ringed], :3] if ringed else None, _HALO_MM)
+        self._show_rings(frame, is_aiming=card.step > 1 and frame.phase is GripPhase.HOVERING)
         self._show(card)
         if self._gauge:
             pull = self._lesson.pull
             self._gauge.set_sx(min(max(_GAUGE_MARK * pull.speed_mm_s / JERK_MM_S, 0.01), 1))
             self._gauge.set_color(rgba(BAD if pull.jerked else GOOD))
+
+    def _show_rings(self, frame: Frame, is_aiming: bool) -> None:
+        rows, rescue, lizard = self._game.layout.rows, self._rescue, self._lizard
+        if rescue:
+            self._halo.show(np.array(rescue.place) if is_aiming else None, _GRIP_HALO_MM)
+        else:
+            self._halo.show(frame.poses[rows[lizard], :3] if is_aiming and lizard else None, _HALO_MM)
+        self._egg_halo.show(frame.poses[rows[rescue.egg], :3] if rescue else None, _EGG_HALO_MM)
 
     def _take_hints(self) -> None:
         """Keep the first safe lizard. If the worker finishes or crashes first, none is ringed."""

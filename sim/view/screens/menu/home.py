@@ -11,9 +11,11 @@ from PIL import Image
 
 from sim.replay.library.catalogue import Item
 from sim.scene.load import load_scene
+from sim.session.ladder import load_progress
 from sim.spelling import shortened
 from sim.view.folders import scenes_folder, show_folder
 from sim.view.render.lighting import texture_of
+from sim.view.screens.menu.challenges import ChallengesPage
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.network import HostPage, JoinPage
 from sim.view.screens.menu.offers import Offer
@@ -116,9 +118,7 @@ class HomePage(MenuPage):
 
     def _lesson_banner(self) -> Column:
         return Column(
-            Row(
-                heading("New here?", 0.056), Text("Learn to lift a lizard, in two minutes.", grow=1), gap=0.04
-            ),
+            Row(heading("New here?", 0.056), Text("Learn the game in three minutes.", grow=1), gap=0.04),
             Row(
                 Button("Show me", lambda: self.learn(load_scene().game), grow=1),
                 Button("No, thanks", partial(self.change, self.stop_offering_lesson), grow=1, colour=CARD),
@@ -132,7 +132,11 @@ class HomePage(MenuPage):
     def _entries(self) -> list[Offer | Entry]:
         """Return all that has a card, in order."""
         about = "Put scene files in this folder, and they appear here."
-        return [*self.menu.state.offers, Entry("Your own scenes", about, self._show_folder, "folder-plus")]
+        own = Entry("Your own scenes", about, self._show_folder, "folder-plus")
+        solo = f"A ladder of piles to clear alone, with {load_progress()[0].tally}."
+        challenges = Entry("Challenges", solo, lambda: self.menu.open(ChallengesPage(self.menu)), "trophy")
+        first, *others = self.menu.state.offers
+        return [first, challenges, *others, own]
 
     def _entry_for(self, offer: Offer) -> Entry:
         icon = "triangle-exclamation" if not offer.picture and isinstance(offer.loaded, str) else "cubes"

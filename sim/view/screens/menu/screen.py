@@ -11,6 +11,7 @@ from sim.replay import storage
 from sim.scene.load import load_scene, vary
 from sim.session.headless import ONLOOKER
 from sim.view.render.table_view import TableView
+from sim.view.screens.menu.challenges import ChallengesPage
 from sim.view.screens.menu.home import HomePage
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.loader import Loader
@@ -70,8 +71,10 @@ class MenuScreen:
         self._page: MenuPage = HomePage(self)
         self._place: Point | None = None  # The focus returns here after a covering page.
         self._home_place: Point | None = None
-        first, state.in_library = LibraryPage(self) if state.in_library else self._page, False
-        first.notice = (problem, BAD)
+        reopened = LibraryPage if state.in_library else ChallengesPage if state.on_the_ladder else None
+        first = reopened(self) if reopened else self._page
+        state.in_library = state.on_the_ladder = False
+        first.notice = (problem, BAD) if problem else first.notice
         self.open(first)
         self._events = DirectObject()
         self._events.accept("escape", lambda: self.redraw() if self._covered else self._page.back())

@@ -239,6 +239,7 @@ class MenuState:
         self.catalogue = Catalogue()
         self.library = LibraryState(self.catalogue)
         self.in_library = False  # True if the menu should reopen on the library, after a replay.
+        self.on_the_ladder = False  # True if it should reopen on the challenges, after one of them.
         self.page_of_cards = 0
         self.joining = last_joined()  # The Join page's fields hold this.
         self._built_in = built_in_offers()

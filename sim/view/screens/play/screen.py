@@ -22,6 +22,7 @@ from sim.net.guest import Guest
 from sim.net.hosting import Hosting
 from sim.net.validation import unusable
 from sim.replay.format import Cause
+from sim.session.ladder import ladder
 from sim.session.match import Match
 from sim.spelling import one_line
 from sim.view.input.camera import CameraControls
@@ -29,6 +30,7 @@ from sim.view.input.devices import MouseAndKeys
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
 from sim.view.render.table_view import AT_ONCE, TableView
+from sim.view.screens.play.challenge_table import ChallengeTable
 from sim.view.screens.play.series_table import SeriesTable
 from sim.view.screens.play.shared_table import SharedTable
 from sim.view.screens.play.slow_motion import SlowMotion
@@ -69,6 +71,8 @@ def _table_for(app: AppContext, context: PlayContext, link: Link) -> LocalTable:
     contest = context.match.contest
     if isinstance(link, Hosting | Guest):
         return SharedTable(app, context, link)
+    if contest.challenge and context.match.players and (challenge := ladder().find(contest.challenge)):
+        return ChallengeTable(app, context, challenge)
     if contest.series and context.match.players:
         return SeriesTable(app, context, contest.series)
     return LocalTable(app, context.match)
@@ -209,7 +213,9 @@ class PlayScreen:
         self.table_view.say(*self._message if now < self._message_until and not self._page else ("", INK))
         if started.over and now > self._final_due and not self._page:
             self._final_due = math.inf
-            self._final = self._controls.final_page(started.score_lines, self._table.final_choices())
+            self._final = self._table.final_page() or self._controls.final_page(
+                started.score_lines, self._table.final_choices()
+            )
             self._open(self._final)
         self._app.title(" · ".join([self._match.scene.name, *started.score_lines]))
 

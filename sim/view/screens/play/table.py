@@ -61,6 +61,10 @@ class LocalTable:
             app.window, f"{match.scene.name}, seed {match.seed}", [*go_on, *others, *ways_out]
         )
 
+    def final_page(self) -> Layer | None:
+        """Draw a final page in place of the game's own, if this kind of table has one."""
+        return None
+
     def final_choices(self) -> Buttons:
         """Return what the final page offers."""
         return [("Play again", self._play_again), *self._ways_to_leave()]
