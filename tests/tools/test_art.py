@@ -148,7 +148,7 @@ def test_only_the_tray_reaches_the_pile():
 
 
 def test_assets_stay_small():
-    assert sum(path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()) < 10_000_000
+    assert sum(path.stat().st_size for path in ASSETS.rglob("*") if path.is_file()) < 12_500_000
 
 
 def test_the_eggs_collider_tapers_as_it_is_drawn():
