@@ -19,6 +19,7 @@ from sim.live.protocol import Frame
 from sim.view.app import App
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
+from sim.view.render.table_view import TableView
 from sim.view.screens.play.screen import PlayScreen
 from sim.view.screens.viewer import ViewerScreen
 
@@ -118,7 +119,7 @@ def frame(app: App) -> Frame | None:
 
 
 def camera(app: App) -> Orbit:
-    """Return the camera's present view of a game or a replay."""
+    """Return the player's own view of a game or a replay. The camera leaves it to follow the action."""
     assert isinstance(app.screen, PlayScreen | ViewerScreen), "a table is shown"
     return app.screen._camera.orbit
 
@@ -129,15 +130,24 @@ def camera_is_still(app: App) -> bool:
     return app.screen._camera.orbit == app.screen._camera._goal
 
 
+def camera_is_home(app: App) -> bool:
+    """Say whether the camera shows the player's own view, and no game's shot."""
+    return _table_view(app).renderer.orbit == camera(app)
+
+
 def pixel_of(app: App, what: str | Vector) -> Pixel | None:
     """Return the pixel of a point in mm, or of a piece's origin as it is drawn. A hidden piece has none."""
     if isinstance(what, str):
-        screen: Any = app.screen
-        view = screen.table_view if isinstance(screen, PlayScreen) else screen._table_view
-        if (node := view.renderer.nodes[what]).is_hidden():
+        if (node := _table_view(app).renderer.nodes[what]).is_hidden():
             return None
         what = vector(list(node.get_pos() / METRES))
-    return camera(app).pixel(what, app.window.size)
+    return (_table_view(app).renderer.orbit or camera(app)).pixel(what, app.window.size)
+
+
+def _table_view(app: App) -> TableView:
+    screen: Any = app.screen
+    view: TableView = screen.table_view if isinstance(screen, PlayScreen) else screen._table_view
+    return view
 
 
 def _shown(path: NodePath) -> Iterator[NodePath]:

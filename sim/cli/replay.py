@@ -202,6 +202,7 @@ def export(
         str | None, typer.Option(metavar="WxH", help="1280x720 for MP4, 640x360 for GIF.")
     ] = None,
     speed: Annotated[float, typer.Option(min=0.1, max=8, callback=options.finite, help="Of the video.")] = 1,
+    motion: Annotated[bool, typer.Option(help="Follow each catch and fall with the camera.")] = True,
     quality: options.QualityChoice = Quality.AUTO,
     as_json: options.Json = False,
 ) -> None:
@@ -227,6 +228,6 @@ def export(
 
         film = Film(excerpt, out, speed, linger=to_s is None)
         with output.progress("Filming", film.frames) as advance:
-            film.shoot(options.picture_size(size or _VIDEO_SIZES[suffix]), quality, advance)
+            film.shoot(options.picture_size(size or _VIDEO_SIZES[suffix]), quality, advance, motion=motion)
         count = {"frames": film.frames}
     output.report({"out": str(out), **count}, as_json, f"Wrote {out}")

@@ -18,7 +18,7 @@ SIZES = [(800, 600), (1920, 1080)]
 def set_up(size, *overrides):
     layout = lay_out(load_scene(overrides=["lizards.count=1", "eggs.count=0", *overrides]))
     home, corner = dragon_view(layout), layout.shape_of(TABLE).corners().max(axis=0)
-    return layout, home, CameraLimits(home, corner, size)
+    return layout, home, CameraLimits(home, corner, size, zoom_out=1.1)
 
 
 @pytest.mark.parametrize("size", SIZES)

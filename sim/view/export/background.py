@@ -34,6 +34,7 @@ class VideoJob(NamedTuple):
     speed: float = 1
     quality: str = "auto"
     colour_blind: bool = False
+    motion: bool = True
 
 
 class BackgroundFilm:
@@ -89,5 +90,7 @@ def _film(job: VideoJob, tell: Callable[[str, object], None]) -> None:
     film, drawn = Film(excerpt, draft, job.speed, linger=isinstance(part, int)), count(1)
     make_folder(job.out.parent)
     palette.choose(job.colour_blind)
-    film.shoot(job.size, job.quality, lambda: tell("progress", next(drawn) / film.frames), job.view)
+    film.shoot(
+        job.size, job.quality, lambda: tell("progress", next(drawn) / film.frames), job.view, job.motion
+    )
     tell("out", move_to_free_name(draft, job.out))

@@ -27,16 +27,19 @@ _WARM_UP_FRAMES = 3  # Shadows and shaders take this many to appear.
 class OffscreenRenderer:
     """Draws one scene's table into pictures. It opens the process's one window, off screen."""
 
-    def __init__(self, scene: Scene, layout: Layout, size: Size, quality: str) -> None:
+    def __init__(self, scene: Scene, layout: Layout, size: Size, quality: str, motion: bool = True) -> None:
+        """Open the window. `motion` is the player's setting of that name."""
         self._window = open_window(size, on_screen=False)
+        self._window.settings = self._window.settings.replace(motion=motion)
         lighting = light_up(self._window, quality)
         self.quality = lighting.quality
         self._table_view = TableView(self._window, lighting, scene, layout)
 
     def moment(self, poses: Array, checkpoint: Checkpoint) -> Image.Image:
-        """Return a picture of a game in play, as its window first frames it."""
-        self._table_view.renderer.point_camera(self._table_view.overlay.first_view(poses))
+        """Return a picture of a game in play, as its window frames it."""
+        self._table_view.renderer.point_camera(view := self._table_view.overlay.first_view(poses))
         self._table_view.show(poses, checkpoint)
+        self._table_view.follow(view)
         return self._window.photograph(_WARM_UP_FRAMES)
 
     def still(self, poses: Array, checkpoint: Checkpoint, colliders: bool = False) -> Image.Image:
@@ -61,14 +64,20 @@ class OffscreenRenderer:
         seconds: float,
         progress: Callable[[], object],
         view: Orbit | None = None,
+        slow: bool = False,
     ) -> Iterator[Image.Image]:
-        """Yield a picture for each position in a timeline, `seconds` of the game apart."""
+        """Yield a picture for each position in a timeline, `seconds` of the game apart.
+
+        The camera follows the action from the first view or another, and closely if the film is `slow`.
+        """
         # Finding the first view also fits the shadows.
         first_view = self._table_view.overlay.first_view(timeline.at(0).poses)
-        self._table_view.renderer.point_camera(view or first_view)
+        self._table_view.renderer.point_camera(view := view or first_view)
         for number, position in enumerate(positions):
             moment = timeline.at(position)
-            self._table_view.show(moment.poses, moment.game_checkpoint, seconds if number else AT_ONCE)
+            passed_s = seconds if number else AT_ONCE
+            self._table_view.show(moment.poses, moment.game_checkpoint, passed_s)
+            self._table_view.follow(view, passed_s, closely=slow)
             self._table_view.say(moment.caption)
             yield self._window.photograph(1 if number else _WARM_UP_FRAMES)
             progress()

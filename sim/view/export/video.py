@@ -45,12 +45,22 @@ class Film:
         self.frames = len(self._positions)
 
     def shoot(
-        self, size: Size, quality: str, progress: Callable[[], object], view: Orbit | None = None
+        self,
+        size: Size,
+        quality: str,
+        progress: Callable[[], object],
+        view: Orbit | None = None,
+        motion: bool = True,
     ) -> None:
-        """Draw each frame and write the file, from the game's first view unless another is given."""
+        """Draw each frame and write the file, from the game's first view unless another is given.
+
+        Without `motion`, the camera follows nothing, as with the setting of that name.
+        """
         timeline, speed, setup = self._timeline, self._speed, self._timeline.recording.setup
-        renderer = OffscreenRenderer(setup.scene, setup.layout, size, quality)
-        pictures = renderer.film(timeline, self._positions, speed / self._rate, progress, view)
+        renderer = OffscreenRenderer(setup.scene, setup.layout, size, quality, motion)
+        pictures = renderer.film(
+            timeline, self._positions, speed / self._rate, progress, view, slow=speed < 1
+        )
         if self._out.suffix.lower() == ".gif":
             write_gif(pictures, self._out, self._rate)
         else:

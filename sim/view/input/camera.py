@@ -8,10 +8,11 @@ from itertools import product
 import numpy as np
 
 from sim.engine.geometry import Array, Vector, vector
-from sim.engine.layout import TABLE, Layout
+from sim.engine.layout import TABLE
 from sim.view.input.devices import NEARER_KEYS, MouseAndKeys
 from sim.view.input.keys import is_wheel
 from sim.view.render.orbit import Orbit
+from sim.view.render.overlay import GameOverlay
 from sim.view.window import Window
 
 _DEGREES_PER_PIXEL = 0.3
@@ -23,8 +24,6 @@ _FOLLOWING_EASE_S = 0.25
 _ZOOM_STEP = 0.88
 CLOSE_VIEW_MM = 300.0
 
-_LEAST_ROOM = 1.1  # The camera may always zoom out this far, relative to the first view.
-
 
 class CameraLimits:
     """The views that are allowed round a first view, in a window of one size.
@@ -32,12 +31,13 @@ class CameraLimits:
     The farther out the camera is, the less it may stray, so zooming right out always centres the table.
     """
 
-    def __init__(self, home: Orbit, table_corner: Array, size: tuple[int, int]) -> None:
+    def __init__(self, home: Orbit, table_corner: Array, size: tuple[int, int], zoom_out: float) -> None:
+        """Allow zooming out until the table ends, and always to `zoom_out` times the first distance."""
         self._home = np.array(home.target)
         half = table_corner[:2]
         self._low = np.minimum([*-half, 0], self._home)
         self._high = np.maximum([*half, self._home[2] + home.distance_mm / 2], self._home)
-        self.farthest_mm = max(_filling_distance(home, half, size), _LEAST_ROOM * home.distance_mm)
+        self.farthest_mm = max(_filling_distance(home, half, size), zoom_out * home.distance_mm)
 
     def zoomed(self, view: Orbit, factor: float, sight: Vector) -> Orbit:
         """Return a view zoomed along a line of sight, as far as is allowed."""
@@ -66,11 +66,16 @@ class CameraControls:
     """Circles, pans and zooms a view by mouse and keys, easing it to where it is sent."""
 
     def __init__(
-        self, window: Window, layout: Layout, first_view: Callable[[], Orbit], reset_key: str = "reset_view"
+        self,
+        window: Window,
+        overlay: GameOverlay,
+        first_view: Callable[[], Orbit],
+        reset_key: str = "reset_view",
     ) -> None:
         """Start from a first view, which is asked for again whenever the window is resized."""
         self.may_zoom = True  # the wheel belongs to the pincher while it grips
-        self._table_corner = layout.shape_of(TABLE).corners().max(axis=0)
+        self._table_corner = overlay.renderer.layout.shape_of(TABLE).corners().max(axis=0)
+        self._zoom_out = overlay.zoom_out
         self._input = MouseAndKeys(window)
         self.start_from(first_view)
         self._dragging: str | None = None
@@ -134,7 +139,7 @@ class CameraControls:
         )
 
     def _limits(self) -> CameraLimits:
-        return CameraLimits(self._home, self._table_corner, self._input.size)
+        return CameraLimits(self._home, self._table_corner, self._input.size, self._zoom_out)
 
     def _drag(self, button: str | None) -> None:
         self._dragging, self._last = button, self._input.pixel()

@@ -41,6 +41,9 @@ _TWIST_DEG_S = 110.0
 _TILT_STEP_DEG = 15.0
 _TILT_KEYS = {"tilt_near": 1, "tilt_away": -1, "control-wheel_down": 1, "control-wheel_up": -1}
 _WHEEL_STEP_MM = 3.0
+# A lift that has run out of window goes on at this pace, until it is this high.
+_PAST_THE_EDGE_MM_S, _WHOLE_LIFT_MM = 35.0, 140.0
+_TOP_EDGE, _LEFT_BY_THE_TOP = 0.03, 0.3  # shares of the window's height
 _FINE = 0.25
 _UP = np.array([0, 0, 1.0])
 
@@ -122,6 +125,10 @@ class PincherMouse:
             self.brushing = keys.down("brush")
         elif not (self.parked or keys.down("mouse3")):
             self._drag += self._travel(moved, orbit) * speed
+            # A pointer that has left the window was last seen some way inside it.
+            at_the_top = pixel[1] <= keys.size[1] * (_TOP_EDGE if keys.has_pointer else _LEFT_BY_THE_TOP)
+            if at_the_top and not self.brushing and 0 < self._drag[2] < _WHOLE_LIFT_MM:
+                self._drag[2] += _PAST_THE_EDGE_MM_S * seconds * speed
         self._wheel_steps = 0
         if not (keys.has_pointer or pixel.any()):
             return None

@@ -71,16 +71,27 @@ class Orbit:
 
     def towards(self, goal: "Orbit", fraction: float) -> "Orbit":
         """Return a view part of the way to another, or that one once the rest could not be seen."""
-        here, there = (
-            np.array([*view.target, view.distance_mm, view.heading_deg, view.pitch_deg, view.shift])
-            for view in (self, goal)
-        )
-        way = there - here
+        way = self.way_to(goal)
+        return goal.moved(way * (fraction - 1)) if goal.would_show(way) else goal
+
+    def way_to(self, goal: "Orbit") -> Array:
+        """Return the changes of target, distance, heading, pitch and shift that lead to another view."""
+        way: Array = goal._numbers - self._numbers
         way[4] = math.remainder(way[4], 360)
-        if (np.abs(way) / (*[goal.distance_mm] * 4, 180, 180, 1)).max() < _UNSEEN:
-            return goal
-        now = there - way * (1 - fraction)
-        return Orbit(vector(now), *map(float, now[3:]))
+        return way
+
+    def moved(self, way: Array) -> "Orbit":
+        """Return the view after the changes that `way_to` gives, within the limits of distance and pitch."""
+        now = self._numbers + way
+        return Orbit(vector(now), *map(float, now[3:])).rotated(0, 0).zoomed(1) if way.any() else self
+
+    def would_show(self, way: Array) -> bool:
+        """Say whether the changes that `way_to` gives are large enough to be seen."""
+        return bool((np.abs(way) / (*[self.distance_mm] * 4, 180, 180, 1)).max() >= _UNSEEN)
+
+    @property
+    def _numbers(self) -> Array:
+        return np.array([*self.target, self.distance_mm, self.heading_deg, self.pitch_deg, self.shift])
 
     def mm_per_pixel(self, size: tuple[int, int]) -> float:
         """Return the width of a pixel at the target's distance, in a window of this size."""

@@ -39,6 +39,7 @@ class GameOverlay:
     # The caption's x and y from the middle of the top edge, its text size and its width.
     caption = (0.0, -0.3, 0.05, 1.25)
     hud_half_height = 0.75  # The room that the game's controls need. It limits the interface scale.
+    zoom_out = 1.1  # The camera may always draw back to this many times the first view's distance.
 
     def __init__(self, renderer: PieceRenderer) -> None:
         self.renderer = renderer
@@ -58,6 +59,13 @@ class GameOverlay:
         view = view_of_all(self.renderer.layout, poses)
         radius = view.distance_mm / _RADII_AWAY
         self.renderer.lighting.cover((radius + math.hypot(*view.target)) * METRES * 1.3)
+        return view
+
+    def shot(self, view: Orbit, closely: bool) -> Orbit:
+        """Return the view that shows the present moment best, given the player's own.
+
+        It follows the action `closely` in slow motion.
+        """
         return view
 
     def portrait(self, poses: Array, checkpoint: Checkpoint) -> tuple[Orbit, Array]:

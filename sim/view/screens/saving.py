@@ -42,7 +42,8 @@ def save_video(
     """Start saving part of a recording, as `VideoJob` names one, unless another is being saved."""
     out = videos_folder() / f"{datetime.now():%Y-%m-%d_%H%M%S}{suffix}"
     size, quality = video_size(app.window.size, suffix), app.lighting.quality
-    job = VideoJob(recording.absolute(), part, out, view, size, speed, quality, app.settings.colour_blind)
+    looks = app.settings.colour_blind, app.settings.motion
+    job = VideoJob(recording.absolute(), part, out, view, size, speed, quality, *looks)
     _card_of(app.window).start(job)
 
 

@@ -63,9 +63,7 @@ class ViewerScreen:
         self._playback, self._soundtrack = Playback(self._timeline), Soundtrack(self._timeline)
         self._table_view = TableView(window, app.lighting, recording.setup.scene, recording.setup.layout)
         overlay, poses = self._table_view.overlay, self._timeline.at(0).poses
-        self._camera = CameraControls(
-            window, recording.setup.layout, lambda: _above_the_bar(overlay.first_view(poses)), "c"
-        )
+        self._camera = CameraControls(window, overlay, lambda: _above_the_bar(overlay.first_view(poses)), "c")
         self._scrubbing = False
         self._notice, self._notice_until = "", 0.0
         self._page: Layer | None = None
@@ -95,7 +93,7 @@ class ViewerScreen:
         moment = self._timeline.at(playback.position)
         animated_s = AT_ONCE if jumped else seconds * playback.speed
         self._camera.update(seconds)
-        self._table_view.renderer.point_camera(self._camera.orbit)
+        self._table_view.follow(self._camera.orbit, seconds, closely=playback.speed < 1)
         self._table_view.show(moment.poses, moment.game_checkpoint, animated_s)
         self._table_view.say(*self._caption(moment))
         test = self._recording.setup.disturbance

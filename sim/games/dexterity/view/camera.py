@@ -1,7 +1,12 @@
-"""Where the camera starts in a dexterity game. Needs no Panda3D."""
+"""Where the camera starts in a dexterity game, and how it follows a catch or a fall. Needs no Panda3D."""
+
+from dataclasses import replace
 
 import numpy as np
 
+from sim.core.records import Checkpoint
+from sim.engine.geometry import Array, capped, vector
+from sim.games.dexterity import wording
 from sim.games.dexterity.pile import Arena
 from sim.view.render.orbit import Orbit
 
@@ -10,6 +15,12 @@ _LEAST_HALF_WIDTH_MM = 70.0
 # The camera stands this many half widths of the pile away, or this many heights, whichever is farther.
 _HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 5.2, 2.6
 _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
+
+_LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
+_SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch, or towards a fall.
+_FARTHEST = 0.7  # It follows nothing farther from its target than this share of its distance.
+_DRAWING_BACK = 2.2  # It draws back by so many mm for each that it goes towards a fall.
+_CLOSE_TO_A_CATCH, _CLOSE_TO_A_FALL = 0.8, 1.1  # In slow motion its distance is multiplied by these.
 
 
 def first_view(arena: Arena) -> Orbit:
@@ -25,3 +36,52 @@ def first_view(arena: Arena) -> Orbit:
     level_mm = float(np.interp(tallness, (1, 2.5), (1, 0.62))) * height_mm + 8
     x, y = centre.tolist()
     return Orbit((x, y, level_mm), distance_mm, pitch_deg=pitch_deg)
+
+
+class Follower:
+    """Finds the catch or the falling pieces in a move, and the view that follows them."""
+
+    def __init__(self, arena: Arena) -> None:
+        self._oval, self._names = arena.oval, [piece.name for piece in arena.layout.moving]
+        self._is_target = np.isin(self._names, list(arena.book.targets))
+        self._is_costly = np.isin(self._names, wording.costly(arena.book))
+        self._checkpoint: Checkpoint | None = None
+        self._starts: Array = np.full((len(self._names), 3), np.nan)
+        self._places = self._starts
+
+    def watch(self, poses: Array, checkpoint: Checkpoint) -> None:
+        """Note where the pieces are now, in the move that began at a checkpoint."""
+        if checkpoint is not self._checkpoint:
+            self._checkpoint, absent = checkpoint, (np.nan,) * 3
+            self._starts = np.array([checkpoint.pieces.get(name, absent)[:3] for name in self._names])
+        self._places = poses[: len(self._names), :3]
+
+    def shot(self, view: Orbit, closely: bool) -> Orbit:
+        """Return a view moved to follow the costly pieces that fall, or else the catch, if there is any.
+
+        Unless it follows `closely`, it keeps most of what it showed in sight.
+        """
+        rise_mm = self._places[:, 2] - self._starts[:, 2]
+        falling = self._is_costly & (rise_mm < -_DROPPED_MM) & (self._oval.outwardness(self._places) > 1)
+        lifted = self._is_target & (rise_mm > _LIFTED_MM)
+        if falling.any():
+            way = self._way_to(self._places[falling].mean(axis=0), view)
+            if closely:
+                return _moved(view, way, _CLOSE_TO_A_FALL)
+            way = way * _SHARE_FOLLOWED
+            return _moved(view, way, 1 + _DRAWING_BACK * float(np.linalg.norm(way)) / view.distance_mm)
+        if lifted.any() and closely:
+            return _moved(view, self._way_to(self._places[lifted].mean(axis=0), view), _CLOSE_TO_A_CATCH)
+        if lifted.any():  # Only the height is followed, since a sideways drift would mislead the hand.
+            up_mm = _SHARE_FOLLOWED * (float(rise_mm[lifted].max()) - _LIFTED_MM)
+            return _moved(view, np.array([0, 0, up_mm]), 1 + up_mm / view.distance_mm)
+        return view
+
+    @staticmethod
+    def _way_to(place: Array, view: Orbit) -> Array:
+        on_the_table = np.maximum(place, (-np.inf, -np.inf, 0))
+        return capped(on_the_table - view.target, _FARTHEST * view.distance_mm)
+
+
+def _moved(view: Orbit, way: Array, zoom: float) -> Orbit:
+    return replace(view, target=vector(view.target + way), distance_mm=zoom * view.distance_mm)

@@ -11,7 +11,7 @@ from sim.engine.layout import JAWS
 from sim.games.dexterity import wording
 from sim.games.dexterity.game import Dexterity
 from sim.games.dexterity.rules import Rulebook, State
-from sim.games.dexterity.view.camera import first_view
+from sim.games.dexterity.view.camera import Follower, first_view
 from sim.games.dexterity.view.rings import RollWatch
 from sim.games.dexterity.view.sides import SEAT_COLOURS, Sides, corner_of, distance_to_the_sides
 from sim.view.render.marks import Halo
@@ -93,6 +93,8 @@ class DexterityOverlay(GameOverlay):
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
         self._scoreboard = self.scoreboard_type(renderer.window, game.book)
+        self._home: Orbit | None = None  # the first view, once it has been asked for
+        self._follower = Follower(game.arena)
         self._rolls = RollWatch(game.arena)
         self._halos = [Halo(renderer, ALERT) for _ in self._rolls.names]
 
@@ -109,10 +111,25 @@ class DexterityOverlay(GameOverlay):
         self._sides = self._sides or self._make_sides(len(self.state.seats))
         self._scoreboard.show(self.state)
         self._watch_rolls(poses, checkpoint, seconds)
+        self._follower.watch(poses, checkpoint)
         return self._sides.arrange(poses, checkpoint, self.state, seconds)
 
     def first_view(self, poses: Array) -> Orbit:
-        """Return a view of the pile and the players' sides, and fit the shadows to them."""
+        """Return a view of the pile, and fit the shadows to it and the players' sides."""
+        self._home = self._first_view()
+        return self._home
+
+    def shot(self, view: Orbit, closely: bool) -> Orbit:
+        """Return a view that follows a catch or a fall, or takes in what the first view leaves out."""
+        if self.state and self._home and (wider := self._wider_view(self.state)):
+            return view.moved(self._home.way_to(wider))  # The player can still move the camera from there.
+        return self._follower.shot(view, closely) if self.renderer.window.settings.motion else view
+
+    def _wider_view(self, state: State) -> Orbit | None:
+        """Return the view that takes the first one's place in a state, if any does."""
+        return None
+
+    def _first_view(self) -> Orbit:
         arena = self.game.arena
         out_mm = distance_to_the_sides(arena) + math.hypot(*arena.oval.centre)
         self.renderer.lighting.cover(_SHADOWS * out_mm * METRES)

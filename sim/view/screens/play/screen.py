@@ -96,7 +96,7 @@ class PlayScreen:
         self.table_view = TableView(window, app.lighting, match.scene, layout)
         self.frame = protocol.Frame(0, np.full((len(layout.rows), 7), np.nan))
         first_view = partial(self.table_view.overlay.first_view, self.frame.poses)
-        self._camera = CameraControls(window, layout, first_view)
+        self._camera = CameraControls(window, self.table_view.overlay, first_view)
         self._camera.start_from(first_view, kept)
         self._lapse = TimeLapse()
         self._slow_motion = SlowMotion(layout)
@@ -162,7 +162,7 @@ class PlayScreen:
             shown = self.frame if again is None else protocol.Frame(0, again, under_way=True)
             self._camera.may_zoom = not self._controls.holding
             self._camera.update(seconds, self._controls.focus(shown), self._controls.focus_mm)
-        self.table_view.renderer.point_camera(self._camera.orbit)
+        orbit = self.table_view.follow(self._camera.orbit, seconds, closely=again is not None)
         if (laid := self._lapse.advance(seconds, sparingly=not self._started)) is not None:
             self.table_view.show(laid)
         started = self._started if laid is None else None
@@ -183,7 +183,7 @@ class PlayScreen:
                 self._app.settings.spell("{replay} goes further back. Click to return to the game.")
             )
         else:
-            self._show_game(started, seconds, animated_s)
+            self._show_game(started, orbit, seconds, animated_s)
 
     def _follow_files(self, watch: SceneWatch) -> None:
         """Change to a new table once the scene has been saved, or show why the old one stays."""
@@ -202,8 +202,10 @@ class PlayScreen:
             self._running = running
             self._link.send(protocol.SetRunning(running))
 
-    def _show_game(self, started: protocol.MoveStarted, seconds: float, animated_s: float) -> None:
-        advice = self._controls.update(self.frame, self._camera.orbit, seconds) if self._running else ""
+    def _show_game(
+        self, started: protocol.MoveStarted, orbit: Orbit, seconds: float, animated_s: float
+    ) -> None:
+        advice = self._controls.update(self.frame, orbit, seconds) if self._running else ""
         waiting = "" if started.over or started.yours else self._table.waiting_for(started.mover)
         self._footer.say(waiting or self._app.settings.spell(advice))
         if notice := self._app.take_notice():
