@@ -281,10 +281,12 @@ class Window:
         """Wait until the pincher has closed on what is at a pixel, and then move the mouse upwards."""
         self.wait_for_frame(lambda frame: frame.phase is GripPhase.HOLDING, "the grip")
         for step in range(1, 31):
-            self.point(x, max(y - 7 * step, 1))
+            self.point(x, max(y - 12 * step, 1))
 
     def lift(self, x: float, y: float) -> None:
         """Point, press, and drag upwards, as a player does. The caller releases the button."""
+        self.wait_for_frame(lambda frame: frame.accepts_input, "the player's turn")
+        wait_for(lambda: self.ask(probe.camera_is_home), "the camera to come back")
         self.aim(x, y)
         self.send("mousedown", 1)
         self.pull_up(x, y)
@@ -302,7 +304,7 @@ def safest_in_sight(recording: Recording, size: tuple[int, int]) -> tuple[str, t
 
 def safest_at(game: Game, checkpoint: Checkpoint, size: tuple[int, int]) -> tuple[str, tuple[float, float]]:
     """Return the safest lizard that the default camera can see at a checkpoint, and a pixel on it."""
-    view = dragon_view(game.layout)
+    view = dragon_view(game.layout, size)
     with game.begin(checkpoint).world as world:
         geometry = dragon_pile(world)
         risk = risks(geometry)

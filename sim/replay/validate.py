@@ -33,7 +33,7 @@ def check_setup(setup: Setup) -> Setup:
     if setup.disturbance and not (registry.definition(scene.game).metrics and layout.moving):
         raise ValueError("it tests a pile, and its scene has none")
     models = {piece.look.model for piece in layout.pieces if piece.look and piece.look.model}
-    if not models <= {path.stem for path in (ASSETS / "colliders").glob("*.json")}:
+    if not all((ASSETS / "models" / f"{model}-light.glb").is_file() for model in models):
         raise ValueError("a piece has a built-in model that this version lacks")
     moving = {piece.shape for piece in layout.moving} | ({layout.pincher.shape} if layout.pincher else set())
     if not all(_is_valid_shape(shape, key in moving) for key, shape in layout.shapes.items()):

@@ -12,7 +12,8 @@ from scipy.spatial.transform import Rotation
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 TRIANGLE_BUDGETS = {
-    "dragon": (70_000, 9000),
+    "curled-dragon": (60_000, 8500),
+    "flat-back": (16_000, 1700),
     "crowned-back": (21_000, 2900),
     "lizard": (2000, 420),
     "egg": (1200, 168),
@@ -67,15 +68,20 @@ def height_above_collider(name, points):
 
 
 def unburied(name, points):
-    """Nothing can touch where the dragon's limbs sink into the table, or its crowned back into the trunk."""
-    return points[points[:, 2] > {"dragon": 0.5, "crowned-back": 50}.get(name, -np.inf)]
+    """Nothing can touch where the dragon's limbs sink into the table, or where its back meets its trunk."""
+    if name == "curled-dragon":
+        under_the_back = (points[:, 2] > 49.5) & (np.linalg.norm(points[:, :2] / (83, 70), axis=1) < 1)
+        return points[(points[:, 2] > 0.5) & ~under_the_back]
+    return points[points[:, 2] > 50] if name.endswith("-back") else points
 
 
 @cache
 def touchable_points(name):
     """Points on the collider, less those buried in another part or hidden against the table."""
     app = trimesh.util.concatenate([trimesh.convex.convex_hull(hull.points) for hull in hulls(name)])
-    points, faces = trimesh.sample.sample_surface(app, SAMPLES * (8 if name == "dragon" else 1), seed=0)
+    points, faces = trimesh.sample.sample_surface(
+        app, SAMPLES * (8 if name == "curled-dragon" else 1), seed=0
+    )
     exposed = height_above_collider(name, points + 0.5 * app.face_normals[faces]) > 0.4
     return unburied(name, points[exposed])
 
@@ -131,20 +137,22 @@ def test_free_pieces_sit_on_their_centre_of_mass_and_principal_axes(name):
 
 
 def test_the_rim_has_no_gap_and_the_floor_is_flat():
-    back = collider("dragon")["back"]
+    back = collider("flat-back")["back"]
     angles = np.linspace(0, 2 * np.pi, 720)
     crest = np.column_stack([back["width_mm"] * np.cos(angles), back["breadth_mm"] * np.sin(angles)]) / 2
     rim = np.column_stack([crest, np.full(len(crest), back["floor_mm"] + back["depth_mm"])])
     floor = np.column_stack([crest * np.linspace(0, 0.8, len(crest))[:, None], rim[:, 2] - back["depth_mm"]])
-    assert height_above_collider("dragon", rim) == pytest.approx(0, abs=0.1)
-    assert height_above_collider("dragon", floor) == pytest.approx(0, abs=0.01)
+    assert height_above_collider("flat-back", rim) == pytest.approx(0, abs=0.1)
+    assert height_above_collider("flat-back", floor) == pytest.approx(0, abs=0.01)
 
 
-def test_only_the_tray_reaches_the_pile():
-    parts = collider("dragon")["parts"]
-    assert len(parts) <= 130
+def test_only_the_back_reaches_the_pile():
+    parts = collider("curled-dragon")["parts"]
+    assert len(parts) <= 109
     assert all(len(part["points"]) <= 60 for part in parts)
-    assert all(corners(part)[:, 2].max() <= 50 for part in parts if part["name"] != "back")
+    points = np.vstack([corners(part) for part in parts])
+    near_the_back = np.linalg.norm(points[:, :2] / (75 + 30, 62 + 30), axis=1) < 1
+    assert points[near_the_back, 2].max() <= 50
 
 
 def test_assets_stay_small():

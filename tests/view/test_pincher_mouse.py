@@ -67,7 +67,7 @@ class Player:
         self.session, self.move, self.devices = session, session.move, Devices()
         self.mouse, self.controller = PincherMouse(self.devices), session.game.controller(session.move)
         self.events, self.speeds = [], []
-        self._view, self._pointer = dragon_view(session.game.layout), EvenPointer()
+        self._view, self._pointer = dragon_view(session.game.layout, Devices.size), EvenPointer()
         grips = [grip for grip in grips_on(dragon_pile(self.move.world), "lizard-01") if grip.limb == "body"]
         self.devices.at = np.array(self._view.pixel(grips[len(grips) // 2].centre, Devices.size))
         self.glide(0.7)
@@ -110,13 +110,13 @@ def player():
 
 def test_a_jerk_of_the_mouse_is_a_fast_pull(player):
     player.press()
-    player.glide(0.1, down=-200)
+    player.glide(0.1, down=-280)
     assert max(player.speeds) > 800
 
 
 def test_a_slow_drag_is_an_even_pull_even_at_a_low_frame_rate(player):
     player.press()
-    player.glide(2, down=-120)
+    player.glide(2, down=-180)
     assert 20 < np.median(player.speeds) < 70
     assert max(player.speeds) < 1.3 * np.median(player.speeds)
 
@@ -133,8 +133,19 @@ def test_a_grip_outlasts_its_button_through_a_pause_and_is_taken_up_again(player
     assert (player.mouse.parked, player.move.accepts_input) == (True, True)
     assert player.pincher.tip == pytest.approx(gripped_at, abs=0.5)
     player.press()
-    player.glide(4, down=-240)
+    player.glide(4, down=-300)
     assert player.score == 1
+
+
+def test_a_lift_goes_on_slowly_while_the_pointer_is_at_the_top_of_the_window(player):
+    player.press()
+    player.mouse.pause(keep_grip=True)
+    player.devices.at = np.array([640.0, 40])  # as if the lizard had been seen there
+    player.mouse.pause(keep_grip=True)
+    player.glide(0.5, down=-35)
+    player.glide(4)
+    assert player.score == 1
+    assert max(player.speeds) < 90
 
 
 @pytest.mark.parametrize(("key", "side"), [("tilt_near", -1), ("control-wheel_down", -1), ("tilt_away", 1)])

@@ -9,13 +9,14 @@ from pathlib import Path
 
 from tools.art import dragon, egg, jaw, lizard
 from tools.art.conan import catalogue
-from tools.art.dragon import crowned_back
+from tools.art.dragon import crowned_back, flat_back
 from tools.art.model import Model
 from tools.art.textures import cards, menu, parlour, room, shadow, wood
 
 ASSETS = Path(__file__).resolve().parents[2] / "assets"
 MODELS: dict[str, Callable[[], Model]] = {
-    "dragon": dragon.build,
+    "curled-dragon": dragon.build,
+    "flat-back": flat_back.build,
     "crowned-back": crowned_back.build,
     "lizard": lizard.build,
     "egg": egg.build,
@@ -28,7 +29,7 @@ TEXTURES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "floor": ("floor.jpg", parlour.write_floor),
     "gold": ("gold.png", room.write_gold),
     "room": ("room.env", room.write_environment),
-    "dragon-shadow": ("dragon-shadow.png", shadow.write),
+    "curled-dragon-shadow": ("curled-dragon-shadow.png", shadow.write),
     **catalogue.TEXTURES,
     **cards.TEXTURES,
     **menu.TEXTURES,  # last, since they show the rest

@@ -28,7 +28,7 @@ from sim.pincher.pointer import Aim, GripPhase, Pointer
 
 THE_REST = Choice(option=0)  # This input lays all the eggs that are still waiting.
 
-_IN_A_COLUMN = 5
+_IN_A_ROW = 8
 _ROOM_MM = 12.0  # The jaws need this much room round each waiting egg.
 _SPARE_GAP_MM = 3.0
 _MOVED_MM = 3.0
@@ -47,7 +47,7 @@ _MAX_LOWERING_TICKS = ticks(6)
 
 
 def waiting_poses(layout: Layout) -> Snapshot:
-    """Return where each egg waits: in rows on the table, to the left of the dragon.
+    """Return where each egg waits: in rows on the table, in front of the dragon.
 
     Raises:
         InputError: if the pincher could not take them from there.
@@ -58,11 +58,11 @@ def waiting_poses(layout: Layout) -> Snapshot:
             "These eggs are too wide for the pincher. Lower eggs.scale, or do not place them by hand."
         )
     length, width, _ = np.ptp(rotate(egg.lying, egg.corners()), axis=0) + _ROOM_MM
-    edge = min(layout.shapes[part].corners()[:, 0].min() for part in (DRAGON, BACK))
+    edge = min(layout.shapes[part].corners()[:, 1].min() for part in (DRAGON, BACK))
     places = {
         name: (
-            edge - length * (0.8 + number // _IN_A_COLUMN),
-            width * (number % _IN_A_COLUMN - 2),
+            length * (number % _IN_A_ROW - (_IN_A_ROW - 1) / 2),
+            edge - width * (0.8 + number // _IN_A_ROW),
             egg.below(egg.lying),
         )
         for number, name in enumerate(names)

@@ -33,7 +33,9 @@ LIZARD_COLOURS = {
     "purple": "#ab52e6",
 }
 GOLD = "#ffd469"
-_CROWNED_BACK = "crowned-back"
+# Recordings from releases 1 and 2 name the model "dragon", an earlier body that is kept for them to show.
+BODY = "curled-dragon"
+_CROWNED_BACK, _FLAT_BACK = "crowned-back", "flat-back"
 _OWN_DRAGON_COLOUR = "#2a8f94"
 # The longest side of a user's model must be within these limits.
 _SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}
@@ -94,42 +96,29 @@ class _DragonPart(NamedTuple):
 
 def _dragon(keys: Dragon, surfaces: dict[str, VisualMesh]) -> tuple[_DragonPart, _DragonPart]:
     """Return the dragon's body and its back. The mesh of a user's model is added to `surfaces`."""
-    whole, facts = built_in_shape(DRAGON)
-    stretch = Stretch(
-        across=keys.back_width_mm / facts[BACK]["width_mm"],
-        level_mm=facts[BACK]["floor_mm"],
-        above_level=keys.back_depth_mm / facts[BACK]["depth_mm"],
-    )
-    visual = Visual(model=DRAGON, stretch=stretch)
-    if keys.model:
-        whole, surfaces[DRAGON] = _own_dragon(keys)
-        visual = Visual(surface=DRAGON, stretch=stretch).coloured(surfaces[DRAGON], _OWN_DRAGON_COLOUR)
-    elif keys.back == "crowned":
-        return _crowned(keys, whole)
-    return (
-        _DragonPart(_reshaped(whole, stretch, back=False), visual),
-        _DragonPart(_reshaped(whole, stretch, back=True), None),
-    )
-
-
-def _crowned(keys: Dragon, dragon: Shape) -> tuple[_DragonPart, _DragonPart]:
-    """Return the built-in dragon with its tray pressed flat, and the crowned back that covers it."""
-    shape, facts = built_in_shape(_CROWNED_BACK)
+    model = _CROWNED_BACK if keys.back == "crowned" and not keys.model else _FLAT_BACK
+    shape, facts = built_in_shape(model)
     sizes = facts[BACK]
     scale = keys.back_width_mm / sizes["width_mm"]
-    body = Stretch(across=scale, up=scale, level_mm=scale * sizes["seat_mm"], above_level=0)
+    body = Stretch(across=scale, up=scale if model == _CROWNED_BACK else 1)
     back = body.replace(
-        level_mm=scale * sizes["floor_mm"],
-        above_level=keys.back_depth_mm / (scale * sizes["depth_mm"]),
-        band_mm=scale * sizes["depth_mm"],
-        dome=Dome(
-            rise_mm=keys.crown_mm,
-            half_axes_mm=(scale * sizes["width_mm"] / 2, scale * sizes["breadth_mm"] / 2),
-        ),
+        level_mm=body.up * sizes["floor_mm"], above_level=keys.back_depth_mm / (body.up * sizes["depth_mm"])
     )
+    if keys.model:
+        whole, surfaces[DRAGON] = _own_dragon(keys)
+        visual = Visual(surface=DRAGON, stretch=back).coloured(surfaces[DRAGON], _OWN_DRAGON_COLOUR)
+        return (
+            _DragonPart(_reshaped(whole, back, back=False), visual),
+            _DragonPart(_reshaped(whole, back, back=True), None),
+        )
+    if model == _CROWNED_BACK:
+        half_axes_mm = (scale * sizes["width_mm"] / 2, scale * sizes["breadth_mm"] / 2)
+        back = back.replace(
+            band_mm=scale * sizes["depth_mm"], dome=Dome(rise_mm=keys.crown_mm, half_axes_mm=half_axes_mm)
+        )
     return (
-        _DragonPart(_reshaped(dragon, body, back=False), Visual(model=DRAGON, stretch=body)),
-        _DragonPart(_reshaped(shape, back, back=True), Visual(model=_CROWNED_BACK, stretch=back)),
+        _DragonPart(_reshaped(built_in_shape(BODY)[0], body, back=False), Visual(model=BODY, stretch=body)),
+        _DragonPart(_reshaped(shape, back, back=True), Visual(model=model, stretch=back)),
     )
 
 

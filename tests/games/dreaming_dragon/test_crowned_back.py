@@ -50,7 +50,7 @@ def test_the_default_scene_is_crowned_and_is_the_same_game_as_normal():
 
 def test_a_complete_scene_from_release_1_keeps_its_flat_back():
     layout = lay_out(load_scene(SAMPLES / "scenes/scene-1-tuned.toml"))
-    assert drawn_models(layout) == {"dragon"}
+    assert drawn_models(layout) == {"curled-dragon", "flat-back"}
     floor = dragon_pile(World(layout, {})).ground(np.array([[0.0, 0], [40, 0], [0, 30], [81.5, 0]]))
     assert floor == pytest.approx([52, 52, 52, 52 + 9.336], abs=0.7)
 

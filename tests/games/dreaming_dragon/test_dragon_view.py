@@ -16,6 +16,7 @@ from sim.engine.world import World
 from sim.games.dexterity.rules import Attempt, Ending
 from sim.games.dexterity.view.hints import BURIED, UNTRIED, Hints, tint_of
 from sim.games.dexterity.view.rings import RollWatch
+from sim.games.dreaming_dragon.layout import BODY
 from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.games.dreaming_dragon.view.eye import eye_mesh
@@ -23,6 +24,7 @@ from sim.games.dreaming_dragon.view.lesson import STEPS, Lesson, lesson_match, r
 from sim.live.protocol import Frame, HintRequest
 from sim.pincher.grips import LimbGrip
 from sim.pincher.pointer import Aim, GripPhase
+from sim.scene.built_in import built_in_shape
 from sim.scene.load import load_scene
 from sim.view.render.meshes import built_in
 
@@ -59,9 +61,10 @@ def test_an_egg_that_waits_on_the_table_startles_nobody():
 
 
 def test_the_open_eye_lies_on_the_sculpted_head():
-    dragon = built_in("dragon-light")
+    dragon, head = built_in(f"{BODY}-light"), built_in_shape(BODY)[1]["head"]
     skin = trimesh.Trimesh(dragon.points, dragon.faces, process=False)
-    assert trimesh.proximity.closest_point(skin, eye_mesh(1).points[::7])[1].max() < 1.2
+    eyes = np.vstack([eye_mesh(head, which, 1).points[::14] for which in (0, 1)])
+    assert trimesh.proximity.closest_point(skin, eyes)[1].max() < 1.6
 
 
 class Learner:

@@ -187,7 +187,7 @@ def test_a_piece_that_leaves_the_table_is_counted_once_and_blocks_nothing():
 
 
 def test_on_the_table_is_fallen_even_against_the_dragon_and_so_is_lodged_on_its_head():
-    world = arranged({"lizard-01": at(0, 84, 6), "lizard-02": at(-45, -95, 75), "egg-01": at(0, 0, 62)})
+    world = arranged({"lizard-01": at(0, 84, 6), "lizard-02": at(-124, -28, 62), "egg-01": at(0, 0, 62)})
     world.add_pincher(PincherCommand(0, 125, 1, 0, 0))
     run(world, 0.1, PincherCommand(0, 125, 1, 0, 0))
     for command in glide(PincherCommand(0, 125, 1, 0, 0), PincherCommand(0, 76, 1, 0, 0), 1.5):
@@ -199,7 +199,7 @@ def test_on_the_table_is_fallen_even_against_the_dragon_and_so_is_lodged_on_its_
 
 def test_a_piece_that_bounces_from_the_body_onto_the_back_has_not_fallen():
     attempt = Try(arranged(TWO | {"egg-01": at(40, 0, 62)})).grip()
-    attempt.world.place("lizard-02", at(-45, -95, 75))
+    attempt.world.place("lizard-02", at(-124, -28, 62))
     while not attempt.said("fell"):
         attempt.move(0.05)
     attempt.world.place("lizard-02", TWO["lizard-02"])

@@ -1,4 +1,4 @@
-"""The dragon's scaly parts: flanks, neck, tail and legs."""
+"""The dragon's scaly parts: flanks, belly, neck, tail, haunches and legs."""
 
 from itertools import pairwise
 
@@ -9,56 +9,77 @@ from tools.art.dragon import palette, trunk, wings
 from tools.art.dragon.figure import Figure
 from tools.art.dragon.scales import DIAMOND, ROUNDED, scales
 from tools.art.dragon.thorns import claw, fin, leaf
-from tools.art.geometry import UP, Floats, floats, frame, length, mix, smoothstep, spline
+from tools.art.geometry import UP, Floats, floats, frame, mix, smoothstep, spline
 from tools.art.solids import Ellipsoid
 from tools.art.surface import Surface, ball, sheet, tube_rings
 
 # Rows of x, y, z and radius, in the direction that the scales point. Everything sinks a little into the
-# table, which leaves no undercut for a piece to roll into, and stands well clear of the flank.
+# table, which leaves no undercut for a piece to roll into. A limb either slopes out of the flank, or stands
+# far enough from it for an egg to drop between them.
 NECK = floats(
     [
-        (-46, -100, 21, 14),
-        (-68, -97, 15, 13.5),
-        (-90, -84, 11.5, 13.8),
-        (-101, -58, 12, 15),
-        (-94, -30, 16, 17.5),
-        (-78, -13, 21, 19.5),
-        (-62, -5, 24, 20),
+        (-130, -22, 16, 15),
+        (-137, 6, 10.5, 15),
+        (-124, 33, 9.5, 16.5),
+        (-98, 40, 12, 20),
+        (-72, 26, 18, 25),
+        (-48, 10, 21, 27),
     ]
 )
 TAIL = floats(
     [
-        (70, 10, 12, 17),
-        (98, 1, 7.5, 12.5),
-        (118, -29, 6, 9.8),
-        (117, -68, 5, 8.2),
-        (97, -103, 4.2, 6.6),
-        (69, -121, 3.2, 4.9),
-        (46, -123, 2.4, 3.1),
+        (52, 8, 17, 29),
+        (86, 11, 11, 23),
+        (118, 1, 6.5, 16),
+        (135, -32, 4.5, 12),
+        (125, -80, 3.5, 9.8),
+        (88, -118, 3, 8.2),
+        (42, -134, 2.8, 6.8),
     ]
 )
-FAR_FORELEG = floats([(-36, -50, 13, 12), (-27, -70, 6, 9), (-15, -87, 4.5, 7), (-3, -101, 4, 6.2)])
-NEAR_FORELEG = floats([(-80, -93, 8, 10), (-71, -113, 5, 8), (-57, -124, 4.2, 6.6), (-42, -127, 4, 6.2)])
-SHANK = floats([(56, -47, 6, 9), (56, -68, 4.5, 7.5), (47, -79, 4, 6.2)])
-HAUNCH = Ellipsoid(floats((44, -56, 9)), floats((25, 24, 15)), frame((0.15, 0, -1), (0.5, -0.87, 0)))
+TAIL_TIP = floats(
+    [
+        (48, -132.6, 2.8, 6.3),
+        (36, -134.6, 2.8, 6.5),
+        (14, -133, 2.6, 5.7),
+        (-8, -127, 2.4, 4.6),
+        (-28, -125, 2.2, 3.2),
+    ]
+)
+TAIL_PIVOT = TAIL[-1, :3]
+NEAR_FORELEG = floats([(-48, -54, 5, 14), (-58, -71, 3.5, 10.5), (-68, -83, 3.2, 8.2), (-78, -92, 3.4, 7)])
+FAR_FORELEG = floats([(-129, -12, 5, 9), (-135, -42, 4.5, 8.5), (-134, -66, 4.5, 7)])
+SHANK = floats([(56, -70, 3, 10), (43, -83, 2.8, 8), (30, -91, 3.2, 7)])
+# The first axis of each runs the way that its scales point, and the last points out of the flank.
+HAUNCH = Ellipsoid(floats((50, -54, 8)), floats((34, 34, 26)), frame((0.8, 0.6, -0.1), (0.56, -0.75, 0.2)))
+SHOULDER = Ellipsoid(floats((-51, -47, 7)), floats((23, 31, 22)), frame((0.8, -0.6, 0), (-0.6, -0.8, 0.3)))
+BELLY_SWEEPS, BELLY_HEIGHT = np.radians((58, 114)), 21
 # Scales stand proud of the skin, so the collider splits the difference.
 SCALE_MARGIN = 0.3
 
 
 def add_to(figure: Figure) -> None:
-    """Add the flanks, neck, tail and legs to the figure."""
+    """Add all but the head and the tip of the tail to the figure."""
     _add_flanks(figure)
-    _add_limb(figure, "neck", NECK, hulls=8, rings=11, sides=14, scales_around=(15, 11))
-    _add_limb(figure, "tail", TAIL, hulls=12, rings=20, sides=10, scales_around=(9, 6))
-    _add_spines(figure, NECK, np.linspace(0.17, 0.73, 7), np.array([5, 6, 7, 7.5, 8, 8, 7]))
-    _add_spines(figure, TAIL, np.linspace(0.14, 0.93, 12), np.linspace(7, 4, 12))
-    stalk = TAIL[-1, :3] + (3, -0.2, 0)
-    figure.solid("tail", leaf(figure, stalk, stalk + np.array((-27, 4, -0.8)), floats((1.4, 9.5, 0)), 7))
-    for foreleg in FAR_FORELEG, NEAR_FORELEG:
-        _add_leg(figure, foreleg, hulls=3)
+    _add_belly(figure)
+    _add_limb(figure, "neck", NECK, hulls=7, rings=13, sides=14, scales_around=(15, 11))
+    _add_limb(figure, "tail", TAIL, hulls=13, rings=27, sides=14, scales_around=(11, 8))
+    _add_spines(figure, NECK, np.linspace(0.22, 0.68, 4), floats((9, 11, 11, 9)))
+    _add_spines(figure, TAIL, np.linspace(0.22, 0.94, 7), np.linspace(10.5, 6, 7))
+    _add_leg(figure, NEAR_FORELEG, hulls=2)
+    _add_leg(figure, FAR_FORELEG, hulls=2)
+    _add_muscle(figure, "shoulder", SHOULDER, floats((1, 1, 1)), scales_across=(9, 7))
     for mirror in floats((1, 1, 1)), floats((1, -1, 1)):
-        _add_haunch(figure, mirror)
+        _add_muscle(figure, "haunch", HAUNCH, mirror, scales_across=(11, 8))
         _add_leg(figure, SHANK * (*mirror, 1), hulls=2)
+
+
+def add_tail_tip(figure: Figure) -> None:
+    """Add the end of the tail, which turns about `TAIL_PIVOT`, inside the rest."""
+    _add_limb(figure, "tail", TAIL_TIP, hulls=3, rings=7, sides=9, scales_around=(9, 6))
+    _add_spines(figure, TAIL_TIP, floats((0.28, 0.6)), floats((5.5, 4.5)))
+    stalk = TAIL_TIP[-1, :3] + (3, 0, 0.4)
+    figure.solid("tail", leaf(figure, stalk, stalk + np.array((-31, -4, -0.6)), floats((-1.5, 11, 0)), 7))
 
 
 def _hide_colours(points: Floats, upward: Floats) -> Floats:
@@ -70,7 +91,7 @@ def _hide_colours(points: Floats, upward: Floats) -> Floats:
 
 def _is_in_view(points: Floats) -> NDArray[np.bool_]:
     """Say whether points are above the table and outside the trunk, give or take a scale."""
-    return (points[:, 2] > 0.5) & (length(points[:, :2] / (trunk.SEMI_AXES + 6)) > 1)
+    return (points[:, 2] > 0.5) & trunk.is_outside(points, margin=3)
 
 
 def _closed(rings: Floats) -> Floats:
@@ -83,18 +104,47 @@ def _skin(figure: Figure, grid: Floats, colours: Floats) -> Surface:
 
 
 def _add_flanks(figure: Figure) -> None:
-    def flank(heights: Floats, sides: int) -> tuple[Floats, Floats]:
-        sunk = 0.45 + smoothstep(42, 50, heights)
-        grid = trunk.on_flank(np.linspace(2 * np.pi, 0, sides + 1), heights[:, None], -sunk[:, None])
-        return grid, _hide_colours(grid, grid[..., 2] / 25 - 0.3)
+    def colours(grid: Floats) -> Floats:
+        return _hide_colours(grid, grid[..., 2] / 30 - 0.5)
 
-    def below_wings(points: Floats) -> NDArray[np.bool_]:
-        angles = np.arctan2(*(points[:, :2] / (trunk.SEMI_AXES + 8)).T[::-1])
-        return points[:, 2] < wings.hem_height(np.pi - np.abs(angles)) + figure.count(3, 0)
+    def is_bare(points: Floats) -> NDArray[np.bool_]:
+        under_muscles = np.minimum(HAUNCH.distance(points * (1, -side, 1)), SHOULDER.distance(points)) < -3
+        on_the_belly = (points[:, 2] < _belly_top(points[:, 0]) - 1) & (side < 0)
+        return (wings.covers(points) < -1) & ~under_muscles & ~on_the_belly
 
-    figure.draw(_skin(figure, *flank(trunk.FLANK[:, 1], figure.count(72, 40))))
+    heights = np.linspace(0, trunk.TOP, figure.count(11, 7))[:, None]
+    grid = trunk.on_flank(np.linspace(0, 2 * np.pi, figure.count(72, 52) + 1), heights, -0.3)
+    figure.draw(_skin(figure, grid, colours(grid)))
     shape = ROUNDED if figure.fine else DIAMOND
-    figure.draw(scales(*flank(np.linspace(50, 0, 26), 180), shape, figure.count(70, 52), below_wings))
+    for side in -1, 1:
+        angles = trunk.angle_of(np.linspace(0, np.pi, 90), side)[:, None]
+        grid = trunk.on_flank(angles, np.linspace(0, trunk.TOP - 1, 26)[::side], -0.45)
+        figure.draw(scales(grid, colours(grid), shape, figure.count(8, 6), is_bare))
+    core = floats([(0, 0, 0), (0, 0, trunk.TOP)])
+    for start, end in pairwise(np.linspace(0, 2 * np.pi, 7)):
+        wall = trunk.on_flank(np.linspace(start, end, 13), np.linspace(0, trunk.TOP, 12)[:, None], 0.1)
+        figure.collide("flank", np.vstack([*wall, core]))
+
+
+def _belly_top(x: Floats) -> Floats:
+    return BELLY_HEIGHT * (1 - (x / 62) ** 2)
+
+
+def _add_belly(figure: Figure) -> None:
+    """Add the pale plates that show on the players' side, between the elbow and the haunch."""
+    edges = trunk.angle_of(np.linspace(BELLY_SWEEPS[0], BELLY_SWEEPS[1], 8), -1)
+    across = np.linspace(0, 1, figure.count(5, 3))
+    roundness = np.sqrt(4 * across * (1 - across))
+    for start, end in pairwise(edges):
+        angles = start + (end - start) * across
+        top = _belly_top(trunk.on_flank(angles, 10)[:, 0]) + roundness
+        plate = trunk.on_flank(angles, np.linspace(0, 1, figure.count(5, 3))[:, None] * top, 0.7 * roundness)
+        figure.draw(
+            sheet(
+                plate,
+                np.broadcast_to(mix(palette.HORN_ROOT, palette.BELLY, 0.4 + 0.6 * roundness), plate.shape),
+            )
+        )
 
 
 def _add_limb(
@@ -133,33 +183,43 @@ def _add_spines(figure: Figure, knots: Floats, places: Floats, heights: Floats) 
         figure.solid("spine", fin(figure, root, tip, backward * 0.85 * height, 1.5 + 0.4 * height))
 
 
-def _add_haunch(figure: Figure, mirror: Floats) -> None:
+def _add_muscle(
+    figure: Figure, name: str, mass: Ellipsoid, mirror: Floats, scales_across: tuple[int, int]
+) -> None:
+    """Add a scaly haunch or shoulder that swells out of the flank, with a collider for each half."""
+
     def dome(rings: int, sides: int) -> tuple[Floats, Floats]:
         latitude, longitude = np.meshgrid(
-            np.linspace(0.3, 2.0, rings), mirror[1] * np.linspace(-1.8, 1.8, sides + 1), indexing="ij"
+            np.linspace(0.05, 3.1, rings), mirror[1] * np.linspace(-2, 2, sides + 1), indexing="ij"
         )
         ring = np.sin(latitude)
         sphere = np.stack([-np.cos(latitude), -ring * np.sin(longitude), ring * np.cos(longitude)], axis=-1)
-        grid = (HAUNCH.centre + sphere * HAUNCH.radii @ HAUNCH.axes) * mirror
-        return grid, _hide_colours(grid, grid[..., 2] / 25 - 0.3)
+        grid = (mass.centre + sphere * mass.radii @ mass.axes) * mirror
+        return grid, _hide_colours(grid, 0.9 - 1.1 * sphere[..., 2] ** 2)
 
-    skin = _skin(figure, *dome(figure.count(12, 7), figure.count(18, 10)))
     shape = ROUNDED if figure.fine else DIAMOND
-    figure.draw(skin, scales(*dome(30, 30), shape, figure.count(9, 7), _is_in_view))
-    figure.collide("haunch", skin.vertices + skin.normals * 2 * SCALE_MARGIN)
+    skin, colours = dome(36, 30)
+    figure.draw(
+        _skin(figure, *dome(figure.count(18, 11), figure.count(20, 12))),
+        scales(skin[3:-3], colours[3:-3], shape, figure.count(*scales_across), _is_in_view),
+    )
+    grid, _ = dome(31, 30)
+    padded = mix(mass.centre * mirror, grid, 1 + 2 * SCALE_MARGIN / mass.radii.mean())
+    for half in padded[:16], padded[15:]:
+        figure.collide(name, half)
 
 
 def _add_leg(figure: Figure, knots: Floats, hulls: int) -> None:
     _add_limb(figure, "leg", knots, hulls, rings=5, sides=9, scales_around=(9, 6))
     wrist = knots[-1, :3]
     axes = frame((wrist - knots[-2, :3]) * (1, 1, 0))
-    pad = Ellipsoid(wrist + axes[0], floats((8, 8.2, 6.9)), axes)
+    pad = Ellipsoid(wrist + axes[0], floats((9, 9.4, 7.6)), axes)
     figure.solid("paw", ball(pad, figure.count(18, 8)).painted(palette.HIDE))
     for splay in -0.62, 0, 0.62:
         heading = np.cos(splay) * axes[0] + np.sin(splay) * axes[1]
-        toe = Ellipsoid(wrist + heading * 8.5 - UP, floats((5.6, 3.2, 3.9)), frame(heading))
+        toe = Ellipsoid(wrist + heading * 9.5 - UP, floats((6, 3.7, 4.4)), frame(heading))
         figure.solid(
             "toe",
             ball(toe, figure.count(14, 6)).painted(mix(palette.HIDE, palette.HIDE_LIGHT, 0.3)),
-            claw(figure, toe.centre + heading * 3.8, toe.centre + heading * 9 - UP * 2, 2.2),
+            claw(figure, toe.centre + heading * 4.2, toe.centre + heading * 9.6 - UP * 2, 2.4),
         )

@@ -1,4 +1,4 @@
-"""The crowned back: a hide with spine plates and folded wings, which sits on the trunk in place of the tray.
+"""The crowned back: a hide with spine plates and folded wings, which sits on the trunk.
 
 It is sculpted level. A scene's `crown_mm` domes it, and its `back_depth_mm` sets the height of the bones.
 """
@@ -19,8 +19,8 @@ from tools.art.model import Model
 from tools.art.occlusion import shaded
 from tools.art.surface import Surface, merge, sheet, tube
 
-SEAT, FLOOR, DEPTH = 50, 55, 3  # the heights of the trunk's top and the hide, and of a bone above the hide
-# As distance outside the tray's crest, and height.
+FLOOR, DEPTH = 55, 3  # the heights of the hide, and of a bone above the hide
+# As distance outside the crest, and height.
 SHOULDER = floats([(-5, FLOOR), (-1, 54.5), (2.6, 53.1), (5.1, 50.9), (6.2, 48)])
 # One wing's bones, as rows of x, distance from the spine, half width, and height as a fraction of DEPTH.
 WRIST = (-43, 44, 3.4, 1.25)
@@ -44,7 +44,6 @@ def build() -> Model:
     figures = {
         "width_mm": trunk.WIDTH,
         "breadth_mm": trunk.BREADTH,
-        "seat_mm": SEAT,
         "floor_mm": FLOOR,
         "depth_mm": DEPTH,
     }
@@ -95,7 +94,7 @@ def _ribs(count: int) -> list[Floats]:
                 np.full(count, _RIB_RADIUS),
             ]
         )
-        for root, end in wings.finger_sweeps(SHOULDER[-1, 1])
+        for root, end in wings.RIBS
         for side in (-1, 1)
     ]
 
@@ -117,7 +116,7 @@ def _on_hide(plan: Floats, lift: ArrayLike) -> Floats:
 def _is_scaly(points: Floats) -> NDArray[np.bool_]:
     """Say whether points lie along the spine or ahead of the arms, where no wing covers the hide."""
     x, y = points[..., 0], np.abs(points[..., 1])
-    ahead_of_arm = (x < np.interp(y, *floats(ARM)[:, 1::-1].T)) & (y < 30 + (x + 70))
+    ahead_of_arm = (x < np.interp(y, *floats(ARM)[:, 1::-1].T)) & (x < WRIST[0] - 2)
     return np.asarray(ahead_of_arm | (y < SPINE_HALF_WIDTH))
 
 
@@ -134,14 +133,14 @@ def _hide(figure: Figure) -> Surface:
 
 
 def _scales(figure: Figure) -> Surface:
-    x, y = np.meshgrid(np.linspace(-82, 82, 165), np.linspace(50, -50, 101), indexing="ij")
+    x, y = np.meshgrid(np.linspace(-82, 82, 165), np.linspace(60, -60, 121), indexing="ij")
     skin = _on_hide(np.stack([x, y], axis=-1), 0.1)
     colours = mix(palette.HIDE_DARK, palette.HIDE, 0.35 + 0.65 * smoothstep(0, 14, np.abs(y)))
 
     def wanted(centres: Floats) -> NDArray[np.bool_]:
-        return _is_scaly(centres) & (trunk.outset(centres[:, :2]) < 3.4)
+        return _is_scaly(centres) & (trunk.outset(centres[:, :2]) < 4.2)
 
-    return scales(skin, colours, ROUNDED if figure.fine else DIAMOND, figure.count(19, 15), wanted, rise=0.5)
+    return scales(skin, colours, ROUNDED if figure.fine else DIAMOND, figure.count(23, 17), wanted, rise=0.5)
 
 
 def _plates(figure: Figure) -> list[Surface]:

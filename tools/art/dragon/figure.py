@@ -7,9 +7,6 @@ import numpy as np
 from tools.art.geometry import Floats
 from tools.art.surface import Surface, merge
 
-# Colliders other than the tray's stop here, so that the pile rests on the tray alone.
-COLLIDER_CEILING = 50.0
-
 
 @dataclass
 class Figure:
@@ -27,10 +24,10 @@ class Figure:
         """Add surfaces that lie close enough to an existing collider to need none of their own."""
         self.surfaces.extend(surfaces)
 
-    def collide(self, name: str, points: Floats) -> None:
-        """Add one convex collider."""
+    def collide(self, name: str, points: Floats, ceiling: float = np.inf) -> None:
+        """Add one convex collider, cut off at the table and at a ceiling."""
         cloud = points.reshape(-1, 3).copy()
-        cloud[:, 2] = np.clip(cloud[:, 2], 0, COLLIDER_CEILING)
+        cloud[:, 2] = np.clip(cloud[:, 2], 0, ceiling)
         self.clouds.append((name, cloud))
 
     def solid(self, name: str, *surfaces: Surface) -> None:
@@ -38,7 +35,7 @@ class Figure:
         self.draw(*surfaces)
         self.collide(name, merge(surfaces).vertices)
 
-    def surface(self) -> Surface:
-        """Return everything drawn as one mesh, less the faces wholly under the table."""
+    def surface(self, lowest: float = 0) -> Surface:
+        """Return everything drawn as one mesh, less the faces wholly under the table or another level."""
         whole = merge(self.surfaces)
-        return whole.keeping((whole.vertices[whole.faces, 2] > 0).any(axis=1))
+        return whole.keeping((whole.vertices[whole.faces, 2] > lowest).any(axis=1))

@@ -10,34 +10,35 @@ from tools.art.clay import Clay
 from tools.art.dragon import palette
 from tools.art.dragon.figure import Figure
 from tools.art.dragon.scales import ROUNDED, scales
-from tools.art.dragon.thorns import fin, leaf
+from tools.art.dragon.thorns import claw, fin, leaf
 from tools.art.geometry import Floats, floats, frame, length, mix, smoothstep, sphere_directions, spline
 from tools.art.solids import Ellipsoid, Solid
 from tools.art.surface import Surface, ball, tube, tube_rings
 
 # Features are placed by their distances forward, left and up from CENTRE, which SIZE then scales.
-CENTRE = floats((-40, -104, 23))
-SIZE = 1.12
-AXES = frame((0.84, -0.5, -0.12), (-0.05, -0.09, 1))
+CENTRE = floats((-124, -36, 22.5))
+SIZE = 1.36
+AXES = frame((0.45, -0.89, 0), (-0.13, -0.08, 1))
 SKULL = Ellipsoid(CENTRE + 1.7 * AXES[2], floats((19, 17.5, 16.5)) * SIZE, AXES)
 SIDES = (-1, 1)
-EYE = floats((11.5, 11.3, 5.5))
+EYE, EYE_RADII = floats((11.5, 9.8, 6.6)), floats((7.6, 7, 7))
+PIVOT = floats((-12, 0, -7))  # The head turns about this place, at the end of the neck.
 MOUTH = (
-    (40.5, 0, -7),
-    (37.5, 7.5, -7.3),
-    (29, 12, -7.8),
-    (20, 13.5, -7.4),
-    (14, 16.5, -5.8),
-    (11, 18.5, -3.6),
+    (37, 0, -4.4),
+    (34.5, 7.5, -4.6),
+    (27, 13, -4.6),
+    (19, 14, -4.4),
+    (14.5, 16.5, -3),
+    (12, 18, -0.6),
 )
-LASH_LINE = ((18.3, 10.5, 6), (17, 13.6, 4), (13, 16.6, 3.2), (8.5, 17, 4.2), (5.6, 16, 6.5))
-HORN = ((-3, 8, 12, 4.8), (-11, 11, 16.5, 4.2), (-20, 13.5, 17, 2.8), (-27, 13, 19.5, 0.6))
+LASH_LINE = ((17.2, 5.8, 9), (18.6, 9, 6.8), (17.2, 13.6, 5.8), (13, 16.6, 6.4), (9, 16, 8.6))
+HORN = ((-3, 8, 12, 4.4), (-9, 11, 18, 3.8), (-14, 13, 23, 2.6), (-16, 12.5, 29, 0.6))
 
 
 def add_to(figure: Figure) -> None:
     """Add the head, its features and its colliders to the figure."""
     clay = _clay()
-    skin = clay.surface(figure.count(10_000, 1070), normal_reach=figure.count(0, 1))
+    skin = clay.surface(figure.count(10_000, 1240), normal_reach=figure.count(0, 1))
     figure.draw(skin.painted(_skin_colours(skin.vertices)))
     _add_colliders(figure, skin)
     if figure.fine:
@@ -45,12 +46,27 @@ def add_to(figure: Figure) -> None:
     for side in SIDES:
         _add_face(figure, side)
         _add_horn(figure, side)
-        for stalk, tip, width in ((-6, 15, 4), (-24, 23, 9), 4.6), ((-6, 17, -3), (-20, 24, -4), 3.6):
+        for stalk, tip, width in ((-4, 14, 6), (-17, 26, 13), 6), ((-6, 16, -2), (-19, 25, -1), 4.6):
             figure.solid("frill", leaf(figure, _at(stalk, side), _at(tip, side), AXES[2] * width, 4))
-    for place, height in ((9, 0, 16), 3.0), ((1, 0, 18), 4.2), ((-8, 0, 17), 5.0):
+    for place, height in ((7, 0, 17), 4.5), ((-3, 0, 18), 6.5):
         root = clay.settle(_at(place), -0.8)
         tip = root + clay.normals(root[None])[0] * (height + 0.8) - AXES[0] * 0.4 * height
         figure.solid("spine", fin(figure, root, tip, np.cross(AXES[1], clay.normals(root)) * height, 3.2))
+
+
+def pivot() -> Floats:
+    """Return the point about which the head turns."""
+    return _at(PIVOT)
+
+
+def facts() -> dict[str, object]:
+    """Return what the view needs to open the eyes and to puff from the nostrils."""
+    return {
+        "axes": AXES,
+        "eyes": [_at(EYE, side) for side in SIDES],
+        "eye_radii": EYE_RADII * SIZE,
+        "nostrils": [_at((33, 7.2, 6.5), side) for side in SIDES],
+    }
 
 
 def _at(places: ArrayLike, side: int = 1) -> Floats:
@@ -69,18 +85,18 @@ def _forms() -> list[tuple[str, Solid, float]]:
     """List the head's masses in the order that they are joined, each with its blend."""
     forms: list[tuple[str, Solid, float]] = [
         ("skull", SKULL, 1),
-        ("snout", _oval((18, 0, -2), (17, 11, 9.5)), 5),
-        ("muzzle", _oval((30, 0, -2.5), (11.5, 12.5, 8.5)), 4),
-        ("chin", _oval((18, 0, -10), (21, 11.5, 6.5)), 1.5),
+        ("snout", _oval((16, 0, -2), (15, 10.5, 9)), 5),
+        ("muzzle", _oval((26, 0, -2.5), (11, 13, 8.2)), 4),
+        ("chin", _oval((15, 0, -9.5), (20, 12, 6.5)), 1.5),
     ]
     for side in SIDES:
         brow = Ellipsoid(
-            _at((8, 10.3, 11.3), side), floats((10, 3.6, 3.4)), frame((1, -0.4 * side, -0.1)) @ AXES
+            _at((7, 9.8, 12.8), side), floats((10.5, 4.2, 3.8)), frame((0.7, -0.75 * side, 0.36)) @ AXES
         )
         forms += [
             ("cheek", _oval((2.5, 10.5, -6), (13, 10, 10), side), 3),
-            ("eye", _oval(EYE, (7.4, 6.2, 6.2), side), 1),
-            ("nostril", _oval((33.5, 6, 3.6), (5, 4.2, 3.8), side), 2.5),
+            ("eye", _oval(EYE, EYE_RADII, side), 1),
+            ("nostril", _oval((29.5, 6.2, 3.6), (5, 4.2, 3.8), side), 2.5),
             ("brow", brow, 2.5),
         ]
     return forms
@@ -88,7 +104,7 @@ def _forms() -> list[tuple[str, Solid, float]]:
 
 @cache
 def _clay() -> Clay:
-    clay = Clay(CENTRE - (32, 46, 30), CENTRE + np.array((54, 32, 28)), cell=0.45)
+    clay = Clay(CENTRE - (36, 58, 30), CENTRE + np.array((46, 32, 32)), cell=0.55)
     for _, solid, blend in _forms():
         clay.add([solid], blend)
     return clay
@@ -99,7 +115,7 @@ def _add_colliders(figure: Figure, skin: Surface) -> None:
     distances = np.stack([solid.distance(skin.vertices) for _, solid, _ in _forms()])
     for (name, solid, _), distance in zip(_forms(), distances, strict=True):
         # Neighbours share a margin of skin, which leaves no crack between their hulls.
-        nearest = skin.vertices[distance < distances.min(axis=0) + 0.25]
+        nearest = skin.vertices[distance < distances.min(axis=0) + 0.3]
         figure.collide(name, np.vstack([solid.support(sphere_directions(120)), nearest]))
 
 
@@ -110,7 +126,7 @@ def _add_crown(figure: Figure) -> None:
     sphere = np.stack([np.cos(latitude), ring * np.sin(longitude), ring * np.cos(longitude)], axis=-1)
     grid = _clay().settle(SKULL.centre + sphere * SKULL.radii @ AXES, -0.1)
     colours = _skin_colours(grid.reshape(-1, 3)).reshape(grid.shape)
-    figure.draw(scales(grid, colours, ROUNDED, 15, lambda centres: centres[:, 2] > 0, rise=0.45))
+    figure.draw(scales(grid, colours, ROUNDED, 15, lambda centres: centres[:, 2] > 0, rise=0.25))
 
 
 def _skin_colours(points: Floats) -> Floats:
@@ -119,16 +135,18 @@ def _skin_colours(points: Floats) -> Floats:
     forward, _, up = places.T
     mouth = floats(MOUTH)[::-1]
     colours = mix(palette.HIDE, palette.HIDE_DARK, 0.8 * smoothstep(4, 22, up - forward / 2))
-    colours = mix(colours, palette.HIDE_LIGHT, 0.6 * smoothstep(14, 42, forward))
-    colours = mix(colours, palette.HIDE_LIGHT, 0.85 * smoothstep(8.6, 6.6, length(places - EYE)))
-    colours = mix(colours, palette.BLUSH, 0.45 * smoothstep(7.5, 1, length(places - (5, 20, -3))))
+    colours = mix(colours, palette.HIDE_LIGHT, 0.6 * smoothstep(12, 38, forward))
+    colours = mix(colours, palette.HIDE_LIGHT, 0.85 * smoothstep(9.2, 7.4, length(places - EYE)))
+    colours = mix(colours, palette.BLUSH, 0.6 * smoothstep(7.5, 1, length(places - (7, 20, 0))))
     under_mouth = np.interp(forward, (-5, 9, *mouth[1:, 0]), (-15, -9, *mouth[1:, 2])) - up
     return mix(colours, palette.BELLY, smoothstep(-0.3, 0.9, under_mouth))
 
 
 def _stroke(figure: Figure, places: ArrayLike, side: int, radii: ArrayLike, rings: int) -> Surface:
     """Return a line of ink on the skin, whose radius passes through `radii`."""
-    path = _clay().settle(spline(_at(places, side), figure.count(3 * rings, rings)), 0.05)
+    path = _clay().settle(
+        spline(_at(places, side), figure.count(3 * rings, rings)), 0.05 if figure.fine else -0.1
+    )
     widths = np.interp(np.linspace(0, 1, len(path)), np.linspace(0, 1, np.size(radii)), floats(radii))
     return tube(np.column_stack([path, widths]), figure.count(6, 3), palette.INK)
 
@@ -136,19 +154,21 @@ def _stroke(figure: Figure, places: ArrayLike, side: int, radii: ArrayLike, ring
 def _add_face(figure: Figure, side: int) -> None:
     clay = _clay()
     figure.draw(
-        _stroke(figure, LASH_LINE, side, (0.35, 0.75, 0.8, 0.4), rings=7),
-        _stroke(figure, MOUTH, side, (0.5, 0.55, 0.6, 0.45), rings=10),
+        _stroke(figure, LASH_LINE, side, (0.45, 1, 1.05, 0.5), rings=7),
+        _stroke(figure, MOUTH, side, (0.55, 0.65, 0.75, 0.55), rings=10),
     )
     for root in floats(LASH_LINE)[2:] + np.array((0.6, 0, -0.2)):
-        figure.draw(_stroke(figure, (root, root + np.array((-1.5, 0.8, -2))), side, (0.5, 0.15), rings=2))
+        figure.draw(_stroke(figure, (root, root + np.array((-0.6, 1, -2.4))), side, (0.65, 0.2), rings=2))
 
     def stud(place: ArrayLike, radii: ArrayLike, colour: Floats, sides: int) -> Surface:
         centre = clay.settle(_at(place, side), -0.1)
         return ball(Ellipsoid(centre, floats(radii), frame(clay.normals(centre))), sides).painted(colour)
 
-    figure.draw(stud((36.8, 7.2, 5.4), (0.8, 2.1, 1.5), palette.INK, figure.count(14, 6)))
+    figure.draw(stud((32.6, 7.2, 5.8), (0.8, 2.6, 1.9), palette.INK, figure.count(14, 6)))
+    gum = clay.settle(_at((33, 9.5, -4.4), side), -0.4)
+    figure.draw(claw(figure, gum, clay.settle(gum - 5 * AXES[2], -0.2), 1.25).painted(palette.IVORY))
     if figure.fine:
-        freckles = [(25, 2.5, 7), (21.5, 4.6, 7.5), (19, 1.8, 9.5)]
+        freckles = [(24, 2.2, 6), (21.5, 4.2, 6.5), (19.5, 1.6, 8.5)]
         figure.draw(*(stud(place, (0.6, 1.4, 1.4), palette.HIDE_LIGHT, 8) for place in freckles))
 
 

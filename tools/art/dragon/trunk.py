@@ -1,19 +1,23 @@
-"""The shape of the trunk and of the tray on its back: one profile swept round an ellipse."""
+"""The shape of the trunk: a barrel that swells out from the ellipse on which either back sits.
 
-from itertools import pairwise
+Places round it are given as a sweep, from 0 at the chest to pi at the rump, and a side.
+"""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from tools.art.colliders import Hull
 from tools.art.geometry import Floats, floats, length, unit
 
-WIDTH, BREADTH, FLOOR, DEPTH = 150, 124, 52, 8
+WIDTH, BREADTH, TOP = 150, 124, 50  # the axes of the ellipse, which is called the crest, and the height
 SEMI_AXES = floats((WIDTH, BREADTH)) / 2
+_OUTSET_AT_TOP = 4.8
+# The flank swells by so much beyond its top, at the ribs and at either end, and is widest at this height.
+_SWELL_AT_RIBS, _SWELL_AT_ENDS, _WIDEST = 15.5, 8, 11
 
-# Profiles as distance outside the crest, and height.
-RIM = floats([(-11, 52), (-2.2, 59.2), (-0.6, 60), (0.8, 60), (3.2, 58.6), (4.6, 55), (5.2, 50)])
-FLANK = floats([(5.2, 50), (8.2, 38), (10.2, 24), (10.4, 11), (9, 0)])
+
+def angle_of(sweep: ArrayLike, side: int) -> Floats:
+    """Return the ellipse parameter of a sweep along one side. The players' side is -1."""
+    return side * (np.pi - floats(sweep))
 
 
 def swept(angle: ArrayLike, outset: ArrayLike, height: ArrayLike) -> Floats:
@@ -24,35 +28,24 @@ def swept(angle: ArrayLike, outset: ArrayLike, height: ArrayLike) -> Floats:
     return np.concatenate([plan, heights[..., None]], axis=-1)
 
 
-def on_flank(angle: ArrayLike, height: ArrayLike, lift: ArrayLike) -> Floats:
-    """Return points `lift` outside the flank, or the outer side of the rim above it."""
-    outsets, heights = np.vstack([RIM[-3:], FLANK[1:]])[::-1].T
-    return swept(angle, np.interp(floats(height), heights, outsets) + floats(lift), height)
+def on_flank(angle: ArrayLike, height: ArrayLike, lift: ArrayLike = 0) -> Floats:
+    """Return points `lift` outside the flank."""
+    swell = _SWELL_AT_ENDS + (_SWELL_AT_RIBS - _SWELL_AT_ENDS) * np.sin(floats(angle)) ** 2
+    fullness = 1 - np.abs((floats(height) - _WIDEST) / (TOP - _WIDEST)) ** 2.2
+    return swept(angle, _OUTSET_AT_TOP + swell * fullness + floats(lift), height)
+
+
+def is_outside(points: Floats, margin: float = 0) -> NDArray[np.bool_]:
+    """Say whether points lie beyond the flank, or no more than `margin` inside it."""
+    plan = points[..., :2] / (SEMI_AXES + 12)
+    flank = on_flank(np.arctan2(plan[..., 1], plan[..., 0]), np.minimum(points[..., 2], TOP))
+    return np.asarray(length(points[..., :2]) > length(flank[..., :2]) - margin)
 
 
 def outset(plan: Floats) -> Floats:
     """Return how far outside the crest points lie, given their x and y. It is accurate near the crest."""
     scaled = plan / SEMI_AXES + 1e-9
     return length(scaled) * (length(scaled) - 1) / length(scaled / SEMI_AXES)
-
-
-def on_tray(plan: Floats, lift: ArrayLike) -> Floats:
-    """Return points `lift` above the floor, or the slope around it, at the given x and y."""
-    height = np.interp(outset(plan), RIM[:, 0], RIM[:, 1]) + floats(lift)
-    return np.concatenate([plan, height[..., None]], axis=-1)
-
-
-def hulls() -> list[Hull]:
-    """Return the colliders: the floor, twenty lengths of rim and four quarters of trunk."""
-    floor = rings(floats([(-5, FLOOR), (-5, FLOOR - 22)]), 16)[:-1]
-    rim = rings(np.vstack([RIM, (RIM[0, 0], RIM[-1, 1])]), 20)
-    flank = rings(FLANK, 40)
-    core = floats([(0, 0, 0), (0, 0, FLANK[0, 1])])
-    return [
-        Hull("back", floor.reshape(-1, 3)),
-        *(Hull("back", np.vstack(ends)) for ends in pairwise(rim)),
-        *(Hull("flank", np.vstack([*flank[start : start + 11], core])) for start in range(0, 40, 10)),
-    ]
 
 
 def rings(profile: Floats, sides: int) -> Floats:

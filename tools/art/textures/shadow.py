@@ -8,9 +8,10 @@ from scipy.ndimage import gaussian_filter
 
 from tools.art import dragon
 from tools.art.colour import srgb
+from tools.art.dragon import crowned_back
 from tools.art.geometry import smoothstep, sphere_directions, unit
 from tools.art.occlusion import is_lit
-from tools.art.surface import scatter
+from tools.art.surface import merge, scatter
 from tools.art.textures.room import KEY_LIGHT
 
 SIZE = 256
@@ -25,7 +26,7 @@ def write(path: Path) -> None:
     axis = ((np.arange(SIZE) + 0.5) / SIZE * 2 - 1) * HALF_SPAN
     x, y = np.meshgrid(axis, -axis)
     table = np.stack([x, y, np.zeros_like(x)], axis=-1).reshape(-1, 3)
-    blockers = scatter(dragon.build().light, 0.5)
+    blockers = scatter(merge([dragon.build().light, crowned_back.build().light]), 0.5)
 
     sky = sphere_directions(240)[:100]
     ambient = np.average([is_lit(table, blockers, d, 1.5) for d in sky], axis=0, weights=sky[:, 2])

@@ -1,32 +1,35 @@
 """The eye that the dragon opens when an egg falls. It is drawn over the sculpted, closed one."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 from panda3d.core import NodePath
 
 from sim.engine.geometry import Array
 from sim.engine.layout import Stretch
+from sim.games.dreaming_dragon.layout import BODY
+from sim.scene.built_in import built_in_shape
 from sim.view.render.lighting import PLASTIC, SHADOW_CAMERA
 from sim.view.render.meshes import Mesh
 from sim.view.render.pieces import PieceRenderer
 
-# The lid that faces the players, as sculpted: its middle, its forward, outward and upward axes, its radii.
-_MIDDLE = np.array([-35.27, -122.20, 26.22])
-_AXES = np.array([(0.853, -0.508, -0.122), (-0.52, -0.848, -0.102), (0.051, -0.151, 0.987)])
-_RADII = np.array([7.4, 6.2, 6.2]) * 1.12 + 0.55
+_PROUD_MM = 0.7  # An open eye stands this far off its lid.
 _AMBER, _RUST, _INK, _GLINT = np.array([(1, 0.72, 0.08), (0.85, 0.25, 0.02), (0.005, 0.009, 0.02), (1, 1, 1)])
 
 _STEPS = 8
 _OPENING_S, _CLOSING_S, _AWAKE_S = 0.25, 0.9, 3.0
 
 
-def eye_mesh(opened: float) -> Mesh:
-    """Return an almond on the lid, whose upper edge has risen by the fraction `opened`."""
+def eye_mesh(head: Mapping[str, Any], which: int, opened: float) -> Mesh:
+    """Return an almond on lid 0 or 1 of a sculpted head. Its upper edge has risen by the share `opened`."""
+    axes = np.array(head["axes"]) * np.array([[1], [2 * which - 1], [1]])  # forward, outward and upward
     along, up = (grid.ravel() for grid in np.meshgrid(np.linspace(-1, 1, 33), np.linspace(0, 1, 19)))
     fullness = 1 - along**2
-    bearing, rise = 0.3 + along, 0.12 - 0.42 * fullness + 1.2 * opened * up * fullness**0.8
+    bearing, rise = 0.9 + 1.15 * along, 0.24 - 0.42 * fullness + 1.15 * opened * up * fullness**0.8
     sphere = np.column_stack([np.sin(bearing) * np.cos(rise), np.cos(bearing) * np.cos(rise), np.sin(rise)])
-    across, above = along, rise - 0.3
+    across, above = 1.1 * along - 0.1, rise - 0.36
 
     def tinted(colours: Array, colour: Array, fraction: ArrayLike) -> Array:
         mixed: Array = (
@@ -41,8 +44,8 @@ def eye_mesh(opened: float) -> Mesh:
     corner = np.arange(len(up)).reshape(19, 33)[:-1, :-1].ravel()
     faces = np.column_stack([corner, corner + 1, corner + 33, corner + 1, corner + 34, corner + 33])
     return Mesh(
-        _MIDDLE + sphere * _RADII @ _AXES,
-        sphere @ _AXES,
+        head["eyes"][which] + sphere * np.add(head["eye_radii"], _PROUD_MM) @ axes,
+        sphere @ axes,
         np.column_stack([colours, np.ones(len(up))]),
         faces.reshape(-1, 3),
     )
@@ -54,9 +57,12 @@ class Eye:
     def __init__(self, renderer: PieceRenderer, stretch: Stretch) -> None:
         self._awake_s = self._opened = 0.0
         self._steps: list[NodePath] = []
+        head = built_in_shape(BODY)[1]["head"]
         for step in range(_STEPS):
-            node = renderer.lighting.node(eye_mesh((step + 1) / _STEPS).stretched(stretch))
-            node.reparent_to(renderer.root)
+            node = renderer.root.attach_new_node("eyes")
+            for which in (0, 1):
+                mesh = eye_mesh(head, which, (step + 1) / _STEPS).stretched(stretch)
+                renderer.lighting.node(mesh).reparent_to(node)
             node.set_two_sided(True)
             node.hide(SHADOW_CAMERA)
             node.hide()

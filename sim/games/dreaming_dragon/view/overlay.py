@@ -14,7 +14,13 @@ from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.pile import EGGS
 from sim.games.dreaming_dragon.schema import DRAGON
 from sim.games.dreaming_dragon.state import waiting_eggs
-from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW, dragon_scale, dragon_view
+from sim.games.dreaming_dragon.view.camera import (
+    DRAGON_VIEW,
+    built_in_stretch,
+    dragon_scale,
+    dragon_view,
+    laying_view,
+)
 from sim.games.dreaming_dragon.view.eye import Eye
 from sim.view.render.lighting import PAINTED_SHADOW
 from sim.view.render.meshes import METRES
@@ -24,6 +30,9 @@ from sim.view.render.pieces import PieceRenderer
 _SHADOWS_M = 0.36  # Shadows are cast this far from the middle of the table.
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 _OUT_MM = 178  # from the middle of the table to the middle of a side, for a dragon as sculpted
+# The far and the near sides lie in the corners that the built-in dragon leaves, as it was sculpted.
+_FAR_SIDE_MM, _NEAR_SIDE_MM = (116, 124), (140, -160)
+_ZOOM_OUT = 2.3  # The built-in dragon is seen whole, with the players' sides, from so many times as far.
 _LIZARDS_IN_A_LAYER = 5
 _EGGS_IN_A_ROW = 4
 
@@ -38,6 +47,13 @@ class _DragonScoreboard(Scoreboard):
 
 class _DragonSides(Sides):
     """Sides on which the lizards lie nested in one another, and the eggs in rows."""
+
+    def _spot(self, seat: int, out_mm: float, along_mm: float, height_mm: float) -> Vector:
+        if not (stretch := built_in_stretch(self._arena.layout)):
+            return super()._spot(seat, out_mm, along_mm, height_mm)
+        side, depth = corner_of(seat, self._seats)
+        x, y = np.multiply(_NEAR_SIDE_MM if depth < 0 else _FAR_SIDE_MM, max(stretch.across, 1)).tolist()
+        return side * (x + out_mm), y + along_mm, height_mm
 
     def _is_preparing(self, state: State) -> bool:
         return bool(waiting_eggs(state))
@@ -64,11 +80,13 @@ class DragonOverlay(DexterityOverlay):
         visual = renderer.layout.by_name[DRAGON].look
         assert visual, "the dragon is drawn"
         self._scale = dragon_scale(renderer.layout)
-        # The eye fits only the built-in model, so a user's own dragon has none.
-        self.eye = Eye(renderer, visual.stretch) if visual.model else None
+        if built_in_stretch(renderer.layout):
+            self.zoom_out = _ZOOM_OUT
+        self._laying_view = laying_view(renderer.layout)
+        self.eye = Eye(renderer, visual.stretch) if built_in_stretch(renderer.layout) else None
         if visual.model and renderer.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * visual.stretch.across
-            shadow = renderer.card(half, half, renderer.lighting.texture("dragon-shadow.png"))
+            shadow = renderer.card(half, half, renderer.lighting.texture(f"{visual.model}-shadow.png"))
             shadow.set_z(0.2 * METRES)
             renderer.lighting.paint(shadow, PAINTED_SHADOW, "#ffffff")
 
@@ -83,14 +101,16 @@ class DragonOverlay(DexterityOverlay):
             self.eye.update(seconds)
         return fell
 
-    def first_view(self, poses: Array) -> Orbit:
-        """Return a view of the pile, from farther off for a wider dragon."""
+    def _wider_view(self, state: State) -> Orbit | None:
+        return self._laying_view if waiting_eggs(state) else None
+
+    def _first_view(self) -> Orbit:
         self.renderer.lighting.cover(_SHADOWS_M * self._scale)
-        return dragon_view(self.renderer.layout)
+        return dragon_view(self.renderer.layout, self.renderer.window.size)
 
     def _portrait_view(self, poses: Array) -> Orbit:
         """Return a view of the whole dragon rather than of its pile."""
-        return self._low_view((0, -24, 36), 42, 0.76)
+        return self._low_view((-8, -30, 30), 36, 0.76)
 
     def backdrop_view(self) -> Orbit:
         """Return a view from low down, with the room behind and the dragon clear of the menu's cards."""
