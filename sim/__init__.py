@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from sim.api.recordings import Recording, open_recording
     from sim.api.scenes import load_scene
     from sim.api.table import Table
-    from sim.api.values import Contact, Grip, Pincher, Pose, Pull, Velocity
+    from sim.api.values import Grip, Pincher, Pose, Pull, Velocity
+    from sim.core.forces import Contact
     from sim.core.records import Action, GameEvent
     from sim.replay.recording import Poses
     from sim.scene.schema import Scene
@@ -60,7 +61,8 @@ _HOMES = {
     "api.recordings": ("Recording", "open_recording"),
     "api.scenes": ("load_scene",),
     "api.table": ("Table",),
-    "api.values": ("Contact", "Grip", "Pincher", "Pose", "Pull", "Velocity"),
+    "api.values": ("Grip", "Pincher", "Pose", "Pull", "Velocity"),
+    "core.forces": ("Contact",),
     "core.records": ("Action", "GameEvent"),
     "replay.recording": ("Poses",),
     "scene.schema": ("Scene",),

@@ -18,7 +18,6 @@ from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
 from sim.api.threads import one_blas_thread
 from sim.api.values import (
-    Contact,
     Gap,
     Grip,
     Lean,
@@ -27,14 +26,13 @@ from sim.api.values import (
     Pose,
     Pull,
     Velocity,
-    as_felt_by_b,
     commands_of,
-    contacts_in,
     listed_grips,
     placing,
 )
 from sim.core.definition import seating_of
 from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
+from sim.core.forces import Contact, as_felt_by_b, contacts_in
 from sim.core.inputs import Choice
 from sim.core.jolt import Jolt, Place, Push, PushVelocity
 from sim.core.players import MAX_NAME_LENGTH, listed_players, seat_players

@@ -118,6 +118,14 @@ class TeamGame(Protocol):
         """Say whether an input is a seat's to give."""
 
 
+@runtime_checkable
+class ChangesPlayers(Protocol):
+    """What a game adds if its moves have the same results whoever sits in a seat."""
+
+    def with_player(self, checkpoint: Checkpoint, seat: int, player: Player) -> Checkpoint:
+        """Return a checkpoint in which another player has a seat, with all that it has won and lost."""
+
+
 def people_asked(game: Game, checkpoint: Checkpoint) -> tuple[int, ...]:
     """Return the seats whose people may make the move that starts at a checkpoint."""
     if isinstance(game, TeamGame):

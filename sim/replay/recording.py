@@ -23,23 +23,9 @@ from sim.errors import InputError, RecordingError
 from sim.files.reading import describe_os_error
 from sim.replay import validate
 from sim.replay.clips import Clip, Frames
-from sim.replay.container import Contents, Entry, packed
-from sim.replay.format import (
-    FORMAT,
-    MAX_TICK,
-    STOP,
-    Cause,
-    Hash,
-    Inputs,
-    Setup,
-    Start,
-    TimedEvent,
-    Topic,
-    timestamp,
-)
+from sim.replay.container import Contents, Entry
+from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
 from sim.scene.schema import Scene
-
-_ENTRIES_OF_A_START = 3  # A take starts with its checkpoint, its first poses and their hash.
 
 
 @dataclass
@@ -166,15 +152,6 @@ class Recording:
         if self.setup.disturbance:
             raise InputError(f"{self.path} holds a test of a pile, not a game. Use replay view.")
         self.require_its_engine("resumed")
-
-    def branch_at(self, take: Take) -> bytes:
-        """Return the file of a new game that is the same as this one until a take starts, and stops there.
-
-        It has no guests, and belongs to no match or challenge.
-        """
-        setup, *entries = self.entries[: take.first_entry + _ENTRIES_OF_A_START]
-        setup = setup.with_keys(format=FORMAT, started=timestamp(), hosted_as=None, contest={})
-        return packed([setup, *entries])
 
     def require_its_engine(self, to_be: str) -> None:
         """Raise InputError if this computer lacks the engine with which it could be verified or resumed."""

@@ -7,14 +7,14 @@ import numpy as np
 
 from sim.core.definition import specimen_of, start_game
 from sim.core.disturbance import DisturbedMove
-from sim.core.game import IDLE_TICKS, Game, Move
+from sim.core.game import IDLE_TICKS, Move
 from sim.core.inputs import Input
 from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.world import state_hash
 from sim.replay import clips
 from sim.replay.fingerprint import build_fingerprint
-from sim.replay.format import STOP, Cause, Start
+from sim.replay.format import STOP, Cause, Setup, Start
 from sim.replay.recording import Recording, Take
 
 _VISIBLE_MM = 0.02  # A difference of this size is more than the rounding of stored poses.
@@ -50,21 +50,16 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
     """
     recording.require_its_engine("verified")
     latest_takes: dict[int, Take] = {}
-    game, secret_seed = recording.game, None
     for take in recording.takes:
         start = take.start
-        if start.secret_seed != secret_seed:
-            secret_seed = start.secret_seed
-            game = start_game(
-                recording.scene, recording.seed if secret_seed is None else secret_seed, game.layout
-            )
         returns = start.cause in (Cause.UNDO, Cause.RESUME)
         if returns and latest_takes[start.checkpoint.moves].start.checkpoint != start.checkpoint:
             return Verdict(Divergence(start.tick, take.number, None), None)
         latest_takes[start.checkpoint.moves] = take
-        move = _begin(recording, game, start)
+        move = begin_again(recording.setup, start)
         with move.world:
-            difference = _compare(recording, take, move)
+            ticks = checked_ticks(recording, take, move)
+            difference = next((each for each in ticks if isinstance(each, Divergence)), None)
         if difference:
             ours = build_fingerprint(recording.scene.physics.engine)
             return Verdict(difference, start.engine if start.engine != ours else None)
@@ -72,19 +67,19 @@ def verify(recording: Recording, progress: Callable[[], object] = lambda: None) 
     return Verdict(None, None)
 
 
-def _begin(recording: Recording, game: Game, start: Start) -> Move:
+def begin_again(setup: Setup, start: Start) -> Move:
     """Return the move that was recorded from a start: the game's, or a test of its pile."""
-    setup = recording.setup
-    if not setup.disturbance:
-        return game.begin(start.checkpoint)
-    specimen = specimen_of(setup.scene, setup.layout, setup.seed)
-    return DisturbedMove(specimen, start.checkpoint.pieces, setup.disturbance)
+    if setup.disturbance:
+        specimen = specimen_of(setup.scene, setup.layout, setup.seed)
+        return DisturbedMove(specimen, start.checkpoint.pieces, setup.disturbance)
+    seed = setup.seed if start.secret_seed is None else start.secret_seed
+    return start_game(setup.scene, seed, setup.layout).begin(start.checkpoint)
 
 
-def _compare(recording: Recording, take: Take, move: Move) -> Divergence | None:
-    """Rerun one take in a move begun from its checkpoint, and return the first difference, if any."""
+def checked_ticks(recording: Recording, take: Take, move: Move) -> Iterator[int | Divergence]:
+    """Rerun a take in a move begun from its start. Yield each tick that agrees, and stop at a difference."""
     if not take.clips:
-        return None
+        return
     names = list(recording.setup.layout.rows)
     stored = (frame for clip in take.clips for frame in zip(clip.ticks, *recording.unpack(clip), strict=True))
     upcoming = next(stored, None)
@@ -103,12 +98,14 @@ def _compare(recording: Recording, take: Take, move: Move) -> Divergence | None:
         distances = _distances(now, poses)
         differs = (clips.checksums(now) != checksums) | (distances > _VISIBLE_MM)
         if differs.any() or take.hashes.get(tick, state_hash(now)) != state_hash(now):
-            return Divergence(tick, take.number, names[np.argmax(differs * (1 + distances) + distances)])
+            yield Divergence(tick, take.number, names[np.argmax(differs * (1 + distances) + distances)])
+            return
         if [(event.kind, event.pieces) for event in events] != recorded_events.get(tick, []):
-            return Divergence(tick, take.number, None)
+            yield Divergence(tick, take.number, None)
+            return
+        yield tick
     if upcoming or (take.result and (take.result != move.result or tick != take.end)):
-        return Divergence(tick, take.number, None)
-    return None
+        yield Divergence(tick, take.number, None)
 
 
 def _rerun(take: Take, move: Move) -> Iterator[tuple[int, list[Event]]]:

@@ -14,6 +14,8 @@ from sim.core.jolt import AnyJolt
 from sim.core.records import Checkpoint, GameEvent, Player, game_event
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.errors import InputError, MoveError
+from sim.replay.branch import entries_until
+from sim.replay.container import packed
 from sim.replay.format import Cause
 from sim.replay.recording import Recording, Take, open_recording
 from sim.replay.storage import store
@@ -71,7 +73,7 @@ class ScriptedSession(Session):
         _require_its_folder(record)
         scene, seed, moves = recording.scene, recording.seed, take.start.checkpoint.moves
         if record:
-            store(record, recording.branch_at(take))
+            store(record, packed(entries_until(recording, take)))
             session = cls.resumed(open_recording(record), record)
         else:
             game, history = start_game(scene, seed, recording.setup.layout), recording.history[: moves + 1]

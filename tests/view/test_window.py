@@ -199,6 +199,10 @@ def test_the_viewer_pauses_steps_scrubs_and_changes_speed(display, small_game, t
         window.wait_for_title("paused at tick 2")
         window.keys("Page_Down")
         window.wait_for_title("Turn 2")
+        window.keys("f")
+        window.wait_for_text("Largest force")
+        window.press("Forces")
+        assert not window.shows("Largest force")
         window.keys(*["bracketright"] * 5)
         window.wait_for_title("8×")
         window.keys(*["bracketleft"] * 9)
@@ -208,6 +212,11 @@ def test_the_viewer_pauses_steps_scrubs_and_changes_speed(display, small_game, t
         before = window.picture()
         window.drag(middle(window), np.add(middle(window), (200, 30)), button=3)
         assert shows_something_new(window, before)
+        window.press("Play on from here")
+        window.wait_for_text("The game is over here")
+        window.keys("Home", "Page_Down")
+        window.press("Play on from here")
+        window.wait_for_title("Stand-in 0")
 
 
 def saved_video(pattern):

@@ -105,6 +105,13 @@ class Dexterity:
         """Return the players, in the order in which they take turns."""
         return self.state_of(checkpoint).seats
 
+    def with_player(self, checkpoint: Checkpoint, seat: int, player: Player) -> Checkpoint:
+        """Return a checkpoint in which another player has a seat, with all that it has won and lost."""
+        state = self.state_of(checkpoint)
+        seats = list(state.seats)
+        seats[seat] = seats[seat].replace(name=player.name, bot=player.bot)
+        return self.checkpoint_of(checkpoint.moves, state.replace(seats=tuple(seats)), checkpoint.pieces)
+
     def mover(self, checkpoint: Checkpoint) -> int | None:
         """Return the seat that is to move, or None if the game is over."""
         state = self.state_of(checkpoint)

@@ -1,9 +1,10 @@
 """Marks on the table and round pieces, which take no light and cast no shadow."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
-from panda3d.core import NodePath, Quat, TransparencyAttrib
+from panda3d.core import AntialiasAttrib, LineSegs, NodePath, Quat, TransparencyAttrib
 
 from sim.engine.geometry import Array, along
 from sim.view.render import meshes
@@ -15,6 +16,7 @@ from sim.view.ui.widgets import DARK, INK
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+GREYS = ("#6c6c70", "#58585c", "#7e7e82")  # Pieces take these in turn, so that marks on them stand out.
 
 
 def unlit(node: NodePath, layer: int = 0) -> NodePath:
@@ -61,6 +63,19 @@ def dots(places: Array, radius_mm: float) -> NodePath:
     fan = np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
     faces = fan + corners * np.arange(len(places))[:, None, None]
     return flat((places[:, None] + disc).reshape(-1, 3), faces.reshape(-1, 3))
+
+
+def strokes(lines: Iterable[Array], pixels: float) -> NodePath:
+    """Return a node of white lines through points, which keep their width at any zoom. One point is a dot."""
+    drawn = LineSegs()
+    drawn.set_thickness(pixels)
+    for first, *others in ((line * METRES).tolist() for line in lines):
+        drawn.move_to(*first)
+        for point in others:
+            drawn.draw_to(*point)
+    node = NodePath(drawn.create())
+    node.set_antialias(AntialiasAttrib.M_point)  # This makes the dots round.
+    return node
 
 
 class Ring:

@@ -1,14 +1,17 @@
-"""The screen on which a recording is watched. It draws stored poses, and never runs the physics."""
+"""The screen on which a recording is watched. It draws stored poses, and runs no physics itself."""
 
 import math
 import time
 
+from sim.errors import InputError
+from sim.replay.branch import store_branch
 from sim.replay.recording import Recording
 from sim.replay.timeline import ReplayFrame, Timeline
 from sim.view.input.camera import CameraControls
 from sim.view.input.devices import MouseAndKeys
 from sim.view.render.orbit import FIELD_OF_VIEW_DEG, Orbit
 from sim.view.render.table_view import AT_ONCE, TableView
+from sim.view.screens.forces import ForcesView
 from sim.view.screens.playback import Playback
 from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
@@ -34,6 +37,7 @@ HELP = Help(
         ("P  N", "Previous or next fall or catch"),
         ("I  O", "Mark the start or the end"),
         ("Backspace", "Clear the marks"),
+        ("F", "Show speeds and forces"),
         ("Right drag", "Circle the table"),
         ("Middle drag", "Pan"),
         ("Wheel", "Zoom to the pointer"),
@@ -69,13 +73,14 @@ class ViewerScreen:
         self._page: Layer | None = None
         actions = BarActions(self._scrub, self._jump, self._save, self._toggle_help, app.menu)
         self._bar = ViewerBar(window, self._playback, actions)
+        self._forces = ForcesView(self._table_view.renderer, self._playback, self._play_on)
         self._keys = MouseAndKeys(window)
         self._bind_keys()
         keep_card_above(window, HEIGHT)
 
     def destroy(self) -> None:
         """Remove the table and the bar, and stop listening to the keys."""
-        for part in (self._table_view, self._camera, self._bar, self._keys, self._page):
+        for part in (self._table_view, self._camera, self._bar, self._forces, self._keys, self._page):
             if part:
                 part.destroy()
         keep_card_above(self._app.window)
@@ -96,6 +101,7 @@ class ViewerScreen:
         self._table_view.follow(self._camera.orbit, seconds, closely=playback.speed < 1)
         self._table_view.show(moment.poses, moment.game_checkpoint, animated_s)
         self._table_view.say(*self._caption(moment))
+        self._forces.update(moment.tick)
         test = self._recording.setup.disturbance
         turn = f"{test.kind.capitalize()} test" if test else f"Turn {moment.checkpoint.turns + 1}"
         turn += " (taken back)" * moment.undone
@@ -130,6 +136,7 @@ class ViewerScreen:
             "n": lambda: self._jump("fall or catch", 1),
             "i": playback.mark_start,
             "o": playback.mark_end,
+            "f": self._forces.toggle,
             "backspace": playback.clear_marks,
         }.items():
             if key not in taken:
@@ -146,8 +153,17 @@ class ViewerScreen:
         if playback.skip(places, way):
             playback.playing = True
         else:
-            self._notice = f"There is no {'later' if way > 0 else 'earlier'} {to}."
-            self._notice_until = time.monotonic() + _NOTICE_S
+            self._say(f"There is no {'later' if way > 0 else 'earlier'} {to}.")
+
+    def _say(self, notice: str, seconds: float = _NOTICE_S) -> None:
+        self._notice, self._notice_until = notice, time.monotonic() + seconds
+
+    def _play_on(self) -> None:
+        take = self._recording.take_at(self._timeline.at(self._playback.position).tick)
+        try:
+            self._app.resume(store_branch(self._recording, take))
+        except InputError as error:
+            self._say(str(error), 3 * _NOTICE_S)
 
     def _save(self, suffix: str) -> None:
         first, last = map(self._timeline.tick_at, self._playback.span)

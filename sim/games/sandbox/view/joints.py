@@ -5,21 +5,19 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 
 import numpy as np
-from panda3d.core import AntialiasAttrib, LineSegs, NodePath
+from panda3d.core import NodePath
 
 from sim.core.joints import GRADES
 from sim.engine.geometry import Array
 from sim.live.stacks import JointMark, StackJudge, StackWatch, Verdict
 from sim.view.input.play_controls import PlayContext
-from sim.view.render.marks import flat, on_top
-from sim.view.render.meshes import METRES
+from sim.view.render.marks import GREYS, flat, on_top, strokes
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.layout import Button, Column, Drawing, Row, Text, Widget, place
 from sim.view.ui.outlines import Rect
 from sim.view.ui.widgets import DARK, FAINT, INK, PANEL, panel
 
 _LAYER = -12  # The marks take this layer and the next ten, which are under the badges and all other marks.
-_GREYS = ("#6c6c70", "#58585c", "#7e7e82")
 _FILL = 0.7  # This is the opacity of a joint that gives way first.
 _FORCE_PIXELS, _DOT_PIXELS, _EDGE_PIXELS = 2, 7, 2.5
 _POINT_MM = 1.0  # A smaller joint is drawn as a point.
@@ -75,7 +73,7 @@ class JointsView:
             self.tints = {}
             self.hide()
         else:
-            self.tints = {each.name: _GREYS[row % 3] for row, each in enumerate(self._renderer.layout.moving)}
+            self.tints = {each.name: GREYS[row % 3] for row, each in enumerate(self._renderer.layout.moving)}
             self._judge = StackJudge(self._renderer.layout)
             self._watch = StackWatch(self._renderer.layout, self._judge)
         self.button.caption.say(f"Joints: {'on' if self._judge else 'off'}")
@@ -104,8 +102,8 @@ def _marks(renderer: PieceRenderer, joints: Sequence[JointMark], fills: bool) ->
 
     def stroke(lines: Sequence[Array], colour: str, pixels: float, layer: int) -> None:
         if lines:
-            add(_lines(lines, pixels + _EDGE_PIXELS), DARK, layer)
-            add(_lines(lines, pixels), colour, layer + 1)
+            add(strokes(lines, pixels + _EDGE_PIXELS), DARK, layer)
+            add(strokes(lines, pixels), colour, layer + 1)
 
     for number, grade in enumerate(GRADES):
         own = [np.array(each.corners_mm) for each in joints if each.grade == grade]
@@ -116,12 +114,12 @@ def _marks(renderer: PieceRenderer, joints: Sequence[JointMark], fills: bool) ->
         stroke([each[:1] for each in own if _is_point(each)], grade.colour, ring_pixels, 1 + 2 * number)
     for corners in (np.array(each.corners_mm) for each in joints if fills and each.gives_way):
         if _is_point(corners):
-            add(_lines([corners[:1]], 4 * _DOT_PIXELS), "#ffffff", 0, _FILL)
+            add(strokes([corners[:1]], 4 * _DOT_PIXELS), "#ffffff", 0, _FILL)
         elif len(corners) > 2:
             fan = np.array([(0, corner, corner + 1) for corner in range(1, len(corners) - 1)])
             add(flat(corners, fan), "#ffffff", 0, _FILL)
         else:  # A joint along an edge has no face to fill, so it is given a white border.
-            add(_lines([corners], 2 * _DOT_PIXELS), "#ffffff", 0, _FILL)
+            add(strokes([corners], 2 * _DOT_PIXELS), "#ffffff", 0, _FILL)
     places, forces = np.array([each.at_mm for each in joints]), np.array([each.force_n for each in joints])
     sizes = np.linalg.norm(forces, axis=1, keepdims=True)
     span_mm = np.median([np.linalg.norm(np.ptp(each.corners_mm, axis=0)) for each in joints])
@@ -133,19 +131,6 @@ def _marks(renderer: PieceRenderer, joints: Sequence[JointMark], fills: bool) ->
 
 def _is_point(corners: Array) -> bool:
     return bool(np.ptp(corners, axis=0).max() < _POINT_MM)
-
-
-def _lines(lines: Iterable[Array], pixels: float) -> NodePath:
-    """Return a node of white lines through points, which keep their width at any zoom. One point is a dot."""
-    drawn = LineSegs()
-    drawn.set_thickness(pixels)
-    for first, *others in ((line * METRES).tolist() for line in lines):
-        drawn.move_to(*first)
-        for point in others:
-            drawn.draw_to(*point)
-    node = NodePath(drawn.create())
-    node.set_antialias(AntialiasAttrib.M_point)  # This makes the dots round.
-    return node
 
 
 def _legend(text: str) -> Widget:
