@@ -109,8 +109,8 @@ def glide(start, end, seconds):
     return [type(start)(*values) for values in np.linspace(start, end, ticks(seconds))]
 
 
-def best_grip(world, limb, lizard="lizard-01"):
-    grips = [grip for grip in grips_on(dragon_pile(world), lizard) if grip.limb == limb]
+def best_grip(world, limb, lizard="lizard-01", tilt_deg=0):
+    grips = [grip for grip in grips_on(dragon_pile(world), lizard, tilt_deg) if grip.limb == limb]
     return min(grips, key=lambda grip: grip.awkwardness).command()
 
 

@@ -97,11 +97,13 @@ class HostValidator:
         self._check_poses(frame.poses)
         _check_names(filter(None, [frame.held]), layout.rows)
         _check_names([aim.piece] if aim and aim.piece is not None else [], self._moving)
+        _check_names(aim.pushed if aim else (), self._moving)
+        _require(not aim or len(aim.pushed) <= len(layout.rows), "its aim pushes more pieces than there are")
         _require(0 <= frame.tick <= MAX_TICK and 0 <= frame.move <= MAX_TICK, "its clock is impossible")
         lines = frame.drop_lines
         _require(bool(layout.pincher) or not (aim or frame.phase or lines), "the table has no pincher")
         numbers = [
-            *(aim.landing if aim else ()),
+            *((*aim.landing, *(aim.moved_from or ())) if aim else ()),
             *(number for line in lines for number in (*line.top, line.foot_mm, line.radius_mm)),
         ]
         _require(

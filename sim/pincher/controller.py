@@ -10,14 +10,14 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
 from sim.engine.pincher import MAX_TILT_DEG
 from sim.engine.world import World
-from sim.pincher.grips import LimbGrip, grips_on, handiest_grips
+from sim.pincher.grips import LimbGrip, grips_on, handiest_grips, pushed_by
 from sim.pincher.motion import descent, hovering, landed
 from sim.pincher.pile_geometry import PileGeometry
 from sim.pincher.pointer import Aim, GripPhase, Pointer
 
 _SLACK_MM = 3.0  # A pointer within this distance of a thin limb counts as pointing at it.
-_SEARCH_MM = 10.0  # The aim may shift this far along a piece for a handier grip.
-_LAST_RESORT_MM = 18.0  # The aim may shift this far if the jaws have no room any nearer.
+_SAME_PLACE_MM = 3.0  # A blade is 5 mm wide, so a grip this near still closes on the place pointed at.
+_SEARCH_MM = 18.0  # The aim may shift this far if the jaws have no room any nearer.
 _CLOSING_TICKS = ticks(0.25)
 _EASING_MM = 0.1  # Jammed jaws are drawn back by this much at each tick.
 _OVER_NOTHING_MM = 170.0  # Over the bare table, the pincher goes no farther than this from the middle.
@@ -123,7 +123,11 @@ class PincherController:
         self._geometry_is_current &= self._world.asleep
         self._aimed_for = pointer
         aim = self._aim_at(np.array(pointer.eye), np.array(pointer.direction))
-        self.aim = aim._replace(landing=aim.landing._replace(yaw_deg=aim.landing.yaw_deg + pointer.twist_deg))
+        landing = aim.landing._replace(yaw_deg=aim.landing.yaw_deg + pointer.twist_deg)
+        grips_a_target = aim.piece in self._geometry.targets and not pointer.brushing
+        self.aim = aim._replace(
+            landing=landing, pushed=pushed_by(self._geometry, landing) if grips_a_target else ()
+        )
 
     def _precompute_grips(self) -> None:
         """Find and cache the grips of one more piece.
@@ -134,7 +138,7 @@ class PincherController:
             self._grips[name] = handiest_grips(self._geometry, name)
 
     def _aim_at(self, eye: Array, direction: Array) -> Aim:
-        """Return the aim for a line of sight: the handiest grip near it, or else a bare landing place."""
+        """Return the aim for a line of sight: a grip on the piece there, or else a bare landing place."""
         geometry, pointer = self._geometry, self._aimed_for
         assert pointer, "the aim is taken for a pointer"
         (surface,) = self._world.cast_at_fixed(eye[None], (eye + direction * 3000)[None])
@@ -150,15 +154,19 @@ class PincherController:
         if name not in geometry.targets and not pointer.brushing:
             x, y, z = self._world.pose_of(name)[:3]
             return Aim(PincherCommand(x, y, z, 90, _BARE_GAP_MM), name)
+        return self._aim_near(vector(point), self._grips_for(name, pointer))
 
-        def cost(grip: LimbGrip) -> float:
-            away = math.dist(grip.centre, point)
-            return away + 1.5 * grip.awkwardness + 100 * (away > _SEARCH_MM)
-
-        grips = self._grips_for(name, pointer)
-        roomy = [grip for grip in grips if grip.reachable and math.dist(grip.centre, point) < _LAST_RESORT_MM]
-        grip = min(roomy or grips, key=cost)
-        return Aim(grip.command(), name, grip.reachable)
+    def _aim_near(self, point: Vector, grips: list[LimbGrip]) -> Aim:
+        """Return the aim at a point on a piece, or at the nearest place with room if it has none."""
+        away = {grip: math.dist(grip.centre, point) for grip in grips}
+        nearest = sorted(grips, key=away.__getitem__)
+        roomy = [grip for grip in nearest if grip.reachable and away[grip] < _SEARCH_MM]
+        if not roomy:
+            return Aim(nearest[0].command(), nearest[0].piece)
+        here = [grip for grip in roomy if away[grip] <= max(_SAME_PLACE_MM, away[nearest[0]])]
+        choices = sorted(here, key=lambda grip: away[grip] + grip.awkwardness) or roomy
+        grip = next((each for each in choices if not pushed_by(self._geometry, each.command())), choices[0])
+        return Aim(grip.command(), grip.piece, True, None if here else point)
 
     def _grips_for(self, name: str, pointer: Pointer) -> list[LimbGrip]:
         """Return a piece's grips at the pointer's tilt, or at whichever suits each place if it has none."""

@@ -30,6 +30,7 @@ _BLADE_POINTS_MM = np.array(
 _GOOD_BITE_MM = 1.0
 _FULL_BITE_MM = 3.0
 _SPACING_MM = 3.0
+_GRAZE_MM = 0.5  # The jaws may stray this far from their line as they come down.
 _ROUNDING_MM = 0.01  # Single precision errs by less than this.
 
 
@@ -92,6 +93,25 @@ def handiest_grips(geometry: PileGeometry, piece: str) -> list[LimbGrip]:
             if grip.reachable and grip.awkwardness < grips[index].awkwardness:
                 grips[index] = grip
     return grips
+
+
+def pushed_by(geometry: PileGeometry, landing: PincherCommand) -> tuple[str, ...]:
+    """Return the pieces, other than targets, that the jaws would meet as they come down and close."""
+    layout = geometry.world.layout
+    assert layout.pincher, "a grip needs a pincher"
+    jaw, yaw = layout.shapes[layout.pincher.shape], math.radians(landing.yaw_deg)
+    across = np.array([-math.sin(yaw), math.cos(yaw), 0])
+    axes = np.array([np.cross(across, landing.axis), across, landing.axis])
+    beads = ~geometry.is_target[geometry.owner]
+    lengthways, sideways, height = axes @ (geometry.centres[beads] - landing.tip).T
+    met = np.zeros(len(height), dtype=bool)
+    # Each part of a jaw sweeps a column that reaches up from where it lands, and inwards as it closes.
+    for corners in (part.corners() for part in jaw.parts):
+        (half_width, outside, _), below_hinge = corners.max(axis=0), -corners[:, 2].min()
+        outside += landing.gap_mm / 2 * below_hinge / jaw.below()
+        gaps = [abs(lengthways) - half_width, abs(sideways) - outside, jaw.below() - below_hinge - height]
+        met |= np.linalg.norm(np.maximum(gaps, 0), axis=0) < geometry.radii[beads] + _GRAZE_MM
+    return tuple(geometry.names[index] for index in np.unique(geometry.owner[beads][met]))
 
 
 def _places_on(geometry: PileGeometry, piece: str) -> _Places:

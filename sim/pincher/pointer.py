@@ -42,6 +42,9 @@ class Aim(NamedTuple):
     landing: PincherCommand
     piece: str | None = None
     clear: bool = False  # An aim is clear if there is room to straddle the piece.
+    # If the jaws have no room where the player points and must close elsewhere, this is the place pointed at.
+    moved_from: Vector | None = None
+    pushed: tuple[str, ...] = ()  # The jaws would push these pieces, which are not there to be lifted.
 
 
 class GripPhase(StrEnum):

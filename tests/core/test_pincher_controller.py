@@ -3,14 +3,16 @@
 import math
 
 import numpy as np
-from helpers import SMALL
+import pytest
+from helpers import FLOOR_MM, SMALL, arranged, at, glide, run
 
 from sim.engine.geometry import vector
+from sim.engine.inputs import PincherCommand
 from sim.games.dreaming_dragon.pile import dragon_pile
 from sim.games.dreaming_dragon.state import state_of
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.pincher.controller import PincherController
-from sim.pincher.grips import grips_on, handiest_grips
+from sim.pincher.grips import grips_on, handiest_grips, pushed_by
 from sim.pincher.pointer import GripPhase, Pointer
 from sim.scene.load import load_scene
 from sim.session.headless import ONLOOKER
@@ -36,9 +38,13 @@ def hold(session, hand, pointer, ticks):
             session.step(hand.command(pointer) if turn.accepts_input else None)
 
 
-def on_a_body(world):
+def on_the_body(world):
     grips = [grip for grip in grips_on(dragon_pile(world), "lizard-01") if grip.limb == "body"]
-    return DRAGON_VIEW.pixel(grips[len(grips) // 2].centre, SIZE)
+    return grips[len(grips) // 2]
+
+
+def on_a_body(world):
+    return DRAGON_VIEW.pixel(on_the_body(world).centre, SIZE)
 
 
 def test_hovering_never_touches_the_pile_however_the_pointer_jumps():
@@ -101,5 +107,48 @@ def test_the_aim_slides_along_a_lizard_to_where_the_jaws_have_room():
             hand.command(pointer_at(DRAGON_VIEW.pixel(grip.centre, SIZE)))
             if 6 < room_mm < 12 and hand.aim.piece == name:
                 assert hand.aim.clear
-                slid += 1
+                slid += hand.aim.moved_from is not None
     assert slid
+
+
+def test_the_jaws_close_where_the_player_points_unless_the_aim_says_that_they_moved():
+    _, world, hand = start("lizards.count=12", "eggs.count=3")
+    pile, stayed = dragon_pile(world), 0
+    for centre in pile.centres[::7]:
+        pointer = pointer_at(DRAGON_VIEW.pixel(centre, SIZE))
+        hand.command(pointer)
+        if hand.aim.clear:
+            name, point = pile.sighted(np.array(pointer.eye), np.array(pointer.direction), 3)
+            grips = [grip for grip in handiest_grips(pile, name) if grip.reachable]
+            (chosen,) = (grip for grip in grips if grip.command() == hand.aim.landing)
+            has_room = any(math.dist(grip.centre, point) <= 3 for grip in grips)
+            assert (hand.aim.moved_from is None) == has_room == (math.dist(chosen.centre, point) <= 3)
+            stayed += has_room
+    assert stayed
+
+
+def test_the_aim_names_an_egg_that_the_jaws_would_meet_as_they_are_turned():
+    world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4)})
+    x, y, z = on_the_body(world).centre
+    world.place("egg-01", at(x + 13, y, z + 14, yaw=90))
+    world.add_pincher(PincherCommand(0, 0, 110, 0, 10))
+    hand = PincherController(world, dragon_pile)
+    for twist_deg, pushed in ((0, ()), (90, ("egg-01",))):
+        hand.command(Pointer((x, y, 300), (0, 0, -1), twist_deg=twist_deg))
+        assert (hand.aim.clear, hand.aim.pushed) == (True, pushed)
+
+
+@pytest.mark.parametrize(
+    ("tilt_deg", "along_mm", "aside_mm", "meets"),
+    [(0, 0, 12, True), (0, 0, 17, False), (0, -14, 5, False), (50, -14, 5, True), (-50, -14, 5, False)],
+)
+def test_an_egg_is_said_to_be_pushed_just_when_the_jaws_then_push_it(tilt_deg, along_mm, aside_mm, meets):
+    world = arranged({"egg-01": at(0, 0, FLOOR_MM + 8)})
+    x, y, _ = before = world.pose_of("egg-01")[:3]
+    landing = PincherCommand(x + along_mm, y + aside_mm, FLOOR_MM + 3, 0, 10, tilt_deg)
+    assert pushed_by(dragon_pile(world), landing) == ("egg-01",) * meets
+    world.add_pincher(landing.drawn_back(90))
+    for command in glide(landing.drawn_back(90), landing, 0.6):
+        world.tick(command)
+    run(world, 0.3, landing._replace(gap_mm=0))
+    assert (math.dist(world.pose_of("egg-01")[:3], before) > 0.5) == meets

@@ -51,7 +51,7 @@ FROM_HOSTS = [
         True,
         True,
         GripPhase.HOLDING,
-        Aim(PincherCommand(1, 2, 3, 4, 5), "a"),
+        Aim(PincherCommand(1, 2, 3, 4, 5), "a", True, (1, 2, 3), ("b",)),
         (DropLine((1, 2, 3), 0, 5),),
     ),
     p.Impacts([Impact("a", 2.5, True)]),

@@ -30,7 +30,8 @@ _WITHDRAW_MM = 25.0
 CLEAR_TICKS = ticks(CLEAR_S)
 
 _RIDDEN_MM = 6.0  # A rider that a gripped target has raised by less has only been nudged.
-_RIDING_TICKS = ticks(0.05)  # A shorter ride is a bounce.
+_RIDING_TICKS = ticks(0.15)  # A shorter ride is a bounce, or a jerk that flings the piece.
+_READING_TICKS = ticks(0.5)  # A warning stands this long before another replaces it.
 _SET_DOWN_TICKS = ticks(0.3)  # A shorter rest is a bounce too.
 _LOWERING_MM_S = 10.0  # A load is being lowered only if it sinks faster than a hand trembles.
 
@@ -232,6 +233,8 @@ class Load:
         self._spent_ticks = 0  # This much of the time allowed for setting a rider down has been used.
         self._riding_ticks = self._resting_ticks = 0
         self._warning: Event | None = None
+        self._warned_ticks = 0
+        self._is_counting = False  # Once a warning has a count, it keeps one until the rider is off.
         self.is_well_clear = False  # A load is well clear once it has been lifted far enough to be won.
 
     @property
@@ -275,15 +278,20 @@ class Load:
         riding = aloft or {each for name in held for each in contacts.touching(name) if self._has_risen(each)}
         self._riding_ticks = self._riding_ticks + 1 if riding else 0
         self._resting_ticks = 0 if riding else self._resting_ticks + 1
-        if self._riding_ticks >= _RIDING_TICKS:
-            left_s = math.ceil(SET_DOWN_S - self._spent_ticks / TICKS_PER_SECOND) if aloft else None
+        self._warned_ticks += 1
+        is_read = not self._warning or self._warned_ticks >= _READING_TICKS
+        if self._riding_ticks >= _RIDING_TICKS and is_read:
+            self._is_counting |= bool(aloft)
+            spent_s = self._spent_ticks / TICKS_PER_SECOND
+            left_s = math.ceil(SET_DOWN_S - spent_s) if self._is_counting else None
             warning = Event(
                 kind="riding", text=wording.riding(self._book, riding, left_s), pieces=tuple(sorted(riding))
             )
-            was, self._warning = self._warning, warning
-            return [warning] if warning != was else []
+            if warning != self._warning:
+                self._warning, self._warned_ticks = warning, 0
+                return [warning]
         if self._warning and self._resting_ticks >= _SET_DOWN_TICKS:
-            self._warning = None
+            self._warning, self._is_counting = None, False
             return [Event(kind="unloaded", text=wording.unloaded(self._book))]
         return []
 

@@ -8,15 +8,16 @@ from panda3d.core import NodePath
 
 from sim.live.drop_lines import DropLine
 from sim.pincher.pointer import Aim
-from sim.view.render.marks import Rod, Spot, on_top
+from sim.view.render.marks import Halo, Rod, Spot, on_top
 from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import ALERT, DARK, panel
+from sim.view.ui.widgets import ALERT, DARK, GOLD, panel
 
 _CLEAR, _BRUSH = "#ffffff", "#7fd8ff"
 _PAD_MM = (4.5, 1.6)  # half its length and width
 _BLADE_MM = 13.0
+_POINTED_MM = 2.2  # the radius of the ring round the place pointed at
 _SIGN_PER_MM = 1 / 68  # the sign's radius for each mm from the eye, which keeps its size on the screen
 _LAYER = 10
 
@@ -29,7 +30,7 @@ class AimMarker:
     """Marks that are drawn over everything, the pincher included.
 
     Where there is room, a pad shows each tip's landing place and a blade its way in. Where there is none,
-    a red cross does.
+    a red cross does. If the jaws must close away from the pointer, a line leads from there to the pads.
     """
 
     def __init__(self, renderer: PieceRenderer) -> None:
@@ -38,6 +39,7 @@ class AimMarker:
         self._pads.set_scale(METRES)
         self._tips = [self._pad() for _ in range(2)]
         self._blades = [Rod(renderer, _CLEAR, 0.55, layer=_LAYER + 2) for _ in self._tips]
+        self._pointed, self._shift = Halo(renderer, GOLD), Rod(renderer, GOLD, 0.4, layer=_LAYER - 2)
         self._sign = on_top(renderer.root.attach_new_node("no room"), _LAYER + 4)
         self._sign.set_billboard_point_eye()
         self._disc = self._draw_sign()
@@ -58,7 +60,8 @@ class AimMarker:
             self._sign.set_scale(eye_mm * _SIGN_PER_MM * METRES)
             self._disc.set_color_scale(self._flat(ALERT))
             return
-        colour, yaw = _BRUSH if brushing else _CLEAR, math.radians(landing.yaw_deg)
+        colour = _BRUSH if brushing else ALERT if aim.pushed else _CLEAR
+        yaw = math.radians(landing.yaw_deg)
         middle, across = np.add(landing.tip, (0, 0, 2)), np.array([-math.sin(yaw), math.cos(yaw), 0])
         self._sign.hide()
         self._pads.show()
@@ -70,8 +73,17 @@ class AimMarker:
             tip.set_y(aside)
             foot = middle + across * aside
             blade.show(foot, foot + np.multiply(landing.axis, _BLADE_MM), colour)
+        self._hide_shift()
+        if aim.moved_from:
+            self._pointed.show(np.array(aim.moved_from), _POINTED_MM)
+            self._shift.show(np.array(aim.moved_from), middle)
+
+    def _hide_shift(self) -> None:
+        self._pointed.show(None)
+        self._shift.hide()
 
     def _hide_pads(self) -> None:
+        self._hide_shift()
         self._pads.hide()
         for blade in self._blades:
             blade.hide()

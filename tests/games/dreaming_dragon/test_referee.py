@@ -7,7 +7,7 @@ from helpers import FLOOR_MM, arranged, at, best_grip, glide, run
 from sim.engine.geometry import transform
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
-from sim.games.dexterity.referee import CLEAR_TICKS, Referee
+from sim.games.dexterity.referee import CLEAR_TICKS, Load, Referee
 from sim.games.dexterity.rules import SET_DOWN_S, Ending
 from sim.games.dreaming_dragon.pile import DragonArena, DragonContacts
 
@@ -128,6 +128,32 @@ def test_an_egg_that_rides_off_on_a_lizard_has_fallen_after_a_count_and_nobody_i
     assert "counts as dropped" in attempt.events[-1].text
 
 
+def warnings_of(touches):
+    """Return the tick and text of each warning, given what an egg on a held lizard touches at each tick."""
+    attempt = Try(arranged(TWO | {"egg-01": at(40, 0, 62)}))
+    load, said = Load(DragonArena(attempt.world.layout).book, attempt.world), []
+    attempt.world.place("egg-01", at(0, 0, 90))
+    for tick, others in enumerate(touches):
+        graph = DragonContacts(attempt.world)
+        graph.at_jaws = {"lizard-01"}
+        graph.touching = {"lizard-01": {"egg-01"} if others else set(), "egg-01": set(others)}.get
+        load.watch(graph)
+        said += [(tick, event.text) for event in load.warnings(graph, {"lizard-01"})]
+    return said
+
+
+def test_an_egg_that_is_only_flung_is_not_said_to_ride():
+    assert warnings_of([["lizard-01"]] * ticks(0.1) + [[]] * ticks(1)) == []
+    assert warnings_of([["lizard-01"]] * ticks(0.2))
+
+
+def test_the_warning_does_not_flicker_while_a_load_grazes_the_pile():
+    said = warnings_of(([["lizard-01", "back"]] * 10 + [["lizard-01"]] * 4) * 12)
+    (first, advice), (second, count) = said
+    assert ("ease" in advice, "within 4 s" in count) == (True, True)
+    assert second - first >= ticks(0.5)
+
+
 def test_a_riding_egg_is_flagged_at_once_and_can_be_set_down_for_nothing():
     attempt = with_an_egg_aboard().move(0.2)
     assert (attempt.events[-1].kind, attempt.events[-1].pieces) == ("riding", ("egg-01",))
@@ -158,7 +184,7 @@ def test_brushing_a_lizard_aside_with_open_jaws_costs_no_try():
 
 def test_a_tilted_pincher_is_withdrawn_along_its_own_axis():
     attempt = Try(arranged(TWO))
-    astride = best_grip(attempt.world, "body")._replace(tilt_deg=40)
+    astride = best_grip(attempt.world, "body", tilt_deg=40)
     attempt.move(0.6, astride.drawn_back(90)).move(0.6, astride).move(0.2).move(0.5, gap_mm=0)
     start = attempt.world.pincher.state
     assert attempt.move(0.1, gap_mm=10).outcome().ending is Ending.LET_GO

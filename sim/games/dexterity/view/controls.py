@@ -35,10 +35,14 @@ def help_for(book: Rulebook) -> Help:
 
 
 def trouble(book: Rulebook, frame: Frame) -> str:
-    """Return why the pincher cannot grip where it is aimed, or nothing if it can."""
+    """Return why the pincher cannot grip cleanly where the player points, or nothing if it can."""
     aim = frame.aim
-    if not (frame.phase is GripPhase.HOVERING and aim and aim.piece) or aim.clear:
+    if not (frame.phase is GripPhase.HOVERING and aim and aim.piece):
         return ""
+    if aim.clear and aim.pushed:
+        return f"The jaws would push {wording.named(book, aim.pushed)} here."
+    if aim.clear:
+        return "No room just there, so the jaws will close at the marks." if aim.moved_from else ""
     may_brush = not book.keys.foul_moved_mm
     if aim.piece in book.others:
         brush = ", or hold {brush} and brush it aside" * may_brush
@@ -112,7 +116,8 @@ class DexterityControls(PincherControls):
         elif self.in_control and self.context.match.contest.aids and not self._hint_process:
             self._hint_process = start_simulation()
         on_the_controls = super().update(frame, orbit, seconds)
-        self._rings.show(frame.poses)
+        aim = self.aim_to_show(frame)
+        self._rings.show(frame.poses, aim.pushed if aim and aim.clear else ())
         if self._hints and frame.phase is GripPhase.HOVERING:
             return self._hints.legend(self.context.window.settings.colour_blind)
         if self._rings.ringed and self.in_control and not self.is_parked:

@@ -52,7 +52,7 @@ class RollWatch:
 
 
 class Rings:
-    """Rings each piece that rides up, has strayed, or has moved in a foul."""
+    """Rings each piece that rides up, has strayed, has moved in a foul, or is in the jaws' way."""
 
     def __init__(self, renderer: PieceRenderer) -> None:
         self.ringed: tuple[str, ...] = ()
@@ -63,14 +63,14 @@ class Rings:
         """Note which pieces an event warns of, or that the warning is over."""
         if event.kind in ("riding", "strayed", "foul"):
             self.ringed = tuple(name for name in event.pieces if name in self._renderer.layout.rows)
-            self._halos += [Halo(self._renderer, ALERT) for _ in self.ringed[len(self._halos) :]]
         elif event.kind in ("unloaded", "fell"):
             self.ringed = ()
 
-    def show(self, poses: Array | None) -> None:
-        """Move the rings to their pieces, or hide them all for None."""
-        layout = self._renderer.layout
-        for halo, name in zip_longest(self._halos, self.ringed):
+    def show(self, poses: Array | None, pushed: tuple[str, ...] = ()) -> None:
+        """Move the rings to their pieces and to those that the aim would push, or hide them all for None."""
+        layout, names = self._renderer.layout, self.ringed + pushed
+        self._halos += [Halo(self._renderer, ALERT) for _ in names[len(self._halos) :]]
+        for halo, name in zip_longest(self._halos, names):
             if name is None or poses is None:
                 halo.show(None)
             else:
