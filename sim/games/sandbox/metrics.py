@@ -1,9 +1,10 @@
 """Sets up one seed's copy of a sandbox's stack, and measures it. docs/lab.md defines each metric."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,45 @@ METRICS = {
 _HALVINGS = 6  # This is enough to make the largest placement error too small to count as an overlap.
 
 
+@dataclass(frozen=True)
+class _Design:
+    """A stack as it is written, which is the same for every seed. Designs with equal keys are equal."""
+
+    key: Hashable
+    scene: SandboxScene = field(compare=False)
+    layout: Layout = field(compare=False)
+
+    @cached_property
+    def poses(self) -> Snapshot:
+        if not self.layout.moving:
+            raise PileError("Nothing in the scene can fall. Add a piece that is not fixed.")
+        return set_on_the_table(self.layout, written_poses(self.scene, self.layout))
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        layout, written = self.layout, self.poses
+        if _few_and_apart(layout, written) and lowered(layout, written, SETTLED_TOUCH_MM)[0] == written:
+            return []
+        return list(islice(in_the_air(self.scene, layout, written), _MOST_GAPS))
+
+    @cached_property
+    def statics(self) -> "Statics":
+        return self.judged(self.poses, drop=True)
+
+    def judged(self, poses: Snapshot, *, drop: bool) -> "Statics":
+        from sim.engine.statics.analysis import CannotJudgeError, as_written  # SciPy is slow to import.
+
+        if thrown := [piece.name for piece in self.scene.pieces if piece.starts_moving]:
+            raise CannotJudgeError(f"{thrown[0]} starts moving.")
+        return as_written(self.layout, poses, drop=drop)
+
+
+@lru_cache(maxsize=2)
+def _shared(design: _Design) -> _Design:
+    """Return an equal design that was seen lately, if any, so that its seeds share the work done on it."""
+    return design
+
+
 class SandboxSpecimen:
     """The `StackSpecimen` of a sandbox: its pieces, placed with one seed's errors and left to settle."""
 
@@ -63,6 +103,8 @@ class SandboxSpecimen:
     def __init__(self, scene: SandboxScene, layout: Layout, seed: int) -> None:
         self.layout = layout
         self._scene, self._seed = scene, seed
+        # A model's file can change while its scene does not, so the shapes are part of the key.
+        self._design = _shared(_Design((scene.model_dump_json(), *layout.shapes.values()), scene, layout))
         self._settling_ticks = 0
         self.error_mm, self.settled_mm = scene.placement_error_mm, 0.0
 
@@ -76,30 +118,17 @@ class SandboxSpecimen:
 
     def statics_as_written(self) -> "Statics":
         """Return the statics of the pieces as play starts them, or raise CannotJudgeError."""
-        return self._judged(written_poses(self._scene, self.layout), drop=False)
-
-    @cached_property
-    def _written(self) -> Snapshot:
-        if not self.layout.moving:
-            raise PileError("Nothing in the scene can fall. Add a piece that is not fixed.")
-        return set_on_the_table(self.layout, written_poses(self._scene, self.layout))
+        return self._design.judged(written_poses(self._scene, self.layout), drop=False)
 
     @cached_property
     def _placed(self) -> Snapshot:
         if not self.error_mm:
-            return self._written
-        return misplaced(self.layout, self._written, self.error_mm, np.random.default_rng(self._seed))
-
-    @cached_property
-    def _gaps(self) -> list[str]:
-        layout, written = self.layout, self._written
-        if _few_and_apart(layout, written) and lowered(layout, written, SETTLED_TOUCH_MM)[0] == written:
-            return []
-        return list(islice(in_the_air(self._scene, layout, written), _MOST_GAPS))
+            return self._design.poses
+        return misplaced(self.layout, self._design.poses, self.error_mm, np.random.default_rng(self._seed))
 
     @cached_property
     def _statics(self) -> "Statics":
-        statics = self._judged(self._written, drop=True)
+        statics = self._design.statics
         return statics.rebuilt(self._placed) if self.error_mm else statics
 
     def build(self) -> Snapshot:
@@ -154,7 +183,7 @@ class SandboxSpecimen:
         with _loaded(World(never_sleeping(self.layout), pile)) as world:
             return {
                 "state_hash": state_hash(world.poses),
-                "warnings": [*self._gaps, *world.warnings()],
+                "warnings": [*self._design.gaps, *world.warnings()],
                 "pieces": len(pile),
                 "settle_s": self._settling_ticks / TICKS_PER_SECOND,
                 "height_mm": max(self._top_mm(name, pile) for name in pile),
@@ -165,17 +194,10 @@ class SandboxSpecimen:
     def measure_placed(self, wanted: Collection[str]) -> dict[str, Any]:
         """Return the loose pieces' mass, their overhang if that is wanted, and any gaps beneath them."""
         return {
-            "warnings": self._gaps,
+            "warnings": list(self._design.gaps),
             "mass_g": sum(map(self.layout.mass_g, self.layout.moving)),
             "overhang_mm": overhang_mm(self.layout, self._placed) if "overhang_mm" in wanted else None,
         }
-
-    def _judged(self, poses: Snapshot, *, drop: bool) -> "Statics":
-        from sim.engine.statics.analysis import CannotJudgeError, as_written  # SciPy is slow to import.
-
-        if thrown := [piece.name for piece in self._scene.pieces if piece.starts_moving]:
-            raise CannotJudgeError(f"{thrown[0]} starts moving.")
-        return as_written(self.layout, poses, drop=drop)
 
     def _gauge(self, start: Array) -> FallGauge:
         return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start)
@@ -183,9 +205,9 @@ class SandboxSpecimen:
     def _does_not_stand(self, what: str) -> PileError:
         from sim.engine.statics.analysis import CannotJudgeError
 
-        words = [f"The stack does not stand: {what} with nothing to push it.", *self._gaps]
+        words = [f"The stack does not stand: {what} with nothing to push it.", *self._design.gaps]
         with suppress(CannotJudgeError):
-            if not self._gaps and self._statics.stands:
+            if not self._design.gaps and self._statics.stands:
                 words.append("Statics finds forces that could hold it, but they did not arise.")
                 if self.error_mm:
                     words.append("It takes any gaps that placement errors leave in sloping joints as closed.")
