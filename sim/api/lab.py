@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar, get_type_hints
 
+from sim.api.bot_digest import bot_digest
 from sim.api.checking import checked
 from sim.api.own_games import lineup_of
 from sim.api.scenes import SceneSource, plain
@@ -31,6 +32,7 @@ from sim.lab.requests import (
 )
 from sim.lab.results import LabResult
 from sim.lab.subject import Subject
+from sim.lab.tune.objective import Objective
 from sim.lab.tune.result import SearchResult
 from sim.scene.schema import Scene
 
@@ -138,8 +140,9 @@ def _function(
             warn(" ".join(filter(None, [interruption.error, *result._found.notices()])), stacklevel=5)
         return result
 
-    # The requests name these two types without importing them, to keep `--help` quick.
-    hints = get_type_hints(declared, localns={"SceneSource": SceneSource, "Players": Players})
+    # The requests name these types without importing them, to keep `--help` quick.
+    named = {"SceneSource": SceneSource, "Players": Players, "OwnObjective": Callable[..., Any] | None}
+    hints = get_type_hints(declared, localns=named)
     given = inspect.signature(request_type).parameters
     names = dict.fromkeys([next(iter(given)), *(each.name for each in declared.parameters())])
     function.__annotations__ = {key: hints[key] for key in names} | {"return": run.__annotations__["return"]}
@@ -165,6 +168,8 @@ def _sweep(request: SweepRequest, feedback: Feedback) -> Result:
 def _tune(request: TuneRequest, feedback: Feedback) -> TuneResult:
     from sim.lab.tune import tuner  # Optuna and scipy.stats are slow to import.
 
+    if callable(function := request.objective) and request.study:
+        request = replace(request, objective=Objective(function, bot_digest(function)))
     return TuneResult(tuner.tune(request, feedback))
 
 

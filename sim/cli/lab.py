@@ -48,7 +48,7 @@ def _command(body: Callable[Concatenate[_Request, ...], None]) -> Callable[..., 
     The other parameters of `body` are the flags that only the command line has.
     """
     first, *own_flags = inspect.signature(body).parameters.values()
-    parameters: list[Parameter] = first.annotation.parameters()
+    parameters: list[Parameter] = [each for each in first.annotation.parameters() if each.option.is_flag]
 
     def command(**given: Any) -> None:
         values = {each.name: given.pop(each.name) for each in parameters}

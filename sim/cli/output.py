@@ -53,13 +53,14 @@ def warn(text: str) -> None:
 
 
 @contextmanager
-def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callable[[], object]]:
+def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callable[..., object]]:
     """Show a bar and the time left if stderr is a terminal, and yield the function to call after each step.
 
-    `advice` on how to go faster is printed once, if the rest of the work turns out to be long.
+    That function takes the number of steps in all, if it has changed. `advice` on how to go faster is
+    printed once, if the rest of the work turns out to be long.
     """
     if not sys.stderr.isatty():
-        yield lambda: None
+        yield lambda *_: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
@@ -69,12 +70,12 @@ def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callabl
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task, began, done = bar.add_task(printable(what), total=total, left=""), monotonic(), 0
 
-        def advance() -> None:
-            nonlocal advice, done
-            done += 1
+        def advance(revised: int | None = None) -> None:
+            nonlocal advice, done, total
+            done, total = done + 1, revised or total
             # Rich's own estimate looks back for 30 s, and so has none when a step takes longer.
             left_s = (monotonic() - began) / done * max((total or 0) - done, 0)
-            bar.update(task, completed=done, left=_time_left(left_s))
+            bar.update(task, total=total, completed=done, left=_time_left(left_s))
             if advice and left_s > _LONG_S:
                 bar.console.print(advice, highlight=False)
                 advice = ""

@@ -290,7 +290,7 @@ class AutoplayResult(LabResult):
                 metrics = self.fairness.metrics
                 row["winning_seats"] = " ".join(str(seat + 1) for seat in metrics.winning_seats(game))
                 row |= measure_game(self.subject.scene, metrics, game)
-            rows.append(row)
+            rows.append(row | {"engine": self.subject.engine})
         heads = sorted(
             dict.fromkeys(head for row in rows for head in row), key=lambda head: head == "why_not"
         )

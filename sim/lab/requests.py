@@ -21,10 +21,12 @@ from sim.spelling import comma_advice, number, shortened
 if TYPE_CHECKING:
     from sim.lab.autoplay import Lineup
     from sim.lab.subject import Subject
+    from sim.lab.tune.objective import Objective
     from sim.scene.schema import Scene
 
     SceneSource = str | Path | Scene | Subject
     Players = str | Sequence[str | Callable[..., Any]] | Lineup | None
+    OwnObjective = Callable[..., Any] | Objective | None
 
 MOST_JOBS = 100_000
 DEFAULT_BEARINGS = 8
@@ -44,6 +46,7 @@ class Option(NamedTuple):
     parse: Callable[[Any], Any] | None = None  # This turns a value of `flag_type` into the field's value.
     pinned: bool = True  # A study refuses to resume if a pinned parameter has changed.
     is_argument: bool = False  # The command line takes it by position, and not as a flag.
+    is_flag: bool = True  # Otherwise only Python can give it.
 
 
 class Parameter(NamedTuple):
@@ -65,7 +68,8 @@ class Feedback(NamedTuple):
 
     warn: Callable[[str], None] = warnings.warn
     # It is given the number of steps and any way to go faster, and yields the function to call after each.
-    progress: Callable[[int, str], AbstractContextManager[Callable[[], object]]] = lambda *_: nullcontext(
+    # That may be given a new number of steps in all.
+    progress: Callable[[int, str], AbstractContextManager[Callable[..., object]]] = lambda *_: nullcontext(
         bool
     )
 
@@ -258,20 +262,28 @@ class SweepRequest(_SampleRequest):
 
 @dataclass(frozen=True, kw_only=True)
 class TuneRequest(_ProcedureRequest):
-    """Search each key of `vary` between its two limits, for one or more targets such as "tilt_deg>=25"."""
+    """Search each key of `vary` between its two limits, for one or more targets such as "tilt_deg>=25".
+
+    `objective` is a function to maximise, whose parameters name metrics, `scene`, `settings` or `seed`.
+    """
 
     vary: Annotated[
         Mapping[str, tuple[float, float]],
-        Option("A key to search; may be repeated.", "KEY=LOW:HIGH", flag_type=list[str], parse=parse_limits),
+        Option(
+            "A key, or A,B for two; may be repeated.", "KEY=LOW:HIGH", flag_type=list[str], parse=parse_limits
+        ),
     ]
     target: Annotated[
-        str | list[str],
+        str | list[str] | None,
         Option(
             'As in tilt_deg=12, turns=min or "tilt_deg>=25"; may be repeated.',
             "METRIC=VALUE",
-            flag_type=list[str],
+            flag_type=list[str] | None,
         ),
-    ]
+    ] = None
+    objective: Annotated[
+        "OwnObjective", Option("A function of the metrics that it names.", pinned=False, is_flag=False)
+    ] = None
     trials: Annotated[int, Option("In all, earlier runs included.", "N", 1, MOST_JOBS, pinned=False)] = 20
     piles: Annotated[int, Option("For each trial.", "N", 1, MOST_JOBS)] = 4
     check_piles: Annotated[

@@ -17,6 +17,7 @@ from sim.lab.requests import Feedback, SweepRequest, require_count
 from sim.lab.results import Block, DataTable, Json, LabResult, setting, with_interval
 from sim.lab.run.runner import opened_run
 from sim.lab.subject import Subject
+from sim.lab.varying import checked_variable, keys_of, overrides_of, refuse_repeats
 from sim.scene import load
 from sim.scene.keys import normalise
 from sim.scene.overrides import typed_value
@@ -99,7 +100,7 @@ def sweep(request: SweepRequest, feedback: Feedback) -> SweepResult:
     procedure = choose_procedure(subject.scene, request.metrics, request.bearings, request.bot)
     seeds = range(request.seed, request.seed + piles)
     scenes = [_varied(subject, settings).scene for settings in grid]
-    for key in values:
+    for key in (key for variable in values for key in keys_of(variable)):
         if all(faults := [varied.why_unused(key) for varied in scenes]):
             raise InputError(f"--vary {shortened(key)}: {faults[0]}")
     for varied in scenes:  # This finds a bad value before a study is made.
@@ -127,30 +128,30 @@ def _checked(scene: Scene, vary: Mapping[str, Sequence[object]]) -> dict[str, li
         raise InputError("A sweep takes one or two --vary keys. For more, use tune.")
     require_count("The number of points", math.prod(map(len, vary.values())), most=MOST_POINTS)
     values: dict[str, list[Any]] = {}
-    seen = set()
+    names = []
     for written, given in vary.items():
         try:
-            key, node = load.look_up(scene, written)
-            if node.kind in ("object", "array") or key.rpartition(".")[2] in ("model", "game", "format"):
+            key, node = checked_variable(scene, written)
+            ends = {each.rpartition(".")[2] for each in keys_of(key)}
+            if node.kind in ("object", "array") or ends & {"model", "game", "format"}:
                 raise InputError("only a number, a switch or a choice can be swept.")
-            if key in seen:
-                raise InputError("it is named twice. Give it one list.")
-            seen.add(key)
-            key = load.respelt(scene, written)
+            names.append(key)
             typed = [typed_value(each, node) if each and isinstance(each, str) else each for each in given]
             values[key] = [normalise(each, node, (key,)) for each in typed]
             if any(values[key].count(each) > 1 for each in values[key]):
                 raise InputError("a value is listed twice. Decimals take a point, as in 0.2,0.4.")
         except InputError as error:
             raise InputError(f"--vary {shortened(written)}: {error}") from None
+    refuse_repeats(scene, names)
     return values
 
 
 def _varied(subject: Subject, settings: Mapping[str, object]) -> Subject:
-    words = " ".join(f"--set {shlex.quote(f'{key}={setting(value)}')}" for key, value in settings.items())
+    overrides = overrides_of(settings)
+    words = " ".join(f"--set {shlex.quote(f'{key}={setting(value)}')}" for key, value in overrides.items())
     try:
         return subject._replace(
-            scene=load.vary(subject.scene, settings).on_engine(), source=f"{subject.source} {words}"
+            scene=load.vary(subject.scene, overrides).on_engine(), source=f"{subject.source} {words}"
         )
     except InputError as error:
         raise InputError(f"--vary: {error}") from None

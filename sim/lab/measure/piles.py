@@ -4,7 +4,7 @@ import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import NamedTuple, NotRequired, TypedDict, cast
 
@@ -332,6 +332,7 @@ class Findings:
     subject: Subject
     procedure: Procedure
     stored: list[Pile]
+    own_metrics: Mapping[str, Metric] = field(default_factory=dict)  # A program has added these to each pile.
 
     @cached_property
     def piles(self) -> list[Pile]:
@@ -342,7 +343,7 @@ class Findings:
     @cached_property
     def known(self) -> Mapping[str, Metric]:
         """All the metrics of the scene."""
-        return known_metrics(self.subject.scene, len(self.procedure.bots))
+        return {**known_metrics(self.subject.scene, len(self.procedure.bots)), **self.own_metrics}
 
     @cached_property
     def measured(self) -> Mapping[str, Metric]:
@@ -457,5 +458,11 @@ class Findings:
 
     def csv_table(self) -> DataTable:
         """Return a table with a row of exact figures for each pile."""
-        heads, bots = ["seed", "built", *self.known, *_CSV_TAIL], self.procedure.bot_column()
-        return DataTable([*heads, *bots], [[*map(pile.get, heads), *bots.values()] for pile in self.piles])
+        heads = ["seed", "built", *self.known, *_CSV_TAIL]
+        return self.with_origin(DataTable(heads, [list(map(pile.get, heads)) for pile in self.piles]))
+
+    def with_origin(self, table: DataTable) -> DataTable:
+        """Return a table with columns added that name the engine, and the bots if any played."""
+        bots = self.procedure.bots
+        origin = {"engine": self.subject.engine, **({"bots": ",".join(bots)} if bots else {})}
+        return DataTable([*table.heads, *origin], [[*row, *origin.values()] for row in table.rows])

@@ -52,10 +52,6 @@ class Procedure(NamedTuple):
         """Return a sentence that names the bots, or "" if no game is played."""
         return f"The games were played by {named_bots(self.bots)}." if self.bots else ""
 
-    def bot_column(self) -> dict[str, str]:
-        """Return the heading and the cell that name the bots in a flat row, if a game is played."""
-        return {"bots": ",".join(self.bots)} if self.bots else {}
-
 
 def game_metrics_of(scene: Scene) -> GameMetrics | None:
     """Return what can be measured of a scene's games, or None if it has no referee or no such metrics."""

@@ -33,7 +33,8 @@ class Run:
         ]
         self.interruption: Interruption | None = None
         self.warn = feedback.warn
-        self.advance: Callable[[], object] = lambda: None
+        self._show_step: Callable[..., object] = bool
+        self._steps_done = self._steps = 0
         # This hook is given each new result, and returns the part that the study is to keep.
         self.receive: Callable[[str, Any], Any] = lambda key, result: result
         self._request, self._progress, self._engines = request, feedback.progress, engines
@@ -59,7 +60,8 @@ class Run:
                     if scheduler is None
                     else cluster_workers(scheduler, self._engines or [DEFAULT_ENGINE])
                 )
-                self.advance = stack.enter_context(self._progress(jobs, self._how_to_go_faster(jobs)))
+                self._show_step = stack.enter_context(self._progress(jobs, self._how_to_go_faster(jobs)))
+                self.expect(jobs)
                 yield
         except KeyboardInterrupt:
             self.interruption = Interruption()
@@ -68,11 +70,15 @@ class Run:
                 raise
             self.interruption = Interruption(str(error))
 
+    def expect(self, jobs: int) -> None:
+        """Say that this many jobs are left, for the time left that is shown."""
+        self._steps = self._steps_done + jobs
+
     def start(self, tasks: Iterable[Task]) -> None:
         """Queue each task that is neither finished nor under way."""
         for task in tasks:
             if task.key in self.results or task.key in self._started:
-                self.advance()
+                self._steps -= 1
             else:
                 self._started.add(task.key)
                 self._workers.add(task)
@@ -83,7 +89,8 @@ class Run:
             while task.key not in self.results:
                 key, result = self._workers.next_result()
                 self.study.add(key, self.receive(key, result))
-                self.advance()
+                self._steps_done += 1
+                self._show_step(max(self._steps, self._steps_done))
 
     def finish(self, tasks: Sequence[Task]) -> None:
         """Do all of these tasks that are not finished, unless interrupted."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from sim.core.metrics import Metric
 from sim.engine import ENGINE_TITLES, Engine
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings
-from sim.lab.results import Block, DataTable, Json, LabResult, counted, figure, setting, shown
+from sim.lab.results import Block, DataTable, Json, LabResult, counted, engine_line, figure, setting, shown
 from sim.lab.tune.space import Search, Target, Trial
+from sim.lab.varying import overrides_of
 from sim.scene.load import save_scene, vary
 from sim.scene.schema import Scene
 
@@ -43,6 +44,13 @@ class TargetOutcome(TypedDict):
     importance: dict[str, Importance]
 
 
+class Finalist(NamedTuple):
+    """A trial in the run-off, with its figures on all the piles that it had when it won or dropped out."""
+
+    trial: Trial
+    piles: int
+
+
 @dataclass(frozen=True)
 class SearchResult(LabResult):
     """A search's trials, the best of them, and its figures on fresh seeds that no trial used."""
@@ -54,11 +62,12 @@ class SearchResult(LabResult):
     # These are the best settings' piles on fresh seeds, but their subject is the untuned scene.
     fresh: Findings
     confirmation: Findings | None = None  # These are the same on the default engine, if that is another.
+    run_off: Sequence[Finalist] = ()  # The winner is first. There are none if no trial came close to it.
 
     @property
     def scene(self) -> Scene:
         """The scene with the best settings."""
-        return vary(self.fresh.subject.scene, self.best.settings if self.best else {})
+        return vary(self.fresh.subject.scene, overrides_of(self.best.settings) if self.best else {})
 
     @property
     def reached(self) -> bool:
@@ -78,7 +87,7 @@ class SearchResult(LabResult):
     def save(self, out: Path) -> None:
         """Write the scene with the best settings as a TOML file."""
         comment = f"Made by tabletop tune for {', '.join(map(str, self.search.targets))}."
-        comment += f" {self.fresh.procedure.who_played()}".rstrip()
+        comment += f" {engine_line(self.engines)} {self.fresh.procedure.who_played()}".rstrip()
         save_scene(
             self.scene,
             out,
@@ -115,15 +124,20 @@ class SearchResult(LabResult):
         if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.procedure.who_played():
             blocks.append(note)
         if other := self.confirmation:
-            rows = [
+            again = [
                 [str(target), *shown(other.summary.metrics[target.metric]), _judge(target, None, other)[1]]
                 for target in self.search.targets
             ]
             blocks.append(f"The same settings and seeds on {ENGINE_TITLES[other.subject.engine]}:")
-            blocks.append(DataTable(["Target", "Achieved", "95% interval", "Verdict"], rows))
+            blocks.append(DataTable(["Target", "Achieved", "95% interval", "Verdict"], again))
             blocks += [other.headline()] * other.has_faults
         if stalled := sum(bool(trial.stalled) for trial in self.trials):
             blocks.append(f"Games stalled in {counted(stalled, 'trial')}, which rank last.")
+        if self.run_off:
+            heads, rows = self.table_of([each.trial for each in self.run_off])
+            blocks.append("These trials were too close to call, so further piles chose the first of them:")
+            piles = [[*row, each.piles] for row, each in zip(rows, self.run_off, strict=True)]
+            blocks.append(DataTable([*heads, "piles"], piles))
         if self.trade_off:
             blocks.append(
                 "The targets conflict in the trials so far. Among these, gaining on one loses on another:"
@@ -133,19 +147,16 @@ class SearchResult(LabResult):
 
     def csv_table(self) -> DataTable:
         """Return a table with a row for each trial: its settings, its means and what they leave out."""
-        keys, metrics = sorted(self.search.ranges), self.fresh.procedure.metrics
+        keys, metrics = sorted(self.search.ranges), self._measured
         rows = [
             [*map(each.settings.get, keys), *map(each.means.get, metrics), each.not_built, each.stalled]
             for each in self.trials
         ]
-        bots = self.fresh.procedure.bot_column()
-        return DataTable(
-            [*keys, *metrics, "not_built", "stalled", *bots], [[*row, *bots.values()] for row in rows]
-        )
+        return self.fresh.with_origin(DataTable([*keys, *metrics, "not_built", "stalled"], rows))
 
     def table_of(self, trials: Sequence[Trial]) -> DataTable:
         """Return a table of some trials' settings and means."""
-        keys, metrics = sorted(self.search.ranges), self.fresh.procedure.metrics
+        keys, metrics = sorted(self.search.ranges), self._measured
         rows = [
             [
                 *(setting(trial.settings[key]) for key in keys),
@@ -156,6 +167,10 @@ class SearchResult(LabResult):
             for trial in trials
         ]
         return DataTable([*keys, *metrics, "not built", "stalled"], rows)
+
+    @property
+    def _measured(self) -> list[str]:
+        return [*self.fresh.procedure.metrics, *self.fresh.own_metrics]
 
     def _outcome(self, target: Target) -> TargetOutcome:
         found, margin = self.fresh.summary.metrics[target.metric], self.fresh.known[target.metric].margin
@@ -212,6 +227,7 @@ class SearchResult(LabResult):
                 key: getattr(self.fresh.summary, key) for key in ("built", "not_built", "stalled")
             },
             "confirmation": self._confirmed(),
+            "run_off": [entry(trial) | {"piles": piles} for trial, piles in self.run_off],
             "trade_off": list(map(entry, self.trade_off)),
             "trials": len(self.trials),
             "history": list(map(entry, self.trials)),

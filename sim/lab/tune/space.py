@@ -5,14 +5,19 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import Field
 
 from sim.core.metrics import Metric
+from sim.engine.geometry import Array
 from sim.errors import InputError
 from sim.frozen import Frozen
 from sim.lab.measure.procedure import metric_named
 from sim.lab.results import setting
-from sim.scene.load import look_up, respelt, vary
+from sim.lab.varying import checked_variable, keys_of, overrides_of, refuse_repeats
+from sim.scene.keys import root_node
+from sim.scene.load import vary
+from sim.scene.overrides import resolve_key, value_at
 from sim.scene.schema import Scene
 from sim.spelling import comma_advice, number, shortened
 
@@ -22,9 +27,11 @@ _TARGET = re.compile(
 )
 _RELATIONS = {"=": "=", "==": "=", ">=": ">=", ">": ">=", "≥": ">=", "<=": "<=", "<": "<=", "≤": "<="}
 
+Settings = dict[str, float]  # This has a value for each variable of a search.
+
 
 class Range(Frozen):
-    """The values that a search may try for one scene key."""
+    """The values that a search may try for one variable."""
 
     low: float
     high: float
@@ -35,6 +42,11 @@ class Range(Frozen):
         if self.step:
             return int(self.low) + self.step * int(fraction * ((self.high - self.low) // self.step + 1))
         return self.rounded(self.low + fraction * (self.high - self.low))
+
+    def fraction_of(self, value: float) -> float:
+        """Return the fraction of the range at which a value lies. A whole number has a step to itself."""
+        step = self.step or 0
+        return (value - self.low + step / 2) / (self.high - self.low + step)
 
     def rounded(self, value: float) -> float:
         """Round a value to a thousandth of the range, which is finer than noise and reads well in a file."""
@@ -65,13 +77,20 @@ class Target(Frozen):
         )
         return goal - slack, goal + slack
 
-    def miss(self, mean: float | None, metric: Metric) -> float:
-        """Return a mean's loss: its distance outside the span, which is negative inside. Lower is better."""
-        if mean is None:
-            return math.inf
+    def misses(self, means: Array, metric: Metric) -> Array:
+        """Return each mean's loss: its distance outside the span, which is negative inside.
+
+        Lower is better, and a mean that is NaN has an infinite loss.
+        """
         if span := self.span(metric):
-            return max(span[0] - mean, mean - span[1])
-        return mean if self.value == "min" else -mean
+            losses = np.maximum(span[0] - means, means - span[1])
+        else:
+            losses = means if self.value == "min" else -means
+        return np.where(np.isnan(means), math.inf, losses)
+
+    def miss(self, mean: float | None, metric: Metric) -> float:
+        """Return the loss of one mean, as `misses` does."""
+        return float(self.misses(np.array(mean, float), metric))
 
 
 class Search(Frozen):
@@ -134,34 +153,46 @@ def parse_target(text: str, metrics: Collection[str], tolerance: float | None = 
 
 
 def ranges_of(limits: Mapping[str, tuple[float, float]], scene: Scene) -> dict[str, Range]:
-    """Return the range to search for each scene key that is given two limits, or raise InputError."""
+    """Return the range to search for each variable that is given two limits, or raise InputError."""
     if not limits:
         raise InputError("Give --vary a key to search, such as eggs.count.")
     ranges: dict[str, Range] = {}
-    seen = set()
+    names = []
     for written, (low, high) in limits.items():
         try:
-            key, span = _range_of(written, low, high, scene)
+            variable, ranges[variable] = _range_of(written, low, high, scene)
         except InputError as error:
             raise InputError(
                 f"--vary {shortened(f'{written}={setting(low)}:{setting(high)}')}: {error}"
             ) from None
-        if (numbered := look_up(scene, key)[0]) in seen:
-            raise InputError(f"--vary names {key} twice. Give it one range.")
-        seen.add(numbered)
-        ranges[key] = span
+        names.append(variable)
+    refuse_repeats(scene, names)
     return ranges
+
+
+def own_settings(ranges: Mapping[str, Range], scene: Scene) -> Settings | None:
+    """Return the settings that give a scene as it stands, or None if the ranges have no such settings."""
+    table, settings = scene.model_dump(mode="json"), {}
+    for variable, span in sorted(ranges.items()):
+        values = set()
+        for key, sign in overrides_of({variable: 1}).items():
+            value = value_at(table, resolve_key(key, table, root_node(type(scene)))[0])
+            values.add(math.inf if value is None else sign * value)
+        if len(values) > 1 or not span.low <= min(values) <= span.high:
+            return None
+        settings[variable] = values.pop()
+    return settings
 
 
 def _range_of(written: str, low: float, high: float, scene: Scene) -> tuple[str, Range]:
     if not low < high:
         raise InputError("the first limit must be below the second.")
-    key, node = respelt(scene, written), look_up(scene, written)[1]
+    variable, node = checked_variable(scene, written)
     if node.kind not in ("number", "integer"):
-        raise InputError(f"{key} is not a number, so it cannot be searched.")
-    if fault := scene.why_unused(key):
+        raise InputError(f"{variable} is not a number, so it cannot be searched.")
+    for fault in filter(None, map(scene.why_unused, keys_of(variable))):
         raise InputError(fault)
     for end in (low, high):
-        vary(scene, {key: end})
+        vary(scene, overrides_of({variable: end}))
     step = node.rules.get("multipleOf", 1) if node.kind == "integer" else None
-    return key, Range(low=low, high=high, step=step)
+    return variable, Range(low=low, high=high, step=step)
