@@ -9,8 +9,9 @@ import numpy as np
 import trimesh
 
 from sim.engine.geometry import ORIGIN, Array, Vector, from_degrees, pose, vector
-from sim.engine.layout import TABLE, Layout, Material, Physics, Piece, Snapshot
+from sim.engine.layout import TABLE, Layout, Material, Physics, Piece, Snapshot, ticks
 from sim.engine.shapes import Hull, Shape, box, cylinder, sphere
+from sim.engine.world import World
 
 WOOD = Material(density_g_cm3=0.7)
 AWAKE = Physics(sleeping=False)
@@ -47,6 +48,20 @@ def laid_out(
     materials = {name: block.material for name, block in named.items()}
     shapes = {key: shape for shape, key in keys.items()}
     return Layout(physics=physics, materials=materials, shapes=shapes, pieces=tuple(pieces)), poses
+
+
+def falls(layout: Layout, poses: Snapshot, degrees: float = 0, seconds: float = 1.0) -> bool:
+    """Say whether any piece goes a twentieth of the stack's size, once the table is tilted towards +X."""
+    with World(layout, poses) as world:
+        start, size = world.poses[:, :3], max(np.ptp(world.poses[:, :3], axis=0).max(), 30)
+        ramp = (1 - np.cos(np.linspace(0, math.pi, ticks(0.5) if degrees else 0))) / 2 * degrees
+        for tick in range(len(ramp) + ticks(seconds)):
+            if tick < len(ramp):
+                world.tilt((-1, 0, 0), ramp[tick])
+            world.tick()
+            if np.abs(world.poses[:, :3] - start).max() > size / 20:
+                return True
+    return False
 
 
 def hull(points: Array) -> Shape:

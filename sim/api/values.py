@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field, InstanceOf
 
 from sim.api.checking import checked_fields
@@ -14,16 +15,20 @@ from sim.core.inputs import MAX_INPUT
 from sim.core.jolt import Place
 from sim.engine.geometry import IDENTITY, Quaternion, Vector, pose
 from sim.engine.inputs import PincherCommand
-from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
+from sim.engine.layout import WIDEST_GAP_MM
+from sim.engine.pincher import LEVEL_DEG, MAX_TILT_DEG
+from sim.engine.world import World
 from sim.errors import InputError, MoveError
 from sim.pincher.grips import handiest_grips
+from sim.pincher.level_hand import BITE_MM, astride, transfer_commands
 from sim.pincher.motion import pull_commands
 from sim.pincher.pile_geometry import COVER_MM, PileGeometry
+from sim.pincher.tower import block_of
 from sim.session.scripted import ScriptedSession
 
 Millimetres = Annotated[float, Field(ge=-MAX_INPUT, le=MAX_INPUT)]
 Point = tuple[Millimetres, Millimetres, Millimetres]
-Gap = Annotated[float, Field(ge=0, le=MAX_GAP_MM)]
+Gap = Annotated[float, Field(ge=0, le=WIDEST_GAP_MM)]
 Lean = Annotated[float, Field(ge=-MAX_TILT_DEG, le=MAX_TILT_DEG)]
 
 
@@ -62,7 +67,7 @@ class Grip:
     limb: str
     at_mm: Point  # The tips go to this point.
     yaw_deg: float
-    tilt_deg: Lean  # A tilt of 0 comes from straight above.
+    tilt_deg: Annotated[float, Field(ge=-MAX_TILT_DEG, le=LEVEL_DEG)]  # 0 is from above, and 90 is level.
     gap_mm: Gap
     bite_mm: float  # The tips can get this far past the limb's middle, up to 3 mm. Under 1 mm seldom holds.
     crowded: bool  # A grip is crowded if another piece is between the jaws too.
@@ -92,6 +97,8 @@ def listed_grips(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
 
     If none can be reached it returns the least blocked, so that a player always has a move.
     """
+    if (pincher := geometry.world.layout.pincher) and pincher.level:
+        return [grip for piece in pieces for grip in _end_grips(geometry.world, piece)]
     found = [grip for piece in pieces for grip in handiest_grips(geometry, piece)]
     found.sort(key=lambda grip: grip.awkwardness)
     names = geometry.names
@@ -115,10 +122,26 @@ def listed_grips(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
     ]
 
 
+def _end_grips(world: World, piece: str) -> Iterator[Grip]:
+    """Yield a grip at each end of a block of a tower."""
+    block, above = block_of(world, piece), world.pose_of(piece)[2] + 1
+    laden = tuple(
+        sorted(
+            name for name in world.touching(piece) if name in world.present and world.pose_of(name)[2] > above
+        )
+    )
+    for limb, end in (("front", block), ("back", block.facing(-block.along))):
+        at = astride(end)
+        yield Grip(piece, limb, at.tip, at.yaw_deg, at.tilt_deg, at.gap_mm, BITE_MM, False, laden)
+
+
 def commands_of(session: ScriptedSession, pull: Pull) -> Iterator[PincherCommand]:
     """Return the commands that make a pull, or raise MoveError if its piece is not there to be lifted."""
     world, survey, grip = session.move.world, session.definition.survey, pull.grip
     if not (survey and grip.piece in survey(session.game, world).targets):
         raise MoveError(f"{grip.piece} is not there to be lifted. Take a grip from this table's grips().")
-    astride = PincherCommand(*grip.at_mm, grip.yaw_deg, grip.gap_mm, grip.tilt_deg)
-    return pull_commands(world, partial(survey, session.game), astride, pull.first_mm, pull.speed_mm_s)
+    command = PincherCommand(*grip.at_mm, grip.yaw_deg, grip.gap_mm, grip.tilt_deg)
+    if world.layout.pincher and world.layout.pincher.level:
+        block = block_of(world, grip.piece)
+        return transfer_commands(world, block.facing(np.array(command.axis)), pull.speed_mm_s)
+    return pull_commands(world, partial(survey, session.game), command, pull.first_mm, pull.speed_mm_s)

@@ -18,6 +18,7 @@ TICKS_PER_SECOND = 60
 MAX_SUBSTEPS = 256  # No tick has more.
 MAX_PIECES = 2000
 MAX_LAYOUT_BYTES = 30_000_000  # A recording's first message must be able to hold the layout as JSON.
+WIDEST_GAP_MM = 80
 TABLE = "table"
 JAWS = ("jaw-1", "jaw-2")
 
@@ -39,6 +40,8 @@ class Arrangement(StrEnum):
 
     # Anything may be stacked, and must stand true. Accuracy comes first.
     STACKS = "stacks"
+    # One stack is played on, and must keep up with the clock. It is solved as stacks are, without statics.
+    TOWER = "tower"
     # Loose pieces lie tangled, and a few of them are stirred at a time. Speed comes first.
     HEAP = "heap"
     # Most pieces lie apart, as on a game board. Each is solved as in stacks, but only once it is disturbed.
@@ -88,7 +91,18 @@ class PincherSettings(Frozen):
     grip_force_n: Annotated[float, Field(ge=0.001, le=5)] = 0.5
 
 
-class PincherBuild(PincherSettings):
+class PincherDesign(PincherSettings):
+    """The pincher's limits, with the way in which it is held and how far it opens and reaches."""
+
+    level: bool = False  # A level pincher comes from the side, and takes a block by its end.
+    gap_mm: Annotated[float, Field(ge=5, le=WIDEST_GAP_MM)] = 22  # The tips open this wide.
+    # The tips go this high. From much above the default, a dropped piece could pass through a thin one.
+    reach_mm: Annotated[float, Field(ge=50, le=1000)] = 320
+    # If given, the hand is a spring, which pushes this much harder for each mm by which it is held back.
+    stiffness_n_mm: Annotated[float, Field(ge=0.01, le=5)] | None = None
+
+
+class PincherBuild(PincherDesign):
     """The pincher's limits, with the shape and material of its jaws."""
 
     shape: str  # This is the shape of one jaw, which hangs from its hinge at the origin.

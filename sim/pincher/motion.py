@@ -14,7 +14,7 @@ import numpy as np
 from sim.engine.geometry import Vector, capped
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, ticks
-from sim.engine.pincher import LAG_S, MAX_GAP_MM
+from sim.engine.pincher import LAG_S
 from sim.engine.world import World
 from sim.pincher.contact_graph import ContactGraph
 from sim.pincher.grips import HOVER_MM
@@ -54,6 +54,12 @@ def shifted(start: PincherCommand, bearing: float, level_mm: float, rise_mm: flo
     """Return a command moved horizontally along a bearing in radians, and raised."""
     x, y = start.x + level_mm * math.cos(bearing), start.y + level_mm * math.sin(bearing)
     return start._replace(x=x, y=y, z=start.z + rise_mm)
+
+
+def backed(start: PincherCommand, distance_mm: float) -> PincherCommand:
+    """Return a command drawn back along the pincher's axis."""
+    x, y, z = (at + way * distance_mm for at, way in zip(start.tip, start.axis, strict=True))
+    return start._replace(x=x, y=y, z=z)
 
 
 def _above(landing: PincherCommand, top_mm: float) -> PincherCommand:
@@ -222,19 +228,22 @@ class Withdrawal(Iterator[PincherCommand]):
     """
 
     def __init__(self, world: World, top_mm: float, speed_mm_s: float, open_by_mm: float | None) -> None:
-        """Start to raise the tips to `top_mm`. The jaws open by `open_by_mm`, or with None they squeeze."""
+        """Start to raise the tips to `top_mm`. The jaws open by `open_by_mm`, or with None they squeeze.
+
+        A level pincher goes back by as much as another would rise.
+        """
         limits = world.layout.pincher
         assert limits, "the layout has a pincher"
         assert world.pincher, "the world has a pincher"
         self._pincher = world.pincher
         now = self._pincher.state
         self._start = now._replace(
-            gap_mm=0 if open_by_mm is None else min(now.gap_mm + open_by_mm, MAX_GAP_MM)
+            gap_mm=0 if open_by_mm is None else min(now.gap_mm + open_by_mm, limits.gap_mm)
         )
-        self._height_mm, self._top_mm = self._start.z, max(top_mm, self._start.z)
+        self._gone_mm = 0.0
+        self._way_mm = way_mm = max(top_mm - now.z, 0) / (1 if limits.level else now.axis[2])
         speed = min(speed_mm_s, limits.speed_mm_s)
-        self._rise_per_tick_mm = speed * self._start.axis[2] / TICKS_PER_SECOND
-        way_mm = math.dist(self._start.tip, self._start.drawn_back(self._top_mm).tip)
+        self._step_mm = speed / TICKS_PER_SECOND
         self._ticks_left = ticks(way_mm / speed + 2 * speed / limits.acceleration_mm_s2 + _SPARE_S)
 
     @property
@@ -245,15 +254,18 @@ class Withdrawal(Iterator[PincherCommand]):
     @property
     def done(self) -> bool:
         """Whether the pincher has arrived, or has had all the time that it could need."""
-        arrived = self._height_mm >= self._top_mm and self._pincher.state.z > self._top_mm - _WITHDRAWN_MM
+        arrived = self._gone_mm >= self._way_mm and self._reached_mm() > self._way_mm - _WITHDRAWN_MM
         return arrived or self._ticks_left <= 0
 
     def __next__(self) -> PincherCommand:
         self._ticks_left -= 1
         # A pincher that was rising fast runs on while it brakes, and is not pushed back down.
-        reached = max(self._height_mm, self._pincher.state.z)
-        self._height_mm = min(reached + self._rise_per_tick_mm, self._top_mm)
-        return self._start.drawn_back(self._height_mm)
+        self._gone_mm = min(max(self._gone_mm, self._reached_mm()) + self._step_mm, self._way_mm)
+        return backed(self._start, self._gone_mm)
+
+    def _reached_mm(self) -> float:
+        now, start = self._pincher.state, self._start
+        return sum((at - began) * way for at, began, way in zip(now.tip, start.tip, start.axis, strict=True))
 
 
 def pull_commands(

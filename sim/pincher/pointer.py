@@ -55,6 +55,7 @@ class GripPhase(StrEnum):
     CLOSING = auto()
     HOLDING = auto()
     BRUSHING = auto()  # The open jaws follow the drag.
+    CARRYING = auto()  # A block is out of a tower, and the pointer chooses its place on top.
     LOWERING = auto()  # A held piece is being set down.
 
 

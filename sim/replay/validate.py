@@ -35,7 +35,7 @@ def check_setup(setup: Setup) -> Setup:
     models = {piece.look.model for piece in layout.pieces if piece.look and piece.look.model}
     if not all((ASSETS / "models" / f"{model}-light.glb").is_file() for model in models):
         raise ValueError("a piece has a built-in model that this version lacks")
-    moving = {piece.shape for piece in layout.moving} | ({layout.pincher.shape} if layout.pincher else set())
+    moving = {piece.shape for piece in layout.moving}
     if not all(_is_valid_shape(shape, key in moving) for key, shape in layout.shapes.items()):
         raise ValueError("a piece's shape is impossible")
     for texture in (texture for surface in layout.surfaces.values() for texture in surface.textures):

@@ -98,4 +98,4 @@ def play_move(session: Session) -> list[Event]:
         events += session.step()
         if session.move is not move:
             return events
-    raise InputError("A bot could not finish its turn in two minutes. Check the scene's pincher settings.")
+    raise InputError("A bot could not finish its turn in six minutes. Check the scene's pincher settings.")

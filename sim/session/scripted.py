@@ -146,7 +146,7 @@ class ScriptedSession(Session):
         """Give an input for each tick that accepts one, until the move ends, and return what happened.
 
         Raises:
-            MoveError: if it does not end in two minutes. It is then taken back.
+            MoveError: if it does not end in six minutes. It is then taken back.
         """
         move, events = self.move, []
         for _ in range(MAX_TURN_TICKS):
@@ -155,7 +155,7 @@ class ScriptedSession(Session):
             if self.move is not move:
                 return events
         self.undo()
-        raise MoveError("The move did not end in two minutes of play, and has been taken back.")
+        raise MoveError("The move did not end in six minutes of play, and has been taken back.")
 
     def _move_has_begun(self) -> bool:
         # The window ticks while a person only hovers, but every tick of a program is deliberate.

@@ -25,7 +25,7 @@ from sim.scene.schema import Scene
 
 Warn = Callable[[str], None]
 
-MAX_TURN_TICKS = ticks(120)  # This is several times what three slow tries and the longest wait can take.
+MAX_TURN_TICKS = ticks(360)  # This is longer than any referee lets a turn last.
 
 
 class Session:

@@ -15,7 +15,6 @@ from sim.stderr import silenced_stderr
 # wherever a contact's impulse is over one unit, so it works in kg.
 UNITS_PER_MM = 0.1
 UNITS_PER_GRAM = 0.001
-UNITS_PER_NEWTON = 100.0
 
 _BOUNCE_SPEED_MM_S = 100.0  # Slower impacts do not bounce, or resting pieces would jitter.
 _POSE_UNITS = np.array([UNITS_PER_MM] * 3 + [1] * 4)

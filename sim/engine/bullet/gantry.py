@@ -2,9 +2,9 @@
 
 from operator import mul
 
-from sim.engine.backend import Joints
+from sim.engine.backend import NEWTON, Joints
 from sim.engine.bullet.bodies import contact_properties, rolling_properties
-from sim.engine.bullet.client import UNITS_PER_GRAM, UNITS_PER_MM, UNITS_PER_NEWTON, Client, pybullet
+from sim.engine.bullet.client import UNITS_PER_MM, Client, pybullet
 from sim.engine.geometry import IDENTITY, ORIGIN
 from sim.engine.layout import Material
 
@@ -14,7 +14,8 @@ _JOINTS = range(7)
 _JOINT_UNITS = [UNITS_PER_MM] * 3 + [1.0] * 4
 _SWIVEL_LEVER_MM = 30.0
 # A link weighs about as much as a piece, since the solver converges slowly across a large ratio.
-_LINK_MASS = 2.0 * UNITS_PER_GRAM
+_LINK_GRAMS = 2.0
+_LIGHT_GRIP_N = 0.5
 # Bullet does not warm-start a multibody's contacts, so a squeeze is never fully solved and the jaws sink in.
 # Only the ratio of stiffness to damping matters. It pushes a jaw out of a piece at a rate of 150 a second.
 _STIFF_CONTACT = {"contactStiffness": 150e5, "contactDamping": 1e5}
@@ -23,8 +24,19 @@ _STIFF_CONTACT = {"contactStiffness": 150e5, "contactDamping": 1e5}
 class Gantry:
     """Implements `Mechanism` as a multibody with velocity motors."""
 
-    def __init__(self, client: Client, jaw_collider: int, jaw_length_mm: float, material: Material) -> None:
+    def __init__(
+        self,
+        client: Client,
+        jaw_collider: int,
+        jaw_length_mm: float,
+        material: Material,
+        units_per_gram: float,
+        grip_force_n: float,
+    ) -> None:
         self._client = client
+        # A motor's squeeze builds up by its link's momentum at each iteration, so a firm grip needs mass.
+        self._link_mass = _LINK_GRAMS * max(grip_force_n / _LIGHT_GRIP_N, 1) * units_per_gram
+        self._units_per_newton = NEWTON * units_per_gram * UNITS_PER_MM
         self._jaw_length_mm = jaw_length_mm
         self._unplaced: tuple[Joints, Joints] | None = None
         self.body = self._assemble(jaw_collider)
@@ -58,10 +70,10 @@ class Gantry:
     def set_motors(self, velocities: Joints, push_force_n: float, grip_force_n: float) -> None:
         """Make the motors aim for these joint velocities, with no more than these forces."""
         self.place()
-        push = push_force_n * UNITS_PER_NEWTON
+        push = push_force_n * self._units_per_newton
         swivel = push * _SWIVEL_LEVER_MM * UNITS_PER_MM
         length = self._jaw_length_mm * UNITS_PER_MM
-        grip = grip_force_n * UNITS_PER_NEWTON * length
+        grip = grip_force_n * self._units_per_newton * length
         self._client.setJointMotorControlArray(
             self.body,
             _JOINTS,
@@ -76,7 +88,7 @@ class Gantry:
         hinge = (0, 0, length)
         body: int = client.createMultiBody(
             0,
-            linkMasses=[_LINK_MASS] * 7,
+            linkMasses=[self._link_mass] * 7,
             linkCollisionShapeIndices=[-1] * 5 + [jaw] * 2,
             linkVisualShapeIndices=[-1] * 7,
             linkPositions=[ORIGIN] * 5 + [hinge] * 2,
@@ -88,8 +100,9 @@ class Gantry:
             linkJointAxis=[(1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 1), (0, 1, 0), (1, 0, 0), (1, 0, 0)],
         )
         for link in _JOINTS:
-            swing = _LINK_MASS * (length**2 if link in JAW_LINKS else 1)
-            client.changeDynamics(body, link, localInertiaDiagonal=[swing, _LINK_MASS, _LINK_MASS])
+            mass = self._link_mass
+            swing = mass * (length**2 if link in JAW_LINKS else 1)
+            client.changeDynamics(body, link, localInertiaDiagonal=[swing, mass, mass])
         # A gear makes the jaws close on the middle. Without it the pair would flop to one side.
         first, second = JAW_LINKS
         gear = client.createConstraint(

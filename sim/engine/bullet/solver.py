@@ -94,7 +94,14 @@ class Solver:
         """Add the pincher's mechanism."""
         length_mm = self._layout.shapes[build.shape].below()
         material = self._layout.materials[build.material]
-        self._gantry = Gantry(self.client, self._factory.colliders.whole(build.shape), length_mm, material)
+        self._gantry = Gantry(
+            self.client,
+            self._factory.colliders.whole(build.shape),
+            length_mm,
+            material,
+            self._factory.units_per_gram,
+            build.grip_force_n,
+        )
         return self._gantry
 
     def remove(self, name: str) -> None:

@@ -29,6 +29,7 @@ _ITERATIONS_UNANCHORED = 20  # A piece under a roller has no friction anchors, a
 _MOST_SWEEPS = 2000  # This limits the iterations times the pieces.
 _NEAR_LIMIT_ITERATIONS = 30  # With fewer, friction is left unsolved, and the joints of an arch creep.
 _MOST_STIFF_ITERATIONS = 100  # Once the substeps are at their limit, iterations add stiffness, up to this.
+_GRIP_ITERATIONS = 30  # With fewer, the jaws' gear slips and they flop to one side.
 _LEAST_ERP_PER_S = 20.0
 _WEIGHING_ROUNDS, _WEIGHING_SUBSTEPS = 20, 5
 
@@ -50,7 +51,7 @@ class StackStepper:
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
         """Choose the settings, resist what rolls, take the substeps, and return the poses."""
         stacks = self.stacks
-        stacks.read(poses, is_disturbed=bool(pincher_mm) or not rest.has_settled)
+        stacks.read(poses, not rest.has_settled, pincher_mm)
         if stacks.pieces.names:
             torques, work_factor = self._resist_rolling()
             settings = self._settings(work_factor)
@@ -130,7 +131,9 @@ class StackStepper:
         erp = min(motion.erp for motion in stacks.motions)
         # Stiffness goes as the ERP times the square of the substeps, so one makes up for the other.
         for_erp = math.sqrt(stacks.for_loads / iterations * MOST_ERP / erp) / TICKS_PER_SECOND
-        wanted = max(_FEWEST_SUBSTEPS * work_factor, stacks.for_motion, for_stiffness, for_erp)
+        wanted = max(
+            _FEWEST_SUBSTEPS * work_factor, stacks.for_motion, stacks.for_pincher, for_stiffness, for_erp
+        )
         substeps = max(math.ceil(min(wanted, most)), fewest)
         enough = MOST_ERP * (for_stiffness / substeps) ** 2
         erp = min(erp, max(enough, _LEAST_ERP_PER_S / (substeps * TICKS_PER_SECOND)))
@@ -148,6 +151,8 @@ class StackStepper:
             # Unsolved friction is a little too strong, which would hold a ridge or a ladder past its limit.
             wanted = max(wanted, _MOST_STIFF_ITERATIONS)
         iterations = max(_FEWEST_ITERATIONS * work_factor, loads.load_ratio / 3, min(wanted, affordable))
+        if self._layout.pincher and self._solver.jaw_contacts():
+            iterations = max(iterations, _GRIP_ITERATIONS)
         if stacks.is_near_limit:
             at_most_substeps = stacks.stiffness / (most_substeps * TICKS_PER_SECOND) ** 2
             iterations = max(

@@ -12,9 +12,11 @@ from sim.engine.rapier.solver import Solver
 
 # The hand and the jaws weigh about as much as Bullet's links, so that the pincher answers alike on both.
 _HAND_GRAMS, _JAW_GRAMS = 8.0, 3.0
+_LEVEL_GRAMS = 60.0, 20.0  # Light jaws would sink into a block's end, and let it roll out of them.
 _SWIVEL_LEVER_MM = 30.0
 # Rapier has no gears, so springs draw both jaws to one angle. At the full grip, each tip lags by this much.
 _GIVE_MM = 0.25
+_ACROSS, _ALONG = rapier.Vec3(0, 1, 0), rapier.Vec3(0, 0, 1)  # These go across the gap, and up to the hinge.
 _AXES = rapier.JointAxis
 _MOTORS = (_AXES.LIN_X, _AXES.LIN_Y, _AXES.LIN_Z, _AXES.ANG_Z, _AXES.ANG_Y)
 # A motor's force is its gain times the speed that it lacks. The upright one yields a little, as a hand does,
@@ -26,7 +28,7 @@ class Gantry:
     """Implements `Mechanism` with impulse joints.
 
     A chain of a joint for each axis would stretch by millimetres under load. So the hand hangs from one
-    joint, whose frame is turned to the pincher's heading at each tick.
+    joint, whose frames are turned to the pincher's heading and tilt at each tick.
     """
 
     def __init__(self, solver: Solver, layout: Layout, build: PincherBuild) -> None:
@@ -39,13 +41,14 @@ class Gantry:
         self._is_placed = True
         self._forces_n = (0.0, 0.0)
         swing = (self._length_mm * CM_PER_MM) ** 2
-        hand = world.add_body(_link(_HAND_GRAMS, 1.5 * _HAND_GRAMS * swing))
+        hand_grams, jaw_grams = _LEVEL_GRAMS if build.level else (_HAND_GRAMS, _JAW_GRAMS)
+        hand = world.add_body(_link(hand_grams, 1.5 * hand_grams * swing))
         self._links = [world.rigid_bodies[hand]]
         masks, joints = rapier.JointAxesMask, world.impulse_joints
         unrolling = rapier.GenericJoint.builder(masks.ANG_X).build()
         handles = [joints.insert(world.add_body(rapier.RigidBody.fixed()), hand, unrolling)]
         for jaw, yaw_deg in zip(JAWS, (0, 180), strict=True):
-            link = _link(_JAW_GRAMS, 2 * swing)
+            link = _link(jaw_grams, 2 * swing)
             self._links.append(solver.add_body(jaw, link, shape, layout.materials[build.material]))
             frame = isometry((0, 0, self._length_mm, *from_degrees(0, 0, yaw_deg)))
             hinge = rapier.GenericJoint.builder(masks.LOCKED_REVOLUTE_AXES).local_frame1(frame).build()
@@ -58,11 +61,14 @@ class Gantry:
 
     def joints(self) -> Joints:
         """Return where the latest tick left the joints."""
-        hand, first, second = self._links
-        at, (_, tilt, yaw), last_yaw = hand.translation, hand.rotation.euler_angles, self._joints[3]
-        place = (at.x / CM_PER_MM, at.y / CM_PER_MM, at.z / CM_PER_MM)
-        jaws = first.rotation.euler_angles[0], second.rotation.euler_angles[0]
-        self._joints = (*place, last_yaw + math.remainder(yaw - last_yaw, math.tau), tilt, *jaws)
+        hand, *jaws = self._links
+        # Euler's angles are undefined for a level pincher, so the angles come from the links' axes.
+        at, turn, last_yaw = hand.translation, hand.rotation, self._joints[3]
+        across, (x, y, z) = turn.transform_vector(_ACROSS), turn.transform_vector(_ALONG).to_tuple()
+        yaw = last_yaw + math.remainder(math.atan2(-across.x, across.y) - last_yaw, math.tau)
+        tilt = math.atan2(x * across.y - y * across.x, z)
+        one, other = (math.asin(across.dot(jaw.rotation.transform_vector(_ALONG))) for jaw in jaws)
+        self._joints = (at.x / CM_PER_MM, at.y / CM_PER_MM, at.z / CM_PER_MM, yaw, tilt, -one, other)
         return self._joints
 
     def set_joints(self, joints: Joints, velocities: Joints) -> None:
@@ -97,9 +103,10 @@ class Gantry:
             for axis, lever in zip(_MOTORS, (1, 1, 1, _SWIVEL_LEVER_MM * CM_PER_MM, length), strict=True):
                 arm.set_motor_max_force(axis, push * lever)
         x, y, z, yawing, tilting, closing, _ = velocities
-        yaw = self._joints[3]
+        yaw, tilt = self._joints[3:5]
         cosine, sine = math.cos(yaw) * CM_PER_MM, math.sin(yaw) * CM_PER_MM
         arm.local_frame1 = isometry((*ORIGIN, 0, 0, math.sin(yaw / 2), math.cos(yaw / 2)))
+        arm.local_frame2 = isometry((*ORIGIN, 0, -math.sin(tilt / 2), 0, math.cos(tilt / 2)))
         speeds = (x * cosine + y * sine, y * cosine - x * sine, z * CM_PER_MM, yawing, tilting)
         for axis, speed, gain in zip(_MOTORS, speeds, _GAINS, strict=True):
             arm.set_motor_velocity(axis, speed, gain)

@@ -29,6 +29,7 @@ _GROUP = rapier.Group
 _PIECE, _JAW, _PLANE, _SLAB, _GLIDER = (getattr(_GROUP, f"GROUP_{bit}") for bit in range(1, 6))
 _EDGE_MM = 60.0  # A piece changes from the one to the other with this much room to spare.
 _ROUNDING_MM = 0.1
+_DAMPING_RATIO = 5  # With less a knocked tower sways for seconds, and with more a deck of cards shakes.
 _NEVER_S = 1e9
 # In a heap, pieces that touch sleep together once all have been slower than this for a while.
 _STILL_MM_S, _STILL_S = 1.0, 0.15
@@ -59,8 +60,6 @@ class Solver:
         self.is_closed = False
         self._layout = layout
         self._is_exact = layout.arrangement is not Arrangement.HEAP
-        # With the damping that suits a heap, the cards of a deck would rock ever more.
-        self._damping_ratio = 2 if self._is_exact else 5
         self._colliders: dict[str, list[rapier.ColliderHandle]] = {}
         self._names: dict[rapier.ColliderHandle, str] = {}
         self._narrow_phase, self._queries = self.world.narrow_phase, self.world.query_pipeline
@@ -120,7 +119,7 @@ class Solver:
             .allow_fast_rotation(True)
             .gyroscopic_forces(True)
         )
-        may_sleep = layout.arrangement is Arrangement.HEAP and layout.physics.sleeping
+        may_sleep = layout.arrangement in (Arrangement.HEAP, Arrangement.TOWER) and layout.physics.sleeping
         builder = builder.sleeping(True) if asleep else builder.can_sleep(may_sleep)
         body = self.bodies[piece.name] = self.add_body(piece.name, builder, shape, material)
         if asleep or may_sleep:  # Rapier's own thresholds would stop a piece that still moves slowly.
@@ -220,7 +219,7 @@ class Solver:
             parameters.normalized_prediction_distance = settings.prediction_mm * CM_PER_MM
             parameters.contact_recycling = settings.prediction_mm >= PREDICTION_MM
             parameters.normalized_contact_recycle_distance = settings.recycle_mm * CM_PER_MM
-            softness = rapier.SpringCoefficients(settings.hertz, self._damping_ratio)
+            softness = rapier.SpringCoefficients(settings.hertz, _DAMPING_RATIO)
             parameters.friction_in_bias_pass = settings.firm_friction
             parameters.contact_softness = parameters.static_contact_softness = softness
         for name, force, torque in wrenches:

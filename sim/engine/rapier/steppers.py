@@ -33,6 +33,7 @@ _FALL_MM = 2.7  # In a tick a falling piece goes this much farther than in the l
 _SOFTNESS = Softness(
     compliance=1.4, between_boxes=1, leans=dict.fromkeys(Form, 0.02), most_sag_mm=0.7, most_squeeze=0.15
 )
+_STACK_SPRING = 0.2  # With a heap's springs, a tower or a deck of cards would shake for ever.
 _CALM_RECYCLE_MM = 0.05  # Finding the contacts of a still stack afresh costs time, and shakes it.
 _FEWEST_SUBSTEPS = 16
 _MOST_SUBSTEPS = 1024
@@ -165,7 +166,7 @@ class StackStepper:
     def tick(self, poses: Array, rest: RestDetector, pincher_mm: float | None) -> Array:
         """Take a tick, and return the poses."""
         stacks, solver = self.stacks, self._solver
-        has_changed = stacks.read(poses, is_disturbed=bool(pincher_mm) or not rest.has_settled)
+        has_changed = stacks.read(poses, not rest.has_settled, pincher_mm)
         if stacks.pieces.names:
             settings = self.settings = self._choose() if has_changed else self.settings
             if stacks.is_new:
@@ -203,16 +204,22 @@ class StackStepper:
 
     def _choose(self) -> StepSettings:
         stacks, physics = self.stacks, self._physics
-        for_stiffness = math.sqrt(stacks.stiffness) / TICKS_PER_SECOND
+        for_stiffness = math.sqrt(stacks.stiffness) * _SPRING / _STACK_SPRING / TICKS_PER_SECOND
         fewest, most = physics.substep_range if physics.steps_per_second else (1, _MOST_SUBSTEPS)
         substeps = max(math.ceil(min(max(for_stiffness, _FEWEST_SUBSTEPS), most)), fewest) * self.refinement
-        rounds = min(max(math.ceil(stacks.for_motion), 1) * self.refinement, physics.substep_range[1])
+        rounds = min(
+            max(math.ceil(stacks.for_motion), math.ceil(stacks.for_pincher), 1) * self.refinement,
+            physics.substep_range[1],
+        )
         ratio = max(stacks.loads.mass_ratio, *(motion.mass_ratio for motion in stacks.motions))
         iterations = physics.solver_iterations or (
             1 if ratio < HEAVY_RATIO else min(math.ceil(ratio / 5), 30)
         )
+        is_gripping = bool(self._layout.pincher) and self._solver.are_jaws_touching
+        if is_gripping:
+            iterations = max(iterations, _GRIP_ITERATIONS)
         substeps = max(substeps, 2 * rounds) if self._rocks() else substeps
-        hertz = min(_SPRING * substeps * TICKS_PER_SECOND, _MOST_HERTZ)
+        hertz = min(_STACK_SPRING * substeps * TICKS_PER_SECOND, _MOST_HERTZ)
         if any(motion.has_bouncy_ball for motion in stacks.motions) and not physics.steps_per_second:
             # A bounce loses the height that the ball falls in one substep, which tells most if it is elastic.
             for_bounce = _BOUNCING_SUBSTEPS / (1.1 - stacks.pieces.restitutions.max())
@@ -220,7 +227,7 @@ class StackStepper:
         settings = StepSettings(
             rounds, math.ceil(substeps / rounds), iterations, hertz, self._prediction_mm()
         )
-        is_calm = not (stacks.for_motion or stacks.is_near_limit)
+        is_calm = not (is_gripping or stacks.for_motion or stacks.is_near_limit)
         return settings._replace(recycle_mm=_CALM_RECYCLE_MM) if is_calm else settings
 
     def _rocks(self) -> bool:
@@ -232,4 +239,8 @@ class StackStepper:
         is_exacting = pieces.is_ball.sum() > 2 or pieces.restitutions.max() > _ELASTIC
         if is_exacting and any(motion.has_bouncy_ball for motion in self.stacks.motions):
             return BALL_GAP_MM / 4
-        return _LONGEST_STRIDE_MM + PREDICTION_MM if self.stacks.for_motion else PREDICTION_MM
+        return (
+            _LONGEST_STRIDE_MM + PREDICTION_MM
+            if self.stacks.for_motion
+            else PREDICTION_MM + min(self.stacks.for_pincher, 1)
+        )

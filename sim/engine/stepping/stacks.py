@@ -19,6 +19,7 @@ MAX_LOAD_RATIO = 300  # A piece can be relied on to carry this many times its ow
 # A piece is slow at the top of a bounce, and a struck stack hops, so this many ticks and surveys are kept.
 _MEMORY = 4
 _SHIFTED_MM = 0.2
+_PINCHER_STRIDE_MM = 1.0
 _QUIET_MM = 0.01  # While no piece goes farther than this in a tick, none needs its velocity read.
 _SURVEY_TICKS, _SHIFTING_SURVEY_TICKS = 30, 4
 _STIFFENING = 1.5  # Stiffness grows by at most this factor in a tick, or a sagging stack would spring up.
@@ -34,7 +35,6 @@ class Stacks:
 
     def __init__(self, solver: Bodies, layout: Layout, softness: Softness) -> None:
         self._solver, self._layout, self._softness = solver, layout, softness
-        # A game board has only low stacks, and is not worth the time that statics takes.
         self.margins = Margins(layout) if layout.arrangement is Arrangement.STACKS else None
         self.motions = deque([Motion()], maxlen=_MEMORY)
         self.loads = Loads()
@@ -47,6 +47,7 @@ class Stacks:
         self._added: set[str] = set()
         self._ticks_since_survey = 0
         self._quiet_ticks = 0
+        self._pincher_mm: float | None = None
         self._measure_pieces()
 
     @property
@@ -70,6 +71,11 @@ class Stacks:
         return max(motion.substeps for motion in self.motions)
 
     @property
+    def for_pincher(self) -> float:
+        """The substeps that the pincher's movement needs."""
+        return (self._pincher_mm or 0) / _PINCHER_STRIDE_MM
+
+    @property
     def is_collapsing(self) -> bool:
         """Whether statics cannot hold some stack."""
         return bool(self.margins and self.margins.is_collapsing(self._solver.gravity))
@@ -77,7 +83,8 @@ class Stacks:
     @property
     def standing(self) -> list[str]:
         """The pieces that are still, and in a stack that statics can hold."""
-        held = self.margins.standing if self.margins else set()
+        is_tower = self._layout.arrangement is Arrangement.TOWER  # A move starts with its tower at rest.
+        held = self.margins.standing if self.margins else self.pieces.rows.keys() if is_tower else set()
         return [
             name for name, row in self.pieces.rows.items() if name in held and not self.velocities[row].any()
         ]
@@ -86,7 +93,7 @@ class Stacks:
         """Have a new piece measured at the next tick, and treated as one that may fall."""
         self._added.add(name)
 
-    def read(self, world_poses: Array, is_disturbed: bool) -> bool:
+    def read(self, world_poses: Array, is_disturbed: bool, pincher_mm: float | None) -> bool:
         """Work out the demands of the coming tick, and return whether they may have changed."""
         solver = self._solver
         if self._added or len(solver.bodies) != len(self.pieces.names):
@@ -94,7 +101,8 @@ class Stacks:
             is_disturbed = True
         if not self.pieces.names:
             return False
-        if is_disturbed or (self._quiet_ticks % _SURVEY_TICKS == 1 and self._has_shifted()):
+        self._pincher_mm = pincher_mm
+        if is_disturbed or pincher_mm or (self._quiet_ticks % _SURVEY_TICKS == 1 and self._has_shifted()):
             self._quiet_ticks = 0
         if is_active := not self._is_quiet:
             self._read_motion()
@@ -126,7 +134,10 @@ class Stacks:
         if not self._is_quiet:
             self._warnings.note(pieces.names, self.loads, self.motions[-1], substeps, stiffness)
         self.is_new = False
-        if self._is_quiet or not (self.for_motion or self._gliding.may_glide(pieces, velocities)):
+        may_glide = self._layout.pincher is None  # Jaws press on a piece, which gliding does not allow for.
+        if self._is_quiet or not (
+            self.for_motion or (may_glide and self._gliding.may_glide(pieces, velocities))
+        ):
             take([])
             self.poses = solver.poses()
             has_moved = np.count_nonzero(np.abs(self.poses - before) > self._quiet_change)
@@ -136,7 +147,7 @@ class Stacks:
         guard = None
         if self.for_motion and pieces.restitutions.max() > VERY_BOUNCY:
             guard = EnergyGuard(solver, pieces, before, velocities, 1 / (substeps * TICKS_PER_SECOND))
-        take(self._gliding.wrenches(pieces, before, velocities))
+        take(self._gliding.wrenches(pieces, before, velocities) if may_glide else [])
         self.poses = solver.poses()
         keep_tumbling(solver, pieces, before, velocities, self.poses)
         if guard:
@@ -159,7 +170,8 @@ class Stacks:
         self._ticks_since_survey += 1
         if calming or self._ticks_since_survey >= _SURVEY_TICKS:
             return True
-        return self._ticks_since_survey >= _SHIFTING_SURVEY_TICKS and self._has_shifted()
+        is_carried = self._pincher_mm is not None  # What the pincher moves changes the loads only slowly.
+        return self._ticks_since_survey >= _SHIFTING_SURVEY_TICKS and not is_carried and self._has_shifted()
 
     def _has_shifted(self) -> bool:
         return bool(np.abs(self.poses[:, :3] - self._surveyed).max() > _SHIFTED_MM)

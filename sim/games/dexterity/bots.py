@@ -154,14 +154,24 @@ class BotStyle(NamedTuple):
     slant: float
     # Such a bot sets a target down if a rider comes up with it, and brushes the rider off next time.
     minds_riders: bool
+    taps: bool = False  # Such a bot feels whether a block of a tower is loose before it pushes.
+    is_reckless: bool = False  # Such a bot takes any block, even one that holds a tower up.
 
 
-_CAREFUL = BotStyle(_safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_riders=True)
+_CAREFUL = BotStyle(
+    _safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_riders=True, taps=True
+)
 BOTS = {
     "careless": BotStyle(
-        _any_on_top, 0.35, descent_mm_s=130, lift_mm_s=JERK_MM_S, slant=0, minds_riders=False
+        _any_on_top,
+        0.35,
+        descent_mm_s=130,
+        lift_mm_s=JERK_MM_S,
+        slant=0,
+        minds_riders=False,
+        is_reckless=True,
     ),
-    "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0),
+    "hasty": _CAREFUL._replace(lift_mm_s=JERK_MM_S, slant=0, taps=False),
     "careful": _CAREFUL,
     EXPERT: _CAREFUL,  # The expert moves as the careful bot does, but chooses its grip with a `Lookahead`.
 }

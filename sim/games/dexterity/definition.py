@@ -52,6 +52,12 @@ def survey(game: Game, world: World) -> Pile:
     return dexterity(game).arena.survey(world)
 
 
+def _arrangement(scene: DexterityScene) -> Arrangement:
+    if scene.is_tower or scene.tower:
+        return Arrangement.TOWER
+    return Arrangement.HEAP if scene.dealt else Arrangement.STACKS
+
+
 def _start(scene: DexterityScene, layout: Layout, seed: int) -> Dexterity:
     return Dexterity(SceneArena(scene, layout), seed)
 
@@ -66,7 +72,7 @@ DEFINITION = GameDef(
     lay_out=lay_out,
     fits=fits,
     start=_start,
-    arrangement=lambda scene: Arrangement.HEAP if scene.dealt else Arrangement.STACKS,
+    arrangement=_arrangement,
     seating=lambda scene: SEATING,
     reseat=reseat,
     loser=lambda checkpoint: state_of(checkpoint).loser,

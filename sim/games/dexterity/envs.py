@@ -33,7 +33,7 @@ from sim.core.inputs import Choice
 from sim.engine import Engine
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TICKS_PER_SECOND, Layout
-from sim.engine.pincher import MAX_GAP_MM, MAX_TILT_DEG
+from sim.engine.pincher import MAX_TILT_DEG
 from sim.engine.world import World
 from sim.errors import InputError
 from sim.games.dexterity.definition import dexterity
@@ -335,13 +335,14 @@ class PincherEnv(SoloEnv):
 
     def _aimed(self, action: list[float]) -> PincherCommand:
         *shift, turn, lean, opening = action
-        aim, now = self._aim, self._pincher()
+        aim, now, build = self._aim, self._pincher(), self._episodes.layout.pincher
+        assert build, "a dexterity game has a pincher"
         ahead = np.add(aim.tip, np.multiply(shift, _STRIDE_MM)) - now.tip
         x, y, z = (now.tip + np.clip(ahead, -_LEASH_MM, _LEASH_MM)).tolist()
         yaw_ahead = math.remainder(aim.yaw_deg + turn * _STRIDE_DEG - now.yaw_deg, 360)
         yaw = now.yaw_deg + float(np.clip(yaw_ahead, -_LEASH_DEG, _LEASH_DEG))
         tilt = float(np.clip(aim.tilt_deg + lean * _STRIDE_DEG, -MAX_TILT_DEG, MAX_TILT_DEG))
-        return PincherCommand(x, y, z, yaw, max(opening, 0) * MAX_GAP_MM, tilt)
+        return PincherCommand(x, y, z, yaw, max(opening, 0) * build.gap_mm, tilt)
 
     def _observe(self) -> dict[str, Any]:
         world = self._episodes.session.move.world

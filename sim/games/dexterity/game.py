@@ -19,8 +19,10 @@ from sim.games.dexterity.bots import BOTS, EXPERT, Bot, Lookahead
 from sim.games.dexterity.pile import Arena, Rebuilder
 from sim.games.dexterity.pile_builder import PileBuilder
 from sim.games.dexterity.rules import Attempt, Ending, State
+from sim.games.dexterity.tower_bots import TowerBot, TowerLookahead
 from sim.games.dexterity.turn import Turn
 from sim.pincher.controller import PincherController
+from sim.pincher.level_controller import LevelController
 from sim.pincher.pointer import PointerController
 
 _PILE_STREAM, _BOT_STREAM = range(2)
@@ -78,12 +80,15 @@ class Dexterity:
         if kind == EXPERT:
             return self.lookahead(checkpoint).expert(world)
         rng = np.random.default_rng(self._bot_seed(checkpoint))
-        return Bot(BOTS[kind], self.arena, world, rng).play(state.resisted)
+        return (TowerBot if self.book.is_tower else Bot)(BOTS[kind], self.arena, world, rng).play(
+            state.resisted
+        )
 
-    def lookahead(self, checkpoint: Checkpoint) -> Lookahead:
+    def lookahead(self, checkpoint: Checkpoint) -> Lookahead | TowerLookahead:
         """Return a look-ahead that tries grips in copies of this checkpoint's world."""
         seed, resisted = self._bot_seed(checkpoint), self.state_of(checkpoint).resisted
-        return Lookahead(self.arena, lambda: self.begin(checkpoint).world, seed, resisted)
+        kind = TowerLookahead if self.book.is_tower else Lookahead
+        return kind(self.arena, lambda: self.begin(checkpoint).world, seed, resisted)
 
     def hints(self, checkpoint: Checkpoint, share: Share = WHOLE) -> Iterator[Hint]:
         """Yield what comes of trying for each target, the likeliest first.
@@ -99,6 +104,8 @@ class Dexterity:
 
     def controller(self, move: Move) -> PointerController:
         """Return the mouse's controller for gripping a target."""
+        if self.book.is_tower:
+            return LevelController(move.world, self.arena.survey(move.world).targets.__contains__)
         return PincherController(move.world, self.arena.survey)
 
     def players(self, checkpoint: Checkpoint) -> tuple[Player, ...]:

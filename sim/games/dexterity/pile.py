@@ -17,6 +17,7 @@ from sim.games.dexterity.rules import Rulebook
 from sim.games.dexterity.schema import Dealing
 from sim.pincher.contact_graph import ContactGraph
 from sim.pincher.pile_geometry import PileGeometry
+from sim.pincher.tower import Tower
 
 _BELOW_TABLE_MM = -15.0
 _OVER_THE_EDGE = 1.05  # In the lab, a piece has spilt once it is this many times as far out as the oval.
@@ -121,8 +122,8 @@ class Arena(ABC):
     def _thickest_mm(self) -> float:
         return max(float(beads_of(self.layout.shape_of(deal.pieces[0])).radii.max()) for deal in self.deals)
 
-    def placed(self) -> Snapshot:
-        """Return the poses of the loose pieces that are placed one by one."""
+    def placed(self, rng: np.random.Generator | None = None) -> Snapshot:
+        """Return the poses of the loose pieces that are not dealt into a heap. `rng` shuffles a tower."""
         return {}
 
     @abstractmethod
@@ -169,6 +170,8 @@ class Pile(PileGeometry):
         super().__init__(world, kinds, arena.crest_mm)
         self.arena = arena
         self.oval = arena.oval
+        if arena.book.is_tower and self.names:
+            self.is_target &= np.isin(self.names, Tower(world).takeable())
 
 
 class Rebuilder:

@@ -58,7 +58,7 @@ class PileBuilder:
         Raises:
             PileError: if dealt pieces go on falling off, or a placed one falls.
         """
-        placed = self._arena.placed()
+        placed = self._arena.placed(self._rng)
         self._refuse_fallen(placed, "start below")
         pile = self._steadied(self._heaped(placed, without) if self._dealt else placed)
         self._refuse_fallen({name: pile.get(name) for name in placed}, "come to rest below")

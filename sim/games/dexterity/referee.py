@@ -76,6 +76,13 @@ class Referee:
         contacts = self._arena.contacts(self._world)
         self._touched |= contacts.at_jaws & self._targets
         held = contacts.squeezed if squeezing else set()
+        events = self._watch_play(squeezing, held, contacts)
+        if self.ending and self._withdrawal:
+            return events + self._watch_rest(self.ending, self._withdrawal, contacts)
+        return events + self._warnings(contacts, held)
+
+    def _watch_play(self, squeezing: bool, held: set[str], contacts: Contacts) -> list[Event]:
+        """Note what has been gripped, moved, dropped or lifted clear."""
         events = self._watch_grip(squeezing, held) if not self.ending else []
         events += self._watch_fouls(held)
         # A grip that has not slipped still counts in a tick in which a jaw bears no force.
@@ -84,11 +91,10 @@ class Referee:
         self._load.watch(contacts)
         if self.ending is not Ending.FOUL and self._load.is_due(in_hand=not self.ending):
             events += self._take_load()
-        if self.ending and self._withdrawal:
-            self._watch_rest(self.ending, self._withdrawal, contacts)
-        else:
-            events += self._load.warnings(contacts, held)
         return events
+
+    def _warnings(self, contacts: Contacts, held: set[str]) -> list[Event]:
+        return self._load.warnings(contacts, held)
 
     def _watch_grip(self, squeezing: bool, held: set[str]) -> list[Event]:
         """Note a grip or a miss, and end the attempt on letting go, a slip or the last miss."""
@@ -160,25 +166,29 @@ class Referee:
         rise_mm, open_by_mm = (_LIFT_MM, None) if keep_hold else (_WITHDRAW_MM, 4)
         self._withdrawal = Withdrawal(self._world, self._pincher.state.z + rise_mm, _LIFT_MM_S, open_by_mm)
 
-    def _watch_rest(self, ending: Ending, withdrawal: Withdrawal, contacts: Contacts) -> None:
+    def _watch_rest(self, ending: Ending, withdrawal: Withdrawal, contacts: Contacts) -> list[Event]:
         """Set `attempt` once the pincher has withdrawn and the pile is at rest, or the wait runs out."""
         raised = withdrawal.done and (ending is Ending.FOUL or not self._load.is_well_clear)
         if withdrawal.squeezes:
             if raised:  # The load never came well clear.
                 self._end(ending)
-            return
+            return []
         if self._removed and self._world.at_rest():
             self._world.sleep()  # All that is left to happen is the empty pincher's rise.
         shown = self._tick - self._last_fall >= _SHOW_FALL_TICKS
         settled = raised and shown and self._world.at_rest(ignoring=self._fallen)
-        if settled or self._tick - self._ended_at >= MAX_WAIT_TICKS:
-            recovered = contacts.recovered(self._fallen)
-            self.attempt = Attempt(
-                ending=ending,
-                removed=tuple(self._removed),
-                fallen=tuple(name for name in self._fallen if name not in recovered),
-                touched=tuple(sorted(self._touched)),
-            )
+        is_over = settled or self._tick - self._ended_at >= MAX_WAIT_TICKS
+        return self._conclude(ending, contacts) if is_over else []
+
+    def _conclude(self, ending: Ending, contacts: Contacts) -> list[Event]:
+        """Set `attempt`, and return any last events."""
+        recovered = contacts.recovered(self._fallen)
+        self._report(ending, [name for name in self._fallen if name not in recovered])
+        return []
+
+    def _report(self, ending: Ending, fallen: Collection[str]) -> None:
+        removed, touched = tuple(self._removed), tuple(sorted(self._touched))
+        self.attempt = Attempt(ending=ending, removed=removed, fallen=tuple(fallen), touched=touched)
 
 
 class FoulWatch:

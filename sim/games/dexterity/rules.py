@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import Field
 
@@ -17,6 +17,7 @@ CLEAR_S = 0.5  # House rule: a target is removed once it has been clear this lon
 CLEAR_MM = 15.0  # House rule: a clear target is this far above where it lay, and from everything else.
 SET_DOWN_S = 4  # House rule: a load with a rider in it may hang this long, not counting while it is lowered.
 IDLE_ROUNDS = 3  # House rule: after this many rounds in which nothing comes off, the game is scored.
+TOWER_TURN_S = 300  # House rule: a turn on a tower ends this long after its first touch.
 _IDLE_ROUNDS_WITH_FOULS = 10  # A foul takes nothing off, but it loosens the pile.
 
 Count = Annotated[int, Field(ge=0, le=100_000)]
@@ -30,6 +31,7 @@ class RuleKeys(Frozen):
     fallen_below_mm: Annotated[float, Field(gt=0, le=1000)] | None = None
     foul_moved_mm: Annotated[float, Field(ge=0.5, le=100)] | None = None
     again_after_taking: bool = False
+    then: Literal["keep", "stack"] = "keep"  # A taken piece is kept, or must be set on top.
     fall_loses: bool = False
     most_in_a_row: Annotated[int, Field(ge=2, le=200)] | None = None  # This limits going again.
     lowest_score: Annotated[int, Field(ge=-1000, le=0)] | None = None
@@ -83,6 +85,7 @@ class Rulebook:
 
     kinds: tuple[Kind, ...]
     keys: RuleKeys
+    is_tower: bool = False  # A tower is played from the side, with a level pincher.
     place: str = "the pile"  # The players' words for what the pieces are taken off.
 
     @cached_property
@@ -181,12 +184,13 @@ def apply(book: Rulebook, state: AnyState, attempt: Attempt) -> AnyState:
     seats[state.mover] = seat.replace(taken=taken, dropped=dropped, score=book.score(taken, dropped))
     fallen_others = sum(name in book.others for name in attempt.fallen)
     changed = bool(attempt.removed or attempt.fallen)
+    kept = len(attempt.removed) * (book.keys.then == "keep")
     goes_again = book.keys.again_after_taking and attempt.removed and not attempt.fallen
     goes_again = goes_again and state.streak + 1 != book.keys.most_in_a_row
     after = state.replace(
         seats=tuple(seats),
         mover=state.mover if goes_again else (state.mover + 1) % len(seats),
-        targets_left=state.targets_left - len(attempt.removed) - len(attempt.fallen) + fallen_others,
+        targets_left=state.targets_left - kept - len(attempt.fallen) + fallen_others,
         others_left=state.others_left - fallen_others,
         turns=state.turns + 1,
         boxed=state.boxed + len(attempt.fallen) - len(book.scoring(attempt.fallen)),

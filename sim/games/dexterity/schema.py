@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sim.engine.layout import JAWS, TABLE, PincherSettings
+from sim.engine.layout import JAWS, TABLE, WIDEST_GAP_MM, PincherSettings
 from sim.frozen import Frozen
 from sim.games.dexterity.rules import Kind, Noun, Rulebook, RuleKeys
 from sim.scene.piece_keys import PieceDesign, PlacedPiece, check_pieces
@@ -18,6 +18,7 @@ FIXED, LOOSE = "fixed piece", "loose piece"  # A placed piece that names no kind
 MAX_PIECES = 200
 MAX_KINDS = 12
 
+_THINNING = (0, 1, 0, 0.5, 0, 1)  # Half of the pieces keep their height, so that every layer stands level.
 _SHAPE_KEYS = {"box_mm", "sphere_mm", "cylinder_mm", "model"}
 _SIZE_KEYS = _SHAPE_KEYS | {"units", "up", "hulls", "mass_g"}
 
@@ -54,6 +55,20 @@ class KindKeys(PartDesign):
     count: Annotated[int, Field(ge=0, le=MAX_PIECES)] = 0
     take: Annotated[int, Field(ge=0, le=1000)] | None = None
     fall: Annotated[int, Field(ge=-1000, le=1000)] = 0
+    thinner_mm: Annotated[float, Field(ge=0, le=5)] = 0  # Some dealt boxes are thinner, by up to this much.
+
+    def design_of(self, number: int) -> Self:
+        """Return the design of one of the dealt pieces."""
+        if not (self.box_mm and self.thinner_mm):
+            return self
+        *sides, height = self.box_mm
+        return self.replace(box_mm=(*sides, height - self.thinner_mm * _THINNING[number % len(_THINNING)]))
+
+    @model_validator(mode="after")
+    def _can_be_thinned(self) -> Self:
+        if self.thinner_mm and not (self.box_mm and self.thinner_mm < self.box_mm[2] / 4):
+            raise ValueError("thinner_mm needs a box_mm whose height is over four times as much")
+        return self
 
     @model_validator(mode="after")
     def _can_be_dealt(self) -> Self:
@@ -102,12 +117,23 @@ class Heap(Dealing):
     size_mm: tuple[Span, Span] = (150, 150)
 
 
+class TowerKeys(Frozen):
+    """The `[tower]` table: where pieces are dealt as crossed layers, in place of a heap."""
+
+    centre_mm: tuple[Coordinate, Coordinate] = (0, 0)
+
+
 class PincherKeys(PincherSettings):
     """The `[pincher]` table. By default the pincher is quick enough to follow a jerk of the mouse."""
 
     speed_mm_s: Annotated[float, Field(ge=20, le=1200)] = 1000
     acceleration_mm_s2: Annotated[float, Field(ge=100, le=40_000)] = 30_000
     push_force_n: Annotated[float, Field(ge=0.2, le=5)] = 1.2
+    # The keys below are those of `PincherDesign`. Any that is left out is chosen to suit the game.
+    level: bool | None = None
+    gap_mm: Annotated[float, Field(ge=5, le=WIDEST_GAP_MM)] | None = None
+    reach_mm: Annotated[float, Field(ge=50, le=1000)] | None = None
+    stiffness_n_mm: Annotated[float, Field(ge=0.01, le=5)] | None = None
 
 
 class DexterityScene(Scene):
@@ -117,6 +143,7 @@ class DexterityScene(Scene):
     pieces: Annotated[tuple[GamePiece, ...], Field(max_length=MAX_PIECES)] = ()
     kinds: Annotated[dict[Word, KindKeys], Field(max_length=MAX_KINDS)] = Field(default_factory=dict)
     heap: Heap = Heap()
+    tower: TowerKeys | None = None
     rules: RuleKeys = RuleKeys()
     pincher: PincherKeys = PincherKeys()
 
@@ -135,6 +162,12 @@ class DexterityScene(Scene):
         }
 
     @property
+    def is_tower(self) -> bool:
+        """Whether the game is played from the side, with a level pincher."""
+        level = self.pincher.level
+        return (self.tower is not None or self.rules.then == "stack") if level is None else level
+
+    @property
     def loose_piece_count(self) -> int:
         """The number of pieces that can fall."""
         return sum(not piece.fixed for piece in self.pieces) + sum(map(len, self.dealt.values()))
@@ -149,7 +182,7 @@ class DexterityScene(Scene):
                 word = key.replace("-", " ")
                 noun = Noun(word, visible(kind.plural or "") or f"{word}s")
                 kinds.append(Kind(key, noun, pieces, kind.take, kind.fall))
-        return Rulebook(tuple(kinds), self.rules)
+        return Rulebook(tuple(kinds), self.rules, self.is_tower, "the tower" if self.is_tower else "the pile")
 
     @property
     def blurb(self) -> str:
@@ -176,6 +209,10 @@ class DexterityScene(Scene):
             raise ValueError(f"there are over {MAX_PIECES} loose pieces; lower a kind's count")
         if not self.rulebook.targets:
             raise ValueError(f"there is nothing to take; {self._how_to_have_a_target()}")
+        if self.rules.then == "stack" and not self.is_tower:
+            raise ValueError('rules.then = "stack" needs a level pincher; remove pincher.level')
+        if self.is_tower and self.dealt and self.tower is None:
+            raise ValueError("a heap cannot be played from the side; add [tower], or place the pieces")
         return self
 
     def _check_placed(self) -> None:

@@ -7,11 +7,14 @@ from sim.core.inputs import Input
 from sim.core.records import Checkpoint, Event
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import Snapshot
+from sim.engine.pincher import LEVEL_DEG
 from sim.engine.world import World
 from sim.games.dexterity import rules, wording
 from sim.games.dexterity.pile import MAX_RESETTLINGS, Arena, Rebuilder
 from sim.games.dexterity.referee import Referee
 from sim.games.dexterity.rules import Attempt, State
+from sim.games.dexterity.tower_referee import TowerReferee
+from sim.pincher.motion import backed
 
 # These are the bearings of the seats, anticlockwise from the X axis, for 1 to 4 players.
 SEAT_BEARINGS_DEG = {1: (190,), 2: (190, 350), 3: (140, 40, 340), 4: (140, 40, 340, 200)}
@@ -20,11 +23,16 @@ _START_ABOVE_MM = 25.0
 
 
 def hand_over_the_pincher(arena: Arena, state: State, world: World) -> None:
-    """Add the pincher to the world, above the pile on the mover's side."""
+    """Add the pincher to the world, above the pile or beside the tower, on the mover's side."""
     bearing = math.radians(SEAT_BEARINGS_DEG[len(state.seats)][state.mover])
     x, y = arena.oval.centre.tolist()
     x, y = x + _START_OUT_MM * math.cos(bearing), y + _START_OUT_MM * math.sin(bearing)
-    world.add_pincher(PincherCommand(x, y, arena.survey(world).top_mm + _START_ABOVE_MM, 90, 10).rounded())
+    top_mm = arena.survey(world).top_mm
+    start = PincherCommand(x, y, top_mm + _START_ABOVE_MM, 90, 10)
+    if arena.book.is_tower:
+        start = PincherCommand(x, y, top_mm / 2, math.degrees(bearing), 0, LEVEL_DEG)
+        start = backed(start, max(arena.oval.half_axes.max() + _START_ABOVE_MM - _START_OUT_MM, 0))
+    world.add_pincher(start.rounded())
 
 
 class Turn:
@@ -41,7 +49,7 @@ class Turn:
         self.result: Checkpoint | None = None
         self._state, self._arena, self._book = state, rebuilder.arena, rebuilder.arena.book
         hand_over_the_pincher(self._arena, state, world)
-        self._referee = Referee(self._arena, world)
+        self._referee = (TowerReferee if self._book.is_tower else Referee)(self._arena, world)
         self._rebuilder, self._conclude = rebuilder, conclude
         self._aftermath: Iterator[list[Event]] | None = None
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from sim.games.dexterity.rules import SET_DOWN_S, Attempt, Ending, Noun, Rulebook, Seat, State
 
 PIECE, POINT = Noun("piece", "pieces"), Noun("point", "points")
+STACKED = "It stands!"
 
 
 def counted(number: int, noun: Noun) -> str:
@@ -67,22 +68,32 @@ def rules_of(book: Rulebook) -> list[str]:
     falls = [f"a fallen {kind.noun.one} scores {kind.fall}" for kind in book.kinds if kind.fall]
     fall = "Whoever makes anything fall loses." if keys.fall_loses else "Whatever falls ends your turn."
     limit = f", up to {keys.most_in_a_row} in a row" if keys.most_in_a_row else ""
+    deed = f"lift {some(1, noun)} clear of {book.place}"
+    if book.is_tower:
+        deed = f"draw {some(1, noun)} out of {book.place}" + ", and set it on top" * (keys.then == "stack")
     paragraphs = [
-        f"Take turns to lift {some(1, noun)} clear of {book.place}. {opening(listed(worth))}."
+        f"Take turns to {deed}. {opening(listed(worth))}."
         + f" If you take one, you go again{limit}." * keys.again_after_taking,
         fall + f" {opening(listed(falls))}." * bool(falls),
         keys.foul_moved_mm
         and f"Moving any other piece by {keys.foul_moved_mm:g} mm is a foul, and ends your turn.",
         book.others
+        and not book.is_tower
         and f"If {some(1, noun_for(book, book.others))} rides up, you have {SET_DOWN_S} seconds to lower it.",
-        "Letting go ends your turn too, and so does closing on nothing three times.",
-        f"When the last {noun.one} is gone, the best score wins.",
+        "The top layer may not be taken, nor the next until the top is full."
+        if book.is_tower
+        else "Letting go ends your turn too, and so does closing on nothing three times.",
+        "At the end, the best score wins."
+        if book.is_tower
+        else f"When the last {noun.one} is gone, the best score wins.",
     ]
     return [each for each in paragraphs if isinstance(each, str)]
 
 
 def mishap(book: Rulebook) -> str:
     """Return what a costly attempt did, such as "dropped a marble"."""
+    if book.is_tower and not book.keys.foul_moved_mm:
+        return f"holds {book.place} up"
     if book.keys.foul_moved_mm:
         return f"moved another {noun_for(book, book.kind_of).one}"
     return f"dropped {some(1, noun_for(book, costly(book)))}"
@@ -92,6 +103,11 @@ def missed(book: Rulebook, tries_left: int) -> str:
     """Return the message for a closing of the jaws that gripped no target."""
     tries = "One try" if tries_left == 1 else f"{tries_left} tries"
     return f"The jaws closed on no {target(book).one}. {tries} left."
+
+
+def felt(book: Rulebook, piece: str, is_loose: bool) -> str:
+    """Return the message of what a tap has shown."""
+    return f"That {book.kind_of[piece].noun.one} is {'loose' if is_loose else 'tight'}."
 
 
 def foul(book: Rulebook, moved: Collection[str]) -> str:
@@ -146,13 +162,16 @@ def outcome(book: Rulebook, name: str, attempt: Attempt, near: Collection[str] =
         deeds.append(mishap(book))
     if attempt.removed:
         feat = f" from beside {named(book, near)}" if near and not dropped else ""
-        deeds.append(f"took {named(book, attempt.removed)}{feat}")
+        taken = named(book, attempt.removed)
+        deeds.append(f"set {taken} on top" if book.keys.then == "stack" else f"took {taken}{feat}")
     if dropped:
         deeds.append(f"dropped {named(book, dropped)}")
     if boxed := [piece for piece in attempt.fallen if piece not in dropped]:
         deeds.append(f"knocked {named(book, boxed)} off, into the box")
     if deeds:
         return f"{name} {listed(deeds)}."
+    if book.is_tower:
+        return f"{name} {'ran out of time' if attempt.ending is Ending.MISSED else f'scored no {noun}'}."
     return {
         Ending.LET_GO: f"{name} let go of the {noun}, which ends the turn.",
         Ending.SLIPPED: f"The {noun} slipped out of {name}’s pincher.",
@@ -181,6 +200,8 @@ def arithmetic(book: Rulebook, seat: Seat) -> str:
 
 def left(book: Rulebook, state: State) -> str:
     """Return how many pieces are still in play, and how many are in the box."""
+    if book.keys.then == "stack":
+        return f"{counted(sum(len(seat.taken) for seat in state.seats), target(book))} set on top"
     counts = [counted(state.targets_left, target(book))]
     if others := next((kind for kind in book.kinds if kind.take is None), None):
         counts.append(counted(state.others_left, noun_for(book, book.others) if book.others else others.noun))
@@ -198,6 +219,8 @@ def verdict(state: State) -> str:
 def why_over(book: Rulebook, state: State) -> str:
     """Return the sentence that says why the game has ended."""
     noun = target(book)
+    if state.loser is not None and book.is_tower:
+        return f"{state.seats[state.loser].name} brought {book.place} down, and loses."
     if state.loser is not None and state.last:
         return f"{state.seats[state.loser].name} made {named(book, state.last.fallen)} fall, and loses."
     if state.stalled:

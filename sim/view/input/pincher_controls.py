@@ -30,10 +30,23 @@ PINCHER_KEYS = (
     ("Hold {brush} and {drag|click}", "Brush pieces aside with open jaws"),
     ("{close_view}", "Close view that follows the grip"),
 )
+LEVEL_KEYS = (
+    ("Click", "Tap a piece, to feel whether it is loose"),
+    ("{Hold left button|Click} and {drag|move}", "Push it, or pull it if it sticks out"),
+    ("… and {slow}", "Move slowly"),
+    ("… and {release|click}", "Set it on top, where you point"),
+    ("{close_view}", "Close view that follows the grip"),
+)
 
 _UNANSWERED_S = 0.6  # A click that starts no grip within this time has missed every piece.
 _CLICK_LOUDNESS = 0.5
-_AT_WORK = (GripPhase.DESCENDING, GripPhase.CLOSING, GripPhase.HOLDING, GripPhase.BRUSHING)
+_AT_WORK = (
+    GripPhase.DESCENDING,
+    GripPhase.CLOSING,
+    GripPhase.HOLDING,
+    GripPhase.BRUSHING,
+    GripPhase.CARRYING,
+)
 
 SIDE_GRIP_DEG = 10.0  # With less tilt than this, a grip counts as one from above.
 
@@ -205,6 +218,7 @@ class PincherControls(PlayControls):
         self.close_view = False  # the camera follows each grip
         self._marker, self._shadows = AimMarker(self.renderer), DropShadows(self.renderer)
         self._mouse = PincherMouse(MouseAndKeys(context.window))
+        self._is_level = bool(self.renderer.layout.pincher and self.renderer.layout.pincher.level)
         self._has_fallen = False
         self._sent: Pointer | None = None
         self._last_phase: GripPhase | None = None
@@ -265,6 +279,8 @@ class PincherControls(PlayControls):
         if frame.phase is GripPhase.CLOSING and self._last_phase is not GripPhase.CLOSING:
             self.context.speaker.play("pincher", _CLICK_LOUDNESS)
         self._last_phase = frame.phase
+        if self._is_level:
+            return PARKED * self.is_parked
         return pincher_advice(frame, self._sent, self.is_parked) if self._sent else ""
 
     def rest(self) -> None:
@@ -283,7 +299,8 @@ class PincherControls(PlayControls):
 
     def aim_to_show(self, frame: Frame) -> Aim | None:
         """Return the aim to mark on the table: the frame's, until the jaws start to close."""
-        return frame.aim if frame.phase in (GripPhase.HOVERING, GripPhase.DESCENDING) else None
+        is_aiming = frame.phase in (GripPhase.HOVERING, GripPhase.DESCENDING, GripPhase.CARRYING)
+        return frame.aim if is_aiming else None
 
     def is_target(self, piece: str) -> bool:
         """Say whether a piece lights up when it is aimed at. Every moving piece does."""

@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +35,12 @@ _ATTRIBUTES = ("POSITION", "NORMAL", "COLOR_0")
 # A unit cube's corners, and the four round each face, anticlockwise from outside.
 _BOX_CORNERS = np.array(list(product((-0.5, 0.5), repeat=3)))
 _BOX_FACES = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)])
+# These are the triangles of a face that has four corners on its rim, and then four within.
+_RIMMED_FACE = np.array(
+    [(4, 5, 6), (4, 6, 7)]
+    + [each for a, b in pairwise((0, 1, 2, 3, 0)) for each in ((a, b, b + 4), (a, b + 4, a + 4))]
+)
+_EDGE_MM, _EDGE_SHADE = 1.5, 0.3
 
 Faces = NDArray[np.int_]  # three rows of a mesh's points for each triangle
 
@@ -96,6 +102,24 @@ def of_collider(shape: Shape) -> Mesh:
         wall = np.abs(flat[:, 2]) < 0.5
         normals[wall] = points[wall] * (1, 1, 0) / part.radius
     return _unshared(points, normals)
+
+
+def of_plain_piece(shape: Shape) -> Mesh:
+    """Return the mesh of a piece that has no model. A box is darker at its edges, so that flush ones part."""
+    if len(shape.parts) > 1 or not isinstance(part := shape.parts[0], Box):
+        return of_collider(shape)
+    size, rims = np.array(part.size), _BOX_CORNERS[_BOX_FACES]
+    outward = 2 * rims.mean(axis=1, keepdims=True)
+    inset = np.minimum(_EDGE_MM, size / 4) * (1 - np.abs(outward))
+    points = np.concatenate([rims * size, rims * (size - 2 * inset)], axis=1).reshape(-1, 3)
+    colours = np.ones((6, 8, 4))
+    colours[:, :4, :3] = _EDGE_SHADE
+    return Mesh(
+        rotate(part.rotation, points) + part.centre,
+        rotate(part.rotation, outward.repeat(8, axis=1).reshape(-1, 3)),
+        colours.reshape(-1, 4),
+        (8 * np.arange(6)[:, None, None] + _RIMMED_FACE).reshape(-1, 3),
+    )
 
 
 def of_visual_mesh(visual: VisualMesh) -> Mesh:

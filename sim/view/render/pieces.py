@@ -13,6 +13,7 @@ from PIL import Image, ImageChops
 from sim.engine import shapes
 from sim.engine.geometry import Array
 from sim.engine.layout import JAWS, TABLE, Layout, Piece, Visual
+from sim.engine.pincher import JAW
 from sim.engine.shapes import Shape
 from sim.engine.visual_mesh import GAMMA, VisualMesh, Wrap
 from sim.view.render import meshes
@@ -61,7 +62,7 @@ class PieceRenderer:
         self.nodes = {piece.name: self._draw(piece, piece.look) for piece in layout.pieces if piece.look}
         self._painted: dict[str, tuple[str, float]] = {}
         if layout.pincher:
-            self.nodes |= {name: self.prop("jaw") for name in JAWS}
+            self.nodes |= {name: self.jaw() for name in JAWS}
         self._moving = [self.nodes.get(name) for name in layout.rows]
         self._shown: Array = np.zeros((len(layout.rows), 7))
         self._lay_table()
@@ -95,6 +96,13 @@ class PieceRenderer:
         return self._draw(
             Piece(name=model, kind=model, shape=model, material=""), Visual(model=model, colour=colour)
         )
+
+    def jaw(self, colour: str = "#ffffff") -> NodePath:
+        """Add one jaw of the layout's pincher, and return it. Tongs are drawn as they collide."""
+        if self.layout.pincher and self.layout.pincher.level:
+            jaw = Piece(name=JAW, kind=JAW, shape=self.layout.pincher.shape, material="")
+            return self._draw(jaw, Visual(colour=colour))
+        return self.prop(JAW, colour)
 
     def colour_pincher(self, colour: str) -> None:
         """Paint both jaws of the pincher that is in play."""
@@ -139,7 +147,7 @@ class PieceRenderer:
             if visual.model:
                 mesh = self.lighting.model(visual.model)
             else:
-                mesh = meshes.of_collider(self.layout.shapes[piece.shape])
+                mesh = meshes.of_plain_piece(self.layout.shapes[piece.shape])
             self._models[key] = self.lighting.node(mesh.stretched(visual.stretch))
         node = self._models[key].copy_to(self.root)
         self.paint(node, self._finish_of(piece), visual.colour)

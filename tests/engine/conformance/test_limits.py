@@ -1,34 +1,18 @@
 """Near its limit, a stack stands or falls as statics says, with no physics keys."""
 
-import math
-
 import numpy as np
 import pytest
 from helpers import run
 
-from sim.engine.layout import Material, Physics, ticks
+from sim.engine.layout import Material, Physics
 from sim.engine.shapes import box
 from sim.engine.statics.analysis import as_written
 from sim.engine.world import World
-from tools.stacks import AWAKE, Block, arch, house_of_cards, ladder, laid_out, overhang, tower
+from tools.stacks import AWAKE, Block, arch, falls, house_of_cards, ladder, laid_out, overhang, tower
 
 STONE = Material(friction=0.9, restitution=0)
 SMOOTH = Material(friction=0.4, restitution=0)
 CARD = Material(friction=0.6, restitution=0)
-
-
-def falls(layout, poses, degrees=0, seconds=1.0):
-    """Whether any piece goes a twentieth of the stack's size, once the table has been tilted towards +X."""
-    world = World(layout, poses)
-    start, size = world.poses[:, :3], max(np.ptp(world.poses[:, :3], axis=0).max(), 30)
-    ramp = (1 - np.cos(np.linspace(0, math.pi, ticks(0.5)))) / 2 * degrees if degrees else []
-    for tick in range(len(ramp) + ticks(seconds)):
-        if tick < len(ramp):
-            world.tilt((-1, 0, 0), ramp[tick])
-        world.tick()
-        if np.abs(world.poses[:, :3] - start).max() > size / 20:
-            return True
-    return False
 
 
 def assert_agrees_within_a_degree(blocks, table):

@@ -15,6 +15,7 @@ _LEAST_HALF_WIDTH_MM = 70.0
 # The camera stands this many half widths of the pile away, or this many heights, whichever is farther.
 _HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 5.2, 2.6
 _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
+_CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every block shows.
 
 _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
 _SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch, or towards a fall.
@@ -35,7 +36,7 @@ def first_view(arena: Arena) -> Orbit:
     # A heap lies on top of its base, and a tall stack is seen about its middle.
     level_mm = float(np.interp(tallness, (1, 2.5), (1, 0.62))) * height_mm + 8
     x, y = centre.tolist()
-    return Orbit((x, y, level_mm), distance_mm, pitch_deg=pitch_deg)
+    return Orbit((x, y, level_mm), distance_mm, _CORNER_DEG * arena.book.is_tower, pitch_deg)
 
 
 class Follower:

@@ -14,23 +14,33 @@ from sim.live import start_simulation
 from sim.live.protocol import Frame, HintRequest
 from sim.pincher.pointer import GripPhase
 from sim.processes import Child
-from sim.view.input.pincher_controls import PINCHER_KEYS, PincherControls
+from sim.view.input.pincher_controls import LEVEL_KEYS, PINCHER_KEYS, PincherControls
 from sim.view.input.play_controls import PlayContext
 from sim.view.render.orbit import Orbit
 from sim.view.ui.layout import Button, place
 from sim.view.ui.pages import Buttons, Help
-from sim.view.ui.widgets import BAD, Layer
+from sim.view.ui.widgets import BAD, GOLD, GOOD, Layer
 
 SET_IT_DOWN = "Move down to lower it. Letting go on the pile costs only your turn."
 
 WAIT = "{Keep holding…|Closing…}"
+
+_TOWER_STEPS: dict[GripPhase | None, str] = {
+    GripPhase.HOVERING: "Click to tap it, and feel whether it is loose.",
+    GripPhase.BRUSHING: "{Drag|Move the mouse} slowly to push it, until it sticks well out on the far side.",
+    GripPhase.HOLDING: "{Drag|Move the mouse} slowly to pull it out.",
+    GripPhase.CARRYING: "Point at a place on top, and {release|click} to set it there.",
+}
 
 
 def help_for(book: Rulebook) -> Help:
     """Return the help page's text for a game."""
     return Help(
         wording.rules_of(book),
-        (*PINCHER_KEYS, ("{hint}", f"Hint: tint the {wording.target(book).many} by risk")),
+        (
+            *(LEVEL_KEYS if book.is_tower else PINCHER_KEYS),
+            ("{hint}", f"Hint: tint the {wording.target(book).many} by risk"),
+        ),
     )
 
 
@@ -43,6 +53,8 @@ def trouble(book: Rulebook, frame: Frame) -> str:
         return f"The jaws would push {wording.named(book, aim.pushed)} here."
     if aim.clear:
         return "No room just there, so the jaws will close at the marks." if aim.moved_from else ""
+    if book.is_tower:
+        return f"That {book.kind_of[aim.piece].noun.one} may not be taken. Choose one lower down."
     may_brush = not book.keys.foul_moved_mm
     if aim.piece in book.others:
         brush = ", or hold {brush} and brush it aside" * may_brush
@@ -57,6 +69,8 @@ def next_step(book: Rulebook, state: State, frame: Frame, gripping: bool) -> str
     if state.over or not phase:
         choosing = mover.bot and not (state.over or frame.under_way)
         return f"{mover.name} is choosing {target}…" if choosing else ""
+    if book.is_tower:
+        return _tower_step(book, frame) if state.turns < 3 * len(state.seats) else ""
     if state.turns >= len(state.seats) and (mover.taken or not book.keys.again_after_taking):
         return ""
     if phase is GripPhase.HOVERING and aim and aim.clear:
@@ -69,11 +83,25 @@ def next_step(book: Rulebook, state: State, frame: Frame, gripping: bool) -> str
     return "Nothing in the jaws. {Release|Click}, and try again." if phase is GripPhase.HOLDING else WAIT
 
 
+def _tower_step(book: Rulebook, frame: Frame) -> str:
+    if frame.phase is GripPhase.HOVERING and not frame.aim:
+        return f"Point at {wording.some(1, wording.target(book))}. Drag with the right button to go round."
+    if frame.phase is GripPhase.HOVERING and frame.aim and frame.aim.landing.gap_mm:
+        return "It sticks out. {Press and hold|Click} to grip it, and drag slowly to pull."
+    return _TOWER_STEPS.get(frame.phase, "")
+
+
 class DexterityControls(PincherControls):
     """Adds hints, advice and the final page to the pincher's controls."""
 
     waiting = "Building the pile…"
-    event_colours: ClassVar = {**PincherControls.event_colours, "riding": BAD, "foul": BAD}
+    event_colours: ClassVar = {
+        **PincherControls.event_colours,
+        "riding": BAD,
+        "foul": BAD,
+        "loose": GOOD,
+        "tight": GOLD,
+    }
 
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)

@@ -55,7 +55,8 @@ class Sides:
         taken = [name for name in at_stake if np.isnan(poses[layout.rows[name], 0])]
         flights = {}
         for seat, player in enumerate(state.seats):
-            owned = [*player.taken, *book.scoring(player.dropped), *(taken if seat == state.mover else ())]
+            kept = player.taken if book.keys.then == "keep" else ()
+            owned = [*kept, *book.scoring(player.dropped), *(taken if seat == state.mover else ())]
             for is_target in (True, False):
                 alike = (name for name in owned if (name in book.targets) == is_target)
                 # The wreck of a lost game stays where it lies.
@@ -109,7 +110,7 @@ class Sides:
         side, _ = corner_of(seat, self._seats)
         pincher = self._renderer.root.attach_new_node("idle pincher")
         for heading in (0, 180):
-            jaw = self._renderer.prop("jaw", SEAT_COLOURS[seat])
+            jaw = self._renderer.jaw(SEAT_COLOURS[seat])
             jaw.reparent_to(pincher)
             jaw.set_hpr(heading, 3, 0)
         set_pose(pincher, pose(self._spot(seat, 58, 56, 5.5), from_degrees(0, 90, 90 - 90 * side + 4)))
