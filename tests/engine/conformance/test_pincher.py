@@ -32,7 +32,7 @@ def test_a_lizard_held_by_any_limb_stays_for_ten_seconds_and_drops_with_no_kick(
     assert DragonContacts(world).carried() == {"lizard-01"}
     start = world.pose_of("lizard-01")
     assert start[2] > 95
-    frames = run(world, 0.5, holding._replace(gap_mm=12))[:, 0]
+    frames = run(world, 0.5, holding._replace(gap_mm=18))[:, 0]
     in_air = frames[frames[:, 2] > FLOOR_MM + world.layout.shapes["lizard"].reach()]
     assert np.linalg.norm(np.diff(in_air[:, :2], axis=0), axis=1).max() * 60 < 150
     assert frames[-1, 2] < FLOOR_MM + 20
