@@ -77,6 +77,7 @@ def progress(what: str, total: int | None, advice: str = "") -> Iterator[Callabl
             left_s = (monotonic() - began) / done * max((total or 0) - done, 0)
             bar.update(task, total=total, completed=done, left=_time_left(left_s))
             if advice and left_s > _LONG_S:
+                bar.refresh()  # The advice makes sense only beside the time that is left.
                 bar.console.print(advice, highlight=False)
                 advice = ""
 
