@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from sim.replay.library.catalogue import Item
     from sim.replay.recording import Recording
 
+_FILES_A_WORKER = 100  # Reading fewer takes less time than starting a process.
+
 app = typer.Typer(help="Watch, summarise, verify or export a recording.", rich_markup_mode=None)
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="A recording (.mcap).")]
@@ -49,15 +51,19 @@ def list_recordings(as_json: options.Json = False) -> None:
 
 
 def _read_all() -> "list[Item]":
+    from sim.lab.run.workers import local_workers
     from sim.replay.library.catalogue import Catalogue
     from sim.replay.library.summary import summarise
 
     catalogue = Catalogue()
     unread = [item for item in catalogue.kept if item.unread]
     try:
-        with output.progress("Reading", len(unread)) as advance:
-            for item in unread:
-                item.learn(summarise(item.path))
+        with (
+            local_workers(None, len(unread) // _FILES_A_WORKER) as workers,
+            output.progress("Reading", len(unread)) as advance,
+        ):
+            for item, found in zip(unread, workers(summarise, [item.path for item in unread]), strict=True):
+                item.learn(found)
                 advance()
     finally:
         catalogue.save()

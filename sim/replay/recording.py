@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import ValidationError
@@ -26,6 +26,8 @@ from sim.replay.clips import Clip, Frames
 from sim.replay.container import Contents, Entry
 from sim.replay.format import FORMAT, MAX_TICK, STOP, Cause, Hash, Inputs, Setup, Start, TimedEvent, Topic
 from sim.scene.schema import Scene
+
+_MOST_SHARED, _LARGEST_SHARED_BYTES = 16, 2_000_000
 
 
 @dataclass
@@ -210,7 +212,7 @@ class Recording:
             )
         try:
             self.entries.append(entry)
-            return validate.check_setup(Setup.model_validate_json(entry.data))
+            return self._parse_setup(entry.data)
         except ValidationError:
             fields = json.loads(entry.data)
             version = fields.get("format") if isinstance(fields, dict) else None
@@ -220,6 +222,9 @@ class Recording:
                     f"this one reads up to format {FORMAT}. Upgrade dragon-tabletop."
                 ) from None
             raise
+
+    def _parse_setup(self, data: bytes) -> Setup:
+        return validate.check_setup(Setup.model_validate_json(data))
 
     def _read_entry(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -270,6 +275,28 @@ class Recording:
         line[moves:] = self.takes[-1:]
 
 
+class _OneOfMany(Recording):
+    """A recording that shares its scene and layout with any lately read one that stores the same bytes.
+
+    Parsing and checking those would take more than half of the time that a list of games needs.
+    """
+
+    _known: ClassVar[dict[bytes, Setup]] = {}
+
+    def _parse_setup(self, data: bytes) -> Setup:
+        head, _, rest = data.partition(b',"scene":')
+        shared, mark, tail = rest.rpartition(b',"disturbance":null')
+        if known := self._known.get(shared):
+            own = json.loads(head + mark + tail)
+            return Setup.model_validate({**own, "scene": known.scene, "layout": known.layout})
+        setup = super()._parse_setup(data)
+        if 0 < len(shared) < _LARGEST_SHARED_BYTES:
+            if len(self._known) >= _MOST_SHARED:
+                self._known.clear()
+            self._known[shared] = setup
+        return setup
+
+
 def open_recording(path: str | Path) -> Recording:
     """Read a recording. One that was cut off yields what it holds, with `complete` false.
 
@@ -287,7 +314,7 @@ def open_checkpoints(path: Path) -> Recording:
     Raises:
         RecordingError: as `open_recording` does.
     """
-    return Recording.read(path, skipped=(Topic.INPUTS, Topic.EVENTS, Topic.HASHES))
+    return _OneOfMany.read(path, skipped=(Topic.INPUTS, Topic.EVENTS, Topic.HASHES))
 
 
 def _damaged(path: Path, error: Exception) -> RecordingError:

@@ -6,12 +6,13 @@ import shutil
 import pytest
 from helpers import SAMPLES, rewritten, tabletop, tabletop_json
 
-from sim import open_recording
 from sim.errors import InputError
 from sim.games.dexterity.view.final_page import best_lift, turns_of
 from sim.replay import storage
+from sim.replay.container import packed
 from sim.replay.library.catalogue import Catalogue, index_path, load_index
 from sim.replay.library.summary import SeatSummary, Summary, player_records, summarise
+from sim.replay.recording import open_checkpoints, open_recording
 
 SANDBOX = SAMPLES / "recordings/recording-2.mcap"
 
@@ -100,6 +101,18 @@ def test_a_sandbox_is_continued_from_behind_empty_files_finished_games_and_lab_t
 @pytest.mark.parametrize("sample", sorted(SAMPLES.glob("recordings/*")), ids=lambda path: path.stem)
 def test_a_summary_is_that_of_the_whole_recording(sample):
     assert summarise(sample) == Summary.of(open_recording(sample))
+
+
+def test_recordings_of_one_scene_share_its_layout_and_nothing_else(tmp_path):
+    setup, *entries = open_recording(SAMPLES / "recordings/recording-3-hosted.mcap").entries
+    own = {"seed": 77, "started": "2020-01-02T03:04:05+00:00", "hosted_as": None, "contest": {"aids": False}}
+    for name, keys in {"first": {}, "second": own, "wrong": {"seed": -1}, "newer": {"format": 99}}.items():
+        (tmp_path / f"{name}.mcap").write_bytes(packed([setup.with_keys(**keys), *entries]))
+    first, second = (open_checkpoints(tmp_path / f"{name}.mcap").setup for name in ("first", "second"))
+    assert second.layout.shapes is first.layout.shapes
+    assert first != second == open_recording(tmp_path / "second.mcap").setup
+    assert "damaged" in summarise(tmp_path / "wrong.mcap")
+    assert "newer version" in summarise(tmp_path / "newer.mcap")
 
 
 def test_a_summary_notices_damage_in_the_midst_of_play(tmp_path):

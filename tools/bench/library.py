@@ -15,6 +15,8 @@ import psutil
 from sim.core.players import seat_players
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.replay import storage
+from sim.replay.container import packed
+from sim.replay.recording import open_recording
 from sim.scene.load import load_scene
 from sim.session.headless import play_out
 from sim.view.app import App
@@ -60,9 +62,10 @@ def _replay_list() -> dict[str, float]:
         times = psutil.Process().cpu_times()
         return times.children_user + times.children_system
 
-    before = spent()
+    before, began = spent(), time.monotonic()
     subprocess.run([sys.executable, "-m", "sim.cli", "replay", "list"], stdout=subprocess.DEVNULL, check=True)
-    return {"replay_list_s": round(spent() - before, 2)}
+    clock_s = time.monotonic() - began  # Many unread files are shared between the cores.
+    return {"replay_list_s": round(spent() - before, 2), "replay_list_clock_s": round(clock_s, 2)}
 
 
 def measure_library() -> dict[str, object]:
@@ -75,6 +78,8 @@ def measure_library() -> dict[str, object]:
         game = Path(folder, "game.mcap")
         play_out(load_scene(), seat_players(["bot:careful", "bot:careless"], SEATING), record=game)
         storage.recordings_folder().mkdir(parents=True)
-        for number in range(_RECORDINGS):
-            (storage.recordings_folder() / f"{number}.mcap").hardlink_to(game)
+        setup, *entries = open_recording(game).entries
+        for number in range(_RECORDINGS):  # No two files are alike, as in a real library.
+            data = packed([setup.with_keys(seed=number), *entries])
+            (storage.recordings_folder() / f"{number}.mcap").write_bytes(data)
         return {"unread": _window() | _replay_list(), "read": _window() | _replay_list()}

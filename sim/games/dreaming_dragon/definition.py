@@ -16,7 +16,7 @@ from sim.games.dreaming_dragon.game import DreamingDragon
 from sim.games.dreaming_dragon.layout import fits, lay_out, measurable
 from sim.games.dreaming_dragon.results import GAME_METRICS, results_table
 from sim.games.dreaming_dragon.schema import DragonScene
-from sim.games.dreaming_dragon.state import state_of
+from sim.games.dreaming_dragon.state import lizards_less_eggs, state_of
 
 SEATING = general.SEATING._replace(who_starts="Who last saw a lizard? They start.")
 METRICS = {
@@ -33,8 +33,7 @@ def _eggs(history: Sequence[Checkpoint], seat: int) -> float:
 def _best_lift(history: Sequence[Checkpoint], seat: int) -> float:
     """Return the most that a seat gained in one turn: the lizards that it took less the eggs that fell."""
     # The seat is taken by a slice, since a file from elsewhere may change its number of seats.
-    players = (player for checkpoint in history for player in state_of(checkpoint).seats[seat : seat + 1])
-    totals = (len(player.taken) - len(player.dropped) for player in players)
+    totals = (total for checkpoint in history for total in lizards_less_eggs(checkpoint)[seat : seat + 1])
     return max([0, *(after - before for before, after in pairwise(totals))])
 
 

@@ -96,6 +96,11 @@ def state_of(checkpoint: Checkpoint) -> DragonState:
     )
 
 
+def lizards_less_eggs(checkpoint: Checkpoint) -> list[int]:
+    """Return each seat's lizards less its eggs in a valid checkpoint, far sooner than `state_of` would."""
+    return [len(seat.get("lizards", ())) - len(seat.get("eggs", ())) for seat in checkpoint.state["seats"]]
+
+
 def checkpoint_of(moves: int, state: State, pieces: Snapshot) -> Checkpoint:
     """Return the checkpoint for this state and these pieces, after so many moves."""
     attempt, laying = None, state.laying if isinstance(state, DragonState) else None
