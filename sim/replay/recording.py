@@ -84,6 +84,9 @@ class Recording:
             raise RecordingError(
                 f"{path} is cut off before its first turn, so there is nothing in it to use."
             )
+        for checkpoint in self._checkpoints_in_use():
+            validate.check_checkpoint(checkpoint)
+            self.game.validate(checkpoint)
         self.size = contents.size
         self.complete = contents.complete  # Whether the file was closed properly, and not cut off.
 
@@ -226,6 +229,9 @@ class Recording:
     def _parse_setup(self, data: bytes) -> Setup:
         return validate.check_setup(Setup.model_validate_json(data))
 
+    def _checkpoints_in_use(self) -> list[Checkpoint]:
+        return [take.start.checkpoint for take in self.takes]
+
     def _read_entry(self, entry: Entry) -> None:
         self.entries.append(entry)
         if entry.topic == Topic.TURNS:
@@ -258,8 +264,6 @@ class Recording:
                 raise ValueError("a message is on an unknown topic")
 
     def _start_take(self, start: Start) -> None:
-        validate.check_checkpoint(start.checkpoint)
-        self.game.validate(start.checkpoint)
         moves, line = start.checkpoint.moves, self._main_line
         in_order = {
             Cause.SET_UP: not line and moves == 0,
@@ -276,14 +280,15 @@ class Recording:
 
 
 class _OneOfMany(Recording):
-    """A recording that shares its scene and layout with any lately read one that stores the same bytes.
-
-    Parsing and checking those would take more than half of the time that a list of games needs.
-    """
+    """A recording that is read only to be summed up, and so as quickly as can be."""
 
     _known: ClassVar[dict[bytes, Setup]] = {}
 
+    def _checkpoints_in_use(self) -> list[Checkpoint]:
+        return [take.start.checkpoint for take in (self._main_line[0], self._main_line[-1])]
+
     def _parse_setup(self, data: bytes) -> Setup:
+        """Share the scene and the layout with any lately read recording that stores the same bytes."""
         head, _, rest = data.partition(b',"scene":')
         shared, mark, tail = rest.rpartition(b',"disturbance":null')
         if known := self._known.get(shared):
@@ -309,6 +314,7 @@ def open_recording(path: str | Path) -> Recording:
 def open_checkpoints(path: Path) -> Recording:
     """Read a recording less its inputs, events and hashes, whose validation takes most of the time.
 
+    Only the first and the last checkpoint are checked against the game's rules.
     That serves to sum a game up, but not to verify or resume it. Checksums still reveal any damage.
 
     Raises:

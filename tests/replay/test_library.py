@@ -115,6 +115,16 @@ def test_recordings_of_one_scene_share_its_layout_and_nothing_else(tmp_path):
     assert "newer version" in summarise(tmp_path / "newer.mcap")
 
 
+@pytest.mark.parametrize("take", [0, 1, -1])
+def test_a_summary_notices_a_turn_with_no_valid_state(small_game, tmp_path, take):
+    recording = open_recording(small_game[0])
+    entries, at = recording.entries, recording.takes[take].first_entry
+    checkpoint = recording.history[take].model_dump(mode="json") | {"state": {"seats": 3}}
+    entries[at] = entries[at].with_keys(checkpoint=checkpoint)
+    (tmp_path / "g.mcap").write_bytes(packed(entries))
+    assert "damaged" in summarise(tmp_path / "g.mcap")
+
+
 def test_a_summary_notices_damage_in_the_midst_of_play(tmp_path):
     data = bytearray((SAMPLES / "recordings/recording-1.mcap").read_bytes())
     data[len(data) // 2] ^= 0xFF

@@ -97,8 +97,8 @@ def state_of(checkpoint: Checkpoint) -> DragonState:
 
 
 def lizards_less_eggs(checkpoint: Checkpoint) -> list[int]:
-    """Return each seat's lizards less its eggs in a valid checkpoint, far sooner than `state_of` would."""
-    return [len(seat.get("lizards", ())) - len(seat.get("eggs", ())) for seat in checkpoint.state["seats"]]
+    """Return each seat's lizards less its eggs, far sooner than `state_of` would."""
+    return [len(seat.lizards) - len(seat.eggs) for seat in _Stored.model_validate(checkpoint.state).seats]
 
 
 def checkpoint_of(moves: int, state: State, pieces: Snapshot) -> Checkpoint:

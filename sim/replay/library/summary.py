@@ -111,6 +111,8 @@ def summarise(path: Path) -> Summary | str:
         return Summary.of(open_checkpoints(path))
     except RecordingError as error:
         return str(error).replace(str(path), path.name)
+    except ValueError:  # A player's figure has read a checkpoint that was not checked.
+        return f"{path.name} is damaged: its contents fail their checks. Use another copy."
 
 
 def local_time(seconds: float) -> str:
