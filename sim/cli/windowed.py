@@ -1,6 +1,6 @@
 """The commands that open a window to play in."""
 
-from contextlib import closing
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 
@@ -123,6 +123,7 @@ def play(
     child = start_simulation() if has_display() else None
     with loading_code():
         from sim.core.definition import lay_out_for_play
+        from sim.live import next_pile
         from sim.live.transport import Transport
         from sim.session.match import Match
 
@@ -132,6 +133,9 @@ def play(
     with match.noting_files():
         layout = recording.setup.layout if recording else lay_out_for_play(match.scene)
     require_display()
+    is_fresh = not recording and seed is None
+    if is_fresh:
+        match = next_pile.taken_for(match, layout)
     match, claim = match.claimed()
     with claim, closing(Transport(match, child=child)) as transport:
         with loading_code():
@@ -139,4 +143,5 @@ def play(
 
         app = App(quality)
         app.join(match, claim, transport, layout)
-        app.run()
+        with next_pile.dealing(match, layout) if is_fresh else nullcontext():
+            app.run()

@@ -129,14 +129,24 @@ def _latencies_in_frames(samples: Sequence[Sample]) -> Iterator[int]:
                     break
 
 
-def _launch(display: str) -> Figures:
+def _launch_s(display: str, *words: str) -> float:
     """Time the plain command, since timing its frames would change the order in which it loads."""
     launched = time.monotonic()
-    with _running(
-        display, "sim.cli", "play", "dreaming-dragon", "--seed", "3", "--players", "Ann,Bo"
-    ) as window:
+    with _running(display, "sim.cli", "play", "dreaming-dragon", "--players", "Ann,Bo", *words) as window:
         window.wait_for_title("Ann 0")
-        return {"playable_after_s": time.monotonic() - launched}
+        return time.monotonic() - launched
+
+
+def _launch(display: str) -> Figures:
+    """Time a launch that builds its pile, and one that finds a pile that an earlier game left ready."""
+    from sim.core.definition import lay_out_for_play
+    from sim.core.records import Player
+    from sim.live import next_pile
+    from sim.scene.load import load_scene
+
+    building_s, scene = _launch_s(display, "--seed", "3"), load_scene()
+    next_pile.deal(scene, lay_out_for_play(scene), (Player(name="Ann"),))
+    return {"playable_after_s": building_s, "playable_on_a_ready_pile_after_s": _launch_s(display)}
 
 
 @contextmanager
