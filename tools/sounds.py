@@ -147,6 +147,7 @@ def sounds() -> Iterator[tuple[str, Array]]:
             yield f"{name}-{variant + 1}", _struck(modes, rng)
     yield from {"pincher": _pincher(rng), "snore": _snore(rng), "snort": _snort(rng), "win": _win()}.items()
     yield from _battle(rng).items()
+    yield "waking", _mixed((0, _snort(rng)), (0.3, 0.9 * _cry(1.1, (58, 96), rng)))
 
 
 def write(folder: Path) -> None:

@@ -31,7 +31,8 @@ class GameView:
     # How each kind of piece looks and sounds. A kind that is not listed is plastic.
     finishes: Mapping[str, Finish] = field(default_factory=dict)
     voices: Mapping[str, Voice] = field(default_factory=dict)
-    cues: Mapping[str, Cue] = field(default_factory=dict)  # the sound of each kind of event
+    # The sound of each kind of event. A key such as "fell egg" is for those that name a piece of some kind.
+    cues: Mapping[str, Cue] = field(default_factory=dict)
     # The colour to draw in place of each of the game's own, as `#rrggbb`, with the colour-blind palette.
     colour_blind: Mapping[str, str] = field(default_factory=dict)
 

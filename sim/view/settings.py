@@ -38,7 +38,7 @@ class Settings(Frozen):
     interface_scale: Annotated[float, _within("interface_scale")] = 1.0
     colour_blind: bool = False
     click_to_grip: bool = False
-    motion: bool = True  # Whether the camera may move by itself.
+    motion: bool = True  # Whether the camera, the scenery and the final score may move by themselves.
     offer_lesson: bool = True
     keys: dict[str, str] = Field(default_factory=dict)  # Maps actions to keys that are not the default.
 

@@ -12,6 +12,7 @@ import numpy as np
 from panda3d.core import AudioSound
 
 from sim import registry
+from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.impacts import Impact
 from sim.engine.layout import TICKS_PER_SECOND, Layout
@@ -63,6 +64,13 @@ def cues_of(layout: Layout, impact: Impact, voices: Mapping[str, Voice]) -> Iter
         yield Cue("wood", loudness * _TABLE_LOUDNESS, pitch)
 
 
+def cue_of(layout: Layout, event: Event, cues: Mapping[str, Cue]) -> Cue | None:
+    """Return an event's sound, by its kind and that of a piece which it names, or else by its kind alone."""
+    kinds = (layout.by_name[name].kind for name in event.pieces if name in layout.by_name)
+    keys = (*(f"{event.kind} {kind}" for kind in kinds), event.kind)
+    return next((cues[key] for key in keys if key in cues), None)
+
+
 class Speaker:
     """The player of the built-in sounds. It goes through a sound's takes in order, for variety."""
 
@@ -106,7 +114,8 @@ class Soundtrack:
         view = registry.view(setup.scene.game)
         self._layout, self._voices, cues = setup.layout, view.voices, {**_EVENT_CUES, **view.cues}
         self._impacts = RecordedImpacts(timeline, setup.layout)
-        self._events = [(at, cues[event.kind]) for at, event in timeline.events(cues)]
+        heard = timeline.events({key.partition(" ")[0] for key in cues})
+        self._events = [(at, cue) for at, event in heard if (cue := cue_of(setup.layout, event, cues))]
 
     def between(self, start: float, end: float) -> Iterator[tuple[float, Cue]]:
         """Yield each sound after one position and up to another, with its position."""

@@ -25,6 +25,9 @@ _REFRESH_FRACTION = 0.01  # Redrawing a still picture takes at most this share o
 _LONGEST_REFRESH_S = 30.0
 _SETTLING_S = 0.5  # a window that has just opened or been resized may lose what is drawn in it
 
+# A child of the scene's root with this tag moves so gently that the window may count as idle meanwhile.
+AMBIENT = "ambient"
+
 _GRID = 32  # Rectangles snap to so many pixels, since Panda3D caches a render state for each one.
 _CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 
@@ -96,6 +99,7 @@ class Canvas:
         self._pointer: tuple[float, ...] = ()
         self._clicked = False
         self._table_shown = 0
+        self._action_shown: list[int] = []
         self._controls_shown: object = None
         self._size: tuple[int, ...] = ()
         self._refresh_at = self._settled_at = 0.0
@@ -126,7 +130,7 @@ class Canvas:
         return was != self._pointer or self._clicked
 
     def draw(self) -> bool:
-        """Draw a frame if one is needed, and say whether anything had changed."""
+        """Draw a frame if one is needed, and say whether anything had changed, ambient motion apart."""
         window, started = self._window, time.monotonic()
         if self._size != (size := window.size):
             self._size, self._refresh_at, self._settled_at = size, 0, math.inf
@@ -147,7 +151,9 @@ class Canvas:
         if area == WHOLE and started > self._settled_at:
             affordable = min((time.monotonic() - started) / _REFRESH_FRACTION, _LONGEST_REFRESH_S)
             self._refresh_at = started + max(_REFRESH_S, affordable)
-        return changed
+        action = [version(each) for each in window.render.node().children if not each.has_tag(AMBIENT)]
+        was, self._action_shown = self._action_shown, action
+        return controls_changed or action != was
 
     def warm_up(self) -> None:
         """Draw all that is hidden into one corner pixel, so that it is quick to show later.

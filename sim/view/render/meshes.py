@@ -179,3 +179,9 @@ def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
     node = GeomNode("mesh")
     node.add_geom(geom, RenderState.make(ColorAttrib.make_vertex()))
     return NodePath(node)
+
+
+def move_points(node: NodePath, points: Array) -> None:
+    """Move the points of a node that `node_of` made."""
+    rows = node.node().modify_geom(0).modify_vertex_data().modify_array(0)
+    np.frombuffer(rows, "f4").reshape(len(points), -1)[:, :3] = points * METRES

@@ -36,7 +36,7 @@ _ROWS = (
     ("interface_scale", "Interface scale", "As far as the window has room"),
     ("colour_blind", "Colour-blind palette", "Sets no red against green"),
     ("click_to_grip", "Click to grip", "One click grips, and the next lets go"),
-    ("motion", "Motion", "The camera moves by itself"),
+    ("motion", "Motion", "Camera moves, replays of falls, animation"),
 )
 _ICONS = {
     "motion": "video",

@@ -60,12 +60,11 @@ def pivot() -> Floats:
 
 
 def facts() -> dict[str, object]:
-    """Return what the view needs to open the eyes and to puff from the nostrils."""
+    """Return what the view needs to turn the head and to open the eyes."""
     return {
         "axes": AXES,
         "eyes": [_at(EYE, side) for side in SIDES],
         "eye_radii": EYE_RADII * SIZE,
-        "nostrils": [_at((33, 7.2, 6.5), side) for side in SIDES],
     }
 
 

@@ -20,8 +20,8 @@ _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every b
 _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
 _SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch, or towards a fall.
 _FARTHEST = 0.7  # It follows nothing farther from its target than this share of its distance.
-_DRAWING_BACK = 2.2  # It draws back by so many mm for each that it goes towards a fall.
-_CLOSE_TO_A_CATCH, _CLOSE_TO_A_FALL = 0.8, 1.1  # In slow motion its distance is multiplied by these.
+_DRAWING_BACK = 2.2  # It draws back by so many mm for each that it goes.
+_CLOSE_TO_A_CATCH, _CLOSE_TO_A_FALL = 0.9, 1.3  # In slow motion its distance is multiplied by these.
 
 
 def first_view(arena: Arena) -> Orbit:
@@ -75,7 +75,7 @@ class Follower:
             return _moved(view, self._way_to(self._places[lifted].mean(axis=0), view), _CLOSE_TO_A_CATCH)
         if lifted.any():  # Only the height is followed, since a sideways drift would mislead the hand.
             up_mm = _SHARE_FOLLOWED * (float(rise_mm[lifted].max()) - _LIFTED_MM)
-            return _moved(view, np.array([0, 0, up_mm]), 1 + up_mm / view.distance_mm)
+            return _moved(view, np.array([0, 0, up_mm]), 1 + _DRAWING_BACK * up_mm / view.distance_mm)
         return view
 
     @staticmethod

@@ -22,6 +22,7 @@ from sim.view.input.play_controls import PlayContext
 from sim.view.render.marks import dots, on_top
 from sim.view.render.orbit import Orbit
 from sim.view.render.pieces import PieceRenderer
+from sim.view.sound import Cue
 from sim.view.ui.layout import Button, place
 from sim.view.ui.pages import Help
 from sim.view.ui.widgets import DARK, GOLD, INK
@@ -35,8 +36,7 @@ _RULES = (
 )
 HELP = Help(_RULES, (*PINCHER_KEYS, ("{hint}", "Hint: tint the lizards by risk")))
 
-_BETWEEN_SNORES_S = 6.5
-_SNORE_LOUDNESS = 0.14
+_SNORE, _GRUNT = Cue("snore", 0.14), Cue("snort", 0.25, 0.75)
 
 _DOTS = 64
 _DOT_MM = 1.1
@@ -78,12 +78,13 @@ class DragonControls(DexterityControls):
     """Adds placing the eggs, the lesson and the dragon's noises to a dexterity game's controls."""
 
     event_colours: ClassVar = {**DexterityControls.event_colours, "strayed": GOLD}
+    focus_mm = 200
 
     def __init__(self, context: PlayContext) -> None:
         super().__init__(context)
         overlay = context.table_view.overlay
         assert isinstance(overlay, DragonOverlay), "the overlay is this game's"
-        self._eye, self._awake, self._next_snore_s = overlay.eye, False, 1.0
+        self._sleep, self._breaths, self._was_restless = overlay.sleep, -1, False
         self._line = _dotted_line(self.renderer, self.game.arena.oval)
         self._guide = Guide(context, self.game) if context.match.guided else None
         self._for_laying = Button("Place the rest for me", self._lay_the_rest, 0.52)
@@ -115,7 +116,7 @@ class DragonControls(DexterityControls):
         """Work the pincher and the lesson, and return a line of advice."""
         advice = super().update(frame, orbit, seconds)
         self._line.show() if self._laying else self._line.hide()
-        self._snore(seconds)
+        self._make_noises()
         if self._guide and self._guide.dismissed:
             self._guide.destroy()
             self._guide = None
@@ -147,18 +148,16 @@ class DragonControls(DexterityControls):
     def _next_step(self, state: State, frame: Frame) -> str:
         return "" if self._guide else super()._next_step(state, frame)
 
-    def _snore(self, seconds: float) -> None:
-        """Snore now and then, and snort on waking."""
-        speaker = self.context.speaker
-        awake = bool(self._eye and self._eye.is_open)
-        if awake and not self._awake:
+    def _make_noises(self) -> None:
+        """Snore with each breath, and grunt on stirring. The sound of waking goes with the fall's event."""
+        speaker, sleep = self.context.speaker, self._sleep
+        if sleep.stirred or sleep.woken:
             speaker.stop("snore")
-            speaker.play("snort", 0.5)
-        self._awake = awake
-        self._next_snore_s = 1.0 if awake else self._next_snore_s - seconds
-        if self._next_snore_s < 0:
-            self._next_snore_s = _BETWEEN_SNORES_S
-            speaker.play("snore", _SNORE_LOUDNESS)
+            if not (self._was_restless or sleep.woken):
+                speaker.play(*_GRUNT)
+        elif sleep.breaths != self._breaths:
+            speaker.play(*_SNORE)
+        self._breaths, self._was_restless = sleep.breaths, bool(sleep.stirred or sleep.woken)
 
     def _lay_the_rest(self) -> None:
         if self._checkpoint and self._laying:

@@ -5,9 +5,10 @@ from sim.games.dreaming_dragon.schema import DRAGON, EGG
 from sim.games.dreaming_dragon.view.controls import HELP, DragonControls
 from sim.games.dreaming_dragon.view.lesson import lesson_match
 from sim.games.dreaming_dragon.view.overlay import DragonOverlay
+from sim.games.dreaming_dragon.view.sleeper import HIDE
 from sim.view.game_view import GameView
 from sim.view.render.lighting import Finish
-from sim.view.sound import Voice
+from sim.view.sound import Cue, Voice
 
 VIEW = GameView(
     controls=lambda scene: DragonControls,
@@ -15,10 +16,11 @@ VIEW = GameView(
     overlay=lambda renderer, scene: DragonOverlay(renderer),
     lesson=lesson_match,
     finishes={
-        DRAGON: Finish(roughness=0.45, specular=0.12),
+        DRAGON: HIDE,
         EGG: Finish(roughness=0.2, metallic=True, sphere_map="gold.png"),
     },
     voices={EGG: Voice("egg")},
+    cues={f"fell {EGG}": Cue("waking", 0.55)},
     colour_blind={
         # Lizards: red, green and purple
         "#e8392f": "#c24a00",

@@ -1,4 +1,4 @@
-"""The eye that the dragon opens when an egg falls. It is drawn over the sculpted, closed one."""
+"""The eyes that the dragon opens. They are drawn over the sculpted, closed ones."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -19,7 +19,6 @@ _PROUD_MM = 0.7  # An open eye stands this far off its lid.
 _AMBER, _RUST, _INK, _GLINT = np.array([(1, 0.72, 0.08), (0.85, 0.25, 0.02), (0.005, 0.009, 0.02), (1, 1, 1)])
 
 _STEPS = 8
-_OPENING_S, _CLOSING_S, _AWAKE_S = 0.25, 0.9, 3.0
 
 
 def eye_mesh(head: Mapping[str, Any], which: int, opened: float) -> Mesh:
@@ -52,36 +51,21 @@ def eye_mesh(head: Mapping[str, Any], which: int, opened: float) -> Mesh:
 
 
 class Eye:
-    """The dragon's eye, as a few meshes from nearly shut to wide open."""
+    """One of the dragon's eyes, as a few meshes from nearly shut to wide open, under one `node`."""
 
-    def __init__(self, renderer: PieceRenderer, stretch: Stretch) -> None:
-        self._awake_s = self._opened = 0.0
-        self._steps: list[NodePath] = []
+    def __init__(self, renderer: PieceRenderer, stretch: Stretch, which: int) -> None:
         head = built_in_shape(BODY)[1]["head"]
-        for step in range(_STEPS):
-            node = renderer.root.attach_new_node("eyes")
-            for which in (0, 1):
-                mesh = eye_mesh(head, which, (step + 1) / _STEPS).stretched(stretch)
-                renderer.lighting.node(mesh).reparent_to(node)
-            node.set_two_sided(True)
-            node.hide(SHADOW_CAMERA)
-            node.hide()
-            renderer.paint(node, PLASTIC, "#ffffff")
-            self._steps.append(node)
+        meshes = (eye_mesh(head, which, (step + 1) / _STEPS).stretched(stretch) for step in range(_STEPS))
+        self._steps = [renderer.lighting.node(mesh) for mesh in meshes]
+        self.node = NodePath("eye")
+        self.node.set_two_sided(True)
+        self.node.hide(SHADOW_CAMERA)
+        renderer.paint(self.node, PLASTIC, "#ffffff")
+        for step in self._steps:
+            step.reparent_to(self.node)
+        self.open(0)
 
-    @property
-    def is_open(self) -> bool:
-        """Whether any of the eye shows."""
-        return self._opened > 0
-
-    def startle(self) -> None:
-        """Wake the dragon for a few seconds."""
-        self._awake_s = _AWAKE_S
-
-    def update(self, seconds: float) -> None:
-        """Open or close the eye by `seconds` more."""
-        self._awake_s -= seconds
-        change = seconds / _OPENING_S if self._awake_s > 0 else -seconds / _CLOSING_S
-        self._opened = min(max(self._opened + change, 0), 1)
+    def open(self, share: float) -> None:
+        """Show the eye open by a share, from 0 to 1."""
         for step, node in enumerate(self._steps, start=1):
-            node.show() if step == round(self._opened * _STEPS) else node.hide()
+            node.show() if step == round(share * _STEPS) else node.hide()

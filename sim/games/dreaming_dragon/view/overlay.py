@@ -1,4 +1,4 @@
-"""What the dragon adds to a dexterity game's table: its eye, its shadow, its camera, and laying the eggs."""
+"""What the dragon adds to a dexterity game's table: its sleep, its shadow, its camera, and egg laying."""
 
 from dataclasses import replace
 
@@ -21,7 +21,8 @@ from sim.games.dreaming_dragon.view.camera import (
     dragon_view,
     laying_view,
 )
-from sim.games.dreaming_dragon.view.eye import Eye
+from sim.games.dreaming_dragon.view.sleep import Sleep
+from sim.games.dreaming_dragon.view.sleeper import Sleeper
 from sim.view.render.lighting import PAINTED_SHADOW
 from sim.view.render.meshes import METRES
 from sim.view.render.orbit import Orbit
@@ -32,7 +33,7 @@ _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow 
 _OUT_MM = 178  # from the middle of the table to the middle of a side, for a dragon as sculpted
 # The far and the near sides lie in the corners that the built-in dragon leaves, as it was sculpted.
 _FAR_SIDE_MM, _NEAR_SIDE_MM = (116, 124), (140, -160)
-_ZOOM_OUT = 2.3  # The built-in dragon is seen whole, with the players' sides, from so many times as far.
+_ZOOM_OUT = 3.0  # The built-in dragon is seen whole, with the players' sides, from so many times as far.
 _LIZARDS_IN_A_LAYER = 5
 _EGGS_IN_A_ROW = 4
 
@@ -74,31 +75,42 @@ class DragonOverlay(DexterityOverlay):
     """Draws all that Dreaming Dragon shows besides the pieces in play."""
 
     scoreboard_type = _DragonScoreboard
+    caption = (0.0, -0.268, 0.044, 1.3)  # The heap reaches nearly to the top of the window.
 
     def __init__(self, renderer: PieceRenderer) -> None:
         super().__init__(renderer, DreamingDragon(renderer.layout, seed=0))
         visual = renderer.layout.by_name[DRAGON].look
         assert visual, "the dragon is drawn"
         self._scale = dragon_scale(renderer.layout)
-        if built_in_stretch(renderer.layout):
+        self.sleep = Sleep()
+        self._sleeper: Sleeper | None = None  # A user's own dragon, or an earlier one, is only heard.
+        if stretch := built_in_stretch(renderer.layout):
             self.zoom_out = _ZOOM_OUT
+            self._sleeper = Sleeper(renderer, self.game.arena, stretch)
         self._laying_view = laying_view(renderer.layout)
-        self.eye = Eye(renderer, visual.stretch) if built_in_stretch(renderer.layout) else None
         if visual.model and renderer.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * visual.stretch.across
             shadow = renderer.card(half, half, renderer.lighting.texture(f"{visual.model}-shadow.png"))
             shadow.set_z(0.2 * METRES)
             renderer.lighting.paint(shadow, PAINTED_SHADOW, "#ffffff")
 
+    def destroy(self) -> None:
+        """Remove the dragon too."""
+        super().destroy()
+        if self._sleeper:
+            self._sleeper.destroy()
+
     def _make_sides(self, seats: int) -> Sides:
         return _DragonSides(self.renderer, self.game.arena, seats, _OUT_MM * self._scale)
 
     def _watch_rolls(self, poses: Array, checkpoint: Checkpoint, seconds: float) -> bool:
         fell = super()._watch_rolls(poses, checkpoint, seconds)
-        if self.eye:
-            if fell:
-                self.eye.startle()
-            self.eye.update(seconds)
+        places = poses[: len(self.renderer.layout.moving), :3]
+        if fell:
+            self.sleep.startle()
+        self.sleep.watch(places, poses[-1, :3], seconds)
+        if self._sleeper:
+            self._sleeper.show(self.sleep, places, seconds)
         return fell
 
     def _wider_view(self, state: State) -> Orbit | None:

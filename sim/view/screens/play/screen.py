@@ -38,6 +38,7 @@ from sim.view.screens.play.table import LocalTable
 from sim.view.screens.saving import keep_card_above, save_video
 from sim.view.screens.screen import AppContext
 from sim.view.screens.time_lapse import TimeLapse
+from sim.view.sound import cue_of
 from sim.view.ui import pages
 from sim.view.ui.layout import Button, Column, Row, place
 from sim.view.ui.settings_page import SettingsPages
@@ -211,7 +212,8 @@ class PlayScreen:
         if notice := self._app.take_notice():
             self._say(notice, GOLD, 3 * _MESSAGE_S)
         now = time.monotonic()
-        self.table_view.show(self.frame.poses, started.checkpoint, animated_s)
+        is_paused = self._page and not started.over
+        self.table_view.show(self.frame.poses, started.checkpoint, 0 if is_paused else animated_s)
         self.table_view.say(*self._message if now < self._message_until and not self._page else ("", INK))
         if started.over and now > self._final_due and not self._page:
             self._final_due = math.inf
@@ -241,7 +243,7 @@ class PlayScreen:
             case Event():
                 if message.kind == "over":
                     self._app.speaker.play("win")
-                if cue := self._cues.get(message.kind):
+                if cue := cue_of(self.table_view.renderer.layout, message, self._cues):
                     self._app.speaker.play(*cue)
                 self._slow_motion.hear(message)
                 self._controls.hear(message)
