@@ -208,7 +208,8 @@ def export(
         str | None, typer.Option(metavar="WxH", help="1280x720 for MP4, 640x360 for GIF.")
     ] = None,
     speed: Annotated[float, typer.Option(min=0.1, max=8, callback=options.finite, help="Of the video.")] = 1,
-    motion: Annotated[bool, typer.Option(help="Follow each catch and fall with the camera.")] = True,
+    slow_motion: Annotated[bool, typer.Option("--slow-motion", help="Slow each catch and fall.")] = False,
+    motion: Annotated[bool, typer.Option(help="Let the camera and the dragon move.")] = True,
     quality: options.QualityChoice = Quality.AUTO,
     as_json: options.Json = False,
 ) -> None:
@@ -232,7 +233,7 @@ def export(
     else:
         from sim.view.export.video import Film
 
-        film = Film(excerpt, out, speed, linger=to_s is None)
+        film = Film(excerpt, out, speed, linger=to_s is None, dwell=slow_motion)
         with output.progress("Filming", film.frames) as advance:
             film.shoot(options.picture_size(size or _VIDEO_SIZES[suffix]), quality, advance, motion=motion)
         count = {"frames": film.frames}

@@ -19,6 +19,9 @@ _LONGEST_PAUSE = ticks(0.75)
 _CAPTION_TICKS = ticks(2.5)
 _RUN_UP = ticks(2)  # This much is shown before a fall or a catch.
 
+# From an event, these are when slow motion begins, reaches its slowest, picks up again, and is over.
+_DWELL_TICKS, _SLOWEST = (-ticks(0.7), -ticks(0.45), ticks(0.1), ticks(0.35)), 0.3
+
 _FAINTEST_MM_S = 30.0  # A smaller change of speed is a pile shifting its weight.
 # An impact is this many times the least change of speed around it. A carried piece changes speed smoothly.
 _SUDDEN = 2.0
@@ -108,10 +111,20 @@ class Timeline:
                 starts.append(start)
         return starts
 
-    def sampled(self, start: float, end: float, seconds: float, linger: bool) -> Array:
-        """Return positions so many seconds apart. With `linger`, they stay at the end for a moment."""
-        past = max(end + _LONGEST_PAUSE * linger, start + 0.01)
-        return np.arange(start, past, TICKS_PER_SECOND * seconds, dtype=float).clip(max=end)
+    def sampled(self, start: float, end: float, seconds: float, linger: bool, dwell: bool = False) -> Array:
+        """Return positions so many seconds apart. With `linger`, they go on past the end for a moment.
+
+        With `dwell`, they come closer together round each fall and catch, to show it in slow motion.
+        """
+        past, step = max(end + _LONGEST_PAUSE * linger, start + 0.01), TICKS_PER_SECOND * seconds
+        if not dwell:
+            return np.arange(start, past, step, dtype=float)
+        highlights, positions = np.array([-np.inf, *self.falls(), *self.catches()]), [start]
+        while True:
+            pace = np.interp(positions[-1] - highlights, _DWELL_TICKS, (1, _SLOWEST, _SLOWEST, 1)).min()
+            if (position := positions[-1] + step * pace) >= past:
+                return np.array(positions)
+            positions.append(position)
 
     def at(self, position: float) -> ReplayFrame:
         """Return what to show at a position, with the poses interpolated between ticks."""

@@ -15,7 +15,7 @@ from sim import registry
 from sim.core.records import Event
 from sim.engine.geometry import Array
 from sim.engine.impacts import Impact
-from sim.engine.layout import TICKS_PER_SECOND, Layout
+from sim.engine.layout import Layout
 from sim.files.locations import ASSETS
 from sim.replay.timeline import RecordedImpacts, Timeline
 from sim.view.window import Window, panda_path
@@ -123,21 +123,22 @@ class Soundtrack:
         for at, impact in self._impacts.between(start, end):
             yield from ((at, cue) for cue in cues_of(self._layout, impact, self._voices))
 
-    def mixed(self, start: float, end: float, speed: float) -> Iterator[Array]:
-        """Yield the sound from one position to another, a second at a time, and then silence for ever."""
+    def mixed(self, positions: Array, rate: int) -> Iterator[Array]:
+        """Yield the sound of a film that shows `rate` of some positions a second, a second at a time."""
         takes = {name: cycle(map(_read, paths)) for name, paths in sound_files().items()}
-        ringing, step = np.zeros(0), TICKS_PER_SECOND * speed
-        while True:
+        ringing = np.zeros(0)
+        for first in range(0, len(positions), rate):
+            shown = positions[first : first + rate + 1]
             ringing = np.pad(ringing, (0, max(SAMPLE_RATE - len(ringing), 0)))
-            for at, cue in self.between(start, min(start + step, end)):
-                samples, rate = next(takes[cue.sound])
-                times = np.arange(0, len(samples), cue.pitch * rate / SAMPLE_RATE)
+            for at, cue in self.between(shown[0], shown[-1]):
+                samples, own_rate = next(takes[cue.sound])
+                times = np.arange(0, len(samples), cue.pitch * own_rate / SAMPLE_RATE)
                 sound = cue.loudness * np.interp(times, np.arange(len(samples)), samples)
-                begins = round((at - start) / step * SAMPLE_RATE)
+                begins = round(np.interp(at, shown, np.arange(len(shown))) / rate * SAMPLE_RATE)
                 ringing = np.pad(ringing, (0, max(begins + len(sound) - len(ringing), 0)))
                 ringing[begins : begins + len(sound)] += sound
             yield np.tanh(ringing[:SAMPLE_RATE])  # Soft limiting keeps a loud tumble from clipping.
-            ringing, start = ringing[SAMPLE_RATE:], start + step
+            ringing = ringing[SAMPLE_RATE:]
 
 
 def _read(path: Path) -> tuple[Array, int]:

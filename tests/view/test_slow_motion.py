@@ -8,6 +8,7 @@ from sim import open_recording
 from sim.core.definition import lay_out
 from sim.core.records import Checkpoint, Event
 from sim.live.played_moves import played_moves
+from sim.replay.timeline import Timeline
 from sim.scene.load import load_scene
 from sim.view.screens.play.slow_motion import SlowMotion
 
@@ -46,6 +47,29 @@ def test_a_move_is_shown_slowly_and_then_the_game_comes_back():
     slow.advance(1)
     assert slow.advance(10)[0, 0] == pytest.approx(18)
     assert (slow.advance(0), slow.showing) == (None, None)
+
+
+def test_a_highlight_is_shown_from_just_before_it_and_only_for_the_move_that_had_one():
+    slow = after_moves(1)
+    for tick in range(200):
+        slow.keep(np.array([at(tick, 0, 0)] * 3))
+        slow.hear(Event(kind="fell"), is_highlight=tick in (100, 150))
+    slow.begin(Checkpoint(moves=2, pieces={}))
+    slow.show_highlight()
+    shown = [poses[0, 0] for poses in (slow.advance(0.05) for _ in range(200)) if poses is not None]
+    assert 50 < shown[0] < 80
+    assert 105 < shown[-1] < 125
+    slow.begin(Checkpoint(moves=3, pieces={}))
+    slow.show_highlight()
+    assert slow.showing is None
+
+
+def test_a_film_dwells_on_a_catch_and_keeps_its_pace_elsewhere(small_game):
+    timeline = Timeline(open_recording(small_game[0]))
+    positions = timeline.sampled(0, timeline.length, 1 / 30, linger=False, dwell=True)
+    steps = np.diff(positions)
+    assert steps[np.searchsorted(positions, timeline.catches()[0])] == pytest.approx(0.6)
+    assert steps[0] == steps.max() == pytest.approx(2)
 
 
 def test_a_move_that_was_undone_is_not_shown():

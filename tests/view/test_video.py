@@ -40,7 +40,7 @@ def test_an_mp4_sounds_when_a_piece_lands(speed, tmp_path):
     cube = {"box_mm": [20, 20, 20], "position_mm": [0, 0, 510]}
     simulate(sandbox(cube, restitution=0), 1, record=tmp_path / "g.mcap")
     timeline = Timeline(open_recording(tmp_path / "g.mcap"))
-    sound = Soundtrack(timeline).mixed(0, timeline.length, speed)
+    sound = Soundtrack(timeline).mixed(np.arange(60) * 2.0 * speed, 30)
     write_mp4(iter([Image.new("RGB", (64, 64))] * 60), tmp_path / "a.mp4", 30, islice(sound, 2))
     with av.open(str(tmp_path / "a.mp4")) as file:
         samples = np.concatenate([frame.to_ndarray()[0] for frame in file.decode(audio=0)])

@@ -87,7 +87,8 @@ def _film(job: VideoJob, tell: Callable[[str, object], None]) -> None:
     recording, part = open_recording(job.recording), job.part
     excerpt = excerpt_of_move(recording, part) if isinstance(part, int) else Excerpt(recording, *part)
     draft = draft_beside(job.out)
-    film, drawn = Film(excerpt, draft, job.speed, linger=isinstance(part, int)), count(1)
+    is_a_move, drawn = isinstance(part, int), count(1)
+    film = Film(excerpt, draft, job.speed, linger=is_a_move, dwell=is_a_move and job.motion)
     make_folder(job.out.parent)
     palette.choose(job.colour_blind)
     film.shoot(

@@ -1,7 +1,7 @@
 """Draws stills and films with no display."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from PIL import Image
 
@@ -21,6 +21,7 @@ from sim.view.window import open_window
 
 Size = tuple[int, int]
 _COLLIDER_OPACITY = 0.6
+_SLOW = 0.9  # A film is in slow motion below this speed.
 _WARM_UP_FRAMES = 3  # Shadows and shaders take this many to appear.
 
 
@@ -60,24 +61,22 @@ class OffscreenRenderer:
     def film(
         self,
         timeline: Timeline,
-        positions: Array,
-        seconds: float,
+        frames: Iterable[tuple[float, float]],
+        rate: int,
         progress: Callable[[], object],
         view: Orbit | None = None,
-        slow: bool = False,
     ) -> Iterator[Image.Image]:
-        """Yield a picture for each position in a timeline, `seconds` of the game apart.
+        """Yield a picture for each of `rate` frames a second, given as a position in a timeline and a speed.
 
-        The camera follows the action from the first view or another, and closely if the film is `slow`.
+        The camera follows the action from the first view or another, and closely in slow motion.
         """
         # Finding the first view also fits the shadows.
         first_view = self._table_view.overlay.first_view(timeline.at(0).poses)
         self._table_view.renderer.point_camera(view := view or first_view)
-        for number, position in enumerate(positions):
+        for number, (position, speed) in enumerate(frames):
             moment = timeline.at(position)
-            passed_s = seconds if number else AT_ONCE
-            self._table_view.show(moment.poses, moment.game_checkpoint, passed_s)
-            self._table_view.follow(view, passed_s, closely=slow)
+            self._table_view.show(moment.poses, moment.game_checkpoint, speed / rate if number else AT_ONCE)
+            self._table_view.follow(view, max(speed, 1) / rate if number else AT_ONCE, closely=speed < _SLOW)
             self._table_view.say(moment.caption)
             yield self._window.photograph(1 if number else _WARM_UP_FRAMES)
             progress()

@@ -13,6 +13,7 @@ from av.container import OutputContainer
 from PIL import GifImagePlugin, Image, ImageChops
 
 from sim.engine.geometry import Array
+from sim.engine.layout import TICKS_PER_SECOND
 from sim.files.writing import written_slowly
 from sim.replay.excerpt import Excerpt
 from sim.replay.timeline import Timeline
@@ -36,12 +37,19 @@ _H264 = {
 class Film:
     """A video that is yet to be drawn: an .mp4 with sound, or a .gif."""
 
-    def __init__(self, excerpt: Excerpt, out: Path, speed: float, linger: bool) -> None:
-        """Choose the frames. With `linger`, the last is held so that its caption can be read."""
+    def __init__(self, excerpt: Excerpt, out: Path, speed: float, linger: bool, dwell: bool = False) -> None:
+        """Choose the frames. With `linger`, the last is held so that its caption can be read.
+
+        With `dwell`, each fall and catch is in slow motion.
+        """
         self._timeline = timeline = Timeline(excerpt.recording, excerpt.turn)
         self._out, self._speed, self._rate = out, speed, _RATES[out.suffix.lower()]
-        self._start, self._end = timeline.position_of(excerpt.first), timeline.position_of(excerpt.last)
-        self._positions = timeline.sampled(self._start, self._end, speed / self._rate, linger)
+        start, end = timeline.position_of(excerpt.first), timeline.position_of(excerpt.last)
+        positions = timeline.sampled(start, end, speed / self._rate, linger, dwell)
+        self._speeds = (
+            np.diff(positions, prepend=2 * start - positions[:2][-1]) * self._rate / TICKS_PER_SECOND
+        )
+        self._positions = positions.clip(max=end)
         self.frames = len(self._positions)
 
     def shoot(
@@ -58,13 +66,12 @@ class Film:
         """
         timeline, speed, setup = self._timeline, self._speed, self._timeline.recording.setup
         renderer = OffscreenRenderer(setup.scene, setup.layout, size, quality, motion)
-        pictures = renderer.film(
-            timeline, self._positions, speed / self._rate, progress, view, slow=speed < 1
-        )
+        frames = zip(self._positions.tolist(), self._speeds.tolist(), strict=True)
+        pictures = renderer.film(timeline, frames, self._rate, progress, view)
         if self._out.suffix.lower() == ".gif":
             write_gif(pictures, self._out, self._rate)
         else:
-            sound = Soundtrack(timeline).mixed(self._start, self._end, speed)
+            sound = Soundtrack(timeline).mixed(self._positions, self._rate)
             write_mp4(pictures, self._out, self._rate, sound if speed <= FASTEST_HEARD else None)
 
 

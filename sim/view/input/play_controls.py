@@ -63,6 +63,10 @@ class PlayControls:
     def hear(self, event: Event) -> None:
         """React to an event of the move under way."""
 
+    def is_highlight(self, event: Event) -> bool:
+        """Say whether an event is worth showing again in slow motion once its move is over."""
+        return False
+
     def update(self, frame: Frame, orbit: Orbit, seconds: float) -> str:
         """Act on the mouse while the game runs, and return a line of advice for `Settings.spell`."""
         return ""

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 from itertools import pairwise, product
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -183,5 +183,5 @@ def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
 
 def move_points(node: NodePath, points: Array) -> None:
     """Move the points of a node that `node_of` made."""
-    rows = node.node().modify_geom(0).modify_vertex_data().modify_array(0)
+    rows = cast(GeomNode, node.node()).modify_geom(0).modify_vertex_data().modify_array(0)
     np.frombuffer(rows, "f4").reshape(len(points), -1)[:, :3] = points * METRES

@@ -631,17 +631,19 @@ class Page(Layer):
         colour: str = DARK,
         x: float = 0,
         top: float | None = None,
+        side: int = 0,
     ) -> Self:
         """Draw the sheet with these rows on it, start listening to the keys, and return the page.
 
-        Its middle is at `x`. It is centred vertically, or has its upper edge at `top` if it then still fits.
+        Its middle is at `x`, from the window's middle or from the `side` that is given as a sign.
+        It is centred vertically, or has its upper edge at `top` if it then still fits.
         """
         sheet = Column(*rows, gap=gap, padding=(0.08, 0.07), width=width, height=height)
         tall = sheet.height_at(width)
         self.top = tall / 2 if top is None else max(top, tall - self._half_height)
         left, right = x - width / 2, x + width / 2
-        frames.sheet((left, right, self.top - tall, self.top), rgba(colour)).reparent_to(self.anchor())
-        sheet.draw(self, self.anchor(), (left, self.top), width, tall)
+        frames.sheet((left, right, self.top - tall, self.top), rgba(colour)).reparent_to(self.anchor(side))
+        sheet.draw(self, self.anchor(side), (left, self.top), width, tall)
         self.listen()
         return self
 

@@ -8,7 +8,7 @@ from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, capped, vector
 from sim.games.dexterity import wording
 from sim.games.dexterity.pile import Arena
-from sim.view.render.orbit import Orbit
+from sim.view.render.orbit import Orbit, focal_length
 
 _LIFT_MM = 40.0  # The view leaves this much room above the pile.
 _LEAST_HALF_WIDTH_MM = 70.0
@@ -16,6 +16,8 @@ _LEAST_HALF_WIDTH_MM = 70.0
 _HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 5.2, 2.6
 _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
 _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every block shows.
+
+_CLOSING_MARGIN_MM, _CLOSING_PITCH_DEG = 28.0, 54.0
 
 _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
 _SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch, or towards a fall.
@@ -37,6 +39,16 @@ def first_view(arena: Arena) -> Orbit:
     level_mm = float(np.interp(tallness, (1, 2.5), (1, 0.62))) * height_mm + 8
     x, y = centre.tolist()
     return Orbit((x, y, level_mm), distance_mm, _CORNER_DEG * arena.book.is_tower, pitch_deg)
+
+
+def closing_view(home: Orbit, points: Array, size: tuple[int, int], covered: float) -> Orbit:
+    """Return a view of some points from the front, beside a page that covers a share of the window."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    width, depth, _ = (high - low + 2 * _CLOSING_MARGIN_MM).tolist()
+    focal = focal_length(size)
+    fitting_mm = max(width * focal / (size[0] * (1 - covered)), depth * focal / size[1], home.distance_mm)
+    target = vector((low + high) / 2)
+    return Orbit(target, fitting_mm, 0, _CLOSING_PITCH_DEG, covered / 2 * size[0] / focal)
 
 
 class Follower:

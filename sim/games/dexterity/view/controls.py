@@ -6,7 +6,7 @@ from typing import ClassVar
 from sim.core.records import Checkpoint, Event
 from sim.games.dexterity import wording
 from sim.games.dexterity.rules import Rulebook, State
-from sim.games.dexterity.view.final_page import final_page, turns_of
+from sim.games.dexterity.view.final_page import FinalPage
 from sim.games.dexterity.view.hints import Hints
 from sim.games.dexterity.view.overlay import DexterityOverlay
 from sim.games.dexterity.view.rings import Rings
@@ -107,7 +107,8 @@ class DexterityControls(PincherControls):
         super().__init__(context)
         overlay = context.table_view.overlay
         assert isinstance(overlay, DexterityOverlay), "the overlay is this game's"
-        self.game = overlay.game
+        self.game, self._overlay = overlay.game, overlay
+        self._has_counted = False
         self._checkpoint: Checkpoint | None = None
         self._state: State | None = None
         self._hints: Hints | None = None
@@ -129,7 +130,8 @@ class DexterityControls(PincherControls):
         """Drop the last move's hints and rings."""
         super().begin(checkpoint)
         self._checkpoint, self._state = checkpoint, self.game.state_of(checkpoint)
-        self._rings.ringed = ()
+        self._rings.ringed, self._has_counted = (), False
+        self._hint_button.show(self.context.match.contest.aids and not self._state.over)
         self._drop_hints()
 
     def hear(self, event: Event) -> None:
@@ -160,11 +162,16 @@ class DexterityControls(PincherControls):
         self._rings.show(None)
 
     def final_page(self, score_lines: Sequence[str], choices: Buttons) -> Layer | None:
-        """Draw who has won, and the story of the game."""
+        """Draw who has won, and the story of the game. The scores are counted up the first time."""
         if self._state is None:
             return None
-        context, turns = self.context, turns_of(self.game, self.context.history())
-        return final_page(context.window, self.game.book, self._state, turns, context.replay, choices)
+        counts, self._has_counted = self.context.window.settings.motion and not self._has_counted, True
+        self._overlay.final_page = FinalPage(self.context, self.game, self._state, choices, counts)
+        return self._overlay.final_page
+
+    def is_highlight(self, event: Event) -> bool:
+        """Say whether an event is a costly fall."""
+        return event.kind == "fell" and not set(wording.costly(self.game.book)).isdisjoint(event.pieces)
 
     def is_target(self, piece: str) -> bool:
         """Say whether a piece may be taken."""

@@ -1,4 +1,4 @@
-"""The page that sums up a finished game: the scores by turn, the best lift and the worst fall."""
+"""The page that sums up a finished game: the count, the scores by turn, the best lift and the worst fall."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -12,12 +12,15 @@ from sim.core.records import Checkpoint
 from sim.games.dexterity import wording
 from sim.games.dexterity.game import Dexterity
 from sim.games.dexterity.rules import Attempt, Ending, Rulebook, State
+from sim.games.dexterity.view.count import Count
 from sim.games.dexterity.view.sides import SEAT_COLOURS
-from sim.view.ui.layout import CONTROL_HEIGHT, Button, Column, Drawing, Page, Row, Text
+from sim.view.input.play_controls import PlayContext
+from sim.view.ui.layout import Button, Column, Drawing, Icon, Page, Row, Text, heading
 from sim.view.ui.outlines import Rect
-from sim.view.ui.pages import Buttons, result_page
-from sim.view.ui.widgets import ALERT, BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Label, panel
-from sim.view.window import Window
+from sim.view.ui.pages import Buttons
+from sim.view.ui.widgets import ALERT, BAD, BUTTON, CARD, DARK, FAINT, GOLD, GOOD, INK, Label, panel
+
+PAGE_WIDTH = 1.16
 
 _HALF_LINE = 0.004
 _DOT = 0.012
@@ -77,41 +80,77 @@ def worst_fall(book: Rulebook, turns: Sequence[PlayedTurn]) -> PlayedTurn | None
     return max((turn for turn in turns if turn.attempt.fallen), key=harm, default=None)
 
 
-def final_page(
-    window: Window,
-    book: Rulebook,
-    state: State,
-    turns: Sequence[PlayedTurn],
-    replay: Callable[[int], object],
-    choices: Buttons,
-) -> Page:
-    """Draw the verdict, how each score was made and grew, and the best lift and the worst fall.
+class FinalPage(Page):
+    """A sheet at the side of the table, which counts the scores up and then gives the verdict."""
 
-    `replay` is given the move of the turn that the player asks to see again.
-    """
-    scores = (
-        Row(
-            Text(player.name, 0.048, SEAT_COLOURS[seat], bold=True, width=0.6),
-            Text(
-                wording.arithmetic(book, player),
-                0.048,
-                GOLD if player in state.winners else INK,
-                align="right",
-                grow=1,
-            ),
+    def __init__(
+        self, context: PlayContext, game: Dexterity, state: State, choices: Buttons, counts: bool
+    ) -> None:
+        """Draw the page. Unless it `counts`, it has the scores and the verdict at once."""
+        super().__init__(context.window, half_height=1, shaded=False)
+        book, turns = game.book, turns_of(game, context.history())
+        self._book, self._state, self._speaker = book, state, context.speaker
+        self.count = Count(book, state)
+        self._verdict = heading(
+            "And the winner is" if len(state.seats) > 1 else "And the score is", 0.11, "centre"
         )
-        for seat, player in sorted(enumerate(state.seats), key=lambda entry: -entry[1].score)
-    )
-    moment, fall = partial(_moment, book, state, replay), worst_fall(book, turns)
-    fouls = [turn for turn in turns if turn.attempt.ending is Ending.FOUL]
-    details = Column(
-        Column(*scores, gap=0.009),
-        Drawing(partial(_draw_chart, book, turns), height=0.69 - 0.065 * len(state.seats)) if turns else None,
-        moment("Best lift", GOOD, best_lift(book, turns)),
-        moment("Last foul", BAD, fouls[-1]) if fouls and not fall else moment("Worst fall", BAD, fall),
-        padding=(0.03, 0),
-    )
-    return result_page(window, wording.verdict(state), wording.why_over(book, state), [details], choices)
+        self._sums = [Text("", 0.036, FAINT) for _ in state.seats]
+        self._scores = [Text("", 0.085, align="right", bold=True, width=0.17) for _ in state.seats]
+        self._trophies = [Icon("trophy", 0.06) for _ in state.seats]
+        moment, fall = partial(_moment, book, state, context.replay), worst_fall(book, turns)
+        fouls = [turn for turn in turns if turn.attempt.ending is Ending.FOUL]
+        chart_height = min(0.72 - 0.115 * len(state.seats), 0.46)
+        self.show(
+            self._verdict,
+            Text(wording.why_over(book, state), 0.036, FAINT, align="centre"),
+            Column(*map(self._score_row, range(len(state.seats))), gap=0.008),
+            Drawing(partial(_draw_chart, book, turns), height=chart_height) if turns else None,
+            moment("Best lift", GOOD, best_lift(book, turns)),
+            moment("Last foul", BAD, fouls[-1]) if fouls and not fall else moment("Worst fall", BAD, fall),
+            Button(*choices[0], main=True),
+            Row(*(Button(*choice, grow=1) for choice in choices[1:])),
+            width=PAGE_WIDTH,
+            gap=0.018,
+            x=-PAGE_WIDTH / 2 - 0.02,
+            side=1,
+        )
+        if not counts:
+            self.count.advance(math.inf)
+        self._show_count()
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the page is still in the window."""
+        return not self.root.is_empty()
+
+    def advance(self, seconds: float) -> None:
+        """Count on for some seconds, with a click for each piece and a chime for the verdict."""
+        was_done, counted = self.count.is_done, self.count.advance(seconds)
+        if self.count.is_done and not was_done:
+            self._speaker.play("find", 0.6)
+        elif not counted:
+            return
+        elif any(counted[-1] in seat.taken for seat in self._state.seats):
+            most = max(len(seat.taken) for seat in self.count.seats)
+            self._speaker.play("plastic", 0.5, min(0.8 + 0.04 * most, 1.6))
+        else:
+            self._speaker.play("wood", 0.7)
+        self._show_count()
+
+    def _score_row(self, seat: int) -> Row:
+        name = Text(self._state.seats[seat].name, 0.046, SEAT_COLOURS[seat], bold=True)
+        told = Column(name, self._sums[seat], gap=0, grow=1)
+        return Row(told, self._trophies[seat], self._scores[seat], padding=(0.03, 0.006), colour=CARD)
+
+    def _show_count(self) -> None:
+        state, is_done = self._state, self.count.is_done
+        for seat, so_far in enumerate(self.count.seats):
+            has_won = is_done and state.seats[seat] in state.winners
+            self._sums[seat].say(wording.arithmetic(self._book, so_far))
+            self._scores[seat].say(str(so_far.score), GOLD if has_won else INK)
+            self._trophies[seat].show(has_won and len(state.seats) > 1)
+        if is_done:
+            self._verdict.say(wording.verdict(state))
 
 
 def _moment(
@@ -123,12 +162,12 @@ def _moment(
     turn: PlayedTurn | None,
 ) -> Row:
     """Return a row that says what happened in a turn, with a button that shows it again."""
-    name = Text(title, colour=colour, bold=True, width=0.27, height=CONTROL_HEIGHT)
     if turn is None:
-        return Row(name, Text("None in this game.", 0.04, FAINT))
-    told = wording.outcome(book, state.seats[turn.seat].name, turn.attempt, turn.near)
+        return Row(Text(title, 0.038, colour, bold=True), Text("None in this game.", 0.036, FAINT, grow=1))
+    name = Text(f"{title}, in turn {turn.number}", 0.038, colour, bold=True)
+    told = Text(wording.outcome(book, state.seats[turn.seat].name, turn.attempt, turn.near), 0.035, wrap=True)
     watch = Button("Watch", partial(replay, turn.move), 0.24, name=f"Watch: {title}")
-    return Row(name, Text(f"Turn {turn.number}: {told}", 0.038, wrap=True, grow=1), watch)
+    return Row(Column(name, told, gap=0, grow=1), watch)
 
 
 def _draw_chart(book: Rulebook, turns: Sequence[PlayedTurn], page: NodePath, box: Rect) -> None:

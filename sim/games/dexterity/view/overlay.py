@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from sim.core.records import Checkpoint
-from sim.engine.geometry import Array
-from sim.engine.layout import JAWS
+from sim.engine.geometry import Array, transform
+from sim.engine.layout import JAWS, TABLE
 from sim.games.dexterity import wording
 from sim.games.dexterity.game import Dexterity
 from sim.games.dexterity.rules import Rulebook, State
-from sim.games.dexterity.view.camera import Follower, first_view
+from sim.games.dexterity.view.camera import Follower, closing_view, first_view
+from sim.games.dexterity.view.final_page import PAGE_WIDTH, FinalPage
 from sim.games.dexterity.view.rings import RollWatch
 from sim.games.dexterity.view.sides import SEAT_COLOURS, Sides, corner_of, distance_to_the_sides
 from sim.view.render.marks import Halo
@@ -24,6 +25,7 @@ from sim.view.ui.widgets import ALERT, DARK, FAINT, GOLD, PANEL, Layer, Pill
 from sim.view.window import Window
 
 _SHADOWS = 1.9  # Shadows are cast this many times as far out as the players' sides lie.
+_HOP_MM = 22
 
 
 class Scoreboard:
@@ -38,6 +40,11 @@ class Scoreboard:
     def destroy(self) -> None:
         """Remove the scoreboard from the window."""
         self._layer.destroy()
+
+    def hide(self) -> None:
+        """Hide the scoreboard until it is next shown."""
+        self._layer.root.hide()
+        self._shown = None
 
     def show(self, state: State) -> None:
         """Draw a state, unless it is drawn already in the palette that is in use."""
@@ -90,10 +97,17 @@ class DexterityOverlay(GameOverlay):
         super().__init__(renderer)
         self.game = game
         self.state: State | None = None  # None until the pile is built.
+        self.final_page: FinalPage | None = None  # While it is open, the table makes room for it.
         self._checkpoint: Checkpoint | None = None
         self._sides: Sides | None = None
         self._scoreboard = self.scoreboard_type(renderer.window, game.book)
         self._home: Orbit | None = None  # the first view, once it has been asked for
+        self._fixed_bounds = [
+            corner
+            for piece in game.layout.pieces
+            if piece.fixed_at and piece.name != TABLE
+            for corner in transform(piece.fixed_at, np.array(game.layout.shapes[piece.shape].bounds))
+        ]
         self._follower = Follower(game.arena)
         self._rolls = RollWatch(game.arena)
         self._halos = [Halo(renderer, ALERT) for _ in self._rolls.names]
@@ -109,10 +123,18 @@ class DexterityOverlay(GameOverlay):
         if checkpoint is not self._checkpoint or self.state is None:
             self._checkpoint, self.state = checkpoint, self.game.state_of(checkpoint)
         self._sides = self._sides or self._make_sides(len(self.state.seats))
-        self._scoreboard.show(self.state)
         self._watch_rolls(poses, checkpoint, seconds)
         self._follower.watch(poses, checkpoint)
-        return self._sides.arrange(poses, checkpoint, self.state, seconds)
+        poses = self._sides.arrange(poses, checkpoint, self.state, seconds)
+        if not (self.final_page and self.final_page.is_open):
+            self._scoreboard.show(self.state)
+            return poses
+        self._scoreboard.hide()
+        self.final_page.advance(seconds)
+        hops = [
+            (0, 0, _HOP_MM * self.final_page.count.hop(name), 0, 0, 0, 0) for name in self.game.layout.rows
+        ]
+        return np.asarray(poses + hops)
 
     def first_view(self, poses: Array) -> Orbit:
         """Return a view of the pile, and fit the shadows to it and the players' sides."""
@@ -127,7 +149,12 @@ class DexterityOverlay(GameOverlay):
 
     def _wider_view(self, state: State) -> Orbit | None:
         """Return the view that takes the first one's place in a state, if any does."""
-        return None
+        if not (state.over and self._home and self._sides):
+            return None
+        page = self.final_page
+        covered = PAGE_WIDTH / page.half_width / 2 if page and page.is_open else 0
+        points = np.vstack([(*self.game.arena.oval.centre, 0), *self._sides.places, *self._fixed_bounds])
+        return closing_view(self._home, points, self.renderer.window.size, covered)
 
     def _first_view(self) -> Orbit:
         arena = self.game.arena

@@ -38,6 +38,7 @@ class Sides:
         self._arena, self._out_mm = arena, out_mm
         self._renderer = renderer
         self._seats = seats
+        self.places: Array = np.empty((0, 3))  # where the pieces that have been won come to lie
         self._flights: dict[int, tuple[Array, float]] = {}
         self._last: Array = np.full((len(renderer.layout.rows), 7), np.nan)
         self._given: tuple[int | None, bool] = (None, False)
@@ -53,7 +54,7 @@ class Sides:
         at_stake = checkpoint.pieces if in_hand and not preparing else ()
         # Whatever has left the world during this turn is the mover's already.
         taken = [name for name in at_stake if np.isnan(poses[layout.rows[name], 0])]
-        flights = {}
+        flights, places = {}, []
         for seat, player in enumerate(state.seats):
             kept = player.taken if book.keys.then == "keep" else ()
             owned = [*kept, *book.scoring(player.dropped), *(taken if seat == state.mover else ())]
@@ -66,8 +67,9 @@ class Sides:
                     row = layout.rows[name]
                     start, flown = self._flights.get(row, (self._last[row : row + 1], 0.0))
                     flights[row] = start, min(flown + seconds / _FLIGHT_S, 1)
-                    poses[row] = _in_flight(*flights[row], self._place(seat, name, count))
-        self._flights, self._last = flights, poses
+                    places.append(self._place(seat, name, count))
+                    poses[row] = _in_flight(*flights[row], places[-1])
+        self._flights, self._last, self.places = flights, poses, np.reshape(places, (-1, 7))[:, :3]
         return poses
 
     def _is_preparing(self, state: State) -> bool:

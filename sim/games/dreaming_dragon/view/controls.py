@@ -102,7 +102,8 @@ class DragonControls(DexterityControls):
         """Offer the button that suits this move."""
         super().begin(checkpoint)
         self._for_laying.show(self._laying)
-        self._hint_button.show(self.context.match.contest.aids and not self._laying)
+        if self._laying:
+            self._hint_button.show(False)
         if self._guide:
             self._guide.begin(checkpoint)
 

@@ -114,7 +114,7 @@ class DragonOverlay(DexterityOverlay):
         return fell
 
     def _wider_view(self, state: State) -> Orbit | None:
-        return self._laying_view if waiting_eggs(state) else None
+        return self._laying_view if waiting_eggs(state) else super()._wider_view(state)
 
     def _first_view(self) -> Orbit:
         self.renderer.lighting.cover(_SHADOWS_M * self._scale)

@@ -245,7 +245,7 @@ class PlayScreen:
                     self._app.speaker.play("win")
                 if cue := cue_of(self.table_view.renderer.layout, message, self._cues):
                     self._app.speaker.play(*cue)
-                self._slow_motion.hear(message)
+                self._slow_motion.hear(message, self._controls.is_highlight(message))
                 self._controls.hear(message)
             case protocol.Notice(text, is_warning):
                 self._say(text, GOLD, _MESSAGE_S * (3 if is_warning else 1))
@@ -265,6 +265,9 @@ class PlayScreen:
         self._slow_motion.begin(checkpoint)
         self._controls.begin(checkpoint)
         self._table.begin(started)
+        is_free = self._table.may_linger and not (self._page or self._slow_motion.showing)
+        if started.cause is Cause.PLAYED and is_free and self._app.settings.motion:
+            self._slow_motion.show_highlight()
         if started.cause in (Cause.UNDO, Cause.RESUME):
             how = "Undone. Back in" if started.cause is Cause.UNDO else "Welcome back. Going on from"
             self._say(f"{how} turn {checkpoint.turns + 1}.")

@@ -118,6 +118,11 @@ class SharedTable(LocalTable):
         """Whether the game has yet to begin."""
         return not self._company.started
 
+    @property
+    def may_linger(self) -> bool:
+        """False, since the other players would be kept waiting."""
+        return False
+
     def destroy(self) -> None:
         """Remove the banner. The play screen removes any page."""
         if self._banner:

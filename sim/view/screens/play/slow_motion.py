@@ -13,6 +13,7 @@ from sim.replay.excerpt import first_motion
 
 _SPEED = 0.3
 _LEAD_IN = ticks(0.3)  # shown before the first piece moves
+_BEFORE_A_HIGHLIGHT, _AFTER_A_HIGHLIGHT = ticks(0.6), ticks(0.25)
 _KEPT_MOVES, _KEPT_EVENTS = 10_000, 1000  # The limits stop a host from filling a guest's memory.
 
 
@@ -29,6 +30,9 @@ class SlowMotion:
         self._index: int | None = None
         self._frames: Array = np.empty(0)
         self._position = 0.0
+        # These count the frames since the first highlight of the move under way, and of the one before.
+        self._since_highlight: int | None = None
+        self._since_last_highlight: int | None = None
 
     @property
     def showing(self) -> PlayedMove | None:
@@ -54,12 +58,16 @@ class SlowMotion:
     def keep(self, poses: Array) -> None:
         """Add a frame of the move under way."""
         self._unpacked.append(poses)
+        if self._since_highlight is not None:
+            self._since_highlight += 1
         if len(self._unpacked) == MAX_FRAMES:
             self._pack()
 
-    def hear(self, event: Event) -> None:
+    def hear(self, event: Event, is_highlight: bool = False) -> None:
         """Add an event of the move under way."""
         self._events.append(event)
+        if is_highlight and self._since_highlight is None:
+            self._since_highlight = 0
 
     def begin(self, checkpoint: Checkpoint) -> None:
         """Start keeping the move from a checkpoint, and drop any moves that were undone."""
@@ -73,12 +81,20 @@ class SlowMotion:
         if self._index is not None and self._index >= len(self.moves):
             self.stop()
         self._present = checkpoint
+        self._since_last_highlight, self._since_highlight = self._since_highlight, None
         self._events.clear()
         self._clips.clear()
 
     def show(self, number: int) -> bool:
         """Start showing the move with this number, counted from 0. Return False if it has no frames."""
         return any(self._start(index) for index, move in enumerate(self.moves) if move.start.moves == number)
+
+    def show_highlight(self) -> None:
+        """Start showing the moment of the latest move's first highlight, if it had one."""
+        if self._since_last_highlight is not None and self.moves and self._start(len(self.moves) - 1):
+            at = max(len(self._frames) - self._since_last_highlight, 0)
+            self._frames = self._frames[: at + _AFTER_A_HIGHLIGHT]
+            self._position = max(at - _BEFORE_A_HIGHLIGHT, 0)
 
     def step(self, way: int) -> bool:
         """Show the nearest earlier move for -1, or later one for 1, and say whether there is one.

@@ -35,6 +35,11 @@ class LocalTable:
         """Whether the game is waiting for its players."""
         return False
 
+    @property
+    def may_linger(self) -> bool:
+        """Whether the game may wait while a highlight is shown again. A lesson has its own things to say."""
+        return not self._match.guided
+
     def destroy(self) -> None:
         """Remove whatever was drawn here. The play screen removes any page."""
 
