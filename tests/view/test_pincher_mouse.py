@@ -150,6 +150,7 @@ def test_a_lift_goes_on_slowly_while_the_pointer_is_at_the_top_of_the_window(pla
 
 @pytest.mark.parametrize(("key", "side"), [("tilt_near", -1), ("control-wheel_down", -1), ("tilt_away", 1)])
 def test_a_key_or_the_wheel_leans_the_pincher_to_the_side_that_it_names(player, key, side):
+    its_own_deg = player.pincher.tilt_deg
     player.devices.tap(key, key)
     player.glide(1)
     assert abs(player.pincher.tilt_deg) == pytest.approx(30, abs=1)
@@ -158,7 +159,7 @@ def test_a_key_or_the_wheel_leans_the_pincher_to_the_side_that_it_names(player, 
     assert abs(player.mouse.tilt_deg) == MAX_TILT_DEG
     player.devices.tap("tilt_auto")
     player.glide(1)
-    assert player.pincher.tilt_deg == pytest.approx(0, abs=1)
+    assert player.pincher.tilt_deg == pytest.approx(its_own_deg, abs=1)
 
 
 def test_brushing_moves_a_lizard_and_costs_no_try(player):
