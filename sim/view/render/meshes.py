@@ -183,5 +183,7 @@ def node_of(mesh: Mesh, gamma: float = 1) -> NodePath:
 
 def move_points(node: NodePath, points: Array) -> None:
     """Move the points of a node that `node_of` made."""
-    rows = cast(GeomNode, node.node()).modify_geom(0).modify_vertex_data().modify_array(0)
-    np.frombuffer(rows, "f4").reshape(len(points), -1)[:, :3] = points * METRES
+    rows = cast(GeomNode, node.node()).modify_geom(0).modify_vertex_data().modify_array(0).modify_handle()
+    table = np.frombuffer(rows.get_data(), "f4").reshape(len(points), -1).copy()
+    table[:, :3] = points * METRES
+    rows.set_data(table.tobytes())
