@@ -33,6 +33,11 @@ JERK_MM_S = 1200.0  # This is a mouse flicked across a third of the window in a 
 # Where moving another piece is a foul, the way in matters more than the way out. A hand that lifts with a
 # jerk then comes down in a hurry too, and less steadily.
 _HURRIED_MM_S, _HURRIED_TREMOR_MM = 400.0, 1.2
+_SWIPE_CHANCE = (
+    0.5  # Once every free target has resisted, a bot scatters the pile in this share of its turns.
+)
+_SWIPE_MM = 45.0  # A swipe has this long a run-up.
+_SWIPE_CHOICE_MM = 4.0  # It may strike any piece that is within this of being the highest.
 
 _SLIDE_MM = 22.0  # A side grip first moves this far along the limb, to draw the target from under its load.
 _SLIDE_RISE_MM = 5.0
@@ -196,8 +201,8 @@ class Bot:
         while True:
             geometry = self._arena.survey(self._world)
             targets = _least_covered(geometry, geometry.targets) if self._minds_fouls else geometry.targets
-            if self._minds_fouls and len(tried) >= _PATIENCE and set(targets) <= set(tried):
-                yield from self._wrench(geometry)
+            if self._minds_fouls and set(targets) <= set(tried) and self._rng.random() < _SWIPE_CHANCE:
+                yield from self._scatter(geometry)
                 continue
             least = min(map(tried.count, targets))
             untried = [name for name in targets if tried.count(name) == least]
@@ -225,14 +230,18 @@ class Bot:
             yield from self._lift(closed, top_mm + CARRY_MM, earlier_tries)
         yield from hand.withdraw(grip.gap_mm, top_mm)
 
-    def _wrench(self, geometry: Pile) -> Iterator[PincherCommand]:
-        """Jerk at any target, to loosen a pile on which every free one has fouled and would foul again."""
-        grip = _any_grip(geometry, geometry.targets[self._rng.integers(len(geometry.targets))], self._rng)
-        closed = grip.command()._replace(gap_mm=0)
-        yield from self._hand.grip(grip.command(), geometry.top_mm)
-        yield from self._hand.lift([self._tugged(closed)], geometry.top_mm + CARRY_MM, JERK_MM_S)
-        yield from self._hand.wait(_HOLD_S if ContactGraph(self._world).carried() else 0)
-        yield from self._hand.withdraw(grip.gap_mm, geometry.top_mm)
+    def _scatter(self, geometry: Pile) -> Iterator[PincherCommand]:
+        """Give the turn up and swipe at a high piece, to break up a pile that yields nothing cleanly."""
+        heights = geometry.places[:, 2] + self._rng.uniform(0, _SWIPE_CHOICE_MM, len(geometry.names))
+        x, y, z = geometry.places[np.argmax(heights)].tolist()
+        across, along = (np.array([x, y]) - geometry.places[:, :2].mean(axis=0)).tolist()
+        bearing = math.atan2(along, across) + self._rng.uniform(-1, 1)
+        blow = PincherCommand(x, y, z - 1, math.degrees(bearing) + 90, 1)
+        start = shifted(blow, bearing, -_SWIPE_MM, 0)._replace(z=geometry.top_mm + 3)
+        end = shifted(blow, bearing, _SWIPE_MM / 2, (blow.z - start.z) / 2)
+        yield from self._hand.lift([start], start.z, _HURRIED_MM_S)
+        yield from self._hand.lift([end], end.z, JERK_MM_S)
+        yield from self._hand.withdraw(blow.gap_mm, geometry.top_mm)
 
     def _brush(self, geometry: Pile, rider: str, target: str) -> Iterator[PincherCommand]:
         """Straddle a rider with open jaws, and push it off a target to the side that is nearer the middle."""
@@ -247,7 +256,8 @@ class Bot:
     def _lift(self, start: PincherCommand, height_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         hand, speed, others = self._hand, self._style.lift_mm_s, self._arena.book.others
         wary = self._style.minds_riders and earlier_tries < _PATIENCE
-        bends = [self._tugged(start)] if earlier_tries else self._bends(start, height_mm)
+        tugs = earlier_tries and not self._minds_fouls
+        bends = [self._tugged(start)] if tugs else self._bends(start, height_mm)
         riding_ticks = 0
         for command in chain(hand.lift(bends, height_mm, speed), hand.wait(_HOLD_S)):
             riding = wary and not ContactGraph(self._world).carried().isdisjoint(others)
