@@ -41,6 +41,7 @@ _SWIPE_CHOICE_MM = 4.0  # It may strike any piece that is within this of being t
 
 _SLIDE_MM = 22.0  # A side grip first moves this far along the limb, to draw the target from under its load.
 _SLIDE_RISE_MM = 5.0
+_POST_MM = 40.0  # A base that rises this far in the middle has a post there, which a slanting lift would hit.
 _BRUSH_MM = 16.0  # A rider is pushed by about the width of a marble.
 _BRUSH_MM_S = 35.0
 _TUG_MM = 30.0  # A target that has resisted is tugged this far to one side.
@@ -275,6 +276,8 @@ class Bot:
         if start.tilt_deg:
             x, y, _ = start.axis
             start = shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
+        if self._arena.survey(self._world).ground(self._arena.oval.centre[None])[0] > start.z + _POST_MM:
+            return [start]
         # The slanting lift stops over the middle of the pile.
         x, y = (start[:2] - self._arena.oval.centre).tolist()
         rise = min(height_mm - start.z, math.hypot(x, y) / slant)

@@ -43,6 +43,7 @@ _SIZES_MM = {LIZARD: (15, 150), EGG: (6, 50)}
 
 _DRAGON_SIZES_MM = (60, 600)
 _BACK_ABOVE = 0.5  # The back of a user's dragon is all that lies above this fraction of its height.
+_SLENDER = 1 / 3  # If that is under this fraction of the whole width, it is a post, and the back lies lower.
 
 
 def lay_out(scene: DragonScene) -> Layout:
@@ -161,7 +162,7 @@ def measurable(scene: DragonScene, layout: Layout) -> dict[str, Measurable]:
 def _own_dragon(source: ModelSource) -> tuple[Shape, VisualMesh]:
     """Return the collider and the visual mesh of a user's dragon.
 
-    It stands on the table with its upper half, whose parts are named BACK, in the middle.
+    It stands on the table with its back, whose parts are named BACK, in the middle.
     """
     # These are slow to import, and most scenes have no model of their own.
     from sim.scene.meshes.convex import cut
@@ -172,9 +173,11 @@ def _own_dragon(source: ModelSource) -> tuple[Shape, VisualMesh]:
     model = load_model(source, _DRAGON_SIZES_MM)
     whole, notes = model_hulls(model, source, fixed=True)
     foot, top = model.solid.bounds[:, 2]
-    level = foot + _BACK_ABOVE * (top - foot)
-    lower, upper = zip(*(cut(hull, level) for hull in whole), strict=True)
-    outline = np.vstack([hull.corners() for hull in upper if hull])
+    for height in (top - foot) * _BACK_ABOVE ** np.arange(1, 6):
+        lower, upper = zip(*(cut(hull, foot + height) for hull in whole), strict=True)
+        outline = np.vstack([hull.corners() for hull in upper if hull])
+        if np.ptp(outline[:, :2], axis=0).max() >= _SLENDER * np.ptp(model.solid.bounds[:, :2], axis=0).max():
+            break
     origin = np.array([*(outline.min(axis=0) + outline.max(axis=0))[:2] / 2, foot])
     parts = tuple(
         Hull(name=name, points=tuple(map(vector, hull.corners() - origin)))

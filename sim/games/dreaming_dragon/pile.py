@@ -40,10 +40,12 @@ class DragonArena(Arena):
 
     def no_room(self, fitted: str) -> str:
         """Return why the pile cannot be built, and which keys to change."""
+        is_built_in = DRAGON not in self.layout.surfaces  # A user's model takes no key that reshapes it.
+        deeper, flatter = (", dragon.back_depth_mm", "dragon.crown_mm, ") if is_built_in else ("", "")
         return (
             f"The dragon cannot hold this pile: {fitted} fitted. "
-            "Raise dragon.back_width_mm, dragon.back_depth_mm or the friction, "
-            "or lower dragon.crown_mm, lizards.count or eggs.count (--eggs)."
+            f"Raise dragon.back_width_mm{deeper} or the friction, "
+            f"or lower {flatter}lizards.count or eggs.count (--eggs)."
         )
 
     def contacts(self, world: World) -> "DragonContacts":
