@@ -53,6 +53,7 @@ FEATURED = (
     Featured(
         "pick-up-sticks", "dexterity", "Pick-up Sticks", "Lift one stick off the heap, and let no other stir."
     ),
+    Featured("block-tower", "dexterity", "Block Tower", "Draw a block out of the tower, and set it on top."),
     Featured("conan-dragon", "conan", "Conan", "Three heroes hunt a dragon through a village full of Picts."),
     Featured(
         "toy-blocks", "sandbox", "Sandbox", "Blocks and a marble, with no rules. Stack them and topple them."

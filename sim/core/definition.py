@@ -101,6 +101,10 @@ def _no_actions(game: Game, checkpoint: Checkpoint) -> Sequence[Action]:
     return ()
 
 
+def _no_faults(game: Game) -> Sequence[str]:
+    return ()
+
+
 def _plain_results(results: Sequence[GameResult]) -> ResultsTable:
     heads = [key for key in results[0] if key != "state_hash"]
     return ResultsTable(heads, [[result[key] for key in heads] for result in results])
@@ -130,6 +134,8 @@ class GameDef(Generic[SceneType]):
     reseat: Callable[[SceneType, Layout, Checkpoint, Sequence[Player]], Checkpoint | None] = _cannot_reseat
     # Gives the seat that has lost a game whatever its score, if one has.
     loser: Callable[[Checkpoint], int | None] = _no_loser
+    # Gives a sentence for each thing that would spoil the game, which `check` shows as warnings.
+    faults: Callable[[Game], Sequence[str]] = _no_faults
     menu_options: tuple[Counter | Switch, ...] = ()
     player_figures: tuple[PlayerFigure, ...] = ()
     # Gives a row for each of some games between bots.

@@ -43,6 +43,7 @@ def inspect_scene(scene: Scene, seed: int = 0) -> dict[str, Any]:
         **_statics(scene, layout, seed),
         "warnings": [
             *_first_few(_larger_than_the_table(layout, sizes), "are larger than the table"),
+            *registry.definition(scene.game).faults(game),
             *_faults_at_the_start(scene, game),
             *dict.fromkeys(note for surface in layout.surfaces.values() for note in surface.notes),
         ],

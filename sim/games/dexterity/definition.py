@@ -11,6 +11,7 @@ from sim.engine.backend import installed_engines
 from sim.engine.layout import Arrangement, Layout
 from sim.engine.world import World
 from sim.games.dexterity.bots import BOTS
+from sim.games.dexterity.faults import out_of_reach, too_wide
 from sim.games.dexterity.game import Dexterity, state_of
 from sim.games.dexterity.layout import SceneArena, fits, lay_out, measurable
 from sim.games.dexterity.metrics import METRICS, PileSpecimen
@@ -52,6 +53,11 @@ def survey(game: Game, world: World) -> Pile:
     return dexterity(game).arena.survey(world)
 
 
+def _faults(game: Game) -> list[str]:
+    arena = dexterity(game).arena
+    return [*too_wide(arena), *out_of_reach(arena)]
+
+
 def _arrangement(scene: DexterityScene) -> Arrangement:
     if scene.is_tower or scene.tower:
         return Arrangement.TOWER
@@ -76,6 +82,7 @@ DEFINITION = GameDef(
     seating=lambda scene: SEATING,
     reseat=reseat,
     loser=lambda checkpoint: state_of(checkpoint).loser,
+    faults=_faults,
     results_table=results_table,
     metrics=PileMetrics(METRICS, _specimen),
     game_metrics=GAME_METRICS,

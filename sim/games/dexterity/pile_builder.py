@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -68,10 +68,12 @@ class PileBuilder:
         level_mm = self._arena.book.keys.fallen_below_mm
         heights = {name: at[2] if at else -math.inf for name, at in placed.items()}
         if gone := [name for name, height in heights.items() if height < 0]:
-            raise PileError(f"Pieces start off the table, or fall off it: {_few(gone)}. Change position_mm.")
+            raise PileError(
+                f"Pieces start off the table, or fall off it: {wording.few(gone)}. Change position_mm."
+            )
         if level_mm and (low := [name for name, height in heights.items() if height < level_mm]):
             raise PileError(
-                f"Pieces {how} rules.fallen_below_mm, and so have fallen already: {_few(low)}. Lower "
+                f"Pieces {how} rules.fallen_below_mm, and so have fallen already: {wording.few(low)}. Lower "
                 f"that key under {min(heights.values()):.3g}, or raise their position_mm or their base."
             )
 
@@ -148,10 +150,6 @@ class PileBuilder:
         kinds, deals = self._arena.book.kind_of, (deal.pieces for deal in self._arena.deals if deal.pieces)
         fitted = [f"{len(present & {*each})} of {len(each)} {kinds[each[0]].noun.many}" for each in deals]
         return self._arena.no_room(wording.listed(fitted))
-
-
-def _few(names: Sequence[str]) -> str:
-    return wording.listed([*names[:3], *[f"{len(names) - 3} more"] * (len(names) > 3)])
 
 
 class DropPlanner:

@@ -25,6 +25,11 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def few(names: Sequence[str]) -> str:
+    """Return the first three names and how many others there are, such as "a, b, c and 2 more"."""
+    return listed([*names[:3], *[f"{len(names) - 3} more"] * (len(names) > 3)])
+
+
 def opening(words: str) -> str:
     """Return words with a capital at the start, and no other change."""
     return words[:1].upper() + words[1:]

@@ -10,6 +10,7 @@ from sim.core.metrics import Metric, PileMetrics
 from sim.core.records import Action, Checkpoint, Player
 from sim.engine.layout import Arrangement, Layout
 from sim.games.dexterity import definition as general
+from sim.games.dexterity.faults import too_wide
 from sim.games.dexterity.metrics import SHARED_METRICS, PileSpecimen
 from sim.games.dexterity.schema import DEXTERITY
 from sim.games.dreaming_dragon.game import DreamingDragon
@@ -69,6 +70,7 @@ DEFINITION = GameDef(
     arrangement=lambda scene: Arrangement.HEAP,
     seating=lambda scene: SEATING,
     reseat=_reseat,
+    faults=lambda game: list(too_wide(general.dexterity(game).arena, "lizards.scale")),
     menu_options=(Counter("Eggs", "eggs.count"), Switch("", "eggs.by_hand", off="Ready laid", on="By hand")),
     player_figures=PLAYER_FIGURES,
     results_table=results_table,

@@ -17,6 +17,7 @@ SIZE = (640, 400)
 VIEWS = {
     "dreaming-dragon": Orbit((0, -30, 22), 470, -6, 26),
     "pick-up-sticks": Orbit((0, -12, 0), 330, 20, 36),
+    "block-tower": Orbit((0, 0, 142), 630, 35, 12),
     "conan-dragon": Orbit((-20, -130, 25), 560, -18, 30),
     "toy-blocks": Orbit((-35, 0, 45), 385, 42, 16),
 }
