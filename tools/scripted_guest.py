@@ -15,7 +15,7 @@ from sim.core.records import Event
 from sim.engine.geometry import vector
 from sim.games.conan.game import legal_actions
 from sim.games.dexterity.bots import safest_grips
-from sim.games.dreaming_dragon.pile import dragon_pile
+from sim.games.dexterity.definition import survey
 from sim.live.protocol import Company, Dragged, Failed, Frame, HostMessage, MoveStarted, PlayInput
 from sim.net.guest import Guest
 from sim.net.invitation import Invitation
@@ -80,10 +80,10 @@ class ScriptedGuest:
         return self.started
 
     def grip(self) -> Pointer:
-        """Point at the safest lizard from above, press, and wait for the jaws to close."""
+        """Point at the safest target from above, press, and wait for the jaws to close."""
         started = self.wait_for_my_move()
         with self.game.begin(started.checkpoint).world as world:
-            pile = dragon_pile(world)
+            pile = survey(self.game, world)
             x, y, z = next(safest_grips(pile, pile.targets, np.random.default_rng(len(self.heard)))).centre
         pointer = Pointer((x, y, z + 400), (0, 0, -1))
         self.link.send(pointer)
@@ -108,7 +108,7 @@ class ScriptedGuest:
         self.link.send(pointer._replace(pressed=False))
 
     def make_a_move(self) -> None:
-        """Try for a lizard, or with no pincher take the last choice, which ends a turn or declines."""
+        """Try for a target, or with no pincher take the last choice, which ends a turn or declines."""
         started = self.wait_for_my_move()
         if self.game.layout.pincher:
             self.lift(self.grip())

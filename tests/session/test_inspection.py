@@ -60,7 +60,7 @@ def test_a_heap_at_one_place_gives_few_warnings():
     assert (len(warnings), warnings[-1]) == (11, "189 more pieces start inside others.")
 
 
-@pytest.mark.parametrize("name", ["dreaming-dragon", "conan-dragon", "toy-blocks"])
+@pytest.mark.parametrize("name", ["dreaming-dragon", "pick-up-sticks", "conan-dragon", "toy-blocks"])
 def test_the_built_in_scenes_give_no_warning(name):
     assert inspect_scene(load_scene(name))["warnings"] == []
 

@@ -11,7 +11,7 @@ from sim.engine.backend import installed_engines
 from sim.engine.layout import Arrangement, Layout
 from sim.engine.world import World
 from sim.games.dexterity.bots import BOTS
-from sim.games.dexterity.faults import out_of_reach, too_wide
+from sim.games.dexterity.faults import out_of_reach, too_heavy, too_wide
 from sim.games.dexterity.game import Dexterity, state_of
 from sim.games.dexterity.layout import SceneArena, fits, lay_out, measurable
 from sim.games.dexterity.metrics import METRICS, PileSpecimen
@@ -55,7 +55,7 @@ def survey(game: Game, world: World) -> Pile:
 
 def _faults(game: Game) -> list[str]:
     arena = dexterity(game).arena
-    return [*too_wide(arena), *out_of_reach(arena)]
+    return [*too_wide(arena), *too_heavy(arena), *out_of_reach(arena)]
 
 
 def _arrangement(scene: DexterityScene) -> Arrangement:

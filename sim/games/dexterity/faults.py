@@ -36,6 +36,22 @@ def too_wide(arena: Arena, scale_key: str | None = None) -> Iterator[str]:
             )
 
 
+def too_heavy(arena: Arena) -> Iterator[str]:
+    """Yield a sentence for each kind with a target that outweighs the hand's lift or the jaws' friction."""
+    layout, pincher = arena.layout, arena.layout.pincher
+    assert pincher, "a dexterity game has a pincher"
+    for kind in (kind for kind in arena.book.kinds if kind.take is not None):
+        piece = max((layout.by_name[name] for name in kind.pieces), key=layout.mass_g)
+        friction = math.sqrt(math.prod(layout.materials[each.material].friction for each in (piece, pincher)))
+        limits_n = {"push_force_n": pincher.push_force_n, "grip_force_n": 2 * friction * pincher.grip_force_n}
+        weight_n = layout.mass_g(piece) * layout.physics.gravity_mm_s2 / 1e6
+        if weak := [f"pincher.{key}" for key, limit_n in limits_n.items() if limit_n < weight_n]:
+            yield (
+                f"The pincher is too weak to lift {wording.some(1, kind.noun)} of "
+                f"{layout.mass_g(piece):.3g} g. Make it lighter, or raise {wording.listed(weak)}."
+            )
+
+
 def out_of_reach(arena: Arena) -> Iterator[str]:
     """Yield a sentence if the pincher cannot get over the pile, and one if it cannot get out to it."""
     assert arena.layout.pincher, "a dexterity game has a pincher"

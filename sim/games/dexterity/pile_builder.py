@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.core.game import SetupObserver
+from sim.core.metrics import TravelGauge
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose, rotate
 from sim.engine.layout import Snapshot, ticks
 from sim.engine.limbs import Beads, beads_of
@@ -28,6 +29,8 @@ _MOST_DROPS = 12  # The builder gives up once one piece has fallen off this many
 _BUILDING_FRICTION = 0.6
 # Round pieces that slip through to the base are laid again, but there may be too few others to hold them.
 _NESTING_ROUNDS = 6
+
+_UPSET_MM = 20.0  # A placed piece that the dealing has moved this far has been knocked over.
 
 _DROP_MM = 0.3
 _OUTERMOST = 0.95  # Round pieces are laid within this fraction of the oval's radius.
@@ -125,7 +128,7 @@ class PileBuilder:
             if waiting and since_a_drop >= _BETWEEN_DROPS:
                 name, since_a_drop = waiting.popleft(), 0
                 if drops[name] == _MOST_DROPS:
-                    raise PileError(self._shortfall(set(world.present)))
+                    raise PileError(self._shortfall(world))
                 drops[name] += 1
                 world.place(name, planner.for_piece(name))
             elif not waiting and (world.at_rest(for_ticks=still_ticks) or since_a_drop > _MAX_SETTLING):
@@ -146,7 +149,18 @@ class PileBuilder:
         if self._watch:
             self._watch(world.poses)
 
-    def _shortfall(self, present: set[str]) -> str:
+    def _shortfall(self, world: World) -> str:
+        """Return why the heap cannot be built: it upsets a placed piece, or it does not fit."""
+        present, placed = set(world.present), self._arena.placed()
+        start = world.poses.copy()
+        for name, at in placed.items():
+            start[self._layout.rows[name]] = at
+        travels_mm = TravelGauge(self._layout).travel_mm(start, world.poses)
+        if upset := [name for name in placed if travels_mm[self._layout.rows[name]] > _UPSET_MM]:
+            return (
+                f"Dealing the heap upsets placed pieces: {wording.few(upset)}. Set fixed = true on them, "
+                "lower heap.size_mm, or place every piece yourself."
+            )
         kinds, deals = self._arena.book.kind_of, (deal.pieces for deal in self._arena.deals if deal.pieces)
         fitted = [f"{len(present & {*each})} of {len(each)} {kinds[each[0]].noun.many}" for each in deals]
         return self._arena.no_room(wording.listed(fitted))
