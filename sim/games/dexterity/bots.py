@@ -198,9 +198,12 @@ class Bot:
 
     def play(self, resisted: Sequence[str], first: LimbGrip | None = None) -> Iterator[PincherCommand]:
         """Try for one target after another, those that have not yet resisted first, until told to stop."""
-        tried = list(resisted)
+        tried, world = list(resisted), self._world
+        for name in sorted({*resisted} & {*world.present}) if self._minds_fouls else ():
+            if world.touching(name) <= self._arena.base:  # A foul has knocked it clear of the rest.
+                tried.remove(name)
         while True:
-            geometry = self._arena.survey(self._world)
+            geometry = self._arena.survey(world)
             targets = _least_covered(geometry, geometry.targets) if self._minds_fouls else geometry.targets
             if self._minds_fouls and set(targets) <= set(tried) and self._rng.random() < _SWIPE_CHANCE:
                 yield from self._scatter(geometry)

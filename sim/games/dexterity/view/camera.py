@@ -13,7 +13,7 @@ from sim.view.render.orbit import Orbit, focal_length
 _LIFT_MM = 40.0  # The view leaves this much room above the pile.
 _LEAST_HALF_WIDTH_MM = 70.0
 # The camera stands this many half widths of the pile away, or this many heights, whichever is farther.
-_HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 5.2, 2.6
+_HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 4.6, 2.6
 _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
 _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every block shows.
 
