@@ -28,7 +28,13 @@ SMALLER = {
     "export": ["--size", "64x64", "--quality", "low"],
     "screenshot": ["--size", "64x64", "--quality", "low"],
 }
-WITH_NO_PILE = {"conan-dragon", "toy-blocks", "scenes/examples/arch.toml", "--resume"}
+WITH_NO_PILE = {
+    "conan-dragon",
+    "toy-blocks",
+    "scenes/examples/arch.toml",
+    "scenes/examples/overhang.toml",
+    "--resume",
+}
 THIN_PILE = ["--set", "lizards.count=4", "--set", "eggs.count=1"]
 
 

@@ -29,6 +29,7 @@ PARTS = {
     "lab": "command",
     "agreement": "command",
     "statics": "command",
+    "overhang": "command",
     "scans": "command",
     "expert": "games",
     "hints": "hints",

@@ -15,6 +15,8 @@ import numpy as np
 import psutil
 import trimesh
 
+import sim
+from sim.files.locations import SCENES
 from tools.private_home import private_home
 
 _TABLETOP = (sys.executable, "-m", "sim.cli")
@@ -101,6 +103,19 @@ def measure_statics() -> dict[str, object]:
                 _seconds("tune", lean, *error, *search, "--out", str(folder / f"{key}.toml"))
             )
     return figures
+
+
+def measure_overhang() -> dict[str, object]:
+    """Return for each of ten seeds the share of the harmonic sum that 500 trials of five blocks reach."""
+    vary = {f"pieces.{name}.position_mm.0": (-50.0, 70.0) for name in "abcde"}
+    most_mm = 50 * sum(1 / level for level in range(1, 6))
+    searches = (
+        sim.tune(
+            SCENES / "examples/overhang.toml", vary=vary, target="overhang_mm=max", trials=500, seed=seed
+        )
+        for seed in range(10)
+    )
+    return {"shares": [round(each.to_dict()["achieved"] / most_mm, 3) for each in searches]}
 
 
 def _check_a_scan(triangles: int) -> dict[str, object]:

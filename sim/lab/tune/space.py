@@ -115,6 +115,8 @@ class Trial(Frozen):
     means: dict[str, float | None]  # This has the mean of each target's metric.
     # This has the standard error of each mean that has one.
     errors: dict[str, float] = Field(default_factory=dict)
+    # Where many stacks fall, this says how far each joint of the first pile is from going.
+    clearances: dict[str, float] = Field(default_factory=dict)
     not_built: int
     stalled: int = 0
 

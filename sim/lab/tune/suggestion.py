@@ -1,36 +1,28 @@
-"""Chooses each trial's settings from the results of earlier trials.
-
-A place is a point of the unit cube, with an axis for each variable in the order of their names.
-"""
+"""Chooses each trial's settings from the results of earlier trials."""
 
 import math
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 import optuna
-from numpy.typing import NDArray
 from optuna.distributions import BaseDistribution, FloatDistribution, IntDistribution
-from scipy.interpolate import RBFInterpolator
 from scipy.stats import qmc
 
 from sim.core.metrics import Metric
 from sim.engine.geometry import Array
 from sim.lab.tune.ranking import Ranking
 from sim.lab.tune.space import Search, Settings, Trial
+from sim.lab.tune.surrogate import Surrogate
 
 # Enough trials run in parallel to make this many piles, up to this many trials.
 _PILES_AT_ONCE, _MOST_AT_ONCE = 16, 8
-_SHARE_AT_ONCE = 1 / 16  # A long search runs this share of its trials so far in parallel.
+_SHARE_AT_ONCE = 1 / 50  # A long search runs this share of its trials so far in parallel.
 _FEWEST_GUIDES = 4  # With fewer finished trials than this, there is too little data to guide the search.
-_BROAD_TRIALS = 30  # After this many trials, a search mostly refines the best that it has.
-_EXPLORE_EVERY = 10
-_CANDIDATES = 500  # The surrogate model scores this many random places.
-_NEIGHBOURS = 120  # It is fitted to at most this many trials.
-_SMOOTHING = 0.01  # Smoothing keeps it from fitting each trial's noise.
-_REACH = 1.5  # Candidates are spread this many times as widely as the best trials are.
-_LIKELY_SOUND = 0.5
+_BROAD_TRIALS = 30  # After this many trials, a search climbs from the best that it has.
+_CLIMB_A_VARIABLE = 12  # A climb lasts this many trials for each variable, and then another starts elsewhere.
+_SHORTEST_CLIMB = 36
+_POLISH_EVERY = 5  # During later climbs, one trial in this many goes on refining the best of all.
 
 
 def guides_of(number: int, piles: int) -> int:
@@ -46,20 +38,20 @@ def suggest(
     """Return the next trial's settings, given its guides and the settings of the other earlier trials.
 
     Until some guide has been built, a Halton sequence spreads the trials evenly. Then two methods take
-    turns: a surrogate model homes in on the targets, and Optuna's TPE sampler explores.
+    turns: a surrogate model homes in on the targets, and Optuna's TPE sampler explores. A long search goes
+    on with the model alone, in one climb after another.
     """
     number = len(guides) + len(others)
     if all(guide.not_built == search.piles for guide in guides):
         return _settings_at(search, qmc.Halton(len(search.ranges), rng=search.seed).random(number + 1)[-1])
     seed, ranking = (search.seed * 1000 + number) % 2**32, Ranking(search, metrics, guides)
-    order, is_refining = ranking.order(guides), number >= _BROAD_TRIALS
-    if number % (_EXPLORE_EVERY if is_refining else 2):
-        rng, ranked = np.random.default_rng(seed), [guides[each] for each in order]
+    if number >= _BROAD_TRIALS or number % 2:
+        places = _promising(number, partial(Surrogate, search, ranking), guides, np.random.default_rng(seed))
         tried = [*(trial.settings for trial in guides), *others]
-        for place in _promising(search, ranking, ranked, rng, is_refining):
+        for place in places:
             if (settings := _settings_at(search, place)) not in tried:
                 return settings
-    return _explored(search, order, guides, others, seed)
+    return _explored(search, ranking.order(guides), guides, others, seed)
 
 
 def _settings_at(search: Search, place: Array) -> Settings:
@@ -68,43 +60,25 @@ def _settings_at(search: Search, place: Array) -> Settings:
 
 
 def _promising(
-    search: Search, ranking: Ranking, ranked: Sequence[Trial], rng: np.random.Generator, is_refining: bool
+    number: int,
+    model_of: Callable[[Sequence[Trial]], Surrogate],
+    guides: Sequence[Trial],
+    rng: np.random.Generator,
 ) -> list[Array]:
-    """Return random places, in the order in which a surrogate model of radial basis functions ranks them.
+    """Return places for a trial, the most promising first.
 
-    For refining, they are drawn from a normal distribution with the shape of the best trials, as in the
-    cross-entropy method. That follows a narrow ridge, such as the edge beyond which a stack falls.
+    A climb finds only the nearest peak. So each later one starts afresh, from places that should be sound.
     """
-    spans = sorted(search.ranges.items())
-    places = np.array([[span.fraction_of(each.settings[key]) for key, span in spans] for each in ranked])
-    means, count = ranking.means_of(ranked), len(spans)
-    measured = np.array([not np.isnan(row).any() for row in means])
-    sound = measured & [trial.failed == ranked[0].failed for trial in ranked]
-    if is_refining and sound.any():
-        wanted = 2 * count + 4
-        best = places[sound][:wanted]
-        centre = best[: count // 2 + 1].mean(axis=0)
-        # While the best trials are too few to have a shape, a round one makes up for it.
-        roundness = 1e-7 + 0.02 * (1 - len(best) / wanted)
-        shape = np.linalg.cholesky(
-            (best - centre).T @ (best - centre) / len(best) + roundness * np.eye(count)
-        )
-        candidates = np.clip(centre + _REACH * rng.normal(size=(_CANDIDATES, count)) @ shape.T, 0, 1 - 1e-9)
-    else:
-        centre, shape, candidates = places[0], np.eye(count), rng.random((_CANDIDATES, count))
-    known, unknown = (np.linalg.solve(shape, (each - centre).T).T for each in (places, candidates))
-    nearest = np.argsort(np.linalg.norm(known, axis=1), kind="stable")
-
-    def fitted(rows: NDArray[np.intp], values: Array) -> Array:
-        rows = rows[:_NEIGHBOURS]
-        predicted: Array = RBFInterpolator(known[rows], values[rows], smoothing=_SMOOTHING)(unknown)
-        return predicted
-
-    with suppress(ValueError):  # A fit fails if the trials are too few, or lie in one plane.
-        risk = np.maximum(_LIKELY_SOUND - fitted(nearest, sound.astype(float)), 0)
-        losses = ranking.losses(fitted(nearest[measured[nearest]], means), risk)
-        return list(candidates[sorted(range(_CANDIDATES), key=losses.__getitem__)])
-    return list(candidates) if is_refining else []
+    if number < _BROAD_TRIALS:
+        return model_of(guides).anywhere(rng)
+    variables = len(guides[0].settings)
+    climb, step = divmod(number - _BROAD_TRIALS, max(_CLIMB_A_VARIABLE * variables, _SHORTEST_CLIMB))
+    if not (climb and number % _POLISH_EVERY):
+        return model_of(guides).near_the_best(rng)
+    own = [guides[each] for each in range(number - step, len(guides)) if each % _POLISH_EVERY]
+    if step > 2 * variables and not all(trial.failed for trial in own):
+        return model_of(own).near_the_best(rng)
+    return model_of(guides).anywhere(rng, any_sound=True)
 
 
 def _explored(

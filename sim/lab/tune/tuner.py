@@ -24,12 +24,14 @@ from sim.lab.tune.ranking import Ranking
 from sim.lab.tune.result import Finalist, SearchResult
 from sim.lab.tune.space import Search, Settings, Trial, own_settings, parse_target, ranges_of, trial_key
 from sim.lab.tune.suggestion import guides_of, suggest
+from sim.lab.tune.surrogate import clearances_of
 from sim.lab.varying import overrides_of
 from sim.scene import load
 from sim.scene.schema import Scene
 
 _FRESH_SEEDS = 1_000_000  # The seeds that check the winner start this far after those of the trials.
 _MOST_TARGETS = 8
+_MANY_FALL = 0.05  # Once this share of the trials has fallen, the joints of the rest are worth their cost.
 _MOST_FINALISTS = 8
 _TRIALS_A_FINALIST = 3  # This keeps a run-off from costing much more than its search.
 
@@ -134,7 +136,11 @@ class _Tuner:
         number = len(self.trials)
         for head in range(number, total):
             while number < total and (guides := guides_of(number, self._search.piles)) <= head:
-                self._started[number] = self._start(self._suggestion(number, guides), self._search.piles)
+                settings, fell = (
+                    self._suggestion(number, guides),
+                    sum(bool(each.not_built) for each in self.trials[:guides]),
+                )
+                self._started[number] = self._start(settings, self._search.piles, fell > _MANY_FALL * guides)
                 number += 1
             self._run.wait_for(self._started[head].tasks)
             self.trials.append(self._trial(self._started.pop(head), self._search.piles))
@@ -191,8 +197,10 @@ class _Tuner:
         others = [(self._started.get(each) or self.trials[each]).settings for each in range(guides, number)]
         return suggest(self._search, self._metrics, self.trials[:guides], others)
 
-    def _start(self, settings: Settings, piles: int) -> _Started:
+    def _start(self, settings: Settings, piles: int, with_joints: bool = False) -> _Started:
         tasks = self.tasks_for(settings, range(self._search.seed, self._search.seed + piles))
+        if tasks and with_joints:
+            tasks[0] = tasks[0]._replace(job=tasks[0].job._replace(with_structure=True))
         takes_seed = self._objective and self._objective.takes_seed
         if tasks and not takes_seed and tasks[0].job.is_same_for_all_seeds:
             tasks = tasks[:1] * len(tasks)
@@ -215,6 +223,7 @@ class _Tuner:
                 for name, each in values.items()
                 if len(each) > 1
             },
+            clearances=clearances_of(piles[0].get("structure", {}).get("joints", ()) if piles else ()),
             not_built=planned - summary.built,
             stalled=summary.stalled,
         )
