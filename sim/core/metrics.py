@@ -5,7 +5,7 @@ docs/lab.md defines each metric.
 
 import math
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -30,12 +30,15 @@ class Metric(NamedTuple):
     least: float = 0
     most: float = math.inf
     # A comparison does not test a metric that says nothing of the design, and gives this reason.
-    untested: Literal["an input", "solver error"] | None = None
+    untested: str | None = None
     needs_bot: bool = False
     is_simulated: bool = True
     is_rate: bool = False  # A rate's values are mostly its least or its most, as for a loss and a win.
     # A metric that needs a game between these bots costs a game of its own, so it must be asked for by name.
     own_bots: tuple[str, ...] = ()
+    is_count: bool = (
+        False  # It grows with the number of pieces, and so cannot compare unlike numbers of them.
+    )
 
 
 class Specimen(Protocol):
@@ -114,6 +117,9 @@ class GameMetrics(NamedTuple):
     # Some keys of a result hold a list of counts. This gives a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}
     shares: Mapping[str, Proportion] = {}
+    per_attempt: Sequence[
+        str
+    ] = ()  # These metrics stand in for the counts, between unlike numbers of pieces.
     two_sides: bool = False  # In such a game several winning seats are a team that has won, and not a tie.
 
 

@@ -299,7 +299,8 @@ class AutoplayResult(LabResult):
     def _fields(self) -> Json:
         counts = {"games": len(self.games), "stalled": len(self.stalled), "not_played": len(self.not_played)}
         summary = counts | (self.fairness.to_dict() if self.fairness else {})
-        return {"games": list(self.games), "not_played": list(self.not_played), "summary": summary}
+        played = {"games": list(self.games), "not_played": list(self.not_played)}
+        return {"bots": list(self.bots), **played, "summary": summary}
 
 
 def autoplay(request: AutoplayRequest, feedback: Feedback) -> AutoplayResult:

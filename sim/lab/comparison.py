@@ -5,15 +5,14 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import bdtr, stdtr
 
 from sim.core.metrics import Metric
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings, Pile, value_of
 from sim.lab.measure.procedure import compared_metrics
-from sim.lab.measure.statistics import LEVEL, RATE
+from sim.lab.measure.statistics import FIXED, LEVEL, RATE, Method
 from sim.lab.results import NONE, Block, DataTable, Estimate, Json, figure, shown
-from sim.lab.subject import Change, changes_between, listed
+from sim.lab.subject import Change, changes_between, counts_differ, listed
 
 _BUILT = "built"
 _ALIKE = "no difference larger than "
@@ -42,6 +41,16 @@ class Comparison(NamedTuple):
     changes: Sequence[Change]
     metrics: Mapping[str, Metric]
     differences: dict[str, Difference]
+    method: Method = FIXED
+
+    @property
+    def unsettled(self) -> dict[str, int | None]:
+        """The metrics that are inconclusive, with the number of piles that would settle each, if known."""
+        return {
+            name: found["piles_needed"]
+            for name, found in self.differences.items()
+            if found["p"] is not None and conclusion_of(found) == "inconclusive"
+        }
 
     @property
     def changed(self) -> str:
@@ -51,16 +60,16 @@ class Comparison(NamedTuple):
     @property
     def verdicts(self) -> list[str]:
         """A sentence for each metric that differs, and then one for each other verdict."""
-        tested = {name: found for name, found in self.differences.items() if found["p"] is not None}
-        sentences, alike, unsettled = [], [], []
-        for name, found in tested.items():
+        sentences, alike = [], []
+        for name, found in self.differences.items():
             if found["differs"]:
                 sentences.append("{} differs, by {} (95% interval {}).".format(name, *shown(found)))
             elif found["verdict"].startswith(_ALIKE):
                 alike.append(f"{found['verdict'].removeprefix(_ALIKE)} in {name}")
-            else:
-                needed = found["piles_needed"]
-                unsettled.append(f"{name} (about {needed:,} piles would settle it)" if needed else name)
+        unsettled = [
+            f"{name} (about {needed:,} piles would settle it)" if needed else name
+            for name, needed in self.unsettled.items()
+        ]
         sentences += [f"There is {_ALIKE}{', or '.join(alike)}."] * bool(alike)
         sentences += [f"Inconclusive: {', '.join(unsettled)}."] * bool(unsettled)
         return sentences or ["Nothing could be tested: no seed gave both scenes a metric of the design."]
@@ -90,14 +99,18 @@ class Comparison(NamedTuple):
             f"Piles are paired by seed. Each p is corrected by Holm's method for the number of tests, "
             f'{tests}, which holds the chance of any false "differs" to 5%. The intervals are not corrected.'
         )
+        if self.method is not FIXED:
+            note += " Both allow for a look after every pile, which widens the intervals."
+        elif self.unsettled:
+            note += " The numbers of piles are rough guesses. --until-settled adds as many as it takes."
         return [DataTable(["", "Second less first", "95% interval", "Corrected p", "Verdict"], rows), note]
 
 
 def compare_scenes(first: Findings, second: Findings) -> Comparison:
     """Return how the second scene's piles differ from the first's in the metrics that were asked for."""
     scenes = first.subject.scene, second.subject.scene
-    asked, untested = compared_metrics(*scenes, first.procedure)
-    return compare(first.piles, second.piles, asked, changes_between(*scenes), untested)
+    asked = compared_metrics(*scenes, first.procedure, counts_differ(*scenes))
+    return compare(first.piles, second.piles, asked, changes_between(*scenes), first.method)
 
 
 def compare(
@@ -105,14 +118,13 @@ def compare(
     others: Sequence[Pile],
     metrics: Mapping[str, Metric],
     changes: Sequence[Change] = (),
-    why_untested: Mapping[str, str] | None = None,
+    method: Method = FIXED,
 ) -> Comparison:
     """Compare the piles of two scenes on the seeds that both have."""
     by_seed = {pile["seed"]: pile for pile in others}
     pairs = [(pile, by_seed[pile["seed"]]) for pile in piles if pile["seed"] in by_seed]
     metrics = {_BUILT: RATE._replace(label="Share built"), **metrics}
-    untested: dict[str, str | None] = {name: metric.untested for name, metric in metrics.items()}
-    untested |= why_untested or {}
+    untested = {name: metric.untested for name, metric in metrics.items()}
     if all(pile["built"] for pair in pairs for pile in pair):
         untested[_BUILT] = "every pile was built"
     differences: dict[str, Difference] = {}
@@ -121,7 +133,7 @@ def compare(
         known = [(value_of(ours, name), value_of(theirs, name)) for ours, theirs in pairs]
         if deltas := [theirs - ours for ours, theirs in known if ours is not None and theirs is not None]:
             differences[name] = {
-                **statistics.estimate(deltas),
+                **statistics.estimate(deltas, method=method),
                 "p": None,
                 "p_holm": None,
                 "differs": False,
@@ -129,7 +141,7 @@ def compare(
                 "piles_needed": None,
             }
             if not untested[name]:
-                test = tests[name] = _test(deltas, metric)
+                test = tests[name] = _test(deltas, metric, method)
                 differences[name].update({"low": test.low, "high": test.high, "p": test.p})
     corrected = 0.0
     for rank, name in enumerate(sorted(tests, key=lambda name: tests[name].p)):
@@ -139,9 +151,9 @@ def compare(
             found["differs"], found["verdict"] = True, "differs"
         else:
             found["verdict"], found["piles_needed"] = _verdict(
-                found, metrics[name], tests[name].deviation, rivals, len(pairs)
+                found, metrics[name], tests[name].deviation, rivals, len(pairs), method
             )
-    return Comparison(changes, metrics, differences)
+    return Comparison(changes, metrics, differences, method)
 
 
 class _Test(NamedTuple):
@@ -151,40 +163,37 @@ class _Test(NamedTuple):
     high: float | None = None
 
 
-def _test(deltas: Sequence[float], metric: Metric) -> _Test:
+def _test(deltas: Sequence[float], metric: Metric, method: Method) -> _Test:
     """Return the two-sided p-value of paired differences, their standard deviation and their interval."""
     count, span = len(deltas), metric.most - metric.least
-    if count < 2:
+    if not statistics.has_interval(count, method):
         return _Test(1.0, math.inf)
     # A small sample can have no variance by chance. So a rate gains one pseudo-observation each way, as in
     # the Bonett-Price interval, and every metric's deviation is at least that of its rounding error.
     padded = [*deltas, span, -span] if metric.is_rate else deltas
     deviation = max(float(np.std(padded, ddof=1)), metric.resolution / math.sqrt(6))
-    middle, half = float(np.mean(padded)), statistics.half_width(deviation, len(padded))
-    if not metric.is_rate:
-        p = 2 * stdtr(count - 1, -abs(middle) / deviation * math.sqrt(count))
-    elif changed := int(np.count_nonzero(deltas)):
-        rose = sum(delta > 0 for delta in deltas)
-        p = min(2 * bdtr(min(rose, changed - rose), changed, 0.5), 1)  # This is the sign test.
+    middle, half = float(np.mean(padded)), statistics.half_width(deviation, len(padded), method=method)
+    if metric.is_rate:
+        p = method.p_of_signs(sum(delta > 0 for delta in deltas), sum(delta < 0 for delta in deltas))
     else:
-        p = 1
+        p = method.p_of_t(middle / deviation * math.sqrt(count), count)
     return _Test(float(p), deviation, max(middle - half, -span), min(middle + half, span))
 
 
 def _verdict(
-    found: Estimate, metric: Metric, deviation: float, rivals: int, piles: int
+    found: Estimate, metric: Metric, deviation: float, rivals: int, piles: int, method: Method
 ) -> tuple[str, int | None]:
     """Return the verdict on a difference that is not significant, and how many piles would settle it."""
     mean, low, high = found["mean"], found["low"], found["high"]
     if mean is None or low is None or high is None:
-        return "inconclusive: one pair of piles gives no interval", None
+        return "inconclusive: too few pairs of piles for an interval", None
     if (bound := max(-low, high)) <= metric.margin:
         step = 10 ** (math.floor(math.log10(bound)) - 1)
         return _ALIKE + figure(max(math.ceil(bound / step) * step, 0.001)), None
     size = abs(mean)
     pairs = min(
-        statistics.count_to_resolve(size, deviation, 1 - (1 - LEVEL) / rivals),
-        statistics.count_to_resolve(metric.margin - size, deviation),
+        statistics.count_to_resolve(size, deviation, 1 - (1 - LEVEL) / rivals, method),
+        statistics.count_to_resolve(metric.margin - size, deviation, LEVEL, method),
     )
     needed = statistics.advised(math.ceil(pairs * piles / found["n"]), piles)
     return f"inconclusive: about {needed:,} piles would settle it", needed

@@ -110,7 +110,7 @@ class CrossCheck:
     def _gaps(self) -> list[Comparison]:
         """For each scene, the other engine's figures less the first's."""
         return [
-            compare(ours.piles, theirs.piles, {name: theirs.known[name] for name in theirs.procedure.metrics})
+            compare(ours.piles, theirs.piles, theirs.asked, method=ours.method)
             for ours, theirs in zip(self.findings, self.repeats, strict=True)
         ]
 

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 MOST_JOBS = 100_000
 DEFAULT_BEARINGS = 8
+DEFAULT_MINUTES = 10
 ENGINE_KEY = "physics.engine"
 ENGINE_HELP = "In place of the scene's own, which is pybullet by default. rapier is faster."
 
@@ -248,6 +249,11 @@ class StabilityRequest(_SampleRequest):
     cross_check: Annotated[bool, Option("Repeat each pile's tests on the other engine.", pinned=False)] = (
         False
     )
+    until_settled: Annotated[bool, Option("Add piles until every verdict is reached.", pinned=False)] = False
+    minutes: Annotated[
+        float | None,
+        Option(f"Stop --until-settled then; {DEFAULT_MINUTES} by default.", "M", 0, 100_000, pinned=False),
+    ] = None
 
 
 @dataclass(frozen=True, kw_only=True)

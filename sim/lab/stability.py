@@ -9,11 +9,14 @@ from sim.engine import Engine, other_engine
 from sim.errors import InputError
 from sim.lab.comparison import Comparison, compare_scenes
 from sim.lab.cross_check import CrossCheck, repeatable
-from sim.lab.measure.piles import Findings, cross_check_tasks, pile_tasks
+from sim.lab.measure.piles import Findings
 from sim.lab.measure.procedure import choose_procedure
-from sim.lab.requests import Feedback, StabilityRequest
-from sim.lab.results import Block, DataTable, Json, LabResult
+from sim.lab.measure.statistics import FIXED, SEQUENTIAL
+from sim.lab.requests import DEFAULT_MINUTES, Feedback, StabilityRequest
+from sim.lab.results import Block, DataTable, Json, LabResult, counted
 from sim.lab.run.runner import opened_run
+from sim.lab.sample import Sample
+from sim.lab.settling import Settling, settle, unsettled
 from sim.lab.subject import Subject, changes_between
 from sim.scene.schema import Scene
 
@@ -25,6 +28,8 @@ class StabilityResult(LabResult):
     findings: Sequence[Findings]
     planned: int  # This many piles of each scene were asked for.
     cross_check: CrossCheck | None = None
+    settling: Settling | None = None
+    recalled: int = 0  # This many of the first scene's piles were measured by an earlier command.
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -50,8 +55,12 @@ class StabilityResult(LabResult):
         blocks: list[Block] = []
         for each in self.findings:
             blocks += [each.by_pile(), each.first_falls(), each.headline(), each.means()]
+        if self.recalled:
+            blocks.append(f"{counted(self.recalled, 'pile')} of the first scene had been measured already.")
         if comparison := self.comparison:
             blocks += [comparison.changed, *comparison.table(), "\n".join(comparison.verdicts)]
+        if self.settling:
+            blocks.append(str(self.settling))
         if check := self.cross_check:
             blocks += [*check.blocks(), "\n".join(check.verdicts)]
         source = self.findings[0].subject.source
@@ -70,6 +79,8 @@ class StabilityResult(LabResult):
         fields = self.findings[0].to_dict()
         if comparison := self.comparison:
             fields |= {"against": self.findings[1].to_dict(), "comparison": comparison.to_dict()}
+        if self.settling:
+            fields["until_settled"] = self.settling.to_dict()
         return fields | ({"cross_check": self.cross_check.to_dict()} if self.cross_check else {})
 
 
@@ -79,6 +90,8 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
     Raises:
         InputError: if a parameter or the study cannot be used.
     """
+    if request.minutes is not None and not request.until_settled:
+        raise InputError("--minutes is the time limit of --until-settled. Give both, or neither.")
     subjects = [
         Subject.of(each, request.engine) for each in (request.scene, request.against) if each is not None
     ]
@@ -89,28 +102,24 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
         raise InputError("The scenes are of different games, so their piles cannot be compared.")
     _refuse_idle_changes(subjects[0].scene, subjects[-1].scene)
     procedure = choose_procedure(subjects[0].scene, request.metrics, request.bearings, request.bot)
-    seeds = range(request.seed, request.seed + request.piles)
     engines = procedure.engines_for(*(subject.scene for subject in subjects))
-    if request.cross_check:
-        repeated = repeatable(subjects, procedure)
+    if repeated := repeatable(subjects, procedure) if request.cross_check else None:
         engines.append(other_engine(engines[0]))
     flags = procedure.flags(subjects[0].scene)
     with opened_run("stability", request, subjects, feedback, engines, **flags) as run:
-        tasks = [
-            pile_tasks(number, subject.scene, seeds, procedure, with_structure=True)
-            for number, subject in enumerate(run.subjects)
-        ]
-        measured = [(subject, procedure) for subject in run.subjects]
-        for subject, own in list(zip(run.subjects, tasks, strict=True)) if request.cross_check else ():
-            other = subject._replace(scene=subject.scene.on_engine(engines[-1]))
-            measured.append((other, repeated))
-            tasks.append(cross_check_tasks(own, other.scene, repeated))
-        # The tasks run seed by seed, so that an interruption leaves pairs to compare.
-        run.finish([task for of_a_seed in zip(*tasks, strict=True) for task in of_a_seed])
-    found = [Findings(*each, run.finished(own)) for each, own in zip(measured, tasks, strict=True)]
-    findings, repeats = found[: len(subjects)], found[len(subjects) :]
-    check = CrossCheck(findings, repeats) if repeats else None
-    return StabilityResult(run.interruption, findings, request.piles, check)
+        sample = Sample(
+            run, request.seed, procedure, repeated, SEQUENTIAL if request.until_settled else FIXED
+        )
+        if request.until_settled:
+            settle(sample, request.piles, DEFAULT_MINUTES if request.minutes is None else request.minutes)
+        else:
+            sample.take(request.piles)
+    findings = sample.findings()
+    check = CrossCheck(findings, sample.repeats()) if repeated else None
+    settling = (
+        Settling(sample.size, list(unsettled(findings)), len(findings)) if request.until_settled else None
+    )
+    return StabilityResult(run.interruption, findings, sample.size, check, settling, sample.recalled)
 
 
 def _refuse_idle_changes(first: Scene, second: Scene) -> None:

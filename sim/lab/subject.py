@@ -1,12 +1,14 @@
 """A scene that the lab measures, with where it came from and how it differs from another."""
 
 import shlex
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from sim.core.definition import lay_out
 from sim.engine import Engine
 from sim.files.locations import SCENES
 from sim.lab.requests import ENGINE_KEY
@@ -99,6 +101,12 @@ def changes_between(first: Scene, second: Scene) -> list[Change]:
     ours, theirs = (dict(_flattened(scene.model_dump(mode="json"))) for scene in (first, second))
     changes = (Change(key, ours.get(key), theirs.get(key)) for key in ours | theirs)
     return [change for change in changes if change.first != change.second]
+
+
+def counts_differ(first: Scene, second: Scene) -> bool:
+    """Say whether two scenes have unlike numbers of any kind of loose piece."""
+    ours, theirs = (Counter(piece.kind for piece in lay_out(scene).moving) for scene in (first, second))
+    return ours != theirs
 
 
 def switch_of_base(changes: Sequence[Change], own_keys: Sequence[str]) -> str | None:

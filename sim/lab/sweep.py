@@ -71,7 +71,7 @@ class SweepResult(LabResult):
                 notes.append(findings.headline())
         table = DataTable([*self.values, "built", *metrics], rows)
         key = "Each figure is a mean, with its 95% interval. All points share their seeds."
-        return [table, f"{key} {self.points[0].findings.procedure.who_played()}".strip(), *notes]
+        return [table, f"{key} {self.points[0].findings.who_played}".strip(), *notes]
 
     def csv_table(self) -> DataTable:
         """Return a table with a row for each pile at each point."""

@@ -232,6 +232,22 @@ def test_scenes_with_unlike_counts_are_compared_by_the_share(monkeypatch):
     assert as_many["eggs_lost"]["p"] is not None and "eggs_lost_share" not in as_many
 
 
+def test_a_game_that_is_only_longer_for_having_more_pieces_does_not_differ(monkeypatch):
+    rates = {"falls_per_attempt": 0.25, "failed_attempt_share": 0.1}
+    make_up_piles(monkeypatch, lambda job: {"turns": job.scene.lizards.count + job.seed, **rates})
+    keys = {"against": load_scene(overrides=["lizards.count=9"]), "metrics": ["turns"], "workers": 1}
+    found = stability(load_scene(), **keys).to_dict()["comparison"]
+    assert found["differences"]["turns"]["verdict"] == "not tested: the numbers of pieces differ"
+    assert all(found["differences"][name]["verdict"].startswith("no difference") for name in rates)
+    assert not found["differ"]
+
+
+def test_the_skill_gap_is_said_to_have_bots_of_its_own(monkeypatch):
+    make_up_piles(monkeypatch, lambda job: {"turns": 20, "skill_gap": 0.1})
+    words = str(stability(load_scene(), piles=1, metrics=["turns", "skill_gap"], workers=1).blocks())
+    assert "bot:careless. Those for skill_gap were played by bot:careful and bot:hasty." in words
+
+
 def test_against_set_has_the_last_word_on_the_eggs():
     words = ["--set", "lizards.count=1", "--eggs", 0, "--against-set", "eggs.count=1", "--piles", 1]
     found = tabletop_json("stability", *words, "--metrics", "height_mm", "--workers", 1)
@@ -254,4 +270,4 @@ def test_every_output_names_the_bots_that_played(command, monkeypatch, tmp_path)
     for text in (str(result.blocks()), (tmp_path / "r.html").read_text(encoding="utf-8")):
         assert "played by bot:careless and bot:careless" in text
     assert result.to_dict()["bots"] == ["careless", "careless"]
-    assert result.csv_table().rows[0][-1] == "careless,careless"
+    assert result.csv_table().rows[0][-2:] == ["pybullet", "careless,careless"]

@@ -20,6 +20,7 @@ from lab_helpers import BLOCK, QUICK, autoplay, make_up_piles, stability, stored
 from sim import open_recording
 from sim.cli.lab import subject_from
 from sim.errors import InputError, StudyError
+from sim.files.locations import cache_folder
 from sim.lab import autoplay as games
 from sim.lab import subject as subjects
 from sim.lab.run.study import FORMAT
@@ -158,6 +159,7 @@ def test_a_stopped_command_goes_on_to_the_unbroken_result_and_repeats_no_pile(
     assert stopped.to_dict()["interrupted"]
     assert stopped.interruption.error == (None if fault is KeyboardInterrupt else str(fault))
     resumed, in_all = command(scene, study=tmp_path / "s.db", workers=1).to_dict(), len(jobs)
+    shutil.rmtree(cache_folder(), ignore_errors=True)  # Otherwise a baseline would be recalled.
     assert resumed == command(scene, workers=1).to_dict()
     assert in_all == len(jobs) - in_all + 1
 

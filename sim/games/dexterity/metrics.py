@@ -17,7 +17,10 @@ from sim.session.headless import ONLOOKER
 _HOOK_RISE_MM = 10.0
 _BEARING_STREAM = 3  # The game itself uses the random streams with lower numbers.
 
-SHARED_METRICS = {**REST_METRICS, "hooked_pairs": Metric("Hooked pairs", margin=2, resolution=1)}
+SHARED_METRICS = {
+    **REST_METRICS,
+    "hooked_pairs": Metric("Hooked pairs", margin=2, resolution=1, is_count=True),
+}
 METRICS = {"pieces": Metric("Pieces on", resolution=1, untested="an input"), **SHARED_METRICS}
 
 

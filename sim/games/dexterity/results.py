@@ -13,7 +13,7 @@ RATES = {
     "failed_attempt_share": Metric("Share of attempts that fail", margin=0.05, most=1, needs_bot=True),
     _SKILL_GAP: Metric("Careful's lead over hasty", 0.1, least=-1, most=1, needs_bot=True, own_bots=_HANDS),
 }
-TURNS = Metric("Turns a game", margin=2, resolution=1, needs_bot=True)
+TURNS = Metric("Turns a game", margin=2, resolution=1, needs_bot=True, is_count=True)
 
 
 def results_table(played: Sequence[GameResult], score: str = "{score}", footer: str = "") -> ResultsTable:
@@ -59,7 +59,7 @@ def _measure(game: GameResult) -> dict[str, float | None]:
 
 GAME_METRICS = GameMetrics(
     known={
-        "pieces_lost": Metric("Pieces lost a game", resolution=1, needs_bot=True),
+        "pieces_lost": Metric("Pieces lost a game", resolution=1, needs_bot=True, is_count=True),
         "turns": TURNS,
         **RATES,
     },
@@ -67,6 +67,7 @@ GAME_METRICS = GameMetrics(
     length="turns",
     measure=_measure,
     winning_seats=winning_seats,
+    per_attempt=("falls_per_attempt", "failed_attempt_share"),
     shares={
         "pieces_lost_share": Proportion(
             "pieces_lost", "loose_piece_count", Metric("Share of pieces lost", 0.05, most=1, needs_bot=True)

@@ -17,7 +17,7 @@ def _measure(game: GameResult) -> dict[str, float | None]:
 
 GAME_METRICS = results.GAME_METRICS._replace(
     known={
-        "eggs_lost": Metric("Eggs lost a game", resolution=1, most=15, needs_bot=True),
+        "eggs_lost": Metric("Eggs lost a game", resolution=1, most=15, needs_bot=True, is_count=True),
         "turns": results.TURNS,
         **results.RATES,
     },

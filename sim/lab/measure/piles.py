@@ -24,7 +24,7 @@ from sim.errors import InputError, PileError
 from sim.lab.measure import statics, statistics, topple
 from sim.lab.measure.procedure import Procedure, game_metrics_of, known_metrics, measure_game, with_shares
 from sim.lab.measure.topple import UNITS, Limit, LimitRecord, against_statics, weakest
-from sim.lab.results import NONE, DataTable, Json, counted, figure, seeds_of, shown
+from sim.lab.results import NONE, DataTable, Json, counted, figure, named_bots, seeds_of, shown
 from sim.lab.run.workers import Task
 from sim.lab.subject import Subject
 from sim.scene.schema import Scene
@@ -333,6 +333,7 @@ class Findings:
     procedure: Procedure
     stored: list[Pile]
     own_metrics: Mapping[str, Metric] = field(default_factory=dict)  # A program has added these to each pile.
+    method: statistics.Method = statistics.FIXED
 
     @cached_property
     def piles(self) -> list[Pile]:
@@ -345,6 +346,11 @@ class Findings:
         """All the metrics of the scene."""
         return {**known_metrics(self.subject.scene, len(self.procedure.bots)), **self.own_metrics}
 
+    @property
+    def asked(self) -> Mapping[str, Metric]:
+        """The metrics that were asked for."""
+        return {name: self.known[name] for name in self.procedure.metrics}
+
     @cached_property
     def measured(self) -> Mapping[str, Metric]:
         """The metrics for which at least one pile has a value."""
@@ -353,7 +359,17 @@ class Findings:
     @cached_property
     def summary(self) -> statistics.Estimates:
         """How many piles were built and how many games stalled, and an estimate of each metric."""
-        return statistics.summarise(self.piles, self.known)
+        return statistics.summarise(self.piles, self.known, self.method)
+
+    @property
+    def who_played(self) -> str:
+        """A sentence that names the bots, and one for each metric that had others. It is "" with no games."""
+        bots = self.procedure.bots
+        words = [f"The games were played by {named_bots(bots)}."] if bots else []
+        for name, metric in self.asked.items():
+            if (own := metric.own_bots) and own != bots:
+                words.append(f"Those for {name} were played by {named_bots(own)}.")
+        return " ".join(words)
 
     def to_dict(self) -> Json:
         """Return the scene's name and engine, the bots, every pile and their summary, ready for JSON."""
@@ -381,7 +397,7 @@ class Findings:
     def headline(self) -> str:
         """Return how many piles were built, who played, which are left out of the means, and any warning."""
         words = [f"{self.subject.source}: {self.summary.built} of {len(self.piles)} piles built."]
-        words += filter(None, [self.procedure.who_played()])
+        words += filter(None, [self.who_played])
         if failed := [pile for pile in self.piles if not pile["built"]]:
             words.append(f"The means leave out {seeds_of(failed)}. {failed[0]['why_not']}")
         if stalled := [pile for pile in self.piles if pile["stalled"]]:

@@ -10,7 +10,6 @@ from sim.core.players import bot_kind, seat_players
 from sim.engine import Engine
 from sim.errors import InputError
 from sim.lab.measure import topple
-from sim.lab.results import named_bots
 from sim.scene.load import value_of
 from sim.scene.schema import Scene
 from sim.spelling import advice, meant, shortened
@@ -47,10 +46,6 @@ class Procedure(NamedTuple):
             for name in self.metrics
         )
         return list(dict.fromkeys(scene.physics.engine for scene in scenes)) if simulates else []
-
-    def who_played(self) -> str:
-        """Return a sentence that names the bots, or "" if no game is played."""
-        return f"The games were played by {named_bots(self.bots)}." if self.bots else ""
 
 
 def game_metrics_of(scene: Scene) -> GameMetrics | None:
@@ -94,18 +89,29 @@ def with_shares(scene: Scene, figures: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def compared_metrics(
-    first: Scene, second: Scene, procedure: Procedure
-) -> tuple[dict[str, Metric], dict[str, str]]:
-    """Return the metrics by which to compare two scenes, and why any count among them is not to be tested."""
-    asked, untested = set(procedure.metrics), {}
+    first: Scene, second: Scene, procedure: Procedure, counts_differ: bool
+) -> dict[str, Metric]:
+    """Return the metrics by which to compare two scenes.
+
+    If their numbers of pieces differ, a metric that grows with those is not tested, and rates are added.
+    """
+    known, asked = known_metrics(first, len(procedure.bots)), set(procedure.metrics)
+    counts = {name for name in asked if counts_differ and known[name].is_count}
+    if any(known[name].needs_bot for name in counts) and (of_games := game_metrics_of(first)):
+        asked.update(of_games.per_attempt)
+    untested = dict.fromkeys(counts, "the numbers of pieces differ")
     for name, (count, total_key, _) in shares_of(first).items():
         if count in asked and value_of(first, total_key) != value_of(second, total_key):
             asked.add(name)
             untested[count] = f"{total_key} differs, so see the share"
         elif count in asked:
             asked.discard(name)  # Testing a share would only repeat the test of its count.
-    known = known_metrics(first, len(procedure.bots))
-    return {name: metric for name, metric in known.items() if name in asked}, untested
+            untested.pop(count, None)
+    return {
+        name: metric._replace(untested=untested.get(name, metric.untested))
+        for name, metric in known.items()
+        if name in asked
+    }
 
 
 def measure_game(scene: Scene, metrics: GameMetrics, game: GameResult) -> dict[str, Any]:

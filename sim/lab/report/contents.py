@@ -55,9 +55,12 @@ def _title_of_comparison(result: StabilityResult) -> str:
 
 
 def _stability(result: StabilityResult) -> Iterator[str]:
+    settling = [str(result.settling)] if result.settling else []
     if comparison := result.comparison:
-        yield page.answer([comparison.changed, *comparison.verdicts])
-        yield page.blocks(*comparison.table())
+        yield page.answer([comparison.changed, *comparison.verdicts, *settling])
+        yield page.blocks(result.findings[0].who_played, *comparison.table())
+    else:
+        yield page.answer(settling)
     if check := result.cross_check:
         yield page.heading("On both engines") + page.answer(check.verdicts) + page.blocks(*check.blocks())
     roles = ("First: ", "Second: ") if comparison else ("",)

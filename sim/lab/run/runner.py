@@ -34,7 +34,7 @@ class Run:
         self.interruption: Interruption | None = None
         self.warn = feedback.warn
         self._show_step: Callable[..., object] = bool
-        self._steps_done = self._steps = 0
+        self.steps_done = self._steps = 0
         # This hook is given each new result, and returns the part that the study is to keep.
         self.receive: Callable[[str, Any], Any] = lambda key, result: result
         self._request, self._progress, self._engines = request, feedback.progress, engines
@@ -72,7 +72,7 @@ class Run:
 
     def expect(self, jobs: int) -> None:
         """Say that this many jobs are left, for the time left that is shown."""
-        self._steps = self._steps_done + jobs
+        self._steps = self.steps_done + jobs
 
     def start(self, tasks: Iterable[Task]) -> None:
         """Queue each task that is neither finished nor under way."""
@@ -89,8 +89,8 @@ class Run:
             while task.key not in self.results:
                 key, result = self._workers.next_result()
                 self.study.add(key, self.receive(key, result))
-                self._steps_done += 1
-                self._show_step(max(self._steps, self._steps_done))
+                self.steps_done += 1
+                self._show_step(max(self._steps, self.steps_done))
 
     def finish(self, tasks: Sequence[Task]) -> None:
         """Do all of these tasks that are not finished, unless interrupted."""

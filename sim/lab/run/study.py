@@ -71,7 +71,7 @@ class StudyPlan(Frozen):
         """Check this plan against a stored one, and return the plan with which the study resumes.
 
         The stored scenes are kept. Ours may differ from them only if the product was `upgraded` since,
-        and only in keys that come from built-in scenes or defaults.
+        and only in keys that come from built-in scenes or defaults. A second scene may be added.
 
         Raises:
             StudyError: naming what differs, if the user has changed a flag, a key, a model or a bot.
@@ -83,7 +83,7 @@ class StudyPlan(Frozen):
             for flag, value in stored.flags.items()
             if self.flags.get(flag) != value
         ]
-        refused += ["--against"] * (len(stored.scenes) != len(self.scenes))
+        refused += ["--against"] * (len(stored.scenes) > len(self.scenes))
         drifted: list[Change] = []
         for then, now in zip(stored.scenes, self.scenes, strict=False):
             changes = changes_between(then.scene, now.scene)
@@ -98,6 +98,8 @@ class StudyPlan(Frozen):
             drifted += inherited
             refused += ["the model files"] * (then.model_digests != now.model_digests)
         refused += [] if upgraded else drifted
+        # A scene that is added for comparison would differ from a drifted one in more than its user meant.
+        refused += drifted if (added := self.scenes[len(stored.scenes) :]) and upgraded else []
         if refused:
             raise StudyError(
                 f"The study {path} was made with other settings ({listed(refused)}). "
@@ -109,7 +111,7 @@ class StudyPlan(Frozen):
             warn(
                 f"{path} knew your bots by name alone. It takes them to be unchanged, and checks from now on."
             )
-        return stored.replace(flags=self.flags | stored.flags)
+        return stored.replace(flags=self.flags | stored.flags, scenes=stored.scenes + added)
 
 
 _PLAN = "plan"

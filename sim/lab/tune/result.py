@@ -87,7 +87,7 @@ class SearchResult(LabResult):
     def save(self, out: Path) -> None:
         """Write the scene with the best settings as a TOML file."""
         comment = f"Made by tabletop tune for {', '.join(map(str, self.search.targets))}."
-        comment += f" {engine_line(self.engines)} {self.fresh.procedure.who_played()}".rstrip()
+        comment += f" {engine_line(self.engines)} {self.fresh.who_played}".rstrip()
         save_scene(
             self.scene,
             out,
@@ -121,7 +121,7 @@ class SearchResult(LabResult):
             f"After {counted(len(self.trials), 'trial')}, on {counted(len(self.fresh.piles), 'fresh pile')}:",
             DataTable(["Target", "Achieved", "95% interval", "Verdict"], outcomes),
         ]
-        if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.procedure.who_played():
+        if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.who_played:
             blocks.append(note)
         if other := self.confirmation:
             again = [
@@ -214,7 +214,10 @@ class SearchResult(LabResult):
         first = self.targets[0]
 
         def entry(trial: Trial) -> Json:
-            return {"mean": trial.means[first["metric"]], **trial.model_dump(exclude={"errors"})}
+            return {
+                "mean": trial.means[first["metric"]],
+                **trial.model_dump(exclude={"errors", "clearances"}),
+            }
 
         return {
             "best": self.best.settings if self.best else {},
