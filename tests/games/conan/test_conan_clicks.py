@@ -254,6 +254,16 @@ def test_a_card_lists_one_of_several_like_targets():
     assert Player(play).texts == ["Strike Blue hunter 2", "Strike Pict warrior 1"]
 
 
+def test_a_card_offers_no_more_gems_for_a_guard_than_can_help():
+    play = Play({HUNTER: 27}).activate("blue-hunters").do(Kind.MELEE, HUNTER, target="belit").roll(1)
+    plans = Player(play).choosing.offer.options[0].plans
+    wounds = [options.figure(RULES, play.state, plan.action)[0] for plan in plans]
+    assert wounds.index("0.0") == len(plans) - 1 < play.offered(Kind.GUARD)[-1].gems - 1
+    deadly = Play({HUNTER: 27}).gems("belit", reserve=4, fatigue=0, wounds=6)
+    deadly.activate("blue-hunters").do(Kind.MELEE, HUNTER, target="belit").roll(4)
+    assert Player(deadly).press(gems=4).action.kind == Kind.GUARD
+
+
 def test_a_click_cannot_take_what_has_only_just_come_under_the_pointer():
     play = Play()
     clicks, here, there = RepeatedClicks(lambda one, other: abs(one - other).max() > 6), *np.eye(2) * 99

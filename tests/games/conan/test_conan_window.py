@@ -34,7 +34,7 @@ def test_two_people_at_one_mouse_give_a_card_move_fight_and_finish_in_any_order(
         state = mouse.played(lambda: mouse.drag("item:black-staff", "model:belit"))
         assert state.card("black-staff").holder == "belit"
         assert mouse.played(lambda: mouse.drag("model:belit", "area:20")).model("belit").area == 20
-        window.wait_for_text("Bo is done")
+        window.wait_for_text("End Bo’s turn")
         mouse.in_the_panel(find(Kind.END_TURN))
         assert mouse.state.side == "heroes"
         window.click(*mouse.pixel_of("model:blue-hunters"))

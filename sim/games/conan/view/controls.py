@@ -151,6 +151,8 @@ class ConanControls(PlayControls):
         self._panel.tell(self._log)
         waiting = "" if unasked else f"Waiting for {' and '.join(each.name for each in deciders)}…"
         prompt = wording.prompt(rules, state) if own or state.winner else waiting
+        if state.side == HEROES and len(actors := self._choosing.clicks.actors) == 1:
+            prompt = f"You play {rules.names[actors[0]]}. Click an area, an enemy or a card."
         self._panel.prompt(prompt, SIDE_COLOURS[rules.decider(state) or state.side])
         then, self._then = self._then, None
         if then and then[0] == self._move:
@@ -248,7 +250,7 @@ class ConanControls(PlayControls):
         self._status.sheet_of = None if has_a_card or self._listing else self._sheet
         if (key := (clicks, actor, self._listing, self._seat, [*self._wishes.items()])) != self._buttons[0]:
             self._buttons = key, self._panel_buttons(position)
-        self._panel.show(self._buttons[1], has_a_card)
+        self._panel.show(self._buttons[1], has_a_card, self._display.card.foot)
 
     def _panel_buttons(self, position: Position) -> side_panel.Buttons:
         rules, state, seat, legal = self._rules, position.state, self._seat, self._choosing.clicks.legal
@@ -261,7 +263,7 @@ class ConanControls(PlayControls):
         calls = (does for own, does in self._options if own == seat and isinstance(does, seats.Call))
         return side_panel.Buttons(
             standing,
-            f"{position.seats[seat].name} is done" if others else side_panel.END,
+            f"End {position.seats[seat].name}’s turn" if others else side_panel.END,
             [(rules.names[rules.heroes[call.seat]], call) for call in calls],
             Listing(self._choosing.focus.actor),
             action_buttons.chips(rules, state, legal, self._listing) if self._listing else None,
@@ -325,16 +327,16 @@ class ConanControls(PlayControls):
 
     def _finish(self, gesture: Gesture, onto: str | None) -> None:
         choosing, thing = self._choosing, gesture.thing
-        if thing and not gesture.dragged:
-            owner = owner_of(thing) if kind_of(thing) == ZONE else key_of(thing)
-            if self._rules.is_hero(owner) or owner == OVERLORD:
-                self._sheet = owner
         is_idle = thing is None and self._status.covers(gesture.start.tolist())
         if choosing.clicks.legal and not (self.holding or is_idle):
             if not gesture.dragged or onto == thing:
                 choosing.click(thing)
             elif thing and kind_of(thing) == ITEM:
                 choosing.drop(thing, onto)
+        if thing and not (gesture.dragged or choosing.aim()):  # An attack leaves the attacker's sheet.
+            owner = owner_of(thing) if kind_of(thing) == ZONE else key_of(thing)
+            if self._rules.is_hero(owner) or owner == OVERLORD:
+                self._sheet = owner
         self._after_click()
 
     def _drag(self, frame: Frame, orbit: Orbit, seconds: float) -> None:

@@ -56,6 +56,7 @@ class Commentary:
         self._layer.root.set_bin("background", 10)  # over the card, and under any page
         self._involved: tuple[str, ...] = ()
         self._rolling: Event | None = None  # This names who is rolling, and the dice.
+        self._rolled_at: str | None = None  # This is the target of the attack that the roll belongs to.
         self._poses = np.full((len(renderer.layout.rows), 7), np.nan)
         self._landing = False  # a blow is on its way, which the arrow would hide
         self._arrow = renderer.root.attach_new_node("arrow")
@@ -111,6 +112,7 @@ class Commentary:
             self._wounds.clear()
         elif event.kind in ("thrown", "rolled"):
             self._rolling = event
+            self._rolled_at = key_of(self._involved[1]) if len(self._involved) == 2 else None
         elif event.kind in ("struck", *_MISSILES):
             self._landing, self._flight = True, (event, 0) if event.kind in _MISSILES else None
         elif event.kind in ("wounded", "unhurt"):
@@ -152,9 +154,8 @@ class Commentary:
         for name in names:
             at, colour = poses[self._renderer.layout.rows[name]], key_of(name)[0]
             shown.append(ShownDie(colour, self._rules.faces[colour][dice.face_of(pose(at[:3], at[3:]))[0]]))
-        target = key_of(self._involved[1]) if len(self._involved) == 2 else None
         successes = sum(die.successes for die in shown) if event.kind == "rolled" else None
-        return Report(options.rolled(self._rules, key_of(roller), target, successes), tuple(shown))
+        return Report(options.rolled(self._rules, key_of(roller), self._rolled_at, successes), tuple(shown))
 
     def _ends(self, pieces: Sequence[str], poses: Array) -> Array | None:
         """Return the points over two models' heads, if both are on the table and apart."""

@@ -56,7 +56,7 @@ class CardFace:
             rows.append(self._option(button))
             if button.number == offers.opened(offer):
                 what = self._figure(offer.options[button.number].plans[0])[1]
-                rows.append(Text(f"Click the gems to spend: {what}", 0.03, FAINT))
+                rows.append(Text(f"Spend how many gems? Each shows the {what}.", 0.03, FAINT))
                 rows += _grid(
                     [self._gems(b, b.plan) for b in buttons if b.kind == "gems" and b.plan], _GEMS_IN_A_LINE
                 )
@@ -80,7 +80,7 @@ class CardFace:
         if button.plan:
             gems, (figure, what) = button.plan.action.gems, self._figure(button.plan)
             figure += " wounds" if what.startswith("wounds") else what.removeprefix("chance")
-            end = figure
+            end = figure + " each" * bool(button.plan.together)
         face = Row(
             Text(self._offer.options[button.number].text, _TEXT, bold=is_open, grow=1),
             Text(end, _SMALL, GOLD) if end and not is_open else None,
@@ -120,12 +120,13 @@ class ChoiceCard:
     """One card at a time, where it can cover nothing on the board. A click on a button calls `press`."""
 
     def __init__(self, window: Window, rules: Rules, press: Callable[[CardButton], object]) -> None:
+        self.foot = 0.0  # The card reaches so far down the window. It is 0 while there is none.
         self._window, self._rules, self._press = window, rules, press
         self._layer = PixelLayer(window, "card")
         self._tiles: dict[CardButton, Widget] = {}
         self._sheet: Widget | None = None
         self._edges: list[NodePath] = []
-        self._face_height = 0.0
+        self._face_height = self._height = 0.0
         self._drawn: object = None
         self._lit: object = None
 
@@ -154,6 +155,7 @@ class ChoiceCard:
             if offer:
                 face = CardFace(self._rules, state, offer, self._layer.picture, self._press)
                 self._tiles, self._face_height = face.tiles, self._layer.draw(face.column)[1]
+        self.foot = 0
         if offer:
             pointed = pointed if pointed in self._tiles else None
             if (pointed, advised) != self._lit:
@@ -162,6 +164,7 @@ class ChoiceCard:
                 self._draw_sheet(state, offer, pointed)
             top = min(PROMPT_TOP, max(_LOWEST - self._face_height, MARGIN))
             self._layer.move(self._layer.root, self._layer.room[0] + MARGIN, top)
+            self.foot = top + self._height
 
     def _draw_edges(self, pointed: CardButton | None, advised: ConanAction | None) -> None:
         while self._edges:
@@ -197,6 +200,6 @@ class ChoiceCard:
         if self._sheet:
             self._sheet.node.remove_node()
         self._sheet = Column(inside, padding=_RIM, colour=BRASS, radius=0.026)
-        self._layer.draw(self._sheet)
+        self._height = self._layer.draw(self._sheet)[1]
         self._sheet.node.reparent_to(self._layer.root, -1)
         self._sheet.node.set_pos(-_RIM, 0, _RIM)

@@ -22,6 +22,7 @@ ALL_ACTIONS, END = "All actions", "End turn"
 _HABITS: dict[Habit, str] = {"ask": "Ask", "each": "Ask all", "auto": "Auto", "never": "Never"}
 _LINE, _GAP, _COST_WIDTH = 0.064, 0.008, 0.07  # in half window heights
 _LOG_HEIGHT, _LOG_SIZE = 0.125, 0.03
+_LOG_TOP = BODY_TOP + BODY_HEIGHT - _LOG_HEIGHT
 
 Request = ConanAction | Listing | Standing | Call | None  # None closes the list of actions.
 
@@ -73,7 +74,7 @@ class SidePanel:
         self._prompt, self._log = Text("", 0.034, wrap=True), Widget(INNER_WIDTH, _LOG_HEIGHT)
         self._column = Column(self._prompt, width=INNER_WIDTH)
         place(context.hud, self._column, (1, 1), (MARGIN, PROMPT_TOP))
-        place(context.hud, self._log, (1, 1), (MARGIN, BODY_TOP + BODY_HEIGHT - _LOG_HEIGHT))
+        place(context.hud, self._log, (1, 1), (MARGIN, _LOG_TOP))
 
     def destroy(self) -> None:
         """Remove the buttons."""
@@ -84,11 +85,14 @@ class SidePanel:
         """Say whose decision it is, and what it is about."""
         self._prompt.say(text, colour)
 
-    def show(self, buttons: Buttons, has_a_card: bool) -> None:
-        """Draw these buttons, unless they are there already. A choice card takes the prompt's room."""
+    def show(self, buttons: Buttons, has_a_card: bool, card_foot: float) -> None:
+        """Draw these buttons, unless they are there already.
+
+        A choice card takes the prompt's room, and the log's too if its foot is so far down the window.
+        """
         buttons = buttons._replace(lines=None, calls=()) if has_a_card else buttons
         self._column.show(not has_a_card)
-        self._log.show(not (has_a_card or buttons.calls or buttons.lines is not None))
+        self._log.show(not (card_foot > _LOG_TOP or buttons.calls or buttons.lines is not None))
         if buttons == self._drawn:
             return
         self.destroy()

@@ -149,7 +149,8 @@ class Status:
         skulls = (Icon(ICONS["poison"], 0.032, GOOD) for _ in range(state.poison))
         face = self._layer.picture(artwork.medallion(dragon.figure, dragon.colour), height)
         gauge = Row(bar, *skulls, gap=0.004, grow=1)
-        rows.append(_row(face, dragon.name, "poisoned" * bool(state.poison), gauge, f"{life} life", CARD))
+        note = "poisoned" * bool(state.poison) if life else "dead"
+        rows.append(_row(face, dragon.name, note, gauge, f"{life} life", CARD))
         return Column(top, *rows, gap=0.008, width=INNER_WIDTH)
 
     def _doing(self, position: Position, hero: str) -> str:
@@ -239,7 +240,8 @@ def _row(face: Widget, name: str, note: str, gauge: Widget, count: str, ground: 
         width=0.215,
     )
     plate = Row(face, words, gap=0.012, colour=ground, radius=0.01)
-    return Row(plate, gauge, Text(count, 0.036, align="right", bold=True, width=0.125), gap=0.012)
+    figure = Row(Text(count, 0.036, align="right", bold=True, width=0.125), Widget(0.012), gap=0)
+    return Row(plate, gauge, figure, gap=0.012)
 
 
 def _gems(gems: Gems, side: str) -> tuple[Widget, str]:
@@ -248,7 +250,7 @@ def _gems(gems: Gems, side: str) -> tuple[Widget, str]:
     signs = [("gem", bright)] * gems.reserve + [("gem", dim)] * (gems.alive - gems.reserve)
     signs += [("xmark", BAD)] * gems.wounds
     row = Row(*(Icon(name, size, colour) for name, colour in signs), gap=0, grow=1)
-    return row, f"{gems.reserve} / {gems.alive}"
+    return row, f"{gems.reserve} / {gems.alive}" if gems.alive else ""
 
 
 def _box(action: str, value: str, note: str) -> Column:

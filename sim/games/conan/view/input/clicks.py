@@ -239,7 +239,7 @@ class Clicks:
         return Outcome(using, offer=offer._replace(item=key))
 
     def _offer(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan]) -> Outcome:
-        kind, first, name = kind_of(thing), plans[0].action, wording.name(self.rules, key_of(thing))
+        kind, first = kind_of(thing), plans[0].action
         walks = [plan for plan in plans if plan.action.kind == Kind.MOVE]
         if kind == AREA and first.kind in _WAYS and len(walks) < 2:
             return Outcome(focus, plans[0])
@@ -254,18 +254,18 @@ class Clicks:
         elif first.kind in (Kind.MELEE, Kind.RANGED) and self.state.side != HEROES:
             count = len(seats.like_attacks(self.rules, self.state, first.target))
             plans = [*[ClickPlan(first, together=count)] * (count > 1), *plans]
-        return self._ask(focus, thing, plans, f"{name}, {self._life(thing)}" if kind == MODEL else "")
+        return self._ask(focus, thing, plans)
 
-    def _ask(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan], title: str = "") -> Outcome:
+    def _ask(self, focus: Chosen, thing: str, plans: Sequence[ClickPlan]) -> Outcome:
         kind, key, actor = kind_of(thing), key_of(thing), plans[0].action.actor
         name = "The chest" if kind == CHEST else wording.name(self.rules, int(key) if kind == AREA else key)
-        title = title or name[0].upper() + name[1:]
+        title = name[0].upper() + name[1:]
+        if kind == MODEL:
+            title += f" ({self.state.model(key).life} life)"
         if actor and self.actors:
-            title = f"{wording.name(self.rules, actor)}: {title}"
+            is_enemy = kind == MODEL and self.rules.side(key) != self.state.side
+            title = f"{wording.name(self.rules, actor)}{' against' if is_enemy else ':'} {title}"
         return Outcome(focus, offer=self._card(title, plans))
-
-    def _life(self, thing: str) -> str:
-        return f"life {self.state.model(key_of(thing)).life}"
 
     def _card(self, title: str, plans: Iterable[ClickPlan], note: str = "") -> CardOffer:
         return CardOffer(title, options_of(self.rules, self.state, plans), note)

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from sim.games.conan import forecast, wording
+from sim.games.conan import forecast, odds, wording
 from sim.games.conan.answers import likeness
 from sim.games.conan.rules import ConanAction, Kind, Rules, State, Step, rolling
 from sim.games.conan.rules.roster import plural
 from sim.games.conan.wording import options, reasons
 from sim.games.conan.wording.captions import roll_aim
 from sim.games.conan.wording.glossary import about_card
+
+_NO_WOUND = 0.05  # A card shows fewer wounds than this as 0.0.
 
 
 class ClickPlan(NamedTuple):
@@ -93,7 +95,8 @@ def options_of(rules: Rules, state: State, plans: Iterable[ClickPlan]) -> tuple[
 def _caption(rules: Rules, state: State, plan: ClickPlan) -> str:
     text = options.caption(rules, state, plan.action)
     if not plan.move:
-        return f"{text} with all {plan.together} together" if plan.together else text
+        whom = "both" if plan.together == 2 else f"all {plan.together}"
+        return f"{text} with {whom} together" if plan.together else text
     verb = "Teleport" if plan.move.kind == Kind.TELEPORT else "Move"
     cost = f" ({plural(plan.move.gems, 'gem')})" * bool(plan.move.gems)
     return f"{verb}{cost}, {text[0].lower()}{text[1:]}"
@@ -114,8 +117,7 @@ def question(rules: Rules, state: State, legal: Sequence[ConanAction]) -> CardOf
         return None
     deed, answers = state.deed, [a for a in legal if a.kind not in (Kind.REROLL, Kind.REINFORCE)]
     if state.step == Step.GUARD:  # the card with most free rerolls first, and no guard last
-        life = state.model(legal[0].actor).life
-        answers = [a for a in answers if not a.gems or any(forecast.guard(rules, state, a)[:life])]
+        answers = [a for a in answers if not a.gems or _may_help(rules, state, a)]
         answers.sort(key=lambda a: (not a.gems, -rules.cards[a.card].guard.count("*") if a.card else 0))
     if state.step == Step.STRIKE:  # Of like targets, the card lists only the first.
         keys = [likeness(rules, state, action.target) for action in answers]
@@ -141,6 +143,15 @@ def question(rules: Rules, state: State, legal: Sequence[ConanAction]) -> CardOf
     if state.step == Step.REINFORCE:
         return offer._replace(note="Click a lit area to bring a dead Pict back there.")
     return offer
+
+
+def _may_help(rules: Rules, state: State, guard: ConanAction) -> bool:
+    """Say whether a guard can save its model's life, and one of a gem less is not safe enough already."""
+    life = state.model(guard.actor).life
+    if not any(forecast.guard(rules, state, guard)[:life]):
+        return False
+    weaker = forecast.guard(rules, state, guard._replace(gems=guard.gems - 1))
+    return guard.gems == 1 or any(weaker[life:]) or odds.mean(weaker) >= _NO_WOUND
 
 
 def _dice(rules: Rules, state: State, legal: Sequence[ConanAction]) -> tuple[ShownDie, ...]:
