@@ -119,6 +119,7 @@ class _OverlordsTurn:
 
     watching_s: float = 0  # This counts the ticks and the pauses before the bot's moves.
     computing_s: float = 0  # This is the CPU time between moves, in which the table stands still.
+    decisions: int = 0  # These fall to the heroes. The referee answers those that are not prompts.
     prompts: int = 0
     attacks: int = 0
 
@@ -132,6 +133,7 @@ def _overlords_turns(rules: Rules, seed: int) -> list[_OverlordsTurn]:
             state, move, start = Position.of(session.checkpoint).state, session.move, session.tick
             turn = turns[state.round] if state.side == OVERLORD else _OverlordsTurn()
             answer = None
+            turn.decisions += rules.decider(state) == HEROES
             if session.bot_is_moving:
                 turn.watching_s += session.game.bot_pause_s
             else:
@@ -158,6 +160,7 @@ def measure_conan_pace(games: int = _PACE_GAMES) -> dict[str, object]:
             "median_watching_s": round(median(turn.watching_s for turn in some), 1),
             "longest_watching_s": round(max(turn.watching_s for turn in some), 1),
             "median_computing_s": round(median(turn.computing_s for turn in some), 1),
+            "decisions_a_turn": round(fmean(turn.decisions for turn in some), 2),
             "prompts_a_turn": round(fmean(turn.prompts for turn in some), 2),
             "attacks_a_turn": round(fmean(turn.attacks for turn in some), 2),
         }

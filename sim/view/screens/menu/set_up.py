@@ -164,7 +164,7 @@ class SetUpPage(MenuPage):
         ways = ("All in one seat", "A seat each")
         split = Selector("Seats", ways, state.is_split, partial(self.change, state.set_split), 1.08)
         note.grow = 1
-        return Column(_row(seats.roles[0], split, note), *rows)
+        return Column(_row("Seats", split, note), *rows)
 
     def _who_starts(self, question: str) -> Row:
         state, names = self._state, self._state.captions()
