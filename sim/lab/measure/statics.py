@@ -43,7 +43,7 @@ def judge(specimen: Specimen, bearings_deg: Sequence[float]) -> Judgement:
     """Return whether a specimen stands by statics, and its limit on each bearing."""
     if not isinstance(specimen, StackSpecimen):
         return Judgement()
-    from sim.engine.statics.analysis import CannotJudgeError  # SciPy's solver is slow to import.
+    from sim.engine.statics.analysis import CannotJudgeError  # SciPy is slow to import.
 
     try:
         statics = specimen.statics()
