@@ -118,6 +118,8 @@ def test_the_lesson_asks_for_a_slow_pull_from_the_side_and_ends_only_with_a_resc
     assert "No egg lay on that one" in learner.card().text
     learner.pull(1.2, eggs=("egg-01",), laden=["lizard-01"])
     assert ("fallen egg" in learner.card().text, learner.card().step) == (True, STEPS)
+    learner.pull(0.2, laden=["lizard-01"])
+    assert learner.lesson.asks_for_a_rescue, "a lucky jerk is no rescue"
     learner.pull(1.2, laden=["lizard-01"])
     assert learner.card().step > STEPS
 

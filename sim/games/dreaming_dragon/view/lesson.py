@@ -28,7 +28,7 @@ from sim.view.render.marks import Halo
 from sim.view.render.orbit import Orbit
 from sim.view.ui.layout import Button, Column, Drawing, Row, Text, heading, place
 from sim.view.ui.outlines import Rect
-from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOLD, GOOD, INK, Layer, panel, rgba
+from sim.view.ui.widgets import BAD, BUTTON, DARK, FAINT, GOOD, INK, Layer, panel, rgba
 
 JERK_MM_S = 160.0  # three times the pace of a careful lift
 
@@ -41,6 +41,7 @@ _LOOKED_DEG = 20.0
 
 _CAPTION_WIDTH = 0.78  # A caption this wide clears the card in a 4:3 window.
 _HALO_MM, _GRIP_HALO_MM, _EGG_HALO_MM = 15.0, 6.0, 11.0
+_EGG_HALO_COLOUR = "#5fd4ff"
 _GAUGE_WIDTH = 0.6
 _GAUGE_MARK = 0.65  # A pull becomes a jerk at this share of the gauge's width.
 
@@ -116,8 +117,8 @@ _SLIDE = LessonCard(
 _RESCUE = LessonCard(
     7,
     "Rescue an egg",
-    "The egg in the gold ring lies on a lizard, and a careless lift would throw it off. "
-    "Grip that lizard in the white ring, and get it out with the egg still on the dragon.",
+    "The egg in the blue ring lies on a lizard. "
+    "Grip in the white ring, and ease the lizard out so that the egg stays on the dragon.",
 )
 _EASE = LessonCard(
     7,
@@ -198,8 +199,8 @@ class Lesson:
             return
         self._fault = _fault(attempt, pull)
         if self._task is _RESCUE:
-            is_freed = not set(laden).isdisjoint(attempt.removed)
-            self.done = (is_freed or was_set_down) and not eggs_among(attempt.fallen)
+            is_freed = not self._fault and not set(laden).isdisjoint(attempt.removed)
+            self.done = is_freed or (was_set_down and not eggs_among(attempt.fallen))
             self._fault = self._fault or "No egg lay on that one."
         elif not self._fault:
             self._task = _RESCUE if self._task is _TILT and pull.from_the_side else _TILT
@@ -248,7 +249,7 @@ class Guide(LessonGuide):
         super().__init__(context)
         self._game = game
         self._rescue: Rescue | None = None
-        self._egg_halo = Halo(context.table_view.renderer, GOLD)
+        self._egg_halo = Halo(context.table_view.renderer, _EGG_HALO_COLOUR)
         self._lesson = Lesson(context.table_view.renderer.layout)
         self._halo = Halo(context.table_view.renderer, "#ffffff")
         self._hint_worker: Transport | None = None
