@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 from panda3d.core import (
     BoundingSphere,
-    BoundingVolume,
     Camera,
     ColorWriteAttrib,
+    GeomNode,
+    NodePath,
     PandaNode,
     RenderState,
     ScissorAttrib,
     UpdateSeq,
 )
 
+from sim.engine.geometry import Array
 from sim.view.window import Window
 
 # Panda3D does not say when a window is uncovered, so even a still picture is drawn again now and then.
@@ -29,7 +31,7 @@ _SETTLING_S = 0.5  # a window that has just opened or been resized may lose what
 AMBIENT = "ambient"
 
 _GRID = 32  # Rectangles snap to so many pixels, since Panda3D caches a render state for each one.
-_CORNERS = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
+_CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], dtype=bool)
 
 Rectangle = tuple[float, float, float, float]  # left, right, bottom and top, as fractions of the window
 WHOLE: Rectangle = (0, 1, 0, 1)
@@ -49,7 +51,20 @@ def _address(node: PandaNode) -> int:
 class _Seen(NamedTuple):
     node: PandaNode  # Holding the node stops its address from being reused.
     version: int
-    bounds: BoundingVolume
+    corners: Array | None  # of a box round it, or None if it has no bounds
+
+
+def _box_round(node: PandaNode) -> Array | None:
+    """Return the corners of a box round a node: none if it is empty, and None if it is unbounded."""
+    if (ball := node.get_bounds()).is_empty():
+        return np.empty((0, 3))
+    if not isinstance(ball, BoundingSphere):
+        return None
+    low, high = np.array(ball.center) - ball.radius, np.array(ball.center) + ball.radius
+    # A ball fits a long piece such as a jaw badly, but it does allow for anything that turns to the camera.
+    if isinstance(node, GeomNode) and not node.get_num_children() and node.effects.is_empty():
+        low, high = np.array(NodePath.any_path(node).get_tight_bounds() or (low, high))
+    return np.asarray(np.where(_CORNERS, high, low))
 
 
 class Damage:
@@ -70,17 +85,16 @@ class Damage:
         for node in (node for root in roots for node in root.children):
             was = before.pop(_address(node), None)
             if was is None or was.version != version(node):
-                now = _Seen(node, version(node), node.get_bounds())
+                now = _Seen(node, version(node), _box_round(node))
                 changed += [now, was] if was else [now]
                 was = now
             self._seen[_address(node)] = was
         same_view, self._view = view == self._view, view
-        bounds = [seen.bounds for seen in (*changed, *before.values()) if not seen.bounds.is_empty()]
-        spheres = [each for each in bounds if isinstance(each, BoundingSphere)]
-        if not (same_view and bounds) or len(spheres) < len(bounds):
+        boxes = [seen.corners for seen in (*changed, *before.values())]
+        bounded = [box for box in boxes if box is not None]
+        if not (same_view and any(map(len, bounded))) or len(bounded) < len(boxes):
             return WHOLE
-        balls = np.array([(*ball.center, ball.radius) for ball in spheres])
-        corners = (balls[:, None, :3] + balls[:, None, 3:] * _CORNERS).reshape(-1, 3) @ lens[:3] + lens[3]
+        corners = np.vstack(bounded) @ lens[:3] + lens[3]
         if not (corners[:, 3] > 0).all():  # behind the camera
             return WHOLE
         size = np.maximum(window.size, 1)

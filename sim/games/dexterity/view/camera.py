@@ -20,6 +20,9 @@ _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every b
 _CLOSING_MARGIN_MM, _CLOSING_PITCH_DEG = 28.0, 54.0
 
 _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
+# The camera keeps still for the delicate part of a lift: until the catch has risen this far, or is above the
+# middle of the view by this share of the camera's distance.
+_CARRIED_MM, _HIGH_IN_VIEW = 40.0, 0.2
 _SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch, or towards a fall.
 _FARTHEST = 0.7  # It follows nothing farther from its target than this share of its distance.
 _DRAWING_BACK = 2.2  # It draws back by so many mm for each that it goes.
@@ -86,7 +89,9 @@ class Follower:
         if lifted.any() and closely:
             return _moved(view, self._way_to(self._places[lifted].mean(axis=0), view), _CLOSE_TO_A_CATCH)
         if lifted.any():  # Only the height is followed, since a sideways drift would mislead the hand.
-            up_mm = _SHARE_FOLLOWED * (float(rise_mm[lifted].max()) - _LIFTED_MM)
+            high_mm = (self._places[lifted] - view.target) @ view.axes[2] - _HIGH_IN_VIEW * view.distance_mm
+            beyond_mm = np.clip(high_mm, rise_mm[lifted] - _CARRIED_MM, rise_mm[lifted] - _LIFTED_MM)
+            up_mm = _SHARE_FOLLOWED * max(float(beyond_mm.max()), 0)
             return _moved(view, np.array([0, 0, up_mm]), 1 + _DRAWING_BACK * up_mm / view.distance_mm)
         return view
 

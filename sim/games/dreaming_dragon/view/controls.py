@@ -117,6 +117,7 @@ class DragonControls(DexterityControls):
         """Work the pincher and the lesson, and return a line of advice."""
         advice = super().update(frame, orbit, seconds)
         self._line.show() if self._laying else self._line.hide()
+        self._sleep.holds_its_breath = self.holding  # This leaves the drawing's time to the pincher.
         self._make_noises()
         if self._guide and self._guide.dismissed:
             self._guide.destroy()

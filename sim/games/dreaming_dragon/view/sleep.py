@@ -21,6 +21,7 @@ class Sleep:
     def __init__(self) -> None:
         self.clock_s = self._breathed_s = 0.0
         self.stirred = self.woken = 0.0
+        self.holds_its_breath = False
         self._stirs_until = self._wakes_until = 0.0
         self._last_breath = _BREATHS_WHILE_STILL
         self._seen: Array | None = None
@@ -45,7 +46,7 @@ class Sleep:
     def watch(self, pieces: Array, pincher: Array, seconds: float) -> None:
         """Let some seconds pass, after which the pieces and the pincher are at these places."""
         self.clock_s += seconds
-        self._breathed_s += seconds
+        self._breathed_s += 0 if self.holds_its_breath else seconds
         if (span_s := self.clock_s - self._seen_at) >= _SPAN_S:
             places = np.vstack([pieces, pincher])
             if self._seen is not None:

@@ -20,7 +20,7 @@ from sim.view.render.meshes import METRES, Mesh
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import DARK, INK
 
-HIDE = Finish(roughness=0.45, specular=0.12)
+HIDE = Finish(roughness=0.52, specular=0.12)
 
 _BREATH_STEPS = {"low": 6, "high": 24}  # Each step costs a frame, which is slow work for software GL.
 _PEEK = 0.4  # A dragon that stirs opens one eye by this share.
