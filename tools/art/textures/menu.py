@@ -15,7 +15,7 @@ from sim.view.window import Window, open_window
 
 SIZE = (640, 400)
 VIEWS = {
-    "dreaming-dragon": Orbit((0, -30, 22), 470, -6, 26),
+    "dreaming-dragon": Orbit((-42, -22, 56), 470, 10, 28),
     "pick-up-sticks": Orbit((0, -12, 0), 330, 20, 36),
     "block-tower": Orbit((0, 0, 142), 630, 35, 12),
     "conan-dragon": Orbit((-20, -130, 25), 560, -18, 30),

@@ -17,7 +17,7 @@ _HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 4.6, 2.6
 _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
 _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every block shows.
 
-_CLOSING_MARGIN_MM, _CLOSING_PITCH_DEG = 28.0, 54.0
+_CLOSING_MARGIN_MM, _CLOSING_PITCH_DEG = 24.0, 54.0
 
 _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
 # The camera keeps still for the delicate part of a lift: until the catch has risen this far, or is above the
@@ -46,12 +46,12 @@ def first_view(arena: Arena) -> Orbit:
 
 def closing_view(home: Orbit, points: Array, size: tuple[int, int], covered: float) -> Orbit:
     """Return a view of some points from the front, beside a page that covers a share of the window."""
-    low, high = points.min(axis=0), points.max(axis=0)
-    width, depth, _ = (high - low + 2 * _CLOSING_MARGIN_MM).tolist()
-    focal = focal_length(size)
-    fitting_mm = max(width * focal / (size[0] * (1 - covered)), depth * focal / size[1], home.distance_mm)
-    target = vector((low + high) / 2)
-    return Orbit(target, fitting_mm, 0, _CLOSING_PITCH_DEG, covered / 2 * size[0] / focal)
+    focal, middle = focal_length(size), (points.min(axis=0) + points.max(axis=0)) / 2
+    view = Orbit(vector(middle), home.distance_mm, 0, _CLOSING_PITCH_DEG, covered / 2 * size[0] / focal)
+    right, ahead, up = view.axes @ (points - middle).T
+    half_window = np.array([[size[0] * (1 - covered)], [size[1]]]) / 2
+    fitting_mm = (np.abs([right, up]) + _CLOSING_MARGIN_MM) * focal / half_window - ahead
+    return view.zoomed(max(float(fitting_mm.max()) / home.distance_mm, 1))
 
 
 class Follower:

@@ -19,8 +19,8 @@ _STEEPER_DEG, _STEEPEST_DEG = 17.0, 56.0  # The pitch grows too, to hide the tab
 
 # The view of the heap and the face of the built-in dragon as it was sculpted, in windows of two shapes.
 _SHAPES = (4 / 3, 16 / 9)
-_HEAP_RIGHT_MM, _HEAP_DISTANCES_MM = (-25, -19), (247, 217)
-_HEAP_AWAY_MM, _HEAP_HEADING_DEG, _HEAP_PITCH_DEG = -14.5, 42, 50
+_HEAP_RIGHT_MM, _HEAP_DISTANCES_MM = (-26, -19), (257, 222)
+_HEAP_AWAY_MM, _HEAP_HEADING_DEG, _HEAP_PITCH_DEG = -11.5, 42, 55
 
 _LAYING_VIEW = Orbit(target=(-10, -62, 30), distance_mm=560, pitch_deg=52)
 

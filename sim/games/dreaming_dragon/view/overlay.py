@@ -31,8 +31,9 @@ from sim.view.render.pieces import PieceRenderer
 _SHADOWS_M = 0.36  # Shadows are cast this far from the middle of the table.
 _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow texture
 _OUT_MM = 178  # from the middle of the table to the middle of a side, for a dragon as sculpted
-# The far and the near sides lie in the corners that the built-in dragon leaves, as it was sculpted.
-_FAR_SIDE_MM, _NEAR_SIDE_MM = (116, 124), (140, -160)
+# The far and the near sides lie in the corners that the built-in dragon leaves, as it was sculpted. They are
+# out of the first view, where lizards that have been won would look like part of the heap.
+_FAR_SIDE_MM, _NEAR_SIDE_MM = (150, 175), (135, -160)
 _ZOOM_OUT = 3.0  # The built-in dragon is seen whole, with the players' sides, from so many times as far.
 _LIZARDS_IN_A_LAYER = 5
 _EGGS_IN_A_ROW = 4
@@ -53,7 +54,7 @@ class _DragonSides(Sides):
         if not (stretch := built_in_stretch(self._arena.layout)):
             return super()._spot(seat, out_mm, along_mm, height_mm)
         side, depth = corner_of(seat, self._seats)
-        x, y = np.multiply(_NEAR_SIDE_MM if depth < 0 else _FAR_SIDE_MM, max(stretch.across, 1)).tolist()
+        x, y = np.multiply(_NEAR_SIDE_MM if depth <= 0 else _FAR_SIDE_MM, max(stretch.across, 1)).tolist()
         return side * (x + out_mm), y + along_mm, height_mm
 
     def _is_preparing(self, state: State) -> bool:
