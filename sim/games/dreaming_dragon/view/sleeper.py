@@ -77,7 +77,7 @@ class Sleeper:
         self._reaches_mm = np.array(
             [arena.layout.shape_of(each.name).reach() for each in arena.layout.moving]
         )
-        renderer.nodes[DRAGON].remove_node()
+        renderer.nodes[DRAGON].detach_node()  # The renderer still repaints it when a setting changes.
         self._root = renderer.nodes[DRAGON] = renderer.window.render.attach_new_node(DRAGON)
         renderer.paint(self._root, HIDE, "#ffffff")
         ends = np.cumsum([0, *facts["triangles"][lighting.quality]])
