@@ -51,9 +51,9 @@ def shown(found: Estimate) -> tuple[str, str]:
 
 
 def with_interval(found: Estimate) -> str:
-    """Return an estimate as text for one cell, such as "28.4 (27.1 to 29.7)"."""
+    """Return an estimate as text for one cell, such as "28.4 (27.1 to 29.7)", or "28.4" if it is exact."""
     mean, interval = shown(found)
-    return mean if interval == NONE else f"{mean} ({interval})"
+    return mean if interval in (NONE, f"{mean} to {mean}") else f"{mean} ({interval})"
 
 
 def counted(count: int, noun: str) -> str:

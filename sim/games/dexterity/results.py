@@ -6,11 +6,12 @@ from sim.core.definition import ResultsTable
 from sim.core.metrics import GameMetrics, GameResult, Metric, Proportion
 
 _SKILL_GAP, _HANDS = "skill_gap", ("careful", "hasty")
+_STEP = 1 / 30  # One more fall or failure changes a rate by about this much in a game of the usual length.
 
 # None of these grows with the number of pieces.
 RATES = {
-    "falls_per_attempt": Metric("Falls an attempt", margin=0.05, needs_bot=True),
-    "failed_attempt_share": Metric("Share of attempts that fail", margin=0.05, most=1, needs_bot=True),
+    "falls_per_attempt": Metric("Falls an attempt", 0.05, _STEP, needs_bot=True),
+    "failed_attempt_share": Metric("Share of attempts that fail", 0.05, _STEP, most=1, needs_bot=True),
     _SKILL_GAP: Metric("Careful's lead over hasty", 0.1, least=-1, most=1, needs_bot=True, own_bots=_HANDS),
 }
 TURNS = Metric("Turns a game", margin=2, resolution=1, needs_bot=True, is_count=True)

@@ -112,9 +112,9 @@ def trials_by_key(result: SearchResult) -> str:
             axes.set_ylim(limits)
         axes.set_xlabel(key)
         axes.set_title(metric.label, loc="left", fontsize=11)
-    caption = (
-        "A dot is a trial, the star the best, and a cross one with a failed seed. The band meets the target."
-    )
+    caption = "A dot is a trial, the star the best, and a cross one with a failed seed."
+    if any(not isinstance(target.value, str) for target in result.search.targets):
+        caption += " The band meets the target."
     return _picture(figure, caption)
 
 

@@ -39,7 +39,7 @@ def write_report(result: LabResult, out: Path) -> None:
         case AutoplayResult():
             title, body = f"Games between bots: {result.subject.scene.name}", _games(result)
         case Calibration():
-            title, body = f"Calibration: {result.scene.name}", iter([page.blocks(*result.blocks())])
+            title, body = f"Calibration: {result.scene.name}", _calibration(result)
     page.write_page(title, result, list(body), out)
 
 
@@ -74,7 +74,8 @@ def _stability(result: StabilityResult) -> Iterator[str]:
     yield charts.spread(result.findings)
     yield charts.by_bearing(result.findings)
     for each, role, colour in scenes:
-        yield page.heading(f"{role}why it falls".capitalize(), colour)
+        topic = "why it falls" if any("structure" in pile for pile in each.piles) else "every game"
+        yield page.heading(f"{role}{topic}".capitalize(), colour)
         yield from _piles(each)
 
 
@@ -165,7 +166,7 @@ def _weakest_test(pile: Pile) -> tuple[str, str] | None:
 
 
 def _sweep(result: SweepResult) -> Iterator[str]:
-    yield page.blocks(result.subject.source)
+    yield page.blocks(f"Scene: {result.subject.source}")
     yield charts.sweep_lines(result)
     yield page.blocks(*result.blocks())
     yield page.settings(result.subject.scene)
@@ -173,15 +174,29 @@ def _sweep(result: SweepResult) -> Iterator[str]:
 
 def _tuning(result: SearchResult) -> Iterator[str]:
     yield page.answer(
-        f"{target}. {found['verdict']}"
+        f"{target}. {found['verdict']} The best settings give {figure(found['achieved'])} on fresh seeds."
+        if found["achieved"] is not None
+        else f"{target}. {found['verdict']}"
         for target, found in zip(result.search.targets, result.targets, strict=True)
     )
-    yield page.blocks(result.fresh.subject.source, *result.blocks())
+    blocks = [f"Scene: {result.fresh.subject.source}", *result.blocks()]
+    for pile in result.fresh.piles[:1]:
+        if "structure" in pile and pile["structure"].get("joints"):
+            yield page.side_by_side(page.blocks(*blocks[:2]), with_joints(lay_out(result.scene), pile))
+            del blocks[:2]
+    yield page.blocks(*blocks)
     yield charts.trade_off(result)
     yield page.heading("Every trial")
     yield charts.trials_by_key(result)
-    yield page.blocks(result.table_of(result.trials))
+    yield page.folded("The figures of every trial", page.blocks(result.table_of(result.trials)))
     yield page.settings(result.fresh.subject.scene)
+
+
+def _calibration(result: Calibration) -> Iterator[str]:
+    matched, total = sum(each.matched for each in result.comparisons), len(result.comparisons)
+    yield page.answer([f"The fitted scene matches {matched} of {counted(total, 'measurement')}."])
+    yield page.blocks(*result.blocks())
+    yield page.settings(result.scene)
 
 
 def _games(result: AutoplayResult) -> Iterator[str]:

@@ -38,7 +38,7 @@ def write_page(title: str, result: LabResult, body: Iterable[str], out: Path) ->
         blocks(engine_line(result.engines)),
         *(f'<p class="notice">{escape(notice)}</p>' for notice in result.notices()),
         *body,
-        "<footer>Simulated pieces, not calibrated against a real toy.",
+        "<footer>The pieces are simulated, and are like a real toy's only as far as the scene is calibrated.",
         f"{escape(build_fingerprints(result.engines))}</footer></html>",
     ]
     with written_atomically(out) as draft:

@@ -123,6 +123,8 @@ class SearchResult(LabResult):
         ]
         if note := self.fresh.headline() if self.fresh.has_faults else self.fresh.who_played:
             blocks.append(note)
+        if not self.fresh.procedure.engines_for(self.fresh.subject.scene):
+            blocks.append("These figures needed no simulation, so they are the same on either engine.")
         if other := self.confirmation:
             again = [
                 [str(target), *shown(other.summary.metrics[target.metric]), _judge(target, None, other)[1]]

@@ -64,7 +64,7 @@ def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
             tuner.run_off()
             first = request.seed + piles + _FRESH_SEEDS
             winner, seeds = tuner.best(tuner.trials).settings, range(first, first + check_piles)
-            checks = tuner.tasks_for(winner, seeds)
+            checks = _with_joints(tuner.tasks_for(winner, seeds))
             confirmations = tuner.tasks_for(winner, seeds, DEFAULT_ENGINE) if confirms else []
             run.expect(len(checks) + len(confirmations))
             run.start([*checks, *confirmations])
@@ -107,6 +107,11 @@ def _finalists_of(trials: int) -> int:
 def _rounds_of(trials: int) -> int:
     """Return the most rounds of a run-off. Each costs about `piles` for each of the first finalists."""
     return math.ceil(math.log2(_finalists_of(trials)))
+
+
+def _with_joints(tasks: Sequence[Task]) -> list[Task]:
+    """Return some piles' tasks, of which the first also finds what rests on what."""
+    return [*(task._replace(job=task.job._replace(with_structure=True)) for task in tasks[:1]), *tasks[1:]]
 
 
 class _Started(NamedTuple):
@@ -199,8 +204,7 @@ class _Tuner:
 
     def _start(self, settings: Settings, piles: int, with_joints: bool = False) -> _Started:
         tasks = self.tasks_for(settings, range(self._search.seed, self._search.seed + piles))
-        if tasks and with_joints:
-            tasks[0] = tasks[0]._replace(job=tasks[0].job._replace(with_structure=True))
+        tasks = _with_joints(tasks) if with_joints else tasks
         takes_seed = self._objective and self._objective.takes_seed
         if tasks and not takes_seed and tasks[0].job.is_same_for_all_seeds:
             tasks = tasks[:1] * len(tasks)
