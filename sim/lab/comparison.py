@@ -11,11 +11,17 @@ from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings, Pile, value_of
 from sim.lab.measure.procedure import compared_metrics
 from sim.lab.measure.statistics import FIXED, LEVEL, RATE, Method
-from sim.lab.results import NONE, Block, DataTable, Estimate, Json, figure, shown
+from sim.lab.requests import Direction
+from sim.lab.results import NONE, Block, DataTable, Estimate, Json, figure, shown, with_interval
 from sim.lab.subject import Change, changes_between, counts_differ, listed
 
 _BUILT = "built"
 _ALIKE = "no difference larger than "
+_BOUNDED: dict[Direction | None, str] = {
+    None: _ALIKE,
+    "higher": "no rise larger than ",
+    "lower": "no drop larger than ",
+}
 
 
 class Difference(Estimate):
@@ -49,7 +55,7 @@ class Comparison(NamedTuple):
         return {
             name: found["piles_needed"]
             for name, found in self.differences.items()
-            if found["p"] is not None and conclusion_of(found) == "inconclusive"
+            if found["verdict"].startswith("inconclusive")
         }
 
     @property
@@ -66,6 +72,10 @@ class Comparison(NamedTuple):
                 sentences.append("{} differs, by {} (95% interval {}).".format(name, *shown(found)))
             elif found["verdict"].startswith(_ALIKE):
                 alike.append(f"{found['verdict'].removeprefix(_ALIKE)} in {name}")
+            elif found["verdict"].startswith(tuple(_BOUNDED.values())):
+                sentences.append(
+                    f"There is {found['verdict']} in {name}: it changes by {with_interval(found)}."
+                )
         unsettled = [
             f"{name} (about {needed:,} piles would settle it)" if needed else name
             for name, needed in self.unsettled.items()
@@ -106,11 +116,11 @@ class Comparison(NamedTuple):
         return [DataTable(["", "Second less first", "95% interval", "Corrected p", "Verdict"], rows), note]
 
 
-def compare_scenes(first: Findings, second: Findings) -> Comparison:
+def compare_scenes(first: Findings, second: Findings, *, direction: Direction | None = None) -> Comparison:
     """Return how the second scene's piles differ from the first's in the metrics that were asked for."""
     scenes = first.subject.scene, second.subject.scene
     asked = compared_metrics(*scenes, first.procedure, counts_differ(*scenes))
-    return compare(first.piles, second.piles, asked, changes_between(*scenes), first.method)
+    return compare(first.piles, second.piles, asked, changes_between(*scenes), first.method, direction)
 
 
 def compare(
@@ -119,8 +129,12 @@ def compare(
     metrics: Mapping[str, Metric],
     changes: Sequence[Change] = (),
     method: Method = FIXED,
+    direction: Direction | None = None,
 ) -> Comparison:
-    """Compare the piles of two scenes on the seeds that both have."""
+    """Compare the piles of two scenes on the seeds that both have.
+
+    With a `direction`, it is verdict enough that a metric has not moved that way by more than its margin.
+    """
     by_seed = {pile["seed"]: pile for pile in others}
     pairs = [(pile, by_seed[pile["seed"]]) for pile in piles if pile["seed"] in by_seed]
     metrics = {_BUILT: RATE._replace(label="Share built"), **metrics}
@@ -151,7 +165,13 @@ def compare(
             found["differs"], found["verdict"] = True, "differs"
         else:
             found["verdict"], found["piles_needed"] = _verdict(
-                found, metrics[name], tests[name].deviation, rivals, len(pairs), method
+                found,
+                metrics[name],
+                tests[name].deviation,
+                rivals,
+                len(pairs),
+                method,
+                None if name == _BUILT else direction,
             )
     return Comparison(changes, metrics, differences, method)
 
@@ -181,19 +201,28 @@ def _test(deltas: Sequence[float], metric: Metric, method: Method) -> _Test:
 
 
 def _verdict(
-    found: Estimate, metric: Metric, deviation: float, rivals: int, piles: int, method: Method
+    found: Estimate,
+    metric: Metric,
+    deviation: float,
+    rivals: int,
+    piles: int,
+    method: Method,
+    direction: Direction | None,
 ) -> tuple[str, int | None]:
     """Return the verdict on a difference that is not significant, and how many piles would settle it."""
     mean, low, high = found["mean"], found["low"], found["high"]
     if mean is None or low is None or high is None:
         return "inconclusive: too few pairs of piles for an interval", None
-    if (bound := max(-low, high)) <= metric.margin:
-        step = 10 ** (math.floor(math.log10(bound)) - 1)
-        return _ALIKE + figure(max(math.ceil(bound / step) * step, 0.001)), None
+    bounds = {None: max(-low, high), "higher": high, "lower": -low}
+    for way in (None, direction):
+        if (bound := max(bounds[way], 0.001)) <= metric.margin:
+            step = 10 ** (math.floor(math.log10(bound)) - 1)
+            return _BOUNDED[way] + figure(math.ceil(bound / step) * step), None
     size = abs(mean)
+    room = metric.margin - {None: size, "higher": mean, "lower": -mean}[direction]
     pairs = min(
         statistics.count_to_resolve(size, deviation, 1 - (1 - LEVEL) / rivals, method),
-        statistics.count_to_resolve(metric.margin - size, deviation, LEVEL, method),
+        statistics.count_to_resolve(room, deviation, LEVEL, method),
     )
     needed = statistics.advised(math.ceil(pairs * piles / found["n"]), piles)
     return f"inconclusive: about {needed:,} piles would settle it", needed

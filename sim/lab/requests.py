@@ -34,6 +34,8 @@ DEFAULT_MINUTES = 10
 ENGINE_KEY = "physics.engine"
 ENGINE_HELP = "In place of the scene's own, which is pybullet by default. rapier is faster."
 
+Direction = Literal["higher", "lower"]
+
 
 class Option(NamedTuple):
     """The help and limits of a parameter, and how the command line and a study treat it."""
@@ -249,6 +251,9 @@ class StabilityRequest(_SampleRequest):
     cross_check: Annotated[bool, Option("Repeat each pile's tests on the other engine.", pinned=False)] = (
         False
     )
+    direction: Annotated[
+        Direction | None, Option("Ask only whether the second scene is so.", pinned=False)
+    ] = None
     until_settled: Annotated[bool, Option("Add piles until every verdict is reached.", pinned=False)] = False
     minutes: Annotated[
         float | None,

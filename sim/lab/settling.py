@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sim.lab.comparison import compare_scenes
 from sim.lab.measure import statistics
 from sim.lab.measure.piles import Findings
-from sim.lab.requests import MOST_JOBS
+from sim.lab.requests import MOST_JOBS, Direction
 from sim.lab.results import Json, counted
 from sim.lab.sample import Sample
 
@@ -36,7 +36,7 @@ class Settling(NamedTuple):
         return {"settled": not self.unsettled, "piles": self.piles, "unsettled": list(self.unsettled)}
 
 
-def settle(sample: Sample, least: int, minutes: float) -> None:
+def settle(sample: Sample, least: int, minutes: float, direction: Direction | None) -> None:
     """Extend a sample seed by seed, to `least` piles and then until a look finds nothing unsettled.
 
     The looks come after fixed numbers of seeds, so the workers affect nothing unless the time runs out.
@@ -52,19 +52,19 @@ def settle(sample: Sample, least: int, minutes: float) -> None:
             run.expect(math.ceil(min(sample.jobs_left(needed), max(in_time, 0))))
             sample.take_a_seed()
             if sample.size >= next_look:
-                if not (still_open := unsettled(sample.findings())):
+                if not (still_open := unsettled(sample.findings(), direction)):
                     return
                 next_look = sample.size + math.ceil(sample.size * _SHARE_BETWEEN_LOOKS)
                 needed = max(next_look, *(each or 2 * sample.size for each in still_open.values()))
 
 
-def unsettled(findings: Sequence[Findings]) -> dict[str, int | None]:
+def unsettled(findings: Sequence[Findings], direction: Direction | None) -> dict[str, int | None]:
     """Return the metrics that are still open, with the number of piles that would settle each, if known.
 
     Of two scenes, they are those with no verdict. Of one, they are those not yet known to within a margin.
     """
     if len(findings) > 1:
-        return compare_scenes(*findings).unsettled
+        return compare_scenes(*findings, direction=direction).unsettled
     (only,) = findings
     still_open: dict[str, int | None] = {}
     for name, metric in only.asked.items():

@@ -12,7 +12,7 @@ from sim.lab.cross_check import CrossCheck, repeatable
 from sim.lab.measure.piles import Findings
 from sim.lab.measure.procedure import choose_procedure
 from sim.lab.measure.statistics import FIXED, SEQUENTIAL
-from sim.lab.requests import DEFAULT_MINUTES, Feedback, StabilityRequest
+from sim.lab.requests import DEFAULT_MINUTES, Direction, Feedback, StabilityRequest
 from sim.lab.results import Block, DataTable, Json, LabResult, counted
 from sim.lab.run.runner import opened_run
 from sim.lab.sample import Sample
@@ -30,11 +30,12 @@ class StabilityResult(LabResult):
     cross_check: CrossCheck | None = None
     settling: Settling | None = None
     recalled: int = 0  # This many of the first scene's piles were measured by an earlier command.
+    direction: Direction | None = None
 
     @cached_property
     def comparison(self) -> Comparison | None:
         """How the second scene differs from the first in the metrics that were asked for, or None."""
-        return compare_scenes(*self.findings) if len(self.findings) > 1 else None
+        return compare_scenes(*self.findings, direction=self.direction) if self.findings[1:] else None
 
     @property
     def engines(self) -> list[Engine]:
@@ -92,6 +93,8 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
     """
     if request.minutes is not None and not request.until_settled:
         raise InputError("--minutes is the time limit of --until-settled. Give both, or neither.")
+    if request.direction and request.against is None:
+        raise InputError("--direction is for a comparison. Give a second scene with --against.")
     subjects = [
         Subject.of(each, request.engine) for each in (request.scene, request.against) if each is not None
     ]
@@ -111,15 +114,20 @@ def stability(request: StabilityRequest, feedback: Feedback) -> StabilityResult:
             run, request.seed, procedure, repeated, SEQUENTIAL if request.until_settled else FIXED
         )
         if request.until_settled:
-            settle(sample, request.piles, DEFAULT_MINUTES if request.minutes is None else request.minutes)
+            minutes = DEFAULT_MINUTES if request.minutes is None else request.minutes
+            settle(sample, request.piles, minutes, request.direction)
         else:
             sample.take(request.piles)
     findings = sample.findings()
     check = CrossCheck(findings, sample.repeats()) if repeated else None
     settling = (
-        Settling(sample.size, list(unsettled(findings)), len(findings)) if request.until_settled else None
+        Settling(sample.size, list(unsettled(findings, request.direction)), len(findings))
+        if request.until_settled
+        else None
     )
-    return StabilityResult(run.interruption, findings, sample.size, check, settling, sample.recalled)
+    return StabilityResult(
+        run.interruption, findings, sample.size, check, settling, sample.recalled, request.direction
+    )
 
 
 def _refuse_idle_changes(first: Scene, second: Scene) -> None:

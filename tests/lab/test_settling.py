@@ -84,6 +84,19 @@ def test_piles_are_added_until_the_verdict_is_reached(jobs, friction, verdict):
     assert len(found["piles"]) == len(found["against"]["piles"]) == len(jobs) / 2 > 2
 
 
+@pytest.mark.parametrize(("direction", "friction", "word"), [("higher", 0.4, "rise"), ("lower", 0.6, "drop")])
+def test_a_question_with_a_direction_is_settled_sooner(jobs, direction, friction, word):
+    def verdict(**keys):
+        found = stability(wood(0.5), against=wood(friction), until_settled=True, **keys, **KEYS)
+        return found.planned, found.comparison.differences["tilt_deg"], found.comparison.verdicts[0]
+
+    piles, found, sentence = verdict(direction=direction)
+    assert piles < verdict()[0]
+    bound = float(found["verdict"].removeprefix(f"no {word} larger than "))
+    assert {"higher": found["high"], "lower": -found["low"]}[direction] <= bound <= 2
+    assert found["verdict"] in sentence
+
+
 def test_one_scene_is_measured_until_its_means_are_known_to_within_their_margins(jobs):
     found = stability(wood(0.5), until_settled=True, **KEYS).to_dict()["summary"]["tilt_deg"]
     assert 1.7 < found["high"] - found["mean"] <= 2
@@ -111,9 +124,12 @@ def test_it_stops_when_the_time_is_up_shows_what_is_left_and_goes_on(jobs, monke
     assert (resumed["settled"], 2 * resumed["piles"]) == (True, len(jobs))
 
 
-def test_minutes_alone_are_refused():
-    with pytest.raises(InputError, match="--until-settled"):
-        stability(wood(0.5), minutes=1)
+@pytest.mark.parametrize(
+    ("keys", "need"), [({"minutes": 1}, "until-settled"), ({"direction": "lower"}, "against")]
+)
+def test_a_flag_that_would_do_nothing_is_refused(keys, need):
+    with pytest.raises(InputError, match=f"--{need}"):
+        stability(wood(0.5), **keys)
 
 
 def test_a_baseline_is_not_simulated_again_unless_something_that_decides_it_has_changed(jobs, monkeypatch):
