@@ -84,6 +84,16 @@ def test_a_pile_says_what_falls_first_what_is_near_to_it_and_what_rests_on_what(
     assert forces == pytest.approx({pair: 9.81e-3 * mass for pair, mass in grams.items()}, rel=0.03)
 
 
+def test_every_piece_of_a_heap_on_rapier_has_a_support_and_the_back_bears_their_weight():
+    scene = load_scene(overrides=[*TRAY, "lizards.count=6", "eggs.count=2", "physics.engine=rapier"])
+    layout, structure = lay_out(scene), measured(scene, "height_mm")["structure"]
+    names, supports = {piece["name"] for piece in structure["pieces"]}, structure["supports"]
+    assert {each["piece"] for each in supports} == names
+    weight_n = 9.81e-3 * sum(layout.mass_g(layout.by_name[name]) for name in names)
+    borne_n = sum(each["force_n"] for each in supports if each["on"] not in names)
+    assert borne_n == pytest.approx(weight_n, rel=0.25)
+
+
 def test_a_column_gives_way_at_its_foot_though_it_breaks_up_as_it_falls():
     pile = measured(
         exact(*(block(30, 30, 30, floor=30 * row) for row in range(10)), friction=0.5), "tilt_deg"

@@ -334,6 +334,11 @@ class Solver:
         twin = rapier.PhysicsWorld.restore(self.world.snapshot())
         twin.set_num_threads(1)
         twin.integration_parameters.friction_model = rapier.FrictionModel.COULOMB
+        if any(len(pair.manifolds) > 1 for pair in twin.narrow_phase.contact_pairs()):
+            # Rapier hides the points of pieces that meet in several places, unless it finds them afresh and
+            # does not merge them.
+            twin.integration_parameters.contact_clustering = False
+            twin.integration_parameters.contact_recycling = False
         twin.step()
         found, scale = [], self.force_scale / NEWTON
         for pair in twin.narrow_phase.contact_pairs():
