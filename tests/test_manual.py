@@ -54,7 +54,8 @@ def commands(page):
 def shrunk(words):
     deals = words[0] in ("play", "autoplay", "simulate", "screenshot", "stability", "sweep", "topple", "tune")
     has_pile = deals and WITH_NO_PILE.isdisjoint(words)
-    return [*words, *SMALLER.get(words[words[0] == "replay"], []), *THIN_PILE * has_pile]
+    no_time = ["--minutes", "0"] * ("--until-settled" in words)
+    return [*words, *SMALLER.get(words[words[0] == "replay"], []), *THIN_PILE * has_pile, *no_time]
 
 
 @pytest.mark.usefixtures("needs_xvfb", "needs_gl")
