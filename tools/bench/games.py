@@ -1,14 +1,17 @@
 """Whole games between the dragon's bots, set-up included.
 
-On each engine, `games` plays twenty between each kind of bot and itself, and twenty of careful against hasty.
+On each engine, `games` plays forty between each kind of bot and itself, and forty of careful against hasty.
+One kind, "blind", is the benchmark's own: it takes the handiest grip and pulls slowly straight up.
 `expert` plays the expert against the careful bot on 20 piles, each from both seats.
 """
 
 import time
+from collections.abc import Sequence
 from functools import partial
 from itertools import product
 from statistics import fmean, median
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -16,14 +19,16 @@ from sim.core.players import seat_players
 from sim.engine import Engine
 from sim.engine.backend import installed_engines
 from sim.engine.layout import TICKS_PER_SECOND
-from sim.games.dexterity.bots import EXPERT
+from sim.games.dexterity.bots import BOTS, EXPERT, grip_cost
+from sim.games.dexterity.pile import Pile
 from sim.games.dreaming_dragon.definition import SEATING
 from sim.games.dreaming_dragon.state import state_of
 from sim.lab.run.workers import local_workers
+from sim.pincher.grips import LimbGrip, handiest_grips
 from sim.scene.load import load_scene
 from sim.session.session import Session
 
-SEEDS = range(2000, 2020)  # tune on other seeds, so that these stay a fair test
+SEEDS = range(2000, 2040)  # tune on other seeds, so that these stay a fair test
 _EXPERTS_GAMES = list(product(range(20), (0, 1)))  # the seed, and the expert's seat
 
 
@@ -41,6 +46,21 @@ def _game(engine: Engine, kinds: tuple[str, str], seed: int) -> dict[str, Any]:
             "spent_s": time.process_time() - began,
             "changes_s": changes,
         }
+
+
+def _handiest(geometry: Pile, targets: Sequence[str], rng: np.random.Generator) -> LimbGrip:
+    """Choose the grip with the most room, whatever lies on its lizard. Chance settles ties."""
+    grips = (
+        min(handiest_grips(geometry, targets[index]), key=partial(grip_cost, geometry))
+        for index in rng.permutation(len(targets))
+    )
+    return min(grips, key=lambda grip: grip.awkwardness)
+
+
+def _blind_game(engine: Engine, seed: int) -> dict[str, Any]:
+    """Play a game in which both seats, though named careless, play blind."""
+    with patch.dict(BOTS, careless=BOTS["careful"]._replace(choose=_handiest, slant=0, minds_riders=False)):
+        return _game(engine, ("careless", "careless"), seed)
 
 
 def _careful_against_hasty(engine: Engine, seed: int) -> dict[str, Any]:
@@ -79,6 +99,7 @@ def _games_on(engine: Engine) -> dict[str, object]:
             kind: _figures(list(parallel_map(partial(_game, engine, (kind, kind)), SEEDS)))
             for kind in ("careless", "careful", "hasty")
         }
+        alike["blind"] = _figures(list(parallel_map(partial(_blind_game, engine), SEEDS)))
         matches = list(parallel_map(partial(_careful_against_hasty, engine), SEEDS))
     outcomes = np.sign([game["lead"] for game in matches]).tolist()
     record = {"won": outcomes.count(1), "tied": outcomes.count(0), "lost": outcomes.count(-1)}

@@ -20,6 +20,7 @@ from tools.bench.games import SEEDS
 from tools.lifts import lift_lone_lizard, lift_straight_up
 
 _GRIP_SEEDS = range(100)
+_GAME_SEEDS = SEEDS[:20]
 
 
 def measure_grip() -> dict[str, object]:
@@ -49,7 +50,7 @@ def _game(seed: int) -> list[list[int]]:
 
 def measure_yank() -> dict[str, object]:
     """Return the number of positions, and the eggs that each kind of lift dropped from them all."""
-    with local_workers(None, len(SEEDS)) as parallel_map:
-        dropped = np.vstack(list(parallel_map(_game, SEEDS)))
+    with local_workers(None, len(_GAME_SEEDS)) as parallel_map:
+        dropped = np.vstack(list(parallel_map(_game, _GAME_SEEDS)))
     slow, yanked = dropped.sum(axis=0).tolist()
     return {"positions": len(dropped), "eggs_when_slow": slow, "eggs_when_yanked": yanked}

@@ -25,6 +25,10 @@ _RESTING_MM = 2.0
 _PASSED_ON = 0.7  # This fraction of a disturbance reaches the next piece up.
 _BRUSHED = 0.25  # This fraction of a disturbance reaches a piece at stake that only touches.
 _TANGLE = 0.04  # Dragging a piece whose fall is free costs this fraction of a point.
+# These govern a bot that works from the middle of a heap outwards, so that round pieces roll inwards.
+_FENCE = 3.0  # A target at the edge is worth this many points as a fence, and one in the middle none.
+_HEAP_TANGLE = 0.15  # This replaces `_TANGLE`, since whatever is dragged may shake a round piece loose.
+_OUTSIDE_MM = 16.0  # It grips this far outside a target's middle, so that a loaded target dips inwards.
 _GREED = 0.2  # A bot will risk this fraction of a point to have the best target rather than a worthless one.
 
 EXPERT = "expert"
@@ -63,7 +67,7 @@ _UNTRIED_WORTH = 0.4  # A grip that has not been tried is better than a known fa
 _TICKS_PER_YIELD = 10  # The look-ahead pauses this often, so that its caller can attend to the window.
 
 
-def risks(geometry: Pile) -> dict[str, float]:
+def risks(geometry: Pile, tangle: float = _TANGLE) -> dict[str, float]:
     """Return, for each target, roughly the points that lifting it would put at risk."""
     book, index = geometry.arena.book, {name: at for at, name in enumerate(geometry.names)}
     kinds, fouls = [book.kind_of[name] for name in geometry.names], bool(book.keys.foul_moved_mm)
@@ -81,7 +85,7 @@ def risks(geometry: Pile) -> dict[str, float]:
     # A piece high up or near the edge has little to stop it.
     height = np.clip((geometry.places[:, 2] - geometry.arena.crest_mm) / 15, 0.1, 1.5)
     exposure = height * (0.3 + geometry.oval.outwardness(geometry.places))
-    stake = np.where(fall_costs > 0, fall_costs * exposure, _TANGLE) + fouls
+    stake = np.where(fall_costs > 0, fall_costs * exposure, tangle) + fouls
     best = max(kind.take or 0 for kind in kinds)
     return {
         name: float(disturbed[index[name]] @ stake) + _GREED * (best - book.points([name])) / max(best, 1)
@@ -95,19 +99,30 @@ def riders_on(geometry: Pile, target: str) -> list[str]:
     return [name for name, is_met in zip(geometry.names, met, strict=True) if is_met]
 
 
-def grip_cost(geometry: Pile, grip: LimbGrip) -> float:
+def grip_cost(geometry: Pile, grip: LimbGrip, outside_mm: float = 0) -> float:
     """Return what a grip adds to its target's risk, by being awkward or off balance."""
     # Held far from its middle, a target swings and sweeps the pile.
-    off_balance = math.dist(grip.centre, geometry.world.pose_of(grip.piece)[:3])
+    best = np.array(geometry.world.pose_of(grip.piece)[:3])
+    outward = best[:2] - geometry.oval.centre
+    best[:2] += outward * outside_mm / max(math.hypot(*outward), 10)
+    off_balance = math.dist(grip.centre, best)
     return 0.12 * grip.awkwardness + 0.01 * off_balance
 
 
-def safest_grips(geometry: Pile, targets: Sequence[str], rng: np.random.Generator) -> Iterator[LimbGrip]:
-    """Yield the best grip on each of these targets, the safest first. Chance settles near ties."""
-    risk = risks(geometry)
+def safest_grips(
+    geometry: Pile, targets: Sequence[str], rng: np.random.Generator, middle_first: bool = False
+) -> Iterator[LimbGrip]:
+    """Yield the best grip on each of these targets, the safest first. Chance settles near ties.
+
+    With `middle_first`, the outer targets are left as a fence, at more risk now and less later.
+    """
+    risk = risks(geometry, _HEAP_TANGLE if middle_first else _TANGLE)
+    if middle_first:
+        outwardness = dict(zip(geometry.names, geometry.oval.outwardness(geometry.places), strict=True))
+        risk = {name: points + _FENCE * outwardness[name] for name, points in risk.items()}
 
     def cost(grip: LimbGrip) -> float:
-        return risk[grip.piece] + grip_cost(geometry, grip) + rng.uniform(0, 0.02)
+        return risk[grip.piece] + grip_cost(geometry, grip, _OUTSIDE_MM * middle_first) + rng.uniform(0, 0.02)
 
     # Finding grips is slow, and none costs less than its target's risk, so most need never be found.
     found: list[tuple[float, LimbGrip]] = []
@@ -145,7 +160,9 @@ def _any_on_top(geometry: Pile, targets: Sequence[str], rng: np.random.Generator
 
 
 def _safest(geometry: Pile, targets: Sequence[str], rng: np.random.Generator) -> LimbGrip:
-    return next(safest_grips(geometry, targets, rng))
+    others = set(geometry.names).difference(geometry.targets)
+    may_roll = any(deal.is_round and others.intersection(deal.pieces) for deal in geometry.arena.deals)
+    return next(safest_grips(geometry, targets, rng, middle_first=may_roll))
 
 
 class BotStyle(NamedTuple):
@@ -165,7 +182,7 @@ class BotStyle(NamedTuple):
 
 
 _CAREFUL = BotStyle(
-    _safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.6, minds_riders=True, taps=True
+    _safest, tremor_mm=0.15, descent_mm_s=70, lift_mm_s=45, slant=0.3, minds_riders=True, taps=True
 )
 BOTS = {
     "careless": BotStyle(

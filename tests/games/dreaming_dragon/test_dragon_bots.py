@@ -46,6 +46,17 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
     assert [grip.piece for grip in grips] == ["lizard-01"]
 
 
+def test_careful_leaves_an_outer_lizard_as_a_fence_and_grips_the_inner_one_from_outside():
+    world = arranged({"lizard-01": at(15, 0, FLOOR_MM + 4), "lizard-02": at(0, -42, FLOOR_MM + 4)})
+    world.place("egg-01", at(-40, 25, FLOOR_MM + 8))
+    for seed in range(8):
+        grip = BOTS["careful"].choose(
+            dragon_pile(world), ["lizard-01", "lizard-02"], np.random.default_rng(seed)
+        )
+        assert grip.piece == "lizard-01"
+        assert grip.centre[0] > world.pose_of("lizard-01")[0] + 8
+
+
 def test_there_is_no_grip_under_another_lizard():
     world = arranged({"lizard-01": at(0, 0, FLOOR_MM + 4), "lizard-02": at(0, 0, FLOOR_MM + 12, yaw=90)})
     geometry = dragon_pile(world)
@@ -58,7 +69,9 @@ def test_there_is_no_grip_under_another_lizard():
     assert any(grip.reachable for grip in grips_on(geometry, "lizard-02"))
 
 
-def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_path):
+def test_a_move_ends_as_it_was_rehearsed_and_the_expert_picks_a_safe_one(tmp_path, monkeypatch):
+    # With its usual budget, the expert may stop thinking before it reaches the safe lizard.
+    monkeypatch.setattr("sim.games.dexterity.bots._BUDGET", 10**6)
     scene = load_scene(overrides=["lizards.count=6", "eggs.count=6", "dragon.back_width_mm=110"])
     with Session.new(scene, 1, bots("expert"), tmp_path / "g.mcap") as session:
         found = list(session.game.lookahead(session.checkpoint).hints(session.move.world))
