@@ -35,7 +35,7 @@ def test_the_pincher_follows_a_flick_of_the_mouse_within_a_fifth_of_a_second():
 def test_a_jerk_flings_what_lies_on_a_lizard_and_a_slow_lift_lets_it_slide():
     def fastest_rise(bot):
         world = arranged(CROSSED)
-        start = close_on(world, best_grip(world, "head"))
+        start = close_on(world, best_grip(world, "tail"))
         end = start._replace(z=start.z + 90)
         heights = []
         for command in glide(start, end, 90 / BOTS[bot].lift_mm_s) + [end] * 30:
