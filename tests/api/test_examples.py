@@ -40,3 +40,10 @@ def test_a_policy_is_learned_and_takes_lizards(run):
     printed = run("learn_grips.py", "small.toml", "--lessons", "1", "--tests", "2")
     found = dict(re.findall(r"(\w+): .* ([\d.]+) lizards", printed))
     assert found.keys() == {"Learned", "Random"} and float(found["Learned"]) >= 1
+
+
+def test_maskable_ppo_trains_and_plays(run):
+    pytest.importorskip("sb3_contrib", reason="it brings PyTorch, which no dependency group has")
+    printed = run("train_ppo.py", "small.toml", "--minutes", "0", "--games", "2")
+    found = dict(re.findall(r"(\w+): ([\d.]+) .* lizards", printed))
+    assert found.keys() == {"MaskablePPO", "Random", "careful"} and float(found["careful"]) >= 1
