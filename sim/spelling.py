@@ -1,9 +1,9 @@
-"""Reads words and numbers as people type them, and suggests what a mistyped one should be."""
+"""Reads words and numbers as people type them, suggests corrections, and fits words into messages."""
 
 import difflib
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 _LONGEST_SHOWN = 60
 
@@ -103,6 +103,11 @@ def _as_latin(name: str) -> str:
 def _are_of_two_scripts(*letters: str) -> bool:
     scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in letters}
     return "LATIN" in scripts and len(scripts) == 2 and all(map(str.isalpha, letters))
+
+
+def listed(words: Sequence[str]) -> str:
+    """Return words as a list in a sentence, such as "red, green and blue"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def one_line(text: str, longest: int) -> str:

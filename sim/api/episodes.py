@@ -18,6 +18,7 @@ from sim.api.pictures import picture_of
 from sim.api.scenes import Overrides, SceneSource, load_scene
 from sim.api.threads import one_blas_thread
 from sim.core.definition import lay_out, seating_of, start_game
+from sim.core.players import usual_name
 from sim.core.records import Checkpoint, Player
 from sim.engine import Engine
 from sim.errors import InputError, MoveError
@@ -59,7 +60,7 @@ class Episodes:
                 f"This environment needs a refereed {game} scene, and {self.scene.name} is not one."
             )
         self.layout = lay_out(self.scene)
-        self._players = [Player(name=f"Player {seat + 1}") for seat in range(seats)]
+        self._players = [Player(name=usual_name(seat)) for seat in range(seats)]
         self._piles = piles
         self._first_seed: int | None = None
         self._session: ScriptedSession | None = None

@@ -35,7 +35,7 @@ from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
 from sim.core.forces import Contact, as_felt_by_b, contacts_in
 from sim.core.inputs import Choice
 from sim.core.jolt import Jolt, Place, Push, PushVelocity
-from sim.core.players import MAX_NAME_LENGTH, listed_players, seat_players
+from sim.core.players import MAX_NAME_LENGTH, listed_players, seat_players, usual_name
 from sim.core.records import Action, GameEvent, Player
 from sim.engine import Engine
 from sim.engine.geometry import vector
@@ -411,7 +411,7 @@ def seated(scene: Scene, entries: Players) -> Seats:
         return Seats(tuple(listed_players(entries, seating)), {})
     if entries is None:
         count = _USUAL_COUNT if _USUAL_COUNT in seating.counts else seating.counts[0]
-        entries = [f"Player {seat + 1}" for seat in range(count)]
+        entries = [usual_name(seat) for seat in range(count)]
     names = [entry if isinstance(entry, str) else name_of(entry) for entry in entries]
     repeated = {name for name in names if names.count(name) > 1}
     own_seats = [seat for seat, entry in enumerate(entries) if callable(entry)]

@@ -97,7 +97,7 @@ def listed_grips(geometry: PileGeometry, pieces: Sequence[str]) -> list[Grip]:
 
     If none can be reached it returns the least blocked, so that a player always has a move.
     """
-    if (pincher := geometry.world.layout.pincher) and pincher.level:
+    if geometry.world.layout.has_level_pincher:
         return [grip for piece in pieces for grip in _end_grips(geometry.world, piece)]
     found = [grip for piece in pieces for grip in handiest_grips(geometry, piece)]
     found.sort(key=lambda grip: grip.awkwardness)
@@ -141,7 +141,7 @@ def commands_of(session: ScriptedSession, pull: Pull) -> Iterator[PincherCommand
     if not (survey and grip.piece in survey(session.game, world).targets):
         raise MoveError(f"{grip.piece} is not there to be lifted. Take a grip from this table's grips().")
     command = PincherCommand(*grip.at_mm, grip.yaw_deg, grip.gap_mm, grip.tilt_deg)
-    if world.layout.pincher and world.layout.pincher.level:
+    if world.layout.has_level_pincher:
         block = block_of(world, grip.piece)
         return transfer_commands(world, block.facing(np.array(command.axis)), pull.speed_mm_s)
     return pull_commands(world, partial(survey, session.game), command, pull.first_mm, pull.speed_mm_s)

@@ -14,6 +14,7 @@ from sim.core.records import Checkpoint, Event
 from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array, compose, inverse, pose, rotate, transform, vector
 from sim.engine.layout import Arrangement, Layout, Snapshot, ticks
+from sim.engine.statics import How
 from sim.engine.world import World
 from sim.frozen import Frozen
 
@@ -38,7 +39,6 @@ _ONSET_MM = 4.0  # How a piece gives way is judged from this much of its fall, b
 _ROUND_CORNERS, _ROUND_RATIO = 10, 1.8
 
 Kind = Literal["tilt", "knock"]
-How = Literal["slid", "tipped", "rolled"]
 
 
 class Disturbance(Frozen):

@@ -138,8 +138,7 @@ class TableEditor:
 
     def _delete(self, names: list[str]) -> None:
         world, layout = self._world, self._world.layout
-        by_shape = {key: shape.reach() for key, shape in layout.shapes.items()}
-        reach = {name: by_shape[layout.by_name[name].shape] for name in world.present}
+        reach = {name: layout.shape_of(name).reach() for name in world.present}
         places = {name: world.pose_of(name)[:3] for name in world.present}
         world.remove(*names)
         world.wake(  # These may have lain on the deleted pieces.

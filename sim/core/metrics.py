@@ -163,8 +163,7 @@ class TravelGauge:
     """Measures how far each moving piece's surface has gone between two sets of poses."""
 
     def __init__(self, layout: Layout) -> None:
-        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
-        self._spans_mm = np.array([2 * reach[piece.shape] for piece in layout.moving])
+        self._spans_mm = 2 * np.array(layout.reaches_mm)
 
     def travel_mm(self, before: Array, after: Array) -> Array:
         """Return each piece's shift, plus the most that its rotation can have carried any part of it."""

@@ -33,7 +33,7 @@ class Seating(NamedTuple):
     @property
     def usual_players(self) -> str:
         """The list of those who play unless others are chosen: one person, against the usual bot."""
-        return f"Player 1,{BOT_PREFIX}{self.opponent}"
+        return f"{usual_name(0)},{BOT_PREFIX}{self.opponent}"
 
     @property
     def are_alike(self) -> bool:
@@ -43,6 +43,11 @@ class Seating(NamedTuple):
     def roles_for(self, count: int) -> tuple[str, ...]:
         """Return each seat's role when there are so many, or nothing if the seats are alike."""
         return self.roles if count == len(self.roles) else (*self.team, *self.roles[1:])
+
+
+def usual_name(seat: int) -> str:
+    """Return the name of a person who has given none."""
+    return f"Player {seat + 1}"
 
 
 def listed_players(text: str, seats: Seating) -> list[Player]:

@@ -33,6 +33,11 @@ def clamped(value: float, low: float, high: float) -> float:
     return low if value < low else high if value > high else value
 
 
+def eased(fraction: float) -> float:
+    """Return the smoothstep of a fraction from 0 to 1, which starts and ends gently."""
+    return fraction * fraction * (3 - 2 * fraction)
+
+
 def capped(velocity: Array, limit: float) -> Array:
     """Return the vector, shortened to the limit if it is longer."""
     size = math.hypot(*velocity)
@@ -96,6 +101,11 @@ def rotate(rotation: ArrayLike, points: ArrayLike) -> Array:
     swing = ahead * twice.take(_LAST_AXIS, -1) - behind * twice.take(_NEXT_AXIS, -1)
     rotated: Array = p + q[..., 3:] * twice + swing
     return rotated
+
+
+def unrotate(rotation: ArrayLike, points: ArrayLike) -> Array:
+    """Rotate points by the inverses of quaternions, as from the world's axes into a piece's own."""
+    return rotate(np.multiply(rotation, (-1, -1, -1, 1)), points)
 
 
 def transform(poses: ArrayLike, points: ArrayLike) -> Array:

@@ -32,8 +32,7 @@ class ImpactDetector:
         layout = world.layout
         self._world = world
         self._names = [piece.name for piece in layout.moving]
-        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
-        self._reach = [reach[piece.shape] for piece in layout.moving]
+        self._reach = layout.reaches_mm
         self._grams = np.array([layout.mass_g(piece) for piece in layout.moving])
         self._fall = np.array([0, 0, -layout.physics.gravity_mm_s2 / TICKS_PER_SECOND])
         self._positions: Array = world.poses[: len(self._names), :3]

@@ -214,6 +214,16 @@ class Layout(Frozen):
         names = [piece.name for piece in self.moving] + list(JAWS if self.pincher else ())
         return {name: row for row, name in enumerate(names)}
 
+    @cached_property
+    def reaches_mm(self) -> tuple[float, ...]:
+        """How far each moving piece extends from its origin, in the order of their rows."""
+        return tuple(self.shapes[piece.shape].reach() for piece in self.moving)
+
+    @property
+    def has_level_pincher(self) -> bool:
+        """Whether there is a pincher, and it works from the side."""
+        return self.pincher is not None and self.pincher.level
+
     def names(self, kind: str) -> tuple[str, ...]:
         """Return the names of the pieces of one kind, in the layout's order."""
         return tuple(piece.name for piece in self.pieces if piece.kind == kind)

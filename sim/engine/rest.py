@@ -23,9 +23,8 @@ class RestDetector:
     """Tracks how long each moving piece of a layout has been still."""
 
     def __init__(self, layout: Layout) -> None:
-        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
         self._names = [piece.name for piece in layout.moving]
-        self._span_mm2 = np.array([(2 * reach[piece.shape]) ** 2 for piece in layout.moving])
+        self._span_mm2 = np.array([(2 * reach_mm) ** 2 for reach_mm in layout.reaches_mm])
         self._limits_mm2 = np.array([[_STILL_MM**2], [_TREMBLING_MM**2], [-np.inf]])
         self._noticed = np.full((len(self._names), 7), _NOTICED_MM)
         self._noticed[:, 3:] /= np.sqrt(self._span_mm2)[:, None]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from sim.engine import ENGINE_TITLES, Engine
 from sim.files.writing import as_spreadsheet_text, written_atomically
-from sim.spelling import shortened
+from sim.spelling import listed, shortened
 
 NONE = "–"
 _MOST_NAMED = 10
@@ -63,8 +63,7 @@ def counted(count: int, noun: str) -> str:
 
 def named_bots(kinds: Sequence[str]) -> str:
     """Return the bots in each seat as words, such as "bot:careful and bot:hasty"."""
-    *others, last = (f"bot:{kind}" for kind in kinds)
-    return f"{', '.join(others)} and {last}" if others else last
+    return listed([f"bot:{kind}" for kind in kinds])
 
 
 def engine_line(engines: Sequence[Engine]) -> str:

@@ -24,7 +24,7 @@ class DropLine(NamedTuple):
 
 def drop_lines(world: World) -> tuple[DropLine, ...]:
     """Return a line for the tips, then one for each piece that is gripped or hangs from the jaws."""
-    if not world.pincher or (world.layout.pincher and world.layout.pincher.level):
+    if not world.pincher or world.layout.has_level_pincher:
         return ()
     pile, load = PileGeometry(world), set[str]()
     if world.touched:

@@ -18,12 +18,12 @@ from numpy.typing import NDArray
 from sim.core.joints import Grade, grade_of
 from sim.engine.geometry import Array, Vector, pose
 from sim.engine.layout import TABLE, Layout, Snapshot
+from sim.engine.statics import PRESENT_TENSE, CannotJudgeError
 from sim.processes import Channel, Child, lower_priority
 
 _STILL_MM = 0.05  # A piece is at rest once no part of it has gone this far for `_STILL_S`.
 _STILL_S = 0.3
 _BATCH_S = 1.0  # After so long, the process asks for the table afresh before it judges more stacks.
-_VERBS = {"slid": "slides", "tipped": "tips", "rolled": "rolls", None: "gives way"}
 
 
 class JointMark(NamedTuple):
@@ -57,7 +57,6 @@ class Question(NamedTuple):
 def verdicts(layout: Layout, question: Question) -> Iterator[Verdict]:
     """Yield a verdict on each stack that is wanted, the largest first."""
     # The window imports this module, and is spared the time that SciPy takes to load.
-    from sim.engine.statics.analysis import CannotJudgeError
     from sim.engine.statics.margins import touching_groups
     from sim.engine.statics.patches import SETTLED_TOUCH_MM, patches_of
 
@@ -93,7 +92,8 @@ def _judged(layout: Layout, poses: Snapshot) -> tuple[str, float, tuple[JointMar
     elif giving:
         joint = max(giving, key=lambda each: each.slipping if limit.how == "slid" else each.opening)
         support = "the table" if joint.on == TABLE else joint.on
-        text += f" The weakest joint is {joint.piece} on {support}, where it {_VERBS[limit.how]}."
+        verb = PRESENT_TENSE[limit.how] if limit.how else "gives way"
+        text += f" The weakest joint is {joint.piece} on {support}, where it {verb}."
     marks = (
         JointMark(j.corners_mm, j.at_mm, j.force_n, grade_of(j.opening, j.slipping), j in giving)
         for j in joints
@@ -156,8 +156,7 @@ class StackWatch:
         self.is_waiting = False  # Whether some loose piece has no verdict.
         self._judge, self._rows = judge, layout.rows
         self._names = np.array([piece.name for piece in layout.moving], dtype=object)
-        reach = {key: shape.reach() for key, shape in layout.shapes.items()}
-        self._reach_mm = np.array([reach[piece.shape] for piece in layout.moving])
+        self._reach_mm = np.array(layout.reaches_mm)
         self._poses = np.full((len(self._names), 7), np.nan)  # Each is as it was when it last moved.
         self._moved_at = np.full(len(self._names), -math.inf)
         self._locked: frozenset[str] = frozenset()

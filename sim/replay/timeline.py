@@ -155,8 +155,7 @@ class RecordedImpacts:
     def __init__(self, timeline: Timeline, layout: Layout) -> None:
         self._timeline = timeline
         self._names = [piece.name for piece in layout.moving]
-        reach = {key: layout.shapes[key].reach() for key in {piece.shape for piece in layout.moving}}
-        self._low_mm = [reach[piece.shape] + 3 for piece in layout.moving]
+        self._low_mm = [reach_mm + 3 for reach_mm in layout.reaches_mm]
         self._grams = np.array([layout.mass_g(piece) for piece in layout.moving])
         self._fall = np.array([0, 0, -layout.physics.gravity_mm_s2 / TICKS_PER_SECOND])
         self._block = lru_cache(maxsize=2)(lambda number: list(self._find(number * _BLOCK)))

@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from sim import registry
+from sim.core.players import usual_name
 from sim.core.records import Checkpoint, Event, Player
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.errors import InputError
 from sim.scene.schema import Scene
 from sim.session.session import MAX_TURN_TICKS, Session, Warn
 
-ONLOOKER = (Player(name="Player 1"),)  # This player fills a seat and never moves.
+ONLOOKER = (Player(name=usual_name(0)),)  # This player fills a seat and never moves.
 
 
 def simulate(

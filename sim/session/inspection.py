@@ -14,6 +14,7 @@ from sim.engine.geometry import Array, rotate
 from sim.engine.layout import TABLE, Layout, Piece, ticks
 from sim.engine.overlaps import overlaps
 from sim.engine.shapes import Capsule, Shape
+from sim.engine.statics import CannotJudgeError
 from sim.errors import PileError
 from sim.scene.gaps import in_the_air
 from sim.scene.schema import Scene
@@ -55,8 +56,6 @@ def _statics(scene: Scene, layout: Layout, seed: int) -> dict[str, Any]:
     specimen = specimen_of(scene, layout, seed) if registry.definition(scene.game).metrics else None
     if not isinstance(specimen, StackSpecimen):
         return {}
-    from sim.engine.statics.analysis import CannotJudgeError  # SciPy is slow to import.
-
     try:
         statics = specimen.statics_as_written()
         limit = statics.weakest()

@@ -8,7 +8,8 @@ import pytest
 from sim.engine.geometry import from_degrees, pose
 from sim.engine.layout import Material
 from sim.engine.shapes import box, cylinder, sphere
-from sim.engine.statics.analysis import CannotJudgeError, as_written
+from sim.engine.statics import CannotJudgeError
+from sim.engine.statics.analysis import as_written
 from tools.stacks import Block, arch, bevelled, column, house_of_cards, ladder, laid_out, overhang, tower
 
 ROUGH = Material(friction=2)

@@ -74,9 +74,7 @@ class Solver:
         self._gliders: set[str] = set()
         self._glided_on: set[str] = set()
         self._table_corners: Array | None = None
-        self._reach_mm = max(
-            (layout.shapes[key].reach() for key in {each.shape for each in layout.moving}), default=0
-        )
+        self._reach_mm = max(layout.reaches_mm, default=0)
         self.gravity: Array = np.zeros(3)
         self.set_gravity((0, 0, -layout.physics.gravity_mm_s2))
         parameters = self.parameters = self.world.integration_parameters

@@ -9,18 +9,17 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sim.engine.backend import NEWTON
 from sim.engine.geometry import Array, Vector, pose, vector
 from sim.engine.layout import TABLE, Layout, Snapshot
+from sim.engine.statics import CannotJudgeError, How
 from sim.engine.statics.patches import SETTLED_TOUCH_MM, TOUCH_MM, Patch, lowered, patches_of, width_mm
-from sim.engine.statics.programme import STEEPEST, CannotJudgeError, Programme, Solution
+from sim.engine.statics.programme import STEEPEST, Programme, Solution
 from sim.engine.statics.solids import outline, tangents, unit
-
-__all__ = ["CannotJudgeError", "How", "Joint", "Limit", "Statics", "as_settled", "as_written"]
 
 MAX_PIECES = 200
 MAX_CORNERS = 20_000
@@ -34,8 +33,6 @@ _PRESSED = 0.02  # The friction of a joint that bears less than this share of th
 _MOST_PRESSINGS, _MOST_PARTINGS = 4, 12
 _BISECTIONS = 5
 _DOWN = np.array([0, 0, -1.0])
-
-How = Literal["slid", "tipped", "rolled"]
 
 
 class Limit(NamedTuple):

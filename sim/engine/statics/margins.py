@@ -14,6 +14,7 @@ import numpy as np
 
 from sim.engine.geometry import Array, Pose
 from sim.engine.layout import TABLE, Layout, Snapshot
+from sim.engine.statics import CannotJudgeError
 from sim.engine.statics.patches import SETTLED_TOUCH_MM, Patch, patches_of
 from sim.frozen import ByIdentity
 
@@ -157,8 +158,6 @@ def _stacks_of(key: ByIdentity[Layout], placed: tuple[tuple[str, Pose], ...]) ->
     poses, stacks = dict(placed), []
     for names, patches in touching_groups(poses, patches_of(key.value, poses, SETTLED_TOUCH_MM)):
         if len(names) <= _MOST_PIECES and any(patch.b != TABLE for patch in patches):
-            from sim.engine.statics.analysis import CannotJudgeError
-
             try:
                 stacks.append(Stack(key.value, {name: poses[name] for name in names}, patches))
             except CannotJudgeError:

@@ -19,6 +19,7 @@ from scipy.sparse.linalg import spsolve
 
 from sim.engine.geometry import Array
 from sim.engine.layout import Layout, Snapshot
+from sim.engine.statics import CannotJudgeError
 from sim.engine.statics.patches import Patch
 from sim.engine.statics.solids import cross, tangents, unit
 
@@ -40,10 +41,6 @@ _OPTIONS: dict[str, bool | int | float | str] = {
 _NEWTON_STEPS = 60
 
 Indices = NDArray[np.intp]
-
-
-class CannotJudgeError(Exception):
-    """Statics can say nothing sure of these pieces. The message is a sentence that says why."""
 
 
 class Columns(NamedTuple):

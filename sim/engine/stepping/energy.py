@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.geometry import Array, rotate, vector
+from sim.engine.geometry import Array, rotate, unrotate, vector
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.engine.statics.solids import cross
 from sim.engine.stepping.bodies import Bodies
@@ -63,7 +63,7 @@ class EnergyGuard:
         return (touched[moving & (groups == group)] for group in np.unique(groups[moving]))
 
     def _kinetic(self, poses: Array, velocities: Array) -> Array:
-        linear, own_spin = velocities[:, :3], rotate(poses[:, 3:] * (-1, -1, -1, 1), velocities[:, 3:])
+        linear, own_spin = velocities[:, :3], unrotate(poses[:, 3:], velocities[:, 3:])
         twice: Array = np.vecdot(linear, linear) + np.vecdot(self._pieces.inertias * own_spin, own_spin)
         return self._pieces.grams * twice / 2
 
@@ -89,7 +89,7 @@ def keep_tumbling(
     rows = np.flatnonzero(spinning & _flew_freely(solver, velocities, now))
     if not len(rows):
         return
-    spins, inertias = rotate(before[rows, 3:] * (-1, -1, -1, 1), velocities[rows, 3:]), pieces.inertias[rows]
+    spins, inertias = unrotate(before[rows, 3:], velocities[rows, 3:]), pieces.inertias[rows]
     steps = math.ceil(np.abs(spins).max() / TICKS_PER_SECOND / _TURN_A_STEP)
     seconds = 1 / (steps * TICKS_PER_SECOND)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.geometry import ORIGIN, Array, Pose, pose, rotate, transform
+from sim.engine.geometry import ORIGIN, Array, Pose, pose, transform, unrotate
 from sim.engine.layout import TICKS_PER_SECOND, Layout
 from sim.engine.statics.solids import cross, outline, solid_of, unit
 from sim.engine.stepping.bodies import Bodies, Wrench
@@ -24,7 +24,6 @@ _FLUSH_MM = 0.06  # Supports that differ by more than this make a real step.
 _GAP_MM = 1.0  # A piece glides over gaps between its supports of up to this width.
 _SECTORS = 16
 _STEPS = 4  # The friction is worked out this many times in a tick.
-_INVERSE = np.array([-1, -1, -1, 1])  # A quaternion times this is its inverse.
 _DOWN = np.array([0, 0, -1.0])
 # These are the places and weights of Gauss's rule, on the way from a face's middle to its edge.
 _RINGS, _RING_WEIGHTS = (np.array(np.polynomial.legendre.leggauss(8)) + np.array([[1], [0]])) / 2
@@ -123,7 +122,7 @@ class Gliding:
         terms = np.column_stack([np.ones(len(points)), points])
         slope = np.linalg.lstsq(terms.T @ (areas[:, None] * terms), [1.0, 0, 0])[0]
         shares = np.maximum(areas * (terms @ slope), 0)
-        own = rotate(at[3:] * _INVERSE, np.column_stack([points, np.full(len(points), depth_mm)]))
+        own = unrotate(at[3:], np.column_stack([points, np.full(len(points), depth_mm)]))
         (inside_mm,) = _Face(name, depth_mm, outline(np.vstack(figures))).insides_mm(np.zeros((1, 2)))
         return _Underside(own, shares / shares.sum(), inside_mm)
 
@@ -156,7 +155,7 @@ class Gliding:
             return
         grams, inertia = (
             pieces.grams[row],
-            float(pieces.inertias[row] @ rotate(at[3:] * _INVERSE, _DOWN) ** 2),
+            float(pieces.inertias[row] @ unrotate(at[3:], _DOWN) ** 2),
         )
         arms, loads = (points - at[:3])[:, :2], underside.shares * -gravity[2]
         change = _slowing(velocity[[0, 1, 5]], arms, grips * loads, inertia, gravity[:2])

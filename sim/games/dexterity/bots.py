@@ -71,7 +71,7 @@ def risks(geometry: Pile, tangle: float = _TANGLE) -> dict[str, float]:
     """Return, for each target, roughly the points that lifting it would put at risk."""
     book, index = geometry.arena.book, {name: at for at, name in enumerate(geometry.names)}
     kinds, fouls = [book.kind_of[name] for name in geometry.names], bool(book.keys.foul_moved_mm)
-    fall_costs = np.array([max(-kind.fall, book.keys.fall_loses) for kind in kinds], dtype=float)
+    fall_costs = np.array([book.fall_cost(name) for name in geometry.names], dtype=float)
     displaces = np.array([geometry.in_the_way(name, COVER_MM) for name in geometry.names], dtype=float)
     for contact in geometry.world.contacts():
         for one, other in ((contact.a, contact.b), (contact.b, contact.a)):

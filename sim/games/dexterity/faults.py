@@ -3,12 +3,14 @@
 import math
 from collections.abc import Iterator
 
+from sim.engine.backend import NEWTON
 from sim.engine.layout import WIDEST_GAP_MM
 from sim.engine.limbs import limbs_of
 from sim.engine.pincher import REACH_MM
 from sim.games.dexterity import wording
 from sim.games.dexterity.pile import Arena
 from sim.games.dexterity.rules import CLEAR_MM
+from sim.spelling import listed
 
 _LEAST_ROOM_MM = 1.0  # Jaws that open less than this much wider than a piece cannot get round it.
 _GOOD_ROOM_MM = 4.0
@@ -44,11 +46,11 @@ def too_heavy(arena: Arena) -> Iterator[str]:
         piece = max((layout.by_name[name] for name in kind.pieces), key=layout.mass_g)
         friction = math.sqrt(math.prod(layout.materials[each.material].friction for each in (piece, pincher)))
         limits_n = {"push_force_n": pincher.push_force_n, "grip_force_n": 2 * friction * pincher.grip_force_n}
-        weight_n = layout.mass_g(piece) * layout.physics.gravity_mm_s2 / 1e6
+        weight_n = layout.mass_g(piece) * layout.physics.gravity_mm_s2 / NEWTON
         if weak := [f"pincher.{key}" for key, limit_n in limits_n.items() if limit_n < weight_n]:
             yield (
                 f"The pincher is too weak to lift {wording.some(1, kind.noun)} of "
-                f"{layout.mass_g(piece):.3g} g. Make it lighter, or raise {wording.listed(weak)}."
+                f"{layout.mass_g(piece):.3g} g. Make it lighter, or raise {listed(weak)}."
             )
 
 

@@ -19,6 +19,7 @@ from sim.engine.world import World
 from sim.errors import PileError
 from sim.games.dexterity import wording
 from sim.games.dexterity.pile import MAX_RESETTLINGS, Arena, Pile, Rebuilder
+from sim.spelling import listed
 
 _BETWEEN_DROPS = 1  # A piece is dropped at every tick.
 _PAUSE_TICKS = ticks(0.1)  # After the pile has been still for this long, more pieces may be laid on it.
@@ -163,7 +164,7 @@ class PileBuilder:
             )
         kinds, deals = self._arena.book.kind_of, (deal.pieces for deal in self._arena.deals if deal.pieces)
         fitted = [f"{len(present & {*each})} of {len(each)} {kinds[each[0]].noun.many}" for each in deals]
-        return self._arena.no_room(wording.listed(fitted))
+        return self._arena.no_room(listed(fitted))
 
 
 class DropPlanner:

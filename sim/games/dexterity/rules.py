@@ -103,10 +103,19 @@ class Rulebook:
         """The loose pieces that may not be taken. One that comes up with a target is a rider."""
         return tuple(name for name, kind in self.kind_of.items() if kind.take is None)
 
+    @cached_property
+    def costly(self) -> tuple[str, ...]:
+        """The pieces whose fall costs points, or the game."""
+        return tuple(filter(self.fall_cost, self.kind_of))
+
     @property
     def idle_rounds(self) -> int:
         """The number of rounds in which nothing comes off, after which the game is scored."""
         return _IDLE_ROUNDS_WITH_FOULS if self.keys.foul_moved_mm else IDLE_ROUNDS
+
+    def fall_cost(self, piece: str) -> int:
+        """Return the points that a piece's fall loses. A fall that loses the game counts as at least 1."""
+        return max(-self.kind_of[piece].fall, int(self.keys.fall_loses))
 
     def points(self, taken: Iterable[str] = (), fallen: Iterable[str] = ()) -> int:
         """Return the points for taking some pieces and letting others fall."""

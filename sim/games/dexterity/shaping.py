@@ -24,8 +24,7 @@ _LIFT_POINTS, _LIFT_MM = 0.5, 40.0
 
 def risk_of_falls(arena: Arena, world: World, start: Array) -> float:
     """Return a cost for each piece whose fall loses points, by how far it has gone towards falling."""
-    book = arena.book
-    costs = [max(-book.kind_of[piece.name].fall, book.keys.fall_loses) for piece in world.layout.moving]
+    costs = [arena.book.fall_cost(piece.name) for piece in world.layout.moving]
     progress = np.nan_to_num(arena.fall_gauge(start)(world.poses)).clip(0, 1)
     return -_PAID_EARLY * float(progress @ costs)
 

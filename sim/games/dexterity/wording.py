@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 
 from sim.games.dexterity.rules import SET_DOWN_S, Attempt, Ending, Noun, Rulebook, Seat, State
+from sim.spelling import listed
 
 PIECE, POINT = Noun("piece", "pieces"), Noun("point", "points")
 STACKED = "It stands!"
@@ -18,11 +19,6 @@ def some(number: int, noun: Noun) -> str:
     """Return a number with its noun, such as "a stick" or "3 sticks"."""
     article = "an" if noun.one[0].lower() in "aeiou" else "a"
     return f"{article} {noun.one}" if number == 1 else counted(number, noun)
-
-
-def listed(words: Sequence[str]) -> str:
-    """Return words as a list in a sentence, such as "red, green and blue"."""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def few(names: Sequence[str]) -> str:
@@ -46,11 +42,6 @@ def noun_for(book: Rulebook, pieces: Iterable[str]) -> Noun:
 def target(book: Rulebook) -> Noun:
     """Return the noun for whatever may be taken."""
     return noun_for(book, book.targets)
-
-
-def costly(book: Rulebook) -> list[str]:
-    """Return the pieces whose fall costs points, or the game."""
-    return [name for name, kind in book.kind_of.items() if kind.fall < 0 or book.keys.fall_loses]
 
 
 def named(book: Rulebook, pieces: Collection[str]) -> str:
@@ -101,7 +92,7 @@ def mishap(book: Rulebook) -> str:
         return f"holds {book.place} up"
     if book.keys.foul_moved_mm:
         return f"moved another {noun_for(book, book.kind_of).one}"
-    return f"dropped {some(1, noun_for(book, costly(book)))}"
+    return f"dropped {some(1, noun_for(book, book.costly))}"
 
 
 def missed(book: Rulebook, tries_left: int) -> str:
@@ -153,7 +144,7 @@ def carried_off(book: Rulebook, riders: Collection[str], taken: Collection[str])
 
 def removed(book: Rulebook, taken: Collection[str], fallen: Collection[str]) -> str:
     """Return the message that targets have been lifted clear, after any pieces have fallen."""
-    if against := sorted(set(costly(book)).intersection(fallen)):
+    if against := sorted(set(book.costly).intersection(fallen)):
         came = f"{opening(named(book, taken))} came away"
         return f"{came}, but {named(book, against)} fell and {_counts(against)} against it."
     return "Got it!" if len(taken) == 1 else f"{opening(named(book, taken))} hooked together!"

@@ -17,7 +17,7 @@ from sim.engine.world import World
 from sim.errors import InputError
 from sim.games.dexterity.pile_builder import DropPlanner
 from sim.games.dexterity.turn import hand_over_the_pincher
-from sim.games.dexterity.wording import PIECE, counted, listed, some
+from sim.games.dexterity.wording import PIECE, counted, some
 from sim.games.dreaming_dragon.pile import EGGS, DragonArena, DragonContacts
 from sim.games.dreaming_dragon.schema import BACK, DRAGON, EGG, LIZARD
 from sim.games.dreaming_dragon.state import DragonState, checkpoint_of, with_eggs_to_lay, without
@@ -25,6 +25,7 @@ from sim.pincher.controller import PincherController
 from sim.pincher.grips import HOVER_MM, grips_on
 from sim.pincher.motion import Withdrawal, carrying, lowering
 from sim.pincher.pointer import Aim, GripPhase, Pointer
+from sim.spelling import listed
 
 THE_REST = Choice(option=0)  # This input lays all the eggs that are still waiting.
 

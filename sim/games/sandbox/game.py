@@ -6,7 +6,7 @@ import numpy as np
 
 from sim.core.free_table import FreeMove, FreeTable, off_the_table
 from sim.core.records import Checkpoint
-from sim.engine.geometry import Array, rotate, vector
+from sim.engine.geometry import Array, unrotate, vector
 from sim.engine.layout import Layout, Snapshot
 from sim.engine.shapes import Capsule, Cylinder, Shape
 from sim.engine.world import World
@@ -20,7 +20,6 @@ SLID_MM = 5.0
 SLUMPED_DEG, SLUMPED_MM = 3.0, 1.0
 
 _UP = (0, 0, 1)
-_INVERT = np.array([-1, -1, -1, 1])  # Multiplying a unit quaternion by this inverts it.
 
 
 class Sandbox(FreeTable):
@@ -99,7 +98,7 @@ def fallen_since(start: Snapshot, world: World) -> set[str]:
 
 
 def _up_as_seen_from(poses: Array) -> Array:
-    return rotate(poses[:, 3:] * _INVERT, _UP)
+    return unrotate(poses[:, 3:], _UP)
 
 
 def _acos_deg(cosines: Array) -> Array:

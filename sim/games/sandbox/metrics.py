@@ -25,6 +25,7 @@ from sim.core.surfaces import shape_points
 from sim.engine.geometry import Array, Pose, compose, from_degrees, pose
 from sim.engine.layout import TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
 from sim.engine.overlaps import Overlap, overlaps
+from sim.engine.statics import CannotJudgeError
 from sim.engine.statics.patches import SETTLED_TOUCH_MM, TOUCH_MM, lowered, patches_of
 from sim.engine.world import World, state_hash
 from sim.errors import PileError
@@ -82,7 +83,7 @@ class _Design:
         return self.judged(self.poses, drop=True)
 
     def judged(self, poses: Snapshot, *, drop: bool) -> "Statics":
-        from sim.engine.statics.analysis import CannotJudgeError, as_written  # SciPy is slow to import.
+        from sim.engine.statics.analysis import as_written  # SciPy is slow to import.
 
         if thrown := [piece.name for piece in self.scene.pieces if piece.starts_moving]:
             raise CannotJudgeError(f"{thrown[0]} starts moving.")
@@ -203,7 +204,6 @@ class SandboxSpecimen:
         return FallGauge([self.layout.shapes[piece.shape] for piece in self.layout.moving], start)
 
     def _does_not_stand(self, what: str) -> PileError:
-        from sim.engine.statics.analysis import CannotJudgeError
 
         words = [f"The stack does not stand: {what} with nothing to push it.", *self._design.gaps]
         with suppress(CannotJudgeError):

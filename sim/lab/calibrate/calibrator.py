@@ -13,6 +13,7 @@ from pathlib import Path
 from sim import registry
 from sim.core.definition import lay_out
 from sim.engine.layout import Layout
+from sim.engine.statics import PRESENT_TENSE
 from sim.errors import InputError, PileError
 from sim.lab.calibrate.experiments import Outcome, posture_of, simulate
 from sim.lab.calibrate.fitting import Fit, Target, fit_greatest, fit_means
@@ -36,7 +37,6 @@ _CLOSE = 0.15  # The search for a contact's value stops within this share of the
 _LEAST = 1e-3  # Angles in degrees and heights in mm count as at least this, so that they have a logarithm.
 _STEEPEST_DEG = 89.9
 _LEAST_GRAVITY_MM_S2 = 100  # With less, an experiment would take too long to end.
-_VERBS = {"slid": "slides", "tipped": "tips", "rolled": "rolls"}
 _LENGTH = re.compile(r"[\d.]+ mm")  # A fault is not new merely because a length in it has changed.
 
 
@@ -326,4 +326,4 @@ def _wrong_way(measurement: Measurement, outcome: Outcome) -> str | None:
     ways: Sequence[str] = ("slid",) if measurement.quantity == "slides_at_deg" else ("rolled", "tipped")
     if outcome.how is None or outcome.how in ways:
         return None
-    return f"It {_VERBS[outcome.how]} at {figure(outcome.value)}°, before it {_VERBS[ways[0]]}."
+    return f"It {PRESENT_TENSE[outcome.how]} at {figure(outcome.value)}°, before it {PRESENT_TENSE[ways[0]]}."

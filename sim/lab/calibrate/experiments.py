@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from sim.core.disturbance import How, how_it_gave_way
+from sim.core.disturbance import how_it_gave_way
 from sim.core.surfaces import shape_points
 from sim.engine import shapes
 from sim.engine.geometry import IDENTITY, ORIGIN, Array, Pose, Quaternion, compose, from_degrees, pose
 from sim.engine.layout import TABLE, TICKS_PER_SECOND, Layout, ticks
 from sim.engine.shapes import Cylinder, Shape
+from sim.engine.statics import How
 from sim.engine.world import World
 from sim.lab.calibrate.measurements import Measurement
 from sim.scene.built_in import TABLE_THICKNESS_MM

@@ -8,6 +8,7 @@ import numpy as np
 
 from sim.core.disturbance import TILT_STEP_DEG
 from sim.core.metrics import STATIC_METRICS, Specimen, StackSpecimen
+from sim.engine.statics import CannotJudgeError
 from sim.lab.results import Json, figure
 
 if TYPE_CHECKING:
@@ -43,8 +44,6 @@ def judge(specimen: Specimen, bearings_deg: Sequence[float]) -> Judgement:
     """Return whether a specimen stands by statics, and its limit on each bearing."""
     if not isinstance(specimen, StackSpecimen):
         return Judgement()
-    from sim.engine.statics.analysis import CannotJudgeError  # SciPy is slow to import.
-
     try:
         statics = specimen.statics()
         limits = statics.limits(bearings_deg)
@@ -67,8 +66,6 @@ def figures_of(limits: Sequence["Limit"], wanted: Collection[str]) -> Json:
 
 def joints_of(specimen: StackSpecimen, judged: Judgement) -> list[JointRecord]:
     """Return a stack's joints, the nearest to going first, or none if statics cannot judge or hold it."""
-    from sim.engine.statics.analysis import CannotJudgeError
-
     try:
         statics = specimen.statics()
         limits = judged.limits if len(judged.limits) >= _ALL_ROUND else [statics.weakest()]

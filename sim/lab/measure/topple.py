@@ -18,13 +18,13 @@ from sim.core.disturbance import (
     TILT_STEP_DEG,
     Disturbance,
     DisturbedMove,
-    How,
     Kind,
 )
 from sim.core.metrics import Metric, Specimen, StackSpecimen
 from sim.engine import Engine
 from sim.engine.geometry import Array
 from sim.engine.layout import Arrangement, Snapshot
+from sim.engine.statics import How
 from sim.errors import InputError
 from sim.lab.measure import statics
 from sim.lab.requests import Feedback, ToppleRequest

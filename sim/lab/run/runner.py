@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 from sim.engine import DEFAULT_ENGINE, Engine
+from sim.engine.backend import installed_engines
 from sim.errors import InputError
 from sim.lab.requests import BatchRequest, Feedback
 from sim.lab.results import Interruption
@@ -106,7 +106,7 @@ class Run:
     def _how_to_go_faster(self, jobs: int) -> str:
         """Return a sentence with the flags that would finish so many jobs sooner, or "" if none would."""
         request, ways = self._request, []
-        if list(self._engines) == [DEFAULT_ENGINE] and find_spec("rapier3d"):
+        if list(self._engines) == [DEFAULT_ENGINE] and "rapier" in installed_engines():
             ways.append("--engine rapier")
         if not request.scheduler and request.workers and request.workers < min(cores(), jobs):
             ways.append(f"--workers {min(cores(), jobs)}")

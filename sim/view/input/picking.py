@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.geometry import Array, rotate, transform
+from sim.engine.geometry import Array, transform, unrotate
 from sim.engine.layout import TABLE, Layout
 
 _SIGNS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)])
@@ -42,8 +42,7 @@ class Boxes:
     def pick(self, poses: Array, eye: Array, direction: Array, among: Collection[str]) -> Hit | None:
         """Return which of these pieces is seen along a line of sight, if any."""
         placed = self._placed(poses)
-        back = placed[:, 3:] * (-1, -1, -1, 1)
-        start, way = rotate(back, eye - placed[:, :3]), rotate(back, direction)
+        start, way = unrotate(placed[:, 3:], eye - placed[:, :3]), unrotate(placed[:, 3:], direction)
         with np.errstate(divide="ignore", invalid="ignore"):
             one, other = (self._low - start) / way, (self._high - start) / way
         enters, leaves = np.minimum(one, other).max(axis=1), np.maximum(one, other).min(axis=1)

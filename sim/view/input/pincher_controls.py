@@ -218,7 +218,7 @@ class PincherControls(PlayControls):
         self.close_view = False  # the camera follows each grip
         self._marker, self._shadows = AimMarker(self.renderer), DropShadows(self.renderer)
         self._mouse = PincherMouse(MouseAndKeys(context.window))
-        self._is_level = bool(self.renderer.layout.pincher and self.renderer.layout.pincher.level)
+        self._is_level = self.renderer.layout.has_level_pincher
         self._has_fallen = False
         self._sent: Pointer | None = None
         self._last_phase: GripPhase | None = None

@@ -201,6 +201,10 @@ class Layer:
         """How far it is from the middle of the window to its side, in an anchor's units."""
         return self._window.a2dRight / self._scale()
 
+    def keep_under_pages(self) -> None:
+        """Have the layer drawn under any page that is open."""
+        self.root.set_bin("background", 0)
+
     def anchor(self, x: int = 0, y: int = 0) -> NodePath:
         """Return a node at the middle, an edge or a corner of the window, given as signs."""
         if (x, y) not in self._anchors:

@@ -10,6 +10,7 @@ from sim.engine.geometry import (
     Array,
     Pose,
     compose,
+    eased,
     from_degrees,
     interpolate,
     pose,
@@ -67,7 +68,7 @@ def walk(world: World, name: str, through: Sequence[Sequence[float]], end: Pose)
     along = np.cumsum([0, *np.linalg.norm(np.diff(points, axis=0), axis=1)])
     for fraction in steps(0.22 + along[-1] / _WALK_MM_S):
         at = np.array(_in_flight(start, end, fraction, 0))
-        at[:2] = [np.interp(_eased(fraction) * along[-1], along, values) for values in points.T]
+        at[:2] = [np.interp(eased(fraction) * along[-1], along, values) for values in points.T]
         at[2] += _WALK_HEIGHT_MM * math.sqrt(abs(math.sin(math.pi * fraction)))
         world.carry(name, pose(at[:3], at[3:]))
         yield []
@@ -108,12 +109,8 @@ def arrange(world: World, homes: Snapshot) -> Script:
         yield []
 
 
-def _eased(fraction: float) -> float:
-    return fraction * fraction * (3 - 2 * fraction)
-
-
 def _in_flight(start: Pose, end: Pose, fraction: float, arc_mm: float) -> Pose:
-    (between,) = interpolate(np.array([start]), np.array([end]), _eased(fraction))
+    (between,) = interpolate(np.array([start]), np.array([end]), eased(fraction))
     between[2] += arc_mm * math.sin(math.pi * fraction)
     return pose(between[:3], between[3:])
 

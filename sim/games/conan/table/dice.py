@@ -6,7 +6,7 @@ from collections.abc import Generator, Sequence
 import numpy as np
 
 from sim.core.records import Event
-from sim.engine.geometry import Pose, Quaternion, from_degrees, pose, rotate, vector
+from sim.engine.geometry import Pose, Quaternion, from_degrees, pose, rotate, unrotate, vector
 from sim.engine.layout import ticks
 from sim.engine.world import World
 from sim.games.conan.table.floor_plan import DIE_MM, RACK, TRAY, TRAY_WALL_MM
@@ -15,7 +15,7 @@ from sim.games.conan.table.floor_plan import DIE_MM, RACK, TRAY, TRAY_WALL_MM
 FACE_UP: tuple[Quaternion, ...] = tuple(
     from_degrees(x, y, 0) for x, y in ((0, 0), (90, 0), (0, 90), (0, -90), (-90, 0), (180, 0))
 )
-NORMALS = rotate(np.array(FACE_UP) * (-1, -1, -1, 1), (0, 0, 1))
+NORMALS = unrotate(FACE_UP, (0, 0, 1))
 MAX_LEAN_DEG = 10.0
 # A die is thrown at most so often. If it is still cocked, it is pressed onto the face that leans least.
 MAX_THROWS = 8

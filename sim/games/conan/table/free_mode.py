@@ -39,6 +39,7 @@ from sim.games.conan.table.pieces import (
 )
 from sim.games.conan.table.places import Places
 from sim.scene.load import vary
+from sim.spelling import listed
 
 DICE_OF_A_COLOUR = 7  # So many fill a row of the rack.
 _TURNING_UP = -0.5  # the upward part of a face's normal once a card has turned 60° from face down
@@ -208,8 +209,7 @@ def laid_scene(scene: ConanScene, layout: Layout, checkpoint: Checkpoint) -> tup
         raise SceneError(fault)
     laid = vary(scene, keys)
     setup = laid.setup
-    *others, last = (hero.name for hero in laid.heroes.values())
-    heroes = f"{', '.join(others)} and {last}" if others else last
+    heroes = listed([hero.name for hero in laid.heroes.values()])
     units = plural(sum(map(len, setup.tiles.values())), "model")
     chests, entries = plural(len(setup.chests), "chest"), plural(len(setup.reinforcements), "area")
     notes = [f"It sets {heroes} against {units}. It has {chests}, and {entries} for reinforcements."]

@@ -16,6 +16,7 @@ from sim.games.conan.rules import (
 )
 from sim.games.conan.rules.roster import Pool, plural, pool
 from sim.games.conan.rules.rulebook import successes_needed
+from sim.spelling import listed
 
 GISTS: dict[str | None, str] = {
     "javelin": "a spear that ignores the Dragon's armour",
@@ -35,9 +36,9 @@ def dice_words(dice: Pool | str) -> str:
     if not dice:
         return "no dice"
     colours = Counter(die[0] for die in dice)
-    *some, last = (f"{colours[letter]} {word}" for letter, word in rolling.COLOURS.items() if colours[letter])
+    counts = [f"{colours[letter]} {word}" for letter, word in rolling.COLOURS.items() if colours[letter]]
     stars = sum("*" in die for die in dice)
-    text = " and ".join([", ".join(some), last] if some else [last]) + (" dice" if len(dice) > 1 else " die")
+    text = listed(counts) + (" dice" if len(dice) > 1 else " die")
     return f"{text} ({plural(stars, 'free reroll')})" if stars else text
 
 

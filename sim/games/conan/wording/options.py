@@ -21,6 +21,7 @@ from sim.games.conan.rules.roster import Pool, plural
 from sim.games.conan.rules.state import Deed
 from sim.games.conan.wording.captions import dice_words, label, name
 from sim.games.conan.wording.glossary import about_card, about_spell
+from sim.spelling import listed
 
 _ATTACKS = (Kind.MELEE, Kind.RANGED)
 
@@ -148,10 +149,9 @@ def _activation(rules: Rules, state: State, tile: str) -> str:
     return "Each of its models may move and attack once; the first attack ends the free movement of all."
 
 
-def listed(rules: Rules, things: Sequence[str]) -> str:
+def _names_of(rules: Rules, things: Sequence[str]) -> str:
     """Join the names of some things, as in "Conan, Bêlit and Pelias"."""
-    *some, last = (name(rules, thing) for thing in things)
-    return f"{', '.join(some)} and {last}" if some else last
+    return listed([name(rules, thing) for thing in things])
 
 
 def caption(rules: Rules, state: State, action: ConanAction) -> str:
@@ -233,7 +233,7 @@ def stranded(rules: Rules, state: State, action: ConanAction) -> str:
         for unit in conditions.may_act(rules, state)
         if unit != action.actor and not state.model(unit).walked and moving.base_mp(rules, state, unit)
     ]
-    return f"The first attack ends the free movement of {listed(rules, others)}." if others else ""
+    return f"The first attack ends the free movement of {_names_of(rules, others)}." if others else ""
 
 
 def left_undone(rules: Rules, state: State, legal: Sequence[ConanAction], action: ConanAction) -> str:
@@ -245,10 +245,12 @@ def left_undone(rules: Rules, state: State, legal: Sequence[ConanAction], action
         own = (hero for hero in acting if any(other.actor == hero for other in legal))
         idle = [hero for hero in own if not (state.model(hero).walked or _has_acted(state, hero))]
         return (
-            f"{listed(rules, idle)} {'have' if len(idle) > 1 else 'has'} not moved or acted." if idle else ""
+            f"{_names_of(rules, idle)} {'have' if len(idle) > 1 else 'has'} not moved or acted."
+            if idle
+            else ""
         )
     if armed := [unit for unit in acting if any(a.actor == unit and a.kind in _ATTACKS for a in legal)]:
-        return f"{listed(rules, armed)} can still attack."
+        return f"{_names_of(rules, armed)} can still attack."
     unused = not state.activations and any(other.kind == Kind.ACTIVATE for other in legal)
     return "No tile has been activated." * (action.kind == Kind.END_TURN and unused)
 

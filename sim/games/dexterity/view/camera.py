@@ -6,7 +6,6 @@ import numpy as np
 
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, capped, vector
-from sim.games.dexterity import wording
 from sim.games.dexterity.pile import Arena
 from sim.view.render.orbit import Orbit, focal_length
 
@@ -60,7 +59,7 @@ class Follower:
     def __init__(self, arena: Arena) -> None:
         self._oval, self._names = arena.oval, [piece.name for piece in arena.layout.moving]
         self._is_target = np.isin(self._names, list(arena.book.targets))
-        self._is_costly = np.isin(self._names, wording.costly(arena.book))
+        self._is_costly = np.isin(self._names, arena.book.costly)
         self._checkpoint: Checkpoint | None = None
         self._starts: Array = np.full((len(self._names), 3), np.nan)
         self._places = self._starts

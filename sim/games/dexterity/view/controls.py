@@ -171,7 +171,7 @@ class DexterityControls(PincherControls):
 
     def is_highlight(self, event: Event) -> bool:
         """Say whether an event is a costly fall."""
-        return event.kind == "fell" and not set(wording.costly(self.game.book)).isdisjoint(event.pieces)
+        return event.kind == "fell" and not set(self.game.book.costly).isdisjoint(event.pieces)
 
     def is_target(self, piece: str) -> bool:
         """Say whether a piece may be taken."""

@@ -40,7 +40,7 @@ class PlayedTurn(NamedTuple):
 
 def turns_of(game: Dexterity, history: Sequence[Checkpoint]) -> list[PlayedTurn]:
     """Return a game's turns, given the start of each of its moves. Not every move is a turn."""
-    turns, costly = [], [name for name in wording.costly(game.book) if name in game.book.others]
+    turns, costly = [], [name for name in game.book.costly if name in game.book.others]
     for (start, before), (_, after) in pairwise((each, game.state_of(each)) for each in history):
         if after.last and after.turns > before.turns:
             places = {name: at[:3] for name, at in start.pieces.items()}
@@ -197,7 +197,7 @@ def _draw_chart(book: Rulebook, turns: Sequence[PlayedTurn], page: NodePath, box
             corners += [(x_of(number), y_of(score, seat)) for score in (before, after) if before != after]
         for (x0, y0), (x1, y1) in pairwise([*corners, (right, corners[-1][1])]):
             _patch(page, (x0, x1, min(y0, y1), max(y0, y1)), _HALF_LINE, SEAT_COLOURS[seat])
-    costly = set(wording.costly(book))
+    costly = set(book.costly)
     for turn in turns:
         if turn.attempt.ending is Ending.FOUL or costly.intersection(turn.attempt.fallen):
             _dot(page, x_of(turn.number), y_of(turn.scores[turn.seat], turn.seat))

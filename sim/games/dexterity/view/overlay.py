@@ -53,7 +53,7 @@ class Scoreboard:
         self._shown, self._colour_blind = state, self._window.settings.colour_blind
         self._layer.destroy()
         self._layer = Layer(self._window)
-        self._layer.root.set_bin("background", 0)  # This keeps it under any open page.
+        self._layer.keep_under_pages()
         corners = [corner_of(seat, len(state.seats)) for seat in range(len(state.seats))]
         for side in (-1, 1):
             far_first = sorted(range(len(corners)), key=lambda seat: -corners[seat][1])

@@ -6,7 +6,6 @@ import numpy as np
 
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
-from sim.games.dexterity import wording
 from sim.games.dexterity.pile import Arena
 from sim.view.render.marks import Halo
 from sim.view.render.pieces import PieceRenderer
@@ -22,7 +21,7 @@ class RollWatch:
     """Follows each round piece whose fall is costly, from frame to frame."""
 
     def __init__(self, arena: Arena) -> None:
-        layout, costly = arena.layout, set(wording.costly(arena.book))
+        layout, costly = arena.layout, set(arena.book.costly)
         self.names = [name for deal in arena.deals if deal.is_round for name in deal.pieces if name in costly]
         self.rows = [layout.rows[name] for name in self.names]
         self.radii_mm = np.array([layout.shape_of(name).reach() for name in self.names])

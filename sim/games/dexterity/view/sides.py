@@ -8,7 +8,7 @@ import numpy as np
 from panda3d.core import NodePath
 
 from sim.core.records import Checkpoint
-from sim.engine.geometry import Array, Pose, compose, from_degrees, interpolate, pose, rotate
+from sim.engine.geometry import Array, Pose, compose, eased, from_degrees, interpolate, pose, rotate
 from sim.engine.layout import JAWS
 from sim.games.dexterity.pile import Arena
 from sim.games.dexterity.rules import State
@@ -135,7 +135,7 @@ def _room_for(arena: Arena, names: Iterable[str]) -> Array:
 
 
 def _in_flight(start: Array, flown: float, end: Pose) -> Array:
-    eased = flown * flown * (3 - 2 * flown)
-    between: Array = interpolate(start, np.array([end]), eased)[0]
-    between[2] += 0 if np.isnan(start[0, 0]) else _ARC_MM * math.sin(math.pi * eased)
+    share = eased(flown)
+    between: Array = interpolate(start, np.array([end]), share)[0]
+    between[2] += 0 if np.isnan(start[0, 0]) else _ARC_MM * math.sin(math.pi * share)
     return between

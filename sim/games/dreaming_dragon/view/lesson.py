@@ -321,7 +321,7 @@ class Guide(LessonGuide):
 
     def _draw(self, card: LessonCard) -> Layer:
         layer = Layer(self._context.window)
-        layer.root.set_bin("background", 0)  # This keeps it under any open page.
+        layer.keep_under_pages()
         leave, self._gauge = self._context.leave, None
         if card.step > STEPS:
             foot = Row(

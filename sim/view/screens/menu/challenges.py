@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from sim.core.players import usual_name
 from sim.session.ladder import OPEN_AT_ONCE, Challenge, Progress, ladder, load_progress
 from sim.view.screens.menu.page import Menu, MenuPage
-from sim.view.screens.menu.state import usual_name
 from sim.view.ui.fonts import Face
 from sim.view.ui.layout import Button, Column, Icon, Page, Row, Text, Tile, Widget, page_title, spring
 from sim.view.ui.widgets import BAD, BUTTON, CARD, DARK, FAINT, GOLD, INK, PAPER, SEPIA

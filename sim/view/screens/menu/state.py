@@ -6,7 +6,7 @@ from pathlib import Path
 from sim import registry
 from sim.core.contest import Contest, Series
 from sim.core.definition import seating_of
-from sim.core.players import BOT_PREFIX, Seating, seat_players
+from sim.core.players import BOT_PREFIX, Seating, seat_players, usual_name
 from sim.core.records import Player
 from sim.errors import InputError
 from sim.net.hosting import HostingPlan
@@ -94,11 +94,6 @@ class LibraryState:
         self._catalogue.restore(item)
         self.last_deleted = None
         self.update(item)
-
-
-def usual_name(seat: int) -> str:
-    """Return the name of a person who has given none."""
-    return f"Player {seat + 1}"
 
 
 def caption_of(kind: str) -> str:

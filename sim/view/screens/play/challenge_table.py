@@ -33,7 +33,7 @@ class ChallengeTable(LocalTable):
         self._game = start_game(context.match.scene, 0, context.table_view.renderer.layout)
         self._score, self._fault = 0, ""
         self._card = Layer(context.window)
-        self._card.root.set_bin("background", 0)  # This keeps it under any open page.
+        self._card.keep_under_pages()
         card = Column(
             heading(f"{ladder().challenges.index(challenge) + 1}. {challenge.title}", 0.056),
             Text(challenge.about, 0.036, PAPER, wrap=True),

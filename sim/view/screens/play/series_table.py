@@ -5,6 +5,7 @@ from sim.core.contest import SERIES_GAMES, GameScore, Series
 from sim.core.definition import seating_of, start_game
 from sim.live.protocol import MoveStarted
 from sim.session.match import Match
+from sim.spelling import listed
 from sim.view.input.play_controls import PlayContext
 from sim.view.screens.play.table import LocalTable
 from sim.view.screens.screen import AppContext
@@ -21,7 +22,7 @@ _CELL_WIDTH = 0.24
 def verdict(series: Series) -> tuple[str, str]:
     """Return who leads a series or has won it, and a line that explains that."""
     standings, leaders = series.standings, series.leaders
-    first, names = standings[0], " and ".join(filter(None, (", ".join(leaders[:-1]), leaders[-1])))
+    first, names = standings[0], listed(leaders)
     played = f"After game {len(series.games)} of {SERIES_GAMES}. The most points in all win the match."
     if len(standings) == 1:
         return (
@@ -86,7 +87,7 @@ class SeriesTable(LocalTable):
         self._card = Layer(self._context.window)
         if started.over:  # The final pages need the room.
             return
-        self._card.root.set_bin("background", 0)  # This keeps it under any open page.
+        self._card.keep_under_pages()
         totals = (
             Row(Text(each.name, 0.04, grow=1), Text(str(each.points), 0.044, bold=True))
             for each in self._now.standings
