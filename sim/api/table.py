@@ -31,7 +31,7 @@ from sim.api.values import (
     placing,
 )
 from sim.core.definition import seating_of
-from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG
+from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TABLE_TILT_DEG
 from sim.core.forces import Contact, as_felt_by_b, contacts_in
 from sim.core.inputs import Choice
 from sim.core.jolt import Jolt, Place, Push, PushVelocity
@@ -147,7 +147,7 @@ class Table:
 
     @property
     def scores(self) -> tuple[int, ...]:
-        """Each seat's score. When the game is over, the highest has won."""
+        """Each seat's score. `summary` names the winners, since a fall can lose a game at any score."""
         return self._session.game.scores(self._session.checkpoint)
 
     @property
@@ -294,7 +294,9 @@ class Table:
         return session.finish_move(commands_of(session, move if isinstance(move, Pull) else Pull(move)))
 
     @checked
-    def tilt(self, degrees: Annotated[float, Field(ge=0, le=MAX_TILT_DEG)], bearing_deg: float = 0) -> None:
+    def tilt(
+        self, degrees: Annotated[float, Field(ge=0, le=MAX_TABLE_TILT_DEG)], bearing_deg: float = 0
+    ) -> None:
         """Tip the table down towards a bearing, anticlockwise from +X, until the next tilt or move."""
         self._playing_session.jolt(Jolt(bearing_deg=bearing_deg, tilt_deg=degrees))
 

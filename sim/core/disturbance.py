@@ -18,7 +18,7 @@ from sim.engine.statics import How
 from sim.engine.world import World
 from sim.frozen import Frozen
 
-TILT_STEP_DEG, MAX_TILT_DEG = 0.5, 90
+TILT_STEP_DEG, MAX_TABLE_TILT_DEG = 0.5, 90
 MAX_KNOCK_MM_S = 2000
 
 # The pile is checked for stillness at this interval, so each step of tilt lasts at least this long.
@@ -122,7 +122,7 @@ class DisturbedMove:
 
     def _tilt(self) -> Iterator[list[Event]]:
         """Tilt by one step whenever the pile is still, so that a slow fall does not inflate the result."""
-        while self.held_deg < MAX_TILT_DEG:
+        while self.held_deg < MAX_TABLE_TILT_DEG:
             if self._is_heap:
                 yield from self._ramp()
             degrees = self.held_deg + TILT_STEP_DEG
@@ -134,7 +134,7 @@ class DisturbedMove:
     def _ramp(self) -> Iterator[list[Event]]:
         """Tilt by one step at every tick until a piece sets off, and count the steps before that as held."""
         world, degrees = self.world, self.held_deg
-        while degrees < MAX_TILT_DEG:
+        while degrees < MAX_TABLE_TILT_DEG:
             degrees += TILT_STEP_DEG
             caption, before = self._tilt_to(degrees), world.poses
             world.tick()

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
-from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TILT_DEG, away_from
+from sim.core.disturbance import MAX_KNOCK_MM_S, MAX_TABLE_TILT_DEG, away_from
 from sim.core.inputs import MAX_INPUT
 from sim.engine.geometry import Pose, vector
 from sim.engine.world import FLOOR_MM, World
@@ -22,7 +22,7 @@ class Jolt(Frozen):
     """A knock, a tilt, or both. A tilt lasts until the next tilt or the end of the move."""
 
     bearing_deg: float  # Pieces are sent towards this bearing, anticlockwise from +X.
-    tilt_deg: Annotated[float, Field(ge=0, le=MAX_TILT_DEG)] | None = None
+    tilt_deg: Annotated[float, Field(ge=0, le=MAX_TABLE_TILT_DEG)] | None = None
     speed_mm_s: Annotated[float, Field(ge=0, le=MAX_KNOCK_MM_S)] = 0
 
     def apply(self, world: World) -> None:

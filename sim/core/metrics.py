@@ -36,9 +36,8 @@ class Metric(NamedTuple):
     is_rate: bool = False  # A rate's values are mostly its least or its most, as for a loss and a win.
     # A metric that needs a game between these bots costs a game of its own, so it must be asked for by name.
     own_bots: tuple[str, ...] = ()
-    is_count: bool = (
-        False  # It grows with the number of pieces, and so cannot compare unlike numbers of them.
-    )
+    # A count grows with the number of pieces, and so cannot compare unlike numbers of them.
+    is_count: bool = False
 
 
 class Specimen(Protocol):
@@ -117,9 +116,8 @@ class GameMetrics(NamedTuple):
     # Some keys of a result hold a list of counts. This gives a label for each count.
     breakdowns: Mapping[str, Sequence[str]] = {}
     shares: Mapping[str, Proportion] = {}
-    per_attempt: Sequence[
-        str
-    ] = ()  # These metrics stand in for the counts, between unlike numbers of pieces.
+    # These metrics stand in for the counts, between unlike numbers of pieces.
+    per_attempt: Sequence[str] = ()
     two_sides: bool = False  # In such a game several winning seats are a team that has won, and not a tie.
 
 

@@ -122,7 +122,7 @@ class Backend(Protocol):
 
     @property
     def work(self) -> int:
-        """What the latest tick cost. Solving one piece for one substep is 1, on any machine."""
+        """The cost of the latest tick, alike on any machine. Solving one piece for one substep costs 1."""
 
     @property
     def mean_fall_s(self) -> float:

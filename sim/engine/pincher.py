@@ -11,7 +11,7 @@ from sim.engine.layout import TICKS_PER_SECOND, PincherDesign
 from sim.engine.shapes import Box, Shape
 
 JAW, TONGS = "jaw", "tongs"  # These name the shapes of the usual pincher's jaw, and of a level one's.
-MAX_GAP_MM = PincherDesign().gap_mm  # This is the usual pincher's.
+USUAL_GAP_MM = PincherDesign().gap_mm  # The jaws open this wide, unless a scene says otherwise.
 MAX_TILT_DEG = 60.0
 LEVEL_DEG = 90.0  # This is the tilt of a level pincher, whatever it is told.
 LOWEST_TIP_MM = 0.3  # The hand stops this far short of the table.

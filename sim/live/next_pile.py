@@ -1,4 +1,4 @@
-"""Keeps a pile ready in the cache folder for the next launch, most of which would else go on building one."""
+"""Keeps a pile ready in the cache folder, since building one is the slowest part of a launch."""
 
 import hashlib
 from collections.abc import Iterator

@@ -9,7 +9,7 @@ from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
 from sim.pincher.contact_graph import ContactGraph
 from sim.pincher.controller import Drag
-from sim.pincher.level_hand import CLEAR_MM, GRIPPABLE_MM, TAP_MM, LevelHand, astride, pointing_at
+from sim.pincher.level_hand import GRIPPABLE_MM, PULLED_CLEAR_MM, TAP_MM, LevelHand, astride, pointing_at
 from sim.pincher.motion import backed
 from sim.pincher.pointer import Aim, GripPhase, Pointer
 from sim.pincher.tower import Block, Tower, block_of
@@ -113,13 +113,13 @@ class LevelController:
         self.phase = GripPhase.CLOSING
         yield from self._while_dragging(hand.take_hold(block))
         self.phase = GripPhase.HOLDING
-        way_mm = block.length_mm - Tower(self._world).sticks_out_mm(block) + CLEAR_MM
+        way_mm = block.length_mm - Tower(self._world).sticks_out_mm(block) + PULLED_CLEAR_MM
         held, pulled_mm = astride(block)._replace(gap_mm=0), 0.0
         while self._pointer.pressed and pulled_mm < way_mm:
             pulled_mm = min(self._dragged_mm(), way_mm)
             yield hand.follow(backed(held, pulled_mm))
         # A block that is over half way out would fall if it were let go, so the hand finishes the pull.
-        if way_mm - pulled_mm < block.length_mm / 2 + CLEAR_MM:
+        if way_mm - pulled_mm < block.length_mm / 2 + PULLED_CLEAR_MM:
             yield from hand.pull(way_mm - pulled_mm)
             if ContactGraph(self._world).carried() == {block.name}:
                 yield from self._stack(block)

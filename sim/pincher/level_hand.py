@@ -19,7 +19,7 @@ LOOSE_MM = 1.2  # A tap moves a loose block at least this much farther than any 
 BITE_MM = 17.0  # The jaws take this much of a block's end.
 GRIPPABLE_MM = BITE_MM + 1  # An end must stick out this far to be gripped.
 PUSHED_OUT_MM = GRIPPABLE_MM + 6
-CLEAR_MM = 16.0
+PULLED_CLEAR_MM = 16.0  # A block is pulled until its far end is this far from the tower.
 
 _STAND_OFF_MM = 12.0
 _SIDE_ROOM_MM = 2.5  # Each open jaw stands this far from the block.
@@ -84,7 +84,7 @@ class LevelHand(Hand):
         block = tower.farther_out(name)
         yield from self.stand_off(tower, block, to_grip=True)
         yield from self.take_hold(block_of(self._world, name).facing(block.along))
-        yield from self.pull(block.length_mm - tower.sticks_out_mm(block) + CLEAR_MM)
+        yield from self.pull(block.length_mm - tower.sticks_out_mm(block) + PULLED_CLEAR_MM)
 
     def put_on_top(self, name: str) -> Iterator[PincherCommand]:
         """Set the block in the jaws in the first free place, or let go if it is not there."""

@@ -105,7 +105,8 @@ class ScriptedSession(Session):
     def park(self) -> None:
         """Free the physics until `unpark`. The poses can still be read.
 
-        A move is replayed only once, since tables that are stepped in turn would else replay at every step.
+        A move that has been replayed is not parked again. Otherwise many tables that are stepped in turn
+        would each replay their move at every step.
         """
         if not self._was_replayed:
             self._is_parked = True

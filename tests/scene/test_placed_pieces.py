@@ -10,7 +10,7 @@ from model_helpers import block, inverted, mesh_of, stl
 
 from sim.core.definition import lay_out, specimen_of
 from sim.core.records import Checkpoint
-from sim.engine.statics.patches import TOUCH_MM, patches_of
+from sim.engine.statics.patches import WRITTEN_TOUCH_MM, patches_of
 from sim.errors import InputError, PileError
 from sim.games.sandbox.layout import fits, laid_scene, written_poses
 from sim.scene.load import load_scene, save_scene
@@ -63,7 +63,10 @@ def test_statics_sees_the_contact_however_the_pieces_are_turned():
         )
         scene = sandbox(lower | on("table"), upper | on("piece 0", *random.uniform(-12, 12, 2).tolist()))
         layout = lay_out(scene)
-        gaps = {patch.b: patch.gap_mm for patch in patches_of(layout, written_poses(scene, layout), TOUCH_MM)}
+        gaps = {
+            patch.b: patch.gap_mm
+            for patch in patches_of(layout, written_poses(scene, layout), WRITTEN_TOUCH_MM)
+        }
         assert [gaps["table"], gaps["piece 0"]] == pytest.approx([0, 0], abs=0.05), trial
 
 

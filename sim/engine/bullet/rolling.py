@@ -14,8 +14,8 @@ from sim.engine.stepping.demands import PieceMeasures
 from sim.engine.stepping.forms import Form, outline_of
 
 # With no rolling resistance, the solver's least error would set a piece rolling. So a piece that is slower
-# than a crawl is held against two errors: in where Bullet finds a cylinder's contacts, and the slope to which
-# a loose support may sag.
+# than a crawl gets enough to resist two errors. Bullet misplaces a cylinder's contacts by a little, and a
+# loose support sags to a slight slope.
 _CRAWL_MM_S = 2.0
 _CYLINDER_ERROR_MM = 0.002
 _SAG_SLOPE = 0.001

@@ -19,7 +19,9 @@ from sim.engine.stepping.bodies import ManifoldPoint, Wrench
 _MAX_RAYS = 1000  # PyBullet is given at most this many in one batch.
 _FEW_BODIES = 10  # For more bodies, it is quicker to fetch all the contacts than each body's.
 
-_Point = tuple[Any, ...]  # This is a contact point as PyBullet gives it.
+# This is a contact point as PyBullet gives it. Items 1 and 2 are the bodies, 3 and 4 their links, 5 the
+# place, 7 the normal, 8 the gap and 9 the normal force. 10 to 13 are two friction forces with their axes.
+_Point = tuple[Any, ...]
 
 
 class Surroundings(NamedTuple):
@@ -47,11 +49,10 @@ class Solver:
         self._at_jaws: tuple[Sequence[_Point], list[Contact]] = ((), [])
         self._fell_asleep: dict[int, Moment] = {}
         self._passing: set[tuple[int, int]] = set()
-        self._beneath: dict[str, list[int]] = {}  # Only some bodies of a fixed piece may be under a piece.
+        self._beneath: dict[str, list[int]] = {}  # `pieces_beneath` last found these bodies under each.
         self.gravity: Array = np.zeros(3)
-        self.client.resetSimulation(
-            pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD
-        )  # The default world also steps soft bodies.
+        # The default world would also step soft bodies.
+        self.client.resetSimulation(pybullet.RESET_USE_DISCRETE_DYNAMICS_WORLD)
         self.set_gravity((0, 0, -layout.physics.gravity_mm_s2))
         self.client.setPhysicsEngineParameter(
             solverResidualThreshold=0,

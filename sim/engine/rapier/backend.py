@@ -14,7 +14,7 @@ from sim.engine.rapier.steppers import HeapStepper, StackStepper
 from sim.engine.rest import RestDetector
 
 _SUBSTEPS_A_UNIT = 50  # Rapier solves a piece for this many substeps in the time that Bullet takes for one.
-_ROUNDS_A_UNIT = 10
+_ROUNDS_A_UNIT = 10  # In that same time, it finds a piece's contacts this often.
 
 
 class RapierBackend:

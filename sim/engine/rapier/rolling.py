@@ -43,9 +43,8 @@ class RollingResistance:
             if piece.shape in by_shape
         }
         self._resisting = {name for name, resistance_mm in self._resistances_mm.items() if resistance_mm}
-        self._last: dict[
-            str, tuple[float, rapier.Vec3, rapier.Vec3]
-        ] = {}  # Each has a force and two torques.
+        # These are each roller's normal force, and its torques against rolling and spin, in the last tick.
+        self._last: dict[str, tuple[float, rapier.Vec3, rapier.Vec3]] = {}
 
     def torques(self) -> list[Wrench]:
         """Return the torques for the coming tick."""

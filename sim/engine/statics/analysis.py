@@ -17,7 +17,14 @@ from sim.engine.backend import NEWTON
 from sim.engine.geometry import Array, Vector, pose, vector
 from sim.engine.layout import TABLE, Layout, Snapshot
 from sim.engine.statics import CannotJudgeError, How
-from sim.engine.statics.patches import SETTLED_TOUCH_MM, TOUCH_MM, Patch, lowered, patches_of, width_mm
+from sim.engine.statics.patches import (
+    SETTLED_TOUCH_MM,
+    WRITTEN_TOUCH_MM,
+    Patch,
+    lowered,
+    patches_of,
+    width_mm,
+)
 from sim.engine.statics.programme import STEEPEST, Programme, Solution
 from sim.engine.statics.solids import outline, tangents, unit
 
@@ -95,7 +102,9 @@ class Statics:
         """
         poses = {name: pose((*built[name][:2], at[2]), built[name][3:]) for name, at in self._poses.items()}
         shifts = {name: np.subtract(poses[name][:3], at[:3]) for name, at in self._poses.items()}
-        level = [each for each in patches_of(self._layout, poses, TOUCH_MM) if abs(each.normal[2]) > _LEVEL]
+        level = [
+            each for each in patches_of(self._layout, poses, WRITTEN_TOUCH_MM) if abs(each.normal[2]) > _LEVEL
+        ]
         kept = [
             patch._replace(
                 corners=patch.corners + (shifts[patch.a] + shifts.get(patch.b, shifts[patch.a])) / 2
@@ -313,15 +322,15 @@ def as_written(layout: Layout, poses: Snapshot, *, drop: bool = False) -> Static
         CannotJudgeError: if the pieces are not at rest on each other as they are written.
     """
     _check_size(layout, poses)
-    statics = _touching(layout, poses, TOUCH_MM)
+    statics = _touching(layout, poses, WRITTEN_TOUCH_MM)
     if statics.stands:
         return statics
-    landed, gaps_mm = lowered(layout, poses, TOUCH_MM)
+    landed, gaps_mm = lowered(layout, poses, WRITTEN_TOUCH_MM)
     for name, gap_mm in gaps_mm.items():
         if _SLIP_MM < gap_mm < math.inf and not drop and not statics.touches(name):
             raise CannotJudgeError(f"{name} starts {round(gap_mm, 1):g} mm in the air.")
     if landed != poses:
-        statics = _touching(layout, landed, TOUCH_MM)
+        statics = _touching(layout, landed, WRITTEN_TOUCH_MM)
     if not statics.stands and (
         _could_stand(layout, poses) or (landed != poses and _could_stand(layout, landed))
     ):
@@ -354,7 +363,7 @@ def _touching(layout: Layout, poses: Snapshot, touch_mm: float) -> Statics:
 
 def _could_stand(layout: Layout, poses: Snapshot) -> bool:
     """Say whether the pieces would stand if those that nearly touch did. Upright faces are left apart."""
-    exact = patches_of(layout, poses, TOUCH_MM)
+    exact = patches_of(layout, poses, WRITTEN_TOUCH_MM)
     pairs = {patch[:2] for patch in exact}
     near = [
         patch
@@ -384,5 +393,5 @@ def _share_of_the_way_out(corners: Array) -> float:
     sides = np.roll(spokes, -1, axis=0) - spokes
     outward = unit(np.column_stack([sides[:, 1], -sides[:, 0]])) if len(corners) > 2 else unit(spokes)
     widths = np.vecdot(outward, spokes)
-    shares = -(outward @ middle)[widths > TOUCH_MM] / widths[widths > TOUCH_MM]
+    shares = -(outward @ middle)[widths > WRITTEN_TOUCH_MM] / widths[widths > WRITTEN_TOUCH_MM]
     return float(np.clip(shares.max(initial=0), 0, 1)) + 0.0

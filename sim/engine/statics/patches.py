@@ -23,7 +23,7 @@ from sim.engine.statics.solids import (
     unit,
 )
 
-TOUCH_MM = 0.02  # Pieces that are written this near to each other touch.
+WRITTEN_TOUCH_MM = 0.02  # Pieces that are written this near to each other touch.
 SETTLED_TOUCH_MM = 0.1  # Pieces that an engine has brought to rest are less exact.
 
 _SAME_DIRECTION = math.cos(math.radians(1))

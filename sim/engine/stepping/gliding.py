@@ -200,8 +200,7 @@ def _slowing(motion: Array, arms: Array, grips: Array, inertia_mm2: float, downh
         now = now + np.append(downhill, 0) * seconds
         drags = -grips[:, None] * unit(now[:2] + now[2] * sideways)
         slowed = now + np.append(drags.sum(axis=0), np.vecdot(drags, sideways).sum()) / weights * seconds
-        now = (
-            slowed if (slowed * now) @ weights > 0 else 0 * now
-        )  # Friction stops a piece, and never reverses it.
+        # Friction stops a piece, and never reverses it.
+        now = slowed if (slowed * now) @ weights > 0 else 0 * now
     change: Array = (now - motion) * TICKS_PER_SECOND - np.append(downhill, 0)
     return change

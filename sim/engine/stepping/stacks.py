@@ -18,7 +18,7 @@ MAX_LOAD_RATIO = 300  # A piece can be relied on to carry this many times its ow
 
 # A piece is slow at the top of a bounce, and a struck stack hops, so this many ticks and surveys are kept.
 _MEMORY = 4
-_SHIFTED_MM = 0.2
+_SHIFTED_MM = 0.2  # Once a piece has moved this far, the loads are worked out again. That is a survey.
 _PINCHER_STRIDE_MM = 1.0
 _QUIET_MM = 0.01  # While no piece goes farther than this in a tick, none needs its velocity read.
 _SURVEY_TICKS, _SHIFTING_SURVEY_TICKS = 30, 4
@@ -30,7 +30,7 @@ _TOO_SOFT = 2.0  # A stack with less than half of the stiffness that it asks for
 class Stacks:
     """Tells a stepper what each tick demands, and corrects the motion in the substeps that it then takes.
 
-    A stiffness is in 1/s². It is the square of the substeps a second, which Bullet's iterations multiply.
+    A stiffness is in 1/s²: the square of the substeps a second, and in Bullet also times the iterations.
     """
 
     def __init__(self, solver: Bodies, layout: Layout, softness: Softness) -> None:

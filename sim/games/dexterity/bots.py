@@ -37,9 +37,8 @@ JERK_MM_S = 1200.0  # This is a mouse flicked across a third of the window in a 
 # Where moving another piece is a foul, the way in matters more than the way out. A hand that lifts with a
 # jerk then comes down in a hurry too, and less steadily.
 _HURRIED_MM_S, _HURRIED_TREMOR_MM = 400.0, 1.2
-_SWIPE_CHANCE = (
-    0.5  # Once every free target has resisted, a bot scatters the pile in this share of its turns.
-)
+# Once every free target has resisted, a bot scatters the pile in this share of its turns.
+_SWIPE_CHANCE = 0.5
 _SWIPE_MM = 45.0  # A swipe has this long a run-up.
 _SWIPE_CHOICE_MM = 4.0  # It may strike any piece that is within this of being the highest.
 

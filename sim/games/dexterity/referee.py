@@ -285,7 +285,9 @@ class Load:
     def warnings(self, contacts: Contacts, held: set[str]) -> list[Event]:
         """Return an event if a rider has come up, has a second less to be set down, or is off again."""
         aloft = self._others & self.pieces
-        riding = aloft or {each for name in held for each in contacts.touching(name) if self._has_risen(each)}
+        riding = aloft or {
+            each for name in held for each in contacts.touching(name) if self._is_riding_up(each)
+        }
         self._riding_ticks = self._riding_ticks + 1 if riding else 0
         self._resting_ticks = 0 if riding else self._resting_ticks + 1
         self._warned_ticks += 1
@@ -316,7 +318,7 @@ class Load:
         has_risen = name in self._others or self._rise_mm(name) >= CLEAR_MM
         return has_risen and self._world.pieces_within(name, CLEAR_MM) <= self.pieces
 
-    def _has_risen(self, name: str) -> bool:
+    def _is_riding_up(self, name: str) -> bool:
         return name in self._others and self._rise_mm(name) > _RIDDEN_MM
 
     def _rise_mm(self, name: str) -> float:

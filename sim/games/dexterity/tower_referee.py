@@ -11,7 +11,7 @@ from sim.games.dexterity import wording
 from sim.games.dexterity.pile import Arena, Contacts
 from sim.games.dexterity.referee import Referee
 from sim.games.dexterity.rules import TOWER_TURN_S, Ending
-from sim.pincher.level_hand import CLEAR_MM, LOOSE_MM
+from sim.pincher.level_hand import LOOSE_MM, PULLED_CLEAR_MM
 from sim.pincher.tower import Tower, block_of, slipped_mm
 
 _FELT_TICKS = ticks(0.2)  # The tips have pressed on a block for long enough to tell whether it is loose.
@@ -67,7 +67,7 @@ class TowerReferee(Referee):
             return [
                 Event(kind=kind, text=wording.felt(self._book, self._felt, is_loose), pieces=(self._felt,))
             ]
-        if self._felt and self._felt_ticks > _FELT_TICKS and self._has_left(self._felt, CLEAR_MM / 2):
+        if self._felt and self._felt_ticks > _FELT_TICKS and self._has_left(self._felt, PULLED_CLEAR_MM / 2):
             self._felt = None
         return []
 
@@ -81,7 +81,7 @@ class TowerReferee(Referee):
     def _take_away(self, name: str, contacts: Contacts) -> list[Event]:
         """Take a block out of the world once it is well clear, if it may be taken."""
         if name in self._may_take and name in contacts.squeezed:
-            if self._world.pieces_within(name, CLEAR_MM / 2):
+            if self._world.pieces_within(name, PULLED_CLEAR_MM / 2):
                 return []
             self._removed.append(name)
             self._world.remove(name, wake=False)

@@ -199,6 +199,7 @@ def left(book: Rulebook, state: State) -> str:
     if book.keys.then == "stack":
         return f"{counted(sum(len(seat.taken) for seat in state.seats), target(book))} set on top"
     counts = [counted(state.targets_left, target(book))]
+    # A kind may have no pieces, as the dragon's eggs may, and is then still counted.
     if others := next((kind for kind in book.kinds if kind.take is None), None):
         counts.append(counted(state.others_left, noun_for(book, book.others) if book.others else others.noun))
     return f"{listed(counts)} left" + f" · {state.boxed} in the box" * bool(state.boxed)

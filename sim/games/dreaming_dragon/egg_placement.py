@@ -12,7 +12,7 @@ from sim.engine.geometry import Array, capped, pose, rotate
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import TABLE, Layout, Snapshot, ticks
 from sim.engine.limbs import Beads, limbs_of
-from sim.engine.pincher import MAX_GAP_MM, REACH_MM
+from sim.engine.pincher import REACH_MM, USUAL_GAP_MM
 from sim.engine.world import World
 from sim.errors import InputError
 from sim.games.dexterity.pile_builder import DropPlanner
@@ -54,7 +54,7 @@ def waiting_poses(layout: Layout) -> Snapshot:
         InputError: if the pincher could not take them from there.
     """
     egg, names = layout.shapes[EGG], layout.names(EGG)
-    if names and 2 * max(limb.radius for limb in limbs_of(egg)) > MAX_GAP_MM - _SPARE_GAP_MM:
+    if names and 2 * max(limb.radius for limb in limbs_of(egg)) > USUAL_GAP_MM - _SPARE_GAP_MM:
         raise InputError(
             "These eggs are too wide for the pincher. Lower eggs.scale, or do not place them by hand."
         )

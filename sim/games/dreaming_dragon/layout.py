@@ -8,8 +8,10 @@ import numpy as np
 
 from sim.engine.geometry import ORIGIN, pose, vector
 from sim.engine.layout import TABLE, Dome, Layout, Piece, PincherBuild, Stretch, Visual, inventory
+from sim.engine.pincher import JAW
 from sim.engine.shapes import Capsule, Hull, Part, Shape
 from sim.engine.visual_mesh import VisualMesh
+from sim.games.dexterity.schema import PINCHER
 from sim.games.dreaming_dragon.schema import (
     BACK,
     DRAGON,
@@ -51,7 +53,7 @@ def lay_out(scene: DragonScene) -> Layout:
     table, slab = table_top(scene)
     surfaces: dict[str, VisualMesh] = {}
     body, back = _dragon(scene.dragon, surfaces)
-    solids = {TABLE: slab, DRAGON: body.shape, BACK: back.shape, "jaw": built_in_shape("jaw")[0]}
+    solids = {TABLE: slab, DRAGON: body.shape, BACK: back.shape, JAW: built_in_shape(JAW)[0]}
     pieces = [table] + [
         Piece(name=name, kind=DRAGON, shape=name, material=DRAGON, look=part.look, fixed_at=pose(ORIGIN))
         for name, part in ((DRAGON, body), (BACK, back))
@@ -85,7 +87,7 @@ def lay_out(scene: DragonScene) -> Layout:
         materials=scene.materials,
         shapes=solids,
         pieces=tuple(pieces),
-        pincher=PincherBuild(shape="jaw", material="pincher", **scene.pincher.model_dump()),
+        pincher=PincherBuild(shape=JAW, material=PINCHER, **scene.pincher.model_dump()),
         surfaces=surfaces,
     )
 

@@ -5,10 +5,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from sim.engine.layout import TABLE, PincherSettings
-from sim.games.dexterity.schema import Dealing
+from sim.games.dexterity.schema import PINCHER, Dealing
 from sim.scene.schema import ModelSource, Scene, check_materials
 
 DREAMING_DRAGON = "dreaming-dragon"
+LIZARD, EGG, DRAGON, BACK = "lizard", "egg", "dragon", "back"
 MODELS = 3  # A scene may name three models: the dragon, the lizard and the egg.
 Scale = Annotated[float, Field(ge=0.5, le=2)]
 
@@ -70,8 +71,5 @@ class DragonScene(Scene):
 
     @model_validator(mode="after")
     def _materials_are_the_games(self) -> Self:
-        check_materials(self, ("dragon", "lizard", "egg", "pincher", TABLE), DREAMING_DRAGON)
+        check_materials(self, (DRAGON, LIZARD, EGG, PINCHER, TABLE), DREAMING_DRAGON)
         return self
-
-
-LIZARD, EGG, DRAGON, BACK = "lizard", "egg", "dragon", "back"

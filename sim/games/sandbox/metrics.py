@@ -26,7 +26,7 @@ from sim.engine.geometry import Array, Pose, compose, from_degrees, pose
 from sim.engine.layout import TABLE, TICKS_PER_SECOND, Layout, Snapshot, ticks
 from sim.engine.overlaps import Overlap, overlaps
 from sim.engine.statics import CannotJudgeError
-from sim.engine.statics.patches import SETTLED_TOUCH_MM, TOUCH_MM, lowered, patches_of
+from sim.engine.statics.patches import SETTLED_TOUCH_MM, WRITTEN_TOUCH_MM, lowered, patches_of
 from sim.engine.world import World, state_hash
 from sim.errors import PileError
 from sim.games.sandbox.game import FallGauge, Sandbox
@@ -248,7 +248,7 @@ def _few_and_apart(layout: Layout, poses: Snapshot) -> bool:
     every = {piece.name: piece.fixed_at for piece in layout.pieces if piece.fixed_at} | poses
     points = [shape_points(layout.shape_of(name), at) for name, at in every.items()]
     lows, highs = np.array([(each.min(axis=0), each.max(axis=0)) for each in points]).swapaxes(0, 1)
-    reaches_into = (highs[:, None] - lows > TOUCH_MM).all(axis=2)
+    reaches_into = (highs[:, None] - lows > WRITTEN_TOUCH_MM).all(axis=2)
     return not np.triu(reaches_into & reaches_into.T, 1).any()
 
 

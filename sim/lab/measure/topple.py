@@ -14,7 +14,7 @@ import numpy as np
 from sim.core.definition import lay_out, specimen_of
 from sim.core.disturbance import (
     MAX_KNOCK_MM_S,
-    MAX_TILT_DEG,
+    MAX_TABLE_TILT_DEG,
     TILT_STEP_DEG,
     Disturbance,
     DisturbedMove,
@@ -44,7 +44,7 @@ _USUAL_KNOCK_MM_S, _FIRST_STRIDE = 270, 4
 
 _REFINEMENTS: tuple[Literal[2, 4], ...] = (2, 4)
 
-_TILT = Metric("Tilt held (°)", margin=2, resolution=TILT_STEP_DEG, most=MAX_TILT_DEG)
+_TILT = Metric("Tilt held (°)", margin=2, resolution=TILT_STEP_DEG, most=MAX_TABLE_TILT_DEG)
 _KNOCK = Metric("Knock held (mm/s)", margin=25, resolution=5, most=MAX_KNOCK_MM_S)
 METRICS = {
     "tilt_deg": _TILT,
@@ -82,9 +82,7 @@ class Limit(NamedTuple):
     from_mm: list[float] | None  # This is where the first piece to fall lay before the test.
     progress: Array  # This says how far each moving piece had gone towards falling when the first one fell.
     how: How | None
-    static_deg: float | None = (
-        None  # This is the limit by statics, for the tilt of a stack that it can judge.
-    )
+    static_deg: float | None = None  # This is the limit by statics, if that can judge the stack.
     why_differs: str | None = None
 
     def to_dict(self) -> LimitRecord:
