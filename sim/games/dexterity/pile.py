@@ -200,7 +200,9 @@ class Rebuilder:
         if world := ready[1] if ready and ready[0] == snapshot else self._settled(snapshot):
             world.sleep()
             return world
-        return _preloaded(World(self.layout, snapshot))
+        world = World(self.layout, snapshot)
+        world.take_weight()
+        return world
 
     def steadied(self, snapshot: Snapshot) -> Snapshot:
         """Return a pile once it has shifted until it stands, without whatever fell off it meanwhile."""
@@ -215,7 +217,7 @@ class Rebuilder:
     def resettle(self, world: World, snapshot: Snapshot) -> Iterator[set[str]]:
         """Rebuild a world in place and run it until it rests. Yield all that has fallen, after each tick."""
         world.rebuild(snapshot)
-        _preloaded(world)
+        world.take_weight()
         for _ in range(_MAX_SETTLING_TICKS):
             world.tick()
             yield (fallen := self.arena.contacts(world).fallen())
@@ -225,7 +227,7 @@ class Rebuilder:
     def _settled(self, snapshot: Snapshot) -> World | None:
         world = World(self.layout, snapshot)
         start = world.poses
-        _preloaded(world)
+        world.take_weight()
         glanced = world.poses
         for tick in range(1, _MAX_SETTLING_TICKS + 1):
             world.tick()
@@ -243,8 +245,3 @@ class Rebuilder:
                 glanced = world.poses
         world.close()
         return None
-
-
-def _preloaded(world: World) -> World:
-    world.take_weight()
-    return world

@@ -16,7 +16,8 @@ from sim.games.dexterity.game import Dexterity
 from sim.games.dexterity.pile import EVENLY
 from sim.games.dexterity.rules import Attempt, State
 from sim.games.dexterity.schema import Dealing
-from sim.games.dreaming_dragon.egg_placement import THE_REST, EggController, EggMove, waiting_poses
+from sim.games.dreaming_dragon.egg_controller import EggController
+from sim.games.dreaming_dragon.egg_placement import THE_REST, EggMove, waiting_poses
 from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.state import (
     DragonState,

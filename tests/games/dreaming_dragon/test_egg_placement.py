@@ -10,7 +10,8 @@ from sim.engine.geometry import vector
 from sim.engine.layout import ticks
 from sim.errors import InputError
 from sim.games.dreaming_dragon.definition import SEATING
-from sim.games.dreaming_dragon.egg_placement import THE_REST, EggController
+from sim.games.dreaming_dragon.egg_controller import EggController
+from sim.games.dreaming_dragon.egg_placement import THE_REST
 from sim.games.dreaming_dragon.state import state_of
 from sim.games.dreaming_dragon.view.camera import DRAGON_VIEW
 from sim.pincher.pointer import GripPhase, Pointer

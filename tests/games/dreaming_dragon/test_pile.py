@@ -20,8 +20,8 @@ from sim import stability
 from sim.core.definition import WHOLE, lay_out, start_game
 from sim.engine.inputs import PincherCommand
 from sim.engine.world import World
+from sim.games.dexterity.drop_planner import DropPlanner
 from sim.games.dexterity.pile import SETTLING_MM, Rebuilder
-from sim.games.dexterity.pile_builder import DropPlanner
 from sim.games.dexterity.turn import Turn
 from sim.games.dreaming_dragon.definition import DEFINITION
 from sim.games.dreaming_dragon.pile import DragonArena, dragon_pile
