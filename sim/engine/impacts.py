@@ -8,10 +8,10 @@ from sim.engine.geometry import Array
 from sim.engine.layout import TICKS_PER_SECOND
 from sim.engine.world import World
 
-_FAINTEST_MM_S = 30.0  # A smaller change of speed is only a pile shifting its weight.
+FAINTEST_MM_S = 30.0  # A smaller change of speed is only a pile shifting its weight.
 _TELEPORT_MM_S = 4000.0  # No fall is so fast, so a faster piece has been placed afresh.
 _RINGING_TICKS = 4  # A piece that has struck something is not heard again for this long.
-_MOST_AT_ONCE = 4
+MOST_AT_ONCE = 4  # Only this many impacts of one tick are reported.
 
 
 class Impact(NamedTuple):
@@ -54,11 +54,11 @@ class ImpactDetector:
         change, was_flying = velocities - self._velocities, self._flying
         self._positions, self._velocities = positions, velocities
         by_contact = np.linalg.norm(change - self._fall, axis=1)
-        self._flying = by_contact < _FAINTEST_MM_S
+        self._flying = by_contact < FAINTEST_MM_S
         # What merely holds a piece up makes no sound.
         jolts = np.minimum(by_contact, np.linalg.norm(change, axis=1))
         struck = np.flatnonzero(
-            (jolts > _FAINTEST_MM_S) & (self._tick - self._last_impact_tick >= _RINGING_TICKS)
+            (jolts > FAINTEST_MM_S) & (self._tick - self._last_impact_tick >= _RINGING_TICKS)
         )
         impulses = jolts * self._grams
         impacts = [
@@ -69,9 +69,7 @@ class ImpactDetector:
         ]
         self._begun = {}
         for row in sorted(struck.tolist(), key=lambda row: -impulses[row]):
-            if len(self._begun) < _MOST_AT_ONCE and self._has_met_something(
-                self._names[row], was_flying[row]
-            ):
+            if len(self._begun) < MOST_AT_ONCE and self._has_met_something(self._names[row], was_flying[row]):
                 self._last_impact_tick[row], self._begun[row] = self._tick, float(impulses[row])
         return impacts
 

@@ -1,4 +1,4 @@
-"""All scripted motion of the pincher: for bots, programs, referees and the mouse's controllers.
+"""Scripted motion of the pincher, for bots, programs, referees and the mouse's controllers.
 
 A script is an iterator that reads the world and yields a command for each tick. It never moves a piece.
 A `Hand` chains scripts for a bot or a program. `descent` and `Withdrawal` are scripts that take over from a

@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, interpolate
-from sim.engine.impacts import Impact
+from sim.engine.impacts import FAINTEST_MM_S, MOST_AT_ONCE, Impact
 from sim.engine.layout import TICKS_PER_SECOND, Layout, ticks
 from sim.replay.format import TimedEvent
 from sim.replay.recording import Recording
@@ -22,11 +22,9 @@ _RUN_UP = ticks(2)  # This much is shown before a fall or a catch.
 # From an event, these are when slow motion begins, reaches its slowest, picks up again, and is over.
 _DWELL_TICKS, _SLOWEST = (-ticks(0.7), -ticks(0.45), ticks(0.1), ticks(0.35)), 0.3
 
-_FAINTEST_MM_S = 30.0  # A smaller change of speed is a pile shifting its weight.
 # An impact is this many times the least change of speed around it. A carried piece changes speed smoothly.
 _SUDDEN = 2.0
 _APART = 2  # An impact is its piece's hardest within this many ticks on either side.
-_MOST_AT_ONCE = 4
 _BLOCK = TICKS_PER_SECOND  # Impacts are worked out for this many positions at a time.
 
 
@@ -178,14 +176,14 @@ class RecordedImpacts:
         around = sliding_window_view(jolts, 2 * _APART + 1, axis=0)
         own = around[..., _APART]
         struck = (
-            (around.argmax(axis=2) == _APART) & (own > _FAINTEST_MM_S) & (own > _SUDDEN * around.min(axis=2))
+            (around.argmax(axis=2) == _APART) & (own > FAINTEST_MM_S) & (own > _SUDDEN * around.min(axis=2))
         )
         # Being picked up is silent. It shows as a rise that starts from dead still.
-        lifted = ~velocities[:-1].any(axis=2) & (velocities[1:, :, 2] > _FAINTEST_MM_S)
+        lifted = ~velocities[:-1].any(axis=2) & (velocities[1:, :, 2] > FAINTEST_MM_S)
         struck &= ~lifted[_APART:-_APART]
         # An impact is shared between two ticks.
         impulses = (own + np.maximum(around[..., _APART - 1], around[..., _APART + 1])) * self._grams * struck
         for frame in np.flatnonzero(struck.any(axis=1)).tolist():
-            for row in np.argsort(-impulses[frame])[: min(struck[frame].sum(), _MOST_AT_ONCE)].tolist():
+            for row in np.argsort(-impulses[frame])[: min(struck[frame].sum(), MOST_AT_ONCE)].tolist():
                 low = bool(places[frame + margin, row, 2] < self._low_mm[row])
                 yield start + frame, Impact(self._names[row], float(impulses[frame, row]), low)
