@@ -183,6 +183,11 @@ def loading_code() -> Iterator[None]:
         gc.enable()
 
 
+def cores() -> int:
+    """Return the number of processor cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def lower_priority(niceness: int) -> None:
     """Let other processes run before this one, where the system allows that."""
     if sys.platform != "win32":

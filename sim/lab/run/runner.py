@@ -10,8 +10,9 @@ from sim.errors import InputError
 from sim.lab.requests import BatchRequest, Feedback
 from sim.lab.results import Interruption
 from sim.lab.run.study import Study, StudyPlan
-from sim.lab.run.workers import Task, Workers, cluster_workers, cores, local_workers
+from sim.lab.run.workers import Task, Workers, cluster_workers, local_workers
 from sim.lab.subject import Subject
+from sim.processes import cores
 
 
 class Run:

@@ -1,6 +1,5 @@
 """Spreads tasks over this computer's cores, or over a Dask cluster."""
 
-import os
 import re
 import sys
 import time
@@ -16,7 +15,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from sim.engine import Engine
 from sim.errors import InputError
-from sim.processes import POLL_S, Pool
+from sim.processes import POLL_S, Pool, cores
 from sim.replay.fingerprint import build_fingerprints
 
 Job = TypeVar("Job")
@@ -65,11 +64,6 @@ class Workers(ABC):
             while task.key not in ready:
                 ready.update([self.next_result()])
             yield ready.pop(task.key)
-
-
-def cores() -> int:
-    """Return the number of processor cores that this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 @contextmanager

@@ -149,6 +149,16 @@ def test_a_lizard_that_the_jaws_cannot_reach_is_not_shown_as_untried(monkeypatch
     assert (hint.piece, tint_of(hint)) == ("lizard-01", BURIED)
 
 
+def test_hints_start_a_worker_only_for_each_core_that_the_process_may_use(monkeypatch):
+    requests = []
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setattr("os.sched_getaffinity", lambda process: {0, 1}, raising=False)
+    monkeypatch.setattr("sim.games.dexterity.view.hints.Transport", lambda job, child: requests.append(job))
+    game = start_game(scene := load_scene(overrides=TINY), 1)
+    Hints(game.book, HintRequest(scene, game.layout, 1, Checkpoint(pieces={})))
+    assert [request.share for request in requests] == [(0, 2), (1, 2)]
+
+
 @pytest.mark.parametrize("killed", [False, True])
 def test_hints_tint_only_the_pile_and_tell_a_crashed_worker_from_a_finished_one(killed):
     scene = load_scene(overrides=["lizards.count=2", "eggs.count=0"])

@@ -1,13 +1,11 @@
 """Tints the targets by what came of trying for each in a copy of the world."""
 
-import os
-
 from sim.core.definition import Hint, Share
 from sim.games.dexterity import wording
 from sim.games.dexterity.rules import Rulebook
 from sim.live.protocol import HintRequest, HintsFinished
 from sim.live.transport import Transport
-from sim.processes import Child
+from sim.processes import Child, cores
 
 _SAFE, _STUCK, _COSTLY, BURIED, UNTRIED = "#35e06b", "#4f86e8", "#e8281e", "#161314", "#8f8a88"
 _LEGEND = "{} came away safely, {} {mishap}, {} stuck. Black is buried, and grey is untried."
@@ -21,7 +19,7 @@ class Hints:
 
     def __init__(self, book: Rulebook, request: HintRequest, ready: Child | None = None) -> None:
         """Start the workers. The first is `ready`, if a process has been kept waiting."""
-        count = min(os.cpu_count() or 1, _MOST_WORKERS)
+        count = min(cores(), _MOST_WORKERS)
         self._busy = [
             Transport(request._replace(share=Share(index, count)), child=None if index else ready)
             for index in range(count)
