@@ -31,7 +31,11 @@ OWN_BOTS = "own bots"  # Under this flag a plan keeps a digest of each bot that 
 _RELEASE_2_VALUES = {
     f"materials.{name}.spin_damping_per_s": value
     for name, value in {"lizard": 2, "egg": 0.7, "die": 0.5, "miniature": 2, "gem": 2, "card": 2}.items()
-} | {"physics.steps_per_second": 1200}
+} | {
+    "physics.steps_per_second": 1200,
+    **{"heap.spread": 0.95, "heap.tries": 16, "heap.lean_deg": 50},
+    **{"dragon.back_width_mm": 175, "dragon.back_depth_mm": 2.5, "dragon.crown_mm": 13},  # These were hard's.
+}
 
 
 class PlannedScene(Frozen):
