@@ -49,7 +49,7 @@ def test_tune_gives_the_commands_json_and_scene(block, tmp_path):
     assert result.to_dict() | {"out": str(out)} == tabletop_json(*command, *QUICK_FLAGS, "--out", out)
     result.save_scene(tmp_path / "saved.toml")
     assert result.reached and result.scene == sim.load_scene(out) == sim.load_scene(tmp_path / "saved.toml")
-    assert list(pd.DataFrame(result.rows)) == [FRICTION, "tilt_deg", "not_built", "stalled"]
+    assert list(pd.DataFrame(result.rows)) == [FRICTION, "tilt_deg", "not_built", "stalled", "engine"]
 
 
 def test_autoplay_gives_the_commands_json():

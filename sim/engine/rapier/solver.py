@@ -337,6 +337,8 @@ class Solver:
             # does not merge them.
             twin.integration_parameters.contact_clustering = False
             twin.integration_parameters.contact_recycling = False
+            for name in self.bodies:
+                twin.rigid_bodies[self.handles[name]].wake_up(True)
         twin.step()
         found, scale = [], self.force_scale / NEWTON
         for pair in twin.narrow_phase.contact_pairs():
