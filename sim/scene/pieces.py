@@ -24,7 +24,7 @@ _COLOURS = ("#d9b382", "#d95f4b", "#4f8fd1", "#6fb567", "#e8c547", "#9a6fc4")
 _SHAPE_KEYS = {"box": "box_mm", "sphere": "sphere_mm", "cylinder": "cylinder_mm", "model": "model"}
 _MODEL_SIZES_MM = (2, 2000)  # The longest side of a model must be within these limits, once it is scaled.
 _TABLE_WOOD = Material(friction=0.5, restitution=0.2, density_g_cm3=0.7)
-_DECIMALS = 6  # Heights are rounded, so that a piece lies just where a third number would have put it.
+_DECIMALS = 6  # Heights are rounded, so that `on` gives the same pose as a height written in the scene.
 
 
 def lay_out_pieces(

@@ -50,9 +50,8 @@ def hull_of(points: Array, most: int = POINTS_PER_HULL) -> Hull | None:
 def cut(hull: Hull, level_mm: float) -> tuple[Hull | None, Hull | None]:
     """Return the parts of a hull below and above a level. A side with no volume is None."""
     above, below = Manifold.hull_points(hull.corners()).split_by_plane((0, 0, 1), level_mm)
-    return hull_of(arrays_of(below)[0], 2 * POINTS_PER_HULL), hull_of(
-        arrays_of(above)[0], 2 * POINTS_PER_HULL
-    )
+    most = 2 * POINTS_PER_HULL
+    return hull_of(arrays_of(below)[0], most), hull_of(arrays_of(above)[0], most)
 
 
 def heights(points: Array, planes: Array) -> Array:

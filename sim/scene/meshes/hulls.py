@@ -17,7 +17,7 @@ from sim.files.writing import written_atomically
 from sim.scene.meshes.booleans import arrays_of, manifold_of, union
 from sim.scene.meshes.coacd_process import has_coacd, run_coacd
 from sim.scene.meshes.convex import cut_into_parts, heights, hull_of, join_hulls, thickness
-from sim.scene.meshes.formats.triangles import ModelError
+from sim.scene.meshes.formats.triangles import FLAT, ModelError
 from sim.scene.meshes.scans import decimated, keeps_shape
 
 # A model is split into at most this many hulls, unless the scene asks for another number.
@@ -50,7 +50,7 @@ def hulls_of(solid: Manifold, asked: int | None, fixed: bool) -> tuple[Hull, ...
     """
     points, faces = arrays_of(solid)
     if not (whole := hull_of(points, _POINTS_FOR_A_CONVEX_MODEL)):
-        raise ModelError("is flat, so it has no volume. Give it a thickness.")
+        raise ModelError(FLAT)
     across_mm = thickness(whole.corners())
     engraving_mm, roughness_mm = (min(mm, fraction * across_mm) for mm, fraction in (_ENGRAVING, _ROUGHNESS))
     if asked == 1 or _is_convex(solid, whole, roughness_mm if asked else engraving_mm):
@@ -65,7 +65,7 @@ def hulls_of(solid: Manifold, asked: int | None, fixed: bool) -> tuple[Hull, ...
         raise ModelError(
             f"has too many loose parts to be split into {most} hulls. Join them, or set hulls = 1."
         )
-    # Without a cache it is only slower.
+    # If the cache cannot be written, the next load does this work again.
     with suppress(InputError), written_atomically(path, make_folder=True) as draft:
         draft.write_bytes(_STORED.dump_json(hulls))
     return hulls

@@ -57,7 +57,7 @@ def simplified(scan: Triangles) -> Triangles:
             "it has too many holes, loose parts or thin walls. Simplify it in your modelling program."
         )
     result = _painted_like(scan, points[faces])
-    # Without a cache it is only slower.
+    # If the cache cannot be written, the next load does this work again.
     with suppress(InputError), written_atomically(path, make_folder=True) as draft, draft.open("wb") as file:
         np.savez(file, **result._asdict())
     return result

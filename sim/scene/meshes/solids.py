@@ -12,7 +12,7 @@ from manifold3d import Manifold
 from sim.engine.geometry import Array
 from sim.scene.meshes.booleans import arrays_of, solid_of, without_cavities
 from sim.scene.meshes.formats.folder import ModelFolder
-from sim.scene.meshes.formats.triangles import FlawError, ModelError, Triangles
+from sim.scene.meshes.formats.triangles import FLAT, FlawError, ModelError, Triangles
 from sim.scene.meshes.holes import check_lids, closed
 from sim.scene.meshes.model_files import blaming, read_model
 from sim.scene.meshes.scans import MAX_KEPT, simplified
@@ -130,7 +130,7 @@ def _mended(drawn: Triangles, may_be_hollow: bool) -> tuple[Manifold, Triangles,
     """Return the solid, its surface, and notes on what was mended."""
     centred = drawn.corners.reshape(-1, 3) - drawn.corners.mean(axis=(0, 1))
     if np.ptp(centred @ np.linalg.eigh(centred.T @ centred)[1][:, 0]) < _THINNEST_MM:
-        raise ModelError("is flat, so it has no volume. Give it a thickness.")
+        raise ModelError(FLAT)
     as_read = find_shells(drawn.corners)
     shells, lids = closed(as_read)
     solid, inverted = solid_of(shells.points, shells.faces, shells.labels)

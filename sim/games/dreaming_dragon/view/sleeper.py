@@ -5,7 +5,7 @@ import math
 import numpy as np
 from panda3d.core import NodePath, Quat, Vec3
 
-from sim.engine.geometry import Array
+from sim.engine.geometry import Array, eased
 from sim.engine.layout import Stretch
 from sim.games.dexterity.pile import Arena
 from sim.games.dreaming_dragon.layout import BODY
@@ -74,9 +74,7 @@ class Sleeper:
     def __init__(self, renderer: PieceRenderer, arena: Arena, stretch: Stretch) -> None:
         lighting, facts = renderer.lighting, built_in_shape(BODY)[1]
         self._renderer, self._oval, self._scale = renderer, arena.oval, stretch.across
-        self._reaches_mm = np.array(
-            [arena.layout.shape_of(each.name).reach() for each in arena.layout.moving]
-        )
+        self._reaches_mm = np.array(arena.layout.reaches_mm)
         renderer.nodes[DRAGON].detach_node()  # The renderer still repaints it when a setting changes.
         self._root = renderer.nodes[DRAGON] = renderer.window.render.attach_new_node(DRAGON)
         renderer.paint(self._root, HIDE, "#ffffff")
@@ -105,13 +103,16 @@ class Sleeper:
 
     def show(self, sleep: Sleep, places: Array, seconds: float) -> None:
         """Pose the dragon, with the pieces at these places. With motion off, only its eyes open."""
-        stirred, woken = (level * level * (3 - 2 * level) for level in (sleep.stirred, sleep.woken))
+        stirred, woken = eased(sleep.stirred), eased(sleep.woken)
         self._eyes[0].open(woken)
         self._eyes[1].open(max(woken, _PEEK * stirred))
         moves, steps = self._renderer.window.settings.motion, _BREATH_STEPS[self._renderer.lighting.quality]
         stirred, woken = moves * stirred * (1 - woken), moves * woken
         breath = moves * round(steps * sleep.breath * (1 - max(stirred, woken))) / steps
-        self._root.clear_tag(AMBIENT) if stirred or woken else self._root.set_tag(AMBIENT, "breathing")
+        if stirred or woken:
+            self._root.clear_tag(AMBIENT)
+        else:
+            self._root.set_tag(AMBIENT, "breathing")
         off_the_back = self._oval.outwardness(places) > 1
         for joint in self._head, self._tail:
             joint.avoid(places[off_the_back], self._reaches_mm[off_the_back], seconds)

@@ -61,6 +61,7 @@ _SMALL_BYTES, _MOST_GROWTH = 4_000_000, 100
 _MOST_ROWS = 7 * MAX_TRIANGLES  # vertices, triangles, colours and places in images together
 _MOST_OTHER_ELEMENTS = 200_000
 _CHUNK_BYTES = 4_000_000
+_PER_TRIANGLE = 7  # A triangle is three vertices, a group of paints or -1, and three paints in that group.
 
 
 class _Use(NamedTuple):
@@ -73,7 +74,7 @@ class _Use(NamedTuple):
 
 class _Object(NamedTuple):
     points: "array[float]"
-    triangles: "array[int]"  # Each has three vertices, a group of paints or -1, and three paints in that.
+    triangles: "array[int]"  # Each takes _PER_TRIANGLE numbers.
     components: list[_Use]
     paint: tuple[str, str]  # the group and the paint of triangles that have none of their own
     is_solid: bool
@@ -97,7 +98,7 @@ def read_3mf(data: bytes, folder: ModelFolder) -> Triangles:
     root = package.part(package.root())
     folder.units = root.units
     placed = list(_placed(package, root))
-    check_count(sum(len(mesh.triangles) // 7 for _, mesh, _ in placed))
+    check_count(sum(len(mesh.triangles) // _PER_TRIANGLE for _, mesh, _ in placed))
     return Triangles.joined([part.drawn(mesh, folder).moved(matrix) for part, mesh, matrix in placed])
 
 
@@ -186,7 +187,7 @@ class _Part:
 
     def drawn(self, mesh: _Object, folder: ModelFolder) -> Triangles:
         """Return the triangles of one of this part's objects, with their colours and images."""
-        rows = np.reshape(mesh.triangles, (-1, 7))
+        rows = np.reshape(mesh.triangles, (-1, _PER_TRIANGLE))
         drawn = Triangles.plain(corners_at(np.reshape(mesh.points, (-1, 3)), rows[:, :3]))
         if rows[:, 3].max() < 0:
             return drawn
@@ -242,7 +243,7 @@ class _Part:
                 keys.get("p3", first),
             )
             self._object.triangles.extend(map(int, words))
-            if len(self._object.triangles) > 7 * MAX_TRIANGLES:
+            if len(self._object.triangles) > _PER_TRIANGLE * MAX_TRIANGLES:
                 raise ModelError(FAR_TOO_MUCH)
         elif tag == _VERTEX:
             self._object.points.extend((float(keys["x"]), float(keys["y"]), float(keys["z"])))

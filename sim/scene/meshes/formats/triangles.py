@@ -17,6 +17,7 @@ MAX_PARTS = 2000
 MAX_DEPTH = 64
 NO_IMAGE = -1
 FAR_TOO_MUCH = f"is past the limit of {MAX_TRIANGLES:,} triangles and their corners. Simplify it."
+FLAT = "is flat, so it has no volume. Give it a thickness."
 TOO_MANY_PARTS = f"has over {MAX_PARTS:,} parts. Join them."
 TOO_DEEP = f"has parts nested over {MAX_DEPTH} deep. Join them."
 
