@@ -22,8 +22,9 @@ from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.match import Match
 from sim.session.session import Session
-from sim.view.input.free_table import EditSender, save_table
+from sim.view.input.free_table import EditSender
 from sim.view.input.selection import PieceSelection
+from sim.view.input.table_saving import save_table
 from sim.view.render.orbit import Orbit
 from sim.view.screens.menu.offers import users_files
 

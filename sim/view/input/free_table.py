@@ -1,9 +1,7 @@
 """The controls of a table with no referee, where pieces are carried, selected, added, locked and deleted."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -13,31 +11,24 @@ from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array, from_degrees
 from sim.engine.inputs import MAX_GROUP
 from sim.engine.layout import Layout
-from sim.errors import InputError
-from sim.files.writing import claimed_name
 from sim.live.protocol import Frame, PlayInput
-from sim.scene.load import save_scene
-from sim.spelling import one_line, slug, visible
-from sim.view.folders import make_folder, scenes_folder
 from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.input.selection import PieceSelection, SelectionMarks
 from sim.view.input.table_kit import Slot, Sort, TableKit
 from sim.view.input.table_panels import SelectionPanel, Tray
+from sim.view.input.table_saving import ask_for_a_name
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import Button, Column, Field, Page, Row, Text, Widget, heading, place, spring
+from sim.view.ui.layout import Button, Column, Widget, place
 from sim.view.ui.pages import Help
-from sim.view.ui.widgets import BAD, FAINT, GOLD, INK
+from sim.view.ui.widgets import GOLD, INK
 
 _ROTATIONS_DEG = {"flip": (0, 180, 0), "tip": (0, 90, 0)}
 _FIRST_LIFE = 10
+_MOST_TRIES = 3  # An edit is sent at most this many times.
 _OUT_OF_THE_TRAY_PIXELS = 30  # After a shorter drag from the tray, the piece stays in hand.
 
 _Action = Callable[[Frame, Sequence[str]], object]
-
-_MOST_TRIES = 3
-
-_USUAL_NAME, _LONGEST_NAME = "My table", 40
 
 
 class EditSender:
@@ -340,61 +331,3 @@ class FreeTableControls(PlayControls):
             self.carrier.rotate(from_degrees(*degrees))
         elif self.frame and not self.holding:
             self.carrier.rotate_in_place(self.frame, from_degrees(*degrees))
-
-
-def save_table(kit: TableKit, checkpoint: Checkpoint, name: str = "") -> tuple[Path, list[str]]:
-    """Write a new scene file, numbered so that it replaces none. Return it, and sentences on what it holds.
-
-    Raises:
-        InputError: if the name is too long, no scene can start as the table lies, or it cannot be written.
-    """
-    name = visible(one_line(name, _LONGEST_NAME + 2)) or _USUAL_NAME
-    if len(name) > _LONGEST_NAME:
-        raise InputError(f"That name is too long. Use at most {_LONGEST_NAME} letters.")
-    scene, notes = kit.scene(checkpoint)
-    stem = "-".join(re.findall(r"[^\W_]+", name.lower())) or slug(_USUAL_NAME)
-    with claimed_name(make_folder(scenes_folder()) / f"{stem}.toml") as path:
-        name += path.stem.removeprefix(stem).replace("-", " ")
-        save_scene(scene.replace(name=name), path, "This table was laid out by hand.")
-    return path, [f"The main menu now offers it as “{name}”.", *notes]
-
-
-def ask_for_a_name(context: PlayContext, kit: TableKit, checkpoint: Checkpoint) -> None:
-    """Open a page on which the table is named and saved, or one that says what must be put right first."""
-    try:
-        kit.scene(checkpoint)
-    except InputError as error:
-        _tell(context, "This table cannot be played yet", [str(error)])
-        return
-    typed, notice = [""], Text(f"With no name it is called “{_USUAL_NAME}”.", 0.04, FAINT)
-
-    def save() -> None:
-        try:
-            path, notes = save_table(kit, checkpoint, typed[-1])
-        except InputError as error:
-            notice.say(str(error), BAD)
-        else:
-            to_the_menu = Button("Main menu", context.leave, 0.54)
-            _tell(context, "Saved as a scene", [*notes, f"Its file is {path}"], to_the_menu)
-
-    cancel = Button("Cancel", lambda: context.open(None), 0.44)
-    page = Page(context.window).show(
-        heading("Name this table"),
-        Field("Name", "", typed.append, save),
-        notice,
-        Row(cancel, spring(), Button("Save", save, 0.6, main=True)),
-        width=1.8,
-        gap=0.04,
-    )
-    context.open(page)
-
-
-def _tell(context: PlayContext, title: str, lines: Sequence[str], other: Button | None = None) -> None:
-    go_on = Button("Go on", lambda: context.open(None), 0.54, main=True)
-    page = Page(context.window).show(
-        heading(title, align="centre"),
-        *(Text(line, wrap=True) for line in lines),
-        Row(spring(), go_on, other, spring(), gap=0.04),
-        width=1.8,
-    )
-    context.open(page)

@@ -18,7 +18,7 @@ from sim.replay.verify import verify
 from sim.scene.load import load_scene
 from sim.session.headless import play_out
 from sim.session.session import Session
-from sim.view.input.free_table import save_table
+from sim.view.input.table_saving import save_table
 
 REFEREED = load_scene("conan-dragon")
 SCENE = REFEREED.replace(referee=False)
