@@ -13,7 +13,7 @@ from sim.lab.tune.space import Search, Trial
 
 # A trial should clear a bound by this many standard errors, or fresh piles could not confirm it.
 _CUSHION = 2
-# Luck can put this many standard errors between two equally good trials: two of those of their difference.
+# Luck can put this many standard errors between two equally good trials, since the errors of both add up.
 _LUCK = 2 * math.sqrt(2)
 
 
@@ -65,7 +65,7 @@ class Ranking:
     def close_to_the_best(self, trials: Sequence[Trial], most: int) -> list[Trial]:
         """Return the best trial, and then those that would beat it with better luck, up to `most` in all.
 
-        One pile a trial shows no scatter, and then any trial might.
+        With one pile a trial the scatter is unknown, so every trial counts as close.
         """
         distinct = {
             tuple(trial.settings.items()): trial for trial in map(trials.__getitem__, self.order(trials))

@@ -20,7 +20,9 @@ _PILES_AT_ONCE, _MOST_AT_ONCE = 16, 8
 _SHARE_AT_ONCE = 1 / 50  # A long search runs this share of its trials so far in parallel.
 _FEWEST_GUIDES = 4  # With fewer finished trials than this, there is too little data to guide the search.
 _BROAD_TRIALS = 30  # After this many trials, a search climbs from the best that it has.
-_CLIMB_A_VARIABLE = 12  # A climb lasts this many trials for each variable, and then another starts elsewhere.
+_CLIMB_PER_VARIABLE = (
+    12  # A climb lasts this many trials for each variable, and then another starts elsewhere.
+)
 _SHORTEST_CLIMB = 36
 _POLISH_EVERY = 5  # During later climbs, one trial in this many goes on refining the best of all.
 
@@ -72,7 +74,7 @@ def _promising(
     if number < _BROAD_TRIALS:
         return model_of(guides).anywhere(rng)
     variables = len(guides[0].settings)
-    climb, step = divmod(number - _BROAD_TRIALS, max(_CLIMB_A_VARIABLE * variables, _SHORTEST_CLIMB))
+    climb, step = divmod(number - _BROAD_TRIALS, max(_CLIMB_PER_VARIABLE * variables, _SHORTEST_CLIMB))
     if not (climb and number % _POLISH_EVERY):
         return model_of(guides).near_the_best(rng)
     own = [guides[each] for each in range(number - step, len(guides)) if each % _POLISH_EVERY]

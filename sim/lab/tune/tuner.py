@@ -33,7 +33,7 @@ _FRESH_SEEDS = 1_000_000  # The seeds that check the winner start this far after
 _MOST_TARGETS = 8
 _MANY_FALL = 0.05  # Once this share of the trials has fallen, the joints of the rest are worth their cost.
 _MOST_FINALISTS = 8
-_TRIALS_A_FINALIST = 3  # This keeps a run-off from costing much more than its search.
+_TRIALS_PER_FINALIST = 3  # This keeps a run-off from costing much more than its search.
 
 
 def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
@@ -58,8 +58,8 @@ def tune(request: TuneRequest, feedback: Feedback) -> SearchResult:
         tuner = _Tuner(run, search, procedure, objective)
         checks: list[Task] = []
         confirmations: list[Task] = []
-        of_trials = max(trials - len(tuner.trials), 0) + _finalists_of(trials) * _rounds_of(trials)
-        with run.working(of_trials * piles + check_piles * (1 + confirms)):
+        batches = max(trials - len(tuner.trials), 0) + _finalists_of(trials) * _rounds_of(trials)
+        with run.working(batches * piles + check_piles * (1 + confirms)):
             tuner.run_trials(trials)
             tuner.run_off()
             first = request.seed + piles + _FRESH_SEEDS
@@ -101,7 +101,7 @@ def _planned(request: TuneRequest, scene: Scene, objective: Objective | None) ->
 
 def _finalists_of(trials: int) -> int:
     """Return the most trials that a search of so many sends to its run-off."""
-    return min(math.ceil(trials / _TRIALS_A_FINALIST), _MOST_FINALISTS)
+    return min(math.ceil(trials / _TRIALS_PER_FINALIST), _MOST_FINALISTS)
 
 
 def _rounds_of(trials: int) -> int:
@@ -141,10 +141,8 @@ class _Tuner:
         number = len(self.trials)
         for head in range(number, total):
             while number < total and (guides := guides_of(number, self._search.piles)) <= head:
-                settings, fell = (
-                    self._suggestion(number, guides),
-                    sum(bool(each.not_built) for each in self.trials[:guides]),
-                )
+                settings = self._suggestion(number, guides)
+                fell = sum(bool(each.not_built) for each in self.trials[:guides])
                 self._started[number] = self._start(settings, self._search.piles, fell > _MANY_FALL * guides)
                 number += 1
             self._run.wait_for(self._started[head].tasks)

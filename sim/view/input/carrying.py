@@ -154,11 +154,8 @@ class Carrier:
         if self._press and self._press.piece in self.liftable and dragged and not self.held:
             self._lift(frame, self._press.piece, self.upright, self.together)
         if self.held:
-            self.rotate(
-                geometry.from_degrees(
-                    0, 0, self._input.axis("turn_right", "turn_left") * _ROTATION_DEG_S * seconds
-                )
-            )
+            turn_deg = self._input.axis("turn_right", "turn_left") * _ROTATION_DEG_S * seconds
+            self.rotate(geometry.from_degrees(0, 0, turn_deg))
             self._carry(frame, self.spot, self.snap(self.held, self.spot))
         if setting_down:
             self.let_go()
@@ -206,10 +203,8 @@ class Carrier:
             now = np.array(geometry.pose(spot, wanted))
         width = float(np.abs(shape.corners()[:, :2]).max()) + 2
         # A piece that is rolling over needs room to swing.
-        tumbling = (
-            math.hypot(*geometry.rotation_between(geometry.pose(now[:3], now[3:])[3:], wanted)[:2])
-            > _LEVEL_RAD
-        )
+        still_to_turn = geometry.rotation_between(geometry.pose(now[:3], now[3:])[3:], wanted)
+        tumbling = math.hypot(*still_to_turn[:2]) > _LEVEL_RAD
         below = max(shape.reach() if tumbling else shape.below(wanted), self._group.below_mm)
         rows = self._rows(self.in_hand)
         top = self._boxes.top_along(frame.poses, now[:3], spot, rows, max(width, self._group.radius_mm))
