@@ -27,7 +27,7 @@ _TRAVEL_MM_S, _CARRY_MM_S, _TAP_MM_S = 260.0, 150.0, 30.0
 # A block is set down with its end this far out, so that the jaws miss a neighbour. If it were much farther
 # out, its other end would fall short of the last block beneath, and could catch on that block's edge.
 _LEFT_OUT_MM = BITE_MM + 2
-_CAUGHT_MM = 1.5  # A block that is being pushed home has caught on another once that has moved this far.
+_CAUGHT_MM = 3.0  # A block that is being pushed home has caught on another once that has moved this far.
 _HOVER_MM = 10.0  # A block is carried over the top with this much room.
 _CLOSING_S = 0.3
 

@@ -21,6 +21,7 @@ _SPRING = 0.25  # Contacts are springs at this share of the rate of substeps. St
 _HEAP_SUBSTEPS = 12
 _RECYCLE_MM = 0.1
 _GRIP_ITERATIONS = 2  # With one, the jaws tremble and a piece creeps out of them.
+_BLOCK_GRIP_ITERATIONS = 12  # With fewer, a block slowly rolls in the jaws, and jams in its slot.
 _MOST_HEAP_ROUNDS = 24
 _LONGEST_STRIDE_MM = 1.5
 _MEMORY_TICKS = 2  # A piece is slow at the top of a bounce, so its travel is remembered this long.
@@ -217,7 +218,7 @@ class StackStepper:
         )
         is_gripping = bool(self._layout.pincher) and self._solver.are_jaws_touching
         if is_gripping:
-            iterations = max(iterations, _GRIP_ITERATIONS)
+            iterations = max(iterations, _BLOCK_GRIP_ITERATIONS)
         substeps = max(substeps, 2 * rounds) if self._rocks() else substeps
         hertz = min(_STACK_SPRING * substeps * TICKS_PER_SECOND, _MOST_HERTZ)
         if any(motion.has_bouncy_ball for motion in stacks.motions) and not physics.steps_per_second:
