@@ -11,7 +11,7 @@ from pathlib import Path
 # Each part is listed with the module in tools/bench that measures it.
 PARTS = {
     "stacks": "stacks",
-    "published": "published",
+    "published": "stacks",
     "awake-pile": "awake_pile",
     "soundness": "soundness",
     "piles": "piles",

@@ -1,17 +1,28 @@
-"""Our two back ends and MuJoCo on the same stacks, awake and untouched for a minute."""
+"""Stacks on our two back ends: beside MuJoCo, and beside statics and the results that others published."""
 
 import math
 import time
+from collections.abc import Callable
 
 import numpy as np
 
+from sim.engine.layout import Layout, Material, Physics, Snapshot, ticks
+from sim.engine.shapes import box, cylinder
+from sim.engine.statics.analysis import as_written
+from sim.engine.world import World
 from tools.bench.awake_pile import Engine, Ours, on_rapier
 from tools.bench.mujoco_peer import MuJoCo, Settings
-from tools.stacks import STANDING, laid_out
+from tools.stacks import STANDING, Block, arch, column, falls, ladder, laid_out, overhang
 
 _SECONDS = 60
 _LOOK_S = 0.1
 _COLLAPSED_MM = 20  # after which an engine's time would no longer be that of a stack
+_ENGINES = Physics(engine="pybullet"), Physics(engine="rapier")
+_STONE = Material(friction=0.9, restitution=0)
+_SMOOTH = Material(friction=0.4, restitution=0)
+_STANDS_S = 3
+_MOST_STEPS = 20
+_HARMONIC_SIX = sum(1 / (2 * blocks) for blocks in range(1, 7))
 
 
 def _race(name: str) -> dict[str, object]:
@@ -43,3 +54,61 @@ def _race(name: str) -> dict[str, object]:
 def measure_stacks() -> dict[str, object]:
     """Return for each stack how far any piece went in each engine, or None if it fell, and the time taken."""
     return {name: _race(name) for name in STANDING}
+
+
+def _limit(
+    blocks: Callable[[float], list[Block]], table: Material, falling: float, step: float
+) -> dict[str, float | None]:
+    """Return the first value at which a stack stands, going by steps from one at which it cannot."""
+
+    def first(stands: Callable[[Layout, Snapshot], bool], physics: Physics, start: float) -> float | None:
+        values = (round(start + step * count, 4) for count in range(_MOST_STEPS))
+        return next((each for each in values if stands(*laid_out(blocks(each), table, physics))), None)
+
+    figures = {"statics": first(lambda *stack: as_written(*stack).stands, Physics(), falling)}
+    start = (figures["statics"] or falling) - 2 * step
+    for physics in _ENGINES:
+        figures[physics.engine] = first(
+            lambda layout, poses: not falls(layout, poses, 0, _STANDS_S), physics, start
+        )
+    return figures
+
+
+def _fourth_rock_deg(physics: Physics) -> float:
+    """Return the lean at the fourth peak of a block of 20 by 160 mm, let go at 80% of its tipping angle."""
+    rough, slender, half = Material(friction=1, restitution=0), math.atan(20 / 160), math.hypot(10, 80)
+    lean = 0.8 * slender
+    centre = (10 - half * math.sin(slender - lean), 0, half * math.cos(slender - lean))
+    block = Block(box((20, 60, 160)), centre, (0, math.degrees(lean), 0), rough)
+    leans = []
+    with World(*laid_out([block], rough, physics)) as world:
+        for _ in range(ticks(2.5)):
+            world.tick()
+            leans.append(abs(2 * math.asin(world.poses[0, 4])))
+    peaks = [now for last, now, soon in zip(leans, leans[1:], leans[2:], strict=False) if last < now >= soon]
+    return round(math.degrees(peaks[3]), 2)
+
+
+def _last_slide_over_spin(physics: Physics) -> float:
+    """Return a disc's speed over that of its rim, just before it stops sliding and spinning."""
+    ice, ratios = Material(friction=0.1), []
+    with World(*laid_out(column(cylinder(80, 4), 1, ice), ice, physics)) as world:
+        world.set_velocity("0", (800, 0, 0), (0, 0, 31))
+        for _ in range(ticks(2)):
+            world.tick()
+            if (velocity := world.velocities()[0])[0] > 30:
+                ratios.append(velocity[0] / (40 * velocity[5]))
+    return float(np.round(ratios[-1], 3))
+
+
+def measure_published() -> dict[str, object]:
+    """Return the rows of the table in docs/physics.md."""
+    return {
+        "thinnest_arch": _limit(lambda share: arch(18, 100, share, _STONE), _STONE, 0.1, 0.001),
+        "greatest_overhang": _limit(
+            lambda lengths: overhang(6, lengths / _HARMONIC_SIX, material=_STONE), _STONE, 1.244, -0.005
+        ),
+        "flattest_ladder_deg": _limit(lambda degrees: ladder(degrees, 150, 1, _SMOOTH), _SMOOTH, 45, 0.1),
+        "fourth_rock_deg": {each.engine: _fourth_rock_deg(each) for each in _ENGINES},
+        "last_slide_over_spin": {each.engine: _last_slide_over_spin(each) for each in _ENGINES},
+    }
