@@ -8,7 +8,7 @@ from sim import registry
 from sim.core.definition import lay_out
 from sim.core.records import Checkpoint, Event
 from sim.games.dexterity.rules import Seat, State
-from sim.games.dexterity.view.camera import Follower, closing_view
+from sim.games.dexterity.view.camera import Follower, closing_view, zoom_to_fit
 from sim.games.dexterity.view.count import Count
 from sim.games.dreaming_dragon.pile import DragonArena
 from sim.games.dreaming_dragon.view.camera import dragon_view
@@ -78,6 +78,13 @@ def test_the_camera_brings_a_fall_or_a_catch_back_into_the_picture(arena, piece,
 def is_seen(view, place, right=1):
     across, down = np.divide(view.pixel(place, SIZE), SIZE)
     return 0 < across < right and 0 < down < 1
+
+
+def test_the_view_draws_back_for_a_lizard_on_the_near_edge_and_for_no_other(arena):
+    home, middle, edge = dragon_view(arena.layout, SIZE), (0, 0, 100), (74, -70, 64)
+    assert zoom_to_fit(home, np.array([middle]), SIZE, (0.96, 0.92)) == 1
+    assert not is_seen(home, edge)
+    assert is_seen(home.zoomed(zoom_to_fit(home, np.array([middle, edge]), SIZE, (0.96, 0.92))), edge)
 
 
 def test_the_closing_view_keeps_the_table_clear_of_the_page(arena):

@@ -17,6 +17,7 @@ _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
 _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every block shows.
 
 _CLOSING_MARGIN_MM, _CLOSING_PITCH_DEG = 24.0, 54.0
+_CLEAR_OF_BUTTONS = 0.78  # as a share of the window's height
 
 _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by less is only settling.
 # The camera keeps still for the delicate part of a lift: until the catch has risen this far, or is above the
@@ -47,10 +48,17 @@ def closing_view(home: Orbit, points: Array, size: tuple[int, int], covered: flo
     """Return a view of some points from the front, beside a page that covers a share of the window."""
     focal, middle = focal_length(size), (points.min(axis=0) + points.max(axis=0)) / 2
     view = Orbit(vector(middle), home.distance_mm, 0, _CLOSING_PITCH_DEG, covered / 2 * size[0] / focal)
-    right, ahead, up = view.axes @ (points - middle).T
-    half_window = np.array([[size[0] * (1 - covered)], [size[1]]]) / 2
-    fitting_mm = (np.abs([right, up]) + _CLOSING_MARGIN_MM) * focal / half_window - ahead
-    return view.zoomed(max(float(fitting_mm.max()) / home.distance_mm, 1))
+    return view.zoomed(zoom_to_fit(view, points, size, (1 - covered, _CLEAR_OF_BUTTONS), _CLOSING_MARGIN_MM))
+
+
+def zoom_to_fit(
+    view: Orbit, points: Array, size: tuple[int, int], shares: tuple[float, float], margin_mm: float = 0
+) -> float:
+    """Return how many times as far a view must be, at least 1, to fit points in shares of the window."""
+    right, ahead, up = view.axes @ (points - view.target).T
+    half_room = np.multiply(size, shares)[:, None] / 2
+    fitting_mm = (np.abs([right, up]) + margin_mm) * focal_length(size) / half_room - ahead
+    return float(fitting_mm.max(initial=view.distance_mm)) / view.distance_mm
 
 
 class Follower:

@@ -7,6 +7,7 @@ import numpy as np
 from sim.core.records import Checkpoint
 from sim.engine.geometry import Array, Pose, Vector, from_degrees, pose, vector
 from sim.games.dexterity.rules import State
+from sim.games.dexterity.view.camera import zoom_to_fit
 from sim.games.dexterity.view.overlay import DexterityOverlay, Scoreboard
 from sim.games.dexterity.view.sides import Sides, corner_of
 from sim.games.dexterity.wording import counted
@@ -35,6 +36,7 @@ _OUT_MM = 178  # from the middle of the table to the middle of a side, for a dra
 # out of the first view, where lizards that have been won would look like part of the heap.
 _FAR_SIDE_MM, _NEAR_SIDE_MM = (150, 175), (135, -160)
 _ZOOM_OUT = 3.0  # The built-in dragon is seen whole, with the players' sides, from so many times as far.
+_WITHIN_REACH = (0.96, 0.92)  # The camera draws back if a lizard's middle is outside this much of the window.
 _LIZARDS_IN_A_LAYER = 5
 _EGGS_IN_A_ROW = 4
 
@@ -100,6 +102,14 @@ class DragonOverlay(DexterityOverlay):
         super().destroy()
         if self._sleeper:
             self._sleeper.destroy()
+
+    def shot(self, view: Orbit, closely: bool) -> Orbit:
+        """Draw back too while a lizard lies at the edge of the back, beyond what the first view shows."""
+        if self._checkpoint and self._home:
+            lizards, size = self.game.book.targets, self.renderer.window.size
+            places = [at[:3] for name, at in self._checkpoint.pieces.items() if name in lizards]
+            view = view.zoomed(zoom_to_fit(self._home, np.reshape(places, (-1, 3)), size, _WITHIN_REACH))
+        return super().shot(view, closely)
 
     def _make_sides(self, seats: int) -> Sides:
         return _DragonSides(self.renderer, self.game.arena, seats, _OUT_MM * self._scale)
