@@ -68,11 +68,11 @@ def test_the_camera_brings_a_fall_or_a_catch_back_into_the_picture(arena, piece,
     start = Checkpoint(pieces={each.name: at(0, 0, 100) for each in arena.layout.moving})
     poses = np.array(list(start.pieces.values()), dtype=float)
     follower.watch(poses, start)
-    assert follower.shot(home, closely) == home
+    assert follower.shot(home, SIZE, closely) == home
     poses[arena.layout.rows[piece], :3] = place
     follower.watch(poses, start)
     assert not is_seen(home, place)
-    assert is_seen(follower.shot(home, closely), place)
+    assert is_seen(follower.shot(home, SIZE, closely), place)
 
 
 def is_seen(view, place, right=1):

@@ -23,10 +23,11 @@ _LIFTED_MM, _DROPPED_MM = 10.0, 12.0  # A piece that has risen or dropped by les
 # The camera keeps still for the delicate part of a lift: until the catch has risen this far, or is above the
 # middle of the view by this share of the camera's distance.
 _CARRIED_MM, _HIGH_IN_VIEW = 40.0, 0.2
-_SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch, or towards a fall.
+_SHARE_FOLLOWED = 0.5  # The camera goes this share of the way with a catch.
 _FARTHEST = 0.7  # It follows nothing farther from its target than this share of its distance.
 _DRAWING_BACK = 2.2  # It draws back by so many mm for each that it goes.
-_CLOSE_TO_A_CATCH, _CLOSE_TO_A_FALL = 0.9, 1.3  # In slow motion its distance is multiplied by these.
+_CLOSE_TO_A_CATCH = 0.9  # In slow motion its distance is multiplied by this.
+_ROOM_FOR_A_FALL, _ROUND_A_FALL_MM = (0.9, 0.8), 25.0  # shares of the window, and a margin
 
 
 def first_view(arena: Arena) -> Orbit:
@@ -71,6 +72,7 @@ class Follower:
         self._checkpoint: Checkpoint | None = None
         self._starts: Array = np.full((len(self._names), 3), np.nan)
         self._places = self._starts
+        self.witnesses: list[Array] = []  # These points stay in the picture of a fall.
 
     def watch(self, poses: Array, checkpoint: Checkpoint) -> None:
         """Note where the pieces are now, in the move that began at a checkpoint."""
@@ -79,7 +81,7 @@ class Follower:
             self._starts = np.array([checkpoint.pieces.get(name, absent)[:3] for name in self._names])
         self._places = poses[: len(self._names), :3]
 
-    def shot(self, view: Orbit, closely: bool) -> Orbit:
+    def shot(self, view: Orbit, size: tuple[int, int], closely: bool) -> Orbit:
         """Return a view moved to follow the costly pieces that fall, or else the catch, if there is any.
 
         Unless it follows `closely`, it keeps most of what it showed in sight.
@@ -88,11 +90,11 @@ class Follower:
         falling = self._is_costly & (rise_mm < -_DROPPED_MM) & (self._oval.outwardness(self._places) > 1)
         lifted = self._is_target & (rise_mm > _LIFTED_MM)
         if falling.any():
-            way = self._way_to(self._places[falling].mean(axis=0), view)
-            if closely:
-                return _moved(view, way, _CLOSE_TO_A_FALL)
-            way = way * _SHARE_FOLLOWED
-            return _moved(view, way, 1 + _DRAWING_BACK * float(np.linalg.norm(way)) / view.distance_mm)
+            # All but the closest shot keep the pile in the picture too.
+            subjects = [view.target + self._way_to(place, view) for place in self._places[falling]]
+            points = np.array([*subjects, *self.witnesses, *[view.target] * (not closely)])
+            aimed = replace(view, target=vector((points.min(axis=0) + points.max(axis=0)) / 2))
+            return aimed.zoomed(zoom_to_fit(aimed, points, size, _ROOM_FOR_A_FALL, _ROUND_A_FALL_MM))
         if lifted.any() and closely:
             return _moved(view, self._way_to(self._places[lifted].mean(axis=0), view), _CLOSE_TO_A_CATCH)
         if lifted.any():  # Only the height is followed, since a sideways drift would mislead the hand.

@@ -145,7 +145,8 @@ class DexterityOverlay(GameOverlay):
         """Return a view that follows a catch or a fall, or takes in what the first view leaves out."""
         if self.state and self._home and (wider := self._wider_view(self.state)):
             return view.moved(self._home.way_to(wider))  # The player can still move the camera from there.
-        return self._follower.shot(view, closely) if self.renderer.window.settings.motion else view
+        window = self.renderer.window
+        return self._follower.shot(view, window.size, closely) if window.settings.motion else view
 
     def _wider_view(self, state: State) -> Orbit | None:
         """Return the view that takes the first one's place in a state, if any does."""

@@ -90,6 +90,7 @@ class DragonOverlay(DexterityOverlay):
         if stretch := built_in_stretch(renderer.layout):
             self.zoom_out = _ZOOM_OUT
             self._sleeper = Sleeper(renderer, self.game.arena, stretch)
+            self._follower.witnesses = list(self._sleeper.eyes_mm)
         self._laying_view = laying_view(renderer.layout)
         if visual.model and renderer.lighting.quality == "low":
             half = _PAINTED_SHADOW_MM * visual.stretch.across

@@ -93,7 +93,8 @@ class Sleeper:
         self._eyes = [Eye(renderer, stretch, which) for which in (0, 1)]
         for eye in self._eyes:
             eye.node.reparent_to(self._head.node)
-        near_eye = stretch.apply(np.array(facts["head"]["eyes"]))[1]
+        self.eyes_mm = stretch.apply(np.array(facts["head"]["eyes"]))
+        near_eye = self.eyes_mm[1]
         self._snores = [self._letter(near_eye + np.multiply(way, self._scale), size) for way, size in _SNORES]
         self._breath = 0.0
 
