@@ -69,7 +69,7 @@ def _promising(
 ) -> list[Array]:
     """Return places for a trial, the most promising first.
 
-    A climb finds only the nearest peak. So each later one starts afresh, from places that should be sound.
+    A climb finds only the nearest peak. So each later one starts afresh, where few trials have been.
     """
     if number < _BROAD_TRIALS:
         return model_of(guides).anywhere(rng)

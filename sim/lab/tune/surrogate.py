@@ -9,6 +9,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 from scipy.interpolate import RBFInterpolator
+from scipy.spatial.distance import cdist
 
 from sim.engine.geometry import Array
 from sim.lab.measure.statics import JointRecord
@@ -58,10 +59,10 @@ class Surrogate:
     def anywhere(self, rng: np.random.Generator, any_sound: bool = False) -> list[Array]:
         """Return random places, the most promising first, or none if the trials are too few to tell.
 
-        With `any_sound`, a place is promising if it is likely to be sound, whatever its means.
+        With `any_sound`, a place is promising if it is likely to be sound and is far from every sound trial.
         """
         count = self._places.shape[1]
-        rank = self._ranker(np.full(count, 0.5), np.eye(count), any_sound)
+        rank = self._ranker(np.full(count, 0.5), np.eye(count), any_sound) if self._sound else None
         return list(rank(rng.random((3 * _CANDIDATES, count)))) if rank else []
 
     def near_the_best(self, rng: np.random.Generator) -> list[Array]:
@@ -126,7 +127,11 @@ class Surrogate:
             risk = np.maximum((_HARDLY_SOUND if clearances else _LIKELY_SOUND) - soundness(unknown), 0)
             if clearances:
                 risk += np.maximum(least - clearances(unknown), 0).max(axis=1)
-            losses = risk.tolist() if any_sound else self._ranking.losses(means(unknown), risk)
+            if any_sound:
+                room = cdist(places, self._places[self._sound]).min(axis=1)
+                losses = np.column_stack([risk, -room]).tolist()
+            else:
+                losses = self._ranking.losses(means(unknown), risk)
             ranked: Array = places[sorted(range(len(places)), key=losses.__getitem__)]
             return ranked
 
