@@ -392,7 +392,7 @@ def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_p
         window.aim(x, y)
         window.send("mousedown", 1)
         window.wait_for_frame(lambda frame: frame.phase is GripPhase.HOLDING, "the grip")
-        window.point(*window.pixel_of((0, 0, 60)))  # the middle of the dragon's back
+        window.point(*window.pixel_of((0, 0, 92)))  # the middle of the dragon's back
         wait_for(lambda: window.picture().getpixel((x + 12, y))[1] < 130, "the egg to leave the table")
         window.wait_for_frame(lambda frame: np.hypot(*frame.poses[row, :2]) < 25, "the egg to arrive")
         window.send("mouseup", 1)

@@ -154,7 +154,10 @@ class DexterityControls(PincherControls):
             return SET_IT_DOWN
         if self._state is None or self.is_parked or self.is_brushing:
             return on_the_controls
-        return trouble(self.game.book, frame) or on_the_controls or self._next_step(self._state, frame)
+        warning = trouble(self.game.book, frame)
+        if warning and self._mouse.tilt_deg is not None:  # A tilt that the player chose may be the cause.
+            return f"{warning}\n{on_the_controls}".strip()
+        return warning or on_the_controls or self._next_step(self._state, frame)
 
     def rest(self) -> None:
         """Hide the rings too."""
