@@ -260,7 +260,7 @@ def test_one_click_saves_the_last_move_of_a_game(display, tmp_path):
         window.press("Save video")
         with av.open(str(saved_video("*.mp4"))) as video:
             assert (video.streams.video[0].codec_context.width, len(video.streams.audio)) == (320, 1)
-            assert 1.5 < video.duration / av.time_base < open_recording(tmp_path / "g.mcap").seconds + 1
+            assert 3 < video.duration / av.time_base < open_recording(tmp_path / "g.mcap").seconds + 3.5
         window.wait_for_text("Saved")
         assert not window.widget("Saving").covers(window.widget("Help").at())
         window.press("Help")
