@@ -22,6 +22,7 @@ from sim.view.ui.pages import Buttons, Help
 from sim.view.ui.widgets import BAD, GOLD, GOOD, Layer
 
 SET_IT_DOWN = "Move down to lower it. Letting go on the pile costs only your turn."
+_MOVED = "No room just there, so the jaws will close at the marks."
 
 WAIT = "{Keep holding…|Closing…}"
 
@@ -45,14 +46,12 @@ def help_for(book: Rulebook) -> Help:
 
 
 def trouble(book: Rulebook, frame: Frame) -> str:
-    """Return why the pincher cannot grip cleanly where the player points, or nothing if it can."""
+    """Return why the pincher cannot grip cleanly where it is aimed, or nothing if it can."""
     aim = frame.aim
     if not (frame.phase is GripPhase.HOVERING and aim and aim.piece):
         return ""
-    if aim.clear and aim.pushed:
-        return f"The jaws would push {wording.named(book, aim.pushed)} here."
     if aim.clear:
-        return "No room just there, so the jaws will close at the marks." if aim.moved_from else ""
+        return f"The jaws would push {wording.named(book, aim.pushed)} here." if aim.pushed else ""
     if book.is_tower:
         return f"That {book.kind_of[aim.piece].noun.one} may not be taken. Choose one lower down."
     may_brush = not book.keys.foul_moved_mm
@@ -157,7 +156,8 @@ class DexterityControls(PincherControls):
         warning = trouble(self.game.book, frame)
         if warning and self._mouse.tilt_deg is not None:  # A tilt that the player chose may be the cause.
             return f"{warning}\n{on_the_controls}".strip()
-        return warning or on_the_controls or self._next_step(self._state, frame)
+        advice = warning or on_the_controls or self._next_step(self._state, frame)
+        return advice or (_MOVED if frame.phase is GripPhase.HOVERING and aim and aim.moved_from else "")
 
     def rest(self) -> None:
         """Hide the rings too."""
