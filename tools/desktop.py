@@ -286,7 +286,7 @@ class Window:
     def lift(self, x: float, y: float) -> None:
         """Point, press, and drag upwards, as a player does. The caller releases the button."""
         self.wait_for_frame(lambda frame: frame.accepts_input, "the player's turn")
-        wait_for(lambda: self.ask(probe.camera_is_home), "the camera to come back")
+        wait_for(lambda: self.ask(probe.camera_has_glided), "the camera to come back")
         self.aim(x, y)
         self.send("mousedown", 1)
         self.pull_up(x, y)

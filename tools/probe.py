@@ -130,9 +130,11 @@ def camera_is_still(app: App) -> bool:
     return app.screen._camera.orbit == app.screen._camera._goal
 
 
-def camera_is_home(app: App) -> bool:
-    """Say whether the camera shows the player's own view, and no game's shot."""
-    return _table_view(app).renderer.orbit == camera(app)
+def camera_has_glided(app: App) -> bool:
+    """Say whether the camera has reached the shot that the game asks for, which is usually the player's."""
+    table = _table_view(app)
+    shot, shown = table.overlay.shot(camera(app), closely=False), table.renderer.orbit
+    return shown is not None and not shot.would_show(shown.way_to(shot))
 
 
 def pixel_of(app: App, what: str | Vector) -> Pixel | None:

@@ -388,6 +388,8 @@ def test_an_egg_is_placed_and_heard_after_a_damaged_settings_file(display, tmp_p
         window.wait_for_title("Ann 0")
         window.wait_for_frame(lambda frame: frame.accepts_input, "Ann's turn")
         row = open_recording(path).setup.layout.rows["egg-02"]
+        window.settle()
+        wait_for(lambda: window.ask(probe.camera_has_glided), "the camera to show the waiting eggs")
         x, y = window.pixel_of("egg-02")
         window.aim(x, y)
         window.send("mousedown", 1)
