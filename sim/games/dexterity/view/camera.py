@@ -14,6 +14,7 @@ _LEAST_HALF_WIDTH_MM = 70.0
 # The camera stands this many half widths of the pile away, or this many heights, whichever is farther.
 _HALF_WIDTHS_AWAY, _HEIGHTS_AWAY = 4.6, 2.6
 _FLAT_PITCH_DEG, _TALL_PITCH_DEG = 50.0, 22.0
+_GROWTH = 1.2  # The view leaves room for a tower to grow to this many times its height.
 _CORNER_DEG = 40.0  # A tower is seen across a corner, so that an end of every block shows.
 
 _CLOSING_MARGIN_MM, _CLOSING_PITCH_DEG = 24.0, 54.0
@@ -36,6 +37,7 @@ def first_view(arena: Arena) -> Orbit:
     base_mm = np.abs(arena.base_corners[:, :2] - centre).max()
     half_width_mm = float(max(base_mm, *arena.oval.half_axes, _LEAST_HALF_WIDTH_MM))
     height_mm = max([arena.crest_mm, *(at[2] for at in arena.placed().values())])
+    height_mm *= _GROWTH if arena.book.keys.then == "stack" else 1
     distance_mm = max(_HALF_WIDTHS_AWAY * half_width_mm, _HEIGHTS_AWAY * (height_mm + _LIFT_MM))
     tallness = height_mm / half_width_mm
     pitch_deg = float(np.interp(tallness, (0.5, 2.5), (_FLAT_PITCH_DEG, _TALL_PITCH_DEG)))
