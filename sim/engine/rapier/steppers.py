@@ -20,7 +20,7 @@ _SPRING = 0.25  # Contacts are springs at this share of the rate of substeps. St
 
 _HEAP_SUBSTEPS = 12
 _RECYCLE_MM = 0.1
-_GRIP_ITERATIONS = 2  # With one, the jaws tremble and a piece creeps out of them.
+_GRIP_ITERATIONS = 3  # With fewer, the jaws tremble, and a lizard that is held by its head can slip out.
 _BLOCK_GRIP_ITERATIONS = 12  # With fewer, a block slowly rolls in the jaws, and jams in its slot.
 _MOST_HEAP_ROUNDS = 24
 _LONGEST_STRIDE_MM = 1.5
