@@ -20,6 +20,7 @@ MAX_LOAD_RATIO = 300  # A piece can be relied on to carry this many times its ow
 _MEMORY = 4
 _SHIFTED_MM = 0.2  # Once a piece has moved this far, the loads are worked out again. That is a survey.
 _PINCHER_STRIDE_MM = 1.0
+_ROUNDING = 1e-6  # Finding the first contacts can leave a still piece with less speed or spin than this.
 _QUIET_MM = 0.01  # While no piece goes farther than this in a tick, none needs its velocity read.
 _SURVEY_TICKS, _SHIFTING_SURVEY_TICKS = 30, 4
 _STIFFENING = 1.5  # Stiffness grows by at most this factor in a tick, or a sagging stack would spring up.
@@ -85,9 +86,8 @@ class Stacks:
         """The pieces that are still, and in a stack that statics can hold."""
         is_tower = self._layout.arrangement is Arrangement.TOWER  # A move starts with its tower at rest.
         held = self.margins.standing if self.margins else self.pieces.rows.keys() if is_tower else set()
-        return [
-            name for name, row in self.pieces.rows.items() if name in held and not self.velocities[row].any()
-        ]
+        is_still = np.abs(self.velocities).max(axis=1, initial=0) < _ROUNDING
+        return [name for name, row in self.pieces.rows.items() if name in held and is_still[row]]
 
     def add(self, name: str) -> None:
         """Have a new piece measured at the next tick, and treated as one that may fall."""
