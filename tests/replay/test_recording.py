@@ -262,20 +262,29 @@ def test_after_kill_9_every_finished_turn_is_there_and_the_game_resumes(tmp_path
     assert sim.open_recording(path).complete
 
 
-def test_a_full_disk_gives_one_warning_and_the_game_goes_on(tmp_path, small_game):
+def autoplay_with_room(room, *words):
     resource = pytest.importorskip("resource")
-    room = small_game[0].stat().st_size * 4 // 5
 
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
-    done = tabletop(
-        "autoplay", *SMALL_FLAGS, "--seed", 1, "--record", tmp_path / "g.mcap", "--json", preexec_fn=limit
-    )
-    assert json.loads(done.stdout)["games"] == [small_game[1]]
+    return tabletop("autoplay", *SMALL_FLAGS, "--seed", 1, "--json", *words, preexec_fn=limit)
+
+
+def test_a_full_disk_gives_one_warning_and_the_game_goes_on(tmp_path):
+    whole, cut = tmp_path / "whole.mcap", tmp_path / "cut.mcap"
+    (game,) = json.loads(autoplay_with_room(10**8, "--engine", "rapier", "--record", whole).stdout)["games"]
+    done = autoplay_with_room(whole.stat().st_size * 9 // 10, "--engine", "rapier", "--record", cut)
+    assert json.loads(done.stdout)["games"] == [game]
     assert done.stderr.count("\n") == done.stderr.count("Warning") == 1
-    assert 0 < sim.open_recording(tmp_path / "g.mcap").turns < small_game[1]["turns"]
+    assert 0 < sim.open_recording(cut).turns < game["turns"]
+
+
+def test_a_full_temporary_folder_is_named():
+    done = autoplay_with_room(100_000)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "PyBullet needs room" in done.stderr
 
 
 def test_an_unwritable_folder_gives_one_warning_and_the_game_goes_on(tmp_path):

@@ -16,7 +16,9 @@ from sim.engine.layout import Layout
 from sim.engine.shapes import Box, Capsule, Cylinder, Hull, Shape
 from sim.engine.stepping.demands import BALL_GAP_MM
 from sim.engine.stepping.forms import outline_of, shrunk
+from sim.errors import InputError
 from sim.files.locations import plain_temporary_folder
+from sim.files.reading import describe_os_error
 from sim.frozen import ByIdentity
 
 # Exact colliders are this much thicker, so that pieces which are set face to face start in contact.
@@ -131,7 +133,11 @@ class ColliderFactory:
         text = "".join(f"o hull{number}\n{_obj_lines(ByIdentity(hull))}" for number, hull in enumerate(hulls))
         with TemporaryDirectory(prefix="tabletop-", dir=plain_temporary_folder()) as folder:
             path = Path(folder, "hulls.obj")
-            path.write_text(text, encoding="ascii")
+            try:
+                path.write_text(text, encoding="ascii")
+            except OSError as error:
+                reason = describe_os_error(error)
+                raise InputError(f"PyBullet needs room for a file in {path.parents[1]}: {reason}.") from error
             collider: int = self._client.createCollisionShape(pybullet.GEOM_MESH, fileName=str(path))
         return collider
 
