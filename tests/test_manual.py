@@ -64,7 +64,7 @@ def test_the_commands_run_in_the_order_given(page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(ROOT / "scenes", tmp_path / "scenes").parent)
     Path("toy.toml").write_text(blocks("calibrating.md", "toml")[0], encoding="utf-8")
     for words in map(shrunk, commands(page)):
-        if words[0] == "play" or words[:2] == ["replay", "view"]:
+        if words[0] in ("play", "host") or words[:2] == ["replay", "view"]:
             with xvfb() as display, Window([*TABLETOP, *words], display) as window:
                 window.wait_for_title(" – ")  # something has been laid on the table
         else:

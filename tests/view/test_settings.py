@@ -9,9 +9,9 @@ from helpers import SAMPLES
 from PIL import ImageColor
 
 from sim.errors import InputError
+from sim.games.dexterity.view import hints
 from sim.games.dexterity.view.sides import SEAT_COLOURS
 from sim.games.dreaming_dragon.layout import LIZARD_COLOURS
-from sim.games.dreaming_dragon.view import hints
 from sim.games.dreaming_dragon.view.controls import HELP
 from sim.games.dreaming_dragon.view.definition import VIEW
 from sim.view.input.keys import ACTIONS
