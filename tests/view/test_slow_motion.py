@@ -69,7 +69,7 @@ def test_a_film_dwells_on_a_catch_and_keeps_its_pace_elsewhere(small_game):
     positions = timeline.sampled(0, timeline.length, 1 / 30, linger=False, dwell=True)
     steps = np.diff(positions)
     assert steps[np.searchsorted(positions, timeline.catches()[0])] == pytest.approx(0.6)
-    assert steps[0] == steps.max() == pytest.approx(2)
+    assert [steps[0], steps.max()] == pytest.approx([2, 2])
 
 
 def test_a_move_that_was_undone_is_not_shown():
