@@ -125,7 +125,11 @@ def least_difference(colours):
 
 @pytest.mark.parametrize(
     "colours",
-    [LIZARD_COLOURS.values(), SEAT_COLOURS, (hints._SAFE, hints._STUCK, hints._COSTLY, hints._UNKNOWN)],
+    [
+        LIZARD_COLOURS.values(),
+        SEAT_COLOURS,
+        (hints._SAFE, hints._STUCK, hints._COSTLY, hints.BURIED, hints.UNTRIED),
+    ],
     ids=["lizards", "seats", "hints"],
 )
 def test_the_palette_parts_colours_that_the_colour_blind_confuse(colours):
