@@ -93,7 +93,7 @@ def test_a_whole_game_has_the_recordings_poses_and_the_windows_models(small_game
     assert gltf.paint("egg-01")["metallicFactor"] == 1
     assert Image.open(io.BytesIO(gltf.bytes_of(gltf.json["images"][0]))).width > 100  # the table's wood
 
-    scene = trimesh.load(tmp_path / "g.glb")  # another reader, which gives the first frame
+    scene = trimesh.load(tmp_path / "g.glb", merge_primitives=True)  # another reader, at the first frame
     corner = layout.shape_of("table").corners().max(axis=0) / 1000
     assert scene.bounds[0] == pytest.approx([-corner[0], -2 * corner[2], -corner[1]], abs=0.001)
     for name in ("lizard-01", "dragon"):
