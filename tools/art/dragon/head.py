@@ -154,7 +154,7 @@ def _add_face(figure: Figure, side: int) -> None:
     clay = _clay()
     figure.draw(
         _stroke(figure, LASH_LINE, side, (0.45, 1, 1.05, 0.5), rings=7),
-        _stroke(figure, MOUTH, side, (0.55, 0.65, 0.75, 0.55), rings=10),
+        _stroke(figure, MOUTH, side, (0.55, 0.65, 0.75, 0.55), rings=14),
     )
     for root in floats(LASH_LINE)[2:] + np.array((0.6, 0, -0.2)):
         figure.draw(_stroke(figure, (root, root + np.array((-0.6, 1, -2.4))), side, (0.65, 0.2), rings=2))
