@@ -208,7 +208,7 @@ def how_it_gave_way(layout: Layout, name: str, path: Sequence[Array]) -> How:
         world.tick()
         slips = [
             carried(a, np.array(point)) - carried(b, np.array(point))
-            for a, b, point, normal, _ in world.contact_forces()
+            for a, b, point, normal, _ in world.contact_forces(name)
             if (a == name and normal[2] > -0.1) or (b == name and normal[2] < 0.1)
         ]
     slip_mm = min(map(float, map(np.linalg.norm, slips)), default=0)

@@ -147,8 +147,8 @@ class Backend(Protocol):
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""
 
-    def contact_forces(self) -> list[ContactForce]:
-        """Return every point that touches or carries a force, with its force at the end of the tick."""
+    def contact_forces(self, of: str | None) -> list[ContactForce]:
+        """Return every touching or loaded point, or one piece's, with its force at the end of the tick."""
 
     def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         """Say whether a jaw is within a distance of any piece but the table. Only a box need be searched."""

@@ -219,9 +219,9 @@ class World:
         """Return the names of all that touches a moving piece or the table, or nearly does."""
         return self.backend.touching(name)
 
-    def contact_forces(self) -> list[ContactForce]:
-        """Return every point that touches or carries a force, with its force at the end of the tick."""
-        return self.backend.contact_forces()
+    def contact_forces(self, of: str | None = None) -> list[ContactForce]:
+        """Return every touching or loaded point, or one piece's, with its force at the end of the tick."""
+        return self.backend.contact_forces(of)
 
     def jaw_contacts(self) -> list[Contact]:
         """Return every point where a jaw, which is `a`, touches something."""

@@ -146,8 +146,8 @@ class BulletBackend:
     def jaw_contacts(self) -> list[Contact]:
         return self.solver.jaw_contacts()
 
-    def contact_forces(self) -> list[ContactForce]:
-        return self.solver.contact_forces()
+    def contact_forces(self, of: str | None) -> list[ContactForce]:
+        return self.solver.contact_forces(of)
 
     def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         return self._with_bodies().jaws_are_near_a_piece(low, high, distance_mm)

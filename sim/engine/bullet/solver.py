@@ -244,8 +244,8 @@ class Solver:
             for p in points
         ]
 
-    def contact_forces(self) -> list[ContactForce]:
-        """Return every point that touches or carries a force, with that force."""
+    def contact_forces(self, of: str | None) -> list[ContactForce]:
+        """Return every point that touches or carries a force, or those of one piece, with that force."""
         scale = self._force_scale / NEWTON
         return [
             ContactForce(
@@ -255,7 +255,7 @@ class Solver:
                 p[7],
                 vector(np.dot((p[9], p[10], p[12]), (p[7], p[11], p[13])) * scale * self._sleep_factor(p)),
             )
-            for p in self.client.getContactPoints()
+            for p in (self.client.getContactPoints() if of is None else self._points(self._body_of(of)))
             if p[9] > 0 or p[8] < TOUCH_MM * UNITS_PER_MM
         ]
 

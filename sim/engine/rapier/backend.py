@@ -136,8 +136,8 @@ class RapierBackend:
     def jaw_contacts(self) -> list[Contact]:
         return self.solver.jaw_contacts() if self._gantry else []
 
-    def contact_forces(self) -> list[ContactForce]:
-        return self.solver.contact_forces()
+    def contact_forces(self, of: str | None) -> list[ContactForce]:
+        return self.solver.contact_forces(of)
 
     def jaws_are_near_a_piece(self, low: Vector, high: Vector, distance_mm: float) -> bool:
         assert self._gantry, "only a world with a pincher has jaws"

@@ -326,8 +326,8 @@ class Solver:
             if (points := manifold.points)
         ]
 
-    def contact_forces(self) -> list[ContactForce]:
-        """Return every point that touches or carries a force, with that force."""
+    def contact_forces(self, of: str | None) -> list[ContactForce]:
+        """Return every point that touches or carries a force, or those of one piece, with that force."""
         # Only the Coulomb model reports its friction, so a copy of the world takes a step with that.
         twin = rapier.PhysicsWorld.restore(self.world.snapshot())
         twin.set_num_threads(1)
@@ -343,7 +343,7 @@ class Solver:
         found, scale = [], self.force_scale / NEWTON
         for pair in twin.narrow_phase.contact_pairs():
             a, b = self._names[pair.collider1], self._names[pair.collider2]
-            for manifold in pair.manifolds:
+            for manifold in pair.manifolds if of in (None, a, b) else ():
                 if not (points := manifold.points):
                     continue
                 data = manifold.data

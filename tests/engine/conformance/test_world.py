@@ -145,3 +145,13 @@ def test_a_closed_world_cannot_reach_the_one_that_took_its_place():
     old.close()
     with started(scene), pytest.raises(RuntimeError, match="closed"):
         old.tick()
+
+
+def test_one_pieces_contact_forces_are_those_of_the_world_that_it_has_a_part_in():
+    blocks = ({"box_mm": [20, 20, 20], "position_mm": [x, 0, 10]} for x in (0, 100))
+    world = started(sandbox(*blocks))
+    run(world, 0.1)
+    name = world.present[0]
+    own = [each.force_n[2] for each in world.contact_forces() if name in each[:2]]
+    assert 0 < len(own) < len(world.contact_forces())
+    assert [abs(each.force_n[2]) for each in world.contact_forces(name)] == pytest.approx(np.abs(own))
