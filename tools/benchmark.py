@@ -12,6 +12,7 @@ from pathlib import Path
 PARTS = {
     "stacks": "stacks",
     "published": "stacks",
+    "tilt-limits": "stacks",
     "awake-pile": "awake_pile",
     "soundness": "soundness",
     "piles": "piles",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import trimesh
 
+from sim.core.disturbance import away_from
 from sim.engine.geometry import ORIGIN, Array, Vector, from_degrees, pose, vector
 from sim.engine.layout import TABLE, Layout, Material, Physics, Piece, Snapshot, ticks
 from sim.engine.shapes import Hull, Shape, box, cylinder, sphere
@@ -50,14 +51,16 @@ def laid_out(
     return Layout(physics=physics, materials=materials, shapes=shapes, pieces=tuple(pieces)), poses
 
 
-def falls(layout: Layout, poses: Snapshot, degrees: float = 0, seconds: float = 1.0) -> bool:
-    """Say whether any piece goes a twentieth of the stack's size, once the table is tilted towards +X."""
+def falls(
+    layout: Layout, poses: Snapshot, degrees: float = 0, seconds: float = 1.0, bearing_deg: float = 0
+) -> bool:
+    """Say whether any piece goes a twentieth of the stack's size, once the table is tilted on a bearing."""
     with World(layout, poses) as world:
         start, size = world.poses[:, :3], max(np.ptp(world.poses[:, :3], axis=0).max(), 30)
         ramp = (1 - np.cos(np.linspace(0, math.pi, ticks(0.5) if degrees else 0))) / 2 * degrees
         for tick in range(len(ramp) + ticks(seconds)):
             if tick < len(ramp):
-                world.tilt((-1, 0, 0), ramp[tick])
+                world.tilt(vector(away_from(bearing_deg)), ramp[tick])
             world.tick()
             if np.abs(world.poses[:, :3] - start).max() > size / 20:
                 return True

@@ -146,6 +146,23 @@ def test_a_tilt_that_differs_from_statics_is_refined(errors_deg, refinement, why
     assert verify(recording).ok
 
 
+def test_a_difference_from_statics_at_a_ridge_is_put_down_to_the_ridge(monkeypatch):
+    decide = DisturbedMove.decide
+
+    def with_error(move):
+        decide(move)
+        move.held_deg = 30
+
+    monkeypatch.setattr(DisturbedMove, "decide", with_error)
+    monkeypatch.setattr(DisturbedMove, "shifted_mm", 0)
+    card = {"box_mm": [0.3, 63, 88]}
+    cards = [
+        card | {"position_mm": [side * 15.18984, 0, 41.39778], "rotation_deg": [0, -side * 20, 0]}
+        for side in (-1, 1)
+    ]
+    assert "edge to edge" in topple(exact(*cards), bearing=0).text()
+
+
 @pytest.mark.parametrize("kind", ["tilt", "knock"])
 @pytest.mark.parametrize(
     ("scene", "how"),

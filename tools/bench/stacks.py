@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -12,7 +13,18 @@ from sim.engine.statics.analysis import as_written
 from sim.engine.world import World
 from tools.bench.awake_pile import Engine, Ours, on_rapier
 from tools.bench.mujoco_peer import MuJoCo, Settings
-from tools.stacks import STANDING, Block, arch, column, falls, ladder, laid_out, overhang
+from tools.stacks import (
+    STANDING,
+    Block,
+    arch,
+    column,
+    falls,
+    house_of_cards,
+    ladder,
+    laid_out,
+    overhang,
+    tower,
+)
 
 _SECONDS = 60
 _LOOK_S = 0.1
@@ -22,6 +34,18 @@ _STONE = Material(friction=0.9, restitution=0)
 _SMOOTH = Material(friction=0.4, restitution=0)
 _STANDS_S = 3
 _MOST_STEPS = 20
+_RANDOM_SEEDS = range(1000, 1020)
+_RANDOM_STACKS: dict[str, Callable[[np.random.Generator, Material], list[Block]]] = {
+    "arches": lambda rng, of: arch(
+        int(rng.integers(5, 37)), rng.uniform(15, 150), rng.uniform(0.12, 0.2), of
+    ),
+    "overhangs": lambda rng, of: overhang(int(rng.integers(2, 13)), rng.uniform(0.7, 0.97), material=of),
+    "ladders": lambda rng, of: ladder(rng.uniform(45, 75), rng.uniform(60, 300), material=of),
+    "towers": lambda rng, of: [
+        block._replace(material=of) for block in tower(box((75, 25, 15)), int(rng.integers(4, 10)))
+    ],
+    "cards": lambda rng, of: house_of_cards(int(rng.integers(1, 3)), rng.uniform(12, 28), of),
+}
 _HARMONIC_SIX = sum(1 / (2 * blocks) for blocks in range(1, 7))
 
 
@@ -112,3 +136,28 @@ def measure_published() -> dict[str, object]:
         "fourth_rock_deg": {each.engine: _fourth_rock_deg(each) for each in _ENGINES},
         "last_slide_over_spin": {each.engine: _last_slide_over_spin(each) for each in _ENGINES},
     }
+
+
+def _error_deg(layout: Layout, poses: Snapshot, bearing_deg: float) -> int | None:
+    """Return the whole degrees within which a stack's limit is that of statics, or None if over three."""
+    (limit,) = as_written(layout, poses).limits([bearing_deg])
+    for error in (1, 2, 3):
+        holds = not falls(layout, poses, max(limit.tilt_deg - error, 0), 0.6, bearing_deg)
+        if holds and falls(layout, poses, limit.tilt_deg + error, _STANDS_S, bearing_deg):
+            return error
+    return None
+
+
+def measure_tilt_limits() -> dict[str, object]:
+    """Count the random stacks of each kind that, on a random bearing, are within 1°, 2° and 3° of statics."""
+    figures: dict[str, object] = {}
+    for name, draw in _RANDOM_STACKS.items():
+        for physics in _ENGINES:
+            errors = Counter[int | None]()
+            for seed in _RANDOM_SEEDS:
+                rng = np.random.default_rng(seed)
+                material = _STONE.replace(friction=rng.uniform(0.6, 1.1))
+                stack = laid_out(draw(rng, material), material, physics)
+                errors[_error_deg(*stack, bearing_deg=rng.uniform(0, 360))] += 1
+            figures[f"{name}_on_{physics.engine}"] = {str(error): errors[error] for error in (1, 2, 3, None)}
+    return figures

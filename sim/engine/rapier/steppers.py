@@ -36,6 +36,7 @@ _SOFTNESS = Softness(
 )
 _STACK_SPRING = 0.2  # With a heap's springs, a tower or a deck of cards would shake for ever.
 _CALM_RECYCLE_MM = 0.05  # Finding the contacts of a still stack afresh costs time, and shakes it.
+_RIDGE_ITERATIONS = 2  # With one, friction holds a tilted house of cards past its limit.
 _FEWEST_SUBSTEPS = 16
 _MOST_SUBSTEPS = 1024
 _MOST_HERTZ = 3000.0  # A stiffer spring would give less than single precision can tell, and so only shake.
@@ -228,6 +229,9 @@ class StackStepper:
         settings = StepSettings(
             rounds, math.ceil(substeps / rounds), iterations, hertz, self._prediction_mm()
         )
+        if stacks.margins and stacks.margins.at_ridges:
+            # The normal between two edges turns with the least shift, so it is found afresh in every round.
+            return settings._replace(iterations=max(iterations, _RIDGE_ITERATIONS), recycle_mm=0)
         is_calm = not (is_gripping or stacks.for_motion or stacks.is_near_limit)
         return settings._replace(recycle_mm=_CALM_RECYCLE_MM) if is_calm else settings
 

@@ -95,6 +95,11 @@ class Statics:
         """Whether some forces can hold every piece on a level table."""
         return self._level.factor > 0.5
 
+    @property
+    def has_ridges(self) -> bool:
+        """Whether two pieces meet edge to edge, where the limit depends on the normal that is assumed."""
+        return any(patch.is_ridge for patch in self._programme.patches)
+
     def rebuilt(self, built: Snapshot) -> "Statics":
         """Return the statics of these pieces after a hand has shifted and turned each a little on the level.
 

@@ -111,6 +111,11 @@ def why_differs(stack: StackSpecimen, static_deg: float, held_deg: Sequence[floa
             f"Under the tilt the pieces moved by up to {figure(shifted_mm)} mm and came to rest again. "
             "Statics judges only the places in which they began."
         )
+    if stack.statics().has_ridges:
+        return (
+            "Two pieces meet edge to edge, where the least shift turns the force between them. Statics "
+            "assumes its middle direction, so a real stack may hold a few degrees more or less."
+        )
     if held_deg[-1] < static_deg:
         return "Statics gives an upper bound. The simulated stack did not find the forces that would hold it."
     return f"No cause was found: no piece moved by over {_SHIFT_MM:g} mm, and a finer time step agreed."
