@@ -143,7 +143,7 @@ def _error_deg(layout: Layout, poses: Snapshot, bearing_deg: float) -> int | Non
     (limit,) = as_written(layout, poses).limits([bearing_deg])
     for error in (1, 2, 3):
         holds = not falls(layout, poses, max(limit.tilt_deg - error, 0), 0.6, bearing_deg)
-        if holds and falls(layout, poses, limit.tilt_deg + error, _STANDS_S, bearing_deg):
+        if holds and (not limit.how or falls(layout, poses, limit.tilt_deg + error, _STANDS_S, bearing_deg)):
             return error
     return None
 

@@ -29,6 +29,7 @@ _ITERATIONS_UNANCHORED = 20  # A piece under a roller has no friction anchors, a
 _MOST_SWEEPS = 2000  # This limits the iterations times the pieces.
 _NEAR_LIMIT_ITERATIONS = 30  # With fewer, friction is left unsolved, and the joints of an arch creep.
 _MOST_STIFF_ITERATIONS = 100  # Once the substeps are at their limit, iterations add stiffness, up to this.
+_SUBSTEPS_AT_THE_LIMIT = 32  # With fewer, a stack that twists as it goes is wrong by a degree or two.
 _GRIP_ITERATIONS = 30  # With fewer, the jaws' gear slips and they flop to one side.
 _LEAST_ERP_PER_S = 20.0
 _WEIGHING_ROUNDS, _WEIGHING_SUBSTEPS = 20, 5
@@ -131,9 +132,9 @@ class StackStepper:
         erp = min(motion.erp for motion in stacks.motions)
         # Stiffness goes as the ERP times the square of the substeps, so one makes up for the other.
         for_erp = math.sqrt(stacks.for_loads / iterations * MOST_ERP / erp) / TICKS_PER_SECOND
-        wanted = max(
-            _FEWEST_SUBSTEPS * work_factor, stacks.for_motion, stacks.for_pincher, for_stiffness, for_erp
-        )
+        is_at_limit = stacks.margins and stacks.margins.is_at_limit
+        least = _SUBSTEPS_AT_THE_LIMIT if is_at_limit else _FEWEST_SUBSTEPS * work_factor
+        wanted = max(least, stacks.for_motion, stacks.for_pincher, for_stiffness, for_erp)
         substeps = max(math.ceil(min(wanted, most)), fewest)
         enough = MOST_ERP * (for_stiffness / substeps) ** 2
         erp = min(erp, max(enough, _LEAST_ERP_PER_S / (substeps * TICKS_PER_SECOND)))

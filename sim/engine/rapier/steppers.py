@@ -229,10 +229,14 @@ class StackStepper:
         settings = StepSettings(
             rounds, math.ceil(substeps / rounds), iterations, hertz, self._prediction_mm()
         )
-        if stacks.margins and stacks.margins.at_ridges:
-            # The normal between two edges turns with the least shift, so it is found afresh in every round.
-            return settings._replace(iterations=max(iterations, _RIDGE_ITERATIONS), recycle_mm=0)
-        is_calm = not (is_gripping or stacks.for_motion or stacks.is_near_limit)
+        has_ridges = bool(stacks.margins and stacks.margins.at_ridges)
+        if has_ridges:
+            settings = settings._replace(iterations=max(iterations, _RIDGE_ITERATIONS))
+        is_exacting = has_ridges or stacks.is_near_limit
+        if is_exacting and self._solver.gravity[:2].any() and set(stacks.pieces.forms) == {Form.BOX}:
+            # Contacts that are kept from an earlier round let tilted boxes creep. Hulls shake without them.
+            return settings._replace(recycle_mm=0)
+        is_calm = not (is_gripping or stacks.for_motion or is_exacting)
         return settings._replace(recycle_mm=_CALM_RECYCLE_MM) if is_calm else settings
 
     def _rocks(self) -> bool:

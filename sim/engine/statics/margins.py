@@ -27,6 +27,7 @@ _DROOPING = 120.0  # This keeps the end of an overhang within a quarter of a mil
 # No stack is given more stiffness than these margins need. Slipping depends less on stiffness than tipping.
 _LEAST_MARGIN_DEG = {"tipped": 1.0, "slid": 2.0}
 _FAR_DEG = 5.0  # A stack whose joints are level or upright is far from its limit at a greater margin.
+_CLOSE_DEG = 3.0
 _LOST_DEG = -2.0  # A stack that is this far past its limit falls at any stiffness.
 _MOST_PIECES = 100  # The analysis of a larger stack would hold up the table for seconds.
 _BROKEN_MM = 1.0  # Once most of its pieces have moved this far, a stack is no longer the one that was judged.
@@ -71,6 +72,11 @@ class Stack:
         """Say whether the stack cannot stand, or has just been tilted past its limit."""
         return not self.stands or any(_LOST_DEG < degrees < -0.01 for degrees, _ in self.margins_deg(gravity))
 
+    def is_at_limit(self, gravity: Array) -> bool:
+        """Say whether the stack has been tilted to within a few degrees of its limit, on either side."""
+        margins = self.margins_deg(gravity) if gravity[:2].any() else []
+        return any(_LOST_DEG < degrees < _CLOSE_DEG for degrees, _ in margins)
+
     def stiffness(self, gravity: Array) -> float:
         """Return the stiffness that a joint needs for each gram of its lighter piece, in 1/s²."""
         margins = [(degrees, how) for degrees, how in self.margins_deg(gravity) if how in _LEAST_MARGIN_DEG]
@@ -96,6 +102,7 @@ class Margins:
         self._glanced = self._judged
         self._gravity = [0.0] * 3
         self._stiffness = 0.0
+        self.is_at_limit = False  # Whether some stack has been tilted to about its limit.
         self._ticks = self._ticks_since_changed = 0
 
     def is_collapsing(self, gravity: Array) -> bool:
@@ -126,6 +133,7 @@ class Margins:
             self._glance(poses[: len(self._layout.moving)])
         if is_tilted or self._stacks != stacks:
             self._stiffness = max((stack.stiffness(gravity) for stack in self._stacks), default=0.0)
+            self.is_at_limit = any(stack.is_at_limit(gravity) for stack in self._stacks)
         return self._stiffness
 
     def _glance(self, poses: Array) -> None:

@@ -15,11 +15,11 @@ SMOOTH = Material(friction=0.4, restitution=0)
 CARD = Material(friction=0.6, restitution=0)
 
 
-def assert_agrees_within_a_degree(blocks, table):
+def assert_agrees_within_a_degree(blocks, table, bearing_deg=0):
     layout, poses = laid_out(blocks, table, Physics())
-    (limit,) = as_written(layout, poses).limits([0])
-    assert not falls(layout, poses, max(limit.tilt_deg - 1, 0), seconds=0.6)
-    assert falls(layout, poses, limit.tilt_deg + 1, seconds=3)
+    (limit,) = as_written(layout, poses).limits([bearing_deg])
+    assert not falls(layout, poses, max(limit.tilt_deg - 1, 0), seconds=0.6, bearing_deg=bearing_deg)
+    assert falls(layout, poses, limit.tilt_deg + 1, seconds=3, bearing_deg=bearing_deg)
 
 
 @pytest.mark.parametrize(
@@ -43,6 +43,11 @@ def assert_agrees_within_a_degree(blocks, table):
 )
 def test_a_tilt_limit_agrees_with_statics_within_a_degree(blocks, table):
     assert_agrees_within_a_degree(blocks(), table)
+
+
+def test_a_tower_agrees_with_statics_on_a_slanting_bearing():
+    blocks = [each._replace(material=STONE) for each in tower(box((75, 25, 15)), 8)]
+    assert_agrees_within_a_degree(blocks, STONE, bearing_deg=217)
 
 
 @pytest.mark.parametrize("physics", [Physics(), AWAKE], ids=["sleeping", "awake"])
