@@ -31,7 +31,7 @@ _FRICTION_MARGIN = 0.9
 
 
 def tremor_seeds(challenge: Challenge) -> range:
-    """Return the seeds for the bots' games on a challenge's pile. A proof's names the seed of its pile."""
+    """Return the seeds for the bots' games on a challenge's pile. They show which seed dealt the pile."""
     return range(1000 * challenge.seed, 1000 * (challenge.seed + 1))
 
 

@@ -1,6 +1,6 @@
 """Fits the coefficients of the Conan strategist's win chance, and prints them to paste into strategist.py.
 
-The games are played with no search, by weights that are shaken afresh for each, so that they meet good and
+The games are played with no search, by weights that are varied at random for each, so that they meet good and
 bad positions of many kinds.
 """
 
@@ -18,9 +18,9 @@ from sim.games.conan.rules import HEROES, OVERLORD, Kind, Rules, Side
 from sim.games.conan.schema import ConanScene
 from sim.scene.load import load_scene
 
-_FIRST_SEED = 100_000  # far from the benchmark's
-_SHAKE = 0.4  # each weight is multiplied by up to this much more or less than 1
-_LAIRS = (9, 9, 8, 3)  # the Dragon's start is varied too
+_FIRST_SEED = 100_000  # This is far from the seeds that the benchmark uses.
+_SHAKE = 0.4  # Each weight is changed at random by up to this fraction.
+_LAIRS = (9, 9, 8, 3)  # The Dragon starts in each of these areas in turn.
 
 Sample = tuple[Side, strategist.Features, bool]  # whose turn begins, the state, and whether the heroes won
 
@@ -28,7 +28,7 @@ Sample = tuple[Side, strategist.Features, bool]  # whose turn begins, the state,
 def _shaken(side: Side, rng: Generator) -> Policy:
     base = TACTICIAN if rng.random() < 1 / 4 else STRATEGIST[side]
     weights = Weights(*(np.multiply(base, 1 + rng.uniform(-_SHAKE, _SHAKE, len(base))).tolist()))
-    weights = weights._replace(frailty=base.frailty)  # each value would need its own damage tables
+    weights = weights._replace(frailty=base.frailty)  # Each new value would need its own damage tables.
     return lambda rules, state, _: tactician.choose(rules, state, weights)
 
 

@@ -14,16 +14,16 @@ import sys
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[1]
-TOOLS = PROJECT / ".uv"  # uv, and py-rattler if it is needed
+TOOLS = PROJECT / ".uv"  # This holds uv, and py-rattler if that is needed.
 CONDA = PROJECT / ".conda"
 ENVIRONMENT = PROJECT / os.environ.get("UV_PROJECT_ENVIRONMENT", ".venv")
 
-# By its name on PyPI, what conda-forge is asked for. It calls PyBullet 3.2.5 "3.25".
-CONDA_PYTHON = "python=3.13"  # the newest for which it builds PyBullet
+CONDA_PYTHON = "python=3.13"  # This is the newest Python for which conda-forge builds PyBullet.
+# These map a name on PyPI to what conda-forge is asked for. It numbers PyBullet 3.2.5 as "3.25".
 PYBULLET = {"pybullet": "pybullet>=3.25"}
-PYAV = {"av": "av>=15"}  # whose wheels need macOS 14
+PYAV = {"av": "av>=15"}  # PyAV's wheels need macOS 14, and conda-forge's build does not.
 
-# Run by this Python, with py-rattler on its path.
+# This script is run in py-rattler's folder, so that it can import that.
 _FETCH = """
 import asyncio, sys
 from rattler import VirtualPackage, install, solve
@@ -53,7 +53,7 @@ def from_conda(system: str) -> "dict[str, str]":
 
 def conda_subdir(system: str) -> str:
     """Return the kind of conda-forge's builds to ask for, or nothing for this computer's own."""
-    return "win-64" if system == "win32" else ""  # there are none for Windows on Arm, which emulates these
+    return "win-64" if system == "win32" else ""  # Windows on Arm has no builds, but emulates these.
 
 
 def program(name: str, prefix: Path) -> "str | None":
@@ -103,7 +103,7 @@ def make_environment(uv: str) -> None:
     """Create the virtual environment, on the Python that has PyBullet's wheel or else on conda-forge's."""
     venv = [uv, "venv", "--quiet", "--allow-existing", str(ENVIRONMENT)]
     wants_conda = os.environ.get("TABLETOP_CONDA") or not has_a_wheel(sys.platform, platform.machine())
-    if wants_conda or subprocess.call(venv, cwd=PROJECT):  # which fails if uv cannot get that Python
+    if wants_conda or subprocess.call(venv, cwd=PROJECT):  # It fails if uv cannot get that Python.
         on_conda = [*venv, "--system-site-packages", "--python", fetch_from_conda()]
         if subprocess.call(on_conda, cwd=PROJECT):
             sys.exit(f"Could not make {ENVIRONMENT}.")

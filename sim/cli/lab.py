@@ -160,7 +160,7 @@ def tune(
 ) -> None:
     """Search for settings that meet targets. Exits 1 unless all are reached. The same command resumes."""
     subject = subject_from(str(request.scene), overrides, flags, request.engine)
-    check_outputs([str(request.scene)], out=out)
+    check_outputs([str(request.scene)], out=out)  # The study's default name needs a valid `out`.
     study = request.study or (out or _DEFAULT_OUT).with_suffix(".db")
     check_outputs([str(request.scene)], study=study, out=out, report=report)
     from sim.lab.tune.tuner import tune

@@ -34,7 +34,7 @@ def host(
         bool, typer.Option(" /--no-window", help="Serve with no screen.", show_default=False)
     ] = True,
     bot_after: Annotated[
-        int | None, typer.Option(min=0, metavar="S", help="A bot plays for a guest who is away so long.")
+        int | None, typer.Option(min=0, metavar="S", help="A bot plays for a guest who is away S seconds.")
     ] = None,
     flags: options.PlayFlags = (),
     seed: Annotated[int | None, options.SEED_OPTION] = None,
@@ -59,12 +59,18 @@ def host(
         loaded = choices.loaded_scene()
         entries = ["Player 1" if window else GUEST, GUEST] if players is None else listed_entries(players)
         plan = HostingPlan.new(loaded, entries, record, address or Address(), seed, aids)
-    require_display() if window else plan.require_no_window()
+    if window:
+        require_display()
+    else:
+        plan.require_no_window()
     with closing(Hosting(plan, HOSTS_NAME if window else None, bot_after)) as hosting:
         print(hosting.invitation, flush=True)
         if not hosting.address.is_loopback:
             warn(OPEN_TO_THE_NETWORK)
-        _show(hosting, quality) if window else _serve(hosting)
+        if window:
+            _show(hosting, quality)
+        else:
+            _serve(hosting)
 
 
 def join(
@@ -99,13 +105,15 @@ def _serve(hosting: "Hosting") -> None:
     from sim.live.protocol import Company, Failed, Notice
 
     told = ""
-    for ended in iter(lambda: hosting.has_ended, None):
+    while True:
+        ended = hosting.has_ended  # This is read before the messages, so that none of the last is missed.
         for message in hosting.received():
             match message:
                 case Company(people):
                     line = ", ".join(f"{each.name or 'a guest'} ({each.status})" for each in people)
                     if line != told:
-                        print(printable(f"At the table: {(told := line) or 'nobody'}"), flush=True)
+                        told = line
+                        print(printable(f"At the table: {line or 'nobody'}"), flush=True)
                 case Notice(text):
                     warn(text)
                 case Failed(text):

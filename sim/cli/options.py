@@ -90,14 +90,14 @@ class GivenFlag(NamedTuple):
 
     @property
     def override(self) -> str:
-        """The same change as `--set` would take it."""
+        """The flag as the `key=value` text that `--set` takes."""
         return f"{self.flag.key}={str(self.value).lower()}"
 
     def __str__(self) -> str:
         return f"{self.flag.name} {self.typed}" if isinstance(self.flag.takes, range) else self.flag.name
 
 
-# A command's parameter of one of these types stands for the games' flags. The second has them all.
+# `with_game_flags` replaces a command's parameter of either type by the flags that the games declare.
 SceneFlags = Annotated[Sequence[GivenFlag], "without those that are for play only"]
 PlayFlags = Annotated[Sequence[GivenFlag], "with those that are for play only"]
 
@@ -155,7 +155,7 @@ def picture_size(text: str) -> tuple[int, int]:
 
 
 def given_or_free(out: Path | None, default: Path) -> AbstractContextManager[Path]:
-    """Return what yields the path to write: the user's own, or else a free name like the default."""
+    """Return a context manager that yields `out`, or if that is None, a free name like the default."""
     from sim.files.writing import claimed_name
 
     return claimed_name(default) if out is None else nullcontext(out)

@@ -119,7 +119,7 @@ def play(
     from sim.live import start_simulation
     from sim.processes import loading_code
 
-    # First of all, so that it loads its code while this process loads its own.
+    # The simulation's process starts first, so that it loads its code while this process loads its own.
     child = start_simulation() if has_display() else None
     with loading_code():
         from sim.core.definition import lay_out_for_play

@@ -281,7 +281,7 @@ def _validate(schema: type[Scene], steps: Sequence[_MergeStep], own_file: int) -
         return schema.model_validate(steps[-1].table)
     except ValidationError as error:
         fault = error.errors()[0]
-    # The step to blame is the one since which the fault has been there.
+    # Blame the step that brought the fault in, which is the earliest after which it is always there.
     blamed = len(steps) - 1
     while blamed and _has_fault(schema, steps[blamed - 1].table, fault):
         blamed -= 1

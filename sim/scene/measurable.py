@@ -23,7 +23,7 @@ class Measurable(NamedTuple):
     piece: str  # This is the name of one such piece in the layout.
     scale_key: KeyPath | None = None  # This is None if the game fixes the size.
     mass_key: KeyPath | None = None  # This is None if the mass always follows from the material's density.
-    # This takes whether it is to grow, and gives the keys that then keep placed pieces on their supports.
+    # Given whether the piece will grow, this returns the keys that keep placed pieces on their supports.
     supports: Callable[[bool], dict[KeyPath, object]] | None = None
 
 

@@ -12,7 +12,7 @@ MAX_NESTING = 16
 
 TomlTable = dict[str, Any]
 
-# A closing quote is optional, so that an open one is passed over once and not searched from again.
+# The closing quotes are optional here, or a text with many unclosed ones would take quadratic time.
 _STRING_OR_COMMENT = re.compile(
     r'"""(?:\\.|[^\\"]|"(?!""))*+"{0,5}'
     r"|'''(?:[^']|'(?!''))*+'{0,5}"
@@ -21,7 +21,7 @@ _STRING_OR_COMMENT = re.compile(
     r"|#[^\n]*+",
     re.DOTALL,
 )
-# As in text copied from a web page. Within quotes it stays.
+# Text that is copied from a web page often has unusual spaces. They are kept only in strings and comments.
 _ODD_SPACE = re.compile(rf"({_STRING_OR_COMMENT.pattern})|[^\S \t\n]|[\u200b\ufeff]", re.DOTALL)
 _PATH = re.compile(r'\b(?:model|extends|scene)[ "\']{0,9}+\s*+=\s*+"[^"\n]*+', re.IGNORECASE)
 _SEPARATOR = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")

@@ -32,7 +32,7 @@ TEXTURES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "curled-dragon-shadow": ("curled-dragon-shadow.png", shadow.write),
     **catalogue.TEXTURES,
     **cards.TEXTURES,
-    **menu.TEXTURES,  # last, since they show the rest
+    **menu.TEXTURES,  # These come last, since they are pictures of the other assets.
 }
 
 

@@ -30,12 +30,12 @@ from tools.soak.audit import audit, recordings_in
 
 _SAMPLES = Path(__file__).resolve().parents[2] / "tests" / "samples"
 _SMALL_GAME = ("--set", "lizards.count=4", "--eggs", "3", "--players", "bot:careful,bot:careless")
-# Not as a module, which each of its child processes would import again.
+# It is not run with -m, since each of its child processes would then import it again.
 _WATCHED = "from tools.soak.watched import run_watched; run_watched()"
 _MEMORY_SAMPLES = 30
 _CLOSING_S = 30.0
-_LEAST_MINUTES_FOR_GROWTH = 10  # until then, caches are still filling
-_MOST_GROWTH = 1.1  # from the middle third of a window's samples to the last
+_LEAST_MINUTES_FOR_GROWTH = 10  # In a shorter run, caches are still filling.
+_MOST_GROWTH = 1.1  # Memory may grow by this factor from the middle third of the samples to the last.
 
 
 class Soak:

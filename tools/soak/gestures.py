@@ -19,7 +19,7 @@ class Habits(NamedTuple):
 
     keys: tuple[str, ...]
     targets: tuple[tuple[float, float, float], ...]  # across, down and the spread, as fractions of the window
-    leaving_a_page: tuple[str, ...]  # or most of the time would pass in some page or other
+    leaving_a_page: tuple[str, ...]  # Without these keys, most of the time would be spent on pages.
 
 
 PLAYING = Habits(

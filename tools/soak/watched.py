@@ -23,9 +23,9 @@ from sim.view.screens.play.screen import PlayScreen
 from sim.view.screens.viewer import ViewerScreen
 from tools import probe
 
-_STUCK_S = 90.0  # of a running game in which no person has control and no move ends
-_ASTRAY_S = 6.0  # away from the activity, after which the window is taken back to it
-_LAST_LOOK_S = 8.0  # at the final score of a hosted game
+_STUCK_S = 90.0  # A game is stuck if it runs this long with no person in control and no move ended.
+_ASTRAY_S = 6.0  # After this long away from its activity, the window is taken back to it.
+_LAST_LOOK_S = 8.0  # A hosted game's final score is shown for this long.
 
 
 class Watcher:

@@ -68,10 +68,10 @@ class FallGauge:
         return np.where((tipped_deg > SLUMPED_DEG) | (swung_mm > SLUMPED_MM), tipped_deg, 0)
 
     def progress(self, poses: Array) -> Array:
-        """Return how far each piece is towards tipping by TOPPLED_DEG or sliding by SLID_MM, which is 1.
+        """Return each piece's progress towards a fall: 1 once it has tipped by TOPPLED_DEG or slid SLID_MM.
 
-        Rocking is not sliding, and nor is riding on a piece that rocks. So as much movement is left out as
-        the piece, or any lower one, could explain by tipping about the table.
+        Rocking is not sliding, and nor is riding on a piece that rocks. So the slide leaves out any movement
+        that the tipping of this piece, or of a lower one, could explain.
         """
         tipped_deg, swayed_deg = self.tipped_deg(poses), np.empty(len(poses))
         swayed_deg[self._upwards] = np.maximum.accumulate(tipped_deg[self._upwards])

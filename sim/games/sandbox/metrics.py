@@ -41,8 +41,9 @@ _MOST_GAPS = 3  # At most this many gaps under pieces are reported.
 _RESTING_TICKS = ticks(0.5)
 _MAX_SETTLING_S = 10
 _SAG_MM = 0.3  # A stack in which no piece moves this far has only sagged on its contacts.
-# A world takes 10 ms to make. Up to this many convex parts, it is quicker to see first whether one is needed.
+# Finding overlaps takes a world, which costs 10 ms. With so few convex parts, boxes are compared first.
 _FEW_PARTS = 30
+_HALVINGS = 6  # This is enough to make the largest placement error too small to count as an overlap.
 _REACH_BEARINGS = np.radians(np.arange(0, 360, 0.1))
 
 METRICS = {
@@ -52,9 +53,6 @@ METRICS = {
     "overhang_mm": Metric("Overhang (mm)", margin=2, is_simulated=False),
     **STATIC_METRICS,
 }
-
-
-_HALVINGS = 6  # This is enough to make the largest placement error too small to count as an overlap.
 
 
 @dataclass(frozen=True)
@@ -234,6 +232,7 @@ def overhang_mm(layout: Layout, poses: Snapshot) -> float | None:
 
 
 def _loaded(world: World) -> World:
+    """Tick a new world until its contacts have taken up their load, and return it."""
     for _ in range(_RESTING_TICKS):
         world.tick()
         if world.at_rest():

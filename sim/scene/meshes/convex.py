@@ -27,7 +27,8 @@ _ROWS_AT_ONCE = 4096
 _TRIES = 8  # Each cut is chosen from this many faces and this many edges.
 _CLEARANCE_MM = 0.001  # A cut stays this far from the face that it follows, or it would leave a film.
 _SPARE_PARTS = 24  # This many parts are cut beyond twice those allowed, since many join up again.
-# No first cut through a ring shrinks its hulls. This power favours the one that halves it.
+# Any first cut through a ring leaves as much air in the hulls. Costs are raised to this power, so that the
+# cut which halves the ring wins.
 _EVENNESS = 1.2
 _ALIKE = 1e-3  # Cuts whose costs differ by less than this fraction are as good as each other.
 
@@ -68,7 +69,7 @@ def thickness(points: Array) -> float:
 
 
 def _outstanding(corners: Array, most: int) -> Array:
-    """Keep adding the corner that sticks out farthest, until there are enough."""
+    """Return at most `most` corners, chosen by adding the one that sticks out farthest each time."""
     if len(corners) <= most:
         return corners
     kept = sorted(
@@ -83,7 +84,7 @@ def _outstanding(corners: Array, most: int) -> Array:
 
 
 def _is_near(point: Array, others: Array) -> bool:
-    """Say whether a point adds no length: the tip of a blade is close to its faces' planes, yet far out."""
+    """Say whether a point is close to the others. A blade's tip is not, though it is near their planes."""
     outwards = point - others.mean(axis=0)
     return bool(((point - others) @ outwards).min() < 10 * _NEEDLESS_MM * np.linalg.norm(outwards))
 

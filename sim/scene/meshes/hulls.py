@@ -31,12 +31,12 @@ _ENGRAVING = (1.5, 0.15)  # A die's pips are an example.
 _ROUGHNESS = (0.1, 0.05)
 _SLOW_FACES = 3000  # A solid with more faces is simplified as far as its roughness allows.
 _FEW_FACES = 20_000  # Cutting along faces is tried only on a solid with no more than this many.
-# A solid with more faces than this that are not flat together is a scan. Its hulls are cut from a rough copy.
+# A solid is a scan if it has more faces than this once flat ones are merged. A rough copy of it is cut.
 _SCAN_FACES = 8000
 _FACES_PER_HULL = 80  # This is about as many as a hull can have.
 _ROUGH_DRIFT = 0.05  # The rough copy may differ from the scan by this fraction, in volume and in its sides.
 _MANY_PARTS = 600  # More loose parts than this take too long to join pair by pair.
-_CLOSE_ENOUGH = 0.15  # Cuts that miss by this fraction of a solid, or of its hollows, spare a run of CoACD.
+_CLOSE_ENOUGH = 0.15  # CoACD is not run if the cuts miss by less than this fraction of the volume.
 _STORED = TypeAdapter(tuple[Hull, ...])
 
 

@@ -17,7 +17,7 @@ from sim.scene.meshes.formats.obj import read_obj
 from sim.scene.meshes.formats.ply import read_ply
 from sim.scene.meshes.formats.stl import read_stl
 from sim.scene.meshes.formats.three_mf import read_3mf
-from sim.scene.meshes.formats.triangles import MAX_FILE_BYTES, ModelError, Triangles
+from sim.scene.meshes.formats.triangles import BAD_CORNERS, MAX_FILE_BYTES, ModelError, Triangles
 from sim.stages import stage
 
 _READERS = {
@@ -58,7 +58,7 @@ def read_model(path: Path) -> tuple[Triangles, ModelFolder]:
         if not len(triangles.corners):
             raise ModelError("is empty: it has no triangles. Export it again.")
         if not np.isfinite(triangles.corners).all():
-            raise ModelError("has corners that are missing or not numbers. Export it again.")
+            raise ModelError(BAD_CORNERS)
         return triangles, folder
 
 

@@ -67,7 +67,7 @@ def components(starts: Indices, ends: Indices, nodes: int) -> Indices:
 
 
 def _one_side_only(faces: Indices, points: int) -> Indices:
-    """Return the faces to keep: where every face of a part is there twice, as for drawing both sides, one."""
+    """Return the faces to keep. Where a part has every face twice, to draw both sides, one copy is kept."""
     _, first, which, copies = np.unique(np.sort(faces), True, True, True, axis=0)
     parts = components(faces[:, :2].ravel(), faces[:, 1:].ravel(), points)[faces[:, 0]]
     keep = np.isin(parts, parts[copies[which.ravel()] == 1])

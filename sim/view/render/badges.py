@@ -16,7 +16,7 @@ from sim.view.ui.widgets import BAD, DARK, INK, Label, panel
 
 _LAYER = 6
 _OF_REACH = 0.2  # The letters over a large piece are this fraction of its reach in height.
-_PADLOCK_WIDTH = 0.8  # in letters' heights, as are the sizes below
+_PADLOCK_WIDTH = 0.8  # The sizes within a badge are multiples of the height of its letters.
 
 
 class _Badge(NamedTuple):
@@ -30,7 +30,7 @@ class Badges:
     def __init__(self, renderer: PieceRenderer, least_mm: float) -> None:
         """`least_mm` is the height of the letters over a small piece."""
         self._layout, self._flat, self._least_mm = renderer.layout, renderer.lighting.flat, least_mm
-        # Not under the renderer's root, all of which is exported as part of the table.
+        # The badges have a root of their own, since all that is under the renderer's is exported.
         self._root = renderer.window.render.attach_new_node("badges")
         self._checkpoint: Checkpoint | None = None
         self._badges: dict[tuple[str, bool, int | None], _Badge] = {}
@@ -50,7 +50,9 @@ class Badges:
             for key in self._badges.keys() - wanted:
                 self._badges.pop(key).node.remove_node()
             self._badges |= {key: self._draw(*key) for key in wanted - self._badges.keys()}
-        for (name, _, _), (node, corners) in () if poses is self._poses else self._badges.items():
+        if poses is self._poses:
+            return
+        for (name, _, _), (node, corners) in self._badges.items():
             row = self._layout.rows[name]
             if np.isnan(at := poses[row]).any():
                 node.hide()

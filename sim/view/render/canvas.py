@@ -25,7 +25,7 @@ from sim.view.window import Window
 _REFRESH_S = 3.0
 _REFRESH_FRACTION = 0.01  # Redrawing a still picture takes at most this share of the time.
 _LONGEST_REFRESH_S = 30.0
-_SETTLING_S = 0.5  # a window that has just opened or been resized may lose what is drawn in it
+_SETTLING_S = 0.5  # For this long after it opens or is resized, a window may lose what is drawn in it.
 
 # A child of the scene's root with this tag moves so gently that the window may count as idle meanwhile.
 AMBIENT = "ambient"
@@ -55,20 +55,20 @@ class _Seen(NamedTuple):
 
 
 def _box_round(node: PandaNode) -> Array | None:
-    """Return the corners of a box round a node: none if it is empty, and None if it is unbounded."""
+    """Return the corners of a box round a node, or None if it is unbounded. An empty node has no rows."""
     if (ball := node.get_bounds()).is_empty():
         return np.empty((0, 3))
     if not isinstance(ball, BoundingSphere):
         return None
     low, high = np.array(ball.center) - ball.radius, np.array(ball.center) + ball.radius
-    # A ball fits a long piece such as a jaw badly, but it does allow for anything that turns to the camera.
+    # A box fits a long piece better than a ball does, but would not cover a node that turns to the camera.
     if isinstance(node, GeomNode) and not node.get_num_children() and node.effects.is_empty():
         low, high = np.array(NodePath.any_path(node).get_tight_bounds() or (low, high))
     return np.asarray(np.where(_CORNERS, high, low))
 
 
 class Damage:
-    """Tracks the nodes under each `PieceRenderer`. Any other change is to the whole window."""
+    """Finds the part of the window in which pieces have changed. Any other change damages all of it."""
 
     def __init__(self, window: Window) -> None:
         self._window = window

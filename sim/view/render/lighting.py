@@ -77,10 +77,10 @@ class Lighting(Protocol):
         """Give a node a finish and a colour, lightened towards white by the fraction `glow`."""
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
-        """Return the colour scale at which something white that takes no light is seen in this colour."""
+        """Return the colour scale that makes a white, unlit node appear in this colour."""
 
     def cover(self, radius_m: float) -> None:
-        """Say how far the pieces spread, which is as far as shadows need to."""
+        """Make shadows reach this far from the middle of the table."""
 
 
 def light_up(window: Window, quality: str) -> Lighting:
@@ -115,7 +115,7 @@ def _high_quality(window: Window) -> "HighQuality | None":
     surface, picture, lighting = shaders.surface(), shaders.picture(), HighQuality(window)
     window.render.set_shader(surface)
     pipeline._post_process_quad.set_shader(picture)
-    # A shader is compiled, and so found wanting, only when something is drawn with it.
+    # A shader is compiled only when something is drawn with it, so its errors show only then.
     probe = window.camera.attach_new_node(CardMaker("probe").generate())
     probe.set_pos(-0.5, 5, -0.5)
     window.task_mgr.step()
@@ -211,7 +211,7 @@ class HighQuality:
         node.set_material(material, 1)
 
     def flat(self, colour: str, opacity: float = 1) -> Rgba:
-        """Return a colour as linear light, in which a thin bright veil counts for more."""
+        """Return a colour as linear light. Its opacity is lowered, since it shows more when mixed so."""
         return (*_linear(_rgb(colour, 0)), opacity**1.3)
 
     def cover(self, radius_m: float) -> None:

@@ -59,7 +59,7 @@ class Mesh(NamedTuple):
         if stretch == Stretch():
             return self
         points = stretch.apply(self.points)
-        # What the stretch makes of a tiny step along each axis. Normals follow the cross products of these.
+        # These are the columns of the stretch's Jacobian. Normals are transformed by its cofactors.
         x, y, z = ((points - stretch.apply(self.points - step)) * 1e3 for step in np.eye(3) / 1e3)
         normals = np.einsum("pa,apx->px", self.normals, np.cross([y, z, x], [z, x, y]))
         normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-9)
@@ -105,7 +105,7 @@ def of_collider(shape: Shape) -> Mesh:
 
 
 def of_plain_piece(shape: Shape) -> Mesh:
-    """Return the mesh of a piece that has no model. A box is darker at its edges, so that flush ones part."""
+    """Return the mesh of a piece that has no model. A box has dark edges, to tell it from its neighbours."""
     if len(shape.parts) > 1 or not isinstance(part := shape.parts[0], Box):
         return of_collider(shape)
     size, rims = np.array(part.size), _BOX_CORNERS[_BOX_FACES]

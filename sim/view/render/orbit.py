@@ -10,7 +10,7 @@ from sim.engine.geometry import Array, Vector, vector
 FIELD_OF_VIEW_DEG = 32.0  # from top to bottom, in a window at least as wide as 4:3
 _NARROWEST = 4 / 3
 _PITCHES_DEG = (6.0, 88.0)
-_UNSEEN = 3e-4  # about half a pixel, as a fraction of the distance
+_UNSEEN = 3e-4  # A move of less than this fraction of the distance is under about half a pixel.
 _BANDS = 32  # The window's height is searched in so many bands for the table's edge.
 _DISTANCES_MM = (130.0, 60_000.0)
 
@@ -70,7 +70,7 @@ class Orbit:
         )
 
     def towards(self, goal: "Orbit", fraction: float) -> "Orbit":
-        """Return a view part of the way to another, or that one once the rest could not be seen."""
+        """Return a view part of the way to a goal, or the goal itself once it is too near to tell apart."""
         way = self.way_to(goal)
         return goal.moved(way * (fraction - 1)) if goal.would_show(way) else goal
 

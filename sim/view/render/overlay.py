@@ -13,7 +13,7 @@ from sim.view.render.pieces import PieceRenderer
 
 _RADII_AWAY = 3
 _THROW = 2.2  # how far to the side a piece may land, for each mm that it falls
-_LONGEST_THROW_MM = 120  # A taller stack is seen from far enough away without more.
+_LONGEST_THROW_MM = 120  # A tall stack needs no more room, since the camera is already far from it.
 
 
 def view_of_all(layout: Layout, poses: Array, room_to_fall: bool = True) -> Orbit:

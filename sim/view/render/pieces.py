@@ -1,6 +1,7 @@
 """Draws a layout: the table in its room, the fixed pieces, and each moving piece wherever it is told."""
 
 import colorsys
+import math
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
@@ -85,7 +86,7 @@ class PieceRenderer:
         self._shown = poses.copy()
         for row in np.flatnonzero(changed):
             node, pose = self._moving[row], poses[row].tolist()
-            if node and pose[0] == pose[0]:  # NaN is out of play
+            if node and not math.isnan(pose[0]):
                 node.show()
                 set_pose(node, pose)
             elif node:
@@ -98,7 +99,7 @@ class PieceRenderer:
         )
 
     def jaw(self, colour: str = "#ffffff") -> NodePath:
-        """Add one jaw of the layout's pincher, and return it. Tongs are drawn as they collide."""
+        """Add one jaw of the layout's pincher, and return it. A level one is drawn as its collider."""
         if self.layout.pincher and self.layout.pincher.level:
             jaw = Piece(name=JAW, kind=JAW, shape=self.layout.pincher.shape, material="")
             return self._draw(jaw, Visual(colour=colour))

@@ -22,7 +22,7 @@ _SIGN_PER_MM = 1 / 68  # the sign's radius for each mm from the eye, which keeps
 _LAYER = 10
 
 _TIPS, _LOAD = "#ffffff", "#ffe9a8"
-_MOST = 5  # No more lines are drawn, since a few are enough to show where a tangle hangs.
+_MOST_LINES = 5  # A few drop lines are enough to show where a tangle hangs.
 _SHORTEST_MM = 4.0  # A shorter line is not drawn, since its piece is as good as lying down.
 
 
@@ -96,7 +96,7 @@ class AimMarker:
         return pad
 
     def _draw_sign(self) -> NodePath:
-        """Draw a cross on a disc, with rims that part it from any colour, and return the disc."""
+        """Draw a cross on a disc, with rims that stand out against any colour, and return the disc."""
         layer = _LAYER + 4
         self._shape(self._sign, _box(1, 1), DARK, layer)
         self._shape(self._sign, _box(0.92, 0.92), _CLEAR, layer + 1)
@@ -119,7 +119,7 @@ class DropShadows:
     """The drop lines and their shadows, which look the same in both qualities."""
 
     def __init__(self, renderer: PieceRenderer) -> None:
-        colours = [_TIPS] + [_LOAD] * (_MOST - 1)
+        colours = [_TIPS] + [_LOAD] * (_MOST_LINES - 1)
         self._marks = [(Rod(renderer, colour, 0.42), Spot(renderer, colour)) for colour in colours]
 
     def show(self, lines: Sequence[DropLine]) -> None:

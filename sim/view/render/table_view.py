@@ -16,8 +16,8 @@ from sim.view.ui import palette
 from sim.view.ui.widgets import INK, Layer, Pill
 from sim.view.window import Window
 
-AT_ONCE = 60.0  # seconds enough for any animation to finish
-# The time constants of the camera's glide to a game's shot, and back. Aiming waits for the way back.
+AT_ONCE = 60.0  # This many seconds are enough for any animation to finish.
+# The time constants of the camera's glide to a game's shot, and back. It returns quickly, for the next aim.
 _OUTWARD_S, _BACK_S = 0.3, 0.13
 
 

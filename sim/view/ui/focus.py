@@ -23,7 +23,7 @@ class Stop(NamedTuple):
     box: Rect  # in the node's space
     act: Callable[[], object]  # for Enter
     main: bool = False  # the first such stop has the focus when the page opens
-    entered: Callable[[bool], object] | None = None  # It is given True on focus, and False on leaving.
+    entered: Callable[[bool], object] | None = None  # This is told when the focus comes and goes.
     keys: Mapping[str, Callable[[], object]] = {}  # These keys act on it, and do not move the focus.
 
 
@@ -40,7 +40,7 @@ class Focus:
         self._stop: Stop | None = None
         self._ring = NodePath("ring")
         self._tab_step = 1
-        self.place: Point | None = None  # This is the middle of the control that the player moved to.
+        self.place: Point | None = None  # the middle of the focused control, once the player has chosen one
 
     def start(self, near: Point | None = None) -> None:
         """Listen to the keys, and focus the control nearest to a place, or else the main one."""

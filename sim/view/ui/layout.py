@@ -475,7 +475,7 @@ class Field(Widget):
     ) -> None:
         super().__init__(width, CONTROL_HEIGHT, grow)
         self._name, self._text, self._typed, self._done = name, text, typed, done
-        self._highlight: NodePath | None = None  # It is there while the text is selected.
+        self._highlight: NodePath | None = None  # This is None unless the text is selected.
 
     def _draw(self, layer: Layer, width: float, height: float) -> None:
         size = 0.044
@@ -527,7 +527,7 @@ class Field(Widget):
         self._highlight = None
 
     def _edited(self) -> None:
-        """Report a change. Panda3D knows no selection, so here what was just typed replaces the rest."""
+        """Report a change. Panda3D has no selections, so this replaces selected text by what was typed."""
         text, cursor = self._control.get(plain=True), self._control.getCursorPosition()
         if self._highlight and text != self._text:
             self._replace(text[cursor - len(text) + len(self._text) : cursor])
@@ -616,7 +616,7 @@ class Page(Layer):
     ) -> None:
         """Make an empty page. A `shaded` one dims what is behind it, and keeps the mouse from that."""
         super().__init__(window, half_height)
-        self.top = 0.0  # The height of the sheet's upper edge, once it is shown.
+        self.top = 0.0  # the height of the sheet's upper edge, once it is shown
         self._focus_near = focus_near
         if shaded:
             everywhere, dim = (-20, 20, -20, 20), (0.05, 0.02, 0.01, 0.5)

@@ -28,26 +28,17 @@ from sim.view.window import Window
 
 _QUALITIES = ("auto", "low", "high")
 _STEPS = {"volume": 0.1, "mouse_sensitivity": 0.25, "interface_scale": 0.1}
+# Each row has its setting's key, its icon, its caption and a note.
 _ROWS = (
-    ("quality", "Quality", "From the next start. High has shadows"),
-    ("full_screen", "Full screen", "Also {full_screen}"),
-    ("volume", "Volume", ""),
-    ("mouse_sensitivity", "Mouse sensitivity", "Of the pincher and the camera"),
-    ("interface_scale", "Interface scale", "As far as the window has room"),
-    ("colour_blind", "Colour-blind palette", "Sets no red against green"),
-    ("click_to_grip", "Click to grip", "One click grips, and the next lets go"),
-    ("motion", "Motion", "Camera moves, replays of falls, animation"),
+    ("quality", "wand-magic-sparkles", "Quality", "From the next start. High has shadows"),
+    ("full_screen", "expand", "Full screen", "Also {full_screen}"),
+    ("volume", "volume-high", "Volume", ""),
+    ("mouse_sensitivity", "computer-mouse", "Mouse sensitivity", "Of the pincher and the camera"),
+    ("interface_scale", "text-height", "Interface scale", "As far as the window has room"),
+    ("colour_blind", "palette", "Colour-blind palette", "Sets no red against green"),
+    ("click_to_grip", "hand-pointer", "Click to grip", "One click grips, and the next lets go"),
+    ("motion", "video", "Motion", "Camera moves, replays of falls, animation"),
 )
-_ICONS = {
-    "motion": "video",
-    "quality": "wand-magic-sparkles",
-    "full_screen": "expand",
-    "volume": "volume-high",
-    "mouse_sensitivity": "computer-mouse",
-    "interface_scale": "text-height",
-    "colour_blind": "palette",
-    "click_to_grip": "hand-pointer",
-}
 _KEYS_IN_A_COLUMN = 10
 _HALF_OF_A_CHORD = {side + key for side in ("", "l", "r") for key in ("control", "meta")}
 _ONE_SIDE = {side + key for side in "lr" for key in ("shift", "alt")}  # Panda3D also sends the plain name.
@@ -83,7 +74,7 @@ class SettingsPages:
         rows = (
             Row(
                 Row(
-                    Icon(_ICONS.get(name, "sliders"), 0.046, BRASS),
+                    Icon(icon, 0.046, BRASS),
                     Text(caption, 0.046, grow=1),
                     gap=0.03,
                     width=0.66,
@@ -92,7 +83,7 @@ class SettingsPages:
                 Text(settings.spell(note), 0.038, FAINT, grow=1),
                 gap=0.06,
             )
-            for name, caption, note in _ROWS
+            for name, icon, caption, note in _ROWS
         )
         buttons = (
             Button("Keys…", self.bindings, 0.5),

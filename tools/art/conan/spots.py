@@ -95,7 +95,7 @@ def _furnished(number: int, area: Area) -> Area:
     costs += 60 * (length(points - area.dot_mm) < 19)  # the area's number is drawn there
     capacity = 6 if area.is_hut else int(np.clip(round(size / MM2_PER_SPOT), 6, 12))
     spacing = 27 if area.is_hut else 31
-    wanted = capacity - len(UNDER_DRAGON) + 1  # one more, for the cache
+    wanted = capacity - len(UNDER_DRAGON) + 1  # The spare spot is where a chest would stand.
 
     random = np.random.default_rng(number)
     poses = _dragon_poses(number, points[::3])

@@ -15,7 +15,7 @@ from tools.art.colour import linear, srgb
 from tools.art.geometry import Floats, floats
 
 _MM_PER_PIXEL = 2 * HALF_WIDTH_MM / 1024
-_FINER = 2  # it is drawn this much finer, and then reduced
+_FINER = 2  # A picture is drawn this many times as large, and then reduced.
 _LAMPLIGHT = linear("#ffd6a8")
 _FIRELIGHT = linear("#ff9040")
 _DARK_WOOD, _WOOD, _PALE_WOOD = "#3f2618", "#6a4226", "#85582f"

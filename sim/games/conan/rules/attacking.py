@@ -24,7 +24,7 @@ def unit_dice(roster: ConanRoster, state: State, unit: str, kind: Kind) -> Pool:
 def melee_weapons(roster: ConanRoster, state: State, hero: str) -> list[tuple[str | None, str | None]]:
     """Return each weapon, or Ambidextrous pair of weapons, that a hero can use in melee.
 
-    Bare hands are offered only for want of a weapon, since they are never better.
+    Bare hands are offered only to a hero with no weapon, since they are never better.
     """
     weapons = [card for card in state.held_by(hero) if roster.cards[card].melee]
     choices: list[tuple[str | None, str | None]] = [(card, None) for card in weapons]

@@ -65,7 +65,7 @@ def threaten(roster: ConanRoster, state: State, power: int) -> State:
 def guards(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     """Yield the target's answers to an attack: no Guard, or one for each card and number of gems.
 
-    A dodge is offered only for want of a card, since it is never better.
+    A dodge is offered only if no card can guard, since it is never better.
     """
     deed = rolling.deed_of(state)
     yield ConanAction(Kind.DECLINE, deed.target)

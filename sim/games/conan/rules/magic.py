@@ -51,7 +51,7 @@ def targeted(roster: ConanRoster, state: State, caster: str) -> Iterator[ConanAc
 def _hops(roster: ConanRoster, state: State, caster: str, most: int) -> dict[int, tuple[int, ...]]:
     """Return the shortest Teleportation path to each area within `most` steps where the caster fits.
 
-    Every kind of border lets Teleportation through. The palisade is none, and a full area stops it.
+    Teleportation crosses every kind of border, but not a full area. No border leads through the palisade.
     """
     ways: dict[int, tuple[int, ...]] = {conditions.area_of(state, caster): ()}
     queue = list(ways)

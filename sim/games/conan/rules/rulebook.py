@@ -125,13 +125,13 @@ def _main_phase(roster: ConanRoster, state: State) -> Iterator[ConanAction]:
     for model in conditions.may_act(roster, state):
         yield from _model_actions(roster, state, model)
     yield from _side_actions(roster, state)
-    # Last, so that the other actions keep the numbers that they have in format 1 recordings.
+    # These come last, so that the other actions keep the numbers that they have in format 1 recordings.
     for model in conditions.may_act(roster, state):
         yield from moving.breaches(roster, state, model)
 
 
 def successes_needed(roster: ConanRoster, state: State) -> int | None:
-    """Return the successes beyond which the roll on the table gains nothing, or None for an attack."""
+    """Return the successes that the roll on the table needs, or None for an attack, which has no limit."""
     deed = rolling.deed_of(state)
     if deed.kind in ("chest", "toss"):
         return handling.needed(roster, state, deed)

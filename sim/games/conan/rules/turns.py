@@ -38,7 +38,7 @@ def take_stance(roster: ConanRoster, state: State, action: ConanAction) -> State
 
 
 def refreshed(state: State, fresh: Collection[str]) -> State:
-    """Begin a turn or an activation for these models, which ends any Magical Dizziness of their casting."""
+    """Begin a turn or an activation for these models, and end any Magical Dizziness that they cast."""
     models = (
         Model(m.id, m.area, m.life, eel_skin=m.eel_skin, dizzied_by=m.dizzied_by) if m.id in fresh else m
         for m in state.models

@@ -23,7 +23,7 @@ class SandboxControls(FreeTableControls):
     waiting = "Ready…"
     opening_s = 2.0
     help = FreeTableControls.help._replace(
-        keys=(*FreeTableControls.help.keys, ("{joints}", "Show how near each joint is to going"))
+        keys=(*FreeTableControls.help.keys, ("{joints}", "Show the strain on each joint"))
     )
 
     def __init__(self, context: PlayContext) -> None:

@@ -30,7 +30,7 @@ class JointsView:
     def __init__(self, context: PlayContext) -> None:
         self.button = Button("Joints: off", self._toggle, 0.52, name="Joints")
         self._renderer, self._hud = context.table_view.renderer, context.hud
-        # It is not under the renderer's root, all of which is exported as part of the table.
+        # The marks have a root of their own, since all that is under the renderer's is exported.
         self._root = context.window.render.attach_new_node("joints")
         self._judge: StackJudge | None = None
         self._watch: StackWatch | None = None

@@ -77,7 +77,7 @@ class GltfData:
             raise ModelError(FAR_TOO_MUCH)
 
     def decompress(self, primitives: list[Json]) -> None:
-        """Decode those of some primitives that Draco compressed, so that their accessors can be read."""
+        """Decode any of these primitives that Draco compressed, so that their accessors can be read."""
         packed = {id(each): each for each in primitives if _DRACO in each.get("extensions", {})}.values()
         views = list({each["extensions"][_DRACO]["bufferView"]: None for each in packed})
         if not views:

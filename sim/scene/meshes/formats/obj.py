@@ -132,7 +132,7 @@ def _statements(text: str, keys: str, most: int) -> Iterator[tuple[str, str, int
 
 
 def _numbers(text: str, defaults: list[float]) -> list[float]:
-    """Return as many numbers as there are defaults. A fault in a colour or an image spoils no solid."""
+    """Return a number for each default. Bad text gives the defaults, since it affects only the colours."""
     with suppress(ValueError):
         given = [float(word) for word in text.split(maxsplit=len(defaults))[: len(defaults)]]
         return [*given, *defaults[len(given) :]]
@@ -152,7 +152,7 @@ def _materials(libraries: list[str], folder: ModelFolder) -> dict[str, Material]
                     current = materials[rest] = {"folder": str(PureWindowsPath(name).parent)}
                 current[key] = rest
         except FileNotFoundError:
-            pass  # Exporters name one whether or not it was wanted.
+            pass  # Exporters often name an MTL file that they do not write.
         except OSError as error:
             folder.leave_out(name, describe_os_error(error))
         except SceneError:

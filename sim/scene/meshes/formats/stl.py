@@ -33,7 +33,7 @@ def read_stl(data: bytes, folder: ModelFolder) -> Triangles:
 def _normalised(data: bytes) -> bytes:
     count = int.from_bytes(data[_HEAD_BYTES - 4 : _HEAD_BYTES], "little")
     end, held = _HEAD_BYTES + _TRIANGLE_BYTES * count, (len(data) - _HEAD_BYTES) // _TRIANGLE_BYTES
-    # Text in the place of the count reads as far more triangles than the file has room for.
+    # A text file cannot pass this test, since its letters read as far more triangles than it has room for.
     if count and (held == count or (held > count and is_padding(data[end:]))):
         check_count(count)
         return bytes(_HEAD_BYTES - 4) + data[_HEAD_BYTES - 4 : end]

@@ -299,7 +299,7 @@ class _Part:
 
 
 def _colour(text: str) -> list[float]:
-    """Return red, green and blue from "#RRGGBB". A fault in a colour spoils no solid."""
+    """Return red, green and blue from "#RRGGBB", or NaN for bad text, which need not spoil the model."""
     if not re.match("#[0-9a-fA-F]{6}", text):
         return [np.nan] * 3
     return [value / 255 for value in bytes.fromhex(text[1:7])]

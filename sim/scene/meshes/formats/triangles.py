@@ -18,6 +18,7 @@ MAX_DEPTH = 64
 NO_IMAGE = -1
 FAR_TOO_MUCH = f"is past the limit of {MAX_TRIANGLES:,} triangles and their corners. Simplify it."
 FLAT = "is flat, so it has no volume. Give it a thickness."
+BAD_CORNERS = "has corners that are missing or not numbers. Export it again."
 TOO_MANY_PARTS = f"has over {MAX_PARTS:,} parts. Join them."
 TOO_DEEP = f"has parts nested over {MAX_DEPTH} deep. Join them."
 
@@ -29,7 +30,7 @@ class ModelError(Exception):
 
 
 class FlawError(ModelError):
-    """A fault at one place in a model's surface. Whoever knows the file's axes and units words the place."""
+    """A fault at one place in a model's surface. `load_model` gives that place in the file's own axes."""
 
     def __init__(self, fault: str, place: Array, advice: str) -> None:
         super().__init__(f"{fault}. {advice}")
@@ -128,7 +129,7 @@ def corners_at(points: Array, indices: Indices) -> Array:
     """Return the points that a file's faces refer to, refusing any that is missing or not a number."""
     if ((indices >= 0) & (indices < len(points))).all() and np.isfinite(corners := points[indices]).all():
         return corners
-    raise ModelError("has corners that are missing or not numbers. Export it again.")
+    raise ModelError(BAD_CORNERS)
 
 
 def rows_by_label(labels: Indices) -> list[Indices]:
