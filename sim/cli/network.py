@@ -43,7 +43,7 @@ def host(
     aids: windowed.Aids = True,
     record: options.Record = None,
     resume: windowed.Resume = None,
-    quality: windowed.SavedQuality = None,
+    quality: options.SavedQuality = None,
 ) -> None:
     """Host a game for others to join. The first line printed is the invitation."""
     from sim.core.players import listed_entries
@@ -79,7 +79,7 @@ def join(
     ],
     name: Annotated[str, typer.Option("--name", metavar="NAME", help="As the others see it.")] = "Guest",
     watch: Annotated[bool, typer.Option("--watch", help="Take no seat.")] = False,
-    quality: windowed.SavedQuality = None,
+    quality: options.SavedQuality = None,
 ) -> None:
     """Join a hosted game in a window."""
     from sim.net.guest import Guest

@@ -51,6 +51,12 @@ Record = Annotated[Path | None, typer.Option(metavar="FILE", help="Record into t
 QualityChoice = Annotated[
     Quality, typer.Option(case_sensitive=False, help="auto is high on a GPU, and low on software GL.")
 ]
+SavedQuality = Annotated[
+    Quality | None,
+    typer.Option(
+        case_sensitive=False, help="In place of the saved one. auto is high on a GPU, and low on software GL."
+    ),
+]
 
 
 class GameFlag(NamedTuple):

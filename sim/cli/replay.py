@@ -114,7 +114,7 @@ def _open(file: Path) -> "Recording":
 
 
 @app.command()
-def view(file: File, quality: options.QualityChoice = Quality.AUTO) -> None:
+def view(file: File, quality: options.SavedQuality = None) -> None:
     """Watch a recording in a window."""
     recording = _open(file)
     require_display()

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from sim.cli import doctor, options
-from sim.cli.options import Quality
 from sim.cli.output import warn
 from sim.errors import InputError
 from sim.registry import DEFAULT_SCENE
@@ -23,13 +22,11 @@ Resume = Annotated[Path | None, typer.Option(metavar="FILE", help="Go on with a 
 Aids = Annotated[
     bool, typer.Option(" /--no-aids", help="Turn hints and undo off for everyone.", show_default=False)
 ]
-SavedQuality = Annotated[
-    Quality | None,
-    typer.Option(help="In place of the saved one. auto is high on a GPU, and low on software GL."),
-]
 
 
-def menu(context: typer.Context, quality: SavedQuality = None, version: doctor.Version = False) -> None:
+def menu(
+    context: typer.Context, quality: options.SavedQuality = None, version: doctor.Version = False
+) -> None:
     """Play and measure a physics-driven tabletop. With no command, opens the menu."""
     if context.invoked_subcommand is None:
         require_display()
@@ -113,7 +110,7 @@ def play(
     ] = False,
     record: options.Record = None,
     resume: Resume = None,
-    quality: SavedQuality = None,
+    quality: options.SavedQuality = None,
 ) -> None:
     """Play in a window, straight away. Every game is recorded."""
     from sim.live import start_simulation

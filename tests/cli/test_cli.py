@@ -3,12 +3,14 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import typer
 from helpers import SAMPLES, SMALL_FLAGS, assert_refused, tabletop, tabletop_json
 
 from sim.cli import options
+from sim.cli.app import app
 
 BLOCK = SAMPLES / "scenes/scene-1-sandbox.toml"
 
@@ -146,3 +148,12 @@ def test_a_games_flag_reaches_a_command_as_a_scene_key():
     for words in ([], ["--eggs", "0", "--place-eggs"]):
         app(words, standalone_mode=False)
     assert seen == [(15, False, []), (0, True, ["--eggs 0", "--place-eggs"])]
+
+
+@pytest.mark.parametrize(("flags", "quality"), [([], None), (["--quality", "High"], "high")])
+def test_the_viewer_has_the_saved_quality_unless_another_is_given(flags, quality, monkeypatch):
+    window = Mock()
+    monkeypatch.setattr("sim.view.app.App", window)
+    monkeypatch.setattr("sim.cli.replay.require_display", lambda: None)
+    app(["replay", "view", str(SAMPLES / "recordings/recording-1.mcap"), *flags], standalone_mode=False)
+    window.assert_called_once_with(quality)
