@@ -101,6 +101,45 @@ def test_the_card_gives_the_odds_of_each_number_of_gems_and_leads_with_a_javelin
     assert "ignores the Dragon's armour" in offers.describe(RULES, play.state, plans[0])[1]
 
 
+def next_decision(player, play, deciding=True):
+    legal = play.rules.legal(play.state) if deciding else ()
+    earlier = player.choosing
+    player.choosing = Choosing(play.rules, play.state, legal, None, player.done.append, player.refused.append)
+    player.choosing.go_on_from(earlier)
+    return player.choosing.offer
+
+
+@pytest.mark.parametrize(
+    "clicks",
+    [["model:dragon"], ["chest:21"], ["item:battle-axe"], ["spell:withering", "model:dragon"]],
+    ids=" ".join,
+)
+def test_an_open_card_comes_back_after_another_heros_action(clicks):
+    play = Play({"dragon": 27})
+    player = Player(play).click(*clicks)
+    focus, title = player.choosing.focus, player.choosing.offer.title
+    assert next_decision(player, play, deciding=False) is None
+    assert next_decision(player, play.do(Kind.DROP, "belit", card="pirate-saber")).title == title
+    assert player.choosing.focus == focus
+
+
+def test_a_card_comes_back_at_the_option_that_was_open():
+    play = Play({"dragon": 27}).give("conan", "javelin-1")
+    player = Player(play).click("model:dragon")
+    player.choosing.press(offers.CardButton("option", 1))
+    assert offers.opened(next_decision(player, play)) == 1
+
+
+def test_a_card_stays_closed_once_it_is_used_or_closed_or_its_target_is_dead_or_the_turn_is_over():
+    play = Play({HUNTER: 27})
+    used, closed, late, too_late = (Player(play).click(f"model:{HUNTER}") for _ in range(4))
+    used.press(gems=1)
+    closed.choosing.close()
+    assert next_decision(used, play) is next_decision(closed, play) is None
+    assert next_decision(late, Play().kill(HUNTER)) is None
+    assert next_decision(too_late, play.next_round()) is None
+
+
 def test_a_chest_a_tile_a_spell_and_an_area_are_clicked():
     play = Play({"belit": 21, HUNTER: 27})
     assert Player(play).click("chest:21").press(gems=2).action[:2] == (Kind.OPEN, "conan")

@@ -217,10 +217,17 @@ class ConanControls(PlayControls):
     def _offer(self, legal: Sequence[ConanAction]) -> None:
         """Start on a decision. With no actions, as once it is made, the question and its buttons go."""
         assert self._position, "a move has begun"
-        position, actor = self._position, self._choosing.focus.actor
+        position, earlier = self._position, self._choosing
         self._choosing = Choosing(
-            self._rules, position.state, legal, actor, self._note, self._refuse, position.seat_of
+            self._rules,
+            position.state,
+            legal,
+            earlier.focus.actor,
+            self._note,
+            self._refuse,
+            position.seat_of,
         )
+        self._choosing.go_on_from(earlier)
         self._hint, self._listing = "", None
         self._panel.prompt("", INK)
 

@@ -115,6 +115,14 @@ class Clicks:
             return Outcome(plain, offer=self._card(title, plans))
         return Outcome(plain, refusal=self._why_not(focus, thing))
 
+    def offer_again(self, focus: Chosen, thing: str) -> CardOffer | None:
+        """Return the card that a thing opened at an earlier decision, as it is now, if it still has one."""
+        if focus.actor not in self.actors:
+            return None
+        if thing == focus.using:
+            return self._take_up(focus, thing).offer if thing in self.usable(focus) else None
+        return self.click(focus, thing).offer if thing in self.plans(focus) else None
+
     def drop(self, focus: Chosen, card: str, thing: str | None) -> Outcome:
         """Return what comes of dragging a card onto a thing: a friend, an enemy, a weapon or an area."""
         if thing is None or thing == card:
@@ -302,6 +310,14 @@ def _casters(rules: Rules, spell: str) -> set[str | int | None]:
     return {model for model, profile in rules.profiles.items() if spell in profile.spells}
 
 
+class _Reading(NamedTuple):
+    """What a player was looking at on a card that a click opened, and has not yet acted on."""
+
+    focus: Chosen
+    thing: str  # the one that was clicked
+    option: str = ""  # the text of the option whose gems they asked to see
+
+
 class Choosing:
     """Turns clicks into a plan, which it gives to `commit`. `refuse` is told why a click did nothing."""
 
@@ -322,6 +338,7 @@ class Choosing:
         self._commit, self._refuse = commit, refuse
         self._question = offers.question(rules, state, legal)
         self._opened: CardOffer | None = None
+        self._reading: _Reading | None = None
 
     @property
     def offer(self) -> CardOffer | None:
@@ -330,7 +347,18 @@ class Choosing:
 
     def choose(self, actor: str | None) -> None:
         """Choose a model, and close any card."""
-        self.focus, self._opened = Chosen(actor), None
+        self.focus, self._opened, self._reading = Chosen(actor), None, None
+
+    def go_on_from(self, earlier: "Choosing") -> None:
+        """Open again a card that another player's action interrupted, once there are actions to choose."""
+        if not (reading := earlier._reading) or earlier.clicks.state.turns != self.clicks.state.turns:
+            return
+        if not self.clicks.actors:
+            self._reading = reading
+        elif offer := self.clicks.offer_again(reading.focus, reading.thing):
+            shown = (number for number, each in enumerate(offer.options) if each.text == reading.option)
+            self.focus, self._reading = reading.focus, reading
+            self._opened = offer._replace(opened=next(shown, None))
 
     def close(self) -> bool:
         """Close any card that a click opened, put down what is in hand, and say whether there was either."""
@@ -340,26 +368,29 @@ class Choosing:
 
     def take(self, card: str) -> None:
         """Take a card in hand to drag it, and close any that is open."""
-        self.focus, self._opened = self.clicks.holding(self.focus, card), None
+        self.focus, self._opened, self._reading = self.clicks.holding(self.focus, card), None, None
 
     def click(self, thing: str | None) -> None:
         """Act on a click on the table. With a card open, one on the ground only closes it."""
         if self._opened and kind_of(thing) == AREA and not self.focus.using and self.clicks.actors:
             thing = None
-        self._follow(self.clicks.click(self.focus, thing))
+        self._follow(self.clicks.click(self.focus, thing), thing)
 
     def drop(self, card: str, thing: str | None) -> None:
         """Act on a card that was dragged onto a thing."""
-        self._follow(self.clicks.drop(Chosen(self.focus.actor), card, thing))
+        self._follow(self.clicks.drop(Chosen(self.focus.actor), card, thing), thing)
 
     def press(self, button: CardButton) -> None:
         """Act on a click on a part of the card."""
         if button.plan:
+            self._reading = None
             self._commit(button.plan)
         elif button.kind == "close":
             self.close()
         elif button.kind == "option" and self._opened:
             self._opened = self._opened._replace(opened=button.number)
+            if self._reading:
+                self._reading = self._reading._replace(option=self._opened.options[button.number].text)
         elif button.kind == "option" and self._question:
             self._question = self._question._replace(opened=button.number)
 
@@ -392,8 +423,9 @@ class Choosing:
         )
         return (named(MODEL, attack.actor), named(MODEL, attack.target)) if attack else ()
 
-    def _follow(self, outcome: Outcome) -> None:
+    def _follow(self, outcome: Outcome, thing: str | None = None) -> None:
         self.focus, self._opened = outcome.focus, outcome.offer
+        self._reading = _Reading(outcome.focus, thing) if thing and outcome.offer else None
         if outcome.plan:
             self._commit(outcome.plan)
         elif outcome.refusal:
