@@ -1,4 +1,4 @@
-"""The pictures of the featured scenes on the menu's cards, drawn by the product itself."""
+"""The pictures of the featured scenes and the challenges on the menu's cards, drawn by the product itself."""
 
 from functools import cache, partial
 from pathlib import Path
@@ -6,7 +6,9 @@ from pathlib import Path
 from PIL import Image, ImageEnhance
 
 from sim.scene.load import load_scene
+from sim.scene.schema import Scene
 from sim.session.headless import ONLOOKER
+from sim.session.ladder import ladder
 from sim.session.session import Session
 from sim.view.render.lighting import Lighting, light_up
 from sim.view.render.orbit import Orbit
@@ -20,7 +22,9 @@ VIEWS = {
     "block-tower": Orbit((0, 0, 142), 630, 35, 12),
     "conan-dragon": Orbit((-20, -130, 25), 560, -18, 30),
     "toy-blocks": Orbit((-35, 0, 45), 385, 42, 16),
+    "challenges": Orbit((0, 0, 68), 250, -25, 24),
 }
+_CHALLENGE = "full-clutch"  # Its pile stands for the whole ladder.
 _FINER = 2
 _SEED = 3
 
@@ -32,16 +36,21 @@ def _studio() -> tuple[Window, Lighting]:
     return window, light_up(window, "high")
 
 
+def _scene(name: str) -> Scene:
+    challenge = ladder().find(_CHALLENGE)
+    return challenge.scene() if challenge and name == "challenges" else load_scene(name)
+
+
 def write(name: str, path: Path) -> None:
     """Draw a scene from close by in the high quality, and save it at the size of a card."""
-    (window, lighting), scene = _studio(), load_scene(name)
+    (window, lighting), scene = _studio(), _scene(name)
     with Session.new(scene, _SEED, ONLOOKER) as session:
         table = TableView(window, lighting, scene, session.game.layout)
         table.renderer.show(table.overlay.portrait(session.move.world.poses, session.checkpoint)[1])
     table.renderer.point_camera(VIEWS[name])
     picture = window.photograph(3).resize(SIZE, Image.Resampling.LANCZOS)
     table.destroy()
-    for enhancer in ImageEnhance.Contrast, ImageEnhance.Color:  # a small picture on a dark card looks flat
+    for enhancer in ImageEnhance.Contrast, ImageEnhance.Color:  # A small picture would look flat.
         picture = enhancer(picture).enhance(1.15)
     picture.save(path, quality=88)
 

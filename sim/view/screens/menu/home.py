@@ -18,7 +18,7 @@ from sim.view.render.lighting import texture_of
 from sim.view.screens.menu.challenges import ChallengesPage
 from sim.view.screens.menu.library import LibraryPage
 from sim.view.screens.menu.network import HostPage, JoinPage
-from sim.view.screens.menu.offers import Offer
+from sim.view.screens.menu.offers import Offer, built_in_picture
 from sim.view.screens.menu.page import MenuPage
 from sim.view.screens.menu.records import RecordsPage
 from sim.view.screens.menu.set_up import open_set_up
@@ -134,7 +134,10 @@ class HomePage(MenuPage):
         about = "Put scene files in this folder, and they appear here."
         own = Entry("Your own scenes", about, self._show_folder, "folder-plus")
         solo = f"A ladder of piles to clear alone, with {load_progress()[0].tally}."
-        challenges = Entry("Challenges", solo, lambda: self.menu.open(ChallengesPage(self.menu)), "trophy")
+        picture = self.menu.loader.picture_in(built_in_picture("challenges"))
+        challenges = Entry(
+            "Challenges", solo, lambda: self.menu.open(ChallengesPage(self.menu)), "trophy", picture
+        )
         first, *others = self.menu.state.offers
         return [first, challenges, *others, own]
 

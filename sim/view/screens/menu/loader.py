@@ -132,10 +132,14 @@ class Loader:
             return None
         return self._picture(f"recording-{item.summary.digest}", partial(thumbnails.of_recording, item.path))
 
+    def picture_in(self, file: Path) -> Texture | None:
+        """Return the picture that a file holds, or None if it cannot be read."""
+        return self._texture(file)
+
     def picture_of_offer(self, offer: Offer) -> Texture | None:
         """Return a scene's picture, or None if it has none yet."""
         if offer.picture:
-            return self._texture(offer.picture)
+            return self.picture_in(offer.picture)
         if isinstance(scene := offer.loaded, str):
             return None
         digest = hashlib.sha256(ascii(scene).encode()).hexdigest()[:20]

@@ -58,7 +58,12 @@ class Offer:
     @property
     def picture(self) -> Path | None:
         """The built-in picture, which only a featured scene has."""
-        return ASSETS / "textures" / "menu" / f"{self.source}.jpg" if self._featured else None
+        return built_in_picture(str(self.source)) if self._featured else None
+
+
+def built_in_picture(name: str) -> Path:
+    """Return the file of the picture that comes with a card."""
+    return ASSETS / "textures" / "menu" / f"{name}.jpg"
 
 
 def built_in_offers() -> list[Offer]:
