@@ -7,6 +7,7 @@ import numpy as np
 from panda3d.core import AntialiasAttrib, LineSegs, NodePath, Quat, TransparencyAttrib
 
 from sim.engine.geometry import Array, along
+from sim.engine.shapes import Capsule
 from sim.view.render import meshes
 from sim.view.render.lighting import SHADOW_CAMERA
 from sim.view.render.meshes import METRES
@@ -158,6 +159,28 @@ def _tube(radius_mm: float) -> NodePath:
     """Return a white tube along Z, 1 mm long and centred on the origin."""
     ring = radius_mm * CIRCLE[::4]
     return band(*(np.column_stack([ring, np.full(len(ring), z)]) for z in (-0.5, 0.5)))
+
+
+class Outline:
+    """A line round a long, straight piece, which faces the camera and is never hidden."""
+
+    def __init__(self, renderer: PieceRenderer, colour: str, limb: Capsule) -> None:
+        """Outline a capsule that is given in its piece's frame. The caller sets the pose of `node`."""
+        self.node = on_top(renderer.root.attach_new_node("outline"), 4)
+        x, y, z, w = along(np.subtract(limb.b, limb.a))
+        axis = self.node.attach_new_node("axis")
+        axis.set_pos_quat(tuple(np.add(limb.a, limb.b) / 2 * METRES), Quat(w, x, y, z))
+        face = axis.attach_new_node("face")
+        face.set_billboard_axis()
+        # Moving the two halves of a circle to the capsule's ends makes the shape of a running track.
+        is_upper = np.arange(len(CIRCLE)) <= len(CIRCLE) / 2
+        ends = np.outer(np.where(is_upper, 0.5, -0.5), (0, math.dist(limb.a, limb.b)))
+        for layer, (paint, inner_mm, outer_mm) in enumerate(((DARK, 0.2, 3.6), (colour, 0.9, 2.9)), 4):
+            line = band(ends + (limb.radius + outer_mm) * CIRCLE, ends + (limb.radius + inner_mm) * CIRCLE)
+            line.reparent_to(face)
+            line.set_p(90)
+            line.set_bin("fixed", layer)
+            line.set_color_scale(renderer.lighting.flat(paint))
 
 
 class Halo:

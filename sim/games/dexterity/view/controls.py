@@ -146,7 +146,7 @@ class DexterityControls(PincherControls):
             self._hint_process = start_simulation()
         on_the_controls = super().update(frame, orbit, seconds)
         aim = self.aim_to_show(frame)
-        self._rings.show(frame.poses, aim.pushed if aim and aim.clear else ())
+        self._rings.show(frame.poses, aim.pushed if aim and aim.clear else (), seconds)
         if self._hints and frame.phase is GripPhase.HOVERING:
             return self._hints.legend(self.context.window.settings.colour_blind)
         if self._rings.ringed and self.in_control and not self.is_parked:

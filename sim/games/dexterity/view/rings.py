@@ -1,20 +1,25 @@
 """Watches which round pieces roll or fall, and rings the pieces that the referee names."""
 
+import math
+from collections.abc import Mapping
 from itertools import zip_longest
 
 import numpy as np
 
 from sim.core.records import Checkpoint, Event
 from sim.engine.geometry import Array
+from sim.engine.limbs import limbs_of
+from sim.engine.shapes import Shape
 from sim.games.dexterity.pile import Arena
-from sim.view.render.marks import Halo
-from sim.view.render.pieces import PieceRenderer
+from sim.view.render.marks import Halo, Outline
+from sim.view.render.pieces import PieceRenderer, set_pose
 from sim.view.ui.widgets import ALERT
 
 _SPAN_S = 0.12  # motion is judged over this long, since a resting piece trembles from tick to tick
 _ROLLING_MM_S = 6.0  # A piece is rolling if its surface turns faster than this.
 _FADE_S = 0.5
 _LARGEST_RING_MM = 16.0
+_FOUL_S = 3.0  # The turn ends too soon after a foul for its marks to be read, so they outlast it.
 
 
 class RollWatch:
@@ -51,27 +56,56 @@ class RollWatch:
 
 
 class Rings:
-    """Rings each piece that rides up, has strayed, has moved in a foul, or is in the jaws' way."""
+    """Rings each piece that rides up, has strayed, has moved in a foul, or is in the jaws' way.
+
+    A stick is outlined instead, since a ring round its middle would take in all those that cross it.
+    """
 
     def __init__(self, renderer: PieceRenderer) -> None:
         self.ringed: tuple[str, ...] = ()
         self._renderer = renderer
         self._halos = [Halo(renderer, ALERT)]
+        self._outlines: dict[str, Outline] = {}
+        self._fouled: tuple[str, ...] = ()
+        self._foul_left_s = 0.0
 
     def hear(self, event: Event) -> None:
         """Note which pieces an event warns of, or that the warning is over."""
-        if event.kind in ("riding", "strayed", "foul"):
-            self.ringed = tuple(name for name in event.pieces if name in self._renderer.layout.rows)
-        elif event.kind in ("unloaded", "fell"):
+        named = tuple(name for name in event.pieces if name in self._renderer.layout.rows)
+        if event.kind == "foul":
+            self._fouled, self._foul_left_s = named, _FOUL_S
+        if event.kind in ("riding", "strayed"):
+            self.ringed = named
+        elif event.kind in ("unloaded", "fell", "foul"):
             self.ringed = ()
 
-    def show(self, poses: Array | None, pushed: tuple[str, ...] = ()) -> None:
-        """Move the rings to their pieces and to those that the aim would push, or hide them all for None."""
-        layout, names = self._renderer.layout, self.ringed + pushed
-        self._halos += [Halo(self._renderer, ALERT) for _ in names[len(self._halos) :]]
-        for halo, name in zip_longest(self._halos, names):
-            if name is None or poses is None:
+    def show(self, poses: Array | None, pushed: tuple[str, ...] = (), seconds: float = 0) -> None:
+        """Mark those pieces, and any that the aim would push, `seconds` later. With None, hide every mark."""
+        self._foul_left_s -= seconds
+        layout, fouled = self._renderer.layout, self._fouled if self._foul_left_s > 0 else ()
+        names = (*self.ringed, *fouled, *pushed)
+        marked = {} if poses is None else {name: poses[layout.rows[name]] for name in names}
+        sticks = {name: at for name, at in marked.items() if _is_a_stick(layout.shape_of(name))}
+        self._outline({name: at for name, at in sticks.items() if not np.isnan(at).any()})
+        others = [name for name in marked if name not in sticks]
+        self._halos += [Halo(self._renderer, ALERT) for _ in others[len(self._halos) :]]
+        for halo, name in zip_longest(self._halos, others):
+            if name is None:
                 halo.show(None)
             else:
-                radius_mm = min(1.7 * layout.shape_of(name).reach(), _LARGEST_RING_MM)
-                halo.show(poses[layout.rows[name], :3], radius_mm)
+                halo.show(marked[name][:3], min(1.7 * layout.shape_of(name).reach(), _LARGEST_RING_MM))
+
+    def _outline(self, sticks: Mapping[str, Array]) -> None:
+        for name in self._outlines.keys() - sticks.keys():
+            self._outlines.pop(name).node.remove_node()
+        for name, at in sticks.items():
+            if name not in self._outlines:
+                (limb,) = limbs_of(self._renderer.layout.shape_of(name))
+                self._outlines[name] = Outline(self._renderer, ALERT, limb)
+            set_pose(self._outlines[name].node, at.tolist())
+
+
+def _is_a_stick(shape: Shape) -> bool:
+    """Say whether a shape is one straight limb that is too long for a ring."""
+    limb, *others = limbs_of(shape)
+    return not others and math.dist(limb.a, limb.b) > 2 * _LARGEST_RING_MM
