@@ -9,6 +9,7 @@ from sim.view.window import Window
 
 Buttons = Sequence[tuple[str, Callback]]
 
+_STRIPE = "#ffffff10"  # Alternate rows are lighter, to lead the eye from a key to what it does.
 _COMMON_KEYS = (
     ("Right drag, {circle_left} {circle_right} {circle_up} {circle_down}", "Circle the table"),
     ("Middle drag, {pan_up}{pan_left}{pan_down}{pan_right}", "Pan"),
@@ -51,9 +52,12 @@ def help_page(window: Window, text: Help, close: Callback, title: str = "How to 
             Text(spell(key), 0.04, GOLD, width=0.47),
             Text(does, 0.04, grow=1),
             gap=0.04,
-            height=min(0.075, 0.98 / len(keys)),
+            height=min(0.075, 1.02 / len(keys)),
+            padding=(0.014, 0),
+            colour=None if number % 2 else _STRIPE,
+            radius=0.01,
         )
-        for key, does in keys
+        for number, (key, does) in enumerate(keys)
     )
     return Page(window).show(
         Row(
@@ -61,7 +65,7 @@ def help_page(window: Window, text: Help, close: Callback, title: str = "How to 
             Column(
                 page_title("Controls", "computer-mouse", 0.085), Column(*controls, gap=0), gap=0.03, grow=1
             ),
-            gap=0.13,
+            gap=0.1,
             grow=1,
         ),
         Button("Got it", close, 0.5, main=True),

@@ -30,12 +30,12 @@ _QUALITIES = ("auto", "low", "high")
 _STEPS = {"volume": 0.1, "mouse_sensitivity": 0.25, "interface_scale": 0.1}
 # Each row has its setting's key, its icon, its caption and a note.
 _ROWS = (
-    ("quality", "wand-magic-sparkles", "Quality", "From the next start. High has shadows"),
-    ("full_screen", "expand", "Full screen", "Also {full_screen}"),
+    ("quality", "wand-magic-sparkles", "Quality", "High has shadows. Takes effect at the next start"),
+    ("full_screen", "expand", "Full screen", "{full_screen} does this too"),
     ("volume", "volume-high", "Volume", ""),
-    ("mouse_sensitivity", "computer-mouse", "Mouse sensitivity", "Of the pincher and the camera"),
-    ("interface_scale", "text-height", "Interface scale", "As far as the window has room"),
-    ("colour_blind", "palette", "Colour-blind palette", "Sets no red against green"),
+    ("mouse_sensitivity", "computer-mouse", "Mouse sensitivity", "For the pincher and the camera"),
+    ("interface_scale", "text-height", "Interface scale", "Grows only as far as the window has room"),
+    ("colour_blind", "palette", "Colour-blind palette", "Avoids pairing red with green"),
     ("click_to_grip", "hand-pointer", "Click to grip", "One click grips, and the next lets go"),
     ("motion", "video", "Motion", "Camera moves, replays of falls, animation"),
 )
@@ -101,7 +101,7 @@ class SettingsPages:
             key = Button(
                 caption, partial(self._ask, name), 0.26, main=name == asking, name=f"Key: {name}", icon=""
             )
-            rows.append(Row(Text(action.does, 0.04, grow=1), key))
+            rows.append(Row(key, Text(action.does, 0.04, grow=1), gap=0.026))
         columns = (
             Column(*rows[first : first + _KEYS_IN_A_COLUMN], gap=0.003, width=0.745)
             for first in range(0, len(rows), _KEYS_IN_A_COLUMN)
@@ -111,7 +111,7 @@ class SettingsPages:
         page = (
             _Listening(window, partial(self._bind, asking), near) if asking else Page(window, focus_near=near)
         )
-        notice = notice or "Choose an action’s key, and press another."
+        notice = notice or "Click a key, and then press the one that you want instead."
         self._present(page, "Keys", Row(*columns, gap=0.07), notice, (Widget(0.5), back, defaults))
 
     def _control(self, name: str, caption: str) -> Widget:

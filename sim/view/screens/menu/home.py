@@ -133,7 +133,7 @@ class HomePage(MenuPage):
         """Return all that has a card, in order."""
         about = "Put scene files in this folder, and they appear here."
         own = Entry("Your own scenes", about, self._show_folder, "folder-plus")
-        solo = f"A ladder of piles to clear alone, with {load_progress()[0].tally}."
+        solo = f"Clear tricky piles by yourself, against a par. {load_progress()[0].tally}."
         picture = self.menu.loader.picture_in(built_in_picture("challenges"))
         challenges = Entry(
             "Challenges", solo, lambda: self.menu.open(ChallengesPage(self.menu)), "trophy", picture

@@ -1,5 +1,6 @@
 """The pages that lead to a game over a network: one chooses what to host, and one takes an invitation."""
 
+import math
 from functools import partial
 
 import pyperclip
@@ -34,7 +35,8 @@ class HostPage(MenuPage):
         """Draw as many cards as fit, and a button for any more."""
         offers, (notice, colour) = self.menu.state.offers, self.notice
         cards = [self._card(offer) for offer in offers[self._first : self._first + _COLUMNS * _ROWS]]
-        rows = (Row(*cards[first : first + _COLUMNS], gap=_GAP) for first in range(0, len(cards), _COLUMNS))
+        across = min(math.ceil(len(offers) / _ROWS), _COLUMNS)
+        rows = (Row(*cards[first : first + across], gap=_GAP) for first in range(0, len(cards), across))
         more = Button("More ›", partial(self.change, self._turn_page), 0.44)
         page.show(
             page_title("Host a game", "tower-broadcast"),
@@ -42,7 +44,7 @@ class HostPage(MenuPage):
             Column(*rows, gap=_GAP),
             Text(notice, 0.04, colour, align="centre"),
             Row(Button("Back", self.back, 0.44), spring(), more if len(offers) > _COLUMNS * _ROWS else None),
-            width=_COLUMNS * (_CARD_WIDTH + _GAP) + 0.12,
+            width=across * (_CARD_WIDTH + _GAP) + 0.12,
         )
 
     def _card(self, offer: Offer) -> Tile:

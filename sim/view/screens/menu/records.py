@@ -51,7 +51,7 @@ class RecordsPage(MenuPage):
         note = (
             f"{unread:,} recordings are still to be read."
             if unread
-            else "Of the finished games in the library."
+            else "Only the finished games in the library count."
         )
         page.show(
             page_title("Players", "user-group"),

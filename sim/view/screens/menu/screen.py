@@ -125,7 +125,9 @@ class MenuScreen:
         if page is not self._page:
             keep_card_above(self.app.window)
         self._layer.destroy()
-        sheet = Page(self.app.window, half_height=1, shaded=False, focus_near=focus_near)
+        sheet = Page(
+            self.app.window, half_height=1, shaded=not isinstance(page, HomePage), focus_near=focus_near
+        )
         self._page, self._layer = page, sheet
         self._covered = self._stale = False
         self.loader.turn_page()
