@@ -64,7 +64,7 @@ class ChallengeTable(LocalTable):
     def final_page(self) -> Layer:
         """Draw the score against par, and a trophy for each challenge that has been passed."""
         challenge, (progress, _) = self._challenge, load_progress()
-        again, menu = ("Try again", self._play_again), ("Menu", self._app.menu)
+        again, menu = ("Try again", self._play_again), ("Main menu", self._app.menu)
         choices: pages.Buttons
         if self._score < challenge.par:
             choices = [again, ("Watch a bot do it", partial(self._app.watch, challenge.proof)), menu]

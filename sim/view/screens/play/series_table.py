@@ -104,7 +104,7 @@ class SeriesTable(LocalTable):
     def _show_standings(self) -> None:
         over = self._now.is_over
         onward = ("New match", self._play_again) if over else ("Next game", self._play_next)
-        page = standings_page(self._context.window, self._now, [onward, ("Menu", self._app.menu)])
+        page = standings_page(self._context.window, self._now, [onward, ("Main menu", self._app.menu)])
         self._context.open(page)
 
     def _play_next(self) -> None:

@@ -77,7 +77,7 @@ class LocalTable:
     def _ways_to_leave(self) -> Buttons:
         app, record = self._app, self.record
         watch = [("Watch the replay", lambda: app.watch(record))] if record else []
-        return [*watch, ("Menu", app.menu)]
+        return [*watch, ("Main menu", app.menu)]
 
     def _play_again(self) -> None:
         self._app.play(self._again())
