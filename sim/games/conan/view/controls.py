@@ -27,7 +27,7 @@ from sim.live.protocol import Frame, Hurry, PlayInput
 from sim.view.input.carrying import Carrier
 from sim.view.input.play_controls import PlayContext, PlayControls
 from sim.view.render.orbit import Orbit
-from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, heading, place
+from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, page_title, place
 from sim.view.ui.pages import Buttons, Help, result_page
 from sim.view.ui.widgets import BAD, GOLD, GOOD, INK, Layer
 from sim.view.window import Window
@@ -52,16 +52,18 @@ HELP = Help(
         ("{log}", "The log"),
     ),
 )
+_LOG_ROOM = 1.32  # The sizes of the log's lines add up to this at most, so that a full log fits the window.
 
 
 def log_page(window: Window, log: Sequence[str], close: Callback) -> Layer:
-    """Draw the log's lines on a page of their own."""
+    """Draw the log's lines on a page that is as tall as they need. Those that begin a turn are gold."""
+    size = min(0.042, _LOG_ROOM / max(len(log), 1))
+    lines = (Text(line, size, GOLD if line.startswith("Round ") else INK) for line in log)
     return Page(window, half_height=0.98).show(
-        heading("The latest events", 0.06, "centre"),
-        Column(*(Text(line, 0.033) for line in log), gap=0, grow=1),
+        page_title("The latest events", size=0.07),
+        Column(*lines, gap=0),
         Button("Close", close, 0.5, main=True),
-        width=2.3,
-        height=1.94,
+        width=2.1,
     )
 
 
