@@ -14,6 +14,7 @@ from sim.view.render.meshes import METRES
 from sim.view.render.pieces import PieceRenderer
 from sim.view.ui.widgets import DARK, INK
 
+_USUAL_HEIGHT_PIXELS = 720
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
@@ -66,10 +67,13 @@ def dots(places: Array, radius_mm: float) -> NodePath:
     return flat((places[:, None] + disc).reshape(-1, 3), faces.reshape(-1, 3))
 
 
-def strokes(lines: Iterable[Array], pixels: float) -> NodePath:
-    """Return a node of white lines through points, which keep their width at any zoom. One point is a dot."""
+def strokes(renderer: PieceRenderer, lines: Iterable[Array], pixels: float) -> NodePath:
+    """Return a node of white lines through points, which keep their width at any zoom. One point is a dot.
+
+    They are so many pixels wide in a window of the usual height or less, and wider in a taller one.
+    """
     drawn = LineSegs()
-    drawn.set_thickness(pixels)
+    drawn.set_thickness(pixels * max(renderer.window.size[1] / _USUAL_HEIGHT_PIXELS, 1))
     for first, *others in ((line * METRES).tolist() for line in lines):
         drawn.move_to(*first)
         for point in others:

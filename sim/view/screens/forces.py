@@ -10,8 +10,8 @@ from sim.replay.readings import BackgroundRerun, Reading
 from sim.view.render.marks import GREYS, on_top, strokes
 from sim.view.render.pieces import PieceRenderer
 from sim.view.screens.playback import Playback
-from sim.view.screens.viewer_bar import HEIGHT
-from sim.view.ui.layout import Button, Column, Row, Text, Widget, place
+from sim.view.screens.viewer_bar import HEIGHT, WIDTH
+from sim.view.ui.layout import Button, Column, Row, Text, Widget, place, spring
 from sim.view.ui.widgets import DARK, FAINT, INK, PANEL, Layer
 
 # These stand out on grey pieces and on golden eggs, with each common kind of colour blindness.
@@ -21,7 +21,7 @@ _LONGEST = 0.06  # The longest arrow of each kind is this fraction of the camera
 _MOST_ARROWS = 25  # A heap has hundreds of contacts, whose arrows would hide it.
 _HEAD = 0.13  # An arrow's head is at most this fraction of the longest arrow.
 _EDGE_PIXELS = 2.5
-_WIDTH, _LETTERS = 0.98, 0.034
+_LEGEND_WIDTH, _LETTERS = 0.98, 0.034
 
 _Lines = tuple[tuple[str, str], ...]  # Each line of the legend has a text and a colour.
 
@@ -41,7 +41,8 @@ class ForcesView:
         self._is_grey = False
         self._button = Button("Forces: off", self.toggle, 0.34, name="Forces")
         onward = None if self._recording.setup.disturbance else Button("Play on from here", play_on, 0.44)
-        place(self._layer, Row(self._button, onward, gap=0.02), (1, -1), (0.03, HEIGHT + 0.02))
+        buttons = Row(spring(), self._button, onward, gap=0.02, width=WIDTH)
+        place(self._layer, buttons, (0, -1), (0, HEIGHT + 0.02))
 
     def destroy(self) -> None:
         """Remove the buttons and the legend, and end the process that plays the moves again."""
@@ -74,9 +75,9 @@ class ForcesView:
             self._lines = lines
             self._legend.node.remove_node()
             texts = (Text(text, _LETTERS, colour, wrap=True) for text, colour in lines)
-            card = Column(*texts, gap=0.008, padding=0.024, width=_WIDTH, colour=PANEL)
-            self._legend = card if lines else Widget()
-            place(self._layer, self._legend, (1, -1), (0.03, HEIGHT + 0.13))
+            card = Column(*texts, gap=0.008, padding=0.024, width=_LEGEND_WIDTH, colour=PANEL)
+            self._legend = Row(spring(), card, width=WIDTH) if lines else Widget()
+            place(self._layer, self._legend, (0, -1), (0, HEIGHT + 0.13))
 
     def _words(self, found: Reading | str | None) -> Iterator[tuple[str, str]]:
         if isinstance(found, Reading):
@@ -118,7 +119,7 @@ class ForcesView:
         left, right = (tips + heads * (side * across - ways) for side in (-1, 1))
         lines = np.stack([tails, tips, left, right, tips], axis=1)
         for rise, (paint, width) in enumerate(((DARK, pixels + _EDGE_PIXELS), (colour, pixels))):
-            node = on_top(strokes(lines, width), layer + rise)
+            node = on_top(strokes(self._renderer, lines, width), layer + rise)
             node.set_color_scale(self._renderer.lighting.flat(paint))
             node.reparent_to(self._arrows)
 

@@ -14,7 +14,7 @@ from sim.view.ui.widgets import BAD, BRASS, BUTTON, CARD, DARK, FAINT, GOLD, GOO
 from sim.view.window import Window
 
 _HALF = 1.24  # the timeline's half width
-HEIGHT = 0.335
+WIDTH, HEIGHT = 2.6, 0.335
 _GROOVE = "#170a09"  # It lies behind a pair of buttons and the word between them.
 
 
@@ -49,7 +49,7 @@ class ViewerBar:
         timeline = Column(Drawing(self._draw_track), height=0.117, pressed=actions.scrub, name="Timeline")
         rows = Column(self._playing_row(actions), self._saving_row(actions), gap=0.014, padding=(0.04, 0))
         bar = Column(
-            timeline, rows, gap=0.003, width=2.6, height=HEIGHT - 0.012, colour=DARK + "e8", radius=0.03
+            timeline, rows, gap=0.003, width=WIDTH, height=HEIGHT - 0.012, colour=DARK + "e8", radius=0.03
         )
         place(self._layer, bar, (0, -1), (0, 0.012))
 

@@ -102,8 +102,8 @@ def _marks(renderer: PieceRenderer, joints: Sequence[JointMark], fills: bool) ->
 
     def stroke(lines: Sequence[Array], colour: str, pixels: float, layer: int) -> None:
         if lines:
-            add(strokes(lines, pixels + _EDGE_PIXELS), DARK, layer)
-            add(strokes(lines, pixels), colour, layer + 1)
+            add(strokes(renderer, lines, pixels + _EDGE_PIXELS), DARK, layer)
+            add(strokes(renderer, lines, pixels), colour, layer + 1)
 
     for number, grade in enumerate(GRADES):
         own = [np.array(each.corners_mm) for each in joints if each.grade == grade]
@@ -114,12 +114,12 @@ def _marks(renderer: PieceRenderer, joints: Sequence[JointMark], fills: bool) ->
         stroke([each[:1] for each in own if _is_point(each)], grade.colour, ring_pixels, 1 + 2 * number)
     for corners in (np.array(each.corners_mm) for each in joints if fills and each.gives_way):
         if _is_point(corners):
-            add(strokes([corners[:1]], 4 * _DOT_PIXELS), "#ffffff", 0, _FILL)
+            add(strokes(renderer, [corners[:1]], 4 * _DOT_PIXELS), "#ffffff", 0, _FILL)
         elif len(corners) > 2:
             fan = np.array([(0, corner, corner + 1) for corner in range(1, len(corners) - 1)])
             add(flat(corners, fan), "#ffffff", 0, _FILL)
         else:  # A joint along an edge has no face to fill, so it is given a white border.
-            add(strokes([corners], 2 * _DOT_PIXELS), "#ffffff", 0, _FILL)
+            add(strokes(renderer, [corners], 2 * _DOT_PIXELS), "#ffffff", 0, _FILL)
     places, forces = np.array([each.at_mm for each in joints]), np.array([each.force_n for each in joints])
     sizes = np.linalg.norm(forces, axis=1, keepdims=True)
     span_mm = np.median([np.linalg.norm(np.ptp(each.corners_mm, axis=0)) for each in joints])
