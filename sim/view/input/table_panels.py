@@ -11,7 +11,7 @@ from sim.view.input.table_kit import Sort
 from sim.view.render.lighting import texture_of
 from sim.view.render.sketch import sketch
 from sim.view.ui.layout import Button, Callback, Column, Row, Stack, Text, Widget, heading, place, stepper
-from sim.view.ui.widgets import CARD, FAINT, INK, PANEL, Layer
+from sim.view.ui.widgets import CARD, DARK, FAINT, INK, Layer
 
 _COLUMNS, _ROWS = 5, 4
 _GAP, _ENTRY_WIDTH, _PICTURE_HEIGHT = 0.01, 0.225, 0.165
@@ -52,9 +52,7 @@ class _Entry(Column):
 
 def _panel(*rows: Widget | None, width: float | None = None) -> Column:
     """Return a panel that keeps clicks from the table."""
-    return Column(
-        *rows, gap=_GAP, padding=(0.015, 0.02), width=width, colour=PANEL, pressed=lambda down: None
-    )
+    return Column(*rows, gap=_GAP, padding=(0.015, 0.02), width=width, colour=DARK, pressed=lambda down: None)
 
 
 class Tray:
