@@ -34,7 +34,7 @@ _PAINTED_SHADOW_MM = 200  # from the middle to each edge of the dragon's shadow 
 _OUT_MM = 178  # from the middle of the table to the middle of a side, for a dragon as sculpted
 # The far and the near sides lie in the corners that the built-in dragon leaves, as it was sculpted. They are
 # out of the first view, where lizards that have been won would look like part of the heap.
-_FAR_SIDE_MM, _NEAR_SIDE_MM = (150, 175), (135, -160)
+_FAR_SIDE_MM, _NEAR_SIDE_MM = (150, 175), (150, -163)
 _ZOOM_OUT = 3.0  # The built-in dragon is seen whole, with the players' sides, from so many times as far.
 _WITHIN_REACH = (0.96, 0.92)  # The camera draws back if a lizard's middle is outside this much of the window.
 _LIZARDS_IN_A_LAYER = 5
