@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sim.view.ui.layout import Button, Callback, Column, Page, Row, Text, Widget, heading, page_title, spring
-from sim.view.ui.widgets import DARK, FAINT, GOLD
+from sim.view.ui.widgets import FAINT, GOLD
 from sim.view.window import Window
 
 Buttons = Sequence[tuple[str, Callback]]
@@ -86,17 +86,22 @@ def pause_page(window: Window, note: str, choices: Buttons, title: str = "Paused
 
 
 def result_page(
-    window: Window, verdict: str, reason: str, details: Sequence[Widget], choices: Buttons, x: float = 0
+    window: Window,
+    verdict: str,
+    reason: str,
+    details: Sequence[Widget],
+    choices: Buttons,
+    x: float = 0,
+    width: float = 1.96,
 ) -> Page:
     """Draw a game's verdict, its reason, any details and a button for each choice, centred on `x`."""
     return Page(window, shaded=False).show(
         heading(verdict, 0.125, "centre"),
-        Text(reason, 0.04, FAINT, align="centre"),
+        Text(reason, 0.04, FAINT, align="centre", wrap=True),
         Widget() if details else None,
         *details,
         Widget(),
-        button_row(choices, 0.54),
-        width=1.96,
-        colour=DARK + "f0",
+        button_row(choices, (width - 0.32) / 3),
+        width=width,
         x=x,
     )

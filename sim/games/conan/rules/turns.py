@@ -55,7 +55,7 @@ def end_turn(roster: ConanRoster, state: State, action: ConanAction) -> State:
     """
     ending, scenario = state.side, roster.scenario
     if ending == OVERLORD and state.marker >= scenario.last_turn:
-        return finish(state, OVERLORD, f"The Overlord wins: the Dragon has outlived turn {state.marker}.")
+        return finish(state, OVERLORD, f"The Overlord wins: the Dragon has outlived round {state.marker}.")
     state = refreshed(state, [model for model in roster.profiles if roster.side(model) != ending])
     state = state.replace(
         models=tuple(model.replace(eel_skin=False) if model.eel_skin else model for model in state.models),

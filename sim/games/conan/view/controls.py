@@ -16,6 +16,7 @@ from sim.games.conan.view.board.overlay import ConanOverlay
 from sim.games.conan.view.gestures import Gesture, Gestures, RepeatedClicks
 from sim.games.conan.view.hud import action_buttons, side_panel
 from sim.games.conan.view.hud.action_buttons import Listing
+from sim.games.conan.view.hud.pixel_layer import PANEL_WIDTH
 from sim.games.conan.view.hud.side_panel import SidePanel
 from sim.games.conan.view.hud.status import SIDE_COLOURS
 from sim.games.conan.view.input.clicks import Choosing
@@ -52,6 +53,7 @@ HELP = Help(
         ("{log}", "The log"),
     ),
 )
+_FINAL_WIDTH = 1.6  # The final page then fits beside the side panel in a 4:3 window.
 _LOG_ROOM = 1.32  # The sizes of the log's lines add up to this at most, so that a full log fits the window.
 
 
@@ -81,7 +83,7 @@ def final_page(window: Window, rules: Rules, position: Position, choices: Button
         side, reason = "The Overlord wins!", "Every hero is dead."
     winners = position.seats[:-1] if state.winner == HEROES else position.seats[-1:]
     reason += f" Well played, {' and '.join(dict.fromkeys(player.name for player in winners))}."
-    return result_page(window, side, reason, (), choices, x=-0.33)  # clear of the panel
+    return result_page(window, side, reason, (), choices, x=-PANEL_WIDTH / 2, width=_FINAL_WIDTH)
 
 
 class ConanControls(PlayControls):
