@@ -122,9 +122,9 @@ def _stats(rules: Rules, state: State, unit: str) -> list[str]:
             )
     if unit == rules.dragon:
         turns = ", ".join(map(str, rules.scenario.poison_shed_on))
-        sheds = f"; one wears off on turns {turns}" if turns else ""
+        sheds = f"; one wears off in rounds {turns}" if turns else ""
         lines.append(f"{plural(state.poison, 'poison token')}, each taking a red die from its attack{sheds}.")
-        lines.append(f"The heroes must kill it by the end of turn {rules.scenario.last_turn}.")
+        lines.append(f"The heroes must kill it by the end of round {rules.scenario.last_turn}.")
     return lines + _traits(rules, state, unit)
 
 
