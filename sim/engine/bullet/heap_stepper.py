@@ -47,6 +47,7 @@ _SUBSTEPS_FOR_ROLLING = 3  # In longer substeps the load lags behind a rolling p
 _SUBSTEPS_IN_FLIGHT = 10  # In longer substeps a round piece loses a millimetre of its drop.
 _SUBSTEPS_FOR_BOUNCING = 96  # In longer substeps, gravity and the ERP change the height of a bounce.
 _SUBSTEPS_UNTIL_SETTLED = 3  # In longer substeps loose pieces tremble, and are slow to come to rest.
+_SUBSTEPS_WHILE_TILTED = 6  # In longer substeps an egg now and then rolls out of its hollow too soon.
 
 
 class HeapStepper:
@@ -83,6 +84,8 @@ class HeapStepper:
         """Take the substeps that the recent movement and the pincher need, and update the poses."""
         self._needed.append(self._substeps_for_movement(rest))
         fewest = 1 if rest.has_settled else _SUBSTEPS_UNTIL_SETTLED
+        if self._solver.gravity[0] or self._solver.gravity[1]:
+            fewest = _SUBSTEPS_WHILE_TILTED
         self._stirred = pincher_mm is not None
         around = (
             self._choose_sleepers(self._sleepers, poses, rest, pincher_mm or 0) if self._sleepers else None
