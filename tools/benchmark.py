@@ -22,6 +22,7 @@ PARTS = {
     "speed-up": "speed_up",
     "sandbox": "sandbox",
     "command": "command",
+    "waits": "command",
     "grip": "lifts",
     "window": "window",
     "room": "room",

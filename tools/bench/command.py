@@ -1,4 +1,4 @@
-"""The `tabletop` command from outside: its start, its peak memory, and how the lab scales and agrees."""
+"""The `tabletop` command from outside: its waits, its peak memory, and how the lab scales and agrees."""
 
 import json
 import os
@@ -23,6 +23,15 @@ _TABLETOP = (sys.executable, "-m", "sim.cli")
 _HELP_RUNS = 9
 # A small pile, so that 200 take minutes. It leaves overheads a larger fraction than the full pile would.
 _SMALL = ["--set", "lizards.count=4", "--eggs", "2"]
+_SEED = "8000"
+_COLUMN_BLOCKS = 5
+_SANDBOX_BLOCKS = (5, 50, 500)
+_HEAPS = {"small": ("--set", "lizards.count=6", "--eggs", "3"), "usual": ()}
+_FROM_PYTHON = {
+    "python_table": "sim.Table(seed=8000).close()",
+    "python_game": "sim.autoplay(seed=8000, workers=1)",
+    "python_poses": "sim.open_recording('usual-pybullet.mcap').poses()",
+}
 
 
 def _seconds(*words: str) -> float:
@@ -50,6 +59,63 @@ def measure_command() -> dict[str, object]:
         "help_s": round(median(_seconds("--help") for _ in range(_HELP_RUNS)), 2),
         "bot_game_peak_mb": round(_peak_mb(*game)),
     }
+
+
+def _write_columns(path: Path, blocks: int) -> None:
+    """Write a sandbox of short columns of cubes, in rows of ten."""
+    pieces = "".join(
+        f'[[pieces]]\nmaterial = "table"\nbox_mm = [30, 30, 30]\n'
+        f"position_mm = {[column % 10 * 60 - 270, column // 10 * 60 - 270, 15 + 30 * level]}\n"
+        for column, level in (divmod(block, _COLUMN_BLOCKS) for block in range(blocks))
+    )
+    path.write_text(f'format = 1\nname = "Columns"\ngame = "sandbox"\n{pieces}', encoding="utf-8")
+
+
+def _commands(folder: Path) -> dict[str, tuple[str, ...]]:
+    """Return the words of each command, in an order in which each finds the files that it reads."""
+    commands: dict[str, tuple[str, ...]] = {}
+    for blocks in _SANDBOX_BLOCKS:
+        _write_columns(folder / (scene := f"{blocks}.toml"), blocks)
+        commands[f"check_{blocks}"] = ("check", scene)
+        for engine in ("pybullet", "rapier"):
+            commands[f"simulate_{blocks}_{engine}"] = (
+                "simulate",
+                scene,
+                "--seconds",
+                "2",
+                "--engine",
+                engine,
+            )
+    for size, keys in _HEAPS.items():
+        for engine in ("pybullet", "rapier"):
+            words = (*keys, "--seed", _SEED, "--engine", engine)
+            commands[f"game_{size}_{engine}"] = ("autoplay", *words, "--record", f"{size}-{engine}.mcap")
+            commands[f"pile_{size}_{engine}"] = ("stability", *words, "--piles", "1", "--workers", "1")
+        game = f"{size}-pybullet.mcap"
+        commands[f"check_{size}"] = ("check", "dreaming-dragon", *keys)
+        commands[f"screenshot_{size}"] = ("screenshot", *keys, "--quality", "low")
+        commands[f"info_{size}"], commands[f"verify_{size}"] = (
+            ("replay", verb, game) for verb in ("info", "verify")
+        )
+        for kind in ("csv", "glb"):
+            commands[f"{kind}_{size}"] = ("replay", "export", game, "--out", f"{size}.{kind}")
+    return commands | {"conan_game": ("autoplay", "conan-dragon", "--seed", _SEED)}
+
+
+def measure_waits() -> dict[str, object]:
+    """Return the seconds that each command and each short program takes, from its start to its end."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        runs = {key: ("-m", "sim.cli", *words) for key, words in _commands(folder).items()}
+        runs |= {key: ("-c", f"import sim; {call}") for key, call in _FROM_PYTHON.items()}
+        environment, seconds = os.environ | private_home(folder), dict[str, object]()
+        for key, words in runs.items():
+            began = time.perf_counter()
+            subprocess.run(
+                [sys.executable, *words], cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True
+            )
+            seconds[key] = round(time.perf_counter() - began, 1)
+    return seconds
 
 
 def _stability(*words: str) -> tuple[float, float]:
