@@ -26,7 +26,7 @@ _SMALL = ["--set", "lizards.count=4", "--eggs", "2"]
 _SEED = "8000"
 _COLUMN_BLOCKS = 5
 _SANDBOX_BLOCKS = (5, 50, 500)
-_HEAPS = {"small": ("--set", "lizards.count=6", "--eggs", "3"), "usual": ()}
+_HEAPS = {"small": ("--set", "lizards.count=6", "--set", "eggs.count=3"), "usual": ()}
 _FROM_PYTHON = {
     "python_table": "sim.Table(seed=8000).close()",
     "python_game": "sim.autoplay(seed=8000, workers=1)",
@@ -64,7 +64,7 @@ def measure_command() -> dict[str, object]:
 def _write_columns(path: Path, blocks: int) -> None:
     """Write a sandbox of short columns of cubes, in rows of ten."""
     pieces = "".join(
-        f'[[pieces]]\nmaterial = "table"\nbox_mm = [30, 30, 30]\n'
+        f'[[pieces]]\nname = "b{column}-{level}"\nmaterial = "table"\nbox_mm = [30, 30, 30]\n'
         f"position_mm = {[column % 10 * 60 - 270, column // 10 * 60 - 270, 15 + 30 * level]}\n"
         for column, level in (divmod(block, _COLUMN_BLOCKS) for block in range(blocks))
     )

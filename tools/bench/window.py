@@ -150,16 +150,16 @@ def _launch(display: str) -> Figures:
 
 
 @contextmanager
-def _choosing(display: str, card: int) -> Iterator["Window"]:
+def _choosing(display: str, card: str) -> Iterator["Window"]:
     """Open the menu, and as soon as it listens, the page of a new game for one of its cards."""
     with _running(display, "sim.cli", probed=True) as window:
         window.wait_for_the_menu()
-        window.do("key", *["Right"] * card, "Return")
+        window.press(card)
         window.wait_for_title("New game")
         yield window
 
 
-def _start_s(display: str, card: int, choosing_s: float) -> float:
+def _start_s(display: str, card: str, choosing_s: float) -> float:
     with _choosing(display, card) as window:
         time.sleep(choosing_s)
         pressed = time.monotonic()
@@ -170,14 +170,14 @@ def _start_s(display: str, card: int, choosing_s: float) -> float:
 
 def _start(display: str) -> Figures:
     return {
-        "start_to_first_turn_s": _start_s(display, 0, _CHOOSING_S),
-        "start_at_once_to_first_turn_s": _start_s(display, 0, 0),
-        "conan_start_to_first_turn_s": _start_s(display, 1, _CHOOSING_S),
+        "start_to_first_turn_s": _start_s(display, "Dreaming Dragon", _CHOOSING_S),
+        "start_at_once_to_first_turn_s": _start_s(display, "Dreaming Dragon", 0),
+        "conan_start_to_first_turn_s": _start_s(display, "Conan", _CHOOSING_S),
     }
 
 
 def _menu(display: str) -> Figures:
-    with _choosing(display, 0) as window:
+    with _choosing(display, "Dreaming Dragon") as window:
         time.sleep(_CHOOSING_S)
         return {"menu_idle_percent_of_a_core": _resting_percent(window)}
 
