@@ -187,15 +187,15 @@ class Canvas:
         self._controls_shown = None
 
     def _keep_buttons_live(self) -> None:
-        """Have every button drawn in every frame, with no colour.
+        """Have every button drawn, with no colour, in a frame that covers only part of the window.
 
         A button hears the mouse only where it was last drawn.
         """
         camera = Camera("buttons", self._window.cam2d.node().get_lens())
         camera.initial_state = RenderState.make(ColorWriteAttrib.make(ColorWriteAttrib.C_off))
-        corner = self._window.win.make_display_region(0, 0.005, 0, 0.005)
-        corner.sort = 100
-        corner.camera = self._window.camera2d.attach_new_node(camera)
+        self._buttons = self._window.win.make_display_region(0, 0.005, 0, 0.005)
+        self._buttons.sort = 100
+        self._buttons.camera = self._window.camera2d.attach_new_node(camera)
 
     def _controls(self) -> object:
         """Return a value that changes whenever the interface would look different.
@@ -210,6 +210,7 @@ class Canvas:
         window = self._window
         window.win.set_clear_color_active(area == WHOLE)
         self._eraser.set_clear_color_active(area != WHOLE)
+        self._buttons.set_active(area != WHOLE)
         self._eraser.set_dimensions(*area)
         state = RenderState.make(ScissorAttrib.make(*area))
         for camera in (window.cam, window.cam2d):
