@@ -141,23 +141,14 @@ class Hand:
         for _ in range(ticks(seconds)):
             yield self._trembling()
 
-    def grip(
-        self, astride: PincherCommand, top_mm: float, firm_s: float | None = None
-    ) -> Generator[PincherCommand, None, set[str]]:
-        """Come down astride a limb and squeeze. Return the pieces that were gripped at any tick of that.
-
-        With `firm_s`, it stops waiting as soon as a grip has held for that long.
-        """
+    def grip(self, astride: PincherCommand, top_mm: float) -> Generator[PincherCommand, None, set[str]]:
+        """Come down astride a limb and squeeze. Return the pieces that were gripped at any tick of that."""
         yield from self._approach(astride, top_mm)
         gripped: set[str] = set()
-        closed, held_ticks = astride._replace(gap_mm=0), 0
+        closed = astride._replace(gap_mm=0)
         for command in chain(self._move(closed, self._descent_mm_s), self.wait(_CLOSING_S)):
             yield command
-            squeezed = ContactGraph(self._world).squeezed
-            gripped |= squeezed
-            held_ticks = held_ticks + 1 if squeezed else 0
-            if firm_s and held_ticks >= ticks(firm_s):
-                break
+            gripped |= ContactGraph(self._world).squeezed
         return gripped
 
     def lift(
@@ -179,17 +170,10 @@ class Hand:
         self, astride: PincherCommand, top_mm: float, bearing: float, distance_mm: float, speed_mm_s: float
     ) -> Iterator[PincherCommand]:
         """Straddle a piece, push it along a bearing in radians with the face of an open jaw, and withdraw."""
-        facing = astride._replace(yaw_deg=math.degrees(bearing) + 90)
-        return self.push(facing, top_mm, bearing, distance_mm, speed_mm_s)
-
-    def push(
-        self, start: PincherCommand, top_mm: float, bearing: float, distance_mm: float, speed_mm_s: float
-    ) -> Iterator[PincherCommand]:
-        """Come down to a place, move level along a bearing in radians, and withdraw."""
-        yield from self._approach(start, top_mm)
-        here = self._relax()._replace(gap_mm=start.gap_mm)
+        yield from self._approach(astride._replace(yaw_deg=math.degrees(bearing) + 90), top_mm)
+        here = self._relax()._replace(gap_mm=astride.gap_mm)
         yield from self._reach(shifted(here, bearing, distance_mm, 0), speed_mm_s)
-        yield from self.withdraw(start.gap_mm, top_mm)
+        yield from self.withdraw(astride.gap_mm, top_mm)
 
     def withdraw(self, gap_mm: float, top_mm: float) -> Iterator[PincherCommand]:
         """Open the jaws, and draw them back along their axis to above a pile of this height."""

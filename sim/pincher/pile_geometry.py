@@ -79,11 +79,6 @@ class PileGeometry:
         blocking[index] = False
         return blocking
 
-    @cached_property
-    def covering(self) -> NDArray[np.bool_]:
-        """A row for each piece, which marks those that lie on it or hook it."""
-        return np.array([self.in_the_way(name, COVER_MM) for name in self.names])
-
     def sighted(self, eye: Array, direction: Array, slack_mm: float) -> tuple[str, Array] | None:
         """Return the first piece on a line of sight, and the middle of its limb there.
 

@@ -163,12 +163,12 @@ def test_the_format_2_sample_of_a_side_grip_on_the_crowned_back_opens_and_resume
 def test_stored_poses_are_the_simulations_at_60_hz(tmp_path):
     with Session.new(load_scene(overrides=SMALL), 1, bots("careful"), tmp_path / "g.mcap") as session:
         frames = [session.move.world.poses]
-        for _ in range(100):
+        for _ in range(130):
             session.step()
             frames.append(session.move.world.poses)
     names, seconds, positions, rotations = sim.open_recording(tmp_path / "g.mcap").poses()
     assert (names[0], names[-1]) == ("lizard-01", "jaw-2")
-    assert seconds == pytest.approx(np.arange(101) / 60)
+    assert seconds == pytest.approx(np.arange(131) / 60)
     assert np.abs(positions - np.array(frames)[..., :3]).max() <= 0.005
     assert np.abs(rotations - np.array(frames)[..., 3:]).max() < 1e-4
 

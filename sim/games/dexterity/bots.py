@@ -8,10 +8,8 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sim.core.definition import WHOLE, Hint, Share
-from sim.engine.geometry import Array
 from sim.engine.inputs import PincherCommand
 from sim.engine.layout import ticks
 from sim.engine.world import World
@@ -27,32 +25,11 @@ _RESTING_MM = 2.0
 _PASSED_ON = 0.7  # This fraction of a disturbance reaches the next piece up.
 _BRUSHED = 0.25  # This fraction of a disturbance reaches a piece at stake that only touches.
 _TANGLE = 0.04  # Dragging a piece whose fall is free costs this fraction of a point.
+# These govern a bot that works from the middle of a heap outwards, so that round pieces roll inwards.
+_FENCE = 3.0  # A target at the edge is worth this many points as a fence, and one in the middle none.
+_HEAP_TANGLE = 0.15  # This replaces `_TANGLE`, since whatever is dragged may shake a round piece loose.
+_OUTSIDE_MM = 16.0  # It grips this far outside a target's middle, so that a loaded target dips inwards.
 _GREED = 0.2  # A bot will risk this fraction of a point to have the best target rather than a worthless one.
-
-# These add up to the log-odds that a lift spills a piece. They are a logistic regression on 3,000 lifts
-# from games of Dreaming Dragon, half of them with a random grip and draw.
-_SPILL_ODDS = -3.16
-# A chain leads from the target to the piece. In one kind each link lies on the last, and in the other it
-# may only touch it.
-_PER_COVERING_LINK, _PER_ANY_LINK, _MOST_LINKS = -0.58, -0.5, 4
-_PER_NEIGHBOUR = -0.14
-_AT_THE_EDGE = 7.0  # This is in proportion to how far out the piece lies.
-_PER_MM_HIGH, _PER_MM_TARGET_HIGH = 0.096, -0.039  # These count from the crest of the base.
-_PER_MM_AWAY = -0.038
-_DRAWN_NEARBY = 0.35  # A draw shakes the pieces that do not lie on the target.
-_DRAWN_TOWARDS = 0.62
-_DRAWN_OUTWARDS = 0.75  # The fit gives 0.46, but a piece that is carried outwards is also in danger later.
-_GRIPPED_INSIDE = 0.27  # A target dips away from the grip, and sheds its load that way.
-# These add up to the log-odds that a piece rides up on its target, and come from the random lifts.
-_RIDE_ODDS = 1.6
-_PER_MM_OFF_BALANCE, _PER_MM_OFF_MIDDLE, _PER_MM_BEYOND_GRIP = -0.19, -0.14, 0.08
-# These are costs in points. A slip grows likelier with the square of a grip's leverage on a thin limb.
-_RIDE_COST, _SLIP_COST, _AWKWARD_COST = 0.3, 0.005, 0.05
-_FENCE = 0.2  # A target at the edge is worth this many points as a fence, and one in the middle none.
-
-# A draw takes a target from under its load. A flatter one would rake the pile.
-_DRAW_MM, _DRAW_RISE_MM = 16.0, 12.0
-_DRAW_BEARINGS = np.linspace(0, math.tau, 12, endpoint=False)
 
 EXPERT = "expert"
 JERK_MM_S = 1200.0  # This is a mouse flicked across a third of the window in a tenth of a second.
@@ -70,11 +47,6 @@ _SLIDE_RISE_MM = 5.0
 _POST_MM = 40.0  # A base that rises this far in the middle has a post there, which a slanting lift would hit.
 _BRUSH_MM = 16.0  # A rider is pushed by about the width of a marble.
 _BRUSH_MM_S = 35.0
-# A round piece that is perched this far out is more likely to be lost than not, so it is pushed inwards.
-_STRAY_OUTWARDNESS = 0.57
-_HERD_MM, _HERD_MM_S = 28.0, 55.0
-_BRISK = 1.25  # A slanting lift from among round pieces is this much faster, as gentle speeds spill alike.
-_FIRM_S = 0.15  # A grip that has held for this long is firm enough to lift by.
 _TUG_MM = 30.0  # A target that has resisted is tugged this far to one side.
 _REACTION_TICKS = ticks(0.2)  # A piece must ride up for this long before a bot sets it down.
 _HOLD_S = SET_DOWN_S + 1.5  # A bot holds its load up until the referee would take it even with a rider.
@@ -94,22 +66,17 @@ _UNTRIED_WORTH = 0.4  # A grip that has not been tried is better than a known fa
 _TICKS_PER_YIELD = 10  # The look-ahead pauses this often, so that its caller can attend to the window.
 
 
-def _touching(geometry: Pile) -> NDArray[np.bool_]:
-    """Return a row for each piece, which marks those that it touches."""
-    index = {name: at for at, name in enumerate(geometry.names)}
-    touching = np.zeros((len(index), len(index)), dtype=bool)
-    for contact in geometry.world.contacts():
-        if contact.a in index and contact.b in index:
-            touching[index[contact.a], index[contact.b]] = True
-    return touching | touching.T
-
-
-def risks(geometry: Pile) -> dict[str, float]:
+def risks(geometry: Pile, tangle: float = _TANGLE) -> dict[str, float]:
     """Return, for each target, roughly the points that lifting it would put at risk."""
     book, index = geometry.arena.book, {name: at for at, name in enumerate(geometry.names)}
-    fouls = bool(book.keys.foul_moved_mm)
+    kinds, fouls = [book.kind_of[name] for name in geometry.names], bool(book.keys.foul_moved_mm)
     fall_costs = np.array([book.fall_cost(name) for name in geometry.names], dtype=float)
-    displaces = np.maximum(geometry.covering, _BRUSHED * (_touching(geometry) & (fall_costs > 0)))
+    displaces = np.array([geometry.in_the_way(name, COVER_MM) for name in geometry.names], dtype=float)
+    for contact in geometry.world.contacts():
+        for one, other in ((contact.a, contact.b), (contact.b, contact.a)):
+            if one in index and other in index and fall_costs[index[other]]:
+                pair = index[one], index[other]
+                displaces[pair] = max(displaces[pair], _BRUSHED)
     disturbed = displaces
     for _ in range(3):
         disturbed = np.maximum(disturbed, _PASSED_ON * (disturbed[:, :, None] * displaces).max(axis=1))
@@ -117,14 +84,12 @@ def risks(geometry: Pile) -> dict[str, float]:
     # A piece high up or near the edge has little to stop it.
     height = np.clip((geometry.places[:, 2] - geometry.arena.crest_mm) / 15, 0.1, 1.5)
     exposure = height * (0.3 + geometry.oval.outwardness(geometry.places))
-    stake = np.where(fall_costs > 0, fall_costs * exposure, _TANGLE) + fouls
-    return {name: float(disturbed[index[name]] @ stake) + _forgone(book, name) for name in geometry.targets}
-
-
-def _forgone(book: Rulebook, target: str) -> float:
-    """Return the cost of taking a target that is worth less than the best."""
-    best = max(kind.take or 0 for kind in book.kinds)
-    return _GREED * (best - book.points([target])) / max(best, 1)
+    stake = np.where(fall_costs > 0, fall_costs * exposure, tangle) + fouls
+    best = max(kind.take or 0 for kind in kinds)
+    return {
+        name: float(disturbed[index[name]] @ stake) + _GREED * (best - book.points([name])) / max(best, 1)
+        for name in geometry.targets
+    }
 
 
 def riders_on(geometry: Pile, target: str) -> list[str]:
@@ -133,133 +98,38 @@ def riders_on(geometry: Pile, target: str) -> list[str]:
     return [name for name, is_met in zip(geometry.names, met, strict=True) if is_met]
 
 
-def grip_cost(geometry: Pile, grip: LimbGrip) -> float:
+def grip_cost(geometry: Pile, grip: LimbGrip, outside_mm: float = 0) -> float:
     """Return what a grip adds to its target's risk, by being awkward or off balance."""
     # Held far from its middle, a target swings and sweeps the pile.
-    off_balance = math.dist(grip.centre, geometry.world.pose_of(grip.piece)[:3])
+    best = np.array(geometry.world.pose_of(grip.piece)[:3])
+    outward = best[:2] - geometry.oval.centre
+    best[:2] += outward * outside_mm / max(math.hypot(*outward), 10)
+    off_balance = math.dist(grip.centre, best)
     return 0.12 * grip.awkwardness + 0.01 * off_balance
 
 
-def safest_grips(geometry: Pile, targets: Sequence[str], rng: np.random.Generator) -> Iterator[LimbGrip]:
-    """Yield the best grip on each of these targets, the safest first. Chance settles near ties."""
-    risk = risks(geometry)
-
-    def costs(target: str, grips: list[LimbGrip]) -> list[float]:
-        return [risk[target] + grip_cost(geometry, grip) + rng.uniform(0, 0.02) for grip in grips]
-
-    return _cheapest_grips(geometry, {target: risk[target] for target in targets}, costs)
-
-
-def _cheapest_grips(
-    geometry: Pile, least: dict[str, float], costs: Callable[[str, list[LimbGrip]], list[float]]
+def safest_grips(
+    geometry: Pile, targets: Sequence[str], rng: np.random.Generator, middle_first: bool = False
 ) -> Iterator[LimbGrip]:
-    """Yield the cheapest grip on each target in order of cost, given the least that one could cost."""
-    # Finding grips is slow, and most need never be found.
+    """Yield the best grip on each of these targets, the safest first. Chance settles near ties.
+
+    With `middle_first`, the outer targets are left as a fence, at more risk now and less later.
+    """
+    risk = risks(geometry, _HEAP_TANGLE if middle_first else _TANGLE)
+    if middle_first:
+        outwardness = dict(zip(geometry.names, geometry.oval.outwardness(geometry.places), strict=True))
+        risk = {name: points + _FENCE * outwardness[name] for name, points in risk.items()}
+
+    def cost(grip: LimbGrip) -> float:
+        return risk[grip.piece] + grip_cost(geometry, grip, _OUTSIDE_MM * middle_first) + rng.uniform(0, 0.02)
+
+    # Finding grips is slow, and none costs less than its target's risk, so most need never be found.
     found: list[tuple[float, LimbGrip]] = []
-    for target in sorted(least, key=least.__getitem__):
-        while found and found[0][0] <= least[target]:
+    for target in sorted(targets, key=risk.__getitem__):
+        while found and found[0][0] <= risk[target]:
             yield heapq.heappop(found)[1]
-        grips = handiest_grips(geometry, target)
-        heapq.heappush(found, min(zip(costs(target, grips), grips, strict=True)))
+        heapq.heappush(found, min((cost(grip), grip) for grip in handiest_grips(geometry, target)))
     yield from (grip for _, grip in sorted(found))
-
-
-def _rolling(geometry: Pile) -> set[str]:
-    """Return the round pieces of a pile that may not be taken."""
-    others = set(geometry.names).difference(geometry.targets)
-    return {name for deal in geometry.arena.deals if deal.is_round for name in deal.pieces if name in others}
-
-
-def _chance(log_odds: Array) -> Array:
-    chance: Array = (1 + np.tanh(log_odds / 2)) / 2
-    return chance
-
-
-def _unit(vectors: Array) -> Array:
-    directions: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-6)
-    return directions
-
-
-def _links(joined: NDArray[np.bool_], start: int) -> NDArray[np.intp]:
-    """Return the length of the shortest chain from one piece to each, up to `_MOST_LINKS`."""
-    links = np.full(len(joined), _MOST_LINKS)
-    links[start] = 0
-    for length in range(1, _MOST_LINKS):
-        links[joined[links < length].any(axis=0) & (links > length)] = length
-    return links
-
-
-class Spill:
-    """Estimates what taking one target would spill off a pile of round pieces, and which way to draw it."""
-
-    def __init__(self, geometry: Pile, target: str, touching: NDArray[np.bool_]) -> None:
-        book, oval, crest_mm = geometry.arena.book, geometry.oval, geometry.arena.crest_mm
-        stakes = np.array([book.fall_cost(name) * (name != target) for name in geometry.names])
-        index, at_stake, covering = geometry.names.index(target), stakes > 0, geometry.covering
-        places, self._middle = geometry.places[at_stake], geometry.places[index]
-        self._stakes, self._on_target = stakes[at_stake], covering[index, at_stake]
-        self._offsets = places[:, :2] - self._middle[:2]
-        self._outwards = _unit((places[:, :2] - oval.centre) / oval.half_axes**2)
-        self._fixed_cost = _FENCE * float(oval.outwardness(self._middle)) + _forgone(book, target)
-        straight = (
-            _SPILL_ODDS
-            + _PER_COVERING_LINK * _links(covering, index)[at_stake]
-            + _PER_ANY_LINK * _links(covering | touching, index)[at_stake]
-            + _PER_NEIGHBOUR * touching[at_stake].sum(axis=1)
-            + _AT_THE_EDGE * oval.outwardness(places)
-            + _PER_MM_HIGH * (places[:, 2] - crest_mm)
-            + _PER_MM_TARGET_HIGH * (self._middle[2] - crest_mm)
-            + _PER_MM_AWAY * np.linalg.norm(self._offsets, axis=1)
-        )
-        worst_ways = _DRAWN_TOWARDS * _unit(self._offsets) + _DRAWN_OUTWARDS * self._outwards
-        ways = np.column_stack([np.cos(_DRAW_BEARINGS), np.sin(_DRAW_BEARINGS)])
-        drawn = straight + _DRAWN_NEARBY * ~self._on_target + np.vecdot(ways[:, None], worst_ways)
-        odds = np.vstack([straight, drawn])
-        best = int(np.argmin(self._loss(odds)))
-        self._odds = odds[best]
-        self.bearing = float(_DRAW_BEARINGS[best - 1]) if best else None  # With None, it is best not drawn.
-        self.least_cost = float(self._loss(self._odds - _GRIPPED_INSIDE)) + self._fixed_cost
-
-    def costs(self, grips: Sequence[LimbGrip]) -> Array:
-        """Return the points that each grip on the target is expected to cost."""
-        arms = np.array([grip.centre for grip in grips]) - self._middle
-        off_balance, from_grips = np.linalg.norm(arms, axis=1), self._offsets - arms[:, None, :2]
-        falls = self._odds + _GRIPPED_INSIDE * np.vecdot(_unit(from_grips), self._outwards)
-        rides = (
-            _RIDE_ODDS
-            + _PER_MM_OFF_BALANCE * off_balance[:, None]
-            + _PER_MM_OFF_MIDDLE * np.linalg.norm(self._offsets, axis=1)
-            + _PER_MM_BEYOND_GRIP * np.vecdot(from_grips, -_unit(arms[:, None, :2]))
-        )
-        gaps_mm, awkwardness = np.array([(grip.gap_mm, grip.awkwardness) for grip in grips]).T
-        costs: Array = (
-            self._loss(falls)
-            + _RIDE_COST * self._loss(np.where(self._on_target, rides, -np.inf))
-            + _SLIP_COST * (off_balance / gaps_mm) ** 2
-            + _AWKWARD_COST * awkwardness
-        )
-        return costs + self._fixed_cost
-
-    def _loss(self, log_odds: Array) -> Array:
-        points: Array = (_chance(log_odds) * self._stakes).sum(axis=-1)
-        return points
-
-
-def spills(geometry: Pile, targets: Sequence[str]) -> dict[str, Spill]:
-    """Return the estimate of what taking each of these targets would spill."""
-    touching = _touching(geometry)
-    return {target: Spill(geometry, target, touching) for target in targets}
-
-
-def _stray(geometry: Pile) -> str | None:
-    """Return the outermost round piece that is perched near the edge with nothing on it, if there is one."""
-    arena, outwardness = geometry.arena, geometry.oval.outwardness(geometry.places)
-    for index in np.argsort(-outwardness)[: (outwardness > _STRAY_OUTWARDNESS).sum()]:
-        name = geometry.names[int(index)]
-        is_perched = name in _rolling(geometry) and geometry.world.touching(name).isdisjoint(arena.base)
-        if is_perched and not geometry.in_the_way(name, COVER_MM).any():
-            return name
-    return None
 
 
 def _any_grip(geometry: Pile, target: str, rng: np.random.Generator) -> LimbGrip:
@@ -289,15 +159,9 @@ def _any_on_top(geometry: Pile, targets: Sequence[str], rng: np.random.Generator
 
 
 def _safest(geometry: Pile, targets: Sequence[str], rng: np.random.Generator) -> LimbGrip:
-    """Choose the grip that is expected to cost least. Chance settles near ties."""
-    if not _rolling(geometry):
-        return next(safest_grips(geometry, targets, rng))
-    spill = spills(geometry, targets)
-
-    def costs(target: str, grips: list[LimbGrip]) -> list[float]:
-        return list(spill[target].costs(grips) + rng.uniform(0, 0.01, len(grips)))
-
-    return next(_cheapest_grips(geometry, {target: spill[target].least_cost for target in targets}, costs))
+    others = set(geometry.names).difference(geometry.targets)
+    may_roll = any(deal.is_round and others.intersection(deal.pieces) for deal in geometry.arena.deals)
+    return next(safest_grips(geometry, targets, rng, middle_first=may_roll))
 
 
 class BotStyle(NamedTuple):
@@ -308,7 +172,7 @@ class BotStyle(NamedTuple):
     descent_mm_s: float
     lift_mm_s: float
     # A lift moves this many mm towards the middle of the pile for each mm that it rises. At 0 it goes
-    # straight up, and the bot neither herds strays nor draws a target from under its load.
+    # straight up, and a side grip does not first slide the target out.
     slant: float
     # Such a bot sets a target down if a rider comes up with it, and brushes the rider off next time.
     minds_riders: bool
@@ -354,8 +218,6 @@ class Bot:
         for name in sorted({*resisted} & {*world.present}) if self._minds_fouls else ():
             if world.touching(name) <= self._arena.base:  # A foul has knocked it clear of the rest.
                 tried.remove(name)
-        if self._style.slant and not (first or resisted or self._minds_fouls):
-            yield from self._herd(self._arena.survey(world))
         while True:
             geometry = self._arena.survey(world)
             targets = _least_covered(geometry, geometry.targets) if self._minds_fouls else geometry.targets
@@ -373,19 +235,19 @@ class Bot:
                 grip = self._style.choose(geometry, [grip.piece], self._rng)
             if earlier_tries >= _PATIENCE:  # The grip that looks best has not worked.
                 grip = _any_grip(geometry, grip.piece, self._rng)
-            yield from self._take(grip, geometry, earlier_tries)
+            yield from self._take(grip, geometry.top_mm, earlier_tries)
             tried.append(grip.piece)
 
-    def _take(self, grip: LimbGrip, geometry: Pile, earlier_tries: int) -> Iterator[PincherCommand]:
+    def _take(self, grip: LimbGrip, top_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         """Yield the commands for one try: travel, descend, close, lift if a target is held, and withdraw."""
-        hand, top_mm = self._hand, geometry.top_mm
+        hand, closed = self._hand, grip.command()._replace(gap_mm=0)
         # A grip at any tick of the closing counts, since opening the jaws after a wobble would end the turn.
-        caught = yield from hand.grip(grip.command(), top_mm, None if self._minds_fouls else _FIRM_S)
+        caught = yield from hand.grip(grip.command(), top_mm)
         # A target that is lodged against the base may give no firm grip until it has been dragged out.
         if earlier_tries >= _PATIENCE:
             caught |= ContactGraph(self._world).at_jaws
         if not caught.isdisjoint(self._arena.book.targets):
-            yield from self._lift(grip, geometry, earlier_tries)
+            yield from self._lift(closed, top_mm + CARRY_MM, earlier_tries)
         yield from hand.withdraw(grip.gap_mm, top_mm)
 
     def _scatter(self, geometry: Pile) -> Iterator[PincherCommand]:
@@ -401,20 +263,6 @@ class Bot:
         yield from self._hand.lift([end], end.z, JERK_MM_S)
         yield from self._hand.withdraw(blow.gap_mm, geometry.top_mm)
 
-    def _herd(self, geometry: Pile) -> Iterator[PincherCommand]:
-        """Push a round piece that has strayed towards the edge, if there is one, back towards the middle."""
-        if not (stray := _stray(geometry)):
-            return
-        index = geometry.names.index(stray)
-        radius_mm = float(geometry.radii[geometry.owner == index].max())
-        x, y, z = geometry.places[index].tolist()
-        across, along = (geometry.oval.centre - (x, y)).tolist()
-        bearing = math.atan2(along, across)
-        # The edges of half-open jaws cradle it from behind. Astride it, a jaw would plough through the pile.
-        cradle = PincherCommand(x, y, z, math.degrees(bearing), 1.5 * radius_mm)
-        behind = shifted(cradle, bearing, -1.6 * radius_mm, -radius_mm / 4)
-        yield from self._hand.push(behind, geometry.top_mm, bearing, _HERD_MM, _HERD_MM_S)
-
     def _brush(self, geometry: Pile, rider: str, target: str) -> Iterator[PincherCommand]:
         """Straddle a rider with open jaws, and push it off a target to the side that is nearer the middle."""
         astride = min(grips_on(geometry, rider), key=lambda grip: (-grip.gap_mm, grip.awkwardness)).command()
@@ -425,13 +273,11 @@ class Bot:
         yield from self._hand.brush(astride, geometry.top_mm, bearing, _BRUSH_MM, _BRUSH_MM_S)
         yield from self._hand.wait(0.5)
 
-    def _lift(self, grip: LimbGrip, geometry: Pile, earlier_tries: int) -> Iterator[PincherCommand]:
+    def _lift(self, start: PincherCommand, height_mm: float, earlier_tries: int) -> Iterator[PincherCommand]:
         hand, speed, others = self._hand, self._style.lift_mm_s, self._arena.book.others
         wary = self._style.minds_riders and earlier_tries < _PATIENCE
         tugs = earlier_tries and not self._minds_fouls
-        start, height_mm = grip.command()._replace(gap_mm=0), geometry.top_mm + CARRY_MM
-        bends = [self._tugged(start)] if tugs else self._bends(geometry, grip.piece, start, height_mm)
-        speed *= _BRISK if self._style.slant and not self._minds_fouls and _rolling(geometry) else 1
+        bends = [self._tugged(start)] if tugs else self._bends(start, height_mm)
         riding_ticks = 0
         for command in chain(hand.lift(bends, height_mm, speed), hand.wait(_HOLD_S)):
             riding = wary and not ContactGraph(self._world).carried().isdisjoint(others)
@@ -441,21 +287,15 @@ class Bot:
                 return
             yield command
 
-    def _bends(
-        self, geometry: Pile, target: str, start: PincherCommand, height_mm: float
-    ) -> list[PincherCommand]:
+    def _bends(self, start: PincherCommand, height_mm: float) -> list[PincherCommand]:
         """Return where a lift changes direction before it goes straight up."""
         slant = self._style.slant
         if not slant or self._minds_fouls:  # A sideways move would sweep other pieces.
             return [start]
-        has_post = geometry.ground(self._arena.oval.centre[None])[0] > start.z + _POST_MM
-        if _rolling(geometry) and not has_post:
-            if (bearing := spills(geometry, [target])[target].bearing) is not None:
-                start = shifted(start, bearing, _DRAW_MM, _DRAW_RISE_MM)
-        elif start.tilt_deg:
+        if start.tilt_deg:
             x, y, _ = start.axis
             start = shifted(start, math.atan2(y, x), _SLIDE_MM, _SLIDE_RISE_MM)
-        if has_post:
+        if self._arena.survey(self._world).ground(self._arena.oval.centre[None])[0] > start.z + _POST_MM:
             return [start]
         # The slanting lift stops over the middle of the pile.
         x, y = (start[:2] - self._arena.oval.centre).tolist()

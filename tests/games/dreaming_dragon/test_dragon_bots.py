@@ -1,5 +1,4 @@
-import math
-from itertools import islice, takewhile
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -7,7 +6,7 @@ from helpers import FLOOR_MM, arranged, at, bots, run
 
 from sim import open_recording
 from sim.engine.inputs import PincherCommand
-from sim.games.dexterity.bots import BOTS, Bot, risks, safest_grips, spills
+from sim.games.dexterity.bots import BOTS, Bot, risks, safest_grips
 from sim.games.dreaming_dragon.pile import DragonArena, DragonContacts, dragon_pile
 from sim.games.dreaming_dragon.state import eggs_among, state_of
 from sim.pincher.grips import grips_on, handiest_grips
@@ -47,38 +46,15 @@ def test_the_safest_grip_comes_first_and_riskier_lizards_are_not_searched_for_it
     assert [grip.piece for grip in grips] == ["lizard-01"]
 
 
-def test_careful_leaves_an_outer_lizard_as_a_fence():
+def test_careful_leaves_an_outer_lizard_as_a_fence_and_grips_the_inner_one_from_outside():
     world = arranged({"lizard-01": at(15, 0, FLOOR_MM + 4), "lizard-02": at(0, -42, FLOOR_MM + 4)})
     world.place("egg-01", at(-40, 25, FLOOR_MM + 8))
-    pile = dragon_pile(world)
     for seed in range(8):
-        assert BOTS["careful"].choose(pile, pile.targets, np.random.default_rng(seed)).piece == "lizard-01"
-
-
-def test_careful_prefers_a_bare_lizard_and_would_draw_a_laden_one_inwards_from_under_its_egg():
-    world = arranged({"lizard-01": at(0, 28, FLOOR_MM + 4), "lizard-02": at(0, -30, FLOOR_MM + 4)})
-    world.place("egg-01", at(-24, 36, FLOOR_MM + 14))
-    run(world, 1)
-    pile = dragon_pile(world)
-    assert BOTS["careful"].choose(pile, pile.targets, np.random.default_rng(0)).piece == "lizard-02"
-    bearing = spills(pile, ["lizard-01"])["lizard-01"].bearing
-    assert math.cos(bearing) > 0 > math.sin(bearing)
-
-
-@pytest.mark.parametrize("kind", ["careful", "hasty"])
-def test_only_careful_first_pushes_a_perched_egg_in_from_the_edge(kind):
-    world = arranged(
-        {"lizard-01": at(-57, 0, FLOOR_MM + 4, yaw=90), "lizard-02": at(-42, 0, FLOOR_MM + 9, yaw=90)}
-    )
-    run(world, 1)
-    world.place("egg-01", at(-49.5, 2, FLOOR_MM + 18))
-    run(world, 1)
-    world.add_pincher(PincherCommand(0, 0, FLOOR_MM + 40, 0, 5))
-    before_mm = math.hypot(*world.pose_of("egg-01")[:2])
-    bot = Bot(BOTS[kind], DragonArena(world.layout), world, np.random.default_rng(0))
-    for command in takewhile(lambda command: not command.squeezes, bot.play([])):
-        world.tick(command)
-    assert (math.hypot(*world.pose_of("egg-01")[:2]) < before_mm - 10) == (kind == "careful")
+        grip = BOTS["careful"].choose(
+            dragon_pile(world), ["lizard-01", "lizard-02"], np.random.default_rng(seed)
+        )
+        assert grip.piece == "lizard-01"
+        assert grip.centre[0] > world.pose_of("lizard-01")[0] + 8
 
 
 def test_there_is_no_grip_under_another_lizard():
