@@ -234,7 +234,7 @@ class StackStepper:
             settings = settings._replace(iterations=max(iterations, _RIDGE_ITERATIONS))
         is_exacting = has_ridges or stacks.is_near_limit
         if is_exacting and self._solver.gravity[:2].any() and set(stacks.pieces.forms) == {Form.BOX}:
-            # Contacts that are kept from an earlier round let tilted boxes creep. Hulls shake without them.
+            # Recycled contacts let tilted boxes creep. Hulls keep them, since fresh ones topple arches early.
             return settings._replace(recycle_mm=0)
         is_calm = not (is_gripping or stacks.for_motion or is_exacting)
         return settings._replace(recycle_mm=_CALM_RECYCLE_MM) if is_calm else settings

@@ -27,7 +27,7 @@ _DROOPING = 120.0  # This keeps the end of an overhang within a quarter of a mil
 # No stack is given more stiffness than these margins need. Slipping depends less on stiffness than tipping.
 _LEAST_MARGIN_DEG = {"tipped": 1.0, "slid": 2.0}
 _FAR_DEG = 5.0  # A stack whose joints are level or upright is far from its limit at a greater margin.
-_CLOSE_DEG = 3.0
+_CLOSE_DEG = 3.0  # A tilted stack with a smaller margin than this counts as being at its limit.
 _LOST_DEG = -2.0  # A stack that is this far past its limit falls at any stiffness.
 _MOST_PIECES = 100  # The analysis of a larger stack would hold up the table for seconds.
 _BROKEN_MM = 1.0  # Once most of its pieces have moved this far, a stack is no longer the one that was judged.
